@@ -31,7 +31,7 @@ struct SamplerDesc;
 struct TextureDesc;
 struct Uniform;
 struct View;
-struct X11Window;
+struct NativeWindow;
 
 // A render system, with what must outlive it.
 struct System {
@@ -48,12 +48,11 @@ std::vector<LLGL::VertexAttribute> to_llgl(Slice<Attribute> attributes);
 uint32_t version_id();
 rust::String version_string();
 rust::Vec<rust::String> find_modules();
-size_t shared_display();
 System* load(rust::Str module, bool debug, bool core, std::array<int32_t, 2> version);
 void unload(System*);
 Info renderer_info(System*);
 Caps rendering_caps(System*);
-LLGL::SwapChain* create_swap_chain(System*, const X11Window&);
+LLGL::SwapChain* create_swap_chain(System*, const NativeWindow&);
 inline LLGL::RenderTarget* swap_chain_target(LLGL::SwapChain* swap_chain) { return swap_chain; }
 void present(LLGL::SwapChain*);
 bool resize_buffers(LLGL::SwapChain*, uint32_t width, uint32_t height);

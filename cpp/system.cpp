@@ -31,7 +31,7 @@ class Debugger final : public LLGL::RenderingDebugger {
 // A window that Rust owns and keeps alive.
 class ForeignSurface final : public LLGL::Surface {
    public:
-    explicit ForeignSurface(const X11Window& window) : window_(window) {}
+    explicit ForeignSurface(const NativeWindow& window) : window_(window) {}
 
     bool GetNativeHandle(void* out, size_t size) override {
         if (out == nullptr || size != sizeof(LLGL::NativeHandle)) return false;
@@ -46,7 +46,7 @@ class ForeignSurface final : public LLGL::Surface {
     LLGL::Display* FindResidentDisplay() const override { return nullptr; }
 
    private:
-    X11Window window_;
+    NativeWindow window_;
 };
 
 }  // namespace
@@ -64,15 +64,6 @@ rust::Vec<rust::String> find_modules() {
     rust::Vec<rust::String> names;
     for (const std::string& name : LLGL::RenderSystem::FindModules()) names.push_back(rust::String::lossy(name));
     return names;
-}
-
-// LLGL shows its process-wide X connection only through a window of its own.
-size_t shared_display() {
-    LLGL::WindowDescriptor desc;
-    desc.size = {1, 1};
-    LLGL::NativeHandle handle = {};
-    LLGL::Window::Create(desc)->GetNativeHandle(&handle, sizeof(handle));
-    return reinterpret_cast<size_t>(handle.x11.display);
 }
 
 System* load(rust::Str module, bool debug, bool core, std::array<int32_t, 2> version) {
@@ -138,7 +129,7 @@ Caps rendering_caps(System* system) {
 
 // The default bits and samples stand whatever the surface has. The window's visual decides the
 // real ones, and equal numbers make LLGL keep to one context.
-LLGL::SwapChain* create_swap_chain(System* system, const X11Window& window) {
+LLGL::SwapChain* create_swap_chain(System* system, const NativeWindow& window) {
     LLGL::SwapChainDescriptor desc;
     desc.resolution = {window.width, window.height};
     return system->llgl->CreateSwapChain(desc, std::make_shared<ForeignSurface>(window));

@@ -37,15 +37,16 @@ mod graphics;
 pub mod llgl;
 #[allow(unsafe_code)]
 mod opengl;
-mod sprite;
 #[allow(unsafe_code)]
-mod x11;
+mod platform;
+mod sprite;
 
 #[cfg(any(feature = "image", feature = "font"))]
 pub use content::*;
 pub use effects::*;
 pub use error::{Error, ErrorKind, Result};
 pub use graphics::*;
+pub use platform::GraphicsAdapter;
 pub use sprite::*;
 pub use {anyhow, bytemuck, glam, raw_window_handle};
 

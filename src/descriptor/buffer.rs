@@ -4,6 +4,9 @@ use super::Format;
 
 /// The most bytes that one buffer may hold.
 pub(crate) const MAX_BUFFER_BYTES: usize = 1 << 30;
+/// The longest vertex, and the number of shader input locations: the least that OpenGL 4.5 offers.
+pub(crate) const MAX_STRIDE_BYTES: usize = 2048;
+pub(crate) const MAX_LOCATIONS: u32 = 16;
 
 /// One input of a vertex shader, as a buffer supplies it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,6 +47,11 @@ pub enum BufferUsage {
 }
 
 impl BufferUsage {
+    /// The size of one index, for an index buffer.
+    pub(crate) fn index_bytes(&self) -> Option<usize> {
+        if let Self::Index(format) = self { Some(format.size_bytes() as usize) } else { None }
+    }
+
     pub(crate) fn vertex_format(&self) -> Option<&VertexFormat> {
         match self {
             Self::Vertex(format) | Self::StorageVertex(format) => Some(format),

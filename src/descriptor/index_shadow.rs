@@ -1,6 +1,11 @@
 //! A CPU copy of an index buffer, which tells what vertices a draw would read.
 
+use std::cell::Cell;
 use std::ops::Range;
+
+use super::BufferUsage;
+use crate::Result;
+use crate::error::zeros;
 
 /// Indices per summary. A query scans at most two blocks and reads one summary for each other.
 const BLOCK: usize = 128;
@@ -8,6 +13,7 @@ const BLOCK: usize = 128;
 /// The lowest and highest of some indices; the first exceeds the second when there are none.
 type Bounds = (u32, u32);
 const NO_BOUNDS: Bounds = (u32::MAX, 0);
+const NOTHING_ASKED: ([u32; 2], Bounds) = ([0, 0], NO_BOUNDS);
 
 fn union(a: Bounds, b: Bounds) -> Bounds {
     (a.0.min(b.0), a.1.max(b.1))
@@ -18,13 +24,23 @@ pub(crate) struct IndexShadow {
     bytes: Vec<u8>,
     index_bytes: usize,
     blocks: Vec<Bounds>,
+    /// The last range that was asked about, and its bounds.
+    last: Cell<([u32; 2], Bounds)>,
 }
 
 impl IndexShadow {
     /// `count` zeros of `index_bytes` (2 or 4) each.
-    pub(crate) fn new(count: usize, index_bytes: usize) -> Self {
-        let blocks = vec![(0, 0); count.div_ceil(BLOCK)];
-        Self { bytes: vec![0; count * index_bytes], index_bytes, blocks }
+    pub(crate) fn new(count: usize, index_bytes: usize) -> Result<Self> {
+        let (bytes, blocks) = (zeros(count * index_bytes)?, zeros(count.div_ceil(BLOCK))?);
+        Ok(Self { bytes, index_bytes, blocks, last: Cell::new(NOTHING_ASKED) })
+    }
+
+    /// The shadow of a new buffer, if that is an index buffer.
+    pub(crate) fn of(usage: &BufferUsage, data: &[u8]) -> Result<Option<Self>> {
+        let Some(index_bytes) = usage.index_bytes() else { return Ok(None) };
+        let mut shadow = Self::new(data.len() / index_bytes, index_bytes)?;
+        shadow.write(0, data);
+        Ok(Some(shadow))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -34,6 +50,7 @@ impl IndexShadow {
     pub(crate) fn write(&mut self, offset_bytes: usize, data: &[u8]) {
         let end_bytes = offset_bytes + data.len();
         self.bytes[offset_bytes..end_bytes].copy_from_slice(data);
+        self.last.set(NOTHING_ASKED);
         let block_bytes = BLOCK * self.index_bytes;
         for block in offset_bytes / block_bytes..end_bytes.div_ceil(block_bytes) {
             self.blocks[block] = self.scan(block * BLOCK..self.len().min((block + 1) * BLOCK));
@@ -41,16 +58,23 @@ impl IndexShadow {
     }
 
     /// The lowest and highest index in `range`, leaving out the value that restarts a strip.
-    pub(crate) fn bounds(&self, range: Range<usize>) -> Option<Bounds> {
+    #[inline]
+    pub(crate) fn bounds(&self, Range { start, end }: Range<u32>) -> Option<Bounds> {
+        if self.last.get().0 != [start, end] {
+            self.last.set(([start, end], self.look_up(start as usize..end as usize)));
+        }
+        Some(self.last.get().1).filter(|(lowest, highest)| lowest <= highest)
+    }
+
+    fn look_up(&self, range: Range<usize>) -> Bounds {
         let whole = range.start.div_ceil(BLOCK)..range.end / BLOCK;
-        let bounds = if whole.is_empty() {
+        if whole.is_empty() {
             self.scan(range)
         } else {
             let head = self.scan(range.start..whole.start * BLOCK);
             let tail = self.scan(whole.end * BLOCK..range.end);
             self.blocks[whole].iter().copied().fold(union(head, tail), union)
-        };
-        (bounds.0 <= bounds.1).then_some(bounds)
+        }
     }
 
     fn scan(&self, range: Range<usize>) -> Bounds {
@@ -75,7 +99,7 @@ mod tests {
     fn bounds_equal_a_plain_scan_after_any_writes() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut plain = vec![0u16; 1000];
-        let mut shadow = IndexShadow::new(plain.len(), 2);
+        let mut shadow = IndexShadow::new(plain.len(), 2).unwrap();
         for _ in 0..2000 {
             let start = random.usize(..1000);
             let end = random.usize(start..=1000.min(start + 40));
@@ -85,7 +109,10 @@ mod tests {
             let start = random.usize(..1000);
             let range = start..random.usize(start..=1000);
             let real = plain[range.clone()].iter().filter(|&&i| i != 0xFFFF).map(|&i| i as u32);
-            assert_eq!(shadow.bounds(range), real.clone().min().zip(real.max()));
+            assert_eq!(
+                shadow.bounds(range.start as u32..range.end as u32),
+                real.clone().min().zip(real.max())
+            );
         }
     }
 }

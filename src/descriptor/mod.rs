@@ -22,6 +22,7 @@ macro_rules! llgl_enum {
 }
 
 mod buffer;
+mod draw;
 mod format;
 mod index_shadow;
 mod reflection;
@@ -29,6 +30,7 @@ mod state;
 mod texture;
 
 pub use buffer::*;
+pub(crate) use draw::{check_range, indexed_vertices};
 pub use format::*;
 pub(crate) use index_shadow::IndexShadow;
 #[cfg(feature = "llgl")]

@@ -56,6 +56,8 @@ pub(crate) struct TargetDescriptor {
     /// One for each colour if those are multisampled, else none. Ending a pass fills them.
     pub resolves: Vec<Attachment>,
     pub depth_stencil: Option<Id>,
+    /// Stores the picture as a window does, with its bottom row first.
+    pub bottom_up: bool,
 }
 
 /// GLSL with no NUL in it.
@@ -101,6 +103,9 @@ pub(crate) trait Driver {
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id>;
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()>;
     fn read_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &mut [u8]) -> Result<()>;
+    /// The lowest and highest of some indices, which lie in the buffer, without asking the GPU.
+    /// It is `None` if there are none but the value that restarts a strip.
+    fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)>;
     /// Copies a range of one vertex buffer to the start of another.
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()>;
     /// Two or more vertex buffers with no location in common.
@@ -135,7 +140,7 @@ pub(crate) trait Driver {
     // Passes. One begins with the contents kept, the viewport and scissor covering the target,
     // and no pipeline.
 
-    /// `None` is the back buffer. It fails if the window has been destroyed.
+    /// `None` is the window. It fails if the window has been destroyed.
     fn begin_pass(&mut self, target: Option<Id>) -> Result<()>;
     fn end_pass(&mut self) -> Result<()>;
     /// Clears the whole target whatever the state. A pipeline must be set again afterwards.
@@ -152,14 +157,22 @@ pub(crate) trait Driver {
     fn set_constant_buffer(&mut self, index: usize, buffer: Id) -> Result<()>;
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()>;
     fn draw(&mut self, draw: &Draw) -> Result<()>;
-    /// Inside a pass on the back buffer: all of it as RGBA8, top row first, whatever the state.
+    /// Inside a pass on the window: all of it as RGBA8, top row first, whatever the state.
     /// A pipeline must be set again afterwards.
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()>;
 
-    // The surface. These are called outside a pass.
+    // The window. These are called outside a pass, and without a window only `present` is.
 
     fn present(&mut self) -> Result<()>;
     fn resize(&mut self, size: Extent2D) -> Result<()>;
-    /// Returns whether the display honours it.
+    /// Returns whether, by the OpenGL driver's own account, a present now waits for the display.
     fn set_vsync(&mut self, enabled: bool) -> bool;
+}
+
+/// Turns a picture whose bottom row is first upright.
+pub(crate) fn flip_rows(data: &mut [u8], row_bytes: usize) {
+    let mut rows = data.chunks_exact_mut(row_bytes);
+    while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
+        top.swap_with_slice(bottom);
+    }
 }

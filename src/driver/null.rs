@@ -7,14 +7,15 @@ use super::slab::Slab;
 use super::{Draw, Driver, DriverInfo, Id, ProgramError, ProgramSource, TargetDescriptor};
 use crate::Result;
 use crate::descriptor::{
-    BufferUsage, ClearValue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
-    SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
+    BufferUsage, ClearValue, Extent2D, Format, GraphicsState, IndexShadow, ProgramReflection,
+    QueryType, SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
 
 /// Every readback and query gives zeros, and every program has an empty interface.
 pub(crate) struct NullDriver {
     info: DriverInfo,
-    objects: Slab<()>,
+    /// Index buffers keep their values, because draws are checked against those.
+    objects: Slab<Option<IndexShadow>>,
     _held: Box<dyn Any>,
 }
 
@@ -47,7 +48,7 @@ macro_rules! accept {
 macro_rules! create {
     ($($name:ident($($argument:ty),*);)+) => {
         $(fn $name(&mut self, $(_: $argument),*) -> Result<Id> {
-            Ok(self.objects.insert(()))
+            Ok(self.objects.insert(None))
         })+
     };
 }
@@ -66,7 +67,6 @@ impl Driver for NullDriver {
     }
 
     create! {
-        create_buffer(BufferUsage, &[u8]);
         create_buffer_array(&[Id]);
         create_texture(&TextureDescriptor);
         create_sampler(&SamplerDescriptor);
@@ -77,7 +77,6 @@ impl Driver for NullDriver {
 
     // `graphics` zeroes what it reads into.
     accept! {
-        write_buffer(Id, usize, &[u8]);
         read_buffer(Id, usize, &mut [u8]);
         copy_buffer(Id, Id, Range<usize>);
         write_texture(Id, &TextureRegion, &[u8]);
@@ -102,11 +101,26 @@ impl Driver for NullDriver {
         resize(Extent2D);
     }
 
+    fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id> {
+        Ok(self.objects.insert(IndexShadow::of(&usage, data)?))
+    }
+
+    fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {
+        if let Some(shadow) = &mut self.objects[buffer] {
+            shadow.write(offset_bytes, data);
+        }
+        Ok(())
+    }
+
+    fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)> {
+        self.objects[buffer].as_ref()?.bounds(indices)
+    }
+
     fn create_program(
         &mut self,
         _: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError> {
-        Ok((self.objects.insert(()), ProgramReflection::default()))
+        Ok((self.objects.insert(None), ProgramReflection::default()))
     }
 
     fn release(&mut self, object: Id) {

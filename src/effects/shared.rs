@@ -109,11 +109,7 @@ impl Lighting {
     /// The same lights, with those that have a highlight first.
     #[inline]
     pub(super) fn highlights_first(mut self) -> Self {
-        for index in [0, 1, 0] {
-            if !self.lights[index].has_highlight() {
-                self.lights.swap(index, index + 1);
-            }
-        }
+        self.lights.sort_by_key(|light| !light.has_highlight());
         self
     }
 

@@ -21,6 +21,13 @@ impl<T: Copy + Eq> Buttons<T> {
         self.pending.push_back((button, down));
     }
 
+    /// Releases all that is down, or will be once the pending changes have been seen.
+    pub fn release_all(&mut self) {
+        let pending = self.pending.iter().filter(|(_, down)| *down).map(|&(button, _)| button);
+        let held: Vec<T> = self.down.iter().copied().chain(pending).collect();
+        held.into_iter().for_each(|button| self.record(button, false));
+    }
+
     /// Moves on to the next update. A button's second press or release waits for the update after
     /// it, so that each is seen exactly once.
     pub fn step(&mut self) {
@@ -49,6 +56,11 @@ impl<T: Copy + Eq> Buttons<T> {
 
     pub fn pressed(&self) -> &[T] {
         &self.pressed
+    }
+
+    /// Whether any is down, or has come up in this update.
+    pub fn is_in_use(&self) -> bool {
+        !(self.down.is_empty() && self.released.is_empty())
     }
 
     pub fn is_down(&self, button: T) -> bool {

@@ -1,7 +1,7 @@
 //! The keyboard as one update sees it.
 
 use winit::event::KeyEvent;
-use winit::keyboard::PhysicalKey;
+use winit::keyboard::{ModifiersState, PhysicalKey};
 
 use super::Key;
 use super::buttons::Buttons;
@@ -15,6 +15,7 @@ pub struct Keyboard {
     keys: Buttons<Key>,
     text: String,
     pending_text: String,
+    modifiers: ModifiersState,
 }
 
 impl Keyboard {
@@ -44,13 +45,15 @@ impl Keyboard {
     }
 
     /// What was typed since the previous update, in the user's layout. It includes auto-repeat,
-    /// and no control characters.
+    /// and no control characters. A key that is pressed with Ctrl, Alt or Super is a shortcut, and
+    /// types nothing; AltGr does type.
     pub fn text(&self) -> &str {
         &self.text
     }
 
     pub(super) fn new() -> Self {
-        Self { keys: Buttons::new(), text: String::new(), pending_text: String::new() }
+        let (text, pending_text) = Default::default();
+        Self { keys: Buttons::new(), text, pending_text, modifiers: ModifiersState::empty() }
     }
 
     pub(super) fn record(&mut self, event: &KeyEvent) {
@@ -60,9 +63,22 @@ impl Keyboard {
         {
             self.keys.record(key, down);
         }
-        if down && let Some(text) = &event.text {
+        // AltGr is none of these: it chooses a level of the layout, as Shift does.
+        let shortcut = ModifiersState::CONTROL | ModifiersState::ALT | ModifiersState::SUPER;
+        if down
+            && !self.modifiers.intersects(shortcut)
+            && let Some(text) = &event.text
+        {
             self.pending_text.extend(text.chars().filter(|c| !c.is_control()));
         }
+    }
+
+    pub(super) fn record_modifiers(&mut self, modifiers: ModifiersState) {
+        self.modifiers = modifiers;
+    }
+
+    pub(super) fn release_all(&mut self) {
+        self.keys.release_all();
     }
 
     pub(super) fn step(&mut self) {

@@ -33,6 +33,7 @@ mod key;
 mod keyboard;
 mod mouse;
 mod options;
+mod sizing;
 mod time;
 mod window;
 
@@ -45,7 +46,7 @@ pub use mouse::{Mouse, MouseButton};
 pub use options::GameOptions;
 pub use time::{GameTime, TimeStep};
 
-use crate::GraphicsDevice;
+use crate::graphics::GraphicsDevice;
 use time::Clock;
 
 /// What [`run`] calls each frame.
@@ -92,6 +93,7 @@ pub fn run<G: Game>(
     let mut clock = Clock::new(options.time_step)?;
     let mut context = Context::open(&options)?;
     let mut game = load(context.device())?;
+    context.take_up_device_size()?;
 
     let mut last = Instant::now();
     loop {
@@ -108,9 +110,11 @@ pub fn run<G: Game>(
             if context.is_exiting() {
                 return Ok(());
             }
+            context.take_up_device_size()?;
         }
         if let Some(time) = clock.next_draw() {
             game.draw(context.device(), time)?;
+            context.take_up_device_size()?;
             context.device().present()?;
         }
     }

@@ -3,7 +3,7 @@
 use std::mem;
 
 use glam::Vec2;
-use winit::event::{MouseScrollDelta, WindowEvent};
+use winit::event::{DeviceEvent, ElementState, MouseScrollDelta, WindowEvent};
 
 use super::buttons::Buttons;
 
@@ -26,15 +26,28 @@ pub enum MouseButton {
     Forward,
 }
 
+/// What the window's events have said about the pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Whereabouts {
+    Inside,
+    Outside,
+    /// It has left, or a window manager has only taken it for the length of a click.
+    InDoubt,
+}
+
 /// The mouse as one update sees it. Each press and release is reported to exactly one update.
+/// Losing the focus releases every button.
 #[derive(Clone, Debug)]
 pub struct Mouse {
     buttons: Buttons<MouseButton>,
     position: Option<Vec2>,
     motion: Vec2,
     wheel: Vec2,
-    /// Where the pointer is, in the window's pixels.
+    /// Where the pointer was last seen, in the window's pixels.
     pixel: Option<Vec2>,
+    whereabouts: Whereabouts,
+    /// Whether the next turn of the wheel is only a wheel's button coming up again.
+    wheel_echoes: bool,
     pending_motion: Vec2,
     pending_wheel: Vec2,
 }
@@ -80,6 +93,8 @@ impl Mouse {
             motion: Vec2::ZERO,
             wheel: Vec2::ZERO,
             pixel: None,
+            whereabouts: Whereabouts::Outside,
+            wheel_echoes: false,
             pending_motion: Vec2::ZERO,
             pending_wheel: Vec2::ZERO,
         }
@@ -92,7 +107,14 @@ impl Mouse {
                 self.pending_motion += pixel - self.pixel.unwrap_or(pixel);
                 self.pixel = Some(pixel);
             }
-            WindowEvent::CursorLeft { .. } => self.pixel = None,
+            WindowEvent::CursorEntered { .. } => {
+                if self.whereabouts == Whereabouts::Outside && !self.buttons.is_in_use() {
+                    self.pixel = None;
+                }
+                (self.whereabouts, self.wheel_echoes) = (Whereabouts::Inside, false);
+            }
+            WindowEvent::CursorLeft { .. } => self.whereabouts = Whereabouts::InDoubt,
+            WindowEvent::MouseWheel { .. } if mem::take(&mut self.wheel_echoes) => {}
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
@@ -118,9 +140,37 @@ impl Mouse {
         }
     }
 
+    /// A wheel with no smooth scrolling is buttons 4 to 7, and winit reports a turn both when one
+    /// goes down and when it comes up.
+    pub(super) fn record_device(&mut self, event: &DeviceEvent) {
+        if let DeviceEvent::Button { button: 4..=7, state } = *event {
+            self.wheel_echoes = state == ElementState::Released;
+        }
+    }
+
+    /// Settles what the events leave open by asking where the pointer is. No event comes when the
+    /// window moves under a pointer that rests, so `window_moved` asks too.
+    pub(super) fn locate(&mut self, window_moved: bool, ask: impl FnOnce() -> Option<Vec2>) {
+        match self.whereabouts {
+            Whereabouts::InDoubt => match ask() {
+                None => self.whereabouts = Whereabouts::Outside,
+                pixel if window_moved => self.pixel = pixel,
+                Some(_) => {}
+            },
+            Whereabouts::Inside if window_moved => self.pixel = ask().or(self.pixel),
+            _ => {}
+        }
+    }
+
+    pub(super) fn release_all(&mut self) {
+        self.buttons.release_all();
+    }
+
     pub(super) fn step(&mut self, scale: f32, to_logical: impl FnOnce(Vec2) -> Option<Vec2>) {
         self.buttons.step();
-        self.position = self.pixel.and_then(|pixel| to_logical(pixel / scale));
+        // While a button is held, the window hears of the pointer wherever that is.
+        let known = self.whereabouts != Whereabouts::Outside || self.buttons.is_in_use();
+        self.position = self.pixel.filter(|_| known).and_then(|pixel| to_logical(pixel / scale));
         self.motion = mem::take(&mut self.pending_motion) / scale;
         self.wheel = mem::take(&mut self.pending_wheel);
     }

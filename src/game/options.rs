@@ -3,7 +3,7 @@
 use glam::UVec2;
 
 use super::TimeStep;
-use crate::DeviceOptions;
+use crate::graphics::DeviceOptions;
 
 /// The window, device and time step that [`run`](super::run) sets up.
 ///

@@ -132,7 +132,7 @@ impl Clock {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
+    use crate::error::ErrorKind;
 
     const fn ms(count: u64) -> Duration {
         Duration::from_millis(count)

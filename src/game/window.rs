@@ -9,18 +9,18 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::time::Duration;
 
+use glam::UVec2;
 use winit::application::ApplicationHandler;
 use winit::dpi::LogicalSize;
 use winit::error::EventLoopError;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoop};
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
-use winit::platform::x11::EventLoopBuilderExtX11;
 use winit::window::{WindowAttributes, WindowId};
 
 use super::GameOptions;
 use crate::error::{bail, ensure, error};
-use crate::x11::MAX_SURFACE_SIDE;
+use crate::platform::{MAX_SURFACE_SIDE, desktop};
 use crate::{Error, Result};
 
 /// A longer title would not fit in one request to every X server.
@@ -47,10 +47,9 @@ impl LoopLease {
         if let Some(failure) = FAILURE.get() {
             return Err(failure.clone());
         }
-        let display = std::env::var("DISPLAY").unwrap_or_default();
-        ensure!(!display.is_empty(), Surface, "there is no X display: DISPLAY is not set");
+        let display = desktop::default_display_name()?;
         // winit panics when a library that it loads at run time is missing.
-        let cause = match catch_unwind(|| EventLoop::builder().with_any_thread(true).build()) {
+        let cause = match catch_unwind(desktop::event_loop) {
             Ok(Ok(event_loop)) => return Ok(Self(Some(ManuallyDrop::new(event_loop)))),
             Ok(Err(EventLoopError::RecreationAttempt)) => bail!(
                 InvalidOperation,
@@ -79,7 +78,7 @@ impl LoopLease {
 impl Drop for LoopLease {
     fn drop(&mut self) {
         // This sends the request that destroys the window. If it fails, the window is gone anyway.
-        let _ = self.pump(Duration::ZERO, &mut Listener(|_, _| {}));
+        let _ = self.pump(Duration::ZERO, &mut Listener(None, |_| {}));
         IDLE_LOOP.set(self.0.take());
     }
 }
@@ -91,13 +90,26 @@ fn without_source_path(cause: &dyn std::fmt::Display) -> String {
     start.map_or(text.as_str(), |(_, message)| message).to_owned()
 }
 
-struct Listener<F>(F);
+pub(super) enum Event {
+    Window(WindowEvent),
+    /// It comes before the window's event for the same input, if there is one.
+    Device(DeviceEvent),
+}
 
-impl<F: FnMut(WindowId, WindowEvent)> ApplicationHandler for Listener<F> {
+/// Hands over the events of one window, and those of devices.
+struct Listener<F>(Option<WindowId>, F);
+
+impl<F: FnMut(Event)> ApplicationHandler for Listener<F> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        self.0(id, event);
+        if self.0 == Some(id) {
+            self.1(Event::Window(event));
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        self.1(Event::Device(event));
     }
 }
 
@@ -113,6 +125,8 @@ impl ApplicationHandler for Opener {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        // The wheel turns over a window that has no focus too.
+        event_loop.listen_device_events(DeviceEvents::Always);
         self.window.get_or_insert_with(|| {
             event_loop
                 .create_window(self.attributes.clone())
@@ -158,15 +172,20 @@ impl Window {
         self.native.as_ref().expect("only dropping takes the window")
     }
 
-    /// Waits up to `timeout` for events, and hands over all that have come for this window.
-    pub fn pump(&mut self, timeout: Duration, mut handle: impl FnMut(WindowEvent)) -> Result<()> {
-        let ours = self.native().id();
-        let listen = |id, event| {
-            if id == ours {
-                handle(event);
-            }
-        };
-        self.events.pump(timeout, &mut Listener(listen))
+    /// Waits up to `timeout` for events, and hands over all that have come for this window, or from a
+    /// device.
+    pub fn pump(&mut self, timeout: Duration, handle: impl FnMut(Event)) -> Result<()> {
+        let ours = Some(self.native().id());
+        self.events.pump(timeout, &mut Listener(ours, handle))
+    }
+
+    /// The size in pixels, as the server has it now.
+    pub fn size(&self) -> Result<UVec2> {
+        self.request(|window| <[u32; 2]>::from(window.inner_size()).into())
+    }
+
+    pub fn is_fullscreen(&self) -> bool {
+        self.request(|window| window.fullscreen().is_some()).unwrap_or(false)
     }
 
     /// Runs a request that winit would panic on if the window had just been destroyed.

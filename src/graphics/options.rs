@@ -5,6 +5,7 @@ use glam::UVec2;
 use super::{PresentationMode, Profile};
 use crate::Result;
 use crate::error::bail;
+use crate::platform::GraphicsAdapter;
 
 /// The code that turns draws into OpenGL calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,7 +21,7 @@ pub enum DriverKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Renderer {
-    /// OpenGL 4.5 over GLX.
+    /// OpenGL 4.5.
     OpenGl,
     /// Accepts everything and draws nothing; readbacks give zeros. Never chosen unasked.
     Null,
@@ -60,6 +61,7 @@ settings! {
         driver: Option<DriverKind>;
         renderer: Option<Renderer>;
         debug: Option<bool>;
+        adapter: Option<usize>;
     }
 }
 
@@ -77,6 +79,7 @@ impl DeviceOptions {
             driver: None,
             renderer: None,
             debug: None,
+            adapter: None,
         }
     }
 
@@ -92,7 +95,7 @@ impl DeviceOptions {
     }
 
     /// Overrides `CNA_LLGL_DRIVER` (`llgl` or `builtin`). With neither, LLGL serves whenever it
-    /// is compiled in.
+    /// is compiled in and the device is not headless.
     pub const fn with_driver(mut self, driver: DriverKind) -> Self {
         self.driver = Some(driver);
         self
@@ -111,9 +114,15 @@ impl DeviceOptions {
         self
     }
 
-    pub(super) fn chosen_driver(&self) -> Result<DriverKind> {
+    /// Chooses what a [headless](super::GraphicsDevice::headless) device runs on. Any other device
+    /// runs on its display's adapter, and refuses this.
+    pub const fn with_adapter(mut self, adapter: &GraphicsAdapter) -> Self {
+        self.adapter = Some(adapter.number);
+        self
+    }
+
+    pub(super) fn chosen_driver(&self, default: DriverKind) -> Result<DriverKind> {
         let names = [("llgl", DriverKind::Llgl), ("builtin", DriverKind::BuiltIn)];
-        let default = if cfg!(feature = "llgl") { DriverKind::Llgl } else { DriverKind::BuiltIn };
         self.driver.map_or_else(|| from_environment("CNA_LLGL_DRIVER", &names, default), Ok)
     }
 

@@ -5,7 +5,7 @@ use glam::{DVec2, UVec2, Vec2};
 use super::Rectangle;
 use crate::Result;
 use crate::error::ensure;
-use crate::x11::MAX_SURFACE_SIDE;
+use crate::platform::MAX_SURFACE_SIDE;
 
 /// How the virtual size is fitted to the back buffer. The picture is centred, and what it leaves
 /// uncovered is black. Render targets are never scaled.

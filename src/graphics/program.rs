@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
 use super::{GraphicsDevice, Handle};
 use crate::Result;
-use crate::descriptor::{BufferUsage, ProgramReflection, TextureType, UniformType};
+use crate::descriptor::{BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureType, UniformType};
 use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
 use crate::error::ensure;
 
@@ -147,7 +147,7 @@ fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
     attributes.iter().try_fold(Inputs::default(), |inputs, attribute| {
         let (name, location) = (&attribute.name, attribute.location);
         ensure!(
-            location < 16,
+            location < MAX_LOCATIONS,
             OutOfRange,
             "input `{name}` is at location {location}; the limit is 15"
         );

@@ -6,11 +6,15 @@ use std::rc::Rc;
 
 use super::context::Disturbed;
 use super::object::{Object, bind};
+use super::spare::OwnedVertexArray;
 use super::vertex_input::VertexInput;
 use super::{RenderSystem, ffi};
 use crate::Result;
-use crate::descriptor::{BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES};
-use crate::error::{bail, ensure};
+use crate::descriptor::{
+    BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES, check_range,
+    indexed_vertices,
+};
+use crate::error::{bail, ensure, zeros};
 
 /// `CPUAccessFlags::ReadWrite`.
 const READ_WRITE: i64 = 3;
@@ -21,23 +25,27 @@ handle! {
 }
 
 pub(super) struct BufferData {
+    _vertex_array: Option<OwnedVertexArray>,
     pub object: Object<ffi::Buffer>,
     descriptor: BufferDescriptor,
     pub vertices: Option<VertexInput>,
     pub indices: Option<Indices>,
 }
 
+impl Drop for BufferData {
+    fn drop(&mut self) {
+        if self.indices.is_some() {
+            self.object.context.let_go_of_index_buffer();
+        }
+    }
+}
+
 /// What an index buffer holds. OpenGL would fetch whatever vertex an index names.
 pub(super) struct Indices {
     shadow: RefCell<IndexShadow>,
-    count: usize,
     /// Rises with every write.
     pub version: Cell<u64>,
-    /// The last range of indices that was asked about, with the lowest and highest in it.
-    last: Cell<([u32; 2], Bounds)>,
 }
-
-type Bounds = Option<(u32, u32)>;
 
 impl Indices {
     fn new(format: Format, size_bytes: usize) -> Result<Self> {
@@ -52,40 +60,22 @@ impl Indices {
             InvalidArgument,
             "{size_bytes} bytes are not a whole number of {format:?} indices"
         );
-        let count = size_bytes / index_bytes;
-        let shadow = RefCell::new(IndexShadow::new(count, index_bytes));
-        Ok(Self { shadow, count, version: Cell::new(0), last: Cell::default() })
+        let shadow = RefCell::new(IndexShadow::new(size_bytes / index_bytes, index_bytes)?);
+        Ok(Self { shadow, version: Cell::new(0) })
     }
 
     pub fn write(&self, offset_bytes: usize, data: &[u8]) {
         self.shadow.borrow_mut().write(offset_bytes, data);
         self.version.set(self.version.get() + 1);
-        self.last.take();
     }
 
     /// Checks that `range` is in the buffer, and names only vertices below `vertex_count`.
     #[inline]
     pub fn check(&self, range: &Range<u32>, vertex_offset: i32, vertex_count: u32) -> Result<()> {
-        let (mut asked, mut bounds) = self.last.get();
-        if asked != [range.start, range.end] {
-            let count = self.count;
-            ensure!(
-                range.end as usize <= count,
-                OutOfRange,
-                "indices {range:?} are not in an index buffer of {count}"
-            );
-            asked = [range.start, range.end];
-            bounds = self.shadow.borrow().bounds(range.start as usize..range.end as usize);
-            self.last.set((asked, bounds));
-        }
-        let Some((lowest, highest)) = bounds else { return Ok(()) };
-        let [lowest, highest] = [lowest, highest].map(|i| i64::from(i) + i64::from(vertex_offset));
-        ensure!(
-            lowest >= 0 && highest < i64::from(vertex_count),
-            OutOfRange,
-            "indices {range:?} name vertices {lowest}..={highest}, but {vertex_count} are bound"
-        );
-        Ok(())
+        let shadow = self.shadow.borrow();
+        check_range("indices", range, shadow.len() as u32)?;
+        let Some(bounds) = shadow.bounds(range.clone()) else { return Ok(()) };
+        indexed_vertices(bounds, vertex_offset, vertex_count).map(drop)
     }
 }
 
@@ -128,7 +118,7 @@ impl RenderSystem {
         let vertices = format.map(|format| VertexInput::new(format, size_bytes)).transpose()?;
         let indices = index_format.map(|format| Indices::new(format, size_bytes)).transpose()?;
         let attributes = format.map_or_else(Vec::new, super::vertex_input::native_attributes);
-        let zeros = vec![0; if initial_data.is_some() { 0 } else { size_bytes }];
+        let zeros: Vec<u8> = zeros(if initial_data.is_some() { 0 } else { size_bytes })?;
         let data = initial_data.unwrap_or(&zeros);
 
         context.disturb(Disturbed::VERTICES);
@@ -144,8 +134,12 @@ impl RenderSystem {
             );
             Object::adopt(context, created, ffi::release_buffer, ACTION)
         })?;
+        // SAFETY: this is called only for a vertex buffer, which is alive.
+        let bind = |commands| unsafe { ffi::set_vertex_buffer(commands, object.raw()) };
+        let _vertex_array = format.and_then(|_| OwnedVertexArray::find(context, bind));
         let descriptor = descriptor.clone();
-        let buffer = Buffer(Rc::new(BufferData { object, descriptor, vertices, indices }));
+        let buffer =
+            Buffer(Rc::new(BufferData { _vertex_array, object, descriptor, vertices, indices }));
         buffer.note_written(0, data);
         Ok(buffer)
     }
@@ -238,6 +232,14 @@ impl Drop for Mapping<'_> {
 }
 
 impl Buffer {
+    /// The lowest and highest value among some of an index buffer's indices, leaving out the one
+    /// that restarts a strip. The binding knows them without asking the GPU. It is `None` if there
+    /// is no such value, if `indices` runs past the end, or if this is not an index buffer.
+    pub fn index_bounds(&self, indices: Range<u32>) -> Option<(u32, u32)> {
+        let shadow = self.0.indices.as_ref()?.shadow.borrow();
+        (indices.end as usize <= shadow.len()).then(|| shadow.bounds(indices))?
+    }
+
     /// What the buffer was made with.
     pub fn descriptor(&self) -> &BufferDescriptor {
         &self.0.descriptor

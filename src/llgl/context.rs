@@ -6,11 +6,12 @@ use std::rc::Rc;
 use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::ffi;
 use super::object::Native;
+use super::spare::Spares;
 use super::system::{RenderSystemDescriptor, RendererModule};
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::opengl::{Claim, Gl};
-use crate::x11::Surface;
+use crate::platform::Surface;
 
 bitflags::bitflags! {
     /// Bindings that LLGL has changed behind the back of a recording immediate command buffer.
@@ -43,8 +44,8 @@ pub(super) struct Context {
     pub descriptor: RenderSystemDescriptor,
     pub device: OnceCell<Device>,
     pub current: RefCell<Option<Current>>,
-    /// The last one bound. LLGL binds its name again with every vertex buffer, even if deleted.
-    pub index_buffer: Cell<Option<Rc<Native<ffi::Buffer>>>>,
+    /// They exist beside `device`, unless the module is Null.
+    pub spares: OnceCell<Spares>,
     pub disturbed: Cell<Disturbed>,
     /// Whether an immediate command buffer is recording, and whether it is inside a pass.
     pub recording: Cell<bool>,
@@ -70,7 +71,7 @@ impl Context {
             descriptor,
             device: OnceCell::new(),
             current: RefCell::new(None),
-            index_buffer: Cell::new(None),
+            spares: OnceCell::new(),
             disturbed: Cell::new(Disturbed::empty()),
             recording: Cell::new(false),
             in_pass: Cell::new(false),
@@ -139,7 +140,7 @@ impl Context {
 
 impl Drop for Context {
     fn drop(&mut self) {
-        drop(self.index_buffer.take());
+        drop(self.spares.take());
         drop(self.device.take());
         // The window outlives the context that draws into it.
         let _surface = self.current.take().map(|Current { native, surface }| {

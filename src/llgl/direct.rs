@@ -1,16 +1,10 @@
 //! The OpenGL calls for which LLGL has no working counterpart.
 
-use std::num::NonZeroU32;
-
 use glow::{HasContext, NativeProgram, NativeUniformLocation};
 
 use crate::opengl::Gl;
 
 impl Gl {
-    pub(super) fn current_program(&self) -> Option<NativeProgram> {
-        NonZeroU32::new(self.integer(glow::CURRENT_PROGRAM)).map(NativeProgram)
-    }
-
     /// `None` for what cannot be set: built-in state and atomic counters.
     pub(super) fn location(
         &self,
@@ -35,6 +29,20 @@ impl Gl {
     pub(super) fn assign_storage_slot(&self, program: NativeProgram, index: usize, slot: u32) {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.shader_storage_block_binding(program, index as u32, slot) };
+    }
+
+    /// Makes a program one that has failed to link, and stops using it. A shader that has not been
+    /// compiled fails any link.
+    pub(super) fn spoil(&self, program: NativeProgram) {
+        // SAFETY: the context is current, and the calls take no pointer.
+        unsafe {
+            self.stop_using(program);
+            if let Ok(shader) = self.api.create_shader(glow::FRAGMENT_SHADER) {
+                self.api.attach_shader(program, shader);
+                self.api.delete_shader(shader);
+                self.api.link_program(program);
+            }
+        }
     }
 
     /// Makes what shaders have stored visible to all later work.

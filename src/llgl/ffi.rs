@@ -42,7 +42,7 @@ mod bridge {
         min_storage_buffer_alignment: u64,
     }
 
-    struct X11Window {
+    struct NativeWindow {
         display: usize,
         window: u64,
         visual: usize,
@@ -213,7 +213,6 @@ mod bridge {
         fn version_id() -> u32;
         fn version_string() -> String;
         unsafe fn find_modules() -> Result<Vec<String>>;
-        unsafe fn shared_display() -> Result<usize>;
         unsafe fn load(
             module: &str,
             debug: bool,
@@ -226,7 +225,7 @@ mod bridge {
 
         unsafe fn create_swap_chain(
             system: *mut System,
-            window: &X11Window,
+            window: &NativeWindow,
         ) -> Result<*mut SwapChain>;
         unsafe fn release_swap_chain(system: *mut System, object: *mut SwapChain);
         unsafe fn swap_chain_target(swap_chain: *mut SwapChain) -> *mut RenderTarget;

@@ -88,11 +88,11 @@ mod render_pass;
 mod render_target;
 mod sampler;
 mod shader;
+mod spare;
 mod swap_chain;
 mod system;
 mod texture;
 mod vertex_input;
-mod window;
 
 pub use buffer::Buffer;
 pub use capabilities::{RendererInfo, RenderingCapabilities, RenderingFeatures, RenderingLimits};
@@ -107,7 +107,7 @@ pub use queue::{CommandQueue, Fence};
 pub use render_pass::{
     AttachmentFormatDescriptor, AttachmentLoadOp, RenderPass, RenderPassDescriptor,
 };
-pub use render_target::{AttachmentDescriptor, RenderTarget, RenderTargetDescriptor};
+pub use render_target::{AttachmentDescriptor, RenderTarget, RenderTargetDescriptor, ScreenOrigin};
 pub use sampler::Sampler;
 pub use shader::{Shader, ShaderDescriptor, ShaderReflection, ShaderType};
 pub use swap_chain::SwapChain;
@@ -124,4 +124,4 @@ pub use crate::descriptor::{
     TextureReflection, TextureRegion, TextureType, UniformReflection, UniformType, VertexAttribute,
     VertexFormat, Viewport,
 };
-pub use crate::x11::Surface;
+pub use crate::platform::Surface;

@@ -35,6 +35,13 @@ pub(super) struct Native<T> {
     release: Release<T>,
 }
 
+impl<T> Native<T> {
+    /// Not null, and valid while `self` lives.
+    pub fn raw(&self) -> *mut T {
+        self.raw
+    }
+}
+
 impl<T> Drop for Native<T> {
     fn drop(&mut self) {
         // SAFETY: every holder drops this before the system is unloaded, and only this releases

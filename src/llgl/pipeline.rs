@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fixed_state::native_state;
 use super::object::Object;
-use super::program::{Interface, Program};
+use super::program::{Interface, LinkedShaders};
 use super::{
     AttachmentFormatDescriptor, AttachmentLoadOp, PipelineLayout, RenderPass, RenderPassDescriptor,
     RenderSystem, Shader, ShaderType, ffi,
@@ -48,7 +48,7 @@ handle! {
 pub(super) struct PipelineData {
     pub object: Object<ffi::PipelineState>,
     /// It holds the shaders and the layout.
-    pub program: Rc<Program>,
+    pub program: Rc<LinkedShaders>,
     has_layout: bool,
     /// `None` for a compute pipeline.
     pub state: Option<GraphicsState>,

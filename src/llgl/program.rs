@@ -20,9 +20,11 @@ use crate::descriptor::{
 };
 use crate::error::{bail, ensure};
 
-pub(super) struct Program {
+pub(super) struct LinkedShaders {
     /// A pipeline with no layout, which keeps LLGL's program for exactly as long as this record.
     probe: Object<ffi::PipelineState>,
+    /// Made while this is being dropped, to be released after `probe`.
+    last_pipeline: Option<Object<ffi::PipelineState>>,
     /// LLGL finds a pooled program by its shaders' names, so those must not be given out again.
     first: Shader,
     fragment: Option<Shader>,
@@ -108,9 +110,13 @@ impl Need {
 
 impl RenderSystem {
     /// The program of a vertex shader with an optional fragment shader, or of a compute shader.
-    pub(super) fn program(&self, first: &Shader, fragment: Option<&Shader>) -> Result<Rc<Program>> {
+    pub(super) fn program(
+        &self,
+        first: &Shader,
+        fragment: Option<&Shader>,
+    ) -> Result<Rc<LinkedShaders>> {
         first.0.programs.borrow_mut().retain(|program| program.strong_count() > 0);
-        let same = |program: &Rc<Program>| program.fragment.as_ref() == fragment;
+        let same = |program: &Rc<LinkedShaders>| program.fragment.as_ref() == fragment;
         if let Some(program) = first.0.programs.borrow().iter().filter_map(Weak::upgrade).find(same)
         {
             return Ok(program);
@@ -129,7 +135,7 @@ impl RenderSystem {
         if let Some(gl) = self.0.gl() {
             self.0.disturb(Disturbed::PIPELINE);
             // SAFETY: the pipeline is alive and has linked.
-            self.run_now(|commands| unsafe { ffi::set_pipeline_state(commands, probe.raw()) })?;
+            self.0.run_now(|commands| unsafe { ffi::set_pipeline_state(commands, probe.raw()) });
             let Some(program) = gl.current_program() else {
                 bail!(Driver, "LLGL bound no program for a pipeline that had linked");
             };
@@ -144,8 +150,9 @@ impl RenderSystem {
                 reflection.attributes.iter().filter(|input| input.integer || !integers_only);
             inputs.fold(0, |mask, input| mask | 1u32.checked_shl(input.location).unwrap_or(0))
         };
-        let program = Rc::new(Program {
+        let program = Rc::new(LinkedShaders {
             probe,
+            last_pipeline: None,
             first: first.clone(),
             fragment: fragment.cloned(),
             name,
@@ -187,7 +194,30 @@ impl RenderSystem {
     }
 }
 
-impl Program {
+/// A pipeline that has linked holds its program twice, so LLGL's pool, which waits to see one
+/// holder left, never frees it. A pipeline that has not linked holds it once. So the program is made
+/// to fail, and the last pipeline to be released is one that has seen that.
+impl Drop for LinkedShaders {
+    fn drop(&mut self) {
+        let system = RenderSystem(self.probe.context.clone());
+        let (Some(gl), Some(program)) = (system.0.gl(), self.name) else { return };
+        let Ok(state) = native_state(&GraphicsState::default()) else { return };
+        gl.spoil(program);
+        let (first, fragment) = (&self.first, self.fragment.as_ref());
+        // SAFETY: these shaders have been linked before, and are dropped after the pipeline.
+        match unsafe { system.link(first, fragment, null_mut(), null_mut(), &state) } {
+            Ok(pipeline) => self.last_pipeline = Some(pipeline),
+            Err(error) => log::error!(target: "llgl", "a program cannot be freed: {error}"),
+        }
+    }
+}
+
+impl LinkedShaders {
+    /// A pipeline of this program with LLGL's default state. It is valid while `self` lives.
+    pub fn plain_pipeline(&self) -> *mut ffi::PipelineState {
+        self.probe.raw()
+    }
+
     /// Whether the program can run with nothing bound.
     pub fn is_self_contained(&self) -> bool {
         let ProgramReflection { blocks, textures, storage_blocks, .. } = &self.reflection;

@@ -65,6 +65,18 @@ impl AttachmentDescriptor {
     }
 }
 
+/// Which corner of the picture lands on the first texel of a render target's textures. Viewports
+/// and scissors count from the top left with either.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ScreenOrigin {
+    /// As in a window: rows, and `gl_FragCoord.y`, count from the bottom.
+    LowerLeft,
+    /// As LLGL has every render target: the texture is upright.
+    #[default]
+    UpperLeft,
+}
+
 /// Describes a render target. Its size and samples are those of its attachments.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -75,6 +87,8 @@ pub struct RenderTargetDescriptor {
     pub resolve_attachments: Vec<AttachmentDescriptor>,
     /// Depth, and stencil if the format has it.
     pub depth_stencil_attachment: Option<AttachmentDescriptor>,
+    /// [`ScreenOrigin::LowerLeft`] lets the target stand in for a window.
+    pub screen_origin: ScreenOrigin,
 }
 
 impl RenderTargetDescriptor {

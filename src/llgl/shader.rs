@@ -4,11 +4,10 @@ use std::cell::RefCell;
 use std::rc::{Rc, Weak};
 
 use super::object::{Object, caught};
-use super::program::Program;
-use super::vertex_input::MAX_LOCATIONS;
+use super::program::LinkedShaders;
 use super::{BindingDescriptor, BindingType, RenderSystem, UniformDescriptor, ffi};
 use crate::Result;
-use crate::descriptor::{AttributeReflection, Format, UniformType, llgl_enum};
+use crate::descriptor::{AttributeReflection, Format, MAX_LOCATIONS, UniformType, llgl_enum};
 use crate::error::ensure;
 
 llgl_enum! {
@@ -58,7 +57,7 @@ pub(super) struct ShaderData {
     shader_type: ShaderType,
     report: String,
     /// The programs whose first stage this is.
-    pub programs: RefCell<Vec<Weak<Program>>>,
+    pub programs: RefCell<Vec<Weak<LinkedShaders>>>,
 }
 
 /// Checks a name that LLGL will read as a C string.

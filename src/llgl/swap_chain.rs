@@ -2,17 +2,16 @@
 
 use std::cell::Cell;
 use std::rc::Rc;
-use std::sync::OnceLock;
 
 use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::context::{Current, Device};
 use super::object::{Object, caught};
-use super::{ClippingRange, CommandBufferMode, RenderSystem, ffi};
+use super::spare::Spares;
+use super::{ClippingRange, RenderSystem, ffi};
 use crate::Result;
 use crate::descriptor::Extent2D;
 use crate::error::ensure;
-use crate::opengl::Gl;
-use crate::x11::{Surface, check_default_display, without_leaked_colormap};
+use crate::platform::Surface;
 
 handle! {
     /// The back buffer of a [`Surface`]: RGBA8, with 24 bits of depth and 8 of stencil.
@@ -33,8 +32,8 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed, or `$DISPLAY`,
-    ///   which LLGL opens whatever the surface, is unusable.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed, its display
+    ///   refuses a context, or `$DISPLAY`, which LLGL opens whatever the surface, is unusable.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the surface differs from the
     ///   first in display or samples. LLGL would give it a context that shares nothing.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without OpenGL 4.5.
@@ -52,24 +51,21 @@ impl RenderSystem {
                 first.samples()
             );
         }
-        // This waits for the server, so it notices a window that has only just gone.
         surface.resize(surface.size())?;
+        if !context.is_null() {
+            Surface::check_default_display()?;
+            if context.current.borrow().is_none() {
+                surface.check_context()?;
+            }
+        }
 
-        let Extent2D { width, height } = surface.size();
-        let (display, visual) = (surface.display() as usize, surface.visual_info() as usize);
-        let window = ffi::X11Window { display, window: surface.id(), visual, width, height };
+        let (Extent2D { width, height }, (display, window, visual)) =
+            (surface.size(), surface.native_handle());
+        let window = ffi::NativeWindow { display, window, visual, width, height };
         // SAFETY: the window is alive and has this visual, and the swap chain and then the context
-        // hold the surface for as long as LLGL uses it.
-        let create = || unsafe { ffi::create_swap_chain(context.raw(), &window) };
-        let created = if context.is_null() {
-            create()
-        } else {
-            check_default_display()?;
-            // SAFETY: this is LLGL's connection, and the claim keeps other threads out of LLGL.
-            unsafe { without_leaked_colormap(shared_display()? as *mut _, create) }?
-        };
-        // SAFETY: the swap chain is new.
+        // hold the surface for as long as LLGL uses it. The swap chain is new.
         let object = unsafe {
+            let created = ffi::create_swap_chain(context.raw(), &window);
             Object::adopt(context, created, ffi::release_swap_chain, "creating a swap chain")
         }?;
         let resolution = Cell::new(surface.size());
@@ -77,15 +73,15 @@ impl RenderSystem {
             SwapChain(Rc::new(SwapChainData { object, surface: surface.clone(), resolution }));
         swap_chain.note_current();
         if context.device.get().is_none() {
-            self.open_device()?;
+            self.open_device(surface)?;
         }
         Ok(swap_chain)
     }
 
-    fn open_device(&self) -> Result<()> {
+    fn open_device(&self, surface: &Surface) -> Result<()> {
         let context = &self.0;
         // SAFETY: LLGL has made its context current, and `Context` drops this before it unloads.
-        let load = || unsafe { Gl::load(context.descriptor.debug) };
+        let load = || unsafe { surface.load_gl(context.descriptor.debug) };
         let gl = (!context.is_null()).then(load).transpose()?;
         // SAFETY: the context exists, so asking does not make a second one.
         let (info, caps) =
@@ -108,38 +104,17 @@ impl RenderSystem {
         let caps = RenderingCapabilities::new(&caps, gl.as_ref());
         let device = context.device.get_or_init(|| Device { gl, info, caps });
 
-        if let (Some(gl), ClippingRange::ZeroToOne) =
-            (&device.gl, context.descriptor.clipping_range)
-        {
+        let Some(gl) = &device.gl else { return Ok(()) };
+        let spares = Spares::new(self)?;
+        context.spares.get_or_init(|| spares);
+        if context.descriptor.clipping_range == ClippingRange::ZeroToOne {
             // LLGL sets the origin for each target, with the depth mode that it has cached.
-            gl.clip_depth_zero_to_one(false);
+            gl.set_clip_control(false, true);
             // SAFETY: the command takes no object.
-            self.run_now(|commands| unsafe { ffi::clear_cache(commands) })?;
+            context.run_now(|commands| unsafe { ffi::clear_cache(commands) });
         }
         Ok(())
     }
-
-    /// Runs `work` in an immediate command buffer of its own, whatever else is recording.
-    pub(super) fn run_now(&self, work: impl FnOnce(*mut ffi::CommandBuffer)) -> Result<()> {
-        let commands = self.create_native_commands(CommandBufferMode::Immediate)?;
-        // SAFETY: the command buffer is new.
-        unsafe { ffi::begin(commands.raw()) };
-        work(commands.raw());
-        // SAFETY: it is recording.
-        unsafe { ffi::end(commands.raw()) };
-        Ok(())
-    }
-}
-
-/// The address of LLGL's connection to `$DISPLAY`, which the caller has found usable.
-fn shared_display() -> Result<usize> {
-    static DISPLAY: OnceLock<usize> = OnceLock::new();
-    if let Some(&display) = DISPLAY.get() {
-        return Ok(display);
-    }
-    // SAFETY: the claim keeps other threads out of LLGL.
-    let display = caught(unsafe { ffi::shared_display() }, "opening $DISPLAY")?;
-    Ok(*DISPLAY.get_or_init(|| display))
 }
 
 impl SwapChain {
@@ -175,11 +150,12 @@ impl SwapChain {
         );
         // SAFETY: the swap chain and its window are alive.
         unsafe { ffi::present(self.0.object.raw()) };
+        self.0.object.context.detach_index_buffers();
         Ok(())
     }
 
-    /// Resizes the surface and its back buffer. That takes a present, so the contents are
-    /// unspecified afterwards.
+    /// Resizes the surface and its back buffer, whose contents are unspecified afterwards. Until
+    /// the next present the window keeps what it shows, and is black where it has grown.
     ///
     /// # Errors
     ///
@@ -194,11 +170,11 @@ impl SwapChain {
         let resized = unsafe { ffi::resize_buffers(self.0.object.raw(), width, height) };
         ensure!(resized, Driver, "LLGL refused to resize a swap chain to {width}x{height}");
         self.0.resolution.set(resolution);
-        // Mesa looks at a window's size only after a swap, or when the context moves to it.
-        if self.is_current() { self.present() } else { Ok(()) }
+        Ok(())
     }
 
-    /// Waits for this many vertical blanks at each present. Returns whether the display honours it.
+    /// Waits for this many vertical blanks at each present. Returns whether the OpenGL driver then
+    /// reports that interval.
     ///
     /// # Errors
     ///
@@ -212,9 +188,18 @@ impl SwapChain {
         self.0.object.context.check_outside_pass("setting the vsync interval")?;
         self.0.surface.check_alive()?;
         // SAFETY: the swap chain and its window are alive.
-        let honoured = unsafe { ffi::set_vsync_interval(self.0.object.raw(), interval) };
+        unsafe { ffi::set_vsync_interval(self.0.object.raw(), interval) };
         self.note_current();
-        Ok(honoured)
+        // LLGL has moved the context here, but has called Mesa's function, also on other drivers.
+        self.0.surface.set_swap_interval(interval);
+        Ok(self.0.object.context.is_null() || self.vsync_interval() == Some(interval))
+    }
+
+    /// The interval that the OpenGL driver reports, which its user's settings may have forced. It
+    /// is `None` if the display has no such control, the window has been destroyed, or another
+    /// swap chain has been used since this one.
+    pub fn vsync_interval(&self) -> Option<u32> {
+        self.0.surface.check_alive().ok().and_then(|()| self.0.surface.swap_interval())
     }
 
     fn is_current(&self) -> bool {

@@ -5,14 +5,13 @@ use std::rc::Rc;
 
 use super::context::Disturbed;
 use super::object::Object;
+use super::spare::OwnedVertexArray;
 use super::{Buffer, RenderSystem, ffi};
 use crate::Result;
-use crate::descriptor::{MAX_BUFFER_BYTES, VertexAttribute, VertexFormat};
+use crate::descriptor::{
+    MAX_BUFFER_BYTES, MAX_LOCATIONS, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat,
+};
 use crate::error::{bail, ensure};
-
-/// The least that OpenGL 4.5 offers.
-pub(super) const MAX_LOCATIONS: u32 = 16;
-const MAX_STRIDE_BYTES: u32 = 2048;
 
 /// The limits of one or more vertex buffers, worked out once so that a draw is cheap to check.
 pub(super) struct VertexInput {
@@ -35,7 +34,7 @@ impl VertexInput {
         let VertexFormat { ref attributes, stride_bytes, instance_divisor } = *format;
         ensure!(!attributes.is_empty(), InvalidArgument, "a vertex buffer needs an attribute");
         ensure!(
-            (1..=MAX_STRIDE_BYTES).contains(&stride_bytes),
+            (1..=MAX_STRIDE_BYTES).contains(&(stride_bytes as usize)),
             OutOfRange,
             "a stride of {stride_bytes} bytes is outside the limit of 1 to {MAX_STRIDE_BYTES}"
         );
@@ -106,6 +105,7 @@ handle! {
 }
 
 pub(super) struct BufferArrayData {
+    _vertex_array: Option<OwnedVertexArray>,
     pub object: Object<ffi::BufferArray>,
     pub input: VertexInput,
     buffers: Vec<Buffer>,
@@ -138,8 +138,11 @@ impl RenderSystem {
             let created = ffi::create_buffer_array(context.raw(), raw.as_ptr(), raw.len() as u32);
             Object::adopt(context, created, ffi::release_buffer_array, "creating a buffer array")
         }?;
+        // SAFETY: the array is alive.
+        let bind = |commands| unsafe { ffi::set_vertex_buffer_array(commands, object.raw()) };
+        let _vertex_array = OwnedVertexArray::find(context, bind);
         let buffers = buffers.iter().copied().cloned().collect();
-        Ok(BufferArray(Rc::new(BufferArrayData { object, input, buffers })))
+        Ok(BufferArray(Rc::new(BufferArrayData { _vertex_array, object, input, buffers })))
     }
 }
 

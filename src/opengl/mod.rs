@@ -6,20 +6,26 @@
 
 mod claim;
 mod format;
+mod identity;
 mod reflect;
 mod uniform;
+mod vertex_arrays;
 
-use std::ffi::{c_char, c_void};
+use std::ffi::{CStr, c_char, c_void};
+use std::num::NonZeroU32;
 
 use glow::HasContext;
 
 pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, transfer_format};
+pub(crate) use identity::Identity;
 
 use crate::Result;
 use crate::descriptor::Format;
-use crate::error::{bail, ensure};
-use crate::x11::proc_address;
+use crate::error::bail;
+
+/// Gives the address of an OpenGL function.
+pub(crate) type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
 type GetTextureSubImage =
     unsafe extern "C" fn(u32, i32, i32, i32, i32, i32, i32, i32, u32, u32, i32, *mut c_void);
@@ -32,10 +38,16 @@ pub(crate) struct Gl {
     // The rest are missing from glow, but for `glGetProgramResourceiv`, where it returns no values.
     pub get_texture_sub_image: GetTextureSubImage,
     clip_control: unsafe extern "C" fn(u32, u32),
+    framebuffer_parameter: unsafe extern "C" fn(u32, u32, i32),
     sample_mask: unsafe extern "C" fn(u32, u32),
     get_program_resource_name: unsafe extern "C" fn(u32, u32, u32, i32, *mut i32, *mut c_char),
     get_program_resource: GetProgramResource,
     get_program_interface: unsafe extern "C" fn(u32, u32, u32, *mut i32),
+    /// `GL_RENDERER`.
+    pub adapter_name: String,
+    vertex_arrays: vertex_arrays::VertexArrays,
+    /// On Mesa, one that is never bound. It goes with the context.
+    idle_framebuffer: Option<glow::Framebuffer>,
 }
 
 impl Gl {
@@ -43,19 +55,22 @@ impl Gl {
     ///
     /// # Safety
     ///
-    /// A context must be current on this thread, and stay so until the result is dropped.
+    /// `proc_address` must give the functions of the context that is current on this thread, and
+    /// that must stay current until the result is dropped.
     #[allow(clippy::missing_transmute_annotations)]
-    pub unsafe fn load(debug: bool) -> Result<Self> {
-        // SAFETY: the caller keeps a context current.
-        let mut api = unsafe { glow::Context::from_loader_function_cstr(proc_address) };
-        let version = api.version();
-        ensure!(
-            (version.major, version.minor) >= (4, 5),
-            Unsupported,
-            "the display offers OpenGL {}.{}; 4.5 is needed",
-            version.major,
-            version.minor
-        );
+    pub unsafe fn load(proc_address: Loader<'_>, debug: bool) -> Result<Self> {
+        // SAFETY: the caller vouches for the loader.
+        let identity = unsafe { Identity::of_current(proc_address) }?;
+        identity.check_version()?;
+        // SAFETY: the context is current and has answered, and the calls take no pointer.
+        let mut api = unsafe {
+            let api = glow::Context::from_loader_function_cstr(proc_address);
+            // It starts on, and each driver may do with it as it likes. XNA has none.
+            api.disable(glow::DITHER);
+            // LLGL sets this only where it finds an extension that it does not need for it.
+            api.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
+            api
+        };
         if debug {
             // SAFETY: the context is current, and glow removes the callback when it is dropped.
             unsafe {
@@ -68,32 +83,44 @@ impl Gl {
         Ok(unsafe {
             use std::mem::transmute;
             Self {
+                idle_framebuffer: identity
+                    .is_mesa
+                    .then(|| api.create_named_framebuffer().ok())
+                    .flatten(),
                 api,
                 get_texture_sub_image: transmute(proc_address(c"glGetTextureSubImage")),
                 clip_control: transmute(proc_address(c"glClipControl")),
+                framebuffer_parameter: transmute(proc_address(c"glNamedFramebufferParameteri")),
                 sample_mask: transmute(proc_address(c"glSampleMaski")),
                 get_program_resource_name: transmute(proc_address(c"glGetProgramResourceName")),
                 get_program_resource: transmute(proc_address(c"glGetProgramResourceiv")),
                 get_program_interface: transmute(proc_address(c"glGetProgramInterfaceiv")),
+                adapter_name: identity.adapter_name,
+                vertex_arrays: Default::default(),
             }
         })
     }
 
     /// Returns the error that OpenGL has recorded since the last check, if any.
     pub fn check(&self, action: &str) -> Result<()> {
+        // OpenGL may hold one error of each of its eight kinds, and gives them in any order.
         // SAFETY: the context is current.
-        match unsafe { self.api.get_error() } {
+        let errors = std::iter::repeat_with(|| unsafe { self.api.get_error() }).take(8);
+        let errors = errors.take_while(|&code| code != glow::NO_ERROR);
+        match errors.max_by_key(|&code| code == glow::OUT_OF_MEMORY).unwrap_or(glow::NO_ERROR) {
             glow::NO_ERROR => Ok(()),
             glow::OUT_OF_MEMORY => bail!(OutOfMemory, "OpenGL ran out of memory while {action}"),
             code => bail!(Driver, "OpenGL had recorded error {code:#x} after {action}"),
         }
     }
 
-    /// Clips depth to 0…w. With `upper_left`, the top of clip space lands on row 0 of a texture.
-    pub fn clip_depth_zero_to_one(&self, upper_left: bool) {
+    /// With `upper_left`, the top of clip space lands on row 0 of a texture. With `zero_to_one`,
+    /// depth is clipped to 0…w and not to −w…w.
+    pub fn set_clip_control(&self, upper_left: bool, zero_to_one: bool) {
         let origin = if upper_left { glow::UPPER_LEFT } else { glow::LOWER_LEFT };
+        let depth = if zero_to_one { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { (self.clip_control)(origin, glow::ZERO_TO_ONE) };
+        unsafe { (self.clip_control)(origin, depth) };
     }
 
     /// Mesa asks for a window's size at the first use after a swap, and goes on with garbage if the
@@ -101,6 +128,41 @@ impl Gl {
     pub fn settle_window_size(&self) {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.clear(0) };
+        self.after_clear();
+    }
+
+    /// A clear makes Mesa forget that the framebuffer has changed. A program that stays bound then
+    /// keeps the last one's direction and height for `gl_FragCoord` and `dFdy`. Touching any
+    /// framebuffer reminds it.
+    pub fn after_clear(&self) {
+        if let Some(idle) = self.idle_framebuffer {
+            let width = glow::FRAMEBUFFER_DEFAULT_WIDTH;
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { (self.framebuffer_parameter)(idle.0.get(), width, 1) };
+        }
+    }
+
+    /// Whether [`after_clear`](Self::after_clear) has anything to do.
+    #[cfg(feature = "llgl")]
+    pub fn forgets_framebuffer_at_clear(&self) -> bool {
+        self.idle_framebuffer.is_some()
+    }
+
+    pub fn current_program(&self) -> Option<glow::Program> {
+        NonZeroU32::new(self.integer(glow::CURRENT_PROGRAM)).map(glow::NativeProgram)
+    }
+
+    /// A program that is deleted while it is in use lives on until another is used.
+    pub fn stop_using(&self, program: glow::Program) {
+        if self.current_program() == Some(program) {
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { self.api.use_program(None) };
+        }
+    }
+
+    pub fn flush(&self) {
+        // SAFETY: the context is current, and the call takes no pointer.
+        unsafe { self.api.flush() };
     }
 
     pub fn set_sample_mask(&self, mask: u32) {

@@ -55,7 +55,11 @@ impl Gl {
             glow::MATRIX_STRIDE,
             glow::IS_ROW_MAJOR,
         ];
-        for (full_name, values) in self.resources(program, glow::UNIFORM, properties) {
+        let blocks = 0..reflection.blocks.len() as u32;
+        let members: Vec<Vec<i32>> = blocks.map(|block| self.members(program, block)).collect();
+        for (index, (full_name, values)) in
+            (0..).zip(self.resources(program, glow::UNIFORM, properties))
+        {
             let [kind, count, block, offset, array_stride, matrix_stride, row_major] = values;
             let name = full_name.strip_suffix("[0]").unwrap_or(&full_name).to_owned();
             if let Some(texture) = texture_kind(kind as u32) {
@@ -69,9 +73,12 @@ impl Gl {
             }
             let uniform_type = uniform_type(kind as u32);
             let uniform = UniformReflection { name, uniform_type, array_size: count as usize };
-            match usize::try_from(block) {
-                Err(_) => reflection.uniforms.push(uniform),
-                Ok(block) => reflection.blocks[block].members.push(BlockMember {
+            // NVIDIA's driver gives a block index to things that are in no uniform block, so the
+            // blocks are asked for their members.
+            match members.iter().position(|members| members.contains(&index)) {
+                None if block >= 0 && kind as u32 != glow::UNSIGNED_INT_ATOMIC_COUNTER => {}
+                None => reflection.uniforms.push(uniform),
+                Some(block) => reflection.blocks[block].members.push(BlockMember {
                     uniform,
                     offset_bytes: offset as usize,
                     array_stride_bytes: array_stride as usize,
@@ -80,6 +87,23 @@ impl Gl {
                 }),
             }
         }
+    }
+
+    /// The indices of a uniform block's members among the program's uniforms.
+    fn members(&self, program: Program, block: u32) -> Vec<i32> {
+        let ask = |property: u32, values: &mut [i32]| {
+            let (id, blocks) = (program.0.get(), glow::UNIFORM_BLOCK);
+            let (length, out) = (values.len() as i32, values.as_mut_ptr());
+            // SAFETY: the context is current, and OpenGL is told the length of `values`.
+            unsafe {
+                (self.get_program_resource)(id, blocks, block, 1, &property, length, &mut 0, out)
+            };
+        };
+        let mut count = [0];
+        ask(glow::NUM_ACTIVE_VARIABLES, &mut count);
+        let mut members = vec![-1; count[0] as usize];
+        ask(glow::ACTIVE_VARIABLES, &mut members);
+        members
     }
 
     fn sampler_slot(&self, program: Program, name: &str) -> u32 {

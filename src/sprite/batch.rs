@@ -1,5 +1,6 @@
 //! The guard that collects sprites.
 
+use std::cell::Cell;
 use std::fmt;
 
 use super::queue::Queue;
@@ -9,11 +10,15 @@ use crate::error::{ensure, error};
 use crate::graphics::{GraphicsDevice, Texture2D};
 use crate::{Error, Result};
 
-/// What one batch leaves with the device for the next, so that a steady frame allocates nothing.
+/// What one batch leaves for the next, so that a steady frame allocates nothing.
 #[derive(Default)]
 struct Memory {
     queue: Queue,
     submitter: Submitter,
+}
+
+thread_local! {
+    static SPARE_MEMORY: Cell<Option<Box<Memory>>> = const { Cell::new(None) };
 }
 
 /// Draws any number of sprites in few draw calls. Positions are in pixels from the viewport's
@@ -65,7 +70,7 @@ impl<'a> SpriteBatch<'a> {
         device.set_depth_stencil_state(depth_stencil)?;
         device.set_rasterizer_state(rasterizer)?;
         device.set_sampler_state(0, sampler)?;
-        let memory = device.batch_memory.take().and_then(|memory| memory.downcast().ok());
+        let memory = SPARE_MEMORY.try_with(Cell::take).ok().flatten();
         Ok(Self { device, options, memory: Some(memory.unwrap_or_default()) })
     }
 
@@ -136,11 +141,14 @@ impl Drop for SpriteBatch<'_> {
         if !std::thread::panicking()
             && let Err(error) = self.flush()
         {
-            self.device.unreported_error.get_or_insert(error);
+            self.device
+                .unreported_error
+                .get_or_insert(error.about("a sprite batch that was dropped failed"));
         }
         if let Some(mut memory) = self.memory.take() {
             memory.queue.clear();
-            self.device.batch_memory = Some(memory);
+            // While the thread ends there is no next batch.
+            let _ = SPARE_MEMORY.try_with(|spare| spare.set(Some(memory)));
         }
         self.device.frame.batches += 1;
     }

@@ -12,6 +12,8 @@ pub(super) struct Queue {
     pub texture_of: Vec<u32>,
     /// Each texture once. Holding them here lets their owners drop them at any time.
     pub textures: Vec<Texture2D>,
+    /// By a texture's number, its place in `textures`. An entry may be left from another texture.
+    places: Vec<u32>,
     /// Whether any sprite has a source rectangle.
     pub has_sources: bool,
     /// A sort key in the high half and a quad's index in the low one.
@@ -23,7 +25,7 @@ pub(super) struct Queue {
 impl Queue {
     #[inline]
     pub fn push(&mut self, device: &GraphicsDevice, texture: &Texture2D, quad: Quad) -> Result<()> {
-        let mut index = texture.0.batch_index.get();
+        let mut index = self.places.get(texture.0.number()).copied().unwrap_or(u32::MAX);
         if self.textures.get(index as usize) != Some(texture) {
             index = self.add_texture(device, texture)?;
         }
@@ -34,9 +36,11 @@ impl Queue {
 
     fn add_texture(&mut self, device: &GraphicsDevice, texture: &Texture2D) -> Result<u32> {
         texture.0.usable_id(device, "sampled")?;
-        texture.0.batch_index.set(self.textures.len() as u32);
+        let (number, place) = (texture.0.number(), self.textures.len() as u32);
+        self.places.resize(self.places.len().max(number + 1), 0);
+        self.places[number] = place;
         self.textures.push(texture.clone());
-        Ok(texture.0.batch_index.get())
+        Ok(place)
     }
 
     pub fn sort(&mut self, mode: SpriteSortMode) {

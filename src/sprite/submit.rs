@@ -192,8 +192,10 @@ impl Submitter {
     }
 
     fn indices(&mut self, device: &mut GraphicsDevice, quads: usize) -> Result<IndexBuffer<u32>> {
-        if let Some(indices) =
-            self.indices.as_ref().filter(|i| i.index_count() as usize >= 6 * quads)
+        if let Some(indices) = self
+            .indices
+            .as_ref()
+            .filter(|i| i.belongs_to(device) && i.index_count() as usize >= 6 * quads)
         {
             return Ok(indices.clone());
         }

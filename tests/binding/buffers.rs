@@ -129,7 +129,20 @@ fn indices_written_through_a_mapping_are_checked_even_after_a_panic() -> Result<
             pass.set_index_buffer(&indices)?;
             pass.draw_indexed(0..1, 0, 0..1)
         });
-        refused(drawn, OutOfRange, "900..=900");
+        refused(drawn, OutOfRange, "index 900");
+        Ok(())
+    })
+}
+
+#[test]
+fn an_index_buffer_tells_the_bounds_of_its_values() -> Result<()> {
+    run(|rig| {
+        let indices = rig.indices(&[7, u16::MAX, 3, 9])?;
+        let bounds = [0..4, 0..3, 1..2, 2..2, 0..5].map(|range| indices.index_bounds(range));
+        assert_eq!(bounds, [Some((3, 9)), Some((3, 7)), None, None, None]);
+        rig.write_buffer(&indices, 6, &1u16.to_ne_bytes())?;
+        assert_eq!(indices.index_bounds(0..4), Some((1, 7)));
+        assert_eq!(rig.points(&[RED])?.index_bounds(0..1), None);
         Ok(())
     })
 }

@@ -26,6 +26,9 @@ fn later_dispatches_and_draws_see_what_was_stored() -> Result<()> {
                 BufferUsage::StorageVertex(stream(0, Format::R32Float, 0)),
                 &[-1f32, 1.0],
             )?;
+            // OpenGL leaves an input that nothing supplies unspecified, so the colour needs a buffer.
+            let colors =
+                rig.buffer(BufferUsage::Vertex(stream(1, Format::RGBA8UNorm, 0)), &[RED; 2])?;
             let texture = rig.row(&[CLEAR; 4])?;
             rig.submit(mode, |commands| {
                 commands.set_pipeline_state(&pipeline)?;
@@ -34,15 +37,11 @@ fn later_dispatches_and_draws_see_what_was_stored() -> Result<()> {
                 commands.dispatch([2, 1, 1])?;
                 let pass = commands.begin_render_pass(&rig.target(&[&texture], None)?)?;
                 pass.set_pipeline_state(&rig.plot()?)?;
-                pass.set_vertex_buffer(&xs)?;
+                pass.set_vertex_buffer_array(&rig.create_buffer_array(&[&xs, &colors])?)?;
                 pass.draw(0..2, 0..1)
             })?;
             assert_eq!(rig.contents::<f32>(&xs)?, [1.0, 3.0]);
-            // The colour is not supplied, so it reads as opaque black.
-            assert_eq!(
-                rig.read::<Pixel>(&texture, 0, 0)?,
-                [CLEAR, [0, 0, 0, 255], CLEAR, [0, 0, 0, 255]]
-            );
+            assert_eq!(rig.read::<Pixel>(&texture, 0, 0)?, [CLEAR, RED, CLEAR, RED]);
         }
         Ok(())
     })

@@ -125,10 +125,18 @@ fn a_draw_that_would_read_outside_its_buffers_is_refused() -> Result<()> {
                 refused(pass.draw(0..1, 0..u32::MAX), OutOfRange, "past 2147483647");
                 refused(pass.draw_indexed(0..1, 0, 0..1), InvalidOperation, "an index buffer");
                 pass.set_index_buffer(&indices)?;
-                refused(pass.draw_indexed(0..4, 0, 0..1), OutOfRange, "index buffer of 3");
-                refused(pass.draw_indexed(0..3, 0, 0..1), OutOfRange, "0..=4, but 4 are bound");
-                refused(pass.draw_indexed(0..2, 1, 0..1), OutOfRange, "1..=4");
-                refused(pass.draw_indexed(0..2, -1, 0..1), OutOfRange, "-1..=2");
+                refused(pass.draw_indexed(0..4, 0, 0..1), OutOfRange, "0..4 are not among the 3");
+                refused(
+                    pass.draw_indexed(0..3, 0, 0..1),
+                    OutOfRange,
+                    "index 4 with base vertex 0 is outside the 4",
+                );
+                refused(pass.draw_indexed(0..2, 1, 0..1), OutOfRange, "index 3 with base vertex 1");
+                refused(
+                    pass.draw_indexed(0..2, -1, 0..1),
+                    OutOfRange,
+                    "index 0 with base vertex -1",
+                );
                 Ok(())
             })?;
             assert_eq!(pixels, [CLEAR; 4]);
@@ -155,8 +163,8 @@ fn rewritten_indices_are_checked_again() -> Result<()> {
         deferred.end()?;
 
         rig.submit(MODES[0], |commands| commands.update_buffer(&indices, 0, &4u16.to_ne_bytes()))?;
-        refused(rig.command_queue().submit(&deferred), OutOfRange, "4..=4");
-        refused(rig.submit(MODES[0], draw), OutOfRange, "4..=4");
+        refused(rig.command_queue().submit(&deferred), OutOfRange, "index 4 with");
+        refused(rig.submit(MODES[0], draw), OutOfRange, "index 4 with");
         rig.write_buffer(&indices, 0, &2u16.to_ne_bytes())?;
         rig.command_queue().submit(&deferred)?;
         assert_eq!(rig.read::<Pixel>(&texture, 0, 0)?, [CLEAR, CLEAR, BLUE, CLEAR]);

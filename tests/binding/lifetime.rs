@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fs;
 
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt};
+use x11rb::protocol::xproto::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
 use crate::rig::*;
@@ -108,6 +109,10 @@ fn usage(x: &RustConnection) -> Usage {
     Usage {
         x_resources: ours
             .flat_map(|client| resources(client.spec.client))
+            // LLGL makes a colormap with each swap chain, and keeps no note of it.
+            .filter(|kind| {
+                x.get_atom_name(kind.resource_type).unwrap().reply().unwrap().name != b"COLORMAP"
+            })
             .map(|kind| kind.count)
             .sum(),
         descriptors: fs::read_dir("/proc/self/fd").unwrap().count(),
@@ -115,27 +120,75 @@ fn usage(x: &RustConnection) -> Usage {
     }
 }
 
+/// What a context costs with no LLGL, and the list of visuals that LLGL loses with each swap chain.
+/// Both are up to the OpenGL driver: 640 bytes on Mesa, and several thousand on NVIDIA's.
+fn bare_cycle(display: *mut x11_dl::xlib::Display, glx: &x11_dl::glx::Glx) -> Result<()> {
+    use x11_dl::glx::*;
+    let options = cna_llgl::DeviceOptions::new(4, 4).with_driver(cna_llgl::DriverKind::BuiltIn);
+    cna_llgl::GraphicsDevice::hidden(options)?.present()?;
+    let mut wanted = [GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 24, GLX_STENCIL_SIZE, 8, 0];
+    // SAFETY: the display is open, and the list ends in 0.
+    unsafe { (glx.glXChooseVisual)(display, 0, wanted.as_mut_ptr()) };
+    Ok(())
+}
+
 #[test]
 fn five_hundred_cycles_hold_steady() -> Result<()> {
     let _turn = turn();
     let (x, _) = x11rb::connect(None).unwrap();
-    let cycles = |count: u32| -> Result<Usage> {
-        for _ in 0..count {
-            let rig = Rig::new(&RenderSystemDescriptor::default(), 1)?;
-            let solid = rig.solid(|_| {})?;
-            let pixels =
-                rig.render_window(MODES[0], &rig.swap_chain, |pass| fill(pass, &solid, RED, 0.0))?;
-            assert_eq!(pixels, [RED; 16]);
-            rig.swap_chain.present()?;
-            take_log();
-        }
+    let (xlib, glx) = (x11_dl::xlib::Xlib::open().unwrap(), x11_dl::glx::Glx::open().unwrap());
+    // SAFETY: null is the default display. It stays open, as closing it under Mesa crashes.
+    let display = unsafe { (xlib.XOpenDisplay)(std::ptr::null()) };
+    assert!(!display.is_null());
+    let cycle = || -> Result<()> {
+        let rig = Rig::new(&RenderSystemDescriptor::default(), 1)?;
+        let solid = rig.solid(|_| {})?;
+        assert_eq!(rig.render_row(1, |pass| fill(pass, &solid, RED, 0.0))?, [RED]);
+        rig.swap_chain.present()
+    };
+    let after = |count: u32, cycle: &dyn Fn() -> Result<()>| -> Result<Usage> {
+        (0..count).try_for_each(|_| cycle().inspect(|()| drop(take_log())))?;
         Ok(usage(&x))
     };
-    let (before, after) = (cycles(20)?, cycles(500)?);
-    println!("before: {before:?}\nafter: {after:?}");
+    let bare = || bare_cycle(display, &glx);
+    let (bare_before, bare_after) = (after(20, &bare)?, after(100, &bare)?);
+    let bare_bytes = bare_after.heap_bytes.saturating_sub(bare_before.heap_bytes) / 100;
+    let (before, after) = (after(20, &cycle)?, after(500, &cycle)?);
+    println!("before: {before:?}\nafter: {after:?}\na bare cycle: {bare_bytes} bytes");
     assert!(before.x_resources > 0, "the server does not tell which clients are ours");
     assert_eq!((after.descriptors, after.x_resources), (before.descriptors, before.x_resources));
-    // LLGL loses a list of visuals with each swap chain, which on Xvfb is 640 bytes.
-    assert!(after.heap_bytes < before.heap_bytes + 500 * 2048, "{before:?} grew to {after:?}");
+    let allowed = before.heap_bytes + 500 * (bare_bytes + 1024);
+    assert!(after.heap_bytes < allowed, "{before:?} grew to {after:?}");
     Ok(())
+}
+
+#[test]
+fn opengl_keeps_no_name_of_what_has_been_dropped() -> Result<()> {
+    // With names that are given out again, a stale one in LLGL's caches would show too.
+    if passed_in_child(&[("force_gl_names_reuse", "true")]) {
+        return Ok(());
+    }
+    run(|rig| {
+        let round = || {
+            let sibling = Rig { system: rig.system.clone(), swap_chain: rig.swap_chain.clone() };
+            drop(everything(sibling)?);
+            for mode in MODES {
+                let (plot, points, indices) =
+                    (rig.plot()?, rig.points(&[RED])?, rig.indices(&[0])?);
+                let pixels = rig.render(mode, [4, 1], |pass| {
+                    pass.set_pipeline_state(&plot)?;
+                    pass.set_vertex_buffer(&points)?;
+                    pass.set_index_buffer(&indices)?;
+                    pass.draw_indexed(0..1, 0, 0..1)
+                })?;
+                assert_eq!(pixels, [RED, CLEAR, CLEAR, CLEAR]);
+            }
+            Ok(crate::names::census())
+        };
+        // The binding's spare vertex array is made when it is first needed.
+        drop(rig.indices(&[0])?);
+        let before = crate::names::census();
+        assert_eq!([round()?, round()?], [before; 2], "see src/llgl/spare.rs and program.rs");
+        Ok(())
+    })
 }

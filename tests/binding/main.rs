@@ -9,6 +9,8 @@ mod commands;
 mod compute;
 mod draws;
 mod lifetime;
+#[path = "../common/names.rs"]
+mod names;
 mod null;
 mod pipelines;
 mod quirks;

@@ -97,7 +97,7 @@ fn layouts_that_the_pool_takes_for_equal_keep_their_own_slots() -> Result<()> {
             pass.set_resource(0, &rig.buffer(BufferUsage::Constant, &floats(GREEN))?)?;
             pass.draw(0..3, 0..1)
         })?;
-        assert_eq!(pixels, [GREEN], "see Program::assign_slots in src/llgl/program.rs");
+        assert_eq!(pixels, [GREEN], "see LinkedShaders::assign_slots in src/llgl/program.rs");
         Ok(())
     })
 }
@@ -124,6 +124,47 @@ fn a_pass_of_cleared_attachments_gives_each_its_own_blend_state() -> Result<()> 
             [[[255, 9, 9, 9]], [[9, 255, 255, 9]]],
             "see how GLRenderPass counts attachments, and change blend_pass in src/llgl/pipeline.rs"
         );
+        Ok(())
+    })
+}
+
+#[test]
+fn a_clear_leaves_each_attachment_its_own_write_mask() -> Result<()> {
+    run(|rig| {
+        let fragment = "uniform sampler2D t; layout(location = 1) out vec4 second;
+            void main() { pixel = second = texture(t, vec2(0)); }";
+        let state = with(|state: &mut GraphicsState| {
+            state.blend.independent_blend_enabled = true;
+            (state.blend.targets[0].color_mask, state.blend.targets[1].color_mask) = (0b01, 0b10);
+        });
+        let layout = rig.layout(&sampled("t", 0), &[])?;
+        let pipeline = rig.pipeline([COVER, fragment], Some(&layout), state)?;
+        let cleared = AttachmentFormatDescriptor::new(Format::RGBA8UNorm, AttachmentLoadOp::Clear);
+        let clearing =
+            with(|pass: &mut RenderPassDescriptor| pass.color_attachments = vec![cleared; 2]);
+        let clearing = rig.create_render_pass(&clearing)?;
+        for (mode, clears_again) in MODES.into_iter().flat_map(|mode| [(mode, false), (mode, true)])
+        {
+            let (first, second) = (rig.row(&[RED])?, rig.row(&[RED])?);
+            rig.submit(mode, |commands| {
+                commands.set_pipeline_state(&pipeline)?;
+                commands.set_resource(0, &rig.row(&[[255; 4]])?)?;
+                commands.set_resource(1, &rig.nearest()?)?;
+                commands.begin_render_pass(&rig.swap_chain)?.clear(color(BLUE))?;
+                let target = rig.target(&[&first, &second], None)?;
+                let pass =
+                    commands.begin_render_pass_with(&target, &clearing, &[color([9; 4]); 2])?;
+                if clears_again {
+                    pass.clear(color([9; 4]))?;
+                }
+                pass.draw(0..3, 0..1)
+            })?;
+            assert_eq!(
+                [rig.read::<Pixel>(&first, 0, 0)?, rig.read(&second, 0, 0)?],
+                [[[255, 9, 9, 9]], [[9, 255, 9, 9]]],
+                "see unbind_independent_blend in src/llgl/commands/bindings.rs"
+            );
+        }
         Ok(())
     })
 }

@@ -208,3 +208,17 @@ fn an_unusable_default_display_is_an_error() -> Result<()> {
     refused(system.create_swap_chain(&surface), ErrorKind::Surface, "DISPLAY is not set");
     Ok(())
 }
+
+#[test]
+fn a_display_that_refuses_a_context_is_an_error() -> Result<()> {
+    // Xvfb, like a desktop's server, gives no indirect contexts.
+    if passed_in_child(&[("LIBGL_ALWAYS_INDIRECT", "1"), ("__GL_FORCE_INDIRECT", "1")]) {
+        return Ok(());
+    }
+    let system = RenderSystem::load(&RenderSystemDescriptor::default())?;
+    for _ in 0..2 {
+        let outcome = Surface::hidden(SIZE, 1).and_then(|s| system.create_swap_chain(&s));
+        refused(outcome, ErrorKind::Surface, "X display");
+    }
+    Ok(())
+}

@@ -94,7 +94,9 @@ fn the_clipping_range_holds_for_targets_and_the_back_buffer() -> Result<()> {
                 let depth = rig.create_texture(&flat(Format::D32Float, 1, 1))?;
                 let target = rig.target(&[], Some(&depth))?;
                 rig.submit(MODES[0], |c| fill(&c.begin_render_pass(&target)?, &solid, RED, 0.5))?;
-                assert_eq!(rig.read::<f32>(&depth, 0, 0)?, [depth_of_half]);
+                // OpenGL promises its arithmetic to one part in 100,000, and no more.
+                let stored = rig.read::<f32>(&depth, 0, 0)?[0];
+                assert!((stored / depth_of_half - 1.0).abs() <= 1e-5, "{stored}");
                 Ok(())
             },
         )?;

@@ -246,3 +246,38 @@ fn a_part_of_the_back_buffer_is_copied_whatever_the_scissor() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_lower_left_origin_stores_the_picture_as_a_window_does() -> Result<()> {
+    run(|rig| {
+        let texture = rig.create_texture(&flat(Format::RGBA8UNorm, 1, 4))?;
+        let target = rig.create_render_target(&with(|target: &mut RenderTargetDescriptor| {
+            target.color_attachments = vec![whole(&texture)];
+            target.screen_origin = ScreenOrigin::LowerLeft;
+        }))?;
+        let state = with(|state: &mut GraphicsState| {
+            (state.rasterizer.scissor_test_enabled, state.rasterizer.cull_mode) =
+                (true, CullMode::Back);
+        });
+        let rows = "void main() { pixel = vec4(floor(gl_FragCoord.y) / 255, 0, 0, 1); }";
+        let rows = rig.pipeline([COVER, rows], None, state)?;
+        // The viewport leaves the bottom row out, and the scissor the top two.
+        let draw = |pass: &RenderPassEncoder| {
+            pass.set_viewport(Viewport::new(0.0, 0.0, 1.0, 3.0))?;
+            pass.set_scissor(Scissor { x: 0, y: 2, width: 1, height: 2 })?;
+            pass.set_pipeline_state(&rows)?;
+            pass.draw(0..3, 0..1)
+        };
+        rig.submit(MODES[0], |commands| draw(&commands.begin_render_pass(&target)?))?;
+        assert_eq!(rig.read::<Pixel>(&texture, 0, 0)?, [CLEAR, [1, 0, 0, 255], CLEAR, CLEAR]);
+        for mode in MODES {
+            assert_eq!(rig.render(mode, [1, 4], draw)?, [CLEAR, CLEAR, [2, 0, 0, 255], CLEAR]);
+            // That clears first, and the program stays bound from one target to the other.
+            assert_eq!(rig.render_window(mode, &rig.swap_chain, draw)?[8], [1, 0, 0, 255]);
+        }
+        rig.submit(MODES[1], |commands| {
+            refused(commands.begin_render_pass(&target), Unsupported, "LowerLeft");
+            Ok(())
+        })
+    })
+}

@@ -3,6 +3,8 @@
 #![allow(dead_code, reason = "each suite uses a part")]
 
 pub mod child;
+pub mod names;
+pub mod window;
 
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -16,19 +18,24 @@ pub fn lock() -> MutexGuard<'static, ()> {
     LOCK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+pub fn has_display() -> bool {
+    std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+}
+
 /// The driver that this run is meant to test.
 pub fn expected_driver() -> DriverKind {
     match std::env::var("CNA_LLGL_DRIVER").as_deref() {
         Ok("llgl") => DriverKind::Llgl,
         Ok("builtin") => DriverKind::BuiltIn,
-        _ if cfg!(feature = "llgl") => DriverKind::Llgl,
+        _ if cfg!(feature = "llgl") && has_display() => DriverKind::Llgl,
         _ => DriverKind::BuiltIn,
     }
 }
 
-/// A hidden device that holds the lock.
+/// A device that holds the lock.
 pub struct TestDevice {
     device: GraphicsDevice,
+    _window: Option<window::Window>,
     _lock: MutexGuard<'static, ()>,
 }
 
@@ -57,12 +64,28 @@ pub fn extended_device(width: u32, height: u32) -> TestDevice {
 
 pub fn device_with(options: DeviceOptions) -> TestDevice {
     let _lock = lock();
-    TestDevice { device: open(options), _lock }
+    TestDevice { device: open(options), _window: None, _lock }
 }
 
-/// For a test that holds the lock itself. A missing display fails it.
+/// A device that draws into a window that is shown. A missing display fails the test.
+pub fn shown_device(options: DeviceOptions) -> TestDevice {
+    let _lock = lock();
+    let window = window::Window::new(options.size());
+    TestDevice {
+        device: window.open(options).expect("a device should open"),
+        _window: Some(window),
+        _lock,
+    }
+}
+
+/// A hidden device, or with no display a headless one.
+pub fn off_screen(options: DeviceOptions) -> Result<GraphicsDevice> {
+    if has_display() { GraphicsDevice::hidden(options) } else { GraphicsDevice::headless(options) }
+}
+
+/// For a test that holds the lock itself.
 pub fn open(options: DeviceOptions) -> GraphicsDevice {
-    let device = GraphicsDevice::hidden(options.with_vsync(false)).expect("a device should open");
+    let device = off_screen(options).expect("a device should open");
     assert_eq!((device.driver(), device.renderer()), (expected_driver(), Renderer::OpenGl));
     device
 }

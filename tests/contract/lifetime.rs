@@ -74,6 +74,57 @@ fn what_is_dropped_in_use_finishes_its_work_and_is_then_released() -> Result<()>
 }
 
 #[test]
+fn opengl_keeps_no_name_of_anything_that_has_been_dropped() -> Result<()> {
+    let device = &mut *extended_device(3, 1);
+    let kept = VertexBuffer::new(device, &full_quad(0.0, GREEN))?;
+    let mut round = |side: u32| {
+        let everything = Everything::new(device)?;
+        // It leaves its indices in the vertex array of a buffer that stays.
+        let strip = Primitives::new(PrimitiveType::TriangleStrip, &kept);
+        device.draw_primitives(&vertex_colors(), strip.with_indices(&everything.indices))?;
+        let normals = VertexBuffer::new(device, &[Normal([0.0; 3]); 4])?;
+        let streams = Primitives::new(PrimitiveType::TriangleStrip, &kept).with_stream(&normals);
+        device.draw_primitives(&vertex_colors(), streams)?;
+        let cube = RenderTargetCube::new(device, 2, PLAIN.with_samples(4).with_mipmaps(true))?;
+        device.set_render_target(cube.face(CubeMapFace::NegativeY))?;
+        device.set_back_buffer()?;
+        everything.effect.reload(device, None, "out vec4 c; void main() { c = vec4(1); }")?;
+        assert!(ShaderEffect::fragment(device, "void main() { nonsense; }").is_err());
+        device.resize(side, 1)?;
+        device.set_gpu_timing(true)?;
+        device.present()?;
+        everything.use_all(device)?;
+        device.set_back_buffer()?;
+        device.set_gpu_timing(false)?;
+        let during = names::census();
+        drop((everything, normals, cube));
+        device.present()?;
+        device.present().map(|()| (during, names::census()))
+    };
+    // The first round makes the device's own shaders, samplers and streams.
+    let (during, first) = round(4)?;
+    let kinds = |c: names::Census| {
+        [c.buffers, c.vertex_arrays, c.textures, c.framebuffers, c.shaders, c.programs, c.queries]
+    };
+    assert!(kinds(first).iter().zip(kinds(during)).all(|(&after, during)| after < during));
+    assert_eq!(first.stale_vertex_arrays, 0);
+    assert_eq!([round(5)?.1, round(6)?.1], [first; 2]);
+    Ok(())
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+struct Normal([f32; 3]);
+
+impl Vertex for Normal {
+    const DECLARATION: VertexDeclaration = VertexDeclaration::new(&[VertexElement::new(
+        0,
+        VertexElementFormat::Vector3,
+        VertexElementUsage::Normal,
+    )]);
+}
+
+#[test]
 fn a_texture_dropped_while_queued_is_still_drawn() -> Result<()> {
     let mut device = device(2, 1);
     let (a, b) = (target_of(&mut device, 1, 1, GREEN), target_of(&mut device, 1, 1, BLUE));

@@ -192,3 +192,60 @@ fn a_slot_that_the_shader_does_not_write_keeps_its_contents() -> Result<()> {
     assert_eq!([first.data::<Color>(&mut device)?, second.data(&mut device)?], [[GREEN], [BLUE]]);
     Ok(())
 }
+
+#[test]
+fn a_clear_leaves_each_target_its_own_write_mask() -> Result<()> {
+    use ColorWriteChannels as Channels;
+    let device = &mut *device(1, 1);
+    let [a, b] = [(); 2].map(|()| target_of(device, 1, 1, BLACK));
+    let source = "layout(location = 0) out vec4 a; layout(location = 1) out vec4 b;
+        void main() { a = b = vec4(1); }";
+    let both = ShaderEffect::fragment(device, source)?;
+    let masks = [Channels::RED, Channels::GREEN, Channels::NONE, Channels::NONE];
+    let masked = copying()
+        .with_effect(&both)
+        .with_blend(BlendState::OPAQUE.with_color_write_channels(masks));
+    let white = device.white_texture().clone();
+    for (options, expected) in [(copying(), [WHITE, BLUE]), (masked, [Color::MAGENTA, Color::CYAN])]
+    {
+        for _ in 0..3 {
+            device.set_render_targets(&[(&a).into(), (&b).into()])?;
+            device.clear(BLUE)?;
+            draw_sprite(device, options.clone(), &white, glam::Vec2::ZERO)?;
+            device.set_back_buffer()?;
+            device.clear(BLACK)?;
+            assert_eq!([a.data::<Color>(device)?[0], b.data::<Color>(device)?[0]], expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_direction_of_gl_frag_coord_depends_only_on_what_is_drawn_into() -> Result<()> {
+    for open in [device_with, shown_device] {
+        let device = &mut *open(DeviceOptions::new(1, 8));
+        let source =
+            "out vec4 c; void main() { c = vec4(floor(gl_FragCoord.y) / 255.0, 0, 0, 1); }";
+        let (rows, white) = (ShaderEffect::fragment(device, source)?, solid(device, WHITE));
+        let targets = [8, 5].map(|height| target_of(device, 1, height, BLACK));
+        let draw = |device: &mut GraphicsDevice| {
+            draw_sprite(device, copying().with_effect(&rows), &white, Rectangle::new(0, 0, 1, 16))
+        };
+        for step in "tbbtubrbtrb".chars() {
+            if step == 'r' {
+                device.resize(1, device.back_buffer_size().y + 3)?;
+            } else if step == 'b' {
+                draw(device)?;
+                let top = device.back_buffer_size().y - 1;
+                assert_eq!(u32::from(pixel(device, 0, 0).r), top);
+            } else {
+                let target = &targets[usize::from(step == 'u')];
+                device.set_render_target(target)?;
+                draw(device)?;
+                device.set_back_buffer()?;
+                assert_eq!(target.data::<Color>(device)?[1].r, 1);
+            }
+        }
+    }
+    Ok(())
+}

@@ -18,3 +18,5 @@ mod shadows;
 mod stencil;
 mod targets;
 mod volumes;
+
+use common::device_with as multisampled_device;

@@ -3,12 +3,12 @@
 use cna_llgl::glam::vec3;
 use cna_llgl::*;
 
-use crate::common::{self, CORNERS, TestDevice, fill, vertex_colors};
+use crate::common::{CORNERS, TestDevice, fill, vertex_colors};
 use crate::probes::{column, strip};
 
 fn device(width: u32, height: u32) -> TestDevice {
     let options = DeviceOptions::new(width, height).with_profile(Profile::Extended);
-    let device = common::device_with(options.with_samples(4));
+    let device = crate::multisampled_device(options.with_samples(4));
     assert!(device.samples() > 1, "the display has no multisampled visual");
     device
 }

@@ -4,86 +4,22 @@
 
 #[path = "../common/child.rs"]
 mod child;
+mod desktop;
+mod script;
 mod server;
+mod wayland;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use cna_llgl::anyhow::{Result, bail, ensure};
+use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, Key, MouseButton, TimeStep};
 use cna_llgl::glam::{UVec2, Vec2};
-use cna_llgl::{
-    Color, Error, ErrorKind, GraphicsDevice, PresentationMode, Sprite, SpriteBatch, SpriteOptions,
-    Texture2D,
-};
-use server::{User, in_process, on_server};
+use cna_llgl::{Color, ErrorKind, GraphicsDevice, Sprite, SpriteBatch, SpriteOptions, Texture2D};
+use script::*;
+use server::{in_process, on_server};
 use x11rb::protocol::xproto::ConnectionExt as _;
-
-/// A script that waits for longer than this many updates is stuck.
-const MAX_UPDATES: usize = 3000;
-
-/// A step of a script, called each update until it returns `true`.
-type Step<'a> = &'a dyn Fn(&mut Context) -> Result<bool>;
-
-/// Runs steps in turn, then exits. Draws red and green over blue and white, 64x32 in all.
-struct Script<'a> {
-    steps: &'a [Step<'a>],
-    done: usize,
-    updates: usize,
-    quarters: Texture2D,
-}
-
-impl Game for Script<'_> {
-    fn update(&mut self, context: &mut Context) -> Result<()> {
-        self.updates += 1;
-        ensure!(self.updates < MAX_UPDATES, "step {} never finished", self.done);
-        match self.steps.get(self.done) {
-            Some(step) => self.done += usize::from(step(context)?),
-            None => context.exit(),
-        }
-        Ok(())
-    }
-
-    fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
-        device.clear(Color::BLACK)?;
-        let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
-        batch.draw(&self.quarters, Sprite::at(Vec2::ZERO))?;
-        Ok(batch.end()?)
-    }
-}
-
-fn options() -> GameOptions {
-    GameOptions::new("Test", 64, 32)
-        .with_time_step(TimeStep::Fixed(Duration::from_millis(4)))
-        .with_device(|device| device.with_presentation_mode(PresentationMode::Letterbox))
-}
-
-const QUARTERS: [[u8; 3]; 4] = [[255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255]];
-
-fn play(options: GameOptions, steps: &[Step<'_>]) -> Result<()> {
-    game::run(options, |device| {
-        let color = |i: usize| QUARTERS[i / 64 / 16 * 2 + i % 64 / 32];
-        let pixels: Vec<_> = (0..64 * 32).map(color).map(|[r, g, b]| Color::rgb(r, g, b)).collect();
-        let quarters = Texture2D::new(device, 64, 32, &pixels)?;
-        Ok(Script { steps, done: 0, updates: 0, quarters })
-    })
-}
-
-/// Whether the screen shows the picture's corners at these places.
-fn shows(user: &User, [left, top, right, bottom]: [i16; 4]) -> Result<bool> {
-    let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
-    Ok(corners.iter().map(|&(x, y)| user.pixel(x, y)).collect::<Result<Vec<_>>>()? == QUARTERS)
-}
-
-fn done(action: Result<()>) -> Result<bool> {
-    action.map(|()| true)
-}
-
-fn refusal(outcome: Result<()>) -> (ErrorKind, String) {
-    let error = outcome.unwrap_err().downcast::<Error>().unwrap();
-    (error.kind(), error.to_string())
-}
 
 #[test]
 fn the_server_shows_the_presented_picture_and_the_title() -> Result<()> {

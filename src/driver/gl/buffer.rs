@@ -1,12 +1,13 @@
 //! Buffers and vertex arrays.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use glow::HasContext;
 
 use super::created;
 use crate::Result;
-use crate::descriptor::{BufferUsage, Encoding, VertexFormat};
+use crate::descriptor::{BufferUsage, Encoding, IndexShadow, VertexFormat};
 use crate::opengl::{Gl, transfer_format};
 
 pub(super) struct Buffer {
@@ -14,10 +15,13 @@ pub(super) struct Buffer {
     pub usage: BufferUsage,
     /// For a vertex buffer, the array that reads it alone.
     pub array: Option<glow::VertexArray>,
+    /// For an index buffer, its values.
+    pub shadow: Option<RefCell<IndexShadow>>,
 }
 
 impl Buffer {
     pub fn new(gl: &Gl, usage: BufferUsage, data: &[u8]) -> Result<Self> {
+        let shadow = IndexShadow::of(&usage, data)?.map(RefCell::new);
         // SAFETY: the context is current, and `data` has the length that OpenGL is told.
         let name = unsafe {
             let name = created(gl.api.create_buffer())?;
@@ -27,12 +31,13 @@ impl Buffer {
             name
         };
         let array = usage.vertex_format().map(|format| vertex_array(gl, &[(name, format)]));
-        Ok(Self { name, array: array.transpose()?, usage })
+        Ok(Self { name, array: array.transpose()?, usage, shadow })
     }
 
     pub fn write(&self, gl: &Gl, offset_bytes: usize, data: &[u8]) {
         // SAFETY: the context is current, and OpenGL is told the length of `data`.
         unsafe { gl.api.named_buffer_sub_data_u8_slice(self.name, offset_bytes as i32, data) };
+        self.shadow.as_ref().inspect(|shadow| shadow.borrow_mut().write(offset_bytes, data));
     }
 
     pub fn read(&self, gl: &Gl, offset_bytes: usize, data: &mut [u8]) {
@@ -81,6 +86,7 @@ pub(super) fn vertex_array(
             api.bind_vertex_array(Some(array));
             api.vertex_binding_divisor(binding, format.instance_divisor);
         }
+        gl.note_vertex_array(array);
         Ok(array)
     }
 }

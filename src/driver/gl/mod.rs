@@ -1,7 +1,7 @@
-//! The built-in driver: glow over GLX. It sets OpenGL up as LLGL does, so both draw alike.
+//! The built-in driver: glow over a context of our own. It sets OpenGL up as LLGL does, so both draw alike.
 //!
-//! Its context is current for as long as it lives: the [`Claim`] keeps every other context of
-//! ours away, and the driver cannot leave its thread.
+//! Its context is current for as long as it lives: no other context of ours can be made meanwhile,
+//! and the driver cannot leave its thread.
 
 mod buffer;
 mod conv;
@@ -17,7 +17,7 @@ use glow::HasContext;
 
 use self::buffer::Buffer;
 use self::objects::{Object, Pipeline, Query};
-use self::program::Program;
+use self::program::GlProgram;
 use self::target::Target;
 use self::texture::Texture;
 use super::slab::Slab;
@@ -31,21 +31,17 @@ use crate::descriptor::{
     SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
 use crate::error::error;
-use crate::opengl::{Claim, Gl};
-use crate::x11::{GlxContext, Surface};
+use crate::platform::{Context, Surface};
 
 pub(crate) struct GlDriver {
     info: DriverInfo,
     objects: Slab<Object>,
     applied: state::Applied,
     bound: Bound,
-    /// The open pass's target; `None` is the back buffer.
+    /// The open pass's target; `None` is the window.
     target: Option<Target>,
     topology: u32,
-    // These three drop in this order.
-    gl: Gl,
-    context: GlxContext,
-    _claim: Claim,
+    context: Context,
 }
 
 /// What is bound, so that it is not bound again.
@@ -62,22 +58,17 @@ fn created<T>(name: Result<T, String>) -> Result<T> {
 }
 
 impl GlDriver {
-    pub fn new(surface: &Surface, debug: bool) -> Result<Self> {
-        let _claim = Claim::take()?;
-        let context = GlxContext::new(surface)?;
-        // SAFETY: the context is current, and is dropped after `gl` both here and in the driver.
-        let gl = unsafe { Gl::load(debug) }?;
-        gl.set_enabled(glow::TEXTURE_CUBE_MAP_SEAMLESS, true);
+    pub fn new(context: Context) -> Self {
+        let gl = &context.gl;
         // SAFETY: the context is current, and the calls take no pointer.
-        let device_name = unsafe {
+        unsafe {
             gl.api.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
             gl.api.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
             gl.api.active_texture(glow::TEXTURE0 + MAX_TEXTURE_SLOTS as u32);
-            gl.api.get_parameter_string(glow::RENDERER)
-        };
+        }
         let anisotropic = gl.has_extension("GL_EXT_texture_filter_anisotropic");
         let info = DriverInfo {
-            device_name,
+            device_name: gl.adapter_name.clone(),
             max_2d_texture_size: gl.integer(glow::MAX_TEXTURE_SIZE),
             max_3d_texture_size: gl.integer(glow::MAX_3D_TEXTURE_SIZE),
             max_cube_texture_size: gl.integer(glow::MAX_CUBE_MAP_TEXTURE_SIZE),
@@ -90,29 +81,37 @@ impl GlDriver {
             has_compressed_formats: gl.supports(Format::BC1UNorm),
         };
         let (objects, applied, bound) = (Slab::new(), Default::default(), Default::default());
-        Ok(Self { info, objects, applied, bound, target: None, topology: 0, gl, context, _claim })
+        Self { info, objects, applied, bound, target: None, topology: 0, context }
     }
 
     /// Keeps a new object, unless OpenGL failed while making it.
     fn keep(&mut self, object: Object, action: &str) -> Result<Id> {
         // Making a vertex array binds it.
         self.bound.vertices = None;
-        match self.gl.check(action) {
+        match self.context.gl.check(action) {
             Ok(()) => Ok(self.objects.insert(object)),
             Err(error) => {
-                object.delete(&self.gl);
+                object.delete(&self.context.gl);
                 Err(error)
             }
         }
     }
 
     fn size(&self) -> Extent2D {
-        self.target.map_or_else(|| self.context.surface().size(), |target| target.size)
+        self.target.map_or_else(|| self.window().size(), |target| target.size)
     }
 
-    /// OpenGL counts the back buffer's rows from the bottom.
+    fn window(&self) -> &Surface {
+        self.context.surface().expect("a device with no window draws off screen")
+    }
+
+    /// OpenGL counts a window's rows from the bottom.
+    fn is_upright(&self) -> bool {
+        self.target.is_some_and(|target| !target.bottom_up)
+    }
+
     fn first_row(&self, top: f32, height: f32) -> f32 {
-        if self.target.is_some() { top } else { self.size().height as f32 - top - height }
+        if self.is_upright() { top } else { self.size().height as f32 - top - height }
     }
 }
 
@@ -121,7 +120,7 @@ impl Drop for GlDriver {
     /// while its threads still write to it. Deleting a query ends it first.
     fn drop(&mut self) {
         let objects = std::mem::replace(&mut self.objects, Slab::new());
-        objects.into_objects().for_each(|object| object.delete(&self.gl));
+        objects.into_objects().for_each(|object| object.delete(&self.context.gl));
     }
 }
 
@@ -131,7 +130,7 @@ impl Driver for GlDriver {
     }
 
     fn sample_counts(&self, format: Format) -> Vec<u32> {
-        self.gl.sample_counts(format)
+        self.context.gl.sample_counts(format)
     }
 
     fn live_objects(&self) -> usize {
@@ -139,22 +138,26 @@ impl Driver for GlDriver {
     }
 
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id> {
-        self.keep(Object::Buffer(Buffer::new(&self.gl, usage, data)?), "making a buffer")
+        self.keep(Object::Buffer(Buffer::new(&self.context.gl, usage, data)?), "making a buffer")
     }
 
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {
-        self.objects[buffer].buffer().write(&self.gl, offset_bytes, data);
+        self.objects[buffer].buffer().write(&self.context.gl, offset_bytes, data);
         Ok(())
     }
 
     fn read_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &mut [u8]) -> Result<()> {
-        self.objects[buffer].buffer().read(&self.gl, offset_bytes, data);
-        self.gl.check("reading a buffer")
+        self.objects[buffer].buffer().read(&self.context.gl, offset_bytes, data);
+        self.context.gl.check("reading a buffer")
+    }
+
+    fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)> {
+        self.objects[buffer].buffer().shadow.as_ref()?.borrow().bounds(indices)
     }
 
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()> {
         let source = self.objects[source].buffer();
-        self.objects[destination].buffer().copy_from(&self.gl, source, bytes);
+        self.objects[destination].buffer().copy_from(&self.context.gl, source, bytes);
         Ok(())
     }
 
@@ -162,13 +165,15 @@ impl Driver for GlDriver {
         let buffers = buffers.iter().map(|&id| self.objects[id].buffer());
         let streams: Vec<_> =
             buffers.filter_map(|b| Some((b.name, b.usage.vertex_format()?))).collect();
-        let array = buffer::vertex_array(&self.gl, &streams)?;
+        let array = buffer::vertex_array(&self.context.gl, &streams)?;
         self.keep(Object::BufferArray(array), "making a buffer array")
     }
 
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id> {
-        let id =
-            self.keep(Object::Texture(Texture::new(&self.gl, descriptor)?), "making a texture")?;
+        let id = self.keep(
+            Object::Texture(Texture::new(&self.context.gl, descriptor)?),
+            "making a texture",
+        )?;
         if !descriptor.no_initial_data {
             let zeroed =
                 descriptor.write_zeros(|region, zeros| self.write_texture(id, region, zeros));
@@ -178,30 +183,35 @@ impl Driver for GlDriver {
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
-        self.objects[texture].texture().write(&self.gl, region, data);
-        self.gl.check("writing a texture")
+        self.objects[texture].texture().write(&self.context.gl, region, data);
+        self.context.gl.check("writing a texture")
     }
 
     fn read_texture(&mut self, texture: Id, region: &TextureRegion, data: &mut [u8]) -> Result<()> {
-        self.objects[texture].texture().read(&self.gl, region, data);
-        self.gl.check("reading a texture")
+        self.objects[texture].texture().read(&self.context.gl, region, data);
+        self.context.gl.check("reading a texture")
     }
 
     fn generate_mips(&mut self, texture: Id) -> Result<()> {
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.generate_texture_mipmap(self.objects[texture].texture().name) };
+        unsafe {
+            self.context.gl.api.generate_texture_mipmap(self.objects[texture].texture().name)
+        };
         Ok(())
     }
 
     fn create_sampler(&mut self, descriptor: &SamplerDescriptor) -> Result<Id> {
-        self.keep(Object::Sampler(texture::sampler(&self.gl, descriptor)?), "making a sampler")
+        self.keep(
+            Object::Sampler(texture::sampler(&self.context.gl, descriptor)?),
+            "making a sampler",
+        )
     }
 
     fn create_program(
         &mut self,
         source: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError> {
-        let (program, reflection) = Program::new(&self.gl, source)?;
+        let (program, reflection) = GlProgram::new(&self.context.gl, source)?;
         let id = self.keep(Object::Program(program), "linking a program");
         Ok((id.map_err(ProgramError::Other)?, reflection))
     }
@@ -215,37 +225,37 @@ impl Driver for GlDriver {
         let colors: Vec<_> = descriptor.colors.iter().map(image).collect();
         let resolves: Vec<_> = descriptor.resolves.iter().map(image).collect();
         let depth = descriptor.depth_stencil.map(|id| self.objects[id].texture());
-        let target = Target::new(&self.gl, descriptor.size, &colors, &resolves, depth)?;
+        let target = Target::new(&self.context.gl, descriptor, &colors, &resolves, depth)?;
         self.keep(Object::Target(target), "making a render target")
     }
 
     fn create_query(&mut self, query_type: QueryType) -> Result<Id> {
         // SAFETY: the context is current, and the call takes no pointer of ours.
-        let name = created(unsafe { self.gl.api.create_query() })?;
+        let name = created(unsafe { self.context.gl.api.create_query() })?;
         let target = conv::query_target(query_type);
         self.keep(Object::Query(Query { name, target }), "making a query")
     }
 
     fn release(&mut self, object: Id) {
-        self.objects.remove(object).delete(&self.gl);
+        self.objects.remove(object).delete(&self.context.gl);
         self.bound = Bound::default();
     }
 
     fn begin_query(&mut self, query: Id) -> Result<()> {
         let query = self.objects[query].query();
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.begin_query(query.target, query.name) };
+        unsafe { self.context.gl.api.begin_query(query.target, query.name) };
         Ok(())
     }
 
     fn end_query(&mut self, query: Id) -> Result<()> {
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.end_query(self.objects[query].query().target) };
+        unsafe { self.context.gl.api.end_query(self.objects[query].query().target) };
         Ok(())
     }
 
     fn query_result(&mut self, query: Id, wait: bool) -> Result<Option<u64>> {
-        let (api, name) = (&self.gl.api, self.objects[query].query().name);
+        let (api, name) = (&self.context.gl.api, self.objects[query].query().name);
         // SAFETY: the context is current, and no query buffer is bound, so glow's own variable
         // receives the value.
         Ok(unsafe {
@@ -256,13 +266,13 @@ impl Driver for GlDriver {
     }
 
     fn begin_pass(&mut self, target: Option<Id>) -> Result<()> {
-        self.context.surface().check_alive()?;
+        self.context.surface().map_or(Ok(()), Surface::check_alive)?;
         self.target = target.map(|id| *self.objects[id].target());
         let framebuffer = self.target.map(|target| target.framebuffer);
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.bind_framebuffer(glow::DRAW_FRAMEBUFFER, framebuffer) };
-        self.gl.settle_window_size();
-        self.gl.clip_depth_zero_to_one(self.target.is_some());
+        unsafe { self.context.gl.api.bind_framebuffer(glow::DRAW_FRAMEBUFFER, framebuffer) };
+        self.context.gl.settle_window_size();
+        self.context.gl.set_clip_control(self.is_upright(), true);
         let Extent2D { width, height } = self.size();
         self.set_viewport(Viewport::new(0.0, 0.0, width as f32, height as f32))?;
         self.set_scissor(Scissor { x: 0, y: 0, width: width as u16, height: height as u16 })
@@ -270,15 +280,15 @@ impl Driver for GlDriver {
 
     fn end_pass(&mut self) -> Result<()> {
         if let Some(target) = self.target.take().filter(|target| target.resolve.is_some()) {
-            self.applied.unmask(&self.gl);
-            target.resolve(&self.gl);
+            self.applied.unmask(&self.context.gl);
+            target.resolve(&self.context.gl);
         }
         Ok(())
     }
 
     fn clear(&mut self, value: ClearValue) -> Result<()> {
-        self.applied.unmask(&self.gl);
-        let api = &self.gl.api;
+        self.applied.unmask(&self.context.gl);
+        let api = &self.context.gl.api;
         let mut buffers = 0;
         // SAFETY: the context is current, and the calls take no pointer.
         unsafe {
@@ -296,6 +306,7 @@ impl Driver for GlDriver {
             }
             api.clear(buffers);
         }
+        self.context.gl.after_clear();
         Ok(())
     }
 
@@ -303,8 +314,12 @@ impl Driver for GlDriver {
         let Viewport { x, y, width, height, min_depth, max_depth } = viewport;
         // SAFETY: the context is current, and the slice holds the one viewport that is counted.
         unsafe {
-            self.gl.api.viewport_f32_slice(0, 1, &[[x, self.first_row(y, height), width, height]]);
-            self.gl.api.depth_range_f32(min_depth, max_depth);
+            self.context.gl.api.viewport_f32_slice(
+                0,
+                1,
+                &[[x, self.first_row(y, height), width, height]],
+            );
+            self.context.gl.api.depth_range_f32(min_depth, max_depth);
         }
         Ok(())
     }
@@ -312,7 +327,7 @@ impl Driver for GlDriver {
     fn set_scissor(&mut self, Scissor { x, y, width, height }: Scissor) -> Result<()> {
         let y = self.first_row(y.into(), height.into()) as i32;
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.scissor(x.into(), y, width.into(), height.into()) };
+        unsafe { self.context.gl.api.scissor(x.into(), y, width.into(), height.into()) };
         Ok(())
     }
 
@@ -320,40 +335,42 @@ impl Driver for GlDriver {
         let Pipeline { program, state } = &**self.objects[pipeline].pipeline();
         if self.bound.program.replace(*program) != Some(*program) {
             // SAFETY: the context is current, and the call takes no pointer.
-            unsafe { self.gl.api.use_program(Some(self.objects[*program].program().name)) };
+            unsafe { self.context.gl.api.use_program(Some(self.objects[*program].program().name)) };
         }
-        self.applied.apply(&self.gl, state);
+        self.applied.apply(&self.context.gl, state);
         self.topology = conv::topology(state.primitive_topology);
         Ok(())
     }
 
     fn set_stencil_reference(&mut self, reference: u8) -> Result<()> {
-        self.applied.set_stencil_reference(&self.gl, reference);
+        self.applied.set_stencil_reference(&self.context.gl, reference);
         Ok(())
     }
 
     fn set_blend_factor(&mut self, [r, g, b, a]: [f32; 4]) -> Result<()> {
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.blend_color(r, g, b, a) };
+        unsafe { self.context.gl.api.blend_color(r, g, b, a) };
         Ok(())
     }
 
     fn set_uniform(&mut self, index: usize, words: &[u32]) -> Result<()> {
         let program = self.bound.program.expect("a pipeline is set before its uniforms");
-        self.objects[program].program().set_uniform(&self.gl, index, words);
+        self.objects[program].program().set_uniform(&self.context.gl, index, words);
         Ok(())
     }
 
     fn set_constant_buffer(&mut self, index: usize, buffer: Id) -> Result<()> {
         let name = self.objects[buffer].buffer().name;
         // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.gl.api.bind_buffer_base(glow::UNIFORM_BUFFER, index as u32, Some(name)) };
+        unsafe {
+            self.context.gl.api.bind_buffer_base(glow::UNIFORM_BUFFER, index as u32, Some(name))
+        };
         Ok(())
     }
 
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()> {
         if self.bound.textures[index].replace((texture, sampler)) != Some((texture, sampler)) {
-            let (api, unit) = (&self.gl.api, index as u32);
+            let (api, unit) = (&self.context.gl.api, index as u32);
             // SAFETY: the context is current, and the calls take no pointer.
             unsafe {
                 api.bind_texture_unit(unit, Some(self.objects[texture].texture().name));
@@ -364,7 +381,7 @@ impl Driver for GlDriver {
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {
-        let (api, mode) = (&self.gl.api, self.topology);
+        let (api, mode) = (&self.context.gl.api, self.topology);
         let (first, count) = (draw.range.start as i32, draw.range.len() as i32);
         let instances = draw.instances as i32;
         // SAFETY: the context is current. `graphics` has checked that every index and vertex that
@@ -393,21 +410,24 @@ impl Driver for GlDriver {
     }
 
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
-        self.applied.unmask(&self.gl);
-        target::read_back_buffer(&self.gl, self.size(), data)
+        self.applied.unmask(&self.context.gl);
+        target::read_back_buffer(&self.context.gl, self.size(), data)
     }
 
     fn present(&mut self) -> Result<()> {
-        self.context.swap_buffers()
+        self.context.present()?;
+        if self.context.gl.detach_index_buffers() {
+            self.bound.indices = None;
+        }
+        Ok(())
     }
 
     fn resize(&mut self, size: Extent2D) -> Result<()> {
-        self.context.surface().resize(size)?;
-        // Mesa notices a window's new size only at a swap.
-        self.context.swap_buffers()
+        self.window().resize(size)
     }
 
     fn set_vsync(&mut self, enabled: bool) -> bool {
-        self.context.set_swap_interval(enabled.into())
+        self.window().set_swap_interval(enabled.into());
+        self.window().swap_interval().is_some_and(|interval| interval > 0)
     }
 }

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::buffer::Buffer;
-use super::program::Program;
+use super::program::GlProgram;
 use super::target::Target;
 use super::texture::Texture;
 use crate::descriptor::GraphicsState;
@@ -42,7 +42,7 @@ objects! {
     BufferArray(glow::VertexArray) as buffer_array,
     Texture(Texture) as texture,
     Sampler(glow::Sampler) as sampler,
-    Program(Program) as program,
+    Program(GlProgram) as program,
     Pipeline(Box<Pipeline>) as pipeline,
     Target(Target) as target,
     Query(Query) as query,
@@ -62,13 +62,17 @@ impl Object {
         unsafe {
             match self {
                 Self::Buffer(buffer) => {
-                    buffer.array.inspect(|&array| api.delete_vertex_array(array));
+                    buffer.array.inspect(|&array| gl.delete_vertex_array(array));
+                    buffer.shadow.inspect(|_| gl.note_index_buffer_deleted());
                     api.delete_buffer(buffer.name);
                 }
-                Self::BufferArray(array) => api.delete_vertex_array(array),
+                Self::BufferArray(array) => gl.delete_vertex_array(array),
                 Self::Texture(texture) => api.delete_texture(texture.name),
                 Self::Sampler(sampler) => api.delete_sampler(sampler),
-                Self::Program(program) => api.delete_program(program.name),
+                Self::Program(program) => {
+                    gl.stop_using(program.name);
+                    api.delete_program(program.name);
+                }
                 Self::Pipeline(_) => {}
                 Self::Target(target) => {
                     target.resolve.inspect(|&resolve| api.delete_framebuffer(resolve));

@@ -7,12 +7,12 @@ use crate::descriptor::{ProgramReflection, UniformType};
 use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
 use crate::opengl::Gl;
 
-pub(super) struct Program {
+pub(super) struct GlProgram {
     pub name: glow::Program,
     uniforms: Vec<(Option<glow::UniformLocation>, UniformType)>,
 }
 
-impl Program {
+impl GlProgram {
     /// Gives each texture and block the slot of its index in the reflection.
     pub fn new(
         gl: &Gl,

@@ -7,6 +7,7 @@ use super::texture::Texture;
 use super::{conv, created};
 use crate::Result;
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType};
+use crate::driver::{TargetDescriptor, flip_rows};
 use crate::error::ensure;
 use crate::opengl::Gl;
 
@@ -18,6 +19,7 @@ pub(super) struct Target {
     pub framebuffer: glow::Framebuffer,
     pub resolve: Option<glow::Framebuffer>,
     pub size: Extent2D,
+    pub bottom_up: bool,
     color_count: u32,
 }
 
@@ -25,7 +27,7 @@ impl Target {
     /// Leaves the read framebuffer changed.
     pub fn new(
         gl: &Gl,
-        size: Extent2D,
+        &TargetDescriptor { size, bottom_up, .. }: &TargetDescriptor,
         colors: &[Image<'_>],
         resolves: &[Image<'_>],
         depth: Option<&Texture>,
@@ -33,7 +35,7 @@ impl Target {
         let resolve =
             (!resolves.is_empty()).then(|| framebuffer(gl, resolves, None)).transpose()?;
         let framebuffer = framebuffer(gl, colors, depth)?;
-        Ok(Self { framebuffer, resolve, size, color_count: colors.len() as u32 })
+        Ok(Self { framebuffer, resolve, size, bottom_up, color_count: colors.len() as u32 })
     }
 
     /// The scissor test must be off. Leaves both framebuffers changed.
@@ -89,30 +91,24 @@ fn framebuffer(
     }
 }
 
-/// Reads the bound back buffer through a texture, because Mesa's `glReadPixels` takes one sample
-/// of a multisampled window and does not resolve it. The scissor test must be off.
+/// Reads the window by a copy into a texture, as LLGL does. Of a multisampled window, Mesa's
+/// `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer` averages the samples as sRGB.
 pub(super) fn read_back_buffer(gl: &Gl, size: Extent2D, data: &mut [u8]) -> Result<()> {
     let extent = [size.width, size.height, 1];
     let descriptor = TextureDescriptor::new(TextureType::Texture2D, Format::RGBA8UNorm, extent);
     let copy = Texture::new(gl, &descriptor)?;
     let (w, h) = (size.width as i32, size.height as i32);
     let outcome = gl.check("making room to read the back buffer").and_then(|()| {
-        let name = framebuffer(gl, &[(&copy, 0)], None)?;
-        // SAFETY: the context is current, and the calls take no pointer.
+        // SAFETY: the context is current, and the calls take no pointer. Making the texture has
+        // bound it.
         unsafe {
-            let (bits, filter) = (glow::COLOR_BUFFER_BIT, glow::NEAREST);
-            gl.api.blit_named_framebuffer(None, Some(name), 0, 0, w, h, 0, 0, w, h, bits, filter);
-            gl.api.delete_framebuffer(name);
+            gl.api.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
+            gl.api.copy_tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, 0, 0, 0, w, h);
         }
         copy.read(gl, &descriptor.region(0, 0), data);
         gl.check("reading the back buffer")
     });
     Object::Texture(copy).delete(gl);
-
-    // OpenGL has the window's bottom row first.
-    let mut rows = data.chunks_exact_mut(size.width as usize * 4);
-    while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
-        top.swap_with_slice(bottom);
-    }
+    flip_rows(data, size.width as usize * 4);
     outcome
 }

@@ -6,7 +6,7 @@ mod program;
 use std::ops::Range;
 
 use self::objects::Object;
-use self::program::Program;
+use self::program::ShaderPair;
 use super::slab::Slab;
 use super::{
     Attachment, Draw, Driver, DriverInfo, Id, NullDriver, ProgramError, ProgramSource,
@@ -18,8 +18,8 @@ use crate::llgl::{
     AttachmentDescriptor, BufferDescriptor, BufferUsage, ClearValue, ClippingRange, CommandBuffer,
     CommandBufferMode, CommandQueue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
     RenderPassEncoder, RenderSystem, RenderSystemDescriptor, RenderTargetDescriptor,
-    RendererModule, SamplerDescriptor, Scissor, Surface, SwapChain, Texture, TextureDescriptor,
-    TextureRegion, TextureType, Viewport,
+    RendererModule, SamplerDescriptor, Scissor, ScreenOrigin, Surface, SwapChain, Texture,
+    TextureDescriptor, TextureRegion, TextureType, Viewport,
 };
 
 /// Opens LLGL's OpenGL module on `surface`.
@@ -121,6 +121,10 @@ impl Driver for LlglDriver {
         self.system.read_buffer(self.objects[buffer].buffer(), offset_bytes, data)
     }
 
+    fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)> {
+        self.objects[buffer].buffer().index_bounds(indices)
+    }
+
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()> {
         let [destination, source] = [destination, source].map(|id| self.objects[id].buffer());
         self.commands.copy_buffer(destination, 0, source, bytes)
@@ -156,7 +160,7 @@ impl Driver for LlglDriver {
         &mut self,
         source: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError> {
-        let program = Program::new(&self.system, source)?;
+        let program = ShaderPair::new(&self.system, source)?;
         let reflection = program.reflection().clone();
         Ok((self.objects.insert(Object::Program(program)), reflection))
     }
@@ -172,6 +176,10 @@ impl Driver for LlglDriver {
             color_attachments: self.attachments(&descriptor.colors),
             resolve_attachments: self.attachments(&descriptor.resolves),
             depth_stencil_attachment: descriptor.depth_stencil.map(depth),
+            screen_origin: match descriptor.bottom_up {
+                true => ScreenOrigin::LowerLeft,
+                false => ScreenOrigin::UpperLeft,
+            },
         })?;
         Ok(self.objects.insert(Object::Target(target)))
     }
@@ -294,6 +302,7 @@ impl Driver for LlglDriver {
 
     fn set_vsync(&mut self, enabled: bool) -> bool {
         // A window that has gone honours nothing, and the next pass reports it.
-        self.swap_chain.set_vsync_interval(enabled.into()).unwrap_or(false)
+        let asked = self.swap_chain.set_vsync_interval(enabled.into()).is_ok();
+        asked && self.swap_chain.vsync_interval().is_some_and(|interval| interval > 0)
     }
 }

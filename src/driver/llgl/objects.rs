@@ -1,6 +1,6 @@
 //! What an id can name.
 
-use super::program::Program;
+use super::program::ShaderPair;
 use crate::llgl::{Buffer, BufferArray, PipelineState, QueryHeap, RenderTarget, Sampler, Texture};
 
 pub(super) enum Object {
@@ -8,7 +8,7 @@ pub(super) enum Object {
     BufferArray(BufferArray),
     Texture(Texture),
     Sampler(Sampler),
-    Program(Program),
+    Program(ShaderPair),
     Pipeline(PipelineState),
     Target(RenderTarget),
     Query(QueryHeap),
@@ -31,7 +31,7 @@ accessors! {
     buffer: Buffer(Buffer),
     texture: Texture(Texture),
     sampler: Sampler(Sampler),
-    program: Program(Program),
+    program: Program(ShaderPair),
     pipeline: Pipeline(PipelineState),
     target: Target(RenderTarget),
     query: Query(QueryHeap),

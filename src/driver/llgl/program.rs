@@ -10,7 +10,7 @@ use crate::llgl::{
 };
 use crate::{Error, ErrorKind, Result};
 
-pub(super) struct Program {
+pub(super) struct ShaderPair {
     vertex: Shader,
     fragment: Shader,
     /// A pipeline with no layout, which keeps the linked program and its uniforms' values.
@@ -24,7 +24,7 @@ pub(super) fn texture_binding(index: usize) -> u32 {
     2 * index as u32
 }
 
-impl Program {
+impl ShaderPair {
     pub fn new(system: &RenderSystem, source: ProgramSource<'_>) -> Result<Self, ProgramError> {
         let blame = |stage: fn(String) -> ProgramError| {
             move |error: Error| match error.kind() {

@@ -130,10 +130,10 @@ impl GraphicsDevice {
         })
     }
 
-    /// `None` is the back buffer.
+    /// What a pass on these targets, or with none on the back buffer, is begun with.
     pub(super) fn framebuffer(&mut self, targets: &[RenderTargetBinding]) -> Result<Option<Id>> {
         if targets.is_empty() {
-            return Ok(None);
+            return Ok(self.back_buffer_target());
         }
         let id = cached(&mut self.caches.framebuffers, RenderTargetBinding::key(targets), || {
             let descriptor = RenderTargetBinding::describe(targets);
@@ -158,12 +158,11 @@ impl GraphicsDevice {
         arrays.retain(|key, _| key.iter().flatten().all(lives));
         framebuffers.retain(|key, _| key.iter().flatten().all(|(id, _)| lives(id)));
         last_samplers.fill(None);
-        // That has queued what was built on the dropped objects. Both drivers keep the parts of
-        // an object for as long as they need them, so the order is free.
-        for _ in 0..2 {
-            dropped.drain(..).for_each(|id| self.driver.release(id));
-            self.queue.swap(dropped);
-        }
+        dropped.drain(..).for_each(|id| self.driver.release(id));
+        // Leaving the caches has queued what was built on the dropped objects. Both drivers keep
+        // the parts of an object for as long as they need them, so it may go second.
+        self.queue.swap(dropped);
+        dropped.drain(..).for_each(|id| self.driver.release(id));
         Ok(())
     }
 }

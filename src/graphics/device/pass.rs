@@ -1,10 +1,10 @@
 //! Binding render targets, and the driver's pass, which begins when something needs it.
 
 use super::GraphicsDevice;
-use super::frame::DISCARDED;
+use super::clear::DISCARDED;
 use crate::Result;
 use crate::descriptor::ClearValue;
-use crate::driver::{Id, MAX_TEXTURE_SLOTS};
+use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
 use crate::error::ensure;
 use crate::graphics::presentation::Canvas;
 use crate::graphics::{
@@ -116,10 +116,20 @@ impl GraphicsDevice {
         target: RenderTargetBinding,
     ) -> Result<()> {
         let framebuffer = self.framebuffer(&[target])?;
+        let zeros = ClearValue { color: Some([0.0; 4]), ..DISCARDED };
+        self.in_own_pass(framebuffer, |driver| driver.clear(zeros))
+    }
+
+    /// Runs `work` in a pass of its own, whatever is bound.
+    pub(super) fn in_own_pass(
+        &mut self,
+        target: Option<Id>,
+        work: impl FnOnce(&mut dyn Driver) -> Result<()>,
+    ) -> Result<()> {
         self.end_pass()?;
-        self.driver.begin_pass(framebuffer)?;
-        let cleared = self.driver.clear(ClearValue { color: Some([0.0; 4]), ..DISCARDED });
-        self.driver.end_pass().and(cleared)
+        self.driver.begin_pass(target)?;
+        let outcome = work(&mut *self.driver);
+        self.driver.end_pass().and(outcome)
     }
 
     pub(super) fn canvas(&self) -> Canvas {

@@ -8,7 +8,7 @@ use crate::Result;
 use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::driver::{Draw, Id};
 use crate::error::zeros;
-use crate::graphics::geometry::{Extent, IndexData, IndexStorage, Layout, VertexData};
+use crate::graphics::geometry::{Extent, IndexData, Layout, VertexData, index_usage};
 use crate::graphics::{Handle, Primitives, VertexSource};
 
 const LEAST_BYTES: usize = 1 << 18;
@@ -53,9 +53,7 @@ impl GraphicsDevice {
         let from = |start: u32| start..start + extent.range.len() as u32;
         let (indices, range) = match primitives.indices {
             None => (None, from(extent.range.start.wrapping_add_signed(shift))),
-            Some(IndexData::Buffer(storage)) => {
-                (Some(storage.buffer.id(self)?), extent.range.clone())
-            }
+            Some(IndexData::Buffer(storage)) => (Some(storage.id(self)?), extent.range.clone()),
             Some(IndexData::Slice(bytes, size)) => {
                 let (id, first) =
                     self.append(Content::Indices(size), bytes, size, &extent.range)?;
@@ -111,28 +109,29 @@ impl GraphicsDevice {
 
     /// Finds room for `length` bytes, which are whole items.
     fn reserve(&mut self, content: Content, length: usize, at_start: bool) -> Result<(Id, usize)> {
-        let rings = &mut self.streams.0;
-        let index = match rings.iter().position(|ring| ring.content == content) {
-            Some(index) if rings[index].size_bytes >= length => index,
-            small => {
-                let (usage, item_bytes) = match content {
-                    Content::Vertices(layout) => {
-                        (BufferUsage::Vertex(layout.native()?), layout.stride_bytes)
-                    }
-                    Content::Indices(size) => (IndexStorage::usage(size), size),
-                };
-                let size_bytes =
-                    (length * 2).clamp(LEAST_BYTES, MAX_BUFFER_BYTES) / item_bytes * item_bytes;
-                let buffer = self.queue.own(self.driver.create_buffer(usage, &zeros(size_bytes)?)?);
-                small.map(|index| rings.swap_remove(index));
-                rings.push(Ring { content, buffer, size_bytes, used_bytes: 0 });
-                rings.len() - 1
-            }
-        };
-        let ring = &mut rings[index];
+        let serves = |ring: &Ring| ring.content == content && ring.size_bytes >= length;
+        if !self.streams.0.iter().any(serves) {
+            let ring = self.new_ring(content, length)?;
+            self.streams.0.retain(|old| old.content != content);
+            self.streams.0.push(ring);
+        }
+        let ring = self.streams.0.iter_mut().find(|ring| serves(ring)).expect("one has been made");
         let fits = !at_start && ring.used_bytes + length <= ring.size_bytes;
         let offset_bytes = if fits { ring.used_bytes } else { 0 };
         ring.used_bytes = offset_bytes + length;
         Ok((ring.buffer.id(), offset_bytes))
+    }
+
+    fn new_ring(&mut self, content: Content, length: usize) -> Result<Ring> {
+        let (usage, item_bytes) = match content {
+            Content::Vertices(layout) => {
+                (BufferUsage::Vertex(layout.native()?), layout.stride_bytes)
+            }
+            Content::Indices(size) => (index_usage(size), size),
+        };
+        let size_bytes =
+            (length * 2).clamp(LEAST_BYTES, MAX_BUFFER_BYTES) / item_bytes * item_bytes;
+        let buffer = self.queue.own(self.driver.create_buffer(usage, &zeros(size_bytes)?)?);
+        Ok(Ring { content, buffer, size_bytes, used_bytes: 0 })
     }
 }

@@ -1,16 +1,14 @@
 //! Vertex and index buffers.
 
-use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::rc::Rc;
 
 use bytemuck::Pod;
 
 use super::{Inputs, Layout, Vertex};
 use crate::Result;
-use crate::descriptor::{BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES};
+use crate::descriptor::{BufferUsage, Format, MAX_BUFFER_BYTES};
 use crate::driver::Id;
 use crate::error::{bail, ensure, zeros};
 use crate::graphics::{GraphicsDevice, Handle};
@@ -184,42 +182,15 @@ pub(super) fn checked_bounds<I: IndexElement>(indices: &[I]) -> Result<(u32, u32
     Ok((low.into(), high.into()))
 }
 
-pub(in crate::graphics) struct IndexStorage {
-    pub buffer: BufferStorage,
-    shadow: RefCell<IndexShadow>,
-    /// The range that was last drawn and its bounds, as four numbers.
-    last: Cell<Option<[u32; 4]>>,
-}
-
-impl IndexStorage {
-    pub fn usage(index_bytes: usize) -> BufferUsage {
-        BufferUsage::Index(if index_bytes == 2 { Format::R16UInt } else { Format::R32UInt })
-    }
-
-    /// The lowest and highest index in a range, which is not empty.
-    #[inline]
-    pub fn bounds(&self, Range { start, end }: Range<u32>) -> (u32, u32) {
-        if let Some([.., low, high]) = self.last.get().filter(|last| last[..2] == [start, end]) {
-            return (low, high);
-        }
-        let bounds = self.shadow.borrow().bounds(start as usize..end as usize);
-        let (low, high) = bounds.expect("no index is the restart value");
-        self.last.set(Some([start, end, low, high]));
-        (low, high)
-    }
-}
-
-impl fmt::Debug for IndexStorage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} indices", self.buffer.count)
-    }
+pub(in crate::graphics) fn index_usage(index_bytes: usize) -> BufferUsage {
+    BufferUsage::Index(if index_bytes == 2 { Format::R16UInt } else { Format::R32UInt })
 }
 
 /// Indices on the GPU. Clones share them, and it can be refilled as a [`VertexBuffer`] can.
 ///
 /// A copy stays in memory, so that every draw can be checked against its vertices.
 #[derive(Clone, Debug)]
-pub struct IndexBuffer<I>(pub(super) Rc<IndexStorage>, PhantomData<I>);
+pub struct IndexBuffer<I>(pub(super) Rc<BufferStorage>, PhantomData<I>);
 
 impl<I: IndexElement> IndexBuffer<I> {
     /// A buffer that holds `indices`.
@@ -231,11 +202,7 @@ impl<I: IndexElement> IndexBuffer<I> {
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
     pub fn new(device: &mut GraphicsDevice, indices: &[I]) -> Result<Self> {
         checked_bounds(indices)?;
-        let usage = IndexStorage::usage(size_of::<I>());
-        let buffer = BufferStorage::new(device, usage, indices, INDICES)?;
-        let mut shadow = IndexShadow::new(indices.len(), size_of::<I>());
-        shadow.write(0, bytemuck::cast_slice(indices));
-        let storage = IndexStorage { buffer, shadow: RefCell::new(shadow), last: Cell::new(None) };
+        let storage = BufferStorage::new(device, index_usage(size_of::<I>()), indices, INDICES)?;
         Ok(Self(Rc::new(storage), PhantomData))
     }
 
@@ -249,9 +216,13 @@ impl<I: IndexElement> IndexBuffer<I> {
         Self::new(device, &zeros(count as usize)?)
     }
 
+    pub(crate) fn belongs_to(&self, device: &GraphicsDevice) -> bool {
+        self.0.id(device).is_ok()
+    }
+
     /// How many indices it holds.
     pub fn index_count(&self) -> u32 {
-        self.0.buffer.count
+        self.0.count
     }
 
     /// Replaces indices from `start_index` on. Earlier draws keep the old data.
@@ -267,11 +238,7 @@ impl<I: IndexElement> IndexBuffer<I> {
         indices: &[I],
     ) -> Result<()> {
         checked_bounds(indices)?;
-        self.0.buffer.write(device, start_index, indices)?;
-        let offset_bytes = start_index as usize * size_of::<I>();
-        self.0.shadow.borrow_mut().write(offset_bytes, bytemuck::cast_slice(indices));
-        self.0.last.set(None);
-        Ok(())
+        self.0.write(device, start_index, indices)
     }
 
     /// Reads the indices back from the GPU.
@@ -280,6 +247,6 @@ impl<I: IndexElement> IndexBuffer<I> {
     ///
     /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<I>> {
-        self.0.buffer.read(device)
+        self.0.read(device)
     }
 }

@@ -3,11 +3,9 @@
 use bytemuck::Pod;
 
 use crate::Result;
-use crate::descriptor::{Format, VertexAttribute, VertexFormat};
+use crate::descriptor::{Format, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat};
 use crate::error::{ensure, error};
 use crate::graphics::state::translated;
-
-const MAX_STRIDE_BYTES: usize = 2048;
 
 /// The name that puts a shader's input at each location.
 pub(crate) const ATTRIBUTE_NAMES: [&str; 16] = [

@@ -5,7 +5,7 @@ mod declaration;
 mod primitives;
 mod vertex_types;
 
-pub(super) use buffer::{BufferStorage, IndexStorage};
+pub(super) use buffer::{BufferStorage, index_usage};
 pub use buffer::{IndexBuffer, IndexElement, VertexBuffer};
 pub(crate) use declaration::{ATTRIBUTE_NAMES, Inputs, Layout};
 pub use declaration::{

@@ -3,11 +3,9 @@
 use std::ops::Range;
 
 use super::buffer::checked_bounds;
-use super::{
-    BufferStorage, IndexBuffer, IndexElement, IndexStorage, Inputs, Layout, Vertex, VertexBuffer,
-};
+use super::{BufferStorage, IndexBuffer, IndexElement, Inputs, Layout, Vertex, VertexBuffer};
 use crate::Result;
-use crate::descriptor::PrimitiveTopology;
+use crate::descriptor::{PrimitiveTopology, check_range, indexed_vertices};
 use crate::error::ensure;
 use crate::graphics::state::translated;
 use crate::graphics::{Capability, GraphicsDevice};
@@ -111,7 +109,7 @@ impl VertexSource<'_> {
 
 #[derive(Clone, Copy, Debug)]
 pub(in crate::graphics) enum IndexData<'a> {
-    Buffer(&'a IndexStorage),
+    Buffer(&'a BufferStorage),
     /// The bytes, and the size of an index.
     Slice(&'a [u8], usize),
 }
@@ -149,7 +147,7 @@ impl IndexData<'_> {
     #[inline]
     fn count(self, device: &GraphicsDevice) -> Result<u32> {
         match self {
-            Self::Buffer(storage) => storage.buffer.id(device).map(|_| storage.buffer.count),
+            Self::Buffer(storage) => storage.id(device).map(|_| storage.count),
             Self::Slice([], _) => Ok(0),
             Self::Slice(bytes, size) => {
                 BufferStorage::check_count(bytes.len() / size, size, "indices")
@@ -158,10 +156,13 @@ impl IndexData<'_> {
     }
 
     #[inline]
-    fn bounds(self, range: Range<u32>) -> Result<(u32, u32)> {
+    fn bounds(self, device: &GraphicsDevice, range: Range<u32>) -> Result<(u32, u32)> {
         let items = range.start as usize..range.end as usize;
         match self {
-            Self::Buffer(storage) => Ok(storage.bounds(range)),
+            Self::Buffer(storage) => {
+                let bounds = device.driver.index_bounds(storage.id(device)?, range);
+                Ok(bounds.expect("no index is the restart value"))
+            }
             Self::Slice(bytes, 2) => checked_bounds::<u16>(&bytemuck::cast_slice(bytes)[items]),
             Self::Slice(bytes, _) => checked_bounds::<u32>(&bytemuck::cast_slice(bytes)[items]),
         }
@@ -258,12 +259,8 @@ impl<'a> Primitives<'a> {
             None => ("vertices", vertex_count),
         };
         let range @ Range { start, end } = self.range.clone().unwrap_or(0..count);
-        ensure!(
-            start <= end && end <= count,
-            OutOfRange,
-            "{items} {start}..{end} are not among the {count} that there are"
-        );
-        let (kind, base) = (self.primitive_type, i64::from(self.base_vertex));
+        check_range(items, &range, count)?;
+        let (kind, base) = (self.primitive_type, self.base_vertex);
         ensure!(
             kind.is_whole(end - start),
             InvalidArgument,
@@ -272,14 +269,8 @@ impl<'a> Primitives<'a> {
         );
         let vertices = match self.indices {
             Some(indices) if start < end => {
-                let (low, high) = indices.bounds(range.clone())?;
-                for index in [low, high] {
-                    ensure!(
-                        (0..vertex_count.into()).contains(&(base + i64::from(index))),
-                        OutOfRange,
-                        "index {index} with base vertex {base} is outside the {vertex_count} vertices"
-                    );
-                }
+                let bounds @ (_, high) = indices.bounds(device, range.clone())?;
+                let vertices = indexed_vertices(bounds, base, vertex_count)?;
                 // Drivers add the two as 32-bit numbers, after a stream's offset has joined the base.
                 ensure!(
                     high < 1 << 30,
@@ -287,7 +278,7 @@ impl<'a> Primitives<'a> {
                     "index {high} is past the limit of {}",
                     (1 << 30) - 1
                 );
-                (base + i64::from(low)) as u32..(base + i64::from(high)) as u32 + 1
+                vertices
             }
             Some(_) => 0..0,
             None => {

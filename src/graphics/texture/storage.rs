@@ -48,8 +48,6 @@ pub(crate) struct Storage {
     pub(in crate::graphics) is_bound: Cell<bool>,
     /// Whether a multisampled image is resolved into it, which would undo any upload.
     pub(super) is_resolved_into: Cell<bool>,
-    /// Its place in the list of the sprite batch that last drew it.
-    pub batch_index: Cell<u32>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
     blocks: RefCell<Vec<Vec<u8>>>,
 }
@@ -105,9 +103,14 @@ impl Storage {
             format,
             is_bound: Cell::new(false),
             is_resolved_into: Cell::new(false),
-            batch_index: Cell::new(0),
             blocks: RefCell::new(blocks),
         }))
+    }
+
+    /// A small number that no other live texture of its device has.
+    #[inline]
+    pub fn number(&self) -> usize {
+        self.handle.id().number()
     }
 
     /// The id, if the texture can be used other than as a target.

@@ -349,6 +349,6 @@ impl RenderTargetBinding {
         };
         let size = Extent2D::new(set[0].size().x, set[0].size().y);
         let depth_stencil = set[0].target.depth.as_ref().map(|depth| depth.handle.id());
-        TargetDescriptor { size, colors, resolves, depth_stencil }
+        TargetDescriptor { size, colors, resolves, depth_stencil, bottom_up: false }
     }
 }

@@ -103,6 +103,7 @@ impl CommandBuffer {
             this.bound.blend_factor = state.blend.blend_factor;
         } else {
             ensure!(this.pass.is_none(), InvalidOperation, "compute cannot run in a render pass");
+            this.unbind_independent_blend();
         }
         let (bound, interface) = (&mut this.bound, pipeline.interface());
         bound.heap = None;
@@ -220,7 +221,7 @@ impl CommandBuffer {
         self.record()?.set_uniforms(first as usize, words)
     }
 
-    /// Binds one vertex buffer. A shader input that it does not supply reads (0, 0, 0, 1).
+    /// Binds one vertex buffer. A shader input that it does not supply has an unspecified value.
     ///
     /// # Errors
     ///
@@ -263,11 +264,6 @@ impl CommandBuffer {
             let _previous = this.bound.indices.replace(buffer.clone());
             this.apply_indices();
             this.keep(buffer);
-            if this.live {
-                this.context().index_buffer.set(Some(buffer.0.object.native.clone()));
-            } else {
-                this.recording.last_index_buffer = Some(buffer.clone());
-            }
         }
         Ok(())
     }
@@ -334,6 +330,29 @@ impl Recorder {
                 ffi::set_stencil_reference(self.raw(), self.bound.stencil_reference.into());
             }
             self.apply_sample_mask(state.blend.sample_mask);
+        }
+    }
+
+    /// After a clear of colour, LLGL restores one attachment's write mask to them all. So blending
+    /// that is independent gives way first, to a plain pipeline of the same program. Returns whether
+    /// it did. It must also do so when the buffer ends, since the next one's clear cannot know.
+    pub(super) fn unbind_independent_blend(&self) -> bool {
+        let independent = |pipeline: &&PipelineState| {
+            pipeline.0.state.as_ref().is_some_and(|state| state.blend.independent_blend_enabled)
+        };
+        let Some(pipeline) = self.bound.pipeline.as_ref().filter(independent) else { return false };
+        // SAFETY: the buffer is recording, and the pipeline that is held holds this one.
+        unsafe { ffi::set_pipeline_state(self.raw(), pipeline.0.program.plain_pipeline()) };
+        true
+    }
+
+    /// Runs a command that clears, and keeps what is bound.
+    pub(super) fn clearing(&self, clear: impl FnOnce()) {
+        let unbound = self.unbind_independent_blend();
+        clear();
+        if unbound {
+            self.apply_pipeline();
+            self.apply_resources();
         }
     }
 

@@ -15,7 +15,6 @@ pub(super) struct Recording {
     /// Every handle that a command names.
     pub kept: Vec<Box<dyn Any>>,
     pub indexed_draws: Vec<IndexedDraw>,
-    pub last_index_buffer: Option<Buffer>,
     /// In the order of their passes.
     pub swap_chains: Vec<SwapChain>,
     /// Whether a pass runs on whichever window the context is on at submission.
@@ -73,9 +72,6 @@ impl CommandBuffer {
         let submitted = unsafe { ffi::submit(context.raw(), this.raw()) };
         if let Some(swap_chain) = recording.swap_chains.last() {
             swap_chain.note_current();
-        }
-        if let Some(buffer) = &recording.last_index_buffer {
-            context.index_buffer.set(Some(buffer.0.object.native.clone()));
         }
         for (heap, query) in &recording.queries {
             heap.0.ended[*query as usize].set(true);

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::bindings::Vertices;
 use super::deferred::IndexedDraw;
 use super::{CommandBuffer, Recorder, RenderPassEncoder};
+use crate::descriptor::check_range;
 use crate::error::{bail, ensure, error};
 use crate::llgl::vertex_input::VertexInput;
 use crate::llgl::{PipelineState, Resource, ffi};
@@ -23,11 +24,7 @@ impl RenderPassEncoder {
     pub fn draw(&self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
         let this = self.record()?;
         let Some(count) = this.check_draw(&vertices, &instances)? else { return Ok(()) };
-        ensure!(
-            vertices.end <= count,
-            OutOfRange,
-            "vertices {vertices:?} are not among the {count} that are bound"
-        );
+        check_range("vertices", &vertices, count)?;
         this.wait_for_stores();
         let (length, copies) = (vertices.len() as u32, instances.len() as u32);
         // SAFETY: all that the pipeline reads is bound and held, and the ranges are inside it.

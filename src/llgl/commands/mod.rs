@@ -230,6 +230,7 @@ impl Recorder {
     }
 
     fn finish(&mut self) {
+        self.unbind_independent_blend();
         // SAFETY: the buffer is recording, and outside a pass.
         unsafe { ffi::end(self.raw()) };
         self.apply_sample_mask(u32::MAX);
@@ -253,6 +254,7 @@ impl Drop for Recorder {
         }
         (0..self.queries.len()).for_each(|channel| self.end_query(channel));
         if self.phase == Phase::Recording {
+            self.unbind_independent_blend();
             self.apply_sample_mask(u32::MAX);
             self.context().recording.set(false);
         }

@@ -11,7 +11,7 @@ use crate::descriptor::{
 use crate::error::{bail, ensure};
 use crate::llgl::render_pass::native_clear_value;
 use crate::llgl::render_target::TargetFormats;
-use crate::llgl::{RenderPass, RenderTarget, SwapChain, Texture, ffi};
+use crate::llgl::{ClippingRange, RenderPass, RenderTarget, ScreenOrigin, SwapChain, Texture, ffi};
 
 /// The farthest that a viewport may reach from the origin. OpenGL promises no more.
 const MAX_VIEWPORT: f32 = 32767.0;
@@ -62,6 +62,12 @@ impl PassTarget {
         }
     }
 
+    /// Whether it is textures that LLGL takes for upright, and that are not.
+    fn is_bottom_up(&self) -> bool {
+        let lower_left = |t: &RenderTarget| t.descriptor().screen_origin == ScreenOrigin::LowerLeft;
+        matches!(self, Self::RenderTarget(target) if lower_left(target))
+    }
+
     fn whole(&self) -> [i32; 4] {
         let Extent2D { width, height } = self.resolution();
         [0, 0, width as i32, height as i32]
@@ -97,6 +103,8 @@ impl CommandBuffer {
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside another pass.
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed. Drawing into
     ///   textures needs the window of the swap chain that was used last.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred buffer, for a target whose
+    ///   origin is [`ScreenOrigin::LowerLeft`].
     pub fn begin_render_pass(&self, target: impl Into<PassTarget>) -> Result<RenderPassEncoder> {
         self.begin_pass(target.into(), None, &[])
     }
@@ -130,6 +138,11 @@ impl CommandBuffer {
     ) -> Result<RenderPassEncoder> {
         let mut this = self.record()?;
         ensure!(this.pass.is_none(), InvalidOperation, "a render pass is already open");
+        ensure!(
+            this.is_immediate() || !target.is_bottom_up(),
+            Unsupported,
+            "a deferred command buffer cannot draw into a target whose origin is LowerLeft"
+        );
         match &target {
             PassTarget::SwapChain(swap_chain) => swap_chain.surface().check_alive()?,
             PassTarget::RenderTarget(_) if this.live => this.context().check_window()?,
@@ -137,7 +150,9 @@ impl CommandBuffer {
         }
         let raw_pass = render_pass.map_or(null_mut(), |pass| pass.0.object.raw());
         // SAFETY: the window is alive, the values are at most 8, and the target and pass are held.
-        unsafe { ffi::begin_render_pass(this.raw(), target.raw(), raw_pass, values) };
+        this.clearing(|| unsafe {
+            ffi::begin_render_pass(this.raw(), target.raw(), raw_pass, values)
+        });
         match &target {
             PassTarget::SwapChain(swap_chain) if this.live => swap_chain.note_current(),
             PassTarget::SwapChain(swap_chain) => {
@@ -160,9 +175,11 @@ impl CommandBuffer {
 
         let scissor @ [.., width, height] = target.whole();
         let viewport = Viewport::new(0.0, 0.0, width as f32, height as f32);
-        this.apply_viewport(viewport);
-        this.apply_scissor(scissor);
         this.pass = Some(OpenPass { target, viewport, scissor });
+        this.apply_pass();
+        if render_pass.is_some() {
+            this.after_clear();
+        }
         Ok(RenderPassEncoder(Self(self.0.clone())))
     }
 }
@@ -191,7 +208,8 @@ impl RenderPassEncoder {
             | i64::from(value.depth.is_some()) << 1
             | i64::from(value.stencil.is_some()) << 2;
         // SAFETY: the buffer is inside a pass.
-        unsafe { ffi::clear(this.raw(), flags, &native) };
+        this.clearing(|| unsafe { ffi::clear(this.raw(), flags, &native) });
+        this.after_clear();
         Ok(())
     }
 
@@ -312,19 +330,59 @@ impl Recorder {
         self.apply_scissor(self.open_pass().target.whole());
         // SAFETY: the buffer is inside a pass, whose target is held.
         unsafe { ffi::end_render_pass(self.raw()) };
+        self.set_origin_of_bottom_up_target(ScreenOrigin::UpperLeft);
     }
 
     pub(super) fn enter_pass_again(&self) {
-        let Some(OpenPass { target, viewport, scissor }) = &self.pass else { return };
-        self.leave_pass();
+        if self.pass.is_some() {
+            self.leave_pass();
+            self.resume_pass();
+        }
+    }
+
+    /// See `Gl::after_clear`. A deferred buffer cannot record that, so it visits another target.
+    fn after_clear(&self) {
+        let Some(gl) = self.context().gl() else { return };
+        if self.live {
+            gl.after_clear();
+        } else if gl.forgets_framebuffer_at_clear() {
+            self.leave_pass();
+            self.context().visit_spare_target(self.raw());
+            self.resume_pass();
+        }
+    }
+
+    fn resume_pass(&self) {
+        let target = &self.open_pass().target;
         // SAFETY: the target is held, and if it is a swap chain then it is the current one.
         unsafe { ffi::begin_render_pass(self.raw(), target.raw(), null_mut(), &[]) };
-        self.apply_viewport(*viewport);
-        self.apply_scissor(*scissor);
+        self.apply_pass();
+    }
+
+    fn apply_pass(&self) {
+        self.set_origin_of_bottom_up_target(ScreenOrigin::LowerLeft);
+        self.apply_viewport(self.open_pass().viewport);
+        self.apply_scissor(self.open_pass().scissor);
+    }
+
+    /// LLGL remembers that it has set the upper left for every render target.
+    fn set_origin_of_bottom_up_target(&self, origin: ScreenOrigin) {
+        let context = self.context();
+        if let Some(gl) = context.gl().filter(|_| self.open_pass().target.is_bottom_up()) {
+            let zero_to_one = context.descriptor.clipping_range == ClippingRange::ZeroToOne;
+            gl.set_clip_control(origin == ScreenOrigin::UpperLeft, zero_to_one);
+        }
+    }
+
+    /// The row that LLGL must be given for a rectangle's top.
+    fn first_row(&self, top: f32, height: f32) -> f32 {
+        let target = &self.open_pass().target;
+        if target.is_bottom_up() { target.resolution().height as f32 - top - height } else { top }
     }
 
     fn apply_viewport(&self, viewport: Viewport) {
         let Viewport { x, y, width, height, min_depth, max_depth } = viewport;
+        let y = self.first_row(y, height);
         // LLGL truncates a lone viewport to integers, but not an array of them.
         let copies =
             if [x, y, width, height].iter().all(|&n| n == n as i32 as f32) { 1 } else { 2 };
@@ -334,8 +392,9 @@ impl Recorder {
         };
     }
 
-    fn apply_scissor(&self, scissor: [i32; 4]) {
+    fn apply_scissor(&self, [x, y, width, height]: [i32; 4]) {
+        let y = self.first_row(y as f32, height as f32) as i32;
         // SAFETY: the buffer is recording.
-        unsafe { ffi::set_scissor(self.raw(), scissor) };
+        unsafe { ffi::set_scissor(self.raw(), [x, y, width, height]) };
     }
 }

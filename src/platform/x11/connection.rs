@@ -2,6 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, CString, c_char, c_int};
+#[cfg(feature = "llgl")]
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use x11_dl::glx::Glx;
@@ -44,6 +46,17 @@ unsafe extern "C" fn record_error(
     0
 }
 
+/// The display that windows open on.
+pub fn default_display_name() -> Result<String> {
+    let name = std::env::var("DISPLAY").unwrap_or_default();
+    ensure!(
+        !name.is_empty(),
+        Surface,
+        "there is no X display: DISPLAY is not set (GraphicsDevice::headless needs none)"
+    );
+    Ok(name)
+}
+
 /// A connection that stays open for the life of the process.
 ///
 /// Closing one before OpenGL has let go of it crashes, and a server that loses its last client
@@ -53,6 +66,9 @@ pub(super) struct Connection {
     pub glx: &'static Glx,
     pub display: *mut Display,
     pub name: String,
+    /// Whether an OpenGL 4.5 context has been seen to work on it.
+    #[cfg(feature = "llgl")]
+    pub gives_contexts: AtomicBool,
 }
 
 // SAFETY: after `XInitThreads`, Xlib locks a display in every call.
@@ -63,37 +79,32 @@ impl Connection {
     pub fn open(name: Option<String>) -> Result<&'static Self> {
         static OPEN: Mutex<Vec<&Connection>> = Mutex::new(Vec::new());
 
-        let name = name.or_else(|| std::env::var("DISPLAY").ok()).unwrap_or_default();
-        ensure!(!name.is_empty(), Surface, "there is no X display: DISPLAY is not set");
+        let name = name.map_or_else(default_display_name, Ok)?;
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(connection) = open.iter().find(|connection| connection.name == name) {
             return Ok(connection);
         }
 
-        let xlib = &libraries()?.xlib;
+        let Libraries { xlib, glx } = libraries()?;
         let c_name = CString::new(name.as_str()).expect("the name came from a C string");
         // SAFETY: `c_name` is a C string.
         let display = unsafe { (xlib.XOpenDisplay)(c_name.as_ptr()) };
         ensure!(!display.is_null(), Surface, "cannot open X display {name:?}");
-        // SAFETY: `display` has just been opened, and is never closed.
-        let connection = Box::leak(Box::new(unsafe { Self::adopt(display, name) }?));
-        open.push(connection);
-        Ok(connection)
-    }
-
-    /// Takes over the errors of `display`. The hooks are per connection, so a toolkit's
-    /// process-wide handler is left alone.
-    ///
-    /// # Safety
-    ///
-    /// `display` must stay open for as long as the result is used.
-    pub unsafe fn adopt(display: *mut Display, name: String) -> Result<Self> {
-        let Libraries { xlib, glx } = libraries()?;
+        // The hooks are per connection, so a toolkit's process-wide handler is left alone.
         for code in 1..=255 {
             // SAFETY: the display is open, and Xlib's table has 256 entries.
             unsafe { (xlib.XESetWireToError)(display, code, Some(record_error)) };
         }
-        Ok(Self { xlib, glx, display, name })
+        let connection = Box::leak(Box::new(Self {
+            xlib,
+            glx,
+            display,
+            name,
+            #[cfg(feature = "llgl")]
+            gives_contexts: AtomicBool::new(false),
+        }));
+        open.push(connection);
+        Ok(connection)
     }
 
     /// Runs `requests`, waits for the server, and returns the name of the first X error.

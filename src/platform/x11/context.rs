@@ -1,18 +1,18 @@
-//! A GLX context, for the built-in driver.
+//! GLX contexts.
 
-use std::ffi::{CStr, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr::{null, null_mut};
 
 use x11_dl::glx::GLXContext;
-use x11_dl::xlib::{Display, Window};
 
 use super::Surface;
 use super::connection::{Connection, libraries};
 use crate::Result;
 use crate::error::ensure;
+use crate::opengl::Gl;
 
 /// The address of an OpenGL or GLX function. GLX gives one for any name, supported or not.
-pub(crate) fn proc_address(name: &CStr) -> *const c_void {
+pub(super) fn proc_address(name: &CStr) -> *const c_void {
     let Ok(libraries) = libraries() else { return null() };
     // SAFETY: `name` is a C string.
     let function = unsafe { (libraries.glx.glXGetProcAddress)(name.as_ptr().cast()) };
@@ -20,7 +20,7 @@ pub(crate) fn proc_address(name: &CStr) -> *const c_void {
 }
 
 /// A context that is current on its surface, on the creating thread, for all its life.
-pub(crate) struct GlxContext {
+pub(in crate::platform) struct GlxContext {
     surface: Surface,
     context: GLXContext,
 }
@@ -36,7 +36,7 @@ impl GlxContext {
         });
         ensure!(!context.is_null(), Surface, "X display {name:?} refused an OpenGL context");
         let this = Self { surface: surface.clone(), context };
-        outcome?;
+        outcome.map_err(|e| e.about("there is no OpenGL context"))?;
         surface.check_alive()?;
         // SAFETY: the context was made for this window's visual.
         let current = unsafe { (glx.glXMakeCurrent)(display, surface.id(), context) };
@@ -55,30 +55,6 @@ impl GlxContext {
         unsafe { (glx.glXSwapBuffers)(display, self.surface.id()) };
         Ok(())
     }
-
-    /// Returns whether the display honours swap intervals.
-    pub fn set_swap_interval(&self, interval: u32) -> bool {
-        type Mesa = unsafe extern "C" fn(c_uint) -> c_int;
-        type Ext = unsafe extern "C" fn(*mut Display, Window, c_int);
-        let Connection { glx, display, .. } = *self.surface.connection();
-        // SAFETY: the display is open and the context current. Each function is called only if
-        // its extension is listed, with the type that the extension gives it.
-        unsafe {
-            let screen = (*self.surface.visual_info()).screen;
-            let list = CStr::from_ptr((glx.glXQueryExtensionsString)(display, screen));
-            let has = |name: &str| list.to_string_lossy().split(' ').any(|entry| entry == name);
-            if has("GLX_MESA_swap_control") {
-                let set: Mesa = std::mem::transmute(proc_address(c"glXSwapIntervalMESA"));
-                set(interval) == 0
-            } else if has("GLX_EXT_swap_control") {
-                let set: Ext = std::mem::transmute(proc_address(c"glXSwapIntervalEXT"));
-                set(display, self.surface.id(), interval as c_int);
-                true
-            } else {
-                false
-            }
-        }
-    }
 }
 
 impl Drop for GlxContext {
@@ -89,5 +65,44 @@ impl Drop for GlxContext {
             (glx.glXMakeCurrent)(display, 0, null_mut());
             (glx.glXDestroyContext)(display, self.context);
         }
+    }
+}
+
+impl Surface {
+    /// The functions of the context that is current on this surface.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Gl::load`].
+    pub(crate) unsafe fn load_gl(&self, debug: bool) -> Result<Gl> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { Gl::load(&proc_address, debug) }
+    }
+
+    /// Whether this thread's context draws into this window.
+    pub(super) fn is_current(&self) -> bool {
+        // SAFETY: the call takes no argument.
+        unsafe { (self.connection().glx.glXGetCurrentDrawable)() == self.id() }
+    }
+
+    /// Has a context that is current on this window take up its new size. Mesa looks at the size
+    /// only after a swap, which would show an unfinished frame, or when the context comes to the
+    /// window from another.
+    pub(super) fn bind_context_again(&self) -> Result<()> {
+        if !self.is_current() {
+            return Ok(());
+        }
+        let Connection { glx, display, ref name, .. } = *self.connection();
+        // Mesa may forget a window that has no context, and its interval with it.
+        let (interval, other) = (self.swap_interval(), self.sibling()?);
+        // SAFETY: the context is alive, since it is current, and both windows have its visual.
+        let bound = unsafe {
+            let context = (glx.glXGetCurrentContext)();
+            (glx.glXMakeCurrent)(display, other.id(), context);
+            (glx.glXMakeCurrent)(display, self.id(), context)
+        };
+        ensure!(bound != 0, Surface, "X display {name:?} refused to bind an OpenGL context");
+        interval.inspect(|&interval| self.set_swap_interval(interval));
+        Ok(())
     }
 }

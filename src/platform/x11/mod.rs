@@ -2,14 +2,16 @@
 
 mod connection;
 mod context;
+#[cfg(feature = "game")]
+pub(crate) mod desktop;
 mod foreign;
 #[cfg(feature = "llgl")]
-mod llgl_display;
+mod lending;
 mod surface;
+mod swap_interval;
 mod visual;
-
-pub(crate) use context::{GlxContext, proc_address};
 #[cfg(feature = "llgl")]
-pub(crate) use llgl_display::{check_default_display, without_leaked_colormap};
-pub(crate) use surface::MAX_SURFACE_SIDE;
+mod window_id;
+
+pub(super) use context::GlxContext;
 pub use surface::Surface;

@@ -15,13 +15,15 @@ use crate::error::error;
 pub(super) struct Visual {
     pub info: XVisualInfo,
     pub samples: u32,
+    /// Some drivers resolve the samples of such a window as sRGB, whatever the context says.
+    srgb_capable: bool,
 }
 
 /// The visual whose sample count is closest to `samples`.
 pub(super) fn choose(connection: &Connection, screen: c_int, samples: u32) -> Result<Visual> {
     let mut visuals = candidates(connection, screen);
     // A compositor would blend a 32-bit window with the desktop.
-    visuals.sort_by_key(|visual| visual.info.depth);
+    visuals.sort_by_key(|visual| (visual.info.depth, visual.srgb_capable));
     let samples = closest_sample_count(visuals.iter().map(|visual| visual.samples), samples);
     visuals.into_iter().find(|visual| visual.samples == samples).ok_or_else(|| {
         let name = &connection.name;
@@ -38,6 +40,7 @@ fn candidates(connection: &Connection, screen: c_int) -> Vec<Visual> {
         [glx::GLX_DEPTH_SIZE, 24],
         [glx::GLX_STENCIL_SIZE, 8],
     ];
+    const GLX_FRAMEBUFFER_SRGB_CAPABLE: c_int = 0x20B2;
     const KIND: [[c_int; 2]; 3] =
         [[glx::GLX_DOUBLEBUFFER, 1], [glx::GLX_X_VISUAL_TYPE, glx::GLX_TRUE_COLOR], [0, 0]];
 
@@ -54,17 +57,24 @@ fn candidates(connection: &Connection, screen: c_int) -> Vec<Visual> {
             return visuals;
         }
         for &config in std::slice::from_raw_parts(configs, count as usize) {
-            let get = |attribute: c_int| {
-                let mut value: c_int = 0;
-                (glx.glXGetFBConfigAttrib)(display, config, attribute, &mut value);
-                value
-            };
             let info = (glx.glXGetVisualFromFBConfig)(display, config);
             if info.is_null() {
                 continue;
             }
-            if SIZES.iter().all(|&[attribute, size]| get(attribute) == size) {
-                visuals.push(Visual { info: *info, samples: get(glx::GLX_SAMPLES).max(1) as u32 });
+            // Several configs may name one visual, and a context is made from the visual. So that
+            // is what is asked. An attribute that the display does not know stays 0.
+            let get = |attribute: c_int| {
+                let mut value: c_int = 0;
+                (glx.glXGetConfig)(display, info, attribute, &mut value);
+                value
+            };
+            let sizes_fit = SIZES.iter().all(|&[attribute, size]| get(attribute) == size);
+            if sizes_fit && get(glx::GLX_DOUBLEBUFFER) != 0 {
+                visuals.push(Visual {
+                    info: *info,
+                    samples: get(glx::GLX_SAMPLES).max(1) as u32,
+                    srgb_capable: get(GLX_FRAMEBUFFER_SRGB_CAPABLE) != 0,
+                });
             }
             (xlib.XFree)(info.cast());
         }

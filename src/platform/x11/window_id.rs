@@ -5,9 +5,9 @@ use raw_window_handle::{
     XlibWindowHandle,
 };
 
+use super::Surface;
 use crate::Result;
 use crate::descriptor::Extent2D;
-use crate::x11::Surface;
 
 impl Surface {
     /// Covers the window with this id on `$DISPLAY`, for X clients that offer no window handle. The

@@ -1,10 +1,12 @@
 //! The window that OpenGL draws into.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ffi::c_int;
 use std::fmt;
 use std::mem::MaybeUninit;
+use std::ptr::null;
 use std::rc::Rc;
+use std::sync::OnceLock;
 
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use x11_dl::xlib::{self, Colormap, Window};
@@ -15,9 +17,7 @@ use super::visual::{self, Visual};
 use crate::Result;
 use crate::descriptor::Extent2D;
 use crate::error::{ensure, error};
-
-/// The longest side of a surface, in pixels.
-pub(crate) const MAX_SURFACE_SIDE: u32 = 16384;
+use crate::platform::MAX_SURFACE_SIDE;
 
 /// An X11 window with a GLX visual of RGBA8, 24 bits of depth and 8 of stencil.
 ///
@@ -35,6 +35,7 @@ struct SurfaceWindow {
     parent: Window,
     size: Cell<Extent2D>,
     destroyed: Cell<bool>,
+    sibling: OnceCell<Surface>,
 }
 
 impl Surface {
@@ -58,6 +59,7 @@ impl Surface {
         let connection = Connection::open(display_name)?;
         let cover = || {
             let surface = Self::create(connection, parent, size, samples)?;
+            surface.let_input_through()?;
             // SAFETY: the display is open, and a dead window is only a recorded error.
             let map = || unsafe { (connection.xlib.XMapWindow)(connection.display, surface.id()) };
             connection.checked(map).1.map(|()| surface)
@@ -65,7 +67,8 @@ impl Surface {
         cover().map_err(|e| e.about(format_args!("cannot draw into window {parent:#x}")))
     }
 
-    /// A surface on `$DISPLAY` that is never shown, for tests and tools.
+    /// A surface on `$DISPLAY` that is never shown, for tests and tools. OpenGL does not promise to
+    /// keep the pixels of such a window, so what is to be read back belongs in a render target.
     ///
     /// # Errors
     ///
@@ -84,17 +87,42 @@ impl Surface {
         size: Extent2D,
         samples: u32,
     ) -> Result<Self> {
+        let visual = visual::choose(connection, screen_of(connection, parent)?, samples)?;
+        Self::with_visual(connection, parent, size, visual)
+    }
+
+    /// A window of the same visual that is never shown.
+    pub(super) fn sibling(&self) -> Result<&Self> {
+        let SurfaceWindow { connection, visual, sibling, .. } = &*self.0;
+        if let Some(sibling) = sibling.get() {
+            return Ok(sibling);
+        }
+        // SAFETY: the display is open, and has the visual's screen.
+        let root = unsafe { (connection.xlib.XRootWindow)(connection.display, visual.info.screen) };
+        let made = Self::with_visual(connection, root, Extent2D::new(1, 1), *visual)?;
+        Ok(sibling.get_or_init(|| made))
+    }
+
+    fn with_visual(
+        connection: &'static Connection,
+        parent: Window,
+        size: Extent2D,
+        visual: Visual,
+    ) -> Result<Self> {
         let Connection { xlib, display, .. } = *connection;
-        let screen = screen_of(connection, parent)?;
-        let visual = visual::choose(connection, screen, samples)?;
         // SAFETY: the display is open, the visual is one of its own, and all-zero window attributes
         // are valid. Whatever the server refuses is a recorded error.
         let ((colormap, window), outcome) = connection.checked(|| unsafe {
-            let root = (xlib.XRootWindow)(display, screen);
+            let root = (xlib.XRootWindow)(display, visual.info.screen);
             let mut attributes: xlib::XSetWindowAttributes = std::mem::zeroed();
             attributes.colormap =
                 (xlib.XCreateColormap)(display, root, visual.info.visual, xlib::AllocNone);
             attributes.event_mask = xlib::StructureNotifyMask;
+            // Until the next present, a resized window keeps its picture, and the rest is black.
+            attributes.bit_gravity = xlib::NorthWestGravity;
+            attributes.background_pixel =
+                !(visual.info.red_mask | visual.info.green_mask | visual.info.blue_mask)
+                    & 0xFFFF_FFFF;
             let window = (xlib.XCreateWindow)(
                 display,
                 parent,
@@ -106,15 +134,60 @@ impl Surface {
                 visual.info.depth,
                 xlib::InputOutput as u32,
                 visual.info.visual,
-                xlib::CWColormap | xlib::CWBorderPixel | xlib::CWEventMask,
+                xlib::CWColormap
+                    | xlib::CWBorderPixel
+                    | xlib::CWEventMask
+                    | xlib::CWBitGravity
+                    | xlib::CWBackPixel,
                 &mut attributes,
             );
             (attributes.colormap, window)
         });
-        let (size, destroyed) = (Cell::new(size), Cell::new(false));
-        let window =
-            SurfaceWindow { connection, visual, colormap, window, parent, size, destroyed };
+        let (size, destroyed, sibling) = (Cell::new(size), Cell::new(false), OnceCell::new());
+        let window = SurfaceWindow {
+            connection,
+            visual,
+            colormap,
+            window,
+            parent,
+            size,
+            destroyed,
+            sibling,
+        };
         outcome.map(|()| Self(Rc::new(window)))
+    }
+
+    /// Gives the window an empty input shape. Otherwise the pointer is in this window and not in the
+    /// toolkit's, which is told that the pointer has left each time that a button comes up.
+    fn let_input_through(&self) -> Result<()> {
+        type CombineRectangles = unsafe extern "C" fn(
+            *mut xlib::Display,
+            Window,
+            c_int,
+            c_int,
+            c_int,
+            *const xlib::XRectangle,
+            c_int,
+            c_int,
+            c_int,
+        );
+        const SHAPE_INPUT: c_int = 2;
+        const SHAPE_SET: c_int = 0;
+        const UNSORTED: c_int = 0;
+        // It is never unloaded, because it leaves hooks in the display.
+        static XEXT: OnceLock<Result<libloading::Library>> = OnceLock::new();
+        let failed = |e: libloading::Error| error!(Surface, "cannot use libXext: {e}");
+        // SAFETY: the type is that of `shape.h`. The display is open, no rectangle is read, and a
+        // dead window is only a recorded error.
+        unsafe {
+            let xext =
+                XEXT.get_or_init(|| libloading::Library::new("libXext.so.6").map_err(failed));
+            let combine = xext.as_ref().map_err(Clone::clone)?.get(b"XShapeCombineRectangles");
+            let combine: CombineRectangles = *combine.map_err(failed)?;
+            let display = self.0.connection.display;
+            combine(display, self.id(), SHAPE_INPUT, 0, 0, null(), 0, SHAPE_SET, UNSORTED);
+        }
+        Ok(())
     }
 
     /// The size in pixels.
@@ -127,6 +200,8 @@ impl Surface {
         self.0.visual.samples
     }
 
+    /// Resizes the window and its back buffer, and shows nothing new. It waits for the server, so
+    /// it notices a window that has only just gone.
     pub(crate) fn resize(&self, size: Extent2D) -> Result<()> {
         check_size(size)?;
         let Connection { xlib, display, .. } = *self.0.connection;
@@ -134,8 +209,7 @@ impl Surface {
         unsafe { (xlib.XResizeWindow)(display, self.id(), size.width, size.height) };
         self.0.connection.sync();
         self.check_alive()?;
-        self.0.size.set(size);
-        Ok(())
+        if self.0.size.replace(size) == size { Ok(()) } else { self.bind_context_again() }
     }
 
     /// Fails once the window has been destroyed from outside. It does not wait for the server.
@@ -151,12 +225,12 @@ impl Surface {
         Ok(())
     }
 
-    pub(crate) fn id(&self) -> Window {
+    pub(super) fn id(&self) -> Window {
         self.0.window
     }
 
     /// Valid for as long as any clone of this surface lives.
-    pub(crate) fn visual_info(&self) -> *mut xlib::XVisualInfo {
+    pub(super) fn visual_info(&self) -> *mut xlib::XVisualInfo {
         (&raw const self.0.visual.info).cast_mut()
     }
 
@@ -165,15 +239,8 @@ impl Surface {
     }
 
     #[cfg(feature = "llgl")]
-    pub(crate) fn display(&self) -> *mut xlib::Display {
-        self.0.connection.display
-    }
-
-    /// Whether one OpenGL context can draw into both surfaces.
-    #[cfg(feature = "llgl")]
-    pub(crate) fn shares_visual_with(&self, other: &Self) -> bool {
-        self.display() == other.display()
-            && self.0.visual.info.visualid == other.0.visual.info.visualid
+    pub(super) fn visual_id(&self) -> xlib::VisualID {
+        self.0.visual.info.visualid
     }
 }
 

@@ -1,0 +1,106 @@
+//! Where the back buffer's pixels are: in the window, or in textures if nobody sees them.
+//!
+//! OpenGL does not promise to keep the pixels of a window that is not shown, and a headless
+//! context has none.
+
+use glam::UVec2;
+
+use super::GraphicsDevice;
+use crate::Result;
+use crate::descriptor::{
+    Extent2D, Format, TextureDescriptor, TextureRegion, TextureType, closest_sample_count,
+};
+use crate::driver::{Attachment, Driver, Id, TargetDescriptor};
+use crate::graphics::Handle;
+
+const COLOR: Format = Format::RGBA8UNorm;
+const DEPTH: Format = Format::D24UNormS8UInt;
+
+/// A window's buffers, as textures. Their rows run from the bottom as a window's do, so that
+/// shaders and the rasterizer cannot tell the two apart.
+pub(super) struct OffScreen {
+    target: Handle,
+    /// If there are samples, a second target, where ending a pass resolves them into `pixels`.
+    resolving: Option<Handle>,
+    pixels: Handle,
+    region: TextureRegion,
+    _images: (Option<Handle>, Handle),
+}
+
+impl OffScreen {
+    /// The samples that a wish for `wanted` gets.
+    pub fn samples(driver: &dyn Driver, wanted: u32) -> u32 {
+        let (colors, depths) = (driver.sample_counts(COLOR), driver.sample_counts(DEPTH));
+        closest_sample_count(colors.into_iter().filter(|count| depths.contains(count)), wanted)
+    }
+
+    pub fn new(device: &mut GraphicsDevice, size: UVec2) -> Result<Self> {
+        let samples = device.samples();
+        let describe = |format: Format, samples: u32| {
+            let shape = if samples > 1 { TextureType::Texture2DMS } else { TextureType::Texture2D };
+            let plain = TextureDescriptor::new(shape, format, [size.x, size.y, 1]);
+            TextureDescriptor { samples, no_initial_data: true, ..plain }
+        };
+        describe(COLOR, samples).check_size(device.max_texture_size())?;
+        let mut texture = |format: Format, samples: u32| {
+            device.create(|driver| driver.create_texture(&describe(format, samples)))
+        };
+        let (pixels, depth) = (texture(COLOR, 1)?, texture(DEPTH, samples)?);
+        let multisampled = (samples > 1).then(|| texture(COLOR, samples)).transpose()?;
+
+        let whole = |texture: &Handle| vec![Attachment { texture: texture.id(), array_layer: 0 }];
+        let mut target = |resolves: Vec<Attachment>| {
+            let descriptor = TargetDescriptor {
+                size: Extent2D::new(size.x, size.y),
+                colors: whole(multisampled.as_ref().unwrap_or(&pixels)),
+                resolves,
+                depth_stencil: Some(depth.id()),
+                bottom_up: true,
+            };
+            device.create(|driver| driver.create_render_target(&descriptor))
+        };
+        Ok(Self {
+            target: target(Vec::new())?,
+            resolving: (samples > 1).then(|| target(whole(&pixels))).transpose()?,
+            region: describe(COLOR, 1).region(0, 0),
+            pixels,
+            _images: (multisampled, depth),
+        })
+    }
+
+    fn read(&self, driver: &mut dyn Driver, data: &mut [u8]) -> Result<()> {
+        if let Some(resolving) = &self.resolving {
+            driver.begin_pass(Some(resolving.id()))?;
+            driver.end_pass()?;
+        }
+        driver.read_texture(self.pixels.id(), &self.region, data)?;
+        crate::driver::flip_rows(data, self.region.extent[0] as usize * 4);
+        Ok(())
+    }
+}
+
+impl GraphicsDevice {
+    /// What a pass on the back buffer is begun with.
+    pub(super) fn back_buffer_target(&self) -> Option<Id> {
+        self.off_screen.as_ref().map(|buffers| buffers.target.id())
+    }
+
+    /// Its contents are unspecified afterwards. If it fails, the old buffers stay.
+    pub(super) fn resize_back_buffer(&mut self, size: UVec2) -> Result<()> {
+        self.end_pass()?;
+        if self.off_screen.is_none() {
+            return self.driver.resize(Extent2D::new(size.x, size.y));
+        }
+        self.off_screen = Some(OffScreen::new(self, size)?);
+        self.release_dropped()
+    }
+
+    /// All of it as RGBA8, top row first.
+    pub(super) fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
+        self.end_pass()?;
+        match &self.off_screen {
+            Some(buffers) => buffers.read(&mut *self.driver, data),
+            None => self.in_own_pass(None, |driver| driver.read_back_buffer(data)),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! Clearing the bound targets.
+
+use glam::Vec4;
+
+use super::GraphicsDevice;
+use crate::Result;
+use crate::descriptor::ClearValue;
+use crate::error::ensure;
+use crate::graphics::{Color, DepthFormat};
+
+/// What a target holds once its contents have been discarded.
+pub(super) const DISCARDED: ClearValue =
+    ClearValue { color: Some([0.0, 0.0, 0.0, 1.0]), depth: Some(1.0), stencil: Some(0) };
+
+/// The buffers that [`GraphicsDevice::clear_with`] clears, and their values.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[must_use]
+pub struct Clear(ClearValue);
+
+impl Clear {
+    /// No buffer yet.
+    pub const fn new() -> Self {
+        Self(ClearValue { color: None, depth: None, stencil: None })
+    }
+
+    /// Clears every bound target to a [`Color`], or to floats, which a float format keeps whole.
+    pub fn with_color(mut self, color: impl Into<Vec4>) -> Self {
+        self.0.color = Some(color.into().to_array());
+        self
+    }
+
+    /// Clears depth, from 0 to 1.
+    pub const fn with_depth(mut self, depth: f32) -> Self {
+        self.0.depth = Some(depth);
+        self
+    }
+
+    /// Clears stencil.
+    pub const fn with_stencil(mut self, stencil: u8) -> Self {
+        self.0.stencil = Some(stencil);
+        self
+    }
+}
+
+impl GraphicsDevice {
+    /// Clears colour, and any depth and stencil to the viewport's `max_depth` and 0. It covers the
+    /// whole target, whatever the viewport, scissor and write masks.
+    ///
+    /// # Errors
+    ///
+    /// [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
+    pub fn clear(&mut self, color: Color) -> Result<()> {
+        let all = Clear::new().with_color(color).with_depth(self.state.viewport.max_depth);
+        self.clear_bound(all.with_stencil(0).0)
+    }
+
+    /// Clears the buffers that `clear` names, and leaves the others.
+    ///
+    /// # Errors
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it names none, for a colour that
+    ///   is not finite, or for a depth outside 0 to 1.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target lacks one of them.
+    pub fn clear_with(&mut self, clear: Clear) -> Result<()> {
+        let (ClearValue { color, depth, stencil }, format) = (clear.0, self.depth_format());
+        ensure!(
+            clear != Clear::new(),
+            InvalidArgument,
+            "the clear names no colour, depth or stencil"
+        );
+        let (color, value) = (Vec4::from(color.unwrap_or_default()), depth.unwrap_or_default());
+        ensure!(color.is_finite(), InvalidArgument, "a clear colour of {color} is not finite");
+        ensure!(
+            (0.0..=1.0).contains(&value),
+            InvalidArgument,
+            "a clear depth of {value} is outside 0 to 1"
+        );
+        ensure!(
+            depth.is_none() || format != DepthFormat::None,
+            InvalidOperation,
+            "the target has no depth to clear"
+        );
+        if stencil.is_some() {
+            self.check_has_stencil()?;
+        }
+        self.clear_bound(clear.0)
+    }
+
+    pub(super) fn check_has_stencil(&self) -> Result<()> {
+        let format = self.depth_format();
+        ensure!(
+            format == DepthFormat::Depth24Stencil8,
+            InvalidOperation,
+            "the target has DepthFormat::{format:?}; stencil needs Depth24Stencil8"
+        );
+        Ok(())
+    }
+
+    pub(super) fn clear_bound(&mut self, value: ClearValue) -> Result<()> {
+        self.release_dropped()?;
+        self.begin_pass()?.pipeline = None;
+        self.driver.clear(value)
+    }
+}

@@ -1,0 +1,191 @@
+//! Opening a device: on a window, hidden, or headless.
+
+use glam::UVec2;
+use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
+
+use super::back_buffer::OffScreen;
+use super::bias::BiasSteps;
+use super::state::DrawState;
+use super::{GraphicsDevice, fit};
+use crate::Result;
+use crate::descriptor::Extent2D;
+use crate::driver::{Driver, GlDriver, MAX_TEXTURE_SLOTS, NullDriver};
+use crate::error::ensure;
+use crate::graphics::presentation::{Canvas, check_virtual_size};
+use crate::graphics::{
+    Capability, Color, DeviceOptions, DriverKind, Profile, Renderer, SamplerState, Texture2D,
+};
+use crate::opengl::Claim;
+use crate::platform::{Context, Surface};
+
+/// The options, checked, with the environment's say in them.
+struct Plan {
+    options: DeviceOptions,
+    driver: DriverKind,
+    renderer: Renderer,
+    debug: bool,
+}
+
+impl Plan {
+    fn new(mut options: DeviceOptions, default_driver: DriverKind) -> Result<Self> {
+        let (driver, renderer) =
+            (options.chosen_driver(default_driver)?, options.chosen_renderer()?);
+        let debug = options.chosen_debug()?;
+        check_virtual_size(options.virtual_size)?;
+        fit::check_size(options.size)?;
+        if options.profile == Profile::Cna {
+            options.samples = 1;
+        }
+        Ok(Self { options, driver, renderer, debug })
+    }
+
+    fn on_display(options: DeviceOptions) -> Result<Self> {
+        ensure!(
+            options.adapter.is_none(),
+            InvalidArgument,
+            "only a headless device can choose its adapter; any other runs on its display's"
+        );
+        let default = if cfg!(feature = "llgl") { DriverKind::Llgl } else { DriverKind::BuiltIn };
+        Self::new(options, default)
+    }
+
+    /// The size of the back buffer's storage, which is never empty.
+    fn size(&self) -> UVec2 {
+        self.options.size.max(UVec2::ONE)
+    }
+
+    fn driver_on(&self, surface: &Surface) -> Result<Box<dyn Driver>> {
+        match (self.driver, self.renderer) {
+            (DriverKind::BuiltIn, _) => self.built_in(|| Context::on_surface(surface, self.debug)),
+            #[cfg(feature = "llgl")]
+            (DriverKind::Llgl, Renderer::OpenGl) => crate::driver::llgl::open(surface, self.debug),
+            #[cfg(feature = "llgl")]
+            (DriverKind::Llgl, Renderer::Null) => {
+                crate::driver::llgl::open_null(surface, self.debug)
+            }
+            #[cfg(not(feature = "llgl"))]
+            (DriverKind::Llgl, _) => crate::error::bail!(
+                Unsupported,
+                "the llgl driver is not compiled in; build with the `llgl` feature, or use builtin"
+            ),
+        }
+    }
+
+    fn built_in(&self, context: impl FnOnce() -> Result<Context>) -> Result<Box<dyn Driver>> {
+        Ok(match self.renderer {
+            Renderer::OpenGl => Box::new(GlDriver::new(context()?)),
+            Renderer::Null => Box::new(NullDriver::new(Claim::take()?)),
+        })
+    }
+}
+
+impl GraphicsDevice {
+    /// Draws into an Xlib or XCB window, which stays the caller's. Call [`resize`](Self::resize)
+    /// when its size changes.
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a window of another system, a display
+    ///   without OpenGL 4.5, or a driver or renderer that is not on offer.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display or the window is unusable.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side above 16384.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the options name an adapter.
+    pub fn new(
+        window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
+        options: DeviceOptions,
+    ) -> Result<Self> {
+        let mut plan = Plan::on_display(options)?;
+        let size = Extent2D::new(plan.size().x, plan.size().y);
+        let surface = Surface::new(window, size, plan.options.samples)?;
+        let mut driver = plan.driver_on(&surface)?;
+        plan.options.samples = surface.samples();
+        plan.options.vsync = driver.set_vsync(plan.options.vsync);
+        Self::around(driver, &plan).prepare()
+    }
+
+    /// Draws off screen, with the OpenGL of `$DISPLAY` and on either driver, for tests and tools.
+    /// [`headless`](Self::headless) needs no display.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new) and [`resize`](Self::resize).
+    pub fn hidden(options: DeviceOptions) -> Result<Self> {
+        let plan = Plan::on_display(options)?;
+        let mut driver = plan.driver_on(&Surface::hidden(Extent2D::new(1, 1), 1)?)?;
+        // A window that is never shown might wait for a vertical blank for ever.
+        driver.set_vsync(false);
+        Self::off_screen(driver, plan)
+    }
+
+    /// Draws off screen with no display at all, for tests, thumbnails and servers.
+    ///
+    /// It takes the adapter that the options [name](DeviceOptions::with_adapter), or else the first
+    /// graphics card that has OpenGL 4.5, or else Mesa's software renderer. It always runs on
+    /// [`DriverKind::BuiltIn`], because LLGL cannot do without an X server.
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without EGL or OpenGL 4.5, where the message
+    ///   names the packages to install, or if the options or `CNA_LLGL_DRIVER` ask for LLGL.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) as for [`resize`](Self::resize).
+    pub fn headless(options: DeviceOptions) -> Result<Self> {
+        let plan = Plan::new(options, DriverKind::BuiltIn)?;
+        ensure!(
+            plan.driver == DriverKind::BuiltIn,
+            Unsupported,
+            "{} asks for LLGL, which needs an X server; a headless device runs on the builtin driver",
+            if options.driver.is_some() { "DeviceOptions::with_driver" } else { "CNA_LLGL_DRIVER" }
+        );
+        let driver = plan.built_in(|| Context::headless(options.adapter, plan.debug))?;
+        Self::off_screen(driver, plan)
+    }
+
+    fn off_screen(driver: Box<dyn Driver>, mut plan: Plan) -> Result<Self> {
+        plan.options.samples = OffScreen::samples(&*driver, plan.options.samples);
+        plan.options.vsync = false;
+        let mut device = Self::around(driver, &plan);
+        device.off_screen = Some(OffScreen::new(&mut device, plan.size())?);
+        device.prepare()
+    }
+
+    fn around(driver: Box<dyn Driver>, plan: &Plan) -> Self {
+        let Plan { options, driver: driver_kind, renderer, .. } = *plan;
+        let adapter = &driver.info().device_name;
+        log::info!("{driver_kind:?} driver, {renderer:?} renderer, on {adapter}");
+        let back_buffer = Canvas::new(options.presentation_mode, options.virtual_size, plan.size());
+        Self {
+            driver,
+            queue: Default::default(),
+            driver_kind,
+            renderer,
+            options,
+            display_scale: 1.0,
+            back_buffer,
+            off_screen: None,
+            bias_steps: BiasSteps::NOMINAL,
+            state: DrawState::new(back_buffer.logical),
+            samplers: [SamplerState::LINEAR_WRAP; MAX_TEXTURE_SLOTS],
+            targets: Vec::new(),
+            pass: None,
+            running_query: None,
+            caches: Default::default(),
+            streams: Default::default(),
+            white: None,
+            unreported_error: None,
+            frame: Default::default(),
+            presented: Default::default(),
+            timer: None,
+        }
+    }
+
+    /// Makes what every device has from the start.
+    fn prepare(mut self) -> Result<Self> {
+        self.white = Some(Texture2D::new(&mut self, 1, 1, &[Color::WHITE])?);
+        if self.supports(Capability::DepthBias) {
+            self.measure_bias_steps()?;
+        }
+        self.clear(Color::BLACK).map(|()| self)
+    }
+}

@@ -1,0 +1,55 @@
+//! What a context says that it is, before anything else is asked of it.
+
+use std::ffi::{CStr, c_char};
+
+use super::Loader;
+use crate::Result;
+use crate::error::{ensure, error};
+
+/// `glClipControl` and direct state access are the newest things that the drivers use.
+const LEAST_VERSION: (u32, u32) = (4, 5);
+
+pub(crate) struct Identity {
+    /// `GL_RENDERER`.
+    pub adapter_name: String,
+    pub version: (u32, u32),
+    pub is_mesa: bool,
+}
+
+impl Identity {
+    /// It fails if the context answers nothing, as one that the display has refused does.
+    ///
+    /// # Safety
+    ///
+    /// `loader` must give the addresses of OpenGL's functions.
+    pub unsafe fn of_current(loader: Loader<'_>) -> Result<Self> {
+        type GetString = Option<unsafe extern "C" fn(u32) -> *const c_char>;
+        // SAFETY: the address is null or of `glGetString`, which gives null or a C string.
+        let text = |name: u32| unsafe {
+            let get: GetString = std::mem::transmute(loader(c"glGetString"));
+            Some(CStr::from_ptr(get?(name).as_ref()?).to_string_lossy().into_owned())
+        };
+        let identify = || {
+            let version = text(glow::VERSION)?;
+            let is_mesa = version.contains("Mesa");
+            let mut numbers = version.split(['.', ' ']).map(str::parse::<u32>);
+            let version = (numbers.next()?.ok()?, numbers.next()?.ok()?);
+            Some(Self { adapter_name: text(glow::RENDERER)?, version, is_mesa })
+        };
+        identify().ok_or_else(|| error!(Surface, "the display gave no working OpenGL context"))
+    }
+
+    pub fn check_version(&self) -> Result<()> {
+        let (Self { adapter_name, version, .. }, least) = (self, LEAST_VERSION);
+        ensure!(
+            *version >= least,
+            Unsupported,
+            "the adapter {adapter_name:?} offers OpenGL {}.{}; {}.{} is needed",
+            version.0,
+            version.1,
+            least.0,
+            least.1
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,105 @@
+//! What a game's window needs of the desktop, and winit does not offer.
+
+use std::ffi::{CStr, c_int, c_uint};
+
+use winit::error::EventLoopError;
+use winit::event_loop::EventLoop;
+use winit::platform::x11::EventLoopBuilderExtX11;
+use x11_dl::xlib::{self, Window};
+
+use super::connection::Connection;
+pub use super::connection::default_display_name;
+use crate::Result;
+
+/// An event loop on the calling thread, whichever that is.
+pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
+    EventLoop::builder().with_any_thread(true).build()
+}
+
+/// Asks the server about one of winit's windows. If that has been destroyed, the answers are no.
+pub struct DesktopWindow {
+    connection: &'static Connection,
+    id: Window,
+}
+
+impl std::fmt::Debug for DesktopWindow {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "DesktopWindow({:#x})", self.id)
+    }
+}
+
+impl DesktopWindow {
+    /// The server must have seen the request that made the window.
+    pub fn new(window: &winit::window::Window) -> Result<Self> {
+        Ok(Self { connection: Connection::open(None)?, id: window.id().into() })
+    }
+
+    /// Has the server fill in black where the window grows, and not leave what was on the screen.
+    pub fn grow_black(&self) {
+        let Connection { xlib, display, .. } = *self.connection;
+        // SAFETY: the display is open, and a dead window is only a recorded error.
+        unsafe { (xlib.XSetWindowBackground)(display, self.id, 0) };
+        self.connection.sync();
+    }
+
+    /// Whether winit's scale for the window should be passed over. Where nobody has set one, it
+    /// guesses from the monitor's size, but a Wayland compositor has done the scaling already.
+    pub fn is_scaled_by_compositor(&self, window: &winit::window::Window) -> bool {
+        let Connection { xlib, display, .. } = *self.connection;
+        // SAFETY: the display is open. The first call writes one integer through each pointer, and
+        // the second returns null or a C string that the display owns.
+        let (has_extension, resources) = unsafe {
+            let found =
+                (xlib.XQueryExtension)(display, c"XWAYLAND".as_ptr(), &mut 0, &mut 0, &mut 0);
+            let resources = (xlib.XResourceManagerString)(display).as_ref();
+            (found != 0, resources.map(|text| CStr::from_ptr(text).to_string_lossy()))
+        };
+        // Before it had an extension of its own, XWayland named its monitors after itself.
+        let mut names = window.available_monitors().filter_map(|monitor| monitor.name());
+        let is_xwayland = has_extension || names.any(|name| name.starts_with("XWAYLAND"));
+        let is_set = resources.is_some_and(|text| text.contains("Xft.dpi"))
+            || std::env::var_os("WINIT_X11_SCALE_FACTOR").is_some_and(|value| !value.is_empty());
+        is_xwayland && !is_set
+    }
+
+    /// Whether the window is shown, and keys go to it.
+    pub fn has_focus(&self) -> bool {
+        let Connection { xlib, display, .. } = *self.connection;
+        let (mut focus, mut revert): (Window, c_int) = (0, 0);
+        // SAFETY: the display is open, and the call writes one value through each pointer.
+        unsafe { (xlib.XGetInputFocus)(display, &mut focus, &mut revert) };
+        // With no window manager, keys go to whatever the pointer is over.
+        focus == self.id || focus == xlib::PointerRoot as Window && self.pointer().is_some()
+    }
+
+    /// The pointer in the window's pixels, if it is over the window and nothing lies between.
+    pub fn pointer(&self) -> Option<[i32; 2]> {
+        let Connection { xlib, display, .. } = *self.connection;
+        // The root window, the child that the pointer is over, and its place in `window`.
+        let query = |window: Window| {
+            let (mut root, mut child, mut buttons): (Window, Window, c_uint) = (0, 0, 0);
+            let [mut root_x, mut root_y, mut x, mut y]: [c_int; 4] = [0; 4];
+            // SAFETY: the display is open, the call writes one value through each pointer, and a
+            // dead window is only a recorded error.
+            let on_this_screen = unsafe {
+                (xlib.XQueryPointer)(
+                    display,
+                    window,
+                    &mut root,
+                    &mut child,
+                    &mut root_x,
+                    &mut root_y,
+                    &mut x,
+                    &mut y,
+                    &mut buttons,
+                )
+            };
+            (on_this_screen != 0).then_some((root, child, [x, y]))
+        };
+        let (mut over, _, position) = query(self.id)?;
+        while over != self.id {
+            over = Some(query(over)?.1).filter(|&child| child != 0)?;
+        }
+        Some(position)
+    }
+}

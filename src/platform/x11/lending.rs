@@ -1,0 +1,44 @@
+//! Lends a surface to LLGL, which makes a GLX context of its own on it.
+
+use std::sync::atomic::Ordering;
+
+use super::connection::Connection;
+use super::{GlxContext, Surface, visual};
+use crate::Result;
+
+impl Surface {
+    /// The addresses of the display and the visual, and the window's id. They are valid for as
+    /// long as any clone of this surface lives.
+    pub(crate) fn native_handle(&self) -> (usize, u64, usize) {
+        (self.connection().display as usize, self.id(), self.visual_info() as usize)
+    }
+
+    /// Whether one OpenGL context can draw into both surfaces.
+    pub(crate) fn shares_visual_with(&self, other: &Self) -> bool {
+        std::ptr::eq(self.connection(), other.connection()) && self.visual_id() == other.visual_id()
+    }
+
+    /// Checks what LLGL assumes of `$DISPLAY`, which it opens for every swap chain whatever the
+    /// surface. If it found out for itself, it would corrupt memory.
+    pub(crate) fn check_default_display() -> Result<()> {
+        let connection = Connection::open(None)?;
+        // SAFETY: the display is open.
+        let screen = unsafe { (connection.xlib.XDefaultScreen)(connection.display) };
+        visual::choose(connection, screen, 1).map(drop)
+    }
+
+    /// Checks that this display gives an OpenGL 4.5 context. LLGL would go on without one, and
+    /// keep the extensions that it found, or none, for the rest of the process.
+    ///
+    /// No context may be current on this thread. A display that has passed is not tried again.
+    pub(crate) fn check_context(&self) -> Result<()> {
+        let proven = &self.connection().gives_contexts;
+        if !proven.load(Ordering::Relaxed) {
+            let _context = GlxContext::new(self)?;
+            // SAFETY: the context is current, and outlives the result, which is dropped at once.
+            drop(unsafe { self.load_gl(false) }?);
+            proven.store(true, Ordering::Relaxed);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,109 @@
+//! A game under XWayland, on the Weston compositor.
+
+use std::cell::RefCell;
+use std::io::{BufRead, BufReader};
+use std::os::unix::fs::DirBuilderExt;
+use std::process::{Command, Stdio};
+
+use cna_llgl::anyhow::{Context, Result};
+use cna_llgl::game::Key;
+use cna_llgl::glam::UVec2;
+use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+
+use crate::child::is_child;
+use crate::desktop::{CONTROL, SHIFT, check_clicks, large};
+use crate::script::*;
+use crate::server::{Helper, OUTER_DISPLAY, User, in_process, with_xvfb};
+
+/// Runs the calling test in a new process, on the XWayland of a new Weston of 720x540.
+fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
+    let folder = std::env::temp_dir().join(format!("weston-{backend}-{}", std::process::id()));
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
+    std::fs::create_dir_all("/tmp/.X11-unix")?;
+    let weston = Command::new("weston")
+        .args(["--no-config", "--xwayland", "--use-pixman", "--width=720", "--height=540"])
+        .arg(format!("--backend={backend}-backend.so"))
+        .env("XDG_RUNTIME_DIR", &folder)
+        .env("DISPLAY", outer.unwrap_or_default())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn();
+    let mut weston = Helper(weston.context("these tests need weston and xwayland")?);
+    let mut log = BufReader::new(weston.0.stderr.take().context("no pipe")?).lines();
+    let name = |line: String| Some(line.split_once("xserver listening on display ")?.1.to_owned());
+    let display = log.find_map(|line| name(line.ok()?)).context("weston started no XWayland")?;
+    std::thread::spawn(|| log.for_each(drop));
+
+    // A session has both variables, and winit would take Wayland if it had been built with it.
+    let mut variables = vec![("DISPLAY", display.as_str()), ("WAYLAND_DISPLAY", "wayland-1")];
+    // Left to itself, winit works out a scale of 13/12 from the size of Weston's output.
+    variables.push(("WINIT_X11_SCALE_FACTOR", ""));
+    variables.extend(outer.map(|outer| (OUTER_DISPLAY, outer)));
+    in_process(&variables, || unreachable!())?;
+    drop(weston);
+    Ok(std::fs::remove_dir_all(folder)?)
+}
+
+fn check_scale_and_full_screen(user: &User, shown: Step<'_>) -> Result<()> {
+    play(
+        large().with_resizable(false),
+        &[
+            &|_| Ok(!user.windows()?.is_empty()),
+            shown,
+            &|context| Ok(context.device().display_scale() == 1.0),
+            &|context| done(Ok(context.set_fullscreen(true)?)),
+            &|context| Ok(context.device().back_buffer_size() == UVec2::new(720, 540)),
+            &|context| done(Ok(context.set_fullscreen(false)?)),
+            &|context| Ok(context.device().back_buffer_size() == UVec2::new(256, 128)),
+            shown,
+        ],
+    )
+}
+
+/// A headless Weston has no seat. The pointer's input goes straight into XWayland, and no window
+/// can have the keyboard's focus.
+#[test]
+fn a_game_runs_on_a_headless_compositor() -> Result<()> {
+    if !is_child() {
+        return on_weston("headless", None);
+    }
+    let user = &User::connect()?;
+    check_scale_and_full_screen(user, &|_| {
+        let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.window()?, 255, 0, 1, 1, !0)?;
+        Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
+    })?;
+    check_clicks(user, [40, 20])
+}
+
+/// Here input and pixels pass through Wayland, as a user's do: Weston is a window of an Xvfb.
+#[test]
+fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
+    if !is_child() {
+        return with_xvfb(|display| on_weston("x11", Some(display)));
+    }
+    let user = &User::connect()?;
+    // Weston learns where the pointer is only when that comes into its window from outside.
+    user.point(799, 599)?;
+    check_scale_and_full_screen(user, &|_| shows(user, [0, 0, 255, 127]))?;
+    check_clicks(user, [40, 20])?;
+
+    user.point(799, 599)?;
+    let text = RefCell::new(String::new());
+    let [a, b, c] = ['a', 'b', 'c'].map(u32::from);
+    let chords: [&[u32]; 4] = [&[a], &[CONTROL, c], &[SHIFT, a], &[b]];
+    play(
+        large(),
+        &[
+            &|_| shows(user, [0, 0, 255, 127]),
+            &|_| done(user.point(40, 20)),
+            &|context| Ok(context.is_active() && context.mouse().position().is_some()),
+            &|_| done(chords.iter().try_for_each(|keys| user.chord(keys))),
+            &|context| {
+                *text.borrow_mut() += context.keyboard().text();
+                Ok(context.keyboard().was_pressed(Key::B))
+            },
+        ],
+    )?;
+    assert_eq!(text.take(), "aAb");
+    Ok(())
+}
