@@ -62,10 +62,12 @@ void main() {
     worldNormal = normal;
 #elif defined(VERTEX_LIGHT)
     tint *= material(cna_DiffuseLight(normal));
-    specular = highlight(normal, world.xyz);
+    specular = clamp(highlight(normal, world.xyz), 0.0, 1.0);
 #else
     tint *= material(vec3(1.0));
 #endif
+    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
+    tint = clamp(tint, 0.0, 1.0);
 
 #ifdef TEXTURE
     uv = cna_TexCoord0;

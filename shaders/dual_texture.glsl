@@ -24,6 +24,8 @@ void main() {
 #ifdef VERTEX_COLOR
     tint *= cna_Color0;
 #endif
+    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
+    tint = clamp(tint, 0.0, 1.0);
 #ifdef TEXTURE
     uv = cna_TexCoord0;
 #endif

@@ -32,6 +32,9 @@ void main() {
     // The floor keeps pow defined, so that a factor of 0 gives 1 at every angle.
     float grazing = max(1.0 - abs(dot(toEye, normal)), 1e-30);
     reflectance = cna_EnvironmentMapAmount * pow(grazing, cna_FresnelFactor);
+    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1, and XNA passes both as such.
+    tint = clamp(tint, 0.0, 1.0);
+    reflectance = clamp(reflectance, 0.0, 1.0);
 #ifdef TEXTURE
     uv = cna_TexCoord0;
 #endif

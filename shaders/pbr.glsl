@@ -16,6 +16,8 @@ VARYING vec3 worldNormal;
 // The direction of growing U, then the bitangent's sign.
 VARYING vec4 worldTangent;
 VARYING float fog;
+// 1 where the bones turn the winding round, else 0.
+flat VARYING float mirroredByBones;
 
 // `normalize` would give NaN for a tangent of no length, or where eye and light are opposite.
 vec3 unitOrZero(vec3 v) {
@@ -36,7 +38,9 @@ in uvec4 cna_BlendIndices;
 
 void main() {
 #ifdef SKINNED
-    mat4 toWorld = cna_World * cna_Skin(cna_BlendIndices, cna_BlendWeight);
+    mat4 skin = cna_Skin(cna_BlendIndices, cna_BlendWeight);
+    mat4 toWorld = cna_World * skin;
+    mirroredByBones = float(determinant(mat3(skin)) < 0.0);
 #else
     mat4 toWorld = cna_World;
 #endif
@@ -49,7 +53,7 @@ void main() {
     worldNormal = normalize(cna_TransformNormal(mat3(toWorld), cna_Normal));
 #endif
 #ifdef NORMAL_MAP
-    float handedness = determinant(mat3(cna_World)) < 0.0 ? -1.0 : 1.0;
+    float handedness = determinant(mat3(toWorld)) < 0.0 ? -1.0 : 1.0;
     worldTangent = vec4(unitOrZero(mat3(toWorld) * cna_Tangent.xyz), cna_Tangent.w * handedness);
 #endif
     uvs = vec4(0.0);
@@ -124,7 +128,11 @@ vec3 shadingNormal() {
     vec3 bitangent = cross(normal, tangent) * (worldTangent.w < 0.0 ? -1.0 : 1.0);
     normal = normalize((tangent * bump.x + bitangent * bump.y) * cna_NormalScale + normal * bump.z);
 #endif
-    return normal * (gl_FrontFacing ? cna_NormalSigns.x : cna_NormalSigns.y);
+    bool clockwise = gl_FrontFacing;
+#ifdef SKINNED
+    clockwise = clockwise != (mirroredByBones > 0.5);
+#endif
+    return normal * (clockwise ? cna_NormalSigns.x : cna_NormalSigns.y);
 }
 
 // GGX: the share of microfacets that face along the half vector.
@@ -200,7 +208,7 @@ void main() {
         discard;
     }
 #endif
-    vec3 fogged = mix(base.rgb, cna_FogColor, fog);
+    vec3 fogged = mix(base.rgb, fromSrgb(cna_FogColor, cna_EncodeOutput), fog);
     color = vec4(toSrgb(fogged, cna_EncodeOutput), mix(base.a, 1.0, cna_Opaque));
 }
 #endif

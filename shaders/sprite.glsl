@@ -3,14 +3,17 @@
 // SLOTS2, SLOTS4 and SLOTS8, each with those before it, let one draw use that many textures.
 // INDEXED picks the texture by subscript, for a renderer that shades one triangle at a time.
 // CLAMP keeps samples inside each sprite's source rectangle.
-// LOCATIONS numbers the outputs, for a user's fragment shader that numbers its inputs.
+// TOP_LEFT gives a pixel centre on an edge to the sprite below or right of it, as Direct3D does.
+//
+// With a user's fragment shader, the vertex stage is compiled in that shader's version of GLSL, as
+// far back as ES 1.00. OUTPUTS then declares what that shader reads, and WRITE_OUTPUTS fills it.
 
-#ifdef LOCATIONS
-layout(location = 0) VARYING vec2 vTexCoord;
-layout(location = 1) VARYING vec4 vColor;
+#ifdef OUTPUTS
+OUTPUTS
 #else
 VARYING vec2 vTexCoord;
 VARYING vec4 vColor;
+#define WRITE_OUTPUTS(uv, tint) vTexCoord = uv; vColor = tint;
 #endif
 #ifdef SLOTS2
 flat VARYING float slot;
@@ -21,18 +24,33 @@ flat VARYING vec4 bounds;
 #endif
 
 #ifdef VERTEX
-uniform mat4 cna_SpriteMatrix;
+#if __VERSION__ == 100
+#define ATTRIBUTE attribute
+#else
+#define ATTRIBUTE in
+#endif
 
-in vec3 cna_Position;
-in vec2 cna_TexCoord0;
-in vec4 cna_Color0;
-in float cna_TexCoord1;
-in vec4 cna_TexCoord2;
+uniform mat4 cna_SpriteMatrix;
+// From normalised device coordinates to the target's pixels: a scale, then an offset.
+uniform vec4 cna_PixelGrid;
+
+ATTRIBUTE vec3 cna_Position;
+ATTRIBUTE vec2 cna_TexCoord0;
+ATTRIBUTE vec4 cna_Color0;
+ATTRIBUTE float cna_TexCoord1;
+ATTRIBUTE vec4 cna_TexCoord2;
 
 void main() {
     gl_Position = cna_SpriteMatrix * vec4(cna_Position, 1.0);
-    vTexCoord = cna_TexCoord0;
-    vColor = cna_Color0;
+#ifdef TOP_LEFT
+    // OpenGL leaves such a centre to the driver. So a corner that lies on one moves up and left by
+    // a step of the rasterizer's grid, and all others stay exactly where they are.
+    const float STEP = 1.0 / 256.0;
+    vec2 pixel = gl_Position.xy / max(gl_Position.w, 1e-20) * cna_PixelGrid.xy + cna_PixelGrid.zw;
+    vec2 onCentre = step(abs(fract(pixel) - 0.5), vec2(STEP / 2.0));
+    gl_Position.xy -= onCentre * (STEP * gl_Position.w) / cna_PixelGrid.xy;
+#endif
+    WRITE_OUTPUTS(cna_TexCoord0, cna_Color0)
 #ifdef SLOTS2
     slot = cna_TexCoord1;
 #endif

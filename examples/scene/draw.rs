@@ -1,18 +1,22 @@
 //! Draws a scene.
 
-use anyhow::{Context, Result, bail, ensure};
-use cna_llgl::bytemuck::{self, Pod, Zeroable};
-use cna_llgl::glam::{Mat4, Vec2, Vec3};
+use anyhow::{Context, Result, ensure};
+use cna_llgl::bytemuck::{self, Pod};
+use cna_llgl::glam::{UVec2, Vec2, Vec3};
 use cna_llgl::*;
 
+use super::effect::effect;
 use super::format::{Scene, byte, color, color_of, exactly, numbers, rectangle, rectangle_of};
 
-/// Draws the scene in `text` on a device of its own, which takes all but its size from `options`.
-pub fn render(text: &str, options: DeviceOptions) -> Result<image::RgbaImage> {
+/// Draws the scene in `text` on a device of its own, which `open` makes at the scene's size.
+pub fn render(
+    text: &str,
+    open: impl FnOnce(UVec2) -> cna_llgl::Result<GraphicsDevice>,
+) -> Result<image::RgbaImage> {
     let scene = Scene::parse(text)?;
     let (width, height) = (scene.number("width", 256)?, scene.number("height", 256)?);
     ensure!(width > 0 && height > 0, "a frame of {width}x{height} has no pixels");
-    let device = &mut GraphicsDevice::hidden(options.with_size((width, height).into()))?;
+    let device = &mut open(UVec2::new(width, height))?;
     device.clear(scene.get("clearcolor", color)?.unwrap_or(Color::CORNFLOWER_BLUE))?;
     let textures = [texture(device, &scene, "texture")?, texture(device, &scene, "texture2")?];
     if scene.switch("spritebatchmode")? {
@@ -122,7 +126,7 @@ fn draw_primitives(
     let effect = effect(device, scene, textures)?;
 
     type Draw = fn(&mut GraphicsDevice, &Scene<'_>, &dyn Effect) -> Result<()>;
-    let formats: [(&str, Draw); 5] = [
+    let formats: [(&str, Draw); 7] = [
         ("PositionColor", |device, scene, effect| {
             draw_vertices(device, scene, effect, |value| {
                 let n = exactly::<7>(value)?;
@@ -136,7 +140,15 @@ fn draw_primitives(
         ("PositionNormalTexture", |d, s, e| {
             draw_vertices(d, s, e, floats::<8, VertexPositionNormalTexture>)
         }),
-        ("PositionNormalTextureWeights", |d, s, e| draw_vertices(d, s, e, skinned_vertex)),
+        ("PositionNormalTextureWeights", |d, s, e| {
+            draw_vertices(d, s, e, weighted::<8, VertexPositionNormalTextureSkinned>)
+        }),
+        ("PositionNormalTangentTexture", |d, s, e| {
+            draw_vertices(d, s, e, floats::<12, VertexPositionNormalTangentTexture>)
+        }),
+        ("PositionNormalTangentTextureWeights", |d, s, e| {
+            draw_vertices(d, s, e, weighted::<12, VertexPositionNormalTangentTextureSkinned>)
+        }),
     ];
     scene.choice("vertexformat", &formats)?(device, scene, &*effect)
 }
@@ -145,22 +157,19 @@ fn floats<const N: usize, V: Pod>(value: &str) -> Result<V> {
     Ok(bytemuck::pod_read_unaligned(bytemuck::cast_slice(&exactly::<N>(value)?)))
 }
 
-fn skinned_vertex(value: &str) -> Result<VertexPositionNormalTextureSkinned> {
-    let n = numbers(value)?;
-    ensure!([10, 12, 16].contains(&n.len()), "expected 10, 12 or 16 numbers, not {}", n.len());
-    let mut vertex = VertexPositionNormalTextureSkinned::zeroed();
-    (vertex.position, vertex.normal) = (Vec3::from_slice(&n), Vec3::from_slice(&n[3..]));
-    vertex.texture_coordinate = Vec2::from_slice(&n[6..]);
-    for (index, pair) in n[8..].chunks(2).enumerate() {
-        ensure!(
-            pair[0] < MAX_BONES as f32,
-            "bone {} is past the limit of {}",
-            pair[0],
-            MAX_BONES - 1
-        );
-        (vertex.blend_indices[index], vertex.blend_weights[index]) = (byte(pair[0])?, pair[1]);
+/// A vertex of `N` floats, four weights and four bones.
+fn weighted<const N: usize, V: Pod>(value: &str) -> Result<V> {
+    let (n, counts) = (numbers(value)?, [N + 2, N + 4, N + 8]);
+    let [one, two, four] = counts;
+    ensure!(counts.contains(&n.len()), "expected {one}, {two} or {four} numbers, not {}", n.len());
+    let (mut bones, mut weights) = ([0u8; 4], [0f32; 4]);
+    for (index, pair) in n[N..].chunks(2).enumerate() {
+        let (bone, last) = (pair[0], MAX_BONES - 1);
+        ensure!(bone <= last as f32, "bone {bone} is past the limit of {last}");
+        (bones[index], weights[index]) = (byte(bone)?, pair[1]);
     }
-    Ok(vertex)
+    let floats = [&n[..N], &weights].concat();
+    Ok(bytemuck::pod_read_unaligned(&[bytemuck::cast_slice(&floats), &bones[..]].concat()))
 }
 
 fn draw_vertices<V: Vertex>(
@@ -179,119 +188,4 @@ fn draw_vertices<V: Vertex>(
         ],
     )?;
     Ok(device.draw_primitives(effect, Primitives::new(primitive, &scene.all("vertex", read)?))?)
-}
-
-fn lighting(scene: &Scene<'_>) -> Result<Lighting> {
-    let mut lighting = Lighting::DARK;
-    lighting.ambient_color = scene.vector("ambientcolor", Vec3::ZERO)?;
-    for (index, light) in lighting.lights.iter_mut().enumerate() {
-        light.enabled = scene.switch(&format!("light{index}enabled"))?;
-        light.diffuse_color = scene.vector(&format!("light{index}diffuse"), Vec3::ZERO)?;
-        light.direction = scene.vector(&format!("light{index}direction"), Vec3::NEG_Z)?;
-    }
-    Ok(lighting)
-}
-
-fn environment_map(device: &mut GraphicsDevice, scene: &Scene<'_>) -> Result<Option<TextureCube>> {
-    let Some(color) = scene.get("environmentmappixel", color)? else { return Ok(None) };
-    let cube =
-        TextureCube::empty(device, scene.number("environmentmapsize", 1)?, TextureOptions::new())?;
-    let texels = vec![color; (cube.size() * cube.size()) as usize];
-    CubeMapFace::ALL.into_iter().try_for_each(|face| cube.set_data(device, face, &texels))?;
-    Ok(scene.switch("environmentmap")?.then_some(cube))
-}
-
-fn effect(
-    device: &mut GraphicsDevice,
-    scene: &Scene<'_>,
-    textures: [Option<Texture2D>; 2],
-) -> Result<Box<dyn Effect>> {
-    let [first, second] = textures;
-    let switched = |key: &str, texture: Option<Texture2D>| match (scene.switch(key)?, texture) {
-        (true, None) => bail!("{key}=true, but there is no {key}pixel"),
-        (on, texture) => Ok(texture.filter(|_| on)),
-    };
-    let fog = Fog::new(
-        scene.vector("fogcolor", Vec3::ZERO)?,
-        scene.number("fogstart", 0.0)?,
-        scene.number("fogend", 1.0)?,
-    );
-    let (fog, texture) = (scene.switch("fogenabled")?.then_some(fog), switched("texture", first)?);
-    let (colors, per_pixel) = (scene.switch("vertexcolor")?, scene.switch("preferpixellighting")?);
-
-    /// Makes an effect with the scene's fog and texture, and these fields.
-    macro_rules! build {
-        ($effect:ident { $($field:ident: $value:expr),+ $(,)? }) => {{
-            let mut effect = $effect::default();
-            (effect.fog, effect.texture) = (fog, texture);
-            $(effect.$field = $value;)+
-            Box::new(effect)
-        }};
-    }
-    let names = [
-        "BasicEffect",
-        "AlphaTestEffect",
-        "DualTextureEffect",
-        "EnvironmentMapEffect",
-        "SkinnedEffect",
-    ];
-    Ok(match scene.choice("effect", &names.map(|name| (name, name)))? {
-        "BasicEffect" => build!(BasicEffect {
-            vertex_color_enabled: colors,
-            prefer_per_pixel_lighting: per_pixel,
-            lighting: scene.switch("lighting")?.then_some(lighting(scene)?),
-        }),
-        "AlphaTestEffect" => build!(AlphaTestEffect {
-            vertex_color_enabled: colors,
-            reference_alpha: scene.number("referencealpha", 0)?,
-            alpha_function: alpha_function(scene)?,
-        }),
-        "DualTextureEffect" => build!(DualTextureEffect {
-            vertex_color_enabled: colors,
-            texture2: switched("texture2", second)?,
-            diffuse_color: scene.vector("diffusecolor", Vec3::ONE)?,
-        }),
-        "EnvironmentMapEffect" => build!(EnvironmentMapEffect {
-            lighting: lighting(scene)?,
-            environment_map: environment_map(device, scene)?,
-            environment_map_amount: scene.number("environmentmapamount", 1.0)?,
-            environment_map_specular: scene.vector("environmentmapspecular", Vec3::ZERO)?,
-            fresnel_factor: scene.number("fresnelfactor", 1.0)?,
-        }),
-        _ => build!(SkinnedEffect {
-            vertex_color_enabled: colors,
-            prefer_per_pixel_lighting: per_pixel,
-            lighting: lighting(scene)?,
-            bones: bones(scene)?,
-            weights_per_vertex: scene.choice(
-                "weightspervertex",
-                &[
-                    ("4", WeightsPerVertex::Four),
-                    ("2", WeightsPerVertex::Two),
-                    ("1", WeightsPerVertex::One),
-                ]
-            )?,
-        }),
-    })
-}
-
-fn alpha_function(scene: &Scene<'_>) -> Result<CompareFunction> {
-    scene.choice(
-        "alphafunction",
-        &[
-            ("Always", CompareFunction::Always),
-            ("Never", CompareFunction::Never),
-            ("Less", CompareFunction::Less),
-            ("LessEqual", CompareFunction::LessEqual),
-            ("Equal", CompareFunction::Equal),
-            ("GreaterEqual", CompareFunction::GreaterEqual),
-            ("Greater", CompareFunction::Greater),
-            ("NotEqual", CompareFunction::NotEqual),
-        ],
-    )
-}
-
-fn bones(scene: &Scene<'_>) -> Result<Vec<Mat4>> {
-    let offset = |bone: u32| scene.vector(&format!("bone{bone}translate"), Vec3::ZERO);
-    (0..4).map(|bone| offset(bone).map(Mat4::from_translation)).collect()
 }

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cna_llgl::glam::Vec3;
+use cna_llgl::glam::{Mat4, Vec3};
 use cna_llgl::{Color, Rectangle};
 
 const KEYS: &str = "width height clearcolor profile \
@@ -16,7 +16,12 @@ const KEYS: &str = "width height clearcolor profile \
     light1direction light2enabled light2diffuse light2direction fogenabled fogcolor fogstart fogend \
     alphafunction referencealpha diffusecolor environmentmap environmentmapsize environmentmappixel \
     environmentmapamount fresnelfactor environmentmapspecular \
-    weightspervertex bone1translate bone2translate bone3translate";
+    weightspervertex bone1translate bone2translate bone3translate \
+    world view projection bone0 bone1 bone2 bone3 alpha emissivecolor specularcolor specularpower \
+    light0specular light1specular light2specular \
+    metallic roughness occlusionstrength specularfactor normalscale ior \
+    normalmap metallicroughnessmap emissivemap occlusionmap specularmap specularcolormap \
+    srgbtexture srgbemissive srgboutput texturetransform";
 
 /// One line.
 pub struct Entry<'a> {
@@ -88,6 +93,10 @@ impl<'a> Scene<'a> {
         default: T,
     ) -> Result<T> {
         Ok(self.get(key, |value| Ok(value.parse()?))?.unwrap_or(default))
+    }
+
+    pub fn matrix(&self, key: &str) -> Result<Mat4> {
+        Ok(self.get(key, exactly)?.as_ref().map_or(Mat4::IDENTITY, Mat4::from_cols_array))
     }
 
     pub fn vector(&self, key: &str, default: Vec3) -> Result<Vec3> {

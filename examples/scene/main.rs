@@ -1,20 +1,22 @@
 //! Draws a parity scene into a PNG file. `docs/parity.md` describes the format.
 
 mod draw;
+mod effect;
 mod format;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
-use cna_llgl::{DeviceOptions, PixelCenter, Profile};
+use cna_llgl::{DeviceOptions, GraphicsDevice, PixelCenter, Profile};
 
 const USAGE: &str =
-    "usage: scene IN.scene OUT.png [--pixel-center gl|d3d9] [--profile cna|extended]";
+    "usage: scene IN.scene OUT.png [--pixel-center gl|d3d9] [--profile cna|extended] [--headless]";
 const MAX_SCENE_BYTES: u64 = 64 << 20;
 
 fn run() -> Result<()> {
     let mut options = DeviceOptions::new(1, 1).with_vsync(false);
+    let mut open: fn(DeviceOptions) -> cna_llgl::Result<GraphicsDevice> = GraphicsDevice::hidden;
     let mut paths: Vec<PathBuf> = Vec::new();
     let mut arguments = std::env::args_os().skip(1);
     while let Some(argument) = arguments.next() {
@@ -22,6 +24,10 @@ fn run() -> Result<()> {
             paths.push(argument.into());
             continue;
         };
+        if flag == "--headless" {
+            open = GraphicsDevice::headless;
+            continue;
+        }
         let value = arguments.next().unwrap_or_default();
         options = match (flag, value.to_str()) {
             ("--pixel-center", Some("gl")) => options.with_pixel_center(PixelCenter::OpenGl),
@@ -36,7 +42,7 @@ fn run() -> Result<()> {
     let render = || {
         let length = std::fs::metadata(input)?.len();
         ensure!(length <= MAX_SCENE_BYTES, "it has {length} bytes; the limit is {MAX_SCENE_BYTES}");
-        draw::render(&std::fs::read_to_string(input)?, options)
+        draw::render(&std::fs::read_to_string(input)?, |size| open(options.with_size(size)))
     };
     let picture = render().with_context(|| input.display().to_string())?;
     picture

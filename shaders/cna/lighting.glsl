@@ -32,8 +32,9 @@ const int cna_Highlights = 3;
 vec3 cna_SpecularLight(vec3 normal, vec3 toEye, float power) {
     vec3 sum = vec3(0.0);
     for (int i = 0; i < cna_Highlights; i++) {
-        // The floor keeps pow defined, also where eye and light are opposite and this is NaN.
-        float alignment = max(1e-30, dot(normal, normalize(toEye + cna_ToLight[i])));
+        // The floors keep this defined where eye and light are opposite, and pow everywhere.
+        vec3 halfway = toEye + cna_ToLight[i];
+        float alignment = max(1e-30, dot(normal, halfway) * inversesqrt(max(dot(halfway, halfway), 1e-30)));
         float faces = step(0.0, dot(normal, cna_ToLight[i]));
         sum += cna_LightSpecularColor[i] * (faces * pow(alignment, power));
     }

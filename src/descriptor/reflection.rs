@@ -32,19 +32,20 @@ impl UniformType {
         self.shape().0 * self.shape().1 * 4
     }
 
-    pub(crate) fn glsl_name(self) -> String {
-        let (scalar, prefix) = match self as usize {
-            0 => return "an unsupported type".to_owned(),
-            9..=12 => ("int", "i"),
-            13..=16 => ("uint", "u"),
-            17..=20 => ("bool", "b"),
-            _ => ("float", ""),
-        };
-        match self.shape() {
-            (1, 1) => scalar.to_owned(),
-            (1, rows) => format!("{prefix}vec{rows}"),
-            (columns, rows) if columns == rows => format!("mat{rows}"),
-            (columns, rows) => format!("mat{columns}x{rows}"),
+    pub(crate) const fn glsl_name(self) -> &'static str {
+        const VECTORS: [[&str; 4]; 4] = [
+            ["float", "vec2", "vec3", "vec4"],
+            ["int", "ivec2", "ivec3", "ivec4"],
+            ["uint", "uvec2", "uvec3", "uvec4"],
+            ["bool", "bvec2", "bvec3", "bvec4"],
+        ];
+        const MATRICES: [&str; 9] =
+            ["mat2", "mat2x3", "mat2x4", "mat3x2", "mat3", "mat3x4", "mat4x2", "mat4x3", "mat4"];
+        match self as usize {
+            0 => "an unsupported type",
+            float @ 1..=4 => VECTORS[0][float - 1],
+            other @ 5..=20 => VECTORS[(other - 5) / 4][(other - 1) % 4],
+            matrix => MATRICES[matrix - 21],
         }
     }
 }
@@ -59,6 +60,9 @@ pub struct UniformReflection {
     pub uniform_type: UniformType,
     /// The number of active elements; 1 if it is not an array.
     pub array_size: usize,
+    /// For an array outside any block, what it holds when linked, as 32-bit words with no padding.
+    /// That is zeros unless it has an initialiser. For anything else this is empty.
+    pub initial_words: Vec<u32>,
 }
 
 /// A uniform inside a block.

@@ -62,7 +62,8 @@ stock_effect! {
     /// glTF's metallic-roughness material under three lights, as CNA draws it.
     ///
     /// Factors are linear, there is no tone mapping, and the result is not premultiplied. It
-    /// reads normals, and tangents too if there is a normal map.
+    /// reads normals, and tangents too if there is a normal map. The fog's colour is encoded as the
+    /// result is, so that full fog shows that very colour.
     PbrEffect {
         /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
         lighting: Lighting = Lighting::DEFAULT,

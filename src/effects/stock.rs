@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::glsl::{Glsl, explain};
+use super::glsl::{Glsl, Version, explain};
 use crate::Result;
 use crate::graphics::{GraphicsDevice, Program};
 
@@ -44,7 +44,7 @@ defines! {
     TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED
     CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2
     NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK UNLIT
-    SLOTS2 SLOTS4 SLOTS8 INDEXED CLAMP LOCATIONS
+    SLOTS2 SLOTS4 SLOTS8 INDEXED CLAMP TOP_LEFT
 }
 
 macro_rules! names {
@@ -67,7 +67,7 @@ names! {
     NormalMap MetallicRoughnessMap OcclusionMap EmissiveMap SpecularMap SpecularColorMap
     MapU MapV MapOffset Metallic Roughness NormalScale OcclusionStrength SpecularFactor AlphaCutoff
     NormalSigns DecodeBaseColor DecodeEmissive DecodeSpecularColor EncodeOutput Opaque
-    SpriteMatrix;
+    SpriteMatrix PixelGrid;
     Slot0 = 0 Slot1 = 1 Slot2 = 2 Slot3 = 3 Slot4 = 4 Slot5 = 5 Slot6 = 6 Slot7 = 7
 }
 
@@ -98,20 +98,26 @@ impl Variant {
 
     #[cold]
     fn link(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        let (vertex, fragment) =
-            (self.vertex()?, self.stage("fragment", ["FRAGMENT", "VARYING in"])?);
+        let vertex = self.stage("vertex", None, &["VERTEX", "VARYING out"])?;
+        let fragment = self.stage("fragment", None, &["FRAGMENT", "VARYING in"])?;
         let program = device.link(&vertex.text, &fragment.text, NAMES);
         program
             .map_err(|failure| explain(failure, &vertex, &fragment).about(format_args!("{self:?}")))
     }
 
-    pub(super) fn vertex(self) -> Result<Glsl> {
-        self.stage("vertex", ["VERTEX", "VARYING out"])
-    }
-
-    fn stage(self, stage: &'static str, own: [&str; 2]) -> Result<Glsl> {
+    pub(super) fn stage(
+        self,
+        stage: &'static str,
+        version: Option<Version>,
+        own: &[&str],
+    ) -> Result<Glsl> {
         let on =
             (0..).zip(DEFINES).filter(|(bit, _)| self.1 >> bit & 1 != 0).map(|(_, &name)| name);
-        Glsl::new(stage, self.0.source(), &own.into_iter().chain(on).collect::<Vec<&str>>())
+        Glsl::new(
+            stage,
+            self.0.source(),
+            version,
+            &own.iter().copied().chain(on).collect::<Vec<&str>>(),
+        )
     }
 }

@@ -35,7 +35,8 @@ pub enum PixelCenter {
     #[default]
     OpenGl,
     /// At whole numbers, as in real XNA: geometry moves half a pixel right and down. Sprites
-    /// stay, unless they have a vertex shader of their own.
+    /// stay, unless they have a vertex shader of their own, and their top and left edges own the
+    /// pixel centres that lie on them.
     Direct3D9,
 }
 

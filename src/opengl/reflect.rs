@@ -66,13 +66,17 @@ impl Gl {
                 for element in 0..count {
                     let name =
                         if name == full_name { name.clone() } else { format!("{name}[{element}]") };
-                    let slot = self.sampler_slot(program, &name);
+                    let slot = self.value(program, &name, UniformType::Int1).sum();
                     reflection.textures.push(TextureReflection { name, slot, ..texture.clone() });
                 }
                 continue;
             }
             let uniform_type = uniform_type(kind as u32);
-            let uniform = UniformReflection { name, uniform_type, array_size: count as usize };
+            let elements = 0..if count > 1 && block < 0 { count } else { 0 };
+            let value = |element| self.value(program, &format!("{name}[{element}]"), uniform_type);
+            let initial_words = elements.flat_map(value).collect();
+            let uniform =
+                UniformReflection { name, uniform_type, array_size: count as usize, initial_words };
             // NVIDIA's driver gives a block index to things that are in no uniform block, so the
             // blocks are asked for their members.
             match members.iter().position(|members| members.contains(&index)) {
@@ -106,15 +110,37 @@ impl Gl {
         members
     }
 
-    fn sampler_slot(&self, program: Program, name: &str) -> u32 {
-        let mut slot = [0];
-        // SAFETY: the context is current, and a sampler's value is one integer.
+    /// The words that a uniform, or one element of an array, holds.
+    fn value(
+        &self,
+        program: Program,
+        name: &str,
+        kind: UniformType,
+    ) -> impl Iterator<Item = u32> + use<> {
+        use UniformType::*;
+        let mut words = [0u32; 16];
+        // SAFETY: the context is current, and no type that is asked about is larger than a `mat4`.
         unsafe {
-            if let Some(location) = self.api.get_uniform_location(program, name) {
-                self.api.get_uniform_i32(program, &location, &mut slot);
+            if let Some(at) = self.api.get_uniform_location(program, name) {
+                match kind {
+                    Undefined => {}
+                    UInt1 | UInt2 | UInt3 | UInt4 => {
+                        self.api.get_uniform_u32(program, &at, &mut words)
+                    }
+                    Int1 | Int2 | Int3 | Int4 | Bool1 | Bool2 | Bool3 | Bool4 => {
+                        self.api.get_uniform_i32(
+                            program,
+                            &at,
+                            bytemuck::cast_slice_mut(&mut words),
+                        );
+                    }
+                    _ => {
+                        self.api.get_uniform_f32(program, &at, bytemuck::cast_slice_mut(&mut words))
+                    }
+                }
             }
         }
-        slot[0] as u32
+        words.into_iter().take(kind.size_bytes() / 4)
     }
 
     /// The name of each active resource, with one value for each of `properties`.

@@ -98,6 +98,7 @@ impl Apply for Shading<'_> {
             .with(Define::SLOTS8, self.slots.len() > 4)
             .with(Define::INDEXED, indexed)
             .with(Define::CLAMP, self.clamps)
+            .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
             .program(device)
     }
 
@@ -112,6 +113,9 @@ impl Apply for Shading<'_> {
             );
         }
         parameters.set(Name::SpriteMatrix, &[self.matrix])?;
+        if parameters.reads(Name::PixelGrid) {
+            parameters.set(Name::PixelGrid, &[parameters.device().pixel_grid()])?;
+        }
         let names = [Slot0, Slot1, Slot2, Slot3, Slot4, Slot5, Slot6, Slot7];
         for (slot, name) in names.into_iter().enumerate().take(self.slots.len().next_power_of_two())
         {

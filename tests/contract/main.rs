@@ -9,6 +9,7 @@ mod presentation;
 mod refused_rows;
 mod selection;
 mod shader_effect;
+mod shader_source;
 mod supported_rows;
 mod surface;
 mod targets;

@@ -7,7 +7,7 @@ use crate::common::*;
 use crate::*;
 
 /// Shades pixel (0, 0) with a white sprite, and reads it.
-fn shade(device: &mut GraphicsDevice, effect: &ShaderEffect) -> Result<Color> {
+pub fn shade(device: &mut GraphicsDevice, effect: &ShaderEffect) -> Result<Color> {
     let white = device.white_texture().clone();
     draw_sprite(device, copying().with_effect(effect), &white, Vec2::ZERO)?;
     Ok(pixel(device, 0, 0))
@@ -183,7 +183,9 @@ fn a_shader_that_cannot_work_is_refused_with_its_cause() {
         ),
         (" ".repeat(1 << 21), OutOfRange, "1048576"),
     ] {
-        assert_refused(ShaderEffect::fragment(&mut device, &source), kind, &[cause]);
+        let outcome = ShaderEffect::fragment(&mut device, &source);
+        assert!(outcome.is_err(), "this was accepted: {source:.200}");
+        assert_refused(outcome, kind, &[cause]);
     }
     let unplaced = "in vec2 corner; void main() { gl_Position = vec4(corner, 0, 1); }";
     assert_refused(

@@ -215,3 +215,34 @@ fn fog_follows_depth_under_a_moved_camera_and_fades_with_alpha() {
         },
     );
 }
+
+#[test]
+fn a_colour_that_is_worked_out_for_each_vertex_stops_at_one() -> Result<()> {
+    let device = &mut *common::extended_device(1, 1);
+    let quad = CORNERS.map(|(p, t)| VertexPositionNormalTexture::new(p.extend(0.5), Vec3::Z, t));
+    let (texture, twice) =
+        (Some(common::solid(device, Color::rgb(100, 100, 100))), Vec3::splat(2.0));
+    let lighting = one_light(Vec3::NEG_Z, twice, Vec3::ZERO);
+    let by_pixel = effect!(BasicEffect { texture: texture.clone(), lighting: lighting });
+    let mut by_vertex = by_pixel.clone();
+    by_vertex.prefer_per_pixel_lighting = false;
+    let cases: [(&dyn Effect, u8); 5] = [
+        (&effect!(BasicEffect { texture: texture.clone(), diffuse_color: twice }), 100),
+        (&effect!(AlphaTestEffect { texture: texture.clone(), diffuse_color: twice }), 100),
+        (
+            &effect!(EnvironmentMapEffect {
+                texture: texture.clone(),
+                lighting: lighting.unwrap(),
+                environment_map_amount: 0.0
+            }),
+            100,
+        ),
+        (&by_vertex, 100),
+        (&by_pixel, 200),
+    ];
+    for (effect, red) in cases {
+        device.draw_primitives(effect, strip(&quad))?;
+        assert_eq!(common::pixel(device, 0, 0).r, red);
+    }
+    Ok(())
+}

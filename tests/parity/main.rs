@@ -2,99 +2,46 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod corpus;
 #[path = "../../examples/scene/draw.rs"]
 mod draw;
+#[path = "../../examples/scene/effect.rs"]
+mod effect;
 #[path = "../../examples/scene/format.rs"]
 mod format;
 
 use std::fs;
-use std::path::{Path, PathBuf};
 
-use cna_llgl::{DeviceOptions, PixelCenter, Profile};
+use cna_llgl::{DeviceOptions, GraphicsDevice};
+use corpus::{OPTIONS, Rule, output_folder};
 use image::{Rgba, RgbaImage};
 
+fn open(options: DeviceOptions) -> cna_llgl::Result<(GraphicsDevice, ())> {
+    Ok((common::off_screen(options)?, ()))
+}
+
 fn render(text: &str, options: DeviceOptions) -> anyhow::Result<RgbaImage> {
-    let _lock = common::lock();
-    draw::render(text, options.with_driver(common::expected_driver()))
+    corpus::render(text, options).map(|(picture, _)| picture)
 }
 
-/// The number of pixels that differ by more than 1 in any channel. If there are any, the actual,
-/// expected and difference images are written.
-fn mismatches(actual: &RgbaImage, expected: &RgbaImage, exempt: Option<u32>, name: &str) -> usize {
-    assert_eq!(actual.dimensions(), expected.dimensions(), "{name}");
-    let (wrong, right) = (Rgba([255, 0, 0, 255]), Rgba([0, 0, 0, 255]));
-    let difference = RgbaImage::from_fn(actual.width(), actual.height(), |x, y| {
-        let differs =
-            actual[(x, y)].0.iter().zip(expected[(x, y)].0).any(|(a, b)| a.abs_diff(b) > 1);
-        if differs && exempt != Some(x) && exempt != Some(y) { wrong } else { right }
-    });
-    let count = difference.pixels().filter(|&&pixel| pixel == wrong).count();
-    if count > 0 {
-        fs::create_dir_all(output_folder()).unwrap();
-        for (kind, image) in
-            [("actual", actual), ("expected", expected), ("difference", &difference)]
-        {
-            image.save(output_folder().join(format!("{name}.{kind}.png"))).unwrap();
-        }
+#[test]
+fn a_card_may_be_off_by_two_in_a_few_pixels_and_only_where_it_filters() {
+    let expected = RgbaImage::from_pixel(100, 100, Rgba([9; 4]));
+    let off = |by: u8, count: u32| {
+        RgbaImage::from_fn(100, 100, |x, y| Rgba([if y * 100 + x < count { 9 + by } else { 9 }; 4]))
+    };
+    let rule = |adapter: &str, text: &str| Rule::new(adapter, text, None);
+    let (sprites, point) =
+        ("spritebatchmode=true", "spritebatchmode=true\nspritesampler=PointWrap");
+    let card = rule("NVIDIA H100", sprites);
+    let mismatches = |rule: Rule, actual| rule.mismatches(&actual, &expected, "card");
+    assert_eq!(
+        [off(2, 50), off(2, 51), off(3, 1)].map(|actual| mismatches(card, actual)),
+        [0, 51, 1]
+    );
+    for strict in [rule("llvmpipe (LLVM 15)", sprites), rule("NVIDIA H100", point)] {
+        assert_eq!(mismatches(strict, off(2, 1)), 1);
     }
-    count
-}
-
-fn output_folder() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("parity")
-}
-
-/// Draws every scene of `folder` that has a reference with this extension; returns how many.
-fn check(folder: &Path, extension: &str, options: DeviceOptions) -> usize {
-    let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let scenes = files.filter(|path| path.extension().is_some_and(|e| e == "scene"));
-    let scenes: Vec<PathBuf> =
-        scenes.filter(|path| path.with_extension(extension).exists()).collect();
-    let mut failures = Vec::new();
-    for scene in &scenes {
-        let name = scene.file_stem().unwrap().to_str().unwrap();
-        // In these a point sample falls exactly between two texels, along row and column 128.
-        let ties = name.starts_with("alphatest_")
-            || ["textured_quad", "lit_textured_quad"].contains(&name);
-        let exempt = (ties && options.pixel_center() == PixelCenter::Direct3D9).then_some(128);
-        let profile = if name.starts_with("envmap_") { Profile::Extended } else { Profile::Cna };
-
-        let actual =
-            render(&fs::read_to_string(scene).unwrap(), options.with_profile(profile)).expect(name);
-        let expected = image::open(scene.with_extension(extension)).unwrap().into_rgba8();
-        let count =
-            mismatches(&actual, &expected, exempt, &format!("{name}.{:?}", options.pixel_center()));
-        if count > 0 {
-            failures.push(format!("{name}: {count} pixels"));
-        }
-    }
-    assert!(failures.is_empty(), "see {}: {failures:#?}", output_folder().display());
-    scenes.len()
-}
-
-const OPTIONS: DeviceOptions = DeviceOptions::new(1, 1);
-
-fn xna_corpus() -> PathBuf {
-    let data = std::env::var_os("CNA_LLGL_TEST_DATA").expect("CNA_LLGL_TEST_DATA should be set");
-    Path::new(&data).join("parity/xna")
-}
-
-#[test]
-fn our_scenes_match_cna() {
-    let folder = Path::new("tests/parity/cna");
-    assert_eq!(check(folder, "png", OPTIONS), 32);
-}
-
-#[test]
-#[ignore = "needs CNA's scene corpus under CNA_LLGL_TEST_DATA"]
-fn cnas_scenes_match_cna() {
-    assert_eq!(check(&xna_corpus(), "cna.png", OPTIONS), 35);
-}
-
-#[test]
-#[ignore = "needs CNA's scene corpus under CNA_LLGL_TEST_DATA"]
-fn cnas_scenes_match_real_xna() {
-    assert_eq!(check(&xna_corpus(), "png", OPTIONS.with_pixel_center(PixelCenter::Direct3D9)), 39);
 }
 
 #[test]
@@ -102,9 +49,9 @@ fn a_difference_of_two_is_a_mismatch_and_leaves_three_images() {
     let gray = |alpha| RgbaImage::from_pixel(2, 2, Rgba([9, 9, 9, alpha]));
     let difference = output_folder().join("rule.difference.png");
     let _ = fs::remove_file(&difference);
-    assert_eq!(mismatches(&gray(100), &gray(101), None, "rule"), 0);
+    assert_eq!(Rule::new("llvmpipe", "", None).mismatches(&gray(100), &gray(101), "rule"), 0);
     assert!(!difference.exists());
-    assert_eq!(mismatches(&gray(100), &gray(102), Some(0), "rule"), 1);
+    assert_eq!(Rule::new("llvmpipe", "", Some(0)).mismatches(&gray(100), &gray(102), "rule"), 1);
     assert!(difference.exists());
 }
 
@@ -127,6 +74,8 @@ fn a_bad_scene_names_its_fault() {
         ("", "no key=value line"),
         ("vertex=0,0,0", "expected 7 numbers, not 3"),
         ("width=99999", "99999x256"),
+        ("effect=PbrEffect\nnormalmap=2,1,9,9,9,9", "normalmap"),
+        ("world=1,0,0", "expected 16 numbers, not 3"),
         ("effect=Toon", "expected one of BasicEffect"),
         ("effect=EnvironmentMapEffect", "Profile::Extended"),
     ] {

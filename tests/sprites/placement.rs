@@ -128,3 +128,27 @@ fn shapes_cover_each_of_their_pixels_once() -> Result<()> {
     assert_eq!(device.back_buffer_data()?, [Color::rgb(100, 0, 0); 30]);
     Ok(())
 }
+
+#[test]
+fn with_direct3d9_centres_the_top_and_left_edges_own_the_centres_on_them() -> Result<()> {
+    let device =
+        &mut *device_with(DeviceOptions::new(4, 4).with_pixel_center(PixelCenter::Direct3D9));
+    let texture = Texture2D::new(device, 2, 2, &[RED, GREEN, BLUE, WHITE])?;
+    let source = "uniform sampler2D colorMap; in vec2 vTexCoord; out vec4 c;
+        void main() { c = texture(colorMap, vTexCoord); }";
+    let plain = ShaderEffect::fragment(device, source)?;
+    let target = RenderTarget2D::new(device, 4, 4, RenderTargetOptions::new())?;
+    for options in [sharp(), sharp().with_effect(&plain)] {
+        device.clear(BLACK)?;
+        draw_sprite(device, options.clone(), &texture, vec2(1.5, 1.5))?;
+        assert_eq!(letters(device), ".... .RG. .BW. ....");
+
+        device.set_render_target(&target)?;
+        draw_sprite(device, options, &texture, vec2(0.5, 1.5))?;
+        device.set_back_buffer()?;
+        // At whole positions, filtering still takes each texel as it is.
+        draw_sprite(device, SpriteOptions::new(), &target, Vec2::ZERO)?;
+        assert_eq!(letters(device), ".... RG.. BW.. ....");
+    }
+    Ok(())
+}

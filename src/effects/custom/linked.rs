@@ -1,14 +1,18 @@
 //! A user's linked program, with the values that its parameters have been given.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::sprite_vertex::sprite_vertex;
 use crate::Result;
-use crate::descriptor::{BlockMember, UniformReflection, UniformType};
-use crate::effects::glsl::{Glsl, explain};
-use crate::effects::stock::{Define, NAMES, Shader, Variant};
+use crate::descriptor::{BlockMember, ProgramReflection, UniformReflection, UniformType};
+use crate::effects::glsl::{Declarations, Glsl, Type, explain};
+use crate::effects::stock::NAMES;
 use crate::error::{bail, ensure};
-use crate::graphics::{ATTRIBUTE_NAMES, GraphicsDevice, Program, SamplerState, Texture};
+use crate::graphics::{ATTRIBUTE_NAMES, GraphicsDevice, Program, Renderer, SamplerState, Texture};
+
+/// The most elements that any array of uniforms can have.
+const LONGEST_ARRAY: usize = 4096;
 
 /// Where a name's value goes.
 #[derive(Clone, Copy, Debug)]
@@ -28,45 +32,25 @@ pub(super) struct Linked {
     pub blocks: Vec<Vec<u32>>,
     pub textures: Vec<Option<(Texture, SamplerState)>>,
     places: HashMap<String, Place>,
-    /// The words of `uniform` statements, each with the array length that follows it, if any.
-    /// The compiler drops what is unused, but setting that is no mistake.
-    declared: HashMap<String, usize>,
-    words: HashSet<String>,
+    /// Of both stages. The compiler drops what is unused, but setting that is no mistake.
+    declared: [Declarations; 2],
 }
 
 impl Linked {
     pub fn new(device: &mut GraphicsDevice, vertex: Option<&str>, fragment: &str) -> Result<Self> {
-        let has = |statement: &[String], word: &str| statement.iter().any(|w| w == word);
-        let located = |statement: &[String]| has(statement, "location") && has(statement, "in");
-        let fragment = Glsl::new("fragment", fragment, &[])?;
-        let mut statements = fragment.statements();
+        let fragment = Glsl::new("fragment", fragment, None, &[])?;
+        let in_fragment = fragment.declarations();
         let has_own_vertex_shader = vertex.is_some();
         let vertex = match vertex {
-            Some(source) => Glsl::new("vertex", source, &[])?,
-            None => {
-                let numbered = statements.iter().any(|statement| located(statement));
-                Variant::of(Shader::Sprite).with(Define::LOCATIONS, numbered).vertex()?
-            }
+            Some(source) => Glsl::new("vertex", source, None, &[])?,
+            None => sprite_vertex(&fragment, &in_fragment, device.pixel_center())?,
         };
         let program = device.link(&vertex.text, &fragment.text, NAMES);
         let program = program.map_err(|failure| explain(failure, &vertex, &fragment))?;
-        let reflection = &program.reflection;
-
-        let vertex_statements = vertex.statements();
-        for name in
-            reflection.attributes.iter().map(|attribute| attribute.name.trim_end_matches("[0]"))
-        {
-            // The linker would put it anywhere. A macro may hide a layout, so only a plain
-            // declaration is held against it.
-            let plain =
-                |s: &Vec<String>| has(s, name) && ["in", "attribute"].contains(&s[0].as_str());
-            ensure!(
-                ATTRIBUTE_NAMES.contains(&name) || !vertex_statements.iter().any(plain),
-                Shader,
-                "vertex input `{name}` needs a layout(location = …), or one of the names {ATTRIBUTE_NAMES:?}"
-            );
+        let (reflection, declared) = (&program.reflection, [vertex.declarations(), in_fragment]);
+        if device.renderer() != Renderer::Null {
+            check_stages(reflection, &declared)?;
         }
-        statements.extend(vertex_statements);
 
         let mut places: HashMap<String, Place> = HashMap::new();
         for (block_index, block) in reflection.blocks.iter().enumerate() {
@@ -89,12 +73,7 @@ impl Linked {
             blocks: reflection.blocks.iter().map(|b| vec![0; b.size_bytes.div_ceil(4)]).collect(),
             textures: vec![None; reflection.textures.len()],
             places,
-            declared: statements
-                .iter()
-                .filter(|s| has(s, "uniform"))
-                .flat_map(|s| declared(s))
-                .collect(),
-            words: statements.into_iter().flatten().collect(),
+            declared,
             program,
         })
     }
@@ -103,40 +82,69 @@ impl Linked {
         self.places.contains_key(name)
     }
 
-    /// `None` for a name that is declared but unused.
-    fn place(&self, name: &str) -> Result<Option<Place>> {
-        if let Some(&place) = self.places.get(name) {
-            return Ok(Some(place));
+    /// The type and the length, in GLSL's words, of a value or a texture that is declared.
+    fn declaration(&self, name: &str) -> Result<(&str, usize)> {
+        let found = self.declared.iter().find_map(|stage| stage.uniform(name));
+        match found {
+            Some((Type::Basic(kind), [])) => Ok((kind, 1)),
+            Some((Type::Basic(kind), [length])) if !is_texture(kind) => {
+                Ok((kind, length.unwrap_or(LONGEST_ARRAY)))
+            }
+            Some((Type::Members(members), [])) => {
+                let members: Vec<&str> =
+                    members.iter().map(|member| member.name.as_str()).collect();
+                bail!(
+                    InvalidArgument,
+                    "`{name}` is a struct or a block; set its members {members:?} one by one"
+                )
+            }
+            Some(_) => bail!(InvalidArgument, "`{name}` is set element by element, as `{name}[0]`"),
+            None => {
+                let mut names: Vec<&String> =
+                    self.places.keys().filter(|name| !name.starts_with("cna_")).collect();
+                names.sort();
+                bail!(InvalidArgument, "the effect has no parameter {name:?}; it has {names:?}")
+            }
         }
-        let parts = || name.split('.').map(|part| part.split('[').next().unwrap_or(part));
-        let root = parts().next().unwrap_or(name);
-        if self.declared.contains_key(root)
-            && !self.is_active(root)
-            && parts().all(|part| self.words.contains(part))
-        {
-            return Ok(None);
-        }
-        let mut names: Vec<&String> =
-            self.places.keys().filter(|name| !name.starts_with("cna_")).collect();
-        names.sort();
-        bail!(InvalidArgument, "the effect has no parameter {name:?}; it has {names:?}")
     }
 
     /// Sets the first elements of a uniform. A refused value changes nothing.
     pub fn set(&mut self, name: &str, kind: UniformType, words: &[u32]) -> Result<()> {
         let reflection = &self.program.reflection;
-        match self.place(name)? {
-            None => {}
+        match self.places.get(name) {
+            None => {
+                let (declared, length) = self.declaration(name)?;
+                ensure!(
+                    !is_texture(declared),
+                    InvalidArgument,
+                    "`{name}` is a texture; use set_texture"
+                );
+                if let Some((array, _)) =
+                    name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['))
+                {
+                    ensure!(
+                        !self.is_active(array),
+                        InvalidArgument,
+                        "`{name}` is one element; set `{array}`, from its first element on"
+                    );
+                }
+                check_type(name, declared, kind)?;
+                check_count(name, words.len() * 4 / kind.size_bytes(), length)?;
+            }
             Some(Place::Texture(_)) => {
                 bail!(InvalidArgument, "`{name}` is a texture; use set_texture")
             }
-            Some(Place::Uniform(index)) => {
+            Some(&Place::Uniform(index)) => {
                 let uniform = &reflection.uniforms[index];
                 let words = self.check(uniform, kind, words)?;
-                self.uniforms[index].resize(uniform.array_size * kind.size_bytes() / 4, 0);
-                self.uniforms[index][..words.len()].copy_from_slice(words);
+                let held = &mut self.uniforms[index];
+                if held.is_empty() {
+                    held.extend(&uniform.initial_words);
+                    held.resize(uniform.array_size * kind.size_bytes() / 4, 0);
+                }
+                held[..words.len()].copy_from_slice(words);
             }
-            Some(Place::Member(block, index)) => {
+            Some(&Place::Member(block, index)) => {
                 let member = &reflection.blocks[block].members[index];
                 let words = self.check(&member.uniform, kind, words)?;
                 scatter(&mut self.blocks[block], member, words);
@@ -152,22 +160,15 @@ impl Linked {
         kind: UniformType,
         words: &'a [u32],
     ) -> Result<&'a [u32]> {
-        let UniformReflection { name, uniform_type, array_size } = uniform;
-        ensure!(
-            *uniform_type == kind,
-            InvalidArgument,
-            "`{name}` is a {}, but was given a {}",
-            uniform_type.glsl_name(),
-            kind.glsl_name()
-        );
+        let UniformReflection { name, uniform_type, array_size, .. } = uniform;
+        check_type(name, uniform_type.glsl_name(), kind)?;
         let element = kind.size_bytes() / 4;
-        let (count, limit) =
-            (words.len() / element, self.declared.get(name).map_or(0, |&n| n).max(*array_size));
-        ensure!(
-            (1..=limit).contains(&count),
-            OutOfRange,
-            "`{name}` was given {count} elements; it takes 1 to {limit}"
-        );
+        let count = words.len() / element;
+        if !(1..=*array_size).contains(&count) {
+            // The compiler may have dropped the unread end of an array.
+            let declared = self.declaration(name).map_or(0, |(_, length)| length);
+            check_count(name, count, declared.max(*array_size))?;
+        }
         Ok(&words[..count.min(*array_size) * element])
     }
 
@@ -177,9 +178,9 @@ impl Linked {
         texture: &Texture,
         sampler: SamplerState,
     ) -> Result<()> {
-        match self.place(name)? {
-            None => {}
-            Some(Place::Texture(index)) => {
+        match self.places.get(name) {
+            None if is_texture(self.declaration(name)?.0) => {}
+            Some(&Place::Texture(index)) => {
                 let given = texture.0.descriptor.texture_type;
                 let wanted = self.program.reflection.textures[index].texture_type.unwrap_or(given);
                 ensure!(
@@ -189,23 +190,57 @@ impl Linked {
                 );
                 self.textures[index] = Some((texture.clone(), sampler));
             }
-            Some(_) => bail!(InvalidArgument, "`{name}` is not a texture; use set"),
+            _ => bail!(InvalidArgument, "`{name}` is not a texture; use set"),
         }
         Ok(())
     }
 }
 
-/// The names that a `uniform` statement declares, each with its length. A length that is not a
-/// plain number counts as the largest that any array can have.
-fn declared(statement: &[String]) -> Vec<(String, usize)> {
-    let words = statement.iter().skip_while(|word| *word != "uniform").skip(2);
-    let words: Vec<&String> = words.collect();
-    let length = |index: usize| match &words[index + 1..] {
-        [bracket, length] if *bracket == "[" => length.parse().unwrap_or(4096),
-        [bracket, ..] if *bracket == "[" => 4096,
-        _ => 1,
-    };
-    words.iter().enumerate().map(|(index, word)| ((*word).clone(), length(index))).collect()
+/// Refuses what only some drivers' linkers do, and an input that a linker could put anywhere.
+fn check_stages(
+    reflection: &ProgramReflection,
+    [vertex, fragment]: &[Declarations; 2],
+) -> Result<()> {
+    for (stage, declared) in [("vertex", vertex), ("fragment", fragment)] {
+        ensure!(!declared.lacks_main(), Shader, "the {stage} shader has no function `main`");
+    }
+    if let Some(name) = fragment.unfed_input(vertex) {
+        bail!(Shader, "the shaders do not link: the vertex shader has no output `{name}`");
+    }
+    for input in vertex.with(&["in", "attribute"]).filter(|input| input.location.is_none()) {
+        let name = input.name.as_str();
+        let is_read =
+            reflection.attributes.iter().any(|read| read.name.trim_end_matches("[0]") == name);
+        ensure!(
+            !is_read || ATTRIBUTE_NAMES.contains(&name),
+            Shader,
+            "vertex input `{name}` needs a layout(location = …), or one of the names {ATTRIBUTE_NAMES:?}"
+        );
+    }
+    Ok(())
+}
+
+fn is_texture(glsl_type: &str) -> bool {
+    glsl_type.contains("sampler")
+}
+
+fn check_type(name: &str, declared: &str, given: UniformType) -> Result<()> {
+    let given = given.glsl_name();
+    ensure!(
+        declared == given,
+        InvalidArgument,
+        "`{name}` is a {declared}, but was given a {given}"
+    );
+    Ok(())
+}
+
+fn check_count(name: &str, count: usize, limit: usize) -> Result<()> {
+    ensure!(
+        (1..=limit).contains(&count),
+        OutOfRange,
+        "`{name}` was given {count} elements; it takes 1 to {limit}"
+    );
+    Ok(())
 }
 
 /// Lays unpadded, column-major elements out as the block has them.

@@ -1,6 +1,7 @@
 //! `ShaderEffect`: users' own GLSL.
 
 mod linked;
+mod sprite_vertex;
 mod value;
 
 use std::cell::RefCell;
@@ -24,7 +25,13 @@ use crate::graphics::{
     Texture, Texture2D,
 };
 
-/// An effect made of your own GLSL, compiled at run time. Clones share it and its parameters.
+/// An effect made of your own GLSL, compiled at run time.
+///
+/// A clone is the same effect, unlike in XNA: a parameter that is set through one is set for all.
+/// For a second set of values, compile the source again.
+///
+/// The source goes to the OpenGL driver's compiler, which is not built to withstand an attack.
+/// Compile only what you would trust as a program.
 ///
 /// A source is at most 1 MiB. Without a `#version` it is 450. `docs/shaders.md` lists the inputs,
 /// the values that are set for you, and the includes.
@@ -128,12 +135,13 @@ impl ShaderEffect {
     }
 
     /// Sets a uniform, or a member of a uniform block, by its name in the shader. For an array it
-    /// sets the first elements. A deferred batch uses the values that stand when it ends.
+    /// sets the first elements, and the rest keep their values. A struct is set member by member,
+    /// as `lamps[1].color`. A deferred batch uses the values that stand when it ends.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value of another type, or a
-    ///   name that the shader does not declare; the message lists the names.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value of another type, a
+    ///   whole struct, or a name that the shader does not declare; the message lists the names.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no elements or too many.
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
         let shared = &mut *self.0.borrow_mut();
@@ -225,6 +233,7 @@ impl ShaderEffect {
         shared.supply("vpSize_pad", size.extend(0.0).extend(0.0))?;
         if let Some(sprite) = sprite {
             shared.supply(NAMES[usize::from(Name::SpriteMatrix)], sprite.matrix)?;
+            shared.supply(NAMES[usize::from(Name::PixelGrid)], parameters.device().pixel_grid())?;
         }
 
         let linked = &shared.linked;

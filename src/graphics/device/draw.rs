@@ -1,6 +1,6 @@
 //! One draw: check it, bind what has changed, and submit it.
 
-use glam::Vec4;
+use glam::{DVec2, Vec4};
 
 use super::GraphicsDevice;
 use crate::Result;
@@ -102,12 +102,23 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    fn bind_rectangles(&mut self, center: PixelCenter) -> Result<()> {
-        let (canvas, Viewport { bounds, min_depth, max_depth }) =
-            (self.canvas(), self.state.viewport);
-        let shift = if center == PixelCenter::Direct3D9 { DIRECT3D9_SHIFT } else { 0.0 };
+    /// The viewport's corner and size in the target's real pixels.
+    fn physical_viewport(&self) -> (DVec2, DVec2) {
+        let (canvas, bounds) = (self.canvas(), self.state.viewport.bounds);
         let start = canvas.physical_point(bounds.position().as_dvec2());
-        let size = canvas.physical_point((bounds.position() + bounds.size()).as_dvec2()) - start;
+        (start, canvas.physical_point((bounds.position() + bounds.size()).as_dvec2()) - start)
+    }
+
+    /// The scale and then the offset from normalised device coordinates to real pixels.
+    pub(crate) fn pixel_grid(&self) -> Vec4 {
+        let (start, size) = self.physical_viewport();
+        ((size * DVec2::new(0.5, -0.5)).as_vec2(), (start + size / 2.0).as_vec2()).into()
+    }
+
+    fn bind_rectangles(&mut self, center: PixelCenter) -> Result<()> {
+        let Viewport { min_depth, max_depth, .. } = self.state.viewport;
+        let shift = if center == PixelCenter::Direct3D9 { DIRECT3D9_SHIFT } else { 0.0 };
+        let (start, size) = self.physical_viewport();
         let ([x, y], [width, height]) =
             ((start + shift).as_vec2().to_array(), size.as_vec2().to_array());
         self.driver.set_viewport(descriptor::Viewport {
@@ -119,7 +130,7 @@ impl GraphicsDevice {
             max_depth,
         })?;
 
-        let pixels = canvas.pixels(self.state.scissor);
+        let pixels = self.canvas().pixels(self.state.scissor);
         let [x, y, width, height] =
             [pixels.x, pixels.y, pixels.width, pixels.height].map(|n| n as u16);
         self.driver.set_scissor(Scissor { x, y, width, height })?;

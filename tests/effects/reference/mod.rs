@@ -80,7 +80,7 @@ impl Point {
             position,
             normal: (for_normals * vertex.normal).normalize(),
             tangent: model.transform_vector3(Vec3::from_slice(&vertex.tangent)).normalize(),
-            handedness: vertex.tangent[3] * world.determinant().signum(),
+            handedness: vertex.tangent[3] * model.determinant().signum(),
             color: vertex.color.into(),
             uv: vertex.uv,
             fog: match fog {

@@ -79,7 +79,10 @@ impl Reference for PbrEffect {
             return None;
         }
         let rgb = if self.unlit { albedo } else { radiance(self, f, albedo) };
-        let rgb = rgb.lerp(self.fog.map_or(rgb, |fog| fog.color), f.mix(|p| p.fog));
+        let rgb = rgb.lerp(
+            self.fog.map_or(rgb, |fog| linear(fog.color.extend(1.0), self.output_is_srgb)),
+            f.mix(|p| p.fog),
+        );
         let rgb = if self.output_is_srgb { rgb.map(encode) } else { rgb };
         Some(rgb.extend(if self.opaque { 1.0 } else { alpha }))
     }

@@ -3,7 +3,7 @@
 use cna_llgl::glam::{Mat3, Mat4, Vec3, Vec4};
 use cna_llgl::*;
 
-use super::{Fragment, Reference, Scene, blend_bones, scene};
+use super::{Fragment, Point, Reference, Scene, blend_bones, scene};
 use crate::bench::FullVertex;
 
 /// The diffuse light with the ambient, and the specular light.
@@ -18,6 +18,11 @@ fn light(lighting: &Lighting, normal: Vec3, to_eye: Vec3, power: f32) -> [Vec3; 
         }
     }
     [diffuse, specular]
+}
+
+/// XNA multiplies by the vertex's colour, and holds the result to 0 and 1, before it interpolates.
+fn per_vertex(f: &Fragment<'_>, colors: bool, material: impl Fn(&Point) -> Vec4) -> Vec4 {
+    f.mix(|p| (material(p) * if colors { p.color } else { Vec4::ONE }).saturate())
 }
 
 fn fogged(color: Vec4, fog: Option<Fog>, fragment: &Fragment<'_>) -> Vec4 {
@@ -35,24 +40,22 @@ impl Reference for BasicEffect {
             light(lighting, normal.normalize(), (f.eye - position).normalize(), self.specular_power)
         };
         let material = |light: Vec3| (self.diffuse_color * light + self.emissive_color).extend(1.0);
-        let tint = f.color(self.vertex_color_enabled);
+        let colors = self.vertex_color_enabled;
         let (surface, specular) = match &self.lighting {
-            None => (tint * material(Vec3::ONE), Vec3::ZERO),
+            None => (per_vertex(f, colors, |_| material(Vec3::ONE) * self.alpha), Vec3::ZERO),
             Some(lighting) if self.prefer_per_pixel_lighting => {
                 let [diffuse, specular] = at(lighting, f.mix(|p| p.position), f.mix(|p| p.normal));
-                (tint * material(diffuse), specular)
+                (f.color(colors) * material(diffuse) * self.alpha, self.specular_color * specular)
             }
-            // XNA multiplies by the vertex's colour before it interpolates.
             Some(lighting) => (
-                f.mix(|p| {
-                    let tint = if self.vertex_color_enabled { p.color } else { Vec4::ONE };
-                    tint * material(at(lighting, p.position, p.normal)[0])
+                per_vertex(f, colors, |p| {
+                    material(at(lighting, p.position, p.normal)[0]) * self.alpha
                 }),
-                f.mix(|p| at(lighting, p.position, p.normal)[1]),
+                f.mix(|p| (self.specular_color * at(lighting, p.position, p.normal)[1]).saturate()),
             ),
         };
-        let color = f.texel(&self.texture, f.uv(0)) * surface * self.alpha;
-        Some(fogged(color + (self.specular_color * specular * color.w).extend(0.0), self.fog, f))
+        let color = f.texel(&self.texture, f.uv(0)) * surface;
+        Some(fogged(color + (specular * color.w).extend(0.0), self.fog, f))
     }
 }
 
@@ -88,8 +91,10 @@ impl Reference for AlphaTestEffect {
     }
 
     fn shade(&self, f: &Fragment<'_>) -> Option<Vec4> {
-        let surface = f.texel(&self.texture, f.uv(0)) * f.color(self.vertex_color_enabled);
-        let color = surface * self.diffuse_color.extend(1.0) * self.alpha;
+        let tint = per_vertex(f, self.vertex_color_enabled, |_| {
+            self.diffuse_color.extend(1.0) * self.alpha
+        });
+        let color = f.texel(&self.texture, f.uv(0)) * tint;
         let (a, r, t) = (color.w, f32::from(self.reference_alpha) / 255.0, 0.5 / 255.0);
         let keeps = match self.alpha_function {
             CompareFunction::Less => a < r - t,
@@ -111,8 +116,10 @@ impl Reference for DualTextureEffect {
 
     fn shade(&self, f: &Fragment<'_>) -> Option<Vec4> {
         let first = f.texel(&self.texture, f.uv(0)) * Vec4::new(2.0, 2.0, 2.0, 1.0);
-        let surface = first * f.texel(&self.texture2, f.uv(1)) * f.color(self.vertex_color_enabled);
-        Some(fogged(surface * self.diffuse_color.extend(1.0) * self.alpha, self.fog, f))
+        let tint = per_vertex(f, self.vertex_color_enabled, |_| {
+            self.diffuse_color.extend(1.0) * self.alpha
+        });
+        Some(fogged(first * f.texel(&self.texture2, f.uv(1)) * tint, self.fog, f))
     }
 }
 
@@ -123,15 +130,18 @@ impl Reference for EnvironmentMapEffect {
 
     fn shade(&self, f: &Fragment<'_>) -> Option<Vec4> {
         let to_eye = |position: Vec3| (f.eye - position).normalize();
-        let diffuse = f.mix(|p| light(&self.lighting, p.normal, to_eye(p.position), 1.0)[0]);
-        let lit = self.diffuse_color * diffuse + self.emissive_color;
-        let color = f.texel(&self.texture, f.uv(0)) * lit.extend(1.0) * self.alpha;
+        let lit = per_vertex(f, false, |p| {
+            let diffuse = light(&self.lighting, p.normal, to_eye(p.position), 1.0)[0];
+            (self.diffuse_color * diffuse + self.emissive_color).extend(1.0) * self.alpha
+        });
+        let color = f.texel(&self.texture, f.uv(0)) * lit;
         let direction = f.mix(|p| (-to_eye(p.position)).reflect(p.normal));
         let mirror = f.cube_texel(&self.environment_map, direction) * color.w;
         let fresnel = f.mix(|p| {
-            (1.0 - to_eye(p.position).dot(p.normal).abs()).max(0.0).powf(self.fresnel_factor)
+            let grazing = (1.0 - to_eye(p.position).dot(p.normal).abs()).max(0.0);
+            (self.environment_map_amount * grazing.powf(self.fresnel_factor)).clamp(0.0, 1.0)
         });
-        let rgb = color.lerp(mirror, self.environment_map_amount * fresnel).truncate();
+        let rgb = color.lerp(mirror, fresnel).truncate();
         Some(fogged((rgb + self.environment_map_specular * mirror.w).extend(color.w), self.fog, f))
     }
 }

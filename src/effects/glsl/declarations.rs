@@ -1,0 +1,380 @@
+//! The global declarations of one stage.
+//!
+//! Reflection tells only what the compiler has kept, and not where an input's location came from.
+//! This reads the rest from preprocessed tokens, and passes over whatever it does not understand.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::preprocess::Preprocessed;
+
+const QUALIFIERS: [&str; 24] = [
+    "const",
+    "uniform",
+    "buffer",
+    "shared",
+    "in",
+    "out",
+    "attribute",
+    "varying",
+    "centroid",
+    "sample",
+    "patch",
+    "flat",
+    "smooth",
+    "noperspective",
+    "invariant",
+    "precise",
+    "highp",
+    "mediump",
+    "lowp",
+    "coherent",
+    "volatile",
+    "restrict",
+    "readonly",
+    "writeonly",
+];
+/// Deeper brackets or structs than this are passed over.
+const MAX_DEPTH: usize = 64;
+
+type Tokens<'a> = &'a [&'a str];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::effects) enum Type {
+    /// By its name in GLSL.
+    Basic(String),
+    /// A struct or a block.
+    Members(Rc<[Variable]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::effects) struct Variable {
+    pub name: String,
+    pub kind: Type,
+    /// Of each dimension of an array, outermost first. `None` could not be worked out.
+    pub lengths: Vec<Option<usize>>,
+    pub qualifiers: Vec<String>,
+    /// `Some(None)` is a location that could not be worked out.
+    pub location: Option<Option<usize>>,
+}
+
+impl Variable {
+    pub fn is(&self, qualifier: &str) -> bool {
+        self.qualifiers.iter().any(|own| own == qualifier)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(in crate::effects) struct Declarations {
+    /// A block is here under its own name, and its members are too.
+    globals: Vec<Variable>,
+    structs: HashMap<String, Type>,
+    constants: HashMap<String, usize>,
+    /// For each name in a function, whether it only ever stands where a global would be read.
+    uses: HashMap<String, bool>,
+    has_main: bool,
+    is_whole: bool,
+}
+
+impl Declarations {
+    pub(super) fn read(source: &Preprocessed) -> Self {
+        let mut this = Self { is_whole: source.is_whole, ..Self::default() };
+        let tokens: Vec<&str> = source.tokens.iter().map(String::as_str).collect();
+        let (mut start, mut at) = (0, 0);
+        while let Some(&token) = tokens.get(at) {
+            let end = at + group(&tokens[at..]).len();
+            if token == ";" {
+                let variables = this.declaration(&tokens[start..at], 0);
+                this.globals.extend(variables);
+                start = end;
+            } else if token == "{" && at > start && tokens[at - 1] == ")" {
+                this.function(&tokens[start..end]);
+                start = end;
+            }
+            at = end;
+        }
+        this
+    }
+
+    /// The globals that have one of these qualifiers.
+    pub fn with<'a>(&'a self, qualifiers: &'a [&str]) -> impl Iterator<Item = &'a Variable> {
+        self.globals.iter().filter(|global| qualifiers.iter().any(|qualifier| global.is(qualifier)))
+    }
+
+    /// The type and the remaining lengths of what a path such as `lamps[1].color` names.
+    pub fn uniform(&self, path: &str) -> Option<(&Type, &[Option<usize>])> {
+        let mut found: Option<(&Type, &[Option<usize>])> = None;
+        for part in path.split('.') {
+            let mut pieces = part.split('[');
+            let name = pieces.next()?;
+            let variable = match found {
+                None => self.globals.iter().find(|v| v.name == name && v.is("uniform"))?,
+                Some((Type::Members(members), [])) => members.iter().find(|v| v.name == name)?,
+                Some(_) => return None,
+            };
+            let mut lengths = &variable.lengths[..];
+            for piece in pieces {
+                let index: usize = piece.strip_suffix(']')?.parse().ok()?;
+                let (length, inner) = lengths.split_first()?;
+                lengths = length.is_none_or(|length| index < length).then_some(inner)?;
+            }
+            found = Some((&variable.kind, lengths));
+        }
+        found
+    }
+
+    /// Whether it is certain that the stage has no `main`.
+    pub fn lacks_main(&self) -> bool {
+        self.is_whole && !self.has_main
+    }
+
+    /// An input that this fragment stage certainly reads and `vertex` certainly does not declare.
+    pub fn unfed_input(&self, vertex: &Self) -> Option<&str> {
+        let is_fed = |input: &Variable| {
+            let mut outputs = vertex.with(&["out", "varying"]);
+            outputs.any(|output| {
+                output.name == input.name || output.location.is_some() && input.location.is_some()
+            })
+        };
+        let is_read = |input: &Variable| self.uses.get(&input.name) == Some(&true);
+        let mut inputs = self.with(&["in", "varying"]).filter(|_| self.is_whole && vertex.is_whole);
+        let unfed = inputs.find(|&v| !v.name.starts_with("gl_") && is_read(v) && !is_fed(v));
+        unfed.map(|input| input.name.as_str())
+    }
+
+    fn function(&mut self, tokens: Tokens<'_>) {
+        self.has_main |= tokens.iter().take_while(|&&token| token != "(").last() == Some(&"main");
+        for pair in tokens.windows(2).filter(|pair| is_name(pair[1]) && pair[0] != ".") {
+            // After a type, or perhaps after a comma or a bracket, it may be a local of that name.
+            let may_declare =
+                is_name(pair[0]) && pair[0] != "return" || [",", "]"].contains(&pair[0]);
+            *self.uses.entry(pair[1].to_owned()).or_insert(true) &= !may_declare;
+        }
+    }
+
+    /// The variables of one declaration, without its semicolon.
+    fn declaration(&mut self, mut tokens: Tokens<'_>, depth: usize) -> Vec<Variable> {
+        let (mut qualifiers, mut location): (Vec<String>, _) = (Vec::new(), None);
+        loop {
+            tokens = match tokens {
+                ["layout", rest @ ..] => {
+                    for item in split(inside(group(rest)), ",") {
+                        if let ["location", "=", value @ ..] = item {
+                            location = Some(self.number(value, 0));
+                        }
+                    }
+                    &rest[group(rest).len()..]
+                }
+                [word, rest @ ..] if QUALIFIERS.contains(word) => {
+                    qualifiers.push((*word).to_owned());
+                    rest
+                }
+                _ => break,
+            };
+        }
+        let variable = |name: &str, kind: &Type, lengths: Vec<Option<usize>>| Variable {
+            name: name.to_owned(),
+            kind: kind.clone(),
+            lengths,
+            qualifiers: qualifiers.clone(),
+            location,
+        };
+        let (kind, rest) = match tokens {
+            _ if depth > MAX_DEPTH => return Vec::new(),
+            ["struct", "{", ..] => {
+                (Type::Members(self.members(&tokens[1..], depth)), past(&tokens[1..]))
+            }
+            ["struct", name, body @ ..] => {
+                let kind = Type::Members(self.members(body, depth));
+                self.structs.insert((*name).to_owned(), kind.clone());
+                (kind, past(body))
+            }
+            [block, body @ ..] if body.first() == Some(&"{") => {
+                let members = self.members(body, depth);
+                let whole = variable(block, &Type::Members(members.clone()), Vec::new());
+                let each = members.iter().map(|m| variable(&m.name, &m.kind, m.lengths.clone()));
+                // Only the linker knows how blocks of inputs and outputs match.
+                return each.chain([whole]).filter(|variable| variable.is("uniform")).collect();
+            }
+            [name, rest @ ..] if *name != "precision" => (
+                self.structs.get(*name).cloned().unwrap_or_else(|| Type::Basic(plain_name(name))),
+                rest,
+            ),
+            _ => return Vec::new(),
+        };
+        let (type_lengths, rest) = self.lengths(rest);
+        let mut variables: Vec<Variable> = Vec::new();
+        for declarator in split(rest, ",") {
+            let [name, rest @ ..] = declarator else { continue };
+            let (mut lengths, rest) = self.lengths(rest);
+            lengths.extend(&type_lengths);
+            match rest {
+                ["=", value @ ..] if lengths.first() == Some(&None) => {
+                    lengths[0] = count_elements(value)
+                }
+                ["=", value @ ..] if qualifiers.iter().any(|qualifier| qualifier == "const") => {
+                    let number = self.number(value, 0);
+                    self.constants.extend(number.map(|number| ((*name).to_owned(), number)));
+                }
+                [] | ["=", ..] => {}
+                // A function's prototype.
+                _ => continue,
+            }
+            variables.push(variable(name, &kind, lengths));
+        }
+        variables
+    }
+
+    /// `tokens` starts with the braces.
+    fn members(&mut self, tokens: Tokens<'_>, depth: usize) -> Rc<[Variable]> {
+        let declarations = split(inside(group(tokens)), ";").into_iter();
+        declarations.flat_map(|member| self.declaration(member, depth + 1)).collect()
+    }
+
+    /// The array lengths that `tokens` starts with, and what follows them.
+    fn lengths<'a>(&self, mut tokens: Tokens<'a>) -> (Vec<Option<usize>>, Tokens<'a>) {
+        let mut lengths: Vec<Option<usize>> = Vec::new();
+        while tokens.first() == Some(&"[") {
+            lengths.push(self.number(inside(group(tokens)), 0));
+            tokens = past(tokens);
+        }
+        (lengths, tokens)
+    }
+
+    /// The value of sums and products of whole numbers and constants.
+    fn number(&self, tokens: Tokens<'_>, depth: usize) -> Option<usize> {
+        let fold = |operator: &str, apply: fn(usize, usize) -> Option<usize>| {
+            let parts = Some(split(tokens, operator)).filter(|parts| parts.len() > 1)?;
+            let values = parts.into_iter().map(|part| self.number(part, depth + 1));
+            values.reduce(|a, b| apply(a?, b?))
+        };
+        match tokens {
+            _ if depth > MAX_DEPTH => None,
+            [word] if word.starts_with('0') && word.trim_end_matches(['u', 'U']) != "0" => None,
+            [word] => self
+                .constants
+                .get(*word)
+                .copied()
+                .or(word.trim_end_matches(['u', 'U']).parse().ok()),
+            ["(", ..] if past(tokens).is_empty() => self.number(inside(tokens), depth + 1),
+            _ => fold("+", usize::checked_add)
+                .or_else(|| fold("-", usize::checked_sub))
+                .or_else(|| fold("*", usize::checked_mul))?,
+        }
+    }
+}
+
+fn is_name(token: &str) -> bool {
+    token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+}
+
+/// `mat3x3` is another name of `mat3`.
+fn plain_name(name: &str) -> String {
+    let is_square = ["mat2x2", "mat3x3", "mat4x4"].contains(&name);
+    (if is_square { &name[..4] } else { name }).to_owned()
+}
+
+/// Of an initialiser that is a list in braces or an array's constructor.
+fn count_elements(mut value: Tokens<'_>) -> Option<usize> {
+    while !past(value).is_empty() {
+        value = past(value);
+    }
+    let elements = split(inside(value), ",").into_iter().filter(|element| !element.is_empty());
+    Some(elements.count()).filter(|&count| count > 0)
+}
+
+/// The first token, or if that opens a bracket, all up to its end.
+fn group<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
+    let mut depth: usize = 0;
+    let closes = |token: &&str| {
+        match *token {
+            "(" | "[" | "{" => depth += 1,
+            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth == 0
+    };
+    &tokens[..tokens.iter().position(closes).map_or(tokens.len(), |last| last + 1)]
+}
+
+fn past<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
+    &tokens[group(tokens).len()..]
+}
+
+/// A group without its brackets.
+fn inside<'a>(group: Tokens<'a>) -> Tokens<'a> {
+    if let [_, inner @ .., _] = group { inner } else { &[] }
+}
+
+/// Splits at each `separator` that is in no brackets.
+fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
+    let (mut parts, mut start, mut at): (Vec<Tokens<'a>>, usize, usize) = (Vec::new(), 0, 0);
+    while at < tokens.len() {
+        if tokens[at] == separator {
+            parts.push(&tokens[start..at]);
+            start = at + 1;
+        }
+        at += group(&tokens[at..]).len();
+    }
+    parts.push(&tokens[start..]);
+    parts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::preprocess::preprocess;
+    use super::*;
+
+    fn read(source: &str) -> Declarations {
+        Declarations::read(&preprocess(source, false))
+    }
+
+    #[test]
+    fn lengths_come_from_macros_constants_and_initialisers() {
+        let declared = read(
+            "#define N 3
+            const uint M = 2u * (N + 1) - 1;
+            uniform float a[N], b[M][2], c[] = float[](1, max(2, 3)), d[010];
+            uniform vec2[4] e = { vec2(1), vec2(2), vec2(3), vec2(4), };",
+        );
+        let lengths =
+            ["a", "b", "b[6]", "c", "d", "e"].map(|path| declared.uniform(path).unwrap().1);
+        let expected: [&[_]; 6] =
+            [&[Some(3)], &[Some(7), Some(2)], &[Some(2)], &[Some(2)], &[None], &[Some(4)]];
+        assert_eq!(lengths, expected);
+        assert_eq!(["b[7]", "a.x", "M", "float", "a[", ""].map(|p| declared.uniform(p)), [None; 6]);
+    }
+
+    /// Mesa's linker refuses these itself, and NVIDIA's does not.
+    #[test]
+    fn a_missing_main_and_an_input_that_nothing_feeds_are_found() {
+        assert!(read("void other() {} void main();").lacks_main());
+        assert!(!read("void main(void) {}").lacks_main());
+        let vertex = read("out vec2 uv; layout(location = 3) out vec4 color; void main() {}");
+        let unfed = |source: &str| read(source).unfed_input(&vertex).map(str::to_owned);
+        assert_eq!(unfed("in vec4 tint; void main() { c = vec4(tint); }").unwrap(), "tint");
+        for fine in [
+            "in vec2 uv; layout(location = 3) in vec4 tint; void main() { c = tint * uv.x; }",
+            "in vec4 tint; void main() { c = lamp.tint; }",
+            "in vec4 tint; void main() { vec4 tint = vec4(1); c = tint; }",
+        ] {
+            assert_eq!(unfed(fine), None, "{fine}");
+        }
+    }
+
+    #[test]
+    fn any_jumble_of_tokens_is_read_without_a_panic() {
+        let words: Vec<&str> =
+            "struct layout location uniform const S a 1 = ( ) [ ] { } ; , + *".split(' ').collect();
+        let mut random = fastrand::Rng::with_seed(9);
+        let found = (0..5000).filter(|_| {
+            let tokens =
+                (0..random.usize(..12)).map(|_| words[random.usize(..words.len())].to_owned());
+            let tokens = tokens.chain([";".to_owned()]).collect();
+            !Declarations::read(&Preprocessed { tokens, ..Preprocessed::default() })
+                .globals
+                .is_empty()
+        });
+        assert!(found.count() > 0);
+    }
+}

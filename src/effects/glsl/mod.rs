@@ -1,0 +1,218 @@
+//! Prepares GLSL for the compiler, and turns the compiler's line numbers back into the source's.
+
+mod declarations;
+mod lines;
+mod preprocess;
+
+use std::fmt::Write;
+
+pub(super) use self::declarations::{Declarations, Type, Variable};
+use self::lines::Line;
+use self::preprocess::preprocess;
+use crate::driver::ProgramError;
+use crate::error::{ensure, error};
+use crate::{Error, Result};
+
+const MAX_SOURCE_BYTES: usize = 1 << 20;
+const MAX_INCLUDES: usize = 64;
+/// With a number and an underscore after it, the `#error` that stands for one of our own faults.
+const FAULT: &str = "CNA_FAULT_";
+
+const INCLUDES: [(&str, &str); 4] = [
+    ("cna/transform.glsl", include_str!("../../../shaders/cna/transform.glsl")),
+    ("cna/lighting.glsl", include_str!("../../../shaders/cna/lighting.glsl")),
+    ("cna/fog.glsl", include_str!("../../../shaders/cna/fog.glsl")),
+    ("cna/skinning.glsl", include_str!("../../../shaders/cna/skinning.glsl")),
+];
+
+/// What a `#version` says.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Version {
+    pub number: u32,
+    pub is_es: bool,
+}
+
+impl Version {
+    const DEFAULT: Self = Self { number: 450, is_es: false };
+
+    fn of(line: &Line) -> Self {
+        let mut words = line.directive("version").unwrap_or_default().split_whitespace();
+        let number = words.next().and_then(|word| word.parse().ok()).unwrap_or_default();
+        Self { number, is_es: number == 100 || words.next() == Some("es") }
+    }
+
+    fn line(self) -> Line {
+        let profile = if self.is_es && self.number > 100 { " es" } else { "" };
+        Line { number: 0, text: format!("#version {}{profile}", self.number) }
+    }
+
+    fn has_line_continuation(self) -> bool {
+        self.number >= if self.is_es { 300 } else { 420 }
+    }
+}
+
+/// One stage's text as the compiler gets it: no comments, the version first, and includes filled in.
+///
+/// Conditions are the compiler's to judge. So every include is filled in, taken or not, and a line
+/// that we would refuse becomes an `#error`.
+#[derive(Debug)]
+pub(super) struct Glsl {
+    pub text: String,
+    stage: &'static str,
+    version: Version,
+    /// For each line of `text`, the source's line, and the include that it is from.
+    origins: Vec<(usize, Option<&'static str>)>,
+    faults: Vec<String>,
+}
+
+impl Glsl {
+    /// `stage` is "vertex" or "fragment". A source with no `#version` gets `version`, or else 450.
+    pub fn new(
+        stage: &'static str,
+        source: &str,
+        version: Option<Version>,
+        defines: &[&str],
+    ) -> Result<Self> {
+        let length = source.len();
+        ensure!(
+            length <= MAX_SOURCE_BYTES,
+            OutOfRange,
+            "the {stage} shader has {length} bytes; the limit is {MAX_SOURCE_BYTES}"
+        );
+        let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+        let version_line = taken_version(lines::split(source, false));
+        let version_line =
+            version_line.unwrap_or_else(|| version.unwrap_or(Version::DEFAULT).line());
+        let version = Version::of(&version_line);
+
+        let (origins, faults) = Default::default();
+        let mut glsl = Self { text: String::new(), stage, version, origins, faults };
+        glsl.push(&version_line.text, version_line.number, None);
+        for define in defines {
+            glsl.push(&format!("#define {define}"), 0, None);
+        }
+        let mut includes = 0;
+        for line in lines::split(source, version.has_line_continuation()) {
+            let Some(name) = line.directive("include") else {
+                let is_hoisted =
+                    line.number == version_line.number && line.directive("version").is_some();
+                glsl.push(if is_hoisted { "" } else { &line.text }, line.number, None);
+                continue;
+            };
+            let name = name.trim_matches(['"', '<', '>']);
+            let Some(&(name, text)) = INCLUDES.iter().find(|(known, _)| *known == name) else {
+                let known = INCLUDES.map(|(name, _)| name);
+                glsl.push_fault(
+                    format!("there is no include {name:?}, only {known:?}"),
+                    line.number,
+                );
+                continue;
+            };
+            includes += 1;
+            ensure!(
+                includes <= MAX_INCLUDES,
+                Shader,
+                "{stage} shader, line {}: this include is past the limit of {MAX_INCLUDES}",
+                line.number
+            );
+            for included in lines::split(text, false) {
+                glsl.push(&included.text, line.number, Some(name));
+            }
+        }
+        Ok(glsl)
+    }
+
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    pub fn declarations(&self) -> Declarations {
+        Declarations::read(&preprocess(&self.text, self.version.is_es))
+    }
+
+    fn push(&mut self, line: &str, number: usize, include: Option<&'static str>) {
+        let is_odd = |c: &char| !c.is_ascii_graphic() && !c.is_ascii_whitespace() && *c != '\x0B';
+        if let Some(odd) = line.chars().find(is_odd) {
+            let fault = format!("U+{:04X} is not allowed outside a comment", u32::from(odd));
+            return self.push_fault(fault, number);
+        }
+        self.text.extend([line, "\n"]);
+        self.origins.push((number, include));
+    }
+
+    fn push_fault(&mut self, fault: String, number: usize) {
+        self.push(&format!("#error {FAULT}{}_", self.faults.len()), number, None);
+        self.faults.push(format!("{} shader, line {number}: {fault}", self.stage));
+    }
+
+    fn explain(&self, log: &str) -> Error {
+        let fault =
+            || self.faults.get(log.split_once(FAULT)?.1.split_once('_')?.0.parse::<usize>().ok()?);
+        if let Some(fault) = fault() {
+            return error!(Shader, "{fault}");
+        }
+        // After a `#line`, the compiler's numbers are those that the author asked for.
+        let renumbered =
+            self.text.contains("line") && preprocess(&self.text, self.version.is_es).renumbers;
+        let origins = if renumbered { &[] } else { &self.origins[..] };
+        let mut text = String::new();
+        for line in log.lines().filter(|line| !line.trim().is_empty()) {
+            let _ = match split_location(line) {
+                None => writeln!(text, "{} shader: {line}", self.stage),
+                Some((number, message)) => {
+                    let origin = number.checked_sub(1).and_then(|index| origins.get(index));
+                    // An error at the end of the text is reported past its last line.
+                    let (number, include) =
+                        origin.or(origins.last()).copied().unwrap_or((number, None));
+                    let include = include.map_or_else(String::new, |name| format!(" (in {name})"));
+                    writeln!(text, "{} shader, line {number}{include}: {message}", self.stage)
+                }
+            };
+        }
+        error!(Shader, "{}", text.trim_end())
+    }
+}
+
+/// The first `#version` that is not in a branch that is passed over.
+fn taken_version(lines: Vec<Line>) -> Option<Line> {
+    let first = lines.iter().position(|line| line.directive("version").is_some())?;
+    let is_condition =
+        |line: &Line| ["if", "ifdef", "ifndef"].iter().any(|n| line.directive(n).is_some());
+    let mut index = first;
+    if lines[..first].iter().any(is_condition) {
+        let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
+        index = text[..preprocess(&text, false).version_at?].matches('\n').count();
+    }
+    lines.into_iter().nth(index)
+}
+
+pub(super) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> Error {
+    match failure {
+        ProgramError::Vertex(log) => vertex.explain(&log),
+        ProgramError::Fragment(log) => fragment.explain(&log),
+        ProgramError::Link(log) => error!(Shader, "the shaders do not link: {}", log.trim()),
+        ProgramError::Other(error) => error,
+    }
+}
+
+/// Splits Mesa's `0:12(5): text`, NVIDIA's `0(12) : text` and AMD's `ERROR: 0:12: text`.
+fn split_location(line: &str) -> Option<(usize, &str)> {
+    let line = line.strip_prefix("ERROR: ").unwrap_or(line);
+    let (place, message) = line.split_once(": ")?;
+    let mut numbers = place.split([':', '(', ')']).map(str::parse::<usize>);
+    numbers.next()?.ok()?;
+    Some((numbers.next()?.ok()?, message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_vendors_line_numbers_are_found() {
+        assert_eq!(split_location("0:12(5): error: x"), Some((12, "error: x")));
+        assert_eq!(split_location("0(12) : error C0000: x"), Some((12, "error C0000: x")));
+        assert_eq!(split_location("ERROR: 0:12: 'x' : y"), Some((12, "'x' : y")));
+        assert_eq!(split_location("error: no main"), None);
+    }
+}
