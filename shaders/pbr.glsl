@@ -2,7 +2,7 @@
 //
 // TEXTURE is the base colour map. SURFACE_MAPS are the metallic-roughness, occlusion and emissive
 // maps, and SPECULAR_MAPS the two of KHR_materials_specular; in a group, a missing one is white.
-// Other defines: NORMAL_MAP, UV0, UV1, VERTEX_COLOR, MASK, UNLIT.
+// Other defines: NORMAL_MAP, UV0, UV1, VERTEX_COLOR, MASK, FLAT, UNLIT.
 
 #include "cna/transform.glsl"
 #include "cna/lighting.glsl"
@@ -50,7 +50,9 @@ void main() {
 
 #ifndef UNLIT
     worldPosition = world.xyz;
+#ifndef FLAT
     worldNormal = normalize(cna_TransformNormal(mat3(toWorld), cna_Normal));
+#endif
 #endif
 #ifdef NORMAL_MAP
     float handedness = determinant(mat3(toWorld)) < 0.0 ? -1.0 : 1.0;
@@ -121,18 +123,30 @@ vec3 toSrgb(vec3 c, float enabled) {
 
 #ifndef UNLIT
 vec3 shadingNormal() {
+#ifdef FLAT
+    // An orthographic projection gives w no slope, and all its rays run along the depth.
+    bool parallel = transpose(cna_ViewProjection)[3].xyz == vec3(0.0);
+    vec3 ray = parallel ? cna_ViewDepth.xyz : worldPosition - cna_EyePosition;
+    vec3 plane = unitOrZero(cross(unitOrZero(dFdx(worldPosition)), unitOrZero(dFdy(worldPosition))));
+    vec3 normal = faceforward(plane, ray, plane);
+#else
     vec3 normal = normalize(worldNormal);
+#endif
 #ifdef NORMAL_MAP
     vec3 bump = 2.0 * texture(cna_NormalMap, uv(1)).xyz - 1.0;
     vec3 tangent = unitOrZero(worldTangent.xyz - normal * dot(normal, worldTangent.xyz));
     vec3 bitangent = cross(normal, tangent) * (worldTangent.w < 0.0 ? -1.0 : 1.0);
     normal = normalize((tangent * bump.x + bitangent * bump.y) * cna_NormalScale + normal * bump.z);
 #endif
+#ifdef FLAT
+    return normal;
+#else
     bool clockwise = gl_FrontFacing;
 #ifdef SKINNED
     clockwise = clockwise != (mirroredByBones > 0.5);
 #endif
     return normal * (clockwise ? cna_NormalSigns.x : cna_NormalSigns.y);
+#endif
 }
 
 // GGX: the share of microfacets that face along the half vector.

@@ -1,13 +1,37 @@
 //! The crate's one error type.
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 
 /// The result of a fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call was refused or failed. A refused call has changed nothing.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Error(Box<(ErrorKind, String)>);
+///
+/// The message tells the whole story. Where reading or decoding failed,
+/// [`source`](std::error::Error::source) also gives the cause, such as an [`std::io::Error`]. Two
+/// errors are equal if their kinds and messages are.
+#[derive(Clone)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    cause: Option<Arc<Cause>>,
+}
+
+/// Nothing changes a cause once it is kept, so a panic cannot leave one half changed.
+type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
+
+impl PartialEq for Error {
+    fn eq(&self, other: &Self) -> bool {
+        (self.0.kind, &self.0.message) == (other.0.kind, &other.0.message)
+    }
+}
+
+impl Eq for Error {}
 
 /// The class of an [`Error`], for programs that react to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,23 +62,32 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new(Details { kind, message: message.into(), cause: None }))
     }
 
     /// Puts `subject` in front of the message.
-    pub(crate) fn about(self, subject: impl fmt::Display) -> Self {
-        Self::new(self.kind(), format!("{subject}: {self}"))
+    pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {self}");
+        self
+    }
+
+    pub(crate) fn caused_by(
+        mut self,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        self.0.cause = Some(Arc::new(AssertUnwindSafe(Box::new(cause))));
+        self
     }
 
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.1)
+        f.write_str(&self.0.message)
     }
 }
 
@@ -64,7 +97,11 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.0.cause.as_ref()?.0)
+    }
+}
 
 /// Makes an [`Error`] of the named kind from a format string.
 macro_rules! error {
@@ -92,9 +129,34 @@ macro_rules! ensure {
 
 pub(crate) use {bail, ensure, error};
 
+fn no_memory<T>(count: usize) -> Error {
+    error!(OutOfMemory, "there is no memory for {} bytes", count.saturating_mul(size_of::<T>()))
+}
+
 /// `count` zeros, for a length that a user has chosen: no room is an error, not an abort.
 pub(crate) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| {
-        error!(OutOfMemory, "there is no memory for {} bytes", count.saturating_mul(size_of::<T>()))
-    })
+    bytemuck::try_zeroed_vec(count).map_err(|()| no_memory::<T>(count))
+}
+
+/// An empty list with room for `count`, in the same way.
+pub(crate) fn with_room<T>(count: usize) -> Result<Vec<T>> {
+    let mut items: Vec<T> = Vec::new();
+    items.try_reserve_exact(count).map_err(|e| no_memory::<T>(count).caused_by(e))?;
+    Ok(items)
+}
+
+/// Collects into a list that is allocated once, in the same way.
+#[cfg(any(feature = "font", feature = "gltf"))]
+pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut list: Vec<T> = with_room(items.len())?;
+    for item in items {
+        list.push(item?);
+    }
+    Ok(list)
+}
+
+/// Checks that this much could be allocated now, before a call into a crate that would abort.
+#[cfg(any(feature = "font", feature = "image"))]
+pub(crate) fn check_room(bytes: usize) -> Result<()> {
+    with_room::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
 }

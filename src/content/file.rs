@@ -4,14 +4,13 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error, with_room};
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// Reads a whole file. The caller adds its name to an error.
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
-    let unreadable = |e| error!(Content, "cannot read the file: {e}");
+    let unreadable = |e: std::io::Error| error!(Content, "cannot read the file: {e}").caused_by(e);
     // Asked before opening, because opening a pipe waits for its writer.
     let metadata = fs::metadata(path).map_err(unreadable)?;
     ensure!(!metadata.is_dir(), Content, "this is a folder, not a file");
@@ -22,10 +21,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
         OutOfRange,
         "a file of {length} bytes is over the limit of {MAX_FILE_BYTES}"
     );
-    let mut bytes = Vec::new();
-    bytes
-        .try_reserve_exact(length as usize)
-        .map_err(|_| error!(OutOfMemory, "there is no memory for the file's {length} bytes"))?;
+    let mut bytes: Vec<u8> = with_room(length as usize)?;
     File::open(path)
         .and_then(|file| file.take(length).read_to_end(&mut bytes))
         .map_err(unreadable)?;

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// Checks that `range` lies among `count` vertices or indices.
 #[inline]

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::BufferUsage;
-use crate::Result;
-use crate::error::zeros;
+use crate::error::{Result, zeros};
 
 /// Indices per summary. A query scans at most two blocks and reads one summary for each other.
 const BLOCK: usize = 128;

@@ -1,8 +1,7 @@
 //! Textures, their regions and samplers.
 
 use super::{CompareOp, Format};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// The most bytes that the top level of one texture may take, all layers and samples counted.
 pub(crate) const MAX_TEXTURE_BYTES: u64 = 1 << 30;

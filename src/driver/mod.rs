@@ -21,7 +21,7 @@ use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
     SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// The most textures that one program may sample, and the most uniform blocks that it may have.
 pub(crate) const MAX_TEXTURE_SLOTS: usize = 16;

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::slab::Slab;
 use super::{Draw, Driver, DriverInfo, Id, ProgramError, ProgramSource, TargetDescriptor};
-use crate::Result;
 use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, IndexShadow, ProgramReflection,
     QueryType, SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
+use crate::error::Result;
 
 /// Every readback and query gives zeros, and every program has an empty interface.
 pub(crate) struct NullDriver {

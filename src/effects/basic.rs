@@ -6,7 +6,7 @@ use glam::{Mat4, Vec3};
 
 use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{Apply, GraphicsDevice, Parameters, Program, Texture2D};
 
 /// Declares an effect with `BasicEffect`'s material, and the parts of drawing that it shares.

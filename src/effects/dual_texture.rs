@@ -5,7 +5,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::stock::{Define, Name, Shader, Variant};
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{Apply, GraphicsDevice, Parameters, Program, Texture2D};
 
 stock_effect! {

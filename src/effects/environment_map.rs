@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::shared::Lighting;
 use super::stock::{Define, Name, Shader, Variant};
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{
     Apply, Capability, GraphicsDevice, Parameters, Program, Texture2D, TextureCube,
 };

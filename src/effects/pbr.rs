@@ -6,8 +6,7 @@ use glam::{Mat4, Vec2, Vec3, Vec4};
 
 use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::{
     Apply, Effect, GraphicsDevice, Parameters, Program, SurfaceFormat, Texture2D,
 };
@@ -109,6 +108,8 @@ stock_effect! {
         opaque: bool = false,
         /// Turns the normal round on back faces. Culling is the rasterizer state's business.
         double_sided: bool = false,
+        /// Lights each triangle by its own plane, on the side that is seen, and reads no normals.
+        flat_shading: bool = false,
         /// Draws the base colour with no lighting, and reads no normals.
         unlit: bool = false,
         /// Whether the base colour map holds sRGB; on by default.
@@ -141,6 +142,7 @@ impl PbrEffect {
         let mut variant = Variant::of(Shader::Pbr)
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::MASK, self.alpha_cutoff.is_some())
+            .with(Define::FLAT, self.flat_shading)
             .with(Define::UNLIT, self.unlit);
         let groups = [TEXTURE, NORMAL_MAP, SURFACE, SURFACE, SURFACE, SPECULAR, SPECULAR];
         let maps = self.maps().into_iter().zip(groups).take(if self.unlit { 1 } else { 7 });

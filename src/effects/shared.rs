@@ -4,8 +4,7 @@ use glam::{Mat4, Vec3, Vec4};
 
 use super::custom::Element;
 use super::stock::Name;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::Parameters;
 
 /// The most bones that one draw can have.

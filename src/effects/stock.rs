@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::glsl::{Glsl, Version, explain};
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ macro_rules! defines {
 defines! {
     TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED
     CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2
-    NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK UNLIT
+    NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT
     SLOTS2 SLOTS4 SLOTS8 INDEXED CLAMP TOP_LEFT
 }
 

@@ -8,7 +8,7 @@ use winit::event::WindowEvent;
 use super::sizing::Sizing;
 use super::window::{Event, Window, check_title};
 use super::{GameOptions, GameTime, Keyboard, Mouse};
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::desktop::DesktopWindow;
 

@@ -7,7 +7,7 @@ use winit::dpi::PhysicalSize;
 use winit::window::Fullscreen;
 
 use super::window::Window;
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::MAX_SURFACE_SIDE;
 

@@ -3,8 +3,7 @@
 use std::mem;
 use std::time::Duration;
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// As in XNA, time beyond this in one frame is dropped, so that a stall is not replayed.
 const MAX_ELAPSED: Duration = Duration::from_millis(500);

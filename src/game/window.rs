@@ -19,9 +19,8 @@ use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
 use winit::window::{WindowAttributes, WindowId};
 
 use super::GameOptions;
-use crate::error::{bail, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error};
 use crate::platform::{MAX_SURFACE_SIDE, desktop};
-use crate::{Error, Result};
 
 /// A longer title would not fit in one request to every X server.
 const MAX_TITLE_BYTES: usize = 65536;

@@ -1,9 +1,8 @@
 //! What a device offers. One table answers both `supports` and every refusal.
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::descriptor::Format;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// Which features a device allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -6,9 +6,8 @@ use bytemuck::Pod;
 
 use super::program::Alias;
 use super::{Capability, GraphicsDevice, Program, SamplerState, Storage, Texture2D};
-use crate::Result;
 use crate::descriptor::TextureType;
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// Shades a draw: one of the stock effects, or a [`ShaderEffect`](crate::ShaderEffect).
 ///

@@ -3,9 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use crate::Result;
 use crate::driver::Id;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// The objects that nothing holds any more. Each device has its own, so it also tells devices
 /// apart. A handle that outlives its device queues an id that no one reads.

@@ -3,8 +3,7 @@
 use glam::UVec2;
 
 use super::{PresentationMode, Profile};
-use crate::Result;
-use crate::error::bail;
+use crate::error::{Result, bail};
 use crate::platform::GraphicsAdapter;
 
 /// The code that turns draws into OpenGL calls.

@@ -3,8 +3,7 @@
 use glam::{DVec2, UVec2, Vec2};
 
 use super::Rectangle;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::platform::MAX_SURFACE_SIDE;
 
 /// How the virtual size is fitted to the back buffer. The picture is centred, and what it leaves

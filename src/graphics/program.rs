@@ -5,10 +5,9 @@ use std::rc::Rc;
 
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
 use super::{GraphicsDevice, Handle};
-use crate::Result;
 use crate::descriptor::{BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureType, UniformType};
 use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// The least that OpenGL allows in one uniform block.
 const MAX_BLOCK_BYTES: usize = 16384;

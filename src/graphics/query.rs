@@ -4,10 +4,9 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::{GraphicsDevice, Handle};
-use crate::Result;
 use crate::descriptor::QueryType;
 use crate::driver::Id;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 
 /// Counts the pixels that pass the depth and stencil tests between [`begin`](Self::begin) and
 /// [`end`](Self::end). On a multisampled target it counts samples. Clones are the same query.

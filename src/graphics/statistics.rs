@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{GraphicsDevice, Handle};
-use crate::Result;
 use crate::descriptor::QueryType;
+use crate::error::Result;
 
 /// The work between two presents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,12 +9,11 @@ use super::object::{Object, bind};
 use super::spare::OwnedVertexArray;
 use super::vertex_input::VertexInput;
 use super::{RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::{
     BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES, check_range,
     indexed_vertices,
 };
-use crate::error::{bail, ensure, zeros};
+use crate::error::{Result, bail, ensure, zeros};
 
 /// `CPUAccessFlags::ReadWrite`.
 const READ_WRITE: i64 = 3;

@@ -8,8 +8,7 @@ use super::ffi;
 use super::object::Native;
 use super::spare::Spares;
 use super::system::{RenderSystemDescriptor, RendererModule};
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::opengl::{Claim, Gl};
 use crate::platform::Surface;
 

@@ -1,11 +1,10 @@
 //! Converts fixed-function state for the bridge.
 
 use super::ffi;
-use crate::Result;
 use crate::descriptor::{
     BlendTargetDescriptor, GraphicsState, StencilDescriptor, StencilFaceDescriptor,
 };
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> {
     let GraphicsState { primitive_topology, depth, stencil, rasterizer, blend } = state;

@@ -7,9 +7,8 @@ use super::object::Object;
 use super::{
     BindingDescriptor, BindingType, Buffer, PipelineLayout, RenderSystem, Sampler, Texture, ffi,
 };
-use crate::Result;
 use crate::descriptor::BufferUsage;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// Anything that a binding takes.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::object::{Object, bind};
 use super::shader::check_name;
 use super::{RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::UniformType;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// LLGL's `ResourceType`.
 const BUFFER: u32 = 1;

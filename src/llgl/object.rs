@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::context::Context;
 use super::ffi;
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 
 /// One of the bridge's `release_` functions.
 pub(super) type Release<T> = unsafe fn(*mut ffi::System, *mut T);

@@ -10,9 +10,8 @@ use super::{
     AttachmentFormatDescriptor, AttachmentLoadOp, PipelineLayout, RenderPass, RenderPassDescriptor,
     RenderSystem, Shader, ShaderType, ffi,
 };
-use crate::Result;
 use crate::descriptor::{Format, GraphicsState, ProgramReflection};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// Describes a graphics pipeline. It suits any render target.
 #[derive(Clone, Debug, PartialEq)]

@@ -14,11 +14,10 @@ use super::{
     BindingDescriptor, BindingType, PipelineLayout, PipelineLayoutDescriptor, RenderSystem,
     Resource, Shader, ShaderType, UniformDescriptor, ffi,
 };
-use crate::Result;
 use crate::descriptor::{
     GraphicsState, ProgramReflection, TextureReflection, TextureType, UniformType,
 };
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 pub(super) struct LinkedShaders {
     /// A pipeline with no layout, which keeps LLGL's program for exactly as long as this record.

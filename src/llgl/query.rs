@@ -5,9 +5,8 @@ use std::rc::Rc;
 
 use super::object::Object;
 use super::{RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::QueryType;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 const MAX_QUERIES: u32 = 1 << 16;
 

@@ -8,8 +8,7 @@ use std::time::Duration;
 use super::context::Context;
 use super::object::Object;
 use super::{CommandBuffer, QueryHeap, RenderSystem, ffi};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 handle! {
     /// Tells when the work before it has finished.

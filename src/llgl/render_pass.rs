@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::object::Object;
 use super::render_target::TargetFormats;
 use super::{RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::{ClearValue, Format, llgl_enum};
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// LLGL looks up a colour attachment for every value, in an array of this length.
 const MAX_CLEAR_VALUES: usize = 8;

@@ -9,9 +9,8 @@ use std::rc::Rc;
 use super::context::Disturbed;
 use super::object::Object;
 use super::{RenderSystem, Texture, ffi};
-use crate::Result;
 use crate::descriptor::{Extent2D, Format, TextureType};
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// One level of one layer of a texture.
 #[derive(Clone, Debug, PartialEq, Eq)]

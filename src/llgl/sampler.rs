@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::object::Object;
 use super::{RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::SamplerDescriptor;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 handle! {
     /// How a texture is filtered and addressed.

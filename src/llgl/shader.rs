@@ -6,9 +6,8 @@ use std::rc::{Rc, Weak};
 use super::object::{Object, caught};
 use super::program::LinkedShaders;
 use super::{BindingDescriptor, BindingType, RenderSystem, UniformDescriptor, ffi};
-use crate::Result;
 use crate::descriptor::{AttributeReflection, Format, MAX_LOCATIONS, UniformType, llgl_enum};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 llgl_enum! {
     /// A programmable stage.

@@ -14,8 +14,8 @@ use super::context::{Context, Disturbed};
 use super::object::{Native, Object, bind};
 use super::vertex_input::native_attributes;
 use super::{AttachmentDescriptor, CommandBufferMode, RenderSystem, RenderTargetDescriptor, ffi};
-use crate::Result;
 use crate::descriptor::{Format, TextureDescriptor, TextureType, VertexAttribute, VertexFormat};
+use crate::error::Result;
 
 /// They belong to the [`Context`], which drops them before it unloads.
 pub(super) struct Spares {

@@ -8,9 +8,8 @@ use super::context::{Current, Device};
 use super::object::{Object, caught};
 use super::spare::Spares;
 use super::{ClippingRange, RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::Extent2D;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::platform::Surface;
 
 handle! {

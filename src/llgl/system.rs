@@ -8,9 +8,8 @@ use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::context::Context;
 use super::ffi;
 use super::object::caught;
-use crate::Result;
 use crate::descriptor::{Format, llgl_enum};
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::opengl::Claim;
 
 /// `LLGL::Version::GetID` of Release-v0.04b.

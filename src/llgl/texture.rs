@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::context::Disturbed;
 use super::object::{Object, bind, caught};
 use super::{RenderSystem, RenderingCapabilities, ffi};
-use crate::Result;
 use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// LLGL's `MiscFlags`.
 const FIXED_SAMPLES: i64 = 1 << 1;

@@ -7,11 +7,10 @@ use super::context::Disturbed;
 use super::object::Object;
 use super::spare::OwnedVertexArray;
 use super::{Buffer, RenderSystem, ffi};
-use crate::Result;
 use crate::descriptor::{
     MAX_BUFFER_BYTES, MAX_LOCATIONS, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat,
 };
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// The limits of one or more vertex buffers, worked out once so that a draw is cheap to check.
 pub(super) struct VertexInput {

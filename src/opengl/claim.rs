@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 

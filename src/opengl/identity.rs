@@ -3,8 +3,7 @@
 use std::ffi::{CStr, c_char};
 
 use super::Loader;
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 
 /// `glClipControl` and direct state access are the newest things that the drivers use.
 const LEAST_VERSION: (u32, u32) = (4, 5);

@@ -20,9 +20,8 @@ pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, transfer_format};
 pub(crate) use identity::Identity;
 
-use crate::Result;
 use crate::descriptor::Format;
-use crate::error::bail;
+use crate::error::{Result, bail};
 
 /// Gives the address of an OpenGL function.
 pub(crate) type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;

@@ -13,7 +13,7 @@ pub(crate) use self::x11::desktop;
 
 use self::egl::EglContext;
 use self::x11::GlxContext;
-use crate::Result;
+use crate::error::Result;
 use crate::opengl::{Claim, Gl};
 
 /// The longest side of a back buffer, in pixels.

@@ -6,9 +6,8 @@ use std::fmt;
 use super::queue::Queue;
 use super::submit::Submitter;
 use super::{Sprite, SpriteOptions, SpriteSortMode};
-use crate::error::{ensure, error};
+use crate::error::{Error, Result, ensure, error};
 use crate::graphics::{GraphicsDevice, Texture2D};
-use crate::{Error, Result};
 
 /// What one batch leaves for the next, so that a steady frame allocates nothing.
 #[derive(Default)]

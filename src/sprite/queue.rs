@@ -2,7 +2,7 @@
 
 use super::SpriteSortMode;
 use super::quad::Quad;
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Texture2D};
 
 #[derive(Default)]

@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::{Sprite, SpriteBatch};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::{Color, Rectangle};
 
 /// These draw at depth 0. For another depth, a rotation or fractions of a pixel, draw

@@ -9,9 +9,9 @@ use glam::{Mat4, Vec2, Vec3};
 
 use super::SpriteOptions;
 use super::queue::Queue;
-use crate::Result;
 use crate::effects::stock::{Define, Name, Shader, Variant};
 use crate::effects::{ShaderEffect, SpriteInputs};
+use crate::error::Result;
 use crate::graphics::{
     Apply, GraphicsDevice, IndexBuffer, Parameters, PixelCenter, PrimitiveType, Primitives,
     Program, Texture2D, TextureAddressMode, Vertex, VertexDeclaration, VertexElement,

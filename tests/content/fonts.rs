@@ -242,3 +242,29 @@ fn a_damaged_font_is_an_error_or_a_picture() -> Result<()> {
     assert!((1..200).contains(&drawn.count()));
     Ok(())
 }
+
+#[test]
+fn glyphs_that_fill_several_pages_are_each_uploaded_once() -> Result<()> {
+    let device = &mut common::device(32, 32);
+    // Nine of these fill a page.
+    let glyph = |character| BoxGlyph { character, advance: 100, ink: [0, 0, 110, 110] };
+    let file = ttf::font(&('A'..='z').map(glyph).collect::<Vec<_>>(), Kerning::None);
+    let font = SpriteFont::from_bytes(&file, 1024.0)?;
+    let mut frame = |text: String| {
+        device.clear(Color::BLUE)?;
+        let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+        batch.draw_string(&font, &text, Sprite::at(vec2(-99.0, -500.0)))?;
+        batch.end()?;
+        assert_eq!(device.back_buffer_data()?, [Color::WHITE; 1024]);
+        device.present().map(|()| device.statistics())
+    };
+    let twenty = || ('A'..).take(20).cycle().take(200).collect::<String>();
+    let first = frame(twenty())?;
+    assert_eq!(first.bytes_uploaded / (4 * 1120 * 1120), 20);
+    assert!(frame(twenty())?.bytes_uploaded < 1 << 20);
+    // Pages that no batch uses make way for new ones.
+    let full = frame(('U'..).take(16).collect())?;
+    let later = frame(('e'..='z').collect())?;
+    assert_eq!(later.live_resources, full.live_resources);
+    Ok(())
+}

@@ -138,7 +138,7 @@ fn a_small_file_that_would_unpack_to_gigabytes_is_refused() {
     let mut gltf = Gltf::with_square(unlit(RED));
     let zeros = json!({"componentType": builder::FLOAT, "count": 100_000_000, "type": "VEC3"});
     *gltf.primitive(0) = json!({"attributes": {"POSITION": gltf.push("accessors", zeros)}});
-    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "over the limit of 4294967296");
+    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "100000000 corners, over the limit");
 
     let objects = format!("[{}0]", "{},".repeat(7_000_000));
     let outcome = Model::from_bytes(device, objects.as_bytes(), &ModelOptions::new());
@@ -203,4 +203,71 @@ fn any_one_wrong_value_gives_an_error_or_a_model_that_draws() -> Result<()> {
     }
     assert!(refused > 500 && drawn > 100, "{refused} refused and {drawn} drawn");
     Ok(())
+}
+
+#[test]
+fn extras_of_any_type_integers_with_fractions_and_unknown_chunks_are_valid() -> Result<()> {
+    let device = &mut common::device(8, 8);
+    let mut files: Vec<Vec<u8>> = Vec::new();
+    for extras in [json!([{"hp": 3}]), json!("door"), json!(3), json!(true), json!(null)] {
+        let mut gltf = Gltf::with_square(unlit(RED));
+        for path in [
+            "",
+            "/asset",
+            "/nodes/0",
+            "/meshes/0/primitives/0",
+            "/materials/0/pbrMetallicRoughness",
+        ] {
+            gltf.json.pointer_mut(path).unwrap()["extras"] = extras.clone();
+        }
+        files.push(gltf.glb());
+    }
+    let gltf = Gltf::with_square(unlit(RED));
+    let text =
+        gltf.embedded().replace(": 0", ": 0.0").replace("5126", "5.126e3").replace(": 4", ": 4.00");
+    assert!(text.contains("\"mesh\": 0.0") && text.contains("\"count\": 4.00"));
+    files.push(text.replace("4.008", "48").into_bytes());
+
+    let glb = gltf.glb();
+    let (chunk, binary_at) = (b"\x04\0\0\0NOTEabcd", glb.len() - gltf.binary.len() - 8);
+    for at in [binary_at, glb.len()] {
+        let mut file = [&glb[..at], chunk, &glb[at..]].concat();
+        file[8..12].copy_from_slice(&(glb.len() as u32 + 12).to_le_bytes());
+        files.push(file);
+    }
+    for file in files {
+        let model = Model::from_bytes(device, &file, &ModelOptions::new())?;
+        assert_eq!(picture_of(device, &model)?, RED_SQUARE);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_later_version_loads_unless_it_needs_a_later_reader() -> Result<()> {
+    let device = &mut common::device(8, 8);
+    let mut gltf = Gltf::with_square(unlit(RED));
+    gltf.json["asset"] = json!({"version": "2.1", "minVersion": "2.0"});
+    load(device, &gltf)?;
+    gltf.json["asset"]["minVersion"] = "2.1".into();
+    assert_refused(
+        load(device, &gltf),
+        ErrorKind::Unsupported,
+        "minVersion asks for a reader of glTF 2.1",
+    );
+    Ok(())
+}
+
+#[test]
+fn an_error_keeps_its_cause_through_clones_and_panics() {
+    use std::error::Error as _;
+    let device = &mut common::device(8, 8);
+    let missing = Model::from_file(device, "no such.glb", &ModelOptions::new()).unwrap_err();
+    let copy = std::panic::catch_unwind(|| missing.clone()).unwrap();
+    let cause = copy.source().and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    assert_eq!(
+        (cause.map(std::io::Error::kind), &copy),
+        (Some(std::io::ErrorKind::NotFound), &missing)
+    );
+    let broken = Model::from_bytes(device, b"{]", &ModelOptions::new()).unwrap_err();
+    assert!(broken.source().is_some_and(|cause| cause.is::<serde_json::Error>()));
 }

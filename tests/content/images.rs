@@ -191,3 +191,33 @@ fn a_damaged_image_is_an_error_or_a_texture() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_tgas_alpha_goes_by_its_pixels_whatever_its_header_counts() -> Result<()> {
+    let device = &mut common::device(1, 1);
+    let red = |alpha| [255, 0, 0, alpha];
+    for (kind, bits, alpha_bits, pixel, expected) in [
+        (2, 32, 0, &[0, 0, 255, 0][..], red(255)),
+        (2, 32, 0, &[0, 0, 255, 128], red(128)),
+        (2, 32, 8, &[0, 0, 255, 0], red(0)),
+        (2, 32, 1, &[0, 0, 255, 128], red(128)),
+        (10, 32, 0, &[0, 0, 0, 255, 0], red(255)),
+        (2, 24, 8, &[0, 0, 255], red(255)),
+        (2, 16, 8, &[0, 0x7C], red(255)),
+        (3, 16, 0, &[77, 128], [77, 77, 77, 128]),
+        (3, 8, 8, &[77], [77, 77, 77, 255]),
+    ] {
+        let header = [0, 0, kind, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, bits, alpha_bits];
+        let file = [&header, pixel].concat();
+        assert_eq!(pixels(device, &file, TextureAlpha::Straight)?, [expected], "{file:?}");
+    }
+    for (entry, expected) in [(&[0, 0, 255, 0][..], red(255)), (&[0, 0, 255], red(255))] {
+        let (bits, alpha_bits) = (8 * entry.len() as u8, if entry.len() == 3 { 8 } else { 0 });
+        let header = [0, 1, 1, 0, 0, 1, 0, bits, 0, 0, 0, 0, 1, 0, 1, 0, 8, alpha_bits];
+        assert_eq!(
+            pixels(device, &[&header, entry, &[0]].concat(), TextureAlpha::Straight)?,
+            [expected]
+        );
+    }
+    Ok(())
+}

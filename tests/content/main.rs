@@ -7,6 +7,7 @@ mod animation;
 mod builder;
 #[path = "../common/mod.rs"]
 mod common;
+mod costs;
 mod fonts;
 mod gltf_files;
 mod images;

@@ -226,9 +226,13 @@ fn lines_without_normals_are_unlit() -> Result<()> {
     gltf.json["nodes"][0]["scale"] = json!([0.75, 0.75, 1]);
     gltf.primitive(0).as_object_mut().unwrap().remove("indices");
     gltf.primitive(0)["mode"] = 2.into();
-    assert_eq!(
-        picture(&gltf)?,
-        "........ ........ ..RRRR.. ..R..R.. ..R..R.. ..RRRR.. ........ ........"
+    // OpenGL may leave out the pixel where a level line meets an upright one (§14.5.1).
+    let wanted = "........ ........ ..?RR?.. ..R..R.. ..R..R.. ..?RR?.. ........ ........";
+    let drawn = picture(&gltf)?;
+    let agrees = |(drawn, wanted)| drawn == wanted || wanted == '?' && "R.".contains(drawn);
+    assert!(
+        drawn.len() == wanted.len() && drawn.chars().zip(wanted.chars()).all(agrees),
+        "{drawn}"
     );
     Ok(())
 }
@@ -346,5 +350,44 @@ fn emission_and_occlusion_use_their_own_maps_and_strengths() -> Result<()> {
     effect.lighting.ambient_color = Vec3::ONE;
     // A quarter of the ambient light, which encodes as 137, and as much again in green.
     assert_middle(&pixels(&gltf, &effect)?, [137, 188, 137]);
+    Ok(())
+}
+
+#[test]
+fn lines_without_normals_add_their_emissive_colour() -> Result<()> {
+    let material =
+        json!({"pbrMetallicRoughness": {"baseColorFactor": RED}, "emissiveFactor": [0, 1, 0]});
+    let mut gltf = Gltf::with_square(material);
+    let line = gltf.floats(&[[-2., 0.25, 0.], [2., 0.25, 0.]]);
+    *gltf.primitive(0) = json!({"attributes": {"POSITION": line}, "mode": 1, "material": 0});
+    assert_middle(&pixels(&gltf, &front_view())?, [255, 255, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_skinned_mesh_without_normals_is_flat_in_every_pose() -> Result<()> {
+    // A joint lifts the right edge by 2, so the square slopes by 45° with no joint turning.
+    let mut skinned = Gltf::with_square(json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
+    let mut rigid = skinned.clone();
+    let joints =
+        skinned.accessor(builder::UNSIGNED_BYTE, &[0u8, 1, 1, 0].map(|joint| [joint, 0, 0, 0]));
+    let weights = skinned.floats(&[[1., 0., 0., 0.]; 4]);
+    skinned.primitive(0)["attributes"]["JOINTS_0"] = joints.into();
+    skinned.primitive(0)["attributes"]["WEIGHTS_0"] = weights.into();
+    skinned.json["nodes"] = json!([{"mesh": 0, "skin": 0}, {}, {"translation": [0, 0, 2]}]);
+    skinned.push("skins", json!({"joints": [1, 2]}));
+    let sloping = rigid.floats(&[[-1., -1., 0.], [1., -1., 2.], [1., 1., 2.], [-1., 1., 0.]]);
+    rigid.primitive(0)["attributes"]["POSITION"] = sloping.into();
+
+    let mut perspective = front_view();
+    perspective.projection = proj::directx::perspective(0.8, 1.0, 1.0, 9.0);
+    for mut effect in [front_view(), perspective] {
+        effect.lighting = Lighting::DARK;
+        effect.lighting.lights[0] = DirectionalLight::new(Vec3::X, Vec3::ONE, Vec3::ZERO);
+        let Color { r, g, b, .. } = pixels(&rigid, &effect)?[3 * 8 + 3];
+        // The light grazes the square as it was made, which would be black.
+        assert!(r > 100);
+        assert_middle(&pixels(&skinned, &effect)?, [r, g, b]);
+    }
     Ok(())
 }

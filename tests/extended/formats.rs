@@ -233,17 +233,18 @@ fn a_float_target_adds_light_past_1() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);
     let reader = Reader::new(device, "sampler2D");
     let mut effect = BasicEffect::default();
-    effect.diffuse_color = vec3(3.0, 0.25, -1.0);
+    // Only a colour that is worked out for each pixel can pass 1.
+    effect.lighting = Some(Lighting::DARK);
+    effect.emissive_color = vec3(3.0, 0.25, -1.0);
+    let quad = common::full_quad(0.0, Color::WHITE)
+        .map(|corner| VertexPositionNormalTexture::new(corner.position, Vec3::Z, Vec2::ZERO));
     for (format, samples) in [(F::HalfVector4, 1), (F::Vector4, 1), (F::HalfVector4, 4)] {
         let options = RenderTargetOptions::new().with_format(format).with_samples(samples);
         let target = RenderTarget2D::new(device, 1, 1, options)?;
         device.set_render_target(&target)?;
         device.set_blend_state(BlendState::ADDITIVE)?;
         for _ in 0..2 {
-            device.draw_primitives(
-                &effect,
-                crate::probes::strip(&common::full_quad(0.0, Color::WHITE)),
-            )?;
+            device.draw_primitives(&effect, crate::probes::strip(&quad))?;
         }
         device.set_blend_state(BlendState::OPAQUE)?;
         device.set_back_buffer()?;

@@ -1,7 +1,8 @@
-//! The texture that holds the glyphs drawn so far.
+//! The textures that hold the glyphs drawn so far.
 //!
-//! A full atlas is never repacked. A larger texture takes its place and fills as glyphs are asked
-//! for again, while sprites that are already queued keep the old one alive.
+//! A full page is never repacked. Up to the largest size, a larger one takes its place and fills as
+//! glyphs are asked for again, while sprites that are already queued keep the old one alive. From
+//! then on pages are added.
 
 use std::collections::HashMap;
 
@@ -9,23 +10,30 @@ use glam::{UVec2, Vec2};
 
 use super::face::{Bitmap, Face};
 use super::shelves::Shelves;
-use crate::{Color, GraphicsDevice, Rectangle, Result, Texture2D};
+use crate::error::{Result, collect_exact, ensure};
+use crate::graphics::{Color, GraphicsDevice, Rectangle, Texture2D, TextureOptions};
 
 const MIN_SIDE: u32 = 64;
 const MAX_SIDE: u32 = 4096;
+/// With this many pages, one that no batch is using goes for each that is added.
+const KEPT_PAGES: usize = 4;
+/// The most that one batch can use.
+const MAX_PAGES: usize = 16;
 /// Clear texels around each glyph. They are drawn too, so that filtering softens its edges.
 const BORDER: u32 = 1;
 
 /// Where a glyph is in the atlas.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
+    page: usize,
     pub source: Rectangle,
     /// From the pen to the top left corner of `source`.
     pub offset: Vec2,
 }
 
 pub(super) struct Atlas {
-    texture: Texture2D,
+    /// There is at least one, and `shelves` packs the last.
+    pages: Vec<Texture2D>,
     shelves: Shelves,
     /// `None` for a glyph without ink.
     slots: HashMap<u16, Option<Slot>>,
@@ -39,16 +47,20 @@ impl Atlas {
     }
 
     fn with_side(device: &mut GraphicsDevice, side: u32) -> Result<Self> {
-        let clear = vec![Color::TRANSPARENT; (side * side) as usize];
-        let texture = Texture2D::new(device, side, side, &clear)?;
-        Ok(Self { texture, shelves: Shelves::new(side), slots: HashMap::new() })
+        let pages = vec![Texture2D::empty(device, side, side, TextureOptions::new())?];
+        Ok(Self { pages, shelves: Shelves::new(side), slots: HashMap::new() })
     }
 
-    pub fn texture(&self) -> &Texture2D {
-        &self.texture
+    pub fn side(&self) -> u32 {
+        self.shelves.side()
     }
 
-    /// Finds or adds a glyph. The slot is in the [`texture`](Self::texture) as it is afterwards.
+    /// The texture of the slot that was last asked for.
+    pub fn texture(&self, slot: Slot) -> &Texture2D {
+        &self.pages[slot.page]
+    }
+
+    /// Finds or adds a glyph.
     pub fn slot(
         &mut self,
         device: &mut GraphicsDevice,
@@ -66,21 +78,44 @@ impl Atlas {
 
     fn add(&mut self, device: &mut GraphicsDevice, bitmap: &Bitmap) -> Result<Slot> {
         let padded = bitmap.size + 2 * BORDER;
-        // This ends because any bitmap fits in an empty atlas of the largest size.
+        // This ends because any bitmap fits in an empty page of the largest size.
         let corner = loop {
             match self.shelves.place(padded) {
                 Some(corner) => break corner,
-                None => {
-                    let side = (self.shelves.side() * 2).min(max_side(device));
-                    *self = Self::with_side(device, side)?;
-                }
+                None if self.side() == max_side(device) => self.add_page(device)?,
+                None => *self = Self::with_side(device, (self.side() * 2).min(max_side(device)))?,
             }
         };
         // White, premultiplied.
-        let texels: Vec<Color> = bitmap.coverage.iter().map(|&c| Color::rgba(c, c, c, c)).collect();
-        self.texture.set_region(device, 0, rectangle(corner + BORDER, bitmap.size), &texels)?;
+        let texels = collect_exact(bitmap.coverage.iter().map(|&c| Ok(Color::rgba(c, c, c, c))))?;
+        let page = self.pages.len() - 1;
+        self.pages[page].set_region(device, 0, rectangle(corner + BORDER, bitmap.size), &texels)?;
         let offset = bitmap.offset.as_vec2() - BORDER as f32;
-        Ok(Slot { source: rectangle(corner, padded), offset })
+        Ok(Slot { page, source: rectangle(corner, padded), offset })
+    }
+
+    fn add_page(&mut self, device: &mut GraphicsDevice) -> Result<()> {
+        while self.pages.len() >= KEPT_PAGES
+            && let Some(idle) = self.pages.iter().position(|page| !page.is_shared())
+        {
+            self.pages.remove(idle);
+            self.slots.retain(|_, slot| slot.is_none_or(|slot| slot.page != idle));
+            for slot in self.slots.values_mut().flatten().filter(|slot| slot.page > idle) {
+                slot.page -= 1;
+            }
+            // The page that the shelves were of may have gone, and the new one may fail.
+            self.shelves.close();
+        }
+        let side = self.side();
+        ensure!(
+            self.pages.len() < MAX_PAGES,
+            OutOfRange,
+            "one batch's glyphs of this font fill more than the limit of {MAX_PAGES} textures of \
+             {side}x{side}; end the batch sooner, or scale a smaller font"
+        );
+        self.pages.push(Texture2D::empty(device, side, side, TextureOptions::new())?);
+        self.shelves = Shelves::new(side);
+        Ok(())
     }
 }
 

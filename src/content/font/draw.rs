@@ -4,8 +4,8 @@ use glam::{BVec2, Vec2};
 
 use super::atlas::Atlas;
 use super::{SpriteFont, State};
-use crate::error::ensure;
-use crate::{Result, Sprite, SpriteBatch, SpriteEffects};
+use crate::error::{Result, ensure};
+use crate::sprite::{Sprite, SpriteBatch, SpriteEffects};
 
 impl SpriteBatch<'_> {
     /// Adds a text as if it were one picture, of the size that [`SpriteFont::measure`] gives.
@@ -17,7 +17,8 @@ impl SpriteBatch<'_> {
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `sprite` has a source, or as
     ///   for [`SpriteFont::measure`].
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a glyph of over 4094 pixels a side.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a glyph of over 4094 pixels a side, or
+    ///   if the batch's different glyphs of this font need more than 1 GiB.
     /// - Those of [`draw`](Self::draw).
     pub fn draw_string(
         &mut self,
@@ -50,7 +51,7 @@ impl SpriteBatch<'_> {
             let corner =
                 Vec2::select(flipped, size - corner - slot.source.size().as_vec2(), corner);
             self.draw(
-                atlas.texture(),
+                atlas.texture(slot),
                 sprite.with_source(slot.source).with_origin(sprite.origin - corner),
             )?;
         }

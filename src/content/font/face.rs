@@ -6,9 +6,8 @@ use ab_glyph::{Font, FontVec, GlyphId};
 use glam::{IVec2, UVec2};
 use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
 
-use crate::Result;
 use crate::content::file;
-use crate::error::{ensure, error};
+use crate::error::{Result, check_room, ensure, error, zeros};
 
 const MAX_SIZE: f32 = 1024.0;
 /// The kerning cache starts again at this many pairs, so that no text can grow it without bound.
@@ -51,7 +50,7 @@ impl Face {
             "this is a WOFF web font; convert it to TTF or OTF"
         );
         let kerning_lookups = kerning_lookups(&parse(&bytes)?);
-        let font = FontVec::try_from_vec(bytes).map_err(|e| error!(Content, "{e}"))?;
+        let font = FontVec::try_from_vec(bytes).map_err(|e| error!(Content, "{e}").caused_by(e))?;
         let pixels_per_unit = size / font.units_per_em().unwrap_or(1.0);
         let (glyphs, pairs) = Default::default();
         let face = Self { font, pixels_per_unit, glyphs, pairs, kerning_lookups };
@@ -139,7 +138,9 @@ impl Face {
         if size.min_element() == 0 {
             return Ok(None);
         }
-        let mut coverage = vec![0; (size.x * size.y) as usize];
+        let mut coverage: Vec<u8> = zeros((size.x * size.y) as usize)?;
+        // The rasteriser works in floats.
+        check_room(coverage.len() * 4)?;
         outline.draw(|x, y, part| coverage[(y * size.x + x) as usize] = (part * 255.0 + 0.5) as u8);
         let offset = IVec2::new(bounds.min.x as i32, (bounds.min.y + self.ascent()) as i32);
         Ok(Some(Bitmap { offset, size, coverage }))
@@ -148,7 +149,9 @@ impl Face {
 
 /// Refuses the fonts that would otherwise load and then draw nothing.
 fn parse(bytes: &[u8]) -> Result<ttf_parser::Face<'_>> {
-    let unreadable = |e| error!(Content, "this is not a readable TTF or OTF font: {e}");
+    let unreadable = |e: ttf_parser::FaceParsingError| {
+        error!(Content, "this is not a readable TTF or OTF font: {e}").caused_by(e)
+    };
     for table in ttf_parser::RawFace::parse(bytes, 0).map_err(unreadable)?.table_records {
         let end = u64::from(table.offset) + u64::from(table.length);
         ensure!(

@@ -3,8 +3,7 @@
 use glam::Vec2;
 
 use super::face::{Face, Glyph};
-use crate::Result;
-use crate::error::error;
+use crate::error::{Result, error};
 
 pub(super) struct Layout {
     pub face: Face,

@@ -13,8 +13,7 @@ use std::path::Path;
 use glam::Vec2;
 
 use super::file;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use atlas::Atlas;
 use face::Face;
 use layout::{Layout, describe};
@@ -175,7 +174,7 @@ impl SpriteFont {
 
 impl fmt::Debug for SpriteFont {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let atlas_side = self.state.borrow().atlas.as_ref().map(|atlas| atlas.texture().width());
+        let atlas_side = self.state.borrow().atlas.as_ref().map(|atlas| atlas.side());
         f.debug_struct("SpriteFont")
             .field("size", &self.size)
             .field("atlas_side", &atlas_side)

@@ -24,6 +24,11 @@ impl Shelves {
         self.side
     }
 
+    /// Leaves no room.
+    pub fn close(&mut self) {
+        self.shelves = vec![Shelf { top: 0, height: self.side, used: self.side }];
+    }
+
     /// Reserves room, and returns its top left corner.
     pub fn place(&mut self, size: UVec2) -> Option<UVec2> {
         let side = self.side;

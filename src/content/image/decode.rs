@@ -1,13 +1,13 @@
 //! Image files to straight-alpha pixels.
 
+use std::borrow::Cow;
 use std::io::Cursor;
 
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 
 use crate::content::file;
-use crate::error::{ensure, error};
-use crate::{Error, Result};
+use crate::error::{Error, Result, check_room, ensure, error, with_room};
 
 const MAX_SIDE: u32 = 16384;
 /// The most that a decoder may allocate beside the pixels.
@@ -17,6 +17,8 @@ const MAX_WORKING_BYTES: u64 = 1 << 30;
 pub(in crate::content) struct Encoded<'a> {
     decoder: Box<dyn ImageDecoder + 'a>,
     format: ImageFormat,
+    /// Whether the file says that it has no alpha, and yet has room for it.
+    alpha_in_doubt: bool,
 }
 
 impl<'a> Encoded<'a> {
@@ -33,13 +35,15 @@ impl<'a> Encoded<'a> {
         );
         ensure!(format != Jpeg || jpeg_is_whole(bytes), Content, "the JPEG image is truncated");
 
+        let alpha_in_doubt = format == Tga && tga_alpha_bits(bytes) == Some(0);
+        let bytes = if format == Tga { with_fitting_alpha_bits(bytes)? } else { bytes.into() };
         let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
         let mut limits = Limits::no_limits();
         limits.max_alloc = Some(MAX_WORKING_BYTES);
         reader.limits(limits);
         let decoder = reader.into_decoder().map_err(|e| match format {
-            Tga => error!(Content, "this is not a PNG, JPEG, BMP, TGA or GIF image"),
-            _ => undecodable(format, &e),
+            Tga => error!(Content, "this is not a PNG, JPEG, BMP, TGA or GIF image").caused_by(e),
+            _ => undecodable(format, e),
         })?;
         let (width, height) = decoder.dimensions();
         ensure!(
@@ -48,10 +52,9 @@ impl<'a> Encoded<'a> {
             "a {} image of {width}x{height} is outside the limit of 1 to {MAX_SIDE} a side",
             name(format)
         );
-        Ok(Self { decoder: Box::new(decoder), format })
+        Ok(Self { decoder: Box::new(decoder), format, alpha_in_doubt })
     }
 
-    #[cfg(feature = "gltf")]
     pub fn pixel_count(&self) -> usize {
         let (width, height) = self.decoder.dimensions();
         width as usize * height as usize
@@ -59,13 +62,24 @@ impl<'a> Encoded<'a> {
 
     /// The pixels in the order that they are stored.
     pub fn decode(self) -> Result<RgbaImage> {
+        // The pixels as stored and as RGBA, and then a JPEG's coefficients or a GIF's frame.
+        let working =
+            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif) { 8 } else { 0 };
+        check_room(self.decoder.total_bytes() as usize + self.pixel_count() * (4 + working))?;
         let image = DynamicImage::from_decoder(self.decoder);
-        Ok(image.map_err(|e| undecodable(self.format, &e))?.into_rgba8())
+        let mut image = image.map_err(|e| undecodable(self.format, e))?.into_rgba8();
+        // Some programs write real alpha there all the same, and others zeros.
+        if self.alpha_in_doubt && image.pixels().all(|pixel| pixel[3] == 0) {
+            image.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
+        }
+        Ok(image)
     }
 
     /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
     pub fn decode_upright(mut self) -> Result<RgbaImage> {
         let orientation = self.decoder.orientation().unwrap_or(Orientation::NoTransforms);
+        // Turning takes a second copy.
+        check_room(self.pixel_count() * 8)?;
         let mut image = DynamicImage::from(self.decode()?);
         image.apply_orientation(orientation);
         Ok(image.into_rgba8())
@@ -76,13 +90,41 @@ fn name(format: ImageFormat) -> String {
     format!("{format:?}").to_uppercase()
 }
 
-fn undecodable(format: ImageFormat, cause: &ImageError) -> Error {
+fn undecodable(format: ImageFormat, cause: ImageError) -> Error {
     let format = name(format);
     match cause {
         // The bytes are in memory, so reading fails only at their end.
         ImageError::IoError(_) => error!(Content, "the {format} image is truncated"),
         _ => error!(Content, "cannot decode the {format} image: {cause}"),
     }
+    .caused_by(cause)
+}
+
+const TGA_DESCRIPTOR: usize = 17;
+
+fn tga_alpha_bits(file: &[u8]) -> Option<u8> {
+    file.get(TGA_DESCRIPTOR).map(|descriptor| descriptor & 0xF)
+}
+
+/// Programs disagree on a TGA's count of alpha bits, so the size of a pixel decides it.
+fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let Some(&[_, _, kind, .., palette_bits, _, _, _, _, _, _, _, _, pixel_bits, descriptor]) =
+        file.first_chunk::<18>()
+    else {
+        return Ok(file.into());
+    };
+    // Bit 3 of the kind is compression. 1 has a palette, 2 colours, and 3 greys.
+    let fitting = match (kind & 7, palette_bits, pixel_bits) {
+        (1, 32, _) | (2, _, 32) | (3, _, 16) => 8,
+        _ => 0,
+    };
+    if descriptor & 0xF == fitting {
+        return Ok(file.into());
+    }
+    let mut copy: Vec<u8> = with_room(file.len())?;
+    copy.extend_from_slice(file);
+    copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | fitting;
+    Ok(copy.into())
 }
 
 /// Whether an end marker follows the first scan. The decoder would paint what is missing grey.

@@ -10,8 +10,8 @@ use image::{ExtendedColorType, ImageEncoder, RgbaImage};
 pub(super) use decode::Encoded;
 
 use super::file;
-use crate::error::{ensure, error};
-use crate::{Color, GraphicsDevice, Result, SurfaceFormat, Texture2D, TextureOptions};
+use crate::error::{Result, ensure, error};
+use crate::graphics::{Color, GraphicsDevice, SurfaceFormat, Texture2D, TextureOptions};
 
 /// How a texture's colours relate to its alpha. Image files always hold straight alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -177,9 +177,12 @@ fn write_png(path: &Path, size: [u32; 2], bytes: &[u8], layout: ExtendedColorTyp
     let mut png = Vec::new();
     PngEncoder::new(&mut png)
         .write_image(bytes, width, height, layout)
-        .map_err(|e| error!(Content, "cannot encode {width}x{height} pixels as PNG: {e}"))
+        .map_err(|e| {
+            error!(Content, "cannot encode {width}x{height} pixels as PNG: {e}").caused_by(e)
+        })
         .and_then(|()| {
-            std::fs::write(path, png).map_err(|e| error!(Content, "cannot write the file: {e}"))
+            std::fs::write(path, png)
+                .map_err(|e| error!(Content, "cannot write the file: {e}").caused_by(e))
         })
         .map_err(|e| e.about(path.display()))
 }

@@ -1,13 +1,12 @@
 //! Reads glTF's typed arrays. All bounds are checked when one is opened.
 
-use std::collections::HashMap;
+use std::rc::Rc;
 
 use gltf::json::accessor::{ComponentType, Type, sparse::Sparse};
 use gltf::json::{self, Index};
 
-use super::document::{Document, item, known, size};
-use crate::Result;
-use crate::error::{bail, ensure};
+use super::document::{Document, SparsePlaces, item, known, size};
+use crate::error::{Result, bail, collect_exact, ensure};
 
 const MAX_COUNT: usize = 1 << 27;
 
@@ -19,7 +18,8 @@ pub(super) struct Accessor<'a> {
     normalized: bool,
     /// The bytes from the first element on, and the stride. Without them, elements are zero.
     dense: Option<(&'a [u8], usize)>,
-    sparse: HashMap<usize, &'a [u8]>,
+    /// The places of the replaced elements, and the bytes of their values.
+    sparse: Option<(SparsePlaces, &'a [u8])>,
 }
 
 impl<'a> Accessor<'a> {
@@ -45,7 +45,7 @@ impl<'a> Accessor<'a> {
                 components: kind.multiplicity(),
                 normalized: source.normalized,
                 dense: None,
-                sparse: HashMap::new(),
+                sparse: None,
             };
             if let Some(view) = source.buffer_view {
                 let (bytes, stride) = document.view(view)?;
@@ -65,20 +65,31 @@ impl<'a> Accessor<'a> {
 
     fn read_sparse(&mut self, document: &'a Document<'_>, sparse: &Sparse) -> Result<()> {
         let count = size(sparse.count);
-        let packed = |view, offset, element| -> Result<_> {
-            let bytes = span(document.view(view)?.0, size(offset), count, element, element)?;
-            Ok(bytes.chunks_exact(element))
+        let packed = |view, offset, element| {
+            span(document.view(view)?.0, size(offset), count, element, element)
         };
         let index_size = known(&sparse.indices.component_type, "sparse index type")?.0.size();
         let indices = packed(sparse.indices.buffer_view, sparse.indices.byte_offset, index_size)?;
         let values =
             packed(sparse.values.buffer_view, sparse.values.byte_offset, self.element_size())?;
-        document.spend::<(usize, &[u8])>(count)?;
-        for (index, value) in indices.zip(values) {
-            let (index, count) = (unsigned(index) as usize, self.count);
-            ensure!(index < count, Content, "sparse index {index} is past its {count} elements");
-            self.sparse.insert(index, value);
+        let mut known_places = document.sparse_places.borrow_mut();
+        if !known_places.contains_key(&self.index.value()) {
+            document.spend::<[u32; 2]>(count)?;
+            let place = |(value, index): (usize, &[u8])| {
+                let (index, count) = (unsigned(index), self.count);
+                ensure!(
+                    (index as usize) < count,
+                    Content,
+                    "sparse index {index} is past its {count} elements"
+                );
+                Ok([index, value as u32])
+            };
+            let mut places =
+                collect_exact(indices.chunks_exact(index_size).enumerate().map(place))?;
+            places.sort_unstable();
+            known_places.insert(self.index.value(), Rc::new(places));
         }
+        self.sparse = Some((known_places[&self.index.value()].clone(), values));
         Ok(())
     }
 
@@ -95,7 +106,11 @@ impl<'a> Accessor<'a> {
         let (accessor, count) = (self.index, self.count);
         ensure!(index < count, Content, "accessor {accessor} has no element {index}, only {count}");
         let dense = || self.dense.map(|(bytes, stride)| &bytes[index * stride..]);
-        let bytes = self.sparse.get(&index).copied().or_else(dense).unwrap_or_default();
+        let replaced = self.sparse.as_ref().and_then(|(places, values)| {
+            let place = places.binary_search_by_key(&(index as u32), |place| place[0]).ok()?;
+            Some(&values[places[place][1] as usize * self.element_size()..])
+        });
+        let bytes = replaced.or_else(dense).unwrap_or_default();
         Ok(bytes.chunks_exact(self.component.size()).take(self.components))
     }
 

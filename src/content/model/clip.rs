@@ -1,5 +1,6 @@
 //! Animation clips: keys, and glTF's three ways between them.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
@@ -11,8 +12,7 @@ use gltf::json::{self, validation::Checked};
 use super::accessor::Accessor;
 use super::document::{Document, item, known, label};
 use super::rig::{NodeTransform, Rig, unit};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, collect_exact, ensure};
 
 /// One animation of a [`Model`](crate::Model). [`Pose::sample`](crate::Pose::sample) plays it.
 #[derive(Clone)]
@@ -36,9 +36,16 @@ struct Channel {
     node: usize,
     target: Target,
     interpolation: Interpolation,
-    times: Vec<f32>,
+    times: Arc<Vec<f32>>,
     /// One for each time or, for a cubic spline, three: in-tangent, value and out-tangent.
-    values: Vec<Vec4>,
+    values: Arc<Vec<Vec4>>,
+}
+
+/// The keys that have been read, by accessor. Many channels may share one.
+#[derive(Default)]
+pub(super) struct Keys {
+    times: HashMap<usize, Arc<Vec<f32>>>,
+    values: HashMap<usize, Arc<Vec<Vec4>>>,
 }
 
 impl AnimationClip {
@@ -57,12 +64,17 @@ impl AnimationClip {
         if self.duration() > 0.0 { seconds.rem_euclid(self.duration()) } else { 0.0 }
     }
 
-    pub(super) fn read(document: &Document<'_>, rig: &Arc<Rig>, index: usize) -> Result<Self> {
+    pub(super) fn read(
+        document: &Document<'_>,
+        rig: &Arc<Rig>,
+        known: &mut Keys,
+        index: usize,
+    ) -> Result<Self> {
         let source = &document.root.animations[index];
         let name = || label("animation", index, &source.name);
         let (mut channels, mut duration) = (Vec::new(), 0.0f32);
         for (number, channel) in source.channels.iter().enumerate() {
-            let channel = Channel::read(document, source, channel)
+            let channel = Channel::read(document, known, source, channel)
                 .map_err(|e| e.about(format_args!("{}, channel {number}", name())))?;
             if let Some(channel) = channel {
                 duration = duration.max(channel.times[channel.times.len() - 1]);
@@ -103,6 +115,7 @@ impl Channel {
     /// `None` for a channel that moves no node.
     fn read(
         document: &Document<'_>,
+        read: &mut Keys,
         animation: &json::Animation,
         channel: &json::animation::Channel,
     ) -> Result<Option<Self>> {
@@ -122,13 +135,24 @@ impl Channel {
         let needed = keys * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
         ensure!(keys > 0, Content, "it has no keys");
         ensure!(count == needed, Content, "its {keys} keys need {needed} values, not {count}");
-        document.spend::<f32>(keys)?;
-        document.spend::<Vec4>(count)?;
-        let times =
-            (0..keys).map(|key| Ok(input.finite::<1>(key)?[0])).collect::<Result<Vec<_>>>()?;
-        ensure!(times.is_sorted(), Content, "the times of its keys go backwards");
-        let values =
-            (0..count).map(|key| output.finite(key).map(Vec4::from)).collect::<Result<_>>()?;
+        let times = match read.times.entry(sampler.input.value()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                document.spend::<f32>(keys)?;
+                let times = collect_exact((0..keys).map(|key| Ok(input.finite::<1>(key)?[0])))?;
+                ensure!(times.is_sorted(), Content, "the times of its keys go backwards");
+                place.insert(Arc::new(times)).clone()
+            }
+        };
+        let values = match read.values.entry(sampler.output.value()) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => {
+                document.spend::<Vec4>(count)?;
+                let values =
+                    collect_exact((0..count).map(|key| output.finite(key).map(Vec4::from)))?;
+                place.insert(Arc::new(values)).clone()
+            }
+        };
         Ok(Some(Self { node: channel.target.node.value(), target, interpolation, times, values }))
     }
 

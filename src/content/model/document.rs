@@ -4,42 +4,41 @@
 //! used, and every index goes through [`item`].
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
 
 use gltf::json::validation::{Checked, USize64};
 use gltf::json::{self, Index};
 
+use super::container::{parse_json, split};
 use super::uri::Files;
-use crate::Result;
 use crate::content::file;
-use crate::error::{bail, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 
 /// The most data that a model may unpack to: buffers, vertices, keys and texels together.
 /// Its parsed JSON has the same limit again.
 const MAX_UNPACKED_BYTES: usize = 4 << 30;
 
-const EXTENSIONS: [&str; 6] = [
-    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",
-    "KHR_materials_specular",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
+/// For each element that a sparse accessor replaces, in order, its number and that of its value.
+pub(super) type SparsePlaces = Rc<Vec<[u32; 2]>>;
 
 pub(super) struct Document<'a> {
     pub root: json::Root,
     files: Files,
     buffers: Vec<Cow<'a, [u8]>>,
     spent_bytes: Cell<usize>,
+    /// By accessor. Many primitives may share one, so each is read once.
+    pub sparse_places: RefCell<HashMap<usize, SparsePlaces>>,
 }
 
 impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8], files: Files) -> Result<Self> {
         file::check_content(bytes)?;
         let (text, mut blob) = split(bytes)?;
-        let root = parse_json(&text)?;
-        let mut document = Self { root, files, buffers: Vec::new(), spent_bytes: Cell::new(0) };
+        let root = parse_json(text)?;
+        let (buffers, spent_bytes, sparse_places) = Default::default();
+        let mut document = Self { root, files, buffers, spent_bytes, sparse_places };
         for index in 0..document.root.buffers.len() {
             let buffer = document.load_buffer(&document.root.buffers[index], &mut blob);
             document.buffers.push(buffer.map_err(|e| e.about(format_args!("buffer {index}")))?);
@@ -50,11 +49,13 @@ impl<'a> Document<'a> {
     fn load_buffer(
         &self,
         buffer: &json::Buffer,
-        blob: &mut Option<Cow<'a, [u8]>>,
+        blob: &mut Option<&'a [u8]>,
     ) -> Result<Cow<'a, [u8]>> {
-        let data = match &buffer.uri {
+        let data: Cow<'a, [u8]> = match &buffer.uri {
             Some(uri) => self.fetch(uri)?.into(),
-            None => blob.take().ok_or_else(|| error!(Content, "it has no URI and no GLB chunk"))?,
+            None => {
+                blob.take().ok_or_else(|| error!(Content, "it has no URI and no GLB chunk"))?.into()
+            }
         };
         ensure!(
             data.len() >= size(buffer.byte_length),
@@ -81,6 +82,10 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
+    pub fn buffer_bytes(&self) -> usize {
+        self.buffers.iter().map(|buffer| buffer.len()).sum()
+    }
+
     /// A buffer view's bytes and stride.
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
@@ -105,96 +110,13 @@ impl<'a> Document<'a> {
     }
 }
 
-fn check_unpacked(bytes: usize) -> Result<()> {
+pub(super) fn check_unpacked(bytes: usize) -> Result<()> {
     ensure!(
         bytes <= MAX_UNPACKED_BYTES,
         OutOfRange,
         "the model unpacks to {bytes} bytes or more, over the limit of {MAX_UNPACKED_BYTES}"
     );
     Ok(())
-}
-
-type Chunks<'a> = (Cow<'a, [u8]>, Option<Cow<'a, [u8]>>);
-
-/// The JSON, and a GLB's binary chunk.
-fn split(bytes: &[u8]) -> Result<Chunks<'_>> {
-    if !bytes.starts_with(b"glTF") {
-        return Ok((bytes.into(), None));
-    }
-    let word = |at: usize| bytes.get(at..)?.first_chunk().map(|word| u32::from_le_bytes(*word));
-    let (Some(version), Some(length @ 12..)) = (word(4), word(8)) else {
-        bail!(Content, "the GLB header is truncated or damaged");
-    };
-    ensure!(version == 2, Unsupported, "this is GLB version {version}; only 2 is supported");
-    let Some(bytes) = bytes.get(..length as usize) else {
-        bail!(Content, "the file is truncated: it has {} of {length} bytes", bytes.len());
-    };
-    let glb = gltf::Glb::from_slice(bytes).map_err(|e| error!(Content, "damaged GLB: {e}"))?;
-    Ok((glb.json, glb.bin))
-}
-
-fn parse_json(text: &[u8]) -> Result<json::Root> {
-    // Parsed JSON can be a hundred times its text: an object or list takes a first allocation, and
-    // each further member a slot. An embedded buffer is one string, which costs only its length.
-    let cost = |byte: &u8| match byte {
-        b'{' => 640,
-        b'[' => 128,
-        b',' => 64,
-        _ => 1,
-    };
-    check_unpacked(text.iter().map(cost).sum())?;
-    let text = str::from_utf8(text)
-        .map_err(|e| error!(Content, "this is neither a GLB file nor glTF in UTF-8: {e}"))?;
-    // Editors on Windows add the byte-order mark, and some exporters pad a GLB's JSON with zeros.
-    let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\0');
-    let mut value: json::Value = json::deserialize::from_str(text).map_err(|e| {
-        let problem = if e.is_eof() { "the file is truncated" } else { "this is not glTF's JSON" };
-        error!(Content, "{problem}: {e}")
-    })?;
-    // These come first, because another version or an extension may change the rest of the schema.
-    check_version_and_extensions(&value)?;
-    fill_optional_fields(&mut value);
-    json::deserialize::from_value(value).map_err(|e| error!(Content, "invalid glTF: {e}"))
-}
-
-fn check_version_and_extensions(root: &json::Value) -> Result<()> {
-    let Some(version) = root["asset"]["version"].as_str() else {
-        bail!(Content, "this JSON is not glTF: it has no asset.version");
-    };
-    ensure!(
-        version.starts_with("2."),
-        Unsupported,
-        "this is glTF {version}; only 2.x is supported"
-    );
-    let lacking = |list: &str| {
-        let names = root[list].as_array().into_iter().flatten().filter_map(json::Value::as_str);
-        names.filter(|name| !EXTENSIONS.contains(name)).collect::<Vec<_>>().join(", ")
-    };
-    let (required, used) = (lacking("extensionsRequired"), lacking("extensionsUsed"));
-    ensure!(
-        required.is_empty(),
-        Unsupported,
-        "the model requires {required}, which is not supported"
-    );
-    if !used.is_empty() {
-        log::warn!("the model's optional {used} is not supported, and is left out");
-    }
-    Ok(())
-}
-
-/// The parser insists on a scene's nodes and a channel's node, which glTF lets a file leave out.
-fn fill_optional_fields(root: &mut json::Value) {
-    fn list<'a>(value: &'a mut json::Value, key: &str) -> Option<&'a mut Vec<json::Value>> {
-        value.get_mut(key)?.as_array_mut()
-    }
-    for scene in list(root, "scenes").into_iter().flatten().filter_map(json::Value::as_object_mut) {
-        scene.entry("nodes").or_insert(json::Value::Array(Vec::new()));
-    }
-    for animation in list(root, "animations").into_iter().flatten() {
-        if let Some(channels) = list(animation, "channels") {
-            channels.retain(|channel| !channel["target"]["node"].is_null());
-        }
-    }
 }
 
 /// Follows an index of the file.

@@ -5,9 +5,10 @@ use glam::{Mat4, Vec3};
 use super::material::MAP_COUNT;
 use super::part::Part;
 use super::{Model, Pose};
-use crate::{
-    Blend, BlendState, CullMode, DepthStencilState, DirectionalLight, Fog, GraphicsDevice,
-    Lighting, PbrEffect, RasterizerState, Result, SamplerState, SkinnedPbrEffect,
+use crate::effects::{DirectionalLight, Fog, Lighting, PbrEffect, SkinnedPbrEffect};
+use crate::error::Result;
+use crate::graphics::{
+    Blend, BlendState, CullMode, DepthStencilState, GraphicsDevice, RasterizerState, SamplerState,
 };
 
 /// Blends straight colours, and leaves a target premultiplied.
@@ -27,7 +28,7 @@ pub struct ModelEffect {
     /// In linear colour, where a light of π makes a white surface that faces it white. By default
     /// a key, a fill and a back light from XNA's directions, at strengths that suit that scale.
     pub lighting: Lighting,
-    /// `None`, the default, is no fog.
+    /// `None`, the default, is no fog. Its colour is sRGB, as a clear colour is.
     pub fog: Option<Fog>,
 }
 
@@ -97,7 +98,7 @@ impl Model {
             opaque.chain(blended.iter().map(|&(_, i)| &self.parts[i])).try_for_each(|part| {
                 prepare(skinned, part, nodes, effect);
                 states.for_part(part, &skinned.pbr).set(device)?;
-                let effect: &dyn crate::Effect =
+                let effect: &dyn crate::graphics::Effect =
                     if part.is_skinned() { skinned } else { &skinned.pbr };
                 device.draw_primitives(effect, part.mesh.primitives())
             });
@@ -125,9 +126,15 @@ fn prepare(effect: &mut SkinnedPbrEffect, part: &Part, nodes: &[Mat4], shared: &
         lighting,
         fog,
         vertex_color_enabled: part.mesh.has_colors,
-        unlit: material.unlit || !part.mesh.has_normals,
+        // The normals that were worked out on loading hold only while the triangles keep their shape.
+        flat_shading: !part.mesh.has_normals && part.mesh.is_solid() && part.is_skinned(),
         ..material.clone()
     };
+    // glTF draws lines that have no normals with no lighting, as base colour plus emissive.
+    if !part.mesh.has_normals && !part.mesh.is_solid() {
+        effect.pbr.lighting = Lighting { ambient_color: Vec3::ONE, ..Lighting::DARK };
+        effect.pbr.occlusion_strength = 0.0;
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -12,8 +12,8 @@ use super::bounds::BoundingBox;
 use super::document::{Document, known};
 use super::shading;
 use super::vertex::ModelVertex;
-use crate::error::{bail, ensure};
-use crate::{PrimitiveType, Result};
+use crate::error::{Result, bail, check_room, collect_exact, ensure, with_room, zeros};
+use crate::graphics::PrimitiveType;
 
 /// What a primitive's material and node ask of its vertices.
 #[derive(Clone, Copy)]
@@ -31,6 +31,7 @@ pub(super) struct Geometry {
     /// A list of lines or clockwise triangles.
     pub indices: Vec<u32>,
     pub primitive_type: PrimitiveType,
+    /// Whether the file gives them. Triangles have flat ones otherwise.
     pub has_normals: bool,
     pub has_colors: bool,
     pub bounds: BoundingBox,
@@ -52,17 +53,18 @@ impl Geometry {
         // Without indices all vertices are used, so too many can be refused before any work.
         let certain = if source.indices.is_none() { attributes.position.count() } else { 0 };
         document.spend::<ModelVertex>(certain)?;
+        check_room(certain * size_of::<ModelVertex>())?;
         let (corners, mut indices) = read_indices(document, source, attributes.position.count())?;
         if indices.is_empty() {
             return Ok(None);
         }
 
         // Primitives often share one long array of vertices, so each takes only those that it uses.
-        let used = renumber(&mut indices, attributes.position.count());
+        let used = renumber(&mut indices, attributes.position.count())?;
         document.spend::<ModelVertex>(used.len().saturating_sub(certain))?;
         let mut palette = Palette::default();
         let read = |&index: &u32| attributes.vertex(index as usize, &mut palette);
-        let mut vertices = used.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let mut vertices = collect_exact(used.iter().map(read))?;
         let (count, limit) = (palette.bones.len(), needs.max_bones.unwrap_or(0));
         ensure!(count <= limit, Unsupported, "it uses {count} joints, over the limit of {limit}");
 
@@ -72,14 +74,14 @@ impl Geometry {
         if corners == 3 {
             if lacks_normals || tangent_set.is_some() {
                 document.spend::<ModelVertex>(indices.len())?;
-                let mut list: Vec<_> = indices.iter().map(|&i| vertices[i as usize]).collect();
+                let mut list = collect_exact(indices.iter().map(|&i| Ok(vertices[i as usize])))?;
                 if lacks_normals {
                     shading::flat_normals(&mut list);
                 }
                 if let Some(uv_set) = tangent_set {
                     shading::tangents(&mut list, uv_set)?;
                 }
-                (vertices, indices) = shading::weld(&list);
+                (vertices, indices) = shading::weld(&list)?;
             }
             // glTF's front faces are counter-clockwise, and XNA's clockwise.
             indices.as_chunks_mut::<3>().0.iter_mut().for_each(|triangle| triangle.swap(1, 2));
@@ -95,7 +97,7 @@ impl Geometry {
             } else {
                 PrimitiveType::LineList
             },
-            has_normals: corners == 3 || !lacks_normals,
+            has_normals: !lacks_normals,
             has_colors: attributes.color.is_some(),
             bounds,
             bones: palette.bones,
@@ -138,22 +140,27 @@ fn read_indices(
         );
         Ok(index)
     };
-    Ok((corners, (0..shapes * corners).map(index).collect::<Result<_>>()?))
+    Ok((corners, collect_exact((0..shapes * corners).map(index))?))
 }
 
 /// Numbers the vertices in the order of first use, and returns their old numbers.
-fn renumber(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
-    // One more than the new number, so that the table starts as zeros, which cost nothing to make.
-    let (mut table, mut used) = (vec![0u32; vertex_count], Vec::new());
+fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
+    // A table of all the vertices is quickest, unless it is far longer than the indices.
+    let use_table = vertex_count <= 16 * indices.len();
+    let mut table: Vec<u32> = zeros(if use_table { vertex_count } else { 0 })?;
+    let mut few: HashMap<u32, u32> = HashMap::new();
+    let mut used: Vec<u32> = with_room(indices.len().min(vertex_count))?;
     for index in indices {
-        let entry = &mut table[*index as usize];
+        // One more than the new number.
+        let entry =
+            if use_table { &mut table[*index as usize] } else { few.entry(*index).or_default() };
         if *entry == 0 {
             used.push(*index);
             *entry = used.len() as u32;
         }
         *index = *entry - 1;
     }
-    used
+    Ok(used)
 }
 
 struct Attributes<'a> {
@@ -208,7 +215,7 @@ impl<'a> Attributes<'a> {
         // Exporters do write NaN for the normals, tangents and UVs of degenerate faces.
         let uv = |set: usize| {
             let uv = read(&self.uv[set], index)?;
-            Ok::<_, crate::Error>(if Vec2::from(uv).is_finite() { uv } else { [0.0; 2] })
+            Ok::<_, crate::error::Error>(if Vec2::from(uv).is_finite() { uv } else { [0.0; 2] })
         };
         let mut vertex = ModelVertex {
             position: self.position.finite(index)?,

@@ -1,32 +1,38 @@
 //! Puts a parsed file on the device.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 use glam::Mat4;
 use gltf::json::accessor::Type;
+use gltf::json::mesh::Semantic;
+use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
 
 use super::Model;
 use super::accessor::Accessor;
-use super::clip::AnimationClip;
-use super::document::{Document, item, label};
+use super::clip::{AnimationClip, Keys};
+use super::document::{Document, item, label, size};
 use super::geometry::{Geometry, Needs};
 use super::material::Material;
 use super::part::{Mesh, Part, Skin};
 use super::rig::Rig;
 use super::textures::Textures;
-use crate::error::ensure;
-use crate::{GraphicsDevice, MAX_BONES, Result};
+use crate::effects::MAX_BONES;
+use crate::error::{Result, ensure};
+use crate::graphics::GraphicsDevice;
 
 /// Each is a draw, and a small file can ask for very many by reusing a mesh.
 const MAX_PARTS: usize = 1 << 20;
+/// The corners that a model may have beyond four for each byte of its buffers.
+const MAX_SPARE_CORNERS: usize = 1 << 24;
 
 pub(super) fn load(device: &mut GraphicsDevice, document: &Document<'_>) -> Result<Model> {
     let root = &document.root;
     let rig = Arc::new(Rig::read(root)?);
-    let clips = (0..root.animations.len()).map(|index| AnimationClip::read(document, &rig, index));
+    let keys = &mut Keys::default();
+    let clips = (0..root.animations.len()).map(|i| AnimationClip::read(document, &rig, keys, i));
     let clips = clips.collect::<Result<_>>()?;
 
     let mut loader = Loader {
@@ -38,13 +44,37 @@ pub(super) fn load(device: &mut GraphicsDevice, document: &Document<'_>) -> Resu
         skins: HashMap::new(),
         parts: Vec::new(),
     };
-    for node in rig.scene_nodes(root)? {
+    let nodes = rig.scene_nodes(root)?;
+    check_corners(document, &nodes)?;
+    for node in nodes {
         loader.add_parts(node).map_err(|e| e.about(label("node", node, &root.nodes[node].name)))?;
     }
     if root.meshes.iter().flat_map(|mesh| &mesh.primitives).any(|p| p.targets.is_some()) {
         log::warn!("the model's morph targets are not supported, and are left out");
     }
     Ok(Model { rig, clips, parts: loader.parts.into(), scratch: Rc::default() })
+}
+
+/// A small file can have every primitive name the same long list of indices. That is refused before
+/// the time is spent. Variants of a mesh do share theirs, so it allows for a few dozen.
+fn check_corners(document: &Document<'_>, nodes: &[usize]) -> Result<()> {
+    let root = &document.root;
+    let meshes: HashSet<usize> =
+        nodes.iter().filter_map(|&node| Some(root.nodes[node].mesh?.value())).collect();
+    let corners = |primitive: &json::mesh::Primitive| {
+        let positions = primitive.attributes.get(&Checked::Valid(Semantic::Positions)).copied();
+        Some(size(root.accessors.get(primitive.indices.or(positions)?.value())?.count))
+    };
+    let primitives =
+        meshes.iter().filter_map(|&mesh| root.meshes.get(mesh)).flat_map(|mesh| &mesh.primitives);
+    let total = primitives.filter_map(corners).fold(0, usize::saturating_add);
+    let limit = MAX_SPARE_CORNERS + 4 * document.buffer_bytes();
+    ensure!(
+        total <= limit,
+        OutOfRange,
+        "its primitives have {total} corners, over the limit of {limit} for buffers of this size"
+    );
+    Ok(())
 }
 
 /// Loads what the scene uses, each thing once.

@@ -6,8 +6,9 @@ use gltf::json::material::AlphaMode;
 use gltf::json::{self, Index, texture::Info};
 
 use super::document::known;
-use crate::error::{ensure, error};
-use crate::{PbrEffect, PbrMap, Result, SamplerState, Texture2D};
+use crate::effects::{PbrEffect, PbrMap};
+use crate::error::{Result, ensure, error};
+use crate::graphics::{SamplerState, Texture2D};
 
 /// How many maps a `PbrEffect` has, each on a sampler slot of its own.
 pub(super) const MAP_COUNT: usize = 7;
@@ -136,7 +137,8 @@ fn references(source: &json::Material) -> Result<[Option<Reference>; MAP_COUNT]>
     // The parser leaves the transforms of normal and occlusion maps as JSON.
     let unparsed = |texture, uv_set, transform: Option<&json::Value>| {
         let transform = transform.cloned().map(json::deserialize::from_value).transpose();
-        let transform = transform.map_err(|e| error!(Content, "invalid {TRANSFORM}: {e}"))?;
+        let transform =
+            transform.map_err(|e| error!(Content, "invalid {TRANSFORM}: {e}").caused_by(e))?;
         Ok(Reference { texture, uv_set, transform: transform.unwrap_or_default() })
     };
     let normal = source.normal_texture.as_ref().map(|map| {

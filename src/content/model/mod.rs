@@ -6,6 +6,7 @@
 mod accessor;
 mod bounds;
 mod clip;
+mod container;
 mod document;
 mod draw;
 mod geometry;
@@ -32,8 +33,8 @@ pub use pose::Pose;
 pub use rig::{ModelNode, NodeTransform};
 
 use super::file;
-use crate::error::error;
-use crate::{GraphicsDevice, Result};
+use crate::error::{Result, error};
+use crate::graphics::GraphicsDevice;
 use document::Document;
 use part::Part;
 use rig::Rig;

@@ -8,8 +8,8 @@ use super::bounds::BoundingBox;
 use super::geometry::{Bone, Geometry};
 use super::material::Material;
 use super::vertex::ModelVertex;
-use crate::error::ensure;
-use crate::{GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Result, VertexBuffer};
+use crate::error::{Result, ensure};
+use crate::graphics::{GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, VertexBuffer};
 
 /// One glTF primitive, which several nodes may show.
 pub(super) struct Mesh {
@@ -53,9 +53,12 @@ impl Mesh {
         Primitives::new(self.primitive_type, &self.vertices).with_indices(&self.indices)
     }
 
+    pub fn is_solid(&self) -> bool {
+        self.primitive_type == PrimitiveType::TriangleList
+    }
+
     pub fn triangle_count(&self) -> u64 {
-        let is_solid = self.primitive_type == PrimitiveType::TriangleList;
-        if is_solid { u64::from(self.indices.index_count()) / 3 } else { 0 }
+        if self.is_solid() { u64::from(self.indices.index_count()) / 3 } else { 0 }
     }
 }
 

@@ -7,8 +7,7 @@ use glam::Mat4;
 
 use super::clip::AnimationClip;
 use super::rig::{NodeTransform, Rig, unit};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 
 /// Where each node of a [`Model`](crate::Model) is. One model can be drawn in any number of poses,
 /// so give each character its own. [`Model::rest_pose`](crate::Model::rest_pose) makes one.

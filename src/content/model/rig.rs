@@ -4,8 +4,7 @@ use glam::{Mat4, Quat, Vec3};
 use gltf::json;
 
 use super::document::{item, label};
-use crate::Result;
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// A node's place relative to its parent: scaled, then rotated, then translated.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,11 +6,10 @@ use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::{self, Index};
 
 use super::document::{Document, item, known, label};
-use crate::content::image::{Encoded, upload};
-use crate::error::ensure;
-use crate::{
-    Color, GraphicsDevice, ImageOptions, Result, SamplerState, Texture2D, TextureAddressMode,
-    TextureAlpha, TextureFilter,
+use crate::content::image::{Encoded, ImageOptions, TextureAlpha, upload};
+use crate::error::{Result, ensure};
+use crate::graphics::{
+    Color, GraphicsDevice, SamplerState, Texture2D, TextureAddressMode, TextureFilter,
 };
 
 /// Loads each image when a material first needs it.

@@ -8,9 +8,8 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use crate::Result;
 use crate::content::file;
-use crate::error::{bail, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -31,7 +30,9 @@ impl Files {
                 let Some((_, data)) = data.split_once(";base64,") else {
                     bail!(Content, "its data URI is not in base64");
                 };
-                BASE64.decode(data).map_err(|e| error!(Content, "its data URI is damaged: {e}"))
+                BASE64
+                    .decode(data)
+                    .map_err(|e| error!(Content, "its data URI is damaged: {e}").caused_by(e))
             }
             None => self.read(uri).map_err(|e| e.about(format_args!("{uri:?}"))),
         }
@@ -50,7 +51,8 @@ impl Files {
         };
         let folder = |path: &Path| {
             let name = path.display();
-            path.canonicalize().map_err(|e| error!(Content, "cannot open the folder {name}: {e}"))
+            path.canonicalize()
+                .map_err(|e| error!(Content, "cannot open the folder {name}: {e}").caused_by(e))
         };
         let root = folder(self.root.as_ref().unwrap_or(base))?;
         let confine = |path: PathBuf| {
@@ -69,6 +71,7 @@ impl Files {
         let path = confine(join(folder(base)?, Path::new(OsStr::from_bytes(&relative))))?;
         let real = path.canonicalize().map_err(|e| {
             error!(Content, "cannot read {} (letter case matters): {e}", path.display())
+                .caused_by(e)
         })?;
         let bytes = file::read(&confine(real)?)?;
         file::check_content(&bytes)?;

@@ -5,7 +5,7 @@ use std::mem::offset_of;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-use crate::{
+use crate::graphics::{
     Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
     VertexElementUsage as Usage,
 };

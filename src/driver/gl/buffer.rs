@@ -6,8 +6,8 @@ use std::ops::Range;
 use glow::HasContext;
 
 use super::created;
-use crate::Result;
 use crate::descriptor::{BufferUsage, Encoding, IndexShadow, VertexFormat};
+use crate::error::Result;
 use crate::opengl::{Gl, transfer_format};
 
 pub(super) struct Buffer {

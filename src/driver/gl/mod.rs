@@ -25,12 +25,11 @@ use super::{
     Attachment, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource,
     TargetDescriptor,
 };
-use crate::Result;
 use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
     SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
-use crate::error::error;
+use crate::error::{Result, error};
 use crate::platform::{Context, Surface};
 
 pub(crate) struct GlDriver {

@@ -5,10 +5,9 @@ use glow::HasContext;
 use super::objects::Object;
 use super::texture::Texture;
 use super::{conv, created};
-use crate::Result;
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType};
 use crate::driver::{TargetDescriptor, flip_rows};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::opengl::Gl;
 
 /// A texture and one of its layers.

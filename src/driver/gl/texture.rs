@@ -3,8 +3,8 @@
 use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 
 use super::{conv, created};
-use crate::Result;
 use crate::descriptor::{Format, SamplerDescriptor, TextureDescriptor, TextureRegion, TextureType};
+use crate::error::Result;
 use crate::opengl::{Gl, internal_format, transfer_format};
 
 pub(super) struct Texture {

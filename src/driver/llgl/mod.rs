@@ -12,8 +12,7 @@ use super::{
     Attachment, Draw, Driver, DriverInfo, Id, NullDriver, ProgramError, ProgramSource,
     TargetDescriptor,
 };
-use crate::Result;
-use crate::error::error;
+use crate::error::{Result, error};
 use crate::llgl::{
     AttachmentDescriptor, BufferDescriptor, BufferUsage, ClearValue, ClippingRange, CommandBuffer,
     CommandBufferMode, CommandQueue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,

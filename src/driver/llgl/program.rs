@@ -3,12 +3,12 @@
 use std::cell::OnceCell;
 
 use crate::driver::{ProgramError, ProgramSource};
+use crate::error::{Error, ErrorKind, Result};
 use crate::llgl::{
     BindingDescriptor, BindingType, GraphicsPipelineDescriptor, GraphicsState, PipelineLayout,
     PipelineLayoutDescriptor, PipelineState, ProgramReflection, RenderSystem, Shader,
     ShaderDescriptor, ShaderType, UniformDescriptor,
 };
-use crate::{Error, ErrorKind, Result};
 
 pub(super) struct ShaderPair {
     vertex: Shader,

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::sprite_vertex::sprite_vertex;
-use crate::Result;
 use crate::descriptor::{BlockMember, ProgramReflection, UniformReflection, UniformType};
 use crate::effects::glsl::{Declarations, Glsl, Type, explain};
 use crate::effects::stock::NAMES;
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 use crate::graphics::{ATTRIBUTE_NAMES, GraphicsDevice, Program, Renderer, SamplerState, Texture};
 
 /// The most elements that any array of uniforms can have.

@@ -17,9 +17,8 @@ pub use self::value::UniformValue;
 use self::value::Words;
 use super::shared::{Fog, Lighting, Sink, WeightsPerVertex, put_bones, put_fog, put_transforms};
 use super::stock::{NAMES, Name};
-use crate::Result;
 use crate::descriptor::UniformType;
-use crate::error::bail;
+use crate::error::{Result, bail};
 use crate::graphics::{
     Apply, Capability, Effect, GraphicsDevice, Parameters, Program, Renderer, SamplerState,
     Texture, Texture2D,

@@ -1,8 +1,8 @@
 //! The vertex shader of an effect that has none: the sprites' own, made to suit its fragment shader.
 
-use crate::Result;
 use crate::effects::glsl::{Declarations, Glsl, Variable};
 use crate::effects::stock::{Define, Shader, Variant};
+use crate::error::Result;
 use crate::graphics::PixelCenter;
 
 /// What a fragment shader can read: the name, the type, and the value in the vertex shader. Its

@@ -10,8 +10,7 @@ pub(super) use self::declarations::{Declarations, Type, Variable};
 use self::lines::Line;
 use self::preprocess::preprocess;
 use crate::driver::ProgramError;
-use crate::error::{ensure, error};
-use crate::{Error, Result};
+use crate::error::{Error, Result, ensure, error};
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_INCLUDES: usize = 64;

@@ -6,11 +6,11 @@
 use glam::UVec2;
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::descriptor::{
     Extent2D, Format, TextureDescriptor, TextureRegion, TextureType, closest_sample_count,
 };
 use crate::driver::{Attachment, Driver, Id, TargetDescriptor};
+use crate::error::Result;
 use crate::graphics::Handle;
 
 const COLOR: Format = Format::RGBA8UNorm;

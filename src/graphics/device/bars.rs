@@ -6,8 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::GraphicsDevice;
 use super::state::DrawState;
-use crate::Result;
-use crate::error::error;
+use crate::error::{Result, error};
 use crate::graphics::presentation::Canvas;
 use crate::graphics::{
     Apply, Color, DepthStencilState, Parameters, PixelCenter, PrimitiveType, Primitives, Program,

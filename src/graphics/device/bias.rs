@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::GraphicsDevice;
 use super::bars::Black;
 use super::state::DrawState;
-use crate::Result;
+use crate::error::Result;
 use crate::graphics::{
     Color, DepthFormat, PrimitiveType, Primitives, RasterizerState, RenderTarget2D,
     RenderTargetOptions, VertexPositionColor,

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::descriptor::GraphicsState;
 use crate::driver::{Id, MAX_TEXTURE_SLOTS};
+use crate::error::Result;
 use crate::graphics::geometry::MAX_STREAMS;
 use crate::graphics::state::SamplerKey;
 use crate::graphics::{

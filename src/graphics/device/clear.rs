@@ -3,9 +3,8 @@
 use glam::Vec4;
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::descriptor::ClearValue;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::{Color, DepthFormat};
 
 /// What a target holds once its contents have been discarded.

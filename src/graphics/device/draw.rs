@@ -3,9 +3,9 @@
 use glam::{DVec2, Vec4};
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::descriptor::{self, Scissor};
 use crate::driver::Id;
+use crate::error::Result;
 use crate::graphics::{
     Apply, Effect, Parameters, PixelCenter, PrimitiveType, Primitives, Program, SamplerState,
     Viewport,

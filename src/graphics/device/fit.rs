@@ -4,8 +4,7 @@ use glam::{UVec2, Vec2};
 
 use super::GraphicsDevice;
 use super::clear::DISCARDED;
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::PresentationMode;
 use crate::graphics::presentation::{Canvas, check_virtual_size};
 use crate::platform::MAX_SURFACE_SIDE;

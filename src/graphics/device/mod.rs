@@ -30,7 +30,7 @@ use super::{
     RenderTargetBinding, Renderer, SamplerState, Texture2D,
 };
 use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
-use crate::{Error, Result};
+use crate::error::{Error, Result};
 
 /// Draws into a window or a render target. Work takes effect in the order of the calls.
 ///

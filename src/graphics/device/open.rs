@@ -7,10 +7,9 @@ use super::back_buffer::OffScreen;
 use super::bias::BiasSteps;
 use super::state::DrawState;
 use super::{GraphicsDevice, fit};
-use crate::Result;
 use crate::descriptor::Extent2D;
 use crate::driver::{Driver, GlDriver, MAX_TEXTURE_SLOTS, NullDriver};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::presentation::{Canvas, check_virtual_size};
 use crate::graphics::{
     Capability, Color, DeviceOptions, DriverKind, Profile, Renderer, SamplerState, Texture2D,

@@ -2,10 +2,9 @@
 
 use super::GraphicsDevice;
 use super::clear::DISCARDED;
-use crate::Result;
 use crate::descriptor::ClearValue;
 use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::presentation::Canvas;
 use crate::graphics::{
     Capability, DepthFormat, MAX_TARGETS, PixelCenter, PrimitiveType, RenderTargetBinding,

@@ -1,8 +1,7 @@
 //! Ending a frame: showing it, or reading it.
 
 use super::GraphicsDevice;
-use crate::Result;
-use crate::error::{ensure, zeros};
+use crate::error::{Result, ensure, zeros};
 use crate::graphics::Color;
 
 impl GraphicsDevice {

@@ -3,9 +3,8 @@
 use glam::UVec2;
 
 use super::GraphicsDevice;
-use crate::Result;
 use crate::driver::MAX_TEXTURE_SLOTS;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::graphics::{
     BlendState, DepthStencilState, RasterizerState, Rectangle, SamplerState, Viewport,
 };

@@ -4,10 +4,9 @@ use std::ops::Range;
 
 use super::GraphicsDevice;
 use super::caches::ArrayKey;
-use crate::Result;
 use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::driver::{Draw, Id};
-use crate::error::zeros;
+use crate::error::{Result, zeros};
 use crate::graphics::geometry::{Extent, IndexData, Layout, VertexData, index_usage};
 use crate::graphics::{Handle, Primitives, VertexSource};
 

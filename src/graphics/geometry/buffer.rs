@@ -7,10 +7,9 @@ use std::rc::Rc;
 use bytemuck::Pod;
 
 use super::{Inputs, Layout, Vertex};
-use crate::Result;
 use crate::descriptor::{BufferUsage, Format, MAX_BUFFER_BYTES};
 use crate::driver::Id;
-use crate::error::{bail, ensure, zeros};
+use crate::error::{Result, bail, ensure, zeros};
 use crate::graphics::{GraphicsDevice, Handle};
 
 /// `count` items on the GPU.

@@ -2,9 +2,8 @@
 
 use bytemuck::Pod;
 
-use crate::Result;
 use crate::descriptor::{Format, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat};
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::graphics::state::translated;
 
 /// The name that puts a shader's input at each location.

@@ -4,9 +4,8 @@ use std::ops::Range;
 
 use super::buffer::checked_bounds;
 use super::{BufferStorage, IndexBuffer, IndexElement, Inputs, Layout, Vertex, VertexBuffer};
-use crate::Result;
 use crate::descriptor::{PrimitiveTopology, check_range, indexed_vertices};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::state::translated;
 use crate::graphics::{Capability, GraphicsDevice};
 

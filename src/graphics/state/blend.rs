@@ -2,8 +2,8 @@
 
 use std::ops::BitOr;
 
-use crate::Result;
 use crate::descriptor::{BlendArithmetic, BlendDescriptor, BlendOp, BlendTargetDescriptor};
+use crate::error::Result;
 use crate::graphics::{Capability, Color, GraphicsDevice};
 
 translated! {

@@ -1,9 +1,9 @@
 //! The depth and stencil tests.
 
-use crate::Result;
 use crate::descriptor::{
     CompareOp, DepthDescriptor, StencilDescriptor, StencilFaceDescriptor, StencilOp,
 };
+use crate::error::Result;
 use crate::graphics::{Capability, GraphicsDevice};
 
 translated! {

@@ -1,8 +1,7 @@
 //! How triangles become pixels.
 
-use crate::Result;
 use crate::descriptor::{self, PolygonMode, RasterizerDescriptor};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice};
 
 translated! {

@@ -1,9 +1,8 @@
 //! How a texture is read.
 
 use super::CompareFunction;
-use crate::Result;
 use crate::descriptor::{SamplerAddressMode, SamplerDescriptor, SamplerFilter};
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice};
 
 translated! {

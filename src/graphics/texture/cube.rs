@@ -6,8 +6,8 @@ use bytemuck::Pod;
 use glam::{Mat3, Mat4, Vec3};
 
 use super::storage::{Storage, TextureOptions, texture_basics};
-use crate::Result;
 use crate::descriptor::TextureType;
+use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Rectangle};
 
 /// One side of a cube, by the axis that points at it.

@@ -1,6 +1,7 @@
 //! XNA's surface formats, and the conversion of those that LLGL lacks.
 
 use crate::descriptor::Format;
+use crate::error::{Result, with_room};
 
 /// The layout of a texel. All but `Color` need
 /// [`Capability::SurfaceFormats`](crate::Capability::SurfaceFormats).
@@ -103,9 +104,9 @@ pub(super) struct Packing {
 }
 
 impl Packing {
-    pub fn unpack(self, packed: &[u8]) -> Vec<u8> {
+    pub fn unpack(self, packed: &[u8]) -> Result<Vec<u8>> {
         let (channel_bytes, full) = self.channel();
-        let mut wide: Vec<u8> = Vec::with_capacity(packed.len() * 2);
+        let mut wide: Vec<u8> = with_room(packed.len() * 2)?;
         for word in packed.chunks_exact(self.size_bytes).map(number) {
             for (shift, bits) in self.fields {
                 let max = (1 << bits) - 1;
@@ -113,7 +114,7 @@ impl Packing {
                 wide.extend_from_slice(&value.to_le_bytes()[..channel_bytes]);
             }
         }
-        wide
+        Ok(wide)
     }
 
     pub fn pack(self, wide: &[u8], packed: &mut [u8]) {

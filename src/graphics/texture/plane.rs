@@ -6,8 +6,8 @@ use bytemuck::Pod;
 use glam::UVec2;
 
 use super::storage::{Storage, TextureOptions, check_length, texture_basics};
-use crate::Result;
 use crate::descriptor::TextureType;
+use crate::error::Result;
 use crate::graphics::{Color, GraphicsDevice, Rectangle};
 
 /// An image on the GPU. Clones share it, and it is freed after the last one is dropped.
@@ -29,6 +29,12 @@ pub struct Texture2D(pub(crate) Rc<Storage>);
 texture_basics!(Texture2D);
 
 impl Texture2D {
+    /// Whether a clone of it lives, as one does in a batch that has yet to draw it.
+    #[cfg(feature = "font")]
+    pub(crate) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.0) > 1
+    }
+
     /// A texture of one level that holds `pixels` as they are.
     ///
     /// # Errors

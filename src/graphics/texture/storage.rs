@@ -8,10 +8,9 @@ use std::rc::Rc;
 use bytemuck::Pod;
 
 use super::SurfaceFormat;
-use crate::Result;
 use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
 use crate::driver::Id;
-use crate::error::{bail, ensure, zeros};
+use crate::error::{Result, bail, ensure, zeros};
 use crate::graphics::{Capability, GraphicsDevice, Handle, Rectangle};
 
 /// The longest side of any texture; viewports and scissors are built on it.
@@ -62,7 +61,8 @@ impl Storage {
     ) -> Result<TextureDescriptor> {
         let (format, info) = (options.format, device.driver.info());
         let mut descriptor = TextureDescriptor::new(shape, format.native(), extent);
-        let about = |error: crate::Error| error.about(format_args!("SurfaceFormat::{format:?}"));
+        let about =
+            |error: crate::error::Error| error.about(format_args!("SurfaceFormat::{format:?}"));
         if format.native().is_compressed() {
             device.require(Capability::CompressedFormats).map_err(about)?;
             ensure!(
@@ -141,7 +141,7 @@ impl Storage {
         check_length(self.format, region, size_of_val(data))?;
         // A type of no size has no bytes, which the length check has refused.
         let data: &[u8] = bytemuck::cast_slice(data);
-        let unpacked = self.format.packing().map(|packing| packing.unpack(data));
+        let unpacked = self.format.packing().map(|packing| packing.unpack(data)).transpose()?;
         let native = unpacked.as_deref().unwrap_or(data);
         device.driver.write_texture(id, region, native)?;
         device.frame.bytes_uploaded += native.len() as u64;

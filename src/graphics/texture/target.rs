@@ -6,10 +6,9 @@ use std::rc::Rc;
 use glam::UVec2;
 
 use super::{CubeMapFace, Storage, SurfaceFormat, Texture, Texture2D, TextureCube, TextureOptions};
-use crate::Result;
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType, closest_sample_count};
 use crate::driver::{Attachment, Id, TargetDescriptor};
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 use crate::graphics::{Capability, GraphicsDevice, Handle};
 
 /// The most render targets that can be bound at once.

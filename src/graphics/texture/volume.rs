@@ -6,8 +6,8 @@ use bytemuck::Pod;
 use glam::UVec3;
 
 use super::storage::{Storage, TextureOptions, texture_basics};
-use crate::Result;
 use crate::descriptor::{TextureRegion, TextureType};
+use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
 /// A box of texels. Data is slices from the front, each as rows from the top. Sampling it needs

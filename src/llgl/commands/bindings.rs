@@ -3,8 +3,7 @@
 use std::cell::Cell;
 
 use super::{CommandBuffer, Recorder};
-use crate::Result;
-use crate::error::{bail, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 use crate::llgl::fixed_state::check_blend_factor;
 use crate::llgl::program::{Interface, UniformRoute};
 use crate::llgl::vertex_input::VertexInput;

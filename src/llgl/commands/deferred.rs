@@ -4,8 +4,7 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::{CommandBuffer, Phase};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::llgl::object::caught;
 use crate::llgl::query::CHANNELS;
 use crate::llgl::{Buffer, QueryHeap, Resource, SwapChain, ffi};

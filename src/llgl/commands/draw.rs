@@ -6,10 +6,9 @@ use super::bindings::Vertices;
 use super::deferred::IndexedDraw;
 use super::{CommandBuffer, Recorder, RenderPassEncoder};
 use crate::descriptor::check_range;
-use crate::error::{bail, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error};
 use crate::llgl::vertex_input::VertexInput;
 use crate::llgl::{PipelineState, Resource, ffi};
-use crate::{Error, Result};
 
 impl RenderPassEncoder {
     /// Draws each of `instances` from a range of the bound vertices. A shader with no inputs needs

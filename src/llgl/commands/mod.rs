@@ -23,8 +23,7 @@ use self::pass::OpenPass;
 use super::context::{Context, Disturbed};
 use super::object::Object;
 use super::{QueryHeap, RenderSystem, ffi};
-use crate::Result;
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 
 /// `CommandBufferFlags::ImmediateSubmit`.
 const IMMEDIATE_SUBMIT: i64 = 1 << 2;

@@ -4,11 +4,10 @@ use std::ops::Deref;
 use std::ptr::null_mut;
 
 use super::{CommandBuffer, Recorder};
-use crate::Result;
 use crate::descriptor::{
     ClearValue, Extent2D, Format, Scissor, TextureRegion, TextureType, Viewport,
 };
-use crate::error::{bail, ensure};
+use crate::error::{Result, bail, ensure};
 use crate::llgl::render_pass::native_clear_value;
 use crate::llgl::render_target::TargetFormats;
 use crate::llgl::{ClippingRange, RenderPass, RenderTarget, ScreenOrigin, SwapChain, Texture, ffi};

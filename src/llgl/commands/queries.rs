@@ -1,8 +1,7 @@
 //! Beginning and ending queries.
 
 use super::{CommandBuffer, Recorder};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::llgl::query::CHANNELS;
 use crate::llgl::{QueryHeap, ffi};
 

@@ -4,9 +4,8 @@ use std::cell::RefMut;
 use std::ops::Range;
 
 use super::{CommandBuffer, Recorder};
-use crate::Result;
 use crate::descriptor::TextureRegion;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::llgl::context::Disturbed;
 use crate::llgl::{Buffer, Texture, ffi};
 

@@ -5,8 +5,7 @@ use std::mem::transmute;
 use std::ptr::null_mut;
 
 use super::{ADVICE, EglContext, library, proc_address};
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 
 /// An `EGLDeviceEXT`, which is valid for the life of the process.
 #[derive(Clone, Copy)]

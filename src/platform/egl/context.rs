@@ -4,9 +4,8 @@ use khronos_egl::{self as egl, Display};
 
 use super::adapter::{Device, devices};
 use super::{ADVICE, Egl, library, proc_address};
-use crate::error::{bail, error};
+use crate::error::{Error, Result, bail, error};
 use crate::opengl::Identity;
-use crate::{Error, Result};
 
 const PLATFORM_DEVICE_EXT: egl::Enum = 0x313F;
 

@@ -9,8 +9,7 @@ use std::sync::OnceLock;
 
 pub use self::adapter::GraphicsAdapter;
 pub(super) use self::context::EglContext;
-use crate::Result;
-use crate::error::error;
+use crate::error::{Result, error};
 
 type Egl = khronos_egl::DynamicInstance<khronos_egl::EGL1_5>;
 

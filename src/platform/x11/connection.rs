@@ -9,8 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use x11_dl::glx::Glx;
 use x11_dl::xlib::{Display, XErrorEvent, Xlib, xError};
 
-use crate::Result;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 
 pub(super) struct Libraries {
     pub xlib: Xlib,

@@ -7,8 +7,7 @@ use x11_dl::glx::GLXContext;
 
 use super::Surface;
 use super::connection::{Connection, libraries};
-use crate::Result;
-use crate::error::ensure;
+use crate::error::{Result, ensure};
 use crate::opengl::Gl;
 
 /// The address of an OpenGL or GLX function. GLX gives one for any name, supported or not.

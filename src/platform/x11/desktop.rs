@@ -9,7 +9,7 @@ use x11_dl::xlib::{self, Window};
 
 use super::connection::Connection;
 pub use super::connection::default_display_name;
-use crate::Result;
+use crate::error::Result;
 
 /// An event loop on the calling thread, whichever that is.
 pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {

@@ -7,8 +7,7 @@ use raw_window_handle::{DisplayHandle, RawDisplayHandle, RawWindowHandle, Window
 use x11_dl::xlib::Window;
 
 use super::connection::libraries;
-use crate::Result;
-use crate::error::{bail, error};
+use crate::error::{Result, bail, error};
 
 /// The window's id.
 pub(super) fn window_id(handle: WindowHandle<'_>) -> Result<Window> {

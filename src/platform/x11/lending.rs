@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use super::connection::Connection;
 use super::{GlxContext, Surface, visual};
-use crate::Result;
+use crate::error::Result;
 
 impl Surface {
     /// The addresses of the display and the visual, and the window's id. They are valid for as

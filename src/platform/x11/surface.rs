@@ -14,9 +14,8 @@ use x11_dl::xlib::{self, Colormap, Window};
 use super::connection::Connection;
 use super::foreign;
 use super::visual::{self, Visual};
-use crate::Result;
 use crate::descriptor::Extent2D;
-use crate::error::{ensure, error};
+use crate::error::{Result, ensure, error};
 use crate::platform::MAX_SURFACE_SIDE;
 
 /// An X11 window with a GLX visual of RGBA8, 24 bits of depth and 8 of stencil.

@@ -6,9 +6,8 @@ use x11_dl::glx;
 use x11_dl::xlib::XVisualInfo;
 
 use super::connection::Connection;
-use crate::Result;
 use crate::descriptor::closest_sample_count;
-use crate::error::error;
+use crate::error::{Result, error};
 
 /// A double-buffered RGBA8 visual with 24 bits of depth and 8 of stencil.
 #[derive(Clone, Copy)]

@@ -6,8 +6,8 @@ use raw_window_handle::{
 };
 
 use super::Surface;
-use crate::Result;
 use crate::descriptor::Extent2D;
+use crate::error::Result;
 
 impl Surface {
     /// Covers the window with this id on `$DISPLAY`, for X clients that offer no window handle. The

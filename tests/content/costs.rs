@@ -1,0 +1,106 @@
+//! Small files that ask for much. Each costs in step with its size, or is refused.
+//!
+//! Nothing is timed. The files are of a size at which quadratic work would take hours.
+
+use cna_llgl::anyhow::Result;
+use cna_llgl::*;
+use serde_json::json;
+
+use crate::builder::{self, FLOAT, Gltf};
+use crate::common::child::passed_in_child;
+use crate::models::load;
+use crate::{assert_refused, common};
+
+const UNSIGNED_INT: u32 = 5125;
+
+/// One primitive under a normal map, with no tangents.
+fn bumpy(positions: &[[f32; 3]], indices: &[[u32; 1]]) -> Gltf {
+    let mut gltf = Gltf::with_square(json!({}));
+    let map = gltf.texture(1, &[[128, 128, 255, 255]], json!({}));
+    gltf.json["materials"][0]["normalTexture"] = json!({"index": map});
+    let uvs: Vec<[f32; 2]> = positions.iter().map(|&[x, y, _]| [x, y]).collect();
+    let attributes = json!({"POSITION": gltf.floats(positions), "TEXCOORD_0": gltf.floats(&uvs)});
+    let indices = gltf.accessor(UNSIGNED_INT, indices);
+    *gltf.primitive(0) = json!({"attributes": attributes, "indices": indices, "material": 0});
+    gltf
+}
+
+#[test]
+fn tangents_for_a_fan_and_for_triangles_with_no_area() -> Result<()> {
+    const COUNT: u32 = 30_000;
+    let device = &mut common::device(8, 8);
+    let rim = (0..=COUNT).map(|step| (step as f32 / COUNT as f32 * 6.0).sin_cos());
+    let positions: Vec<[f32; 3]> =
+        [[0.0; 3]].into_iter().chain(rim.map(|(y, x)| [x, y, 0.0])).collect();
+    let indices = (1..=COUNT).flat_map(|step| [0, step, step + 1, step, step, step + 1]);
+    let model = load(device, &bumpy(&positions, &indices.map(|i| [i]).collect::<Vec<_>>()))?;
+    assert_eq!(model.triangle_count(), 2 * u64::from(COUNT));
+    Ok(())
+}
+
+#[test]
+fn primitives_that_share_one_long_sparse_array() -> Result<()> {
+    let device = &mut common::device(8, 8);
+    let mut gltf = Gltf::with_square(json!({}));
+    let places = gltf.view(&(0..200_000u32).collect::<Vec<u32>>());
+    let values = gltf.view(&vec![[1f32; 3]; 200_000]);
+    let indices = json!({"bufferView": places, "componentType": UNSIGNED_INT});
+    let sparse = json!({"count": 200_000, "indices": indices, "values": {"bufferView": values}});
+    let long = json!({"componentType": FLOAT, "count": 1 << 27, "type": "VEC3", "sparse": sparse});
+    let (long, indices) =
+        (gltf.push("accessors", long), gltf.accessor(UNSIGNED_INT, &[[0], [1], [99_999_999u32]]));
+    let primitive = json!({"attributes": {"POSITION": long}, "indices": indices});
+    gltf.json["meshes"][0]["primitives"] = vec![primitive; 5000].into();
+    assert_eq!(load(device, &gltf)?.triangle_count(), 5000);
+    Ok(())
+}
+
+#[test]
+fn channels_that_share_their_keys_and_primitives_that_share_their_indices() -> Result<()> {
+    let device = &mut common::device(8, 8);
+    let mut gltf = Gltf::with_square(json!({}));
+    let times: Vec<f32> = (0..100_000).map(|key| key as f32).collect();
+    gltf.clip((0, "translation"), "LINEAR", &times, &vec![[0f32; 3]; times.len()]);
+    let channel = gltf.json["animations"][0]["channels"][0].clone();
+    gltf.json["animations"][0]["channels"] = vec![channel; 5000].into();
+    assert_eq!(load(device, &gltf)?.clips()[0].duration(), 99_999.0);
+
+    gltf.primitive(0)["indices"] =
+        gltf.accessor(builder::UNSIGNED_BYTE, &vec![[0u8]; 300_000]).into();
+    gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive(0).clone(); 3000].into();
+    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "900000000 corners");
+    Ok(())
+}
+
+#[test]
+fn what_does_not_fit_under_a_memory_cap_is_an_error() -> Result<()> {
+    unsafe extern "C" {
+        fn setrlimit(resource: i32, limit: &[u64; 2]) -> i32;
+    }
+    const ADDRESS_SPACE: i32 = 9;
+    if passed_in_child(&[("MALLOC_ARENA_MAX", "1")]) {
+        return Ok(());
+    }
+    let device = &mut common::device(8, 8);
+    let pages = std::fs::read_to_string("/proc/self/statm")?;
+    let used = pages.split(' ').next().unwrap().parse::<u64>()? * 4096;
+    // SAFETY: the limit is two numbers, and this process runs no other test.
+    assert_eq!(unsafe { setrlimit(ADDRESS_SPACE, &[used + (400 << 20); 2]) }, 0);
+
+    let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0, 0x40, 32, 8];
+    assert_refused(
+        Texture2D::from_bytes(device, &header, ImageOptions::new()),
+        ErrorKind::OutOfMemory,
+        "bytes",
+    );
+    let mut gltf = Gltf::with_square(json!({}));
+    for count in [13_000_000, 3_000_000] {
+        let zeros =
+            gltf.push("accessors", json!({"componentType": FLOAT, "count": count, "type": "VEC3"}));
+        *gltf.primitive(0) = json!({"attributes": {"POSITION": zeros}});
+        assert_refused(load(device, &gltf), ErrorKind::OutOfMemory, "bytes");
+    }
+    let buffers = (0..99).map(|_| IndexBuffer::<u32>::empty(device, 1 << 24));
+    assert_refused(buffers.collect::<cna_llgl::Result<Vec<_>>>(), ErrorKind::OutOfMemory, "memory");
+    Ok(())
+}
