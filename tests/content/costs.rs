@@ -1,6 +1,6 @@
 //! Small files that ask for much. Each costs in step with its size, or is refused.
 //!
-//! Nothing is timed. The files are of a size at which quadratic work would take hours.
+//! Nothing is timed. The files are of a size at which quadratic work would stall the suite.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::*;

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec4};
 use super::vertex::ModelVertex;
 use crate::error::{Result, check_room, error, with_room};
 
-/// MikkTSpace compares every two triangles that share a vertex. Past this many they are taken in
+/// MikkTSpace compares every two corners that are in one place. Past this many they are taken in
 /// crowds, each of which gets a tangent of its own.
 const MOST_SHARERS: u32 = 64;
 /// More than MikkTSpace, or welding, takes.
@@ -35,11 +35,9 @@ pub(super) fn tangents(corners: &mut [ModelVertex], uv_set: usize) -> Result<()>
         a != b && b != c && c != a
     };
     let faces: Vec<usize> = (0..corners.len() / 3).filter(has_area).collect();
-    let mut shared: HashMap<[u32; 8], u32> = HashMap::new();
+    let mut shared: HashMap<[u32; 3], u32> = HashMap::new();
     let sharers = |corner: &ModelVertex| {
-        let ([x, y, z], [nx, ny, nz], [u, v]) = (corner.position, corner.normal, corner.uv[uv_set]);
-        let count =
-            shared.entry([x, y, z, nx, ny, nz, u, v].map(|n| (n + 0.0).to_bits())).or_default();
+        let count = shared.entry(corner.position.map(|n| (n + 0.0).to_bits())).or_default();
         *count += 1;
         (*count - 1) / MOST_SHARERS
     };
@@ -53,7 +51,7 @@ struct Triangles<'a> {
     corners: &'a mut [ModelVertex],
     /// The triangles that have an area.
     faces: Vec<usize>,
-    /// For each of their corners, how many full crowds of equal corners came before it.
+    /// For each of their corners, how many full crowds came before it in its place.
     crowds: Vec<u32>,
     uv_set: usize,
 }
@@ -73,17 +71,16 @@ impl bevy_mikktspace::Geometry for Triangles<'_> {
         3
     }
 
+    /// Each crowd stands one step of a float from the last, along the axis where a step is least.
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
-        self.corners[self.index(face, corner)].position
+        let mut position = self.corners[self.index(face, corner)].position;
+        let axis = Vec3::from(position).abs().min_position();
+        position[axis] = f32::from_bits(position[axis].to_bits() + self.crowds[face * 3 + corner]);
+        position
     }
 
-    /// MikkTSpace joins the corners that are equal to the bit, so this keeps crowds apart.
     fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
-        let mut normal = self.corners[self.index(face, corner)].normal;
-        let largest = &mut normal
-            [Vec3::from(self.corners[self.index(face, corner)].normal).abs().max_position()];
-        *largest = f32::from_bits(largest.to_bits() - self.crowds[face * 3 + corner]);
-        normal
+        self.corners[self.index(face, corner)].normal
     }
 
     fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {

@@ -203,6 +203,9 @@ impl RenderTarget2D {
 
     /// The depth buffer as a read-only texture of [`SurfaceFormat::Single`], for shadow maps.
     ///
+    /// It samples as `(depth, depth, depth, 1)`, from 0 at the near plane to 1 at the far one,
+    /// unlike other textures of that format. A `sampler2DShadow` gives the comparison's result.
+    ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::DepthSampling`].
