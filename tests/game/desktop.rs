@@ -31,8 +31,9 @@ fn active(context: &mut Context) -> Result<bool> {
 }
 
 /// With the pointer resting at (10, 5), clicks each button and turns the wheel each way.
-pub fn check_clicks(user: &User, [x, y]: [i16; 2]) -> Result<()> {
-    let at = Some(vec2(10.0, 5.0));
+/// `placed` says when the window has come to where it stays.
+pub fn check_clicks(user: &User, placed: Step<'_>) -> Result<()> {
+    let ([x, y], at) = ([40, 20], Some(vec2(10.0, 5.0)));
     let (presses, wheel) = (Cell::new(0), Cell::new(Vec2::ZERO));
     let rest = during(25, |context| {
         let mouse = context.mouse();
@@ -48,6 +49,7 @@ pub fn check_clicks(user: &User, [x, y]: [i16; 2]) -> Result<()> {
         large(),
         &[
             &|_| Ok(!user.windows()?.is_empty()),
+            placed,
             &|context| user.point(x, y).map(|()| context.mouse().position() == at),
             &|_| done(user.button(1, true)),
             &|context| Ok(rest(context)? && context.mouse().is_down(MouseButton::Left)),
@@ -64,12 +66,12 @@ pub fn check_clicks(user: &User, [x, y]: [i16; 2]) -> Result<()> {
 
 #[test]
 fn clicks_and_wheel_notches_keep_the_position_and_count_once() -> Result<()> {
-    on_desktop(|user| check_clicks(user, [40, 20]))
+    on_desktop(|user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
 }
 
 #[test]
 fn so_they_do_with_no_window_manager() -> Result<()> {
-    on_server(&[], |user| check_clicks(user, [40, 20]))
+    on_server(&[], |user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
 }
 
 #[test]

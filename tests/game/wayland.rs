@@ -72,7 +72,12 @@ fn a_game_runs_on_a_headless_compositor() -> Result<()> {
         let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.window()?, 255, 0, 1, 1, !0)?;
         Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
     })?;
-    check_clicks(user, [40, 20])
+    // Weston keeps a window's frame in the corner until it has the first picture.
+    check_clicks(user, &|_| {
+        let frame = user.x.query_tree(user.window()?)?.reply()?.parent;
+        let place = user.x.get_geometry(frame)?.reply()?;
+        Ok((place.x, place.y) != (0, 0))
+    })
 }
 
 /// Here input and pixels pass through Wayland, as a user's do: Weston is a window of an Xvfb.
@@ -85,7 +90,7 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
     // Weston learns where the pointer is only when that comes into its window from outside.
     user.point(799, 599)?;
     check_scale_and_full_screen(user, &|_| shows(user, [0, 0, 255, 127]))?;
-    check_clicks(user, [40, 20])?;
+    check_clicks(user, &|_| shows(user, [0, 0, 255, 127]))?;
 
     user.point(799, 599)?;
     let text = RefCell::new(String::new());
