@@ -9,14 +9,29 @@ pub const WIDTH: u32 = 1280;
 pub const HEIGHT: u32 = 720;
 pub const BACKGROUND: [u8; 4] = [100, 149, 237, 255];
 pub const SPRITE_SIDE: u32 = 8;
+pub const SPRITES: usize = 20_000;
 pub const CUBES: usize = 2000;
 
 /// How many sprites a workload has, and through how many textures they cycle.
 pub fn sprite_counts(workload: &str) -> Option<(usize, usize)> {
     match workload {
         "empty" => Some((0, 1)),
-        "sprites" => Some((20_000, 1)),
+        "sprites" => Some((SPRITES, 1)),
         "switch" => Some((2000, 4)),
+        _ => None,
+    }
+}
+
+/// Sprites in each of `batches`' 5,000 batches.
+pub const BATCH: usize = 4;
+
+/// How many things a workload of small draws has.
+pub fn small_count(workload: &str) -> Option<usize> {
+    match workload {
+        "batches" => Some(5000 * BATCH),
+        "slices" => Some(10_000),
+        "refill" => Some(2000),
+        "textures" => Some(100_000),
         _ => None,
     }
 }
@@ -28,7 +43,8 @@ pub fn sprite_position(number: usize) -> Vec2 {
 /// RGBA with an alpha of 192. Each channel is a multiple of 85, so premultiplying is exact.
 pub fn sprite_texels(texture: usize, premultiplied: bool) -> Vec<u8> {
     let (side, step) = (SPRITE_SIDE as usize, if premultiplied { 64 } else { 85 });
-    let texel = |i: usize| [i % side / 2, i / side / 2, texture, 0].map(|level| level as u8 * step);
+    let texel =
+        |i: usize| [i % side / 2, i / side / 2, texture % 4, 0].map(|level| level as u8 * step);
     (0..side * side).map(texel).flat_map(|[r, g, b, _]| [r, g, b, 192]).collect()
 }
 

@@ -1,26 +1,39 @@
 //! The workloads, through the public API. Each draws one frame, without the clear or the present.
 
 use cna_llgl::anyhow::{Result, bail};
-use cna_llgl::glam::{Mat4, Vec2, vec2};
+use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use cna_llgl::*;
 
 use super::scene;
 
-pub const NAMES: [&str; 7] = ["empty", "sprites", "switch", "cubes", "text", "skinned", "sorted"];
+pub const NAMES: [&str; 11] = [
+    "empty", "sprites", "switch", "cubes", "text", "skinned", "sorted", "batches", "slices",
+    "refill", "textures",
+];
 
 pub type Workload = Box<dyn FnMut(&mut GraphicsDevice) -> cna_llgl::Result<()>>;
 
 pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Workload> {
+    let small = scene::small_count(name).unwrap_or_default() * scale;
     Ok(match (name, scene::sprite_counts(name)) {
         (_, Some((count, textures))) => {
             sprites(device, count * scale, textures, SpriteSortMode::Deferred)?
         }
-        ("sorted", _) => sprites(device, 20_000 * scale, 1, SpriteSortMode::BackToFront)?,
+        ("sorted", _) => sprites(device, scene::SPRITES * scale, 1, SpriteSortMode::BackToFront)?,
         ("cubes", _) => cubes(device, scene::CUBES * scale)?,
         ("text", _) => text(60 * scale)?,
         ("skinned", _) => skinned(device, 200 * scale)?,
+        ("batches", _) => batches(device, small)?,
+        ("slices", _) => triangles(small, None),
+        ("refill", _) => triangles(small, Some(VertexBuffer::empty(device, 3)?)),
+        ("textures", _) => sprites(device, small, 256, SpriteSortMode::Deferred)?,
         _ => bail!("there is no workload {name:?}, only {NAMES:?}"),
     })
+}
+
+fn texture(device: &mut GraphicsDevice, index: usize) -> cna_llgl::Result<Texture2D> {
+    let (side, texels) = (scene::SPRITE_SIDE, scene::sprite_texels(index, true));
+    Texture2D::new(device, side, side, bytemuck::cast_slice(&texels))
 }
 
 fn sprites(
@@ -29,11 +42,8 @@ fn sprites(
     textures: usize,
     mode: SpriteSortMode,
 ) -> Result<Workload> {
-    let side = scene::SPRITE_SIDE;
-    let texture = |index| {
-        Texture2D::new(device, side, side, bytemuck::cast_slice(&scene::sprite_texels(index, true)))
-    };
-    let textures = (0..textures).map(texture).collect::<cna_llgl::Result<Vec<Texture2D>>>()?;
+    let textures = (0..textures).map(|index| texture(device, index));
+    let textures = textures.collect::<cna_llgl::Result<Vec<Texture2D>>>()?;
     let sorted = mode != SpriteSortMode::Deferred;
     Ok(Box::new(move |device| {
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new().with_sort_mode(mode))?;
@@ -43,6 +53,39 @@ fn sprites(
         }
         batch.end()
     }))
+}
+
+fn batches(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
+    let texture = texture(device, 0)?;
+    Ok(Box::new(move |device| {
+        let blends = [BlendState::ALPHA_BLEND, BlendState::ADDITIVE].into_iter().cycle();
+        (0..count).step_by(scene::BATCH).zip(blends).try_for_each(|(first, blend)| {
+            let mut batch = SpriteBatch::begin(device, SpriteOptions::new().with_blend(blend))?;
+            for number in first..first + scene::BATCH {
+                batch.draw(&texture, scene::sprite_position(number))?;
+            }
+            batch.end()
+        })
+    }))
+}
+
+/// One small triangle to a draw: from a slice, or from a buffer that is refilled each time.
+fn triangles(count: usize, buffer: Option<VertexBuffer<VertexPositionColor>>) -> Workload {
+    let mut effect = BasicEffect::default();
+    effect.vertex_color_enabled = true;
+    Box::new(move |device| {
+        (0..count).try_for_each(|number| {
+            let cell = vec2((number % 100) as f32, (number / 100 % 100) as f32);
+            let place = (cell / 50.0 - 1.0).extend(0.5);
+            let triangle = [vec3(0.0, 0.01, 0.0), vec3(0.01, 0.0, 0.0), Vec3::ZERO]
+                .map(|corner| VertexPositionColor::new(place + corner, Color::RED));
+            let vertices: VertexSource<'_> = match &buffer {
+                Some(buffer) => buffer.set_data(device, 0, &triangle).map(|()| buffer)?.into(),
+                None => (&triangle).into(),
+            };
+            device.draw_primitives(&effect, Primitives::new(PrimitiveType::TriangleList, vertices))
+        })
+    })
 }
 
 fn cubes(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
@@ -104,7 +147,7 @@ fn skinned(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
     let (vertices, indices) =
         (VertexBuffer::new(device, &vertices)?, IndexBuffer::new(device, &indices)?);
     let pose = |step: u16| {
-        Mat4::from_rotation_z(f32::from(step) * 0.26) * Mat4::from_translation(glam::Vec3::X * 28.0)
+        Mat4::from_rotation_z(f32::from(step) * 0.26) * Mat4::from_translation(Vec3::X * 28.0)
     };
     let poses: Vec<Mat4> = (0..64 + u16::from(BONES)).map(pose).collect();
     let mut effect = SkinnedEffect::default();

@@ -1,16 +1,76 @@
-//! Runs bare OpenGL, macroquad and both of our drivers in turns, checks that they draw the same
-//! picture, and prints the ratios.
+//! Runs OpenGL's limit, bare OpenGL, macroquad and both of our drivers in turns, checks that they
+//! draw the same picture, and prints the ratios.
 //!
-//! `[--rounds N] [--builtin-only]`. With `--programs FOLDER` it builds nothing, and runs the
-//! `bare`, `with_macroquad` and `frames` that it finds there.
+//! With `--programs FOLDER` it builds nothing, and runs the programs that `--pack FOLDER` has put
+//! there. `docs/performance.md` has the other options.
 
-use std::ffi::OsStr;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-const WORKLOADS: [&str; 4] = ["empty", "sprites", "switch", "cubes"];
+const USAGE: &str = "usage: compare [WORKLOAD]... [--scale N] [--frames N] [--rounds N] \
+    [--builtin-only] [--pack FOLDER | --programs FOLDER]";
+
+/// A workload, who has it beside our drivers, and how many of those draw its very picture. The
+/// first one's picture is the reference.
+const WORKLOADS: [(&str, &[&str], usize); 9] = [
+    ("empty", &["bare", "macroquad"], 2),
+    ("sprites", &["bare", "limit", "macroquad"], 3),
+    ("switch", &["bare", "macroquad"], 2),
+    ("cubes", &["bare", "limit"], 2),
+    ("sorted", &["limit"], 0),
+    ("batches", &["limit"], 1),
+    ("slices", &["limit"], 0),
+    ("refill", &["limit"], 0),
+    ("textures", &["limit"], 0),
+];
+
+struct Options {
+    /// None stands for all.
+    workloads: Vec<String>,
+    /// What every contender is given.
+    passed_on: Vec<OsString>,
+    rounds: usize,
+    llgl: bool,
+    pack: Option<PathBuf>,
+    programs: Option<PathBuf>,
+}
+
+impl Options {
+    fn parse() -> Result<Self> {
+        let (workloads, passed_on) = (Vec::new(), Vec::new());
+        let mut options =
+            Self { workloads, passed_on, rounds: 5, llgl: true, pack: None, programs: None };
+        let mut arguments = std::env::args().skip(1);
+        while let Some(argument) = arguments.next() {
+            let mut value =
+                || arguments.next().with_context(|| format!("{argument} needs a value"));
+            match argument.as_str() {
+                "--builtin-only" => options.llgl = false,
+                "--pack" => options.pack = Some(value()?.into()),
+                "--programs" => options.programs = Some(value()?.into()),
+                "--scale" | "--frames" => {
+                    options.passed_on.extend([argument.clone().into(), value()?.into()]);
+                }
+                "--rounds" => {
+                    let rounds = value()?.parse().ok().filter(|&rounds| rounds > 0);
+                    options.rounds = rounds.context("--rounds needs a number above 0")?;
+                }
+                name if WORKLOADS.iter().any(|known| known.0 == name) => {
+                    options.workloads.push(argument);
+                }
+                _ => bail!(
+                    "{argument:?} is no option, and none of {:?}\n{USAGE}",
+                    WORKLOADS.map(|known| known.0)
+                ),
+            }
+        }
+        ensure!(options.pack.is_none() || options.programs.is_none(), USAGE);
+        Ok(options)
+    }
+}
 
 struct Contender {
     name: &'static str,
@@ -19,7 +79,7 @@ struct Contender {
 
 impl Contender {
     /// The median frame time in milliseconds.
-    fn run(&self, workload: &str, arguments: &[&OsStr]) -> Result<f64> {
+    fn run(&self, workload: &str, arguments: &[OsString]) -> Result<f64> {
         let output = Command::new(&self.program)
             .arg(workload)
             .args(arguments)
@@ -65,73 +125,83 @@ fn check_same(name: &str, actual: &Path, expected: &Path) -> Result<()> {
     let pairs = actual.pixels().zip(expected.pixels());
     let differing =
         pairs.filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 2)).count();
-    ensure!(differing <= 50, "{name} differs from bare OpenGL in {differing} pixels");
+    ensure!(differing <= 50, "{name} differs from the reference in {differing} pixels");
+    Ok(())
+}
+
+/// Runs each contender once, and holds its first frame against the first contender's.
+fn check_pictures(workload: &str, contenders: &[&Contender], options: &Options) -> Result<()> {
+    let pictures = std::env::current_exe()?.with_file_name("pictures");
+    std::fs::create_dir_all(&pictures)?;
+    let picture = |name: &str| pictures.join(format!("{workload}.{name}.png"));
+    for contender in contenders {
+        let path = picture(contender.name);
+        let own = ["--frames".into(), "1".into(), "--screenshot".into(), path.clone().into()];
+        contender.run(workload, &[&options.passed_on[..], &own].concat())?;
+        check_same(contender.name, &path, &picture(contenders[0].name))?;
+    }
+    Ok(())
+}
+
+fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()> {
+    // An empty frame's time swings with where the threads land, and its rounds are cheap.
+    let rounds = if workload == "empty" { 9 * options.rounds } else { options.rounds };
+    let mut times: Vec<Vec<f64>> = vec![Vec::new(); entered.len()];
+    for round in 0..rounds {
+        // Each round starts with another contender, so that none always follows the same one.
+        for index in (0..entered.len()).map(|turn| (round + turn) % entered.len()) {
+            times[index].push(entered[index].run(workload, &options.passed_on)?);
+        }
+    }
+    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
+    for (Contender { name, .. }, own) in entered.iter().zip(&times) {
+        let cell = |rank: usize| {
+            let ratio = |to: &str| match entered.iter().position(|other| other.name == to) {
+                Some(other) => format!("{:5.2}x {to}", own[rank] / times[other][rank]),
+                None => " ".repeat(7 + to.len()),
+            };
+            format!("{:7.2} {} {}", own[rank], ratio("limit"), ratio("bare"))
+        };
+        println!("{workload:8} {name:10} {}  ({})", cell(rounds / 2), cell(0));
+    }
     Ok(())
 }
 
 fn main() -> Result<()> {
-    let (mut rounds, mut llgl, mut programs) = (5, true, None);
-    let mut arguments = std::env::args().skip(1);
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            "--builtin-only" => llgl = false,
-            "--programs" => {
-                programs =
-                    Some(PathBuf::from(arguments.next().context("--programs needs a folder")?))
-            }
-            "--rounds" => {
-                rounds = arguments
-                    .next()
-                    .and_then(|n| n.parse().ok())
-                    .filter(|&n| n > 0)
-                    .context("--rounds needs a number above 0")?
-            }
-            _ => bail!("usage: compare [--rounds N] [--builtin-only] [--programs FOLDER]"),
-        }
-    }
+    let options = Options::parse()?;
     let find = |folder: &str, target: &[&str]| {
-        programs
-            .as_ref()
-            .map_or_else(|| build(folder, target), |at: &PathBuf| Ok(at.join(target[1])))
+        let program = match &options.programs {
+            Some(at) => at.join(target[1]),
+            None => build(folder, target)?,
+        };
+        ensure!(program.is_file(), "there is no program {program:?}; --pack makes them all");
+        if let Some(pack) = &options.pack {
+            std::fs::create_dir_all(pack)?;
+            std::fs::copy(&program, pack.join(target[1]))?;
+        }
+        Ok(program)
     };
-    let ours = find("../..", &["--bench", "frames", "--features", if llgl { "llgl" } else { "" }])?;
-    let mut contenders = vec![
+    let features = if options.llgl { "llgl" } else { "" };
+    let frames = find("../..", &["--bench", "frames", "--features", features])?;
+    let mut ours = vec![Contender { name: "builtin", program: frames.clone() }];
+    ours.extend(options.llgl.then_some(Contender { name: "llgl", program: frames }));
+    let others = [
         Contender { name: "bare", program: find(".", &["--bin", "bare"])? },
+        Contender { name: "limit", program: find(".", &["--bin", "limit"])? },
         Contender { name: "macroquad", program: find(".", &["--bin", "with_macroquad"])? },
-        Contender { name: "builtin", program: ours.clone() },
     ];
-    contenders.extend(llgl.then_some(Contender { name: "llgl", program: ours }));
+    if let Some(pack) = &options.pack {
+        std::fs::copy(std::env::current_exe()?, pack.join("compare"))?;
+        return Ok(());
+    }
 
-    let pictures = std::env::current_exe()?.with_file_name("pictures");
-    std::fs::create_dir_all(&pictures)?;
-    println!("Milliseconds a frame in the median round (and in the fastest), with ratios to bare");
-    for workload in WORKLOADS {
-        let entered: Vec<&Contender> =
-            contenders.iter().filter(|c| (c.name, workload) != ("macroquad", "cubes")).collect();
-        let picture = |name: &str| pictures.join(format!("{workload}.{name}.png"));
-        for contender in &entered {
-            let path = picture(contender.name);
-            contender.run(
-                workload,
-                &["--frames".as_ref(), "1".as_ref(), "--screenshot".as_ref(), path.as_ref()],
-            )?;
-            check_same(contender.name, &path, &picture("bare"))?;
-        }
-
-        // An empty frame's time swings with where the threads land, and its rounds are cheap.
-        let rounds = if workload == "empty" { 9 * rounds } else { rounds };
-        let mut times: Vec<Vec<f64>> = vec![Vec::new(); entered.len()];
-        for round in 0..rounds {
-            // Each round starts with another contender, so that none always follows the same one.
-            for index in (0..entered.len()).map(|turn| (round + turn) % entered.len()) {
-                times[index].push(entered[index].run(workload, &[])?);
-            }
-        }
-        times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
-        for (Contender { name, .. }, own) in entered.iter().zip(&times) {
-            let cell =
-                |rank: usize| format!("{:6.2} {:.2}x", own[rank], own[rank] / times[0][rank]);
-            println!("{workload:8} {name:10} {}  ({})", cell(rounds / 2), cell(0));
+    println!("Milliseconds a frame in the median round (and in the fastest), with their ratios");
+    for (workload, names, alike) in WORKLOADS {
+        if options.workloads.is_empty() || options.workloads.iter().any(|name| name == workload) {
+            let entered = || others.iter().filter(|other| names.contains(&other.name));
+            let same: Vec<&Contender> = entered().take(alike).chain(&ours).collect();
+            check_pictures(workload, &same, &options)?;
+            race(workload, &entered().chain(&ours).collect::<Vec<&Contender>>(), &options)?;
         }
     }
     Ok(())

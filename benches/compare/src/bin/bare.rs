@@ -1,18 +1,9 @@
-//! The floor: OpenGL alone, with all geometry uploaded beforehand and all state set once.
+//! OpenGL alone, with all geometry uploaded beforehand and all state set once.
 
-#[path = "../../../frames/scene.rs"]
-mod scene;
-#[path = "../../../frames/timing.rs"]
-mod timing;
-
-use std::ptr::{null, null_mut};
-
-use anyhow::{Context as _, Result, ensure};
-use glam::{Mat4, Vec2, Vec3, vec2, vec3};
+use anyhow::{Context as _, Result};
+use compare::{ONE_TEXTURE, scene, timing};
+use glam::{Mat4, Vec2};
 use glow::{Context, HasContext};
-use x11_dl::{glx, xlib};
-
-use scene::{HEIGHT, WIDTH};
 
 const SPRITE_VERTEX: &str = "
     layout(location = 0) in vec2 position;
@@ -24,10 +15,6 @@ const SPRITE_VERTEX: &str = "
         gl_Position = projection * vec4(position, 0, 1);
         uv = uvAndSlot.xy; slot = uvAndSlot.z; tint = color;
     }";
-const ONE_TEXTURE: &str = "
-    layout(binding = 0) uniform sampler2D image;
-    in vec2 uv; in vec4 tint; out vec4 color;
-    void main() { color = texture(image, uv) * tint; }";
 const FOUR_TEXTURES: &str = "
     layout(binding = 0) uniform sampler2D images[4];
     in vec2 uv; in vec4 tint; flat in float slot; out vec4 color;
@@ -48,106 +35,10 @@ const CUBE_VERTEX: &str = "
         facing = mat3(world) * normal;
         gl_Position = projection * vec4(point, 1);
     }";
-const CUBE_FRAGMENT: &str = "
-    uniform vec3 eye, ambient, toLight[3], diffuse[3], specular[3];
-    uniform float power;
-    in vec3 point; in vec3 facing; out vec4 color;
-    void main() {
-        vec3 n = normalize(facing), e = normalize(eye - point), sum = ambient;
-        for (int i = 0; i < 3; i++) {
-            float lit = dot(n, toLight[i]);
-            float gloss = pow(max(dot(n, normalize(e + toLight[i])), 0.0), power);
-            sum += diffuse[i] * max(lit, 0.0) + specular[i] * step(0.0, lit) * gloss;
-        }
-        color = vec4(sum, 1);
-    }";
-
-/// Shows a window with a current context, and returns the function that presents it.
-fn open() -> Result<(Context, impl Fn())> {
-    let (x, glx) = (xlib::Xlib::open()?, glx::Glx::open()?);
-    let sizes = [glx::GLX_ALPHA_SIZE, 8, glx::GLX_DEPTH_SIZE, 24, glx::GLX_STENCIL_SIZE, 8];
-    let mut wanted = [&[glx::GLX_RGBA, glx::GLX_DOUBLEBUFFER], &sizes[..], &[0]].concat();
-    // SAFETY: each pointer is checked before use, and nothing is closed before the process ends.
-    unsafe {
-        let display = (x.XOpenDisplay)(null());
-        ensure!(!display.is_null(), "cannot open the X display");
-        let visual =
-            (glx.glXChooseVisual)(display, (x.XDefaultScreen)(display), wanted.as_mut_ptr());
-        ensure!(!visual.is_null(), "no GLX visual fits");
-        let (root, xlib::XVisualInfo { depth, visual: kind, .. }) =
-            ((x.XDefaultRootWindow)(display), *visual);
-        let mut settings: xlib::XSetWindowAttributes = std::mem::zeroed();
-        settings.colormap = (x.XCreateColormap)(display, root, kind, xlib::AllocNone);
-        let (class, mask) = (xlib::InputOutput as u32, xlib::CWColormap | xlib::CWBorderPixel);
-        let window = (x.XCreateWindow)(
-            display,
-            root,
-            0,
-            0,
-            WIDTH,
-            HEIGHT,
-            0,
-            depth,
-            class,
-            kind,
-            mask,
-            &mut settings,
-        );
-        (x.XMapWindow)(display, window);
-        let context = (glx.glXCreateContext)(display, visual, null_mut(), 1);
-        ensure!((glx.glXMakeCurrent)(display, window, context) != 0, "no OpenGL context");
-        let address = |name: &std::ffi::CStr| {
-            (glx.glXGetProcAddress)(name.as_ptr().cast()).map_or(null(), |f| f as _)
-        };
-        let gl = Context::from_loader_function_cstr(address);
-        let swap = glx.glXSwapBuffers;
-        Ok((gl, move || swap(display, window)))
-    }
-}
-
-/// Binds a program and a mesh for good. An attribute is its size, its type and its offset.
-fn bind(
-    gl: &Context,
-    shaders: [&str; 2],
-    vertices: &[u8],
-    stride: i32,
-    attributes: &[(i32, u32, i32)],
-    indices: &[u8],
-) -> glow::Program {
-    // SAFETY: the context is current, and each upload is told its slice's length.
-    unsafe {
-        let program = gl.create_program().unwrap();
-        for (stage, source) in [glow::VERTEX_SHADER, glow::FRAGMENT_SHADER].into_iter().zip(shaders)
-        {
-            let shader = gl.create_shader(stage).unwrap();
-            gl.shader_source(shader, &format!("#version 450\n{source}"));
-            gl.compile_shader(shader);
-            gl.attach_shader(program, shader);
-        }
-        gl.link_program(program);
-        assert!(gl.get_program_link_status(program), "{}", gl.get_program_info_log(program));
-        gl.use_program(Some(program));
-        gl.bind_vertex_array(gl.create_vertex_array().ok());
-        for (target, data) in
-            [(glow::ARRAY_BUFFER, vertices), (glow::ELEMENT_ARRAY_BUFFER, indices)]
-        {
-            gl.bind_buffer(target, gl.create_buffer().ok());
-            gl.buffer_data_u8_slice(target, data, glow::STATIC_DRAW);
-        }
-        for (location, &(size, kind, offset)) in (0..).zip(attributes) {
-            gl.vertex_attrib_pointer_f32(location, size, kind, kind != glow::FLOAT, stride, offset);
-            gl.enable_vertex_attrib_array(location);
-        }
-        gl.enable(glow::CULL_FACE);
-        gl.front_face(glow::CW);
-        program
-    }
-}
 
 fn sprites(gl: &Context, count: usize, textures: usize) -> impl Fn() {
-    let side = scene::SPRITE_SIDE as i32;
     let corner = |number: usize, uv: Vec2| {
-        let position = scene::sprite_position(number) + uv * side as f32;
+        let position = scene::sprite_position(number) + uv * scene::SPRITE_SIDE as f32;
         let [x, y, u, v, slot] =
             [position.x, position.y, uv.x, uv.y, (number % textures) as f32].map(f32::to_bits);
         [x, y, u, v, slot, u32::MAX]
@@ -159,96 +50,20 @@ fn sprites(gl: &Context, count: usize, textures: usize) -> impl Fn() {
         (0..count as u32).flat_map(|quad| [0, 1, 2, 3, 2, 1].map(|i| 4 * quad + i)).collect();
     let shaders = [SPRITE_VERTEX, if textures == 1 { ONE_TEXTURE } else { FOUR_TEXTURES }];
     let attributes = [(2, glow::FLOAT, 0), (3, glow::FLOAT, 8), (4, glow::UNSIGNED_BYTE, 20)];
-    let program = bind(
-        gl,
-        shaders,
-        bytemuck::cast_slice(&vertices),
-        24,
-        &attributes,
-        bytemuck::cast_slice(&indices),
-    );
-    let scale = vec2(2.0 / WIDTH as f32, -2.0 / HEIGHT as f32).extend(1.0);
-    let projection = Mat4::from_translation(vec3(-1.0, 1.0, 0.0)) * Mat4::from_scale(scale);
-    // SAFETY: the context is current, the texels fill their texture, and the indices their buffer.
-    unsafe {
-        gl.uniform_matrix_4_f32_slice(
-            gl.get_uniform_location(program, "projection").as_ref(),
-            false,
-            projection.as_ref(),
-        );
-        for index in 0..textures {
-            let (texels, flat) = (scene::sprite_texels(index, true), glow::TEXTURE_2D);
-            gl.active_texture(glow::TEXTURE0 + index as u32);
-            gl.bind_texture(flat, gl.create_texture().ok());
-            let data = glow::PixelUnpackData::Slice(Some(&texels));
-            gl.tex_image_2d(
-                flat,
-                0,
-                glow::RGBA8 as i32,
-                side,
-                side,
-                0,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                data,
-            );
-            gl.tex_parameter_i32(flat, glow::TEXTURE_MIN_FILTER, glow::LINEAR as i32);
-            gl.tex_parameter_i32(flat, glow::TEXTURE_WRAP_S, glow::CLAMP_TO_EDGE as i32);
-            gl.tex_parameter_i32(flat, glow::TEXTURE_WRAP_T, glow::CLAMP_TO_EDGE as i32);
-        }
-        gl.enable(glow::BLEND);
-        gl.blend_func(glow::ONE, glow::ONE_MINUS_SRC_ALPHA);
-        move || gl.draw_elements(glow::TRIANGLES, 6 * count as i32, glow::UNSIGNED_INT, 0)
-    }
+    compare::prepare_sprites(gl, shaders, textures);
+    compare::upload(gl, glow::ARRAY_BUFFER, bytemuck::cast_slice(&vertices));
+    compare::upload(gl, glow::ELEMENT_ARRAY_BUFFER, bytemuck::cast_slice(&indices));
+    compare::feed(gl, 0, 24, 0, &attributes);
+    // SAFETY: the context is current, and the indices fill their buffer.
+    move || unsafe { gl.draw_elements(glow::TRIANGLES, 6 * count as i32, glow::UNSIGNED_INT, 0) }
 }
 
-#[allow(clippy::excessive_precision, reason = "these are XNA's figures")]
 fn cubes(gl: &Context, count: usize) -> impl Fn() {
-    let (vertices, indices) = scene::cube();
-    let attributes = [(3, glow::FLOAT, 0), (3, glow::FLOAT, 12)];
-    let shaders = [CUBE_VERTEX, CUBE_FRAGMENT];
-    let program = bind(
-        gl,
-        shaders,
-        bytemuck::cast_slice(&vertices),
-        24,
-        &attributes,
-        bytemuck::cast_slice(&indices),
-    );
+    let program = compare::prepare_cubes(gl, CUBE_VERTEX);
     let worlds: Vec<Mat4> = (0..count).map(scene::cube_world).collect();
-    let (view, projection) = scene::camera();
-    let (key, fill, back) = (
-        vec3(1.0, 0.9607844, 0.8078432),
-        vec3(0.9647059, 0.7607844, 0.4078432),
-        vec3(0.3231373, 0.3607844, 0.3937255),
-    );
-    let to_lights = [
-        vec3(0.5265408, 0.5735765, 0.6275069),
-        -vec3(0.7198464, 0.3420201, 0.6040227),
-        vec3(-0.4545195, 0.7660444, -0.4545195),
-    ];
-    let vectors: [(&str, &[Vec3]); 5] = [
-        ("eye", &[scene::EYE]),
-        ("ambient", &[vec3(0.05333332, 0.09882354, 0.1819608)]),
-        ("toLight", &to_lights),
-        ("diffuse", &[key, fill, back]),
-        ("specular", &[key, Vec3::ZERO, back]),
-    ];
     // SAFETY: the context is current, and the indices fill their buffer.
     unsafe {
-        let at = |name: &str| gl.get_uniform_location(program, name);
-        for (name, values) in vectors {
-            gl.uniform_3_f32_slice(at(name).as_ref(), bytemuck::cast_slice(values));
-        }
-        gl.uniform_1_f32(at("power").as_ref(), 16.0);
-        gl.uniform_matrix_4_f32_slice(
-            at("projection").as_ref(),
-            false,
-            (projection * view).as_ref(),
-        );
-        gl.enable(glow::DEPTH_TEST);
-        gl.depth_func(glow::LEQUAL);
-        let location = at("world");
+        let location = gl.get_uniform_location(program, "world");
         move || {
             for world in &worlds {
                 gl.uniform_matrix_4_f32_slice(location.as_ref(), false, world.as_ref());
@@ -259,42 +74,13 @@ fn cubes(gl: &Context, count: usize) -> impl Fn() {
 }
 
 fn main() -> Result<()> {
-    let timing::Arguments { workload, frames, scale, screenshot } = timing::Arguments::parse()?;
-    let name = workload.context("name a workload")?;
-    let (gl, present) = open()?;
+    let mut arguments = timing::Arguments::parse()?;
+    let (name, scale) = (arguments.workload.take().context("name a workload")?, arguments.scale);
+    let (gl, present) = compare::open()?;
     let draw: Box<dyn Fn()> = match scene::sprite_counts(&name) {
         Some((count, textures)) => Box::new(sprites(&gl, count * scale, textures)),
         None if name == "cubes" => Box::new(cubes(&gl, scene::CUBES * scale)),
         None => anyhow::bail!("no workload {name:?}"),
     };
-    let [r, g, b, a] = scene::BACKGROUND.map(|channel| f32::from(channel) / 255.0);
-    let mut clock = timing::Clock::new(frames);
-    while let Some(frame) = clock.tick() {
-        // SAFETY: the context is current.
-        unsafe {
-            gl.clear_color(r, g, b, a);
-            gl.clear(glow::COLOR_BUFFER_BIT | glow::DEPTH_BUFFER_BIT | glow::STENCIL_BUFFER_BIT);
-        }
-        draw();
-        if let (0, Some(path)) = (frame, &screenshot) {
-            let mut picture = image::RgbaImage::new(WIDTH, HEIGHT);
-            let pixels = glow::PixelPackData::Slice(Some(&mut picture));
-            // SAFETY: the context is current, and the picture has the size that is read.
-            unsafe {
-                gl.read_pixels(
-                    0,
-                    0,
-                    WIDTH as i32,
-                    HEIGHT as i32,
-                    glow::RGBA,
-                    glow::UNSIGNED_BYTE,
-                    pixels,
-                )
-            };
-            image::imageops::flip_vertical(&picture).save(path)?;
-        }
-        present();
-    }
-    clock.report(&name);
-    Ok(())
+    compare::time_frames(&gl, &name, arguments, draw, present)
 }

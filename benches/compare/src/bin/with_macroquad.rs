@@ -1,11 +1,7 @@
 //! The sprite workloads on macroquad, with its default batching.
 
-#[path = "../../../frames/scene.rs"]
-mod scene;
-#[path = "../../../frames/timing.rs"]
-mod timing;
-
 use anyhow::{Context, Result};
+use compare::{scene, timing};
 use macroquad::miniquad::conf::Platform;
 use macroquad::prelude as mq;
 
