@@ -74,6 +74,10 @@ fn no_workload_allocates_and_each_has_the_fewest_draws() {
         ("text", 1),
         ("skinned", 200),
         ("sorted", 1),
+        ("batches", 5000),
+        ("slices", 10_000),
+        ("refill", 2000),
+        ("textures", 12_500),
     ];
     assert_eq!(draws, expected);
 }
