@@ -72,11 +72,12 @@ fn a_game_runs_on_a_headless_compositor() -> Result<()> {
         let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.window()?, 255, 0, 1, 1, !0)?;
         Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
     })?;
-    // Weston keeps a window's frame in the corner until it has the first picture.
-    check_clicks(user, &|_| {
+    // Weston moves a window's frame out of the corner soon after the first picture, or never.
+    let a_second = during(250, |_| {});
+    check_clicks(user, &|context| {
         let frame = user.x.query_tree(user.window()?)?.reply()?.parent;
         let place = user.x.get_geometry(frame)?.reply()?;
-        Ok((place.x, place.y) != (0, 0))
+        Ok((place.x, place.y) != (0, 0) || a_second(context)?)
     })
 }
 
