@@ -1,6 +1,5 @@
 // AlphaTestEffect. Defines: TEXTURE, VERTEX_COLOR, FOG.
 
-#include "cna/transform.glsl"
 #include "cna/fog.glsl"
 
 VARYING vec2 uv;
@@ -8,17 +7,15 @@ VARYING vec4 tint;
 VARYING float fog;
 
 #ifdef VERTEX
-uniform vec3 cna_DiffuseColor;
-uniform float cna_Alpha;
-
 in vec3 cna_Position;
 in vec2 cna_TexCoord0;
 in vec4 cna_Color0;
 
 void main() {
-    vec4 world = cna_World * vec4(cna_Position, 1.0);
+    vec4 world = placedWorld() * vec4(cna_Position, 1.0);
     gl_Position = cna_ViewProjection * world;
-    tint = vec4(cna_DiffuseColor, 1.0) * cna_Alpha;
+    vec4 paint = placedPaint();
+    tint = vec4(paint.rgb, 1.0) * paint.a;
 #ifdef VERTEX_COLOR
     tint *= cna_Color0;
 #endif

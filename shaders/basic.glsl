@@ -1,19 +1,19 @@
 // BasicEffect, and with SKINNED, SkinnedEffect.
 // Other defines: TEXTURE, VERTEX_COLOR, FOG, and VERTEX_LIGHT or PIXEL_LIGHT.
 
-#include "cna/transform.glsl"
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
 
-uniform vec3 cna_DiffuseColor;
 uniform vec3 cna_EmissiveColor;
 uniform vec3 cna_SpecularColor;
 uniform float cna_SpecularPower;
-uniform float cna_Alpha;
+
+// The diffuse colour and alpha.
+flat VARYING vec4 paint;
 
 // The material's premultiplied colour under this much light.
 vec4 material(vec3 light) {
-    return vec4(cna_DiffuseColor * light + cna_EmissiveColor, 1.0) * cna_Alpha;
+    return vec4(paint.rgb * light + cna_EmissiveColor, 1.0) * paint.a;
 }
 
 vec3 highlight(vec3 normal, vec3 position) {
@@ -45,7 +45,9 @@ void main() {
 #else
     const mat4 skin = mat4(1.0);
 #endif
-    vec4 world = cna_World * (skin * vec4(cna_Position, 1.0));
+    mat4 toWorld = placedWorld();
+    paint = placedPaint();
+    vec4 world = toWorld * (skin * vec4(cna_Position, 1.0));
     gl_Position = cna_ViewProjection * world;
 
 #ifdef VERTEX_COLOR
@@ -55,7 +57,7 @@ void main() {
 #endif
 
 #if defined(VERTEX_LIGHT) || defined(PIXEL_LIGHT)
-    vec3 normal = normalize(cna_TransformNormal(mat3(cna_World), mat3(skin) * cna_Normal));
+    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), mat3(skin) * cna_Normal));
 #endif
 #if defined(PIXEL_LIGHT)
     worldPosition = world.xyz;

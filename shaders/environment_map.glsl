@@ -1,6 +1,5 @@
 // EnvironmentMapEffect. All but sampling is per vertex. Defines: TEXTURE, CUBE, FOG.
 
-#include "cna/transform.glsl"
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
 
@@ -11,9 +10,7 @@ VARYING float reflectance;
 VARYING float fog;
 
 #ifdef VERTEX
-uniform vec3 cna_DiffuseColor;
 uniform vec3 cna_EmissiveColor;
-uniform float cna_Alpha;
 uniform float cna_EnvironmentMapAmount;
 uniform float cna_FresnelFactor;
 
@@ -22,12 +19,14 @@ in vec3 cna_Normal;
 in vec2 cna_TexCoord0;
 
 void main() {
-    vec4 world = cna_World * vec4(cna_Position, 1.0);
+    mat4 toWorld = placedWorld();
+    vec4 paint = placedPaint();
+    vec4 world = toWorld * vec4(cna_Position, 1.0);
     gl_Position = cna_ViewProjection * world;
-    vec3 normal = normalize(cna_TransformNormal(mat3(cna_World), cna_Normal));
+    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), cna_Normal));
     vec3 toEye = normalize(cna_EyePosition - world.xyz);
 
-    tint = vec4(cna_DiffuseColor * cna_DiffuseLight(normal) + cna_EmissiveColor, 1.0) * cna_Alpha;
+    tint = vec4(paint.rgb * cna_DiffuseLight(normal) + cna_EmissiveColor, 1.0) * paint.a;
     mirrored = reflect(-toEye, normal);
     // The floor keeps pow defined, so that a factor of 0 gives 1 at every angle.
     float grazing = max(1.0 - abs(dot(toEye, normal)), 1e-30);

@@ -4,13 +4,13 @@
 // maps, and SPECULAR_MAPS the two of KHR_materials_specular; in a group, a missing one is white.
 // Other defines: NORMAL_MAP, UV0, UV1, VERTEX_COLOR, MASK, FLAT, UNLIT.
 
-#include "cna/transform.glsl"
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
 
 // Set 0, then set 1.
 VARYING vec4 uvs;
 VARYING vec4 tint;
+flat VARYING vec4 paint;
 VARYING vec3 worldPosition;
 VARYING vec3 worldNormal;
 // The direction of growing U, then the bitangent's sign.
@@ -39,14 +39,15 @@ in uvec4 cna_BlendIndices;
 void main() {
 #ifdef SKINNED
     mat4 skin = cna_Skin(cna_BlendIndices, cna_BlendWeight);
-    mat4 toWorld = cna_World * skin;
+    mat4 toWorld = placedWorld() * skin;
     mirroredByBones = float(determinant(mat3(skin)) < 0.0);
 #else
-    mat4 toWorld = cna_World;
+    mat4 toWorld = placedWorld();
 #endif
     vec4 world = toWorld * vec4(cna_Position, 1.0);
     gl_Position = cna_ViewProjection * world;
     fog = cna_FogAmount(world);
+    paint = placedPaint();
 
 #ifndef UNLIT
     worldPosition = world.xyz;
@@ -85,8 +86,6 @@ uniform vec4 cna_MapU[7];
 uniform vec4 cna_MapV[7];
 uniform vec2 cna_MapOffset[7];
 
-uniform vec3 cna_DiffuseColor;
-uniform float cna_Alpha;
 uniform float cna_Metallic;
 uniform float cna_Roughness;
 uniform float cna_NormalScale;
@@ -205,7 +204,7 @@ vec3 shade(vec3 albedo) {
 #endif
 
 void main() {
-    vec4 base = vec4(cna_DiffuseColor, cna_Alpha);
+    vec4 base = paint;
 #ifdef TEXTURE
     vec4 texel = texture(cna_Texture, uv(0));
     base *= vec4(fromSrgb(texel.rgb, cna_DecodeBaseColor), texel.a);

@@ -78,7 +78,7 @@ pub(crate) enum ProgramError {
     Other(Error),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Draw {
     /// A vertex buffer or a buffer array.
     pub vertices: Id,
@@ -86,8 +86,8 @@ pub(crate) struct Draw {
     pub indices: Option<(Id, i32)>,
     /// Of indices if there are any, else of vertices. It is not empty.
     pub range: Range<u32>,
-    /// At least 1.
-    pub instances: u32,
+    /// It is not empty. Its start moves the streams that step by instance, and not `gl_InstanceID`.
+    pub instances: Range<u32>,
 }
 
 pub(crate) trait Driver {

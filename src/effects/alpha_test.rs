@@ -6,11 +6,14 @@ use glam::{Vec2, Vec3};
 
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
-use crate::graphics::{Apply, CompareFunction, GraphicsDevice, Parameters, Program, Texture2D};
+use crate::graphics::{
+    Apply, CompareFunction, Field, GraphicsDevice, Inputs, Notes, Parameters, Placement, Program,
+    Texture2D,
+};
 
 stock_effect! {
     /// An unlit effect that draws only the pixels whose alpha passes a test.
-    AlphaTestEffect {
+    AlphaTestEffect, AlphaTest {
         /// White by default.
         diffuse_color: Vec3 = Vec3::ONE,
         /// Opacity; 1 by default. It counts in the test.
@@ -26,28 +29,38 @@ stock_effect! {
     }
 }
 
+impl Field for CompareFunction {
+    #[inline]
+    fn note(&self, notes: &mut Notes<'_>) {
+        (*self as u8).note(notes);
+    }
+}
+
 impl Apply for AlphaTestEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn placement_alone(&self, program: &Program) -> Option<Placement> {
+        self.placement_if_held(program, None)
+    }
+
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
         Variant::of(Shader::AlphaTest)
             .with(Define::TEXTURE, self.texture.is_some())
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::FOG, self.fog.is_some())
-            .program(device)
+            .placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        use CompareFunction::*;
-        let keeps = [
-            matches!(self.alpha_function, Always | Less | LessEqual | NotEqual),
-            matches!(self.alpha_function, Always | Equal | LessEqual | GreaterEqual),
-            matches!(self.alpha_function, Always | Greater | GreaterEqual | NotEqual),
-        ];
-        let equal = (f32::from(self.reference_alpha) + Vec2::new(-0.5, 0.5)) / 255.0;
-        self.apply_scene(parameters)?;
-        parameters.set(Name::DiffuseColor, &[self.diffuse_color])?;
-        parameters.set(Name::Alpha, &[self.alpha])?;
-        parameters.set(Name::ReferenceAlpha, &[equal])?;
-        parameters.set(Name::AlphaKeeps, &keeps.map(f32::from))?;
+        self.apply_fields(parameters, |parameters| {
+            use CompareFunction::*;
+            let keeps = [
+                matches!(self.alpha_function, Always | Less | LessEqual | NotEqual),
+                matches!(self.alpha_function, Always | Equal | LessEqual | GreaterEqual),
+                matches!(self.alpha_function, Always | Greater | GreaterEqual | NotEqual),
+            ];
+            let equal = (f32::from(self.reference_alpha) + Vec2::new(-0.5, 0.5)) / 255.0;
+            parameters.set(Name::ReferenceAlpha, &[equal])?;
+            parameters.set(Name::AlphaKeeps, &keeps.map(f32::from))
+        })?;
         parameters.sample(Name::Texture, self.texture.as_ref().map(|t| &*t.0), 0)
     }
 }

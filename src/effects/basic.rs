@@ -7,14 +7,14 @@ use glam::{Mat4, Vec3};
 use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
-use crate::graphics::{Apply, GraphicsDevice, Parameters, Program, Texture2D};
+use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, Placement, Program, Texture2D};
 
 /// Declares an effect with `BasicEffect`'s material, and the parts of drawing that it shares.
 macro_rules! with_material {
     ($(#[$meta:meta])* $name:ident { $($fields:tt)+ }) => {
         stock_effect! {
             $(#[$meta])*
-            $name {
+            $name, Basic {
                 /// The surface's colour; white by default.
                 diffuse_color: Vec3 = Vec3::ONE,
                 /// Added whatever the light; black by default.
@@ -37,7 +37,7 @@ macro_rules! with_material {
         }
 
         impl $name {
-            #[inline]
+            #[inline(always)]
             fn variant(&self, lighting: Option<&Lighting>) -> Variant {
                 // Highlights are most of the cost of lighting, so black ones are left out.
                 let lights = lighting.iter().flat_map(|lighting| &lighting.lights);
@@ -55,14 +55,13 @@ macro_rules! with_material {
                     .with(Define::VERTEX_LIGHT, lit && !self.prefer_per_pixel_lighting)
             }
 
-            #[inline]
+            #[inline(always)]
             fn apply_material(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-                self.apply_scene(parameters)?;
-                parameters.set(Name::DiffuseColor, &[self.diffuse_color])?;
-                parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
-                parameters.set(Name::SpecularColor, &[self.specular_color])?;
-                parameters.set(Name::SpecularPower, &[self.specular_power])?;
-                parameters.set(Name::Alpha, &[self.alpha])?;
+                self.apply_fields(parameters, |parameters| {
+                    parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
+                    parameters.set(Name::SpecularColor, &[self.specular_color])?;
+                    parameters.set(Name::SpecularPower, &[self.specular_power])
+                })?;
                 parameters.sample(Name::Texture, self.texture.as_ref().map(|t| &*t.0), 0)
             }
         }
@@ -88,13 +87,18 @@ with_material! {
 }
 
 impl Apply for BasicEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        self.variant(self.lighting.as_ref()).program(device)
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.variant(self.lighting.as_ref()).placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         self.apply_material(parameters)?;
-        self.lighting.map_or(Ok(()), |lighting| lighting.highlights_first().put(parameters))
+        let lighting = self.lighting.as_ref();
+        lighting.map_or(Ok(()), |lighting| lighting.apply(parameters, Lighting::highlights_first))
+    }
+
+    fn placement_alone(&self, program: &Program) -> Option<Placement> {
+        self.placement_if_held(program, self.lighting.as_ref())
     }
 }
 
@@ -113,13 +117,15 @@ with_material! {
 }
 
 impl Apply for SkinnedEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        self.variant(Some(&self.lighting)).with(Define::SKINNED, true).program(device)
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.variant(Some(&self.lighting))
+            .with(Define::SKINNED, true)
+            .placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         self.apply_material(parameters)?;
-        self.lighting.highlights_first().put(parameters)?;
+        self.lighting.apply(parameters, Lighting::highlights_first)?;
         put_bones(parameters, &self.bones, self.weights_per_vertex)
     }
 }

@@ -6,11 +6,11 @@ use glam::Vec3;
 
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
-use crate::graphics::{Apply, GraphicsDevice, Parameters, Program, Texture2D};
+use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, Placement, Program, Texture2D};
 
 stock_effect! {
     /// An unlit effect that multiplies two textures and doubles the colour, for light maps.
-    DualTextureEffect {
+    DualTextureEffect, DualTexture {
         /// White by default.
         diffuse_color: Vec3 = Vec3::ONE,
         /// Opacity; 1 by default. The result is premultiplied.
@@ -25,19 +25,21 @@ stock_effect! {
 }
 
 impl Apply for DualTextureEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn placement_alone(&self, program: &Program) -> Option<Placement> {
+        self.placement_if_held(program, None)
+    }
+
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
         Variant::of(Shader::DualTexture)
             .with(Define::TEXTURE, self.texture.is_some())
             .with(Define::TEXTURE2, self.texture2.is_some())
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::FOG, self.fog.is_some())
-            .program(device)
+            .placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.apply_scene(parameters)?;
-        parameters.set(Name::DiffuseColor, &[self.diffuse_color])?;
-        parameters.set(Name::Alpha, &[self.alpha])?;
+        self.apply_fields(parameters, |_| Ok(()))?;
         parameters.sample(Name::Texture, self.texture.as_ref().map(|t| &*t.0), 0)?;
         parameters.sample(Name::Texture2, self.texture2.as_ref().map(|t| &*t.0), 1)
     }

@@ -8,13 +8,14 @@ use super::shared::Lighting;
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
 use crate::graphics::{
-    Apply, Capability, GraphicsDevice, Parameters, Program, Texture2D, TextureCube,
+    Apply, Capability, GraphicsDevice, Inputs, Parameters, Placement, Program, Texture2D,
+    TextureCube,
 };
 
 stock_effect! {
     /// A lit effect that reflects a cube. It reads normals, lights each vertex, and needs
     /// [`Capability::CubeSampling`].
-    EnvironmentMapEffect {
+    EnvironmentMapEffect, EnvironmentMap {
         /// White by default.
         diffuse_color: Vec3 = Vec3::ONE,
         /// Added whatever the light; black by default.
@@ -37,24 +38,27 @@ stock_effect! {
 }
 
 impl Apply for EnvironmentMapEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn placement_alone(&self, program: &Program) -> Option<Placement> {
+        self.placement_if_held(program, Some(&self.lighting))
+    }
+
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
         device.require(Capability::CubeSampling)?;
         Variant::of(Shader::EnvironmentMap)
             .with(Define::TEXTURE, self.texture.is_some())
             .with(Define::CUBE, self.environment_map.is_some())
             .with(Define::FOG, self.fog.is_some())
-            .program(device)
+            .placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.apply_scene(parameters)?;
-        self.lighting.put(parameters)?;
-        parameters.set(Name::DiffuseColor, &[self.diffuse_color])?;
-        parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
-        parameters.set(Name::Alpha, &[self.alpha])?;
-        parameters.set(Name::EnvironmentMapAmount, &[self.environment_map_amount])?;
-        parameters.set(Name::EnvironmentMapSpecular, &[self.environment_map_specular])?;
-        parameters.set(Name::FresnelFactor, &[self.fresnel_factor])?;
+        self.apply_fields(parameters, |parameters| {
+            parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
+            parameters.set(Name::EnvironmentMapAmount, &[self.environment_map_amount])?;
+            parameters.set(Name::EnvironmentMapSpecular, &[self.environment_map_specular])?;
+            parameters.set(Name::FresnelFactor, &[self.fresnel_factor])
+        })?;
+        self.lighting.apply(parameters, std::convert::identity)?;
         parameters.sample(Name::Texture, self.texture.as_ref().map(|t| &*t.0), 0)?;
         parameters.sample(Name::EnvironmentMap, self.environment_map.as_ref().map(|t| &*t.0), 1)
     }

@@ -1,8 +1,22 @@
 //! The stock effects, and users' own.
 
-/// Declares a stock effect: the three matrices, then its own fields with their defaults.
+/// Notes a field as part of the material, unless it is one that goes to the program another way.
+macro_rules! note_material {
+    ($notes:ident, diffuse_color, $value:expr) => {};
+    ($notes:ident, alpha, $value:expr) => {};
+    ($notes:ident, lighting, $value:expr) => {
+        Option::<&Lighting>::from(&$value).is_some().note($notes)
+    };
+    ($notes:ident, bones, $value:expr) => {};
+    ($notes:ident, weights_per_vertex, $value:expr) => {};
+    ($notes:ident, $field:ident, $value:expr) => {
+        $value.note($notes)
+    };
+}
+
+/// Declares a stock effect and its shader: the three matrices, then its own fields with their defaults.
 macro_rules! stock_effect {
-    ($(#[$meta:meta])* $name:ident {
+    ($(#[$meta:meta])* $name:ident, $shader:ident {
         $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)+
     }) => {
         $(#[$meta])*
@@ -29,11 +43,51 @@ macro_rules! stock_effect {
         }
 
         impl $name {
-            /// Sets the matrices and the fog.
-            #[inline]
-            fn apply_scene(&self, parameters: &mut $crate::graphics::Parameters<'_>) -> $crate::Result<()> {
-                super::shared::put_transforms(parameters, self.world, self.view, self.projection)?;
-                super::shared::put_fog(parameters, self.fog)
+            /// Sets the placement, the camera and the fog, and has `material` set the uniforms of
+            /// the other fields if one of them has changed.
+            #[inline(always)]
+            fn apply_fields(
+                &self,
+                parameters: &mut $crate::graphics::Parameters<'_>,
+                material: impl FnOnce(&mut $crate::graphics::Parameters<'_>) -> $crate::Result<()>,
+            ) -> $crate::Result<()> {
+                parameters.place(self.placement())?;
+                self.camera().apply(parameters)?;
+                parameters.set_group($crate::graphics::Group::Material, self, material)
+            }
+
+            #[inline(always)]
+            fn placement(&self) -> $crate::graphics::Placement {
+                $crate::graphics::Placement::new(self.world, self.diffuse_color, self.alpha)
+            }
+
+            #[inline(always)]
+            fn camera(&self) -> super::shared::Camera<'_> {
+                super::shared::Camera { view: &self.view, projection: &self.projection, fog: &self.fog }
+            }
+
+            /// The placement, if `program` has the other fields and `lighting`.
+            #[inline(always)]
+            #[allow(dead_code, reason = "an effect with bones never says so")]
+            fn placement_if_held(
+                &self,
+                program: &$crate::graphics::Program,
+                lighting: Option<&$crate::effects::Lighting>,
+            ) -> Option<$crate::graphics::Placement> {
+                use $crate::graphics::Group;
+                let held = program.holds(Group::Material, self)
+                    && program.holds(Group::Camera, &self.camera())
+                    && lighting.is_none_or(|lighting| program.holds(Group::Lights, lighting));
+                held.then(|| self.placement())
+            }
+        }
+
+        /// The material.
+        impl $crate::graphics::Field for $name {
+            #[inline(always)]
+            fn note(&self, notes: &mut $crate::graphics::Notes<'_>) {
+                (super::stock::Shader::$shader as u8).note(notes);
+                $(note_material!(notes, $field, self.$field);)+
             }
         }
 

@@ -8,7 +8,8 @@ use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    Apply, Effect, GraphicsDevice, Parameters, Program, SurfaceFormat, Texture2D,
+    Apply, Effect, Field, GraphicsDevice, Inputs, Notes, Parameters, Placement, Program,
+    SurfaceFormat, Texture2D,
 };
 
 /// One texture of a [`PbrEffect`], and how it lies on the surface: the coordinates are scaled,
@@ -57,13 +58,26 @@ impl PbrMap {
     }
 }
 
+impl Field for PbrMap {
+    #[inline]
+    fn note(&self, notes: &mut Notes<'_>) {
+        let Self { texture, uv_set, scale, rotation, offset } = self;
+        texture.note(notes);
+        self.decodes(true).note(notes);
+        uv_set.note(notes);
+        scale.note(notes);
+        rotation.note(notes);
+        offset.note(notes);
+    }
+}
+
 stock_effect! {
     /// glTF's metallic-roughness material under three lights, as CNA draws it.
     ///
     /// Factors are linear, there is no tone mapping, and the result is not premultiplied. It
     /// reads normals, and tangents too if there is a normal map. The fog's colour is encoded as the
     /// result is, so that full fog shows that very colour.
-    PbrEffect {
+    PbrEffect, Pbr {
         /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
         lighting: Lighting = Lighting::DEFAULT,
         /// The base colour; white by default.
@@ -155,43 +169,11 @@ impl PbrEffect {
         Ok(variant)
     }
 
-    fn apply_maps(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        let maps = self.maps();
-        let rows = maps.map(|(_, map)| map.rows());
-        parameters.set(Name::MapU, &rows.map(|rows| rows[0]))?;
-        parameters.set(Name::MapV, &rows.map(|rows| rows[1]))?;
-        parameters.set(Name::MapOffset, &maps.map(|(_, map)| map.offset))?;
-        for (slot, (name, map)) in maps.into_iter().enumerate() {
-            parameters.sample(name, map.texture.as_ref().map(|t| &*t.0), slot)?;
-        }
-        Ok(())
-    }
-
-    /// A mirror in the world or the view turns front faces counter-clockwise.
-    fn normal_signs(&self) -> Vec2 {
-        if !self.double_sided {
-            return Vec2::ONE;
-        }
-        let mirrored = (self.view * self.world).determinant() < 0.0;
-        if mirrored { Vec2::new(-1.0, 1.0) } else { Vec2::new(1.0, -1.0) }
-    }
-}
-
-impl Apply for PbrEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        self.variant()?.program(device)
-    }
-
-    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.apply_scene(parameters)?;
-        self.lighting.put(parameters)?;
+    fn apply_material(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         let reflectance = ((self.ior - 1.0) / (self.ior + 1.0)).powi(2);
-        parameters.set(Name::DiffuseColor, &[self.diffuse_color])?;
         parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
         parameters.set(Name::SpecularColor, &[self.specular_color * reflectance])?;
-        parameters.set(Name::NormalSigns, &[self.normal_signs()])?;
         for (name, value) in [
-            (Name::Alpha, self.alpha),
             (Name::Metallic, self.metallic_factor),
             (Name::Roughness, self.roughness_factor),
             (Name::NormalScale, self.normal_scale),
@@ -209,7 +191,41 @@ impl Apply for PbrEffect {
         ] {
             parameters.set(name, &[value])?;
         }
-        self.apply_maps(parameters)
+        let maps = self.maps();
+        let rows = maps.map(|(_, map)| map.rows());
+        parameters.set(Name::MapU, &rows.map(|rows| rows[0]))?;
+        parameters.set(Name::MapV, &rows.map(|rows| rows[1]))?;
+        parameters.set(Name::MapOffset, &maps.map(|(_, map)| map.offset))
+    }
+
+    /// A mirror in the world or the view turns front faces counter-clockwise.
+    fn normal_signs(&self) -> Vec2 {
+        if !self.double_sided {
+            return Vec2::ONE;
+        }
+        let mirrored = (self.view * self.world).determinant() < 0.0;
+        if mirrored { Vec2::new(-1.0, 1.0) } else { Vec2::new(1.0, -1.0) }
+    }
+}
+
+impl Apply for PbrEffect {
+    fn placement_alone(&self, program: &Program) -> Option<Placement> {
+        // The normals' signs go by the world matrix.
+        self.placement_if_held(program, Some(&self.lighting)).filter(|_| !self.double_sided)
+    }
+
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.variant()?.placed_program(device, inputs)
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        self.apply_fields(parameters, |parameters| self.apply_material(parameters))?;
+        self.lighting.apply(parameters, std::convert::identity)?;
+        parameters.set(Name::NormalSigns, &[self.normal_signs()])?;
+        for (slot, (name, map)) in self.maps().into_iter().enumerate() {
+            parameters.sample(name, map.texture.as_ref().map(|t| &*t.0), slot)?;
+        }
+        Ok(())
     }
 }
 
@@ -229,8 +245,8 @@ pub struct SkinnedPbrEffect {
 impl Effect for SkinnedPbrEffect {}
 
 impl Apply for SkinnedPbrEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        self.pbr.variant()?.with(Define::SKINNED, true).program(device)
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.pbr.variant()?.with(Define::SKINNED, true).placed_program(device, inputs)
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {

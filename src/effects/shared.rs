@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 use super::custom::Element;
 use super::stock::Name;
 use crate::error::{Result, ensure};
-use crate::graphics::Parameters;
+use crate::graphics::{Field, Group, Notes, Parameters};
 
 /// The most bones that one draw can have.
 pub const MAX_BONES: usize = 72;
@@ -37,6 +37,10 @@ pub(super) fn put_transforms(
     projection: Mat4,
 ) -> Result<()> {
     sink.put(Name::World, &[world])?;
+    put_camera(sink, view, projection)
+}
+
+fn put_camera(sink: &mut impl Sink, view: Mat4, projection: Mat4) -> Result<()> {
     sink.put(Name::ViewProjection, &[projection * view])?;
     sink.put(Name::ViewDepth, &[-view.row(2)])?;
     if sink.wants(Name::EyePosition) {
@@ -45,6 +49,37 @@ pub(super) fn put_transforms(
         sink.put(Name::EyePosition, &[eye])?;
     }
     Ok(())
+}
+
+/// The fields of a stock effect that most draws of a frame share.
+pub(super) struct Camera<'a> {
+    pub view: &'a Mat4,
+    pub projection: &'a Mat4,
+    pub fog: &'a Option<Fog>,
+}
+
+impl Camera<'_> {
+    #[inline(always)]
+    pub fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        parameters.set_group(Group::Camera, self, |parameters| {
+            put_camera(parameters, *self.view, *self.projection)?;
+            put_fog(parameters, *self.fog)
+        })
+    }
+}
+
+impl Field for Camera<'_> {
+    #[inline(always)]
+    fn note(&self, notes: &mut Notes<'_>) {
+        self.view.note(notes);
+        self.projection.note(notes);
+        self.fog.is_some().note(notes);
+        if let Some(Fog { color, start, end }) = self.fog {
+            color.note(notes);
+            start.note(notes);
+            end.note(notes);
+        }
+    }
 }
 
 /// A light that is infinitely far away.
@@ -112,7 +147,17 @@ impl Lighting {
         self
     }
 
-    #[inline]
+    /// Gives a stock effect's program these lights, in the order that `arrange` gives them, unless
+    /// it has them.
+    #[inline(always)]
+    pub(super) fn apply(
+        &self,
+        parameters: &mut Parameters<'_>,
+        arrange: impl FnOnce(Self) -> Self,
+    ) -> Result<()> {
+        parameters.set_group(Group::Lights, self, |parameters| arrange(*self).put(parameters))
+    }
+
     pub(super) fn put(&self, sink: &mut impl Sink) -> Result<()> {
         let lights =
             self.lights.map(|light| if light.enabled { light } else { DirectionalLight::OFF });
@@ -123,6 +168,19 @@ impl Lighting {
         sink.put(Name::ToLight, &lights.map(to_light))?;
         sink.put(Name::LightDiffuseColor, &lights.map(|light| light.diffuse_color))?;
         sink.put(Name::LightSpecularColor, &lights.map(|light| light.specular_color))
+    }
+}
+
+impl Field for Lighting {
+    #[inline(always)]
+    fn note(&self, notes: &mut Notes<'_>) {
+        self.ambient_color.note(notes);
+        for DirectionalLight { enabled, direction, diffuse_color, specular_color } in &self.lights {
+            enabled.note(notes);
+            direction.note(notes);
+            diffuse_color.note(notes);
+            specular_color.note(notes);
+        }
     }
 }
 

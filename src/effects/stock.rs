@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::glsl::{Glsl, Version, explain};
 use crate::error::Result;
-use crate::graphics::{GraphicsDevice, Program};
+use crate::graphics::{GraphicsDevice, Inputs, Placement, Program};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shader {
@@ -16,14 +16,24 @@ pub(crate) enum Shader {
     Sprite,
 }
 
+/// A source that starts with `placement.glsl`.
+macro_rules! placed {
+    ($file:literal) => {
+        concat!(
+            include_str!("../../shaders/placement.glsl"),
+            include_str!(concat!("../../shaders/", $file))
+        )
+    };
+}
+
 impl Shader {
     fn source(self) -> &'static str {
         match self {
-            Self::Basic => include_str!("../../shaders/basic.glsl"),
-            Self::AlphaTest => include_str!("../../shaders/alpha_test.glsl"),
-            Self::DualTexture => include_str!("../../shaders/dual_texture.glsl"),
-            Self::EnvironmentMap => include_str!("../../shaders/environment_map.glsl"),
-            Self::Pbr => include_str!("../../shaders/pbr.glsl"),
+            Self::Basic => placed!("basic.glsl"),
+            Self::AlphaTest => placed!("alpha_test.glsl"),
+            Self::DualTexture => placed!("dual_texture.glsl"),
+            Self::EnvironmentMap => placed!("environment_map.glsl"),
+            Self::Pbr => placed!("pbr.glsl"),
             Self::Sprite => include_str!("../../shaders/sprite.glsl"),
         }
     }
@@ -41,17 +51,21 @@ macro_rules! defines {
 }
 
 defines! {
-    TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED
+    TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED PLACED
     CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2
     NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT
-    SLOTS2 SLOTS4 SLOTS8 INDEXED CLAMP TOP_LEFT
+    SLOTS2 SLOTS4 SLOTS8 SLOTS16 INDEXED CLAMP TOP_LEFT
 }
 
 macro_rules! names {
-    ($($name:ident)+; $($slot:ident = $index:literal)+) => {
+    ($($name:ident)+; $($index:literal)+) => {
         /// A uniform or a texture of the stock shaders, which spell it with `cna_` in front.
         #[derive(Clone, Copy, Debug)]
-        pub(crate) enum Name { $($name,)+ $($slot),+ }
+        pub(crate) enum Name {
+            $($name,)+
+            /// The first of the sprites' textures. The others follow it.
+            Slots,
+        }
 
         pub(super) const NAMES: &[&str] =
             &[$(concat!("cna_", stringify!($name)),)+ $(concat!("cna_Slots[", $index, "]")),+];
@@ -61,14 +75,14 @@ macro_rules! names {
 names! {
     World ViewProjection EyePosition ViewDepth FogPerDepth FogAtEye FogColor
     AmbientLightColor ToLight LightDiffuseColor LightSpecularColor Bones Influences
-    DiffuseColor EmissiveColor SpecularColor SpecularPower Alpha Texture Texture2
+    EmissiveColor SpecularColor SpecularPower Texture Texture2
     ReferenceAlpha AlphaKeeps
     EnvironmentMap EnvironmentMapAmount EnvironmentMapSpecular FresnelFactor
     NormalMap MetallicRoughnessMap OcclusionMap EmissiveMap SpecularMap SpecularColorMap
     MapU MapV MapOffset Metallic Roughness NormalScale OcclusionStrength SpecularFactor AlphaCutoff
     NormalSigns DecodeBaseColor DecodeEmissive DecodeSpecularColor EncodeOutput Opaque
-    SpriteMatrix PixelGrid;
-    Slot0 = 0 Slot1 = 1 Slot2 = 2 Slot3 = 3 Slot4 = 4 Slot5 = 5 Slot6 = 6 Slot7 = 7
+    SpriteMatrix PixelGrid HalfTexels;
+    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15
 }
 
 impl From<Name> for usize {
@@ -91,16 +105,27 @@ impl Variant {
     }
 
     /// Compiles it on first use.
-    #[inline]
+    #[inline(always)]
     pub fn program(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
         device.stock_program((self.0 as u8, self.1), |device| self.link(device))
+    }
+
+    /// The program of a 3D effect, for vertices that feed `inputs`.
+    #[inline(always)]
+    pub fn placed_program(
+        self,
+        device: &mut GraphicsDevice,
+        inputs: Inputs,
+    ) -> Result<Rc<Program>> {
+        self.with(Define::PLACED, !inputs.overlaps(Placement::INPUTS)).program(device)
     }
 
     #[cold]
     fn link(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
         let vertex = self.stage("vertex", None, &["VERTEX", "VARYING out"])?;
         let fragment = self.stage("fragment", None, &["FRAGMENT", "VARYING in"])?;
-        let program = device.link(&vertex.text, &fragment.text, NAMES);
+        let is_placed = self.1 >> Define::PLACED as u32 & 1 != 0;
+        let program = device.link(&vertex.text, &fragment.text, NAMES, is_placed);
         program
             .map_err(|failure| explain(failure, &vertex, &fragment).about(format_args!("{self:?}")))
     }

@@ -99,13 +99,13 @@ impl GraphicsDevice {
 
     /// What is not measured here is part of OpenGL 4.5, which a device needs to open.
     fn hardware_has(&self, capability: Capability) -> bool {
-        let info = self.driver.info();
+        let info = self.backlog.driver().info();
         match capability {
             Capability::AnisotropicFiltering => info.max_anisotropy > 1,
             Capability::CompressedFormats => info.has_compressed_formats,
             Capability::MultipleRenderTargets => info.max_color_attachments >= 4,
             Capability::MultiSampleAntiAliasing => {
-                !self.driver.sample_counts(Format::RGBA8UNorm).is_empty()
+                !self.backlog.driver().sample_counts(Format::RGBA8UNorm).is_empty()
             }
             _ => true,
         }

@@ -5,7 +5,10 @@ use std::rc::Rc;
 use bytemuck::Pod;
 
 use super::program::Alias;
-use super::{Capability, GraphicsDevice, Program, SamplerState, Storage, Texture2D};
+use super::{
+    Capability, Field, GraphicsDevice, Group, Inputs, Placement, Program, SamplerState, Storage,
+    Texture2D,
+};
 use crate::descriptor::TextureType;
 use crate::error::{Result, bail, ensure};
 
@@ -16,21 +19,62 @@ use crate::error::{Result, bail, ensure};
 pub trait Effect: Apply {}
 
 pub(crate) trait Apply {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>>;
+    /// The program for vertices that feed `inputs`.
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>>;
 
     /// Sets every texture and block of the program, and its uniforms.
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()>;
+
+    /// The placement, if it is known that all else is as when `program` was last applied.
+    fn placement_alone(&self, _program: &Program) -> Option<Placement> {
+        None
+    }
 }
 
 /// The bound program's parameters. Only those that change reach the driver.
 pub(crate) struct Parameters<'a> {
     pub(super) device: &'a mut GraphicsDevice,
     pub(super) program: &'a Program,
+    pub(super) placement: &'a mut Option<Placement>,
 }
 
 impl Parameters<'_> {
     pub fn device(&self) -> &GraphicsDevice {
         self.device
+    }
+
+    /// Gives the draw's placement, which the device sends as it sees fit.
+    #[inline(always)]
+    pub fn place(&mut self, placement: Placement) -> Result<()> {
+        *self.placement = Some(placement);
+        if placement.is_finite() { Ok(()) } else { Err(placement.not_finite()) }
+    }
+
+    /// Calls `set`, unless it has last succeeded for this group with the same fields.
+    #[inline(always)]
+    pub fn set_group(
+        &mut self,
+        group: Group,
+        fields: &impl Field,
+        set: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if self.program.holds(group, fields) {
+            return Ok(());
+        }
+        self.change_group(group, fields, set)
+    }
+
+    #[inline(never)]
+    fn change_group(
+        &mut self,
+        group: Group,
+        fields: &impl Field,
+        set: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        self.program.fingerprints.borrow_mut()[group as usize].replace(fields);
+        set(self)?;
+        self.program.fingerprints.borrow_mut()[group as usize].is_applied = true;
+        Ok(())
     }
 
     /// Whether the program reads the name that has this position.
@@ -70,8 +114,7 @@ impl Parameters<'_> {
         // A compiler may drop the unread end of an array.
         let uniform = &self.program.reflection.uniforms[index];
         let active = &words[..uniform.array_size * uniform.uniform_type.size_bytes() / 4];
-        self.device.driver.set_uniform(index, active)?;
-        self.device.frame.bytes_uploaded += size_of_val(active) as u64;
+        self.device.backlog.set_uniform(index, active)?;
         words.clone_into(&mut self.program.sent.borrow_mut()[index]);
         Ok(())
     }
@@ -80,16 +123,15 @@ impl Parameters<'_> {
     pub fn set_block(&mut self, index: usize, words: &[u32]) -> Result<()> {
         let (buffer, held) = &self.program.blocks[index];
         if *held.borrow() != words {
-            self.device.driver.write_buffer(buffer.id(), 0, bytemuck::cast_slice(words))?;
-            self.device.frame.bytes_uploaded += size_of_val(words) as u64;
+            self.device.backlog.write_block(buffer.id(), words)?;
             held.borrow_mut().copy_from_slice(words);
         }
-        self.device.driver.set_constant_buffer(index, buffer.id())
+        self.device.bind_block(index, buffer.id())
     }
 
     /// Sets a texture by its name's position, if the program reads it, with the sampler that the
     /// device has in `slot`. `None` is white.
-    #[inline]
+    #[inline(always)]
     pub fn sample(
         &mut self,
         name: impl Into<usize>,
@@ -97,6 +139,10 @@ impl Parameters<'_> {
         slot: usize,
     ) -> Result<()> {
         let Alias::Texture(index) = self.program.aliases[name.into()] else { return Ok(()) };
+        self.sample_at(index, texture, slot)
+    }
+
+    fn sample_at(&mut self, index: usize, texture: Option<&Storage>, slot: usize) -> Result<()> {
         let sampler = self.device.samplers[slot];
         match texture {
             Some(texture) => self.set_texture(index, texture, &sampler),

@@ -30,13 +30,16 @@ macro_rules! settings {
     };
 }
 
+mod backlog;
 mod capability;
 mod color;
 mod device;
 mod effect;
+mod fingerprint;
 mod geometry;
 mod handle;
 mod options;
+mod placement;
 mod presentation;
 mod program;
 mod query;
@@ -51,9 +54,11 @@ pub use color::Color;
 pub use device::{Clear, GraphicsDevice};
 pub use effect::Effect;
 pub(crate) use effect::{Apply, Parameters};
+pub(crate) use fingerprint::{Field, Group, Notes};
 pub use geometry::*;
 pub(crate) use handle::Handle;
 pub use options::{DeviceOptions, DriverKind, PixelCenter, Renderer};
+pub(crate) use placement::Placement;
 pub use presentation::PresentationMode;
 pub(crate) use program::{Program, StockProgram};
 pub use query::OcclusionQuery;

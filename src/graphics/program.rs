@@ -3,14 +3,19 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use super::fingerprint::Fingerprint;
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
-use super::{GraphicsDevice, Handle};
+use super::{Field, GraphicsDevice, Group, Handle, Placement};
 use crate::descriptor::{BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureType, UniformType};
 use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
 use crate::error::{Result, ensure};
 
 /// The least that OpenGL allows in one uniform block.
 const MAX_BLOCK_BYTES: usize = 16384;
+
+/// A source with none of these cannot see where its vertices lie in a buffer or a draw. Pasting
+/// tokens could spell any name. One that is found in vain costs only speed.
+const COUNTING: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
 
 /// Names one variant of a stock shader: its source's number, and a bit for each define.
 pub(crate) type StockProgram = (u8, u32);
@@ -33,6 +38,23 @@ pub(crate) struct Program {
     pub(super) sent: RefCell<Vec<Vec<u32>>>,
     /// For each block, its buffer and what that holds.
     pub(super) blocks: Vec<(Handle, RefCell<Vec<u32>>)>,
+    /// For each [`Group`], what its uniforms were worked out from.
+    pub(super) fingerprints: RefCell<[Fingerprint; Group::COUNT]>,
+    /// The indices of [`Placement::UNIFORMS`].
+    pub(super) placement_uniforms: [Option<usize>; 3],
+    /// Whether it has [`Placement::INPUTS`], which a draw need not feed.
+    pub(super) takes_placements: bool,
+    /// Whether it may read the number of a vertex or a primitive in its draw. Its
+    /// vertices are then neither moved nor merged.
+    pub(super) counts: bool,
+}
+
+impl Program {
+    /// Whether a group's uniforms were last set from these fields.
+    #[inline(always)]
+    pub fn holds(&self, group: Group, fields: &impl Field) -> bool {
+        self.fingerprints.borrow_mut()[group as usize].matches(fields)
+    }
 }
 
 impl GraphicsDevice {
@@ -43,12 +65,20 @@ impl GraphicsDevice {
         vertex: &str,
         fragment: &str,
         names: &[&str],
+        takes_placements: bool,
     ) -> Result<Rc<Program>, ProgramError> {
         self.release_dropped().map_err(ProgramError::Other)?;
         let source = ProgramSource { vertex, fragment, attribute_names: &ATTRIBUTE_NAMES };
-        let (id, reflection) = self.driver.create_program(source)?;
+        let (id, reflection) = self.backlog.unordered().create_program(source)?;
         let handle = self.queue.own(id);
-        self.adopt(handle, reflection, names).map(Rc::new).map_err(ProgramError::Other)
+        let mut program = self.adopt(handle, reflection, names).map_err(ProgramError::Other)?;
+        program.counts =
+            COUNTING.iter().any(|word| vertex.contains(word) || fragment.contains(word));
+        if takes_placements {
+            program.takes_placements = true;
+            program.inputs = program.inputs.without(Placement::INPUTS);
+        }
+        Ok(Rc::new(program))
     }
 
     fn adopt(
@@ -58,16 +88,22 @@ impl GraphicsDevice {
         names: &[&str],
     ) -> Result<Program> {
         let inputs = check_interface(&reflection)?;
+        let uniform =
+            |name: &str| reflection.uniforms.iter().position(|uniform| uniform.name == name);
         let alias = |name: &&str| {
-            let uniform = reflection.uniforms.iter().position(|uniform| uniform.name == *name);
             let texture = reflection.textures.iter().position(|texture| texture.name == *name);
-            uniform.map(Alias::Uniform).or(texture.map(Alias::Texture)).unwrap_or(Alias::Absent)
+            uniform(name)
+                .map(Alias::Uniform)
+                .or(texture.map(Alias::Texture))
+                .unwrap_or(Alias::Absent)
         };
         let mut blocks: Vec<(Handle, RefCell<Vec<u32>>)> = Vec::new();
         for block in &reflection.blocks {
             let zeros = vec![0u32; block.size_bytes.div_ceil(4)];
-            let id =
-                self.driver.create_buffer(BufferUsage::Constant, bytemuck::cast_slice(&zeros))?;
+            let id = self
+                .backlog
+                .unordered()
+                .create_buffer(BufferUsage::Constant, bytemuck::cast_slice(&zeros))?;
             blocks.push((self.queue.own(id), RefCell::new(zeros)));
         }
         let sent = RefCell::new(vec![Vec::new(); reflection.uniforms.len()]);
@@ -77,12 +113,16 @@ impl GraphicsDevice {
             aliases: names.iter().map(alias).collect(),
             sent,
             blocks,
+            fingerprints: RefCell::new([Fingerprint::NONE; Group::COUNT]),
+            placement_uniforms: Placement::UNIFORMS.map(uniform),
+            takes_placements: false,
+            counts: false,
             reflection,
         })
     }
 
     /// The stock program of this name, which `link` makes the first time.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn stock_program(
         &mut self,
         name: StockProgram,

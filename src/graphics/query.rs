@@ -38,7 +38,7 @@ impl OcclusionQuery {
     pub fn begin(&self, device: &mut GraphicsDevice) -> Result<()> {
         let id = self.id(device)?;
         device.check_no_query("begin another")?;
-        device.driver.begin_query(id)?;
+        device.backlog.flushed()?.begin_query(id)?;
         self.0.ended.set(false);
         device.running_query = Some(self.clone());
         Ok(())
@@ -54,7 +54,7 @@ impl OcclusionQuery {
         let running = device.running_query.take_if(|query| Rc::ptr_eq(&query.0, &self.0));
         ensure!(running.is_some(), InvalidOperation, "this occlusion query has not been begun");
         self.0.ended.set(true);
-        device.driver.end_query(id)
+        device.backlog.flushed()?.end_query(id)
     }
 
     /// The count if the GPU has it ready. It never waits.
@@ -78,7 +78,7 @@ impl OcclusionQuery {
     fn result(&self, device: &mut GraphicsDevice, wait: bool) -> Result<Option<u64>> {
         let id = self.id(device)?;
         ensure!(self.0.ended.get(), InvalidOperation, "end the occlusion query before reading it");
-        device.driver.query_result(id, wait)
+        device.backlog.unordered().query_result(id, wait)
     }
 
     fn id(&self, device: &GraphicsDevice) -> Result<Id> {
@@ -90,7 +90,7 @@ impl GraphicsDevice {
     /// A running query that its owner has dropped could never be ended, so it is ended here.
     pub(super) fn check_no_query(&mut self, action: &str) -> Result<()> {
         if let Some(query) = self.running_query.take_if(|query| Rc::strong_count(&query.0) == 1) {
-            self.driver.end_query(query.0.handle.id())?;
+            self.backlog.flushed()?.end_query(query.0.handle.id())?;
         }
         ensure!(
             self.running_query.is_none(),

@@ -12,6 +12,9 @@ use crate::error::Result;
 pub struct FrameStatistics {
     /// Draw calls that reached the driver.
     pub draws: u64,
+    /// Draws before any were merged: one for each call of `draw_primitives` that drew, and one for
+    /// each run of sprites.
+    pub requested_draws: u64,
     /// Sprite batches that were ended.
     pub batches: u64,
     /// Sprites, glyphs and shapes in those batches.
@@ -20,11 +23,20 @@ pub struct FrameStatistics {
     pub state_changes: u64,
     /// Bytes of vertices, indices, texels and uniforms sent.
     pub bytes_uploaded: u64,
+    /// Writes of buffers and textures that reached the driver.
+    pub uploads: u64,
     /// The driver's objects at the end of the frame, the device's own caches included.
     pub live_resources: u64,
     /// The GPU's time for the latest frame that it has finished, which is a few frames old.
     /// `None` without [`set_gpu_timing`](GraphicsDevice::set_gpu_timing), and until one is in.
     pub gpu_time: Option<Duration>,
+}
+
+impl FrameStatistics {
+    pub(super) fn count_upload(&mut self, bytes: usize) {
+        self.uploads += 1;
+        self.bytes_uploaded += bytes as u64;
+    }
 }
 
 /// Timer queries used in turn, so that reading one never stalls.
@@ -46,6 +58,11 @@ impl GraphicsDevice {
         self.presented
     }
 
+    /// The counts of the frame so far.
+    pub(crate) fn frame(&mut self) -> &mut FrameStatistics {
+        &mut self.backlog.frame
+    }
+
     /// Switches [`FrameStatistics::gpu_time`] on or off. It is off by default, as timing costs a
     /// little.
     ///
@@ -57,7 +74,9 @@ impl GraphicsDevice {
             self.stop_gpu_timer()?;
             self.timer = None;
         } else if self.timer.is_none() {
-            let create = |_| Ok(self.queue.own(self.driver.create_query(QueryType::TimeElapsed)?));
+            let create = |_| {
+                Ok(self.queue.own(self.backlog.unordered().create_query(QueryType::TimeElapsed)?))
+            };
             let queries = (0..TIMER_QUERIES).map(create).collect::<Result<_>>()?;
             self.timer =
                 Some(GpuTimer { queries, begun: 0, read: 0, running: false, latest: None });
@@ -68,24 +87,25 @@ impl GraphicsDevice {
     pub(super) fn stop_gpu_timer(&mut self) -> Result<()> {
         let Some(timer) = self.timer.as_mut().filter(|timer| timer.running) else { return Ok(()) };
         timer.running = false;
-        self.driver.end_query(timer.queries[(timer.begun - 1) % TIMER_QUERIES].id())
+        self.backlog.flushed()?.end_query(timer.queries[(timer.begun - 1) % TIMER_QUERIES].id())
     }
 
     /// Publishes this frame's counts and starts the next frame's.
     pub(super) fn turn_statistics(&mut self) -> Result<()> {
-        self.presented = std::mem::take(&mut self.frame);
-        self.presented.live_resources = self.driver.live_objects() as u64;
+        self.presented = self.backlog.turn_frame();
+        self.presented.live_resources = self.backlog.driver().live_objects() as u64;
         let Some(timer) = &mut self.timer else { return Ok(()) };
         let query = |frame: usize| timer.queries[frame % TIMER_QUERIES].id();
         while timer.read < timer.begun
-            && let Some(nanoseconds) = self.driver.query_result(query(timer.read), false)?
+            && let Some(nanoseconds) =
+                self.backlog.unordered().query_result(query(timer.read), false)?
         {
             timer.latest = Some(Duration::from_nanos(nanoseconds));
             timer.read += 1;
         }
         self.presented.gpu_time = timer.latest;
         if timer.begun - timer.read < TIMER_QUERIES {
-            self.driver.begin_query(query(timer.begun))?;
+            self.backlog.flushed()?.begin_query(query(timer.begun))?;
             (timer.begun, timer.running) = (timer.begun + 1, true);
         }
         Ok(())

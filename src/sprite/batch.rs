@@ -3,8 +3,11 @@
 use std::cell::Cell;
 use std::fmt;
 
+use glam::Vec2;
+
+use super::quad::Quad;
 use super::queue::Queue;
-use super::submit::Submitter;
+use super::submit::{CHUNK, Submitter};
 use super::{Sprite, SpriteOptions, SpriteSortMode};
 use crate::error::{Error, Result, ensure, error};
 use crate::graphics::{GraphicsDevice, Texture2D};
@@ -46,6 +49,10 @@ pub struct SpriteBatch<'a> {
     options: SpriteOptions,
     /// `None` only while the batch is being dropped.
     memory: Option<Box<Memory>>,
+    /// At this many sprites, those so far are drawn.
+    most_queued: usize,
+    /// The first error of drawing early, which belongs to `end`.
+    failure: Option<Error>,
 }
 
 impl<'a> SpriteBatch<'a> {
@@ -70,7 +77,14 @@ impl<'a> SpriteBatch<'a> {
         device.set_rasterizer_state(rasterizer)?;
         device.set_sampler_state(0, sampler)?;
         let memory = SPARE_MEMORY.try_with(Cell::take).ok().flatten();
-        Ok(Self { device, options, memory: Some(memory.unwrap_or_default()) })
+        let most_queued = match options.sort_mode {
+            SpriteSortMode::Immediate => 1,
+            // An effect's values count as they stand at the end.
+            SpriteSortMode::Deferred if options.effect.is_none() => CHUNK,
+            _ => usize::MAX,
+        };
+        let memory = Some(memory.unwrap_or_default());
+        Ok(Self { device, options, memory, most_queued, failure: None })
     }
 
     /// Adds a sprite. The batch keeps the texture alive.
@@ -80,14 +94,26 @@ impl<'a> SpriteBatch<'a> {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture is a bound target.
     /// - In [`SpriteSortMode::Immediate`], those of [`end`](Self::end).
-    #[inline]
+    #[inline(always)]
     pub fn draw(&mut self, texture: &Texture2D, sprite: impl Into<Sprite>) -> Result<()> {
         let sprite: Sprite = sprite.into();
-        let quad = sprite.quad(texture.size().as_vec2()).ok_or_else(|| not_finite(sprite))?;
+        let Some(quad) = Quad::new(&sprite, texture.size().as_vec2()) else {
+            let Sprite { position, size, scale, rotation, origin, depth, .. } = sprite;
+            return Err(not_finite([position, scale, origin], size, rotation, depth));
+        };
         let queue = &mut self.memory.as_mut().expect("the batch lives").queue;
-        queue.push(self.device, texture, quad)?;
+        queue.push(self.device, texture, quad, self.options.sort_mode)?;
         queue.has_sources |= sprite.source.is_some();
-        if self.options.sort_mode == SpriteSortMode::Immediate { self.flush() } else { Ok(()) }
+        if queue.quads.len() >= self.most_queued { self.flush_early() } else { Ok(()) }
+    }
+
+    fn flush_early(&mut self) -> Result<()> {
+        let outcome = self.flush();
+        if self.options.sort_mode == SpriteSortMode::Immediate {
+            return outcome;
+        }
+        self.failure = self.failure.take().or(outcome.err());
+        Ok(())
     }
 
     /// Sorts the sprites and draws them.
@@ -98,7 +124,12 @@ impl<'a> SpriteBatch<'a> {
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect has a texture that
     /// has not been set.
     pub fn end(mut self) -> Result<()> {
-        self.flush()
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let outcome = self.flush();
+        self.failure.take().map_or(outcome, Err)
     }
 
     /// The device, to ask for its sizes and states.
@@ -117,8 +148,7 @@ impl<'a> SpriteBatch<'a> {
         if queue.quads.is_empty() {
             return Ok(());
         }
-        self.device.frame.sprites += queue.quads.len() as u64;
-        queue.sort(self.options.sort_mode);
+        self.device.frame().sprites += queue.quads.len() as u64;
         let outcome = submitter.submit(self.device, queue, &self.options);
         queue.clear();
         outcome
@@ -126,8 +156,12 @@ impl<'a> SpriteBatch<'a> {
 }
 
 #[cold]
-fn not_finite(sprite: Sprite) -> Error {
-    let Sprite { position, size, scale, rotation, origin, depth, .. } = sprite;
+fn not_finite(
+    [position, scale, origin]: [Vec2; 3],
+    size: Option<Vec2>,
+    rotation: f32,
+    depth: f32,
+) -> Error {
     error!(
         InvalidArgument,
         "a sprite must be finite, but has position {position}, size {size:?}, scale {scale}, \
@@ -138,7 +172,7 @@ fn not_finite(sprite: Sprite) -> Error {
 impl Drop for SpriteBatch<'_> {
     fn drop(&mut self) {
         if !std::thread::panicking()
-            && let Err(error) = self.flush()
+            && let Err(error) = self.finish()
         {
             self.device
                 .unreported_error
@@ -146,10 +180,11 @@ impl Drop for SpriteBatch<'_> {
         }
         if let Some(mut memory) = self.memory.take() {
             memory.queue.clear();
+            memory.queue.has_sources = false;
             // While the thread ends there is no next batch.
             let _ = SPARE_MEMORY.try_with(|spare| spare.set(Some(memory)));
         }
-        self.device.frame.batches += 1;
+        self.device.frame().batches += 1;
     }
 }
 

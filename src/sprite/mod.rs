@@ -2,13 +2,16 @@
 
 mod batch;
 mod camera;
+mod description;
 mod options;
 mod quad;
 mod queue;
+mod shading;
 mod shapes;
+mod sort;
 mod submit;
 
 pub use batch::SpriteBatch;
 pub use camera::Camera2D;
+pub use description::{Sprite, SpriteEffects};
 pub use options::{SpriteOptions, SpriteSortMode};
-pub use quad::{Sprite, SpriteEffects};

@@ -1,130 +1,52 @@
-//! One sprite, and the four vertices that it becomes.
+//! The 48 bytes that a sprite becomes.
 
-use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
+use std::mem::offset_of;
 
-use crate::graphics::{Color, Rectangle, VertexPositionColorTexture};
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec4, Vec4Swizzles, vec2};
 
-/// Top left, top right, bottom left, bottom right.
-pub(super) type Quad = [VertexPositionColorTexture; 4];
+use super::{Sprite, SpriteEffects};
+use crate::graphics::{
+    Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
+    VertexElementUsage as Usage, VertexPositionColorTexture,
+};
 
-/// Mirrors a sprite's picture. Its place and origin stay.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum SpriteEffects {
-    /// As it is.
-    #[default]
-    None,
-    /// Left for right.
-    FlipHorizontally,
-    /// Top for bottom.
-    FlipVertically,
-    /// Both.
-    FlipBoth,
+/// A rectangle, given by its diagonal and the slope of its top edge. So all four corners of one
+/// that is not turned are exact, and tiles that touch leave no gap.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Quad {
+    /// The picture's top left corner, then its bottom right one.
+    diagonal: Vec4,
+    /// The texture coordinates of the same two.
+    uv: Vec4,
+    slope: f32,
+    pub depth: f32,
+    /// In a queue, its texture's place in the list. In a draw, its texture's slot.
+    pub slot: f32,
+    color: Color,
 }
 
-/// Where and how a texture is drawn: the arguments of all of XNA's `SpriteBatch.Draw`.
-///
-/// A position or a [`Rectangle`] converts into one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[must_use]
-pub struct Sprite {
-    pub(crate) position: Vec2,
-    /// `None` is the source's.
-    pub(crate) size: Option<Vec2>,
-    pub(crate) scale: Vec2,
-    pub(crate) source: Option<Rectangle>,
-    pub(crate) color: Color,
-    pub(crate) rotation: f32,
-    pub(crate) origin: Vec2,
-    pub(crate) effects: SpriteEffects,
-    pub(crate) depth: f32,
+impl Vertex for Quad {
+    const DECLARATION: VertexDeclaration = VertexDeclaration::new(&[
+        VertexElement::new(offset_of!(Self, uv), Format::Vector4, Usage::TextureCoordinate(0)),
+        VertexElement::new(
+            offset_of!(Self, diagonal),
+            Format::Vector4,
+            Usage::TextureCoordinate(1),
+        ),
+        VertexElement::new(offset_of!(Self, slope), Format::Vector3, Usage::TextureCoordinate(2)),
+        VertexElement::new(offset_of!(Self, color), Format::Color, Usage::Color(0)),
+    ])
+    .with_instance_frequency(1);
 }
 
-impl Sprite {
-    /// The whole texture at its own size, with its origin on `position`. Fractions are honoured.
-    #[inline]
-    pub const fn at(position: Vec2) -> Self {
-        Self {
-            position,
-            size: None,
-            scale: Vec2::ONE,
-            source: None,
-            color: Color::WHITE,
-            rotation: 0.0,
-            origin: Vec2::ZERO,
-            effects: SpriteEffects::None,
-            depth: 0.0,
-        }
-    }
-
-    /// The whole texture stretched to a rectangle's size, with its origin on the corner.
-    #[inline]
-    pub fn in_rectangle(destination: Rectangle) -> Self {
-        Self::at(destination.position().as_vec2()).with_size(destination.size().as_vec2())
-    }
-
-    /// Stretches the source to this many pixels, before any scale.
-    #[inline]
-    pub const fn with_size(mut self, size: Vec2) -> Self {
-        self.size = Some(size);
-        self
-    }
-
-    /// Scales about the origin. One negative axis turns the sprite over, and the default
-    /// rasterizer state then culls it; see [`with_effects`](Self::with_effects).
-    #[inline]
-    pub const fn with_scale(mut self, scale: Vec2) -> Self {
-        self.scale = scale;
-        self
-    }
-
-    /// Draws only these texels. The sampler decides what lies outside the texture.
-    #[inline]
-    pub const fn with_source(mut self, source: Rectangle) -> Self {
-        self.source = Some(source);
-        self
-    }
-
-    /// Multiplies the texels; white by default.
-    #[inline]
-    pub const fn with_color(mut self, color: Color) -> Self {
-        self.color = color;
-        self
-    }
-
-    /// Turns clockwise about the origin, in radians.
-    #[inline]
-    pub const fn with_rotation(mut self, radians: f32) -> Self {
-        self.rotation = radians;
-        self
-    }
-
-    /// The point that lands on the position, in texels from the source's top left.
-    #[inline]
-    pub const fn with_origin(mut self, origin: Vec2) -> Self {
-        self.origin = origin;
-        self
-    }
-
-    /// Mirrors the picture.
-    #[inline]
-    pub const fn with_effects(mut self, effects: SpriteEffects) -> Self {
-        self.effects = effects;
-        self
-    }
-
-    /// From 0, the front and the default, to 1. It orders sorted batches and feeds the depth
-    /// test. As in XNA, a sprite outside that range after the batch's transform is clipped.
-    #[inline]
-    pub const fn with_depth(mut self, depth: f32) -> Self {
-        self.depth = depth;
-        self
-    }
-
+impl Quad {
     /// `None` if a corner or the depth is not finite.
-    #[inline]
-    pub(super) fn quad(&self, texture_size: Vec2) -> Option<Quad> {
+    #[inline(always)]
+    pub fn new(sprite: &Sprite, texture_size: Vec2) -> Option<Self> {
         // Left, top, right and bottom share one register from here on.
-        let (texels, uv) = match self.source {
+        let (texels, uv) = match sprite.source {
             None => (texture_size, Vec4::new(0.0, 0.0, 1.0, 1.0)),
             Some(source) => {
                 let (corner, size) = (source.position().as_vec2(), source.size().as_vec2());
@@ -134,46 +56,45 @@ impl Sprite {
                 )
             }
         };
-        let uv = match self.effects {
+        let uv = match sprite.effects {
             SpriteEffects::None => uv,
             SpriteEffects::FlipHorizontally => uv.zyxw(),
             SpriteEffects::FlipVertically => uv.xwzy(),
             SpriteEffects::FlipBoth => uv.zwxy(),
         };
-        let size = self.size.unwrap_or(texels) * self.scale;
-        let start = -self.origin
-            * match self.size {
-                None => self.scale,
+        let size = sprite.size.unwrap_or(texels) * sprite.scale;
+        let start = -sprite.origin
+            * match sprite.size {
+                None => sprite.scale,
                 Some(_) => Vec2::select(texels.cmpeq(Vec2::ZERO), Vec2::ZERO, size / texels),
             };
-        let edges = Vec4::from((start, start + size));
-
-        // Now one lane is one corner.
-        let (mut x, mut y) = (edges.xzxz(), edges.yyww());
-        if self.rotation != 0.0 {
-            let (sin, cos) = self.rotation.sin_cos();
-            (x, y) = (x * cos - y * sin, x * sin + y * cos);
+        let (mut diagonal, mut slope) = (Vec4::from((start, start + size)), 0.0);
+        if sprite.rotation != 0.0 {
+            // The cosine of an `f32` is never zero.
+            let (sin, cos) = sprite.rotation.sin_cos();
+            // Rounding must not give an area to a sprite that has none.
+            diagonal = if size.x * size.y == 0.0 { diagonal.xyxy() } else { diagonal };
+            diagonal = diagonal * cos + diagonal.yxwz() * Vec4::new(-sin, sin, -sin, sin);
+            slope = sin / cos;
         }
-        let (x, y) = (x + self.position.x, y + self.position.y);
-        let (u, v) = (uv.xzxz(), uv.yyww());
-        let corner = |i: usize| {
-            let position = Vec3::new(x[i], y[i], self.depth);
-            VertexPositionColorTexture::new(position, self.color, Vec2::new(u[i], v[i]))
-        };
-        (x + y + self.depth).is_finite().then(|| [corner(0), corner(1), corner(2), corner(3)])
+        diagonal += Vec4::from((sprite.position, sprite.position));
+        let quad =
+            Self { diagonal, uv, slope, depth: sprite.depth, slot: 0.0, color: sprite.color };
+        (diagonal + sprite.depth).is_finite().then_some(quad)
     }
-}
 
-impl From<Vec2> for Sprite {
-    #[inline]
-    fn from(position: Vec2) -> Self {
-        Self::at(position)
-    }
-}
-
-impl From<Rectangle> for Sprite {
-    #[inline]
-    fn from(destination: Rectangle) -> Self {
-        Self::in_rectangle(destination)
+    /// Top left, top right, bottom left and bottom right, as `shaders/sprite.glsl` works them out.
+    pub fn corners(&self) -> [VertexPositionColorTexture; 4] {
+        let Self { diagonal: ends, uv, slope, depth, color, .. } = *self;
+        let diagonal = ends.zw() - ends.xy();
+        let skew = vec2(diagonal.y - slope * diagonal.x, diagonal.x + slope * diagonal.y);
+        let skew = if slope == 0.0 { Vec2::ZERO } else { skew * (slope / (1.0 + slope * slope)) };
+        [
+            (ends.xy(), uv.xy()),
+            (ends.zy() + skew, uv.zy()),
+            (ends.xw() - skew, uv.xw()),
+            (ends.zw(), uv.zw()),
+        ]
+        .map(|(position, uv)| VertexPositionColorTexture::new(position.extend(depth), color, uv))
     }
 }

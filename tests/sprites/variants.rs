@@ -5,8 +5,8 @@ use cna_llgl::*;
 use crate::common::*;
 
 fn check_every_variant(device: &mut GraphicsDevice) -> Result<()> {
-    let color = |texture: usize| Color::rgb(25 * texture as u8, 255, 0);
-    let textures = (0..9)
+    let color = |texture: usize| Color::rgb(15 * texture as u8, 255, 0);
+    let textures = (0..17)
         .map(|i| Texture2D::new(device, 2, 1, &[Color::BLUE, color(i)]))
         .collect::<Result<Vec<_>>>()?;
     for sampler in [SamplerState::LINEAR_CLAMP, SamplerState::POINT_CLAMP] {
@@ -19,10 +19,10 @@ fn check_every_variant(device: &mut GraphicsDevice) -> Result<()> {
             }
             batch.end()?;
             let expected: Vec<Color> =
-                (0..9).map(|x| if x < count { color(x) } else { Color::BLACK }).collect();
+                (0..17).map(|x| if x < count { color(x) } else { Color::BLACK }).collect();
             assert_eq!(device.back_buffer_data()?, expected, "{count} textures, {sampler:?}");
             device.present()?;
-            assert_eq!(device.statistics().draws as usize, count.div_ceil(8));
+            assert_eq!(device.statistics().draws as usize, count.div_ceil(16));
         }
     }
     Ok(())
@@ -30,7 +30,7 @@ fn check_every_variant(device: &mut GraphicsDevice) -> Result<()> {
 
 #[test]
 fn every_variant_draws_each_sprite_from_its_own_texture() -> Result<()> {
-    check_every_variant(&mut device(9, 1))
+    check_every_variant(&mut device(17, 1))
 }
 
 /// llvmpipe gets a shader of its own. Under another name it gets the one that graphics cards do.
@@ -39,7 +39,7 @@ fn so_does_every_variant_for_graphics_cards() -> Result<()> {
     if child::passed_in_child(&[("force_gl_renderer", "a graphics card")]) {
         return Ok(());
     }
-    let mut device = device(9, 1);
+    let mut device = device(17, 1);
     assert!(!device.adapter_name().contains("llvmpipe"));
     check_every_variant(&mut device)
 }

@@ -368,11 +368,15 @@ impl Driver for GlDriver {
     }
 
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()> {
-        if self.bound.textures[index].replace((texture, sampler)) != Some((texture, sampler)) {
-            let (api, unit) = (&self.context.gl.api, index as u32);
-            // SAFETY: the context is current, and the calls take no pointer.
-            unsafe {
+        let (old_texture, old_sampler) =
+            self.bound.textures[index].replace((texture, sampler)).unzip();
+        let (api, unit) = (&self.context.gl.api, index as u32);
+        // SAFETY: the context is current, and the calls take no pointer.
+        unsafe {
+            if old_texture != Some(texture) {
                 api.bind_texture_unit(unit, Some(self.objects[texture].texture().name));
+            }
+            if old_sampler != Some(sampler) {
                 api.bind_sampler(unit, Some(*self.objects[sampler].sampler()));
             }
         }
@@ -382,7 +386,7 @@ impl Driver for GlDriver {
     fn draw(&mut self, draw: &Draw) -> Result<()> {
         let (api, mode) = (&self.context.gl.api, self.topology);
         let (first, count) = (draw.range.start as i32, draw.range.len() as i32);
-        let instances = draw.instances as i32;
+        let (first_instance, instances) = (draw.instances.start, draw.instances.len() as i32);
         // SAFETY: the context is current. `graphics` has checked that every index and vertex that
         // the draw reads lies in its buffer, and an index buffer is bound, so the offset is no
         // pointer.
@@ -392,7 +396,13 @@ impl Driver for GlDriver {
                 self.bound.indices = None;
             }
             let Some((indices, base)) = draw.indices else {
-                api.draw_arrays_instanced(mode, first, count, instances);
+                api.draw_arrays_instanced_base_instance(
+                    mode,
+                    first,
+                    count,
+                    instances,
+                    first_instance,
+                );
                 return Ok(());
             };
             let buffer = self.objects[indices].buffer();
@@ -403,7 +413,15 @@ impl Driver for GlDriver {
                 BufferUsage::Index(Format::R16UInt) => (glow::UNSIGNED_SHORT, first * 2),
                 _ => (glow::UNSIGNED_INT, first * 4),
             };
-            api.draw_elements_instanced_base_vertex(mode, count, kind, offset, instances, base);
+            api.draw_elements_instanced_base_vertex_base_instance(
+                mode,
+                count,
+                kind,
+                offset,
+                instances,
+                base,
+                first_instance,
+            );
         }
         Ok(())
     }

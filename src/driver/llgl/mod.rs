@@ -9,8 +9,8 @@ use self::objects::Object;
 use self::program::ShaderPair;
 use super::slab::Slab;
 use super::{
-    Attachment, Draw, Driver, DriverInfo, Id, NullDriver, ProgramError, ProgramSource,
-    TargetDescriptor,
+    Attachment, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, NullDriver, ProgramError,
+    ProgramSource, TargetDescriptor,
 };
 use crate::error::{Result, error};
 use crate::llgl::{
@@ -42,6 +42,7 @@ pub(crate) fn open(surface: &Surface, debug: bool) -> Result<Box<dyn Driver>> {
         commands,
         objects: Slab::new(),
         first_block: 0,
+        samplers: Default::default(),
         capture: None,
         queue: system.command_queue(),
         swap_chain,
@@ -73,6 +74,8 @@ struct LlglDriver {
     objects: Slab<Object>,
     /// The binding of the bound pipeline's first uniform block.
     first_block: u32,
+    /// The samplers that have been set since the pipeline was.
+    samplers: [Option<Id>; MAX_TEXTURE_SLOTS],
     /// What the back buffer is read through.
     capture: Option<Texture>,
     queue: CommandQueue,
@@ -237,6 +240,7 @@ impl Driver for LlglDriver {
 
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()> {
         let pipeline = self.objects[pipeline].pipeline();
+        self.samplers = Default::default();
         self.commands.set_pipeline_state(pipeline)?;
         self.first_block = program::texture_binding(pipeline.reflection().textures.len());
         Ok(())
@@ -261,6 +265,9 @@ impl Driver for LlglDriver {
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()> {
         let binding = program::texture_binding(index);
         self.commands.set_resource(binding, self.objects[texture].texture())?;
+        if self.samplers[index].replace(sampler) == Some(sampler) {
+            return Ok(());
+        }
         self.commands.set_resource(binding + 1, self.objects[sampler].sampler())
     }
 
@@ -271,10 +278,10 @@ impl Driver for LlglDriver {
             buffer => pass.set_vertex_buffer(buffer.buffer())?,
         }
         let Some((indices, vertex_offset)) = draw.indices else {
-            return pass.draw(draw.range.clone(), 0..draw.instances);
+            return pass.draw(draw.range.clone(), draw.instances.clone());
         };
         pass.set_index_buffer(self.objects[indices].buffer())?;
-        pass.draw_indexed(draw.range.clone(), vertex_offset, 0..draw.instances)
+        pass.draw_indexed(draw.range.clone(), vertex_offset, draw.instances.clone())
     }
 
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {

@@ -44,7 +44,7 @@ impl Linked {
             Some(source) => Glsl::new("vertex", source, None, &[])?,
             None => sprite_vertex(&fragment, &in_fragment, device.pixel_center())?,
         };
-        let program = device.link(&vertex.text, &fragment.text, NAMES);
+        let program = device.link(&vertex.text, &fragment.text, NAMES, false);
         let program = program.map_err(|failure| explain(failure, &vertex, &fragment))?;
         let (reflection, declared) = (&program.reflection, [vertex.declarations(), in_fragment]);
         if device.renderer() != Renderer::Null {

@@ -20,7 +20,7 @@ use super::stock::{NAMES, Name};
 use crate::descriptor::UniformType;
 use crate::error::{Result, bail};
 use crate::graphics::{
-    Apply, Capability, Effect, GraphicsDevice, Parameters, Program, Renderer, SamplerState,
+    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, Program, Renderer, SamplerState,
     Texture, Texture2D,
 };
 
@@ -312,7 +312,7 @@ impl Sink for Shared {
 impl Effect for ShaderEffect {}
 
 impl Apply for ShaderEffect {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         device.require(Capability::CustomEffects3D)?;
         if !self.has_own_vertex_shader() {
             bail!(InvalidOperation, "an effect with no vertex shader can shade only a SpriteBatch");

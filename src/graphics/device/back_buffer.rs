@@ -89,7 +89,7 @@ impl GraphicsDevice {
     pub(super) fn resize_back_buffer(&mut self, size: UVec2) -> Result<()> {
         self.end_pass()?;
         if self.off_screen.is_none() {
-            return self.driver.resize(Extent2D::new(size.x, size.y));
+            return self.backlog.flushed()?.resize(Extent2D::new(size.x, size.y));
         }
         self.off_screen = Some(OffScreen::new(self, size)?);
         self.release_dropped()
@@ -99,7 +99,7 @@ impl GraphicsDevice {
     pub(super) fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
         self.end_pass()?;
         match &self.off_screen {
-            Some(buffers) => buffers.read(&mut *self.driver, data),
+            Some(buffers) => buffers.read(self.backlog.flushed()?, data),
             None => self.in_own_pass(None, |driver| driver.read_back_buffer(data)),
         }
     }

@@ -9,15 +9,15 @@ use super::state::DrawState;
 use crate::error::{Result, error};
 use crate::graphics::presentation::Canvas;
 use crate::graphics::{
-    Apply, Color, DepthStencilState, Parameters, PixelCenter, PrimitiveType, Primitives, Program,
-    VertexPositionColor,
+    Apply, Color, DepthStencilState, Inputs, Parameters, PixelCenter, PrimitiveType, Primitives,
+    Program, VertexPositionColor,
 };
 
 /// Draws clip-space positions in black.
 pub(super) struct Black;
 
 impl Apply for Black {
-    fn program(&self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         device.stock_program((u8::MAX, 0), |device| {
             let stage = |name| {
                 format!(
@@ -25,7 +25,7 @@ impl Apply for Black {
                     include_str!("../../../shaders/black.glsl")
                 )
             };
-            let program = device.link(&stage("VERTEX"), &stage("FRAGMENT"), &[]);
+            let program = device.link(&stage("VERTEX"), &stage("FRAGMENT"), &[], false);
             program.map_err(|cause| error!(Driver, "the device's own shader failed: {cause:?}"))
         })
     }

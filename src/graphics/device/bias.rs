@@ -33,7 +33,7 @@ impl GraphicsDevice {
         const BIAS: f32 = 0.125;
         let triangle = [Vec2::new(0.0, 4.0), Vec2::new(4.0, -4.0), Vec2::new(-4.0, -4.0)]
             .map(|corner| VertexPositionColor::new(corner.extend(DEPTH), Color::WHITE));
-        let (mut measured, statistics) = (self.bias_steps, self.frame);
+        let (mut measured, statistics) = (self.bias_steps, self.backlog.frame);
         self.set_rasterizer_state(RasterizerState::CULL_NONE.with_depth_bias(BIAS))?;
         for (format, steps) in
             [DepthFormat::Depth16, DepthFormat::Depth24].into_iter().zip(&mut measured.0)
@@ -52,7 +52,7 @@ impl GraphicsDevice {
         }
         self.caches.forget_pipelines();
         self.state = DrawState::new(self.back_buffer.logical);
-        (self.bias_steps, self.frame) = (measured, statistics);
+        (self.bias_steps, self.backlog.frame) = (measured, statistics);
         Ok(())
     }
 }

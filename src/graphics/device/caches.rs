@@ -1,13 +1,15 @@
 //! The driver objects that the device makes for itself, and the release of all that is dropped.
 
-use std::collections::HashMap;
+use std::cell::Cell;
 use std::rc::Rc;
+
+use foldhash::HashMap;
 
 use super::GraphicsDevice;
 use crate::descriptor::GraphicsState;
 use crate::driver::{Id, MAX_TEXTURE_SLOTS};
 use crate::error::Result;
-use crate::graphics::geometry::MAX_STREAMS;
+use crate::graphics::geometry::{Inputs, Layout, MAX_STREAMS};
 use crate::graphics::state::SamplerKey;
 use crate::graphics::{
     BlendState, Color, CullMode, DepthStencilState, FillMode, Handle, PrimitiveType, Program,
@@ -39,9 +41,16 @@ pub(in crate::graphics) struct Caches {
     samplers: HashMap<SamplerKey, Handle>,
     last_samplers: [Option<(SamplerState, Id)>; MAX_TEXTURE_SLOTS],
     arrays: HashMap<ArrayKey, Handle>,
+    last_array: Option<(ArrayKey, Id)>,
     framebuffers: HashMap<TargetKey, Handle>,
     /// Room for the ids that are being released.
     dropped: Vec<Id>,
+    /// Room for the indices of a small draw.
+    pub renumbered: Vec<u32>,
+    /// The last layout that a slice had, and what it feeds.
+    last_layout: Cell<Option<(&'static Layout, Inputs)>>,
+    /// The four corners that every sprite is drawn from.
+    pub corners: Option<Handle>,
 }
 
 impl Caches {
@@ -49,7 +58,7 @@ impl Caches {
         self.pipelines.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn program(&mut self, name: StockProgram) -> Option<Rc<Program>> {
         if self.last_program.as_ref().is_none_or(|(last, _)| *last != name) {
             self.last_program = Some((name, self.programs.get(&name)?.clone()));
@@ -105,8 +114,19 @@ impl GraphicsDevice {
                 rasterizer: rasterizer.native(self.bias_steps.of(depth_bits)),
                 blend: blend.native(target_count, program.reflection.output_mask),
             };
-            Ok(self.queue.own(self.driver.create_pipeline(program.handle.id(), &state)?))
+            Ok(self
+                .queue
+                .own(self.backlog.unordered().create_pipeline(program.handle.id(), &state)?))
         })
+    }
+
+    /// What a layout feeds, if it is valid.
+    #[inline]
+    pub(in crate::graphics) fn inputs_of(&self, layout: &'static Layout) -> Result<Inputs> {
+        match self.caches.last_layout.get() {
+            Some((last, inputs)) if std::ptr::eq(last, layout) => Ok(inputs),
+            _ => layout.check().inspect(|&fed| self.caches.last_layout.set(Some((layout, fed)))),
+        }
     }
 
     /// `index` only remembers the answer, so that an unchanged draw hashes nothing.
@@ -116,18 +136,28 @@ impl GraphicsDevice {
             return Ok(id);
         }
         let id = cached(&mut self.caches.samplers, state.key(), || {
-            let descriptor = state.native(self.driver.info().max_anisotropy);
-            Ok(self.queue.own(self.driver.create_sampler(&descriptor)?))
+            let descriptor = state.native(self.backlog.driver().info().max_anisotropy);
+            Ok(self.queue.own(self.backlog.unordered().create_sampler(&descriptor)?))
         })?;
         self.caches.last_samplers[index] = Some((*state, id));
         Ok(id)
     }
 
+    #[inline(always)]
     pub(super) fn buffer_array(&mut self, key: ArrayKey) -> Result<Id> {
-        cached(&mut self.caches.arrays, key, || {
+        match self.caches.last_array {
+            Some((last, id)) if last == key => Ok(id),
+            _ => self.find_buffer_array(key),
+        }
+    }
+
+    fn find_buffer_array(&mut self, key: ArrayKey) -> Result<Id> {
+        let id = cached(&mut self.caches.arrays, key, || {
             let buffers: Vec<Id> = key.into_iter().flatten().collect();
-            Ok(self.queue.own(self.driver.create_buffer_array(&buffers)?))
-        })
+            Ok(self.queue.own(self.backlog.unordered().create_buffer_array(&buffers)?))
+        })?;
+        self.caches.last_array = Some((key, id));
+        Ok(id)
     }
 
     /// What a pass on these targets, or with none on the back buffer, is begun with.
@@ -137,19 +167,20 @@ impl GraphicsDevice {
         }
         let id = cached(&mut self.caches.framebuffers, RenderTargetBinding::key(targets), || {
             let descriptor = RenderTargetBinding::describe(targets);
-            Ok(self.queue.own(self.driver.create_render_target(&descriptor)?))
+            Ok(self.queue.own(self.backlog.unordered().create_render_target(&descriptor)?))
         });
         id.map(Some)
     }
 
-    /// Releases what has been dropped. The driver already has all the work that used it.
+    /// Releases what has been dropped. The driver gets all the work that used it first.
     /// It must not be called while a draw is being set up.
     pub(in crate::graphics) fn release_dropped(&mut self) -> Result<()> {
         if self.queue.len() == 0 {
             return Ok(());
         }
         self.end_pass()?;
-        let Caches { pipelines, arrays, framebuffers, last_samplers, dropped, .. } =
+        let driver = self.backlog.flushed()?;
+        let Caches { pipelines, arrays, last_array, framebuffers, last_samplers, dropped, .. } =
             &mut self.caches;
         self.queue.swap(dropped);
         dropped.sort_unstable();
@@ -158,11 +189,12 @@ impl GraphicsDevice {
         arrays.retain(|key, _| key.iter().flatten().all(lives));
         framebuffers.retain(|key, _| key.iter().flatten().all(|(id, _)| lives(id)));
         last_samplers.fill(None);
-        dropped.drain(..).for_each(|id| self.driver.release(id));
+        *last_array = None;
+        dropped.drain(..).for_each(|id| driver.release(id));
         // Leaving the caches has queued what was built on the dropped objects. Both drivers keep
         // the parts of an object for as long as they need them, so it may go second.
         self.queue.swap(dropped);
-        dropped.drain(..).for_each(|id| self.driver.release(id));
+        dropped.drain(..).for_each(|id| driver.release(id));
         Ok(())
     }
 }

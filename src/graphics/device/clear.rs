@@ -98,6 +98,6 @@ impl GraphicsDevice {
     pub(super) fn clear_bound(&mut self, value: ClearValue) -> Result<()> {
         self.release_dropped()?;
         self.begin_pass()?.pipeline = None;
-        self.driver.clear(value)
+        self.backlog.flushed()?.clear(value)
     }
 }

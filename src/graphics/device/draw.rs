@@ -1,4 +1,6 @@
-//! One draw: check it, bind what has changed, and submit it.
+//! One draw: check it, bind what has changed, and give it to the backlog.
+
+use std::rc::Rc;
 
 use glam::{DVec2, Vec4};
 
@@ -6,9 +8,10 @@ use super::GraphicsDevice;
 use crate::descriptor::{self, Scissor};
 use crate::driver::Id;
 use crate::error::Result;
+use crate::graphics::backlog::{Merge, State};
 use crate::graphics::{
-    Apply, Effect, Parameters, PixelCenter, PrimitiveType, Primitives, Program, SamplerState,
-    Viewport,
+    Apply, Effect, Inputs, Parameters, PixelCenter, Placement, PrimitiveType, Primitives, Program,
+    SamplerState, Viewport,
 };
 
 /// Dropped objects wait for the next present, clear or new resource, unless there are this many.
@@ -49,6 +52,9 @@ impl GraphicsDevice {
         effect: &dyn Effect,
         primitives: Primitives<'_>,
     ) -> Result<()> {
+        if self.continue_run(effect, &primitives) {
+            return Ok(());
+        }
         self.draw(effect, &primitives, self.options.pixel_center)
     }
 
@@ -58,47 +64,79 @@ impl GraphicsDevice {
         primitives: &Primitives<'_>,
         center: PixelCenter,
     ) -> Result<()> {
-        if self.queue.len() >= MAX_WAITING {
-            self.release_dropped()?;
-        }
-        let extent = primitives.check(self)?;
-        let program = effect.program(self)?;
-        extent.inputs.check_feeds(program.inputs)?;
-        self.bind_pipeline(&program, primitives.primitive_type)?;
-        effect.apply(&mut Parameters { device: self, program: &program })?;
+        let (extent, kind, placement) =
+            (primitives.check(self)?, primitives.primitive_type, &mut None);
+        let program = self.bind_effect(effect, extent.inputs, kind, placement)?;
         if extent.range.is_empty() || extent.instances == 0 || self.is_blind() {
             return Ok(());
         }
-        if self.begin_pass()?.rectangles != Some(center) {
-            self.bind_rectangles(center)?;
+        self.bind_rectangles(center)?;
+        let draw = self.upload(primitives, &extent, !program.counts)?;
+        let is_plain = !program.counts && primitives.streams().len() == 1 && extent.instances == 1;
+        let merge = if is_plain && kind.is_list() { Merge::Range } else { Merge::Never };
+        match placement {
+            Some(placement) if self.is_repeated(&draw, is_plain && program.takes_placements)? => {
+                self.draw_instance(&program, placement, draw)?;
+                self.start_run(effect, primitives, program);
+            }
+            Some(placement) => {
+                self.set_placement(&program, Some(placement))?;
+                self.backlog.draw(draw, merge)?;
+            }
+            None => self.backlog.draw(draw, merge)?,
         }
-        let draw = self.upload(primitives, &extent)?;
-        self.frame.draws += 1;
-        self.driver.draw(&draw)
+        self.note_reads(primitives);
+        Ok(())
     }
 
-    #[inline]
+    /// Binds the effect's program and parameters, for vertices that feed `inputs`.
+    #[inline(always)]
+    pub(super) fn bind_effect(
+        &mut self,
+        effect: &dyn Apply,
+        inputs: Inputs,
+        kind: PrimitiveType,
+        placement: &mut Option<Placement>,
+    ) -> Result<Rc<Program>> {
+        self.run = None;
+        if self.queue.len() >= MAX_WAITING {
+            self.release_dropped()?;
+        }
+        let program = effect.program(self, inputs)?;
+        inputs.check_feeds(program.inputs)?;
+        self.bind_pipeline(&program, kind)?;
+        effect.apply(&mut Parameters { device: self, program: &program, placement })?;
+        Ok(program)
+    }
+
+    #[inline(always)]
     fn bind_pipeline(&mut self, program: &Program, primitive_type: PrimitiveType) -> Result<()> {
-        let name = Some((self.queue.id_of(&program.handle, "effect")?, primitive_type));
-        if self.begin_pass()?.pipeline == name {
+        let name = (self.queue.id_of(&program.handle, "effect")?, primitive_type);
+        if self.begin_pass()?.pipeline == Some(name) {
             return Ok(());
         }
+        self.change_pipeline(program, primitive_type)
+    }
+
+    #[inline(never)]
+    fn change_pipeline(&mut self, program: &Program, primitive_type: PrimitiveType) -> Result<()> {
         let (blend, depth_stencil) = (self.state.blend, self.state.depth_stencil);
         if depth_stencil.stencil_enable {
             self.check_has_stencil()?;
         }
         let pipeline = self.pipeline(program, primitive_type)?;
         self.forget_pipeline();
-        self.driver.set_pipeline(pipeline)?;
+        self.backlog.set(State::Pipeline(pipeline))?;
         if depth_stencil.stencil_enable {
-            self.driver.set_stencil_reference(depth_stencil.reference_stencil)?;
+            self.backlog.set(State::StencilReference(depth_stencil.reference_stencil))?;
         }
         if blend.uses_blend_factor() {
-            self.driver.set_blend_factor(Vec4::from(blend.blend_factor).to_array())?;
+            self.backlog.set(State::BlendFactor(Vec4::from(blend.blend_factor).to_array()))?;
         }
-        self.frame.state_changes += 1;
+        self.frame().state_changes += 1;
         let pass = self.begin_pass()?;
-        (pass.pipeline, pass.textures) = (name, Default::default());
+        pass.pipeline = Some((program.handle.id(), primitive_type));
+        (pass.textures, pass.blocks) = Default::default();
         Ok(())
     }
 
@@ -115,26 +153,36 @@ impl GraphicsDevice {
         ((size * DVec2::new(0.5, -0.5)).as_vec2(), (start + size / 2.0).as_vec2()).into()
     }
 
-    fn bind_rectangles(&mut self, center: PixelCenter) -> Result<()> {
+    #[inline(always)]
+    pub(super) fn bind_rectangles(&mut self, center: PixelCenter) -> Result<()> {
+        if self.begin_pass()?.rectangles == Some(center) {
+            Ok(())
+        } else {
+            self.change_rectangles(center)
+        }
+    }
+
+    #[inline(never)]
+    fn change_rectangles(&mut self, center: PixelCenter) -> Result<()> {
         let Viewport { min_depth, max_depth, .. } = self.state.viewport;
         let shift = if center == PixelCenter::Direct3D9 { DIRECT3D9_SHIFT } else { 0.0 };
         let (start, size) = self.physical_viewport();
         let ([x, y], [width, height]) =
             ((start + shift).as_vec2().to_array(), size.as_vec2().to_array());
-        self.driver.set_viewport(descriptor::Viewport {
+        self.backlog.set(State::Viewport(descriptor::Viewport {
             x,
             y,
             width,
             height,
             min_depth,
             max_depth,
-        })?;
+        }))?;
 
         let pixels = self.canvas().pixels(self.state.scissor);
         let [x, y, width, height] =
             [pixels.x, pixels.y, pixels.width, pixels.height].map(|n| n as u16);
-        self.driver.set_scissor(Scissor { x, y, width, height })?;
-        self.frame.state_changes += 1;
+        self.backlog.set(State::Scissor(Scissor { x, y, width, height }))?;
+        self.frame().state_changes += 1;
         self.begin_pass()?.rectangles = Some(center);
         Ok(())
     }
@@ -148,9 +196,17 @@ impl GraphicsDevice {
     ) -> Result<()> {
         let sampler = self.sampler(index, sampler)?;
         if self.begin_pass()?.textures[index] != Some((texture, sampler)) {
-            self.driver.set_texture(index, texture, sampler)?;
-            self.frame.state_changes += 1;
+            self.backlog.set(State::Texture(index, texture, sampler))?;
+            self.frame().state_changes += 1;
             self.begin_pass()?.textures[index] = Some((texture, sampler));
+        }
+        Ok(())
+    }
+
+    pub(in crate::graphics) fn bind_block(&mut self, index: usize, buffer: Id) -> Result<()> {
+        if self.begin_pass()?.blocks >> index & 1 == 0 {
+            self.backlog.set(State::ConstantBuffer(index, buffer))?;
+            self.begin_pass()?.blocks |= 1 << index;
         }
         Ok(())
     }

@@ -9,9 +9,11 @@ mod draw;
 mod fit;
 mod open;
 mod pass;
+mod place;
 mod present;
+mod quads;
 mod state;
-mod streams;
+mod upload;
 
 use std::fmt;
 
@@ -20,8 +22,9 @@ use self::bias::BiasSteps;
 use self::caches::Caches;
 pub use self::clear::Clear;
 use self::pass::Pass;
+use self::place::Run;
 use self::state::DrawState;
-use self::streams::Streams;
+use super::backlog::Backlog;
 use super::handle::ReleaseQueue;
 use super::presentation::Canvas;
 use super::statistics::GpuTimer;
@@ -49,7 +52,7 @@ use crate::error::{Error, Result};
 /// # Ok::<(), cna_llgl::Error>(())
 /// ```
 pub struct GraphicsDevice {
-    pub(super) driver: Box<dyn Driver>,
+    pub(super) backlog: Backlog,
     pub(super) queue: ReleaseQueue,
     driver_kind: DriverKind,
     renderer: Renderer,
@@ -66,15 +69,14 @@ pub struct GraphicsDevice {
     pub(super) samplers: [SamplerState; MAX_TEXTURE_SLOTS],
     targets: Vec<RenderTargetBinding>,
     pass: Option<Pass>,
+    run: Option<Run>,
     pub(super) running_query: Option<OcclusionQuery>,
 
     pub(super) caches: Caches,
-    streams: Streams,
     white: Option<Texture2D>,
     /// From work that had no call to return it from. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,
 
-    pub(crate) frame: FrameStatistics,
     pub(super) presented: FrameStatistics,
     pub(super) timer: Option<GpuTimer>,
 }
@@ -92,7 +94,13 @@ impl GraphicsDevice {
 
     /// OpenGL's name for the graphics card.
     pub fn adapter_name(&self) -> &str {
-        &self.driver.info().device_name
+        &self.backlog.driver().info().device_name
+    }
+
+    /// The one place that tells the software renderer from a card. Only the way in which the
+    /// sprites' shader picks a texture depends on it.
+    pub(crate) fn is_tuned_for_llvmpipe(&self) -> bool {
+        self.adapter_name().starts_with("llvmpipe")
     }
 
     /// The features that are allowed.
@@ -112,7 +120,7 @@ impl GraphicsDevice {
 
     /// The longest side that a 2D texture or render target may have.
     pub fn max_texture_size(&self) -> u32 {
-        self.driver.info().max_2d_texture_size.min(super::MAX_TEXTURE_SIDE)
+        self.backlog.driver().info().max_2d_texture_size.min(super::MAX_TEXTURE_SIDE)
     }
 
     /// One white texel, for drawing plain shapes as sprites.
@@ -126,7 +134,7 @@ impl GraphicsDevice {
         make: impl FnOnce(&mut dyn Driver) -> Result<Id>,
     ) -> Result<Handle> {
         self.release_dropped()?;
-        Ok(self.queue.own(make(&mut *self.driver)?))
+        Ok(self.queue.own(make(self.backlog.unordered())?))
     }
 }
 

@@ -10,6 +10,8 @@ use super::{GraphicsDevice, fit};
 use crate::descriptor::Extent2D;
 use crate::driver::{Driver, GlDriver, MAX_TEXTURE_SLOTS, NullDriver};
 use crate::error::{Result, ensure};
+use crate::graphics::backlog::Backlog;
+use crate::graphics::handle::ReleaseQueue;
 use crate::graphics::presentation::{Canvas, check_virtual_size};
 use crate::graphics::{
     Capability, Color, DeviceOptions, DriverKind, Profile, Renderer, SamplerState, Texture2D,
@@ -154,9 +156,10 @@ impl GraphicsDevice {
         let adapter = &driver.info().device_name;
         log::info!("{driver_kind:?} driver, {renderer:?} renderer, on {adapter}");
         let back_buffer = Canvas::new(options.presentation_mode, options.virtual_size, plan.size());
+        let queue = ReleaseQueue::default();
         Self {
-            driver,
-            queue: Default::default(),
+            backlog: Backlog::new(driver, queue.clone()),
+            queue,
             driver_kind,
             renderer,
             options,
@@ -168,12 +171,11 @@ impl GraphicsDevice {
             samplers: [SamplerState::LINEAR_WRAP; MAX_TEXTURE_SLOTS],
             targets: Vec::new(),
             pass: None,
+            run: None,
             running_query: None,
             caches: Default::default(),
-            streams: Default::default(),
             white: None,
             unreported_error: None,
-            frame: Default::default(),
             presented: Default::default(),
             timer: None,
         }

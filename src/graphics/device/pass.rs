@@ -3,7 +3,7 @@
 use super::GraphicsDevice;
 use super::clear::DISCARDED;
 use crate::descriptor::ClearValue;
-use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
+use crate::driver::{Draw, Driver, Id, MAX_TEXTURE_SLOTS};
 use crate::error::{Result, ensure};
 use crate::graphics::presentation::Canvas;
 use crate::graphics::{
@@ -11,7 +11,7 @@ use crate::graphics::{
     RenderTargetUsage,
 };
 
-/// What the driver has been told in the open pass. `None` has to be told again.
+/// What the backlog has been told in the open pass. `None` has to be told again.
 #[derive(Debug, Default)]
 pub(super) struct Pass {
     /// The pipeline for the current states, by its program and primitive type.
@@ -19,6 +19,10 @@ pub(super) struct Pass {
     /// The current viewport and scissor, by the pixel centre that they were placed for.
     pub rectangles: Option<PixelCenter>,
     pub textures: [Option<(Id, Id)>; MAX_TEXTURE_SLOTS],
+    /// A bit for each of the program's blocks that has its buffer.
+    pub blocks: u16,
+    /// The last draw of a stock effect, and how often it has been repeated but for its placement.
+    pub repeated: Option<(Draw, u32)>,
 }
 
 impl GraphicsDevice {
@@ -126,9 +130,10 @@ impl GraphicsDevice {
         work: impl FnOnce(&mut dyn Driver) -> Result<()>,
     ) -> Result<()> {
         self.end_pass()?;
-        self.driver.begin_pass(target)?;
-        let outcome = work(&mut *self.driver);
-        self.driver.end_pass().and(outcome)
+        let driver = self.backlog.flushed()?;
+        driver.begin_pass(target)?;
+        let outcome = work(driver);
+        driver.end_pass().and(outcome)
     }
 
     pub(super) fn canvas(&self) -> Canvas {
@@ -140,32 +145,42 @@ impl GraphicsDevice {
     }
 
     /// Whether the back buffer is bound and the window has no pixels.
+    #[inline]
     pub(super) fn is_blind(&self) -> bool {
         self.targets.is_empty() && self.options.size.min_element() == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn begin_pass(&mut self) -> Result<&mut Pass> {
         if self.pass.is_none() {
-            let targets = std::mem::take(&mut self.targets);
-            let framebuffer = self.framebuffer(&targets);
-            self.targets = targets;
-            self.driver.begin_pass(framebuffer?)?;
+            self.open_pass()?;
         }
         Ok(self.pass.get_or_insert_default())
     }
 
+    #[cold]
+    fn open_pass(&mut self) -> Result<()> {
+        let targets = std::mem::take(&mut self.targets);
+        let framebuffer = self.framebuffer(&targets);
+        self.targets = targets;
+        self.backlog.flushed()?.begin_pass(framebuffer?)
+    }
+
     pub(super) fn end_pass(&mut self) -> Result<()> {
-        if self.pass.take().is_some() { self.driver.end_pass() } else { Ok(()) }
+        self.run = None;
+        let driver = self.backlog.flushed()?;
+        if self.pass.take().is_some() { driver.end_pass() } else { Ok(()) }
     }
 
     pub(super) fn forget_pipeline(&mut self) {
+        self.run = None;
         if let Some(pass) = &mut self.pass {
             pass.pipeline = None;
         }
     }
 
     pub(super) fn forget_rectangles(&mut self) {
+        self.run = None;
         if let Some(pass) = &mut self.pass {
             pass.rectangles = None;
         }

@@ -26,7 +26,7 @@ impl GraphicsDevice {
         self.paint_bars()?;
         self.end_pass()?;
         self.stop_gpu_timer()?;
-        self.driver.present()?;
+        self.backlog.flushed()?.present()?;
         self.release_dropped()?;
         self.turn_statistics()
     }
@@ -69,7 +69,8 @@ impl GraphicsDevice {
     /// [`Driver`](crate::ErrorKind::Driver) if the work so far cannot be finished.
     pub fn set_vsync(&mut self, enabled: bool) -> Result<()> {
         self.end_pass()?;
-        self.options.vsync = self.off_screen.is_none() && self.driver.set_vsync(enabled);
+        self.options.vsync =
+            self.off_screen.is_none() && self.backlog.flushed()?.set_vsync(enabled);
         Ok(())
     }
 }

@@ -105,7 +105,9 @@ impl GraphicsDevice {
         let past = || {
             error!(OutOfRange, "sampler slot {slot} is past the limit of {}", MAX_TEXTURE_SLOTS - 1)
         };
-        *self.samplers.get_mut(slot).ok_or_else(past)? = state;
+        if std::mem::replace(self.samplers.get_mut(slot).ok_or_else(past)?, state) != state {
+            self.run = None;
+        }
         Ok(())
     }
 

@@ -17,6 +17,7 @@ use crate::graphics::{GraphicsDevice, Handle};
 pub(in crate::graphics) struct BufferStorage {
     handle: Handle,
     pub count: u32,
+    pub item_bytes: usize,
     /// What an item is called, and what several are.
     words: [&'static str; 2],
 }
@@ -44,13 +45,19 @@ impl BufferStorage {
         let count = Self::check_count(items.len(), size_of::<T>(), words[1])?;
         let handle =
             device.create(|driver| driver.create_buffer(usage, bytemuck::cast_slice(items)))?;
-        device.frame.bytes_uploaded += size_of_val(items) as u64;
-        Ok(Self { handle, count, words })
+        device.frame().count_upload(size_of_val(items));
+        Ok(Self { handle, count, item_bytes: size_of::<T>(), words })
     }
 
     #[inline]
     pub fn id(&self, device: &GraphicsDevice) -> Result<Id> {
         device.queue.id_of(&self.handle, self.words[0])
+    }
+
+    /// The id, once [`id`](Self::id) has found the device to be the right one.
+    #[inline]
+    pub fn own_id(&self) -> Id {
+        self.handle.id()
     }
 
     fn write<T: Pod>(&self, device: &mut GraphicsDevice, start: u32, items: &[T]) -> Result<()> {
@@ -65,14 +72,17 @@ impl BufferStorage {
         if items.is_empty() {
             return Ok(());
         }
-        device.frame.bytes_uploaded += size_of_val(items) as u64;
-        device.driver.write_buffer(id, start as usize * size_of::<T>(), bytemuck::cast_slice(items))
+        device.backlog.write_buffer(
+            id,
+            start as usize * size_of::<T>(),
+            bytemuck::cast_slice(items),
+        )
     }
 
     fn read<T: Pod>(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         let id = self.id(device)?;
         let mut items: Vec<T> = zeros(self.count as usize)?;
-        device.driver.read_buffer(id, 0, bytemuck::cast_slice_mut(&mut items))?;
+        device.backlog.flushed()?.read_buffer(id, 0, bytemuck::cast_slice_mut(&mut items))?;
         Ok(items)
     }
 }

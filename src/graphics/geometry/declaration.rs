@@ -241,6 +241,18 @@ impl Inputs {
         Self { present: 1 << location, integer: u16::from(integer) << location }
     }
 
+    pub const fn floats(locations: u16) -> Self {
+        Self { present: locations, integer: 0 }
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.present & other.present != 0
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self { present: self.present & !other.present, integer: self.integer & !other.present }
+    }
+
     fn first_usage(bits: u16) -> VertexElementUsage {
         VertexElementUsage::BY_LOCATION[bits.trailing_zeros() as usize]
     }

@@ -11,6 +11,6 @@ pub(crate) use declaration::{ATTRIBUTE_NAMES, Inputs, Layout};
 pub use declaration::{
     Vertex, VertexDeclaration, VertexElement, VertexElementFormat, VertexElementUsage,
 };
-pub(super) use primitives::{Extent, IndexData, MAX_STREAMS, VertexData};
+pub(super) use primitives::{Extent, IndexData, MAX_STREAMS, MeshName, VertexData};
 pub use primitives::{IndexSource, PrimitiveType, Primitives, VertexSource};
 pub use vertex_types::*;

@@ -28,6 +28,11 @@ translated! {
 }
 
 impl PrimitiveType {
+    /// Whether two ranges of it, put end to end, draw what they draw apart.
+    pub(in crate::graphics) fn is_list(self) -> bool {
+        matches!(self, Self::TriangleList | Self::LineList)
+    }
+
     fn is_whole(self, count: u32) -> bool {
         match self {
             Self::TriangleList => count.is_multiple_of(3),
@@ -95,7 +100,7 @@ impl VertexSource<'_> {
                 buffer.id(device).map(|_| (inputs, buffer.count))?
             }
             VertexData::Slice(bytes) => {
-                let (inputs, stride) = (self.layout.check()?, self.layout.stride_bytes);
+                let (inputs, stride) = (device.inputs_of(self.layout)?, self.layout.stride_bytes);
                 BufferStorage::check_count((bytes.len() / stride).max(1), stride, "vertices")?;
                 (inputs, (bytes.len() / stride) as u32)
             }
@@ -159,8 +164,7 @@ impl IndexData<'_> {
         let items = range.start as usize..range.end as usize;
         match self {
             Self::Buffer(storage) => {
-                let bounds = device.driver.index_bounds(storage.id(device)?, range);
-                Ok(bounds.expect("no index is the restart value"))
+                Ok(device.backlog.index_bounds(storage.own_id(), storage.item_bytes, range))
             }
             Self::Slice(bytes, 2) => checked_bounds::<u16>(&bytemuck::cast_slice(bytes)[items]),
             Self::Slice(bytes, _) => checked_bounds::<u32>(&bytemuck::cast_slice(bytes)[items]),
@@ -179,6 +183,16 @@ pub struct Primitives<'a> {
     range: Option<Range<u32>>,
     pub(in crate::graphics) base_vertex: i32,
     instances: Option<u32>,
+}
+
+/// All that a draw of one vertex buffer, and perhaps an index buffer, is described by.
+#[derive(PartialEq)]
+pub(in crate::graphics) struct MeshName {
+    /// Their addresses. One serves again only after a release, and so a flush.
+    buffers: [usize; 2],
+    offsets: (u32, i32),
+    range: Option<Range<u32>>,
+    primitive_type: PrimitiveType,
 }
 
 /// What a checked draw reads.
@@ -251,6 +265,28 @@ impl<'a> Primitives<'a> {
         &self.streams[..self.stream_count.min(MAX_STREAMS)]
     }
 
+    /// `None` if it has a slice, several streams, or instances.
+    #[inline(always)]
+    pub(in crate::graphics) fn name(&self) -> Option<MeshName> {
+        let (1, None, VertexData::Buffer(vertices, _)) =
+            (self.stream_count, self.instances, self.streams[0].data)
+        else {
+            return None;
+        };
+        let indices: *const BufferStorage = match self.indices {
+            None => std::ptr::null(),
+            Some(IndexData::Buffer(indices)) => indices,
+            Some(IndexData::Slice(..)) => return None,
+        };
+        Some(MeshName {
+            buffers: [std::ptr::from_ref(vertices).addr(), indices.addr()],
+            offsets: (self.streams[0].offset, self.base_vertex),
+            range: self.range.clone(),
+            primitive_type: self.primitive_type,
+        })
+    }
+
+    #[inline]
     pub(in crate::graphics) fn check(&self, device: &GraphicsDevice) -> Result<Extent> {
         let (inputs, vertex_count, instances) = self.check_streams(device)?;
         let (items, count) = match self.indices {

@@ -59,7 +59,7 @@ impl Storage {
         extent: [u32; 3],
         options: TextureOptions,
     ) -> Result<TextureDescriptor> {
-        let (format, info) = (options.format, device.driver.info());
+        let (format, info) = (options.format, device.backlog.driver().info());
         let mut descriptor = TextureDescriptor::new(shape, format.native(), extent);
         let about =
             |error: crate::error::Error| error.about(format_args!("SurfaceFormat::{format:?}"));
@@ -143,8 +143,8 @@ impl Storage {
         let data: &[u8] = bytemuck::cast_slice(data);
         let unpacked = self.format.packing().map(|packing| packing.unpack(data)).transpose()?;
         let native = unpacked.as_deref().unwrap_or(data);
-        device.driver.write_texture(id, region, native)?;
-        device.frame.bytes_uploaded += native.len() as u64;
+        device.backlog.flushed()?.write_texture(id, region, native)?;
+        device.frame().count_upload(native.len());
         if self.descriptor.format.is_compressed() {
             self.for_block_rows(region, |stored, row| stored.copy_from_slice(&data[row]));
         }
@@ -171,10 +171,10 @@ impl Storage {
             self.for_block_rows(region, |stored, row| data[row].copy_from_slice(stored));
         } else if let Some(packing) = self.format.packing() {
             let mut wide: Vec<u8> = zeros(length * 2)?;
-            device.driver.read_texture(id, region, &mut wide)?;
+            device.backlog.flushed()?.read_texture(id, region, &mut wide)?;
             packing.pack(&wide, data);
         } else {
-            device.driver.read_texture(id, region, data)?;
+            device.backlog.flushed()?.read_texture(id, region, data)?;
         }
         Ok(items)
     }
@@ -193,7 +193,7 @@ impl Storage {
             InvalidOperation,
             "this texture has no mip levels; make it with TextureOptions::with_mipmaps"
         );
-        if mip_levels > 1 { device.driver.generate_mips(id) } else { Ok(()) }
+        if mip_levels > 1 { device.backlog.flushed()?.generate_mips(id) } else { Ok(()) }
     }
 
     /// Gives `visit` each stored row of blocks in `region`, and its place in the region's data.

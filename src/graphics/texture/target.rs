@@ -121,8 +121,10 @@ impl Target {
         color.no_initial_data = true;
 
         let depth_format = options.depth_format.native();
-        let mut counts = device.driver.sample_counts(color.format);
-        if let Some(depth_counts) = depth_format.map(|format| device.driver.sample_counts(format)) {
+        let mut counts = device.backlog.driver().sample_counts(color.format);
+        if let Some(depth_counts) =
+            depth_format.map(|format| device.backlog.driver().sample_counts(format))
+        {
             counts.retain(|count| depth_counts.contains(count));
         }
         let samples = closest_sample_count(counts.into_iter(), options.samples);
@@ -154,7 +156,11 @@ impl Target {
 
     fn fill_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
         let has_mips = self.color.descriptor.mip_levels > 1;
-        if has_mips { device.driver.generate_mips(self.color.handle.id()) } else { Ok(()) }
+        if has_mips {
+            device.backlog.flushed()?.generate_mips(self.color.handle.id())
+        } else {
+            Ok(())
+        }
     }
 }
 

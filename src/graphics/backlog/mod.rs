@@ -1,0 +1,264 @@
+//! Work that is held back from the driver, so that it is uploaded together and its draws merge.
+//!
+//! Results are as if all ran in call order, because the only way to the driver's ordered calls is
+//! [`Backlog::flushed`]. Everything here has been checked before it comes.
+
+mod refills;
+mod rings;
+
+use std::ops::Range;
+
+use self::refills::Refills;
+pub(super) use self::rings::Content;
+use self::rings::Ring;
+use super::FrameStatistics;
+use super::handle::ReleaseQueue;
+use crate::descriptor::{Scissor, Viewport};
+use crate::driver::{Draw, Driver, Id};
+use crate::error::Result;
+
+/// The backlog is flushed at either size, so that it stays in the cache and the GPU has work.
+const MAX_COMMANDS: usize = 4096;
+const MAX_WORDS: usize = 1 << 16;
+
+/// A call of the driver's that changes what later draws use.
+pub(super) enum State {
+    Pipeline(Id),
+    StencilReference(u8),
+    BlendFactor([f32; 4]),
+    Viewport(Viewport),
+    Scissor(Scissor),
+    ConstantBuffer(usize, Id),
+    /// The index, the texture and the sampler.
+    Texture(usize, Id, Id),
+}
+
+/// Ranges are of the backlog's `words`.
+enum Command {
+    Set(State),
+    Uniform(usize, Range<usize>),
+    WriteBlock(Id, Range<usize>),
+    Draw(Draw),
+}
+
+/// How a draw may lengthen the one before it, if no state has changed between them.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Merge {
+    Never,
+    /// Its vertices or indices follow on. It must be of a list, and of one instance.
+    Range,
+    /// It has the same range, and its instances follow on.
+    Instances,
+}
+
+pub(super) struct Backlog {
+    driver: Box<dyn Driver>,
+    queue: ReleaseQueue,
+    commands: Vec<Command>,
+    words: Vec<u32>,
+    rings: Vec<Ring>,
+    refills: Refills,
+    /// By a buffer's number, the value that `flushes` had when a draw last read it.
+    read_at: Vec<u64>,
+    flushes: u64,
+    writes: u64,
+    follows_draw: bool,
+    /// The counts of the frame so far.
+    pub frame: FrameStatistics,
+}
+
+impl Backlog {
+    pub fn new(driver: Box<dyn Driver>, queue: ReleaseQueue) -> Self {
+        Self {
+            driver,
+            queue,
+            commands: Vec::with_capacity(MAX_COMMANDS),
+            words: Vec::with_capacity(MAX_WORDS),
+            rings: Vec::new(),
+            refills: Refills::default(),
+            read_at: Vec::new(),
+            flushes: 1,
+            writes: 0,
+            follows_draw: false,
+            frame: FrameStatistics::default(),
+        }
+    }
+
+    /// The driver, to ask what it is.
+    pub fn driver(&self) -> &dyn Driver {
+        &*self.driver
+    }
+
+    /// The driver, for calls that no earlier work can affect or be affected by: making an object,
+    /// and reading a query that has ended.
+    pub fn unordered(&mut self) -> &mut dyn Driver {
+        &mut *self.driver
+    }
+
+    /// The driver, once it has been given all earlier work.
+    pub fn flushed(&mut self) -> Result<&mut dyn Driver> {
+        self.flush().map(|()| self.unordered())
+    }
+
+    /// A call that fails does not keep the later ones from running. The first error is returned.
+    fn flush(&mut self) -> Result<()> {
+        let Self { driver, rings, commands, words, refills, frame, .. } = self;
+        let driver = &mut **driver;
+        let mut outcome = Ok(());
+        for ring in rings {
+            outcome = outcome.and(ring.upload_staged(driver, frame));
+        }
+        for command in commands.drain(..) {
+            outcome = outcome.and(command.run(driver, words, frame));
+        }
+        words.clear();
+        self.flushes += 1;
+        outcome.and(refills.commit(driver, frame))
+    }
+
+    #[inline]
+    fn push(&mut self, command: Command) -> Result<()> {
+        if self.commands.len() == MAX_COMMANDS {
+            self.flush()?;
+        }
+        self.follows_draw = matches!(command, Command::Draw(_));
+        self.commands.push(command);
+        Ok(())
+    }
+
+    fn push_words(
+        &mut self,
+        words: &[u32],
+        command: impl FnOnce(Range<usize>) -> Command,
+    ) -> Result<()> {
+        if self.commands.len() == MAX_COMMANDS || self.words.len() + words.len() > MAX_WORDS {
+            self.flush()?;
+        }
+        let start = self.words.len();
+        self.words.extend_from_slice(words);
+        self.push(command(start..self.words.len()))
+    }
+
+    #[inline]
+    pub fn set(&mut self, state: State) -> Result<()> {
+        self.push(Command::Set(state))
+    }
+
+    pub fn set_uniform(&mut self, index: usize, words: &[u32]) -> Result<()> {
+        self.frame.bytes_uploaded += size_of_val(words) as u64;
+        self.push_words(words, |range| Command::Uniform(index, range))
+    }
+
+    /// Replaces all of a constant buffer.
+    pub fn write_block(&mut self, buffer: Id, words: &[u32]) -> Result<()> {
+        self.push_words(words, |range| Command::WriteBlock(buffer, range))
+    }
+
+    /// It changes with each flush, and with each write of a vertex or index buffer.
+    #[inline(always)]
+    pub fn version(&self) -> u64 {
+        self.flushes + self.writes
+    }
+
+    /// Whether no state has changed since the last draw.
+    #[inline]
+    pub fn follows_draw(&self) -> bool {
+        self.follows_draw
+    }
+
+    /// Each buffer of a user's that the draw reads must be [noted](Self::note_read) afterwards.
+    #[inline(always)]
+    pub fn draw(&mut self, draw: Draw, merge: Merge) -> Result<()> {
+        self.frame.requested_draws += 1;
+        if let Some(Command::Draw(last)) = self.commands.last_mut()
+            && (last.vertices, last.indices) == (draw.vertices, draw.indices)
+        {
+            let parts = match merge {
+                Merge::Range if last.instances == draw.instances => {
+                    Some((&mut last.range, &draw.range))
+                }
+                Merge::Instances if last.range == draw.range => {
+                    Some((&mut last.instances, &draw.instances))
+                }
+                _ => None,
+            };
+            if let Some((earlier, later)) =
+                parts.filter(|(earlier, later)| earlier.end == later.start)
+            {
+                earlier.end = later.end;
+                return Ok(());
+            }
+        }
+        self.frame.draws += 1;
+        self.push(Command::Draw(draw))
+    }
+
+    /// Notes that a draw that is held back reads this vertex or index buffer.
+    #[inline]
+    pub fn note_read(&mut self, buffer: Id) {
+        if self.read_at.len() <= buffer.number() {
+            self.read_at.resize(buffer.number() + 1, 0);
+        }
+        self.read_at[buffer.number()] = self.flushes;
+    }
+
+    /// Writes a vertex or index buffer. Earlier draws keep the old data.
+    pub fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {
+        self.writes += 1;
+        if self.read_at.get(buffer.number()) == Some(&self.flushes) {
+            if self.refills.hold(buffer, offset_bytes, data) {
+                return Ok(());
+            }
+            self.flush()?;
+        }
+        upload(&mut *self.driver, &mut self.frame, buffer, offset_bytes, data)
+    }
+
+    /// Returns the counts of a frame that has been flushed, and starts the next.
+    pub fn turn_frame(&mut self) -> FrameStatistics {
+        self.rings.iter_mut().for_each(Ring::turn_frame);
+        std::mem::take(&mut self.frame)
+    }
+}
+
+impl Command {
+    #[inline]
+    fn run(
+        self,
+        driver: &mut dyn Driver,
+        words: &[u32],
+        frame: &mut FrameStatistics,
+    ) -> Result<()> {
+        match self {
+            Self::Set(State::Pipeline(pipeline)) => driver.set_pipeline(pipeline),
+            Self::Set(State::StencilReference(reference)) => {
+                driver.set_stencil_reference(reference)
+            }
+            Self::Set(State::BlendFactor(factor)) => driver.set_blend_factor(factor),
+            Self::Set(State::Viewport(viewport)) => driver.set_viewport(viewport),
+            Self::Set(State::Scissor(scissor)) => driver.set_scissor(scissor),
+            Self::Set(State::ConstantBuffer(index, buffer)) => {
+                driver.set_constant_buffer(index, buffer)
+            }
+            Self::Set(State::Texture(index, texture, sampler)) => {
+                driver.set_texture(index, texture, sampler)
+            }
+            Self::Uniform(index, range) => driver.set_uniform(index, &words[range]),
+            Self::WriteBlock(buffer, range) => {
+                upload(driver, frame, buffer, 0, bytemuck::cast_slice(&words[range]))
+            }
+            Self::Draw(draw) => driver.draw(&draw),
+        }
+    }
+}
+
+fn upload(
+    driver: &mut dyn Driver,
+    frame: &mut FrameStatistics,
+    buffer: Id,
+    offset_bytes: usize,
+    data: &[u8],
+) -> Result<()> {
+    frame.count_upload(data.len());
+    driver.write_buffer(buffer, offset_bytes, data)
+}

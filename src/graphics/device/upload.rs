@@ -1,0 +1,153 @@
+//! Finds, for each stream and the indices of a checked draw, the buffer that it is drawn from.
+
+use std::ops::Range;
+
+use super::GraphicsDevice;
+use super::caches::ArrayKey;
+use crate::driver::{Draw, Id};
+use crate::error::Result;
+use crate::graphics::backlog::Content;
+use crate::graphics::geometry::{Extent, IndexData, VertexData};
+use crate::graphics::{Primitives, VertexSource};
+
+/// A slice of at most this many indices is renumbered, so that its draw can merge with others.
+const MAX_RENUMBERED: usize = 256;
+
+fn items_of<'a>(bytes: &'a [u8], item_bytes: usize, items: &Range<u32>) -> &'a [u8] {
+    &bytes[items.start as usize * item_bytes..items.end as usize * item_bytes]
+}
+
+impl GraphicsDevice {
+    /// Unless vertices `may_move`, each keeps the number that the draw gives it.
+    #[inline(always)]
+    pub(super) fn upload(
+        &mut self,
+        primitives: &Primitives<'_>,
+        extent: &Extent,
+        may_move: bool,
+    ) -> Result<Draw> {
+        // `shift` turns the number of a vertex in the stream into its number in the buffer.
+        let (vertices, shift, first_instance) = match primitives.streams() {
+            [stream] => {
+                let (id, first) = self.locate_vertices(stream, &extent.vertices, may_move)?;
+                (id, first as i32 - extent.vertices.start as i32, 0)
+            }
+            streams => self.gather(streams, extent, may_move).map(|(id, first)| (id, 0, first))?,
+        };
+        let (base, count) = (primitives.base_vertex + shift, extent.range.len());
+        let (indices, first) = match primitives.indices {
+            None => (None, extent.range.start.wrapping_add_signed(shift)),
+            Some(IndexData::Buffer(storage)) => {
+                let content = Content::Indices(storage.item_bytes);
+                let (id, first) =
+                    self.backlog.locate(storage.own_id(), content, &extent.range, true)?;
+                (Some((id, base)), first)
+            }
+            Some(IndexData::Slice(bytes, size)) => {
+                let bytes = items_of(bytes, size, &extent.range);
+                let (id, first, base) = if may_move && count <= MAX_RENUMBERED {
+                    self.renumber(bytes, size, base).map(|(id, first)| (id, first, 0))?
+                } else {
+                    let (id, first) = self.backlog.stream(Content::Indices(size), bytes, count)?;
+                    (id, first, base)
+                };
+                (Some((id, base)), first)
+            }
+        };
+        let (range, instances) = (first..first + count as u32, extent.instances);
+        Ok(Draw { vertices, indices, range, instances: first_instance..first_instance + instances })
+    }
+
+    /// The buffer that holds `items` of a stream, and the first one's place in it.
+    #[inline(always)]
+    fn locate_vertices(
+        &mut self,
+        stream: &VertexSource<'_>,
+        items: &Range<u32>,
+        may_move: bool,
+    ) -> Result<(Id, u32)> {
+        let content = Content::Vertices(stream.layout);
+        match stream.data {
+            VertexData::Buffer(buffer, _) => {
+                let items = items.start + stream.offset..items.end + stream.offset;
+                self.backlog.locate(buffer.own_id(), content, &items, may_move)
+            }
+            VertexData::Slice(bytes) if may_move => self.backlog.stream(
+                content,
+                items_of(bytes, content.item_bytes(), items),
+                items.len(),
+            ),
+            VertexData::Slice(_) => Ok((self.locate_at_start(stream, items.end)?, items.start)),
+        }
+    }
+
+    /// A buffer that starts with the first `count` items of a stream.
+    fn locate_at_start(&mut self, stream: &VertexSource<'_>, count: u32) -> Result<Id> {
+        let (content, length) = (Content::Vertices(stream.layout), count as usize);
+        match stream.data {
+            VertexData::Buffer(buffer, _) if stream.offset == 0 => {
+                Ok(self.backlog.locate(buffer.own_id(), content, &(0..count), false)?.0)
+            }
+            VertexData::Buffer(buffer, _) => {
+                self.backlog.copy_to_start(content, buffer.own_id(), stream.offset as usize, length)
+            }
+            VertexData::Slice(bytes) => {
+                self.backlog.rewind(content, length)?;
+                let bytes = items_of(bytes, content.item_bytes(), &(0..count));
+                Ok(self.backlog.stream(content, bytes, length)?.0)
+            }
+        }
+    }
+
+    /// Returns a buffer array, and the first instance. Streams share one base vertex and one base
+    /// instance, so each must start its buffer, unless it is the only one that steps by instance.
+    /// Their usages differ, so no two share a ring.
+    fn gather(
+        &mut self,
+        streams: &[VertexSource<'_>],
+        extent: &Extent,
+        may_move: bool,
+    ) -> Result<(Id, u32)> {
+        let stepping = streams.iter().filter(|stream| stream.layout.instance_frequency() > 0);
+        let (mut buffers, mut first_instance) = (ArrayKey::default(), 0);
+        let is_alone = may_move && stepping.count() == 1;
+        for (stream, slot) in streams.iter().zip(&mut buffers) {
+            *slot = Some(match stream.layout.instance_frequency() {
+                0 => self.locate_at_start(stream, extent.vertices.end)?,
+                frequency if is_alone => {
+                    let items = 0..extent.instances.div_ceil(frequency);
+                    let (id, first) = self.locate_vertices(stream, &items, true)?;
+                    first_instance = first;
+                    id
+                }
+                frequency => self.locate_at_start(stream, extent.instances.div_ceil(frequency))?,
+            });
+        }
+        Ok((self.buffer_array(buffers)?, first_instance))
+    }
+
+    /// Streams indices with `base` added to each.
+    fn renumber(&mut self, bytes: &[u8], size: usize, base: i32) -> Result<(Id, u32)> {
+        let sums = &mut self.caches.renumbered;
+        sums.clear();
+        let add = |index: u32| index.wrapping_add_signed(base);
+        match size {
+            2 => sums.extend(bytemuck::cast_slice::<u8, u16>(bytes).iter().map(|&i| add(i.into()))),
+            _ => sums.extend(bytemuck::cast_slice::<u8, u32>(bytes).iter().map(|&i| add(i))),
+        }
+        self.backlog.stream(Content::Indices(4), bytemuck::cast_slice(sums), sums.len())
+    }
+
+    /// Tells the backlog which of a user's buffers the draw that it was just given reads.
+    #[inline(always)]
+    pub(super) fn note_reads(&mut self, primitives: &Primitives<'_>) {
+        for stream in primitives.streams() {
+            if let VertexData::Buffer(buffer, _) = stream.data {
+                self.backlog.note_read(buffer.own_id());
+            }
+        }
+        if let Some(IndexData::Buffer(buffer)) = primitives.indices {
+            self.backlog.note_read(buffer.own_id());
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! The effect of one draw of sprites.
+
+use std::rc::Rc;
+
+use glam::{Mat4, Vec2};
+
+use crate::effects::stock::{Define, Name, Shader, Variant};
+use crate::effects::{ShaderEffect, SpriteInputs};
+use crate::error::Result;
+use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, PixelCenter, Program, Texture2D};
+
+/// OpenGL promises a fragment shader this many textures.
+pub(super) const MAX_SLOTS: usize = 16;
+
+#[derive(Clone, Copy)]
+pub(super) struct Shading<'a> {
+    pub custom: Option<&'a ShaderEffect>,
+    pub matrix: Mat4,
+    pub textures: &'a [Texture2D],
+    /// For each slot, its texture's place in `textures`.
+    pub slots: &'a [u32],
+    /// Whether samples are kept inside each sprite's source rectangle.
+    pub clamps: bool,
+}
+
+impl Apply for Shading<'_> {
+    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
+        if let Some(effect) = self.custom {
+            return Ok(effect.linked_program());
+        }
+        // GLSL lets only a value that is the same across a draw index samplers. llvmpipe shades one
+        // triangle at a time, so there a flat one works, and a branch would sample every slot.
+        let indexed = self.slots.len() > 1 && device.is_tuned_for_llvmpipe();
+        Variant::of(Shader::Sprite)
+            .with(Define::SLOTS2, self.slots.len() > 1)
+            .with(Define::SLOTS4, self.slots.len() > 2)
+            .with(Define::SLOTS8, self.slots.len() > 4)
+            .with(Define::SLOTS16, self.slots.len() > 8)
+            .with(Define::INDEXED, indexed)
+            .with(Define::CLAMP, self.clamps)
+            .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
+            .program(device)
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        // The shader may have more slots than the draw has textures.
+        let count = self.slots.len().next_power_of_two();
+        let texture =
+            |slot: usize| &self.textures[*self.slots.get(slot).unwrap_or(&self.slots[0]) as usize];
+        if let Some(effect) = self.custom {
+            let sprite = SpriteInputs { matrix: self.matrix, texture: texture(0) };
+            return effect.apply_with(parameters, Some(sprite));
+        }
+        parameters.set(Name::SpriteMatrix, &[self.matrix])?;
+        if parameters.reads(Name::PixelGrid) {
+            parameters.set(Name::PixelGrid, &[parameters.device().pixel_grid()])?;
+        }
+        if self.clamps {
+            let mut halves = [Vec2::ZERO; MAX_SLOTS];
+            (0..count).for_each(|slot| halves[slot] = 0.5 / texture(slot).size().as_vec2());
+            parameters.set(Name::HalfTexels, &halves[..count])?;
+        }
+        let first = usize::from(Name::Slots);
+        (0..count).try_for_each(|slot| parameters.sample(first + slot, Some(&texture(slot).0), 0))
+    }
+}
