@@ -60,39 +60,100 @@ fn steady(
 }
 
 #[test]
-fn no_workload_allocates_and_each_has_the_fewest_draws() {
+fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
     let mut device = device(scene::WIDTH, scene::HEIGHT);
-    let draws = workloads::NAMES.map(|name| {
+    for name in workloads::NAMES {
         let workload = workloads::load(&mut device, name, 1).unwrap();
-        (name, steady(&mut device, workload).draws)
-    });
-    let expected = [
-        ("empty", 0),
-        ("sprites", 1),
-        ("switch", 1),
-        ("cubes", 2000),
-        ("text", 1),
-        ("skinned", 200),
-        ("sorted", 1),
-        ("batches", 5000),
-        ("slices", 10_000),
-        ("refill", 2000),
-        ("textures", 12_500),
-    ];
-    assert_eq!(draws, expected);
+        let FrameStatistics { draws, requested_draws, uploads, .. } = steady(&mut device, workload);
+        // Sprites are uploaded 8,192 at a time. The first three cubes are drawn singly, and so is
+        // the first refill, whose buffer is written before it and after the last.
+        let expected = match name {
+            "empty" => (0, 0, 0),
+            "sprites" | "sorted" => (3, 1, 3),
+            "switch" => (1, 1, 1),
+            "cubes" => (2000, 4, 1),
+            "text" => (2, 1, 2),
+            "skinned" => (200, 200, 0),
+            "batches" => (5000, 5000, 4),
+            "slices" => (10_000, 1, 1),
+            "refill" => (2000, 2, 3),
+            "textures" => (6250, 6250, 13),
+            _ => panic!("{name} has no counts"),
+        };
+        assert_eq!((requested_draws, draws, uploads), expected, "{name}");
+    }
 }
 
 #[test]
-fn only_what_changes_is_sent() {
+fn a_hundred_thousand_cubes_take_as_few_draws() {
+    let mut device = device_with(DeviceOptions::new(1, 1));
+    let cubes = workloads::load(&mut device, "cubes", 50).unwrap();
+    let FrameStatistics { draws, requested_draws, .. } = steady(&mut device, cubes);
+    assert_eq!((requested_draws, draws), (100_000, 4));
+}
+
+#[test]
+fn only_what_changes_is_sent() -> Result<()> {
     let mut device = device(scene::WIDTH, scene::HEIGHT);
     let cubes = workloads::load(&mut device, "cubes", 1).unwrap();
     let FrameStatistics { bytes_uploaded, state_changes, .. } = steady(&mut device, cubes);
-    // One matrix a cube; the pipeline and the viewport once.
-    assert_eq!((bytes_uploaded, state_changes), (2000 * 64, 2));
+    // A matrix for a single cube, a matrix and a colour for an instance, and the switch between
+    // the two each way; the pipeline and the viewport once.
+    assert_eq!((bytes_uploaded, state_changes), (3 * 64 + 1997 * 80 + 2 * 4, 2));
 
     let sprites = workloads::load(&mut device, "sprites", 1).unwrap();
     let FrameStatistics { bytes_uploaded, batches, sprites, .. } = steady(&mut device, sprites);
-    assert_eq!((bytes_uploaded, batches, sprites), (20_000 * 4 * 24, 1, 20_000));
+    assert_eq!((bytes_uploaded, batches, sprites), (20_000 * 48, 1, 20_000));
+
+    let textures = [Color::RED, Color::BLUE].map(|color| solid(&mut device, color));
+    let effect = ShaderEffect::fragment(&mut device, "out vec4 c; void main() { c = vec4(1); }")?;
+    let sharp = SpriteOptions::new().with_sampler(SamplerState::POINT_WRAP);
+    for options in [sharp, SpriteOptions::new().with_effect(&effect)] {
+        let statistics = steady(&mut device, |device| {
+            let mut batch = SpriteBatch::begin(device, options.clone())?;
+            let sprite =
+                Sprite::at(Vec2::ONE).with_source(Rectangle::new(0, 0, 3, 3)).with_rotation(1.0);
+            textures
+                .iter()
+                .cycle()
+                .take(100)
+                .try_for_each(|texture| batch.draw(texture, sprite))?;
+            batch.end()
+        });
+        assert_eq!(statistics.bytes_uploaded, 100 * 48);
+    }
+    Ok(())
+}
+
+#[test]
+fn small_indexed_draws_and_equal_batches_merge_too() -> Result<()> {
+    let mut device = device(8, 8);
+    let (effect, quad, list) =
+        (vertex_colors(), full_quad(0.0, Color::RED), PrimitiveType::TriangleList);
+    let (white, indices) = (solid(&mut device, Color::WHITE), [0u16, 1, 2, 3, 2, 1]);
+    let FrameStatistics { draws, uploads, .. } = steady(&mut device, |device| {
+        let primitives = Primitives::new(list, &quad).with_indices(&indices);
+        (0..500).try_for_each(|_| device.draw_primitives(&effect, primitives.clone()))?;
+        let immediate = SpriteOptions::new().with_sort_mode(SpriteSortMode::Immediate);
+        (0..500).try_for_each(|_| draw_sprite(device, immediate.clone(), &white, Vec2::ZERO))
+    });
+    // Vertices, indices and sprites.
+    assert_eq!((draws, uploads), (2, 3));
+
+    let buffers =
+        (VertexBuffer::new(&mut device, &quad)?, IndexBuffer::new(&mut device, &indices)?);
+    let FrameStatistics { uploads, .. } = steady(&mut device, |device| {
+        (0..500).try_for_each(|_| {
+            buffers.0.set_data(device, 0, &quad)?;
+            buffers.1.set_data(device, 0, &indices)?;
+            device.draw_primitives(
+                &effect,
+                Primitives::new(list, &buffers.0).with_indices(&buffers.1),
+            )
+        })
+    });
+    assert_eq!(uploads, 2 * 3);
+    Ok(())
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::reference::{Images, Picture, Reference};
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 18;
 pub const ASPECT: f32 = WIDTH as f32 / HEIGHT as f32;
-const BACKGROUND: Color = Color::rgba(9, 19, 29, 39);
+pub const BACKGROUND: Color = Color::rgba(9, 19, 29, 39);
 
 /// A rasterizer moves each vertex to a grid of 1/256 pixel, so a pixel may show any colour that
 /// the reference has this near its centre.
@@ -90,6 +90,8 @@ pub struct Bench {
     pub case: String,
     images: Images,
     random: fastrand::Rng,
+    /// The effect that was last checked, shrunk to nothing.
+    pub previous: Option<Box<dyn Effect>>,
 }
 
 impl Bench {
@@ -101,7 +103,7 @@ impl Bench {
             device.set_sampler_state(slot, SamplerState::POINT_WRAP).unwrap();
         }
         let (images, random) = (Images::default(), fastrand::Rng::with_seed(1));
-        Self { device, mesh: tent(), case: String::new(), images, random }
+        Self { device, mesh: tent(), case: String::new(), images, random, previous: None }
     }
 
     /// 4×3 texels, each channel of each between those of `low` and `high`.
@@ -146,7 +148,7 @@ impl Bench {
         self.device.back_buffer_data().unwrap()
     }
 
-    /// Every channel of every pixel is within 1 of the reference. Returns the pixels.
+    /// Every channel of every pixel is within 1 of the reference, drawn singly or merged. Returns the pixels.
     #[track_caller]
     pub fn check(&mut self, effect: &impl Reference) -> Vec<Color> {
         let pixels = self.draw(effect, &self.mesh.clone());
@@ -179,6 +181,7 @@ impl Bench {
                 u32::from(pixel != BACKGROUND && unsaturated && (high - low).max_element() < 2.0);
         }
         assert!(telling >= 12, "{}: only {telling} pixels show the effect", self.case);
+        self.check_as_instance(effect, &pixels).unwrap();
         pixels
     }
 

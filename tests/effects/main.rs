@@ -9,6 +9,7 @@ mod blend;
 mod depth;
 mod geometry;
 mod layouts;
+mod merging;
 mod order;
 mod pbr;
 mod probes;

@@ -37,7 +37,7 @@ pub fn corners() -> [Corner<0>; 4] {
 fn placing(device: &mut GraphicsDevice, cell: &str) -> Result<ShaderEffect> {
     let vertex = format!(
         "in vec2 cna_Position; in vec4 cna_Color0; in ivec2 cna_TexCoord3; out vec4 tint;
-         uniform vec2 cna_ViewportSize;
+         uniform vec2 cna_ViewportSize; uniform int first;
          void main() {{
              vec2 pixel = vec2({cell}) + 0.5 + cna_Position * vec2(0.4, -0.4);
              gl_Position = vec4((pixel / cna_ViewportSize * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
@@ -185,5 +185,29 @@ fn a_draw_that_would_outrun_a_stream_is_refused() -> Result<()> {
     assert_refused(draw(strip(&quad).with_stream(&quad)), InvalidArgument, &["Position", "twice"]);
     assert_refused(draw(strip(&tints)), InvalidArgument, &["per-vertex"]);
     assert_eq!(letters(device), ".");
+    Ok(())
+}
+
+#[test]
+fn instances_from_slices_and_refilled_buffers_share_their_uploads() -> Result<()> {
+    let device = &mut *common::extended_device(32, 1);
+    let effect = placing(device, "first + gl_InstanceID, 0")?;
+    let quad = VertexBuffer::new(device, &corners())?;
+    let refilled = VertexBuffer::<Tint<2>>::empty(device, 3)?;
+    device.present()?;
+    for draw in 0..8 {
+        effect.set("first", 4 * draw as i32)?;
+        let tints = [0, 1].map(|step| Tint::<2>(COLORS[(draw + step) % 4]));
+        let stream = if draw % 2 == 0 {
+            VertexSource::from(&tints)
+        } else {
+            refilled.set_data(device, 1, &tints).map(|()| refilled.with_offset(1))?
+        };
+        device.draw_primitives(&effect, strip(&quad).with_stream(stream))?;
+    }
+    assert_eq!(letters(device), "RRGGGGBBBBWWWWRR".repeat(2));
+    device.present()?;
+    // The ring, and the buffer before its first draw and after its last.
+    assert_eq!(device.statistics().uploads, 3);
     Ok(())
 }

@@ -13,9 +13,9 @@ fn every_sort_mode_is_stable_over_many_textures_of_all_sizes() -> Result<()> {
     let mut device = device(SIDE as u32, SIDE as u32);
     let mut random = fastrand::Rng::with_seed(3);
     let textures: Vec<Texture2D> =
-        (0..11).map(|i| solid(&mut device, Color::rgb(20 * i, 255, 255))).collect();
+        (0..40).map(|i| solid(&mut device, Color::rgb(6 * i, 255, 255))).collect();
     for mode in [Deferred, Immediate, Texture, BackToFront, FrontToBack] {
-        for texture_count in [1, 2, 3, 5, 11] {
+        for texture_count in [1, 2, 3, 5, 11, 40] {
             let mut sprites: Vec<(usize, Rectangle, f32, u8)> = (0..=255)
                 .map(|number| {
                     let side = if random.u8(..20) == 0 { 36 } else { 6 };
@@ -51,7 +51,7 @@ fn every_sort_mode_is_stable_over_many_textures_of_all_sizes() -> Result<()> {
             let expected = (0..SIDE * SIDE).map(|i| {
                 let top =
                     sprites.iter().rfind(|sprite| sprite.1.contains((i % SIDE, i / SIDE).into()));
-                top.map_or(BLACK, |sprite| Color::rgb(20 * sprite.0 as u8, sprite.3, 0))
+                top.map_or(BLACK, |sprite| Color::rgb(6 * sprite.0 as u8, sprite.3, 0))
             });
             assert!(
                 device.back_buffer_data()?.into_iter().eq(expected),
@@ -76,6 +76,56 @@ fn a_batch_has_no_limit() -> Result<()> {
     }
     batch.end()?;
     assert!(device.back_buffer_data()?.into_iter().eq((0..120_000).map(color)));
+    Ok(())
+}
+
+#[test]
+fn a_long_batch_keeps_its_order_and_its_textures_in_every_sort_mode() -> Result<()> {
+    let mut device = device(64, 64);
+    let textures: Vec<Texture2D> =
+        (0..20).map(|i| solid(&mut device, Color::rgb(255, 255, i))).collect();
+    let mut random = fastrand::Rng::with_seed(5);
+    let sprites: Vec<(u16, usize, usize, f32)> = (0..20_000)
+        .map(|number| {
+            (number, random.usize(..4096), usize::from(number) % 20, random.f32().powi(4))
+        })
+        .collect();
+    for mode in [Deferred, Texture, BackToFront, FrontToBack] {
+        device.clear(BLACK)?;
+        let mut batch = SpriteBatch::begin(&mut device, sharp().with_sort_mode(mode))?;
+        for &(number, pixel, texture, depth) in &sprites {
+            let [r, g] = number.to_le_bytes();
+            let sprite =
+                Sprite::at(vec2((pixel % 64) as f32, (pixel / 64) as f32)).with_depth(depth);
+            batch.draw(&textures[texture], sprite.with_color(Color::rgb(r, g, 255)))?;
+        }
+        batch.end()?;
+
+        let (mut sorted, mut expected) = (sprites.clone(), [BLACK; 4096]);
+        match mode {
+            Texture => sorted.sort_by_key(|sprite| sprite.2),
+            BackToFront => sorted.sort_by(|a, b| b.3.total_cmp(&a.3)),
+            FrontToBack => sorted.sort_by(|a, b| a.3.total_cmp(&b.3)),
+            _ => {}
+        }
+        for (number, pixel, texture, _) in sorted {
+            expected[pixel] = Color::rgb(number as u8, (number >> 8) as u8, texture as u8);
+        }
+        assert!(device.back_buffer_data()? == expected, "{mode:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_batch_that_cannot_be_drawn_says_so_at_its_end() -> Result<()> {
+    let device = &mut *extended_device(1, 1);
+    let (white, target) =
+        (solid(device, WHITE), RenderTarget2D::new(device, 1, 1, RenderTargetOptions::new())?);
+    device.set_render_target(&target)?;
+    let stencil = DepthStencilState::NONE.with_stencil_enable(true);
+    let mut batch = SpriteBatch::begin(device, sharp().with_depth_stencil(stencil))?;
+    (0..1 << 14).try_for_each(|_| batch.draw(&white, Vec2::ZERO))?;
+    assert_refused(batch.end(), ErrorKind::InvalidOperation, &["stencil"]);
     Ok(())
 }
 

@@ -48,6 +48,47 @@ fn every_way_to_draw_lands_where_xna_puts_it() -> Result<()> {
 }
 
 #[test]
+fn a_sprite_at_any_angle_covers_its_rectangle_with_either_kind_of_vertex_shader() -> Result<()> {
+    let mut device = device(64, 64);
+    let texture = Texture2D::new(&mut device, 2, 2, &[RED, GREEN, BLUE, WHITE])?;
+    let vertex = "uniform mat4 cna_SpriteMatrix; in vec3 cna_Position; in vec2 cna_TexCoord0; out vec2 uv;
+        void main() { gl_Position = cna_SpriteMatrix * vec4(cna_Position, 1); uv = cna_TexCoord0; }";
+    let fragment = "uniform sampler2D colorMap; in vec2 uv; out vec4 c;
+        void main() { c = texture(colorMap, uv); }";
+    let own = sharp().with_effect(&ShaderEffect::new(&mut device, vertex, fragment)?);
+    let mut random = fastrand::Rng::with_seed(6);
+    for step in -40..40 {
+        // Right angles, where the slope is at its extremes, and any others.
+        let angle = if step % 2 == 0 { FRAC_PI_2 * (step / 2) as f32 } else { 1.37 * step as f32 };
+        let long = [30.0, 3000.0][random.usize(..2)];
+        let size = vec2(long * (0.2 + random.f32()), 4.0 + 20.0 * random.f32());
+        let (at, origin) = (vec2(random.f32(), random.f32()) + 32.0, vec2(0.8, 1.1));
+        let sprite = Sprite::at(at).with_size(size).with_origin(origin).with_rotation(angle);
+        // The colour at a point, found from the point's place in the texture.
+        let seen = |point: Vec2| {
+            let texel = Vec2::from_angle(-angle).rotate(point - at) / size * 2.0 + origin;
+            let inside = texel.min_element() >= 0.0 && texel.max_element() < 2.0;
+            if inside {
+                [RED, GREEN, BLUE, WHITE][texel.y as usize * 2 + texel.x as usize]
+            } else {
+                BLACK
+            }
+        };
+        for options in [sharp(), own.clone()] {
+            device.clear(BLACK)?;
+            draw_sprite(&mut device, options, &texture, sprite)?;
+            for (index, pixel) in (0..).zip(device.back_buffer_data()?) {
+                // A rasterizer moves each corner to a grid of 1/256 pixel.
+                let center = vec2((index % 64) as f32, (index / 64) as f32) + 0.5;
+                let near = CORNERS.iter().any(|(corner, _)| seen(center + corner / 128.0) == pixel);
+                assert!(near, "{sprite:?} has {pixel:?} at {center}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn the_transform_moves_corners_and_depth_within_the_viewport() -> Result<()> {
     let mut device = device(4, 3);
     let white = solid(&mut device, WHITE);

@@ -10,9 +10,10 @@ use cna_llgl::glam::{Mat3, Mat4, Vec2, Vec3, Vec4, vec2};
 use cna_llgl::*;
 
 use crate::bench::FullVertex;
+use crate::merging::Shrink;
 
 /// What an effect should draw.
-pub trait Reference: Effect + Clone {
+pub trait Reference: Effect + Shrink + Clone + 'static {
     fn scene(&self) -> Scene;
 
     /// The blended bone, and what it does to normals.

@@ -1,9 +1,12 @@
 //! Random sequences of calls, held against a CPU model of what each should do.
 
+mod draws;
+
 use cna_llgl::glam::{IVec2, Vec2};
 use cna_llgl::*;
 use fastrand::Rng;
 
+use self::draws::Geometry;
 use crate::common::*;
 use crate::*;
 
@@ -25,6 +28,9 @@ struct Model {
     /// An index into `images`. A bound image that has been dropped is in `orphan` instead.
     bound: Option<usize>,
     orphan: bool,
+    geometry: Geometry,
+    /// The running query, and the pixels that have been drawn since it began.
+    query: Option<(OcclusionQuery, u64)>,
 }
 
 impl Model {
@@ -82,12 +88,20 @@ impl Model {
         if self.images.len() < 3 {
             return self.create(device);
         }
+        if self.random.bool() {
+            return self.draw_step(device);
+        }
         let index = self.random.usize(..self.images.len());
         let (color, rectangle, is_bound) =
             (self.color(), self.rectangle(), self.bound == Some(index));
         let Image { texture, pixels, .. } = &self.images[index];
         let (texture, pixels) = (texture.clone(), *pixels);
-        match self.random.u8(..12) {
+        let step = self.random.u8(..12);
+        // A query goes on over writes, reads and drops only. It would count the other draws too.
+        if !(7..=10).contains(&step) {
+            self.end_query(device)?;
+        }
+        match step {
             0 | 1 => self.bind(device, index)?,
             2 => {
                 device.clear(color)?;
@@ -162,15 +176,18 @@ fn random_sequences_match_the_model_and_leave_no_object_alive() -> Result<()> {
             back_buffer: [None; AREA],
             bound: None,
             orphan: false,
+            geometry: Geometry::new(&mut device)?,
+            query: None,
         };
-        (0..400).try_for_each(|_| model.step(&mut device))?;
+        (0..1500).try_for_each(|_| model.step(&mut device))?;
+        model.end_query(&mut device)?;
         drop(model);
         device.set_back_buffer()?;
         device.present().map(|()| device.statistics().live_resources)
     };
     // The first run fills the device's own caches, which stay.
     let cached = run(0)?;
-    assert!(cached < 20, "{cached} objects are more than programs, pipelines and streams explain");
+    assert!(cached < 30, "{cached} objects are more than programs, pipelines and streams explain");
     for seed in 1..8 {
         assert_eq!(run(seed)?, cached, "seed {seed}");
     }
