@@ -16,9 +16,11 @@ use crate::graphics::{
     RenderTargetBinding, SamplerState, StockProgram, TargetKey,
 };
 
-/// A cache of pipelines, samplers or buffer arrays starts afresh at this size, so that a value
+/// A cache of pipelines, samplers or framebuffers starts afresh at this size, so that a value
 /// that changes every frame, such as a bias, cannot fill memory.
 const MAX_ENTRIES: usize = 1024;
+/// Each mesh that is drawn as instances has a buffer array, which goes when the mesh does.
+const MAX_ARRAYS: usize = 1 << 16;
 
 #[derive(PartialEq, Eq, Hash)]
 struct PipelineKey {
@@ -67,17 +69,17 @@ impl Caches {
     }
 }
 
-/// The entry for `key`, which `make` makes if there is none.
+/// The entry for `key`, which `make` makes if there is none. The cache holds at most `limit`.
 fn cached<K: std::hash::Hash + Eq>(
     cache: &mut HashMap<K, Handle>,
-    key: K,
+    (key, limit): (K, usize),
     make: impl FnOnce() -> Result<Handle>,
 ) -> Result<Id> {
     if let Some(handle) = cache.get(&key) {
         return Ok(handle.id());
     }
     let handle = make()?;
-    if cache.len() >= MAX_ENTRIES {
+    if cache.len() >= limit {
         cache.clear();
     }
     Ok(cache.entry(key).or_insert(handle).id())
@@ -105,7 +107,7 @@ impl GraphicsDevice {
             target_count,
             depth_bits,
         };
-        cached(&mut self.caches.pipelines, key, || {
+        cached(&mut self.caches.pipelines, (key, MAX_ENTRIES), || {
             let (depth, stencil) = depth_stencil.native();
             let state = GraphicsState {
                 primitive_topology: primitive_type.native(),
@@ -135,7 +137,7 @@ impl GraphicsDevice {
         if let Some((_, id)) = self.caches.last_samplers[index].filter(|(last, _)| last == state) {
             return Ok(id);
         }
-        let id = cached(&mut self.caches.samplers, state.key(), || {
+        let id = cached(&mut self.caches.samplers, (state.key(), MAX_ENTRIES), || {
             let descriptor = state.native(self.backlog.driver().info().max_anisotropy);
             Ok(self.queue.own(self.backlog.unordered().create_sampler(&descriptor)?))
         })?;
@@ -152,7 +154,7 @@ impl GraphicsDevice {
     }
 
     fn find_buffer_array(&mut self, key: ArrayKey) -> Result<Id> {
-        let id = cached(&mut self.caches.arrays, key, || {
+        let id = cached(&mut self.caches.arrays, (key, MAX_ARRAYS), || {
             let buffers: Vec<Id> = key.into_iter().flatten().collect();
             Ok(self.queue.own(self.backlog.unordered().create_buffer_array(&buffers)?))
         })?;
@@ -165,10 +167,14 @@ impl GraphicsDevice {
         if targets.is_empty() {
             return Ok(self.back_buffer_target());
         }
-        let id = cached(&mut self.caches.framebuffers, RenderTargetBinding::key(targets), || {
-            let descriptor = RenderTargetBinding::describe(targets);
-            Ok(self.queue.own(self.backlog.unordered().create_render_target(&descriptor)?))
-        });
+        let id = cached(
+            &mut self.caches.framebuffers,
+            (RenderTargetBinding::key(targets), MAX_ENTRIES),
+            || {
+                let descriptor = RenderTargetBinding::describe(targets);
+                Ok(self.queue.own(self.backlog.unordered().create_render_target(&descriptor)?))
+            },
+        );
         id.map(Some)
     }
 
