@@ -86,6 +86,6 @@ pub fn during(updates: u32, check: impl Fn(&mut Context)) -> impl Fn(&mut Contex
     move |context| {
         check(context);
         seen.set(seen.get() + 1);
-        Ok(seen.get() % updates == 0)
+        Ok(seen.get().is_multiple_of(updates))
     }
 }

@@ -1,5 +1,6 @@
 //! Reads glTF's typed arrays. All bounds are checked when one is opened.
 
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use gltf::json::accessor::{ComponentType, Type, sparse::Sparse};
@@ -73,7 +74,7 @@ impl<'a> Accessor<'a> {
         let values =
             packed(sparse.values.buffer_view, sparse.values.byte_offset, self.element_size())?;
         let mut known_places = document.sparse_places.borrow_mut();
-        if !known_places.contains_key(&self.index.value()) {
+        if let Entry::Vacant(entry) = known_places.entry(self.index.value()) {
             document.spend::<[u32; 2]>(count)?;
             let place = |(value, index): (usize, &[u8])| {
                 let (index, count) = (unsigned(index), self.count);
@@ -87,7 +88,7 @@ impl<'a> Accessor<'a> {
             let mut places =
                 collect_exact(indices.chunks_exact(index_size).enumerate().map(place))?;
             places.sort_unstable();
-            known_places.insert(self.index.value(), Rc::new(places));
+            entry.insert(Rc::new(places));
         }
         self.sparse = Some((known_places[&self.index.value()].clone(), values));
         Ok(())
