@@ -4,6 +4,7 @@
 //
 // SLOTS2 to SLOTS16, each with those before it, let one draw use that many textures.
 // INDEXED picks the texture by subscript, for a renderer that shades one triangle at a time.
+// FOURS has four sprites in each instance, for a renderer that pays for each instance.
 // CLAMP keeps samples inside each sprite's source rectangle.
 // TOP_LEFT gives a pixel centre on an edge to the sprite below or right of it, as Direct3D does.
 //
@@ -52,30 +53,34 @@ uniform vec4 cna_PixelGrid;
 uniform vec2 cna_HalfTexels[SLOTS];
 #endif
 
-// The corner: 0 or 1 across, and down.
+#ifdef FOURS
+// The last four inputs below, for each of four sprites.
+layout(location = 0) in vec4 parts[16];
+#define PART(n) (sprite < 2 ? (sprite == 0 ? parts[n] : parts[4 + n]) : sprite == 2 ? parts[8 + n] : parts[12 + n])
+#else
 ATTRIBUTE vec2 cna_Position;
-// The first corner's texture coordinates, then the last's.
 ATTRIBUTE vec4 cna_TexCoord0;
-ATTRIBUTE vec4 cna_Color0;
-// The first corner, then the last.
 ATTRIBUTE vec4 cna_TexCoord1;
-// The slope, the depth and the slot.
 ATTRIBUTE vec3 cna_TexCoord2;
+ATTRIBUTE vec4 cna_Color0;
+#endif
 
 // Selects, as mixing would round.
-vec2 atCorner(vec4 ends) {
-    return vec2(cna_Position.x > 0.5 ? ends.z : ends.x, cna_Position.y > 0.5 ? ends.w : ends.y);
+vec2 at(vec2 corner, vec4 ends) {
+    return vec2(corner.x > 0.5 ? ends.z : ends.x, corner.y > 0.5 ? ends.w : ends.y);
 }
 
-void main() {
-    float slope = cna_TexCoord2.x;
-    vec2 diagonal = cna_TexCoord1.zw - cna_TexCoord1.xy;
+// `corner` is 0 or 1 across, and down. `uvs` and `ends` are of the first corner and then the last.
+// `more` is the slope, the depth and the slot.
+void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
+    float slope = more.x;
+    vec2 diagonal = ends.zw - ends.xy;
     // How far the top right corner lies from that of an upright box with the same diagonal. The
     // bottom left one lies as far the other way.
     vec2 skew = vec2(diagonal.y - slope * diagonal.x, diagonal.x + slope * diagonal.y);
-    skew *= (cna_Position.x - cna_Position.y) * slope / (1.0 + slope * slope);
-    vec2 position = atCorner(cna_TexCoord1) + (slope == 0.0 ? vec2(0.0) : skew);
-    gl_Position = cna_SpriteMatrix * vec4(position, cna_TexCoord2.y, 1.0);
+    skew *= (corner.x - corner.y) * slope / (1.0 + slope * slope);
+    vec2 position = at(corner, ends) + (slope == 0.0 ? vec2(0.0) : skew);
+    gl_Position = cna_SpriteMatrix * vec4(position, more.y, 1.0);
 #ifdef TOP_LEFT
     // OpenGL leaves such a centre to the driver. So a corner that lies on one moves up and left by
     // a step of the rasterizer's grid, and all others stay exactly where they are.
@@ -84,14 +89,25 @@ void main() {
     vec2 onCentre = step(abs(fract(pixel) - 0.5), vec2(STEP / 2.0));
     gl_Position.xy -= onCentre * (STEP * gl_Position.w) / cna_PixelGrid.xy;
 #endif
-    WRITE_OUTPUTS(atCorner(cna_TexCoord0), cna_Color0)
+    WRITE_OUTPUTS(at(corner, uvs), rgba)
 #ifdef SLOTS2
-    slot = cna_TexCoord2.z;
+    slot = more.z;
 #endif
 #ifdef CLAMP
-    vec2 halfTexel = cna_HalfTexels[int(cna_TexCoord2.z)];
-    bounds.xy = min(cna_TexCoord0.xy, cna_TexCoord0.zw) + halfTexel;
-    bounds.zw = max(cna_TexCoord0.xy, cna_TexCoord0.zw) - halfTexel;
+    vec2 halfTexel = cna_HalfTexels[int(more.z)];
+    bounds.xy = min(uvs.xy, uvs.zw) + halfTexel;
+    bounds.zw = max(uvs.xy, uvs.zw) - halfTexel;
+#endif
+}
+
+void main() {
+#ifdef FOURS
+    // The triangles of a strip: corners 0, 1 and 2, and then 2, 1 and 3.
+    int sprite = gl_VertexID / 6, vertex = gl_VertexID - 6 * sprite;
+    vec2 corner = vec2(0x32 >> vertex & 1, 0x2C >> vertex & 1);
+    place(corner, PART(0), PART(1), PART(2).xyz, PART(3));
+#else
+    place(cna_Position, cna_TexCoord0, cna_TexCoord1, cna_TexCoord2, cna_Color0);
 #endif
 }
 

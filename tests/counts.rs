@@ -84,6 +84,17 @@ fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
     }
 }
 
+/// llvmpipe's sprites go another way. Under another name, they go as on a graphics card.
+#[test]
+fn so_it_is_for_graphics_cards() -> Result<()> {
+    if child::passed_in_child(&[("force_gl_renderer", "a graphics card")]) {
+        return Ok(());
+    }
+    assert!(!device(1, 1).adapter_name().contains("llvmpipe"));
+    no_workload_allocates_and_each_has_the_fewest_draws_and_uploads();
+    only_what_changes_is_sent()
+}
+
 #[test]
 fn a_hundred_thousand_cubes_take_as_few_draws() {
     let mut device = device_with(DeviceOptions::new(1, 1));

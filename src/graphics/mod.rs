@@ -51,6 +51,7 @@ mod viewport;
 
 pub use capability::{Capability, Profile};
 pub use color::Color;
+pub(crate) use device::QuadShape;
 pub use device::{Clear, GraphicsDevice};
 pub use effect::Effect;
 pub(crate) use effect::{Apply, Parameters};

@@ -10,6 +10,7 @@ mod shading;
 mod shapes;
 mod sort;
 mod submit;
+mod tuning;
 
 pub use batch::SpriteBatch;
 pub use camera::Camera2D;

@@ -27,17 +27,43 @@ pub(super) struct Quad {
     color: Color,
 }
 
+const PARTS: [(usize, Format); 4] = [
+    (offset_of!(Quad, uv), Format::Vector4),
+    (offset_of!(Quad, diagonal), Format::Vector4),
+    (offset_of!(Quad, slope), Format::Vector3),
+    (offset_of!(Quad, color), Format::Color),
+];
+
 impl Vertex for Quad {
     const DECLARATION: VertexDeclaration = VertexDeclaration::new(&[
-        VertexElement::new(offset_of!(Self, uv), Format::Vector4, Usage::TextureCoordinate(0)),
-        VertexElement::new(
-            offset_of!(Self, diagonal),
-            Format::Vector4,
-            Usage::TextureCoordinate(1),
-        ),
-        VertexElement::new(offset_of!(Self, slope), Format::Vector3, Usage::TextureCoordinate(2)),
-        VertexElement::new(offset_of!(Self, color), Format::Color, Usage::Color(0)),
+        VertexElement::new(PARTS[0].0, PARTS[0].1, Usage::TextureCoordinate(0)),
+        VertexElement::new(PARTS[1].0, PARTS[1].1, Usage::TextureCoordinate(1)),
+        VertexElement::new(PARTS[2].0, PARTS[2].1, Usage::TextureCoordinate(2)),
+        VertexElement::new(PARTS[3].0, PARTS[3].1, Usage::Color(0)),
     ])
+    .with_instance_frequency(1);
+}
+
+/// Four quads as one instance, which takes every location. One that is all zeros has no area.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct FourQuads(pub [Quad; 4]);
+
+impl Vertex for FourQuads {
+    const DECLARATION: VertexDeclaration = VertexDeclaration::new(
+        &const {
+            let mut elements = [VertexElement::new(0, Format::Single, Usage::Position); 16];
+            let mut location = 0;
+            while location < elements.len() {
+                let (offset, format) = PARTS[location % 4];
+                let offset = location / 4 * size_of::<Quad>() + offset;
+                elements[location] =
+                    VertexElement::new(offset, format, Usage::BY_LOCATION[location]);
+                location += 1;
+            }
+            elements
+        },
+    )
     .with_instance_frequency(1);
 }
 

@@ -21,6 +21,9 @@ pub(super) struct Shading<'a> {
     pub slots: &'a [u32],
     /// Whether samples are kept inside each sprite's source rectangle.
     pub clamps: bool,
+    pub indexes_slots: bool,
+    /// Whether an instance is four sprites.
+    pub in_fours: bool,
 }
 
 impl Apply for Shading<'_> {
@@ -28,15 +31,13 @@ impl Apply for Shading<'_> {
         if let Some(effect) = self.custom {
             return Ok(effect.linked_program());
         }
-        // GLSL lets only a value that is the same across a draw index samplers. llvmpipe shades one
-        // triangle at a time, so there a flat one works, and a branch would sample every slot.
-        let indexed = self.slots.len() > 1 && device.is_tuned_for_llvmpipe();
         Variant::of(Shader::Sprite)
             .with(Define::SLOTS2, self.slots.len() > 1)
             .with(Define::SLOTS4, self.slots.len() > 2)
             .with(Define::SLOTS8, self.slots.len() > 4)
             .with(Define::SLOTS16, self.slots.len() > 8)
-            .with(Define::INDEXED, indexed)
+            .with(Define::INDEXED, self.slots.len() > 1 && self.indexes_slots)
+            .with(Define::FOURS, self.in_fours)
             .with(Define::CLAMP, self.clamps)
             .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
             .program(device)

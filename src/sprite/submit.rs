@@ -2,16 +2,18 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use glam::{Mat4, Vec3};
 
 use super::SpriteOptions;
-use super::quad::Quad;
+use super::quad::{FourQuads, Quad};
 use super::queue::Queue;
 use super::shading::{MAX_SLOTS, Shading};
+use super::tuning::Tuning;
 use crate::effects::ShaderEffect;
 use crate::error::Result;
 use crate::graphics::{
-    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, TextureAddressMode,
+    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, TextureAddressMode,
     VertexPositionColorTexture,
 };
 
@@ -113,6 +115,18 @@ impl Corners {
     }
 }
 
+fn draw_in_fours(device: &mut GraphicsDevice, quads: &[Quad], shading: &Shading<'_>) -> Result<()> {
+    let ((whole, rest), mut last) = (quads.as_chunks::<4>(), [FourQuads::zeroed()]);
+    last[0].0[..rest.len()].copy_from_slice(rest);
+    for fours in [bytemuck::cast_slice(whole), &last[..rest.len().min(1)]] {
+        if !fours.is_empty() {
+            let streamed = device.stream_quads(fours, QuadShape::Several(4))?;
+            device.draw_quads(shading, &streamed, 0..fours.len() as u32)?;
+        }
+    }
+    Ok(())
+}
+
 #[derive(Default)]
 pub(super) struct Submitter {
     sorted: Vec<Quad>,
@@ -136,7 +150,16 @@ impl Submitter {
             && sampler.filter.magnifies_by_point()
             && (queue.has_sources || repeats);
         let (matrix, textures) = (to_clip * transform, &queue.textures[..]);
-        let shading = Shading { custom, matrix, textures, slots: &[], clamps };
+        let Tuning { indexes_slots, least_for_fours } = Tuning::of(device);
+        let shading = Shading {
+            custom,
+            matrix,
+            textures,
+            slots: &[],
+            clamps,
+            indexes_slots,
+            in_fours: false,
+        };
         let max_slots = if custom.is_some() { 1 } else { MAX_SLOTS };
 
         let mut draw = |chunk: &mut [Quad]| {
@@ -147,7 +170,16 @@ impl Submitter {
                     self.corners.draw(device, &chunk[run.quads.clone()], &shading, transform)
                 });
             }
-            let quads = device.stream_quads(chunk)?;
+            if let ([run], None) = (runs, custom)
+                && chunk.len() >= least_for_fours
+            {
+                return draw_in_fours(
+                    device,
+                    chunk,
+                    &Shading { slots: run.slots(), in_fours: true, ..shading },
+                );
+            }
+            let quads = device.stream_quads(chunk, QuadShape::One)?;
             runs.iter().try_for_each(|run| {
                 let range = run.quads.start as u32..run.quads.end as u32;
                 device.draw_quads(&Shading { slots: run.slots(), ..shading }, &quads, range)

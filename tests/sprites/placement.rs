@@ -74,9 +74,13 @@ fn a_sprite_at_any_angle_covers_its_rectangle_with_either_kind_of_vertex_shader(
                 BLACK
             }
         };
-        for options in [sharp(), own.clone()] {
+        // llvmpipe draws a long batch in another way.
+        for (options, unseen) in [(sharp(), 0), (sharp(), random.u32(300..304)), (own.clone(), 0)] {
             device.clear(BLACK)?;
-            draw_sprite(&mut device, options, &texture, sprite)?;
+            let mut batch = SpriteBatch::begin(&mut device, options)?;
+            (0..unseen).try_for_each(|_| batch.draw(&texture, vec2(-9.0, 0.0)))?;
+            batch.draw(&texture, sprite)?;
+            batch.end()?;
             for (index, pixel) in (0..).zip(device.back_buffer_data()?) {
                 // A rasterizer moves each corner to a grid of 1/256 pixel.
                 let center = vec2((index % 64) as f32, (index / 64) as f32) + 0.5;

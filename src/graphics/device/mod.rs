@@ -23,6 +23,7 @@ use self::caches::Caches;
 pub use self::clear::Clear;
 use self::pass::Pass;
 use self::place::Run;
+pub(crate) use self::quads::QuadShape;
 use self::state::DrawState;
 use super::backlog::Backlog;
 use super::handle::ReleaseQueue;
@@ -95,12 +96,6 @@ impl GraphicsDevice {
     /// OpenGL's name for the graphics card.
     pub fn adapter_name(&self) -> &str {
         &self.backlog.driver().info().device_name
-    }
-
-    /// The one place that tells the software renderer from a card. Only the way in which the
-    /// sprites' shader picks a texture depends on it.
-    pub(crate) fn is_tuned_for_llvmpipe(&self) -> bool {
-        self.adapter_name().starts_with("llvmpipe")
     }
 
     /// The features that are allowed.

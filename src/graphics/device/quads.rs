@@ -1,4 +1,4 @@
-//! Draws quads that a vertex shader makes from one instance each. It needs no capability, as a
+//! Draws quads that a vertex shader makes from instances. It needs no capability, as a
 //! game cannot tell.
 
 use std::ops::Range;
@@ -29,40 +29,66 @@ impl Vertex for Corner {
     )]);
 }
 
+/// What one instance is drawn as.
+#[derive(Clone, Copy)]
+pub(crate) enum QuadShape {
+    /// A strip of four vertices. Its type leaves `Position` to the corner.
+    One,
+    /// Two triangles for each of this many quads, which its shader tells by `gl_VertexID`.
+    Several(u32),
+}
+
 /// Instances that have been streamed. They can be drawn until more of their type are.
 pub(crate) struct Quads {
-    buffers: [Id; 2],
+    ring: Id,
     first: u32,
     inputs: Inputs,
+    shape: QuadShape,
 }
 
 impl GraphicsDevice {
-    /// `V` steps by instance, and leaves `Position` to the corner. There is at least one.
-    pub(crate) fn stream_quads<V: Vertex>(&mut self, quads: &[V]) -> Result<Quads> {
-        let (layout, corners) = (Layout::of::<V>(), self.corners()?);
-        let inputs = self.inputs_of(layout)?.join(Inputs::single(0, false))?;
+    /// `V` steps by instance. There is at least one.
+    pub(crate) fn stream_quads<V: Vertex>(
+        &mut self,
+        quads: &[V],
+        shape: QuadShape,
+    ) -> Result<Quads> {
+        let layout = Layout::of::<V>();
+        let mut inputs = self.inputs_of(layout)?;
+        if let QuadShape::One = shape {
+            inputs = inputs.join(Inputs::single(0, false))?;
+        }
         let bytes: &[u8] = bytemuck::cast_slice(quads);
         let (ring, first) = self.backlog.stream(Content::Vertices(layout), bytes, quads.len())?;
-        Ok(Quads { buffers: [corners, ring], first, inputs })
+        Ok(Quads { ring, first, inputs, shape })
     }
 
-    /// Draws a range of `quads` that is not empty.
+    /// Draws a range of the instances that is not empty.
     pub(crate) fn draw_quads(
         &mut self,
         effect: &dyn Apply,
         quads: &Quads,
         range: Range<u32>,
     ) -> Result<()> {
-        self.bind_effect(effect, quads.inputs, PrimitiveType::TriangleStrip, &mut None)?;
+        let (kind, count) = match quads.shape {
+            QuadShape::One => (PrimitiveType::TriangleStrip, 4),
+            QuadShape::Several(count) => (PrimitiveType::TriangleList, 6 * count),
+        };
+        self.bind_effect(effect, quads.inputs, kind, &mut None)?;
         if self.is_blind() {
             return Ok(());
         }
         self.bind_rectangles(PixelCenter::OpenGl)?;
-        let [corners, ring] = quads.buffers.map(Some);
-        let vertices = self.buffer_array([corners, ring, None, None])?;
+        let vertices = match quads.shape {
+            QuadShape::One => {
+                let corners = self.corners()?;
+                self.buffer_array([Some(corners), Some(quads.ring), None, None])?
+            }
+            QuadShape::Several(_) => quads.ring,
+        };
         let instances = quads.first + range.start..quads.first + range.end;
         self.backlog
-            .draw(Draw { vertices, indices: None, range: 0..4, instances }, Merge::Instances)
+            .draw(Draw { vertices, indices: None, range: 0..count, instances }, Merge::Instances)
     }
 
     fn corners(&mut self) -> Result<Id> {

@@ -106,7 +106,7 @@ pub enum VertexElementUsage {
 }
 
 impl VertexElementUsage {
-    const BY_LOCATION: [Self; 16] = {
+    pub(crate) const BY_LOCATION: [Self; 16] = {
         use VertexElementUsage::{TextureCoordinate as Uv, *};
         [
             Position,
