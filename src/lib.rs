@@ -20,15 +20,21 @@
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font |
 //! | `gltf` | yes | `Model`, with skins and animation |
+//! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
+//! | `gamepad` | no | Gamepads in the game loop. It needs udev's headers to build |
 //! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
 
 #![deny(unsafe_code)]
 
+#[cfg(feature = "audio")]
+pub mod audio;
 mod content;
 mod descriptor;
 mod driver;
 mod effects;
 mod error;
+#[cfg(any(feature = "audio", feature = "font", feature = "image"))]
+mod file;
 #[cfg(feature = "game")]
 pub mod game;
 mod graphics;

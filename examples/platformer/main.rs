@@ -1,6 +1,7 @@
 //! A small platform game. It plays itself until a key is pressed.
 //!
-//! Arrows or A and D run, Space jumps, and R starts again.
+//! Arrows or A and D run, Space jumps, and R starts again. With the features `audio` and `gamepad`,
+//! it has sound and takes a pad.
 //!
 //! The world is drawn into a 320x180 target, at whole pixels, so that tiles scroll without seams.
 //! A post-process pass grades that, and the window shows it at a whole multiple of its size.
@@ -10,14 +11,18 @@ mod canvas;
 #[path = "../common/mod.rs"]
 mod common;
 mod level;
+#[cfg(feature = "gamepad")]
+mod pad;
 mod scene;
 mod scenery;
+#[cfg(feature = "audio")]
+mod sounds;
 mod world;
 
 use std::process::ExitCode;
 
 use cna_llgl::anyhow::Result;
-use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key};
+use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key, Keyboard};
 use cna_llgl::glam::{Vec2, vec2};
 use cna_llgl::{
     BlendState, GraphicsDevice, PresentationMode, Rectangle, RenderTarget2D, RenderTargetOptions,
@@ -44,6 +49,35 @@ struct Platformer {
     graded: RenderTarget2D,
     post_process: ShaderEffect,
     font: SpriteFont,
+    #[cfg(feature = "audio")]
+    sounds: sounds::Sounds,
+    #[cfg(feature = "gamepad")]
+    pad: pad::Pad,
+}
+
+/// What the player asks for in one update.
+struct Wishes {
+    controls: Controls,
+    restart: bool,
+    /// Whether anything at all was pressed.
+    any: bool,
+}
+
+impl Wishes {
+    fn of(keyboard: &Keyboard) -> Self {
+        let held = |keys: &[Key]| keys.iter().any(|&key| keyboard.is_down(key));
+        let jump_keys = [Key::Space, Key::Up, Key::W];
+        let controls = Controls {
+            run: f32::from(held(&[Key::Right, Key::D])) - f32::from(held(&[Key::Left, Key::A])),
+            jump_pressed: jump_keys.iter().any(|&key| keyboard.was_pressed(key)),
+            jump_held: held(&jump_keys),
+        };
+        Self {
+            controls,
+            restart: keyboard.was_pressed(Key::R),
+            any: !keyboard.pressed_keys().is_empty(),
+        }
+    }
 }
 
 impl Platformer {
@@ -57,6 +91,10 @@ impl Platformer {
             graded: RenderTarget2D::new(device, WIDTH, HEIGHT, RenderTargetOptions::new())?,
             post_process: ShaderEffect::fragment(device, include_str!("post_process.glsl"))?,
             font: SpriteFont::built_in(7.0 * TEXT_DETAIL)?,
+            #[cfg(feature = "audio")]
+            sounds: sounds::Sounds::new()?,
+            #[cfg(feature = "gamepad")]
+            pad: pad::Pad::default(),
         })
     }
 
@@ -98,24 +136,25 @@ impl Platformer {
 
 impl Game for Platformer {
     fn update(&mut self, context: &mut Context) -> Result<()> {
-        let (keyboard, seconds) = (context.keyboard(), context.time().elapsed_seconds());
-        let held = |keys: &[Key]| keys.iter().any(|&key| keyboard.is_down(key));
-        let jump_keys = [Key::Space, Key::Up, Key::W];
+        let (wishes, seconds) =
+            (&mut Wishes::of(context.keyboard()), context.time().elapsed_seconds());
+        #[cfg(feature = "gamepad")]
+        self.pad.read(context, wishes);
 
-        let takes_over = !self.playing && !keyboard.pressed_keys().is_empty();
+        let takes_over = !self.playing && wishes.any;
         let demo_is_over =
             !self.playing && self.world.finished_at.is_some_and(|at| self.world.seconds > at + 3.0);
-        if takes_over || demo_is_over || keyboard.was_pressed(Key::R) {
+        if takes_over || demo_is_over || wishes.restart {
             (self.world, self.playing) = (World::new(), !demo_is_over);
             self.camera.x = 0.0;
         }
 
-        let controls = Controls {
-            run: f32::from(held(&[Key::Right, Key::D])) - f32::from(held(&[Key::Left, Key::A])),
-            jump_pressed: jump_keys.iter().any(|&key| keyboard.was_pressed(key)),
-            jump_held: held(&jump_keys),
-        };
-        self.world.step(if self.playing { controls } else { self.world.autopilot() }, seconds);
+        self.world
+            .step(if self.playing { wishes.controls } else { self.world.autopilot() }, seconds);
+        #[cfg(feature = "audio")]
+        self.sounds.play(&self.world.cues);
+        #[cfg(feature = "gamepad")]
+        self.pad.shake(context, if self.playing { &self.world.cues } else { &[] })?;
 
         // The view is tied to the player across, so that rounding moves both on the same frame.
         let goal = self.world.player.position.round() - VIEW * vec2(0.4, 0.66);

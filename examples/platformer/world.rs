@@ -50,12 +50,25 @@ pub struct Spark {
     velocity: Vec2,
 }
 
+/// Something that has happened, and can be heard or felt.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cue {
+    Jump,
+    Coin,
+    Stomp,
+    Spring,
+    Fall,
+    Finish,
+}
+
 pub struct World {
     pub level: Level,
     pub player: Player,
     pub slimes: Vec<Slime>,
     pub coins: Vec<Vec2>,
     pub sparks: Vec<Spark>,
+    /// Those of the last step.
+    pub cues: Vec<Cue>,
     pub score: u32,
     pub falls: u32,
     pub seconds: f32,
@@ -74,6 +87,7 @@ impl World {
             slimes: level.find(b's').map(|position| Slime { position, direction: -1.0 }).collect(),
             coins: level.find(b'o').collect(),
             sparks: Vec::new(),
+            cues: Vec::new(),
             score: 0,
             falls: 0,
             seconds: 0.0,
@@ -85,6 +99,7 @@ impl World {
 
     pub fn step(&mut self, controls: Controls, seconds: f32) {
         self.seconds += seconds;
+        self.cues.clear();
         self.steer(
             if self.finished_at.is_some() { Controls::default() } else { controls },
             seconds,
@@ -126,6 +141,7 @@ impl World {
         player.press_grace = grace(controls.jump_pressed, player.press_grace);
         if player.ledge_grace > 0.0 && player.press_grace > 0.0 {
             player.velocity.y = -JUMP_SPEED;
+            self.cues.push(Cue::Jump);
             (player.jumping, player.ledge_grace, player.press_grace) = (true, 0.0, 0.0);
         }
         player.jumping &= player.velocity.y < 0.0;
@@ -183,6 +199,7 @@ impl World {
         if let Some(index) = self.coins.iter().position(|&coin| near(coin, vec2(10.0, 13.0))) {
             let coin = self.coins.swap_remove(index);
             self.score += 10;
+            self.cues.push(Cue::Coin);
             self.burst(coin - Vec2::Y * 8.0, Color::rgb(255, 226, 120), 10, 60.0);
         }
         if let Some(index) = self.slimes.iter().position(|s| near(s.position, vec2(9.0, 9.0))) {
@@ -191,6 +208,7 @@ impl World {
             }
             let slime = self.slimes.swap_remove(index);
             self.score += 50;
+            self.cues.push(Cue::Stomp);
             self.player.velocity.y = -JUMP_SPEED * 0.7;
             self.burst(slime.position - Vec2::Y * 4.0, Color::rgb(186, 110, 230), 16, 70.0);
         }
@@ -201,13 +219,15 @@ impl World {
         match self.level.tile_at(feet - Vec2::Y) {
             b'^' | b'~' if is_low => self.fall(),
             b'J' if is_low => {
-                (self.player.velocity.y, self.player.jumping) = (-SPRING_SPEED, false)
+                (self.player.velocity.y, self.player.jumping) = (-SPRING_SPEED, false);
+                self.cues.push(Cue::Spring);
             }
             _ => {}
         }
         if self.finished_at.is_none() && self.level.find(b'F').any(|goal| goal.x <= feet.x) {
             self.finished_at = Some(self.seconds);
             self.score += 500;
+            self.cues.push(Cue::Finish);
             self.burst(feet - Vec2::Y * 24.0, Color::rgb(255, 170, 150), 60, 110.0);
         }
     }
@@ -215,6 +235,7 @@ impl World {
     fn fall(&mut self) {
         self.burst(self.player.position - Vec2::Y * 6.0, Color::rgb(240, 130, 60), 24, 90.0);
         self.falls += 1;
+        self.cues.push(Cue::Fall);
         self.player = Player { position: self.checkpoint, ..Player::default() };
     }
 

@@ -1,7 +1,5 @@
 //! Images, fonts and glTF models.
 
-#[cfg(any(feature = "image", feature = "font"))]
-mod file;
 #[cfg(feature = "font")]
 mod font;
 #[cfg(feature = "image")]

@@ -13,8 +13,13 @@ pub(super) struct Buttons<T> {
 }
 
 impl<T: Copy + Eq> Buttons<T> {
-    pub fn new() -> Self {
-        Self { down: vec![], pressed: vec![], released: vec![], pending: VecDeque::new() }
+    pub const fn new() -> Self {
+        Self {
+            down: Vec::new(),
+            pressed: Vec::new(),
+            released: Vec::new(),
+            pending: VecDeque::new(),
+        }
     }
 
     pub fn record(&mut self, button: T, down: bool) {

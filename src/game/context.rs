@@ -3,11 +3,15 @@
 use std::time::Duration;
 
 use glam::{IVec2, UVec2};
-use winit::event::WindowEvent;
+use winit::event::{Ime, WindowEvent};
 
+#[cfg(feature = "gamepad")]
+use super::gamepad::GamePads;
+use super::pointer::Pointer;
 use super::sizing::Sizing;
-use super::window::{Event, Window, check_title};
-use super::{GameOptions, GameTime, Keyboard, Mouse};
+use super::text::Clipboard;
+use super::window::{NativeEvent, Window};
+use super::{CustomCursor, Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::desktop::DesktopWindow;
@@ -16,16 +20,31 @@ use crate::platform::desktop::DesktopWindow;
 #[derive(Debug)]
 pub struct Context {
     // The device must go before the window that it draws into.
-    device: GraphicsDevice,
-    window: Window,
-    desktop: DesktopWindow,
-    sizing: Sizing,
+    pub(super) device: GraphicsDevice,
+    pub(super) window: Window,
+    pub(super) desktop: DesktopWindow,
+    pub(super) sizing: Sizing,
     /// Whether the window's scale stays 1, whatever winit makes of it.
     unscaled: bool,
     time: GameTime,
     keyboard: Keyboard,
-    mouse: Mouse,
-    active: bool,
+    pub(super) mouse: Mouse,
+    pub(super) pointer: Pointer,
+    pub(super) custom_cursor: Option<CustomCursor>,
+    pub(super) clipboard: Clipboard,
+    /// While the input method is on, where it shows its candidates, in the window's pixels.
+    pub(super) input_spot: Option<[i16; 2]>,
+    #[cfg(feature = "gamepad")]
+    pub(super) gamepads: GamePads,
+    events: Vec<Event>,
+    /// Those that no update has seen.
+    pending: Vec<Event>,
+    /// The back buffer's size, as events have last told it.
+    told_size: UVec2,
+    pub(super) active: bool,
+    /// It is also false while a window manager has taken the keyboard, as it does for Alt+Tab.
+    pub(super) focused: bool,
+    exits_on_close: bool,
     exiting: bool,
 }
 
@@ -60,40 +79,19 @@ impl Context {
         self.exiting = true;
     }
 
-    /// Sets the window's title.
+    /// What happened since the previous update, in order. Each event reaches exactly one update.
     ///
-    /// # Errors
-    ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it is over 65,536 bytes.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
-    pub fn set_title(&mut self, title: &str) -> Result<()> {
-        check_title(title)?;
-        self.window.request(|window| window.set_title(title))
+    /// Most games need only the [`keyboard`](Self::keyboard) and the [`mouse`](Self::mouse). A text
+    /// field needs these, to know whether Backspace came before a letter or after it.
+    pub fn events(&self) -> &[Event] {
+        &self.events
     }
 
-    /// Shows or hides the pointer while it is over the window. It starts visible.
-    ///
-    /// # Errors
-    ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
-    pub fn set_mouse_visible(&mut self, visible: bool) -> Result<()> {
-        self.window.request(|window| window.set_cursor_visible(visible))
-    }
-
-    /// Whether the window has been asked to fill its monitor.
-    pub fn is_fullscreen(&self) -> bool {
-        self.window.is_fullscreen()
-    }
-
-    /// Asks the window manager to fill the monitor with the window, or to restore it. The video
-    /// mode does not change. It works for a window that is not resizable too.
-    ///
-    /// # Errors
-    ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
-    pub fn set_fullscreen(&mut self, fullscreen: bool) -> Result<()> {
-        self.sizing.set_fullscreen(&self.window, fullscreen)
+    /// Sets whether the window's close button ends the game, as it does at first. If not, it only
+    /// sends [`Event::CloseRequested`], and the game can ask about saving before it calls
+    /// [`exit`](Self::exit).
+    pub fn set_exit_on_close(&mut self, exits: bool) {
+        self.exits_on_close = exits;
     }
 
     pub(super) fn open(options: &GameOptions) -> Result<Self> {
@@ -108,7 +106,11 @@ impl Context {
         window.request(|window| window.set_visible(true))?;
         device.set_display_scale(scale)?;
         sizing.follow(&mut device, window.size()?)?;
+        if options.fullscreen {
+            sizing.enter_fullscreen(&window, None)?;
+        }
         Ok(Self {
+            told_size: device.back_buffer_size(),
             device,
             window,
             desktop,
@@ -117,7 +119,17 @@ impl Context {
             time: GameTime::default(),
             keyboard: Keyboard::new(),
             mouse: Mouse::new(),
+            pointer: Pointer::default(),
+            custom_cursor: None,
+            clipboard: Clipboard::default(),
+            input_spot: None,
+            #[cfg(feature = "gamepad")]
+            gamepads: GamePads::open(),
+            events: Vec::new(),
+            pending: Vec::new(),
             active: false,
+            focused: false,
+            exits_on_close: true,
             exiting: false,
         })
     }
@@ -126,10 +138,13 @@ impl Context {
     pub(super) fn read_events(&mut self, timeout: Duration) -> Result<()> {
         let (mut size, mut scale): (Option<UVec2>, Option<f64>) = (None, None);
         let (mut moved, mut focus_changed, mut destroyed) = (false, false, false);
+        let events = &mut self.pending;
         self.window.pump(timeout, |event| match event {
-            Event::Device(event) => self.mouse.record_device(&event),
-            Event::Window(event) => match event {
-                WindowEvent::CloseRequested => self.exiting = true,
+            NativeEvent::Device(event) => self.mouse.record_device(&event),
+            NativeEvent::Window(event) => match event {
+                WindowEvent::CloseRequested if self.exits_on_close => self.exiting = true,
+                WindowEvent::CloseRequested => events.push(Event::CloseRequested),
+                WindowEvent::DroppedFile(path) => events.push(Event::FileDropped(path)),
                 WindowEvent::Destroyed => destroyed = true,
                 WindowEvent::Resized(new) => size = Some(UVec2::new(new.width, new.height)),
                 WindowEvent::Moved(_) => moved = true,
@@ -140,18 +155,30 @@ impl Context {
                 }
                 WindowEvent::ScaleFactorChanged { scale_factor, .. } => scale = Some(scale_factor),
                 WindowEvent::Focused(active) => {
-                    focus_changed = true;
+                    (focus_changed, self.focused) = (true, active);
+                    events.push(Event::Focus(active));
                     // What comes up from now on is told to another window.
                     if !active {
                         self.keyboard.release_all();
                         self.mouse.release_all();
                     }
                 }
-                WindowEvent::ModifiersChanged(new) => self.keyboard.record_modifiers(new.state()),
+                WindowEvent::ModifiersChanged(new) => {
+                    self.keyboard.record_modifiers(Modifiers::of(new.state()), events)
+                }
                 // winit makes these up for the keys that are held when the focus comes or goes.
                 WindowEvent::KeyboardInput { is_synthetic: true, .. } => {}
-                WindowEvent::KeyboardInput { event, .. } => self.keyboard.record(&event),
-                other => self.mouse.record(&other),
+                WindowEvent::KeyboardInput { event, .. } => self.keyboard.record(&event, events),
+                WindowEvent::Ime(Ime::Commit(text)) => self.keyboard.record_text(&text, events),
+                WindowEvent::Ime(Ime::Preedit(text, selection)) => {
+                    let selection = selection.map(|(start, end)| start..end);
+                    let selection = selection.filter(|range| text.get(range.clone()).is_some());
+                    events.push(Event::Composition { text, selection });
+                }
+                WindowEvent::Ime(Ime::Disabled) => {
+                    events.push(Event::Composition { text: String::new(), selection: None });
+                }
+                other => self.mouse.record(&other, self.device.display_scale(), events),
             },
         })?;
         if destroyed {
@@ -161,7 +188,10 @@ impl Context {
             self.active = self.desktop.has_focus();
         }
         let pointer = || self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());
-        self.mouse.locate(moved || size.is_some(), pointer);
+        self.mouse.locate(moved || size.is_some(), pointer, &mut self.pending);
+        self.hold_pointer()?;
+        #[cfg(feature = "gamepad")]
+        self.gamepads.read_events();
         if let Some(scale) = scale {
             self.device.set_display_scale(scale as f32)?;
         }
@@ -176,6 +206,14 @@ impl Context {
 
     pub(super) fn begin_update(&mut self, time: GameTime) {
         self.time = time;
+        self.events.clear();
+        self.events.append(&mut self.pending);
+        let size = self.device.back_buffer_size();
+        if std::mem::replace(&mut self.told_size, size) != size {
+            self.events.push(Event::Resized(size));
+        }
+        #[cfg(feature = "gamepad")]
+        self.gamepads.step();
         self.keyboard.step();
         self.mouse.step(self.device.display_scale(), |point| self.device.window_to_logical(point));
     }

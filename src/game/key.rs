@@ -1,6 +1,6 @@
 //! The names of the keys.
 
-use winit::keyboard::KeyCode;
+use winit::keyboard::{KeyCode, KeyLocation, NamedKey};
 
 macro_rules! keys {
     ($($name:ident = $code:ident,)+) => {
@@ -46,4 +46,94 @@ keys! {
     Comma = Comma, Period = Period, Slash = Slash, NumPadAdd = NumpadAdd,
     NumPadSubtract = NumpadSubtract, NumPadMultiply = NumpadMultiply,
     NumPadDivide = NumpadDivide, NumPadDecimal = NumpadDecimal, NumPadEnter = NumpadEnter,
+}
+
+/// Matches the names that winit spells as we do, and then the other arms.
+macro_rules! named {
+    ($name:expr; $($same:ident)+; $($other:pat => $key:expr,)+) => {
+        match $name {
+            $(NamedKey::$same => Key::$same,)+
+            $($other => $key,)+
+        }
+    };
+}
+
+impl Key {
+    pub(super) fn from_name(name: NamedKey, location: KeyLocation) -> Option<Self> {
+        let sided =
+            |left: Self, right: Self| if location == KeyLocation::Right { right } else { left };
+        Some(named! {
+            name;
+            F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 Space Escape Tab Backspace Insert Delete Home End
+            PageUp PageDown CapsLock NumLock ScrollLock PrintScreen Pause;
+            NamedKey::Enter => if location == KeyLocation::Numpad { Self::NumPadEnter } else { Self::Enter },
+            NamedKey::ArrowLeft => Self::Left,
+            NamedKey::ArrowRight => Self::Right,
+            NamedKey::ArrowUp => Self::Up,
+            NamedKey::ArrowDown => Self::Down,
+            NamedKey::ContextMenu => Self::Menu,
+            NamedKey::Shift => sided(Self::LeftShift, Self::RightShift),
+            NamedKey::Control => sided(Self::LeftControl, Self::RightControl),
+            NamedKey::Alt => sided(Self::LeftAlt, Self::RightAlt),
+            NamedKey::AltGraph => Self::RightAlt,
+            NamedKey::Super => sided(Self::LeftSuper, Self::RightSuper),
+            _ => return None,
+        })
+    }
+
+    /// The key that types this character on a US keyboard, with no modifier.
+    pub(super) fn from_symbol(symbol: char) -> Option<Self> {
+        use Key::*;
+        const SYMBOLS: &str = "abcdefghijklmnopqrstuvwxyz0123456789`-=[]\\;',./";
+        const KEYS: [Key; SYMBOLS.len()] = [
+            A,
+            B,
+            C,
+            D,
+            E,
+            F,
+            G,
+            H,
+            I,
+            J,
+            K,
+            L,
+            M,
+            N,
+            O,
+            P,
+            Q,
+            R,
+            S,
+            T,
+            U,
+            V,
+            W,
+            X,
+            Y,
+            Z,
+            D0,
+            D1,
+            D2,
+            D3,
+            D4,
+            D5,
+            D6,
+            D7,
+            D8,
+            D9,
+            Backquote,
+            Minus,
+            Equal,
+            LeftBracket,
+            RightBracket,
+            Backslash,
+            Semicolon,
+            Quote,
+            Comma,
+            Period,
+            Slash,
+        ];
+        SYMBOLS.find(symbol.to_ascii_lowercase()).map(|index| KEYS[index])
+    }
 }

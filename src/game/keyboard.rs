@@ -1,10 +1,9 @@
 //! The keyboard as one update sees it.
 
-use winit::event::KeyEvent;
-use winit::keyboard::{ModifiersState, PhysicalKey};
+use winit::event::KeyEvent as NativeKeyEvent;
 
-use super::Key;
 use super::buttons::Buttons;
+use super::{Event, Key, KeyEvent, Modifiers};
 
 /// The keyboard as one update sees it.
 ///
@@ -15,7 +14,7 @@ pub struct Keyboard {
     keys: Buttons<Key>,
     text: String,
     pending_text: String,
-    modifiers: ModifiersState,
+    modifiers: Modifiers,
 }
 
 impl Keyboard {
@@ -51,30 +50,40 @@ impl Keyboard {
         &self.text
     }
 
+    /// The modifier keys that are held. They follow the user's layout, which may have moved them.
+    pub fn modifiers(&self) -> Modifiers {
+        self.modifiers
+    }
+
     pub(super) fn new() -> Self {
-        let (text, pending_text) = Default::default();
-        Self { keys: Buttons::new(), text, pending_text, modifiers: ModifiersState::empty() }
+        let (text, pending_text, modifiers) = Default::default();
+        Self { keys: Buttons::new(), text, pending_text, modifiers }
     }
 
-    pub(super) fn record(&mut self, event: &KeyEvent) {
-        let down = event.state.is_pressed();
-        if let PhysicalKey::Code(code) = event.physical_key
-            && let Some(key) = Key::from_code(code)
-        {
-            self.keys.record(key, down);
+    pub(super) fn record(&mut self, native: &NativeKeyEvent, events: &mut Vec<Event>) {
+        let event = KeyEvent::of(native, self.modifiers);
+        if let Some(key) = event.key {
+            self.keys.record(key, event.down);
         }
-        // AltGr is none of these: it chooses a level of the layout, as Shift does.
-        let shortcut = ModifiersState::CONTROL | ModifiersState::ALT | ModifiersState::SUPER;
-        if down
-            && !self.modifiers.intersects(shortcut)
-            && let Some(text) = &event.text
+        events.push(Event::Key(event));
+        if event.down
+            && !self.modifiers.make_a_shortcut()
+            && let Some(text) = &native.text
         {
-            self.pending_text.extend(text.chars().filter(|c| !c.is_control()));
+            self.record_text(text, events);
         }
     }
 
-    pub(super) fn record_modifiers(&mut self, modifiers: ModifiersState) {
-        self.modifiers = modifiers;
+    pub(super) fn record_text(&mut self, text: &str, events: &mut Vec<Event>) {
+        let text: String = text.chars().filter(|c| !c.is_control()).collect();
+        self.pending_text += &text;
+        events.extend((!text.is_empty()).then_some(Event::Text(text)));
+    }
+
+    pub(super) fn record_modifiers(&mut self, modifiers: Modifiers, events: &mut Vec<Event>) {
+        if std::mem::replace(&mut self.modifiers, modifiers) != modifiers {
+            events.push(Event::Modifiers(modifiers));
+        }
     }
 
     pub(super) fn release_all(&mut self) {

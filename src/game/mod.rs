@@ -1,4 +1,4 @@
-//! A window, a game loop, keyboard and mouse.
+//! A window, a game loop, keyboard, mouse and gamepads.
 //!
 //! Implement [`Game`] and hand it to [`run`]. Each frame reads the window's events, calls
 //! [`Game::update`] as often as the [`TimeStep`] asks, calls [`Game::draw`] once, and presents.
@@ -29,21 +29,35 @@
 
 mod buttons;
 mod context;
+mod cursor;
+mod event;
+mod frame;
+#[cfg(feature = "gamepad")]
+mod gamepad;
 mod key;
 mod keyboard;
+mod monitor;
 mod mouse;
 mod options;
+mod pointer;
 mod sizing;
+mod text;
 mod time;
 mod window;
 
 use std::time::Instant;
 
 pub use context::Context;
+pub use cursor::{Cursor, CustomCursor};
+pub use event::{Event, KeyEvent, Modifiers};
+#[cfg(feature = "gamepad")]
+pub use gamepad::{DeadZone, GamePad, GamePadAxis, GamePadButton, GamePadEvent, MAX_GAMEPADS};
 pub use key::Key;
 pub use keyboard::Keyboard;
+pub use monitor::Monitor;
 pub use mouse::{Mouse, MouseButton};
 pub use options::GameOptions;
+pub use pointer::PointerMode;
 pub use time::{GameTime, TimeStep};
 
 use crate::graphics::GraphicsDevice;

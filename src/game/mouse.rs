@@ -5,6 +5,7 @@ use std::mem;
 use glam::Vec2;
 use winit::event::{DeviceEvent, ElementState, MouseScrollDelta, WindowEvent};
 
+use super::Event;
 use super::buttons::Buttons;
 
 /// How many pixels of smooth scrolling count as one notch of a wheel.
@@ -50,17 +51,24 @@ pub struct Mouse {
     wheel_echoes: bool,
     pending_motion: Vec2,
     pending_wheel: Vec2,
+    /// Where the game has put the pointer since the events were last read, in the window's pixels.
+    warps: Vec<Vec2>,
+    /// While the pointer is locked, the device's own motion since the previous update.
+    raw_motion: Option<Vec2>,
 }
 
 impl Mouse {
     /// The pointer in logical coordinates, which are those that sprites are drawn in. `None` when
-    /// it is outside the picture.
+    /// it is outside the picture. It stands still while the pointer is locked.
     pub fn position(&self) -> Option<Vec2> {
         self.position
     }
 
     /// How far the pointer moved since the previous update, in window points (pixels divided by the
     /// display's scale). It keeps counting outside the window while a button is held.
+    ///
+    /// While the pointer is [locked](super::PointerMode::Locked), it is how far the mouse itself
+    /// moved, in its own counts, with no acceleration and no edge to stop at.
     pub fn motion(&self) -> Vec2 {
         self.motion
     }
@@ -97,15 +105,23 @@ impl Mouse {
             wheel_echoes: false,
             pending_motion: Vec2::ZERO,
             pending_wheel: Vec2::ZERO,
+            warps: Vec::new(),
+            raw_motion: None,
         }
     }
 
-    pub(super) fn record(&mut self, event: &WindowEvent) {
+    pub(super) fn record(&mut self, event: &WindowEvent, scale: f32, events: &mut Vec<Event>) {
         match *event {
+            WindowEvent::CursorMoved { .. } if self.raw_motion.is_some() => {}
             WindowEvent::CursorMoved { position, .. } => {
                 let pixel = Vec2::new(position.x as f32, position.y as f32);
-                self.pending_motion += pixel - self.pixel.unwrap_or(pixel);
-                self.pixel = Some(pixel);
+                match self.warps.iter().position(|&warp| warp == pixel) {
+                    Some(index) => drop(self.warps.drain(..=index)),
+                    None => self.pending_motion += pixel - self.pixel.unwrap_or(pixel),
+                }
+                if self.pixel.replace(pixel) != Some(pixel) {
+                    events.push(Event::MouseMoved { window_position: pixel / scale });
+                }
             }
             WindowEvent::CursorEntered { .. } => {
                 if self.whereabouts == Whereabouts::Outside && !self.buttons.is_in_use() {
@@ -123,7 +139,9 @@ impl Mouse {
                     }
                 };
                 // winit's x says where the content should move, which is against the wheel.
-                self.pending_wheel += notches * Vec2::new(-1.0, 1.0);
+                let notches = notches * Vec2::new(-1.0, 1.0);
+                self.pending_wheel += notches;
+                events.push(Event::MouseWheel(notches));
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 let button = match button {
@@ -134,7 +152,10 @@ impl Mouse {
                     winit::event::MouseButton::Forward => MouseButton::Forward,
                     winit::event::MouseButton::Other(_) => return,
                 };
-                self.buttons.record(button, state.is_pressed());
+                let (down, window_position) =
+                    (state.is_pressed(), self.pixel.unwrap_or_default() / scale);
+                self.buttons.record(button, down);
+                events.push(Event::MouseButton { button, down, window_position });
             }
             _ => {}
         }
@@ -148,12 +169,51 @@ impl Mouse {
         }
     }
 
+    pub(super) fn record_raw_motion(&mut self, motion: Vec2) {
+        self.raw_motion = self.raw_motion.map(|sum| sum + motion);
+    }
+
+    /// Where the pointer is in the window's pixels, if that is known.
+    pub(super) fn pixel(&self) -> Option<Vec2> {
+        self.warps.last().copied().or(self.pixel)
+    }
+
+    /// Notes that the pointer has been put at `pixel`, which is not motion.
+    pub(super) fn record_warp(&mut self, pixel: Vec2) {
+        self.warps.push(pixel);
+    }
+
+    /// Makes the position stand still at `pixel`, and takes motion from the device.
+    pub(super) fn lock_at(&mut self, pixel: Vec2) {
+        self.warps.clear();
+        (self.pixel, self.raw_motion) = (Some(pixel), self.raw_motion.or(Some(Vec2::ZERO)));
+    }
+
+    /// Returns where the position has stood, if it was locked.
+    pub(super) fn unlock(&mut self) -> Option<Vec2> {
+        self.raw_motion.take()?;
+        // What the hidden pointer has done meanwhile is not motion.
+        self.pixel.take()
+    }
+
     /// Settles what the events leave open by asking where the pointer is. No event comes when the
     /// window moves under a pointer that rests, so `window_moved` asks too.
-    pub(super) fn locate(&mut self, window_moved: bool, ask: impl FnOnce() -> Option<Vec2>) {
+    pub(super) fn locate(
+        &mut self,
+        window_moved: bool,
+        ask: impl FnOnce() -> Option<Vec2>,
+        events: &mut Vec<Event>,
+    ) {
+        // A warp that has had no event by now moved nothing.
+        self.pixel = self.pixel.or(self.warps.last().copied());
+        self.warps.clear();
         match self.whereabouts {
+            _ if self.raw_motion.is_some() => {}
             Whereabouts::InDoubt => match ask() {
-                None => self.whereabouts = Whereabouts::Outside,
+                None => {
+                    self.whereabouts = Whereabouts::Outside;
+                    events.push(Event::MouseLeft);
+                }
                 pixel if window_moved => self.pixel = pixel,
                 Some(_) => {}
             },
@@ -170,8 +230,12 @@ impl Mouse {
         self.buttons.step();
         // While a button is held, the window hears of the pointer wherever that is.
         let known = self.whereabouts != Whereabouts::Outside || self.buttons.is_in_use();
-        self.position = self.pixel.filter(|_| known).and_then(|pixel| to_logical(pixel / scale));
-        self.motion = mem::take(&mut self.pending_motion) / scale;
+        self.position = self
+            .pixel()
+            .filter(|_| known || self.raw_motion.is_some())
+            .and_then(|pixel| to_logical(pixel / scale));
+        let on_screen = mem::take(&mut self.pending_motion) / scale;
+        self.motion = self.raw_motion.as_mut().map_or(on_screen, mem::take);
         self.wheel = mem::take(&mut self.pending_wheel);
     }
 }

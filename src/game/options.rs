@@ -1,6 +1,6 @@
 //! What a game asks for before it starts.
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 
 use super::TimeStep;
 use crate::graphics::DeviceOptions;
@@ -24,6 +24,9 @@ pub struct GameOptions {
     pub(super) title: String,
     pub(super) size: UVec2,
     pub(super) resizable: bool,
+    pub(super) position: Option<IVec2>,
+    pub(super) borderless: bool,
+    pub(super) fullscreen: bool,
     pub(super) time_step: TimeStep,
     pub(super) device: DeviceOptions,
 }
@@ -38,6 +41,9 @@ impl GameOptions {
             title: title.into(),
             size: UVec2::new(width, height),
             resizable: true,
+            position: None,
+            borderless: false,
+            fullscreen: false,
             time_step: TimeStep::default(),
             device: DeviceOptions::new(width, height).with_virtual_size(width, height),
         }
@@ -46,6 +52,21 @@ impl GameOptions {
     /// Whether the user may resize the window.
     pub fn with_resizable(self, resizable: bool) -> Self {
         Self { resizable, ..self }
+    }
+
+    /// Where the window's frame opens, in the desktop's pixels. By default the desktop chooses.
+    pub fn with_position(self, position: IVec2) -> Self {
+        Self { position: Some(position), ..self }
+    }
+
+    /// Whether the window opens with no title bar or border.
+    pub fn with_borderless(self, borderless: bool) -> Self {
+        Self { borderless, ..self }
+    }
+
+    /// Whether the window opens in full screen. Its size is then the one to come back to.
+    pub fn with_fullscreen(self, fullscreen: bool) -> Self {
+        Self { fullscreen, ..self }
     }
 
     /// How game time follows real time.

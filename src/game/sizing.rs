@@ -1,9 +1,11 @@
-//! Keeps the back buffer and the window at one size, whichever of them is changed.
+//! Keeps the back buffer and the window at one size, whichever of them is changed, and brings the
+//! window back from full screen as it was.
 
 use std::time::{Duration, Instant};
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use winit::dpi::PhysicalSize;
+use winit::monitor::MonitorHandle;
 use winit::window::Fullscreen;
 
 use super::window::Window;
@@ -11,13 +13,17 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::MAX_SURFACE_SIDE;
 
-/// How long a window manager gets to answer a request for a size. A refusal may never come.
+/// How long a window manager gets to answer a request for a size or a place.
+/// A refusal may never come.
 const PATIENCE: Duration = Duration::from_millis(250);
 const LARGEST: UVec2 = UVec2::splat(MAX_SURFACE_SIDE);
 
 #[derive(Debug)]
 pub(super) struct Sizing {
     resizable: bool,
+    least: UVec2,
+    /// The place to come back to from full screen.
+    home: Option<IVec2>,
     /// What the back buffer was last set to from the window.
     followed: UVec2,
     /// The size to come back to from full screen.
@@ -32,12 +38,22 @@ fn physical(size: UVec2) -> PhysicalSize<u32> {
     PhysicalSize::new(size.x, size.y)
 }
 
+fn wait_while(mut is_unanswered: impl FnMut() -> Result<bool>) -> Result<()> {
+    let start = Instant::now();
+    while is_unanswered()? && start.elapsed() < PATIENCE {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    Ok(())
+}
+
 impl Sizing {
     /// Gives a window that is not yet shown its size in pixels.
     pub fn new(window: &Window, size: UVec2, resizable: bool) -> Result<Self> {
         let size = size.clamp(UVec2::ONE, LARGEST);
         let this = Self {
             resizable,
+            least: UVec2::ONE,
+            home: None,
             followed: size,
             windowed: size,
             asked_while_fullscreen: false,
@@ -65,39 +81,99 @@ impl Sizing {
         if wanted == self.followed {
             return Ok(());
         }
-        if wanted.min_element() > 0 && self.refused != Some(wanted) {
-            self.windowed = wanted;
-            self.asked_while_fullscreen = window.is_fullscreen();
-            if !self.asked_while_fullscreen {
-                self.ask_for_windowed_size(window)?;
-                let start = Instant::now();
-                while window.size()? == self.followed && start.elapsed() < PATIENCE {
-                    std::thread::sleep(Duration::from_millis(1));
-                }
-            }
+        if wanted.min_element() == 0 || self.refused == Some(wanted) {
+            return self.follow(device, window.size()?);
         }
-        self.follow(device, window.size()?)?;
+        self.ask_for(window, device, wanted)?;
         self.refused = (self.followed != wanted).then_some(wanted);
         Ok(())
     }
 
-    pub fn set_fullscreen(&mut self, window: &Window, fullscreen: bool) -> Result<()> {
-        if fullscreen == window.is_fullscreen() {
+    /// Asks for a window of this many pixels, and follows the answer.
+    pub fn ask_for(
+        &mut self,
+        window: &Window,
+        device: &mut GraphicsDevice,
+        size: UVec2,
+    ) -> Result<()> {
+        self.windowed = size.clamp(self.least, LARGEST);
+        self.asked_while_fullscreen = window.is_fullscreen();
+        if !self.asked_while_fullscreen {
+            let before = window.size()?;
+            self.ask_for_windowed_size(window)?;
+            wait_while(|| Ok(before != self.windowed && window.size()? == before))?;
+        }
+        self.follow(device, window.size()?)
+    }
+
+    pub fn set_least(
+        &mut self,
+        window: &Window,
+        device: &mut GraphicsDevice,
+        size: Option<UVec2>,
+    ) -> Result<()> {
+        self.least = size.unwrap_or(UVec2::ONE).clamp(UVec2::ONE, LARGEST);
+        let size = if window.is_fullscreen() { self.windowed } else { self.followed };
+        if size.cmplt(self.least).any() {
+            self.ask_for(window, device, size)
+        } else {
+            self.tell_limits(window, window.is_fullscreen())
+        }
+    }
+
+    pub fn is_resizable(&self) -> bool {
+        self.resizable
+    }
+
+    pub fn set_resizable(&mut self, window: &Window, resizable: bool) -> Result<()> {
+        if std::mem::replace(&mut self.resizable, resizable) == resizable {
             return Ok(());
         }
-        if fullscreen {
+        if !window.is_fullscreen() {
+            self.windowed = self.followed;
+        }
+        window.request(|window| window.set_resizable(resizable))?;
+        self.tell_limits(window, window.is_fullscreen())
+    }
+
+    pub fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
+        if window.is_fullscreen() {
+            self.home = Some(position);
+            return Ok(());
+        }
+        let before = window.position()?;
+        window.move_to(position)?;
+        wait_while(|| Ok(before != position && window.position()? == before))
+    }
+
+    /// With no monitor, it is the one that the window is on.
+    pub fn enter_fullscreen(
+        &mut self,
+        window: &Window,
+        monitor: Option<MonitorHandle>,
+    ) -> Result<()> {
+        if !window.is_fullscreen() {
+            self.home = Some(window.position()?);
             if self.resizable {
                 self.windowed = self.followed;
             }
-            self.tell_limits(window, true)?;
-            return window.request(|w| w.set_fullscreen(Some(Fullscreen::Borderless(None))));
+        } else if window.request(|window| window.current_monitor())? == monitor {
+            return Ok(());
+        } else {
+            // Not every window manager moves a window that is in full screen.
+            window.request(|window| window.set_fullscreen(None))?;
         }
+        self.tell_limits(window, true)?;
+        window.request(|window| window.set_fullscreen(Some(Fullscreen::Borderless(monitor))))
+    }
+
+    pub fn leave_fullscreen(&mut self, window: &Window) -> Result<()> {
         window.request(|window| window.set_fullscreen(None))?;
         // Otherwise the window manager remembers the size, and whether it was maximised.
         if std::mem::take(&mut self.asked_while_fullscreen) || !self.resizable {
             self.ask_for_windowed_size(window)?;
         }
-        Ok(())
+        self.home.take().map_or(Ok(()), |home| window.move_to(home))
     }
 
     fn ask_for_windowed_size(&self, window: &Window) -> Result<()> {
@@ -109,7 +185,7 @@ impl Sizing {
     fn tell_limits(&self, window: &Window, fullscreen: bool) -> Result<()> {
         let fixed = (!self.resizable && !fullscreen).then_some(self.windowed);
         window.request(|window| {
-            window.set_min_inner_size(fixed.map(physical));
+            window.set_min_inner_size(Some(physical(fixed.unwrap_or(self.least))));
             window.set_max_inner_size(Some(physical(fixed.unwrap_or(LARGEST))));
         })
     }

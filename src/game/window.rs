@@ -9,14 +9,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use winit::application::ApplicationHandler;
-use winit::dpi::LogicalSize;
+use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::error::EventLoopError;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoop};
 use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
-use winit::window::{WindowAttributes, WindowId};
+use winit::window::{CustomCursorSource, WindowAttributes, WindowId};
 
 use super::GameOptions;
 use crate::error::{Error, Result, bail, ensure, error};
@@ -89,7 +89,7 @@ fn without_source_path(cause: &dyn std::fmt::Display) -> String {
     start.map_or(text.as_str(), |(_, message)| message).to_owned()
 }
 
-pub(super) enum Event {
+pub(super) enum NativeEvent {
     Window(WindowEvent),
     /// It comes before the window's event for the same input, if there is one.
     Device(DeviceEvent),
@@ -98,17 +98,17 @@ pub(super) enum Event {
 /// Hands over the events of one window, and those of devices.
 struct Listener<F>(Option<WindowId>, F);
 
-impl<F: FnMut(Event)> ApplicationHandler for Listener<F> {
+impl<F: FnMut(NativeEvent)> ApplicationHandler for Listener<F> {
     fn resumed(&mut self, _: &ActiveEventLoop) {}
 
     fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
         if self.0 == Some(id) {
-            self.1(Event::Window(event));
+            self.1(NativeEvent::Window(event));
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        self.1(Event::Device(event));
+        self.1(NativeEvent::Device(event));
     }
 }
 
@@ -146,16 +146,15 @@ impl Window {
     pub fn open(options: &GameOptions) -> Result<Self> {
         let [width, height] = options.size.to_array();
         check_title(&options.title)?;
-        ensure!(
-            width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
-            OutOfRange,
-            "a window of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
-        );
-        let attributes = WindowAttributes::default()
+        check_size(options.size)?;
+        options.position.map_or(Ok(()), check_position)?;
+        let mut attributes = WindowAttributes::default()
             .with_title(&options.title)
             .with_inner_size(LogicalSize::new(width, height))
             .with_resizable(options.resizable)
+            .with_decorations(!options.borderless)
             .with_visible(false);
+        attributes.position = options.position.map(|at| PhysicalPosition::new(at.x, at.y).into());
 
         let mut events = LoopLease::take()?;
         let mut opener = Opener { attributes, window: None };
@@ -173,7 +172,7 @@ impl Window {
 
     /// Waits up to `timeout` for events, and hands over all that have come for this window, or from a
     /// device.
-    pub fn pump(&mut self, timeout: Duration, handle: impl FnMut(Event)) -> Result<()> {
+    pub fn pump(&mut self, timeout: Duration, handle: impl FnMut(NativeEvent)) -> Result<()> {
         let ours = Some(self.native().id());
         self.events.pump(timeout, &mut Listener(ours, handle))
     }
@@ -181,6 +180,23 @@ impl Window {
     /// The size in pixels, as the server has it now.
     pub fn size(&self) -> Result<UVec2> {
         self.request(|window| <[u32; 2]>::from(window.inner_size()).into())
+    }
+
+    /// The corner of the frame, as the server has it now.
+    pub fn position(&self) -> Result<IVec2> {
+        let position = self.request(|window| window.outer_position())?;
+        position.map(|at| IVec2::new(at.x, at.y)).map_err(|cause| error!(Surface, "{cause}"))
+    }
+
+    pub fn move_to(&self, position: IVec2) -> Result<()> {
+        self.request(|window| {
+            window.set_outer_position(PhysicalPosition::new(position.x, position.y))
+        })
+    }
+
+    pub fn set_custom_cursor(&self, source: CustomCursorSource) -> Result<()> {
+        let event_loop = self.events.0.as_ref().expect("only dropping empties a lease");
+        self.request(|window| window.set_cursor(event_loop.create_custom_cursor(source)))
     }
 
     pub fn is_fullscreen(&self) -> bool {
@@ -203,6 +219,21 @@ impl Drop for Window {
         let native = self.native.take();
         let _ = catch_unwind(AssertUnwindSafe(|| drop(native)));
     }
+}
+
+pub(super) fn check_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
+    ensure!(
+        width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
+        OutOfRange,
+        "a window of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+    );
+    Ok(())
+}
+
+pub(super) fn check_position(position: IVec2) -> Result<()> {
+    let fits = position.to_array().iter().all(|&n| i16::try_from(n).is_ok());
+    ensure!(fits, OutOfRange, "a window position of {position} is outside -32768 to 32767");
+    Ok(())
 }
 
 pub(super) fn check_title(title: &str) -> Result<()> {

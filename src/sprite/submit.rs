@@ -132,6 +132,8 @@ pub(super) struct Submitter {
     sorted: Vec<Quad>,
     runs: Runs,
     corners: Corners,
+    /// Whether the last chunk was a whole one, on a device that draws those in fours.
+    follows_fours: bool,
 }
 
 impl Submitter {
@@ -170,8 +172,11 @@ impl Submitter {
                     self.corners.draw(device, &chunk[run.quads.clone()], &shading, transform)
                 });
             }
+            // The end of a long batch goes as its start did, so that the draws merge.
+            let is_long = chunk.len() >= least_for_fours || self.follows_fours;
+            self.follows_fours = chunk.len() == CHUNK && CHUNK >= least_for_fours;
             if let ([run], None) = (runs, custom)
-                && chunk.len() >= least_for_fours
+                && is_long
             {
                 return draw_in_fours(
                     device,

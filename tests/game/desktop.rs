@@ -8,10 +8,9 @@ use cna_llgl::glam::{UVec2, Vec2, vec2};
 use cna_llgl::*;
 
 use crate::script::*;
-use crate::server::{User, on_desktop, on_server, run_tool};
+use crate::server::{on_desktop, on_server, run_tool};
+use crate::user::*;
 
-pub const SHIFT: u32 = 0xFFE1;
-pub const CONTROL: u32 = 0xFFE3;
 const ALT: u32 = 0xFFE9;
 const SUPER: u32 = 0xFFEB;
 const ALT_GR: u32 = 0xFE03;
@@ -21,12 +20,12 @@ pub fn large() -> GameOptions {
     options_of_size(256, 128)
 }
 
-fn has_size(user: &User, context: &mut Context, [width, height]: [u16; 2]) -> Result<bool> {
+pub fn has_size(user: &User, context: &mut Context, [width, height]: [u16; 2]) -> Result<bool> {
     let back_buffer = context.device().back_buffer_size();
     Ok(user.size()? == [width, height] && back_buffer == UVec2::new(width.into(), height.into()))
 }
 
-fn active(context: &mut Context) -> Result<bool> {
+pub fn active(context: &mut Context) -> Result<bool> {
     Ok(context.is_active())
 }
 

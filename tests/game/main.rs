@@ -5,8 +5,15 @@
 #[path = "../common/child.rs"]
 mod child;
 mod desktop;
+mod events;
+mod frame;
+#[cfg(feature = "gamepad")]
+mod gamepad;
+mod pointer;
 mod script;
 mod server;
+mod text;
+mod user;
 mod wayland;
 
 use std::cell::Cell;

@@ -7,7 +7,7 @@ use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, TimeStep};
 use cna_llgl::glam::Vec2;
 use cna_llgl::*;
 
-use crate::server::User;
+use crate::user::User;
 
 /// A script that waits for longer than this many updates is stuck.
 pub const MAX_UPDATES: usize = 3000;
@@ -82,10 +82,22 @@ pub fn refusal(outcome: Result<()>) -> (ErrorKind, String) {
 
 /// A step that lets this many updates pass, and holds `check` against each.
 pub fn during(updates: u32, check: impl Fn(&mut Context)) -> impl Fn(&mut Context) -> Result<bool> {
-    let seen = std::cell::Cell::new(0);
+    let seen = std::cell::Cell::new(0u32);
     move |context| {
         check(context);
         seen.set(seen.get() + 1);
         Ok(seen.get().is_multiple_of(updates))
     }
+}
+
+/// A step that lets this many updates pass.
+pub fn pause(updates: u32) -> impl Fn(&mut Context) -> Result<bool> {
+    during(updates, |_| {})
+}
+
+/// A call was refused with this kind, in a message that has `words`.
+#[track_caller]
+pub fn refused<T: std::fmt::Debug>(outcome: cna_llgl::Result<T>, kind: ErrorKind, words: &str) {
+    let error = outcome.unwrap_err();
+    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
 }

@@ -6,14 +6,16 @@ use std::os::unix::fs::DirBuilderExt;
 use std::process::{Command, Stdio};
 
 use cna_llgl::anyhow::{Context, Result};
-use cna_llgl::game::Key;
-use cna_llgl::glam::UVec2;
+use cna_llgl::game::{Key, PointerMode};
+use cna_llgl::glam::{UVec2, vec2};
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 use crate::child::is_child;
-use crate::desktop::{CONTROL, SHIFT, check_clicks, large};
+use crate::desktop::{check_clicks, large};
+use crate::pointer::{moves_by, set_mode};
 use crate::script::*;
-use crate::server::{Helper, OUTER_DISPLAY, User, in_process, with_xvfb};
+use crate::server::{Helper, OUTER_DISPLAY, in_process, with_xvfb};
+use crate::user::*;
 
 /// Runs the calling test in a new process, on the XWayland of a new Weston of 720x540.
 fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
@@ -73,7 +75,7 @@ fn a_game_runs_on_a_headless_compositor() -> Result<()> {
         Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
     })?;
     // Weston moves a window's frame out of the corner soon after the first picture, or never.
-    let a_second = during(250, |_| {});
+    let a_second = pause(250);
     check_clicks(user, &|context| {
         let frame = user.x.query_tree(user.window()?)?.reply()?.parent;
         let place = user.x.get_geometry(frame)?.reply()?;
@@ -111,5 +113,20 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
         ],
     )?;
     assert_eq!(text.take(), "aAb");
-    Ok(())
+
+    user.point(799, 599)?;
+    play(
+        large(),
+        &[
+            &|_| shows(user, [0, 0, 255, 127]),
+            &|_| done(user.point(40, 20).and(user.click(1))),
+            &|context| Ok(context.is_active() && context.mouse().position().is_some()),
+            &pause(25),
+            &set_mode(PointerMode::Locked),
+            &|context| Ok(context.is_pointer_held()),
+            &pause(50),
+            &|_| done((0..4).try_for_each(|_| user.nudge(5, 3))),
+            &moves_by(vec2(20.0, 12.0)),
+        ],
+    )
 }

@@ -6,8 +6,8 @@ use ab_glyph::{Font, FontVec, GlyphId};
 use glam::{IVec2, UVec2};
 use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
 
-use crate::content::file;
 use crate::error::{Result, check_room, ensure, error, zeros};
+use crate::file;
 
 const MAX_SIZE: f32 = 1024.0;
 /// The kerning cache starts again at this many pairs, so that no text can grow it without bound.

@@ -12,8 +12,8 @@ use std::path::Path;
 
 use glam::Vec2;
 
-use super::file;
 use crate::error::{Result, ensure};
+use crate::file;
 use atlas::Atlas;
 use face::Face;
 use layout::{Layout, describe};

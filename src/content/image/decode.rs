@@ -6,8 +6,8 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 
-use crate::content::file;
 use crate::error::{Error, Result, check_room, ensure, error, with_room};
+use crate::file;
 
 const MAX_SIDE: u32 = 16384;
 /// The most that a decoder may allocate beside the pixels.

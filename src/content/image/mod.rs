@@ -9,8 +9,8 @@ use image::{ExtendedColorType, ImageEncoder, RgbaImage};
 
 pub(super) use decode::Encoded;
 
-use super::file;
 use crate::error::{Result, ensure, error};
+use crate::file;
 use crate::graphics::{Color, GraphicsDevice, SurfaceFormat, Texture2D, TextureOptions};
 
 /// How a texture's colours relate to its alpha. Image files always hold straight alpha.

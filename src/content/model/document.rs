@@ -13,8 +13,8 @@ use gltf::json::{self, Index};
 
 use super::container::{parse_json, split};
 use super::uri::Files;
-use crate::content::file;
 use crate::error::{Result, bail, ensure, error};
+use crate::file;
 
 /// The most data that a model may unpack to: buffers, vertices, keys and texels together.
 /// Its parsed JSON has the same limit again.

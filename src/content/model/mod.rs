@@ -32,8 +32,8 @@ pub use draw::ModelEffect;
 pub use pose::Pose;
 pub use rig::{ModelNode, NodeTransform};
 
-use super::file;
 use crate::error::{Result, error};
+use crate::file;
 use crate::graphics::GraphicsDevice;
 use document::Document;
 use part::Part;

@@ -319,7 +319,8 @@ impl RenderTargetBinding {
         self.target.options
     }
 
-    pub(in crate::graphics) fn size(&self) -> UVec2 {
+    /// The target's width and height.
+    pub fn size(&self) -> UVec2 {
         UVec2::from_slice(&self.target.color.descriptor.extent)
     }
 

@@ -9,6 +9,7 @@ use x11_dl::xlib::{self, Window};
 
 use super::connection::Connection;
 pub use super::connection::default_display_name;
+pub use super::raw_mouse::RawMouse;
 use crate::error::Result;
 
 /// An event loop on the calling thread, whichever that is.
@@ -39,6 +40,15 @@ impl DesktopWindow {
         let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open, and a dead window is only a recorded error.
         unsafe { (xlib.XSetWindowBackground)(display, self.id, 0) };
+        self.connection.sync();
+    }
+
+    /// Makes the server send winit an event that changes nothing.
+    pub fn cause_event(&self) {
+        let Connection { xlib, display, .. } = *self.connection;
+        let (name, kind, append) = (xlib::XA_WM_NAME, xlib::XA_STRING, xlib::PropModeAppend);
+        // SAFETY: the display is open, no byte is read, and a failure is only a recorded error.
+        unsafe { (xlib.XChangeProperty)(display, self.id, name, kind, 8, append, [0].as_ptr(), 0) };
         self.connection.sync();
     }
 

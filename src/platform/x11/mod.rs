@@ -7,6 +7,8 @@ pub(crate) mod desktop;
 mod foreign;
 #[cfg(feature = "llgl")]
 mod lending;
+#[cfg(feature = "game")]
+mod raw_mouse;
 mod surface;
 mod swap_interval;
 mod visual;

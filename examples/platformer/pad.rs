@@ -1,0 +1,33 @@
+//! The first player's gamepad: the left stick or the directional pad runs, and A jumps.
+
+use cna_llgl::anyhow::Result;
+use cna_llgl::game::{Context, DeadZone, GamePadButton};
+
+use crate::Wishes;
+use crate::world::Cue;
+
+/// How hard the pad shakes, which dies away after a knock.
+#[derive(Default)]
+pub struct Pad(f32);
+
+impl Pad {
+    pub fn read(&self, context: &Context, wishes: &mut Wishes) {
+        let pad = context.gamepad(0);
+        let held = |button: GamePadButton| f32::from(pad.is_down(button));
+        let run = pad.left_stick(DeadZone::IndependentAxes).x + held(GamePadButton::DPadRight)
+            - held(GamePadButton::DPadLeft);
+        wishes.controls.run = (wishes.controls.run + run).clamp(-1.0, 1.0);
+        wishes.controls.jump_pressed |= pad.was_pressed(GamePadButton::A);
+        wishes.controls.jump_held |= pad.is_down(GamePadButton::A);
+        wishes.restart |= pad.was_pressed(GamePadButton::Start);
+        wishes.any |= !pad.pressed_buttons().is_empty();
+    }
+
+    pub fn shake(&mut self, context: &mut Context, cues: &[Cue]) -> Result<()> {
+        let knocked = cues.contains(&Cue::Fall) || cues.contains(&Cue::Stomp);
+        self.0 =
+            if knocked { 0.8 } else { (self.0 - 4.0 * context.time().elapsed_seconds()).max(0.0) };
+        context.set_vibration(0, self.0, self.0 / 2.0)?;
+        Ok(())
+    }
+}

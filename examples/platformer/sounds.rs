@@ -1,0 +1,48 @@
+//! The game's sounds, each a square wave that slides from one pitch to another.
+
+use cna_llgl::anyhow::Result;
+use cna_llgl::audio::{Audio, SoundEffect};
+
+use crate::world::Cue;
+
+const RATE: u32 = 48_000;
+
+/// One stretch after another, each with its first and last frequency and its seconds.
+fn chirp(stretches: &[(f32, f32, f32)]) -> Result<SoundEffect> {
+    let (mut samples, mut phase): (Vec<f32>, f32) = Default::default();
+    for &(from, to, seconds) in stretches {
+        let count = (seconds * RATE as f32) as u32;
+        samples.extend((0..count).map(|index| {
+            let done = index as f32 / count as f32;
+            phase = (phase + (from + (to - from) * done) / RATE as f32).fract();
+            0.08 * (0.5 - phase).signum() * (1.0 - done)
+        }));
+    }
+    Ok(SoundEffect::from_samples(&samples, RATE, 1)?)
+}
+
+pub struct Sounds {
+    audio: Audio,
+    effects: [(Cue, SoundEffect); 6],
+}
+
+impl Sounds {
+    pub fn new() -> Result<Self> {
+        let fanfare = [(523.0, 0.12), (659.0, 0.12), (784.0, 0.12), (1047.0, 0.5)];
+        let effects = [
+            (Cue::Jump, chirp(&[(220.0, 520.0, 0.14)])?),
+            (Cue::Coin, chirp(&[(988.0, 988.0, 0.06), (1319.0, 1319.0, 0.2)])?),
+            (Cue::Stomp, chirp(&[(300.0, 80.0, 0.12)])?),
+            (Cue::Spring, chirp(&[(150.0, 900.0, 0.3)])?),
+            (Cue::Fall, chirp(&[(440.0, 60.0, 0.45)])?),
+            (Cue::Finish, chirp(&fanfare.map(|(pitch, seconds)| (pitch, pitch, seconds)))?),
+        ];
+        Ok(Self { audio: Audio::open(), effects })
+    }
+
+    pub fn play(&self, cues: &[Cue]) {
+        for (_, effect) in self.effects.iter().filter(|(cue, _)| cues.contains(cue)) {
+            effect.play(&self.audio);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! A sound that is held in memory.
+
+use std::fmt;
+use std::io::Cursor;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use kira::Frame;
+
+use super::decode::{Decoder, check_finite, check_sample_rate};
+use super::voice::Settings;
+use super::{Audio, SoundEffectInstance};
+use crate::error::{Result, ensure, error, with_room};
+use crate::file;
+
+/// 512 MiB of frames, which is 23 minutes at 48,000 Hz.
+const MAX_FRAMES: usize = 1 << 26;
+
+fn check_length(frames: usize) -> Result<()> {
+    ensure!(
+        frames <= MAX_FRAMES,
+        OutOfRange,
+        "a sound effect of {frames} frames or more is past the limit of {MAX_FRAMES}; load it as a Song"
+    );
+    Ok(())
+}
+
+/// A short sound, decoded once. Clones share its samples, and it can be loaded on any thread.
+///
+/// It has at most 67,108,864 frames, which is 23 minutes at 48,000 Hz. More than two channels are
+/// mixed down to two.
+#[derive(Clone)]
+pub struct SoundEffect {
+    pub(super) frames: Arc<[Frame]>,
+    pub(super) sample_rate: u32,
+}
+
+impl SoundEffect {
+    /// Loads a WAV, Ogg Vorbis, MP3 or FLAC file. Its contents say which, and not its name.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes), with the path in the message, and
+    /// [`Content`](crate::ErrorKind::Content) if it cannot be read.
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        file::read(path).and_then(Self::decode).map_err(|error| error.about(path.display()))
+    }
+
+    /// Decodes the bytes of such a file.
+    ///
+    /// # Errors
+    ///
+    /// - [`Content`](crate::ErrorKind::Content) if they are of another kind, damaged, or have no
+    ///   samples.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the sound is too long, or its sample rate
+    ///   is outside 1,000 to 768,000 Hz.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::decode(bytes.to_vec())
+    }
+
+    fn decode(bytes: Vec<u8>) -> Result<Self> {
+        file::check_content(&bytes)?;
+        let mut decoder = Decoder::new(Box::new(Cursor::new(bytes)))?;
+        let (mut frames, mut packet): (Vec<Frame>, Vec<Frame>) = Default::default();
+        while decoder.read(&mut packet)? {
+            check_length(frames.len() + packet.len())?;
+            let no_room = |_| error!(OutOfMemory, "there is no memory for the sound's samples");
+            frames.try_reserve(packet.len()).map_err(no_room)?;
+            frames.append(&mut packet);
+        }
+        Ok(Self { frames: frames.into(), sample_rate: decoder.sample_rate })
+    }
+
+    /// A sound of samples from −1 to 1. With 2 `channels`, left and right take turns.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 or 2 channels and the rate
+    ///   is 1,000 to 768,000 Hz, or if the sound is too long.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no sample, one is not
+    ///   finite, or the last frame lacks its right channel.
+    pub fn from_samples(samples: &[f32], sample_rate: u32, channels: u32) -> Result<Self> {
+        check_sample_rate(sample_rate)?;
+        ensure!(
+            matches!(channels, 1 | 2),
+            OutOfRange,
+            "{channels} channels are outside the limit of 1 to 2"
+        );
+        let (count, channels) = (samples.len(), channels as usize);
+        ensure!(
+            count > 0 && count.is_multiple_of(channels),
+            InvalidArgument,
+            "{count} samples are not one or more whole frames of {channels}"
+        );
+        check_length(count / channels)?;
+        check_finite(samples)?;
+        let mut frames: Vec<Frame> = with_room(count / channels)?;
+        frames.extend(
+            samples.chunks_exact(channels).map(|frame| Frame::new(frame[0], frame[channels - 1])),
+        );
+        Ok(Self { frames: frames.into(), sample_rate })
+    }
+
+    /// How long it lasts at pitch 0.
+    pub fn duration(&self) -> Duration {
+        Duration::from_secs_f64(self.frames.len() as f64 / f64::from(self.sample_rate))
+    }
+
+    /// Frames a second.
+    pub fn sample_rate(&self) -> u32 {
+        self.sample_rate
+    }
+
+    /// Plays it once, to its end, with nothing to keep. Returns false, and plays nothing, while
+    /// [`MAX_SOUNDS`](super::MAX_SOUNDS) are playing.
+    pub fn play(&self, audio: &Audio) -> bool {
+        audio.engine().start(self, Settings::default()).is_some()
+    }
+
+    /// Like [`play`](Self::play), in the [module's units](super).
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if one of the three is outside its range.
+    pub fn play_with(&self, audio: &Audio, volume: f32, pitch: f32, pan: f32) -> Result<bool> {
+        let settings = Settings { volume, pitch, pan, ..Settings::default() }.checked()?;
+        Ok(audio.engine().start(self, settings).is_some())
+    }
+
+    /// One playing of it that can be changed, looped, paused and stopped. It starts stopped.
+    pub fn create_instance(&self, audio: &Audio) -> SoundEffectInstance {
+        SoundEffectInstance::new(self.clone(), audio.clone())
+    }
+}
+
+impl fmt::Debug for SoundEffect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "SoundEffect({} frames at {} Hz)", self.frames.len(), self.sample_rate)
+    }
+}

@@ -1,0 +1,45 @@
+//! Sound effects and music, in XNA's units.
+//!
+//! [`Audio`] is the connection to the sound card. A [`SoundEffect`] is held in memory and can play
+//! many times at once. A [`Song`] is decoded as a [`MediaPlayer`] plays it. Both load from WAV,
+//! Ogg Vorbis, MP3 and FLAC files, and need no `Audio` to do so.
+//!
+//! ```
+//! use cna_llgl::audio::{Audio, SoundEffect};
+//!
+//! // A game calls `Audio::open()`. This one mixes into memory.
+//! let (audio, mut mixer) = Audio::offline(48_000)?;
+//! let hum = SoundEffect::from_samples(&[0.5; 4800], 48_000, 1)?;
+//! hum.play_with(&audio, 0.5, 0.0, -1.0)?;
+//!
+//! let mut frames = [[0.0; 2]; 100];
+//! mixer.mix(&mut frames);
+//! let [left, right] = frames[50];
+//! assert!((left - 0.25).abs() < 1e-4 && right == 0.0);
+//! # Ok::<(), cna_llgl::Error>(())
+//! ```
+//!
+//! | Unit | Range | Meaning |
+//! |---|---|---|
+//! | Volume | 0 to 1 | What the samples are multiplied by |
+//! | Pitch | −1 to 1 | Octaves. The speed changes with it |
+//! | Pan | −1 to 1 | From left to right. The nearer side keeps its volume, and the other fades |
+
+mod decode;
+mod effect;
+mod engine;
+mod instance;
+mod output;
+mod player;
+mod song;
+mod space;
+mod stream;
+mod voice;
+
+pub use effect::SoundEffect;
+pub use engine::{Audio, MAX_SOUNDS};
+pub use instance::{SoundEffectInstance, SoundState};
+pub use output::OfflineMixer;
+pub use player::MediaPlayer;
+pub use song::Song;
+pub use space::{AudioEmitter, AudioListener};

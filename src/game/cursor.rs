@@ -1,0 +1,178 @@
+//! The pictures that the desktop shows for a game: its cursor and its icon.
+
+use std::sync::Arc;
+
+use glam::UVec2;
+use winit::window::{CursorIcon, Icon};
+
+use super::Context;
+use crate::error::{Result, ensure, error};
+use crate::graphics::Color;
+
+const MAX_CURSOR_SIDE: u32 = 256;
+const MAX_ICON_SIDE: u32 = 1024;
+
+/// A cursor of the desktop's theme.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cursor {
+    /// The usual arrow.
+    #[default]
+    Arrow,
+    /// The beam over text.
+    Text,
+    /// The hand over a link.
+    Hand,
+    /// A thin cross.
+    Crosshair,
+    /// The program is busy.
+    Wait,
+    /// The program is busy, but can be used.
+    Progress,
+    /// A question mark.
+    Help,
+    /// This cannot be done here.
+    NotAllowed,
+    /// Arrows in all four directions.
+    Move,
+    /// An open hand.
+    Grab,
+    /// A closed hand.
+    Grabbing,
+    /// Dropping here makes a copy.
+    Copy,
+    /// A lens with a plus.
+    ZoomIn,
+    /// A lens with a minus.
+    ZoomOut,
+    /// Arrows to the left and right.
+    ResizeHorizontal,
+    /// Arrows up and down.
+    ResizeVertical,
+    /// Arrows to the bottom left and top right.
+    ResizeRising,
+    /// Arrows to the top left and bottom right.
+    ResizeFalling,
+}
+
+impl Cursor {
+    fn native(self) -> CursorIcon {
+        match self {
+            Self::Arrow => CursorIcon::Default,
+            Self::Text => CursorIcon::Text,
+            Self::Hand => CursorIcon::Pointer,
+            Self::Crosshair => CursorIcon::Crosshair,
+            Self::Wait => CursorIcon::Wait,
+            Self::Progress => CursorIcon::Progress,
+            Self::Help => CursorIcon::Help,
+            Self::NotAllowed => CursorIcon::NotAllowed,
+            Self::Move => CursorIcon::Move,
+            Self::Grab => CursorIcon::Grab,
+            Self::Grabbing => CursorIcon::Grabbing,
+            Self::Copy => CursorIcon::Copy,
+            Self::ZoomIn => CursorIcon::ZoomIn,
+            Self::ZoomOut => CursorIcon::ZoomOut,
+            Self::ResizeHorizontal => CursorIcon::EwResize,
+            Self::ResizeVertical => CursorIcon::NsResize,
+            Self::ResizeRising => CursorIcon::NeswResize,
+            Self::ResizeFalling => CursorIcon::NwseResize,
+        }
+    }
+}
+
+fn check_picture(what: &str, size: UVec2, pixels: &[Color], limit: u32) -> Result<()> {
+    let (UVec2 { x: width, y: height }, count) = (size, pixels.len());
+    ensure!(
+        size.min_element() > 0 && size.max_element() <= limit,
+        OutOfRange,
+        "{what} of {width}x{height} is outside the limit of 1 to {limit} a side"
+    );
+    ensure!(
+        count == size.element_product() as usize,
+        InvalidArgument,
+        "{what} of {width}x{height} needs {} pixels, not {count}",
+        size.element_product()
+    );
+    Ok(())
+}
+
+/// A cursor of the game's own. The desktop draws it, so it does not lag behind the mouse.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CustomCursor {
+    size: UVec2,
+    hotspot: UVec2,
+    pixels: Arc<[Color]>,
+}
+
+impl CustomCursor {
+    /// A cursor of premultiplied `pixels` in rows from the top, as a loaded texture has them.
+    /// `hotspot` is the pixel that points.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 256, or a hotspot
+    ///   outside the picture.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for another number of pixels.
+    pub fn new(width: u32, height: u32, pixels: &[Color], hotspot: UVec2) -> Result<Self> {
+        let size = UVec2::new(width, height);
+        check_picture("a cursor", size, pixels, MAX_CURSOR_SIDE)?;
+        ensure!(
+            hotspot.cmplt(size).all(),
+            OutOfRange,
+            "a hotspot of {hotspot} is outside the cursor's {width}x{height}"
+        );
+        Ok(Self { size, hotspot, pixels: pixels.into() })
+    }
+}
+
+impl Context {
+    /// Sets the cursor that is shown over the window. Setting the one that it has costs nothing.
+    ///
+    /// # Errors
+    ///
+    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    pub fn set_cursor(&mut self, cursor: Cursor) -> Result<()> {
+        self.custom_cursor = None;
+        self.window.request(|window| window.set_cursor(cursor.native()))
+    }
+
+    /// Like [`set_cursor`](Self::set_cursor), for one of the game's own.
+    ///
+    /// # Errors
+    ///
+    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    pub fn set_custom_cursor(&mut self, cursor: &CustomCursor) -> Result<()> {
+        if self.custom_cursor.as_ref() == Some(cursor) {
+            return Ok(());
+        }
+        // winit hands the bytes to X as they are, and X takes them as premultiplied.
+        let bytes: &[u8] = bytemuck::cast_slice(&cursor.pixels);
+        let ([width, height], [x, y]) =
+            (cursor.size.as_u16vec2().to_array(), cursor.hotspot.as_u16vec2().to_array());
+        let source = winit::window::CustomCursor::from_rgba(bytes, width, height, x, y);
+        let source = source.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
+        self.window.set_custom_cursor(source)?;
+        self.custom_cursor = Some(cursor.clone());
+        Ok(())
+    }
+
+    /// Sets the window's icon, from premultiplied `pixels` in rows from the top.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 1,024.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for another number of pixels.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    pub fn set_icon(&mut self, width: u32, height: u32, pixels: &[Color]) -> Result<()> {
+        check_picture("an icon", UVec2::new(width, height), pixels, MAX_ICON_SIDE)?;
+        // A desktop takes an icon's alpha as straight.
+        let straight = |&Color { r, g, b, a }: &Color| {
+            let [r, g, b] =
+                [r, g, b].map(|c| (f32::from(c) * 255.0 / f32::from(a.max(1))).round() as u8);
+            [r, g, b, a]
+        };
+        let icon = Icon::from_rgba(pixels.iter().flat_map(straight).collect(), width, height);
+        let icon = icon.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
+        self.window.request(|window| window.set_window_icon(Some(icon)))
+    }
+}

@@ -1,0 +1,63 @@
+//! The way to the sound card, through ALSA's own devices.
+
+use std::path::Path;
+use std::time::Duration;
+
+use crate::*;
+
+/// Whether the calling test has passed in a new process, whose ALSA has this configuration.
+fn passed_with(name: &str, configuration: &str) -> bool {
+    let path = files::save(name, configuration.as_bytes());
+    child::passed_in_child(&[("ALSA_CONFIG_PATH", path.to_str().unwrap())])
+}
+
+fn wait_until(mut is_so: impl FnMut() -> bool) {
+    let later = |_| {
+        std::thread::sleep(Duration::from_millis(1));
+        is_so()
+    };
+    assert!((0..30_000).any(later), "it never happened");
+}
+
+#[test]
+fn a_tone_reaches_alsas_file_device() -> Result<()> {
+    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("out.pcm");
+    if passed_with(
+        "file.conf",
+        &format!(
+            "pcm.!default {{ type file slave.pcm {{ type null }} file {out:?} format \"raw\" }}"
+        ),
+    ) {
+        return Ok(());
+    }
+    let stereo: Vec<f32> = (0..4800).flat_map(|i| [0.5, sine(440.0, RATE, i)]).collect();
+    let (effect, audio) = (SoundEffect::from_samples(&stereo, RATE, 2)?, Audio::open());
+    assert_eq!(audio.silence_reason(), None);
+    let mut instance = effect.create_instance(&audio);
+    instance.play();
+    wait_until(|| instance.state() == SoundState::Stopped);
+    drop((instance, audio));
+
+    let bytes = std::fs::read(&out).unwrap();
+    std::fs::remove_file(out).unwrap();
+    let samples = bytes.as_chunks().0.iter().map(|&bytes| f32::from_ne_bytes(bytes));
+    let heard: Vec<f32> = samples.skip_while(|&sample| sample == 0.0).take(stereo.len()).collect();
+    assert_eq!(heard.len(), stereo.len());
+    heard.as_chunks().0.iter().zip(stereo.as_chunks().0).for_each(|(&a, &b)| assert_near(a, b));
+    Ok(())
+}
+
+#[test]
+fn with_no_device_sounds_still_take_their_course_and_the_game_can_learn_why() -> Result<()> {
+    if passed_with("none.conf", "") {
+        return Ok(());
+    }
+    let audio = Audio::open();
+    assert_refused(audio.silence_reason().map_or(Ok(()), Err), ErrorKind::Driver, "sound device");
+    let (mut instance, mut player) =
+        (constant(0.5, 2400).create_instance(&audio), MediaPlayer::new(&audio));
+    assert!(instance.play());
+    player.play(&Song::from_bytes(wav(1, 1, RATE, 16, &[0; 9600]))?)?;
+    wait_until(|| [instance.state(), player.state()] == [SoundState::Stopped; 2]);
+    Ok(())
+}
