@@ -55,7 +55,7 @@ pub enum ErrorKind {
     Content,
     /// The graphics driver could not allocate a resource.
     OutOfMemory,
-    /// OpenGL or LLGL reported a failure that validation could not foresee.
+    /// OpenGL, LLGL, or the system's sound or gamepads had a failure that no check could foresee.
     Driver,
 }
 

@@ -174,6 +174,7 @@ fn the_border_comes_and_goes_and_the_icon_reaches_the_desktop() -> Result<()> {
 const TWO_MONITORS: &str = r#"
 Section "ServerFlags"
     Option "AutoAddDevices" "false"
+    Option "AutoAddGPU" "false"
 EndSection
 Section "Device"
     Identifier "none"
