@@ -143,6 +143,11 @@ fn check_pictures(workload: &str, contenders: &[&Contender], options: &Options) 
     Ok(())
 }
 
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
 fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()> {
     // An empty frame's time swings with where the threads land, and its rounds are cheap.
     let rounds = if workload == "empty" { 9 * options.rounds } else { options.rounds };
@@ -153,16 +158,21 @@ fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()>
             times[index].push(entered[index].run(workload, &options.passed_on)?);
         }
     }
-    times.iter_mut().for_each(|times| times.sort_by(f64::total_cmp));
     for (Contender { name, .. }, own) in entered.iter().zip(&times) {
-        let cell = |rank: usize| {
-            let ratio = |to: &str| match entered.iter().position(|other| other.name == to) {
-                Some(other) => format!("{:5.2}x {to}", own[rank] / times[other][rank]),
-                None => " ".repeat(7 + to.len()),
-            };
-            format!("{:7.2} {} {}", own[rank], ratio("limit"), ratio("bare"))
+        // A shared machine's speed drifts, so each time is held against one of the same round.
+        let ratio = |to: &str| match entered.iter().position(|other| other.name == to) {
+            Some(other) => {
+                let ratios = own.iter().zip(&times[other]).map(|(own, other)| own / other);
+                format!("{:5.2}x {to}", median(ratios.collect()))
+            }
+            None => " ".repeat(7 + to.len()),
         };
-        println!("{workload:8} {name:10} {}  ({})", cell(rounds / 2), cell(0));
+        let (time, fastest) = (median(own.clone()), own.iter().copied().fold(f64::MAX, f64::min));
+        println!(
+            "{workload:8} {name:10} {time:7.2} ({fastest:7.2}) {} {}",
+            ratio("limit"),
+            ratio("bare")
+        );
     }
     Ok(())
 }
@@ -195,7 +205,9 @@ fn main() -> Result<()> {
         return Ok(());
     }
 
-    println!("Milliseconds a frame in the median round (and in the fastest), with their ratios");
+    println!(
+        "Milliseconds a frame in the median round (and the fastest), and the rounds' median ratios"
+    );
     for (workload, names, alike) in WORKLOADS {
         if options.workloads.is_empty() || options.workloads.iter().any(|name| name == workload) {
             let entered = || others.iter().filter(|other| names.contains(&other.name));
