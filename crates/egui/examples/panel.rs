@@ -3,7 +3,6 @@
 #[path = "../../../examples/common/mod.rs"]
 mod common;
 #[path = "../../../examples/meshes/mod.rs"]
-#[allow(dead_code, reason = "this example takes one of the shapes")]
 mod meshes;
 
 use std::process::ExitCode;
