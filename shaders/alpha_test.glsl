@@ -12,7 +12,7 @@ in vec2 cna_TexCoord0;
 in vec4 cna_Color0;
 
 void main() {
-    vec4 world = placedWorld() * vec4(cna_Position, 1.0);
+    vec4 world = placedWorld() * vec4(POSED(cna_Position), 1.0);
     gl_Position = cna_ViewProjection * world;
     vec4 paint = placedPaint();
     tint = vec4(paint.rgb, 1.0) * paint.a;

@@ -47,7 +47,12 @@ void main() {
 #endif
     mat4 toWorld = placedWorld();
     paint = placedPaint();
-    vec4 world = toWorld * (skin * vec4(cna_Position, 1.0));
+    vec3 position = cna_Position, ownNormal = vec3(0.0);
+#if defined(VERTEX_LIGHT) || defined(PIXEL_LIGHT)
+    ownNormal = cna_Normal;
+#endif
+    POSE(position, ownNormal)
+    vec4 world = toWorld * (skin * vec4(position, 1.0));
     gl_Position = cna_ViewProjection * world;
 
 #ifdef VERTEX_COLOR
@@ -57,7 +62,7 @@ void main() {
 #endif
 
 #if defined(VERTEX_LIGHT) || defined(PIXEL_LIGHT)
-    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), mat3(skin) * cna_Normal));
+    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), mat3(skin) * ownNormal));
 #endif
 #if defined(PIXEL_LIGHT)
     worldPosition = world.xyz;

@@ -21,9 +21,11 @@ in vec2 cna_TexCoord0;
 void main() {
     mat4 toWorld = placedWorld();
     vec4 paint = placedPaint();
-    vec4 world = toWorld * vec4(cna_Position, 1.0);
+    vec3 position = cna_Position, ownNormal = cna_Normal;
+    POSE(position, ownNormal)
+    vec4 world = toWorld * vec4(position, 1.0);
     gl_Position = cna_ViewProjection * world;
-    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), cna_Normal));
+    vec3 normal = normalize(cna_TransformNormal(mat3(toWorld), ownNormal));
     vec3 toEye = normalize(cna_EyePosition - world.xyz);
 
     tint = vec4(paint.rgb * cna_DiffuseLight(normal) + cna_EmissiveColor, 1.0) * paint.a;

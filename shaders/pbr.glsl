@@ -2,7 +2,7 @@
 //
 // TEXTURE is the base colour map. SURFACE_MAPS are the metallic-roughness, occlusion and emissive
 // maps, and SPECULAR_MAPS the two of KHR_materials_specular; in a group, a missing one is white.
-// Other defines: NORMAL_MAP, UV0, UV1, VERTEX_COLOR, MASK, FLAT, UNLIT.
+// Other defines: NORMAL_MAP, UV0, UV1, VERTEX_COLOR, MASK, FLAT, UNLIT, GLOSSY.
 
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
@@ -37,14 +37,26 @@ in vec4 cna_BlendWeight;
 in uvec4 cna_BlendIndices;
 
 void main() {
-#ifdef SKINNED
+    vec3 position = cna_Position, normal = vec3(0.0), tangent = vec3(0.0);
+#if !defined(UNLIT) && !defined(FLAT)
+    normal = cna_Normal;
+#endif
+#ifdef NORMAL_MAP
+    tangent = cna_Tangent.xyz;
+#endif
+#if defined(DEFORMED)
+    cna_ModelMorph(position, normal, tangent);
+    mat4 skin = cna_ModelSkin();
+#elif defined(SKINNED)
     mat4 skin = cna_Skin(cna_BlendIndices, cna_BlendWeight);
+#endif
+#if defined(SKINNED) || defined(DEFORMED)
     mat4 toWorld = placedWorld() * skin;
     mirroredByBones = float(determinant(mat3(skin)) < 0.0);
 #else
     mat4 toWorld = placedWorld();
 #endif
-    vec4 world = toWorld * vec4(cna_Position, 1.0);
+    vec4 world = toWorld * vec4(position, 1.0);
     gl_Position = cna_ViewProjection * world;
     fog = cna_FogAmount(world);
     paint = placedPaint();
@@ -52,12 +64,12 @@ void main() {
 #ifndef UNLIT
     worldPosition = world.xyz;
 #ifndef FLAT
-    worldNormal = normalize(cna_TransformNormal(mat3(toWorld), cna_Normal));
+    worldNormal = normalize(cna_TransformNormal(mat3(toWorld), normal));
 #endif
 #endif
 #ifdef NORMAL_MAP
     float handedness = determinant(mat3(toWorld)) < 0.0 ? -1.0 : 1.0;
-    worldTangent = vec4(unitOrZero(mat3(toWorld) * cna_Tangent.xyz), cna_Tangent.w * handedness);
+    worldTangent = vec4(unitOrZero(mat3(toWorld) * tangent), cna_Tangent.w * handedness);
 #endif
     uvs = vec4(0.0);
 #ifdef UV0
@@ -141,7 +153,7 @@ vec3 shadingNormal() {
     return normal;
 #else
     bool clockwise = gl_FrontFacing;
-#ifdef SKINNED
+#if defined(SKINNED) || defined(DEFORMED)
     clockwise = clockwise != (mirroredByBones > 0.5);
 #endif
     return normal * (clockwise ? cna_NormalSigns.x : cna_NormalSigns.y);
@@ -171,15 +183,23 @@ vec3 shade(vec3 albedo) {
     ambientShare += cna_OcclusionStrength * (texture(cna_OcclusionMap, uv(3)).r - 1.0);
     emitted *= fromSrgb(texture(cna_EmissiveMap, uv(4)).rgb, cna_DecodeEmissive);
 #endif
-    roughness = clamp(roughness, 0.045, 1.0);
-    metallic = clamp(metallic, 0.0, 1.0);
 
     float strength = cna_SpecularFactor;
     vec3 dielectric = cna_SpecularColor;
 #ifdef SPECULAR_MAPS
     strength *= texture(cna_SpecularMap, uv(5)).a;
-    dielectric *= fromSrgb(texture(cna_SpecularColorMap, uv(6)).rgb, cna_DecodeSpecularColor);
+    vec4 specular = texture(cna_SpecularColorMap, uv(6));
+    dielectric *= fromSrgb(specular.rgb, cna_DecodeSpecularColor);
+#ifdef GLOSSY
+    roughness = 1.0 - (1.0 - roughness) * specular.a;
 #endif
+#endif
+#ifdef GLOSSY
+    metallic = 0.0;
+    strength = 1.0;
+#endif
+    roughness = clamp(roughness, 0.045, 1.0);
+    metallic = clamp(metallic, 0.0, 1.0);
     vec3 headOn = mix(min(dielectric, 1.0) * strength, albedo, metallic);
     vec3 grazing = vec3(mix(strength, 1.0, metallic));
 
@@ -196,7 +216,11 @@ vec3 shade(vec3 albedo) {
         float facets = distribution(max(dot(normal, halfway), 0.0), roughness)
                      * unshadowed(cosEye, roughness) * unshadowed(cosLight, roughness);
         vec3 mirrored = fresnel * (facets / max(4.0 * cosEye * cosLight, 1e-4));
+#ifdef GLOSSY
+        vec3 scattered = albedo * ((1.0 - max(fresnel.r, max(fresnel.g, fresnel.b))) / PI);
+#else
         vec3 scattered = (1.0 - fresnel) * albedo * ((1.0 - metallic) / PI);
+#endif
         sum += (scattered + mirrored) * cna_LightDiffuseColor[i] * cosLight;
     }
     return sum;

@@ -1,12 +1,21 @@
 // The start of every stock 3D shader: where a draw is in the world, and its diffuse colour and alpha.
 //
 // With PLACED, draws that differ only in these can merge into instances. It is left out for vertices
-// that use one of the locations themselves.
+// that use one of the locations themselves. With DEFORMED, the vertices are a posed model's.
 
 #include "cna/transform.glsl"
 
 #ifdef VERTEX
 uniform vec4 cna_Paint;
+
+#ifdef DEFORMED
+#include "cna/model.glsl"
+#define POSE(position, normal) { vec3 unused = vec3(0.0); cna_PoseVertex(position, normal, unused); }
+#define POSED(position) cna_PosedPosition(position)
+#else
+#define POSE(position, normal)
+#define POSED(position) position
+#endif
 
 #ifdef PLACED
 uniform float cna_Instanced;

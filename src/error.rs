@@ -71,6 +71,15 @@ impl Error {
         self
     }
 
+    /// A fault in data that came from a file is the file's, and not the caller's.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn in_content(mut self) -> Self {
+        if self.0.kind == ErrorKind::InvalidArgument {
+            self.0.kind = ErrorKind::Content;
+        }
+        self
+    }
+
     pub(crate) fn caused_by(
         mut self,
         cause: impl std::error::Error + Send + Sync + 'static,

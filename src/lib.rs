@@ -19,7 +19,9 @@
 //! | `game` | yes | A window, a game loop, keyboard and mouse |
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font |
-//! | `gltf` | yes | `Model`, with skins and animation |
+//! | `gltf` | yes | `Model`, with skins, morph targets and animation |
+//! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
+//! | `ktx2` | no | KTX2 textures, Basis Universal among them |
 //! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
 //! | `gamepad` | no | Gamepads in the game loop. It needs udev's headers to build |
 //! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
@@ -41,6 +43,9 @@ mod graphics;
 #[cfg(feature = "llgl")]
 #[allow(unsafe_code)]
 pub mod llgl;
+pub mod math;
+#[cfg(feature = "gltf")]
+pub mod model;
 #[allow(unsafe_code)]
 mod opengl;
 #[allow(unsafe_code)]
@@ -52,6 +57,12 @@ pub use content::*;
 pub use effects::*;
 pub use error::{Error, ErrorKind, Result};
 pub use graphics::*;
+pub use math::bounds::BoundingBox;
+#[cfg(feature = "gltf")]
+pub use model::{
+    clip::AnimationClip, draw::ModelEffect, handle::Model, pose::Pose, rig::ModelNode,
+    rig::NodeTransform,
+};
 pub use platform::GraphicsAdapter;
 pub use sprite::*;
 pub use {anyhow, bytemuck, glam, raw_window_handle};

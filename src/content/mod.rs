@@ -1,17 +1,15 @@
-//! Images, fonts and glTF models.
+//! Images, fonts and glTF files.
 
 #[cfg(feature = "font")]
 mod font;
+#[cfg(feature = "gltf")]
+mod gltf;
 #[cfg(feature = "image")]
 mod image;
-#[cfg(feature = "gltf")]
-mod model;
 
+#[cfg(feature = "gltf")]
+pub use self::gltf::ModelOptions;
 #[cfg(feature = "image")]
 pub use self::image::{ImageOptions, TextureAlpha};
 #[cfg(feature = "font")]
 pub use font::SpriteFont;
-#[cfg(feature = "gltf")]
-pub use model::{
-    AnimationClip, BoundingBox, Model, ModelEffect, ModelNode, ModelOptions, NodeTransform, Pose,
-};

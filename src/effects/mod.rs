@@ -102,6 +102,8 @@ mod dual_texture;
 mod environment_map;
 mod glsl;
 mod pbr;
+#[cfg(feature = "gltf")]
+mod posed;
 mod shared;
 pub(crate) mod stock;
 
@@ -112,4 +114,6 @@ pub use custom::{ShaderEffect, UniformValue};
 pub use dual_texture::DualTextureEffect;
 pub use environment_map::EnvironmentMapEffect;
 pub use pbr::{PbrEffect, PbrMap, SkinnedPbrEffect};
+#[cfg(feature = "gltf")]
+pub(crate) use posed::PosedEffect;
 pub use shared::{DirectionalLight, Fog, Lighting, MAX_BONES, WeightsPerVertex};

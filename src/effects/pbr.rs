@@ -8,7 +8,7 @@ use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    Apply, Effect, Field, GraphicsDevice, Inputs, Notes, Parameters, Placement, Program,
+    Apply, Effect, Field, GraphicsDevice, Inputs, Notes, Parameters, PartPose, Placement, Program,
     SurfaceFormat, Texture2D,
 };
 
@@ -126,6 +126,10 @@ stock_effect! {
         flat_shading: bool = false,
         /// Draws the base colour with no lighting, and reads no normals.
         unlit: bool = false,
+        /// Takes the material as `KHR_materials_pbrSpecularGlossiness` does: `specular_color` and
+        /// its map are the whole reflectance, and the glossiness is 1 − `roughness_factor`, times
+        /// that map's alpha. Metalness, `ior` and `specular_factor` are not used.
+        specular_glossiness: bool = false,
         /// Whether the base colour map holds sRGB; on by default.
         base_color_is_srgb: bool = true,
         /// Whether the emissive map holds sRGB; on by default.
@@ -157,6 +161,7 @@ impl PbrEffect {
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::MASK, self.alpha_cutoff.is_some())
             .with(Define::FLAT, self.flat_shading)
+            .with(Define::GLOSSY, self.specular_glossiness)
             .with(Define::UNLIT, self.unlit);
         let groups = [TEXTURE, NORMAL_MAP, SURFACE, SURFACE, SURFACE, SPECULAR, SPECULAR];
         let maps = self.maps().into_iter().zip(groups).take(if self.unlit { 1 } else { 7 });
@@ -170,7 +175,8 @@ impl PbrEffect {
     }
 
     fn apply_material(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        let reflectance = ((self.ior - 1.0) / (self.ior + 1.0)).powi(2);
+        let ior = if self.specular_glossiness { 0.0 } else { self.ior };
+        let reflectance = ((ior - 1.0) / (ior + 1.0)).powi(2);
         parameters.set(Name::EmissiveColor, &[self.emissive_color])?;
         parameters.set(Name::SpecularColor, &[self.specular_color * reflectance])?;
         for (name, value) in [
@@ -198,12 +204,13 @@ impl PbrEffect {
         parameters.set(Name::MapOffset, &maps.map(|(_, map)| map.offset))
     }
 
-    /// A mirror in the world or the view turns front faces counter-clockwise.
-    fn normal_signs(&self) -> Vec2 {
+    /// A mirror in the world or the view turns front faces counter-clockwise. So does one that comes
+    /// before them, whose determinant is `placement`.
+    fn normal_signs(&self, placement: f32) -> Vec2 {
         if !self.double_sided {
             return Vec2::ONE;
         }
-        let mirrored = (self.view * self.world).determinant() < 0.0;
+        let mirrored = (self.view * self.world).determinant() * placement < 0.0;
         if mirrored { Vec2::new(-1.0, 1.0) } else { Vec2::new(1.0, -1.0) }
     }
 }
@@ -221,11 +228,17 @@ impl Apply for PbrEffect {
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         self.apply_fields(parameters, |parameters| self.apply_material(parameters))?;
         self.lighting.apply(parameters, std::convert::identity)?;
-        parameters.set(Name::NormalSigns, &[self.normal_signs()])?;
+        parameters.set(Name::NormalSigns, &[self.normal_signs(1.0)])?;
         for (slot, (name, map)) in self.maps().into_iter().enumerate() {
             parameters.sample(name, map.texture.as_ref().map(|t| &*t.0), slot)?;
         }
         Ok(())
+    }
+
+    fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
+        self.apply(parameters)?;
+        parameters.set(Name::NormalSigns, &[self.normal_signs(part.placement.determinant())])?;
+        part.apply(parameters)
     }
 }
 
@@ -251,6 +264,11 @@ impl Apply for SkinnedPbrEffect {
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         self.pbr.apply(parameters)?;
+        put_bones(parameters, &self.bones, self.weights_per_vertex)
+    }
+
+    fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
+        self.pbr.apply_to_part(parameters, part)?;
         put_bones(parameters, &self.bones, self.weights_per_vertex)
     }
 }

@@ -51,9 +51,9 @@ macro_rules! defines {
 }
 
 defines! {
-    TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED PLACED
+    TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED DEFORMED PLACED
     CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2
-    NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT
+    NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT GLOSSY
     SLOTS2 SLOTS4 SLOTS8 SLOTS16 INDEXED FOURS CLAMP TOP_LEFT
 }
 
@@ -117,7 +117,10 @@ impl Variant {
         device: &mut GraphicsDevice,
         inputs: Inputs,
     ) -> Result<Rc<Program>> {
-        self.with(Define::PLACED, !inputs.overlaps(Placement::INPUTS)).program(device)
+        // A model's own skin takes the place of an effect's bones.
+        let skinned = u32::from(inputs.is_deformed) << Define::SKINNED as u32;
+        let variant = Self(self.0, self.1 & !skinned).with(Define::DEFORMED, inputs.is_deformed);
+        variant.with(Define::PLACED, !inputs.overlaps(Placement::INPUTS)).program(device)
     }
 
     #[cold]

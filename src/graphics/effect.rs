@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::program::Alias;
 use super::{
-    Capability, Field, GraphicsDevice, Group, Inputs, Placement, Program, SamplerState, Storage,
+    Capability, Field, GraphicsDevice, Group, Inputs, PartPose, Placement, Program, SamplerState, Storage,
     Texture2D,
 };
 use crate::descriptor::TextureType;
@@ -24,6 +24,13 @@ pub(crate) trait Apply {
 
     /// Sets every texture and block of the program, and its uniforms.
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()>;
+
+    /// The same, for a part of a posed model.
+    #[cfg_attr(not(feature = "gltf"), expect(dead_code))]
+    fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
+        self.apply(parameters)?;
+        part.apply(parameters)
+    }
 
     /// The placement, if it is known that all else is as when `program` was last applied.
     fn placement_alone(&self, _program: &Program) -> Option<Placement> {

@@ -3,6 +3,7 @@
 use glam::{Mat4, Vec2, Vec3};
 
 use super::Rectangle;
+use crate::math::Ray;
 
 settings! {
     /// Where clip space lands: a rectangle of the target, and a range of depth. On the back
@@ -46,6 +47,15 @@ impl Viewport {
         let matrix = Some(world_view_projection.as_dmat4()).filter(|m| m.determinant() != 0.0)?;
         let point = matrix.inverse() * clip;
         Some((point.truncate() / point.w).as_vec3()).filter(|point| point.is_finite())
+    }
+
+    /// The ray from the near plane through a pixel position, given `projection * view`. Its
+    /// direction has length 1. `None` if the matrix has no inverse.
+    pub fn ray(&self, pixel: Vec2, view_projection: Mat4) -> Option<Ray> {
+        // Half the depth is finite even where the far plane is not.
+        let whole = Self { min_depth: 0.0, max_depth: 1.0, ..*self };
+        let [near, further] = [0.0, 0.5].map(|z| whole.unproject(pixel.extend(z), view_projection));
+        Some(Ray::new(near?, (further? - near?).try_normalize()?))
     }
 
     /// The scale and offset from normalised device coordinates to pixels and depth.

@@ -3,37 +3,116 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
+use glam::UVec2;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 
 use crate::error::{Error, Result, check_room, ensure, error, with_room};
 use crate::file;
+use crate::graphics::{Levels, SurfaceFormat};
 
 const MAX_SIDE: u32 = 16384;
 /// The most that a decoder may allocate beside the pixels.
 const MAX_WORKING_BYTES: u64 = 1 << 30;
 
+const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+const FORMATS: &str = "PNG, JPEG, WebP, BMP, TGA or GIF";
+
 /// An image whose header has been read, so that its size is known before memory is spent on it.
-pub(in crate::content) struct Encoded<'a> {
+pub(in crate::content) enum Encoded<'a> {
+    Picture(Picture<'a>),
+    #[cfg(feature = "ktx2")]
+    Ktx2(super::ktx2::Ktx2<'a>),
+}
+
+impl<'a> Encoded<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let is_ktx2 = bytes.starts_with(KTX2_SIGNATURE);
+        #[cfg(feature = "ktx2")]
+        if is_ktx2 {
+            return super::ktx2::Ktx2::open(bytes).map(Self::Ktx2);
+        }
+        ensure!(!is_ktx2, Unsupported, "a KTX2 image needs cna-llgl's cargo feature `ktx2`");
+        Picture::open(bytes).map(Self::Picture)
+    }
+
+    #[cfg(feature = "gltf")]
+    pub fn size(&self) -> UVec2 {
+        match self {
+            Self::Picture(picture) => picture.decoder.dimensions().into(),
+            #[cfg(feature = "ktx2")]
+            Self::Ktx2(image) => image.size,
+        }
+    }
+
+    /// The pixels in the order that they are stored, as glTF asks.
+    #[cfg(feature = "gltf")]
+    pub fn decode(self) -> Result<Levels> {
+        self.decode_by(Picture::decode)
+    }
+
+    /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
+    pub fn decode_upright(self) -> Result<Levels> {
+        self.decode_by(Picture::decode_upright)
+    }
+
+    fn decode_by(self, decode: fn(Picture<'a>) -> Result<RgbaImage>) -> Result<Levels> {
+        match self {
+            Self::Picture(picture) => decode(picture).map(|image| Levels {
+                format: SurfaceFormat::Color,
+                size: image.dimensions().into(),
+                levels: vec![image.into_raw()],
+                wants_mipmaps: false,
+            }),
+            #[cfg(feature = "ktx2")]
+            Self::Ktx2(image) => image.colors(),
+        }
+    }
+}
+
+/// An image file as DXT, if it loses next to nothing as that.
+#[cfg_attr(not(feature = "ktx2"), expect(unused_variables))]
+pub(in crate::content) fn compressed(bytes: &[u8], may_have_alpha: bool) -> Option<Result<Levels>> {
+    #[cfg(feature = "ktx2")]
+    if bytes.starts_with(KTX2_SIGNATURE) {
+        return super::ktx2::Ktx2::open(bytes).ok()?.compressed(may_have_alpha);
+    }
+    None
+}
+
+pub(super) fn check_size(format: &str, size: UVec2) -> Result<()> {
+    ensure!(
+        size.min_element() > 0 && size.max_element() <= MAX_SIDE,
+        OutOfRange,
+        "a {format} image of {}x{} is outside the limit of 1 to {MAX_SIDE} a side",
+        size.x,
+        size.y
+    );
+    Ok(())
+}
+
+/// A file of one of the `image` crate's formats.
+pub(in crate::content) struct Picture<'a> {
     decoder: Box<dyn ImageDecoder + 'a>,
     format: ImageFormat,
     /// Whether the file says that it has no alpha, and yet has room for it.
     alpha_in_doubt: bool,
 }
 
-impl<'a> Encoded<'a> {
-    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+impl<'a> Picture<'a> {
+    fn open(bytes: &'a [u8]) -> Result<Self> {
         file::check_content(bytes)?;
         // TGA alone has no signature.
         let format = image::guess_format(bytes).unwrap_or(ImageFormat::Tga);
-        use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga};
+        use ImageFormat::{Bmp, Gif, Jpeg, Png, Tga, WebP};
         ensure!(
-            matches!(format, Png | Jpeg | Bmp | Tga | Gif),
+            matches!(format, Png | Jpeg | WebP | Bmp | Tga | Gif),
             Content,
-            "{} images are not supported; use PNG, JPEG, BMP, TGA or GIF",
+            "{} images are not supported; use {FORMATS}",
             name(format)
         );
         ensure!(format != Jpeg || jpeg_is_whole(bytes), Content, "the JPEG image is truncated");
+        ensure!(format != WebP || riff_is_whole(bytes), Content, "the WEBP image is truncated");
 
         let alpha_in_doubt = format == Tga && tga_alpha_bits(bytes) == Some(0);
         let bytes = if format == Tga { with_fitting_alpha_bits(bytes)? } else { bytes.into() };
@@ -42,29 +121,22 @@ impl<'a> Encoded<'a> {
         limits.max_alloc = Some(MAX_WORKING_BYTES);
         reader.limits(limits);
         let decoder = reader.into_decoder().map_err(|e| match format {
-            Tga => error!(Content, "this is not a PNG, JPEG, BMP, TGA or GIF image").caused_by(e),
+            Tga => error!(Content, "this is not a {FORMATS} image").caused_by(e),
             _ => undecodable(format, e),
         })?;
-        let (width, height) = decoder.dimensions();
-        ensure!(
-            width.min(height) > 0 && width.max(height) <= MAX_SIDE,
-            OutOfRange,
-            "a {} image of {width}x{height} is outside the limit of 1 to {MAX_SIDE} a side",
-            name(format)
-        );
+        check_size(&name(format), decoder.dimensions().into())?;
         Ok(Self { decoder: Box::new(decoder), format, alpha_in_doubt })
     }
 
-    pub fn pixel_count(&self) -> usize {
+    fn pixel_count(&self) -> usize {
         let (width, height) = self.decoder.dimensions();
         width as usize * height as usize
     }
 
-    /// The pixels in the order that they are stored.
-    pub fn decode(self) -> Result<RgbaImage> {
-        // The pixels as stored and as RGBA, and then a JPEG's coefficients or a GIF's frame.
+    fn decode(self) -> Result<RgbaImage> {
+        // The pixels as stored and as RGBA, and then a JPEG's coefficients or an animation's frame.
         let working =
-            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif) { 8 } else { 0 };
+            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP) { 8 } else { 0 };
         check_room(self.decoder.total_bytes() as usize + self.pixel_count() * (4 + working))?;
         let image = DynamicImage::from_decoder(self.decoder);
         let mut image = image.map_err(|e| undecodable(self.format, e))?.into_rgba8();
@@ -75,8 +147,7 @@ impl<'a> Encoded<'a> {
         Ok(image)
     }
 
-    /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
-    pub fn decode_upright(mut self) -> Result<RgbaImage> {
+    fn decode_upright(mut self) -> Result<RgbaImage> {
         let orientation = self.decoder.orientation().unwrap_or(Orientation::NoTransforms);
         // Turning takes a second copy.
         check_room(self.pixel_count() * 8)?;
@@ -125,6 +196,12 @@ fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     copy.extend_from_slice(file);
     copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | fitting;
     Ok(copy.into())
+}
+
+/// Whether the file is as long as its header says. The decoder would make up what is missing.
+fn riff_is_whole(bytes: &[u8]) -> bool {
+    let length = bytes.get(4..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
+    length.is_some_and(|length| length as usize + 8 <= bytes.len())
 }
 
 /// Whether an end marker follows the first scan. The decoder would paint what is missing grey.

@@ -1,17 +1,19 @@
 //! Textures from image files, and PNG files from textures.
 
 mod decode;
+#[cfg(feature = "ktx2")]
+mod ktx2;
 
 use std::path::Path;
 
 use image::codecs::png::PngEncoder;
-use image::{ExtendedColorType, ImageEncoder, RgbaImage};
+use image::{ExtendedColorType, ImageEncoder};
 
-pub(super) use decode::Encoded;
+pub(super) use decode::{Encoded, compressed};
 
 use crate::error::{Result, ensure, error};
 use crate::file;
-use crate::graphics::{Color, GraphicsDevice, SurfaceFormat, Texture2D, TextureOptions};
+use crate::graphics::{Capability, Color, GraphicsDevice, SurfaceFormat, Texture2D};
 
 /// How a texture's colours relate to its alpha. Image files always hold straight alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,7 +52,7 @@ impl ImageOptions {
 }
 
 impl Texture2D {
-    /// Loads a PNG, JPEG, BMP, TGA or GIF file, as [`from_bytes`](Self::from_bytes) does.
+    /// Loads an image file, as [`from_bytes`](Self::from_bytes) does.
     ///
     /// ```
     /// # use cna_llgl::*;
@@ -80,22 +82,40 @@ impl Texture2D {
             .map_err(|e| e.about(path.display()))
     }
 
-    /// Decodes a PNG, JPEG, BMP, TGA or GIF image to 8 bits a channel.
+    /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image to 8 bits a channel.
     ///
     /// The bytes tell the format. A photo is turned as its Exif data says, an animation gives its
     /// first frame, and gamma and colour profiles are not applied.
+    ///
+    /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps the mipmaps that it has or
+    /// asks for. Basis ETC1S becomes DXT where the device allows that, unless its alpha would have to
+    /// be premultiplied.
     ///
     /// # Errors
     ///
     /// - [`Content`](crate::ErrorKind::Content) if the image is damaged or of another format.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a side is over 16384 or the device's
     ///   limit.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a KTX2 file with the feature off, or
+    ///   one that is not a single 2D image of Basis, RGB or RGBA.
     pub fn from_bytes(
         device: &mut GraphicsDevice,
         bytes: &[u8],
         options: ImageOptions,
     ) -> Result<Self> {
-        upload(device, Encoded::open(bytes)?.decode_upright()?, options)
+        let is_straight = options.alpha == TextureAlpha::Straight;
+        if device.supports(Capability::CompressedFormats)
+            && let Some(image) = compressed(bytes, is_straight).transpose()?
+            && (image.wants_mipmaps || !options.mipmaps)
+        {
+            return image.upload(device, image.wants_mipmaps);
+        }
+        let mut image = Encoded::open(bytes)?.decode_upright()?;
+        for level in image.levels.iter_mut().filter(|_| !is_straight) {
+            let pixels: &mut [Color] = bytemuck::cast_slice_mut(level);
+            pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
+        }
+        image.upload(device, options.mipmaps || image.wants_mipmaps)
     }
 
     /// Saves the top level of a texture or render target as an RGBA PNG. `alpha` says what the
@@ -142,26 +162,6 @@ impl GraphicsDevice {
             self.back_buffer_data()?.iter().flat_map(|c| [c.r, c.g, c.b]).collect();
         write_png(path.as_ref(), self.back_buffer_size().into(), &bytes, ExtendedColorType::Rgb8)
     }
-}
-
-pub(super) fn upload(
-    device: &mut GraphicsDevice,
-    mut image: RgbaImage,
-    options: ImageOptions,
-) -> Result<Texture2D> {
-    let (width, height) = image.dimensions();
-    let pixels: &mut [Color] = bytemuck::cast_slice_mut(&mut image);
-    if options.alpha == TextureAlpha::Premultiplied {
-        pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
-    }
-    if !options.mipmaps {
-        return Texture2D::new(device, width, height, pixels);
-    }
-    let texture =
-        Texture2D::empty(device, width, height, TextureOptions::new().with_mipmaps(true))?;
-    texture.set_data(device, pixels)?;
-    texture.generate_mips(device)?;
-    Ok(texture)
 }
 
 fn straight(color: Color) -> Color {

@@ -20,7 +20,7 @@ use super::stock::{NAMES, Name};
 use crate::descriptor::UniformType;
 use crate::error::{Result, bail};
 use crate::graphics::{
-    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, Program, Renderer, SamplerState,
+    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, PartPose, Program, Renderer, SamplerState,
     Texture, Texture2D,
 };
 
@@ -225,7 +225,19 @@ impl ShaderEffect {
         parameters: &mut Parameters<'_>,
         sprite: Option<SpriteInputs<'_>>,
     ) -> Result<()> {
+        self.apply_all(parameters, sprite, None)
+    }
+
+    fn apply_all(
+        &self,
+        parameters: &mut Parameters<'_>,
+        sprite: Option<SpriteInputs<'_>>,
+        part: Option<&PartPose<'_>>,
+    ) -> Result<()> {
         let shared = &mut *self.0.borrow_mut();
+        if let Some(part) = part {
+            shared.supply(PartPose::LAYOUT, part.layout)?;
+        }
         let size: Vec2 = parameters.device().viewport().bounds().size().as_vec2();
         shared.supply("cna_ViewportSize", size)?;
         // The first member of CNA's uniform block.
@@ -239,13 +251,24 @@ impl ShaderEffect {
         for (index, words) in
             linked.uniforms.iter().enumerate().filter(|(_, words)| !words.is_empty())
         {
-            parameters.set_uniform(index, words)?;
+            let uniform = &linked.program.reflection.uniforms[index];
+            match part.filter(|_| uniform.name == NAMES[usize::from(Name::World)]) {
+                Some(part) if words.len() == 16 => {
+                    let world = Mat4::from_cols_slice(bytemuck::cast_slice(words)) * part.placement;
+                    parameters.set_uniform(index, bytemuck::cast_ref::<_, [u32; 16]>(&world))?;
+                }
+                _ => parameters.set_uniform(index, words)?,
+            }
         }
         for (index, words) in linked.blocks.iter().enumerate() {
             parameters.set_block(index, words)?;
         }
         let wanted = &linked.program.reflection.textures;
         for (index, (wanted, given)) in wanted.iter().zip(&linked.textures).enumerate() {
+            if let Some(texture) = part.and_then(|part| part.texture(&wanted.name)) {
+                parameters.set_texture(index, &texture.0, &SamplerState::POINT_CLAMP)?;
+                continue;
+            }
             // CNA has the sprite's texture at binding 2.
             let is_sprites = wanted.name == "colorMap" || (wanted.slot == 2 && given.is_none());
             match (sprite.filter(|_| is_sprites), given) {
@@ -321,7 +344,11 @@ impl Apply for ShaderEffect {
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.apply_with(parameters, None)
+        self.apply_all(parameters, None, None)
+    }
+
+    fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
+        self.apply_all(parameters, None, Some(part))
     }
 }
 

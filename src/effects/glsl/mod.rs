@@ -17,11 +17,12 @@ const MAX_INCLUDES: usize = 64;
 /// With a number and an underscore after it, the `#error` that stands for one of our own faults.
 const FAULT: &str = "CNA_FAULT_";
 
-const INCLUDES: [(&str, &str); 4] = [
+const INCLUDES: [(&str, &str); 5] = [
     ("cna/transform.glsl", include_str!("../../../shaders/cna/transform.glsl")),
     ("cna/lighting.glsl", include_str!("../../../shaders/cna/lighting.glsl")),
     ("cna/fog.glsl", include_str!("../../../shaders/cna/fog.glsl")),
     ("cna/skinning.glsl", include_str!("../../../shaders/cna/skinning.glsl")),
+    ("cna/model.glsl", include_str!("../../../shaders/cna/model.glsl")),
 ];
 
 /// What a `#version` says.

@@ -234,15 +234,17 @@ impl Layout {
 pub(crate) struct Inputs {
     present: u16,
     integer: u16,
+    /// Whether they are a model's, and are to be skinned or morphed.
+    pub is_deformed: bool,
 }
 
 impl Inputs {
     pub fn single(location: u32, integer: bool) -> Self {
-        Self { present: 1 << location, integer: u16::from(integer) << location }
+        Self { present: 1 << location, integer: u16::from(integer) << location, is_deformed: false }
     }
 
     pub const fn floats(locations: u16) -> Self {
-        Self { present: locations, integer: 0 }
+        Self { present: locations, integer: 0, is_deformed: false }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -250,7 +252,7 @@ impl Inputs {
     }
 
     pub fn without(self, other: Self) -> Self {
-        Self { present: self.present & !other.present, integer: self.integer & !other.present }
+        Self { present: self.present & !other.present, integer: self.integer & !other.present, ..self }
     }
 
     fn first_usage(bits: u16) -> VertexElementUsage {
@@ -266,7 +268,7 @@ impl Inputs {
             "the vertices have {:?} twice",
             Self::first_usage(both)
         );
-        Ok(Self { present: self.present | other.present, integer: self.integer | other.integer })
+        Ok(Self { present: self.present | other.present, integer: self.integer | other.integer, ..self })
     }
 
     /// Checks that these inputs are all that an effect reads, and of the right kind.

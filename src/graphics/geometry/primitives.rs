@@ -24,13 +24,15 @@ translated! {
         LineList => LineList,
         /// Each one after the first adds a line.
         LineStrip => LineStrip,
+        /// Each one is a pixel.
+        PointList => PointList,
     }
 }
 
 impl PrimitiveType {
     /// Whether two ranges of it, put end to end, draw what they draw apart.
     pub(in crate::graphics) fn is_list(self) -> bool {
-        matches!(self, Self::TriangleList | Self::LineList)
+        matches!(self, Self::TriangleList | Self::LineList | Self::PointList)
     }
 
     fn is_whole(self, count: u32) -> bool {
@@ -39,6 +41,7 @@ impl PrimitiveType {
             Self::LineList => count.is_multiple_of(2),
             Self::TriangleStrip => count != 1 && count != 2,
             Self::LineStrip => count != 1,
+            Self::PointList => true,
         }
     }
 }

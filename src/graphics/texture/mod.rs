@@ -2,17 +2,25 @@
 
 mod cube;
 mod format;
+#[cfg(feature = "image")]
+mod levels;
 mod plane;
 mod storage;
+#[cfg(feature = "gltf")]
+mod table;
 mod target;
 mod volume;
 
 pub use cube::{CubeMapFace, TextureCube};
 pub use format::SurfaceFormat;
+#[cfg(feature = "image")]
+pub(crate) use levels::Levels;
 pub use plane::Texture2D;
 pub(super) use storage::MAX_TEXTURE_SIDE;
 pub(crate) use storage::Storage;
 pub use storage::{Texture, TextureOptions};
+#[cfg(feature = "gltf")]
+pub(crate) use table::Table;
 pub use target::{
     DepthFormat, RenderTarget2D, RenderTargetBinding, RenderTargetCube, RenderTargetOptions,
     RenderTargetUsage,

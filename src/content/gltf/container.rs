@@ -1,18 +1,58 @@
 //! From a `.gltf` or `.glb` file's bytes to its parsed JSON and its binary chunk.
 
 use gltf::json::{self, Value};
+use serde::Deserialize;
 
 use super::document::check_unpacked;
 use crate::error::{Result, bail, check_room, ensure, error};
 
-const EXTENSIONS: [&str; 6] = [
+pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
+pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
+pub(super) const BASIS: &str = "KHR_texture_basisu";
+/// Where [`simplify`] puts the text of an object's `extras`.
+pub(super) const EXTRAS: &str = "extras as text";
+
+/// Each extension that needs a cargo feature, the feature, and whether that is on.
+const OPT_IN: [(&str, &str, bool); 4] = [
+    (DRACO, "draco", cfg!(feature = "draco")),
+    (MESHOPT[0], "meshopt", cfg!(feature = "meshopt")),
+    (MESHOPT[1], "meshopt", cfg!(feature = "meshopt")),
+    (BASIS, "ktx2", cfg!(feature = "ktx2")),
+];
+
+const EXTENSIONS: [&str; 19] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_texture_webp",
+    "KHR_lights_punctual",
+    "KHR_materials_anisotropy",
+    "KHR_materials_clearcoat",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
+    "KHR_materials_iridescence",
+    "KHR_materials_pbrSpecularGlossiness",
+    "KHR_materials_sheen",
     "KHR_materials_specular",
+    "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
+    "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_node_visibility",
     "KHR_texture_transform",
+    // It holds only credits and the like.
+    "KHR_xmp_json_ld",
 ];
+
+/// Refuses an extension that cannot be read, and says why.
+pub(super) fn require(extension: &str) -> Result<()> {
+    match OPT_IN.iter().find(|row| row.0 == extension) {
+        Some((_, feature, false)) => {
+            bail!(Unsupported, "{extension} needs cna-llgl's cargo feature `{feature}`")
+        }
+        None if !EXTENSIONS.contains(&extension) => bail!(Unsupported, "{extension} is not supported"),
+        _ => Ok(()),
+    }
+}
 
 /// The JSON, and a GLB's binary chunk.
 pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -46,7 +86,8 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((text.ok_or_else(|| error!(Content, "damaged GLB: it has no JSON chunk"))?, blob))
 }
 
-pub(super) fn parse_json(text: &[u8]) -> Result<json::Root> {
+/// The core of the schema, and all of the JSON for what is not in that.
+pub(super) fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
     // Parsed JSON can be a hundred times its text: an object or list takes a first allocation, and
     // each further member a slot. An embedded buffer is one string, which costs only its length.
     let cost = |byte: &u8| match byte {
@@ -57,7 +98,7 @@ pub(super) fn parse_json(text: &[u8]) -> Result<json::Root> {
     };
     let cost: usize = text.iter().map(cost).sum();
     check_unpacked(cost)?;
-    // It is there twice for a moment, as values and as structs.
+    // It is there twice, as values and as structs.
     check_room(2 * cost)?;
     let text = str::from_utf8(text).map_err(|e| {
         error!(Content, "this is neither a GLB file nor glTF in UTF-8: {e}").caused_by(e)
@@ -72,8 +113,8 @@ pub(super) fn parse_json(text: &[u8]) -> Result<json::Root> {
     check_version_and_extensions(&value)?;
     simplify(&mut value);
     fill_optional_fields(&mut value);
-    json::deserialize::from_value(value)
-        .map_err(|e| error!(Content, "invalid glTF: {e}").caused_by(e))
+    let root = json::Root::deserialize(&value);
+    Ok((root.map_err(|e| error!(Content, "invalid glTF: {e}").caused_by(e))?, value))
 }
 
 fn check_version_and_extensions(root: &Value) -> Result<()> {
@@ -93,16 +134,13 @@ fn check_version_and_extensions(root: &Value) -> Result<()> {
     );
     let lacking = |list: &str| {
         let names = root[list].as_array().into_iter().flatten().filter_map(Value::as_str);
-        names.filter(|name| !EXTENSIONS.contains(name)).collect::<Vec<_>>().join(", ")
+        let reasons = names.filter_map(|name| Some(require(name).err()?.to_string()));
+        reasons.collect::<Vec<_>>().join(", and ")
     };
     let (required, used) = (lacking("extensionsRequired"), lacking("extensionsUsed"));
-    ensure!(
-        required.is_empty(),
-        Unsupported,
-        "the model requires {required}, which is not supported"
-    );
+    ensure!(required.is_empty(), Unsupported, "the model requires what cannot be read: {required}");
     if !used.is_empty() {
-        log::warn!("the model's optional {used} is not supported, and is left out");
+        log::warn!("some of the model is left out: {used}");
     }
     Ok(())
 }
@@ -112,8 +150,9 @@ fn check_version_and_extensions(root: &Value) -> Result<()> {
 fn simplify(value: &mut Value) {
     match value {
         Value::Object(members) => {
-            members.remove("extras");
+            let extras = members.remove("extras");
             members.values_mut().for_each(simplify);
+            members.extend(extras.map(|extras| (EXTRAS.into(), extras.to_string().into())));
         }
         Value::Array(items) => items.iter_mut().for_each(simplify),
         Value::Number(number) if number.is_f64() => {

@@ -7,7 +7,7 @@ use gltf::json::accessor::{ComponentType, Type, sparse::Sparse};
 use gltf::json::{self, Index};
 
 use super::document::{Document, SparsePlaces, item, known, size};
-use crate::error::{Result, bail, collect_exact, ensure};
+use crate::error::{Result, bail, collect_exact, ensure, with_room};
 
 const MAX_COUNT: usize = 1 << 27;
 
@@ -62,6 +62,32 @@ impl<'a> Accessor<'a> {
             Ok(accessor)
         };
         open().map_err(|e| e.about(format_args!("accessor {index}")))
+    }
+
+    /// Takes its elements from tightly packed bytes that a decoder has made.
+    #[cfg(feature = "draco")]
+    pub fn over(self, bytes: &'a [u8]) -> Self {
+        let element = self.element_size();
+        Self { count: bytes.len() / element, dense: Some((bytes, element)), sparse: None, ..self }
+    }
+
+    #[cfg(feature = "draco")]
+    pub fn layout(&self) -> (ComponentType, usize) {
+        (self.component, self.components)
+    }
+
+    /// The elements that are not zero, where the file lists only those.
+    pub fn only_places(&self) -> Option<&[[u32; 2]]> {
+        self.dense.is_none().then(|| self.sparse.as_ref().map_or(&[][..], |(places, _)| places))
+    }
+
+    /// Every number of every element, each of them finite.
+    pub fn all_finite(&self) -> Result<Vec<f32>> {
+        let mut numbers: Vec<f32> = with_room(self.count * self.components)?;
+        for index in 0..self.count {
+            numbers.extend(self.finite::<4>(index)?.into_iter().take(self.components));
+        }
+        Ok(numbers)
     }
 
     fn read_sparse(&mut self, document: &'a Document<'_>, sparse: &Sparse) -> Result<()> {

@@ -9,12 +9,14 @@ use super::clip::AnimationClip;
 use super::rig::{NodeTransform, Rig, unit};
 use crate::error::{Result, ensure};
 
-/// Where each node of a [`Model`](crate::Model) is. One model can be drawn in any number of poses,
-/// so give each character its own. [`Model::rest_pose`](crate::Model::rest_pose) makes one.
-#[derive(Clone)]
+/// Where each node of a [`Model`](crate::Model) is, and how far its morph targets are applied. One
+/// model can be drawn in any number of poses, so give each character its own.
+/// [`Model::rest_pose`](crate::Model::rest_pose) makes one.
 pub struct Pose {
-    rig: Arc<Rig>,
-    locals: Vec<NodeTransform>,
+    pub(super) rig: Arc<Rig>,
+    pub(super) locals: Vec<NodeTransform>,
+    /// The morph weights of every node.
+    pub(super) weights: Vec<f32>,
 }
 
 impl Pose {
@@ -26,34 +28,11 @@ impl Pose {
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `seconds` is NaN, or the clip is
     /// another model's.
     pub fn sample(&mut self, clip: &AnimationClip, seconds: f32) -> Result<()> {
-        self.check_rig(clip.rig(), "the clip and the pose")?;
+        self.check_rig(&clip.0.rig, "the clip and the pose")?;
         ensure!(!seconds.is_nan(), InvalidArgument, "the time in a clip is NaN");
-        for (local, node) in self.locals.iter_mut().zip(&self.rig.nodes) {
-            *local = node.rest;
-        }
-        clip.apply(seconds, &mut self.locals);
-        Ok(())
-    }
-
-    /// Moves towards `other`: an `amount` of 0 changes nothing, and 1 becomes `other`. Rotations
-    /// take the shorter way.
-    ///
-    /// # Errors
-    ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless `amount` is 0 to 1.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `other` is another model's.
-    pub fn blend(&mut self, other: &Self, amount: f32) -> Result<()> {
-        self.check_rig(&other.rig, "the two poses")?;
-        ensure!(
-            (0.0..=1.0).contains(&amount),
-            OutOfRange,
-            "a blend amount of {amount} is outside 0 to 1"
-        );
-        for (local, other) in self.locals.iter_mut().zip(&other.locals).filter(|(a, b)| *a != *b) {
-            local.translation = local.translation.lerp(other.translation, amount);
-            local.rotation = unit(local.rotation.slerp(other.rotation, amount));
-            local.scale = local.scale.lerp(other.scale, amount);
-        }
+        self.locals.copy_from_slice(&self.rig.rest.0);
+        self.weights.copy_from_slice(&self.rig.rest.1);
+        clip.apply(seconds, &mut self.locals, &mut self.weights);
         Ok(())
     }
 
@@ -63,9 +42,7 @@ impl Pose {
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the model has no such node.
     pub fn local(&self, node: usize) -> Result<NodeTransform> {
-        let count = self.locals.len();
-        ensure!(node < count, OutOfRange, "there is no node {node}; the model has {count}");
-        Ok(self.locals[node])
+        self.rig.node(node).map(|_| self.locals[node])
     }
 
     /// Places a node relative to its parent, to turn a head or a turret. The rotation is
@@ -94,17 +71,44 @@ impl Pose {
         Ok(ancestry.fold(Mat4::IDENTITY, |below, node| self.matrix(node) * below))
     }
 
-    pub(super) fn rest(rig: &Arc<Rig>) -> Self {
-        Self { locals: rig.nodes.iter().map(|node| node.rest).collect(), rig: Arc::clone(rig) }
+    /// The weights of the morph targets of a node's mesh. It is empty if there are none.
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the model has no such node.
+    pub fn morph_weights(&self, node: usize) -> Result<&[f32]> {
+        Ok(&self.weights[self.rig.node(node)?.weights.clone()])
     }
 
-    pub(super) fn check_rig(&self, rig: &Arc<Rig>, subject: &str) -> Result<()> {
+    /// Sets one of those weights, to open a mouth or close an eye. 0 is none of the target and 1 is
+    /// all of it, but any weight is allowed. [`ModelNode::morph_names`](crate::ModelNode::morph_names)
+    /// tells which is which.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the model has no such node or target.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `weight` is finite.
+    pub fn set_morph_weight(&mut self, node: usize, target: usize, weight: f32) -> Result<()> {
+        let count = self.morph_weights(node)?.len();
+        ensure!(target < count, OutOfRange, "there is no morph target {target}; node {node} has {count}");
+        ensure!(weight.is_finite(), InvalidArgument, "a morph weight of {weight} is not finite");
+        self.weights[self.rig.nodes[node].weights.start + target] = weight;
+        Ok(())
+    }
+
+    pub(super) fn rest(rig: &Arc<Rig>) -> Self {
+        let (locals, weights) = rig.rest.clone();
+        Self { rig: Arc::clone(rig), locals, weights }
+    }
+
+    #[inline]
+    pub(crate) fn check_rig(&self, rig: &Arc<Rig>, subject: &str) -> Result<()> {
         ensure!(Arc::ptr_eq(&self.rig, rig), InvalidArgument, "{subject} are of different models");
         Ok(())
     }
 
     /// [`absolute`](Self::absolute) for every node.
-    pub(super) fn all_absolute(&self, matrices: &mut Vec<Mat4>) {
+    pub(crate) fn all_absolute(&self, matrices: &mut Vec<Mat4>) {
         matrices.resize(self.locals.len(), Mat4::IDENTITY);
         for &node in &self.rig.order {
             let (local, parent) = (self.matrix(node), self.rig.nodes[node].parent());
@@ -112,8 +116,22 @@ impl Pose {
         }
     }
 
+    #[inline]
     fn matrix(&self, node: usize) -> Mat4 {
         self.rig.nodes[node].matrix(self.locals[node])
+    }
+}
+
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        Self { rig: self.rig.clone(), locals: self.locals.clone(), weights: self.weights.clone() }
+    }
+
+    /// Allocates nothing between poses of one model.
+    fn clone_from(&mut self, source: &Self) {
+        self.rig.clone_from(&source.rig);
+        self.locals.clone_from(&source.locals);
+        self.weights.clone_from(&source.weights);
     }
 }
 

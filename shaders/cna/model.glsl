@@ -1,0 +1,89 @@
+// Morphs and skins the vertices of a Model. It is for a vertex shader.
+#ifndef CNA_MODEL
+#define CNA_MODEL
+
+// From where the part's pose starts: three rows for each bone, then the morph weights, four to a texel.
+uniform sampler2D cna_ModelPose;
+// For each vertex: its bones after the first four, as two pairs of index and weight to a texel. Then,
+// for each target that moves it, a texel with the offset and the target's number, and perhaps one
+// each for the normal and the tangent.
+uniform sampler2D cna_ModelData;
+// Where the pose starts, how many bones it has, and how many texels a vertex has for a target.
+uniform vec3 cna_ModelLayout;
+
+layout(location = 4) in vec4 cna_ModelWeights;
+layout(location = 5) in uvec4 cna_ModelBonesLow;
+layout(location = 8) in uvec4 cna_ModelBonesHigh;
+// The column and the row where its data starts, its texels of bones, and its targets.
+layout(location = 9) in ivec4 cna_ModelRecord;
+
+#ifndef CNA_POSE_START
+#define CNA_POSE_START int(cna_ModelLayout.x)
+#endif
+
+vec4 cna_Fetch(sampler2D list, int index) {
+    return texelFetch(list, ivec2(index & 4095, index >> 12), 0);
+}
+
+mat3x4 cna_ModelBone(int bone) {
+    int first = CNA_POSE_START + 3 * bone;
+    return mat3x4(cna_Fetch(cna_ModelPose, first), cna_Fetch(cna_ModelPose, first + 1),
+                  cna_Fetch(cna_ModelPose, first + 2));
+}
+
+// The weighted sum of the vertex's bones. It is the identity for a part with no skin.
+mat4 cna_ModelSkin() {
+    if (cna_ModelLayout.y == 0.0) {
+        return mat4(1.0);
+    }
+    ivec4 bones = ivec4(cna_ModelBonesLow + 256u * cna_ModelBonesHigh);
+    mat3x4 rows = mat3x4(0.0);
+    for (int i = 0; i < 4; i++) {
+        rows += cna_ModelBone(bones[i]) * cna_ModelWeights[i];
+    }
+    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12);
+    for (int i = 0; i < cna_ModelRecord.z; i++) {
+        vec4 pairs = cna_Fetch(cna_ModelData, record + i);
+        rows += cna_ModelBone(int(pairs.x)) * pairs.y + cna_ModelBone(int(pairs.z)) * pairs.w;
+    }
+    return mat4(transpose(rows));
+}
+
+// Adds the morph targets, which come before the skin.
+void cna_ModelMorph(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
+    int stride = int(cna_ModelLayout.z);
+    int weights = CNA_POSE_START + 3 * int(cna_ModelLayout.y);
+    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12) + cna_ModelRecord.z;
+    for (int left = cna_ModelRecord.w & 0xFFFF; left > 0; left--, record += stride) {
+        vec4 offset = cna_Fetch(cna_ModelData, record);
+        int target = int(offset.w);
+        float weight = cna_Fetch(cna_ModelPose, weights + (target >> 2))[target & 3];
+        position += offset.xyz * weight;
+        if (weight != 0.0 && stride > 1) {
+            normal += cna_Fetch(cna_ModelData, record + 1).xyz * weight;
+            if (stride > 2) {
+                tangent += cna_Fetch(cna_ModelData, record + 2).xyz * weight;
+            }
+        }
+    }
+}
+
+// Morphs and skins a vertex, which is then ready for cna_World. The two directions do not stay of
+// unit length.
+void cna_PoseVertex(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
+    cna_ModelMorph(position, normal, tangent);
+    mat4 skin = cna_ModelSkin();
+    position = (skin * vec4(position, 1.0)).xyz;
+    mat3 m = mat3(skin);
+    mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    normal = cofactors * normal * (determinant(m) < 0.0 ? -1.0 : 1.0);
+    tangent = m * tangent;
+}
+
+vec3 cna_PosedPosition(vec3 position) {
+    vec3 normal = vec3(0.0), tangent = vec3(0.0);
+    cna_PoseVertex(position, normal, tangent);
+    return position;
+}
+
+#endif

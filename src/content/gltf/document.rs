@@ -1,0 +1,203 @@
+//! A parsed glTF file, its buffers, and the memory that loading it may still spend.
+//!
+//! The `gltf` crate's validation and wrappers panic on some bad indices, so only its parser is
+//! used, and every index goes through [`item`].
+
+use std::borrow::Cow;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use gltf::json::validation::{Checked, USize64};
+use gltf::json::{self, Index};
+
+use super::container::{MESHOPT, parse_json, require, split};
+use super::fields::Fields;
+use super::uri::Files;
+use crate::error::{Result, bail, check_room, ensure, error};
+use crate::file;
+
+/// The most data that a model may unpack to: buffers, vertices, keys and texels together.
+/// Its parsed JSON has the same limit again.
+const MAX_UNPACKED_BYTES: usize = 4 << 30;
+
+/// For each element that a sparse accessor replaces, in order, its number and that of its value.
+pub(super) type SparsePlaces = Rc<Vec<[u32; 2]>>;
+
+pub(super) struct Document<'a> {
+    pub root: json::Root,
+    json: json::Value,
+    files: Files,
+    /// `None` for one that only stands for what meshopt unpacks.
+    buffers: Vec<Option<Cow<'a, [u8]>>>,
+    /// By buffer view, once it has been needed.
+    unpacked: Vec<OnceCell<Result<Vec<u8>>>>,
+    spent_bytes: Cell<usize>,
+    /// By accessor. Many primitives may share one, so each is read once.
+    pub sparse_places: RefCell<HashMap<usize, SparsePlaces>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(bytes: &'a [u8], files: Files) -> Result<Self> {
+        file::check_content(bytes)?;
+        let (text, mut blob) = split(bytes)?;
+        let (root, json) = parse_json(text)?;
+        let unpacked = vec![OnceCell::new(); root.buffer_views.len()];
+        let (buffers, spent_bytes, sparse_places) = Default::default();
+        let mut document = Self { root, json, files, buffers, unpacked, spent_bytes, sparse_places };
+        for index in 0..document.root.buffers.len() {
+            let buffer = document.load_buffer(index, &mut blob);
+            document.buffers.push(buffer.map_err(|e| e.about(format_args!("buffer {index}")))?);
+        }
+        Ok(document)
+    }
+
+    fn load_buffer(
+        &self,
+        index: usize,
+        blob: &mut Option<&'a [u8]>,
+    ) -> Result<Option<Cow<'a, [u8]>>> {
+        let buffer = &self.root.buffers[index];
+        let is_fallback = match self.fields("buffers", index).first_extension(&MESHOPT) {
+            Some((_, meshopt)) => meshopt.flag("fallback", false)?,
+            None => false,
+        };
+        // Marking a fallback is optional, so one with no data of its own is known by its views.
+        let has_no_data = buffer.uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
+        if has_no_data || is_fallback && cfg!(feature = "meshopt") {
+            return Ok(None);
+        }
+        let data: Cow<'a, [u8]> = match &buffer.uri {
+            Some(uri) => self.fetch(uri)?.into(),
+            None => {
+                blob.take().ok_or_else(|| error!(Content, "it has no URI and no GLB chunk"))?.into()
+            }
+        };
+        ensure!(
+            data.len() >= size(buffer.byte_length),
+            Content,
+            "{} is truncated: it has {} of {} bytes",
+            buffer.uri.as_deref().filter(|uri| !uri.starts_with("data:")).unwrap_or("its data"),
+            data.len(),
+            buffer.byte_length.0
+        );
+        Ok(Some(data))
+    }
+
+    /// Whether the model says that it uses meshopt.
+    fn is_packed(&self) -> bool {
+        self.root.extensions_used.iter().any(|name| MESHOPT.contains(&name.as_str()))
+    }
+
+    /// The file's top level.
+    pub fn top(&self) -> Fields<'_> {
+        Fields::new(&self.json)
+    }
+
+    /// An item of one of the file's lists.
+    pub fn fields(&self, list: &str, index: usize) -> Fields<'_> {
+        Fields::new(&self.json[list][index])
+    }
+
+    fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+        let bytes = self.files.fetch(uri)?;
+        self.spend::<u8>(bytes.len())?;
+        Ok(bytes)
+    }
+
+    /// Accounts for `count` values, before they are allocated.
+    pub fn spend<T>(&self, count: usize) -> Result<()> {
+        let spent = self.spent_bytes.get().saturating_add(count.saturating_mul(size_of::<T>()));
+        check_unpacked(spent)?;
+        self.spent_bytes.set(spent);
+        Ok(())
+    }
+
+    /// How much may still be spent.
+    #[cfg(feature = "draco")]
+    pub fn allowance(&self) -> usize {
+        MAX_UNPACKED_BYTES - self.spent_bytes.get()
+    }
+
+    /// Of all buffers. meshopt can pack an index into a third of a byte, so its output counts too.
+    pub fn buffer_bytes(&self) -> usize {
+        let stored: usize = self.buffers.iter().flatten().map(|buffer| buffer.len()).sum();
+        stored * if self.is_packed() { 4 } else { 1 }
+    }
+
+    /// A buffer view's bytes and stride.
+    pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let (buffer, length) = (view.buffer.value(), size(view.byte_length));
+        let is_stored = self.buffers.get(buffer).is_some_and(Option::is_some);
+        let bytes = match self.fields("bufferViews", index.value()).first_extension(&MESHOPT) {
+            Some((name, packed)) if cfg!(feature = "meshopt") || !is_stored => {
+                let unpack = || require(name).and_then(|()| self.unpack(packed, length));
+                self.unpacked[index.value()].get_or_init(unpack).as_deref().map_err(Clone::clone)
+            }
+            _ => self.stored(buffer, view.byte_offset.map_or(0, size), length),
+        };
+        let bytes = bytes.map_err(|e| e.about(format_args!("buffer view {index}")))?;
+        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0)))
+    }
+
+    /// [`require`] has refused already.
+    #[cfg(not(feature = "meshopt"))]
+    fn unpack(&self, _: Fields<'_>, _: usize) -> Result<Vec<u8>> {
+        require(MESHOPT[0]).map(|()| Vec::new())
+    }
+
+    /// Bytes of a buffer as the file has them.
+    pub fn stored(&self, buffer: usize, start: usize, length: usize) -> Result<&[u8]> {
+        let count = self.buffers.len();
+        let bytes = match self.buffers.get(buffer) {
+            None => bail!(Content, "there is no buffer {buffer}; the file has {count}"),
+            Some(None) => bail!(Content, "buffer {buffer} has no URI and no GLB chunk"),
+            Some(Some(bytes)) => bytes,
+        };
+        let (range, whole) = (start..start.saturating_add(length), bytes.len());
+        (bytes.get(range.clone()))
+            .ok_or_else(|| error!(Content, "it takes bytes {range:?} of a buffer of {whole}"))
+    }
+
+    /// An image's file, still encoded.
+    pub fn image(&self, image: &json::Image) -> Result<Vec<u8>> {
+        match (image.buffer_view, &image.uri) {
+            (Some(view), _) => {
+                let bytes = self.view(view)?.0;
+                self.spend::<u8>(bytes.len())?;
+                check_room(bytes.len()).map(|()| bytes.to_vec())
+            }
+            (None, Some(uri)) => self.fetch(uri),
+            (None, None) => bail!(Content, "it has no URI and no buffer view"),
+        }
+    }
+}
+
+pub(super) fn check_unpacked(bytes: usize) -> Result<()> {
+    ensure!(
+        bytes <= MAX_UNPACKED_BYTES,
+        OutOfRange,
+        "the model unpacks to {bytes} bytes or more, over the limit of {MAX_UNPACKED_BYTES}"
+    );
+    Ok(())
+}
+
+/// Follows an index of the file.
+pub(super) fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
+    let count = items.len();
+    (items.get(index.value()))
+        .ok_or_else(|| error!(Content, "there is no {kind} {index}; the file has {count}"))
+}
+
+/// The value of one of glTF's enumerations.
+pub(super) fn known<T: Copy>(value: &Checked<T>, what: &str) -> Result<T> {
+    match *value {
+        Checked::Valid(value) => Ok(value),
+        Checked::Invalid => bail!(Content, "its {what} is not one that glTF defines"),
+    }
+}
+
+pub(super) fn size(value: USize64) -> usize {
+    usize::try_from(value.0).unwrap_or(usize::MAX)
+}

@@ -1,0 +1,88 @@
+//! Primitives that Draco has packed.
+
+use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
+use gltf::json::accessor::{ComponentType, Type};
+use gltf::json::mesh::Primitive;
+use gltf::json::{self, Index};
+
+use super::accessor::Accessor;
+use super::document::{Document, item, size};
+use super::fields::Fields;
+use super::mesh::Unpacked;
+use crate::error::{Result, bail, check_room, ensure, error, with_room};
+
+/// More than the decoder takes for a corner, with all its attributes.
+const WORKING_BYTES_PER_CORNER: usize = 64;
+
+pub(super) fn unpack(document: &Document<'_>, source: &Primitive, packed: Fields<'_>) -> Result<Unpacked> {
+    let count = |index: Index<json::Accessor>| Ok(size(item(&document.root.accessors, index, "accessor")?.count));
+    let vertices = source.attributes.values().map(|&index| count(index)).collect::<Result<Vec<usize>>>()?;
+    let vertices = vertices.into_iter().max().unwrap_or(0);
+    // Encoders split and join vertices without telling the accessors, so those only set the scale.
+    // A strip has a face for each index.
+    let faces = source.indices.map_or(Ok(vertices.saturating_mul(2)), count)?;
+    let corners = faces.max(vertices);
+    document.spend::<[u8; WORKING_BYTES_PER_CORNER]>(corners)?;
+    check_room(corners * WORKING_BYTES_PER_CORNER)?;
+    let limits = DecodeLimits::default()
+        .with_max_faces(faces as u64)
+        .with_max_points(corners as u64)
+        .with_max_decoded_bytes(document.allowance().min(corners * 1024) as u64);
+
+    let bytes = document.view(Index::new(packed.required_index("bufferView")?))?.0;
+    let mut mesh = Mesh::new();
+    (MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh))
+        .map_err(|e| error!(Content, "its Draco data is truncated or damaged: {e}").caused_by(e))?;
+
+    let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
+    let mut unpacked = Unpacked { indices, attributes: Vec::new() };
+    for (semantic, &index) in &source.attributes {
+        let name = semantic.to_string();
+        let Some(id) = packed.object("attributes").index(&name)? else { continue };
+        let Some(attribute) = mesh.attribute_by_unique_id(id) else {
+            bail!(Content, "its Draco data has no attribute {id}, which is to be {name}");
+        };
+        let accessor = Accessor::open(document, index, &[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4]);
+        let bytes = accessor.and_then(|a| convert(document, attribute, mesh.num_points(), a.layout()));
+        unpacked.attributes.push((name.clone(), bytes.map_err(|e| e.about(name))?));
+    }
+    Ok(unpacked)
+}
+
+/// The attribute's numbers, stored as its accessor says. That alone decides whether they are
+/// normalized.
+fn convert(
+    document: &Document<'_>,
+    attribute: &PointAttribute,
+    points: usize,
+    (component, components): (ComponentType, usize),
+) -> Result<Vec<u8>> {
+    let (stored, read): (usize, fn([u8; 4]) -> f64) = match attribute.data_type() {
+        DataType::Int8 => (1, |bytes| (bytes[0] as i8).into()),
+        DataType::Int16 => (2, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into()),
+        DataType::Int32 => (4, |bytes| i32::from_le_bytes(bytes).into()),
+        DataType::Uint8 => (1, |bytes| u32::from_le_bytes(bytes).into()),
+        DataType::Uint16 => (2, |bytes| u32::from_le_bytes(bytes).into()),
+        DataType::Uint32 => (4, |bytes| u32::from_le_bytes(bytes).into()),
+        DataType::Float32 => (4, |bytes| f32::from_le_bytes(bytes).into()),
+        other => bail!(Content, "Draco holds it as {other:?}, which glTF does not have"),
+    };
+    let held = usize::from(attribute.num_components());
+    ensure!(held >= components, Content, "Draco holds {held} of its {components} components");
+    let (data, stride) = (attribute.buffer().data(), attribute.byte_stride() as usize);
+    document.spend::<u8>(points * components * component.size())?;
+    let mut bytes: Vec<u8> = with_room(points * components * component.size())?;
+    for point in 0..points as u32 {
+        let start = (attribute.mapped_index(PointIndex(point)).0 as usize).saturating_mul(stride);
+        let Some(element) = data.get(start..).and_then(|rest| rest.get(..components * stored)) else {
+            bail!(Content, "its Draco data is damaged: vertex {point} has no value");
+        };
+        for number in element.chunks_exact(stored) {
+            let number = read(std::array::from_fn(|i| *number.get(i).unwrap_or(&0)));
+            let is_float = matches!(component, ComponentType::F32);
+            let bits = if is_float { (number as f32).to_bits() } else { number.round() as i64 as u32 };
+            bytes.extend_from_slice(&bits.to_le_bytes()[..component.size()]);
+        }
+    }
+    Ok(bytes)
+}

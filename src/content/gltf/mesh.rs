@@ -1,0 +1,307 @@
+//! A glTF mesh as lists of vertices and indices.
+
+use glam::{Vec2, Vec3};
+use gltf::json::accessor::Type;
+use gltf::json::mesh::{Mode, MorphTarget, Primitive};
+use gltf::json::{self, Index};
+
+use super::accessor::Accessor;
+use super::container::{DRACO, require};
+use super::document::{Document, known};
+use super::fields::Fields;
+use super::read::VARIANTS;
+use crate::error::{Result, collect_exact, ensure, error, with_room, zeros};
+use crate::graphics::PrimitiveType;
+use crate::model::{MaterialData, MeshData, ModelVertex, MorphDelta, PrimitiveData};
+
+const MAX_UV_SETS: usize = 64;
+
+/// What Draco has made of a primitive.
+#[cfg_attr(not(feature = "draco"), expect(dead_code))]
+pub(super) struct Unpacked {
+    /// A list of counter-clockwise triangles.
+    pub indices: Vec<u32>,
+    pub attributes: Vec<(String, Vec<u8>)>,
+}
+
+pub(super) fn read(
+    document: &Document<'_>,
+    index: usize,
+    materials: &[MaterialData],
+    is_skinned: bool,
+) -> Result<MeshData> {
+    let (source, fields) = (&document.root.meshes[index], document.fields("meshes", index));
+    let mut primitives: Vec<PrimitiveData> = Vec::new();
+    for (number, (source, fields)) in source.primitives.iter().zip(fields.list("primitives")?).enumerate() {
+        let primitive = unpack(document, source, fields).and_then(|unpacked| {
+            Reader { document, source, fields, unpacked }.primitive(materials, is_skinned)
+        });
+        primitives.push(primitive.map_err(|e| e.about(format_args!("primitive {number}")))?);
+    }
+    // Exporters agree on this place for the names, though glTF has none.
+    let extras = fields.extras();
+    let parsed: Option<json::Value> = extras.as_ref().and_then(|text| text.parse().ok());
+    let names = parsed.iter().filter_map(|extras| extras["targetNames"].as_array()).flatten();
+    Ok(MeshData {
+        primitives,
+        morph_weights: source.weights.clone().unwrap_or_default(),
+        morph_names: names.map(|name| name.as_str().unwrap_or_default().to_owned()).collect(),
+        extras,
+        ..MeshData::default()
+    })
+}
+
+fn unpack(document: &Document<'_>, source: &Primitive, fields: Fields<'_>) -> Result<Option<Unpacked>> {
+    if !fields.extension(DRACO).exists() {
+        return Ok(None);
+    }
+    #[cfg(feature = "draco")]
+    return require(DRACO).and(super::draco::unpack(document, source, fields.extension(DRACO)).map(Some));
+    #[cfg(not(feature = "draco"))]
+    {
+        let is_stored = |index: &Index<json::Accessor>| {
+            document.root.accessors.get(index.value()).is_some_and(|a| a.buffer_view.is_some())
+        };
+        if source.attributes.values().all(is_stored) { Ok(None) } else { require(DRACO).map(|()| None) }
+    }
+}
+
+struct Reader<'a> {
+    document: &'a Document<'a>,
+    source: &'a Primitive,
+    fields: Fields<'a>,
+    unpacked: Option<Unpacked>,
+}
+
+impl Reader<'_> {
+    fn primitive(&self, materials: &[MaterialData], is_skinned: bool) -> Result<PrimitiveData> {
+        let mut primitive = PrimitiveData::new(PrimitiveType::TriangleList, Vec::new(), Vec::new());
+        primitive.material = self.source.material.map(|material| material.value());
+        primitive.extras = self.fields.extras();
+        for mapping in self.fields.extension(VARIANTS).list("mappings")? {
+            let material = mapping.required_index("material")? as usize;
+            let variants = mapping.indices("variants")?.into_iter();
+            primitive.variant_materials.extend(variants.map(|variant| (variant as usize, material)));
+        }
+        // glTF says to pass over a primitive with no positions.
+        let Some(positions) = self.attribute("POSITION", &[Type::Vec3])? else { return Ok(primitive) };
+        (primitive.primitive_type, primitive.indices) = self.indices(positions.count())?;
+        // Primitives often share one long array of vertices, so each takes only those that it uses.
+        let used = &renumber(&mut primitive.indices, positions.count())?;
+        self.document.spend::<[ModelVertex; 2]>(used.len())?;
+
+        primitive.positions = gather(used, |i| positions.finite(i).map(Vec3::from))?;
+        primitive.normals = self.list("NORMAL", &[Type::Vec3], used, Accessor::floats::<3>)?;
+        primitive.tangents = self.list("TANGENT", &[Type::Vec4], used, Accessor::floats::<4>)?;
+        primitive.colors = self.list("COLOR_0", &[Type::Vec3, Type::Vec4], used, Accessor::finite::<4>)?;
+        let own = primitive.materials().filter_map(|material| materials.get(material));
+        let tangent_set = own.clone().find_map(MaterialData::tangent_set);
+        let needed: Vec<usize> = own.flat_map(|m| m.used_maps()).map(|(_, map)| map.uv_set).collect();
+        primitive.uvs = self.uvs(used, &needed)?;
+        match self.influences(used) {
+            Err(error) if !is_skinned => log::warn!("{error}; no skin needs it, so it is left out"),
+            influences => (primitive.joints, primitive.weights) = influences?,
+        }
+        primitive.morph_targets = self.morph_targets(used, positions.count())?;
+
+        if primitive.is_incomplete(tangent_set) {
+            // At worst, every corner becomes a vertex.
+            let deltas: usize = primitive.morph_targets.iter().map(Vec::len).sum();
+            self.document.spend::<ModelVertex>(primitive.indices.len())?;
+            self.document.spend::<MorphDelta>(deltas.saturating_mul(primitive.indices.len() / used.len()))?;
+            primitive.complete(tangent_set)?;
+        }
+        Ok(primitive)
+    }
+
+    fn attribute(&self, name: &str, types: &[Type]) -> Result<Option<Accessor<'_>>> {
+        let Some(index) = self.fields.object("attributes").index(name)? else { return Ok(None) };
+        let accessor = Accessor::open(self.document, Index::new(index), types).map_err(|e| e.about(name))?;
+        #[cfg(feature = "draco")]
+        if let Some((_, bytes)) = self.unpacked.iter().flat_map(|u| &u.attributes).find(|a| a.0 == name) {
+            return Ok(Some(accessor.over(bytes)));
+        }
+        Ok(Some(accessor))
+    }
+
+    /// It is empty if the primitive has no such attribute.
+    fn list<'a, T: From<[f32; N]>, const N: usize>(
+        &'a self,
+        name: &str,
+        types: &[Type],
+        used: &[u32],
+        read: fn(&Accessor<'a>, usize) -> Result<[f32; N]>,
+    ) -> Result<Vec<T>> {
+        let Some(accessor) = self.attribute(name, types)? else { return Ok(Vec::new()) };
+        gather(used, |index| read(&accessor, index).map(T::from)).map_err(|e| e.about(name))
+    }
+
+    fn uvs(&self, used: &[u32], needed: &[usize]) -> Result<Vec<Vec<Vec2>>> {
+        let mut sets: Vec<Vec<Vec2>> = Vec::new();
+        for name in self.fields.object("attributes").keys() {
+            let Some(Ok(set)) = name.strip_prefix("TEXCOORD_").map(str::parse::<usize>) else { continue };
+            let read = || {
+                ensure!(set < MAX_UV_SETS, OutOfRange, "{name} is past the limit of {MAX_UV_SETS} sets");
+                self.document.spend::<Vec2>(used.len())?;
+                self.list(name, &[Type::Vec2], used, Accessor::floats::<2>)
+            };
+            match read() {
+                Err(error) if !needed.contains(&set) => log::warn!("{error}; no map needs it, so it is left out"),
+                uvs => {
+                    let uvs = uvs?;
+                    sets.resize(sets.len().max(set + 1), Vec::new());
+                    sets[set] = uvs;
+                }
+            }
+        }
+        Ok(sets)
+    }
+
+    /// The shapes as a plain list.
+    fn indices(&self, vertex_count: usize) -> Result<(PrimitiveType, Vec<u32>)> {
+        let stored = self.source.indices.filter(|_| self.unpacked.is_none());
+        let accessor = stored.map(|i| Accessor::open(self.document, i, &[Type::Scalar])).transpose()?;
+        let (mode, count) = match &self.unpacked {
+            Some(unpacked) => (Mode::Triangles, unpacked.indices.len()),
+            None => (known(&self.source.mode, "mode")?, accessor.as_ref().map_or(vertex_count, Accessor::count)),
+        };
+        let (corners, shapes) = match mode {
+            Mode::Points => (1, count),
+            Mode::Lines => (2, count / 2),
+            Mode::LineLoop if count > 1 => (2, count),
+            Mode::LineStrip | Mode::LineLoop => (2, count.saturating_sub(1)),
+            Mode::Triangles => (3, count / 3),
+            Mode::TriangleStrip | Mode::TriangleFan => (3, count.saturating_sub(2)),
+        };
+        self.document.spend::<[u32; 2]>(shapes * corners)?;
+        let index = |listed: usize| {
+            // glTF's front faces are counter-clockwise, and XNA's clockwise.
+            let (shape, corner) = (listed / corners, listed % corners);
+            let corner = if corners == 3 { [0, 2, 1][corner] } else { corner };
+            let at = match mode {
+                Mode::Points | Mode::Lines | Mode::Triangles => shape * corners + corner,
+                Mode::LineStrip | Mode::LineLoop => (shape + corner) % count,
+                Mode::TriangleStrip => shape + [0, 1 + shape % 2, 2 - shape % 2][corner],
+                Mode::TriangleFan => [shape + 1, shape + 2, 0][corner],
+            };
+            let index = match (&self.unpacked, &accessor) {
+                (Some(unpacked), _) => unpacked.indices[at],
+                (None, Some(accessor)) => accessor.integers::<1>(at)?[0],
+                (None, None) => at as u32,
+            };
+            let fits = (index as usize) < vertex_count;
+            ensure!(fits, Content, "index {index} is past its {vertex_count} vertices");
+            Ok(index)
+        };
+        let kinds = [PrimitiveType::PointList, PrimitiveType::LineList, PrimitiveType::TriangleList];
+        Ok((kinds[corners - 1], collect_exact((0..shapes * corners).map(index))?))
+    }
+
+    /// Each vertex's joints and weights: as the file has them, or the strongest of more than eight.
+    fn influences(&self, used: &[u32]) -> Result<(Vec<[u16; 8]>, Vec<[f32; 8]>)> {
+        let (mut all_joints, mut all_weights): (Vec<[u16; 8]>, Vec<[f32; 8]>) = Default::default();
+        for set in 0.. {
+            let joints = self.attribute(&format!("JOINTS_{set}"), &[Type::Vec4])?;
+            let weights = self.attribute(&format!("WEIGHTS_{set}"), &[Type::Vec4])?;
+            let is_paired = joints.is_some() == weights.is_some();
+            ensure!(is_paired, Content, "it has only one of JOINTS_{set} and WEIGHTS_{set}");
+            let Some((joints, weights)) = joints.zip(weights) else { break };
+            self.document.spend::<[u16; 48]>(used.len())?;
+            if set == 0 {
+                (all_joints, all_weights) = (zeros(used.len())?, zeros(used.len())?);
+            }
+            for ((&vertex, kept), kept_weights) in used.iter().zip(&mut all_joints).zip(&mut all_weights) {
+                let pairs = joints.integers::<4>(vertex as usize)?.into_iter();
+                for (number, (joint, weight)) in pairs.zip(weights.finite::<4>(vertex as usize)?).enumerate() {
+                    let weakest = || (0..8).min_by(|&a, &b| kept_weights[a].total_cmp(&kept_weights[b]));
+                    let slot = if set < 2 { set * 4 + number } else { weakest().unwrap_or(0) };
+                    if weight > kept_weights[slot] {
+                        let past = |_| error!(Content, "joint {joint} is past the limit of {}", u16::MAX);
+                        (kept[slot], kept_weights[slot]) = (joint.try_into().map_err(past)?, weight);
+                    }
+                }
+            }
+        }
+        Ok((all_joints, all_weights))
+    }
+
+    fn morph_targets(&self, used: &[u32], vertex_count: usize) -> Result<Vec<Vec<MorphDelta>>> {
+        let open = |target: &MorphTarget| -> Result<[Option<Accessor<'_>>; 3]> {
+            let open = |index: Option<Index<json::Accessor>>| {
+                let Some(index) = index else { return Ok(None) };
+                // Some exporters give tangents their fourth component here too.
+                let accessor = Accessor::open(self.document, index, &[Type::Vec3, Type::Vec4])?;
+                let count = accessor.count();
+                ensure!(
+                    count >= vertex_count,
+                    Content,
+                    "accessor {index} has {count} elements for {vertex_count} vertices"
+                );
+                self.document.spend::<[f32; 4]>(accessor.only_places().map_or(used.len(), <[_]>::len))?;
+                Ok(Some(accessor))
+            };
+            Ok([open(target.positions)?, open(target.normals)?, open(target.tangents)?])
+        };
+        let name = |number: usize| move |e: crate::error::Error| e.about(format_args!("morph target {number}"));
+        // All are counted before any is read.
+        let targets = self.source.targets.iter().flatten().enumerate();
+        let targets = targets.map(|(i, target)| open(target).map_err(name(i))).collect::<Result<Vec<_>>>()?;
+        targets.iter().enumerate().map(|(i, target)| deltas(target, used).map_err(name(i))).collect()
+    }
+}
+
+/// The vertices that a target's positions, normals and tangents change.
+fn deltas(target: &[Option<Accessor<'_>>; 3], used: &[u32]) -> Result<Vec<MorphDelta>> {
+    let sparse: Option<Vec<&[[u32; 2]]>> = target.iter().flatten().map(Accessor::only_places).collect();
+    let candidates: Vec<u32> = match sparse {
+        None => (0..used.len() as u32).collect(),
+        Some(lists) => {
+            let places = lists.into_iter().flatten();
+            let mut vertices: Vec<u32> =
+                places.filter_map(|place| Some(used.binary_search(&place[0]).ok()? as u32)).collect();
+            vertices.sort_unstable();
+            vertices.dedup();
+            vertices
+        }
+    };
+    let mut deltas: Vec<MorphDelta> = with_room(candidates.len())?;
+    for vertex in candidates {
+        let (index, [position, normal, tangent]) = (used[vertex as usize] as usize, target);
+        let direction = |list: &Option<Accessor<'_>>| -> Result<Vec3> {
+            let offset = Vec3::from(list.as_ref().map_or(Ok([0.0; 3]), |list| list.floats(index))?);
+            Ok(if offset.is_finite() { offset } else { Vec3::ZERO })
+        };
+        let position = position.as_ref().map_or(Ok([0.0; 3]), |list| list.finite(index))?.into();
+        let delta = MorphDelta { vertex, position, normal: direction(normal)?, tangent: direction(tangent)? };
+        if delta.vectors() != [Vec3::ZERO; 3] {
+            deltas.push(delta);
+        }
+    }
+    deltas.shrink_to_fit();
+    Ok(deltas)
+}
+
+fn gather<T>(used: &[u32], read: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
+    collect_exact(used.iter().map(|&index| read(index as usize)))
+}
+
+/// Numbers the vertices that are used, in their order, and returns their old numbers.
+fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
+    let mut used: Vec<u32> = with_room(indices.len())?;
+    // A table of all the vertices is quickest, unless it is far longer than the indices.
+    if vertex_count > 16 * indices.len() {
+        used.extend_from_slice(indices);
+        used.sort_unstable();
+        used.dedup();
+        indices.iter_mut().for_each(|index| *index = used.partition_point(|old| old < index) as u32);
+        return Ok(used);
+    }
+    let mut table: Vec<u32> = zeros(vertex_count)?;
+    indices.iter().for_each(|&index| table[index as usize] = 1);
+    for (entry, old) in table.iter_mut().zip(0..).filter(|(entry, _)| **entry != 0) {
+        *entry = used.len() as u32;
+        used.push(old);
+    }
+    indices.iter_mut().for_each(|index| *index = table[*index as usize]);
+    Ok(used)
+}

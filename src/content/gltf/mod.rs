@@ -1,0 +1,162 @@
+//! glTF files to [`ModelData`].
+//!
+//! `container`, `document`, `uri` and `accessor` get at a file's JSON and numbers, with `draco` and
+//! `meshopt` to unpack them. `read` turns those into data, with a module for each kind of item.
+
+mod accessor;
+mod animation;
+mod container;
+mod document;
+#[cfg(feature = "draco")]
+mod draco;
+mod fields;
+mod material;
+mod mesh;
+#[cfg(feature = "meshopt")]
+mod meshopt;
+mod node;
+mod read;
+mod texture;
+mod uri;
+
+use std::path::{Path, PathBuf};
+
+use self::document::Document;
+use self::uri::Files;
+use crate::error::{Error, Result};
+use crate::file;
+use crate::graphics::GraphicsDevice;
+use crate::model::handle::Model;
+use crate::model::{ModelData, SharedTextures, label};
+
+/// How a model is loaded.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[must_use]
+pub struct ModelOptions {
+    root: Option<PathBuf>,
+}
+
+impl ModelOptions {
+    /// A model may read only the files in and below its own folder.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Lets the model's URIs reach every file in and below `folder` instead. For a model from
+    /// bytes, which has no folder, they also start there.
+    pub fn with_root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.root = Some(or_current(folder.into()));
+        self
+    }
+}
+
+impl ModelData {
+    /// Loads a `.gltf` or `.glb` file, and the files that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes), or if a file is unreadable or over 2 GiB. The
+    /// message starts with the path.
+    pub fn from_file(path: impl AsRef<Path>, options: &ModelOptions) -> Result<Self> {
+        read_file(path.as_ref(), options, Self::decoded)
+    }
+
+    /// Loads the contents of a `.gltf` or `.glb` file. All the slow work is done here: meshes are
+    /// unpacked, missing normals and tangents are made, and the scene's images are decoded.
+    ///
+    /// Optional extensions that are not supported are left out, with a warning to `log`. A damaged
+    /// mesh, skin, material or image is an error only if the scene shows it.
+    ///
+    /// # Errors
+    ///
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged, or a URI is missing or out
+    ///   of bounds; see [`ModelOptions::with_root`].
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it requires an extension that is not
+    ///   supported or whose cargo feature is off, or a material uses over 2 UV sets.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it unpacks to over 4 GiB, or an image,
+    ///   accessor or the scene is over its limit.
+    pub fn from_bytes(bytes: &[u8], options: &ModelOptions) -> Result<Self> {
+        read_bytes(bytes, None, options, Self::decoded)
+    }
+
+    fn decoded(self) -> Result<Self> {
+        let used = self.materials.iter().enumerate().zip(self.check()?.uses_material);
+        for (index, material) in used.filter_map(|(material, is_used)| is_used.then_some(material)) {
+            (material.used_maps().try_for_each(|(_, map)| map.texture.pixels().map(drop)))
+                .map_err(|e| e.about(label("material", index, &material.name)))?;
+        }
+        Ok(self)
+    }
+}
+
+impl Model {
+    /// Loads a `.gltf` or `.glb` file, and the files that it refers to.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelData::from_file`].
+    pub fn from_file(
+        device: &mut GraphicsDevice,
+        path: impl AsRef<Path>,
+        options: &ModelOptions,
+    ) -> Result<Self> {
+        SharedTextures::new().load(device, path, options)
+    }
+
+    /// Loads the contents of a `.gltf` or `.glb` file.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelData::from_bytes`].
+    pub fn from_bytes(
+        device: &mut GraphicsDevice,
+        bytes: &[u8],
+        options: &ModelOptions,
+    ) -> Result<Self> {
+        read_bytes(bytes, None, options, |data| Self::new(device, &data))
+    }
+}
+
+impl SharedTextures {
+    /// As [`Model::from_file`]. An image that an earlier model has is not even decoded.
+    ///
+    /// # Errors
+    ///
+    /// As for [`ModelData::from_file`].
+    pub fn load(
+        &mut self,
+        device: &mut GraphicsDevice,
+        path: impl AsRef<Path>,
+        options: &ModelOptions,
+    ) -> Result<Model> {
+        read_file(path.as_ref(), options, |data| self.upload(device, &data))
+    }
+}
+
+fn read_file<T>(
+    path: &Path,
+    options: &ModelOptions,
+    finish: impl FnOnce(ModelData) -> Result<T>,
+) -> Result<T> {
+    let base = path.parent().map(|folder| or_current(folder.into()));
+    file::read(path)
+        .and_then(|bytes| read_bytes(&bytes, base, options, finish))
+        .map_err(|e| e.about(path.display()))
+}
+
+/// `finish` gets data that has not been checked, and whose images are still encoded.
+fn read_bytes<T>(
+    bytes: &[u8],
+    base: Option<PathBuf>,
+    options: &ModelOptions,
+    finish: impl FnOnce(ModelData) -> Result<T>,
+) -> Result<T> {
+    let document = Document::parse(bytes, Files { base, root: options.root.clone() });
+    document.and_then(|document| read::read(&document)).and_then(finish).map_err(Error::in_content)
+}
+
+/// The folder of a bare file name is the empty path, which the system does not know.
+fn or_current(folder: PathBuf) -> PathBuf {
+    if folder.as_os_str().is_empty() { ".".into() } else { folder }
+}
+

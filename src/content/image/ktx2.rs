@@ -1,0 +1,131 @@
+//! KTX2 files: Basis Universal, and plain 8-bit colours.
+
+use std::io::Read;
+
+use ::ktx2::{Format, Header, Reader, SupercompressionScheme};
+use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
+use glam::UVec2;
+
+use super::decode::check_size;
+use crate::error::{Error, Result, bail, check_room, ensure, error, with_room};
+use crate::graphics::{Levels, SurfaceFormat};
+
+/// A file whose header and index of levels are sound.
+pub(in crate::content) struct Ktx2<'a> {
+    reader: Reader<&'a [u8]>,
+    /// The bytes of a plain texel; `None` for Basis.
+    channels: Option<usize>,
+    pub size: UVec2,
+}
+
+impl<'a> Ktx2<'a> {
+    pub fn open(bytes: &'a [u8]) -> Result<Self> {
+        let reader = Reader::new(bytes)
+            .map_err(|e| error!(Content, "the KTX2 image is truncated or damaged: {e}").caused_by(e))?;
+        let Header { format, pixel_width, pixel_height, pixel_depth, layer_count, face_count, .. } =
+            reader.header();
+        ensure!(
+            pixel_depth <= 1 && layer_count <= 1 && face_count == 1,
+            Unsupported,
+            "the KTX2 image has a depth of {pixel_depth}, {layer_count} layers and {face_count} \
+             faces; only a single 2D image is supported"
+        );
+        let size = UVec2::new(pixel_width, pixel_height.max(1));
+        check_size("KTX2", size)?;
+        let channels = match format {
+            None => None,
+            Some(Format::R8G8B8_UNORM | Format::R8G8B8_SRGB) => Some(3),
+            Some(Format::R8G8B8A8_UNORM | Format::R8G8B8A8_SRGB) => Some(4),
+            Some(other) => bail!(
+                Unsupported,
+                "a KTX2 image of {other:?} is not supported; use Basis Universal, or 8-bit RGB or RGBA"
+            ),
+        };
+        let image = Self { reader, channels, size };
+        let (count, most) = (image.reader.levels().len(), image.full_chain());
+        ensure!(count <= most, Content, "the KTX2 image has {count} levels; its size allows {most}");
+        for (number, level) in image.reader.levels().enumerate() {
+            // No format here takes more than four bytes for a texel of whole blocks.
+            let most = u64::from(((image.level_size(number) + 3) / 4).element_product()) * 64;
+            let length = level.uncompressed_byte_length;
+            ensure!(length <= most, Content, "level {number} of the KTX2 image claims {length} bytes, over {most}");
+        }
+        Ok(image)
+    }
+
+    fn full_chain(&self) -> usize {
+        self.size.max_element().ilog2() as usize + 1
+    }
+
+    fn level_size(&self, level: usize) -> UVec2 {
+        (self.size >> level as u32).max(UVec2::ONE)
+    }
+
+    fn with_levels(&self, format: SurfaceFormat, level: impl FnMut(usize) -> Result<Vec<u8>>) -> Result<Levels> {
+        // All levels, and the first again while it is unpacked.
+        check_room(self.size.element_product() as usize * 10)?;
+        let levels = (0..self.reader.levels().len()).map(level).collect::<Result<_>>()?;
+        // A count of 0 asks for mipmaps to be made.
+        Ok(Levels { format, size: self.size, levels, wants_mipmaps: self.reader.header().level_count != 1 })
+    }
+
+    pub fn colors(&self) -> Result<Levels> {
+        match self.channels {
+            Some(channels) => self.with_levels(SurfaceFormat::Color, |level| self.plain(level, channels)),
+            None => self.transcode(&self.basis()?, SurfaceFormat::Color, TargetFormat::Rgba32),
+        }
+    }
+
+    /// ETC1S is no finer than DXT, so it loses next to nothing as that. UASTC would lose much.
+    pub fn compressed(&self, may_have_alpha: bool) -> Option<Result<Levels>> {
+        let count = self.reader.header().level_count as usize;
+        let fits = (count == 1 || count == self.full_chain()) && self.size % 4 == UVec2::ZERO;
+        let basis = (self.channels.is_none() && fits).then(|| self.basis().ok())??;
+        match (basis.source_format(), basis.has_alpha()) {
+            (SourceFormat::Etc1s, false) => Some(self.transcode(&basis, SurfaceFormat::Dxt1, TargetFormat::Bc1Rgb)),
+            (SourceFormat::Etc1s, true) if may_have_alpha => {
+                Some(self.transcode(&basis, SurfaceFormat::Dxt5, TargetFormat::Bc3Rgba))
+            }
+            _ => None,
+        }
+    }
+
+    fn basis(&self) -> Result<Transcoder<'_>> {
+        Transcoder::new(self.reader.data()).map_err(untranscodable)
+    }
+
+    fn transcode(&self, basis: &Transcoder<'_>, format: SurfaceFormat, target: TargetFormat) -> Result<Levels> {
+        self.with_levels(format, |level| {
+            basis.transcode(level as u32, target, DecodeFlags::NONE).map_err(untranscodable)
+        })
+    }
+
+    fn plain(&self, level: usize, channels: usize) -> Result<Vec<u8>> {
+        let stored = self.reader.levels().nth(level).map_or(&[][..], |level| level.data);
+        let length = self.level_size(level).element_product() as usize * channels;
+        let mut bytes: Vec<u8> = with_room(length)?;
+        match self.reader.header().supercompression_scheme {
+            None => bytes.extend(stored.iter().take(length)),
+            Some(SupercompressionScheme::Zstandard) => {
+                let unpacked = ruzstd::StreamingDecoder::new(stored).map_err(std::io::Error::other);
+                unpacked.and_then(|stream| stream.take(length as u64).read_to_end(&mut bytes)).map_err(|e| {
+                    error!(Content, "level {level} of the KTX2 image is damaged: {e}").caused_by(e)
+                })?;
+            }
+            Some(other) => bail!(Unsupported, "a KTX2 image packed with {other:?} is not supported; use Zstandard"),
+        }
+        let count = bytes.len();
+        ensure!(count == length, Content, "level {level} of the KTX2 image is truncated: it has {count} of {length} bytes");
+        let widened = || bytes.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
+        Ok(if channels == 3 { widened() } else { bytes })
+    }
+}
+
+fn untranscodable(cause: basisu::Error) -> Error {
+    match cause {
+        basisu::Error::Unsupported { source, .. } => {
+            error!(Unsupported, "a KTX2 image of {source:?} is not supported; use ETC1S or UASTC")
+        }
+        _ => error!(Content, "the Basis data of the KTX2 image is truncated or damaged: {cause:?}"),
+    }
+}

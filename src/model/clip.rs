@@ -1,0 +1,232 @@
+//! Animation clips: keys, and glTF's three ways between them.
+
+use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashSet;
+use std::fmt;
+use std::ops::{Add, Mul};
+use std::sync::Arc;
+
+use glam::{Quat, Vec4};
+
+use super::check::{item, label};
+use super::clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
+use super::rig::{NodeTransform, Rig, unit};
+use crate::error::{Result, check_room, ensure};
+
+/// One animation of a [`Model`](crate::Model). [`Pose::sample`](crate::Pose::sample) plays it.
+#[derive(Clone)]
+pub struct AnimationClip(pub(super) Arc<Clip>);
+
+pub(super) struct Clip {
+    pub name: Option<String>,
+    pub duration: f32,
+    pub channels: Vec<Channel>,
+    pub rig: Arc<Rig>,
+}
+
+#[derive(Clone)]
+pub(super) struct Channel {
+    pub node: usize,
+    pub interpolation: Interpolation,
+    pub times: Arc<[f32]>,
+    /// One for each time or, for a cubic spline, three: in-tangent, value and out-tangent.
+    pub values: Values,
+}
+
+#[derive(Clone)]
+pub(super) enum Values {
+    Translation(Arc<[Vec4]>),
+    /// Of unit length, unless they are a spline's.
+    Rotation(Arc<[Vec4]>),
+    Scale(Arc<[Vec4]>),
+    /// Each value is one number for each of the node's targets.
+    Weights(Arc<[f32]>),
+}
+
+/// The lists that have been checked or converted, by address. Many channels may share one.
+#[derive(Default)]
+pub(super) struct Keys {
+    times: HashSet<*const f32>,
+    values: HashSet<*const f32>,
+    vectors: HashMap<(*const f32, usize, bool), Arc<[Vec4]>>,
+}
+
+impl AnimationClip {
+    /// The name in the file.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// The time of the last key, in seconds. It is 0 for a clip that holds a single pose.
+    pub fn duration(&self) -> f32 {
+        self.0.duration
+    }
+
+    /// Where the clip is after playing in a loop for `seconds`.
+    pub fn looped(&self, seconds: f32) -> f32 {
+        if self.duration() > 0.0 { seconds.rem_euclid(self.duration()) } else { 0.0 }
+    }
+
+    pub(super) fn new(data: &ClipData, index: usize, rig: &Arc<Rig>, keys: &mut Keys) -> Result<Self> {
+        let (mut channels, mut duration) = (Vec::new(), 0.0f32);
+        for (number, channel) in data.channels.iter().enumerate() {
+            let name = || format!("{}, channel {number}", label("animation", index, &data.name));
+            if let Some(channel) = Channel::new(channel, rig, keys).map_err(|e| e.about(name()))? {
+                duration = duration.max(channel.times[channel.times.len() - 1]);
+                channels.push(channel);
+            }
+        }
+        Ok(Self(Arc::new(Clip { name: data.name.clone(), duration, channels, rig: rig.clone() })))
+    }
+
+    /// Overwrites what the clip animates.
+    pub(super) fn apply(&self, seconds: f32, locals: &mut [NodeTransform], weights: &mut [f32]) {
+        // Exporters give most channels of a clip the same times.
+        let (mut times, mut moment): (&[f32], Moment) = (&[], Moment::default());
+        for channel in &self.0.channels {
+            if !std::ptr::eq(times, &*channel.times) {
+                times = &channel.times;
+                moment = Moment::within(times, seconds);
+            }
+            let (local, kind) = (&mut locals[channel.node], channel.interpolation);
+            match &channel.values {
+                Values::Translation(keys) => local.translation = moment.mix(kind, |i| keys[i]).truncate(),
+                Values::Scale(keys) => local.scale = moment.mix(kind, |i| keys[i]).truncate(),
+                Values::Rotation(keys) => local.rotation = moment.turn(kind, keys),
+                Values::Weights(keys) => {
+                    let weights = &mut weights[self.0.rig.nodes[channel.node].weights.clone()];
+                    let count = weights.len();
+                    for (target, weight) in weights.iter_mut().enumerate() {
+                        *weight = moment.mix(kind, |i| keys[i * count + target]);
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl fmt::Debug for AnimationClip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("AnimationClip")
+            .field("name", &self.name())
+            .field("duration", &self.duration())
+            .finish_non_exhaustive()
+    }
+}
+
+impl Channel {
+    /// `None` for the weights of a node that has no targets.
+    fn new(data: &ChannelData, rig: &Rig, known: &mut Keys) -> Result<Option<Self>> {
+        let ChannelData { node, target, interpolation, ref times, ref values } = *data;
+        let width = match (target, item(&rig.nodes, node, "node")?.weights.len()) {
+            (ChannelTarget::Translation | ChannelTarget::Scale, _) => 3,
+            (ChannelTarget::Rotation, _) => 4,
+            (ChannelTarget::MorphWeights, 0) => return Ok(None),
+            (ChannelTarget::MorphWeights, targets) => targets,
+        };
+        let is_spline = interpolation == Interpolation::CubicSpline;
+        let (keys, count) = (times.len(), values.len());
+        let needed = keys * if is_spline { 3 } else { 1 };
+        ensure!(keys > 0, InvalidArgument, "it has no keys");
+        ensure!(
+            count == needed * width,
+            InvalidArgument,
+            "its {keys} keys need {needed} values of {width} numbers each, not {count} numbers"
+        );
+        let is_finite = |list: &[f32]| list.iter().all(|number| number.is_finite());
+        if known.times.insert(times.as_ptr()) {
+            ensure!(is_finite(times), InvalidArgument, "one of its times is not finite");
+            ensure!(times.is_sorted(), InvalidArgument, "the times of its keys go backwards");
+        }
+        if known.values.insert(values.as_ptr()) {
+            ensure!(is_finite(values), InvalidArgument, "one of its values is not finite");
+        }
+
+        let mut vectors = |normalized: bool| -> Result<Arc<[Vec4]>> {
+            let vector = |numbers: &[f32]| {
+                let vector = Vec4::from(std::array::from_fn(|i| *numbers.get(i).unwrap_or(&0.0)));
+                if normalized { unit(Quat::from_vec4(vector)).into() } else { vector }
+            };
+            Ok(match known.vectors.entry((values.as_ptr(), width, normalized)) {
+                Entry::Occupied(known) => known.get().clone(),
+                Entry::Vacant(place) => {
+                    check_room(needed * size_of::<Vec4>())?;
+                    place.insert(values.chunks_exact(width).map(vector).collect()).clone()
+                }
+            })
+        };
+        let values = match target {
+            ChannelTarget::Translation => Values::Translation(vectors(false)?),
+            ChannelTarget::Rotation => Values::Rotation(vectors(!is_spline)?),
+            ChannelTarget::Scale => Values::Scale(vectors(false)?),
+            ChannelTarget::MorphWeights => Values::Weights(values.clone()),
+        };
+        Ok(Some(Self { node, interpolation, times: times.clone(), values }))
+    }
+}
+
+/// Where a time lies among some keys. Before the first and after the last, both keys are the same.
+#[derive(Clone, Copy, Default)]
+struct Moment {
+    key: usize,
+    next: usize,
+    /// The seconds between them, and the share of those that has passed.
+    span: f32,
+    t: f32,
+}
+
+impl Moment {
+    fn within(times: &[f32], seconds: f32) -> Self {
+        let next = times.partition_point(|&time| time <= seconds);
+        let key = next.saturating_sub(1);
+        if next == 0 || next == times.len() {
+            return Self { key, next: key, span: 0.0, t: 0.0 };
+        }
+        let span = times[next] - times[key];
+        Self { key, next, span, t: (seconds - times[key]) / span }
+    }
+
+    #[inline(always)]
+    fn mix<T>(self, kind: Interpolation, value: impl Fn(usize) -> T) -> T
+    where
+        T: Add<Output = T> + Mul<f32, Output = T>,
+    {
+        let Self { key, next, span, t } = self;
+        match kind {
+            Interpolation::Step => value(key),
+            Interpolation::Linear => value(key) * (1.0 - t) + value(next) * t,
+            Interpolation::CubicSpline => {
+                let (t2, t3) = (t * t, t * t * t);
+                value(key * 3 + 1) * (2.0 * t3 - 3.0 * t2 + 1.0)
+                    + value(key * 3 + 2) * (span * (t3 - 2.0 * t2 + t))
+                    + value(next * 3 + 1) * (3.0 * t2 - 2.0 * t3)
+                    + value(next * 3) * (span * (t3 - t2))
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn turn(self, kind: Interpolation, keys: &[Vec4]) -> Quat {
+        match kind {
+            Interpolation::Step => Quat::from_vec4(keys[self.key]),
+            Interpolation::Linear => slerp(keys[self.key], keys[self.next], self.t),
+            Interpolation::CubicSpline => unit(Quat::from_vec4(self.mix(kind, |i| keys[i]))),
+        }
+    }
+}
+
+/// Between unit quaternions. Keys mostly lie close together, and there a series in 1 − cos θ gives
+/// sin tθ / sin θ to a float's precision, with no sines.
+#[inline(always)]
+fn slerp(from: Vec4, to: Vec4, t: f32) -> Quat {
+    let cosine = from.dot(to);
+    let gap = 1.0 - cosine.abs();
+    if gap > 0.05 {
+        return unit(Quat::from_vec4(from).slerp(Quat::from_vec4(to), t));
+    }
+    let share = |t: f32| {
+        let term = |n: f32| (n * n - t * t) * (gap / (n * (2.0 * n + 1.0)));
+        t * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0))))
+    };
+    Quat::from_vec4(from * share(1.0 - t) + to * share(t).copysign(cosine))
+}

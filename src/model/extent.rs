@@ -1,0 +1,119 @@
+//! Boxes that hold a primitive in any pose, worked out without going through its vertices.
+
+use foldhash::HashMap;
+use glam::{Mat4, Vec3};
+
+use super::shape::Influences;
+use crate::math::bounds::BoundingBox;
+
+pub(super) struct Extent {
+    bounds: BoundingBox,
+    /// For each target, around its offsets.
+    morphs: Vec<BoundingBox>,
+    /// For each bone, around all the vertices that it moves at all.
+    reaches: Vec<BoundingBox>,
+    clusters: Vec<Cluster>,
+}
+
+/// The vertices that have the same two strongest bones.
+struct Cluster {
+    strongest: usize,
+    bounds: BoundingBox,
+    pulls: Vec<Pull>,
+}
+
+/// What one of the other bones does to a cluster.
+struct Pull {
+    bone: usize,
+    greatest_weight: f32,
+    /// Around those of the vertices that it moves.
+    bounds: BoundingBox,
+}
+
+impl Extent {
+    pub fn new(
+        positions: &[Vec3],
+        influences: &[Influences],
+        bone_count: usize,
+        morphs: &[Vec<(u32, Vec3)>],
+    ) -> Self {
+        let mut reaches = vec![BoundingBox::EMPTY; bone_count];
+        let mut clusters: Vec<Cluster> = Vec::new();
+        let mut cluster_numbers: HashMap<[u16; 2], usize> = HashMap::default();
+        let mut pull_numbers: HashMap<[usize; 2], usize> = HashMap::default();
+        for (&position, influences) in positions.iter().zip(influences) {
+            let [first, second, ..] = influences.bones;
+            let key = [first, if influences.weights[1] > 0.0 { second } else { first }];
+            let number = *cluster_numbers.entry(key).or_insert_with(|| {
+                let (strongest, bounds) = (first.into(), BoundingBox::EMPTY);
+                clusters.push(Cluster { strongest, bounds, pulls: Vec::new() });
+                clusters.len() - 1
+            });
+            let Cluster { strongest, bounds, pulls } = &mut clusters[number];
+            bounds.include(position);
+            reaches[*strongest].include(position);
+            // A careless file names one joint twice.
+            let weight_of = |bone: usize| -> f32 {
+                influences.iter().filter(|pair| pair.0 == bone).map(|pair| pair.1).sum()
+            };
+            for (bone, _) in influences.iter().filter(|pair| pair.0 != *strongest) {
+                reaches[bone].include(position);
+                let pull = *pull_numbers.entry([number, bone]).or_insert_with(|| {
+                    pulls.push(Pull { bone, greatest_weight: 0.0, bounds: BoundingBox::EMPTY });
+                    pulls.len() - 1
+                });
+                pulls[pull].greatest_weight = pulls[pull].greatest_weight.max(weight_of(bone));
+                pulls[pull].bounds.include(position);
+            }
+        }
+        let around = |target: &Vec<(u32, Vec3)>| {
+            let offsets = target.iter().map(|&(_, offset)| offset);
+            BoundingBox::from_points(offsets.chain([Vec3::ZERO])).unwrap_or_default()
+        };
+        let bounds = BoundingBox::from_points(positions.iter().copied()).unwrap_or_default();
+        Self { bounds, morphs: morphs.iter().map(around).collect(), reaches, clusters }
+    }
+
+    /// Widens a box by all that the targets can move a vertex.
+    #[inline]
+    fn morphed(&self, weights: &[f32]) -> impl Fn(BoundingBox) -> BoundingBox + use<> {
+        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        for (offsets, &weight) in self.morphs.iter().zip(weights) {
+            let (a, b) = (offsets.min * weight, offsets.max * weight);
+            (low, high) = (low + a.min(b), high + a.max(b));
+        }
+        move |bounds| BoundingBox { min: bounds.min + low, max: bounds.max + high }
+    }
+
+    #[inline]
+    pub fn unskinned(&self, weights: &[f32]) -> BoundingBox {
+        self.morphed(weights)(self.bounds)
+    }
+
+    /// A skinned vertex lies between the places where each of its bones alone would put it.
+    #[inline]
+    pub fn roughly(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
+        let morphed = self.morphed(weights);
+        let boxes = self.reaches.iter().zip(bones).map(|(&at, &bone)| morphed(at).transformed(bone));
+        boxes.fold(BoundingBox::EMPTY, BoundingBox::union)
+    }
+
+    /// It also lies where its strongest bone puts it, plus each other bone's weight times what that
+    /// bone differs by. This is exact at rest, and stays close where weights are small.
+    pub fn closely(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
+        let morphed = self.morphed(weights);
+        let of_cluster = |cluster: &Cluster| {
+            let strongest = bones[cluster.strongest];
+            let mut bounds = morphed(cluster.bounds).transformed(strongest);
+            for pull in &cluster.pulls {
+                let difference = morphed(pull.bounds).transformed(bones[pull.bone] - strongest);
+                bounds.min += difference.min.min(Vec3::ZERO) * pull.greatest_weight;
+                bounds.max += difference.max.max(Vec3::ZERO) * pull.greatest_weight;
+            }
+            bounds
+        };
+        let close = self.clusters.iter().map(of_cluster).fold(BoundingBox::EMPTY, BoundingBox::union);
+        let rough = self.roughly(weights, bones);
+        BoundingBox { min: close.min.max(rough.min), max: close.max.min(rough.max) }
+    }
+}

@@ -1,0 +1,185 @@
+//! `Model`, and what it shows of itself.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::clip::AnimationClip;
+use super::draw::Scratch;
+use super::material::Material;
+use super::part::ModelMesh;
+use super::pose::Pose;
+use super::rig::{ModelNode, Rig};
+use super::stage::{CameraData, LightData};
+use super::style::{Style, View};
+use crate::error::{Result, error};
+
+/// A scene on the device, with its materials, skins and animations. It comes from a glTF 2.0 file,
+/// or from [`ModelData`](crate::model::ModelData).
+///
+/// A model never changes. What moves is a [`Pose`], and one character's own look is a
+/// [`StyledModel`](crate::model::StyledModel). Clones share their data.
+///
+/// ```
+/// use cna_llgl::glam::{Vec3, camera::rh};
+/// use cna_llgl::{DeviceOptions, GraphicsDevice, Model, ModelEffect, ModelOptions};
+///
+/// # let mut device = GraphicsDevice::hidden(DeviceOptions::new(64, 64))?;
+/// # let bytes = br#"{"asset": {"version": "2.0"}, "nodes": [{"name": "hand", "mesh": 0}],
+/// #   "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+/// #   "buffers": [{"byteLength": 36,
+/// #     "uri": "data:;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA"}],
+/// #   "bufferViews": [{"buffer": 0, "byteLength": 36}],
+/// #   "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+/// #     {"bufferView": 0, "byteOffset": 4, "componentType": 5126, "count": 3, "type": "SCALAR"}],
+/// #   "animations": [{"name": "Run", "samplers": [{"input": 1, "output": 0}],
+/// #     "channels": [{"sampler": 0, "target": {"node": 0, "path": "translation"}}]}]}"#;
+/// # let seconds = 2.5;
+/// let model = Model::from_bytes(&mut device, bytes, &ModelOptions::new())?;
+/// let mut pose = model.rest_pose();
+///
+/// // Each frame:
+/// let run = model.clip("Run")?;
+/// pose.sample(run, run.looped(seconds))?;
+/// let mut effect = ModelEffect::default();
+/// effect.view = rh::view::look_at_mat4(Vec3::new(0.0, 1.0, 4.0), Vec3::ZERO, Vec3::Y);
+/// effect.projection = rh::proj::directx::perspective(0.8, 1.0, 0.1, 100.0);
+/// model.draw(&mut device, &pose, &effect)?;
+///
+/// let hand = pose.absolute(model.node_index("hand")?)?;
+/// # assert_eq!(hand.w_axis.truncate(), Vec3::new(1.0, 0.0, 0.0).lerp(Vec3::Y, 0.5));
+/// # Ok::<(), cna_llgl::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model(pub(crate) Rc<Shared>);
+
+pub(crate) struct Shared {
+    pub rig: Arc<Rig>,
+    pub clips: Vec<AnimationClip>,
+    pub meshes: Vec<ModelMesh>,
+    pub materials: Rc<[Material]>,
+    pub cameras: Vec<CameraData>,
+    pub lights: Vec<LightData>,
+    /// Each node of the scene that has a light, with the light.
+    pub placed_lights: Vec<(usize, usize)>,
+    pub variants: Vec<String>,
+    pub extras: Option<String>,
+    /// The look that the file gives it.
+    pub style: Style,
+    pub scratch: RefCell<Scratch>,
+}
+
+impl Model {
+    /// Every node of the file.
+    pub fn nodes(&self) -> &[ModelNode] {
+        &self.0.rig.nodes
+    }
+
+    /// The index of the first node of this name.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    pub fn node_index(&self, name: &str) -> Result<usize> {
+        find("node", name, self.nodes().iter().map(ModelNode::name))
+    }
+
+    /// Every animation of the file.
+    pub fn clips(&self) -> &[AnimationClip] {
+        &self.0.clips
+    }
+
+    /// The first animation of this name.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    pub fn clip(&self, name: &str) -> Result<&AnimationClip> {
+        Ok(&self.0.clips[find("clip", name, self.0.clips.iter().map(AnimationClip::name))?])
+    }
+
+    /// One for each node of the scene that has a mesh, each after its ancestors'.
+    pub fn meshes(&self) -> &[ModelMesh] {
+        &self.0.meshes
+    }
+
+    /// Every material of the file. If a primitive names none, glTF's default comes last.
+    pub fn materials(&self) -> &[Material] {
+        &self.0.materials
+    }
+
+    /// The index of the first material of this name.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    pub fn material_index(&self, name: &str) -> Result<usize> {
+        find("material", name, self.materials().iter().map(|material| material.name.as_deref()))
+    }
+
+    /// The names of its sets of materials, for
+    /// [`StyledModel::set_variant`](crate::model::StyledModel::set_variant).
+    pub fn variants(&self) -> &[String] {
+        &self.0.variants
+    }
+
+    /// Every camera of the file. [`ModelNode::camera`] places them.
+    pub fn cameras(&self) -> &[CameraData] {
+        &self.0.cameras
+    }
+
+    /// Every light of the file. [`ModelNode::light`] places them, and [`draw`](Self::draw) does not
+    /// use them.
+    pub fn lights(&self) -> &[LightData] {
+        &self.0.lights
+    }
+
+    /// The JSON text that the file's author attached to it as a whole.
+    pub fn extras(&self) -> Option<&str> {
+        self.0.extras.as_deref()
+    }
+
+    /// How many triangles [`draw`](Self::draw) draws.
+    pub fn triangle_count(&self) -> u64 {
+        let of_mesh = |(_, mesh): (usize, &ModelMesh)| {
+            let solid = mesh.parts().iter().filter(|part| part.is_solid());
+            let indices: u64 = solid.map(|part| u64::from(part.index_buffer().index_count())).sum();
+            indices / 3 * mesh.anchor.instances.len() as u64
+        };
+        self.view().meshes().map(of_mesh).sum()
+    }
+
+    /// A new pose, with every node and morph weight as the file has it.
+    pub fn rest_pose(&self) -> Pose {
+        Pose::rest(&self.0.rig)
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> View<'_> {
+        View { model: &self.0, style: &self.0.style }
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("nodes", &self.nodes().len())
+            .field("triangles", &self.triangle_count())
+            .field("clips", &self.clips())
+            .finish_non_exhaustive()
+    }
+}
+
+pub(super) fn find<'a>(
+    kind: &str,
+    name: &str,
+    names: impl Iterator<Item = Option<&'a str>> + Clone,
+) -> Result<usize> {
+    const MAX_LISTED: usize = 100;
+    names.clone().position(|known| known == Some(name)).ok_or_else(|| {
+        let listed: Vec<&str> = names.clone().flatten().take(MAX_LISTED).collect();
+        let more = if names.flatten().count() > MAX_LISTED { " and more" } else { "" };
+        error!(InvalidArgument, "the model has no {kind} named {name:?}; it has {listed:?}{more}")
+    })
+}

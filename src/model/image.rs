@@ -1,0 +1,134 @@
+//! A material's image in memory.
+
+use std::fmt;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use glam::UVec2;
+
+use crate::error::{Result, ensure, with_room};
+use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
+
+/// An image file, which is decoded when its pixels are first needed.
+pub(crate) trait Decode: Send + Sync {
+    fn colors(&self) -> Result<Levels>;
+
+    /// As DXT, if that loses next to nothing.
+    fn compressed(&self) -> Option<Result<Levels>>;
+}
+
+/// Equal for equal bytes. The key is secret, so no file can be made to pass for another.
+pub(crate) fn identity_of(size: UVec2, bytes: &[u8]) -> u64 {
+    static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+    KEY.hash_one((size.to_array(), bytes))
+}
+
+/// The pixels of a material's texture, with straight alpha. Clones share them.
+#[derive(Clone)]
+pub struct ImageData(Arc<Image>);
+
+struct Image {
+    name: Option<String>,
+    size: UVec2,
+    identity: u64,
+    file: Option<Box<dyn Decode>>,
+    decoded: OnceLock<Levels>,
+}
+
+impl ImageData {
+    /// An image of rows from the top.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless there are `width * height`
+    /// pixels, and at least one.
+    pub fn new(width: u32, height: u32, pixels: &[Color]) -> Result<Self> {
+        let (count, size) = (pixels.len(), UVec2::new(width, height));
+        ensure!(
+            count > 0 && count as u64 == u64::from(width) * u64::from(height),
+            InvalidArgument,
+            "{count} pixels make no image of {width}x{height}"
+        );
+        let mut bytes: Vec<u8> = with_room(size_of_val(pixels))?;
+        bytes.extend_from_slice(bytemuck::cast_slice(pixels));
+        let identity = identity_of(size, &bytes);
+        let levels =
+            Levels { format: SurfaceFormat::Color, size, levels: vec![bytes], wants_mipmaps: false };
+        Ok(Self(Arc::new(Image { name: None, size, identity, file: None, decoded: levels.into() })))
+    }
+
+    pub(crate) fn of_file(
+        name: Option<String>,
+        size: UVec2,
+        identity: u64,
+        file: impl Decode + 'static,
+    ) -> Self {
+        let (file, decoded) = (Some(Box::new(file) as Box<dyn Decode>), OnceLock::new());
+        Self(Arc::new(Image { name, size, identity, file, decoded }))
+    }
+
+    /// The name of its file, or else the name that the model gives it.
+    pub fn name(&self) -> Option<&str> {
+        self.0.name.as_deref()
+    }
+
+    /// Columns and rows.
+    pub fn size(&self) -> UVec2 {
+        self.0.size
+    }
+
+    /// Its rows from the top.
+    ///
+    /// # Errors
+    ///
+    /// [`Content`](crate::ErrorKind::Content) if its file is damaged. Loading has already found that
+    /// out for the images that the scene shows.
+    pub fn pixels(&self) -> Result<&[Color]> {
+        let levels = match (self.0.decoded.get(), &self.0.file) {
+            (None, Some(file)) => {
+                let levels = file.colors()?;
+                self.0.decoded.get_or_init(|| levels)
+            }
+            _ => self.0.decoded.wait(),
+        };
+        Ok(bytemuck::cast_slice(&levels.levels[0]))
+    }
+
+    pub(super) fn identity(&self) -> u64 {
+        self.0.identity
+    }
+
+    /// A file that has not been decoded yet is decoded for the upload alone.
+    pub(super) fn upload(
+        &self,
+        device: &mut GraphicsDevice,
+        mipmaps: bool,
+        may_compress: bool,
+    ) -> Result<Texture2D> {
+        let file = self.0.file.as_ref();
+        if may_compress
+            && device.supports(Capability::CompressedFormats)
+            && let Some(levels) = file.and_then(|file| file.compressed()).transpose()?
+            && (levels.wants_mipmaps || !mipmaps)
+        {
+            return levels.upload(device, mipmaps);
+        }
+        match (self.0.decoded.get(), file) {
+            (None, Some(file)) => file.colors()?.upload(device, mipmaps),
+            _ => self.0.decoded.wait().upload(device, mipmaps),
+        }
+    }
+}
+
+/// Two images are equal if they were made of the same pixels, or the same file.
+impl PartialEq for ImageData {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl fmt::Debug for ImageData {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ImageData({:?}, {}x{})", self.name(), self.size().x, self.size().y)
+    }
+}

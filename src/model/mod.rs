@@ -1,0 +1,55 @@
+//! What lies inside a [`Model`](crate::Model), and what a game does with one beside drawing it.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Read, change or build a model with no device | [`ModelData`], [`PrimitiveData`] |
+//! | Tint one character, change its material or hide its sword | [`StyledModel`] |
+//! | Draw with an effect of your choice | [`Model::draw_with`](crate::Model::draw_with), [`ModelMesh`] |
+//! | Find what is under the mouse | [`Model::intersect`](crate::Model::intersect) |
+//! | Play clips, and fade between them | [`AnimationPlayer`] |
+//! | Move a part of the body by another clip | [`JointMask`] |
+//! | Share textures between models | [`SharedTextures`] |
+
+mod check;
+pub(crate) mod clip;
+mod clip_data;
+mod data;
+pub(crate) mod draw;
+mod extent;
+pub(crate) mod handle;
+mod image;
+mod layers;
+mod material;
+pub(crate) mod part;
+mod pick;
+mod player;
+pub(crate) mod pose;
+pub(crate) mod posing;
+mod primitive;
+mod retarget;
+pub(crate) mod rig;
+mod shading;
+mod shape;
+mod shapes;
+mod stage;
+mod stock;
+pub(crate) mod style;
+mod textures;
+mod upload;
+mod vertex;
+
+pub(crate) use self::image::{Decode, identity_of};
+pub use self::image::ImageData;
+pub(crate) use check::label;
+pub use clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
+pub use data::{MeshData, ModelData, NodeData, SceneData, SkinData};
+pub use layers::JointMask;
+pub use material::{AlphaMode, Material, MaterialData, MaterialMap};
+pub use part::{ModelMesh, ModelMeshPart};
+pub use pick::ModelHit;
+pub use player::AnimationPlayer;
+pub use primitive::{MorphDelta, PrimitiveData};
+pub use stage::{CameraData, CameraKind, LightData, LightKind};
+pub use style::StyledModel;
+pub use textures::SharedTextures;
+pub use vertex::ModelVertex;

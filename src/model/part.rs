@@ -1,0 +1,234 @@
+//! A model's meshes on the device.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::rc::Rc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::posing::{Anchor, Posed};
+use super::primitive::{MorphDelta, PrimitiveData, grouped};
+use super::shape::Shape;
+use super::vertex::{ModelVertex, frame};
+use crate::error::{Result, ensure, with_room};
+use crate::graphics::{
+    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Table, Texture2D, VertexBuffer,
+};
+use crate::math::bounds::BoundingBox;
+
+/// A node's mesh, as XNA's `ModelMesh` is a bone's. Nodes with the same mesh share its parts.
+pub struct ModelMesh {
+    pub(super) name: Option<String>,
+    pub(crate) anchor: Anchor,
+    pub(crate) parts: Rc<[ModelMeshPart]>,
+}
+
+impl ModelMesh {
+    /// The mesh's name, which need not be its node's.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// The index of the node that shows it.
+    pub fn node(&self) -> usize {
+        self.anchor.node
+    }
+
+    /// One for each of its primitives that has anything to draw.
+    pub fn parts(&self) -> &[ModelMeshPart] {
+        &self.parts
+    }
+}
+
+impl fmt::Debug for ModelMesh {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut mesh = f.debug_struct("ModelMesh");
+        mesh.field("name", &self.name).field("node", &self.node()).field("parts", &self.parts);
+        mesh.finish()
+    }
+}
+
+/// The vertices and indices of one material.
+pub struct ModelMeshPart {
+    primitive_type: PrimitiveType,
+    vertices: VertexBuffer<ModelVertex>,
+    indices: IndexBuffer<u32>,
+    material: usize,
+    variant_materials: Vec<(usize, usize)>,
+    /// The primitive's sets that have become a vertex's two.
+    uv_sets: [usize; 2],
+    table: Table,
+    /// How many of the table's vectors a vertex has for a target that moves it.
+    morph_stride: usize,
+    pub(super) has_over_four_weights: bool,
+    pub(crate) has_normals: bool,
+    pub(crate) has_tangents: bool,
+    pub(crate) has_colors: bool,
+    is_flat: bool,
+    pub(crate) shape: Shape,
+    /// Around each run of triangles, once a ray has needed them.
+    pub(super) runs: OnceCell<Vec<BoundingBox>>,
+}
+
+impl ModelMeshPart {
+    /// A list of triangles, lines or points.
+    pub fn primitive_type(&self) -> PrimitiveType {
+        self.primitive_type
+    }
+
+    /// Its vertices, before any morph or skin. Bounds and rays do not see a change to them.
+    pub fn vertex_buffer(&self) -> &VertexBuffer<ModelVertex> {
+        &self.vertices
+    }
+
+    /// Its indices, all of which are drawn.
+    pub fn index_buffer(&self) -> &IndexBuffer<u32> {
+        &self.indices
+    }
+
+    /// Both buffers, for [`GraphicsDevice::draw_primitives`].
+    #[inline]
+    pub fn primitives(&self) -> Primitives<'_> {
+        Primitives::new(self.primitive_type, &self.vertices).with_indices(&self.indices)
+    }
+
+    /// The index of its material in [`Model::materials`](crate::Model::materials).
+    pub fn material(&self) -> usize {
+        self.material
+    }
+
+    /// Around its vertices, before any morph or skin.
+    pub fn bounds(&self) -> BoundingBox {
+        self.shape.extent.unskinned(&[])
+    }
+
+    #[inline]
+    pub(super) fn material_in(&self, variant: Option<usize>) -> usize {
+        let pair = self.variant_materials.iter().find(|pair| Some(pair.0) == variant);
+        pair.map_or(self.material, |pair| pair.1)
+    }
+
+    #[inline]
+    pub(crate) fn is_solid(&self) -> bool {
+        self.primitive_type == PrimitiveType::TriangleList
+    }
+
+    /// The normals of faces that were worked out on loading hold only while those keep their shape.
+    pub(crate) fn is_shaded_flat(&self, is_deformed: bool) -> bool {
+        self.is_flat && self.is_solid() && is_deformed
+    }
+
+    /// Which of a vertex's two sets a map takes.
+    pub(crate) fn uv_slot(&self, uv_set: usize) -> u8 {
+        u8::from(self.uv_sets[1] == uv_set)
+    }
+
+    /// What `cna_ModelLayout` in `shaders/cna/model.glsl` holds.
+    pub(crate) fn layout(&self, posed: &Posed<'_>, pose_start: usize) -> Vec3 {
+        Vec3::from([pose_start, posed.bones.len(), self.morph_stride].map(|count| count as f32))
+    }
+
+    pub(crate) fn table<'a>(&'a self, blank: &'a Texture2D) -> &'a Texture2D {
+        self.table.or(blank)
+    }
+
+    /// The primitive has been checked and completed, and has indices.
+    pub(super) fn new(
+        device: &mut GraphicsDevice,
+        primitive: &PrimitiveData,
+        material: usize,
+        uv_sets: [usize; 2],
+    ) -> Result<Self> {
+        let (shape, count) = (Shape::new(primitive)?, primitive.positions.len());
+        let targets = &primitive.morph_targets;
+        let last_used = |delta: &MorphDelta| delta.vectors().iter().rposition(|&v| v != Vec3::ZERO);
+        let morph_stride = match targets.iter().flatten().filter_map(last_used).max() {
+            Some(last) => last + 1,
+            None => usize::from(!targets.is_empty()),
+        };
+        let (starts, deltas) = grouped(if targets.is_empty() { 0 } else { count }, || {
+            targets.iter().zip(0u32..).flat_map(|(deltas, target)| {
+                deltas.iter().zip(0u32..).map(move |(delta, at)| (delta.vertex, [target, at]))
+            })
+        })?;
+        let pairs_of = |vertex: usize| shape.influences.get(vertex).into_iter().flat_map(|i| i.iter());
+        let extra_of = |vertex: usize| pairs_of(vertex).skip(4).count().div_ceil(2);
+        let extras: usize = (0..shape.influences.len()).map(extra_of).sum();
+
+        let mut vectors: Vec<Vec4> = with_room(extras + deltas.len() * morph_stride)?;
+        let mut vertices: Vec<ModelVertex> = with_room(count)?;
+        for index in 0..count {
+            let mut vertex = surface(primitive, index, uv_sets);
+            let moves = starts.get(index..index + 2).map_or(&[][..], |at| &deltas[at[0]..at[1]]);
+            let (start, extra) = (vectors.len(), extra_of(index));
+            ensure!(
+                moves.is_sorted_by(|a, b| a[0] < b[0]),
+                InvalidArgument,
+                "a morph target names vertex {index} twice"
+            );
+            let record = [start % Table::WIDTH, start / Table::WIDTH, extra, moves.len()];
+            vertex.record = record.map(|number| number as u16);
+            if let Some(influences) = shape.influences.get(index) {
+                let (bones, weights) = (influences.bones, influences.weights);
+                vertex.weights.copy_from_slice(&weights[..4]);
+                vertex.bones = [0, 1].map(|byte| [0, 1, 2, 3].map(|i| bones[i].to_le_bytes()[byte]));
+                let pair = |i: usize| Vec2::new(bones[i].into(), weights[i]);
+                vectors.extend([4, 6].into_iter().take(extra).map(|i| Vec4::from((pair(i), pair(i + 1)))));
+            }
+            for &[target, at] in moves {
+                let offsets = targets[target as usize][at as usize].vectors();
+                vectors.extend(offsets[..morph_stride].iter().map(|v| v.extend(target as f32)));
+            }
+            vertices.push(vertex);
+        }
+        let mut table = Table::default();
+        table.write(device, &vectors)?;
+        Ok(Self {
+            primitive_type: primitive.primitive_type,
+            vertices: VertexBuffer::new(device, &vertices)?,
+            indices: IndexBuffer::new(device, &primitive.indices)?,
+            material,
+            variant_materials: primitive.variant_materials.clone(),
+            uv_sets,
+            table,
+            morph_stride,
+            has_over_four_weights: extras > 0,
+            has_normals: !primitive.normals.is_empty(),
+            has_tangents: !primitive.tangents.is_empty(),
+            has_colors: !primitive.colors.is_empty(),
+            is_flat: primitive.flat_shading,
+            shape,
+            runs: OnceCell::new(),
+        })
+    }
+}
+
+/// A vertex that nothing deforms.
+fn surface(primitive: &PrimitiveData, index: usize, uv_sets: [usize; 2]) -> ModelVertex {
+    fn or_zero<T: Copy + Default>(list: &[T], index: usize) -> T {
+        list.get(index).copied().unwrap_or_default()
+    }
+    let (normal, tangent) =
+        frame(or_zero(&primitive.normals, index), or_zero(&primitive.tangents, index));
+    // Exporters do write NaN for the normals, tangents and UVs of degenerate faces.
+    let uv = |set: usize| primitive.uvs.get(set)?.get(index).copied().filter(|uv| uv.is_finite());
+    ModelVertex {
+        position: primitive.positions[index].into(),
+        normal: normal.into(),
+        tangent: tangent.into(),
+        uv: uv_sets.map(|set| uv(set).unwrap_or_default().into()),
+        color: primitive.colors.get(index).copied().unwrap_or(Vec4::ONE).into(),
+        weights: Vec4::X.into(),
+        ..bytemuck::Zeroable::zeroed()
+    }
+}
+
+impl fmt::Debug for ModelMeshPart {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ModelMeshPart")
+            .field("primitive_type", &self.primitive_type)
+            .field("vertices", &self.vertices.vertex_count())
+            .field("material", &self.material)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,150 @@
+//! A primitive in a pose: where it is, and what a shader needs to put it there.
+
+use std::sync::Arc;
+
+use glam::{Mat4, Vec3, Vec4};
+
+use super::data::ModelData;
+use super::pose::Pose;
+use super::shape::Shape;
+use crate::math::bounds::BoundingBox;
+
+const MIRROR: Mat4 = Mat4::from_diagonal(Vec4::new(-1.0, 1.0, 1.0, 1.0));
+
+/// Each joint's node and inverse bind matrix.
+pub(super) type Joints = Arc<[(usize, Mat4)]>;
+
+impl ModelData {
+    /// Of a skin that has been checked.
+    pub(super) fn joints(&self, skin: usize) -> Joints {
+        let (joints, matrices) = (&self.skins[skin].joints, &self.skins[skin].inverse_bind_matrices);
+        let matrix = |joint: usize| matrices.get(joint).copied().unwrap_or(Mat4::IDENTITY);
+        joints.iter().enumerate().map(|(joint, &node)| (node, matrix(joint))).collect()
+    }
+}
+
+/// What a node does with its mesh.
+pub(crate) struct Anchor {
+    pub node: usize,
+    skin: Option<Joints>,
+    /// There is at least one. `None` is the node's own place.
+    pub instances: Vec<Option<Mat4>>,
+}
+
+impl Anchor {
+    pub(super) fn new(data: &ModelData, node: usize, skin: Option<Joints>) -> Self {
+        let instances = match &data.nodes[node].instances[..] {
+            [] => vec![None],
+            instances => instances.iter().copied().map(Some).collect(),
+        };
+        Self { node, skin, instances }
+    }
+}
+
+/// Kept between uses, so that a steady frame allocates nothing.
+#[derive(Default)]
+pub(crate) struct Matrices {
+    /// The absolute transform of every node.
+    pub nodes: Vec<Mat4>,
+    pub bones: Vec<Mat4>,
+}
+
+pub(crate) struct Posed<'a> {
+    shape: &'a Shape,
+    anchor: &'a Anchor,
+    weights: &'a [f32],
+    /// Empty without a skin. Winding, two-sided normals and bitangents all go by the world matrix,
+    /// so a mirror in the skeleton is taken out of these, and put into `base`.
+    pub bones: &'a [Mat4],
+    base: Mat4,
+}
+
+impl<'a> Posed<'a> {
+    /// `matrices` has the nodes of `pose`.
+    #[inline]
+    pub fn new(
+        shape: &'a Shape,
+        anchor: &'a Anchor,
+        pose: &'a Pose,
+        matrices: &'a mut Matrices,
+    ) -> Self {
+        let Matrices { nodes, bones } = matrices;
+        bones.clear();
+        if let Some(skin) = &anchor.skin {
+            let joints = shape.joints.iter().map(|&joint| &skin[usize::from(joint)]);
+            bones.extend(joints.map(|(node, inverse_bind)| nodes[*node] * *inverse_bind));
+        }
+        // glTF places a skinned mesh by its joints alone.
+        let base = match bones.first() {
+            None => nodes[anchor.node],
+            Some(first) if first.determinant() < 0.0 => {
+                bones.iter_mut().for_each(|bone| *bone = MIRROR * *bone);
+                MIRROR
+            }
+            Some(_) => Mat4::IDENTITY,
+        };
+        let weights = &pose.weights[pose.rig.nodes[anchor.node].weights.clone()];
+        Self { shape, anchor, weights: &weights[..shape.morphs.len()], bones, base }
+    }
+
+    #[inline]
+    pub fn is_deformed(&self) -> bool {
+        !self.bones.is_empty() || !self.weights.is_empty()
+    }
+
+    pub fn is_morphed(&self) -> bool {
+        !self.weights.is_empty()
+    }
+
+    /// For each instance, from the deformed primitive to the model.
+    #[inline]
+    pub fn placements(&self) -> impl Iterator<Item = Mat4> + use<'a> {
+        let base = self.base;
+        self.anchor.instances.iter().map(move |instance| instance.map_or(base, |at| base * at))
+    }
+
+    /// Around the deformed primitive. It costs one box for each bone.
+    #[inline]
+    pub fn rough_bounds(&self) -> BoundingBox {
+        match self.bones {
+            [] => self.shape.extent.unskinned(self.weights),
+            bones => self.shape.extent.roughly(self.weights, bones),
+        }
+    }
+
+    pub fn close_bounds(&self) -> BoundingBox {
+        match self.bones {
+            [] => self.rough_bounds(),
+            bones => self.shape.extent.closely(self.weights, bones),
+        }
+    }
+
+    /// Appends what `cna_ModelPose` in `shaders/cna/model.glsl` holds.
+    #[inline]
+    pub fn append_to(&self, vectors: &mut Vec<Vec4>) {
+        vectors.extend(self.bones.iter().flat_map(|bone| {
+            let rows = bone.transpose();
+            [rows.x_axis, rows.y_axis, rows.z_axis]
+        }));
+        let padded = |some: &[f32]| Vec4::from(std::array::from_fn(|i| *some.get(i).unwrap_or(&0.0)));
+        vectors.extend(self.weights.chunks(4).map(padded));
+    }
+
+    /// The deformed vertices. They are put in `room` unless they are the primitive's own.
+    pub fn positions<'b>(&'b self, room: &'b mut Vec<Vec3>) -> &'b [Vec3] {
+        if !self.is_deformed() {
+            return &self.shape.positions;
+        }
+        room.clone_from(&self.shape.positions);
+        for (target, &weight) in self.shape.morphs.iter().zip(self.weights).filter(|p| *p.1 != 0.0) {
+            target.iter().for_each(|&(vertex, offset)| room[vertex as usize] += offset * weight);
+        }
+        if !self.bones.is_empty() {
+            for (position, influences) in room.iter_mut().zip(&self.shape.influences) {
+                let moved = |(bone, weight): (usize, f32)| self.bones[bone] * position.extend(1.0) * weight;
+                *position = influences.iter().map(moved).sum::<Vec4>().truncate();
+            }
+        }
+        room
+    }
+}

@@ -1,0 +1,224 @@
+//! The vertices and indices of one material, as plain data.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::error::{Result, check_room, collect_exact, ensure, zeros};
+use crate::graphics::PrimitiveType;
+
+pub(crate) const MAX_TARGETS: usize = u16::MAX as usize;
+
+/// Triangles, lines or points of one material. Each list of a vertex's attributes is either empty
+/// or as long as `positions`.
+///
+/// A file's strips, fans and loops have become lists, and its triangles have been turned clockwise.
+/// Vertices that no index names are left out.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PrimitiveData {
+    /// A list of triangles, lines or points.
+    pub primitive_type: PrimitiveType,
+    /// The corners of each. Triangles are clockwise from the front, as everywhere in this crate.
+    pub indices: Vec<u32>,
+    /// Where the vertices are.
+    pub positions: Vec<Vec3>,
+    /// Without them, triangles are shaded flat, and lines and points are not lit.
+    pub normals: Vec<Vec3>,
+    /// The direction of growing U, and then the sign that turns `normal × tangent` up the image.
+    /// Where a material needs them and they are missing, MikkTSpace's are made.
+    pub tangents: Vec<Vec4>,
+    /// The sets of texture coordinates, which start at an image's top left.
+    pub uvs: Vec<Vec<Vec2>>,
+    /// Linear colours, which multiply the base colour.
+    pub colors: Vec<Vec4>,
+    /// Indices into the joints of the node's skin.
+    pub joints: Vec<[u16; 8]>,
+    /// How far each of those joints moves the vertex. They are scaled to add up to 1.
+    pub weights: Vec<[f32; 8]>,
+    /// For each morph target, the vertices that it moves. There are at most 65,535 targets.
+    pub morph_targets: Vec<Vec<MorphDelta>>,
+    /// `None` is glTF's default, a white rough metal.
+    pub material: Option<usize>,
+    /// Pairs of a variant and the material that it gives this primitive.
+    pub variant_materials: Vec<(usize, usize)>,
+    /// Whether the normals are those of the faces, and so must follow them when a skin or a morph
+    /// bends them.
+    pub flat_shading: bool,
+    /// Its own JSON.
+    pub extras: Option<String>,
+}
+
+/// What a morph target of weight 1 adds to one vertex.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct MorphDelta {
+    /// The vertex's index.
+    pub vertex: u32,
+    /// To its position.
+    pub position: Vec3,
+    /// To its normal.
+    pub normal: Vec3,
+    /// To its tangent.
+    pub tangent: Vec3,
+}
+
+impl MorphDelta {
+    /// Moves a vertex, and leaves its normal and tangent.
+    pub fn new(vertex: u32, position: Vec3) -> Self {
+        Self { vertex, position, ..Self::default() }
+    }
+
+    pub(crate) fn vectors(&self) -> [Vec3; 3] {
+        [self.position, self.normal, self.tangent]
+    }
+}
+
+impl PrimitiveData {
+    /// Positions and indices alone.
+    pub fn new(primitive_type: PrimitiveType, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
+        Self {
+            primitive_type,
+            indices,
+            positions,
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            uvs: Vec::new(),
+            colors: Vec::new(),
+            joints: Vec::new(),
+            weights: Vec::new(),
+            morph_targets: Vec::new(),
+            material: None,
+            variant_materials: Vec::new(),
+            flat_shading: false,
+            extras: None,
+        }
+    }
+
+    pub(crate) fn is_solid(&self) -> bool {
+        self.primitive_type == PrimitiveType::TriangleList
+    }
+
+    /// Its own material, and then its variants'.
+    pub(crate) fn materials(&self) -> impl Iterator<Item = usize> + Clone {
+        self.material.into_iter().chain(self.variant_materials.iter().map(|pair| pair.1))
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        let (kind, count) = (self.primitive_type, self.positions.len());
+        let corners = match kind {
+            PrimitiveType::TriangleList => 3,
+            PrimitiveType::LineList => 2,
+            PrimitiveType::PointList => 1,
+            PrimitiveType::TriangleStrip | PrimitiveType::LineStrip => 0,
+        };
+        ensure!(corners > 0, InvalidArgument, "it is a {kind:?}, and must be a list");
+        let length = self.indices.len();
+        ensure!(length % corners == 0, InvalidArgument, "{length} indices make no whole {kind:?}");
+        let lists = [
+            ("normals", self.normals.len()),
+            ("tangents", self.tangents.len()),
+            ("colors", self.colors.len()),
+            ("joints", self.joints.len()),
+        ];
+        for (name, length) in lists.into_iter().chain(self.uvs.iter().map(|set| ("uvs", set.len()))) {
+            let fits = length == 0 || length == count;
+            ensure!(fits, InvalidArgument, "it has {length} {name} for {count} positions");
+        }
+        let (joints, weights) = (self.joints.len(), self.weights.len());
+        ensure!(joints == weights, InvalidArgument, "it has {weights} weights for {joints} joints");
+        let targets = self.morph_targets.len();
+        ensure!(
+            targets <= MAX_TARGETS,
+            OutOfRange,
+            "{targets} morph targets are over the limit of {MAX_TARGETS}"
+        );
+
+        let deltas = || self.morph_targets.iter().flatten();
+        let last = self.indices.iter().copied().chain(deltas().map(|delta| delta.vertex)).max();
+        if let Some(index) = last {
+            let fits = (index as usize) < count;
+            ensure!(fits, InvalidArgument, "index {index} is past its {count} vertices");
+        }
+        for (name, bad) in [
+            ("position", self.positions.iter().position(|position| !position.is_finite())),
+            ("colour", self.colors.iter().position(|color| !color.is_finite())),
+            ("weight", self.weights.iter().position(|set| set.iter().any(|w| !w.is_finite()))),
+            (
+                "morph",
+                deltas()
+                    .find(|delta| delta.vectors().iter().any(|vector| !vector.is_finite()))
+                    .map(|delta| delta.vertex as usize),
+            ),
+        ] {
+            ensure!(
+                bad.is_none(),
+                InvalidArgument,
+                "vertex {} has a {name} that is not finite",
+                bad.unwrap_or(0)
+            );
+        }
+        Ok(())
+    }
+
+    /// A vertex's joints from the strongest on, with weights that add up to 1.
+    pub(super) fn influences(&self, vertex: usize) -> [(u16, f32); 8] {
+        let (joints, weights) = (self.joints[vertex], self.weights[vertex]);
+        let mut pairs: [(u16, f32); 8] =
+            std::array::from_fn(|i| if weights[i] > 0.0 { (joints[i], weights[i]) } else { (0, 0.0) });
+        pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
+        // A vertex that was never weighted follows the first joint, rather than collapsing.
+        if pairs[0].1 == 0.0 {
+            pairs[0].1 = 1.0;
+        }
+        let total: f64 = pairs.iter().map(|&(_, weight)| f64::from(weight)).sum();
+        pairs.map(|(joint, weight)| (joint, (f64::from(weight) / total) as f32))
+    }
+
+    /// Replaces the vertices by copies of those that `sources` names. The indices stay as they are.
+    pub(super) fn gather(&mut self, sources: &[u32]) -> Result<()> {
+        fn pick<T: Copy>(list: &mut Vec<T>, sources: &[u32]) -> Result<()> {
+            if !list.is_empty() {
+                *list = collect_exact(sources.iter().map(|&source| Ok(list[source as usize])))?;
+            }
+            Ok(())
+        }
+        if !self.morph_targets.is_empty() {
+            let (starts, copies) = grouped(self.positions.len(), || sources.iter().copied().zip(0..))?;
+            let copies_of = |delta: &MorphDelta| {
+                &copies[starts[delta.vertex as usize]..starts[delta.vertex as usize + 1]]
+            };
+            for target in &mut self.morph_targets {
+                let count: usize = target.iter().map(|delta| copies_of(delta).len()).sum();
+                check_room(count * size_of::<MorphDelta>())?;
+                let mut spread: Vec<MorphDelta> = Vec::with_capacity(count);
+                for delta in target.iter() {
+                    spread.extend(copies_of(delta).iter().map(|&vertex| MorphDelta { vertex, ..*delta }));
+                }
+                *target = spread;
+            }
+        }
+        pick(&mut self.positions, sources)?;
+        pick(&mut self.normals, sources)?;
+        pick(&mut self.tangents, sources)?;
+        pick(&mut self.colors, sources)?;
+        pick(&mut self.joints, sources)?;
+        pick(&mut self.weights, sources)?;
+        self.uvs.iter_mut().try_for_each(|set| pick(set, sources))
+    }
+}
+
+/// Sorts values by their keys, which are below `key_count`. Returns where each key's values start,
+/// with one more entry for the end, and the values.
+pub(super) fn grouped<T: bytemuck::Zeroable, I: Iterator<Item = (u32, T)>>(
+    key_count: usize,
+    pairs: impl Fn() -> I,
+) -> Result<(Vec<usize>, Vec<T>)> {
+    let mut starts: Vec<usize> = zeros(key_count + 2)?;
+    pairs().for_each(|(key, _)| starts[key as usize + 2] += 1);
+    (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+    let mut values: Vec<T> = zeros(starts.pop().unwrap_or(0))?;
+    for (key, value) in pairs() {
+        values[starts[key as usize + 1]] = value;
+        starts[key as usize + 1] += 1;
+    }
+    Ok((starts, values))
+}

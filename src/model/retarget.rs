@@ -1,0 +1,98 @@
+//! Fits a clip to another model with the same joint names.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+
+use super::clip::{AnimationClip, Channel, Clip, Values};
+use super::clip_data::Interpolation;
+use super::handle::Model;
+use super::rig::ModelNode;
+use crate::error::{Result, ensure};
+
+impl Model {
+    /// Makes another model's clip into one of this model's, to share a walk between characters. A
+    /// file of animations alone loads as a model with nothing to draw.
+    ///
+    /// Nodes are matched by name, and so are morph targets where both models name them. Rotations
+    /// are taken as they are, so the two skeletons' joints must have the same axes. Translations and
+    /// scales are taken relative to the rest pose, so this model keeps its own proportions, and a
+    /// taller one takes longer strides. What has no match is left out, with a warning to `log`.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if nothing that the clip moves has a
+    /// match. The message lists the names.
+    pub fn retarget(&self, clip: &AnimationClip) -> Result<AnimationClip> {
+        let (Clip { name, duration, channels, rig: source }, rig) = (&*clip.0, &self.0.rig);
+        // The second node of a name matches the second.
+        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+        for (index, node) in rig.nodes.iter().enumerate().rev() {
+            node.name().inspect(|name| by_name.entry(name).or_default().push(index));
+        }
+        let matches: Vec<Option<usize>> =
+            source.nodes.iter().map(|node| by_name.get_mut(node.name()?)?.pop()).collect();
+
+        let (mut fitted, mut unmatched): (Vec<Channel>, Vec<&str>) = Default::default();
+        for channel in channels {
+            let from = &source.nodes[channel.node];
+            match matches[channel.node].and_then(|node| fit(channel, from, node, &rig.nodes[node])) {
+                Some(channel) => fitted.push(channel),
+                None => unmatched.push(from.name().unwrap_or("")),
+            }
+        }
+        unmatched.dedup();
+        unmatched.truncate(100);
+        ensure!(
+            !fitted.is_empty() || channels.is_empty(),
+            InvalidArgument,
+            "the model has none of the nodes that the clip moves, which are {unmatched:?}"
+        );
+        if !unmatched.is_empty() {
+            log::warn!("the clip moves {unmatched:?}, which the model lacks; they are left out");
+        }
+        let (name, duration, rig) = (name.clone(), *duration, rig.clone());
+        Ok(AnimationClip(Arc::new(Clip { name, duration, channels: fitted, rig })))
+    }
+}
+
+fn fit(channel: &Channel, from: &ModelNode, node: usize, to: &ModelNode) -> Option<Channel> {
+    // A spline's tangents are rates, so they are scaled but not moved.
+    let is_tangent = |index: usize| channel.interpolation == Interpolation::CubicSpline && index % 3 != 1;
+    let mapped = |keys: &Arc<[Vec4]>, factor: Vec3, offset: Vec3| -> Arc<[Vec4]> {
+        if (factor, offset) == (Vec3::ONE, Vec3::ZERO) {
+            return keys.clone();
+        }
+        let offset = |index: usize| if is_tangent(index) { Vec3::ZERO } else { offset };
+        keys.iter().enumerate().map(|(i, key)| (key.truncate() * factor + offset(i)).extend(0.0)).collect()
+    };
+    let ratio = |to: f32, from: f32| if from.abs() > 1e-6 && to != 0.0 { to / from } else { 1.0 };
+    let values = match &channel.values {
+        Values::Rotation(keys) => Values::Rotation(keys.clone()),
+        Values::Translation(keys) => {
+            let (from, to) = (from.rest.translation, to.rest.translation);
+            let factor = ratio(to.length(), from.length());
+            Values::Translation(mapped(keys, Vec3::splat(factor), to - from * factor))
+        }
+        Values::Scale(keys) => {
+            let factor = [0, 1, 2].map(|axis| ratio(to.rest.scale[axis], from.rest.scale[axis]));
+            Values::Scale(mapped(keys, factor.into(), Vec3::ZERO))
+        }
+        Values::Weights(keys) => {
+            let (count, names) = (from.weights.len(), from.morph_names());
+            let source = |target: usize| match to.morph_names().get(target) {
+                Some(name) if !names.is_empty() => names.iter().position(|known| known == name),
+                _ => (count == to.weights.len()).then_some(target),
+            };
+            let sources: Vec<Option<usize>> = (0..to.weights.len()).map(source).collect();
+            sources.iter().flatten().next()?;
+            let row = |(index, key): (usize, &[f32])| -> Vec<f32> {
+                let rest = to.rest_weights.iter().map(|&rest| if is_tangent(index) { 0.0 } else { rest });
+                sources.iter().zip(rest).map(|(source, rest)| source.map_or(rest, |i| key[i])).collect()
+            };
+            Values::Weights(keys.chunks_exact(count).enumerate().flat_map(row).collect())
+        }
+    };
+    Some(Channel { node, values, ..channel.clone() })
+}

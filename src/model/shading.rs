@@ -1,0 +1,164 @@
+//! The normals and tangents that a primitive leaves out.
+
+use bevy_mikktspace::TangentSpace;
+use foldhash::HashMap;
+use glam::{Vec2, Vec3, Vec4};
+
+use super::primitive::PrimitiveData;
+use super::vertex::frame;
+use crate::error::{Result, check_room, error};
+
+/// MikkTSpace compares every two corners that are in one place. Past this many they are taken in
+/// crowds, each of which gets a tangent of its own.
+const MOST_SHARERS: u32 = 64;
+/// More than MikkTSpace, or welding, takes.
+const WORKING_BYTES_PER_CORNER: usize = 256;
+
+impl PrimitiveData {
+    /// Whether [`complete`](Self::complete) has anything to do.
+    pub(crate) fn is_incomplete(&self, tangent_set: Option<usize>) -> bool {
+        let lacks_tangents = tangent_set.is_some() && self.tangents.is_empty();
+        self.is_solid() && !self.indices.is_empty() && (self.normals.is_empty() || lacks_tangents)
+    }
+
+    /// Gives triangles with no normals those of their faces, as glTF asks, and tangents along the
+    /// UVs of `tangent_set`. A vertex is split where its corners come to differ.
+    pub(crate) fn complete(&mut self, tangent_set: Option<usize>) -> Result<()> {
+        if !self.is_incomplete(tangent_set) {
+            return Ok(());
+        }
+        check_room(self.indices.len() * WORKING_BYTES_PER_CORNER)?;
+        let is_flat = self.normals.is_empty();
+        let uvs = tangent_set.and_then(|set| self.uvs.get(set));
+        let corner = |&vertex: &u32| {
+            let index = vertex as usize;
+            let uv = uvs.and_then(|uvs| uvs.get(index)).copied().filter(|uv| uv.is_finite());
+            let (normal, tangent) = frame(self.normals.get(index).copied().unwrap_or(Vec3::Z), Vec4::ZERO);
+            Corner { vertex, position: self.positions[index], uv: uv.unwrap_or_default(), normal, tangent }
+        };
+        let mut corners: Vec<Corner> = self.indices.iter().map(corner).collect();
+        if is_flat {
+            flat_normals(&mut corners);
+            self.flat_shading = true;
+            for delta in self.morph_targets.iter_mut().flatten() {
+                (delta.normal, delta.tangent) = (Vec3::ZERO, Vec3::ZERO);
+            }
+        }
+        if tangent_set.is_some() {
+            tangents(&mut corners)?;
+        }
+
+        let (mut known, mut kept): (HashMap<(u32, [u32; 7]), u32>, Vec<&Corner>) = Default::default();
+        for (index, corner) in self.indices.iter_mut().zip(&corners) {
+            let (Vec3 { x, y, z }, [a, b, c, d]) = (corner.normal, corner.tangent.to_array());
+            let key = (corner.vertex, [x, y, z, a, b, c, d].map(f32::to_bits));
+            *index = *known.entry(key).or_insert_with(|| {
+                kept.push(corner);
+                kept.len() as u32 - 1
+            });
+        }
+        drop(known);
+        (self.normals, self.tangents) = Default::default();
+        self.gather(&kept.iter().map(|corner| corner.vertex).collect::<Vec<u32>>())?;
+        self.normals = kept.iter().map(|corner| corner.normal).collect();
+        if tangent_set.is_some() {
+            self.tangents = kept.iter().map(|corner| corner.tangent).collect();
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Corner {
+    vertex: u32,
+    position: Vec3,
+    uv: Vec2,
+    normal: Vec3,
+    tangent: Vec4,
+}
+
+fn flat_normals(corners: &mut [Corner]) {
+    for triangle in corners.as_chunks_mut::<3>().0 {
+        let [a, b, c] = triangle.map(|corner| corner.position);
+        // Normalising the edges first keeps a tiny triangle's product from underflowing.
+        let normal = (c - a).normalize_or_zero().cross((b - a).normalize_or_zero());
+        for corner in triangle {
+            (corner.normal, corner.tangent) = frame(normal, Vec4::ZERO);
+        }
+    }
+}
+
+/// Gives each corner the MikkTSpace tangent, which is what normal maps are baked against.
+fn tangents(corners: &mut [Corner]) -> Result<()> {
+    check_room(corners.len() * WORKING_BYTES_PER_CORNER)?;
+    // MikkTSpace searches all triangles for each corner of one that has no area, and never shows.
+    let has_area = |face: &usize| {
+        let [a, b, c] = [0, 1, 2].map(|corner| corners[face * 3 + corner].position);
+        a != b && b != c && c != a
+    };
+    // It wants them counter-clockwise.
+    let order: Vec<usize> = (0..corners.len() / 3)
+        .filter(has_area)
+        .flat_map(|face| [0, 2, 1].map(|corner| face * 3 + corner))
+        .collect();
+    let mut shared: HashMap<[u32; 3], u32> = HashMap::default();
+    let sharers = |&corner: &usize| {
+        let place = corners[corner].position.to_array().map(|n| (n + 0.0).to_bits());
+        let count = shared.entry(place).or_default();
+        *count += 1;
+        (*count - 1) / MOST_SHARERS
+    };
+    let crowds = order.iter().map(sharers).collect();
+    drop(shared);
+    bevy_mikktspace::generate_tangents(&mut Triangles { corners, order, crowds })
+        .map_err(|e| error!(InvalidArgument, "cannot generate tangents: {e}"))
+}
+
+struct Triangles<'a> {
+    corners: &'a mut [Corner],
+    /// The corners of the triangles that have an area.
+    order: Vec<usize>,
+    /// For each of those, how many full crowds came before it in its place.
+    crowds: Vec<u32>,
+}
+
+impl Triangles<'_> {
+    fn corner(&self, face: usize, corner: usize) -> &Corner {
+        &self.corners[self.order[face * 3 + corner]]
+    }
+}
+
+impl bevy_mikktspace::Geometry for Triangles<'_> {
+    fn num_faces(&self) -> usize {
+        self.order.len() / 3
+    }
+
+    fn num_vertices_of_face(&self, _: usize) -> usize {
+        3
+    }
+
+    /// Each crowd stands one step of a float from the last, along the axis where a step is least.
+    fn position(&self, face: usize, corner: usize) -> [f32; 3] {
+        let mut position = self.corner(face, corner).position;
+        let axis = position.abs().min_position();
+        position[axis] = f32::from_bits(position[axis].to_bits() + self.crowds[face * 3 + corner]);
+        position.into()
+    }
+
+    fn normal(&self, face: usize, corner: usize) -> [f32; 3] {
+        self.corner(face, corner).normal.into()
+    }
+
+    fn tex_coord(&self, face: usize, corner: usize) -> [f32; 2] {
+        // glTF's v runs down the image, while green in its normal maps points up.
+        let uv = self.corner(face, corner).uv;
+        [uv.x, 1.0 - uv.y]
+    }
+
+    fn set_tangent(&mut self, space: Option<TangentSpace>, face: usize, corner: usize) {
+        if let Some(space) = space {
+            let corner = &mut self.corners[self.order[face * 3 + corner]];
+            corner.tangent = frame(corner.normal, space.tangent_encoded().into()).1;
+        }
+    }
+}

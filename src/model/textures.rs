@@ -1,0 +1,73 @@
+//! Uploads each image once.
+
+use std::collections::HashMap;
+use std::rc::{Rc, Weak};
+
+use super::image::ImageData;
+use super::material::{Material, MaterialData};
+use crate::error::Result;
+use crate::graphics::{GraphicsDevice, Storage, SurfaceFormat, Texture2D};
+
+/// The positions of the normal maps among a material's. DXT would show as facets in them.
+const NORMAL_MAPS: [usize; 2] = [1, 9];
+
+/// Lets models share their textures. Two images are one texture if their files have the same bytes,
+/// wherever they lie. It does not keep a texture alive once the last model with it is gone.
+///
+/// ```no_run
+/// # use cna_llgl::{DeviceOptions, GraphicsDevice, ModelOptions, model::SharedTextures};
+/// # let device = &mut GraphicsDevice::hidden(DeviceOptions::new(64, 64))?;
+/// let mut textures = SharedTextures::new();
+/// let wall = textures.load(device, "kit/wall.gltf", &ModelOptions::new())?;
+/// let door = textures.load(device, "kit/door.gltf", &ModelOptions::new())?;
+/// # Ok::<(), cna_llgl::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct SharedTextures {
+    /// By the image, by whether it has mipmaps, since XNA's samplers cannot turn them off, and by
+    /// whether it is compressed.
+    known: HashMap<(u64, bool, bool), Weak<Storage>>,
+}
+
+impl SharedTextures {
+    /// One that knows no texture yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub(super) fn forget_dropped(&mut self) {
+        self.known.retain(|_, texture| texture.strong_count() > 0);
+    }
+
+    pub(super) fn material(
+        &mut self,
+        device: &mut GraphicsDevice,
+        material: &MaterialData,
+    ) -> Result<Material> {
+        material.check()?;
+        material.convert(|position, map| {
+            map.sampler.check(device)?;
+            self.texture(device, &map.texture, map.mipmaps, !NORMAL_MAPS.contains(&position))
+        })
+    }
+
+    fn texture(
+        &mut self,
+        device: &mut GraphicsDevice,
+        image: &ImageData,
+        mipmaps: bool,
+        may_compress: bool,
+    ) -> Result<Texture2D> {
+        let known = [false, may_compress].into_iter().find_map(|compressed| {
+            let storage = self.known.get(&(image.identity(), mipmaps, compressed))?.upgrade()?;
+            storage.usable_id(device, "shared").is_ok().then_some(storage)
+        });
+        if let Some(storage) = known {
+            return Ok(Texture2D(storage));
+        }
+        let texture = image.upload(device, mipmaps, may_compress)?;
+        let key = (image.identity(), mipmaps, texture.format() != SurfaceFormat::Color);
+        self.known.insert(key, Rc::downgrade(&texture.0));
+        Ok(texture)
+    }
+}

@@ -1,0 +1,135 @@
+//! Puts a model's data on the device.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
+
+use super::check::label;
+use super::data::{MeshData, ModelData};
+use super::handle::{Model, Shared};
+use super::material::{Material, MaterialData, STOCK_MAP_COUNT};
+use super::part::{ModelMesh, ModelMeshPart};
+use super::posing::{Anchor, Joints};
+use super::primitive::PrimitiveData;
+use super::style::Style;
+use super::textures::SharedTextures;
+use crate::error::Result;
+use crate::graphics::GraphicsDevice;
+
+impl Model {
+    /// Uploads the scene that `data` shows. The model keeps no hold on `data`.
+    ///
+    /// # Errors
+    ///
+    /// Each names the node, mesh or material.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an index names nothing, lists
+    ///   differ in length, the nodes form no tree, or a number is not finite.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a material uses over 2 UV sets.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the scene or an image is over its limit.
+    /// - [`Content`](crate::ErrorKind::Content) if another scene has been chosen since loading, and
+    ///   the file was damaged in what that one shows.
+    pub fn new(device: &mut GraphicsDevice, data: &ModelData) -> Result<Self> {
+        SharedTextures::new().upload(device, data)
+    }
+}
+
+impl SharedTextures {
+    /// As [`Model::new`], with the textures that earlier models have made.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Model::new`].
+    pub fn upload(&mut self, device: &mut GraphicsDevice, data: &ModelData) -> Result<Model> {
+        let checked = data.check()?;
+        self.forget_dropped();
+        let mut materials: Vec<Material> = Vec::new();
+        for (index, source) in data.materials.iter().enumerate() {
+            let name = || label("material", index, &source.name);
+            materials.push(match self.material(device, source).map_err(|e| e.about(name())) {
+                Err(error) if !checked.uses_material[index] => {
+                    log::warn!("{error}; nothing shows it, so it is left blank");
+                    Material::default()
+                }
+                material => material?,
+            });
+        }
+
+        let mut parts: HashMap<usize, Rc<[ModelMeshPart]>> = HashMap::new();
+        let mut skins: HashMap<usize, Joints> = HashMap::new();
+        let mut meshes: Vec<ModelMesh> = Vec::new();
+        for (node, index) in checked.shown_meshes(data) {
+            let mesh = &data.meshes[index];
+            let name = || label("mesh", index, &mesh.name);
+            let parts = match parts.entry(index) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(place) => {
+                    place.insert(upload_mesh(device, data, mesh).map_err(|e| e.about(name()))?)
+                }
+            };
+            let joints = |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
+            let anchor = Anchor::new(data, node, data.nodes[node].skin.map(joints));
+            meshes.push(ModelMesh { name: mesh.name.clone(), anchor, parts: parts.clone() });
+        }
+        if parts.values().flat_map(|parts| &**parts).any(|part| part.material() == materials.len()) {
+            materials.push(Material::default());
+        }
+
+        let lit = checked.shown.iter().filter_map(|&node| Some((node, data.nodes[node].light?)));
+        Ok(Model(Rc::new(Shared {
+            style: Style::new(&checked.rig, data.nodes.iter().map(|node| !node.visible)),
+            placed_lights: lit.collect(),
+            rig: checked.rig,
+            clips: checked.clips,
+            meshes,
+            materials: materials.into(),
+            cameras: data.cameras.clone(),
+            lights: data.lights.clone(),
+            variants: data.variants.clone(),
+            extras: data.extras.clone(),
+            scratch: Default::default(),
+        })))
+    }
+}
+
+fn upload_mesh(
+    device: &mut GraphicsDevice,
+    data: &ModelData,
+    mesh: &MeshData,
+) -> Result<Rc<[ModelMeshPart]>> {
+    let part = |(number, primitive): (usize, &PrimitiveData)| {
+        let materials = primitive.materials().map(|index| &data.materials[index]);
+        let tangent_set = materials.clone().find_map(MaterialData::tangent_set);
+        let material = primitive.material.unwrap_or(data.materials.len());
+        let mut primitive = Cow::Borrowed(primitive);
+        let mut upload = || {
+            if primitive.is_incomplete(tangent_set) {
+                primitive.to_mut().complete(tangent_set)?;
+            }
+            ModelMeshPart::new(device, &primitive, material, uv_sets(materials.clone()))
+        };
+        upload().map_err(|e| e.about(format_args!("primitive {number}")))
+    };
+    mesh.primitives.iter().enumerate().filter(|(_, p)| !p.indices.is_empty()).map(part).collect()
+}
+
+/// The two sets that a vertex gets. They are 0 and 1 unless a map asks for another.
+fn uv_sets<'a>(materials: impl Iterator<Item = &'a MaterialData>) -> [usize; 2] {
+    let mut sets: Vec<usize> = Vec::new();
+    for material in materials {
+        let (stock, others): (Vec<_>, Vec<_>) =
+            material.used_maps().partition(|&(position, _)| position < STOCK_MAP_COUNT);
+        for (_, map) in stock.into_iter().chain(others) {
+            if sets.len() <= 2 && !sets.contains(&map.uv_set) {
+                sets.push(map.uv_set);
+            }
+        }
+    }
+    if let [first, second, third] = sets[..] {
+        log::warn!("a primitive can have UV sets {first} and {second}, but not also {third}");
+    }
+    sets.extend([0, 1]);
+    let (first, second) = (sets[0], *sets.iter().find(|&&set| set != sets[0]).unwrap_or(&1));
+    [first.min(second), first.max(second)]
+}
