@@ -2,11 +2,10 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod glb;
 mod octopus;
 mod orbit;
-mod player;
 mod stage;
+mod subject;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -21,18 +20,17 @@ use cna_llgl::{
 };
 
 use orbit::Orbit;
-use player::Player;
 use stage::Stage;
+use subject::Subject;
 
-const HELP: &str =
-    "drag orbit   right-drag pan   wheel zoom   ← → clip   Space pause   W wires   F frame";
+const HELP: &str = "drag orbit   right-drag pan   wheel zoom   ← → clip   Space pause   M ↑ ↓ morph   \
+    V variant   H hide or show   W wires   F frame";
 
 struct Viewer {
     name: String,
-    model: Model,
+    subject: Subject,
     /// Around the model at rest and in every clip.
     bounds: BoundingBox,
-    player: Player,
     orbit: Orbit,
     home: Orbit,
     stage: Stage,
@@ -48,7 +46,7 @@ impl Viewer {
         let options = ModelOptions::new().with_root("/");
         let (model, name) = match &path {
             Some(path) => (Model::from_file(device, path, &options)?, path.file_name()),
-            None => (Model::from_bytes(device, &octopus::glb(), &options)?, None),
+            None => (Model::new(device, &octopus::data())?, None),
         };
         let bounds = reach(&model)?;
         // The octopus is round, and leaves the corners of its box empty.
@@ -57,8 +55,7 @@ impl Viewer {
         Ok(Self {
             name: name.map_or("Octopus".into(), |name| name.to_string_lossy().into_owned()),
             bounds,
-            player: Player::new(&model),
-            model,
+            subject: Subject::new(&model)?,
             orbit: home,
             home,
             stage: Stage::new(device)?,
@@ -67,6 +64,18 @@ impl Viewer {
             last_frame: None,
             frame_seconds: None,
         })
+    }
+
+    fn camera(&self, device: &GraphicsDevice) -> ModelEffect {
+        let size = device.logical_size().as_vec2().max(vec2(1.0, 1.0));
+        let scale = 2.0 / self.bounds.size().length().max(1e-9);
+        let mut effect = ModelEffect::default();
+        effect.world =
+            Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-self.bounds.center());
+        effect.view = self.orbit.view();
+        effect.projection = self.orbit.projection(size.x / size.y);
+        effect.lighting = stage::lighting(self.orbit.rotation());
+        effect
     }
 
     /// The real time of a frame, smoothed. Game time would be made up in an unpaced run.
@@ -81,13 +90,14 @@ impl Viewer {
 
     fn draw_text(&self, device: &mut GraphicsDevice) -> Result<()> {
         let (size, margin) = (device.logical_size().as_vec2(), self.font.line_spacing());
-        let labels = "model\ntriangles\nnodes\nsize\nclip\nframe\ndriver";
+        let labels = "model\ntriangles\nnodes\nsize\nclip\nmorph\nvariant\nmouse\nframe\ndriver";
+        let model = self.subject.look.model();
         let values = [
             self.name.clone(),
-            self.model.triangle_count().to_string(),
-            self.model.nodes().len().to_string(),
+            model.triangle_count().to_string(),
+            model.nodes().len().to_string(),
             self.bounds.size().to_array().map(|side| format!("{side:.2}")).join(" × "),
-            self.player.describe(),
+            self.subject.describe()?.join("\n"),
             self.frame_seconds.map_or("-".into(), |seconds| {
                 format!("{:.1} ms, {} draws", seconds * 1000.0, device.statistics().draws)
             }),
@@ -122,10 +132,6 @@ fn reach(model: &Model) -> Result<BoundingBox> {
 impl Game for Viewer {
     fn update(&mut self, context: &mut Context) -> Result<()> {
         let pressed = |key| context.keyboard().was_pressed(key);
-        if pressed(Key::Left) != pressed(Key::Right) {
-            self.player.skip(if pressed(Key::Left) { -1 } else { 1 });
-        }
-        self.player.paused ^= pressed(Key::Space);
         if pressed(Key::W) {
             let solid = self.fill_mode == FillMode::Solid;
             self.fill_mode = if solid { FillMode::WireFrame } else { FillMode::Solid };
@@ -134,23 +140,19 @@ impl Game for Viewer {
             self.orbit = self.home;
         }
         self.orbit.steer(context.mouse());
-        Ok(self.player.advance(context.time().elapsed_seconds())?)
+        self.subject.update(context.keyboard(), context.time().elapsed_seconds())?;
+        let (pointer, device) = (context.mouse().position(), context.device());
+        let ModelEffect { world, view, projection, .. } = self.camera(device);
+        let ray = pointer.and_then(|pointer| device.viewport().ray(pointer, projection * view));
+        Ok(self.subject.point_at(world, ray)?)
     }
 
     fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
         self.time_frame();
-        let size = device.logical_size().as_vec2().max(vec2(1.0, 1.0));
-        let scale = 2.0 / self.bounds.size().length().max(1e-9);
-        let mut effect = ModelEffect::default();
-        effect.world =
-            Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-self.bounds.center());
-        effect.view = self.orbit.view();
-        effect.projection = self.orbit.projection(size.x / size.y);
-        effect.lighting = stage::lighting(self.orbit.rotation());
-
-        self.stage.draw(device, &effect, -self.bounds.size().y / 2.0 * scale)?;
+        let effect = self.camera(device);
+        self.stage.draw(device, &effect, effect.world.transform_point3(self.bounds.min).y)?;
         device.set_rasterizer_state(RasterizerState::default().with_fill_mode(self.fill_mode))?;
-        self.model.draw(device, &self.player.pose, &effect)?;
+        self.subject.look.draw(device, self.subject.player.pose(), &effect)?;
         self.draw_text(device)
     }
 }

@@ -1,11 +1,14 @@
-//! The model that the viewer shows when it is given none: a skinned octopus with three clips.
+//! The model that the viewer shows when it is given none: an octopus, built in code, with a skin,
+//! morph targets, a variant and three clips.
 
 use std::f32::consts::{PI, TAU};
 
+use cna_llgl::PrimitiveType;
 use cna_llgl::glam::{Mat4, Quat, Vec3, vec3};
-use serde_json::{Value, json};
-
-use crate::glb::GlbWriter;
+use cna_llgl::model::{
+    ChannelData, ChannelTarget, ClipData, MaterialData, MeshData, ModelData, MorphDelta, NodeData,
+    PrimitiveData, SkinData,
+};
 
 const ARMS: usize = 8;
 const JOINTS_PER_ARM: usize = 8;
@@ -51,20 +54,12 @@ fn arm_space(arm: usize) -> Mat4 {
     Mat4::from_rotation_y(arm_direction(arm)) * Mat4::from_translation(Vec3::X * SHOULDER)
 }
 
-fn joint_rotation(arm: usize, segment: usize, (up, side): (f32, f32)) -> [f32; 4] {
+fn joint_rotation(arm: usize, segment: usize, (up, side): (f32, f32)) -> Quat {
     let facing = if segment == 0 { arm_direction(arm) } else { 0.0 };
-    (Quat::from_rotation_y(facing + side) * Quat::from_rotation_z(up)).to_array()
+    Quat::from_rotation_y(facing + side) * Quat::from_rotation_z(up)
 }
 
-#[derive(Default)]
-struct Mesh {
-    positions: Vec<[f32; 3]>,
-    normals: Vec<[f32; 3]>,
-    colors: Vec<[f32; 3]>,
-    joints: Vec<[u8; 4]>,
-    weights: Vec<[f32; 4]>,
-    indices: Vec<[u32; 1]>,
-}
+struct Mesh(PrimitiveData);
 
 impl Mesh {
     /// Turns an outline of (height, radius), from the bottom up, around the Y axis of `space`.
@@ -77,7 +72,7 @@ impl Mesh {
         paint: impl Fn(Vec3, Vec3) -> Vec3,
         arm: Option<usize>,
     ) {
-        let first = self.positions.len() as u32;
+        let first = self.0.positions.len() as u32;
         let normal_space = space.inverse().transpose();
         for (ring, side) in (0..=rings).flat_map(|ring| (0..sides).map(move |side| (ring, side))) {
             let t = ring as f32 / rings as f32;
@@ -87,28 +82,31 @@ impl Mesh {
             let point = turn * vec3(radius, y, 0.0);
             let normal = turn * vec3(after.0 - before.0, before.1 - after.1, 0.0).normalize();
             let position = space.transform_point3(point);
-            self.positions.push(position.into());
-            self.normals.push(normal_space.transform_vector3(normal).normalize().into());
-            self.colors.push(paint(point, normal).into());
+            self.0.positions.push(position);
+            self.0.normals.push(normal_space.transform_vector3(normal).normalize());
+            self.0.colors.push(paint(point, normal).extend(1.0));
             self.add_weights(position, arm);
             if ring < rings {
-                let at = |up, on| [first + (ring + up) * sides + (side + on) % sides];
-                self.indices.extend([at(0, 0), at(0, 1), at(1, 1), at(0, 0), at(1, 1), at(1, 0)]);
+                let at = |up, on| first + (ring + up) * sides + (side + on) % sides;
+                self.0.indices.extend([at(0, 0), at(1, 1), at(0, 1), at(0, 0), at(1, 0), at(1, 1)]);
             }
         }
     }
 
     /// Shares a point of an arm between three joints by a quadratic B-spline, for a smooth bend.
     fn add_weights(&mut self, position: Vec3, arm: Option<usize>) {
-        let Some(arm) = arm else {
-            self.joints.push([0; 4]);
-            return self.weights.push([1.0, 0.0, 0.0, 0.0]);
-        };
-        let along = (arm_space(arm).inverse().transform_point3(position).x / SEGMENT).max(0.0);
-        let (segment, t) = (along as usize, along.fract());
-        let joint = |segment: usize| joint_index(arm, segment.min(JOINTS_PER_ARM - 1)) as u8;
-        self.joints.push([joint(segment.saturating_sub(1)), joint(segment), joint(segment + 1), 0]);
-        self.weights.push([(1.0 - t).powi(2) / 2.0, 0.5 + t - t * t, t * t / 2.0, 0.0]);
+        let (mut joints, mut weights) = ([0; 8], [0.0; 8]);
+        weights[0] = 1.0;
+        if let Some(arm) = arm {
+            let along = (arm_space(arm).inverse().transform_point3(position).x / SEGMENT).max(0.0);
+            let (segment, t) = (along as usize, along.fract());
+            let joint = |segment: usize| joint_index(arm, segment.min(JOINTS_PER_ARM - 1)) as u16;
+            joints[..3]
+                .copy_from_slice(&[segment.saturating_sub(1), segment, segment + 1].map(joint));
+            weights[..3].copy_from_slice(&[(1.0 - t).powi(2) / 2.0, 0.5 + t - t * t, t * t / 2.0]);
+        }
+        self.0.joints.push(joints);
+        self.0.weights.push(weights);
     }
 
     fn ball(&mut self, center: Vec3, radius: f32, color: Vec3, arm: Option<usize>) {
@@ -116,23 +114,12 @@ impl Mesh {
         let detail = if radius > 0.08 { (16, 32) } else { (5, 10) };
         self.lathe(space, detail, |t| (-(t * PI).cos(), (t * PI).sin()), |_, _| color, arm);
     }
-
-    fn primitive(&self, writer: &mut GlbWriter, material: usize) -> Value {
-        let attributes = json!({
-            "POSITION": writer.add(&self.positions),
-            "NORMAL": writer.add(&self.normals),
-            "COLOR_0": writer.add(&self.colors),
-            "JOINTS_0": writer.add(&self.joints),
-            "WEIGHTS_0": writer.add(&self.weights),
-        });
-        let indices = writer.add(&self.indices);
-        json!({"attributes": attributes, "indices": indices, "material": material})
-    }
 }
 
 /// The skin, the eyes and the crown.
 fn meshes() -> [Mesh; 3] {
-    let [mut skin, mut eyes, mut crown] = <[Mesh; 3]>::default();
+    let [mut skin, mut eyes, mut crown] = [(); 3]
+        .map(|()| Mesh(PrimitiveData::new(PrimitiveType::TriangleList, Vec::new(), Vec::new())));
     let head = |t: f32| (0.5 - (t * PI).cos() * 0.72, (t * PI).sin() * (0.5 + t * 0.24));
     let shade = |point: Vec3, _| CORAL.lerp(PLUM, ((point.y - 0.3) / 0.9).clamp(0.0, 1.0));
     skin.lathe(Mat4::IDENTITY, (32, 48), head, shade, None);
@@ -173,73 +160,87 @@ fn meshes() -> [Mesh; 3] {
     [skin, eyes, crown]
 }
 
-fn animation(writer: &mut GlbWriter, (name, seconds, motion): (&str, f32, Motion)) -> Value {
+fn animation((name, seconds, motion): (&str, f32, Motion)) -> ClipData {
     let phases: Vec<f32> = (0..=32).map(|key| key as f32 / 32.0 * TAU).collect();
-    let times = writer.add(&phases.iter().map(|phase| [phase / TAU * seconds]).collect::<Vec<_>>());
-    let heights = phases.iter().map(|phase| [0.0, BODY_HEIGHT - phase.sin() * 0.1, 0.0]);
-    let mut tracks = vec![(0, "translation", writer.add(&heights.collect::<Vec<_>>()))];
+    let times: Vec<f32> = phases.iter().map(|phase| phase / TAU * seconds).collect();
+    let channel = |node, target, key: &dyn Fn(f32) -> Vec<f32>| {
+        let values: Vec<f32> = phases.iter().flat_map(|&phase| key(phase)).collect();
+        ChannelData::new(node, target, &times, &values)
+    };
+    let mut clip = ClipData::default();
+    clip.name = Some(name.into());
+    clip.channels = vec![
+        channel(0, ChannelTarget::Translation, &|phase| {
+            vec![0.0, BODY_HEIGHT - phase.sin() * 0.1, 0.0]
+        }),
+        channel(JOINTS, ChannelTarget::MorphWeights, &|phase| vec![0.2 + phase.cos() * 0.2, 0.0]),
+    ];
     for (arm, segment) in joints() {
         let along = segment as f32 / JOINTS_PER_ARM as f32;
-        let key = |&phase| joint_rotation(arm, segment, motion(phase, arm_direction(arm), along));
-        let keys: Vec<_> = phases.iter().map(key).collect();
-        tracks.push((joint_index(arm, segment), "rotation", writer.add(&keys)));
+        let key = |phase| joint_rotation(arm, segment, motion(phase, arm_direction(arm), along));
+        let turn = |phase| key(phase).to_array().into();
+        clip.channels.push(channel(joint_index(arm, segment), ChannelTarget::Rotation, &turn));
     }
-    let (samplers, channels): (Vec<_>, Vec<_>) = (tracks.into_iter().enumerate())
-        .map(|(index, (node, path, keys))| {
-            let channel = json!({"sampler": index, "target": {"node": node, "path": path}});
-            (json!({"input": times, "output": keys}), channel)
-        })
-        .unzip();
-    json!({"name": name, "samplers": samplers, "channels": channels})
+    clip
 }
 
 fn joints() -> impl Iterator<Item = (usize, usize)> {
     (0..ARMS).flat_map(|arm| (0..JOINTS_PER_ARM).map(move |segment| (arm, segment)))
 }
 
-pub fn glb() -> Vec<u8> {
-    let mut writer = GlbWriter::default();
-    let shoulders: Vec<usize> = (0..ARMS).map(|arm| joint_index(arm, 0)).collect();
-    let mut nodes = vec![json!({"translation": [0.0, BODY_HEIGHT, 0.0], "children": shoulders})];
-    let mut inverse_binds = vec![Mat4::IDENTITY.to_cols_array()];
+/// The targets "puff" and "stretch", which move all that belongs to the head.
+fn morph_targets(shape: &PrimitiveData) -> Vec<Vec<MorphDelta>> {
+    let target = |offset: fn(Vec3) -> Vec3| {
+        let head = (0..shape.positions.len()).filter(|&vertex| shape.joints[vertex][0] == 0);
+        head.map(|vertex| MorphDelta::new(vertex as u32, offset(shape.positions[vertex]))).collect()
+    };
+    vec![
+        target(|at| at.with_y(0.0) * 0.35 * (at.y * 2.0).clamp(0.0, 1.0)),
+        target(|at| Vec3::Y * at.y.max(0.0) * 0.4),
+    ]
+}
+
+pub fn data() -> ModelData {
+    let mut data = ModelData::default();
+    let mut skin = SkinData::default();
+    data.nodes.resize(JOINTS + 1, NodeData::default());
+    data.nodes[0].transform.translation = Vec3::Y * BODY_HEIGHT;
+    (skin.joints, skin.inverse_bind_matrices) = ((0..JOINTS).collect(), vec![Mat4::IDENTITY]);
     for (arm, segment) in joints() {
         let bind = arm_space(arm) * Mat4::from_translation(Vec3::X * SEGMENT * segment as f32);
-        let offset = if segment == 0 { bind.w_axis.truncate() } else { Vec3::X * SEGMENT };
+        let index = joint_index(arm, segment);
         let bend = (curl(segment as f32 / JOINTS_PER_ARM as f32), 0.0);
-        let rotation = joint_rotation(arm, segment, bend);
-        let mut node = json!({"translation": offset.to_array(), "rotation": rotation});
-        if segment + 1 < JOINTS_PER_ARM {
-            node["children"] = json!([joint_index(arm, segment + 1)]);
-        }
-        nodes.push(node);
-        inverse_binds.push(bind.inverse().to_cols_array());
+        let place = &mut data.nodes[index].transform;
+        place.translation = if segment == 0 { bind.w_axis.truncate() } else { Vec3::X * SEGMENT };
+        place.rotation = joint_rotation(arm, segment, bend);
+        data.nodes[if segment == 0 { 0 } else { index - 1 }].children.push(index);
+        skin.inverse_bind_matrices.push(bind.inverse());
     }
-    nodes.push(json!({"mesh": 0, "skin": 0}));
+    let node = &mut data.nodes[JOINTS];
+    (node.name, node.mesh, node.skin) = (Some("Octopus".into()), Some(0), Some(0));
 
-    let material = |color: [f32; 4], metallic: f32, roughness: f32| {
-        json!({"pbrMetallicRoughness": {
-            "baseColorFactor": color, "metallicFactor": metallic, "roughnessFactor": roughness,
-        }})
+    let material = |name: &str, color: Vec3, metallic: f32, roughness: f32| {
+        let mut material = MaterialData::matte(color.extend(1.0));
+        (material.name, material.metallic, material.roughness) =
+            (Some(name.into()), metallic, roughness);
+        material
     };
-    let gold = [1.0, 0.6, 0.08, 1.0];
-    let primitives: Vec<Value> = meshes()
-        .iter()
-        .enumerate()
-        .map(|(index, mesh)| mesh.primitive(&mut writer, index))
-        .collect();
-    let root = json!({
-        "nodes": nodes,
-        "meshes": [{"primitives": primitives}],
-        "materials": [
-            material([1.0; 4], 0.0, 0.36),
-            material([1.0; 4], 0.0, 0.2),
-            material(gold, 0.35, 0.35),
-        ],
-        "skins": [{
-            "joints": Vec::from_iter(0..JOINTS),
-            "inverseBindMatrices": writer.add(&inverse_binds),
-        }],
-        "animations": CLIPS.map(|clip| animation(&mut writer, clip)),
-    });
-    writer.finish(root)
+    data.materials = vec![
+        material("skin", Vec3::ONE, 0.0, 0.36),
+        material("eyes", Vec3::ONE, 0.0, 0.2),
+        material("gold", vec3(1.0, 0.6, 0.08), 1.0, 0.35),
+        material("dark skin", vec3(0.1, 0.7, 1.0), 0.0, 0.2),
+        material("silver", Vec3::splat(0.9), 1.0, 0.2),
+    ];
+    let mut mesh = MeshData::default();
+    mesh.morph_names = vec!["puff".into(), "stretch".into()];
+    for (index, Mesh(mut shape)) in meshes().into_iter().enumerate() {
+        (shape.material, shape.morph_targets) = (Some(index), morph_targets(&shape));
+        mesh.primitives.push(shape);
+    }
+    data.variants = vec!["Deep sea".into()];
+    mesh.primitives[0].variant_materials = vec![(0, 3)];
+    mesh.primitives[2].variant_materials = vec![(0, 4)];
+    (data.meshes, data.skins, data.clips) = (vec![mesh], vec![skin], CLIPS.map(animation).into());
+    data
 }

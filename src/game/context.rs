@@ -184,7 +184,8 @@ impl Context {
         if destroyed {
             return Err(self.window.destroyed());
         }
-        if focus_changed {
+        // winit reports no second gain or loss in a row, so where the two differ no event may come.
+        if focus_changed || self.active != self.focused {
             self.active = self.desktop.has_focus();
         }
         let pointer = || self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());

@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use super::program::Alias;
 use super::{
-    Capability, Field, GraphicsDevice, Group, Inputs, PartPose, Placement, Program, SamplerState, Storage,
-    Texture2D,
+    Capability, Field, GraphicsDevice, Group, Inputs, PartPose, Placement, Program, SamplerState,
+    Storage, Texture2D,
 };
 use crate::descriptor::TextureType;
 use crate::error::{Result, bail, ensure};

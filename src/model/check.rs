@@ -32,7 +32,8 @@ impl ModelData {
     pub(crate) fn check(&self) -> Result<Checked> {
         let rig = Arc::new(Rig::new(self)?);
         let keys = &mut Keys::default();
-        let clips = self.clips.iter().zip(0..).map(|(clip, i)| AnimationClip::new(clip, i, &rig, keys));
+        let clips =
+            self.clips.iter().zip(0..).map(|(clip, i)| AnimationClip::new(clip, i, &rig, keys));
         let clips = clips.collect::<Result<_>>()?;
 
         let shown = self.scene_nodes(&rig)?;
@@ -132,7 +133,11 @@ impl Checker<'_> {
                 let mut sets: Vec<usize> = maps.map(|(_, map)| map.uv_set).collect();
                 sets.sort_unstable();
                 sets.dedup();
-                ensure!(sets.len() <= 2, Unsupported, "it uses UV sets {sets:?}, over the limit of 2 sets");
+                ensure!(
+                    sets.len() <= 2,
+                    Unsupported,
+                    "it uses UV sets {sets:?}, over the limit of 2 sets"
+                );
                 material.check()
             };
             check().map_err(|e| e.about(label("material", index, &material.name)))?;
@@ -151,7 +156,9 @@ impl Checker<'_> {
             "it has {count} inverse bind matrices for {joints} joints"
         );
         let bad = matrices.iter().position(|matrix| !matrix.is_finite());
-        bad.map_or(Ok(()), |i| Err(error!(InvalidArgument, "inverse bind matrix {i} is not finite")))
+        bad.map_or(Ok(()), |i| {
+            Err(error!(InvalidArgument, "inverse bind matrix {i} is not finite"))
+        })
     }
 }
 

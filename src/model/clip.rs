@@ -1,7 +1,7 @@
 //! Animation clips: keys, and glTF's three ways between them.
 
-use std::collections::hash_map::{Entry, HashMap};
 use std::collections::HashSet;
+use std::collections::hash_map::{Entry, HashMap};
 use std::fmt;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
@@ -67,7 +67,12 @@ impl AnimationClip {
         if self.duration() > 0.0 { seconds.rem_euclid(self.duration()) } else { 0.0 }
     }
 
-    pub(super) fn new(data: &ClipData, index: usize, rig: &Arc<Rig>, keys: &mut Keys) -> Result<Self> {
+    pub(super) fn new(
+        data: &ClipData,
+        index: usize,
+        rig: &Arc<Rig>,
+        keys: &mut Keys,
+    ) -> Result<Self> {
         let (mut channels, mut duration) = (Vec::new(), 0.0f32);
         for (number, channel) in data.channels.iter().enumerate() {
             let name = || format!("{}, channel {number}", label("animation", index, &data.name));
@@ -90,7 +95,9 @@ impl AnimationClip {
             }
             let (local, kind) = (&mut locals[channel.node], channel.interpolation);
             match &channel.values {
-                Values::Translation(keys) => local.translation = moment.mix(kind, |i| keys[i]).truncate(),
+                Values::Translation(keys) => {
+                    local.translation = moment.mix(kind, |i| keys[i]).truncate()
+                }
                 Values::Scale(keys) => local.scale = moment.mix(kind, |i| keys[i]).truncate(),
                 Values::Rotation(keys) => local.rotation = moment.turn(kind, keys),
                 Values::Weights(keys) => {

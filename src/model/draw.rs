@@ -121,7 +121,12 @@ impl Model {
     /// # Errors
     ///
     /// As for [`draw`](Self::draw).
-    pub fn draw_with(&self, device: &mut GraphicsDevice, pose: &Pose, effect: &dyn Effect) -> Result<()> {
+    pub fn draw_with(
+        &self,
+        device: &mut GraphicsDevice,
+        pose: &Pose,
+        effect: &dyn Effect,
+    ) -> Result<()> {
         self.view().draw_with(device, pose, effect, None)
     }
 
@@ -187,13 +192,15 @@ impl<'a> View<'a> {
         draws.clear();
         vectors.clear();
         bones.clear();
-        let parts = self.meshes().flat_map(|(i, mesh)| (0..mesh.parts().len()).map(move |j| (i, j)));
+        let parts =
+            self.meshes().flat_map(|(i, mesh)| (0..mesh.parts().len()).map(move |j| (i, j)));
         for (mesh, number) in only.into_iter().chain(parts.take_while(|_| only.is_none())) {
             let anchor = &self.model.meshes[mesh].anchor;
             let part = &self.model.meshes[mesh].parts[number];
             let posed = Posed::new(&part.shape, anchor, pose, matrices);
-            let is_simple =
-                !posed.is_morphed() && !part.has_over_four_weights && posed.bones.len() <= MAX_BONES;
+            let is_simple = !posed.is_morphed()
+                && !part.has_over_four_weights
+                && posed.bones.len() <= MAX_BONES;
             let deformation = if !posed.is_deformed() {
                 Deformation::None
             } else if is_simple && to_eye.is_some() {
@@ -221,9 +228,15 @@ impl<'a> View<'a> {
         Ok(scratch)
     }
 
-    pub(super) fn draw(self, device: &mut GraphicsDevice, pose: &Pose, shared: &ModelEffect) -> Result<()> {
+    pub(super) fn draw(
+        self,
+        device: &mut GraphicsDevice,
+        pose: &Pose,
+        shared: &ModelEffect,
+    ) -> Result<()> {
         let to_eye = shared.view * shared.world;
-        let Scratch { draws, table, bones, effect, .. } = &mut *self.plan(device, pose, None, Some(to_eye))?;
+        let Scratch { draws, table, bones, effect, .. } =
+            &mut *self.plan(device, pose, None, Some(to_eye))?;
         let (states, blank) = (States::of(device), &device.white_texture().clone());
         let drawn = draws.iter().try_for_each(|draw| {
             let part = &self.model.meshes[draw.mesh].parts[draw.part];
@@ -243,7 +256,10 @@ impl<'a> View<'a> {
                 Deformation::Table(layout) => {
                     let textures = [table.or(blank), part.table(blank)];
                     let pose = PartPose { placement: Mat4::IDENTITY, layout, textures };
-                    device.draw_primitives(&PosedEffect { effect: &effect.pbr, pose }, part.primitives())
+                    device.draw_primitives(
+                        &PosedEffect { effect: &effect.pbr, pose },
+                        part.primitives(),
+                    )
                 }
             }
         });
@@ -259,15 +275,19 @@ impl<'a> View<'a> {
     ) -> Result<()> {
         let Scratch { draws, table, .. } = &*self.plan(device, pose, only, None)?;
         let (usual, blank) = (device.rasterizer_state(), &device.white_texture().clone());
-        let drawn = draws.iter().try_for_each(|&Draw { mesh, part, placement, deformation, .. }| {
-            let part = &self.model.meshes[mesh].parts[part];
-            let (list, place) = self.material(part);
-            let cull_mode = cull_mode(usual.cull_mode(), &list[place], placement.determinant() < 0.0);
-            device.set_rasterizer_state(usual.with_cull_mode(cull_mode))?;
-            let layout = if let Deformation::Table(layout) = deformation { layout } else { Vec3::ZERO };
-            let pose = PartPose { placement, layout, textures: [table.or(blank), part.table(blank)] };
-            device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())
-        });
+        let drawn =
+            draws.iter().try_for_each(|&Draw { mesh, part, placement, deformation, .. }| {
+                let part = &self.model.meshes[mesh].parts[part];
+                let (list, place) = self.material(part);
+                let cull_mode =
+                    cull_mode(usual.cull_mode(), &list[place], placement.determinant() < 0.0);
+                device.set_rasterizer_state(usual.with_cull_mode(cull_mode))?;
+                let layout =
+                    if let Deformation::Table(layout) = deformation { layout } else { Vec3::ZERO };
+                let pose =
+                    PartPose { placement, layout, textures: [table.or(blank), part.table(blank)] };
+                device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())
+            });
         drawn.and(device.set_rasterizer_state(usual))
     }
 }

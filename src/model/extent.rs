@@ -10,6 +10,8 @@ pub(super) struct Extent {
     bounds: BoundingBox,
     /// For each target, around its offsets.
     morphs: Vec<BoundingBox>,
+    /// The most targets that move any one vertex.
+    overlap: f32,
     /// For each bone, around all the vertices that it moves at all.
     reaches: Vec<BoundingBox>,
     clusters: Vec<Cluster>,
@@ -71,17 +73,26 @@ impl Extent {
             BoundingBox::from_points(offsets.chain([Vec3::ZERO])).unwrap_or_default()
         };
         let bounds = BoundingBox::from_points(positions.iter().copied()).unwrap_or_default();
-        Self { bounds, morphs: morphs.iter().map(around).collect(), reaches, clusters }
+        let mut movers = vec![0u16; if morphs.is_empty() { 0 } else { positions.len() }];
+        for &(vertex, _) in morphs.iter().flatten().filter(|(_, offset)| *offset != Vec3::ZERO) {
+            movers[vertex as usize] = movers[vertex as usize].saturating_add(1);
+        }
+        let overlap = movers.into_iter().max().unwrap_or(0).into();
+        Self { bounds, morphs: morphs.iter().map(around).collect(), overlap, reaches, clusters }
     }
 
     /// Widens a box by all that the targets can move a vertex.
     #[inline]
     fn morphed(&self, weights: &[f32]) -> impl Fn(BoundingBox) -> BoundingBox + use<> {
-        let (mut low, mut high) = (Vec3::ZERO, Vec3::ZERO);
+        let (mut sum, mut widest) = (BoundingBox::default(), BoundingBox::default());
         for (offsets, &weight) in self.morphs.iter().zip(weights) {
             let (a, b) = (offsets.min * weight, offsets.max * weight);
-            (low, high) = (low + a.min(b), high + a.max(b));
+            let (min, max) = (a.min(b), a.max(b));
+            sum = BoundingBox { min: sum.min + min, max: sum.max + max };
+            widest = widest.union(BoundingBox { min, max });
         }
+        let low = sum.min.max(widest.min * self.overlap);
+        let high = sum.max.min(widest.max * self.overlap);
         move |bounds| BoundingBox { min: bounds.min + low, max: bounds.max + high }
     }
 
@@ -94,7 +105,8 @@ impl Extent {
     #[inline]
     pub fn roughly(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let morphed = self.morphed(weights);
-        let boxes = self.reaches.iter().zip(bones).map(|(&at, &bone)| morphed(at).transformed(bone));
+        let boxes =
+            self.reaches.iter().zip(bones).map(|(&at, &bone)| morphed(at).transformed(bone));
         boxes.fold(BoundingBox::EMPTY, BoundingBox::union)
     }
 
@@ -112,7 +124,8 @@ impl Extent {
             }
             bounds
         };
-        let close = self.clusters.iter().map(of_cluster).fold(BoundingBox::EMPTY, BoundingBox::union);
+        let close =
+            self.clusters.iter().map(of_cluster).fold(BoundingBox::EMPTY, BoundingBox::union);
         let rough = self.roughly(weights, bones);
         BoundingBox { min: close.min.max(rough.min), max: close.max.min(rough.max) }
     }

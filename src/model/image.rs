@@ -52,8 +52,12 @@ impl ImageData {
         let mut bytes: Vec<u8> = with_room(size_of_val(pixels))?;
         bytes.extend_from_slice(bytemuck::cast_slice(pixels));
         let identity = identity_of(size, &bytes);
-        let levels =
-            Levels { format: SurfaceFormat::Color, size, levels: vec![bytes], wants_mipmaps: false };
+        let levels = Levels {
+            format: SurfaceFormat::Color,
+            size,
+            levels: vec![bytes],
+            wants_mipmaps: false,
+        };
         Ok(Self(Arc::new(Image { name: None, size, identity, file: None, decoded: levels.into() })))
     }
 

@@ -56,7 +56,11 @@ impl JointMask {
         let mut mask = self.with_node(node, weight)?;
         let mut is_below: Vec<bool> = (0..mask.weights.len()).map(|index| index == node).collect();
         mask.rig.spread(&mut is_below);
-        mask.weights.iter_mut().zip(is_below).filter(|pair| pair.1).for_each(|pair| *pair.0 = weight);
+        mask.weights
+            .iter_mut()
+            .zip(is_below)
+            .filter(|pair| pair.1)
+            .for_each(|pair| *pair.0 = weight);
         Ok(mask)
     }
 }
@@ -104,7 +108,8 @@ impl Pose {
         self.check_rig(&reference.rig, "the two poses")?;
         let amount_of = self.amounts(layer, amount, mask)?;
         for (index, node) in self.rig.nodes.iter().enumerate() {
-            let (amount, to, from) = (amount_of(index), layer.locals[index], reference.locals[index]);
+            let (amount, to, from) =
+                (amount_of(index), layer.locals[index], reference.locals[index]);
             if to != from && amount > 0.0 {
                 let local = &mut self.locals[index];
                 let turn = Quat::IDENTITY.slerp(from.rotation.inverse() * to.rotation, amount);
@@ -114,7 +119,8 @@ impl Pose {
                 local.scale *= Vec3::ONE.lerp(growth, amount);
             }
             for target in node.weights.clone() {
-                self.weights[target] += (layer.weights[target] - reference.weights[target]) * amount;
+                self.weights[target] +=
+                    (layer.weights[target] - reference.weights[target]) * amount;
             }
         }
         Ok(())
@@ -123,7 +129,8 @@ impl Pose {
     fn blend_nodes(&mut self, other: &Self, amount: f32, mask: Option<&JointMask>) -> Result<()> {
         let amount_of = self.amounts(other, amount, mask)?;
         for (index, node) in self.rig.nodes.iter().enumerate() {
-            let (amount, local, to) = (amount_of(index), &mut self.locals[index], other.locals[index]);
+            let (amount, local, to) =
+                (amount_of(index), &mut self.locals[index], other.locals[index]);
             if *local != to && amount > 0.0 {
                 local.translation = local.translation.lerp(to.translation, amount);
                 local.rotation = unit(local.rotation.slerp(to.rotation, amount));

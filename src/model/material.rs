@@ -277,7 +277,11 @@ impl<T> Material<T> {
         let emitted = self.emissive * self.emissive_strength;
         ensure!(emitted.is_finite(), InvalidArgument, "its emission of {emitted} must be finite");
         ensure!(ior >= 0.0, InvalidArgument, "its ior of {ior} is negative");
-        ensure!(distance >= 0.0, InvalidArgument, "its attenuation_distance of {distance} is not 0 or more");
+        ensure!(
+            distance >= 0.0,
+            InvalidArgument,
+            "its attenuation_distance of {distance} is not 0 or more"
+        );
         for (_, MaterialMap { scale, rotation, offset, .. }) in self.used_maps() {
             ensure!(
                 scale.is_finite() && rotation.is_finite() && offset.is_finite(),

@@ -38,8 +38,8 @@ mod textures;
 mod upload;
 mod vertex;
 
-pub(crate) use self::image::{Decode, identity_of};
 pub use self::image::ImageData;
+pub(crate) use self::image::{Decode, identity_of};
 pub(crate) use check::label;
 pub use clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
 pub use data::{MeshData, ModelData, NodeData, SceneData, SkinData};

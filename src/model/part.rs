@@ -151,7 +151,8 @@ impl ModelMeshPart {
                 deltas.iter().zip(0u32..).map(move |(delta, at)| (delta.vertex, [target, at]))
             })
         })?;
-        let pairs_of = |vertex: usize| shape.influences.get(vertex).into_iter().flat_map(|i| i.iter());
+        let pairs_of =
+            |vertex: usize| shape.influences.get(vertex).into_iter().flat_map(|i| i.iter());
         let extra_of = |vertex: usize| pairs_of(vertex).skip(4).count().div_ceil(2);
         let extras: usize = (0..shape.influences.len()).map(extra_of).sum();
 
@@ -171,9 +172,12 @@ impl ModelMeshPart {
             if let Some(influences) = shape.influences.get(index) {
                 let (bones, weights) = (influences.bones, influences.weights);
                 vertex.weights.copy_from_slice(&weights[..4]);
-                vertex.bones = [0, 1].map(|byte| [0, 1, 2, 3].map(|i| bones[i].to_le_bytes()[byte]));
+                vertex.bones =
+                    [0, 1].map(|byte| [0, 1, 2, 3].map(|i| bones[i].to_le_bytes()[byte]));
                 let pair = |i: usize| Vec2::new(bones[i].into(), weights[i]);
-                vectors.extend([4, 6].into_iter().take(extra).map(|i| Vec4::from((pair(i), pair(i + 1)))));
+                vectors.extend(
+                    [4, 6].into_iter().take(extra).map(|i| Vec4::from((pair(i), pair(i + 1)))),
+                );
             }
             for &[target, at] in moves {
                 let offsets = targets[target as usize][at as usize].vectors();

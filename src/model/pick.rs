@@ -100,12 +100,14 @@ impl View<'_> {
         let Scratch { matrices, positions: room, .. } = &mut *self.scratch_for(pose)?;
         let mut nearest: Option<ModelHit> = None;
         for (mesh_index, mesh) in self.meshes() {
-            for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid()) {
+            for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid())
+            {
                 let posed = Posed::new(&part.shape, &mesh.anchor, pose, matrices);
                 let (bounds, runs) = (posed.rough_bounds(), (!posed.is_deformed()).then_some(part));
-                let mut placements = (posed.placements().map(|placement| world * placement).enumerate())
-                    .filter(|&(_, to_world)| may_meet(ray, bounds, to_world, f32::INFINITY))
-                    .peekable();
+                let mut placements =
+                    (posed.placements().map(|placement| world * placement).enumerate())
+                        .filter(|&(_, to_world)| may_meet(ray, bounds, to_world, f32::INFINITY))
+                        .peekable();
                 if placements.peek().is_none() {
                     continue;
                 }
@@ -151,14 +153,17 @@ fn first_met(
     let around = |run: &[u32]| {
         BoundingBox::from_points(run.iter().map(|&i| positions[i as usize])).unwrap_or_default()
     };
-    let known = rigid.map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(around).collect()));
+    let known =
+        rigid.map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(around).collect()));
     let mut met: Option<(usize, [Vec3; 3])> = None;
     for (number, run) in indices.chunks(RUN * 3).enumerate() {
-        if !may_meet(ray, known.map_or_else(|| around(run), |known| known[number]), to_world, limit) {
+        if !may_meet(ray, known.map_or_else(|| around(run), |known| known[number]), to_world, limit)
+        {
             continue;
         }
         for (offset, triangle) in run.as_chunks::<3>().0.iter().enumerate() {
-            let corners = triangle.map(|i| (to_world * positions[i as usize].extend(1.0)).truncate());
+            let corners =
+                triangle.map(|i| (to_world * positions[i as usize].extend(1.0)).truncate());
             if let Some(distance) = ray.intersect_triangle(corners).filter(|&d| d < limit) {
                 (limit, met) = (distance, Some((number * RUN + offset, corners)));
             }
@@ -166,6 +171,7 @@ fn first_met(
     }
     let (triangle, corners) = met?;
     let [a, b, c] = corners.map(Vec3::as_dvec3);
-    let normal = (c - a).cross(b - a).normalize_or_zero() * to_world.as_dmat4().determinant().signum();
+    let normal =
+        (c - a).cross(b - a).normalize_or_zero() * to_world.as_dmat4().determinant().signum();
     Some((triangle, limit, normal.as_vec3()))
 }

@@ -54,7 +54,15 @@ impl AnimationPlayer {
     pub fn new(model: &Model) -> Self {
         let (pose, fading_pose) = (model.rest_pose(), model.rest_pose());
         let (current, fading_clip) = (None, None);
-        Self { pose, current, fading_pose, fading_clip, fade_seconds: 0.0, fade_left: 0.0, speed: 1.0 }
+        Self {
+            pose,
+            current,
+            fading_pose,
+            fading_clip,
+            fade_seconds: 0.0,
+            fade_left: 0.0,
+            speed: 1.0,
+        }
     }
 
     /// Fades to a clip that then loops. If that clip is looping already it just goes on, so this can
@@ -80,7 +88,12 @@ impl AnimationPlayer {
     fn start(&mut self, clip: &AnimationClip, fade_seconds: f32, loops: bool) -> Result<()> {
         self.pose.check_rig(&clip.0.rig, "the clip and the player")?;
         check_seconds("fade", fade_seconds)?;
-        if loops && self.current.as_ref().is_some_and(|now| now.loops && Arc::ptr_eq(&now.clip.0, &clip.0)) {
+        if loops
+            && self
+                .current
+                .as_ref()
+                .is_some_and(|now| now.loops && Arc::ptr_eq(&now.clip.0, &clip.0))
+        {
             return Ok(());
         }
         let seconds = if self.speed < 0.0 && !loops { clip.duration() } else { 0.0 };

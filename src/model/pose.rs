@@ -90,7 +90,11 @@ impl Pose {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `weight` is finite.
     pub fn set_morph_weight(&mut self, node: usize, target: usize, weight: f32) -> Result<()> {
         let count = self.morph_weights(node)?.len();
-        ensure!(target < count, OutOfRange, "there is no morph target {target}; node {node} has {count}");
+        ensure!(
+            target < count,
+            OutOfRange,
+            "there is no morph target {target}; node {node} has {count}"
+        );
         ensure!(weight.is_finite(), InvalidArgument, "a morph weight of {weight} is not finite");
         self.weights[self.rig.nodes[node].weights.start + target] = weight;
         Ok(())

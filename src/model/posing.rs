@@ -17,7 +17,8 @@ pub(super) type Joints = Arc<[(usize, Mat4)]>;
 impl ModelData {
     /// Of a skin that has been checked.
     pub(super) fn joints(&self, skin: usize) -> Joints {
-        let (joints, matrices) = (&self.skins[skin].joints, &self.skins[skin].inverse_bind_matrices);
+        let (joints, matrices) =
+            (&self.skins[skin].joints, &self.skins[skin].inverse_bind_matrices);
         let matrix = |joint: usize| matrices.get(joint).copied().unwrap_or(Mat4::IDENTITY);
         joints.iter().enumerate().map(|(joint, &node)| (node, matrix(joint))).collect()
     }
@@ -126,7 +127,8 @@ impl<'a> Posed<'a> {
             let rows = bone.transpose();
             [rows.x_axis, rows.y_axis, rows.z_axis]
         }));
-        let padded = |some: &[f32]| Vec4::from(std::array::from_fn(|i| *some.get(i).unwrap_or(&0.0)));
+        let padded =
+            |some: &[f32]| Vec4::from(std::array::from_fn(|i| *some.get(i).unwrap_or(&0.0)));
         vectors.extend(self.weights.chunks(4).map(padded));
     }
 
@@ -136,12 +138,14 @@ impl<'a> Posed<'a> {
             return &self.shape.positions;
         }
         room.clone_from(&self.shape.positions);
-        for (target, &weight) in self.shape.morphs.iter().zip(self.weights).filter(|p| *p.1 != 0.0) {
+        for (target, &weight) in self.shape.morphs.iter().zip(self.weights).filter(|p| *p.1 != 0.0)
+        {
             target.iter().for_each(|&(vertex, offset)| room[vertex as usize] += offset * weight);
         }
         if !self.bones.is_empty() {
             for (position, influences) in room.iter_mut().zip(&self.shape.influences) {
-                let moved = |(bone, weight): (usize, f32)| self.bones[bone] * position.extend(1.0) * weight;
+                let moved =
+                    |(bone, weight): (usize, f32)| self.bones[bone] * position.extend(1.0) * weight;
                 *position = influences.iter().map(moved).sum::<Vec4>().truncate();
             }
         }

@@ -119,7 +119,8 @@ impl PrimitiveData {
             ("colors", self.colors.len()),
             ("joints", self.joints.len()),
         ];
-        for (name, length) in lists.into_iter().chain(self.uvs.iter().map(|set| ("uvs", set.len()))) {
+        for (name, length) in lists.into_iter().chain(self.uvs.iter().map(|set| ("uvs", set.len())))
+        {
             let fits = length == 0 || length == count;
             ensure!(fits, InvalidArgument, "it has {length} {name} for {count} positions");
         }
@@ -163,7 +164,9 @@ impl PrimitiveData {
     pub(super) fn influences(&self, vertex: usize) -> [(u16, f32); 8] {
         let (joints, weights) = (self.joints[vertex], self.weights[vertex]);
         let mut pairs: [(u16, f32); 8] =
-            std::array::from_fn(|i| if weights[i] > 0.0 { (joints[i], weights[i]) } else { (0, 0.0) });
+            std::array::from_fn(
+                |i| if weights[i] > 0.0 { (joints[i], weights[i]) } else { (0, 0.0) },
+            );
         pairs.sort_by(|a, b| b.1.total_cmp(&a.1));
         // A vertex that was never weighted follows the first joint, rather than collapsing.
         if pairs[0].1 == 0.0 {
@@ -182,7 +185,8 @@ impl PrimitiveData {
             Ok(())
         }
         if !self.morph_targets.is_empty() {
-            let (starts, copies) = grouped(self.positions.len(), || sources.iter().copied().zip(0..))?;
+            let (starts, copies) =
+                grouped(self.positions.len(), || sources.iter().copied().zip(0..))?;
             let copies_of = |delta: &MorphDelta| {
                 &copies[starts[delta.vertex as usize]..starts[delta.vertex as usize + 1]]
             };
@@ -191,7 +195,9 @@ impl PrimitiveData {
                 check_room(count * size_of::<MorphDelta>())?;
                 let mut spread: Vec<MorphDelta> = Vec::with_capacity(count);
                 for delta in target.iter() {
-                    spread.extend(copies_of(delta).iter().map(|&vertex| MorphDelta { vertex, ..*delta }));
+                    spread.extend(
+                        copies_of(delta).iter().map(|&vertex| MorphDelta { vertex, ..*delta }),
+                    );
                 }
                 *target = spread;
             }

@@ -37,7 +37,8 @@ impl Model {
         let (mut fitted, mut unmatched): (Vec<Channel>, Vec<&str>) = Default::default();
         for channel in channels {
             let from = &source.nodes[channel.node];
-            match matches[channel.node].and_then(|node| fit(channel, from, node, &rig.nodes[node])) {
+            match matches[channel.node].and_then(|node| fit(channel, from, node, &rig.nodes[node]))
+            {
                 Some(channel) => fitted.push(channel),
                 None => unmatched.push(from.name().unwrap_or("")),
             }
@@ -59,13 +60,17 @@ impl Model {
 
 fn fit(channel: &Channel, from: &ModelNode, node: usize, to: &ModelNode) -> Option<Channel> {
     // A spline's tangents are rates, so they are scaled but not moved.
-    let is_tangent = |index: usize| channel.interpolation == Interpolation::CubicSpline && index % 3 != 1;
+    let is_tangent =
+        |index: usize| channel.interpolation == Interpolation::CubicSpline && index % 3 != 1;
     let mapped = |keys: &Arc<[Vec4]>, factor: Vec3, offset: Vec3| -> Arc<[Vec4]> {
         if (factor, offset) == (Vec3::ONE, Vec3::ZERO) {
             return keys.clone();
         }
         let offset = |index: usize| if is_tangent(index) { Vec3::ZERO } else { offset };
-        keys.iter().enumerate().map(|(i, key)| (key.truncate() * factor + offset(i)).extend(0.0)).collect()
+        keys.iter()
+            .enumerate()
+            .map(|(i, key)| (key.truncate() * factor + offset(i)).extend(0.0))
+            .collect()
     };
     let ratio = |to: f32, from: f32| if from.abs() > 1e-6 && to != 0.0 { to / from } else { 1.0 };
     let values = match &channel.values {
@@ -88,8 +93,13 @@ fn fit(channel: &Channel, from: &ModelNode, node: usize, to: &ModelNode) -> Opti
             let sources: Vec<Option<usize>> = (0..to.weights.len()).map(source).collect();
             sources.iter().flatten().next()?;
             let row = |(index, key): (usize, &[f32])| -> Vec<f32> {
-                let rest = to.rest_weights.iter().map(|&rest| if is_tangent(index) { 0.0 } else { rest });
-                sources.iter().zip(rest).map(|(source, rest)| source.map_or(rest, |i| key[i])).collect()
+                let rest =
+                    to.rest_weights.iter().map(|&rest| if is_tangent(index) { 0.0 } else { rest });
+                sources
+                    .iter()
+                    .zip(rest)
+                    .map(|(source, rest)| source.map_or(rest, |i| key[i]))
+                    .collect()
             };
             Values::Weights(keys.chunks_exact(count).enumerate().flat_map(row).collect())
         }

@@ -106,7 +106,11 @@ impl ModelNode {
     ) -> Result<Self> {
         let rest_matrix = node.exact_matrix();
         let is_finite = node.transform.is_finite() && rest_matrix.is_none_or(|m| m.is_finite());
-        ensure!(is_finite, InvalidArgument, "its transform is too large for 32-bit numbers, or NaN");
+        ensure!(
+            is_finite,
+            InvalidArgument,
+            "its transform is too large for 32-bit numbers, or NaN"
+        );
         let rest = NodeTransform { rotation: unit(node.transform.rotation), ..node.transform };
 
         // A mesh that is not there is an error only once a scene shows it.
@@ -185,7 +189,10 @@ impl Rig {
                 item(&data.nodes, child, "node").map_err(|e| e.about(name(parent)))?;
                 if let Some(other) = nodes[child].parent.replace(parent) {
                     let child = name(child);
-                    bail!(InvalidArgument, "{child} is a child of both node {other} and node {parent}");
+                    bail!(
+                        InvalidArgument,
+                        "{child} is a child of both node {other} and node {parent}"
+                    );
                 }
             }
         }

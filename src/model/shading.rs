@@ -33,8 +33,15 @@ impl PrimitiveData {
         let corner = |&vertex: &u32| {
             let index = vertex as usize;
             let uv = uvs.and_then(|uvs| uvs.get(index)).copied().filter(|uv| uv.is_finite());
-            let (normal, tangent) = frame(self.normals.get(index).copied().unwrap_or(Vec3::Z), Vec4::ZERO);
-            Corner { vertex, position: self.positions[index], uv: uv.unwrap_or_default(), normal, tangent }
+            let (normal, tangent) =
+                frame(self.normals.get(index).copied().unwrap_or(Vec3::Z), Vec4::ZERO);
+            Corner {
+                vertex,
+                position: self.positions[index],
+                uv: uv.unwrap_or_default(),
+                normal,
+                tangent,
+            }
         };
         let mut corners: Vec<Corner> = self.indices.iter().map(corner).collect();
         if is_flat {
@@ -48,7 +55,8 @@ impl PrimitiveData {
             tangents(&mut corners)?;
         }
 
-        let (mut known, mut kept): (HashMap<(u32, [u32; 7]), u32>, Vec<&Corner>) = Default::default();
+        let (mut known, mut kept): (HashMap<(u32, [u32; 7]), u32>, Vec<&Corner>) =
+            Default::default();
         for (index, corner) in self.indices.iter_mut().zip(&corners) {
             let (Vec3 { x, y, z }, [a, b, c, d]) = (corner.normal, corner.tangent.to_array());
             let key = (corner.vertex, [x, y, z, a, b, c, d].map(f32::to_bits));

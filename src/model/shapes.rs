@@ -19,8 +19,11 @@ impl PrimitiveData {
     pub fn cuboid(size: Vec3) -> Result<Self> {
         check_sizes("side", &size.to_array())?;
         let mut shape = Self::blank();
-        let walls = [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X].map(|normal| (normal, Vec3::NEG_Y));
-        for (normal, down) in walls.into_iter().chain([(Vec3::Y, Vec3::Z), (Vec3::NEG_Y, Vec3::NEG_Z)]) {
+        let walls =
+            [Vec3::Z, Vec3::X, Vec3::NEG_Z, Vec3::NEG_X].map(|normal| (normal, Vec3::NEG_Y));
+        for (normal, down) in
+            walls.into_iter().chain([(Vec3::Y, Vec3::Z), (Vec3::NEG_Y, Vec3::NEG_Z)])
+        {
             let right = normal.cross(down);
             shape.add_sheet([1, 1], |uv| {
                 let position = normal / 2.0 + right * (uv.x - 0.5) + down * (uv.y - 0.5);
@@ -100,7 +103,9 @@ impl PrimitiveData {
     /// and gives the position, the normal, the tangent and the UV.
     fn add_sheet(&mut self, cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3, Vec3, Vec2)) {
         let (first, [columns, rows]) = (self.positions.len() as u32, cells);
-        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
+        for (row, column) in
+            (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column)))
+        {
             let (position, normal, tangent, uv) =
                 vertex(vec2(column as f32 / columns as f32, row as f32 / rows as f32));
             self.positions.push(position);

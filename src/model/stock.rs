@@ -37,7 +37,11 @@ pub(super) fn effect(
         view,
         projection,
         fog,
-        lighting: if is_lit { lighting } else { Lighting { ambient_color: Vec3::ONE, ..Lighting::DARK } },
+        lighting: if is_lit {
+            lighting
+        } else {
+            Lighting { ambient_color: Vec3::ONE, ..Lighting::DARK }
+        },
         diffuse_color: material.base_color.truncate() * tint,
         alpha: material.base_color.w,
         metallic_factor: material.metallic,
@@ -97,7 +101,9 @@ impl States {
             blend: blend.with_color_write_channels(self.blend.color_write_channels()),
             depth_stencil: depth_stencil.with_depth_buffer_write_enable(is_opaque),
             rasterizer: self.rasterizer.with_cull_mode(cull_mode),
-            samplers: std::array::from_fn(|slot| maps[slot].map_or(self.samplers[slot], |m| m.sampler)),
+            samplers: std::array::from_fn(|slot| {
+                maps[slot].map_or(self.samplers[slot], |m| m.sampler)
+            }),
         }
     }
 
@@ -105,7 +111,8 @@ impl States {
         device.set_blend_state(self.blend)?;
         device.set_depth_stencil_state(self.depth_stencil)?;
         device.set_rasterizer_state(self.rasterizer)?;
-        (0..STOCK_MAP_COUNT).try_for_each(|slot| device.set_sampler_state(slot, self.samplers[slot]))
+        (0..STOCK_MAP_COUNT)
+            .try_for_each(|slot| device.set_sampler_state(slot, self.samplers[slot]))
     }
 }
 

@@ -54,7 +54,12 @@ impl Style {
         let own: Vec<bool> = hidden.collect();
         let mut inherited = own.clone();
         rig.spread(&mut inherited);
-        Self { tint: Vec3::ONE, variant: None, materials: Vec::new(), hidden: Rc::new([own, inherited]) }
+        Self {
+            tint: Vec3::ONE,
+            variant: None,
+            materials: Vec::new(),
+            hidden: Rc::new([own, inherited]),
+        }
     }
 
     #[inline]
@@ -207,7 +212,12 @@ impl StyledModel {
     /// # Errors
     ///
     /// As for [`Model::draw`].
-    pub fn draw(&self, device: &mut GraphicsDevice, pose: &Pose, effect: &ModelEffect) -> Result<()> {
+    pub fn draw(
+        &self,
+        device: &mut GraphicsDevice,
+        pose: &Pose,
+        effect: &ModelEffect,
+    ) -> Result<()> {
         self.view().draw(device, pose, effect)
     }
 
@@ -216,7 +226,12 @@ impl StyledModel {
     /// # Errors
     ///
     /// As for [`Model::draw_with`].
-    pub fn draw_with(&self, device: &mut GraphicsDevice, pose: &Pose, effect: &dyn Effect) -> Result<()> {
+    pub fn draw_with(
+        &self,
+        device: &mut GraphicsDevice,
+        pose: &Pose,
+        effect: &dyn Effect,
+    ) -> Result<()> {
         self.view().draw_with(device, pose, effect, None)
     }
 

@@ -68,11 +68,13 @@ impl SharedTextures {
                     place.insert(upload_mesh(device, data, mesh).map_err(|e| e.about(name()))?)
                 }
             };
-            let joints = |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
+            let joints =
+                |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
             let anchor = Anchor::new(data, node, data.nodes[node].skin.map(joints));
             meshes.push(ModelMesh { name: mesh.name.clone(), anchor, parts: parts.clone() });
         }
-        if parts.values().flat_map(|parts| &**parts).any(|part| part.material() == materials.len()) {
+        if parts.values().flat_map(|parts| &**parts).any(|part| part.material() == materials.len())
+        {
             materials.push(Material::default());
         }
 

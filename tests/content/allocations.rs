@@ -4,10 +4,12 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use cna_llgl::anyhow::Result;
-use cna_llgl::glam::Vec2;
-use cna_llgl::{Sprite, SpriteBatch, SpriteFont, SpriteOptions};
+use cna_llgl::glam::{Mat4, Vec2, Vec3};
+use cna_llgl::math::Ray;
+use cna_llgl::model::{AnimationPlayer, ClipData, StyledModel};
+use cna_llgl::{Model, Sprite, SpriteBatch, SpriteFont, SpriteOptions};
 
-use crate::{animation, common, models};
+use crate::{animation, common, deformation, models};
 
 thread_local! {
     static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
@@ -65,5 +67,23 @@ fn animating_and_drawing_a_model_allocates_nothing() -> Result<()> {
         pose.sample(&model.clips()[0], 0.5)?;
         pose.blend(&rest, 0.5)?;
         Ok(model.draw(device, &pose, &effect)?)
+    })
+}
+
+#[test]
+fn morphing_styling_fading_and_picking_allocate_nothing() -> Result<()> {
+    let device = &mut common::device(8, 8);
+    let mut data = deformation::creature(100, 8, 3)?;
+    data.clips = vec![ClipData::default(); 2];
+    let model = Model::new(device, &data)?;
+    let (mut player, mut hero) = (AnimationPlayer::new(&model), StyledModel::new(&model));
+    assert_settles(|| {
+        model.clips().iter().try_for_each(|clip| player.play(clip, 1.0))?;
+        player.advance(0.1)?;
+        hero.material_mut(0)?.roughness *= 0.9;
+        hero.set_visible(1, !hero.is_visible(1)?)?;
+        hero.bounds(player.pose())?;
+        hero.intersect(player.pose(), Mat4::IDENTITY, Ray::new(Vec3::ZERO, Vec3::X))?;
+        Ok(hero.draw(device, player.pose(), &models::front_view())?)
     })
 }

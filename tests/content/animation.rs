@@ -116,34 +116,6 @@ fn a_skin_follows_its_joints_and_the_bounds_follow_the_skin() -> Result<()> {
     Ok(())
 }
 
-/// A skeleton of 300 joints, of which the last `used` each move a vertex.
-fn crowd(used: u16) -> Gltf {
-    let mut gltf = Gltf::with_square(unlit(RED));
-    let joints: Vec<_> = (0..300).map(|_| gltf.push("nodes", json!({}))).collect();
-    gltf.json["nodes"][0]["skin"] = gltf.push("skins", json!({"joints": joints})).into();
-    let square =
-        [[-1., -1., 0.], [1., -1., 0.], [1., 1., 0.], [-1., -1., 0.], [1., 1., 0.], [-1., 1., 0.]];
-    let joints: Vec<_> = (0..120).map(|vertex| [299 - vertex % used, 0, 0, 0]).collect();
-    let attributes = json!({
-        "POSITION": gltf.floats(&square.repeat(20)),
-        "JOINTS_0": gltf.accessor(UNSIGNED_SHORT, &joints),
-        "WEIGHTS_0": gltf.floats(&[[1.0, 0.0, 0.0, 0.0]; 120]),
-    });
-    gltf.json["meshes"][0] =
-        json!({"name": "crowd", "primitives": [{"attributes": attributes, "material": 0}]});
-    gltf
-}
-
-#[test]
-fn the_joint_limit_counts_only_the_joints_that_a_primitive_uses() -> Result<()> {
-    let device = &mut common::device(8, 8);
-    let model = load(device, &crowd(72))?;
-    assert_eq!(picture_of(device, &model)?, RED_SQUARE);
-    let words = "(\"crowd\"), primitive 0: it uses 73 joints, over the limit of 72";
-    assert_refused(load(device, &crowd(73)), ErrorKind::Unsupported, words);
-    Ok(())
-}
-
 #[test]
 fn misuse_of_a_pose_is_refused_and_changes_nothing() -> Result<()> {
     use ErrorKind::{InvalidArgument, OutOfRange};

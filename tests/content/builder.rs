@@ -102,7 +102,9 @@ impl Gltf {
     /// The JSON, with the binary data at `uri`.
     pub fn text(&self, uri: Option<&str>) -> String {
         let mut json = self.json.clone();
-        json["buffers"] = json!([{"byteLength": self.binary.len(), "uri": uri}]);
+        let others = json["buffers"].as_array().into_iter().flatten().skip(1).cloned();
+        let first = json!({"byteLength": self.binary.len(), "uri": uri});
+        json["buffers"] = [first].into_iter().chain(others).collect();
         serde_json::to_string_pretty(&json).unwrap()
     }
 

@@ -105,16 +105,11 @@ fn each_fault_in_a_file_is_refused_by_name() -> Result<()> {
     let endless = json!({"componentType": builder::FLOAT, "count": 1u64 << 40, "type": "VEC3"});
     for (pointer, value, kind, words) in [
         ("/asset/version", json!("1.0"), Unsupported, "glTF 1.0"),
-        (
-            "/extensionsRequired/0",
-            json!("KHR_draco_mesh_compression"),
-            Unsupported,
-            "KHR_draco_mesh",
-        ),
+        ("/extensionsRequired/0", json!("ACME_holograms"), Unsupported, "ACME_holograms is not"),
         ("/nodes/1/children", json!([1, 2]), Content, "node 1 (\"hip\") form a cycle"),
         ("/nodes/1/children", json!([2, 2]), Content, "is a child of both"),
-        ("/meshes/0/primitives/0/mode", json!(0), Unsupported, "points"),
-        ("/nodes/0/mesh", json!(7), Content, "no mesh 7; the file has 1"),
+        ("/meshes/0/primitives/0/mode", json!(7), Content, "its mode"),
+        ("/nodes/0/mesh", json!(7), Content, "no mesh 7; the model has 1"),
         ("/skins/0/joints", json!([1]), Content, "joint 1"),
         ("/accessors/0", endless, OutOfRange, "1099511627776 elements"),
         ("/accessors/0/count", json!(5), Content, "bytes 0..60 of a buffer view of 48"),

@@ -41,8 +41,14 @@ fn halves(format: ImageFormat) -> Result<Vec<u8>> {
     Ok(file.into_inner())
 }
 
-const FORMATS: [ImageFormat; 5] =
-    [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::Bmp, ImageFormat::Tga, ImageFormat::Gif];
+const FORMATS: [ImageFormat; 6] = [
+    ImageFormat::WebP,
+    ImageFormat::Png,
+    ImageFormat::Jpeg,
+    ImageFormat::Bmp,
+    ImageFormat::Tga,
+    ImageFormat::Gif,
+];
 
 #[test]
 fn every_kind_of_png_gives_its_colour() -> Result<()> {
@@ -154,7 +160,8 @@ fn a_bad_file_is_named_with_its_cause() -> Result<()> {
         (&b""[..], ErrorKind::Content, "the file is empty"),
         (b"<!DOCTYPE html><title>Not found</title>", ErrorKind::Content, "this is not a PNG, JPEG"),
         (b"version https://git-lfs.example/spec/v1", ErrorKind::Content, "this is a Git LFS"),
-        (b"RIFF\0\0\0\0WEBPVP8 ", ErrorKind::Content, "WEBP images are not supported"),
+        (b"II*\0\x08\0\0\0", ErrorKind::Content, "TIFF images are not supported"),
+        (&halves(ImageFormat::WebP)?[..30], ErrorKind::Content, "the WEBP image is truncated"),
         (&halves(ImageFormat::Png)?[..60], ErrorKind::Content, "the PNG image is truncated"),
         (
             &huge,

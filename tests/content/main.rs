@@ -8,11 +8,18 @@ mod builder;
 #[path = "../common/mod.rs"]
 mod common;
 mod costs;
+mod data;
+mod deformation;
+mod extensions;
 mod fonts;
 mod gltf_files;
 mod images;
+mod layers;
 mod models;
+mod packed;
+mod picking;
 mod samples;
+mod styles;
 mod ttf;
 
 use std::fmt::Debug;

@@ -13,14 +13,14 @@ use crate::builder::{self, Gltf, unlit};
 use crate::common;
 
 pub const RED: [f32; 4] = [1.0, 0.0, 0.0, 1.0];
-const GREEN: [f32; 4] = [0.0, 1.0, 0.0, 1.0];
+pub const GREEN: [f32; 4] = [0.0, 1.0, 0.0, 1.0];
 /// Red and green over blue and white.
 pub const QUARTERS: [[u8; 4]; 4] = [[255, 0, 0, 255], [0, 255, 0, 255], [0, 0, 255, 255], [255; 4]];
 pub const RED_SQUARE: &str =
     "........ ........ ..RRRR.. ..RRRR.. ..RRRR.. ..RRRR.. ........ ........";
 pub const TEXTURED: &str =
     "........ ........ ..RRGG.. ..RRGG.. ..BBWW.. ..BBWW.. ........ ........";
-const NOTHING: &str = "........ ........ ........ ........ ........ ........ ........ ........";
+pub const NOTHING: &str = "........ ........ ........ ........ ........ ........ ........ ........";
 const NEAREST: u32 = 9728;
 
 pub fn load(device: &mut GraphicsDevice, gltf: &Gltf) -> cna_llgl::Result<Model> {
@@ -62,18 +62,18 @@ pub fn picture_of(device: &mut GraphicsDevice, model: &Model) -> Result<String> 
     Ok(letters(&render(device, model, &model.rest_pose(), &front_view())?))
 }
 
-fn pixels(gltf: &Gltf, effect: &ModelEffect) -> Result<Vec<Color>> {
+pub fn pixels(gltf: &Gltf, effect: &ModelEffect) -> Result<Vec<Color>> {
     let device = &mut common::device(8, 8);
     let model = load(device, gltf)?;
     render(device, &model, &model.rest_pose(), effect)
 }
 
-fn picture(gltf: &Gltf) -> Result<String> {
+pub fn picture(gltf: &Gltf) -> Result<String> {
     Ok(letters(&pixels(gltf, &front_view())?))
 }
 
 #[track_caller]
-fn assert_middle(pixels: &[Color], expected: [u8; 3]) {
+pub fn assert_middle(pixels: &[Color], expected: [u8; 3]) {
     let Color { r, g, b, a } = pixels[3 * 8 + 3];
     let close =
         [r, g, b].iter().zip(expected).all(|(actual, expected)| actual.abs_diff(expected) <= 1);
@@ -279,7 +279,7 @@ fn a_mesh_of_more_than_65535_vertices_draws() -> Result<()> {
 }
 
 /// A white square that reflects nothing specularly, so it shows its light times N·L / π.
-fn matte() -> Gltf {
+pub fn matte() -> Gltf {
     Gltf::with_square(json!({
         "pbrMetallicRoughness": {"metallicFactor": 0},
         "extensions": {"KHR_materials_specular": {"specularFactor": 0}},
@@ -287,7 +287,7 @@ fn matte() -> Gltf {
 }
 
 /// One light of strength π, which comes from `source`.
-fn lit_from(source: Vec3) -> ModelEffect {
+pub fn lit_from(source: Vec3) -> ModelEffect {
     let mut effect = front_view();
     effect.lighting = Lighting::DARK;
     effect.lighting.lights[0] =

@@ -1,5 +1,5 @@
 //! Files made by others, which the project does not carry. `CNA_LLGL_TEST_DATA` names a folder
-//! that holds `assets/pngsuite/` and `assets/gltf/`.
+//! that holds `assets/pngsuite/`, `assets/gltf/` and `assets/khronos/`.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -7,14 +7,17 @@ use std::process::Command;
 use cna_llgl::anyhow::{Context, Result, ensure};
 use cna_llgl::glam::camera::rh::{proj, view};
 use cna_llgl::glam::{Mat4, Quat, Vec2, Vec3, Vec4, vec2};
-use cna_llgl::{Color, ImageOptions, Model, ModelEffect, ModelOptions, Texture2D, TextureAlpha};
+use cna_llgl::model::ModelData;
+use cna_llgl::{
+    BoundingBox, Color, ImageOptions, Model, ModelEffect, ModelOptions, Texture2D, TextureAlpha,
+};
 use gltf::animation::Property;
 
 use crate::common;
 
 const SIDE: usize = 256;
 
-fn asset(name: &str) -> Result<PathBuf> {
+pub fn asset(name: &str) -> Result<PathBuf> {
     let root = std::env::var_os("CNA_LLGL_TEST_DATA").context("CNA_LLGL_TEST_DATA is not set")?;
     Ok(PathBuf::from(root).join("assets").join(name))
 }
@@ -214,4 +217,83 @@ fn the_fox_skins_like_the_cpu() -> Result<()> {
 #[ignore = "needs Khronos's SimpleSkin in CNA_LLGL_TEST_DATA"]
 fn simple_skin_skins_like_the_cpu() -> Result<()> {
     assert_skins_like_the_cpu("gltf/SimpleSkin.gltf", &[None], Vec3::Z)
+}
+
+/// A camera that sees all of a box, from the front and a little aside.
+pub fn framing(bounds: BoundingBox) -> ModelEffect {
+    let (mut effect, reach) = (ModelEffect::default(), bounds.size().length() / 2.0);
+    let eye = bounds.center() + Vec3::new(0.5, 0.4, 1.0).normalize() * reach * 2.0;
+    effect.view = view::look_at_mat4(eye, bounds.center(), Vec3::Y);
+    effect.projection = proj::directx::orthographic(-reach, reach, -reach, reach, 0.0, reach * 4.0);
+    effect
+}
+
+fn models_in(folder: PathBuf, found: &mut Vec<PathBuf>) -> Result<()> {
+    for entry in std::fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() {
+            models_in(path, found)?;
+        } else if path.extension().is_some_and(|kind| kind == "glb" || kind == "gltf") {
+            found.push(path);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs Khronos's samples in CNA_LLGL_TEST_DATA"]
+fn every_sample_draws_its_triangles_inside_close_bounds() -> Result<()> {
+    let device = &mut common::device(SIDE as u32, SIDE as u32);
+    let mut paths = Vec::new();
+    models_in(asset("")?, &mut paths)?;
+    assert!(paths.len() >= 40, "only {} files", paths.len());
+    for path in paths {
+        let name = path.display().to_string();
+        let is_readable = (cfg!(feature = "draco") || !name.contains("-Draco"))
+            && (cfg!(feature = "meshopt") || !name.contains("-meshopt"));
+        let data = ModelData::from_file(&path, &ModelOptions::new());
+        if !is_readable {
+            crate::assert_refused(data, cna_llgl::ErrorKind::Unsupported, "cargo feature");
+            continue;
+        }
+        let mut data = data?;
+        let model = Model::new(device, &data)?;
+        let mut pose = model.rest_pose();
+        if let Some(clip) = model.clips().last() {
+            pose.sample(clip, clip.duration() * 0.4)?;
+            for (index, node) in data.nodes.iter_mut().enumerate() {
+                (node.transform, node.morph_weights) =
+                    (pose.local(index)?, pose.morph_weights(index)?.into());
+            }
+        }
+        let triangles = data.triangles()?;
+        let exact = BoundingBox::from_points(triangles.concat()).context("no triangles")?;
+        let (bounds, slack) = (model.bounds(&pose)?, exact.size().length() * 1e-4);
+        assert!(bounds.union(exact).size().abs_diff_eq(bounds.size(), slack), "{name}");
+        let growth = bounds.size().length() / exact.size().length();
+        assert!(data.skins.is_empty() || growth < 1.15, "{name}: {growth}");
+
+        let effect = framing(exact);
+        device.clear(Color::TRANSPARENT)?;
+        model.draw(device, &pose, &effect)?;
+        let to_clip = effect.projection * effect.view;
+        let [backs, fronts] = [[0, 1, 2], [0, 2, 1]].map(|order| {
+            coverage(
+                &triangles.iter().flat_map(|t| order.map(|i| t[i])).collect::<Vec<Vec3>>(),
+                to_clip,
+            )
+        });
+        let has_holes =
+            data.materials.iter().any(|m| m.alpha_mode != cna_llgl::model::AlphaMode::Opaque);
+        let mut drawn = 0;
+        for ((pixel, front), back) in device.back_buffer_data()?.into_iter().zip(fronts).zip(backs)
+        {
+            let is_right =
+                if pixel.a > 0 { front.max(back) > -0.1 } else { has_holes || front < 0.1 };
+            assert!(is_right, "{name}: {pixel:?} at {front} and {back} from an edge");
+            drawn += usize::from(pixel.a > 0);
+        }
+        assert!(drawn > 1000, "{name}: {drawn}");
+    }
+    Ok(())
 }

@@ -21,7 +21,8 @@ pub(super) fn read(document: &Document<'_>, keys: &mut Keys, index: usize) -> Re
     let mut channels: Vec<ChannelData> = Vec::new();
     for (number, channel) in source.channels.iter().enumerate() {
         let name = || format!("{}, channel {number}", label("animation", index, &source.name));
-        channels.extend(read_channel(document, keys, source, channel).map_err(|e| e.about(name()))?);
+        channels
+            .extend(read_channel(document, keys, source, channel).map_err(|e| e.about(name()))?);
     }
     let extras = document.fields("animations", index).extras();
     Ok(ClipData { name: source.name.clone(), channels, extras })

@@ -49,7 +49,9 @@ pub(super) fn require(extension: &str) -> Result<()> {
         Some((_, feature, false)) => {
             bail!(Unsupported, "{extension} needs cna-llgl's cargo feature `{feature}`")
         }
-        None if !EXTENSIONS.contains(&extension) => bail!(Unsupported, "{extension} is not supported"),
+        None if !EXTENSIONS.contains(&extension) => {
+            bail!(Unsupported, "{extension} is not supported")
+        }
         _ => Ok(()),
     }
 }

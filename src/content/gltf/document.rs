@@ -44,7 +44,8 @@ impl<'a> Document<'a> {
         let (root, json) = parse_json(text)?;
         let unpacked = vec![OnceCell::new(); root.buffer_views.len()];
         let (buffers, spent_bytes, sparse_places) = Default::default();
-        let mut document = Self { root, json, files, buffers, unpacked, spent_bytes, sparse_places };
+        let mut document =
+            Self { root, json, files, buffers, unpacked, spent_bytes, sparse_places };
         for index in 0..document.root.buffers.len() {
             let buffer = document.load_buffer(index, &mut blob);
             document.buffers.push(buffer.map_err(|e| e.about(format_args!("buffer {index}")))?);
@@ -63,7 +64,8 @@ impl<'a> Document<'a> {
             None => false,
         };
         // Marking a fallback is optional, so one with no data of its own is known by its views.
-        let has_no_data = buffer.uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
+        let has_no_data =
+            buffer.uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
         if has_no_data || is_fallback && cfg!(feature = "meshopt") {
             return Ok(None);
         }

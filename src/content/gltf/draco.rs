@@ -1,6 +1,8 @@
 //! Primitives that Draco has packed.
 
-use draco_core::{DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex};
+use draco_core::{
+    DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex,
+};
 use gltf::json::accessor::{ComponentType, Type};
 use gltf::json::mesh::Primitive;
 use gltf::json::{self, Index};
@@ -14,9 +16,16 @@ use crate::error::{Result, bail, check_room, ensure, error, with_room};
 /// More than the decoder takes for a corner, with all its attributes.
 const WORKING_BYTES_PER_CORNER: usize = 64;
 
-pub(super) fn unpack(document: &Document<'_>, source: &Primitive, packed: Fields<'_>) -> Result<Unpacked> {
-    let count = |index: Index<json::Accessor>| Ok(size(item(&document.root.accessors, index, "accessor")?.count));
-    let vertices = source.attributes.values().map(|&index| count(index)).collect::<Result<Vec<usize>>>()?;
+pub(super) fn unpack(
+    document: &Document<'_>,
+    source: &Primitive,
+    packed: Fields<'_>,
+) -> Result<Unpacked> {
+    let count = |index: Index<json::Accessor>| {
+        Ok(size(item(&document.root.accessors, index, "accessor")?.count))
+    };
+    let vertices =
+        source.attributes.values().map(|&index| count(index)).collect::<Result<Vec<usize>>>()?;
     let vertices = vertices.into_iter().max().unwrap_or(0);
     // Encoders split and join vertices without telling the accessors, so those only set the scale.
     // A strip has a face for each index.
@@ -42,8 +51,10 @@ pub(super) fn unpack(document: &Document<'_>, source: &Primitive, packed: Fields
         let Some(attribute) = mesh.attribute_by_unique_id(id) else {
             bail!(Content, "its Draco data has no attribute {id}, which is to be {name}");
         };
-        let accessor = Accessor::open(document, index, &[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4]);
-        let bytes = accessor.and_then(|a| convert(document, attribute, mesh.num_points(), a.layout()));
+        let accessor =
+            Accessor::open(document, index, &[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4]);
+        let bytes =
+            accessor.and_then(|a| convert(document, attribute, mesh.num_points(), a.layout()));
         unpacked.attributes.push((name.clone(), bytes.map_err(|e| e.about(name))?));
     }
     Ok(unpacked)
@@ -74,13 +85,15 @@ fn convert(
     let mut bytes: Vec<u8> = with_room(points * components * component.size())?;
     for point in 0..points as u32 {
         let start = (attribute.mapped_index(PointIndex(point)).0 as usize).saturating_mul(stride);
-        let Some(element) = data.get(start..).and_then(|rest| rest.get(..components * stored)) else {
+        let Some(element) = data.get(start..).and_then(|rest| rest.get(..components * stored))
+        else {
             bail!(Content, "its Draco data is damaged: vertex {point} has no value");
         };
         for number in element.chunks_exact(stored) {
             let number = read(std::array::from_fn(|i| *number.get(i).unwrap_or(&0)));
             let is_float = matches!(component, ComponentType::F32);
-            let bits = if is_float { (number as f32).to_bits() } else { number.round() as i64 as u32 };
+            let bits =
+                if is_float { (number as f32).to_bits() } else { number.round() as i64 as u32 };
             bytes.extend_from_slice(&bits.to_le_bytes()[..component.size()]);
         }
     }

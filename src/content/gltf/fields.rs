@@ -38,7 +38,12 @@ impl<'a> Fields<'a> {
         self.0[EXTRAS].as_str().map(str::to_owned)
     }
 
-    fn get<T>(self, key: &str, kind: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
+    fn get<T>(
+        self,
+        key: &str,
+        kind: &str,
+        read: impl FnOnce(&'a Value) -> Option<T>,
+    ) -> Result<Option<T>> {
         let value = &self.0[key];
         let wrong = || error!(Content, "its {key} of {:.80} is not {kind}", value.to_string());
         if value.is_null() { Ok(None) } else { read(value).map(Some).ok_or_else(wrong) }

@@ -32,7 +32,9 @@ pub(super) fn read(
 ) -> Result<MeshData> {
     let (source, fields) = (&document.root.meshes[index], document.fields("meshes", index));
     let mut primitives: Vec<PrimitiveData> = Vec::new();
-    for (number, (source, fields)) in source.primitives.iter().zip(fields.list("primitives")?).enumerate() {
+    for (number, (source, fields)) in
+        source.primitives.iter().zip(fields.list("primitives")?).enumerate()
+    {
         let primitive = unpack(document, source, fields).and_then(|unpacked| {
             Reader { document, source, fields, unpacked }.primitive(materials, is_skinned)
         });
@@ -51,18 +53,27 @@ pub(super) fn read(
     })
 }
 
-fn unpack(document: &Document<'_>, source: &Primitive, fields: Fields<'_>) -> Result<Option<Unpacked>> {
+fn unpack(
+    document: &Document<'_>,
+    source: &Primitive,
+    fields: Fields<'_>,
+) -> Result<Option<Unpacked>> {
     if !fields.extension(DRACO).exists() {
         return Ok(None);
     }
     #[cfg(feature = "draco")]
-    return require(DRACO).and(super::draco::unpack(document, source, fields.extension(DRACO)).map(Some));
+    return require(DRACO)
+        .and(super::draco::unpack(document, source, fields.extension(DRACO)).map(Some));
     #[cfg(not(feature = "draco"))]
     {
         let is_stored = |index: &Index<json::Accessor>| {
             document.root.accessors.get(index.value()).is_some_and(|a| a.buffer_view.is_some())
         };
-        if source.attributes.values().all(is_stored) { Ok(None) } else { require(DRACO).map(|()| None) }
+        if source.attributes.values().all(is_stored) {
+            Ok(None)
+        } else {
+            require(DRACO).map(|()| None)
+        }
     }
 }
 
@@ -81,10 +92,14 @@ impl Reader<'_> {
         for mapping in self.fields.extension(VARIANTS).list("mappings")? {
             let material = mapping.required_index("material")? as usize;
             let variants = mapping.indices("variants")?.into_iter();
-            primitive.variant_materials.extend(variants.map(|variant| (variant as usize, material)));
+            primitive
+                .variant_materials
+                .extend(variants.map(|variant| (variant as usize, material)));
         }
         // glTF says to pass over a primitive with no positions.
-        let Some(positions) = self.attribute("POSITION", &[Type::Vec3])? else { return Ok(primitive) };
+        let Some(positions) = self.attribute("POSITION", &[Type::Vec3])? else {
+            return Ok(primitive);
+        };
         (primitive.primitive_type, primitive.indices) = self.indices(positions.count())?;
         // Primitives often share one long array of vertices, so each takes only those that it uses.
         let used = &renumber(&mut primitive.indices, positions.count())?;
@@ -93,10 +108,12 @@ impl Reader<'_> {
         primitive.positions = gather(used, |i| positions.finite(i).map(Vec3::from))?;
         primitive.normals = self.list("NORMAL", &[Type::Vec3], used, Accessor::floats::<3>)?;
         primitive.tangents = self.list("TANGENT", &[Type::Vec4], used, Accessor::floats::<4>)?;
-        primitive.colors = self.list("COLOR_0", &[Type::Vec3, Type::Vec4], used, Accessor::finite::<4>)?;
+        primitive.colors =
+            self.list("COLOR_0", &[Type::Vec3, Type::Vec4], used, Accessor::finite::<4>)?;
         let own = primitive.materials().filter_map(|material| materials.get(material));
         let tangent_set = own.clone().find_map(MaterialData::tangent_set);
-        let needed: Vec<usize> = own.flat_map(|m| m.used_maps()).map(|(_, map)| map.uv_set).collect();
+        let needed: Vec<usize> =
+            own.flat_map(|m| m.used_maps()).map(|(_, map)| map.uv_set).collect();
         primitive.uvs = self.uvs(used, &needed)?;
         match self.influences(used) {
             Err(error) if !is_skinned => log::warn!("{error}; no skin needs it, so it is left out"),
@@ -108,7 +125,8 @@ impl Reader<'_> {
             // At worst, every corner becomes a vertex.
             let deltas: usize = primitive.morph_targets.iter().map(Vec::len).sum();
             self.document.spend::<ModelVertex>(primitive.indices.len())?;
-            self.document.spend::<MorphDelta>(deltas.saturating_mul(primitive.indices.len() / used.len()))?;
+            self.document
+                .spend::<MorphDelta>(deltas.saturating_mul(primitive.indices.len() / used.len()))?;
             primitive.complete(tangent_set)?;
         }
         Ok(primitive)
@@ -116,9 +134,12 @@ impl Reader<'_> {
 
     fn attribute(&self, name: &str, types: &[Type]) -> Result<Option<Accessor<'_>>> {
         let Some(index) = self.fields.object("attributes").index(name)? else { return Ok(None) };
-        let accessor = Accessor::open(self.document, Index::new(index), types).map_err(|e| e.about(name))?;
+        let accessor =
+            Accessor::open(self.document, Index::new(index), types).map_err(|e| e.about(name))?;
         #[cfg(feature = "draco")]
-        if let Some((_, bytes)) = self.unpacked.iter().flat_map(|u| &u.attributes).find(|a| a.0 == name) {
+        if let Some((_, bytes)) =
+            self.unpacked.iter().flat_map(|u| &u.attributes).find(|a| a.0 == name)
+        {
             return Ok(Some(accessor.over(bytes)));
         }
         Ok(Some(accessor))
@@ -139,14 +160,22 @@ impl Reader<'_> {
     fn uvs(&self, used: &[u32], needed: &[usize]) -> Result<Vec<Vec<Vec2>>> {
         let mut sets: Vec<Vec<Vec2>> = Vec::new();
         for name in self.fields.object("attributes").keys() {
-            let Some(Ok(set)) = name.strip_prefix("TEXCOORD_").map(str::parse::<usize>) else { continue };
+            let Some(Ok(set)) = name.strip_prefix("TEXCOORD_").map(str::parse::<usize>) else {
+                continue;
+            };
             let read = || {
-                ensure!(set < MAX_UV_SETS, OutOfRange, "{name} is past the limit of {MAX_UV_SETS} sets");
+                ensure!(
+                    set < MAX_UV_SETS,
+                    OutOfRange,
+                    "{name} is past the limit of {MAX_UV_SETS} sets"
+                );
                 self.document.spend::<Vec2>(used.len())?;
                 self.list(name, &[Type::Vec2], used, Accessor::floats::<2>)
             };
             match read() {
-                Err(error) if !needed.contains(&set) => log::warn!("{error}; no map needs it, so it is left out"),
+                Err(error) if !needed.contains(&set) => {
+                    log::warn!("{error}; no map needs it, so it is left out")
+                }
                 uvs => {
                     let uvs = uvs?;
                     sets.resize(sets.len().max(set + 1), Vec::new());
@@ -160,10 +189,14 @@ impl Reader<'_> {
     /// The shapes as a plain list.
     fn indices(&self, vertex_count: usize) -> Result<(PrimitiveType, Vec<u32>)> {
         let stored = self.source.indices.filter(|_| self.unpacked.is_none());
-        let accessor = stored.map(|i| Accessor::open(self.document, i, &[Type::Scalar])).transpose()?;
+        let accessor =
+            stored.map(|i| Accessor::open(self.document, i, &[Type::Scalar])).transpose()?;
         let (mode, count) = match &self.unpacked {
             Some(unpacked) => (Mode::Triangles, unpacked.indices.len()),
-            None => (known(&self.source.mode, "mode")?, accessor.as_ref().map_or(vertex_count, Accessor::count)),
+            None => (
+                known(&self.source.mode, "mode")?,
+                accessor.as_ref().map_or(vertex_count, Accessor::count),
+            ),
         };
         let (corners, shapes) = match mode {
             Mode::Points => (1, count),
@@ -193,7 +226,8 @@ impl Reader<'_> {
             ensure!(fits, Content, "index {index} is past its {vertex_count} vertices");
             Ok(index)
         };
-        let kinds = [PrimitiveType::PointList, PrimitiveType::LineList, PrimitiveType::TriangleList];
+        let kinds =
+            [PrimitiveType::PointList, PrimitiveType::LineList, PrimitiveType::TriangleList];
         Ok((kinds[corners - 1], collect_exact((0..shapes * corners).map(index))?))
     }
 
@@ -210,14 +244,21 @@ impl Reader<'_> {
             if set == 0 {
                 (all_joints, all_weights) = (zeros(used.len())?, zeros(used.len())?);
             }
-            for ((&vertex, kept), kept_weights) in used.iter().zip(&mut all_joints).zip(&mut all_weights) {
+            for ((&vertex, kept), kept_weights) in
+                used.iter().zip(&mut all_joints).zip(&mut all_weights)
+            {
                 let pairs = joints.integers::<4>(vertex as usize)?.into_iter();
-                for (number, (joint, weight)) in pairs.zip(weights.finite::<4>(vertex as usize)?).enumerate() {
-                    let weakest = || (0..8).min_by(|&a, &b| kept_weights[a].total_cmp(&kept_weights[b]));
+                for (number, (joint, weight)) in
+                    pairs.zip(weights.finite::<4>(vertex as usize)?).enumerate()
+                {
+                    let weakest =
+                        || (0..8).min_by(|&a, &b| kept_weights[a].total_cmp(&kept_weights[b]));
                     let slot = if set < 2 { set * 4 + number } else { weakest().unwrap_or(0) };
                     if weight > kept_weights[slot] {
-                        let past = |_| error!(Content, "joint {joint} is past the limit of {}", u16::MAX);
-                        (kept[slot], kept_weights[slot]) = (joint.try_into().map_err(past)?, weight);
+                        let past =
+                            |_| error!(Content, "joint {joint} is past the limit of {}", u16::MAX);
+                        (kept[slot], kept_weights[slot]) =
+                            (joint.try_into().map_err(past)?, weight);
                     }
                 }
             }
@@ -237,28 +278,38 @@ impl Reader<'_> {
                     Content,
                     "accessor {index} has {count} elements for {vertex_count} vertices"
                 );
-                self.document.spend::<[f32; 4]>(accessor.only_places().map_or(used.len(), <[_]>::len))?;
+                self.document
+                    .spend::<[f32; 4]>(accessor.only_places().map_or(used.len(), <[_]>::len))?;
                 Ok(Some(accessor))
             };
             Ok([open(target.positions)?, open(target.normals)?, open(target.tangents)?])
         };
-        let name = |number: usize| move |e: crate::error::Error| e.about(format_args!("morph target {number}"));
+        let name = |number: usize| {
+            move |e: crate::error::Error| e.about(format_args!("morph target {number}"))
+        };
         // All are counted before any is read.
         let targets = self.source.targets.iter().flatten().enumerate();
-        let targets = targets.map(|(i, target)| open(target).map_err(name(i))).collect::<Result<Vec<_>>>()?;
-        targets.iter().enumerate().map(|(i, target)| deltas(target, used).map_err(name(i))).collect()
+        let targets =
+            targets.map(|(i, target)| open(target).map_err(name(i))).collect::<Result<Vec<_>>>()?;
+        targets
+            .iter()
+            .enumerate()
+            .map(|(i, target)| deltas(target, used).map_err(name(i)))
+            .collect()
     }
 }
 
 /// The vertices that a target's positions, normals and tangents change.
 fn deltas(target: &[Option<Accessor<'_>>; 3], used: &[u32]) -> Result<Vec<MorphDelta>> {
-    let sparse: Option<Vec<&[[u32; 2]]>> = target.iter().flatten().map(Accessor::only_places).collect();
+    let sparse: Option<Vec<&[[u32; 2]]>> =
+        target.iter().flatten().map(Accessor::only_places).collect();
     let candidates: Vec<u32> = match sparse {
         None => (0..used.len() as u32).collect(),
         Some(lists) => {
             let places = lists.into_iter().flatten();
-            let mut vertices: Vec<u32> =
-                places.filter_map(|place| Some(used.binary_search(&place[0]).ok()? as u32)).collect();
+            let mut vertices: Vec<u32> = places
+                .filter_map(|place| Some(used.binary_search(&place[0]).ok()? as u32))
+                .collect();
             vertices.sort_unstable();
             vertices.dedup();
             vertices
@@ -272,7 +323,12 @@ fn deltas(target: &[Option<Accessor<'_>>; 3], used: &[u32]) -> Result<Vec<MorphD
             Ok(if offset.is_finite() { offset } else { Vec3::ZERO })
         };
         let position = position.as_ref().map_or(Ok([0.0; 3]), |list| list.finite(index))?.into();
-        let delta = MorphDelta { vertex, position, normal: direction(normal)?, tangent: direction(tangent)? };
+        let delta = MorphDelta {
+            vertex,
+            position,
+            normal: direction(normal)?,
+            tangent: direction(tangent)?,
+        };
         if delta.vectors() != [Vec3::ZERO; 3] {
             deltas.push(delta);
         }
@@ -293,7 +349,9 @@ fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
         used.extend_from_slice(indices);
         used.sort_unstable();
         used.dedup();
-        indices.iter_mut().for_each(|index| *index = used.partition_point(|old| old < index) as u32);
+        indices
+            .iter_mut()
+            .for_each(|index| *index = used.partition_point(|old| old < index) as u32);
         return Ok(used);
     }
     let mut table: Vec<u32> = zeros(vertex_count)?;

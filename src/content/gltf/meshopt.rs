@@ -40,7 +40,9 @@ impl Document<'_> {
         let workspace = &mut Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX });
         decode(&mut bytes, count, stride, source, workspace)
             .and_then(|()| filter(&mut bytes, count, stride, workspace))
-            .map_err(|e| error!(Content, "its meshopt data is truncated or damaged: {e}").caused_by(e))?;
+            .map_err(|e| {
+                error!(Content, "its meshopt data is truncated or damaged: {e}").caused_by(e)
+            })?;
         Ok(bytes)
     }
 }

@@ -81,7 +81,8 @@ impl ModelData {
 
     fn decoded(self) -> Result<Self> {
         let used = self.materials.iter().enumerate().zip(self.check()?.uses_material);
-        for (index, material) in used.filter_map(|(material, is_used)| is_used.then_some(material)) {
+        for (index, material) in used.filter_map(|(material, is_used)| is_used.then_some(material))
+        {
             (material.used_maps().try_for_each(|(_, map)| map.texture.pixels().map(drop)))
                 .map_err(|e| e.about(label("material", index, &material.name)))?;
         }
@@ -159,4 +160,3 @@ fn read_bytes<T>(
 fn or_current(folder: PathBuf) -> PathBuf {
     if folder.as_os_str().is_empty() { ".".into() } else { folder }
 }
-

@@ -40,9 +40,15 @@ pub(super) fn node(document: &Document<'_>, index: usize) -> Result<NodeData> {
 fn instances(document: &Document<'_>, extension: Fields<'_>) -> Result<Vec<Mat4>> {
     let open = |name: &str, kind: Type| {
         let index = extension.object("attributes").index(name)?;
-        index.map(|i| Accessor::open(document, Index::new(i), &[kind]).map_err(|e| e.about(name))).transpose()
+        index
+            .map(|i| Accessor::open(document, Index::new(i), &[kind]).map_err(|e| e.about(name)))
+            .transpose()
     };
-    let lists = [open("TRANSLATION", Type::Vec3)?, open("ROTATION", Type::Vec4)?, open("SCALE", Type::Vec3)?];
+    let lists = [
+        open("TRANSLATION", Type::Vec3)?,
+        open("ROTATION", Type::Vec4)?,
+        open("SCALE", Type::Vec3)?,
+    ];
     let counts: Vec<usize> = lists.iter().flatten().map(Accessor::count).collect();
     let count = counts.first().copied().unwrap_or(0);
     ensure!(
@@ -66,7 +72,9 @@ pub(super) fn skin(document: &Document<'_>, index: usize) -> SkinData {
     let read = |accessor| {
         let matrices = Accessor::open(document, accessor, &[Type::Mat4])?;
         document.spend::<[Mat4; 2]>(source.joints.len())?;
-        collect_exact((0..source.joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))))
+        collect_exact(
+            (0..source.joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))),
+        )
     };
     let matrices = source.inverse_bind_matrices.map_or(Ok(Vec::new()), read);
     SkinData {
@@ -81,15 +89,17 @@ pub(super) fn skin(document: &Document<'_>, index: usize) -> SkinData {
 pub(super) fn camera(source: Fields<'_>) -> Result<CameraData> {
     let kind = source.text("type")?.unwrap_or_default();
     let own = source.object(kind);
-    let required = |key: &str| own.optional_number(key)?.ok_or_else(|| error!(Content, "it has no {key}"));
+    let required =
+        |key: &str| own.optional_number(key)?.ok_or_else(|| error!(Content, "it has no {key}"));
     let kind = match kind {
         "perspective" => CameraKind::Perspective {
             field_of_view: required("yfov")?,
             aspect_ratio: own.optional_number("aspectRatio")?,
         },
-        "orthographic" => {
-            CameraKind::Orthographic { half_width: required("xmag")?, half_height: required("ymag")? }
-        }
+        "orthographic" => CameraKind::Orthographic {
+            half_width: required("xmag")?,
+            half_height: required("ymag")?,
+        },
         _ => bail!(Content, "its type {kind:?} is not one that glTF defines"),
     };
     let camera = CameraData::new(kind, required("znear")?, own.number("zfar", f32::INFINITY)?);

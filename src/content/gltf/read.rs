@@ -22,7 +22,8 @@ pub(super) fn read(document: &Document<'_>) -> Result<ModelData> {
     let (root, top) = (&document.root, document.top());
     check_corners(document)?;
     let node = |index: usize| {
-        node::node(document, index).map_err(|e| e.about(label("node", index, &root.nodes[index].name)))
+        node::node(document, index)
+            .map_err(|e| e.about(label("node", index, &root.nodes[index].name)))
     };
     let scene = |(index, scene): (usize, &json::Scene)| SceneData {
         name: scene.name.clone(),
@@ -35,18 +36,24 @@ pub(super) fn read(document: &Document<'_>) -> Result<ModelData> {
         meshes: Vec::new(),
         materials: materials(document)?,
         skins: (0..root.skins.len()).map(|index| node::skin(document, index)).collect(),
-        clips: (0..root.animations.len()).map(|i| animation::read(document, keys, i)).collect::<Result<_>>()?,
+        clips: (0..root.animations.len())
+            .map(|i| animation::read(document, keys, i))
+            .collect::<Result<_>>()?,
         cameras: each(top, "cameras", "camera", node::camera)?,
         lights: each(top.extension(node::LIGHTS), "lights", "light", node::light)?,
         scenes: root.scenes.iter().enumerate().map(scene).collect(),
         scene: root.scene.map(|scene| scene.value()),
-        variants: each(top.extension(VARIANTS), "variants", "variant", |v| Ok(v.name()?.unwrap_or_default()))?,
+        variants: each(top.extension(VARIANTS), "variants", "variant", |v| {
+            Ok(v.name()?.unwrap_or_default())
+        })?,
         extras: top.extras(),
     };
-    let skinned: HashSet<usize> = data.nodes.iter().filter_map(|node| node.skin.and(node.mesh)).collect();
+    let skinned: HashSet<usize> =
+        data.nodes.iter().filter_map(|node| node.skin.and(node.mesh)).collect();
     for (index, source) in root.meshes.iter().enumerate() {
         let mesh = mesh::read(document, index, &data.materials, skinned.contains(&index));
-        let mesh = mesh.unwrap_or_else(|fault| MeshData { fault: Some(fault), ..MeshData::default() });
+        let mesh =
+            mesh.unwrap_or_else(|fault| MeshData { fault: Some(fault), ..MeshData::default() });
         data.meshes.push(MeshData { name: source.name.clone(), ..mesh });
     }
     Ok(data)
@@ -59,7 +66,9 @@ fn each<T>(
     read: impl Fn(Fields<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {
     let items = owner.list(list)?.enumerate();
-    items.map(|(index, item)| read(item).map_err(|e| e.about(format_args!("{kind} {index}")))).collect()
+    items
+        .map(|(index, item)| read(item).map_err(|e| e.about(format_args!("{kind} {index}"))))
+        .collect()
 }
 
 fn materials(document: &Document<'_>) -> Result<Vec<MaterialData>> {

@@ -53,7 +53,9 @@ impl<'a> Textures<'a> {
                 self.image(source)
             }
             (Err(error), None) => Err(error),
-            (Ok(None), None) => bail!(Unsupported, "texture {texture} has no image that can be read"),
+            (Ok(None), None) => {
+                bail!(Unsupported, "texture {texture} has no image that can be read")
+            }
         }
     }
 

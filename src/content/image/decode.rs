@@ -136,7 +136,11 @@ impl<'a> Picture<'a> {
     fn decode(self) -> Result<RgbaImage> {
         // The pixels as stored and as RGBA, and then a JPEG's coefficients or an animation's frame.
         let working =
-            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP) { 8 } else { 0 };
+            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP) {
+                8
+            } else {
+                0
+            };
         check_room(self.decoder.total_bytes() as usize + self.pixel_count() * (4 + working))?;
         let image = DynamicImage::from_decoder(self.decoder);
         let mut image = image.map_err(|e| undecodable(self.format, e))?.into_rgba8();

@@ -20,10 +20,12 @@ pub(in crate::content) struct Ktx2<'a> {
 
 impl<'a> Ktx2<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
-        let reader = Reader::new(bytes)
-            .map_err(|e| error!(Content, "the KTX2 image is truncated or damaged: {e}").caused_by(e))?;
-        let Header { format, pixel_width, pixel_height, pixel_depth, layer_count, face_count, .. } =
-            reader.header();
+        let reader = Reader::new(bytes).map_err(|e| {
+            error!(Content, "the KTX2 image is truncated or damaged: {e}").caused_by(e)
+        })?;
+        let Header {
+            format, pixel_width, pixel_height, pixel_depth, layer_count, face_count, ..
+        } = reader.header();
         ensure!(
             pixel_depth <= 1 && layer_count <= 1 && face_count == 1,
             Unsupported,
@@ -43,12 +45,20 @@ impl<'a> Ktx2<'a> {
         };
         let image = Self { reader, channels, size };
         let (count, most) = (image.reader.levels().len(), image.full_chain());
-        ensure!(count <= most, Content, "the KTX2 image has {count} levels; its size allows {most}");
+        ensure!(
+            count <= most,
+            Content,
+            "the KTX2 image has {count} levels; its size allows {most}"
+        );
         for (number, level) in image.reader.levels().enumerate() {
             // No format here takes more than four bytes for a texel of whole blocks.
             let most = u64::from(((image.level_size(number) + 3) / 4).element_product()) * 64;
             let length = level.uncompressed_byte_length;
-            ensure!(length <= most, Content, "level {number} of the KTX2 image claims {length} bytes, over {most}");
+            ensure!(
+                length <= most,
+                Content,
+                "level {number} of the KTX2 image claims {length} bytes, over {most}"
+            );
         }
         Ok(image)
     }
@@ -61,17 +71,28 @@ impl<'a> Ktx2<'a> {
         (self.size >> level as u32).max(UVec2::ONE)
     }
 
-    fn with_levels(&self, format: SurfaceFormat, level: impl FnMut(usize) -> Result<Vec<u8>>) -> Result<Levels> {
+    fn with_levels(
+        &self,
+        format: SurfaceFormat,
+        level: impl FnMut(usize) -> Result<Vec<u8>>,
+    ) -> Result<Levels> {
         // All levels, and the first again while it is unpacked.
         check_room(self.size.element_product() as usize * 10)?;
         let levels = (0..self.reader.levels().len()).map(level).collect::<Result<_>>()?;
         // A count of 0 asks for mipmaps to be made.
-        Ok(Levels { format, size: self.size, levels, wants_mipmaps: self.reader.header().level_count != 1 })
+        Ok(Levels {
+            format,
+            size: self.size,
+            levels,
+            wants_mipmaps: self.reader.header().level_count != 1,
+        })
     }
 
     pub fn colors(&self) -> Result<Levels> {
         match self.channels {
-            Some(channels) => self.with_levels(SurfaceFormat::Color, |level| self.plain(level, channels)),
+            Some(channels) => {
+                self.with_levels(SurfaceFormat::Color, |level| self.plain(level, channels))
+            }
             None => self.transcode(&self.basis()?, SurfaceFormat::Color, TargetFormat::Rgba32),
         }
     }
@@ -82,7 +103,9 @@ impl<'a> Ktx2<'a> {
         let fits = (count == 1 || count == self.full_chain()) && self.size % 4 == UVec2::ZERO;
         let basis = (self.channels.is_none() && fits).then(|| self.basis().ok())??;
         match (basis.source_format(), basis.has_alpha()) {
-            (SourceFormat::Etc1s, false) => Some(self.transcode(&basis, SurfaceFormat::Dxt1, TargetFormat::Bc1Rgb)),
+            (SourceFormat::Etc1s, false) => {
+                Some(self.transcode(&basis, SurfaceFormat::Dxt1, TargetFormat::Bc1Rgb))
+            }
             (SourceFormat::Etc1s, true) if may_have_alpha => {
                 Some(self.transcode(&basis, SurfaceFormat::Dxt5, TargetFormat::Bc3Rgba))
             }
@@ -94,7 +117,12 @@ impl<'a> Ktx2<'a> {
         Transcoder::new(self.reader.data()).map_err(untranscodable)
     }
 
-    fn transcode(&self, basis: &Transcoder<'_>, format: SurfaceFormat, target: TargetFormat) -> Result<Levels> {
+    fn transcode(
+        &self,
+        basis: &Transcoder<'_>,
+        format: SurfaceFormat,
+        target: TargetFormat,
+    ) -> Result<Levels> {
         self.with_levels(format, |level| {
             basis.transcode(level as u32, target, DecodeFlags::NONE).map_err(untranscodable)
         })
@@ -108,15 +136,26 @@ impl<'a> Ktx2<'a> {
             None => bytes.extend(stored.iter().take(length)),
             Some(SupercompressionScheme::Zstandard) => {
                 let unpacked = ruzstd::StreamingDecoder::new(stored).map_err(std::io::Error::other);
-                unpacked.and_then(|stream| stream.take(length as u64).read_to_end(&mut bytes)).map_err(|e| {
-                    error!(Content, "level {level} of the KTX2 image is damaged: {e}").caused_by(e)
-                })?;
+                unpacked
+                    .and_then(|stream| stream.take(length as u64).read_to_end(&mut bytes))
+                    .map_err(|e| {
+                        error!(Content, "level {level} of the KTX2 image is damaged: {e}")
+                            .caused_by(e)
+                    })?;
             }
-            Some(other) => bail!(Unsupported, "a KTX2 image packed with {other:?} is not supported; use Zstandard"),
+            Some(other) => bail!(
+                Unsupported,
+                "a KTX2 image packed with {other:?} is not supported; use Zstandard"
+            ),
         }
         let count = bytes.len();
-        ensure!(count == length, Content, "level {level} of the KTX2 image is truncated: it has {count} of {length} bytes");
-        let widened = || bytes.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
+        ensure!(
+            count == length,
+            Content,
+            "level {level} of the KTX2 image is truncated: it has {count} of {length} bytes"
+        );
+        let widened =
+            || bytes.as_chunks().0.iter().flat_map(|&[r, g, b]| [r, g, b, u8::MAX]).collect();
         Ok(if channels == 3 { widened() } else { bytes })
     }
 }

@@ -20,8 +20,8 @@ use super::stock::{NAMES, Name};
 use crate::descriptor::UniformType;
 use crate::error::{Result, bail};
 use crate::graphics::{
-    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, PartPose, Program, Renderer, SamplerState,
-    Texture, Texture2D,
+    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, PartPose, Program, Renderer,
+    SamplerState, Texture, Texture2D,
 };
 
 /// An effect made of your own GLSL, compiled at run time.

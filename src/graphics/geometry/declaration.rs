@@ -252,7 +252,11 @@ impl Inputs {
     }
 
     pub fn without(self, other: Self) -> Self {
-        Self { present: self.present & !other.present, integer: self.integer & !other.present, ..self }
+        Self {
+            present: self.present & !other.present,
+            integer: self.integer & !other.present,
+            ..self
+        }
     }
 
     fn first_usage(bits: u16) -> VertexElementUsage {
@@ -268,7 +272,11 @@ impl Inputs {
             "the vertices have {:?} twice",
             Self::first_usage(both)
         );
-        Ok(Self { present: self.present | other.present, integer: self.integer | other.integer, ..self })
+        Ok(Self {
+            present: self.present | other.present,
+            integer: self.integer | other.integer,
+            ..self
+        })
     }
 
     /// Checks that these inputs are all that an effect reads, and of the right kind.

@@ -19,7 +19,11 @@ impl Table {
     /// Replaces the start of the list. Earlier draws keep what they were given.
     pub fn write(&mut self, device: &mut GraphicsDevice, vectors: &[Vec4]) -> Result<()> {
         let (count, limit) = (vectors.len(), Self::WIDTH * Self::MAX_ROWS);
-        ensure!(count <= limit, OutOfRange, "{count} vectors of data are past the limit of {limit}");
+        ensure!(
+            count <= limit,
+            OutOfRange,
+            "{count} vectors of data are past the limit of {limit}"
+        );
         if count == 0 {
             return Ok(());
         }
