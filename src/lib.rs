@@ -19,7 +19,7 @@
 //! | `game` | yes | A window, a game loop, keyboard and mouse |
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font |
-//! | `gltf` | yes | `Model`, with skins, morph targets and animation |
+//! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
 //! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
@@ -50,6 +50,8 @@ pub mod model;
 mod opengl;
 #[allow(unsafe_code)]
 mod platform;
+#[cfg(feature = "gltf")]
+pub mod scene;
 mod sprite;
 
 #[cfg(any(feature = "image", feature = "font"))]

@@ -6,6 +6,8 @@ mod font;
 mod gltf;
 #[cfg(feature = "image")]
 mod image;
+#[cfg(feature = "gltf")]
+mod radiance;
 
 #[cfg(feature = "gltf")]
 pub use self::gltf::ModelOptions;

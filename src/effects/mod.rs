@@ -100,7 +100,7 @@ mod basic;
 mod custom;
 mod dual_texture;
 mod environment_map;
-mod glsl;
+pub(crate) mod glsl;
 mod pbr;
 #[cfg(feature = "gltf")]
 mod posed;
@@ -109,6 +109,8 @@ pub(crate) mod stock;
 
 pub use alpha_test::AlphaTestEffect;
 pub use basic::{BasicEffect, SkinnedEffect};
+#[cfg(feature = "gltf")]
+pub(crate) use custom::Relative;
 pub(crate) use custom::SpriteInputs;
 pub use custom::{ShaderEffect, UniformValue};
 pub use dual_texture::DualTextureEffect;

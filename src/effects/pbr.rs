@@ -43,11 +43,11 @@ impl From<&Texture2D> for PbrMap {
 
 impl PbrMap {
     /// What U and V take from the two sets of coordinates.
-    fn rows(&self) -> [Vec4; 2] {
-        let (sin, cos) = if self.rotation == 0.0 { (0.0, 1.0) } else { self.rotation.sin_cos() };
-        [Vec2::new(cos, sin), Vec2::new(-sin, cos)].map(|row| match self.uv_set {
-            0 => (row * self.scale, Vec2::ZERO).into(),
-            _ => (Vec2::ZERO, row * self.scale).into(),
+    pub(crate) fn rows(uv_set: u8, scale: Vec2, rotation: f32) -> [Vec4; 2] {
+        let (sin, cos) = if rotation == 0.0 { (0.0, 1.0) } else { rotation.sin_cos() };
+        [Vec2::new(cos, sin), Vec2::new(-sin, cos)].map(|row| match uv_set {
+            0 => (row * scale, Vec2::ZERO).into(),
+            _ => (Vec2::ZERO, row * scale).into(),
         })
     }
 
@@ -198,7 +198,7 @@ impl PbrEffect {
             parameters.set(name, &[value])?;
         }
         let maps = self.maps();
-        let rows = maps.map(|(_, map)| map.rows());
+        let rows = maps.map(|(_, map)| PbrMap::rows(map.uv_set, map.scale, map.rotation));
         parameters.set(Name::MapU, &rows.map(|rows| rows[0]))?;
         parameters.set(Name::MapV, &rows.map(|rows| rows[1]))?;
         parameters.set(Name::MapOffset, &maps.map(|(_, map)| map.offset))

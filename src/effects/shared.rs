@@ -207,15 +207,20 @@ impl Fog {
     pub const fn new(color: Vec3, start: f32, end: f32) -> Self {
         Self { color, start, end }
     }
+
+    /// The colour, how much it thickens with each unit of depth, and how thick it is at the eye.
+    pub(crate) fn ramp(fog: Option<Self>) -> (Vec3, f32, f32) {
+        match fog {
+            None => (Vec3::ZERO, 0.0, 0.0),
+            Some(Self { color, start, end }) if start == end => (color, 0.0, 1.0),
+            Some(Self { color, start, end }) => (color, 1.0 / (end - start), start / (start - end)),
+        }
+    }
 }
 
 #[inline]
 pub(super) fn put_fog(sink: &mut impl Sink, fog: Option<Fog>) -> Result<()> {
-    let (color, per_depth, at_eye) = match fog {
-        None => (Vec3::ZERO, 0.0, 0.0),
-        Some(Fog { color, start, end }) if start == end => (color, 0.0, 1.0),
-        Some(Fog { color, start, end }) => (color, 1.0 / (end - start), start / (start - end)),
-    };
+    let (color, per_depth, at_eye) = Fog::ramp(fog);
     sink.put(Name::FogColor, &[color])?;
     sink.put(Name::FogPerDepth, &[per_depth])?;
     sink.put(Name::FogAtEye, &[at_eye])

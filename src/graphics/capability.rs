@@ -66,6 +66,7 @@ capabilities! {
     SurfaceFormats, Extended, "surface formats other than `Color`";
     CompressedFormats, Extended, "the DXT formats";
     DepthSampling, Extended, "depth textures and comparison samplers";
+    ModelBatch, Extended, "lit and shadowed scenes";
 }
 
 impl GraphicsDevice {

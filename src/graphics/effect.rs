@@ -149,6 +149,18 @@ impl Parameters<'_> {
         self.sample_at(index, texture, slot)
     }
 
+    /// The same, with a sampler of the caller's.
+    #[cfg(feature = "gltf")]
+    pub fn sample_with(
+        &mut self,
+        name: impl Into<usize>,
+        texture: &Storage,
+        sampler: &SamplerState,
+    ) -> Result<()> {
+        let Alias::Texture(index) = self.program.aliases[name.into()] else { return Ok(()) };
+        self.set_texture(index, texture, sampler)
+    }
+
     fn sample_at(&mut self, index: usize, texture: Option<&Storage>, slot: usize) -> Result<()> {
         let sampler = self.device.samplers[slot];
         match texture {

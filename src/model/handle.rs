@@ -129,8 +129,8 @@ impl Model {
         &self.0.cameras
     }
 
-    /// Every light of the file. [`ModelNode::light`] places them, and [`draw`](Self::draw) does not
-    /// use them.
+    /// Every light of the file. [`ModelNode::light`] places them.
+    /// [`ModelBatch`](crate::scene::ModelBatch) shines them, and [`draw`](Self::draw) does not.
     pub fn lights(&self) -> &[LightData] {
         &self.0.lights
     }

@@ -77,8 +77,8 @@ macro_rules! material {
         /// glTF's material, with its extensions. Factors are linear, and each map multiplies its
         /// factor. The default is glTF's, a white rough metal.
         ///
-        /// [`Model::draw`](crate::Model::draw) leaves out the clearcoat, sheen, transmission,
-        /// volume, iridescence and anisotropy.
+        /// [`ModelBatch`](crate::scene::ModelBatch) draws all of it. [`Model::draw`](crate::Model::draw)
+        /// leaves out the clearcoat, sheen, transmission, volume, iridescence and anisotropy.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Material<T = Texture2D> {

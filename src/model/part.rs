@@ -103,7 +103,7 @@ impl ModelMeshPart {
     }
 
     #[inline]
-    pub(super) fn material_in(&self, variant: Option<usize>) -> usize {
+    pub(crate) fn material_in(&self, variant: Option<usize>) -> usize {
         let pair = self.variant_materials.iter().find(|pair| Some(pair.0) == variant);
         pair.map_or(self.material, |pair| pair.1)
     }

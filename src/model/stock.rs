@@ -12,7 +12,8 @@ use crate::graphics::{
 };
 
 /// Blends straight colours, and leaves a target premultiplied.
-const BLEND: BlendState = BlendState::ALPHA_BLEND.with_color_source_blend(Blend::SourceAlpha);
+pub(crate) const BLEND: BlendState =
+    BlendState::ALPHA_BLEND.with_color_source_blend(Blend::SourceAlpha);
 
 pub(super) fn effect(
     material: &Material,

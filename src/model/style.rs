@@ -42,7 +42,7 @@ pub struct StyledModel {
 #[derive(Clone, Debug)]
 pub(crate) struct Style {
     pub tint: Vec3,
-    variant: Option<usize>,
+    pub variant: Option<usize>,
     /// Each is a list of one, so that a batch can hold it as it holds a model's list.
     materials: Vec<(usize, Rc<[Material]>)>,
     /// For each node, whether it is hidden itself, and whether it or an ancestor is.

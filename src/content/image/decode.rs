@@ -80,7 +80,7 @@ pub(in crate::content) fn compressed(bytes: &[u8], may_have_alpha: bool) -> Opti
     None
 }
 
-pub(super) fn check_size(format: &str, size: UVec2) -> Result<()> {
+pub(in crate::content) fn check_size(format: &str, size: UVec2) -> Result<()> {
     ensure!(
         size.min_element() > 0 && size.max_element() <= MAX_SIDE,
         OutOfRange,
@@ -165,7 +165,7 @@ fn name(format: ImageFormat) -> String {
     format!("{format:?}").to_uppercase()
 }
 
-fn undecodable(format: ImageFormat, cause: ImageError) -> Error {
+pub(in crate::content) fn undecodable(format: ImageFormat, cause: ImageError) -> Error {
     let format = name(format);
     match cause {
         // The bytes are in memory, so reading fails only at their end.

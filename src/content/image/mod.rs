@@ -1,6 +1,6 @@
 //! Textures from image files, and PNG files from textures.
 
-mod decode;
+pub(super) mod decode;
 #[cfg(feature = "ktx2")]
 mod ktx2;
 

@@ -38,15 +38,24 @@ pub(super) struct Linked {
 impl Linked {
     pub fn new(device: &mut GraphicsDevice, vertex: Option<&str>, fragment: &str) -> Result<Self> {
         let fragment = Glsl::new("fragment", fragment, None, &[])?;
-        let in_fragment = fragment.declarations();
         let has_own_vertex_shader = vertex.is_some();
         let vertex = match vertex {
             Some(source) => Glsl::new("vertex", source, None, &[])?,
-            None => sprite_vertex(&fragment, &in_fragment, device.pixel_center())?,
+            None => sprite_vertex(&fragment, &fragment.declarations(), device.pixel_center())?,
         };
-        let program = device.link(&vertex.text, &fragment.text, NAMES, false);
+        Ok(Self { has_own_vertex_shader, ..Self::of_stages(device, vertex, fragment, NAMES)? })
+    }
+
+    pub fn of_stages(
+        device: &mut GraphicsDevice,
+        vertex: Glsl,
+        fragment: Glsl,
+        names: &[&str],
+    ) -> Result<Self> {
+        let program = device.link(&vertex.text, &fragment.text, names, false);
         let program = program.map_err(|failure| explain(failure, &vertex, &fragment))?;
-        let (reflection, declared) = (&program.reflection, [vertex.declarations(), in_fragment]);
+        let (reflection, declared) =
+            (&program.reflection, [vertex.declarations(), fragment.declarations()]);
         if device.renderer() != Renderer::Null {
             check_stages(reflection, &declared)?;
         }
@@ -67,7 +76,7 @@ impl Linked {
             (0..).zip(&reflection.textures).map(|(i, t)| (t.name.clone(), Place::Texture(i))),
         );
         Ok(Self {
-            has_own_vertex_shader,
+            has_own_vertex_shader: true,
             uniforms: vec![Vec::new(); reflection.uniforms.len()],
             blocks: reflection.blocks.iter().map(|b| vec![0; b.size_bytes.div_ceil(4)]).collect(),
             textures: vec![None; reflection.textures.len()],

@@ -1,5 +1,7 @@
 //! `ShaderEffect`: users' own GLSL.
 
+#[cfg(feature = "gltf")]
+mod family;
 mod linked;
 mod sprite_vertex;
 mod value;
@@ -11,6 +13,8 @@ use std::rc::Rc;
 
 use glam::{Mat4, Vec2};
 
+#[cfg(feature = "gltf")]
+pub(crate) use self::family::Relative;
 use self::linked::Linked;
 pub(super) use self::value::Element;
 pub use self::value::UniformValue;
@@ -99,13 +103,8 @@ impl ShaderEffect {
     }
 
     fn compile(device: &mut GraphicsDevice, vertex: Option<&str>, fragment: &str) -> Result<Self> {
-        Ok(Self(Rc::new(RefCell::new(Shared {
-            linked: Linked::new(device, vertex, fragment)?,
-            accepts_all: device.renderer() == Renderer::Null,
-            values: BTreeMap::new(),
-            textures: BTreeMap::new(),
-            scratch: Vec::new(),
-        }))))
+        let linked = Linked::new(device, vertex, fragment)?;
+        Ok(Self(Rc::new(RefCell::new(Shared::new(device, linked)))))
     }
 
     /// Replaces the source. `None` is the vertex shader of [`fragment`](Self::fragment). Each
@@ -299,6 +298,11 @@ pub(crate) struct SpriteInputs<'a> {
 }
 
 impl Shared {
+    fn new(device: &GraphicsDevice, linked: Linked) -> Self {
+        let (values, textures, scratch) = Default::default();
+        Self { linked, accepts_all: device.renderer() == Renderer::Null, values, textures, scratch }
+    }
+
     /// Sets a value and remembers it. Unless `strict`, the program need not declare it.
     fn set<T: Words>(&mut self, name: &str, value: T, strict: bool) -> Result<()> {
         self.scratch.clear();

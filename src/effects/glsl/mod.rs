@@ -27,7 +27,7 @@ const INCLUDES: [(&str, &str); 5] = [
 
 /// What a `#version` says.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Version {
+pub(crate) struct Version {
     pub number: u32,
     pub is_es: bool,
 }
@@ -56,7 +56,7 @@ impl Version {
 /// Conditions are the compiler's to judge. So every include is filled in, taken or not, and a line
 /// that we would refuse becomes an `#error`.
 #[derive(Debug)]
-pub(super) struct Glsl {
+pub(crate) struct Glsl {
     pub text: String,
     stage: &'static str,
     version: Version,
@@ -126,7 +126,7 @@ impl Glsl {
         self.version
     }
 
-    pub fn declarations(&self) -> Declarations {
+    pub(super) fn declarations(&self) -> Declarations {
         Declarations::read(&preprocess(&self.text, self.version.is_es))
     }
 
@@ -186,7 +186,7 @@ fn taken_version(lines: Vec<Line>) -> Option<Line> {
     lines.into_iter().nth(index)
 }
 
-pub(super) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> Error {
+pub(crate) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> Error {
     match failure {
         ProgramError::Vertex(log) => vertex.explain(&log),
         ProgramError::Fragment(log) => fragment.explain(&log),

@@ -1,5 +1,7 @@
 //! The device, and what it reports. Its other jobs have a file each.
 
+#[cfg(feature = "gltf")]
+mod aside;
 mod back_buffer;
 mod bars;
 mod bias;
@@ -77,6 +79,13 @@ pub struct GraphicsDevice {
     white: Option<Texture2D>,
     /// From work that had no call to return it from. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,
+    clear_color: [f32; 4],
+    /// Room for a list of targets, so that drawing aside allocates nothing.
+    #[cfg(feature = "gltf")]
+    spare_targets: Vec<RenderTargetBinding>,
+    /// What `ModelBatch` keeps from frame to frame.
+    #[cfg(feature = "gltf")]
+    pub(crate) scene_memory: Option<Box<dyn std::any::Any>>,
 
     pub(super) presented: FrameStatistics,
     pub(super) timer: Option<GpuTimer>,

@@ -90,6 +90,13 @@ impl SurfaceFormat {
         Some(Packing { size_bytes, fields })
     }
 
+    /// Whether it holds light as it is, beyond 1 too.
+    #[cfg(feature = "gltf")]
+    pub(crate) const fn is_float(self) -> bool {
+        use SurfaceFormat::*;
+        matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4)
+    }
+
     pub(super) const fn is_renderable(self) -> bool {
         self.native().is_color_renderable() && self.packing().is_none()
     }

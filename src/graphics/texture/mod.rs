@@ -5,6 +5,8 @@ mod format;
 #[cfg(feature = "image")]
 mod levels;
 mod plane;
+#[cfg(feature = "gltf")]
+mod srgb;
 mod storage;
 #[cfg(feature = "gltf")]
 mod table;

@@ -1,6 +1,6 @@
 //! What textures of every shape share: their storage, and checked transfers.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
 use std::ops::Range;
 use std::rc::Rc;
@@ -47,6 +47,11 @@ pub(crate) struct Storage {
     pub(in crate::graphics) is_bound: Cell<bool>,
     /// Whether a multisampled image is resolved into it, which would undo any upload.
     pub(super) is_resolved_into: Cell<bool>,
+    pub(super) is_target: Cell<bool>,
+    /// Whether its smaller levels were written, and not generated.
+    pub(super) has_own_mips: Cell<bool>,
+    /// A copy in `ColorSrgb`, which every write reaches too.
+    pub(super) srgb_twin: OnceCell<Rc<Self>>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
     blocks: RefCell<Vec<Vec<u8>>>,
 }
@@ -103,6 +108,9 @@ impl Storage {
             format,
             is_bound: Cell::new(false),
             is_resolved_into: Cell::new(false),
+            is_target: Cell::new(false),
+            has_own_mips: Cell::new(false),
+            srgb_twin: OnceCell::new(),
             blocks: RefCell::new(blocks),
         }))
     }
@@ -148,7 +156,8 @@ impl Storage {
         if self.descriptor.format.is_compressed() {
             self.for_block_rows(region, |stored, row| stored.copy_from_slice(&data[row]));
         }
-        Ok(())
+        self.has_own_mips.set(self.has_own_mips.get() || region.mip_level > 0);
+        self.srgb_twin.get().map_or(Ok(()), |twin| twin.write(device, region, data))
     }
 
     pub(super) fn read<T: Pod>(
@@ -193,6 +202,8 @@ impl Storage {
             InvalidOperation,
             "this texture has no mip levels; make it with TextureOptions::with_mipmaps"
         );
+        self.has_own_mips.set(false);
+        self.srgb_twin.get().map_or(Ok(()), |twin| twin.generate_mips(device))?;
         if mip_levels > 1 { device.backlog.flushed()?.generate_mips(id) } else { Ok(()) }
     }
 

@@ -145,6 +145,7 @@ impl Target {
             depth_format.map(|format| Storage::new(device, image(format), SurfaceFormat::Single));
         let depth = depth.transpose()?;
         let color = Storage::new(device, color, format)?;
+        color.is_target.set(true);
         color.is_resolved_into.set(samples > 1);
 
         let target = Rc::new(Self { color, multisampled, depth, options });

@@ -1,0 +1,102 @@
+// Finds the lights that reach a pixel, and how much of each gets past the shadows.
+// `src/scene/lights.rs` and `shadows.rs` write the list that this reads, after the poses.
+
+uniform sampler2D cna_ModelPose;
+// Where the lights start, how many are directional, how many reach everywhere, and where the cells start.
+uniform vec4 cna_LightLists;
+// The depth of the nearest cell, and what turns the root of a depth beyond that into a slice.
+uniform vec2 cna_CellDepths;
+// Its dot product with a point of the world is the depth in front of the eye.
+uniform vec4 cna_ViewDepth;
+
+const ivec3 cna_Cells = ivec3(32, 18, 12);
+
+vec4 cna_Listed(int index) {
+    return texelFetch(cna_ModelPose, ivec2(index & 4095, index >> 12), 0);
+}
+
+// The number of the first entry of a point's cell, at four to a texel, and how many it has.
+ivec2 cna_CellEntries(vec3 position, float depth) {
+    if (cna_CellDepths.y == 0.0) {
+        return ivec2(0);
+    }
+    vec4 clip = cna_ViewProjection * vec4(position, 1.0);
+    vec2 tile = (clip.xy / clip.w * 0.5 + 0.5) * vec2(cna_Cells.xy);
+    float slice = sqrt(max(depth - cna_CellDepths.x, 0.0)) * cna_CellDepths.y;
+    ivec3 cell = ivec3(clamp(vec3(tile, slice), vec3(0.0), vec3(cna_Cells - 1)));
+    int number = (cell.z * cna_Cells.y + cell.y) * cna_Cells.x + cell.x;
+    vec4 pair = cna_Listed(int(cna_LightLists.w) + (number >> 1));
+    ivec2 entries = ivec2((number & 1) == 0 ? pair.xy : pair.zw);
+    return ivec2(entries.x + 4 * int(cna_LightLists.w), entries.y);
+}
+
+#ifdef CNA_SHADOWS
+uniform sampler2DShadow cna_ShadowAtlas;
+// Where the views start, and how many texels lie between two taps.
+uniform vec2 cna_Shadows;
+// For each cascade, the depths at which the next starts to blend in, and at which it ends.
+uniform vec4 cna_CascadeBlends;
+uniform vec4 cna_CascadeEnds;
+uniform float cna_Cascades;
+
+// The share of a light that one of its views lets through.
+float cna_PassedInView(int view, vec3 position, vec3 normal, vec3 toLight) {
+    int first = int(cna_Shadows.x) + 5 * view;
+    mat4 rows = mat4(cna_Listed(first), cna_Listed(first + 1), cna_Listed(first + 2), cna_Listed(first + 3));
+    // A texel's width in the world, and the point lifted until no tap falls behind its own surface.
+    float texel = cna_Listed(first + 4).x * dot(rows[3], vec4(position, 1.0));
+    float cosine = dot(normal, toLight);
+    float lift = (0.5 + sqrt(max(1.0 - cosine * cosine, 0.0)) * (0.5 + 1.5 * cna_Shadows.y)) * texel;
+    vec4 place = vec4(position + normal * (cosine < 0.0 ? -lift : lift), 1.0) * rows;
+    vec3 at = place.xyz / max(place.w, 1e-30);
+    at.z = clamp(at.z, 0.0, 1.0);
+
+    vec2 stride = cna_Shadows.y / vec2(textureSize(cna_ShadowAtlas, 0));
+    float sum = 0.0;
+    for (int tap = 0; tap < 9; tap++) {
+        sum += textureLod(cna_ShadowAtlas, vec3(at.xy + stride * vec2(tap % 3 - 1, tap / 3 - 1), at.z), 0.0);
+    }
+    return sum / 9.0;
+}
+
+// `code` is twice the light's first view, plus 1 if it has one for each side of a cube, or else -1.
+float cna_Passed(int code, bool isDirectional, vec3 position, float depth, vec3 normal, vec3 toLight) {
+    int view = code >> 1, count = code < 0 ? 0 : 1;
+    float blend = 0.0;
+    if (isDirectional) {
+        int cascade = int(dot(step(cna_CascadeEnds, vec4(depth)), vec4(1.0)));
+        int left = int(cna_Cascades) - cascade;
+        float from = cna_CascadeBlends[cascade & 3], to = cna_CascadeEnds[cascade & 3];
+        blend = clamp((depth - from) / max(to - from, 1e-30), 0.0, 1.0);
+        view += cascade;
+        count *= min(left, blend > 0.0 ? 2 : 1);
+    } else if ((code & 1) != 0) {
+        vec3 lengths = abs(toLight);
+        int axis = lengths.x == cna_Largest(lengths) ? 0 : lengths.y >= lengths.z ? 1 : 2;
+        view += 2 * axis + int(toLight[axis] > 0.0);
+    }
+    // After the last cascade, all is lit.
+    float blocked = 0.0;
+    for (int i = 0; i < count; i++) {
+        blocked += (1.0 - cna_PassedInView(view + i, position, normal, toLight)) * (i == 0 ? 1.0 - blend : blend);
+    }
+    return 1.0 - blocked;
+}
+#endif
+
+// What a light gives a surface that faces it.
+vec3 cna_Arriving(int light, vec3 position, float depth, vec3 normal, out vec3 toLight) {
+    int first = int(cna_LightLists.x) + 3 * light;
+    vec4 place = cna_Listed(first), color = cna_Listed(first + 1), cone = cna_Listed(first + 2);
+    bool isDirectional = light < int(cna_LightLists.y);
+    vec3 between = isDirectional ? place.xyz : place.xyz - position;
+    float squared = max(dot(between, between), 1e-12);
+    toLight = between * inversesqrt(squared);
+    float reach = squared * place.w;
+    float inCone = clamp(dot(cone.xyz, toLight) + cone.w, 0.0, 1.0);
+    float share = max(1.0 - reach * reach, 0.0) * inCone * inCone / squared;
+#ifdef CNA_SHADOWS
+    share *= cna_Passed(share > 0.0 ? int(color.w) : -1, isDirectional, position, depth, normal, toLight);
+#endif
+    return color.rgb * share;
+}

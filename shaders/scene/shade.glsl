@@ -1,0 +1,195 @@
+// Lights a surface as the glTF specification and its extensions say. Each layer has a define:
+// CNA_CLEARCOAT, CNA_SHEEN, CNA_TRANSMISSION, CNA_IRIDESCENCE and CNA_ANISOTROPY.
+
+// `prefilter.glsl` makes both. The cube's levels 0 to 4 are for roughness 0 to 1, and 5 and 6 for sheen.
+uniform samplerCube cna_Environment;
+uniform sampler2D cna_Integrals;
+// The cosine and the sine of the environment's turn, and its strength.
+uniform vec3 cna_EnvironmentSetting;
+// The scene without its glass, in linear light.
+uniform sampler2D cna_Behind;
+// How much of each channel the volume takes, for each unit of distance.
+uniform vec3 cna_Absorption;
+
+// What all lights share at one pixel.
+struct cna_Layers {
+    float cosEye;
+    float alpha;
+    // The base colour that scatters, and what passes through of it.
+    vec3 scattered;
+    vec3 passed;
+    vec3 metalFilm;
+    vec3 dielectricFilm;
+    float coat;
+    float underSheen;
+};
+
+vec3 cna_Around(vec3 direction, float level) {
+    vec2 turn = cna_EnvironmentSetting.xy;
+    direction.xz = vec2(dot(direction.xz, vec2(turn.x, -turn.y)), dot(direction.xz, turn.yx));
+    return textureLod(cna_Environment, direction, level).rgb * cna_EnvironmentSetting.z;
+}
+
+// The factor and the offset that turn a head-on reflectance into an albedo, and sheen's albedo.
+vec3 cna_Integral(float cosine, float roughness) {
+    return textureLod(cna_Integrals, vec2(cosine, (roughness * 63.0 + 0.5) / 64.0), 0.0).rgb;
+}
+
+// A non-metal: its reflection over what lies below. That loses the strongest channel's share, so that
+// a coloured reflection does not tint it the other way.
+vec3 cna_Over(vec3 below, vec3 mirrored, vec3 fresnel) {
+    return below * (1.0 - cna_Largest(fresnel)) + mirrored * fresnel;
+}
+
+vec3 cna_Base(cna_Surface s, cna_Layers layers, vec3 below, vec3 mirrored, vec3 dielectric, vec3 metal) {
+#ifdef CNA_IRIDESCENCE
+    vec3 plain = mix(cna_Over(below, mirrored, dielectric), mirrored * metal, s.metallic);
+    vec3 filmed = mix(cna_Over(below, mirrored, layers.dielectricFilm), mirrored * layers.metalFilm, s.metallic);
+    return mix(plain, filmed, s.iridescence);
+#else
+    return mix(cna_Over(below, mirrored, dielectric), mirrored * metal, s.metallic);
+#endif
+}
+
+// The share of an even light that facets send to the eye, with Fdez-Agüera's sum of the light that
+// bounces between them.
+vec3 cna_Albedo(vec2 integral, vec3 headOn, float weight, float roughness, float cosEye) {
+    vec3 fresnel = mix(headOn, max(headOn, 1.0 - roughness), cna_Schlick(cosEye));
+    vec3 once = weight * (fresnel * integral.x + integral.y);
+    vec3 again = (1.0 - integral.x - integral.y) * weight * mix(headOn, vec3(1.0), 1.0 / 21.0);
+    return once / (1.0 - again);
+}
+
+#ifdef CNA_TRANSMISSION
+// A denser medium spreads the light further.
+float cna_Spread() {
+    return clamp(2.0 * cna_Transmission.z - 2.0, 0.0, 1.0);
+}
+
+// From where the eye's ray enters the volume to where it leaves.
+vec3 cna_Crossing(cna_Surface s) {
+    float ratio = cna_Transmission.z < 1.0 ? 0.0 : 1.0 / cna_Transmission.z;
+    return cna_Unit(refract(-s.toEye, s.normal, ratio)) * s.thickness * dot(cna_Stretch, vec3(1.0 / 3.0));
+}
+
+vec3 cna_SeenThrough(cna_Surface s) {
+    vec4 clip = cna_ViewProjection * vec4(s.position + cna_Crossing(s), 1.0);
+    // Roughness runs from a thousandth of the picture to all of it, whatever its size.
+    float level = log2(float(textureSize(cna_Behind, 0).y)) - 10.0 * (1.0 - s.roughness * cna_Spread());
+    return textureLod(cna_Behind, clip.xy / max(clip.w, 1e-30) * vec2(0.5, -0.5) + 0.5, level).rgb;
+}
+#endif
+
+vec3 cna_FromEnvironment(cna_Surface s, cna_Layers layers) {
+    vec3 facing = s.normal;
+#ifdef CNA_ANISOTROPY
+    // A groove reflects along the normal that faces the eye most.
+    vec3 groove = cross(s.meshNormal, s.anisotropyDirection);
+    float straight = 1.0 - s.anisotropy * (1.0 - s.roughness);
+    facing = cna_Unit(mix(s.toEye - groove * dot(groove, s.toEye), s.normal, pow(straight, 4.0)));
+#endif
+    vec3 mirrored = cna_Around(reflect(-s.toEye, facing), 4.0 * s.roughness);
+    // GGX of roughness 1, seen head on, is exactly the cosine lobe.
+    vec3 below = layers.scattered * cna_Around(s.normal, 4.0);
+#ifdef CNA_TRANSMISSION
+    below += layers.passed * cna_SeenThrough(s);
+#endif
+    vec2 integral = cna_Integral(layers.cosEye, s.roughness).xy;
+    vec3 light = cna_Base(s, layers, below, mirrored,
+                          cna_Albedo(integral, s.reflectance, s.specular, s.roughness, layers.cosEye),
+                          cna_Albedo(integral, s.baseColor.rgb, 1.0, s.roughness, layers.cosEye));
+#ifdef CNA_SHEEN
+    vec3 fibres = cna_Around(reflect(-s.toEye, s.normal), 5.0 + s.sheenRoughness);
+    light = light * layers.underSheen + fibres * s.sheenColor * cna_Integral(layers.cosEye, s.sheenRoughness).z;
+#endif
+#ifdef CNA_CLEARCOAT
+    light = mix(light, cna_Around(reflect(-s.toEye, s.clearcoatNormal), 4.0 * s.clearcoatRoughness), layers.coat);
+#endif
+    return light * s.occlusion;
+}
+
+// A lamp is a point, so a perfect mirror would never show it.
+float cna_Alpha(float roughness) {
+    return max(roughness * roughness, 1e-3);
+}
+
+// The BRDF, times the cosine.
+vec3 cna_FromLight(cna_Surface s, cna_Layers layers, vec3 toLight) {
+    vec3 halfway = cna_Unit(s.toEye + toLight);
+    float facing = dot(s.normal, toLight), cosLight = max(facing, 0.0);
+#ifdef CNA_ANISOTROPY
+    vec3 along = cna_Unit(s.anisotropyDirection - s.normal * dot(s.normal, s.anisotropyDirection));
+    mat3 frame = mat3(along, cross(s.normal, along), s.normal);
+    vec3 widths = vec3(mix(layers.alpha, 1.0, s.anisotropy * s.anisotropy), layers.alpha, 1.0);
+    vec3 squeezed = halfway * frame / widths;
+    float spread = max(dot(squeezed, squeezed), 1e-6);
+    float masking = cosLight * length(s.toEye * frame * widths) + layers.cosEye * length(toLight * frame * widths);
+    float lobe = 0.5 / (cna_Pi * widths.x * widths.y * spread * spread * max(masking, 1e-6));
+#else
+    float lobe = cna_Ggx(s.normal, halfway, layers.alpha) * cna_Smith(layers.cosEye, cosLight, layers.alpha);
+#endif
+    vec3 below = layers.scattered * (cosLight / cna_Pi);
+#ifdef CNA_TRANSMISSION
+    // A light behind the surface is taken as its mirror image in front.
+    if (facing < 0.0) {
+        halfway = cna_Unit(s.toEye + reflect(toLight, s.normal));
+        float alpha = max(layers.alpha * cna_Spread(), 1e-3);
+        below = layers.passed * (cna_Ggx(s.normal, halfway, alpha) * cna_Smith(layers.cosEye, -facing, alpha) * -facing);
+    }
+#endif
+    float grazing = cna_Schlick(abs(dot(s.toEye, halfway)));
+    vec3 light = cna_Base(s, layers, below, vec3(lobe * cosLight), s.specular * mix(s.reflectance, vec3(1.0), grazing),
+                          mix(s.baseColor.rgb, vec3(1.0), grazing));
+#ifdef CNA_SHEEN
+    float underSheen = min(layers.underSheen, 1.0 - cna_Largest(s.sheenColor) * cna_Integral(cosLight, s.sheenRoughness).z);
+    float alpha = max(s.sheenRoughness * s.sheenRoughness, 0.005);
+    light = light * underSheen + s.sheenColor * (cna_SheenLobe(layers.cosEye, cosLight, dot(s.normal, halfway), alpha) * cosLight);
+#endif
+#ifdef CNA_CLEARCOAT
+    float coatAlpha = cna_Alpha(s.clearcoatRoughness);
+    vec2 cosines = max(vec2(dot(s.clearcoatNormal, s.toEye), dot(s.clearcoatNormal, toLight)), vec2(1e-4, 0.0));
+    float coatLobe = cna_Ggx(s.clearcoatNormal, cna_Unit(s.toEye + toLight), coatAlpha) * cna_Smith(cosines.x, cosines.y, coatAlpha);
+    light = mix(light, vec3(coatLobe * cosines.y), layers.coat);
+#endif
+    return light;
+}
+
+vec3 cna_Shade(cna_Surface s, float depth) {
+    s.metallic = clamp(s.metallic, 0.0, 1.0);
+    s.roughness = clamp(s.roughness, 0.0, 1.0);
+    s.clearcoatRoughness = clamp(s.clearcoatRoughness, 0.0, 1.0);
+    s.sheenRoughness = clamp(s.sheenRoughness, 0.0, 1.0);
+    s.anisotropy = clamp(s.anisotropy, 0.0, 1.0);
+    s.reflectance = min(s.reflectance, 1.0);
+
+    cna_Layers layers = cna_Layers(clamp(dot(s.normal, s.toEye), 1e-4, 1.0), cna_Alpha(s.roughness),
+                                   s.baseColor.rgb, vec3(0.0), vec3(0.0), vec3(0.0), 0.0, 1.0);
+#ifdef CNA_TRANSMISSION
+    layers.passed = layers.scattered * s.transmission * exp(-cna_Absorption * length(cna_Crossing(s)));
+    layers.scattered *= 1.0 - s.transmission;
+#endif
+#ifdef CNA_IRIDESCENCE
+    s.iridescence *= float(s.iridescenceThickness > 0.0);
+    layers.metalFilm = cna_ThinFilm(cna_Iridescence.y, s.iridescenceThickness, layers.cosEye, s.baseColor.rgb);
+    layers.dielectricFilm = cna_ThinFilm(cna_Iridescence.y, s.iridescenceThickness, layers.cosEye, s.reflectance);
+#endif
+#ifdef CNA_SHEEN
+    layers.underSheen = 1.0 - cna_Largest(s.sheenColor) * cna_Integral(layers.cosEye, s.sheenRoughness).z;
+#endif
+#ifdef CNA_CLEARCOAT
+    layers.coat = s.clearcoat * mix(0.04, 1.0, cna_Schlick(abs(dot(s.clearcoatNormal, s.toEye))));
+#endif
+
+    vec3 light = cna_FromEnvironment(s, layers) + s.emissive * (1.0 - layers.coat);
+    // First those that reach everywhere, and then those of this cell.
+    int everywhere = int(cna_LightLists.z);
+    ivec2 entries = cna_CellEntries(s.position, depth);
+    for (int i = -everywhere; i < entries.y; i++) {
+        int entry = entries.x + max(i, 0);
+        int number = i < 0 ? i + everywhere : int(cna_Listed(entry >> 2)[entry & 3]);
+        vec3 toLight;
+        vec3 arriving = cna_Arriving(number, s.position, depth, s.meshNormal, toLight);
+        light += arriving * cna_FromLight(s, layers, toLight);
+    }
+    return light;
+}

@@ -1,0 +1,56 @@
+//! Work of the library's own, in the middle of a user's frame, that leaves no trace on the device.
+
+use glam::Vec4;
+
+use super::GraphicsDevice;
+use super::state::DrawState;
+use crate::error::Result;
+use crate::graphics::{DepthFormat, RenderTargetBinding, SurfaceFormat};
+
+impl GraphicsDevice {
+    /// Puts the states and the viewport back after `work`.
+    pub(crate) fn keeping_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let state = self.state;
+        let outcome = work(self);
+        self.state = state;
+        self.forget_pipeline();
+        self.forget_rectangles();
+        outcome
+    }
+
+    /// Has `work` draw into `target`, from the default states. Neither that nor the user's own target
+    /// is cleared.
+    pub(crate) fn aside(
+        &mut self,
+        target: impl Into<RenderTargetBinding>,
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let target: RenderTargetBinding = target.into();
+        self.end_pass()?;
+        let mut users = std::mem::take(&mut self.spare_targets);
+        users.push(target.clone());
+        std::mem::swap(&mut users, &mut self.targets);
+        let clear_color = self.clear_color;
+        target.set_bound(true);
+        let outcome = self.keeping_states(|device| {
+            device.state = DrawState::new(target.size());
+            work(device).and(device.end_pass())
+        });
+        target.set_bound(false);
+        self.clear_color = clear_color;
+        self.spare_targets = std::mem::replace(&mut self.targets, users);
+        self.spare_targets.clear();
+        outcome.and_then(|()| target.fill_mips(self))
+    }
+
+    /// Of the first bound target, or of the back buffer.
+    pub(crate) fn target_formats(&self) -> (SurfaceFormat, DepthFormat) {
+        let color = self.targets.first().map(|target| target.options().format);
+        (color.unwrap_or_default(), self.depth_format())
+    }
+
+    /// That of the last clear.
+    pub(crate) fn clear_color(&self) -> Vec4 {
+        self.clear_color.into()
+    }
+}

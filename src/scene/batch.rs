@@ -1,0 +1,257 @@
+//! `ModelBatch`.
+
+use std::fmt;
+
+use super::camera::Camera;
+use super::light::Light;
+use super::memory::Memory;
+use super::options::SceneOptions;
+use super::passes::Settings;
+use super::placement::{AnyModel, ModelPlacement};
+use super::tone::{LINEAR, check_strength, from_srgb, is_linear_target};
+use crate::effects::Fog;
+use crate::error::{Result, ensure};
+use crate::graphics::{Capability, DepthFormat, GraphicsDevice};
+use crate::model::label;
+use crate::model::pose::Pose;
+
+/// Draws models under lights and shadows, as the glTF specification has them look.
+///
+/// Begin with a camera, draw models in any order, and end. The batch leaves out what is not in view,
+/// joins equal meshes into one draw, and sorts what is blended. It draws into the bound target and
+/// viewport, and leaves depth there for what is drawn next.
+///
+/// ```
+/// use cna_llgl::glam::{Mat4, Vec3, Vec4, camera::rh, vec3};
+/// use cna_llgl::model::{MaterialData, ModelData, PrimitiveData};
+/// use cna_llgl::scene::{Light, ModelBatch, SceneOptions};
+/// use cna_llgl::*;
+///
+/// let device = &mut GraphicsDevice::hidden(DeviceOptions::new(64, 64).with_profile(Profile::Extended))?;
+/// let ball = ModelData::from_shape(PrimitiveData::sphere(0.5, 32)?, MaterialData::matte(Vec4::ONE));
+/// let ball = Model::new(device, &ball)?;
+/// let pose = ball.rest_pose();
+///
+/// // Each frame:
+/// let view = rh::view::look_at_mat4(vec3(0.0, 2.0, 5.0), Vec3::ZERO, Vec3::Y);
+/// let projection = rh::proj::directx::perspective(0.8, 1.0, 0.1, 100.0);
+/// device.clear(Color::CORNFLOWER_BLUE)?;
+/// let mut batch = ModelBatch::begin(device, SceneOptions::new(view, projection))?;
+/// batch.add_light(Light::directional(vec3(-1.0, -1.0, 0.0), Vec3::ONE, 3.0).with_shadows(true))?;
+/// for x in [-1.0, 0.0, 1.0] {
+///     batch.draw(&ball, &pose, Mat4::from_translation(Vec3::X * x))?;
+/// }
+/// batch.end()?;
+/// # Ok::<(), Error>(())
+/// ```
+#[must_use = "a batch draws nothing until it is given models"]
+pub struct ModelBatch<'a> {
+    device: &'a mut GraphicsDevice,
+    settings: Settings,
+    /// Whether the models' lights shine, and whether they cast shadows.
+    model_lights: Option<bool>,
+    /// It is there until the batch has ended.
+    memory: Option<Box<Memory>>,
+}
+
+impl<'a> ModelBatch<'a> {
+    /// Starts a batch. An 8-bit target gets tone-mapped sRGB, and a float target gets linear light,
+    /// for [`Finish`](super::Finish).
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the camera or an option is not
+    ///   finite, or the camera has no inverse; [`OutOfRange`](crate::ErrorKind::OutOfRange) for an
+    ///   option past its limit.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target has no depth, or
+    ///   several are bound.
+    /// - Those of [`add_light`](Self::add_light).
+    pub fn begin(device: &'a mut GraphicsDevice, options: SceneOptions<'_>) -> Result<Self> {
+        device.require(Capability::ModelBatch)?;
+        let has_depth = device.target_formats().1 != DepthFormat::None;
+        ensure!(has_depth, InvalidOperation, "a model batch needs a target with a depth format");
+        let count = device.render_targets().len();
+        ensure!(
+            count <= 1,
+            InvalidOperation,
+            "a model batch draws into one target, but {count} are bound"
+        );
+        let mut memory = Memory::take(device);
+        let lit = options.lights.iter().try_for_each(|&light| memory.lights.push(light));
+        match lit.and_then(|()| settings(device, &mut memory, &options)) {
+            Ok(settings) => {
+                let model_lights = options.model_lights.then_some(options.model_light_shadows);
+                Ok(Self { device, settings, model_lights, memory: Some(memory) })
+            }
+            Err(error) => {
+                memory.put_back(device);
+                Err(error)
+            }
+        }
+    }
+
+    /// Adds a light. It shines on all of the batch, on what has been drawn already too.
+    ///
+    /// # Errors
+    ///
+    /// Each names the light by its number in the batch.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if one of its values is not finite, is
+    ///   negative, or makes no cone.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1,024 lights, 32 that cast shadows, or 2
+    ///   directional ones that do.
+    pub fn add_light(&mut self, light: Light) -> Result<()> {
+        self.memory.as_mut().expect("the batch lives").lights.push(light)
+    }
+
+    /// Adds a model, and its lights. The pose and the look are taken as they are now, so both can be
+    /// changed for the next draw.
+    ///
+    /// # Errors
+    ///
+    /// A refused draw adds nothing, and the batch goes on.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's, or the
+    ///   placement or a material is not finite.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a shader is given for a material that the
+    ///   model lacks, or the batch is full.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if the model is another device's.
+    /// - Those of [`add_light`](Self::add_light), for the model's lights.
+    #[inline]
+    pub fn draw<'m, 'p>(
+        &mut self,
+        model: impl Into<AnyModel<'m>>,
+        pose: &Pose,
+        placement: impl Into<ModelPlacement<'p>>,
+    ) -> Result<()> {
+        self.add(model.into(), pose, &placement.into())
+    }
+
+    fn add(
+        &mut self,
+        AnyModel(view): AnyModel<'_>,
+        pose: &Pose,
+        placement: &ModelPlacement<'_>,
+    ) -> Result<()> {
+        let (model, memory) = (view.model, self.memory.as_mut().expect("the batch lives"));
+        pose.check_rig(&model.rig, "the model and the pose")?;
+        if let Some(part) = model.meshes.iter().find_map(|mesh| mesh.parts().first()) {
+            part.vertex_buffer().check_device(self.device)?;
+        }
+        for &(index, _) in placement.material_shaders {
+            let count = model.materials.len();
+            ensure!(
+                index < count,
+                OutOfRange,
+                "there is no material {index}; the model has {count}"
+            );
+        }
+        pose.all_absolute(&mut memory.queue.matrices.nodes);
+
+        let light_count = memory.lights.count();
+        let lights = model.placed_lights.iter().filter(|(node, _)| view.style.shows(*node));
+        let lit = lights.zip(self.model_lights.into_iter().cycle()).try_for_each(
+            |(&(node, index), shadows)| {
+                let data = &model.lights[index];
+                let light =
+                    Light::from_data(data, placement.world * memory.queue.matrices.nodes[node]);
+                (memory.lights.push(light.with_shadows(shadows)))
+                    .map_err(|e| e.about(label("the model's light", index, &data.name)))
+            },
+        );
+        lit.and_then(|()| memory.queue.push(view, pose, placement))
+            .inspect_err(|_| memory.lights.truncate(light_count))
+    }
+
+    /// Draws it all. The device's stencil, scissor, fill mode and colour mask apply, and its states
+    /// are left as they were. Dropping a batch ends it too, and then the next `present` reports any
+    /// error.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a material needs more textures than a shader
+    ///   can have, or the shadow maps are too large.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a
+    ///   [`SurfaceShader`](super::SurfaceShader)'s texture has not been set.
+    /// - Those of [`GraphicsDevice::draw_primitives`].
+    pub fn end(mut self) -> Result<()> {
+        self.finish()
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        let Some(mut memory) = self.memory.take() else { return Ok(()) };
+        let outcome = memory.draw(self.device, &self.settings);
+        memory.put_back(self.device);
+        outcome
+    }
+}
+
+fn settings(
+    device: &mut GraphicsDevice,
+    memory: &mut Memory,
+    options: &SceneOptions<'_>,
+) -> Result<Settings> {
+    let SceneOptions {
+        environment_intensity,
+        environment_rotation,
+        sky,
+        shadows,
+        max_anisotropy,
+        ..
+    } = *options;
+    let camera = Camera::new(options.view, options.projection)?;
+    let tone = options.tone_mapping.with_exposure(options.exposure)?;
+    check_strength("an environment intensity", environment_intensity)?;
+    ensure!(
+        environment_rotation.is_finite(),
+        InvalidArgument,
+        "an environment rotation of {environment_rotation} is not finite"
+    );
+    ensure!(max_anisotropy > 0, OutOfRange, "a max_anisotropy of 0 is below the limit of 1");
+    shadows.check()?;
+    let (color, per_depth, at_eye) = Fog::ramp(options.fog);
+    let color = from_srgb(color);
+    let is_finite = color.is_finite() && per_depth.is_finite() && at_eye.is_finite();
+    ensure!(is_finite, InvalidArgument, "the fog {:?} is not finite", options.fog);
+    let environment = match options.environment {
+        Some(environment) => {
+            environment.filtered.0.usable_id(device, "used").map(|_| environment.clone())?
+        }
+        None => memory.environment(device, environment_intensity == 0.0)?,
+    };
+    Ok(Settings {
+        camera,
+        environment,
+        environment_intensity,
+        environment_rotation,
+        sky,
+        shadows,
+        fog: (color, per_depth, at_eye),
+        tone: if is_linear_target(device) { LINEAR } else { tone },
+        max_anisotropy: if device.supports(Capability::AnisotropicFiltering) {
+            max_anisotropy
+        } else {
+            1
+        },
+    })
+}
+
+impl Drop for ModelBatch<'_> {
+    fn drop(&mut self) {
+        if !std::thread::panicking()
+            && let Err(error) = self.finish()
+        {
+            self.device
+                .unreported_error
+                .get_or_insert(error.about("a model batch that was dropped failed"));
+        }
+    }
+}
+
+impl fmt::Debug for ModelBatch<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lights = self.memory.as_ref().map_or(0, |memory| memory.lights.count());
+        f.debug_struct("ModelBatch").field("lights", &lights).finish_non_exhaustive()
+    }
+}

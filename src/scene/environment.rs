@@ -1,0 +1,153 @@
+//! The light that comes from all around, filtered for every roughness.
+
+use glam::{Vec3, Vec4, vec4};
+
+use super::panorama::Panorama;
+use super::screen::{Job, Screen};
+use crate::error::Result;
+use crate::graphics::{
+    Capability, CubeMapFace, GraphicsDevice, RenderTarget2D, RenderTargetCube, RenderTargetOptions,
+    SamplerState, SurfaceFormat, Texture2D, TextureAddressMode, TextureCube, TextureOptions,
+};
+
+/// The side of the filtered cube, and the most for a sky's.
+const SIZE: u32 = 256;
+const MAX_SKY_SIZE: u32 = 1024;
+/// A sun can be too bright for half floats. This leaves room for sums of thousands.
+const BRIGHTEST: f32 = 1e30;
+const BRIGHTEST_IN_SKY: f32 = 65504.0;
+
+/// For each level that `cna_Environment` has, its job and that job's values.
+const LEVELS: [(Job, Vec4); 7] = [
+    (Job::SAMPLE_LOBE, vec4(0.0, 1.0, 0.0, 0.0)),
+    (Job::SAMPLE_LOBE, vec4(0.25 * 0.25, 128.0, 0.0, 0.0)),
+    (Job::SAMPLE_LOBE, vec4(0.5 * 0.5, 256.0, 0.0, 0.0)),
+    (Job::SUM_LOBE, vec4(0.75 * 0.75, 4.0, 0.0, 0.0)),
+    (Job::SUM_LOBE, vec4(1.0, 4.0, 0.0, 0.0)),
+    (Job::SUM_LOBE, vec4(0.05, 4.0, 1.0, 0.0)),
+    (Job::SUM_LOBE, vec4(1.0, 4.0, 1.0, 0.0)),
+];
+
+/// The light that comes from all around a scene: what metal reflects, and what fills the shadows.
+/// Clones share it.
+///
+/// Making one filters it on the GPU and waits for that, so do it while loading.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub(super) filtered: TextureCube,
+    pub(super) sky: TextureCube,
+}
+
+impl Environment {
+    /// Filters a panorama. As a sky, it keeps up to 4096 of its columns.
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room.
+    pub fn new(device: &mut GraphicsDevice, panorama: &Panorama) -> Result<Self> {
+        Self::of_panorama(device, panorama, 1.0)
+    }
+
+    /// Filters a cube. Its texels are linear if its format is of floats, and otherwise sRGB.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new), or if the cube is bound as a target or is another device's.
+    pub fn from_cube(device: &mut GraphicsDevice, cube: &TextureCube) -> Result<Self> {
+        device.require(Capability::ModelBatch)?;
+        let is_encoded = !cube.format().is_float() && cube.format() != SurfaceFormat::ColorSrgb;
+        let source = Screen {
+            cube: Some(cube),
+            ..Screen::new(Job::FROM_CUBE, Vec4::Z * f32::from(is_encoded))
+        };
+        Self::filter(device, source, cube.size(), 1.0)
+    }
+
+    /// The same linear light from every direction, which is what other libraries call ambient.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new), or [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is
+    /// negative or not finite.
+    pub fn uniform(device: &mut GraphicsDevice, light: Vec3) -> Result<Self> {
+        device.require(Capability::ModelBatch)?;
+        let (_, texel) = Panorama::new(1, 1, vec![light])?.reduced(1)?;
+        let cube = TextureCube::empty(
+            device,
+            1,
+            TextureOptions::new().with_format(SurfaceFormat::Vector4),
+        )?;
+        CubeMapFace::ALL.into_iter().try_for_each(|face| cube.set_data(device, face, &texel))?;
+        Ok(Self { filtered: cube.clone(), sky: cube })
+    }
+
+    /// It is smooth, so few samples do.
+    pub(super) fn built_in(device: &mut GraphicsDevice) -> Result<Self> {
+        Self::of_panorama(device, &Panorama::built_in()?, 0.125)
+    }
+
+    fn of_panorama(device: &mut GraphicsDevice, panorama: &Panorama, care: f32) -> Result<Self> {
+        device.require(Capability::ModelBatch)?;
+        let (size, texels) = panorama.reduced(4 * MAX_SKY_SIZE)?;
+        let options = TextureOptions::new().with_format(SurfaceFormat::Vector4);
+        let texture = Texture2D::empty(device, size.x, size.y, options)?;
+        texture.set_data(device, &texels)?;
+        drop(texels);
+        let sampler = SamplerState::LINEAR_WRAP.with_address_v(TextureAddressMode::Clamp);
+        let source = Screen {
+            textures: [Some(&texture), None],
+            sampler,
+            ..Screen::new(Job::FROM_PANORAMA, Vec4::ZERO)
+        };
+        Self::filter(device, source, size.x.div_ceil(4), care)
+    }
+
+    /// `detail` is the side of a cube that is as fine as `source`. `care` scales the counts of samples.
+    fn filter(
+        device: &mut GraphicsDevice,
+        mut source: Screen<'_>,
+        detail: u32,
+        care: f32,
+    ) -> Result<Self> {
+        let options = RenderTargetOptions::new().with_format(SurfaceFormat::Vector4);
+        let mut cube =
+            |size: u32, options: RenderTargetOptions, brightest: f32| -> Result<TextureCube> {
+                let cube = RenderTargetCube::new(device, size, options)?;
+                for face in CubeMapFace::ALL {
+                    let taps = (2 * detail).div_ceil(size).min(16);
+                    source.values[0] =
+                        vec4(face as u8 as f32, 1.0 / size as f32, source.values[0].z, brightest);
+                    source.values[1].x = taps as f32;
+                    device.aside(cube.face(face), |device| source.draw(device))?;
+                }
+                Ok((*cube).clone())
+            };
+        let sharp = cube(SIZE, options.with_mipmaps(true), BRIGHTEST)?;
+        let halves = options.with_format(SurfaceFormat::HalfVector4);
+        let sky = (detail > SIZE)
+            .then(|| cube(detail.min(MAX_SKY_SIZE), halves, BRIGHTEST_IN_SKY))
+            .transpose()?;
+
+        // Only a target's first level can be drawn into, so each is drawn apart and copied.
+        let chain = TextureOptions::new().with_format(SurfaceFormat::Vector4).with_mipmaps(true);
+        let filtered = TextureCube::empty(device, SIZE, chain)?;
+        for ((job, mut values), level) in LEVELS.into_iter().zip(0..) {
+            if matches!(job, Job::SAMPLE_LOBE) {
+                values.y = (values.y * care).ceil();
+            }
+            let side = SIZE >> level;
+            let stack = RenderTarget2D::new(device, side, 6 * side, options)?;
+            device.aside(&stack, |device| {
+                Screen { cube: Some(&sharp), ..Screen::new(job, values) }.draw(device)
+            })?;
+            let texels: Vec<Vec4> = stack.data(device)?;
+            for (face, texels) in
+                CubeMapFace::ALL.into_iter().zip(texels.chunks((side * side) as usize))
+            {
+                filtered.set_region(device, face, level, None, texels)?;
+            }
+        }
+        Ok(Self { sky: sky.unwrap_or_else(|| filtered.clone()), filtered })
+    }
+}

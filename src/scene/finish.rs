@@ -1,0 +1,120 @@
+//! The last pass of a scene that has been drawn into a float target.
+
+use glam::{UVec2, Vec4};
+
+use super::memory::Memory;
+use super::screen::{Job, Screen};
+use super::tone::ToneMapping;
+use crate::error::{Result, ensure};
+use crate::graphics::{
+    BlendState, Capability, DepthStencilState, GraphicsDevice, RasterizerState, RenderTarget2D,
+    RenderTargetOptions, SurfaceFormat, Texture2D, settings,
+};
+
+/// The picture is halved until it is about this low. So a glow is as wide at any resolution.
+const LOWEST_BLOOM: u32 = 8;
+
+settings! {
+    /// Takes the linear light in a float target to the screen: bloom, exposure, tone mapping and sRGB.
+    ///
+    /// ```
+    /// # use cna_llgl::{glam::*, scene::*, *};
+    /// # let device = &mut GraphicsDevice::hidden(DeviceOptions::new(8, 8).with_profile(Profile::Extended))?;
+    /// let options = RenderTargetOptions::new()
+    ///     .with_format(SurfaceFormat::HalfVector4)
+    ///     .with_depth_format(DepthFormat::Depth24);
+    /// let light = RenderTarget2D::new(device, 8, 8, options)?;
+    ///
+    /// // Each frame:
+    /// device.set_render_target(&light)?;
+    /// // … a ModelBatch draws here …
+    /// device.set_back_buffer()?;
+    /// Finish::new().with_bloom(0.05).draw(device, &light)?;
+    /// # Ok::<(), Error>(())
+    /// ```
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    Finish {
+        /// What all light is multiplied by; 1 by default.
+        exposure, with_exposure: f32;
+        /// The curve; Khronos PBR Neutral by default.
+        tone_mapping, with_tone_mapping: ToneMapping;
+        /// The share of all light that is spread into a glow, as in a lens: from 0, the default, to 1.
+        /// At 0.05, only what is far brighter than white shows it.
+        bloom, with_bloom: f32;
+    }
+}
+
+impl Default for Finish {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Finish {
+    /// The defaults, which give what a batch draws into an 8-bit target.
+    pub const fn new() -> Self {
+        Self { exposure: 1.0, tone_mapping: ToneMapping::Neutral, bloom: 0.0 }
+    }
+
+    /// Fills the viewport with the finished picture of `light`. Negative light counts as none. Depth
+    /// and the device's states are left as they are.
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for an exposure that is negative or
+    ///   not finite, and [`OutOfRange`](crate::ErrorKind::OutOfRange) for bloom outside 0 to 1.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if `light` is still bound.
+    pub fn draw(&self, device: &mut GraphicsDevice, light: &Texture2D) -> Result<()> {
+        device.require(Capability::ModelBatch)?;
+        let (tone, bloom) = (self.tone_mapping.with_exposure(self.exposure)?, self.bloom);
+        ensure!((0.0..=1.0).contains(&bloom), OutOfRange, "a bloom of {bloom} is outside 0 to 1");
+        light.0.usable_id(device, "finished")?;
+        let mut memory = Memory::take(device);
+        let glow = (bloom > 0.0).then(|| glow(device, &mut memory, light)).transpose();
+        memory.put_back(device);
+        let glow = glow?;
+        let job = if glow.is_some() { Job::FINISH_WITH_BLOOM } else { Job::FINISH };
+        device.keeping_states(|device| {
+            let scissors = device.rasterizer_state().scissor_test_enable;
+            device.set_blend_state(BlendState::OPAQUE)?;
+            device.set_depth_stencil_state(DepthStencilState::NONE)?;
+            device.set_rasterizer_state(
+                RasterizerState::CULL_NONE.with_scissor_test_enable(scissors),
+            )?;
+            Screen {
+                tone,
+                textures: [Some(light), glow.as_ref()],
+                ..Screen::new(job, Vec4::X * bloom)
+            }
+            .draw(device)
+        })
+    }
+}
+
+/// The mean of ever wider blurs.
+fn glow(device: &mut GraphicsDevice, memory: &mut Memory, light: &Texture2D) -> Result<Texture2D> {
+    let chain = memory.bloom.get(light.size(), || {
+        let halved =
+            |size: &UVec2| (size.min_element() >= 2 * LOWEST_BLOOM).then(|| (size + 1) / 2);
+        let options = RenderTargetOptions::new().with_format(SurfaceFormat::HalfVector4);
+        let sizes = std::iter::successors(Some((light.size() + 1) / 2), halved);
+        sizes.map(|size| RenderTarget2D::new(device, size.x, size.y, options)).collect()
+    })?;
+    let mut blur = |from: &Texture2D, to: &RenderTarget2D, share: f32| {
+        device.aside(to, |device| {
+            device.set_blend_state(if share < 1.0 {
+                BlendState::NON_PREMULTIPLIED
+            } else {
+                BlendState::OPAQUE
+            })?;
+            Screen { textures: [Some(from), None], ..Screen::new(Job::BLUR, Vec4::X * share) }
+                .draw(device)
+        })
+    };
+    chain.iter().try_fold(light, |from, to| blur(from, to, 1.0).map(|()| &**to))?;
+    for (pair, wider) in chain.windows(2).rev().zip(1u8..) {
+        blur(&pair[1], &pair[0], f32::from(wider) / f32::from(wider + 1))?;
+    }
+    Ok((*chain[0]).clone())
+}

@@ -1,0 +1,143 @@
+//! The shaders of models: their sources, their defines, and the names of their parameters.
+
+use std::rc::Rc;
+
+use crate::effects::glsl::{Glsl, explain};
+use crate::error::Result;
+use crate::graphics::{GraphicsDevice, Program};
+use crate::model::MAP_COUNT;
+
+/// Joins files of `shaders/scene`.
+macro_rules! sources {
+    ($($file:literal),+) => {
+        concat!("#version 450\n", $(include_str!(concat!("../../shaders/scene/", $file, ".glsl"))),+)
+    };
+}
+
+pub(super) use sources;
+
+const VERTEX: &str = sources!("color", "place");
+const FRAGMENT: &str =
+    sources!("color", "place", "surface", "microfacets", "lights", "shade", "fragment");
+
+macro_rules! features {
+    ($($name:ident)+) => {
+        /// What a variant is compiled with. The shaders spell it with `CNA_` in front.
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        pub(super) enum Feature { $($name),+ }
+
+        const FEATURES: &[&str] = &[$(stringify!($name)),+];
+    };
+}
+
+features! {
+    DEFORMED COLORS TANGENTS FLAT DOUBLE_SIDED MASK BLEND UNLIT DEPTH_ONLY SHADOWS
+    GLOSSY CLEARCOAT SHEEN TRANSMISSION IRIDESCENCE ANISOTROPY
+}
+
+/// In the order of a material's maps.
+const MAPS: [&str; MAP_COUNT] = [
+    "BASE_COLOR",
+    "NORMAL",
+    "METALLIC_ROUGHNESS",
+    "OCCLUSION",
+    "EMISSIVE",
+    "SPECULAR",
+    "SPECULAR_COLOR",
+    "CLEARCOAT",
+    "CLEARCOAT_ROUGHNESS",
+    "CLEARCOAT_NORMAL",
+    "SHEEN_COLOR",
+    "SHEEN_ROUGHNESS",
+    "TRANSMISSION",
+    "THICKNESS",
+    "IRIDESCENCE",
+    "IRIDESCENCE_THICKNESS",
+    "ANISOTROPY",
+];
+
+macro_rules! names {
+    ($($name:ident)+; $($index:literal)+) => {
+        /// A uniform or a texture of a scene's shaders, which spell it with `cna_` in front.
+        #[derive(Clone, Copy)]
+        pub(super) enum Name {
+            $($name,)+
+            /// The first of a material's samplers. The others follow it.
+            Map,
+        }
+
+        pub(super) const NAMES: &[&str] =
+            &[$(concat!("cna_", stringify!($name)),)+ $(concat!("cna_Map", $index)),+];
+    };
+}
+
+names! {
+    Tone Values Source Second Cube
+    ViewProjection Eye ViewWinding ViewDepth FogColor FogRamp
+    ModelPose ModelData ModelLayout LightLists CellDepths
+    ShadowAtlas Shadows CascadeBlends CascadeEnds Cascades
+    Environment Integrals EnvironmentSetting Behind
+    BaseColor Finish EmissiveAndCutoff Specular Clearcoat Sheen Transmission Absorption Iridescence
+    Anisotropy MapU MapV MapOffset;
+    0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16
+}
+
+impl From<Name> for usize {
+    fn from(name: Name) -> Self {
+        name as Self
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Variant {
+    features: u32,
+    /// For each map, the first that has its texture and its sampler.
+    pub samplers: [Option<u8>; MAP_COUNT],
+    /// A bit for each map of colours that sampling does not decode.
+    pub encoded: u32,
+}
+
+impl Variant {
+    pub fn with(self, feature: Feature, on: bool) -> Self {
+        Self { features: self.features | u32::from(on) << feature as u32, ..self }
+    }
+
+    /// `own` is a user's code for each stage.
+    pub fn stages(&self, own: [Option<&str>; 2]) -> Result<[Glsl; 2]> {
+        let on = FEATURES.iter().enumerate().filter(|(bit, _)| self.features >> bit & 1 != 0);
+        let mut defines: Vec<String> = on.map(|(_, name)| format!("CNA_{name}")).collect();
+        let maps = MAPS.iter().zip(self.samplers);
+        defines.extend(
+            maps.filter_map(|(name, sampler)| Some(format!("CNA_{name}_MAP cna_Map{}", sampler?))),
+        );
+        defines.push(format!("CNA_ENCODED {}", self.encoded));
+        let hooks = ["CNA_OWN_VERTEX", "CNA_OWN_SURFACE"].into_iter().zip(own);
+        defines.extend(hooks.filter(|(_, code)| code.is_some()).map(|(name, _)| name.to_owned()));
+        // The user's code comes last, so that its macros cannot reach ours, and has its own line numbers.
+        let joined = |ours: &str, own: Option<&str>| match own {
+            Some(own) => format!("{ours}#line 1\n{}", own.trim_start_matches('\u{FEFF}')),
+            None => ours.to_owned(),
+        };
+        stages([&joined(VERTEX, own[0]), &joined(FRAGMENT, own[1])], &defines)
+    }
+}
+
+pub(super) fn stages([vertex, fragment]: [&str; 2], defines: &[String]) -> Result<[Glsl; 2]> {
+    let with = |own: &[&'static str]| -> Vec<&str> {
+        own.iter().copied().chain(defines.iter().map(String::as_str)).collect()
+    };
+    Ok([
+        Glsl::new("vertex", vertex, None, &with(&["CNA_VERTEX", "CNA_VARYING out"]))?,
+        Glsl::new("fragment", fragment, None, &with(&["CNA_VARYING in"]))?,
+    ])
+}
+
+pub(super) fn link(
+    device: &mut GraphicsDevice,
+    [vertex, fragment]: [Glsl; 2],
+) -> Result<Rc<Program>> {
+    device
+        .link(&vertex.text, &fragment.text, NAMES, false)
+        .map_err(|e| explain(e, &vertex, &fragment))
+}

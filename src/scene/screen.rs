@@ -1,0 +1,80 @@
+//! Passes that cover their viewport.
+
+use std::rc::Rc;
+
+use glam::{Vec2, Vec4, vec3};
+
+use super::programs::{Name, link, sources, stages};
+use super::tone::LINEAR;
+use crate::error::Result;
+use crate::graphics::{
+    Apply, GraphicsDevice, Inputs, Parameters, PixelCenter, PrimitiveType, Primitives, Program,
+    SamplerState, Texture2D, TextureCube, VertexPositionTexture,
+};
+
+/// Their numbers among the device's stock programs start here.
+const FIRST_PROGRAM: u8 = 128;
+
+/// The shaders spell each with `CNA_` in front, and say what values it takes.
+#[derive(Clone, Copy, Debug)]
+#[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+pub(super) enum Job {
+    FROM_PANORAMA,
+    FROM_CUBE,
+    SAMPLE_LOBE,
+    SUM_LOBE,
+    INTEGRALS,
+    SKY,
+    BLUR,
+    FINISH,
+    FINISH_WITH_BLOOM,
+}
+
+pub(super) struct Screen<'a> {
+    pub job: Job,
+    pub values: [Vec4; 5],
+    pub tone: Vec2,
+    pub textures: [Option<&'a Texture2D>; 2],
+    pub cube: Option<&'a TextureCube>,
+    pub sampler: SamplerState,
+}
+
+impl Screen<'_> {
+    pub fn new(job: Job, first_value: Vec4) -> Self {
+        let (values, sampler) = ([first_value; 5], SamplerState::LINEAR_CLAMP);
+        Self { job, values, tone: LINEAR, textures: [None; 2], cube: None, sampler }
+    }
+
+    /// At the far plane, under the device's states.
+    pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
+        let corners = [(-1.0, -1.0), (-1.0, 3.0), (3.0, -1.0)];
+        let corners = corners.map(|(x, y)| VertexPositionTexture::new(vec3(x, y, 1.0), Vec2::ZERO));
+        device.draw(
+            self,
+            &Primitives::new(PrimitiveType::TriangleList, &corners),
+            PixelCenter::OpenGl,
+        )
+    }
+}
+
+impl Apply for Screen<'_> {
+    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
+        device.stock_program((FIRST_PROGRAM, self.job as u32), |device| {
+            let fragment = sources!("color", "screen", "microfacets", "prefilter", "finish");
+            link(device, stages([sources!("screen"), fragment], &[format!("CNA_{:?}", self.job)])?)
+        })
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        parameters.set(Name::Values, &self.values)?;
+        parameters.set(Name::Tone, &[self.tone])?;
+        let [source, second] = self.textures.map(|texture| texture.map(|texture| &texture.0));
+        for (name, texture) in
+            [(Name::Source, source), (Name::Second, second), (Name::Cube, self.cube.map(|c| &c.0))]
+        {
+            texture
+                .map_or(Ok(()), |texture| parameters.sample_with(name, texture, &self.sampler))?;
+        }
+        Ok(())
+    }
+}

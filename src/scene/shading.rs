@@ -1,0 +1,254 @@
+//! Chooses a group's program, and gives it the scene and the material.
+
+use std::rc::Rc;
+
+use glam::{Mat4, Vec2, Vec3, Vec4, vec3, vec4};
+
+use super::camera::Camera;
+use super::lights::Lists;
+use super::programs::{Feature, Name, Variant};
+use super::queue::Group;
+use super::shadows::Shadows;
+use crate::effects::{PbrMap, Relative};
+use crate::error::Result;
+use crate::graphics::{
+    Apply, CompareFunction, GraphicsDevice, Inputs, Parameters, Program, SamplerState, Storage,
+    SurfaceFormat, Texture2D, TextureCube, TextureFilter,
+};
+use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap};
+
+/// The positions of the maps that hold sRGB colours.
+const COLOR_MAPS: [usize; 4] = [0, 4, 6, 10];
+/// Where blended surfaces count as there, for a shadow.
+const SHADOW_CUTOFF: f32 = 0.5;
+
+const COMPARING: SamplerState =
+    SamplerState::LINEAR_CLAMP.with_comparison(Some(CompareFunction::LessEqual));
+
+#[derive(Clone)]
+pub(super) enum Shader {
+    Stock(Rc<Program>),
+    Own(Rc<Relative>),
+}
+
+/// What all the draws of a batch share.
+pub(super) struct Scene<'a> {
+    pub camera: &'a Camera,
+    pub table: &'a Texture2D,
+    pub lists: Lists,
+    pub shadows: &'a Shadows,
+    /// The depth of the atlas, and where its views start in the table.
+    pub atlas: Option<(Texture2D, usize)>,
+    pub environment: &'a TextureCube,
+    pub environment_setting: Vec3,
+    pub integrals: &'a Texture2D,
+    pub fog: (Vec3, f32, f32),
+    pub max_anisotropy: u32,
+}
+
+/// What all the draws into one view share.
+#[derive(Clone, Copy)]
+pub(super) struct Pass<'a> {
+    pub to_clip: Mat4,
+    /// `None` in a shadow map.
+    pub tone: Option<Vec2>,
+    /// The scene without its glass.
+    pub behind: Option<&'a Texture2D>,
+}
+
+/// The maps that a group's program reads.
+fn maps(group: &Group, is_depth_only: bool) -> impl Iterator<Item = (usize, &MaterialMap)> {
+    let material = group.material();
+    let layers = [
+        (7..10, material.clearcoat > 0.0),
+        (10..12, material.sheen_color != Vec3::ZERO),
+        (12..14, material.transmission > 0.0),
+        (14..16, material.iridescence > 0.0),
+        (16..17, material.anisotropy > 0.0),
+    ];
+    material.used_maps().filter(move |(position, _)| {
+        match is_depth_only && group.shader.is_none() {
+            true => *position == 0 && material.alpha_mode != AlphaMode::Opaque,
+            false => layers.iter().all(|(maps, is_on)| *is_on || !maps.contains(position)),
+        }
+    })
+}
+
+fn storage(position: usize, map: &MaterialMap) -> &Storage {
+    if COLOR_MAPS.contains(&position) { map.texture.for_colors() } else { &map.texture.0 }
+}
+
+/// Readies a group's textures, and names its program. `has_shadows` is `None` for a shadow map.
+pub(super) fn variant(
+    device: &mut GraphicsDevice,
+    group: &Group,
+    has_shadows: Option<bool>,
+) -> Result<Variant> {
+    let (material, part, is_depth_only) = (group.material(), group.part(), has_shadows.is_none());
+    let mut variant = Variant::default();
+    let mut seen: [Option<(*const Storage, SamplerState)>; MAP_COUNT] = [None; MAP_COUNT];
+    for (position, map) in maps(group, is_depth_only) {
+        map.sampler.check(device)?;
+        if COLOR_MAPS.contains(&position) {
+            map.texture.make_srgb_twin(device)?;
+            let format = map.texture.for_colors().format;
+            variant.encoded |=
+                u32::from(format != SurfaceFormat::ColorSrgb && !format.is_float()) << position;
+        }
+        seen[position] = Some((storage(position, map), map.sampler));
+        variant.samplers[position] =
+            seen.iter().position(|&other| other == seen[position]).map(|i| i as u8);
+    }
+    let is_cut = material.alpha_mode == AlphaMode::Mask || is_depth_only && group.is_blended();
+    variant = variant
+        .with(Feature::DEFORMED, group.layout.is_some())
+        .with(Feature::MASK, is_cut)
+        .with(Feature::DEPTH_ONLY, is_depth_only);
+    if is_depth_only && group.shader.is_none() {
+        return Ok(variant.with(Feature::COLORS, is_cut && part.has_colors));
+    }
+    Ok(variant
+        .with(Feature::COLORS, part.has_colors || group.shader.is_some())
+        .with(Feature::TANGENTS, part.has_tangents)
+        .with(Feature::FLAT, part.is_shaded_flat(group.layout.is_some()))
+        .with(Feature::DOUBLE_SIDED, material.double_sided && part.is_solid())
+        .with(Feature::BLEND, group.is_blended())
+        .with(Feature::UNLIT, !group.is_lit())
+        .with(Feature::SHADOWS, has_shadows == Some(true) && group.is_lit())
+        .with(Feature::GLOSSY, material.specular_glossiness)
+        .with(Feature::CLEARCOAT, material.clearcoat > 0.0)
+        .with(Feature::SHEEN, material.sheen_color != Vec3::ZERO)
+        .with(Feature::TRANSMISSION, group.is_transmissive())
+        .with(Feature::IRIDESCENCE, material.iridescence > 0.0)
+        .with(Feature::ANISOTROPY, material.anisotropy > 0.0))
+}
+
+pub(super) struct Shading<'a> {
+    pub scene: &'a Scene<'a>,
+    pub pass: Pass<'a>,
+    pub group: &'a Group,
+    pub shader: &'a Shader,
+}
+
+impl Apply for Shading<'_> {
+    fn program(&self, _: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
+        Ok(match self.shader {
+            Shader::Stock(program) => program.clone(),
+            Shader::Own(relative) => relative.program(),
+        })
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        let Self { scene, pass, group, shader } = *self;
+        if let (Shader::Own(relative), Some(own)) = (shader, &group.shader) {
+            relative.apply(own.head(), parameters)?;
+        }
+        parameters.set(Name::ViewProjection, &[pass.to_clip])?;
+        parameters.set(Name::Eye, &[scene.camera.eye])?;
+        parameters
+            .set(Name::ViewWinding, &[-pass.to_clip.as_dmat4().determinant().signum() as f32])?;
+        parameters.set(Name::ModelLayout, &[group.layout.unwrap_or_default()])?;
+        parameters.sample_with(Name::ModelPose, &scene.table.0, &SamplerState::POINT_CLAMP)?;
+        parameters.sample_with(
+            Name::ModelData,
+            &group.part().table(scene.table).0,
+            &SamplerState::POINT_CLAMP,
+        )?;
+        if let Some(tone) = pass.tone {
+            parameters.set(Name::Tone, &[tone])?;
+            scene.apply(parameters)?;
+        }
+        if let Some(behind) = pass.behind {
+            parameters.sample_with(Name::Behind, &behind.0, &SamplerState::LINEAR_CLAMP)?;
+        }
+        apply_factors(group.material(), parameters)?;
+        self.apply_maps(parameters)
+    }
+}
+
+impl Scene<'_> {
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        parameters.set(Name::ViewDepth, &[self.camera.depth])?;
+        parameters.set(Name::FogColor, &[self.fog.0])?;
+        parameters.set(Name::FogRamp, &[self.fog.1, self.fog.2])?;
+        parameters.set(Name::LightLists, &[self.lists.starts])?;
+        parameters.set(Name::CellDepths, &[self.lists.depths])?;
+        parameters.set(Name::EnvironmentSetting, &[self.environment_setting])?;
+        parameters.sample_with(
+            Name::Environment,
+            &self.environment.0,
+            &SamplerState::LINEAR_CLAMP,
+        )?;
+        parameters.sample_with(Name::Integrals, &self.integrals.0, &SamplerState::LINEAR_CLAMP)?;
+        let Some((atlas, start)) = &self.atlas else { return Ok(()) };
+        parameters.set(Name::Shadows, &[*start as f32, self.shadows.options.softness])?;
+        parameters.set(Name::CascadeBlends, &[self.shadows.blends])?;
+        parameters.set(Name::CascadeEnds, &[self.shadows.ends])?;
+        parameters.set(Name::Cascades, &[self.shadows.options.cascades as f32])?;
+        parameters.sample_with(Name::ShadowAtlas, &atlas.0, &COMPARING)
+    }
+}
+
+impl Shading<'_> {
+    fn apply_maps(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        let ([mut us, mut vs], mut offsets) =
+            ([[Vec4::ZERO; MAP_COUNT]; 2], [Vec2::ZERO; MAP_COUNT]);
+        for (position, map) in maps(self.group, self.pass.tone.is_none()) {
+            let slot = self.group.part().uv_slot(map.uv_set);
+            [us[position], vs[position]] = PbrMap::rows(slot, map.scale, map.rotation);
+            offsets[position] = map.offset;
+            let (mut sampler, most) = (map.sampler, self.scene.max_anisotropy);
+            if sampler.filter == TextureFilter::Linear && map.texture.level_count() > 1 && most > 1
+            {
+                sampler = sampler.with_filter(TextureFilter::Anisotropic).with_max_anisotropy(most);
+            }
+            parameters.sample_with(
+                Name::Map as usize + position,
+                storage(position, map),
+                &sampler,
+            )?;
+        }
+        parameters.set(Name::MapU, &us)?;
+        parameters.set(Name::MapV, &vs)?;
+        parameters.set(Name::MapOffset, &offsets)
+    }
+}
+
+fn apply_factors(m: &Material, parameters: &mut Parameters<'_>) -> Result<()> {
+    let (metallic, specular) = match m.specular_glossiness {
+        true => (0.0, m.specular_color.extend(1.0)),
+        false => (
+            m.metallic,
+            (m.specular_color * ((m.ior - 1.0) / (m.ior + 1.0)).powi(2)).extend(m.specular),
+        ),
+    };
+    let emissive = if m.unlit { Vec3::ZERO } else { m.emissive * m.emissive_strength };
+    let cutoff = if m.alpha_mode == AlphaMode::Mask { m.alpha_cutoff } else { SHADOW_CUTOFF };
+    let film = m.iridescence_thickness;
+    for (name, value) in [
+        (Name::BaseColor, m.base_color),
+        (Name::Finish, vec4(metallic, m.roughness, m.normal_scale, m.occlusion_strength)),
+        (Name::EmissiveAndCutoff, emissive.extend(cutoff)),
+        (Name::Specular, specular),
+        (Name::Sheen, m.sheen_color.extend(m.sheen_roughness)),
+        (Name::Iridescence, vec4(m.iridescence, m.iridescence_ior, film.x, film.y)),
+    ] {
+        parameters.set(name, &[value])?;
+    }
+    parameters.set(
+        Name::Clearcoat,
+        &[vec3(m.clearcoat, m.clearcoat_roughness, m.clearcoat_normal_scale)],
+    )?;
+    parameters.set(Name::Transmission, &[vec3(m.transmission, m.thickness, m.ior)])?;
+    if parameters.reads(Name::Absorption) {
+        let lost = -m.attenuation_color.clamp(Vec3::splat(1e-30), Vec3::ONE).ln();
+        parameters.set(Name::Absorption, &[lost / m.attenuation_distance.max(1e-30)])?;
+    }
+    if parameters.reads(Name::Anisotropy) {
+        parameters.set(
+            Name::Anisotropy,
+            &[Vec2::from_angle(m.anisotropy_rotation).extend(m.anisotropy)],
+        )?;
+    }
+    Ok(())
+}
