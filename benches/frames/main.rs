@@ -1,6 +1,7 @@
 //! Times one workload in a real window: `cargo bench --bench frames -- sprites`.
 //! `docs/performance.md` describes the workloads.
 
+mod lit;
 mod scene;
 mod timing;
 mod workloads;
@@ -10,7 +11,7 @@ use std::time::Instant;
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, TimeStep};
-use cna_llgl::{FrameStatistics, GraphicsDevice, bytemuck};
+use cna_llgl::{FrameStatistics, GraphicsDevice, Profile, bytemuck};
 use timing::{Arguments, Clock};
 
 struct Bench {
@@ -65,10 +66,13 @@ impl Game for Bench {
 
 fn main() -> Result<()> {
     let Arguments { workload, frames, scale, screenshot } = Arguments::parse()?;
-    for name in workload.as_deref().map_or(workloads::NAMES.to_vec(), |name| vec![name]) {
+    for name in
+        workload.as_deref().map_or([&workloads::NAMES[..], &lit::NAMES].concat(), |name| vec![name])
+    {
+        let profile = if lit::NAMES.contains(&name) { Profile::Extended } else { Profile::Cna };
         let options = GameOptions::new("frames", scene::WIDTH, scene::HEIGHT)
             .with_time_step(TimeStep::Unpaced(std::time::Duration::from_millis(16)))
-            .with_device(|device| device.with_vsync(false));
+            .with_device(|device| device.with_vsync(false).with_profile(profile));
         game::run(options, |device| {
             let (workload, screenshot) =
                 (workloads::load(device, name, scale)?, screenshot.clone());

@@ -4,7 +4,7 @@ use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use cna_llgl::*;
 
-use super::scene;
+use super::{lit, scene};
 
 pub const NAMES: [&str; 11] = [
     "empty", "sprites", "switch", "cubes", "text", "skinned", "sorted", "batches", "slices",
@@ -27,7 +27,10 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
         ("slices", _) => triangles(small, None),
         ("refill", _) => triangles(small, Some(VertexBuffer::empty(device, 3)?)),
         ("textures", _) => sprites(device, small, 256, SpriteSortMode::Deferred)?,
-        _ => bail!("there is no workload {name:?}, only {NAMES:?}"),
+        ("crowd", _) => lit::crowd(device, 2000 * scale)?,
+        ("lights", _) => lit::lights(device, 256 * scale)?,
+        ("few-lights", _) => lit::lights(device, 8 * scale)?,
+        _ => bail!("there is no workload {name:?}, only {NAMES:?} and {:?}", lit::NAMES),
     })
 }
 

@@ -14,9 +14,10 @@ use std::time::Instant;
 use cna_llgl::anyhow::Result;
 use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key, TimeStep};
 use cna_llgl::glam::{Mat4, Vec3, vec2};
+use cna_llgl::scene::{ModelBatch, SceneOptions, ShadowOptions};
 use cna_llgl::{
-    BoundingBox, Color, FillMode, GraphicsDevice, Model, ModelEffect, ModelOptions,
-    PresentationMode, Profile, RasterizerState, Sprite, SpriteBatch, SpriteFont, SpriteOptions,
+    BoundingBox, Color, FillMode, GraphicsDevice, Model, ModelOptions, PresentationMode, Profile,
+    RasterizerState, Sprite, SpriteBatch, SpriteFont, SpriteOptions,
 };
 
 use orbit::Orbit;
@@ -24,7 +25,7 @@ use stage::Stage;
 use subject::Subject;
 
 const HELP: &str = "drag orbit   right-drag pan   wheel zoom   ← → clip   Space pause   M ↑ ↓ morph   \
-    V variant   H hide or show   W wires   F frame";
+    V variant   H hide or show   S sky   W wires   F frame";
 
 struct Viewer {
     name: String,
@@ -35,6 +36,7 @@ struct Viewer {
     home: Orbit,
     stage: Stage,
     fill_mode: FillMode,
+    shows_sky: bool,
     font: SpriteFont,
     last_frame: Option<Instant>,
     frame_seconds: Option<f32>,
@@ -60,22 +62,22 @@ impl Viewer {
             home,
             stage: Stage::new(device)?,
             fill_mode: FillMode::Solid,
+            shows_sky: false,
             font: SpriteFont::built_in(15.0 * device.display_scale())?,
             last_frame: None,
             frame_seconds: None,
         })
     }
 
-    fn camera(&self, device: &GraphicsDevice) -> ModelEffect {
-        let size = device.logical_size().as_vec2().max(vec2(1.0, 1.0));
+    /// Scales the model to fit a sphere of radius 1 around the origin.
+    fn world(&self) -> Mat4 {
         let scale = 2.0 / self.bounds.size().length().max(1e-9);
-        let mut effect = ModelEffect::default();
-        effect.world =
-            Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-self.bounds.center());
-        effect.view = self.orbit.view();
-        effect.projection = self.orbit.projection(size.x / size.y);
-        effect.lighting = stage::lighting(self.orbit.rotation());
-        effect
+        Mat4::from_scale(Vec3::splat(scale)) * Mat4::from_translation(-self.bounds.center())
+    }
+
+    fn projection(&self, device: &GraphicsDevice) -> Mat4 {
+        let size = device.logical_size().as_vec2().max(vec2(1.0, 1.0));
+        self.orbit.projection(size.x / size.y)
     }
 
     /// The real time of a frame, smoothed. Game time would be made up in an unpaced run.
@@ -136,23 +138,37 @@ impl Game for Viewer {
             let solid = self.fill_mode == FillMode::Solid;
             self.fill_mode = if solid { FillMode::WireFrame } else { FillMode::Solid };
         }
+        self.shows_sky ^= pressed(Key::S);
         if pressed(Key::F) {
             self.orbit = self.home;
         }
         self.orbit.steer(context.mouse());
         self.subject.update(context.keyboard(), context.time().elapsed_seconds())?;
         let (pointer, device) = (context.mouse().position(), context.device());
-        let ModelEffect { world, view, projection, .. } = self.camera(device);
-        let ray = pointer.and_then(|pointer| device.viewport().ray(pointer, projection * view));
-        Ok(self.subject.point_at(world, ray)?)
+        let camera = self.projection(device) * self.orbit.view();
+        let ray = pointer.and_then(|pointer| device.viewport().ray(pointer, camera));
+        Ok(self.subject.point_at(self.world(), ray)?)
     }
 
     fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
         self.time_frame();
-        let effect = self.camera(device);
-        self.stage.draw(device, &effect, effect.world.transform_point3(self.bounds.min).y)?;
+        device.clear(stage::BACKDROP)?;
         device.set_rasterizer_state(RasterizerState::default().with_fill_mode(self.fill_mode))?;
-        self.subject.look.draw(device, self.subject.player.pose(), &effect)?;
+        // A model's own lights are in its own units, which the scaling would make far too bright.
+        let options = SceneOptions::new(self.orbit.view(), self.projection(device))
+            .with_model_lights(false)
+            .with_lights(&[stage::SUN])
+            .with_shadows(
+                ShadowOptions::new()
+                    .with_cascades(2)
+                    .with_distance(Some(self.orbit.distance + 2.5)),
+            )
+            .with_environment_intensity(0.7)
+            .with_sky(self.shows_sky);
+        let mut batch = ModelBatch::begin(device, options)?;
+        self.stage.draw(&mut batch, self.world().transform_point3(self.bounds.min).y)?;
+        batch.draw(&self.subject.look, self.subject.player.pose(), self.world())?;
+        batch.end()?;
         self.draw_text(device)
     }
 }

@@ -13,7 +13,7 @@ pub struct Orbit {
     target: Vec3,
     yaw: f32,
     pitch: f32,
-    distance: f32,
+    pub distance: f32,
 }
 
 impl Orbit {
@@ -41,7 +41,7 @@ impl Orbit {
     }
 
     /// From the camera's space to the world's.
-    pub fn rotation(&self) -> Quat {
+    fn rotation(&self) -> Quat {
         Quat::from_rotation_y(self.yaw) * Quat::from_rotation_x(-self.pitch)
     }
 

@@ -1,89 +1,45 @@
-//! What surrounds the model: a backdrop, a floor and lights.
+//! What surrounds the model: a floor that fades into the distance, and a sun.
 
-use cna_llgl::glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
-use cna_llgl::{
-    BasicEffect, BlendState, Color, DepthStencilState, DirectionalLight, GraphicsDevice, Lighting,
-    ModelEffect, PrimitiveType, Primitives, RasterizerState, Rectangle, Result, SamplerState,
-    SpriteBatch, SpriteOptions, Texture2D, TextureOptions, VertexPositionTexture,
-};
+use cna_llgl::glam::{Mat4, Vec2, Vec3, Vec4, vec3};
+use cna_llgl::model::{MaterialData, ModelData, PrimitiveData};
+use cna_llgl::scene::{Light, ModelBatch, ModelPlacement, SurfaceShader};
+use cna_llgl::{Color, GraphicsDevice, Model, Pose, Result};
 
-/// From the middle of the floor to its edge.
-const FLOOR_REACH: f32 = 2.5;
+pub const BACKDROP: Color = Color::rgb(30, 40, 58);
+pub const SUN: Light =
+    Light::directional(vec3(-0.5, -0.8, -0.45), vec3(1.0, 0.95, 0.85), 2.5).with_shadows(true);
+
+/// Draws a grid, and fades the floor out towards its edge.
+const GRID: &str = "
+    void cna_ChangeSurface(inout cna_Surface surface) {
+        vec2 cell = surface.position.xz * 4.0;
+        vec2 pixelsFromLine = abs(cell - round(cell)) / fwidth(cell);
+        float line = max(1.0 - min(pixelsFromLine.x, pixelsFromLine.y), 0.0);
+        surface.baseColor.rgb *= 1.0 + line * 0.6;
+        surface.baseColor.a = 1.0 - smoothstep(0.6, 2.0, length(surface.position.xz));
+    }";
 
 pub struct Stage {
-    backdrop: Texture2D,
-    floor: Texture2D,
+    floor: Model,
+    pose: Pose,
+    grid: SurfaceShader,
 }
 
 impl Stage {
     pub fn new(device: &mut GraphicsDevice) -> Result<Self> {
-        let backdrop = paint(device, 128, |at| {
-            let glow = 1.0 - (at - vec2(0.0, -0.15)).length() / 1.5;
-            Color::rgb(14, 18, 30).lerp(Color::rgb(54, 78, 104), glow.max(0.0).powf(1.6))
-        })?;
-        // A grid that fades outwards, with a soft shadow in the middle.
-        let floor = paint(device, 1024, |at| {
-            let from_line = ((at * 10.0).round() - at * 10.0).abs().min_element();
-            let line = (1.0 - from_line * 40.0).max(0.0) * (1.0 - at.length()).max(0.0).powi(2);
-            let shadow = (-(at.length() * FLOOR_REACH / 0.6).powi(2)).exp() * 0.55;
-            (Color::BLACK * shadow).lerp(Color::rgb(150, 190, 230), line * 0.6)
-        })?;
-        Ok(Self { backdrop, floor })
+        let material = MaterialData::matte(Vec4::new(0.07, 0.1, 0.15, 0.5));
+        let floor = ModelData::from_shape(PrimitiveData::plane(Vec2::splat(4.0))?, material);
+        let floor = Model::new(device, &floor)?;
+        Ok(Self {
+            pose: floor.rest_pose(),
+            floor,
+            grid: SurfaceShader::new(device, None, Some(GRID))?,
+        })
     }
 
-    /// Starts a frame. The floor writes no depth, so it never hides the model.
-    pub fn draw(
-        &self,
-        device: &mut GraphicsDevice,
-        camera: &ModelEffect,
-        floor_y: f32,
-    ) -> Result<()> {
-        device.clear(Color::BLACK)?;
-        let whole = Rectangle::from_size(device.logical_size());
-        let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
-        batch.draw(&self.backdrop, whole)?;
-        batch.end()?;
-
-        let mut effect = BasicEffect::default();
-        (effect.view, effect.projection) = (camera.view, camera.projection);
-        effect.world = Mat4::from_translation(Vec3::Y * floor_y);
-        effect.texture = Some(self.floor.clone());
-        let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|uv| {
-            let across = (uv * 2.0 - 1.0) * FLOOR_REACH;
-            VertexPositionTexture::new(vec3(across.x, 0.0, across.y), uv)
-        });
-        device.set_blend_state(BlendState::ALPHA_BLEND)?;
-        device.set_depth_stencil_state(DepthStencilState::NONE)?;
-        device.set_rasterizer_state(RasterizerState::CULL_COUNTER_CLOCKWISE)?;
-        device.set_sampler_state(0, SamplerState::LINEAR_CLAMP)?;
-        device.draw_primitives(&effect, Primitives::new(PrimitiveType::TriangleStrip, &corners))
+    /// The floor has one side, so it never hides the model from below.
+    pub fn draw(&self, batch: &mut ModelBatch<'_>, floor_y: f32) -> Result<()> {
+        let placement = ModelPlacement::new(Mat4::from_translation(Vec3::Y * (floor_y - 0.002)));
+        batch.draw(&self.floor, &self.pose, placement.with_shader(&self.grid).with_shadows(false))
     }
-}
-
-/// A warm key, a cool fill and a rim light. They turn with the camera, so no side is ever dark.
-pub fn lighting(camera: Quat) -> Lighting {
-    let light = |source: Vec3, color| DirectionalLight::new(camera * -source, color, Vec3::ZERO);
-    let mut lighting = Lighting::DARK;
-    lighting.ambient_color = vec3(0.13, 0.14, 0.17);
-    lighting.lights = [
-        light(vec3(-0.6, 0.7, 0.7), vec3(2.7, 2.5, 2.25)),
-        light(vec3(0.8, -0.2, 0.5), vec3(0.45, 0.55, 0.7)),
-        light(vec3(0.7, 0.5, -0.7), vec3(1.6, 1.9, 2.4)),
-    ];
-    lighting
-}
-
-/// A square texture with mipmaps. `color` is asked for points from -1 to 1.
-fn paint(
-    device: &mut GraphicsDevice,
-    side: u32,
-    color: impl Fn(Vec2) -> Color,
-) -> Result<Texture2D> {
-    let point =
-        |i: u32| (vec2((i % side) as f32, (i / side) as f32) + 0.5) / side as f32 * 2.0 - 1.0;
-    let pixels: Vec<Color> = (0..side * side).map(point).map(color).collect();
-    let texture = Texture2D::empty(device, side, side, TextureOptions::new().with_mipmaps(true))?;
-    texture.set_data(device, &pixels)?;
-    texture.generate_mips(device)?;
-    Ok(texture)
 }

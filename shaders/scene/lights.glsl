@@ -9,7 +9,7 @@ uniform vec2 cna_CellDepths;
 // Its dot product with a point of the world is the depth in front of the eye.
 uniform vec4 cna_ViewDepth;
 
-const ivec3 cna_Cells = ivec3(32, 18, 12);
+const ivec3 cna_Cells = ivec3(64, 36, 12);
 
 vec4 cna_Listed(int index) {
     return texelFetch(cna_ModelPose, ivec2(index & 4095, index >> 12), 0);

@@ -6,7 +6,7 @@ use std::fmt;
 use std::ops::{Add, Mul};
 use std::sync::Arc;
 
-use glam::{Quat, Vec4};
+use glam::{Quat, Vec4, Vec4Swizzles};
 
 use super::check::{item, label};
 use super::clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
@@ -46,7 +46,9 @@ pub(super) enum Values {
 /// The lists that have been checked or converted, by address. Many channels may share one.
 #[derive(Default)]
 pub(super) struct Keys {
-    times: HashSet<*const f32>,
+    /// For each list of times, the one that stands for it. Equal lists are then searched once.
+    times: HashMap<*const f32, Arc<[f32]>>,
+    last_times: Arc<[f32]>,
     values: HashSet<*const f32>,
     vectors: HashMap<(*const f32, usize, bool), Arc<[Vec4]>>,
 }
@@ -141,9 +143,13 @@ impl Channel {
             "its {keys} keys need {needed} values of {width} numbers each, not {count} numbers"
         );
         let is_finite = |list: &[f32]| list.iter().all(|number| number.is_finite());
-        if known.times.insert(times.as_ptr()) {
+        if let Entry::Vacant(place) = known.times.entry(times.as_ptr()) {
             ensure!(is_finite(times), InvalidArgument, "one of its times is not finite");
             ensure!(times.is_sorted(), InvalidArgument, "the times of its keys go backwards");
+            if known.last_times != *times {
+                known.last_times = times.clone();
+            }
+            place.insert(known.last_times.clone());
         }
         if known.values.insert(values.as_ptr()) {
             ensure!(is_finite(values), InvalidArgument, "one of its values is not finite");
@@ -168,7 +174,7 @@ impl Channel {
             ChannelTarget::Scale => Values::Scale(vectors(false)?),
             ChannelTarget::MorphWeights => Values::Weights(values.clone()),
         };
-        Ok(Some(Self { node, interpolation, times: times.clone(), values }))
+        Ok(Some(Self { node, interpolation, times: known.times[&times.as_ptr()].clone(), values }))
     }
 }
 
@@ -180,25 +186,32 @@ struct Moment {
     /// The seconds between them, and the share of those that has passed.
     span: f32,
     t: f32,
+    /// The coefficients that [`slerp`](Self::slerp) needs: for 1 − t in x, and for t in y.
+    series: [Vec4; 4],
 }
 
 impl Moment {
     fn within(times: &[f32], seconds: f32) -> Self {
         let next = times.partition_point(|&time| time <= seconds);
         let key = next.saturating_sub(1);
-        if next == 0 || next == times.len() {
-            return Self { key, next: key, span: 0.0, t: 0.0 };
-        }
+        let is_between = next > 0 && next < times.len();
+        let next = if is_between { next } else { key };
         let span = times[next] - times[key];
-        Self { key, next, span, t: (seconds - times[key]) / span }
+        let t = if is_between { (seconds - times[key]) / span } else { 0.0 };
+        let both = Vec4::new(1.0 - t, t, 0.0, 0.0);
+        let mut series = [both; 4];
+        for (index, n) in [(1, 1.0), (2, 2.0), (3, 3.0)] {
+            series[index] = series[index - 1] * series_ratio(n, both);
+        }
+        Self { key, next, span, t, series }
     }
 
     #[inline(always)]
-    fn mix<T>(self, kind: Interpolation, value: impl Fn(usize) -> T) -> T
+    fn mix<T>(&self, kind: Interpolation, value: impl Fn(usize) -> T) -> T
     where
         T: Add<Output = T> + Mul<f32, Output = T>,
     {
-        let Self { key, next, span, t } = self;
+        let Self { key, next, span, t, .. } = *self;
         match kind {
             Interpolation::Step => value(key),
             Interpolation::Linear => value(key) * (1.0 - t) + value(next) * t,
@@ -213,27 +226,44 @@ impl Moment {
     }
 
     #[inline(always)]
-    fn turn(self, kind: Interpolation, keys: &[Vec4]) -> Quat {
+    fn turn(&self, kind: Interpolation, keys: &[Vec4]) -> Quat {
         match kind {
             Interpolation::Step => Quat::from_vec4(keys[self.key]),
-            Interpolation::Linear => slerp(keys[self.key], keys[self.next], self.t),
+            Interpolation::Linear => self.slerp(keys[self.key], keys[self.next]),
             Interpolation::CubicSpline => unit(Quat::from_vec4(self.mix(kind, |i| keys[i]))),
         }
     }
+
+    /// Between unit quaternions. Keys mostly lie close together, and there a series in 1 − cos θ gives
+    /// sin tθ / sin θ to a float's precision, with no sines.
+    #[inline(always)]
+    fn slerp(&self, from: Vec4, to: Vec4) -> Quat {
+        let cosine = from.dot_into_vec(to);
+        let gap = Vec4::ONE - cosine.abs();
+        if gap.x > 0.05 {
+            return far_slerp(from, to, self.t);
+        }
+        let [a, b, c, d] = self.series;
+        let shares = a + gap * (b + gap * (c + gap * d));
+        Quat::from_vec4(from * shares.xxxx() + to * shares.yyyy().copysign(cosine))
+    }
 }
 
-/// Between unit quaternions. Keys mostly lie close together, and there a series in 1 − cos θ gives
-/// sin tθ / sin θ to a float's precision, with no sines.
-#[inline(always)]
-fn slerp(from: Vec4, to: Vec4, t: f32) -> Quat {
-    let cosine = from.dot(to);
+/// A quick limb turns a long way between two keys. Up to a right angle, more terms still do.
+#[inline(never)]
+fn far_slerp(from: Vec4, to: Vec4, t: f32) -> Quat {
+    let (cosine, both) = (from.dot(to), Vec4::new(1.0 - t, t, 0.0, 0.0));
     let gap = 1.0 - cosine.abs();
-    if gap > 0.05 {
+    if gap > 0.3 {
         return unit(Quat::from_vec4(from).slerp(Quat::from_vec4(to), t));
     }
-    let share = |t: f32| {
-        let term = |n: f32| (n * n - t * t) * (gap / (n * (2.0 * n + 1.0)));
-        t * (1.0 + term(1.0) * (1.0 + term(2.0) * (1.0 + term(3.0))))
-    };
-    Quat::from_vec4(from * share(1.0 - t) + to * share(t).copysign(cosine))
+    let terms = [7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0].map(|n| series_ratio(n, both) * gap);
+    let shares = both * terms.into_iter().fold(Vec4::ONE, |later, term| 1.0 + term * later);
+    Quat::from_vec4(from * shares.x + to * shares.y.copysign(cosine))
+}
+
+/// Coefficient `n` of the series, over the one before.
+#[inline(always)]
+fn series_ratio(n: f32, t: Vec4) -> Vec4 {
+    (n * n - t * t) * (1.0 / (n * (2.0 * n + 1.0)))
 }

@@ -1,7 +1,7 @@
 //! Boxes that hold a primitive in any pose, worked out without going through its vertices.
 
 use foldhash::HashMap;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 
 use super::shape::Influences;
 use crate::math::bounds::BoundingBox;
@@ -13,8 +13,16 @@ pub(super) struct Extent {
     /// The most targets that move any one vertex.
     overlap: f32,
     /// For each bone, around all the vertices that it moves at all.
-    reaches: Vec<BoundingBox>,
+    reaches: Vec<Spread>,
     clusters: Vec<Cluster>,
+}
+
+/// A box's middle and then half its size, with each number four times, ready to scale a column.
+type Spread = [Vec4; 6];
+
+fn spread(bounds: BoundingBox) -> Spread {
+    let both = [bounds.center(), bounds.size() / 2.0];
+    std::array::from_fn(|index| Vec4::splat(both[index / 3][index % 3]))
 }
 
 /// The vertices that have the same two strongest bones.
@@ -77,6 +85,7 @@ impl Extent {
         for &(vertex, _) in morphs.iter().flatten().filter(|(_, offset)| *offset != Vec3::ZERO) {
             movers[vertex as usize] = movers[vertex as usize].saturating_add(1);
         }
+        let reaches = reaches.into_iter().map(spread).collect();
         let overlap = movers.into_iter().max().unwrap_or(0).into();
         Self { bounds, morphs: morphs.iter().map(around).collect(), overlap, reaches, clusters }
     }
@@ -104,10 +113,19 @@ impl Extent {
     /// A skinned vertex lies between the places where each of its bones alone would put it.
     #[inline]
     pub fn roughly(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
-        let morphed = self.morphed(weights);
-        let boxes =
-            self.reaches.iter().zip(bones).map(|(&at, &bone)| morphed(at).transformed(bone));
-        boxes.fold(BoundingBox::EMPTY, BoundingBox::union)
+        let widening =
+            (!weights.is_empty()).then(|| spread(self.morphed(weights)(BoundingBox::default())));
+        let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        for (reach, Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w }) in
+            self.reaches.iter().zip(bones)
+        {
+            let at =
+                |i: usize| widening.as_ref().map_or(reach[i], |widening| reach[i] + widening[i]);
+            let center = x * at(0) + y * at(1) + z * at(2) + w;
+            let half = x.abs() * at(3) + y.abs() * at(4) + z.abs() * at(5);
+            (min, max) = (min.min(center - half), max.max(center + half));
+        }
+        BoundingBox { min: min.truncate(), max: max.truncate() }
     }
 
     /// It also lies where its strongest bone puts it, plus each other bone's weight times what that

@@ -68,7 +68,8 @@ impl Pose {
     pub fn absolute(&self, node: usize) -> Result<Mat4> {
         self.local(node)?;
         let ancestry = std::iter::successors(Some(node), |&node| self.rig.nodes[node].parent());
-        Ok(ancestry.fold(Mat4::IDENTITY, |below, node| self.matrix(node) * below))
+        let local = |node: usize| self.rig.nodes[node].matrix(&self.locals[node], &Mat4::IDENTITY);
+        Ok(ancestry.fold(Mat4::IDENTITY, |below, node| local(node) * below))
     }
 
     /// The weights of the morph targets of a node's mesh. It is empty if there are none.
@@ -114,15 +115,11 @@ impl Pose {
     /// [`absolute`](Self::absolute) for every node.
     pub(crate) fn all_absolute(&self, matrices: &mut Vec<Mat4>) {
         matrices.resize(self.locals.len(), Mat4::IDENTITY);
-        for &node in &self.rig.order {
-            let (local, parent) = (self.matrix(node), self.rig.nodes[node].parent());
-            matrices[node] = parent.map_or(local, |parent| matrices[parent] * local);
+        for &index in &self.rig.order {
+            let node = &self.rig.nodes[index];
+            let parent = node.parent().map_or(&Mat4::IDENTITY, |parent| &matrices[parent]);
+            matrices[index] = node.matrix(&self.locals[index], parent);
         }
-    }
-
-    #[inline]
-    fn matrix(&self, node: usize) -> Mat4 {
-        self.rig.nodes[node].matrix(self.locals[node])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat3A, Mat4, Vec3, Vec4};
 
 use super::data::ModelData;
 use super::pose::Pose;
@@ -11,15 +11,19 @@ use crate::math::bounds::BoundingBox;
 
 const MIRROR: Mat4 = Mat4::from_diagonal(Vec4::new(-1.0, 1.0, 1.0, 1.0));
 
-/// Each joint's node and inverse bind matrix.
-pub(super) type Joints = Arc<[(usize, Mat4)]>;
+/// Each joint's node, and the top three rows of its inverse bind matrix. Those are kept by columns with
+/// each number four times, which spares a crowd a third of the work on its bones.
+pub(super) type Joints = Arc<[(usize, [[Vec4; 3]; 4])]>;
 
 impl ModelData {
     /// Of a skin that has been checked.
     pub(super) fn joints(&self, skin: usize) -> Joints {
         let (joints, matrices) =
             (&self.skins[skin].joints, &self.skins[skin].inverse_bind_matrices);
-        let matrix = |joint: usize| matrices.get(joint).copied().unwrap_or(Mat4::IDENTITY);
+        let matrix = |joint: usize| {
+            let columns = matrices.get(joint).unwrap_or(&Mat4::IDENTITY).to_cols_array_2d();
+            columns.map(|[x, y, z, _]| [x, y, z].map(Vec4::splat))
+        };
         joints.iter().enumerate().map(|(joint, &node)| (node, matrix(joint))).collect()
     }
 }
@@ -73,12 +77,16 @@ impl<'a> Posed<'a> {
         bones.clear();
         if let Some(skin) = &anchor.skin {
             let joints = shape.joints.iter().map(|&joint| &skin[usize::from(joint)]);
-            bones.extend(joints.map(|(node, inverse_bind)| nodes[*node] * *inverse_bind));
+            bones.extend(joints.map(|(node, [a, b, c, d])| {
+                let Mat4 { x_axis, y_axis, z_axis, w_axis } = nodes[*node];
+                let column = |[x, y, z]: &[Vec4; 3]| x_axis * x + y_axis * y + z_axis * z;
+                Mat4::from_cols(column(a), column(b), column(c), column(d) + w_axis)
+            }));
         }
         // glTF places a skinned mesh by its joints alone.
         let base = match bones.first() {
             None => nodes[anchor.node],
-            Some(first) if first.determinant() < 0.0 => {
+            Some(first) if Mat3A::from_mat4(*first).determinant() < 0.0 => {
                 bones.iter_mut().for_each(|bone| *bone = MIRROR * *bone);
                 MIRROR
             }

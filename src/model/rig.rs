@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat4, Quat, Vec3, Vec3A, Vec3Swizzles};
 
 use super::check::{item, label};
 use super::data::{MeshData, ModelData, NodeData};
@@ -32,6 +32,26 @@ impl NodeTransform {
     #[inline]
     pub fn to_mat4(self) -> Mat4 {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
+    }
+
+    /// `parent * self.to_mat4()`, in half the steps. Each column is an axis turned by the quaternion.
+    #[inline(always)]
+    pub(super) fn within(&self, parent: &Mat4) -> Mat4 {
+        let q = Vec3A::from_vec4(self.rotation.into());
+        let (twice, w) = (q + q, Vec3A::splat(self.rotation.w));
+        let diagonal = Vec3A::ONE - (q * twice).yzx() - (q * twice).zxy();
+        // Each lane has the product of the other two parts, with and without the turn about its axis.
+        let (product, turn) = (q.yzx() * twice.zxy(), w * twice);
+        let (plus, minus) = (product + turn, product - turn);
+        let column =
+            |x: f32, y: f32, z: f32| parent.x_axis * x + parent.y_axis * y + parent.z_axis * z;
+        let Self { translation: at, scale, .. } = self;
+        Mat4::from_cols(
+            column(diagonal.x, plus.z, minus.y) * scale.x,
+            column(minus.z, diagonal.y, plus.x) * scale.y,
+            column(plus.y, minus.x, diagonal.z) * scale.z,
+            column(at.x, at.y, at.z) + parent.w_axis,
+        )
     }
 
     pub(super) fn is_finite(self) -> bool {
@@ -89,11 +109,12 @@ impl ModelNode {
         &self.morph_names
     }
 
-    #[inline]
-    pub(super) fn matrix(&self, local: NodeTransform) -> Mat4 {
-        match self.rest_matrix {
-            Some(matrix) if local == self.rest => matrix,
-            _ => local.to_mat4(),
+    /// From the node, placed at `local`, to wherever `parent` leads.
+    #[inline(always)]
+    pub(super) fn matrix(&self, local: &NodeTransform, parent: &Mat4) -> Mat4 {
+        match &self.rest_matrix {
+            Some(matrix) if *local == self.rest => parent * matrix,
+            _ => local.within(parent),
         }
     }
 

@@ -5,8 +5,8 @@ use glam::{Vec3, Vec4};
 use super::camera::Camera;
 
 /// `cna_Cells` in `shaders/scene/lights.glsl` has these numbers too.
-const COLUMNS: usize = 32;
-const ROWS: usize = 18;
+const COLUMNS: usize = 64;
+const ROWS: usize = 36;
 const SLICES: usize = 12;
 const COUNT: usize = COLUMNS * ROWS * SLICES;
 

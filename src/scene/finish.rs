@@ -8,7 +8,7 @@ use super::tone::ToneMapping;
 use crate::error::{Result, ensure};
 use crate::graphics::{
     BlendState, Capability, DepthStencilState, GraphicsDevice, RasterizerState, RenderTarget2D,
-    RenderTargetOptions, SurfaceFormat, Texture2D, settings,
+    RenderTargetOptions, SamplerState, SurfaceFormat, Texture2D, settings,
 };
 
 /// The picture is halved until it is about this low. So a glow is as wide at any resolution.
@@ -75,6 +75,10 @@ impl Finish {
         memory.put_back(device);
         let glow = glow?;
         let job = if glow.is_some() { Job::FINISH_WITH_BLOOM } else { Job::FINISH };
+        // Even with no weight, a neighbour that is NaN would spoil a filtered pixel.
+        let is_same_size = light.size() == device.viewport_pixels();
+        let sampler =
+            if is_same_size { SamplerState::POINT_CLAMP } else { SamplerState::LINEAR_CLAMP };
         device.keeping_states(|device| {
             let scissors = device.rasterizer_state().scissor_test_enable;
             device.set_blend_state(BlendState::OPAQUE)?;
@@ -84,6 +88,7 @@ impl Finish {
             )?;
             Screen {
                 tone,
+                sampler,
                 textures: [Some(light), glow.as_ref()],
                 ..Screen::new(job, Vec4::X * bloom)
             }

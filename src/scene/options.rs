@@ -109,7 +109,7 @@ impl<'a> SceneOptions<'a> {
         Self { tone_mapping, ..self }
     }
 
-    /// How anisotropic the filtering of maps with mipmaps and a linear sampler is; 8 by default.
+    /// How anisotropic the filtering of maps is, where they have mipmaps and are magnified linearly; 8 by default.
     /// 1 leaves their samplers as they are.
     pub const fn with_max_anisotropy(self, max_anisotropy: u32) -> Self {
         Self { max_anisotropy, ..self }

@@ -101,8 +101,7 @@ impl Memory {
             .flat_map(|group| &group.items);
         let mut pass = Pass { to_clip, tone: Some(LINEAR), behind: None };
         if glass.any(|item| frustum.touches(&item.extent)) {
-            let size = (device.pixel_grid().truncate().truncate().abs() * 2.0).round().as_uvec2();
-            let size = size.clamp(UVec2::ONE, UVec2::splat(4096));
+            let size = device.viewport_pixels().clamp(UVec2::ONE, UVec2::splat(4096));
             let options = RenderTargetOptions::new().with_format(SurfaceFormat::HalfVector4);
             let options = options.with_depth_format(DepthFormat::Depth24).with_mipmaps(true);
             let target =

@@ -10,7 +10,7 @@ use crate::model::MAP_COUNT;
 /// Joins files of `shaders/scene`.
 macro_rules! sources {
     ($($file:literal),+) => {
-        concat!("#version 450\n", $(include_str!(concat!("../../shaders/scene/", $file, ".glsl"))),+)
+        concat!($(include_str!(concat!("../../shaders/scene/", $file, ".glsl"))),+)
     };
 }
 
@@ -114,12 +114,10 @@ impl Variant {
         defines.push(format!("CNA_ENCODED {}", self.encoded));
         let hooks = ["CNA_OWN_VERTEX", "CNA_OWN_SURFACE"].into_iter().zip(own);
         defines.extend(hooks.filter(|(_, code)| code.is_some()).map(|(name, _)| name.to_owned()));
-        // The user's code comes last, so that its macros cannot reach ours, and has its own line numbers.
-        let joined = |ours: &str, own: Option<&str>| match own {
-            Some(own) => format!("{ours}#line 1\n{}", own.trim_start_matches('\u{FEFF}')),
-            None => ours.to_owned(),
-        };
-        stages([&joined(VERTEX, own[0]), &joined(FRAGMENT, own[1])], &defines)
+        let [vertex, fragment] = stages([VERTEX, FRAGMENT], &defines)?;
+        // The user's code comes last, so that its macros cannot reach ours.
+        let [first, second] = own.map(Option::unwrap_or_default);
+        Ok([vertex.followed_by(first)?, fragment.followed_by(second)?])
     }
 }
 

@@ -36,6 +36,7 @@ pub(super) struct Screen<'a> {
     pub tone: Vec2,
     pub textures: [Option<&'a Texture2D>; 2],
     pub cube: Option<&'a TextureCube>,
+    /// For the first texture.
     pub sampler: SamplerState,
 }
 
@@ -69,11 +70,12 @@ impl Apply for Screen<'_> {
         parameters.set(Name::Values, &self.values)?;
         parameters.set(Name::Tone, &[self.tone])?;
         let [source, second] = self.textures.map(|texture| texture.map(|texture| &texture.0));
-        for (name, texture) in
-            [(Name::Source, source), (Name::Second, second), (Name::Cube, self.cube.map(|c| &c.0))]
-        {
-            texture
-                .map_or(Ok(()), |texture| parameters.sample_with(name, texture, &self.sampler))?;
+        for (name, texture, sampler) in [
+            (Name::Source, source, &self.sampler),
+            (Name::Second, second, &SamplerState::LINEAR_CLAMP),
+            (Name::Cube, self.cube.map(|cube| &cube.0), &SamplerState::LINEAR_CLAMP),
+        ] {
+            texture.map_or(Ok(()), |texture| parameters.sample_with(name, texture, sampler))?;
         }
         Ok(())
     }

@@ -198,8 +198,7 @@ impl Shading<'_> {
             [us[position], vs[position]] = PbrMap::rows(slot, map.scale, map.rotation);
             offsets[position] = map.offset;
             let (mut sampler, most) = (map.sampler, self.scene.max_anisotropy);
-            if sampler.filter == TextureFilter::Linear && map.texture.level_count() > 1 && most > 1
-            {
+            if !sampler.filter.magnifies_by_point() && map.texture.level_count() > 1 && most > 1 {
                 sampler = sampler.with_filter(TextureFilter::Anisotropic).with_max_anisotropy(most);
             }
             parameters.sample_with(

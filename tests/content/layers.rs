@@ -117,9 +117,11 @@ fn a_retargeted_clip_goes_by_names_and_keeps_the_new_proportions() -> Result<()>
 }
 
 #[test]
-fn close_keys_turn_at_an_even_pace() -> Result<()> {
+fn keys_near_and_far_turn_at_an_even_pace() -> Result<()> {
     let device = &mut common::device(1, 1);
-    for (angle, sign) in [(0.01, 1.0), (0.3, -1.0), (0.63, 1.0), (0.64, -1.0)] {
+    for (angle, sign) in
+        [(0.01, 1.0), (0.3, -1.0), (0.63, 1.0), (0.64, -1.0), (1.58, -1.0), (2.5, 1.0)]
+    {
         let at = |share: f32| Quat::from_axis_angle(vec3(0.6, 0.0, 0.8), 1.0 + angle * share);
         let mut data = chain(&BODY, 1.0, &[]);
         data.clips.push(clip(&[(

@@ -73,13 +73,7 @@ impl Glsl {
         version: Option<Version>,
         defines: &[&str],
     ) -> Result<Self> {
-        let length = source.len();
-        ensure!(
-            length <= MAX_SOURCE_BYTES,
-            OutOfRange,
-            "the {stage} shader has {length} bytes; the limit is {MAX_SOURCE_BYTES}"
-        );
-        let source = source.strip_prefix('\u{FEFF}').unwrap_or(source);
+        let source = checked(stage, source)?;
         let version_line = taken_version(lines::split(source, false));
         let version_line =
             version_line.unwrap_or_else(|| version.unwrap_or(Version::DEFAULT).line());
@@ -91,18 +85,28 @@ impl Glsl {
         for define in defines {
             glsl.push(&format!("#define {define}"), 0, None);
         }
+        glsl.push_source(source, version_line.number).map(|()| glsl)
+    }
+
+    /// Adds a second source, whose lines count from 1 again.
+    #[cfg(feature = "gltf")]
+    pub fn followed_by(mut self, source: &str) -> Result<Self> {
+        self.push_source(checked(self.stage, source)?, 0).map(|()| self)
+    }
+
+    /// `version_line` is the number of the line that has been moved to the top.
+    fn push_source(&mut self, source: &str, version_line: usize) -> Result<()> {
         let mut includes = 0;
-        for line in lines::split(source, version.has_line_continuation()) {
+        for line in lines::split(source, self.version.has_line_continuation()) {
             let Some(name) = line.directive("include") else {
-                let is_hoisted =
-                    line.number == version_line.number && line.directive("version").is_some();
-                glsl.push(if is_hoisted { "" } else { &line.text }, line.number, None);
+                let is_hoisted = line.number == version_line && line.directive("version").is_some();
+                self.push(if is_hoisted { "" } else { &line.text }, line.number, None);
                 continue;
             };
             let name = name.trim_matches(['"', '<', '>']);
             let Some(&(name, text)) = INCLUDES.iter().find(|(known, _)| *known == name) else {
                 let known = INCLUDES.map(|(name, _)| name);
-                glsl.push_fault(
+                self.push_fault(
                     format!("there is no include {name:?}, only {known:?}"),
                     line.number,
                 );
@@ -112,14 +116,15 @@ impl Glsl {
             ensure!(
                 includes <= MAX_INCLUDES,
                 Shader,
-                "{stage} shader, line {}: this include is past the limit of {MAX_INCLUDES}",
+                "{} shader, line {}: this include is past the limit of {MAX_INCLUDES}",
+                self.stage,
                 line.number
             );
             for included in lines::split(text, false) {
-                glsl.push(&included.text, line.number, Some(name));
+                self.push(&included.text, line.number, Some(name));
             }
         }
-        Ok(glsl)
+        Ok(())
     }
 
     pub fn version(&self) -> Version {
@@ -171,6 +176,17 @@ impl Glsl {
         }
         error!(Shader, "{}", text.trim_end())
     }
+}
+
+/// A source of an allowed size, without its byte-order mark.
+fn checked<'a>(stage: &str, source: &'a str) -> Result<&'a str> {
+    let length = source.len();
+    ensure!(
+        length <= MAX_SOURCE_BYTES,
+        OutOfRange,
+        "the {stage} shader has {length} bytes; the limit is {MAX_SOURCE_BYTES}"
+    );
+    Ok(source.strip_prefix('\u{FEFF}').unwrap_or(source))
 }
 
 /// The first `#version` that is not in a branch that is passed over.

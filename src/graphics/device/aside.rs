@@ -1,6 +1,6 @@
 //! Work of the library's own, in the middle of a user's frame, that leaves no trace on the device.
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
 
 use super::GraphicsDevice;
 use super::state::DrawState;
@@ -47,6 +47,11 @@ impl GraphicsDevice {
     pub(crate) fn target_formats(&self) -> (SurfaceFormat, DepthFormat) {
         let color = self.targets.first().map(|target| target.options().format);
         (color.unwrap_or_default(), self.depth_format())
+    }
+
+    /// In the target's real pixels.
+    pub(crate) fn viewport_pixels(&self) -> UVec2 {
+        self.physical_viewport().1.round().as_uvec2()
     }
 
     /// That of the last clear.

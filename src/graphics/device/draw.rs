@@ -141,7 +141,7 @@ impl GraphicsDevice {
     }
 
     /// The viewport's corner and size in the target's real pixels.
-    fn physical_viewport(&self) -> (DVec2, DVec2) {
+    pub(super) fn physical_viewport(&self) -> (DVec2, DVec2) {
         let (canvas, bounds) = (self.canvas(), self.state.viewport.bounds);
         let start = canvas.physical_point(bounds.position().as_dvec2());
         (start, canvas.physical_point((bounds.position() + bounds.size()).as_dvec2()) - start)

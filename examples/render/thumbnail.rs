@@ -1,18 +1,15 @@
-//! Makes a thumbnail of a glTF file. It needs no X server.
+//! The command line, and the picture that it asks for.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use cna_llgl::anyhow::{Context, Result, bail, ensure};
 use cna_llgl::glam::camera::rh::{proj::directx, view};
-use cna_llgl::glam::{Mat4, UVec4, Vec3, vec3};
+use cna_llgl::glam::{Mat4, UVec3, Vec3, vec3};
 use cna_llgl::scene::{Environment, ModelBatch, SceneOptions};
-use cna_llgl::{
-    BoundingBox, Color, DeviceOptions, ErrorKind, GraphicsDevice, Model, ModelOptions, Profile,
-    Texture2D, TextureAlpha,
-};
+use cna_llgl::{BoundingBox, Color, DeviceOptions, GraphicsDevice, Model, ModelOptions, Profile};
 
-const USAGE: &str = "\
+pub const USAGE: &str = "\
 usage: render MODEL OUT.png [OPTIONS]
   --size N                 the picture's side, from 1 to 4096 (256)
   --eye X,Y,Z              where the camera is (far enough to frame the model)
@@ -26,14 +23,14 @@ usage: render MODEL OUT.png [OPTIONS]
 const FIELD_OF_VIEW: f32 = 30f32.to_radians();
 
 #[derive(Default)]
-struct Arguments {
-    files: Vec<PathBuf>,
+pub struct Arguments {
+    pub files: Vec<PathBuf>,
     size: Option<u32>,
     eye: Option<Vec3>,
     target: Option<Vec3>,
     near: Option<f32>,
     far: Option<f32>,
-    environment: Option<PathBuf>,
+    pub environment: Option<PathBuf>,
     background: Option<[u8; 3]>,
     clip: Option<usize>,
     time: Option<f32>,
@@ -41,8 +38,8 @@ struct Arguments {
 
 impl Arguments {
     /// `None` asks for help.
-    fn parse() -> Result<Option<Self>> {
-        let (mut parsed, mut rest) = (Self::default(), std::env::args_os().skip(1));
+    pub fn parse(mut rest: impl Iterator<Item = OsString>) -> Result<Option<Self>> {
+        let mut parsed = Self::default();
         while let Some(argument) = rest.next() {
             let name = argument.to_string_lossy();
             if name == "--help" || name == "-h" {
@@ -91,6 +88,48 @@ impl Arguments {
         Ok(Some(parsed))
     }
 
+    pub fn size(&self) -> u32 {
+        self.size.unwrap_or(256)
+    }
+
+    /// It is drawn at twice the size, and each block of four pixels is averaged.
+    pub fn device_options(&self) -> DeviceOptions {
+        DeviceOptions::new(2 * self.size(), 2 * self.size()).with_profile(Profile::Extended)
+    }
+
+    pub fn draw(
+        &self,
+        device: &mut GraphicsDevice,
+        environment: Option<&Environment>,
+    ) -> Result<Vec<Color>> {
+        let model = Model::from_file(device, &self.files[0], &ModelOptions::new())?;
+        let mut pose = model.rest_pose();
+        if let Some(index) = self.clip {
+            let missing =
+                || format!("there is no clip {index}; the model has {}", model.clips().len());
+            pose.sample(model.clips().get(index).with_context(missing)?, self.time.unwrap_or(0.0))?;
+        }
+        let scene = self.camera(model.bounds(&pose)?)?;
+        let scene = environment.map_or(scene, |environment| scene.with_environment(environment));
+
+        let [red, green, blue] = self.background.unwrap_or([90, 109, 130]);
+        device.clear(Color::rgb(red, green, blue))?;
+        let mut batch = ModelBatch::begin(device, scene)?;
+        batch.draw(&model, &pose, Mat4::IDENTITY)?;
+        batch.end()?;
+
+        let (drawn, size) = (device.back_buffer_data()?, self.size());
+        let block = |index: u32| {
+            let first = index / size * 4 * size + index % size * 2;
+            let four =
+                [0, 1, 2 * size, 2 * size + 1].map(|offset| drawn[(first + offset) as usize]);
+            let sum: UVec3 = four.map(|c| UVec3::from([c.r, c.g, c.b].map(u32::from))).iter().sum();
+            let [red, green, blue] = ((sum + 2) / 4).to_array().map(|mean| mean as u8);
+            Color::rgb(red, green, blue)
+        };
+        Ok((0..size * size).map(block).collect())
+    }
+
     /// What is not given is chosen so that all of `bounds` is seen.
     fn camera(&self, bounds: BoundingBox) -> Result<SceneOptions<'static>> {
         let radius =
@@ -122,70 +161,4 @@ impl Arguments {
 fn list<T: std::str::FromStr, const N: usize>(text: &str) -> Option<[T; N]> {
     let items: Option<Vec<T>> = text.split(',').map(|item| item.trim().parse().ok()).collect();
     items?.try_into().ok()
-}
-
-fn render(arguments: &Arguments) -> Result<()> {
-    // It is drawn at twice the size, and each block of four pixels is averaged.
-    let size = arguments.size.unwrap_or(256);
-    let options = DeviceOptions::new(2 * size, 2 * size).with_profile(Profile::Extended);
-    let device = &mut match GraphicsDevice::hidden(options) {
-        Err(error) if error.kind() == ErrorKind::Surface => GraphicsDevice::headless(options),
-        device => device,
-    }?;
-
-    let model = Model::from_file(device, &arguments.files[0], &ModelOptions::new())?;
-    let mut pose = model.rest_pose();
-    if let Some(index) = arguments.clip {
-        let count = model.clips().len();
-        let clip = model
-            .clips()
-            .get(index)
-            .with_context(|| format!("there is no clip {index}; the model has {count}"))?;
-        pose.sample(clip, arguments.time.unwrap_or(0.0))?;
-    }
-    let environment = arguments
-        .environment
-        .as_ref()
-        .map(|path| Environment::from_file(device, path))
-        .transpose()?;
-    let scene = arguments.camera(model.bounds(&pose)?)?;
-    let scene =
-        environment.as_ref().map_or(scene, |environment| scene.with_environment(environment));
-
-    let [red, green, blue] = arguments.background.unwrap_or([90, 109, 130]);
-    device.clear(Color::rgb(red, green, blue))?;
-    let mut batch = ModelBatch::begin(device, scene)?;
-    batch.draw(&model, &pose, Mat4::IDENTITY)?;
-    batch.end()?;
-
-    let drawn = device.back_buffer_data()?;
-    let block = |index: u32| {
-        let first = index / size * 4 * size + index % size * 2;
-        let four = [0, 1, 2 * size, 2 * size + 1].map(|offset| drawn[(first + offset) as usize]);
-        let mean =
-            (four.map(|c| UVec4::from([c.r, c.g, c.b, 0].map(u32::from))).iter().sum::<UVec4>()
-                + 2)
-                / 4;
-        Color::rgb(mean.x as u8, mean.y as u8, mean.z as u8)
-    };
-    let picture =
-        Texture2D::new(device, size, size, &(0..size * size).map(block).collect::<Vec<Color>>())?;
-    Ok(picture.save_png(device, &arguments.files[1], TextureAlpha::Straight)?)
-}
-
-fn main() -> ExitCode {
-    let outcome = Arguments::parse().and_then(|arguments| match arguments {
-        Some(arguments) => render(&arguments),
-        None => {
-            println!("{USAGE}");
-            Ok(())
-        }
-    });
-    outcome.map_or_else(
-        |error| {
-            eprintln!("error: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
 }

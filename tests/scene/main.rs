@@ -1,0 +1,132 @@
+//! `ModelBatch`, against arithmetic and against the Khronos viewer's pictures.
+
+#![cfg(feature = "gltf")]
+
+mod batching;
+#[path = "../common/mod.rs"]
+mod common;
+mod environments;
+mod khronos;
+mod lights;
+mod materials;
+mod output;
+mod refusals;
+mod shaders;
+mod shadows;
+
+use cna_llgl::glam::camera::rh::{proj::directx, view};
+use cna_llgl::glam::{Mat4, Vec2, Vec3, Vec4};
+use cna_llgl::model::*;
+use cna_llgl::scene::*;
+use cna_llgl::*;
+
+fn model(
+    device: &mut GraphicsDevice,
+    shape: Result<PrimitiveData>,
+    material: MaterialData,
+) -> Model {
+    Model::new(device, &ModelData::from_shape(shape.unwrap(), material)).unwrap()
+}
+
+/// A square from -1 to 1 that faces +Z, with the image upright on it.
+fn square() -> Result<PrimitiveData> {
+    let mut shape = PrimitiveData::plane(Vec2::splat(2.0))?;
+    shape.positions.iter_mut().for_each(|at| *at = Vec3::new(at.x, -at.z, 0.0));
+    shape.normals.fill(Vec3::Z);
+    Ok(shape)
+}
+
+/// It reflects nothing specularly, so it shows its colour times its light times N·L / π.
+fn chalk(color: Vec3) -> MaterialData {
+    let mut material = MaterialData::matte(color.extend(1.0));
+    material.specular = 0.0;
+    material
+}
+
+fn unlit(color: Vec4) -> MaterialData {
+    let mut material = MaterialData::matte(color);
+    (material.unlit, material.double_sided) = (true, true);
+    material
+}
+
+fn map(width: u32, pixels: &[Color]) -> Option<MaterialMap<ImageData>> {
+    Some(MaterialMap::new(ImageData::new(width, pixels.len() as u32 / width, pixels).unwrap()))
+}
+
+/// Parallel rays from `eye` to the origin, over a square that reaches `reach` to each side. It has no
+/// light, and no tone mapping.
+fn seen_from(eye: Vec3, reach: f32) -> SceneOptions<'static> {
+    let up = if eye.x == 0.0 && eye.z == 0.0 { Vec3::NEG_Z } else { Vec3::Y };
+    let projection = directx::orthographic(-reach, reach, -reach, reach, 0.0, 10.0);
+    let options = SceneOptions::new(view::look_at_mat4(eye, Vec3::ZERO, up), projection);
+    options.with_environment_intensity(0.0).with_tone_mapping(ToneMapping::None)
+}
+
+fn front() -> SceneOptions<'static> {
+    seen_from(Vec3::Z * 5.0, 1.0)
+}
+
+fn at(x: f32, y: f32, z: f32) -> Mat4 {
+    Mat4::from_translation(Vec3::new(x, y, z))
+}
+
+fn draw(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    models: &[(&Model, Mat4)],
+) -> Result<()> {
+    let mut batch = ModelBatch::begin(device, options)?;
+    models.iter().try_for_each(|&(model, world)| batch.draw(model, &model.rest_pose(), world))?;
+    batch.end()
+}
+
+/// The back buffer, over black.
+fn picture(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    models: &[(&Model, Mat4)],
+) -> Vec<Color> {
+    device.clear(Color::BLACK).unwrap();
+    draw(device, options, models).unwrap();
+    device.back_buffer_data().unwrap()
+}
+
+/// The linear light that `work` draws into a float target of the back buffer's size, over black.
+fn light_of(
+    device: &mut GraphicsDevice,
+    work: impl FnOnce(&mut GraphicsDevice) -> Result<()>,
+) -> Vec<Vec3> {
+    let options = RenderTargetOptions::new().with_format(SurfaceFormat::Vector4);
+    let size = device.back_buffer_size();
+    let target = RenderTarget2D::new(
+        device,
+        size.x,
+        size.y,
+        options.with_depth_format(DepthFormat::Depth24),
+    )
+    .unwrap();
+    device.set_render_target(&target).unwrap();
+    work(device).unwrap();
+    device.set_back_buffer().unwrap();
+    target.data::<Vec4>(device).unwrap().into_iter().map(Vec4::truncate).collect()
+}
+
+fn light(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    models: &[(&Model, Mat4)],
+) -> Vec<Vec3> {
+    light_of(device, |device| draw(device, options, models))
+}
+
+/// Where a pixel's centre lies in a square picture, from -1 to 1 with +Y up.
+fn place(index: usize, side: usize) -> Vec2 {
+    let pixel = Vec2::new((index % side) as f32, (index / side) as f32) + 0.5;
+    (pixel / side as f32 * 2.0 - 1.0) * Vec2::new(1.0, -1.0)
+}
+
+#[track_caller]
+fn assert_close(actual: Vec3, expected: Vec3, share: f32) {
+    let slack = expected.abs().max_element() * share + 1e-5;
+    assert!(actual.abs_diff_eq(expected, slack), "got {actual}, expected {expected}");
+}

@@ -1,0 +1,103 @@
+//! Exposure, tone mapping, fog and the finishing pass.
+
+use cna_llgl::anyhow::Result;
+use cna_llgl::glam::vec3;
+
+use crate::common::assert_near;
+use crate::*;
+
+fn finished(device: &mut GraphicsDevice, finish: Finish, pixels: &[Vec4]) -> Vec<Color> {
+    let (size, options) =
+        (device.back_buffer_size(), TextureOptions::new().with_format(SurfaceFormat::Vector4));
+    let texture = Texture2D::empty(device, size.x, size.y, options).unwrap();
+    texture.set_data(device, pixels).unwrap();
+    finish.draw(device, &texture).unwrap();
+    device.back_buffer_data().unwrap()
+}
+
+#[test]
+fn negative_light_and_nan_count_as_none() {
+    let device = &mut common::extended_device(4, 1);
+    let pixels = [vec3(-2.0, 0.5, 0.25), Vec3::ZERO, Vec3::splat(65504.0), Vec3::NAN]
+        .map(|light| light.extend(1.0));
+    for (curve, first) in [
+        (ToneMapping::Neutral, Color::rgb(0, 188, 137)),
+        (ToneMapping::Reinhard, Color::rgb(0, 156, 124)),
+    ] {
+        let colors = finished(device, Finish::new().with_tone_mapping(curve), &pixels);
+        assert_near(colors[0], first);
+        assert_eq!(colors[1..], [Color::BLACK, Color::WHITE, Color::BLACK]);
+    }
+}
+
+#[test]
+fn each_curve_is_its_formula_drawn_directly_or_finished() {
+    let device = &mut common::extended_device(1, 1);
+    let encoded = |light: Vec3| Color::from(light.map(|c| 1.055 * c.powf(1.0 / 2.4) - 0.055));
+    // With an exposure of 2 the light is (2.04, 1.04, 0.24). Neutral takes off 0.04, and squeezes a
+    // peak of 2 to 1 - 0.24² / 1.48.
+    let (given, exposed, peak) =
+        (vec3(1.02, 0.52, 0.12), vec3(2.04, 1.04, 0.24), 1.0 - 0.0576 / 1.48);
+    let faded = 1.0 - 1.0 / (0.15 * (2.0 - peak) + 1.0);
+    let wall = model(device, square(), unlit(given.extend(1.0)));
+    for (curve, mapped) in [
+        (ToneMapping::Neutral, (vec3(1.0, 0.5, 0.1) * peak).lerp(Vec3::splat(peak), faded)),
+        (
+            ToneMapping::Filmic,
+            (exposed * 0.6).map(|x| x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14)),
+        ),
+        (ToneMapping::Reinhard, exposed / (1.0 + exposed)),
+        (ToneMapping::None, vec3(1.0, 1.0, 0.24)),
+    ] {
+        let options = front().with_exposure(2.0).with_tone_mapping(curve);
+        assert_near(picture(device, options, &[(&wall, Mat4::IDENTITY)])[0], encoded(mapped));
+        let linear = light(device, options, &[(&wall, Mat4::IDENTITY)])[0];
+        assert_eq!(linear, given);
+        let finish = Finish::new().with_exposure(2.0).with_tone_mapping(curve);
+        assert_near(finished(device, finish, &[linear.extend(1.0)])[0], encoded(mapped));
+    }
+}
+
+#[test]
+fn fog_thickens_with_depth_to_its_own_colour() {
+    let device = &mut common::extended_device(1, 1);
+    let wall = model(device, square(), unlit(Vec4::new(0.0, 0.0, 1.0, 1.0)));
+    let options = front().with_fog(Some(Fog::new(Color::rgb(255, 100, 0).into(), 4.0, 8.0)));
+    assert_close(
+        light(device, options, &[(&wall, Mat4::IDENTITY)])[0],
+        vec3(0.25, 0.127_44 / 4.0, 0.75),
+        0.001,
+    );
+    let far = picture(
+        device,
+        options.with_tone_mapping(ToneMapping::Filmic),
+        &[(&wall, at(0.0, 0.0, -4.0))],
+    );
+    assert_eq!(far, [Color::rgb(255, 100, 0)]);
+}
+
+#[test]
+fn bloom_spreads_its_share_of_the_light_evenly_and_loses_none() -> Result<()> {
+    let device = &mut common::extended_device(128, 128);
+    let mut pixels = vec![Vec4::W; 128 * 128];
+    [0, 1, 128, 129].into_iter().for_each(|offset| pixels[63 * 129 + offset] = Vec4::splat(1000.0));
+    let spot = Texture2D::empty(
+        device,
+        128,
+        128,
+        TextureOptions::new().with_format(SurfaceFormat::Vector4),
+    )?;
+    spot.set_data(device, &pixels)?;
+    let finish =
+        Finish::new().with_tone_mapping(ToneMapping::None).with_exposure(0.001).with_bloom(0.25);
+    let encoded = light_of(device, |device| finish.draw(device, &spot));
+    let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    let glow: Vec<f32> = encoded.iter().map(|pixel| decode(pixel.x)).collect();
+    assert!(
+        (glow.iter().sum::<f32>() - 4.0).abs() < 0.02 && (0.75..0.77).contains(&glow[63 * 129])
+    );
+    let outwards = &glow[64 * 129..][..30];
+    assert!(outwards.is_sorted_by(|a, b| a > b) && outwards[29] > 0.0, "{outwards:?}");
+    assert!((glow[64 * 128 + 74] / glow[53 * 128 + 63] - 1.0).abs() < 0.02);
+    Ok(())
+}
