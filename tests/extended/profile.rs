@@ -13,7 +13,9 @@ fn texture(device: &mut GraphicsDevice, format: SurfaceFormat) -> Result<()> {
     Texture2D::empty(device, 4, 4, TextureOptions::new().with_format(format)).map(drop)
 }
 
-const USES: [(Capability, Use); 14] = [
+const USES: &[(Capability, Use)] = &[
+    #[cfg(feature = "gltf")]
+    (Capability::ModelBatch, |d| scene::Environment::uniform(d, glam::Vec3::ONE).map(drop)),
     (Capability::StencilBuffer, |d| {
         d.set_depth_stencil_state(DepthStencilState::DEFAULT.with_stencil_enable(true))
     }),
@@ -79,7 +81,7 @@ const USES: [(Capability, Use); 14] = [
 fn the_extended_profile_reports_and_allows_every_feature() {
     let device = &mut *common::extended_device(1, 1);
     assert_eq!(Capability::ALL.iter().find(|&&capability| !device.supports(capability)), None);
-    for (capability, use_it) in USES {
+    for &(capability, use_it) in USES {
         assert_eq!(use_it(device), Ok(()), "{capability:?}");
     }
 }
@@ -88,7 +90,7 @@ fn the_extended_profile_reports_and_allows_every_feature() {
 fn the_cna_profile_refuses_each_by_name_and_draws_nothing() {
     let device = &mut *common::device_with(DeviceOptions::new(1, 1).with_samples(4));
     assert_eq!(device.samples(), 1);
-    for (capability, use_it) in USES {
+    for &(capability, use_it) in USES {
         assert!(!device.supports(capability));
         assert_refused(
             use_it(device),
@@ -97,7 +99,7 @@ fn the_cna_profile_refuses_each_by_name_and_draws_nothing() {
         );
     }
     assert_eq!(common::pixel(device, 0, 0), Color::BLACK);
-    // The fifteenth is the multisampled back buffer, which is clamped instead.
+    // The other one is the multisampled back buffer, which is clamped instead.
     assert_eq!(
         Capability::ALL.iter().filter(|&&capability| !device.supports(capability)).count(),
         USES.len() + 1

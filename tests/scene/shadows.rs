@@ -272,12 +272,13 @@ fn several_lights_each_have_their_own_shadow() {
     lights.iter_mut().for_each(|light| light.casts_shadows = true);
     let pixels = light(
         device,
-        from_above(&lights).with_shadows(ShadowOptions::new().with_size(1024)),
+        from_above(&lights).with_shadows(ShadowOptions::new().with_cascades(1)),
         &[(&floor, Mat4::IDENTITY), (&roof, at(0.0, 1.0, 0.0))],
     );
     let dark = |channel: usize| {
         (0..16).filter(|column| pixels[8 * 16 + column][channel] < 1e-4).collect::<Vec<_>>()
     };
     assert_eq!((dark(0), dark(1)), (vec![1, 2], vec![6, 7, 8, 9]));
-    assert_eq!(dark(2)[dark(2).len() - 5..], [3, 11, 12, 13, 14]);
+    // The cone starts at x = -2.29, and the roof hides x = 1.5 to 3.5.
+    assert_eq!(dark(2), [0, 1, 2, 11, 12, 13, 14]);
 }
