@@ -72,7 +72,7 @@ impl Error {
     }
 
     /// A fault in data that came from a file is the file's, and not the caller's.
-    #[cfg(feature = "gltf")]
+    #[cfg(any(feature = "font", feature = "gltf"))]
     pub(crate) fn in_content(mut self) -> Self {
         if self.0.kind == ErrorKind::InvalidArgument {
             self.0.kind = ErrorKind::Content;
@@ -165,7 +165,7 @@ pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = Result<T>>) 
 }
 
 /// Checks that this much could be allocated now, before a call into a crate that would abort.
-#[cfg(any(feature = "font", feature = "image"))]
+#[cfg(feature = "image")]
 pub(crate) fn check_room(bytes: usize) -> Result<()> {
     with_room::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
 }

@@ -18,7 +18,7 @@
 //! |---|---|---|
 //! | `game` | yes | A window, a game loop, keyboard and mouse |
 //! | `image` | yes | Textures from image files, and PNG saving |
-//! | `font` | yes | `SpriteFont`, with a default font |
+//! | `font` | yes | `SpriteFont`, with a default font, and text in every script |
 //! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
@@ -35,7 +35,7 @@ mod descriptor;
 mod driver;
 mod effects;
 mod error;
-#[cfg(any(feature = "audio", feature = "font", feature = "image"))]
+#[cfg(any(feature = "audio", feature = "image"))]
 mod file;
 #[cfg(feature = "game")]
 pub mod game;
@@ -53,8 +53,10 @@ mod platform;
 #[cfg(feature = "gltf")]
 pub mod scene;
 mod sprite;
+#[cfg(feature = "font")]
+pub mod text;
 
-#[cfg(any(feature = "image", feature = "font"))]
+#[cfg(feature = "image")]
 pub use content::*;
 pub use effects::*;
 pub use error::{Error, ErrorKind, Result};
@@ -67,6 +69,8 @@ pub use model::{
 };
 pub use platform::GraphicsAdapter;
 pub use sprite::*;
+#[cfg(feature = "font")]
+pub use text::font::SpriteFont;
 pub use {anyhow, bytemuck, glam, raw_window_handle};
 
 /// Compiles the README's program.

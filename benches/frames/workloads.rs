@@ -6,9 +6,9 @@ use cna_llgl::*;
 
 use super::{lit, scene};
 
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 12] = [
     "empty", "sprites", "switch", "cubes", "text", "skinned", "sorted", "batches", "slices",
-    "refill", "textures",
+    "refill", "textures", "new-text",
 ];
 
 pub type Workload = Box<dyn FnMut(&mut GraphicsDevice) -> cna_llgl::Result<()>>;
@@ -21,7 +21,7 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
         }
         ("sorted", _) => sprites(device, scene::SPRITES * scale, 1, SpriteSortMode::BackToFront)?,
         ("cubes", _) => cubes(device, scene::CUBES * scale)?,
-        ("text", _) => text(60 * scale)?,
+        ("text" | "new-text", _) => text(60 * scale, name == "new-text")?,
         ("skinned", _) => skinned(device, 200 * scale)?,
         ("batches", _) => batches(device, small)?,
         ("slices", _) => triangles(small, None),
@@ -113,12 +113,18 @@ fn cubes(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
 }
 
 /// Lines of 176 characters at 12 pixels, laid out anew each frame.
-fn text(lines: usize) -> Result<Workload> {
+/// With `changes`, each line starts with a number that no frame has had before.
+fn text(lines: usize, changes: bool) -> Result<Workload> {
     let font = SpriteFont::built_in(12.0)?;
-    let line = "The quick brown fox jumps over the lazy dog ".repeat(4);
+    let mut line = "The quick brown fox jumps over the lazy dog ".repeat(4);
+    let mut count: u64 = 0;
     Ok(Box::new(move |device| {
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         for number in 0..lines {
+            if changes {
+                count += 1;
+                line.replace_range(..9, &format!("{:09}", count % 1_000_000_000));
+            }
             batch.draw_string(
                 &font,
                 &line,

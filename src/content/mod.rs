@@ -1,7 +1,9 @@
 //! Images, fonts and glTF files.
 
 #[cfg(feature = "font")]
-mod font;
+mod bmfont;
+#[cfg(feature = "font")]
+mod folder;
 #[cfg(feature = "gltf")]
 mod gltf;
 #[cfg(feature = "image")]
@@ -13,5 +15,3 @@ mod radiance;
 pub use self::gltf::ModelOptions;
 #[cfg(feature = "image")]
 pub use self::image::{ImageOptions, TextureAlpha};
-#[cfg(feature = "font")]
-pub use font::SpriteFont;

@@ -112,7 +112,11 @@ impl PrimitiveData {
         };
         ensure!(corners > 0, InvalidArgument, "it is a {kind:?}, and must be a list");
         let length = self.indices.len();
-        ensure!(length % corners == 0, InvalidArgument, "{length} indices make no whole {kind:?}");
+        ensure!(
+            length.is_multiple_of(corners),
+            InvalidArgument,
+            "{length} indices make no whole {kind:?}"
+        );
         let lists = [
             ("normals", self.normals.len()),
             ("tangents", self.tangents.len()),

@@ -55,8 +55,8 @@ impl PrimitiveData {
             tangents(&mut corners)?;
         }
 
-        let (mut known, mut kept): (HashMap<(u32, [u32; 7]), u32>, Vec<&Corner>) =
-            Default::default();
+        let mut known: HashMap<(u32, [u32; 7]), u32> = HashMap::default();
+        let mut kept: Vec<&Corner> = Vec::new();
         for (index, corner) in self.indices.iter_mut().zip(&corners) {
             let (Vec3 { x, y, z }, [a, b, c, d]) = (corner.normal, corner.tangent.to_array());
             let key = (corner.vertex, [x, y, z, a, b, c, d].map(f32::to_bits));

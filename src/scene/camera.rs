@@ -80,7 +80,7 @@ impl Camera {
     }
 
     /// From a point of the near plane in clip space to the way in which the eye looks through it.
-    pub fn to_direction(&self) -> DMat4 {
+    pub fn clip_to_direction(&self) -> DMat4 {
         let mut to_eye = self.from_clip;
         if !self.is_perspective {
             to_eye = DMat4::ZERO;

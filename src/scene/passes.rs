@@ -266,7 +266,7 @@ fn draw(device: &mut GraphicsDevice, shading: &Shading<'_>, instances: &[Instanc
 
 fn sky(settings: &Settings, tone: Vec2) -> Screen<'_> {
     let to_cube = DMat4::from_rotation_y(-f64::from(settings.environment_rotation))
-        * settings.camera.to_direction();
+        * settings.camera.clip_to_direction();
     let Mat4 { x_axis, y_axis, z_axis, w_axis } = (to_cube / to_cube.w_axis.length()).as_mat4();
     let values = [x_axis, y_axis, z_axis, w_axis, Vec4::X * settings.environment_intensity];
     Screen {

@@ -7,6 +7,7 @@ use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Mat4, Vec2, Vec3};
 use cna_llgl::math::Ray;
 use cna_llgl::model::{AnimationPlayer, ClipData, StyledModel};
+use cna_llgl::text::{LayoutOptions, TextLayout};
 use cna_llgl::{Model, Sprite, SpriteBatch, SpriteFont, SpriteOptions};
 
 use crate::{animation, common, deformation, models};
@@ -54,6 +55,28 @@ fn drawing_cached_text_allocates_nothing() -> Result<()> {
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         let text = "Score: 120\nmissing 😀";
         batch.draw_string(&font, text, Sprite::at(Vec2::ZERO).with_origin(font.measure(text)?))?;
+        Ok(batch.end()?)
+    })
+}
+
+#[test]
+fn latin_text_that_changes_allocates_nothing() -> Result<()> {
+    let device = &mut common::device(32, 32);
+    let font = SpriteFont::from_file("/usr/share/fonts/truetype/noto/NotoSans-Regular.ttf", 24.0)?;
+    let mut layout = TextLayout::new(&font, "", LayoutOptions::new().with_width(Some(1e4)))?;
+    let mut letters: Vec<char> = ('!'..='~').chain("  é—’".chars()).collect();
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut text = String::with_capacity(200);
+    assert_settles(|| {
+        random.shuffle(&mut letters);
+        text.clear();
+        text.extend(&letters);
+        layout.set_text(&text)?;
+        let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+        batch.draw_layout(&layout, Vec2::ZERO)?;
+        batch.draw_string(&font, &text, Vec2::ZERO)?;
+        text.push_str("q\u{301}");
+        batch.draw_string(&font, &text, Vec2::ZERO)?;
         Ok(batch.end()?)
     })
 }

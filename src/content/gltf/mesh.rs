@@ -84,6 +84,9 @@ struct Reader<'a> {
     unpacked: Option<Unpacked>,
 }
 
+/// The joints and the weights of each vertex.
+type Influences = (Vec<[u16; 8]>, Vec<[f32; 8]>);
+
 impl Reader<'_> {
     fn primitive(&self, materials: &[MaterialData], is_skinned: bool) -> Result<PrimitiveData> {
         let mut primitive = PrimitiveData::new(PrimitiveType::TriangleList, Vec::new(), Vec::new());
@@ -232,8 +235,8 @@ impl Reader<'_> {
     }
 
     /// Each vertex's joints and weights: as the file has them, or the strongest of more than eight.
-    fn influences(&self, used: &[u32]) -> Result<(Vec<[u16; 8]>, Vec<[f32; 8]>)> {
-        let (mut all_joints, mut all_weights): (Vec<[u16; 8]>, Vec<[f32; 8]>) = Default::default();
+    fn influences(&self, used: &[u32]) -> Result<Influences> {
+        let (mut all_joints, mut all_weights): Influences = Default::default();
         for set in 0.. {
             let joints = self.attribute(&format!("JOINTS_{set}"), &[Type::Vec4])?;
             let weights = self.attribute(&format!("WEIGHTS_{set}"), &[Type::Vec4])?;

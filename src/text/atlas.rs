@@ -4,14 +4,14 @@
 //! glyphs are asked for again, while sprites that are already queued keep the old one alive. From
 //! then on pages are added.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{UVec2, Vec2};
 
-use super::face::{Bitmap, Face};
+use super::raster::{self, PHASES, Picture, Request};
+use super::scalable::ScalableFace;
 use super::shelves::Shelves;
-use crate::error::{Result, collect_exact, ensure};
-use crate::graphics::{Color, GraphicsDevice, Rectangle, Texture2D, TextureOptions};
+use crate::error::{Result, ensure};
+use crate::graphics::{GraphicsDevice, Rectangle, Texture2D, TextureOptions};
 
 const MIN_SIDE: u32 = 64;
 const MAX_SIDE: u32 = 4096;
@@ -27,8 +27,28 @@ const BORDER: u32 = 1;
 pub(super) struct Slot {
     page: usize,
     pub source: Rectangle,
-    /// From the pen to the top left corner of `source`.
+    /// From the pixel of the glyph's origin to the top left corner of `source`.
     pub offset: Vec2,
+    pub has_colors: bool,
+}
+
+/// One picture of a glyph.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    pub font: u8,
+    pub id: u32,
+    /// How far into its pixel the origin lies, in [`PHASES`].
+    pub phase: UVec2,
+    /// The width of its outline, which must be the same for as long as the atlas lives.
+    pub outline: Option<f32>,
+}
+
+impl Key {
+    fn packed(self) -> u64 {
+        let rest =
+            [self.font, self.phase.x as u8, self.phase.y as u8, self.outline.is_some().into()];
+        u64::from(u32::from_le_bytes(rest)) << 32 | u64::from(self.id)
+    }
 }
 
 pub(super) struct Atlas {
@@ -36,7 +56,7 @@ pub(super) struct Atlas {
     pages: Vec<Texture2D>,
     shelves: Shelves,
     /// `None` for a glyph without ink.
-    slots: HashMap<u16, Option<Slot>>,
+    slots: HashMap<u64, Option<Slot>>,
 }
 
 impl Atlas {
@@ -48,7 +68,7 @@ impl Atlas {
 
     fn with_side(device: &mut GraphicsDevice, side: u32) -> Result<Self> {
         let pages = vec![Texture2D::empty(device, side, side, TextureOptions::new())?];
-        Ok(Self { pages, shelves: Shelves::new(side), slots: HashMap::new() })
+        Ok(Self { pages, shelves: Shelves::new(side), slots: HashMap::default() })
     }
 
     pub fn side(&self) -> u32 {
@@ -61,24 +81,34 @@ impl Atlas {
     }
 
     /// Finds or adds a glyph.
+    #[inline]
     pub fn slot(
         &mut self,
         device: &mut GraphicsDevice,
-        face: &Face,
-        id: u16,
+        face: &ScalableFace,
+        key: Key,
     ) -> Result<Option<Slot>> {
-        if let Some(&slot) = self.slots.get(&id) {
-            return Ok(slot);
-        }
-        let bitmap = face.rasterize(id, max_side(device) - 2 * BORDER)?;
-        let slot = bitmap.map(|bitmap| self.add(device, &bitmap)).transpose()?;
-        self.slots.insert(id, slot);
+        self.slots.get(&key.packed()).copied().map_or_else(|| self.rasterize(device, face, key), Ok)
+    }
+
+    #[cold]
+    fn rasterize(
+        &mut self,
+        device: &mut GraphicsDevice,
+        face: &ScalableFace,
+        key: Key,
+    ) -> Result<Option<Slot>> {
+        let (shift, max_side) = (key.phase.as_vec2() / PHASES, max_side(device) - 2 * BORDER);
+        let picture =
+            raster::picture(face, Request { id: key.id, shift, outline: key.outline, max_side })?;
+        let slot = picture.map(|picture| self.add(device, &picture)).transpose()?;
+        self.slots.insert(key.packed(), slot);
         Ok(slot)
     }
 
-    fn add(&mut self, device: &mut GraphicsDevice, bitmap: &Bitmap) -> Result<Slot> {
-        let padded = bitmap.size + 2 * BORDER;
-        // This ends because any bitmap fits in an empty page of the largest size.
+    fn add(&mut self, device: &mut GraphicsDevice, picture: &Picture) -> Result<Slot> {
+        let padded = picture.size + 2 * BORDER;
+        // This ends because any picture fits in an empty page of the largest size.
         let corner = loop {
             match self.shelves.place(padded) {
                 Some(corner) => break corner,
@@ -86,12 +116,11 @@ impl Atlas {
                 None => *self = Self::with_side(device, (self.side() * 2).min(max_side(device)))?,
             }
         };
-        // White, premultiplied.
-        let texels = collect_exact(bitmap.coverage.iter().map(|&c| Ok(Color::rgba(c, c, c, c))))?;
         let page = self.pages.len() - 1;
-        self.pages[page].set_region(device, 0, rectangle(corner + BORDER, bitmap.size), &texels)?;
-        let offset = bitmap.offset.as_vec2() - BORDER as f32;
-        Ok(Slot { page, source: rectangle(corner, padded), offset })
+        let inside = rectangle(corner + BORDER, picture.size);
+        self.pages[page].set_region(device, 0, inside, &picture.texels)?;
+        let offset = picture.offset.as_vec2() - BORDER as f32;
+        Ok(Slot { page, source: rectangle(corner, padded), offset, has_colors: picture.has_colors })
     }
 
     fn add_page(&mut self, device: &mut GraphicsDevice) -> Result<()> {

@@ -20,16 +20,26 @@ pub enum Kerning {
     GposClasses,
 }
 
-fn words(values: &[i32]) -> Vec<u8> {
+pub fn words(values: &[i32]) -> Vec<u8> {
     values.iter().flat_map(|&value| (value as u16).to_be_bytes()).collect()
 }
 
-fn longs(values: &[usize]) -> Vec<u8> {
+pub fn longs(values: &[usize]) -> Vec<u8> {
     values.iter().flat_map(|&value| (value as u32).to_be_bytes()).collect()
 }
 
 /// `glyphs` must be in the order of their characters. They become glyphs 1, 2 and so on.
 pub fn font(glyphs: &[BoxGlyph], kerning: Kerning) -> Vec<u8> {
+    file(tables(glyphs, kerning, [100, 80, 20]), 0)
+}
+
+pub type Table = (&'static [u8; 4], Vec<u8>);
+
+pub fn tables(
+    glyphs: &[BoxGlyph],
+    kerning: Kerning,
+    [em, ascent, descent]: [i32; 3],
+) -> Vec<Table> {
     let count = glyphs.len() as i32 + 1;
     let (mut glyf, mut loca, mut hmtx) = (Vec::new(), longs(&[0, 0]), words(&[0, 0]));
     let mut cmap =
@@ -46,8 +56,8 @@ pub fn font(glyphs: &[BoxGlyph], kerning: Kerning) -> Vec<u8> {
         hmtx.extend(words(&[glyph.advance, left]));
         cmap.extend(longs(&[glyph.character as usize, glyph.character as usize, index + 1]));
     }
-    let head = [words(&[1, 0, 1, 0, 0, 0, 0x5F0F, 0x3CF5, 0, 100]), vec![0; 30], words(&[1, 0])];
-    let hhea = [words(&[1, 0, 80, -20, 0]), vec![0; 24], words(&[count])];
+    let head = [words(&[1, 0, 1, 0, 0, 0, 0x5F0F, 0x3CF5, 0, em]), vec![0; 30], words(&[1, 0])];
+    let hhea = [words(&[1, 0, ascent, -descent, 0]), vec![0; 24], words(&[count])];
 
     let mut tables = vec![
         (b"cmap", cmap),
@@ -70,10 +80,14 @@ pub fn font(glyphs: &[BoxGlyph], kerning: Kerning) -> Vec<u8> {
             Some((b"GPOS", gpos(&[&subtable, &first_is_1, &second_is_2])))
         }
     });
-    tables.sort();
+    tables
+}
 
+/// A font that is to lie `start` bytes into its file.
+pub fn file(mut tables: Vec<Table>, start: usize) -> Vec<u8> {
+    tables.sort();
     let mut file = words(&[1, 0, tables.len() as i32, 0, 0, 0]);
-    let mut offset = 12 + 16 * tables.len();
+    let mut offset = start + 12 + 16 * tables.len();
     for (tag, table) in &tables {
         file.extend(*tag);
         file.extend(longs(&[0, offset, table.len()]));

@@ -21,7 +21,7 @@ fn box_font() -> Result<SpriteFont> {
     Ok(SpriteFont::from_bytes(&boxes(Kerning::None), 10.0)?)
 }
 
-fn render(
+pub fn render(
     device: &mut GraphicsDevice,
     font: &SpriteFont,
     text: &str,
@@ -35,7 +35,7 @@ fn render(
 }
 
 /// 32x32 blue pixels with white boxes of `[left, top, width, height]`.
-fn white_boxes(boxes: &[[i32; 4]]) -> Vec<Color> {
+pub fn white_boxes(boxes: &[[i32; 4]]) -> Vec<Color> {
     let covers = |i: i32, &[x, y, w, h]: &[i32; 4]| {
         (x..x + w).contains(&(i % 32)) && (y..y + h).contains(&(i / 32))
     };
@@ -48,7 +48,12 @@ fn line_ends_and_missing_characters_measure_as_stated() -> Result<()> {
     let font = box_font()?;
     for (text, size) in [
         ("A\r\nA", [8.0, 20.0]),
-        ("A\tA", [24.0, 10.0]),
+        ("A\tA", [40.0, 10.0]),
+        ("AAAA\tA", [72.0, 10.0]),
+        ("A\u{3000}\u{A0}\u{2002}", [31.0, 10.0]),
+        ("A\u{2028}A\u{85}A", [8.0, 30.0]),
+        ("A\u{202A}\u{2066}\u{E0001}A", [16.0, 10.0]),
+        ("👩\u{200D}🚀", [8.0, 10.0]),
         ("A😀", [16.0, 10.0]),
         ("", [0.0, 0.0]),
         ("\u{FEFF}A", [8.0, 10.0]),
@@ -66,12 +71,12 @@ fn without_a_default_character_a_missing_one_is_named_and_nothing_is_drawn() -> 
     assert_refused(font.set_default_character(Some('é')), ErrorKind::InvalidArgument, "U+00E9");
     assert_eq!(font.default_character(), Some('?'));
     font.set_default_character(None)?;
-    assert_refused(font.measure("A\tA"), ErrorKind::InvalidArgument, "U+0009");
+    assert_refused(font.measure("A\tB"), ErrorKind::InvalidArgument, "U+0042");
 
     device.clear(Color::BLUE)?;
     let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
     let at = Sprite::at(Vec2::ZERO);
-    assert_refused(batch.draw_string(&font, "A\tA", at), ErrorKind::InvalidArgument, "U+0009");
+    assert_refused(batch.draw_string(&font, "A\tB", at), ErrorKind::InvalidArgument, "U+0042");
     let cropped = at.with_source(Rectangle::new(0, 0, 1, 1));
     assert_refused(batch.draw_string(&font, "A", cropped), ErrorKind::InvalidArgument, "source");
     batch.end()?;
@@ -101,9 +106,19 @@ fn text_wraps_at_spaces_then_hyphens_then_anywhere() -> Result<()> {
         ("  A\r\n\r\nAAAAA  ", "  A\n\nAAAAA"),
         ("éééééé", "ééééé\né"),
         ("", ""),
+        ("  AAAAAAA", "  AAA\nAAAA"),
+        ("AAAA\tA", "AAAA\nA"),
+        ("AA\u{A0}AA AA\u{A0}AAA", "AA\u{A0}AA\nAA\u{A0}AA\nA"),
+        ("AAA\u{200B}AAA", "AAA\u{200B}\nAAA"),
+        ("AA\u{AD}AA\u{AD}AAA", "AA\u{AD}AA-\nAAA"),
+        ("AA\u{AD}AAA\u{AD}AA", "AA-\nAAA\u{AD}AA"),
+        ("今日は雨が。明日", "今日は雨\nが。明日"),
+        ("A 今日は雨です", "A 今日は\n雨です"),
+        ("今日は雨「です」", "今日は雨\n「です」"),
     ] {
         assert_eq!(font.wrap(text, 40.0)?, wrapped, "{text:?}");
     }
+    assert_eq!(font.wrap("A\u{AD}A", 8.0)?, "A\u{AD}\nA");
     assert_eq!(font.wrap("AA A", 0.0)?, "A\nA\nA");
     assert_refused(font.wrap("A", f32::NAN), ErrorKind::InvalidArgument, "NaN");
     Ok(())
@@ -215,6 +230,7 @@ fn a_bad_font_or_size_is_named_with_its_cause() -> Result<()> {
     for (bytes, words) in [
         (&file[..file.len() - 20], "text.ttf: the font is truncated"),
         (b"wOF2 and the rest", "text.ttf: this is a WOFF"),
+        (b"info face=\"Arial\"", "SpriteFont::from_bmfont"),
         (b"no font at all", "text.ttf: this is not a readable TTF or OTF"),
     ] {
         std::fs::write(&path, bytes)?;

@@ -1,0 +1,224 @@
+//! Where the lines, clusters and glyphs of a text lie.
+
+use std::ops::Range;
+
+use glam::Vec2;
+use unicode_bidi::{BidiInfo, Level};
+
+use super::chain::{Face, Kind};
+use super::options::{LayoutOptions, TextAlignment};
+use super::runs::{Paragraph, paragraphs};
+use super::shaper::Shaper;
+use crate::error::{Result, check_room, ensure};
+use crate::graphics::Color;
+
+const MAX_TEXT_BYTES: usize = 16 << 20;
+/// Room for more glyphs than this is given back when the next text is arranged.
+const KEPT_GLYPHS: usize = 1 << 20;
+
+/// A glyph of a [`TextLayout`](super::TextLayout).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlacedGlyph {
+    /// The byte of the text at which its characters start.
+    pub index: usize,
+    /// 0 if it is the font's own, 1 if it is the first fallback's, and so on.
+    pub font: u8,
+    /// Its number in that font.
+    pub id: u32,
+    /// Its origin, on the baseline.
+    pub position: Vec2,
+    /// What [`TextLayout::set_color`](super::TextLayout::set_color) has given it.
+    pub color: Option<Color>,
+}
+
+impl PlacedGlyph {
+    pub(super) fn new(index: usize, font: u8, id: u32, position: Vec2) -> Self {
+        Self { index, font, id, position, color: None }
+    }
+}
+
+/// A line of a [`TextLayout`](super::TextLayout).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TextLine {
+    /// Its bytes of the text, without its line end or the spaces that it was wrapped at.
+    pub range: Range<usize>,
+    /// Its top left corner.
+    pub position: Vec2,
+    /// In pixels.
+    pub width: f32,
+    /// Whether its paragraph runs that way.
+    pub is_right_to_left: bool,
+    pub(super) clusters: Range<usize>,
+    glyphs: Range<usize>,
+    /// Whether it ends in a soft hyphen, which shows.
+    pub(super) is_hyphenated: bool,
+}
+
+/// The characters that some glyphs stand for together. They reach to the start of the next cluster.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Cluster {
+    pub start: u32,
+    /// Its left edge, from that of its line.
+    pub x: f32,
+    /// The kerning and spacing between it and the cluster that is read before it.
+    pub lead: f32,
+    pub advance: f32,
+    pub level: Level,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Metrics {
+    pub ascent: f32,
+    pub line_spacing: f32,
+    pub tab_width: f32,
+}
+
+impl Metrics {
+    pub fn next_tab_stop(&self, pen: f32) -> f32 {
+        ((pen / self.tab_width).floor() + 1.0) * self.tab_width
+    }
+}
+
+/// All three lists are in the order of the text.
+#[derive(Clone, Default)]
+pub(super) struct Arrangement {
+    pub lines: Vec<TextLine>,
+    pub clusters: Vec<Cluster>,
+    pub glyphs: Vec<PlacedGlyph>,
+    pub size: Vec2,
+}
+
+impl Arrangement {
+    /// Arranges a text whose lines are not wrapped.
+    pub fn set(
+        &mut self,
+        shaper: &mut Shaper,
+        metrics: Metrics,
+        text: &str,
+        options: LayoutOptions,
+    ) -> Result<()> {
+        self.start(text)?;
+        for range in paragraphs(text) {
+            let paragraph = Paragraph::new(text, range.clone(), options.direction);
+            self.add_line(shaper, metrics, &paragraph, range, false)?;
+        }
+        self.finish(shaper, metrics, options);
+        Ok(())
+    }
+
+    pub fn start(&mut self, text: &str) -> Result<()> {
+        let length = text.len();
+        ensure!(
+            length <= MAX_TEXT_BYTES,
+            OutOfRange,
+            "a text of {length} bytes is over the limit of {MAX_TEXT_BYTES}"
+        );
+        if self.clusters.capacity().max(self.lines.capacity()) > KEPT_GLYPHS {
+            *self = Self::default();
+        }
+        if length > KEPT_GLYPHS {
+            check_room(length * 2 * size_of::<(Cluster, PlacedGlyph)>())?;
+        }
+        self.lines.clear();
+        self.clusters.clear();
+        self.glyphs.clear();
+        Ok(())
+    }
+
+    /// Shapes and orders a line, and returns its width.
+    pub fn add_line(
+        &mut self,
+        shaper: &mut Shaper,
+        metrics: Metrics,
+        paragraph: &Paragraph<'_>,
+        range: Range<usize>,
+        is_hyphenated: bool,
+    ) -> Result<f32> {
+        let (first, first_glyph) = (self.clusters.len(), self.glyphs.len());
+        let hyphen = is_hyphenated.then(|| range.end - '\u{AD}'.len_utf8());
+        shaper.shape(paragraph, range.clone(), hyphen, self)?;
+        let clusters = &mut self.clusters[first..];
+        // Tab stops count from where the line is read from.
+        let mut width = 0.0;
+        for cluster in clusters.iter_mut() {
+            cluster.x = width + cluster.lead;
+            if cluster.kind == Kind::Tab {
+                cluster.advance = metrics.next_tab_stop(cluster.x) - cluster.x;
+            }
+            width = cluster.x + cluster.advance;
+        }
+        if paragraph.has_levels() {
+            reorder(clusters, paragraph.base);
+        }
+        self.lines.push(TextLine {
+            range,
+            position: Vec2::Y * metrics.line_spacing * self.lines.len() as f32,
+            width,
+            is_right_to_left: paragraph.base.is_rtl(),
+            clusters: first..self.clusters.len(),
+            glyphs: first_glyph..self.glyphs.len(),
+            is_hyphenated,
+        });
+        Ok(width)
+    }
+
+    pub fn remove_last_line(&mut self) {
+        if let Some(line) = self.lines.pop() {
+            self.clusters.truncate(line.clusters.start);
+            self.glyphs.truncate(line.glyphs.start);
+        }
+    }
+
+    /// Aligns the lines, and moves each glyph from its cluster to its place.
+    pub fn finish(&mut self, shaper: &Shaper, metrics: Metrics, options: LayoutOptions) {
+        let widest = self.lines.iter().fold(0.0, |widest, line| line.width.max(widest));
+        let width = options.width.filter(|width| width.is_finite()).unwrap_or(widest);
+        for line in &mut self.lines {
+            let share = match (options.alignment, line.is_right_to_left) {
+                (TextAlignment::Center, _) => 0.5,
+                (TextAlignment::Right, _)
+                | (TextAlignment::Start, true)
+                | (TextAlignment::End, false) => 1.0,
+                _ => 0.0,
+            };
+            line.position.x = ((width - line.width) * share).floor();
+            let origin = line.position + Vec2::Y * metrics.ascent;
+            let mut cluster = line.clusters.start;
+            for glyph in &mut self.glyphs[line.glyphs.clone()] {
+                while self.clusters[cluster].start as usize != glyph.index {
+                    cluster += 1;
+                }
+                glyph.position += origin + Vec2::X * self.clusters[cluster].x;
+            }
+        }
+        let last = self.lines.last().expect("any text has a line");
+        let mut height = metrics.line_spacing;
+        if let Face::Bitmap(face) = &shaper.chain.faces[0] {
+            let own = self.glyphs[last.glyphs.clone()].iter().filter(|glyph| glyph.font == 0);
+            height = own.map(|glyph| face.glyphs[glyph.id as usize].height).fold(height, f32::max);
+        }
+        self.size = Vec2::new(width, last.position.y + height);
+    }
+}
+
+/// Gives the clusters of a line their places from the left, by rules L1 and L2 of Unicode's
+/// bidirectional algorithm.
+fn reorder(clusters: &mut [Cluster], base: Level) {
+    let mut is_trailing = true;
+    for cluster in clusters.iter_mut().rev() {
+        is_trailing = cluster.kind == Kind::Tab || is_trailing && cluster.kind != Kind::Ink;
+        if is_trailing {
+            cluster.level = base;
+        }
+    }
+    let levels: Vec<Level> = clusters.iter().map(|cluster| cluster.level).collect();
+    let mut pen = 0.0;
+    for index in BidiInfo::reorder_visual(&levels) {
+        let cluster = &mut clusters[index];
+        cluster.x = if cluster.level.is_rtl() { pen } else { pen + cluster.lead };
+        pen += cluster.lead + cluster.advance;
+    }
+}

@@ -1,0 +1,187 @@
+//! Wraps paragraphs into lines.
+//!
+//! A paragraph is shaped once to choose the breaks. Each line is then shaped on its own, because
+//! letters change at its ends, and is cut shorter if that has made it too wide.
+
+use icu_segmenter::LineSegmenter;
+use unicode_bidi::Direction;
+
+use super::arrangement::{Arrangement, Cluster, Metrics};
+use super::chain::Kind;
+use super::options::LayoutOptions;
+use super::runs::{Paragraph, graphemes, paragraphs};
+use super::shaper::Shaper;
+use crate::error::Result;
+
+/// How much narrower a line may turn out than it is inside its paragraph, by rounding.
+const SLACK: f32 = 1.0;
+
+/// Whether a line can start with a cluster.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Start {
+    Never,
+    /// If a word fits on no line.
+    Forced,
+    Allowed,
+}
+
+/// What wrapping keeps between calls, so as not to allocate.
+#[derive(Default)]
+pub(super) struct Breaker {
+    whole: Arrangement,
+    starts: Vec<Start>,
+}
+
+impl Breaker {
+    /// As [`Arrangement::set`], but wrapped if `options` has a width.
+    pub fn arrange(
+        &mut self,
+        shaper: &mut Shaper,
+        metrics: Metrics,
+        text: &str,
+        options: LayoutOptions,
+        out: &mut Arrangement,
+    ) -> Result<()> {
+        options.check()?;
+        let Some(width) = options.width else { return out.set(shaper, metrics, text, options) };
+        out.start(text)?;
+        for range in paragraphs(text) {
+            let paragraph = Paragraph::new(text, range.clone(), options.direction);
+            self.whole.start("")?;
+            shaper.shape(&paragraph, range, None, &mut self.whole)?;
+            self.find_starts(&paragraph);
+            self.add_lines(shaper, metrics, &paragraph, width, out)?;
+        }
+        out.finish(shaper, metrics, options);
+        Ok(())
+    }
+
+    fn find_starts(&mut self, paragraph: &Paragraph<'_>) {
+        let (text, range) = (paragraph.text, paragraph.range.clone());
+        let mut forced = graphemes(text, range.clone()).map(|grapheme| grapheme.start).peekable();
+        let segmenter = LineSegmenter::new_dictionary(Default::default());
+        let allowed = segmenter.segment_str(&text[range.clone()]).map(|at| range.start + at);
+        let mut allowed = allowed.filter(|&at| !ends_in_sign(&text[range.start..at])).peekable();
+        self.starts.clear();
+        self.starts.extend(self.whole.clusters.iter().map(|cluster| {
+            // The shaper may have joined an invisible character to the cluster before or after it.
+            let index = cluster.start as usize;
+            let mut is_allowed = false;
+            while let Some(at) = allowed.next_if(|&at| at <= index) {
+                is_allowed = text[at..index].chars().all(|c| Kind::of(c) == Kind::Invisible);
+            }
+            while forced.next_if(|&at| at < index).is_some() {}
+            match forced.peek() == Some(&index) {
+                true if is_allowed => Start::Allowed,
+                true => Start::Forced,
+                false => Start::Never,
+            }
+        }));
+    }
+
+    fn add_lines(
+        &self,
+        shaper: &mut Shaper,
+        metrics: Metrics,
+        paragraph: &Paragraph<'_>,
+        width: f32,
+        out: &mut Arrangement,
+    ) -> Result<()> {
+        let (clusters, count) = (&self.whole.clusters, self.whole.clusters.len());
+        let byte = |cluster: usize| {
+            clusters.get(cluster).map_or(paragraph.range.end, |c| c.start as usize)
+        };
+        let is_blank = |cluster: &&Cluster| matches!(cluster.kind, Kind::Space | Kind::Tab);
+        let (mut first, mut from) = (0, paragraph.range.start);
+        loop {
+            let mut next = self.line_end(metrics, first, count, width + SLACK);
+            // The spaces at the end of a paragraph stay if they fit.
+            let mut keeps_spaces = next == count;
+            let mut has_hyphen = true;
+            for attempt in 0.. {
+                let blanks = clusters[first..next].iter().rev().take_while(is_blank).count();
+                let end = if keeps_spaces { next } else { next - blanks };
+                let to = if end == first && !keeps_spaces { from } else { byte(end) };
+                let is_hyphenated = has_hyphen
+                    && next < count
+                    && blanks == 0
+                    && paragraph.text[from..to].ends_with('\u{AD}')
+                    && shaper.chain.contains('-');
+                if out.add_line(shaper, metrics, paragraph, from..to, is_hyphenated)? <= width {
+                    break;
+                }
+                if !std::mem::take(&mut keeps_spaces) || blanks == 0 {
+                    let inks = clusters[first..end].iter().rposition(|c| c.kind == Kind::Ink);
+                    // Halving keeps a font whose lines grow wildly from costing a try for each letter.
+                    let last = first + inks.unwrap_or(0) / if attempt < 8 { 1 } else { 2 };
+                    let shorter = self.line_end(metrics, first, last, width + SLACK);
+                    if shorter >= next && !is_hyphenated {
+                        break;
+                    }
+                    // The last thing to give up is the hyphen.
+                    (has_hyphen, next) = (shorter < next, shorter.min(next));
+                }
+                out.remove_last_line();
+            }
+            first = next + clusters[next..].iter().take_while(is_blank).count();
+            from = byte(first);
+            if first == count {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The cluster that starts the next line, if the cluster `stop` is too far for this one.
+    fn line_end(&self, metrics: Metrics, first: usize, stop: usize, width: f32) -> usize {
+        let (mut pen, mut has_ink, mut has_any) = (0.0, false, false);
+        let (mut allowed, mut forced) = (None, None);
+        for (index, cluster) in self.whole.clusters.iter().enumerate().skip(first) {
+            let (is_ink, start) = (cluster.kind == Kind::Ink, self.starts[index]);
+            if has_ink && start == Start::Allowed {
+                allowed = Some(index);
+            }
+            if has_any && is_ink && start >= Start::Forced {
+                forced = Some(index);
+            }
+            pen += if has_any { cluster.lead } else { 0.0 };
+            pen = if cluster.kind == Kind::Tab {
+                metrics.next_tab_stop(pen)
+            } else {
+                pen + cluster.advance
+            };
+            if is_ink
+                && (pen > width || index >= stop)
+                && let Some(end) = allowed.or(forced)
+            {
+                return end;
+            }
+            has_ink |= is_ink;
+            has_any |= cluster.kind != Kind::Invisible;
+        }
+        self.whole.clusters.len()
+    }
+}
+
+/// Only a hyphen inside a word offers a break; a minus sign does not.
+fn ends_in_sign(text: &str) -> bool {
+    text.strip_suffix('-')
+        .is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
+}
+
+/// The text with a line end after each of its lines but the last.
+pub(super) fn with_line_ends(text: &str, wrapped: &Arrangement) -> String {
+    let mut joined = String::with_capacity(text.len() + wrapped.lines.len());
+    for (number, line) in wrapped.lines.iter().enumerate() {
+        let own = &text[line.range.clone()];
+        joined.extend((number > 0).then_some('\n'));
+        // It is now a paragraph of its own, which must not turn round.
+        if (unicode_bidi::get_base_direction_full(own) == Direction::Rtl) != line.is_right_to_left {
+            joined.push(if line.is_right_to_left { '\u{200F}' } else { '\u{200E}' });
+        }
+        match own.strip_suffix('\u{AD}') {
+            Some(word) if line.is_hyphenated => joined.extend([word, "-"]),
+            _ => joined.push_str(own),
+        }
+    }
+    joined
+}

@@ -1,0 +1,28 @@
+//! Typefaces, bitmap fonts, and layouts that are kept. [`SpriteFont`](crate::SpriteFont) draws with
+//! them all, and `docs/text.md` is the guide.
+
+mod arrangement;
+mod atlas;
+mod bitmap;
+mod breaks;
+mod chain;
+mod color_glyph;
+mod draw;
+pub(crate) mod font;
+mod kerning;
+mod layout;
+mod options;
+mod raster;
+mod runs;
+mod scalable;
+mod shaper;
+mod shelves;
+mod typeface;
+
+pub use arrangement::{PlacedGlyph, TextLine};
+pub use bitmap::{BitmapFont, BitmapGlyph};
+pub use layout::TextLayout;
+pub use options::{LayoutOptions, TextAlignment, TextDirection};
+pub use typeface::{FontAxis, Typeface};
+
+pub(crate) use bitmap::{MAX_GLYPHS, MAX_KERNING_PAIRS, MAX_PAGES, check_counts};
