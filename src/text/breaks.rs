@@ -99,7 +99,9 @@ impl Breaker {
             let mut keeps_spaces = next == count;
             let mut has_hyphen = true;
             for attempt in 0.. {
-                let blanks = clusters[first..next].iter().rev().take_while(is_blank).count();
+                let line = &clusters[first..next];
+                let tail = line.iter().rposition(|c| c.kind == Kind::Ink).map_or(0, |last| last + 1);
+                let blanks = line[tail..].iter().skip_while(|cluster| !is_blank(cluster)).count();
                 let end = if keeps_spaces { next } else { next - blanks };
                 let to = if end == first && !keeps_spaces { from } else { byte(end) };
                 let is_hyphenated = has_hyphen
@@ -140,7 +142,7 @@ impl Breaker {
             if has_ink && start == Start::Allowed {
                 allowed = Some(index);
             }
-            if has_any && is_ink && start >= Start::Forced {
+            if has_any && start >= Start::Forced {
                 forced = Some(index);
             }
             pen += if has_any { cluster.lead } else { 0.0 };

@@ -7,6 +7,7 @@ use read_fonts::model::{Blob, Font};
 use read_fonts::types::NameId;
 use read_fonts::{FileRef, FontRef, ReadError, TableProvider};
 
+use super::raster;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::file;
 
@@ -81,6 +82,12 @@ impl Typeface {
             !font.outline_glyphs().is_empty() || !font.bitmap_strikes().is_empty(),
             Content,
             "the font has no outlines or pictures that can be read"
+        );
+        let has_outline = |id: u32| matches!(raster::path(&font, id.into()), Ok(Some(_)));
+        ensure!(
+            font.tables().svg().is_err() || !font.bitmap_strikes().is_empty() || (1..font.num_glyphs()).any(has_outline),
+            Content,
+            "the font's glyphs are SVG pictures, which are not drawn; use its COLR or CBDT version"
         );
         ensure!(font.charmap().has_unicode(), Content, "the font has no Unicode character map");
         let has_height = font.metrics().h_line().is_some_and(|line| line.ascender > line.descender);

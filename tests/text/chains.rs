@@ -75,6 +75,13 @@ fn each_font_of_a_collection_can_be_chosen() -> Result<()> {
 }
 
 #[test]
+fn a_font_of_svg_pictures_alone_is_refused() {
+    let mut tables = ttf::tables(&cells(" "), Kerning::None, [100, 80, 20]);
+    tables.push((b"SVG ", words(&[0, 0, 10, 0, 0, 0])));
+    assert_refused(Typeface::from_bytes(&ttf::file(tables, 0)), ErrorKind::Content, "SVG pictures");
+}
+
+#[test]
 fn an_outline_has_its_width_and_lies_under_every_glyph() -> Result<()> {
     let device = &mut common::device(32, 32);
     let mut font = cell_font("A");
