@@ -3,6 +3,8 @@
 #![cfg(feature = "font")]
 
 mod common;
+#[path = "../benches/frames/lit.rs"]
+mod lit;
 #[path = "../benches/frames/scene.rs"]
 mod scene;
 #[path = "../benches/frames/workloads.rs"]

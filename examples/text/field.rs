@@ -69,9 +69,12 @@ impl Field {
             }
         }
         let mouse = context.mouse();
-        if let Some(pointer) = mouse.position().filter(|_| mouse.is_down(MouseButton::Left)) {
+        // A tap can be over before the update.
+        let is_pressed = mouse.was_pressed(MouseButton::Left);
+        let is_dragging = is_pressed || mouse.is_down(MouseButton::Left);
+        if let Some(pointer) = mouse.position().filter(|_| is_dragging) {
             self.caret = self.layout.index_at(pointer - self.corner);
-            if mouse.was_pressed(MouseButton::Left) {
+            if is_pressed {
                 self.anchor = self.caret;
             }
         }

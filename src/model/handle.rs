@@ -52,7 +52,9 @@ use crate::error::{Result, error};
 /// # Ok::<(), cna_llgl::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Model(pub(crate) Rc<Shared>);
+pub struct Model {
+    pub(crate) shared: Rc<Shared>,
+}
 
 pub(crate) struct Shared {
     pub rig: Arc<Rig>,
@@ -73,7 +75,7 @@ pub(crate) struct Shared {
 impl Model {
     /// Every node of the file.
     pub fn nodes(&self) -> &[ModelNode] {
-        &self.0.rig.nodes
+        &self.shared.rig.nodes
     }
 
     /// The index of the first node of this name.
@@ -87,7 +89,7 @@ impl Model {
 
     /// Every animation of the file.
     pub fn clips(&self) -> &[AnimationClip] {
-        &self.0.clips
+        &self.shared.clips
     }
 
     /// The first animation of this name.
@@ -96,17 +98,18 @@ impl Model {
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
     pub fn clip(&self, name: &str) -> Result<&AnimationClip> {
-        Ok(&self.0.clips[find("clip", name, self.0.clips.iter().map(AnimationClip::name))?])
+        Ok(&self.shared.clips
+            [find("clip", name, self.shared.clips.iter().map(AnimationClip::name))?])
     }
 
     /// One for each node of the scene that has a mesh, each after its ancestors'.
     pub fn meshes(&self) -> &[ModelMesh] {
-        &self.0.meshes
+        &self.shared.meshes
     }
 
     /// Every material of the file. If a primitive names none, glTF's default comes last.
     pub fn materials(&self) -> &[Material] {
-        &self.0.materials
+        &self.shared.materials
     }
 
     /// The index of the first material of this name.
@@ -121,23 +124,23 @@ impl Model {
     /// The names of its sets of materials, for
     /// [`StyledModel::set_variant`](crate::model::StyledModel::set_variant).
     pub fn variants(&self) -> &[String] {
-        &self.0.variants
+        &self.shared.variants
     }
 
     /// Every camera of the file. [`ModelNode::camera`] places them.
     pub fn cameras(&self) -> &[CameraData] {
-        &self.0.cameras
+        &self.shared.cameras
     }
 
     /// Every light of the file. [`ModelNode::light`] places them.
     /// [`ModelBatch`](crate::scene::ModelBatch) shines them, and [`draw`](Self::draw) does not.
     pub fn lights(&self) -> &[LightData] {
-        &self.0.lights
+        &self.shared.lights
     }
 
     /// The JSON text that the file's author attached to it as a whole.
     pub fn extras(&self) -> Option<&str> {
-        self.0.extras.as_deref()
+        self.shared.extras.as_deref()
     }
 
     /// How many triangles [`draw`](Self::draw) draws.
@@ -152,12 +155,12 @@ impl Model {
 
     /// A new pose, with every node and morph weight as the file has it.
     pub fn rest_pose(&self) -> Pose {
-        Pose::rest(&self.0.rig)
+        Pose::rest(&self.shared.rig)
     }
 
     #[inline]
     pub(crate) fn view(&self) -> View<'_> {
-        View { model: &self.0, style: &self.0.style }
+        View { model: &self.shared, style: &self.shared.style }
     }
 }
 

@@ -31,7 +31,7 @@ pub struct JointMask {
 impl JointMask {
     /// A mask in which no node takes part.
     pub fn new(model: &Model) -> Self {
-        Self { rig: model.0.rig.clone(), weights: vec![0.0; model.nodes().len()] }
+        Self { rig: model.shared.rig.clone(), weights: vec![0.0; model.nodes().len()] }
     }
 
     /// Gives a node a weight.

@@ -25,7 +25,7 @@ impl Model {
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if nothing that the clip moves has a
     /// match. The message lists the names.
     pub fn retarget(&self, clip: &AnimationClip) -> Result<AnimationClip> {
-        let (Clip { name, duration, channels, rig: source }, rig) = (&*clip.0, &self.0.rig);
+        let (Clip { name, duration, channels, rig: source }, rig) = (&*clip.0, &self.shared.rig);
         // The second node of a name matches the second.
         let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
         for (index, node) in rig.nodes.iter().enumerate().rev() {

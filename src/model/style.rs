@@ -98,7 +98,7 @@ impl<'a> View<'a> {
 impl StyledModel {
     /// One that looks just as `model` does.
     pub fn new(model: &Model) -> Self {
-        Self { model: model.clone(), style: model.0.style.clone() }
+        Self { model: model.clone(), style: model.shared.style.clone() }
     }
 
     /// The model, for its clips, nodes and poses.
@@ -128,7 +128,7 @@ impl StyledModel {
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the model has no such node.
     pub fn is_visible(&self, node: usize) -> Result<bool> {
-        self.model.0.rig.node(node).map(|_| self.style.shows(node))
+        self.model.shared.rig.node(node).map(|_| self.style.shows(node))
     }
 
     /// Hides or shows a node, and with it all that is below it. What is hidden is not drawn, has no
@@ -138,7 +138,7 @@ impl StyledModel {
     ///
     /// As for [`is_visible`](Self::is_visible).
     pub fn set_visible(&mut self, node: usize, visible: bool) -> Result<()> {
-        let rig = &self.model.0.rig;
+        let rig = &self.model.shared.rig;
         rig.node(node)?;
         if self.style.hidden[0][node] == visible {
             let [own, inherited] = Rc::make_mut(&mut self.style.hidden);
@@ -255,6 +255,6 @@ impl StyledModel {
 
     #[inline]
     pub(crate) fn view(&self) -> View<'_> {
-        View { model: &self.model.0, style: &self.style }
+        View { model: &self.model.shared, style: &self.style }
     }
 }

@@ -79,7 +79,7 @@ impl SharedTextures {
         }
 
         let lit = checked.shown.iter().filter_map(|&node| Some((node, data.nodes[node].light?)));
-        Ok(Model(Rc::new(Shared {
+        let shared = Rc::new(Shared {
             style: Style::new(&checked.rig, data.nodes.iter().map(|node| !node.visible)),
             placed_lights: lit.collect(),
             rig: checked.rig,
@@ -91,7 +91,8 @@ impl SharedTextures {
             variants: data.variants.clone(),
             extras: data.extras.clone(),
             scratch: Default::default(),
-        })))
+        });
+        Ok(Model { shared })
     }
 }
 

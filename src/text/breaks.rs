@@ -100,7 +100,8 @@ impl Breaker {
             let mut has_hyphen = true;
             for attempt in 0.. {
                 let line = &clusters[first..next];
-                let tail = line.iter().rposition(|c| c.kind == Kind::Ink).map_or(0, |last| last + 1);
+                let tail =
+                    line.iter().rposition(|c| c.kind == Kind::Ink).map_or(0, |last| last + 1);
                 let blanks = line[tail..].iter().skip_while(|cluster| !is_blank(cluster)).count();
                 let end = if keeps_spaces { next } else { next - blanks };
                 let to = if end == first && !keeps_spaces { from } else { byte(end) };

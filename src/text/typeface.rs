@@ -85,7 +85,9 @@ impl Typeface {
         );
         let has_outline = |id: u32| matches!(raster::path(&font, id.into()), Ok(Some(_)));
         ensure!(
-            font.tables().svg().is_err() || !font.bitmap_strikes().is_empty() || (1..font.num_glyphs()).any(has_outline),
+            font.tables().svg().is_err()
+                || !font.bitmap_strikes().is_empty()
+                || (1..font.num_glyphs()).any(has_outline),
             Content,
             "the font's glyphs are SVG pictures, which are not drawn; use its COLR or CBDT version"
         );

@@ -123,7 +123,8 @@ fn data_that_does_not_hold_together_is_refused_by_name() -> Result<()> {
     fn shape(data: &mut ModelData) -> &mut PrimitiveData {
         &mut data.meshes[0].primitives[0]
     }
-    let faults: [(fn(&mut ModelData), &str); 17] = [
+    type Fault = fn(&mut ModelData);
+    let faults: [(Fault, &str); 17] = [
         (|d| shape(d).indices[0] = 4, "primitive 0: index 4 is past its 4 vertices"),
         (|d| shape(d).indices.push(0), "7 indices make no whole TriangleList"),
         (|d| shape(d).primitive_type = PrimitiveType::LineStrip, "must be a list"),

@@ -7,6 +7,8 @@ use cna_llgl::glam::vec3;
 
 use crate::*;
 
+type Change<'a> = &'a dyn Fn(&mut MaterialData);
+
 const EYE: Vec3 = vec3(0.6, 0.0, 0.8);
 const LAMP: Vec3 = vec3(-0.48, 0.36, 0.8);
 const BASE: Vec3 = vec3(0.8, 0.4, 0.2);
@@ -48,7 +50,7 @@ fn the_core_brdf_and_its_specular_extensions_are_the_specifications() {
     let device = &mut common::extended_device(1, 1);
     let (usual, half) = (Vec3::splat(0.04), lobe(0.5, LAMP));
     let tinted = vec3(1.0, 0.5, 0.0);
-    let cases: [(&dyn Fn(&mut MaterialData), Vec3); 9] = [
+    let cases: [(Change, Vec3); 9] = [
         (&|_| {}, plastic(usual, 1.0, half)),
         (&|m| m.roughness = 0.2, plastic(usual, 1.0, lobe(0.2, LAMP))),
         (&|m| m.metallic = 1.0, metal(half)),
@@ -201,14 +203,10 @@ fn glass_shows_what_is_behind_it_bent_tinted_and_dimmed_by_its_volume() {
         draw(device, front(), &[(&glass, pane), (&wall, at(1.0, 0.0, -3.0))])
     });
     let shift = (PI / 4.0 - (0.5f32.sqrt() / 1.5).asin()).sin();
-    for index in 100 * 200 + 10..100 * 200 + 190 {
+    for (index, &pixel) in pixels.iter().enumerate().skip(100 * 200 + 10).take(180) {
         let seen = place(index, 200).x - shift;
         if seen.abs() > 0.011 {
-            assert_close(
-                pixels[index],
-                vec3(1.0, 0.5, 0.5) * if seen > 0.0 { 1.0 } else { 0.125 },
-                0.003,
-            );
+            assert_close(pixel, vec3(1.0, 0.5, 0.5) * if seen > 0.0 { 1.0 } else { 0.125 }, 0.003);
         }
     }
 }
@@ -238,7 +236,7 @@ fn each_map_multiplies_its_factor_by_its_own_channel() {
             (0.5, 0.5, BASE, 1.0);
     };
     type Slot = fn(&mut MaterialData) -> &mut Option<MaterialMap<ImageData>>;
-    let cases: [(Slot, &dyn Fn(&mut MaterialData)); 14] = [
+    let cases: [(Slot, Change); 14] = [
         (|m| &mut m.base_color_map, &|m| m.base_color *= decoded.extend(1.0)),
         (|m| &mut m.metallic_roughness_map, &|m| (m.roughness, m.metallic) = (0.2, 0.3)),
         (|m| &mut m.emissive_map, &|m| m.emissive *= decoded),
