@@ -26,6 +26,7 @@ pub(crate) trait Apply {
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()>;
 
     /// The same, for a part of a posed model.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
         self.apply(parameters)?;
         part.apply(parameters)
