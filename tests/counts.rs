@@ -74,7 +74,7 @@ fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
             "sprites" | "sorted" => (3, 1, 3),
             "switch" => (1, 1, 1),
             "cubes" => (2000, 4, 1),
-            "text" => (2, 1, 2),
+            "text" | "new-text" => (2, 1, 2),
             "skinned" => (200, 200, 0),
             "batches" => (5000, 5000, 4),
             "slices" => (10_000, 1, 1),

@@ -123,7 +123,9 @@ fn text(lines: usize, changes: bool) -> Result<Workload> {
         for number in 0..lines {
             if changes {
                 count += 1;
-                line.replace_range(..9, &format!("{:09}", count % 1_000_000_000));
+                let digits = [1_000_000, 100_000, 10_000, 1000, 100, 10, 1]
+                    .map(|unit| b'0' + (count / unit % 10) as u8);
+                line.replace_range(..digits.len(), str::from_utf8(&digits).expect("digits"));
             }
             batch.draw_string(
                 &font,
