@@ -169,3 +169,13 @@ pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = Result<T>>) 
 pub(crate) fn check_room(bytes: usize) -> Result<()> {
     with_room::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
 }
+
+/// Runs a crate's decoder, or a game's reader, which may assert what a damaged file makes untrue.
+#[cfg(any(feature = "audio", feature = "content"))]
+pub(crate) fn guarded<T>(fault: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let owned = panic.downcast_ref::<String>().map(String::as_str);
+        let reason = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
+        Err(error!(Content, "{fault} ({reason})"))
+    })
+}

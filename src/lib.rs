@@ -20,6 +20,7 @@
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font, and text in every script |
 //! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
+//! | `content` | yes | `Content`, which caches assets and loads them in the background, and XNB and DDS files |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
 //! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
@@ -30,6 +31,9 @@
 
 #[cfg(feature = "audio")]
 pub mod audio;
+#[cfg(feature = "content")]
+pub mod content;
+#[cfg(not(feature = "content"))]
 mod content;
 mod descriptor;
 mod driver;
@@ -56,8 +60,10 @@ mod sprite;
 #[cfg(feature = "font")]
 pub mod text;
 
+#[cfg(feature = "gltf")]
+pub use content::gltf::ModelOptions;
 #[cfg(feature = "image")]
-pub use content::*;
+pub use content::image::{ImageOptions, TextureAlpha};
 pub use effects::*;
 pub use error::{Error, ErrorKind, Result};
 pub use graphics::*;

@@ -3,7 +3,6 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::ErrorKind::UnexpectedEof;
 use std::ops::RangeInclusive;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use kira::Frame;
 use symphonia::core::audio::{Channels, Position};
@@ -13,9 +12,10 @@ use symphonia::core::errors::Error as Fault;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
-use crate::error::{Error, Result, bail, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error, guarded};
 
 const SAMPLE_RATES: RangeInclusive<u32> = 1000..=768_000;
+const GAVE_UP: &str = "the sound is damaged: its decoder gave up";
 const KINDS: &str = "WAV, Ogg Vorbis, MP3 or FLAC";
 
 pub(super) fn check_sample_rate(rate: u32) -> Result<()> {
@@ -40,12 +40,6 @@ fn damaged(fault: Fault) -> Error {
     .caused_by(fault)
 }
 
-/// The decoders assert some things that a damaged file can make untrue.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(error!(Content, "the sound is damaged: its decoder gave up")))
-}
-
 pub(super) struct Decoder {
     reader: Box<dyn FormatReader>,
     codec: Box<dyn AudioDecoder>,
@@ -59,7 +53,7 @@ pub(super) struct Decoder {
 
 impl Decoder {
     pub fn new(source: Box<dyn MediaSource>) -> Result<Self> {
-        guarded(|| {
+        guarded(GAVE_UP, || {
             let stream = MediaSourceStream::new(source, Default::default());
             let (hint, format, tags) = Default::default();
             let reader = symphonia::default::get_probe()
@@ -97,7 +91,7 @@ impl Decoder {
 
     /// Appends at least one frame, or returns false at the end.
     pub fn read(&mut self, frames: &mut Vec<Frame>) -> Result<bool> {
-        guarded(|| {
+        guarded(GAVE_UP, || {
             let before = frames.len();
             while frames.len() == before {
                 let packet = match self.reader.next_packet() {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Cursor;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -34,6 +35,8 @@ fn check_length(frames: usize) -> Result<()> {
 pub struct SoundEffect {
     pub(super) frames: Arc<[Frame]>,
     pub(super) sample_rate: u32,
+    /// Those that repeat, if they are not all.
+    pub(crate) loop_frames: Option<Range<usize>>,
 }
 
 impl SoundEffect {
@@ -70,7 +73,7 @@ impl SoundEffect {
             frames.try_reserve(packet.len()).map_err(no_room)?;
             frames.append(&mut packet);
         }
-        Ok(Self { frames: frames.into(), sample_rate: decoder.sample_rate })
+        Ok(Self { frames: frames.into(), sample_rate: decoder.sample_rate, loop_frames: None })
     }
 
     /// A sound of samples from −1 to 1. With 2 `channels`, left and right take turns.
@@ -100,7 +103,7 @@ impl SoundEffect {
         frames.extend(
             samples.chunks_exact(channels).map(|frame| Frame::new(frame[0], frame[channels - 1])),
         );
-        Ok(Self { frames: frames.into(), sample_rate })
+        Ok(Self { frames: frames.into(), sample_rate, loop_frames: None })
     }
 
     /// How long it lasts at pitch 0.

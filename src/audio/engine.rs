@@ -43,7 +43,13 @@ impl Engine {
         }
         let handle = self.manager.play(settings.sound_data(effect, self.bus())).ok()?;
         self.started += 1;
-        self.voices.push(Voice { number: self.started, handle, settings, resumed_at: None });
+        self.voices.push(Voice {
+            number: self.started,
+            handle,
+            settings,
+            loop_region: super::voice::loop_region(effect),
+            resumed_at: None,
+        });
         Some(self.started)
     }
 

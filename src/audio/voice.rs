@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle, StaticSoundSettings};
-use kira::sound::{PlaybackState, Region};
+use kira::sound::{PlaybackPosition, PlaybackState, Region};
 use kira::{Decibels, Easing, Panning, StartTime, Tween};
 
 use super::SoundEffect;
@@ -69,10 +69,6 @@ impl Settings {
         (volume, Panning((right - left) / (left + right)), (self.pitch.exp2() * doppler).into())
     }
 
-    fn loop_region(&self) -> Option<Region> {
-        self.looped.then(|| Region::from(..))
-    }
-
     pub fn sound_data(&self, effect: &SoundEffect, bus: Bus) -> StaticSoundData {
         let (volume, panning, rate) = self.in_kira(bus);
         let settings =
@@ -80,16 +76,22 @@ impl Settings {
         StaticSoundData {
             sample_rate: effect.sample_rate,
             frames: effect.frames.clone(),
-            settings: settings.loop_region(self.loop_region()),
+            settings: settings.loop_region(self.looped.then(|| loop_region(effect))),
             slice: None,
         }
     }
+}
+
+pub(super) fn loop_region(effect: &SoundEffect) -> Region {
+    let Some(frames) = &effect.loop_frames else { return Region::from(..) };
+    Region::from(PlaybackPosition::Samples(frames.start)..PlaybackPosition::Samples(frames.end))
 }
 
 pub(super) struct Voice {
     pub number: u64,
     pub handle: StaticSoundHandle,
     pub settings: Settings,
+    pub loop_region: Region,
     pub resumed_at: Option<u64>,
 }
 
@@ -117,7 +119,7 @@ impl Voice {
         self.handle.set_volume(volume, GLIDE);
         self.handle.set_panning(panning, GLIDE);
         self.handle.set_playback_rate(rate, GLIDE);
-        self.handle.set_loop_region(settings.loop_region());
+        self.handle.set_loop_region(settings.looped.then_some(self.loop_region));
         self.settings = settings;
     }
 }

@@ -1,17 +1,40 @@
-//! Images, fonts and glTF files.
+//! A game's folder of assets, and XNA's XNB and DDS files. `docs/assets.md` is the guide.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Load any asset by name, now or in the background | [`Content`] |
+//! | Draw a model as XNA does | [`XnaModel`] |
+//! | Read a type of the game's own | [`XnbReaders`] |
+//! | Look into a file with no device | [`Xnb`], [`TextureData`], [`SoundData`] |
 
 #[cfg(feature = "font")]
 mod bmfont;
 #[cfg(feature = "font")]
 mod folder;
 #[cfg(feature = "gltf")]
-mod gltf;
+pub(crate) mod gltf;
 #[cfg(feature = "image")]
-mod image;
+pub(crate) mod image;
+#[cfg(feature = "content")]
+mod manager;
 #[cfg(feature = "gltf")]
 mod radiance;
+#[cfg(feature = "content")]
+mod texture;
+#[cfg(feature = "content")]
+mod xna_model;
+#[cfg(feature = "content")]
+mod xna_to_model;
+#[cfg(feature = "content")]
+mod xnb;
 
-#[cfg(feature = "gltf")]
-pub use self::gltf::ModelOptions;
-#[cfg(feature = "image")]
-pub use self::image::{ImageOptions, TextureAlpha};
+#[cfg(feature = "content")]
+pub use self::{
+    manager::{Asset, Content, LoadProgress},
+    texture::{TextureData, TextureShape},
+    xna_model::{XnaBone, XnaEffect, XnaMesh, XnaMeshPart, XnaModel},
+    xnb::{
+        SoundData, XnaVertex, Xnb, XnbInput, XnbKind, XnbObject, XnbPrimitive, XnbReaders,
+        XnbReference, XnbValue,
+    },
+};

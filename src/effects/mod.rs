@@ -96,6 +96,7 @@ macro_rules! stock_effect {
 }
 
 mod alpha_test;
+mod any_stock;
 mod basic;
 mod custom;
 mod dual_texture;
@@ -108,6 +109,7 @@ mod shared;
 pub(crate) mod stock;
 
 pub use alpha_test::AlphaTestEffect;
+pub use any_stock::StockEffect;
 pub use basic::{BasicEffect, SkinnedEffect};
 #[cfg(feature = "gltf")]
 pub(crate) use custom::Relative;

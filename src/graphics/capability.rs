@@ -67,6 +67,9 @@ capabilities! {
     CompressedFormats, Extended, "the DXT formats";
     DepthSampling, Extended, "depth textures and comparison samplers";
     ModelBatch, Extended, "lit and shadowed scenes";
+    BorderAddressing, Extended, "a colour outside a texture's edges";
+    DepthClamp, Extended, "drawing with depth clipping off";
+    TextureArrays, Extended, "arrays of textures, also as render targets";
 }
 
 impl GraphicsDevice {

@@ -26,35 +26,9 @@ pub struct Color {
     pub a: u8,
 }
 
-macro_rules! named {
-    ($($name:ident = $r:literal, $g:literal, $b:literal;)+) => {
-        $(
-            #[doc = concat!("(", $r, ", ", $g, ", ", $b, "), opaque.")]
-            pub const $name: Self = Self::rgb($r, $g, $b);
-        )+
-    };
-}
-
 impl Color {
     /// All four channels zero.
     pub const TRANSPARENT: Self = Self::rgba(0, 0, 0, 0);
-
-    named! {
-        BLACK = 0, 0, 0;
-        BLUE = 0, 0, 255;
-        CORNFLOWER_BLUE = 100, 149, 237;
-        CYAN = 0, 255, 255;
-        GOLD = 255, 215, 0;
-        GRAY = 128, 128, 128;
-        GREEN = 0, 128, 0;
-        LIME = 0, 255, 0;
-        MAGENTA = 255, 0, 255;
-        ORANGE = 255, 165, 0;
-        PURPLE = 128, 0, 128;
-        RED = 255, 0, 0;
-        WHITE = 255, 255, 255;
-        YELLOW = 255, 255, 0;
-    }
 
     /// An opaque colour.
     pub const fn rgb(r: u8, g: u8, b: u8) -> Self {

@@ -33,6 +33,7 @@ macro_rules! settings {
 mod backlog;
 mod capability;
 mod color;
+mod color_names;
 mod device;
 mod effect;
 mod fingerprint;

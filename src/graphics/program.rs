@@ -174,12 +174,15 @@ fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
         );
     }
     for texture in textures {
-        use TextureType::{Texture2D, Texture3D, TextureCube};
-        let known = matches!(texture.texture_type, Some(Texture2D | Texture3D | TextureCube));
+        use TextureType::{Texture2D, Texture2DArray, Texture3D, TextureCube};
+        let known = matches!(
+            texture.texture_type,
+            Some(Texture2D | Texture2DArray | Texture3D | TextureCube)
+        );
         ensure!(
             known && !texture.integer && !texture.storage,
             Unsupported,
-            "`{}` must be a sampler2D, sampler2DShadow, sampler3D or samplerCube",
+            "`{}` must be a sampler2D, sampler2DShadow, sampler2DArray, sampler3D or samplerCube",
             texture.name
         );
     }

@@ -52,6 +52,50 @@ impl Rectangle {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
     }
 
+    /// The middle, rounded towards the top left.
+    pub const fn center(&self) -> IVec2 {
+        IVec2::new(self.x.saturating_add(self.width / 2), self.y.saturating_add(self.height / 2))
+    }
+
+    /// Whether it has no pixels. XNA's `IsEmpty` is true only of `Rectangle::default()`.
+    pub const fn is_empty(&self) -> bool {
+        self.width <= 0 || self.height <= 0
+    }
+
+    /// The same rectangle, moved.
+    #[must_use]
+    pub const fn offset(&self, by: IVec2) -> Self {
+        Self::new(self.x.saturating_add(by.x), self.y.saturating_add(by.y), self.width, self.height)
+    }
+
+    /// The same rectangle with each edge pushed outwards, or for a negative amount inwards.
+    #[must_use]
+    pub const fn inflated(&self, by: IVec2) -> Self {
+        let corner = self.position().saturating_sub(by);
+        let size = self.size().saturating_add(by).saturating_add(by);
+        Self::new(corner.x, corner.y, size.x, size.y)
+    }
+
+    /// The smallest rectangle that holds both. As in XNA, an empty one counts too.
+    #[must_use]
+    pub fn union(&self, other: Self) -> Self {
+        let (x, y) = (self.x.min(other.x), self.y.min(other.y));
+        let (right, bottom) = (self.right().max(other.right()), self.bottom().max(other.bottom()));
+        Self::new(x, y, right.saturating_sub(x), bottom.saturating_sub(y))
+    }
+
+    /// Whether all of another rectangle lies in this one.
+    pub fn contains_rectangle(&self, other: Self) -> bool {
+        self.position().cmple(other.position()).all()
+            && other.right() <= self.right()
+            && other.bottom() <= self.bottom()
+    }
+
+    /// Whether the two have a pixel in common. Two that only touch have none.
+    pub fn intersects(&self, other: Self) -> bool {
+        self.intersection(other).is_some()
+    }
+
     /// The pixels that both rectangles have, if there are any.
     pub fn intersection(&self, other: Self) -> Option<Self> {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));

@@ -1,6 +1,43 @@
-//! Rays, and the volumes that they are tested against.
+//! Rays, planes, and the volumes that they are tested against. Touching always counts as meeting.
+//!
+//! ```
+//! use cna_llgl::glam::{Vec3, camera::rh::proj::directx};
+//! use cna_llgl::math::{BoundingFrustum, BoundingSphere, ContainmentType};
+//!
+//! let seen = BoundingFrustum::new(directx::perspective(1.0, 1.5, 0.1, 100.0))?;
+//! let ship = BoundingSphere::new(Vec3::new(0.0, 0.0, -20.0), 2.0);
+//! assert_eq!(seen.contains_sphere(ship), ContainmentType::Contains);
+//! # Ok::<(), cna_llgl::Error>(())
+//! ```
 
 pub(crate) mod bounds;
+mod frustum;
+mod plane;
 mod ray;
+mod sphere;
 
+pub use frustum::BoundingFrustum;
+pub use plane::{Plane, PlaneIntersectionType};
 pub use ray::Ray;
+pub use sphere::BoundingSphere;
+
+/// How much of one volume lies in another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ContainmentType {
+    /// None of it.
+    Disjoint,
+    /// All of it.
+    Contains,
+    /// A part of it.
+    Intersects,
+}
+
+impl ContainmentType {
+    fn of(contains: bool, intersects: impl FnOnce() -> bool) -> Self {
+        match contains {
+            true => Self::Contains,
+            false if intersects() => Self::Intersects,
+            false => Self::Disjoint,
+        }
+    }
+}

@@ -3,6 +3,9 @@
 use glam::Vec3;
 
 use super::bounds::BoundingBox;
+use super::frustum::BoundingFrustum;
+use super::plane::Plane;
+use super::sphere::BoundingSphere;
 
 /// A half line. Distances along it are counted in lengths of its direction.
 /// [`Viewport::ray`](crate::Viewport::ray) gives the one under the mouse.
@@ -40,6 +43,44 @@ impl Ray {
         }
         let is_number = !self.position.is_nan() && !self.direction.is_nan();
         (is_number && enters <= leaves).then_some(enters)
+    }
+
+    /// How far along it enters a sphere. That is 0 if it starts inside.
+    pub fn intersect_sphere(self, sphere: BoundingSphere) -> Option<f32> {
+        if sphere.contains_point(self.position) {
+            return Some(0.0);
+        }
+        let to_center = sphere.center.as_dvec3() - self.position.as_dvec3();
+        let direction = self.direction.as_dvec3();
+        let nearest = to_center.dot(direction) / direction.length_squared();
+        let depth =
+            f64::from(sphere.radius).powi(2) - to_center.distance_squared(direction * nearest);
+        let enters = nearest - (depth / direction.length_squared()).sqrt();
+        (nearest >= 0.0 && depth >= 0.0).then_some(enters.max(0.0) as f32)
+    }
+
+    /// How far along it meets a plane, from either side. That is 0 if it starts on it.
+    pub fn intersect_plane(self, plane: Plane) -> Option<f32> {
+        let height = plane.distance(self.position);
+        let distance = if height == 0.0 { 0.0 } else { -height / plane.normal.dot(self.direction) };
+        (0.0..f32::INFINITY).contains(&distance).then_some(distance)
+    }
+
+    /// How far along it enters a frustum. That is 0 if it starts inside.
+    pub fn intersect_frustum(self, frustum: &BoundingFrustum) -> Option<f32> {
+        let (mut enters, mut leaves) = (0.0f32, f32::INFINITY);
+        for plane in frustum.planes() {
+            let (height, speed) = (plane.distance(self.position), plane.normal.dot(self.direction));
+            if speed < 0.0 {
+                enters = enters.max(-height / speed);
+            } else if speed > 0.0 {
+                leaves = leaves.min(-height / speed);
+            } else if height > 0.0 {
+                return None;
+            }
+        }
+        (self.position.is_finite() && self.direction.is_finite() && enters <= leaves)
+            .then_some(enters)
     }
 
     /// How far along it meets a triangle, from either side. A ray through an edge that two

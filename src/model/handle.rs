@@ -174,7 +174,7 @@ impl fmt::Debug for Model {
     }
 }
 
-pub(super) fn find<'a>(
+pub(crate) fn find<'a>(
     kind: &str,
     name: &str,
     names: impl Iterator<Item = Option<&'a str>> + Clone,

@@ -10,10 +10,9 @@ use super::quad::{FourQuads, Quad};
 use super::queue::Queue;
 use super::shading::{MAX_SLOTS, Shading};
 use super::tuning::Tuning;
-use crate::effects::ShaderEffect;
 use crate::error::Result;
 use crate::graphics::{
-    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, TextureAddressMode,
+    Apply, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, TextureAddressMode,
     VertexPositionColorTexture,
 };
 
@@ -76,7 +75,7 @@ impl Runs {
     }
 }
 
-/// Four vertices for each quad, for a vertex shader of the user's own.
+/// Four vertices for each quad, for a stock effect or a vertex shader of the user's own.
 #[derive(Default)]
 struct Corners {
     vertices: Vec<[VertexPositionColorTexture; 4]>,
@@ -89,13 +88,13 @@ impl Corners {
         &mut self,
         device: &mut GraphicsDevice,
         quads: &[Quad],
-        shading: &Shading<'_>,
-        transform: Mat4,
+        shading: &dyn Apply,
+        transform: Option<Mat4>,
     ) -> Result<()> {
         self.vertices.clear();
         self.vertices.extend(quads.iter().map(Quad::corners));
         let vertices = self.vertices.as_flattened_mut();
-        if shading.custom.is_some_and(ShaderEffect::wants_pixel_positions) {
+        if let Some(transform) = transform {
             for vertex in vertices.iter_mut() {
                 vertex.position = (transform * vertex.position.extend(1.0)).truncate();
             }
@@ -144,11 +143,13 @@ impl Submitter {
         options: &SpriteOptions,
     ) -> Result<()> {
         let (custom, transform, sampler) = (options.effect(), options.transform, options.sampler);
+        let stock = options.stock_effect();
         let scale = 2.0 / device.viewport().bounds().size().as_vec2();
         let to_clip = Mat4::from_translation(Vec3::new(-1.0, 1.0, 0.0))
             * Mat4::from_scale(Vec3::new(scale.x, -scale.y, 1.0));
         let repeats = [sampler.address_u, sampler.address_v] != [TextureAddressMode::Clamp; 2];
         let clamps = custom.is_none()
+            && stock.is_none()
             && sampler.filter.magnifies_by_point()
             && (queue.has_sources || repeats);
         let (matrix, textures) = (to_clip * transform, &queue.textures[..]);
@@ -162,11 +163,18 @@ impl Submitter {
             indexes_slots,
             in_fours: false,
         };
-        let max_slots = if custom.is_some() { 1 } else { MAX_SLOTS };
+        let max_slots = if custom.is_some() || stock.is_some() { 1 } else { MAX_SLOTS };
 
         let mut draw = |chunk: &mut [Quad]| {
             let runs = self.runs.find(chunk, textures.len(), max_slots);
-            if custom.is_some_and(ShaderEffect::has_own_vertex_shader) {
+            if let Some(mut effect) = stock.cloned() {
+                return runs.iter().try_for_each(|run| {
+                    *effect.texture_mut() = Some(textures[run.slots[0] as usize].clone());
+                    self.corners.draw(device, &chunk[run.quads.clone()], &effect, Some(transform))
+                });
+            }
+            if let Some(custom) = custom.filter(|effect| effect.has_own_vertex_shader()) {
+                let transform = custom.wants_pixel_positions().then_some(transform);
                 return runs.iter().try_for_each(|run| {
                     let shading = Shading { slots: run.slots(), ..shading };
                     self.corners.draw(device, &chunk[run.quads.clone()], &shading, transform)

@@ -16,6 +16,15 @@ fn texture(device: &mut GraphicsDevice, format: SurfaceFormat) -> Result<()> {
 const USES: &[(Capability, Use)] = &[
     #[cfg(feature = "gltf")]
     (Capability::ModelBatch, |d| scene::Environment::uniform(d, glam::Vec3::ONE).map(drop)),
+    (Capability::BorderAddressing, |d| {
+        d.set_sampler_state(8, SamplerState::POINT_CLAMP.with_address_v(TextureAddressMode::Border))
+    }),
+    (Capability::DepthClamp, |d| {
+        d.set_rasterizer_state(RasterizerState::default().with_depth_clip_enable(false))
+    }),
+    (Capability::TextureArrays, |d| {
+        TextureArray::empty(d, 1, 1, 2, TextureOptions::new()).map(drop)
+    }),
     (Capability::StencilBuffer, |d| {
         d.set_depth_stencil_state(DepthStencilState::DEFAULT.with_stencil_enable(true))
     }),

@@ -107,7 +107,7 @@ impl SpriteFont {
     pub fn from_bmfont(device: &mut GraphicsDevice, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let read_page =
-            |name: &str| file::read(&folder::find(path.parent().unwrap_or(path), name)?);
+            |name: &str| file::read(&folder::find(path.parent().unwrap_or(path), name, &[])?);
         file::read(path)
             .and_then(|bytes| BmFont::read(&bytes, read_page)?.upload(device))
             .map_err(|e| e.about(path.display()))

@@ -7,6 +7,8 @@ use glam::UVec2;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 
+#[cfg(feature = "content")]
+use crate::content::texture::{TextureData, TextureShape, read_dds};
 use crate::error::{Error, Result, check_room, ensure, error, with_room};
 use crate::file;
 use crate::graphics::{Levels, SurfaceFormat};
@@ -16,6 +18,7 @@ const MAX_SIDE: u32 = 16384;
 const MAX_WORKING_BYTES: u64 = 1 << 30;
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
+pub(in crate::content) const DDS_SIGNATURE: &[u8] = b"DDS ";
 const FORMATS: &str = "PNG, JPEG, WebP, BMP, TGA or GIF";
 
 /// An image whose header has been read, so that its size is known before memory is spent on it.
@@ -23,6 +26,8 @@ pub(in crate::content) enum Encoded<'a> {
     Picture(Picture<'a>),
     #[cfg(feature = "ktx2")]
     Ktx2(super::ktx2::Ktx2<'a>),
+    #[cfg(feature = "content")]
+    Dds(TextureData),
 }
 
 impl<'a> Encoded<'a> {
@@ -33,6 +38,15 @@ impl<'a> Encoded<'a> {
             return super::ktx2::Ktx2::open(bytes).map(Self::Ktx2);
         }
         ensure!(!is_ktx2, Unsupported, "a KTX2 image needs cna-llgl's cargo feature `ktx2`");
+        #[cfg(feature = "content")]
+        if bytes.starts_with(DDS_SIGNATURE) {
+            return read_dds(bytes)?.of_shape(TextureShape::Texture2D).map(Self::Dds);
+        }
+        ensure!(
+            !bytes.starts_with(DDS_SIGNATURE),
+            Unsupported,
+            "a DDS image needs cna-llgl's cargo feature `content`"
+        );
         Picture::open(bytes).map(Self::Picture)
     }
 
@@ -42,6 +56,8 @@ impl<'a> Encoded<'a> {
             Self::Picture(picture) => picture.decoder.dimensions().into(),
             #[cfg(feature = "ktx2")]
             Self::Ktx2(image) => image.size,
+            #[cfg(feature = "content")]
+            Self::Dds(image) => image.size().truncate(),
         }
     }
 
@@ -66,6 +82,13 @@ impl<'a> Encoded<'a> {
             }),
             #[cfg(feature = "ktx2")]
             Self::Ktx2(image) => image.colors(),
+            #[cfg(feature = "content")]
+            Self::Dds(image) => Ok(Levels {
+                format: SurfaceFormat::Color,
+                size: image.size().truncate(),
+                levels: vec![bytemuck::cast_vec(image.colors(0, 0)?)],
+                wants_mipmaps: false,
+            }),
         }
     }
 }

@@ -13,7 +13,7 @@ pub(super) use decode::{Encoded, compressed};
 
 use crate::error::{Result, ensure, error};
 use crate::file;
-use crate::graphics::{Capability, Color, GraphicsDevice, SurfaceFormat, Texture2D};
+use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
 
 /// How a texture's colours relate to its alpha. Image files always hold straight alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,8 +30,8 @@ pub enum TextureAlpha {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct ImageOptions {
-    alpha: TextureAlpha,
-    mipmaps: bool,
+    pub(super) alpha: TextureAlpha,
+    pub(super) mipmaps: bool,
 }
 
 impl ImageOptions {
@@ -87,6 +87,9 @@ impl Texture2D {
     /// The bytes tell the format. A photo is turned as its Exif data says, an animation gives its
     /// first frame, and gamma and colour profiles are not applied.
     ///
+    /// With the cargo feature `content`, a DDS or XNB file loads too, with its mipmaps. An XNB texture's
+    /// alpha stays as it was built.
+    ///
     /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps the mipmaps that it has or
     /// asks for. Basis ETC1S becomes DXT where the device allows that, unless its alpha would have to
     /// be premultiplied.
@@ -103,19 +106,15 @@ impl Texture2D {
         bytes: &[u8],
         options: ImageOptions,
     ) -> Result<Self> {
-        let is_straight = options.alpha == TextureAlpha::Straight;
-        if device.supports(Capability::CompressedFormats)
-            && let Some(image) = compressed(bytes, is_straight).transpose()?
-            && (image.wants_mipmaps || !options.mipmaps)
-        {
-            return image.upload(device, image.wants_mipmaps);
+        #[cfg(feature = "content")]
+        if is_stored_texture(bytes) {
+            use super::texture::{Formats, TextureData, TextureShape};
+            let data = TextureData::from_bytes(bytes)?.of_shape(TextureShape::Texture2D)?;
+            let data = data.fitted_as_image(options, Formats::of(device))?;
+            return data.upload(device, options.mipmaps).map(Self);
         }
-        let mut image = Encoded::open(bytes)?.decode_upright()?;
-        for level in image.levels.iter_mut().filter(|_| !is_straight) {
-            let pixels: &mut [Color] = bytemuck::cast_slice_mut(level);
-            pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
-        }
-        image.upload(device, options.mipmaps || image.wants_mipmaps)
+        let image = prepare(bytes, options, device.supports(Capability::CompressedFormats))?;
+        image.upload(device, image.wants_mipmaps)
     }
 
     /// Saves the top level of a texture or render target as an RGBA PNG. `alpha` says what the
@@ -164,7 +163,30 @@ impl GraphicsDevice {
     }
 }
 
-fn straight(color: Color) -> Color {
+/// An image file as it is to be uploaded.
+pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -> Result<Levels> {
+    let is_straight = options.alpha == TextureAlpha::Straight;
+    if may_compress
+        && let Some(image) = compressed(bytes, is_straight).transpose()?
+        && (image.wants_mipmaps || !options.mipmaps)
+    {
+        return Ok(image);
+    }
+    let mut image = Encoded::open(bytes)?.decode_upright()?;
+    for level in image.levels.iter_mut().filter(|_| !is_straight) {
+        let pixels: &mut [Color] = bytemuck::cast_slice_mut(level);
+        pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
+    }
+    image.wants_mipmaps |= options.mipmaps;
+    Ok(image)
+}
+
+#[cfg(feature = "content")]
+pub(super) fn is_stored_texture(bytes: &[u8]) -> bool {
+    bytes.starts_with(decode::DDS_SIGNATURE) || bytes.starts_with(super::xnb::SIGNATURE)
+}
+
+pub(super) fn straight(color: Color) -> Color {
     let alpha = u32::from(color.a);
     let divide = |channel: u8| {
         (u32::from(channel) * 255 + alpha / 2).checked_div(alpha).unwrap_or(0).min(255) as u8

@@ -103,6 +103,7 @@ fn apply_rasterizer(gl: &Gl, rasterizer: &RasterizerDescriptor) {
         (rasterizer.depth_bias_constant_factor, rasterizer.depth_bias_slope_factor);
     gl.set_enabled(glow::CULL_FACE, rasterizer.cull_mode != CullMode::Disabled);
     gl.set_enabled(glow::SCISSOR_TEST, rasterizer.scissor_test_enabled);
+    gl.set_enabled(glow::DEPTH_CLAMP, rasterizer.depth_clamp_enabled);
     gl.set_enabled(glow::MULTISAMPLE, rasterizer.multi_sample_enabled);
     gl.set_enabled(glow::POLYGON_OFFSET_FILL, units != 0.0 || slope != 0.0);
     gl.set_enabled(glow::POLYGON_OFFSET_LINE, units != 0.0 || slope != 0.0);

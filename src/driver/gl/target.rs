@@ -73,8 +73,12 @@ fn framebuffer(
         for (point, (texture, layer)) in
             points.iter().copied().zip(colors.iter().copied()).chain(depth)
         {
-            let image = conv::image_target(texture.descriptor.texture_type, layer);
-            api.framebuffer_texture_2d(READ, point, image, Some(texture.name), 0);
+            let (shape, name) = (texture.descriptor.texture_type, Some(texture.name));
+            if shape == TextureType::Texture2DArray {
+                api.framebuffer_texture_layer(READ, point, name, 0, layer as i32);
+            } else {
+                api.framebuffer_texture_2d(READ, point, conv::image_target(shape, layer), name, 0);
+            }
         }
         api.named_framebuffer_draw_buffers(Some(name), &points);
         let status = api.check_framebuffer_status(READ);

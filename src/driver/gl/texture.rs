@@ -27,6 +27,10 @@ impl Texture {
                 TextureType::Texture3D => {
                     api.tex_storage_3d(target, levels, format, width, height, depth);
                 }
+                TextureType::Texture2DArray => {
+                    let layers = descriptor.array_layers as i32;
+                    api.tex_storage_3d(target, levels, format, width, height, layers);
+                }
                 TextureType::Texture2DMS => {
                     api.tex_storage_2d_multisample(target, samples, format, width, height, true);
                 }
@@ -48,17 +52,24 @@ impl Texture {
         let level = region.mip_level as i32;
         let [x, y, z] = region.offset.map(|value| value as i32);
         let [w, h, d] = region.extent.map(|value| value as i32);
+        let z = z + region.array_layer as i32;
+        let is_deep = matches!(texture_type, TextureType::Texture3D | TextureType::Texture2DArray);
         // SAFETY: the context is current, rows are unpadded, and `data` has the region's length.
         unsafe {
             gl.api.bind_texture(conv::texture_target(texture_type), Some(self.name));
             if format.is_compressed() {
                 let (format, data) =
                     (internal_format(format), CompressedPixelUnpackData::Slice(data));
-                return gl.api.compressed_tex_sub_image_2d(image, level, x, y, w, h, format, data);
+                return if is_deep {
+                    gl.api
+                        .compressed_tex_sub_image_3d(image, level, x, y, z, w, h, d, format, data);
+                } else {
+                    gl.api.compressed_tex_sub_image_2d(image, level, x, y, w, h, format, data);
+                };
             }
             let ((channels, kind), data) =
                 (transfer_format(format), PixelUnpackData::Slice(Some(data)));
-            if texture_type == TextureType::Texture3D {
+            if is_deep {
                 gl.api.tex_sub_image_3d(image, level, x, y, z, w, h, d, channels, kind, data);
             } else {
                 gl.api.tex_sub_image_2d(image, level, x, y, w, h, channels, kind, data);
@@ -81,7 +92,7 @@ impl Texture {
 }
 
 pub(super) fn sampler(gl: &Gl, descriptor: &SamplerDescriptor) -> Result<glow::Sampler> {
-    // SAFETY: the context is current, and the calls take no pointer.
+    // SAFETY: the context is current, and a border colour is four values.
     unsafe {
         let name = created(gl.api.create_sampler())?;
         let set =
@@ -98,6 +109,11 @@ pub(super) fn sampler(gl: &Gl, descriptor: &SamplerDescriptor) -> Result<glow::S
         set_float(glow::TEXTURE_LOD_BIAS, descriptor.mip_map_lod_bias);
         set_float(glow::TEXTURE_MIN_LOD, descriptor.min_lod);
         set_float(glow::TEXTURE_MAX_LOD, descriptor.max_lod);
+        gl.api.sampler_parameter_f32_slice(
+            name,
+            glow::TEXTURE_BORDER_COLOR,
+            &descriptor.border_color,
+        );
         if descriptor.max_anisotropy > 1 {
             set_float(glow::TEXTURE_MAX_ANISOTROPY, descriptor.max_anisotropy as f32);
         }

@@ -28,7 +28,7 @@ struct PipelineKey {
     primitive_type: PrimitiveType,
     blend: BlendState,
     depth_stencil: DepthStencilState,
-    rasterizer: (CullMode, FillMode, [bool; 2], [u32; 2]),
+    rasterizer: (CullMode, FillMode, [bool; 3], [u32; 2]),
     target_count: usize,
     depth_bits: u32,
 }

@@ -44,6 +44,10 @@ settings! {
         /// Adds this many times the depth's change across a pixel. Needs
         /// [`Capability::DepthBias`].
         slope_scale_depth_bias, with_slope_scale_depth_bias: f32;
+        /// Whether what lies before the near plane or behind the far one is cut off; on by default.
+        /// When it is off, that is drawn at the nearest or the farthest depth, which needs
+        /// [`Capability::DepthClamp`].
+        depth_clip_enable, with_depth_clip_enable: bool;
     }
 }
 
@@ -56,6 +60,7 @@ impl RasterizerState {
         multi_sample_anti_alias: true,
         depth_bias: 0.0,
         slope_scale_depth_bias: 0.0,
+        depth_clip_enable: true,
     };
     /// Removes front faces.
     pub const CULL_CLOCKWISE: Self = Self::CULL_NONE.with_cull_mode(CullMode::CullClockwiseFace);
@@ -67,11 +72,14 @@ impl RasterizerState {
         let Self { depth_bias: bias, slope_scale_depth_bias: slope, .. } = *self;
         ensure!(bias.abs() <= 1.0, InvalidArgument, "a depth bias of {bias} is outside -1 to 1");
         ensure!(slope.is_finite(), InvalidArgument, "a slope-scale bias of {slope} is not finite");
+        if !self.depth_clip_enable {
+            device.require(Capability::DepthClamp)?;
+        }
         if bias != 0.0 || slope != 0.0 { device.require(Capability::DepthBias) } else { Ok(()) }
     }
 
     /// Every field, in a form that can be hashed.
-    pub(crate) fn key(&self) -> (CullMode, FillMode, [bool; 2], [u32; 2]) {
+    pub(crate) fn key(&self) -> (CullMode, FillMode, [bool; 3], [u32; 2]) {
         let Self {
             cull_mode,
             fill_mode,
@@ -79,9 +87,15 @@ impl RasterizerState {
             multi_sample_anti_alias,
             depth_bias,
             slope_scale_depth_bias,
+            depth_clip_enable,
         } = *self;
         let biases = [depth_bias, slope_scale_depth_bias].map(f32::to_bits);
-        (cull_mode, fill_mode, [scissor_test_enable, multi_sample_anti_alias], biases)
+        (
+            cull_mode,
+            fill_mode,
+            [scissor_test_enable, multi_sample_anti_alias, depth_clip_enable],
+            biases,
+        )
     }
 
     pub(crate) fn native(&self, steps_per_depth: f32) -> RasterizerDescriptor {
@@ -93,6 +107,7 @@ impl RasterizerState {
             depth_bias_slope_factor: self.slope_scale_depth_bias,
             scissor_test_enabled: self.scissor_test_enable,
             multi_sample_enabled: self.multi_sample_anti_alias,
+            depth_clamp_enabled: !self.depth_clip_enable,
             ..RasterizerDescriptor::default()
         }
     }

@@ -3,7 +3,7 @@
 use super::CompareFunction;
 use crate::descriptor::{SamplerAddressMode, SamplerDescriptor, SamplerFilter};
 use crate::error::{Result, ensure};
-use crate::graphics::{Capability, GraphicsDevice};
+use crate::graphics::{Capability, Color, GraphicsDevice};
 
 translated! {
     /// What lies outside the coordinates 0…1.
@@ -14,6 +14,9 @@ translated! {
         Clamp => Clamp,
         /// Its mirror image.
         Mirror => Mirror,
+        /// The sampler's [`border_color`](SamplerState::border_color). Needs
+        /// [`Capability::BorderAddressing`].
+        Border => Border,
     }
 }
 
@@ -83,6 +86,8 @@ settings! {
         /// For a `sampler2DShadow`: the result is 1 where the shader's depth passes against the
         /// texture's. Needs [`Capability::DepthSampling`].
         comparison, with_comparison: Option<CompareFunction>;
+        /// For [`TextureAddressMode::Border`]; white by default, as in MonoGame.
+        border_color, with_border_color: Color;
     }
 }
 
@@ -111,6 +116,7 @@ impl SamplerState {
             max_mip_level: 0,
             mip_map_level_of_detail_bias: 0.0,
             comparison: None,
+            border_color: Color::WHITE,
         }
     }
 
@@ -129,7 +135,14 @@ impl SamplerState {
         if self.filter == TextureFilter::Anisotropic {
             device.require(Capability::AnisotropicFiltering)?;
         }
+        if self.has_border() {
+            device.require(Capability::BorderAddressing)?;
+        }
         if self.comparison.is_some() { device.require(Capability::DepthSampling) } else { Ok(()) }
+    }
+
+    fn has_border(&self) -> bool {
+        [self.address_u, self.address_v, self.address_w].contains(&TextureAddressMode::Border)
     }
 
     /// Every field, in a form that can be hashed.
@@ -143,8 +156,9 @@ impl SamplerState {
             max_mip_level,
             mip_map_level_of_detail_bias: bias,
             comparison,
+            border_color,
         } = *self;
-        let numbers = [max_anisotropy, max_mip_level, bias.to_bits()];
+        let numbers = [max_anisotropy, max_mip_level, bias.to_bits(), bytemuck::cast(border_color)];
         (filter, [address_u, address_v, address_w], numbers, comparison)
     }
 
@@ -165,13 +179,14 @@ impl SamplerState {
                 1
             },
             compare_op: self.comparison.map(CompareFunction::native),
+            border_color: glam::Vec4::from(self.border_color).into(),
             ..SamplerDescriptor::default()
         }
     }
 }
 
 pub(crate) type SamplerKey =
-    (TextureFilter, [TextureAddressMode; 3], [u32; 3], Option<CompareFunction>);
+    (TextureFilter, [TextureAddressMode; 3], [u32; 4], Option<CompareFunction>);
 
 impl Default for SamplerState {
     fn default() -> Self {

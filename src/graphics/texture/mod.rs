@@ -1,5 +1,6 @@
 //! Textures and render targets.
 
+mod array;
 mod cube;
 mod format;
 #[cfg(feature = "image")]
@@ -13,6 +14,7 @@ mod table;
 mod target;
 mod volume;
 
+pub use array::TextureArray;
 pub use cube::{CubeMapFace, TextureCube};
 pub use format::SurfaceFormat;
 #[cfg(feature = "image")]
@@ -24,8 +26,8 @@ pub use storage::{Texture, TextureOptions};
 #[cfg(feature = "gltf")]
 pub(crate) use table::Table;
 pub use target::{
-    DepthFormat, RenderTarget2D, RenderTargetBinding, RenderTargetCube, RenderTargetOptions,
-    RenderTargetUsage,
+    DepthFormat, RenderTarget2D, RenderTargetArray, RenderTargetBinding, RenderTargetCube,
+    RenderTargetOptions, RenderTargetUsage,
 };
 pub(super) use target::{MAX_TARGETS, TargetKey};
 pub use volume::Texture3D;

@@ -4,6 +4,7 @@
 //! to sample the same texels as another format outside a resource heap.
 
 use super::{Storage, SurfaceFormat, Texture2D, TextureOptions};
+use crate::descriptor::TextureDescriptor;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
@@ -17,7 +18,11 @@ impl Texture2D {
         let mipmaps = self.level_count() > 1;
         let options =
             TextureOptions::new().with_format(SurfaceFormat::ColorSrgb).with_mipmaps(mipmaps);
-        let twin = Self::empty(device, self.width(), self.height(), options)?;
+        // A file's chain of levels may stop early.
+        let TextureDescriptor { texture_type, extent, mip_levels, .. } = self.0.descriptor;
+        let whole = Storage::describe(device, texture_type, extent, options)?;
+        let descriptor = TextureDescriptor { mip_levels, ..whole };
+        let twin = Self(Storage::new(device, descriptor, options.format)?);
         for level in 0..if has_own_mips.get() { self.level_count() } else { 1 } {
             let texels: Vec<u8> = self.region(device, level, None)?;
             twin.set_region(device, level, None, &texels)?;

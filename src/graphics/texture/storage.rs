@@ -15,6 +15,8 @@ use crate::graphics::{Capability, GraphicsDevice, Handle, Rectangle};
 
 /// The longest side of any texture; viewports and scissors are built on it.
 pub(in crate::graphics) const MAX_TEXTURE_SIDE: u32 = 16384;
+/// OpenGL 4.5 promises an array this many.
+const MAX_LAYERS: u32 = 2048;
 
 settings! {
     /// How a texture is stored.
@@ -57,7 +59,7 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
-    /// Checks the options and the size.
+    /// Checks the options and the size. The third number of an array's is its layers.
     pub(super) fn describe(
         device: &GraphicsDevice,
         shape: TextureType,
@@ -66,6 +68,16 @@ impl Storage {
     ) -> Result<TextureDescriptor> {
         let (format, info) = (options.format, device.backlog.driver().info());
         let mut descriptor = TextureDescriptor::new(shape, format.native(), extent);
+        if shape == TextureType::Texture2DArray {
+            device.require(Capability::TextureArrays)?;
+            let [width, height, layers] = extent;
+            ensure!(
+                (1..=MAX_LAYERS).contains(&layers),
+                OutOfRange,
+                "{layers} layers are outside the limit of 1 to {MAX_LAYERS}"
+            );
+            (descriptor.extent, descriptor.array_layers) = ([width, height, 1], layers);
+        }
         let about =
             |error: crate::error::Error| error.about(format_args!("SurfaceFormat::{format:?}"));
         if format.native().is_compressed() {
@@ -113,6 +125,36 @@ impl Storage {
             srgb_twin: OnceCell::new(),
             blocks: RefCell::new(blocks),
         }))
+    }
+
+    /// A texture of a file's levels: for each layer, the same number of them, from the largest. If
+    /// `options` asks for mipmaps and there is only one level, the rest are generated.
+    #[cfg(feature = "content")]
+    pub fn filled(
+        device: &mut GraphicsDevice,
+        shape: TextureType,
+        extent: [u32; 3],
+        options: TextureOptions,
+        images: &[Vec<u8>],
+    ) -> Result<Rc<Self>> {
+        let mut descriptor = Self::describe(device, shape, extent, options)?;
+        let levels = images.len() as u32 / descriptor.array_layers;
+        descriptor.no_initial_data = true;
+        if levels > 1 {
+            descriptor.mip_levels = levels;
+        }
+        let storage = Self::new(device, descriptor, options.format)?;
+        storage.fill(device, images).map(|()| storage)
+    }
+
+    /// Writes such levels.
+    #[cfg(feature = "content")]
+    pub fn fill(&self, device: &mut GraphicsDevice, images: &[Vec<u8>]) -> Result<()> {
+        let levels = images.len() as u32 / self.descriptor.array_layers;
+        for (index, image) in (0..).zip(images) {
+            self.write(device, &self.descriptor.region(index % levels, index / levels), image)?;
+        }
+        if levels < self.descriptor.mip_levels { self.generate_mips(device) } else { Ok(()) }
     }
 
     /// A small number that no other live texture of its device has.

@@ -5,7 +5,10 @@ use std::rc::Rc;
 
 use glam::UVec2;
 
-use super::{CubeMapFace, Storage, SurfaceFormat, Texture, Texture2D, TextureCube, TextureOptions};
+use super::{
+    CubeMapFace, Storage, SurfaceFormat, Texture, Texture2D, TextureArray, TextureCube,
+    TextureOptions,
+};
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType, closest_sample_count};
 use crate::driver::{Attachment, Id, TargetDescriptor};
 use crate::error::{Result, bail, ensure};
@@ -132,7 +135,7 @@ impl Target {
         TextureDescriptor { samples, ..color }.check_size(u32::MAX)?;
         let image = |format| {
             let shape = if samples > 1 { TextureType::Texture2DMS } else { TextureType::Texture2D };
-            let plain = TextureDescriptor::new(shape, format, extent);
+            let plain = TextureDescriptor::new(shape, format, color.extent);
             TextureDescriptor { samples, no_initial_data: true, ..plain }
         };
         depth_format.map(|format| image(format).check_size(u32::MAX)).transpose()?;
@@ -290,6 +293,62 @@ impl Deref for RenderTargetCube {
 
 impl From<&RenderTargetCube> for Texture {
     fn from(target: &RenderTargetCube) -> Self {
+        Self::from(&target.texture)
+    }
+}
+
+/// A [`TextureArray`] whose layers can be drawn into. They share one depth buffer.
+#[derive(Clone, Debug)]
+pub struct RenderTargetArray {
+    texture: TextureArray,
+    target: Rc<Target>,
+}
+
+impl RenderTargetArray {
+    /// An array of targets.
+    ///
+    /// # Errors
+    ///
+    /// As for [`RenderTarget2D::new`] and [`TextureArray::empty`].
+    pub fn new(
+        device: &mut GraphicsDevice,
+        width: u32,
+        height: u32,
+        layers: u32,
+        options: RenderTargetOptions,
+    ) -> Result<Self> {
+        let target =
+            Target::new(device, TextureType::Texture2DArray, [width, height, layers], options)?;
+        Ok(Self { texture: TextureArray(target.color.clone()), target })
+    }
+
+    /// What it was made with, and the number of samples that it really has.
+    pub fn options(&self) -> RenderTargetOptions {
+        self.target.options
+    }
+
+    /// One layer, to bind.
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such layer.
+    pub fn layer(&self, layer: u32) -> Result<RenderTargetBinding> {
+        let count = self.layer_count();
+        ensure!(layer < count, OutOfRange, "layer {layer} is not in a texture of {count}");
+        Ok(RenderTargetBinding { target: self.target.clone(), layer })
+    }
+}
+
+impl Deref for RenderTargetArray {
+    type Target = TextureArray;
+
+    fn deref(&self) -> &TextureArray {
+        &self.texture
+    }
+}
+
+impl From<&RenderTargetArray> for Texture {
+    fn from(target: &RenderTargetArray) -> Self {
         Self::from(&target.texture)
     }
 }

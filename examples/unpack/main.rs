@@ -1,0 +1,143 @@
+//! Turns an XNB or DDS file into a PNG, or a sound into a WAV.
+//!
+//! A texture gives its top level, a cube its six faces in a row, and a volume or an array its first
+//! slice. A font draws a pangram, and a model is drawn with XNA's default lights.
+
+mod pictures;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use cna_llgl::anyhow::{Context, Result, bail, ensure};
+use cna_llgl::content::{Content, SoundData, TextureData, Xnb, XnbKind, XnbReaders};
+use cna_llgl::glam::Vec3;
+use cna_llgl::{DeviceOptions, GraphicsDevice};
+
+use pictures::Camera;
+
+const USAGE: &str =
+    "usage: unpack FILE OUT [--eye X,Y,Z --target X,Y,Z --near N --far N] [--root FOLDER]";
+
+struct Arguments {
+    file: PathBuf,
+    out: PathBuf,
+    camera: Camera,
+    /// Where a model's textures may lie. It is the file's own folder by default.
+    root: Option<PathBuf>,
+}
+
+fn numbers<const N: usize>(flag: &str, value: &str) -> Result<[f32; N]> {
+    let parsed: Option<Vec<f32>> = value
+        .split(',')
+        .map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite()))
+        .collect();
+    parsed.and_then(|list| list.try_into().ok()).with_context(|| {
+        format!("{flag} takes {N} numbers with commas between them, not {value:?}")
+    })
+}
+
+fn arguments() -> Result<Arguments> {
+    let (mut paths, mut camera, mut root) = (Vec::new(), Camera::default(), None);
+    let mut words = std::env::args_os().skip(1);
+    while let Some(word) = words.next() {
+        let Some(flag) = word.to_str().filter(|word| word.starts_with("--")) else {
+            paths.push(PathBuf::from(word));
+            continue;
+        };
+        let value = words.next().with_context(|| format!("{flag} needs a value\n{USAGE}"))?;
+        let text = &value.to_string_lossy();
+        match flag {
+            "--eye" => camera.eye = Some(Vec3::from(numbers(flag, text)?)),
+            "--target" => camera.target = Some(Vec3::from(numbers(flag, text)?)),
+            "--near" => camera.near = Some(numbers::<1>(flag, text)?[0]),
+            "--far" => camera.far = Some(numbers::<1>(flag, text)?[0]),
+            "--root" => root = Some(PathBuf::from(&value)),
+            _ => bail!("there is no flag {flag}\n{USAGE}"),
+        }
+    }
+    let [file, out] = paths.try_into().ok().context(USAGE)?;
+    Ok(Arguments { file, out, camera, root })
+}
+
+fn device() -> Result<GraphicsDevice> {
+    let options = DeviceOptions::new(1, 1);
+    let has_display = std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
+    Ok(if has_display {
+        GraphicsDevice::hidden(options)
+    } else {
+        GraphicsDevice::headless(options)
+    }?)
+}
+
+fn write_wav(sound: &SoundData, out: &Path) -> Result<()> {
+    let (channels, rate) = (sound.channels(), sound.sample_rate());
+    let length = 2 * sound.samples().len() as u32;
+    let format = [
+        16,
+        1 | channels << 16,
+        rate,
+        rate.saturating_mul(2 * channels),
+        (2 * channels) | 16 << 16,
+    ];
+    let mut wav =
+        [b"RIFF", &(36 + length).to_le_bytes(), b"WAVE", b"fmt "].map(|word| *word).concat();
+    wav.extend(format.iter().flat_map(|word| word.to_le_bytes()));
+    wav.extend([*b"data", length.to_le_bytes()].concat());
+    wav.extend(
+        sound.samples().iter().flat_map(|sample| ((sample * 32768.0).round() as i16).to_le_bytes()),
+    );
+    std::fs::write(out, wav).with_context(|| format!("cannot write {}", out.display()))
+}
+
+/// The content folder, and the file's name in it. A model's textures often lie in a folder beside its
+/// own, so one above it that is called `Content` is taken.
+fn content_of(file: &Path, root: Option<PathBuf>) -> Result<(Content, String)> {
+    let file = file.canonicalize()?;
+    let is_content = |folder: &&Path| {
+        folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("content"))
+    };
+    let usual = file.ancestors().skip(1).find(is_content).or(file.parent()).map(Path::to_owned);
+    let content = Content::new(root.or(usual).unwrap_or_default())?;
+    let name = file.strip_prefix(content.root()).ok().and_then(Path::to_str);
+    let name = name.with_context(|| {
+        format!("{} has no name in {}", file.display(), content.root().display())
+    })?;
+    Ok((content, name.to_owned()))
+}
+
+fn run() -> Result<()> {
+    let Arguments { file, out, camera, root } = arguments()?;
+    let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
+    ensure!(out.canonicalize().ok() != file.canonicalize().ok(), "OUT must not be FILE itself");
+    if !bytes.starts_with(b"XNB") {
+        return pictures::texture(&mut device()?, &TextureData::from_file(&file)?, &out);
+    }
+    let xnb = Xnb::from_file(&file, &XnbReaders::new())?;
+    match xnb.kind() {
+        XnbKind::SoundEffect => write_wav(&xnb.asset().get()?, &out),
+        XnbKind::Texture => pictures::texture(&mut device()?, &xnb.asset().get()?, &out),
+        kind @ (XnbKind::SpriteFont | XnbKind::Model) => {
+            let ((mut content, name), device) = (content_of(&file, root)?, &mut device()?);
+            if kind == XnbKind::Model {
+                let model = content.load(device, &name)?;
+                return pictures::model(device, model, camera, &out);
+            }
+            let font = content.load(device, &name)?;
+            pictures::font(device, &font, &out)
+        }
+        XnbKind::Song => {
+            bail!("{} is a Song, which only names the sound file beside it", file.display())
+        }
+        _ => bail!("{} holds {:?}, which is no picture or sound", file.display(), xnb.asset()),
+    }
+}
+
+fn main() -> ExitCode {
+    run().map_or_else(
+        |error| {
+            eprintln!("unpack: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

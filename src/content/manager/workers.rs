@@ -1,0 +1,51 @@
+//! The threads that read assets in the background.
+
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use super::job::{Loaded, Request};
+use super::source::Library;
+use crate::error::{Result, error};
+
+const MAX_THREADS: usize = 4;
+/// Threads wait once this many assets await their upload, which bounds the memory.
+const MAX_WAITING: usize = 8;
+
+/// When it is dropped, each thread ends after the asset that it is reading.
+pub(super) struct Workers {
+    jobs: Sender<(Request, Library)>,
+    pub finished: Receiver<(Request, Result<Loaded>)>,
+}
+
+impl Workers {
+    /// One core is left to the game.
+    pub fn start() -> Result<Self> {
+        let (jobs, queue) = mpsc::channel::<(Request, Library)>();
+        let (results, finished) = mpsc::sync_channel(MAX_WAITING);
+        let queue = Arc::new(Mutex::new(queue));
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        for _ in 0..(cores - 1).clamp(1, MAX_THREADS) {
+            let (queue, results) = (queue.clone(), results.clone());
+            let work = move || {
+                while let Some((request, library)) =
+                    queue.lock().ok().and_then(|queue| queue.recv().ok())
+                {
+                    let outcome =
+                        request.find(&library).and_then(|path| request.read(&library, path));
+                    if results.send((request, outcome)).is_err() {
+                        return;
+                    }
+                }
+            };
+            thread::Builder::new().name("cna-llgl content".into()).spawn(work).map_err(|e| {
+                error!(OutOfMemory, "cannot start a thread for loading: {e}").caused_by(e)
+            })?;
+        }
+        Ok(Self { jobs, finished })
+    }
+
+    pub fn send(&self, request: Request, library: Library) {
+        self.jobs.send((request, library)).expect("the threads run for as long as this lives");
+    }
+}

@@ -1,0 +1,198 @@
+//! Fits a file's texels to a device, and puts them there.
+
+use std::rc::Rc;
+
+use dds::{Channels, Format, Precision};
+
+use super::{Header, TextureData, TextureShape};
+use crate::content::image::{ImageOptions, TextureAlpha};
+use crate::descriptor::TextureType;
+use crate::error::{Result, ensure};
+use crate::graphics::{
+    Capability, Color, GraphicsDevice, Levels, Storage, SurfaceFormat, Texture2D, Texture3D,
+    TextureArray, TextureCube, TextureOptions,
+};
+
+/// The formats that a device takes, for a thread that does not have the device.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::content) struct Formats {
+    plain: bool,
+    pub compressed: bool,
+}
+
+impl Formats {
+    pub fn of(device: &GraphicsDevice) -> Self {
+        Self {
+            plain: device.supports(Capability::SurfaceFormats),
+            compressed: device.supports(Capability::CompressedFormats),
+        }
+    }
+
+    /// The surface format whose bytes are the file's, if the device takes it.
+    fn taking(self, header: &Header) -> Option<SurfaceFormat> {
+        let compressed = self.compressed && header.shape != TextureShape::Volume;
+        Some(match header.format {
+            Format::R8G8B8A8_UNORM => SurfaceFormat::Color,
+            Format::BC1_UNORM if compressed => SurfaceFormat::Dxt1,
+            Format::BC2_UNORM if compressed => SurfaceFormat::Dxt3,
+            Format::BC3_UNORM if compressed => SurfaceFormat::Dxt5,
+            _ if !self.plain => return None,
+            Format::B5G6R5_UNORM => SurfaceFormat::Bgr565,
+            Format::B5G5R5A1_UNORM => SurfaceFormat::Bgra5551,
+            Format::B4G4R4A4_UNORM => SurfaceFormat::Bgra4444,
+            Format::R8G8_SNORM => SurfaceFormat::NormalizedByte2,
+            Format::R8G8B8A8_SNORM => SurfaceFormat::NormalizedByte4,
+            Format::R10G10B10A2_UNORM => SurfaceFormat::Rgba1010102,
+            Format::R16G16_UNORM => SurfaceFormat::Rg32,
+            Format::R16G16B16A16_UNORM => SurfaceFormat::Rgba64,
+            Format::A8_UNORM => SurfaceFormat::Alpha8,
+            Format::R32_FLOAT => SurfaceFormat::Single,
+            Format::R32G32_FLOAT => SurfaceFormat::Vector2,
+            Format::R32G32B32A32_FLOAT => SurfaceFormat::Vector4,
+            Format::R16_FLOAT => SurfaceFormat::HalfSingle,
+            Format::R16G16_FLOAT => SurfaceFormat::HalfVector2,
+            Format::R16G16B16A16_FLOAT => SurfaceFormat::HalfVector4,
+            _ => return None,
+        })
+    }
+}
+
+impl TextureShape {
+    fn native(self) -> TextureType {
+        match self {
+            Self::Texture2D => TextureType::Texture2D,
+            Self::Cube => TextureType::TextureCube,
+            Self::Volume => TextureType::Texture3D,
+            Self::Array => TextureType::Texture2DArray,
+        }
+    }
+}
+
+impl From<Levels> for TextureData {
+    fn from(image: Levels) -> Self {
+        let format = match image.format {
+            SurfaceFormat::Dxt1 => Format::BC1_UNORM,
+            SurfaceFormat::Dxt5 => Format::BC3_UNORM,
+            _ => Format::R8G8B8A8_UNORM,
+        };
+        let (size, levels) = (image.size.extend(1), image.levels.len() as u32);
+        let shape = TextureShape::Texture2D;
+        Self::new(
+            Header { shape, format, size, layers: 1, levels, is_finished: true },
+            image.levels,
+        )
+    }
+}
+
+impl TextureData {
+    pub(in crate::content) fn of_shape(self, wanted: TextureShape) -> Result<Self> {
+        let own = self.shape();
+        ensure!(
+            own == wanted || (own, wanted) == (TextureShape::Texture2D, TextureShape::Array),
+            Content,
+            "it holds a {:?}, and not a {:?}",
+            own.native(),
+            wanted.native()
+        );
+        Ok(Self { header: Header { shape: wanted, ..self.header }, ..self })
+    }
+
+    /// As it is if the device takes that, and otherwise as `Color`.
+    pub(in crate::content) fn fitted(self, formats: Formats) -> Result<Self> {
+        if formats.taking(&self.header).is_some() { Ok(self) } else { self.decoded(|_| {}) }
+    }
+
+    /// The same, with the alpha that an image is asked for, and in a format whose mipmaps can be made.
+    pub(in crate::content) fn fitted_as_image(
+        mut self,
+        options: ImageOptions,
+        mut formats: Formats,
+    ) -> Result<Self> {
+        formats.compressed &= !options.mipmaps || self.header.levels > 1;
+        if options.alpha == TextureAlpha::Straight {
+            return self.fitted(formats);
+        }
+        let format = &mut self.header.format;
+        *format = match *format {
+            Format::BC2_UNORM_PREMULTIPLIED_ALPHA => Format::BC2_UNORM,
+            Format::BC3_UNORM_PREMULTIPLIED_ALPHA => Format::BC3_UNORM,
+            other => other,
+        };
+        // What DXT1 makes transparent is black already, and wider or signed numbers are not colours.
+        let is_picture = format.channels() == Channels::Rgba
+            && format.precision() == Precision::U8
+            && !matches!(format, Format::BC1_UNORM | Format::R8G8B8A8_SNORM);
+        if self.header.is_finished || !is_picture {
+            return self.fitted(formats);
+        }
+        self.decoded(|texels: &mut [Color]| texels.iter_mut().for_each(|c| *c = c.premultiplied()))
+    }
+
+    /// With `mipmaps`, a texture of one level gets the rest made.
+    pub(in crate::content) fn upload(
+        &self,
+        device: &mut GraphicsDevice,
+        mipmaps: bool,
+    ) -> Result<Rc<Storage>> {
+        let formats = Formats::of(device);
+        let Self { header, images } = self.clone().fitted(formats)?;
+        let format = formats.taking(&header).unwrap_or_default();
+        let options = TextureOptions::new().with_format(format).with_mipmaps(mipmaps);
+        let depth = if header.shape == TextureShape::Array { header.layers } else { header.size.z };
+        let extent = header.size.with_z(depth).into();
+        Storage::filled(device, header.shape.native(), extent, options, &images)
+    }
+
+    /// Writes it into a texture and returns true, if that is what [`upload`](Self::upload) would make.
+    pub(in crate::content) fn replace(
+        &self,
+        device: &mut GraphicsDevice,
+        mipmaps: bool,
+        old: &Storage,
+    ) -> Result<bool> {
+        let Header { size, layers, levels, .. } = self.header;
+        let levels = if mipmaps && levels == 1 { size.max_element().ilog2() + 1 } else { levels };
+        let own = old.descriptor;
+        let fits = Formats::of(device).taking(&self.header) == Some(old.format)
+            && (own.extent, own.array_layers, own.mip_levels) == (size.into(), layers, levels);
+        if fits { old.fill(device, &self.images).map(|()| true) } else { Ok(false) }
+    }
+
+    /// Uploads it, with its mip levels. It keeps its format if the device's profile has that, and
+    /// otherwise becomes [`colors`](Self::colors).
+    ///
+    /// # Errors
+    ///
+    /// [`Content`](crate::ErrorKind::Content) if it has another shape, and those of
+    /// [`Texture2D::empty`].
+    pub fn to_texture_2d(&self, device: &mut GraphicsDevice) -> Result<Texture2D> {
+        self.clone().of_shape(TextureShape::Texture2D)?.upload(device, false).map(Texture2D)
+    }
+
+    /// The same for a cube.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_texture_2d`](Self::to_texture_2d).
+    pub fn to_cube(&self, device: &mut GraphicsDevice) -> Result<TextureCube> {
+        self.clone().of_shape(TextureShape::Cube)?.upload(device, false).map(TextureCube)
+    }
+
+    /// The same for a volume.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_texture_2d`](Self::to_texture_2d).
+    pub fn to_volume(&self, device: &mut GraphicsDevice) -> Result<Texture3D> {
+        self.clone().of_shape(TextureShape::Volume)?.upload(device, false).map(Texture3D)
+    }
+
+    /// The same for an array. A single image is an array of one.
+    ///
+    /// # Errors
+    ///
+    /// As for [`to_texture_2d`](Self::to_texture_2d) and [`TextureArray::empty`].
+    pub fn to_array(&self, device: &mut GraphicsDevice) -> Result<TextureArray> {
+        self.clone().of_shape(TextureShape::Array)?.upload(device, false).map(TextureArray)
+    }
+}

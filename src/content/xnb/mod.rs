@@ -1,0 +1,120 @@
+//! XNA's compiled content: a table of readers, the asset, and the resources that its parts share.
+
+mod adpcm;
+mod container;
+pub(super) mod effect;
+pub(super) mod font;
+mod input;
+pub(super) mod model;
+mod names;
+mod object;
+mod primitives;
+mod readers;
+mod sound;
+mod texture;
+mod vertices;
+
+use std::path::Path;
+
+pub(super) use container::SIGNATURE;
+pub use input::XnbInput;
+pub use object::{XnbObject, XnbReference, XnbValue};
+pub use primitives::XnbPrimitive;
+pub use readers::XnbReaders;
+pub(super) use sound::SongFile;
+pub use sound::SoundData;
+pub use vertices::XnaVertex;
+
+use super::texture::TextureData;
+use crate::error::{Result, error};
+use crate::file;
+
+/// An XNB file that has been read, with no device. [`Content`](super::Content) is the usual way to
+/// load one.
+#[derive(Clone, Debug)]
+pub struct Xnb {
+    asset: XnbObject,
+    shared: Vec<XnbObject>,
+}
+
+/// What an XNB file holds, and so what to load it as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum XnbKind {
+    /// A texture of any shape, or [`TextureData`].
+    Texture,
+    /// A `SpriteFont`.
+    SpriteFont,
+    /// An [`XnaModel`](super::XnaModel), or a `Model`.
+    Model,
+    /// A `SoundEffect`, or [`SoundData`].
+    SoundEffect,
+    /// A `Song`.
+    Song,
+    /// Anything else, such as a list or a type of the game's own.
+    Other,
+}
+
+impl Xnb {
+    /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
+    /// message starts with the path.
+    pub fn from_file(path: impl AsRef<Path>, readers: &XnbReaders) -> Result<Self> {
+        let path = path.as_ref();
+        file::read(path)
+            .and_then(|bytes| Self::from_bytes(&bytes, readers))
+            .map_err(|e| e.about(path.display()))
+    }
+
+    /// Reads version 4 or 5, plain or packed with LZX or LZ4.
+    ///
+    /// # Errors
+    ///
+    /// - [`Content`](crate::ErrorKind::Content) if it is damaged.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compiled effect, or a reader that is
+    ///   neither built in nor among `readers`. The message names it.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1 GiB unpacked, 4,194,304 objects or 64
+    ///   levels of nesting.
+    pub fn from_bytes(bytes: &[u8], readers: &XnbReaders) -> Result<Self> {
+        let container = container::open(bytes)?;
+        let (mut input, shared_count) = XnbInput::open(&container, readers)?;
+        let asset = input.any_object()?;
+        let shared = input.several(shared_count, XnbInput::any_object)?;
+        Ok(Self { asset, shared })
+    }
+
+    /// The kind of its asset.
+    pub fn kind(&self) -> XnbKind {
+        match &self.asset {
+            asset if asset.is::<TextureData>() => XnbKind::Texture,
+            asset if asset.is::<font::FontData>() => XnbKind::SpriteFont,
+            asset if asset.is::<model::ModelFile>() => XnbKind::Model,
+            asset if asset.is::<SoundData>() => XnbKind::SoundEffect,
+            asset if asset.is::<SongFile>() => XnbKind::Song,
+            _ => XnbKind::Other,
+        }
+    }
+
+    /// What the file is for.
+    pub fn asset(&self) -> &XnbObject {
+        &self.asset
+    }
+
+    /// The resource whose index a reader got from [`XnbInput::shared`].
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is none.
+    pub fn shared(&self, index: usize) -> Result<&XnbObject> {
+        self.shared.get(index).ok_or_else(|| {
+            error!(
+                OutOfRange,
+                "there is no shared resource {index}; the file has {}",
+                self.shared.len()
+            )
+        })
+    }
+}

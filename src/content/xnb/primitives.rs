@@ -1,0 +1,149 @@
+//! The values that an XNB file stores with no parts of their own.
+
+use std::time::Duration;
+
+use glam::{IVec2, Mat4, Quat, Vec2, Vec3, Vec4};
+
+use super::input::XnbInput;
+use super::object::{XnbObject, XnbValue};
+use crate::error::{Error, Result, bail, collect_exact, error};
+use crate::graphics::{Color, Rectangle};
+use crate::math::bounds::BoundingBox;
+use crate::math::{BoundingFrustum, BoundingSphere, Plane, Ray};
+
+/// What [`XnbInput::read`] reads: the numbers, `bool`, `char`, `String`, glam's vectors, `Quat` and
+/// `Mat4`, `IVec2` for a `Point`, `Duration` for a `TimeSpan`, `Color`, `Rectangle`, and the types of
+/// [`math`](crate::math). A `DateTime` is its `u64`, and a `Decimal` becomes an `f64`.
+#[allow(private_bounds, reason = "only this crate knows how values are stored")]
+pub trait XnbPrimitive: XnbValue + Stored {}
+
+pub(super) trait Stored: Sized {
+    /// The least that one takes.
+    const BYTES: usize;
+
+    fn read(input: &mut XnbInput<'_>) -> Result<Self>;
+}
+
+macro_rules! primitives {
+    ($($type:ty: $bytes:expr, |$input:ident| $read:expr;)+) => {$(
+        impl XnbValue for $type {}
+        impl XnbPrimitive for $type {}
+
+        impl Stored for $type {
+            const BYTES: usize = $bytes;
+
+            fn read($input: &mut XnbInput<'_>) -> Result<Self> {
+                Ok($read)
+            }
+        }
+    )+};
+}
+
+macro_rules! plain {
+    ($($type:ty),+) => {
+        primitives! {$(
+            $type: size_of::<$type>(), |input| bytemuck::pod_read_unaligned(input.bytes(Self::BYTES)?);
+        )+}
+    };
+}
+
+plain!(u8, i8, u16, i16, u32, i32, u64, i64, f32, f64, Vec2, Vec3, Vec4, Quat, Mat4, IVec2);
+
+primitives! {
+    bool: 1, |input| input.read::<u8>()? != 0;
+    char: 1, |input| character(input)?;
+    String: 1, |input| input.text()?.to_owned();
+    Duration: 8, |input| time_span(input.read()?)?;
+    Color: 4, |input| color(bytemuck::cast(input.read::<u32>()?), input.version);
+    Rectangle: 16, |input| Self::new(input.read()?, input.read()?, input.read()?, input.read()?);
+    BoundingBox: 24, |input| Self::new(input.read()?, input.read()?);
+    BoundingSphere: 16, |input| Self::new(input.read()?, input.read()?);
+    BoundingFrustum: 64, |input| Self::new(input.read()?).map_err(Error::in_content)?;
+    Plane: 16, |input| Self::new(input.read()?, input.read()?);
+    Ray: 24, |input| Self::new(input.read()?, input.read()?);
+}
+
+fn character(input: &mut XnbInput<'_>) -> Result<char> {
+    let mut bytes = [input.read::<u8>()?, 0, 0, 0];
+    let length = (bytes[0].leading_ones() as usize).clamp(1, 4);
+    bytes[1..length].copy_from_slice(input.bytes(length - 1)?);
+    let bytes = &bytes[..length];
+    let character = str::from_utf8(bytes).ok().and_then(|text| text.chars().next());
+    character.ok_or_else(|| error!(Content, "the bytes {bytes:02X?} are no character of UTF-8"))
+}
+
+fn time_span(ticks: i64) -> Result<Duration> {
+    const TICKS_A_SECOND: u64 = 10_000_000;
+    let Ok(ticks) = u64::try_from(ticks) else {
+        bail!(Unsupported, "a TimeSpan of {ticks} ticks is below a Duration's limit of 0");
+    };
+    Ok(Duration::new(ticks / TICKS_A_SECOND, (ticks % TICKS_A_SECOND * 100) as u32))
+}
+
+/// XNA 3.1 has blue first.
+pub(super) fn color([first, g, third, a]: [u8; 4], version: u8) -> Color {
+    if version == 4 { Color::rgba(third, g, first, a) } else { Color::rgba(first, g, third, a) }
+}
+
+/// 96 bits of digits, then the power of ten that divides them, and the sign.
+fn decimal(input: &mut XnbInput<'_>) -> Result<f64> {
+    let digits = u128::from(input.read::<u64>()?) | u128::from(input.read::<u32>()?) << 64;
+    let flags = input.read::<i32>()?;
+    Ok((digits as f64 / 10f64.powi(flags >> 16 & 0xFF)).copysign(flags.into()))
+}
+
+type Read = fn(&mut XnbInput<'_>) -> Result<XnbObject>;
+
+/// How a struct of .NET's or XNA's is read alone, and as a list with its count.
+#[derive(Clone, Copy)]
+pub(super) struct Primitive {
+    pub one: Read,
+    pub list: Read,
+}
+
+impl Primitive {
+    pub fn of<T: XnbPrimitive>() -> Self {
+        let list: Read = |input| {
+            let count = input.count()?;
+            input.check_count(count, T::BYTES)?;
+            collect_exact((0..count).map(|_| input.read::<T>())).map(XnbObject::new)
+        };
+        Self { one: |input| input.read::<T>().map(XnbObject::new), list }
+    }
+
+    /// By its name without the namespace.
+    pub fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "Boolean" => Self::of::<bool>(),
+            "Byte" => Self::of::<u8>(),
+            "SByte" => Self::of::<i8>(),
+            "Int16" => Self::of::<i16>(),
+            "UInt16" => Self::of::<u16>(),
+            "Int32" => Self::of::<i32>(),
+            "UInt32" => Self::of::<u32>(),
+            "Int64" => Self::of::<i64>(),
+            "UInt64" | "DateTime" => Self::of::<u64>(),
+            "Single" => Self::of::<f32>(),
+            "Double" => Self::of::<f64>(),
+            "Char" => Self::of::<char>(),
+            "TimeSpan" => Self::of::<Duration>(),
+            "Vector2" => Self::of::<Vec2>(),
+            "Vector3" => Self::of::<Vec3>(),
+            "Vector4" => Self::of::<Vec4>(),
+            "Quaternion" => Self::of::<Quat>(),
+            "Matrix" => Self::of::<Mat4>(),
+            "Point" => Self::of::<IVec2>(),
+            "Color" => Self::of::<Color>(),
+            "Rectangle" => Self::of::<Rectangle>(),
+            "BoundingBox" => Self::of::<BoundingBox>(),
+            "BoundingSphere" => Self::of::<BoundingSphere>(),
+            "Plane" => Self::of::<Plane>(),
+            "Ray" => Self::of::<Ray>(),
+            "Decimal" => Self {
+                one: |input| decimal(input).map(XnbObject::new),
+                list: |input| input.counted(decimal).map(XnbObject::new),
+            },
+            _ => return None,
+        })
+    }
+}

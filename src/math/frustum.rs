@@ -1,0 +1,158 @@
+//! What a camera sees.
+
+use glam::{DVec4, Mat4, Vec3, dvec4};
+
+use super::ContainmentType;
+use super::bounds::BoundingBox;
+use super::plane::{Plane, PlaneIntersectionType, span};
+use super::sphere::BoundingSphere;
+use crate::error::{Result, ensure};
+
+/// The corners at the ends of each edge.
+const EDGES: [[usize; 2]; 12] = [
+    [0, 1],
+    [1, 2],
+    [0, 4],
+    [1, 5],
+    [2, 6],
+    [3, 7],
+    [2, 3],
+    [3, 0],
+    [4, 5],
+    [5, 6],
+    [6, 7],
+    [7, 4],
+];
+
+/// The volume that a camera sees. Its tests are exact, so a shape that passes beside one of its
+/// corners does not meet it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BoundingFrustum {
+    matrix: Mat4,
+    planes: [Plane; 6],
+    corners: [Vec3; 8],
+}
+
+impl BoundingFrustum {
+    /// From `projection * view`, whose depth runs from 0 to 1.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the matrix encloses a finite
+    /// volume. A projection with no far plane does not.
+    pub fn new(matrix: Mat4) -> Result<Self> {
+        let exact = matrix.as_dmat4();
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| exact.row(row));
+        let outward = |inward: DVec4| Plane::from((-inward / inward.truncate().length()).as_vec4());
+        let planes = [z, w - z, w + x, w - x, w - y, w + y].map(outward);
+        let inverse = exact.try_inverse().unwrap_or(glam::DMat4::NAN);
+        let corners: [DVec4; 8] = std::array::from_fn(|index| {
+            let [x, y] = [[-1.0, 1.0], [1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]][index % 4];
+            inverse * dvec4(x, y, (index / 4) as f64, 1.0)
+        });
+        let is_closed = corners.iter().all(|corner| corner.w > 0.0);
+        let corners = corners.map(|corner| (corner.truncate() / corner.w).as_vec3());
+        ensure!(
+            is_closed && corners.iter().all(|corner| corner.is_finite()),
+            InvalidArgument,
+            "the matrix {matrix} encloses no finite volume; a frustum needs a far plane"
+        );
+        Ok(Self { matrix, planes, corners })
+    }
+
+    /// What it was made from.
+    pub fn matrix(&self) -> Mat4 {
+        self.matrix
+    }
+
+    /// Near, far, left, right, top and bottom. As in XNA, their normals point outwards.
+    pub fn planes(&self) -> [Plane; 6] {
+        self.planes
+    }
+
+    /// The near plane's four, clockwise from the top left, and then the far plane's.
+    pub fn corners(&self) -> [Vec3; 8] {
+        self.corners
+    }
+
+    /// Whether a point lies in it or on it.
+    pub fn contains_point(&self, point: Vec3) -> bool {
+        self.planes.iter().all(|plane| plane.distance(point) <= 0.0)
+    }
+
+    /// How much of a box lies in it.
+    pub fn contains_box(&self, bounds: BoundingBox) -> ContainmentType {
+        if self.planes.iter().any(|plane| plane.side_of_box(bounds) == PlaneIntersectionType::Front)
+        {
+            return ContainmentType::Disjoint;
+        }
+        let corners = bounds.corners();
+        let contains = corners.iter().all(|&corner| self.contains_point(corner));
+        ContainmentType::of(contains, || !self.is_apart(&corners, &Vec3::AXES, &Vec3::AXES))
+    }
+
+    /// How much of a sphere lies in it.
+    pub fn contains_sphere(&self, sphere: BoundingSphere) -> ContainmentType {
+        let distances = self.planes.map(|plane| plane.distance(sphere.center));
+        let contains = distances.iter().all(|&distance| distance <= -sphere.radius);
+        ContainmentType::of(contains, || {
+            distances.iter().all(|&distance| distance <= sphere.radius) && self.reaches(sphere)
+        })
+    }
+
+    /// How much of another frustum lies in it.
+    pub fn contains_frustum(&self, other: &Self) -> ContainmentType {
+        let contains = self == other || other.corners.iter().all(|&at| self.contains_point(at));
+        ContainmentType::of(contains, || {
+            let normals =
+                [self.planes, other.planes].map(|planes| planes.map(|plane| plane.normal));
+            !self.is_apart(&other.corners, normals.as_flattened(), &other.directions())
+        })
+    }
+
+    /// Whether it meets a box.
+    pub fn intersects_box(&self, bounds: BoundingBox) -> bool {
+        self.contains_box(bounds) != ContainmentType::Disjoint
+    }
+
+    /// Whether it meets a sphere.
+    pub fn intersects_sphere(&self, sphere: BoundingSphere) -> bool {
+        self.contains_sphere(sphere) != ContainmentType::Disjoint
+    }
+
+    /// Whether it meets another frustum.
+    pub fn intersects_frustum(&self, other: &Self) -> bool {
+        self.contains_frustum(other) != ContainmentType::Disjoint
+    }
+
+    /// Those of its edges.
+    fn directions(&self) -> [Vec3; 12] {
+        EDGES.map(|[from, to]| (self.corners[to] - self.corners[from]).normalize_or_zero())
+    }
+
+    /// Two convex shapes that do not meet have a gap along a face's normal, or across an edge of each.
+    fn is_apart(&self, corners: &[Vec3; 8], normals: &[Vec3], edges: &[Vec3]) -> bool {
+        let across = |own: Vec3| edges.iter().map(move |&edge| own.cross(edge));
+        normals.iter().copied().chain(self.directions().into_iter().flat_map(across)).any(|axis| {
+            let (own, other) = (span(&self.corners, axis), span(corners, axis));
+            own.1 < other.0 || other.1 < own.0
+        })
+    }
+
+    /// Whether a sphere that is within its radius of every plane has a point in the frustum. The nearest
+    /// point is its centre, or lies on a face or an edge.
+    fn reaches(&self, sphere: BoundingSphere) -> bool {
+        let center = sphere.center;
+        let is_over_face = |index: usize| {
+            let plane = self.planes[index];
+            let foot = center - plane.normal * plane.distance(center).max(0.0);
+            (0..6).all(|other| other == index || self.planes[other].distance(foot) <= 0.0)
+        };
+        let is_near_edge = |ends: [usize; 2]| {
+            let [from, to] = ends.map(|corner| self.corners[corner]);
+            let along = (center - from).dot(to - from) / from.distance_squared(to);
+            sphere.contains_point(from.lerp(to, along.clamp(0.0, 1.0)))
+        };
+        (0..6).any(is_over_face) || EDGES.into_iter().any(is_near_edge)
+    }
+}

@@ -1,0 +1,18 @@
+//! XNB and DDS files, and `Content`. The tests make their own files, apart from those in `samples`.
+
+#![cfg(feature = "content")]
+
+mod background;
+#[path = "../common/mod.rs"]
+mod common;
+mod damage;
+mod dds;
+#[path = "../common/files.rs"]
+mod files;
+mod manager;
+mod models;
+mod objects;
+mod samples;
+mod sounds;
+mod textures;
+mod writer;
