@@ -100,7 +100,7 @@ fn the_game_goes_on_while_a_file_is_slow_and_can_give_it_up() -> Result<()> {
     content.preload::<Texture2D>(device, "red")?;
     assert!(content.update(device, Duration::MAX).pending > 0);
     let red: Texture2D = content.load(device, "red")?;
-    content.unload::<i32>(device, "slow");
+    content.unload::<i32>("slow");
     release.send(1).unwrap();
     assert_eq!((content.wait(device).loaded, content.get("red")?), (1, Some(red)));
     assert_refused(content.get::<i32>("slow"), ErrorKind::InvalidOperation, "slow");

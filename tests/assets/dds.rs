@@ -116,6 +116,20 @@ fn cubes_volumes_and_arrays_keep_their_order() -> Result<()> {
 }
 
 #[test]
+fn it_can_be_a_page_of_a_bitmap_font() -> Result<()> {
+    let device = &mut *common::device(2, 1);
+    let text = "common lineHeight=4\npage id=0 file=\"Page.dds\"\n\
+                char id=65 x=0 y=0 width=2 height=1 xoffset=0 yoffset=0 xadvance=2 page=0";
+    let font =
+        content("dds-page", &[("a.fnt", text.into()), ("page.dds", dxt1())]).load(device, "a")?;
+    let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+    batch.draw_string(&font, "A", glam::Vec2::ZERO)?;
+    batch.end()?;
+    assert_eq!(device.back_buffer_data()?, RED_TO_BLUE_ROW[..2]);
+    Ok(())
+}
+
+#[test]
 fn what_cannot_be_read_is_named() {
     let read = |bytes: Vec<u8>| TextureData::from_bytes(&bytes);
     let kind = ErrorKind::Content;

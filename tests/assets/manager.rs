@@ -135,9 +135,7 @@ fn unloading_frees_what_the_game_no_longer_holds() -> Result<()> {
     let held: Texture2D = content.load(device, "a")?;
     content.load::<Texture2D>(device, "b")?;
     let before = live(device)?;
-    assert!(
-        content.unload::<Texture2D>(device, "B.png") && !content.unload::<Texture2D>(device, "b")
-    );
+    assert!(content.unload::<Texture2D>("B.png") && !content.unload::<Texture2D>("b"));
     assert_eq!(live(device)?, before - 1);
     content.unload_all();
     assert_eq!(color_of(device, &held), Color::RED);

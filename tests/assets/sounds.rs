@@ -70,6 +70,27 @@ fn adpcm_follows_its_arithmetic() -> Result<()> {
 
 #[cfg(feature = "audio")]
 #[test]
+fn a_looped_sound_plays_its_start_once() -> Result<()> {
+    let (audio, mut mixer) = cna_llgl::audio::Audio::offline(8000)?;
+    let steps = [[160u8; 400], [192; 400], [224; 400]];
+    let effect = read(sound(1, 1, 1, 8, steps.as_flattened(), [400, 400]))?.to_sound_effect()?;
+    let mut instance = effect.create_instance(&audio);
+    instance.set_looped(true);
+    instance.play();
+    let mut heard = |expected: f32| {
+        let mut frames = [[0.0; 2]; 400];
+        mixer.mix(&mut frames);
+        assert!((frames[200][0] - expected).abs() < 0.01, "{:?} is not {expected}", frames[200]);
+    };
+    [0.25, 0.5, 0.5].into_iter().for_each(&mut heard);
+    // A change of any kind keeps the loop's place.
+    instance.set_pitch(0.0)?;
+    [0.5, 0.5].into_iter().for_each(heard);
+    Ok(())
+}
+
+#[cfg(feature = "audio")]
+#[test]
 fn sounds_and_songs_load_by_name() -> Result<()> {
     use std::time::Duration;
 

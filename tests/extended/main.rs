@@ -5,10 +5,12 @@ mod common;
 #[path = "../effects/probes.rs"]
 mod probes;
 
+mod arrays;
 mod bias;
 mod compressed;
 mod cubes;
 mod custom;
+mod edges;
 mod formats;
 mod instancing;
 mod multisampling;

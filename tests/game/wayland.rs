@@ -1,12 +1,12 @@
 //! A game under XWayland, on the Weston compositor.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{BufRead, BufReader};
 use std::os::unix::fs::DirBuilderExt;
 use std::process::{Command, Stdio};
 
 use cna_llgl::anyhow::{Context, Result};
-use cna_llgl::game::{Key, PointerMode};
+use cna_llgl::game::{self, Key, PointerMode};
 use cna_llgl::glam::{UVec2, vec2};
 use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
@@ -62,6 +62,26 @@ fn check_scale_and_full_screen(user: &User, shown: Step<'_>) -> Result<()> {
     )
 }
 
+/// A step that brings the pointer in from outside Weston's window, until the game has it at (40, 20).
+/// Weston learns where the pointer is only as that comes in, and the place that X gives a new window
+/// may not be its last.
+fn comes_in(user: &User) -> impl Fn(&mut game::Context) -> Result<bool> {
+    let (a_while, has_tried) = (pause(50), Cell::new(false));
+    move |context| {
+        if !a_while(context)? {
+            return Ok(false);
+        }
+        // X has a stale place for a pointer that is outside its windows.
+        let has_come = has_tried.replace(true)
+            && context.is_active()
+            && context.mouse().position() == Some(vec2(10.0, 5.0));
+        if !has_come {
+            user.point(799, 599).and_then(|()| user.point(40, 20))?;
+        }
+        Ok(has_come)
+    }
+}
+
 /// A headless Weston has no seat. The pointer's input goes straight into XWayland, and no window
 /// can have the keyboard's focus.
 #[test]
@@ -90,12 +110,10 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
         return with_xvfb(|display| on_weston("x11", Some(display)));
     }
     let user = &User::connect()?;
-    // Weston learns where the pointer is only when that comes into its window from outside.
     user.point(799, 599)?;
     check_scale_and_full_screen(user, &|_| shows(user, [0, 0, 255, 127]))?;
     check_clicks(user, &|_| shows(user, [0, 0, 255, 127]))?;
 
-    user.point(799, 599)?;
     let text = RefCell::new(String::new());
     let [a, b, c] = ['a', 'b', 'c'].map(u32::from);
     let chords: [&[u32]; 4] = [&[a], &[CONTROL, c], &[SHIFT, a], &[b]];
@@ -103,8 +121,7 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
         large(),
         &[
             &|_| shows(user, [0, 0, 255, 127]),
-            &|_| done(user.point(40, 20)),
-            &|context| Ok(context.is_active() && context.mouse().position().is_some()),
+            &comes_in(user),
             &|_| done(chords.iter().try_for_each(|keys| user.chord(keys))),
             &|context| {
                 *text.borrow_mut() += context.keyboard().text();
@@ -114,13 +131,12 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
     )?;
     assert_eq!(text.take(), "aAb");
 
-    user.point(799, 599)?;
     play(
         large(),
         &[
             &|_| shows(user, [0, 0, 255, 127]),
-            &|_| done(user.point(40, 20).and(user.click(1))),
-            &|context| Ok(context.is_active() && context.mouse().position().is_some()),
+            &comes_in(user),
+            &|_| done(user.click(1)),
             &pause(25),
             &set_mode(PointerMode::Locked),
             &|context| Ok(context.is_pointer_held()),

@@ -5,6 +5,8 @@ mod camera;
 mod common;
 mod order;
 mod placement;
+mod ported;
+mod stock;
 mod variants;
 
 use cna_llgl::*;

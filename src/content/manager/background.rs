@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::job::{Key, Loaded, Request};
 use super::workers::Workers;
 use super::{Asset, Content};
+use crate::content::texture::Formats;
 use crate::error::{Error, Result, bail};
 use crate::graphics::GraphicsDevice;
 
@@ -36,7 +37,7 @@ pub(super) struct Background {
     pending: HashSet<Key>,
     /// Those that have been read, and wait for the assets that they hold.
     waiting: Vec<(Request, Loaded)>,
-    failures: HashMap<Key, Error>,
+    pub failures: HashMap<Key, Error>,
     loaded: usize,
     failed: usize,
 }
@@ -101,7 +102,7 @@ impl Content {
         if self.entry(&request.key).is_some() || self.background.pending.contains(&request.key) {
             return;
         }
-        let (library, background) = (self.library(device), &mut self.background);
+        let (library, background) = (self.library(Formats::of(device)), &mut self.background);
         if background.pending.is_empty() {
             (background.loaded, background.failed) = (0, 0);
         }
@@ -171,7 +172,7 @@ impl Content {
         }
     }
 
-    /// Why assets have failed in the background, in no order. Asking for one again forgets its failure.
+    /// Why assets have failed in the background, in no order. Preloading one again forgets its failure.
     pub fn failures(&self) -> impl Iterator<Item = &Error> {
         self.background.failures.values()
     }

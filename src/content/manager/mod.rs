@@ -105,9 +105,9 @@ impl Content {
         self.image_options = options;
     }
 
-    fn library(&self, device: &GraphicsDevice) -> Library {
+    fn library(&self, formats: Formats) -> Library {
         let (root, readers) = (self.root.clone(), self.readers.clone());
-        Library { root, readers, image_options: self.image_options, formats: Formats::of(device) }
+        Library { root, readers, image_options: self.image_options, formats }
     }
 
     /// Loads an asset now, or gives a clone of the one that is kept. All names of one file give the same.
@@ -126,7 +126,7 @@ impl Content {
         if let Some(asset) = self.kept(&request.key) {
             return Ok(asset);
         }
-        let library = self.library(device);
+        let library = self.library(Formats::of(device));
         let path = request.find(&library)?;
         if self.assets.contains_key(&(request.key.0, path.clone())) {
             self.paths.insert(request.key.clone(), path);
@@ -161,16 +161,18 @@ impl Content {
             self.assets.insert(place, Entry { asset, request: request.clone(), stamps, needs });
         }
         self.paths.insert(request.key.clone(), path);
+        self.background.failures.remove(&request.key);
         Ok(())
     }
 
     /// Forgets an asset under all its names, and returns whether it was kept. It is freed once the
     /// game has dropped its own clones too.
-    pub fn unload<T: Asset>(&mut self, device: &GraphicsDevice, name: &str) -> bool {
+    pub fn unload<T: Asset>(&mut self, name: &str) -> bool {
         let request = Request::new::<T>(name.to_owned());
         self.background.cancel(&request.key);
         let known = self.paths.get(&request.key).cloned();
-        let Some(path) = known.or_else(|| request.find(&self.library(device)).ok()) else {
+        let Some(path) = known.or_else(|| request.find(&self.library(Formats::default())).ok())
+        else {
             return false;
         };
         self.paths.retain(|key, own| (key.0, &*own) != (request.key.0, &path));
@@ -194,7 +196,7 @@ impl Content {
     pub fn reload_changed(&mut self, device: &mut GraphicsDevice) -> Vec<(String, Result<()>)> {
         let mut places: Vec<(TypeId, PathBuf)> = self.assets.keys().cloned().collect();
         places.sort_by_cached_key(|place| (!self.assets[place].needs.is_empty(), place.1.clone()));
-        let (library, mut outcomes) = (self.library(device), Vec::new());
+        let (library, mut outcomes) = (self.library(Formats::of(device)), Vec::new());
         let mut changed: Vec<PathBuf> = Vec::new();
         for place in places {
             let Some(entry) = self.assets.get_mut(&place) else { continue };

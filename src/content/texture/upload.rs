@@ -14,7 +14,7 @@ use crate::graphics::{
 };
 
 /// The formats that a device takes, for a thread that does not have the device.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(in crate::content) struct Formats {
     plain: bool,
     pub compressed: bool,

@@ -39,11 +39,11 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
         "the XNB file is cut short: it has {} of its {length} bytes",
         bytes.len()
     );
-    let stored = bytes.get(10..length).unwrap_or_default();
     let body = if flags & (LZX | LZ4) == 0 {
-        stored.into()
+        // XNA's successors never look at a plain file's length, so some tools write too small a one.
+        bytes[10..].into()
     } else {
-        let Some((size, packed)) = stored.split_first_chunk() else {
+        let Some((size, packed)) = bytes.get(10..length).and_then(<[u8]>::split_first_chunk) else {
             bail!(Content, "the XNB file is cut short in its header");
         };
         let size = u32::from_le_bytes(*size) as usize;
