@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cna_llgl::anyhow::{Context, Result, bail, ensure};
-use cna_llgl::content::{Content, SoundData, TextureData, Xnb, XnbKind, XnbReaders};
+use cna_llgl::content::{Content, SoundData, TextureData, TextureShape, Xnb, XnbKind, XnbReaders};
 use cna_llgl::glam::Vec3;
-use cna_llgl::{DeviceOptions, GraphicsDevice};
+use cna_llgl::{DeviceOptions, GraphicsDevice, Profile};
 
 use pictures::Camera;
 
@@ -60,7 +60,7 @@ fn arguments() -> Result<Arguments> {
 }
 
 fn device() -> Result<GraphicsDevice> {
-    let options = DeviceOptions::new(1, 1);
+    let options = DeviceOptions::new(1, 1).with_profile(Profile::Extended);
     let has_display = std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty());
     Ok(if has_display {
         GraphicsDevice::hidden(options)
@@ -115,7 +115,14 @@ fn run() -> Result<()> {
     let xnb = Xnb::from_file(&file, &XnbReaders::new())?;
     match xnb.kind() {
         XnbKind::SoundEffect => write_wav(&xnb.asset().get()?, &out),
-        XnbKind::Texture => pictures::texture(&mut device()?, &xnb.asset().get()?, &out),
+        XnbKind::Texture => {
+            let (data, device) = (xnb.asset().get::<TextureData>()?, &mut device()?);
+            if data.shape() != TextureShape::Texture2D {
+                return pictures::texture(device, &data, &out);
+            }
+            let texture = data.to_texture_2d(device)?;
+            pictures::sampled(device, &texture, &out)
+        }
         kind @ (XnbKind::SpriteFont | XnbKind::Model) => {
             let ((mut content, name), device) = (content_of(&file, root)?, &mut device()?);
             if kind == XnbKind::Model {

@@ -5,7 +5,7 @@ use std::path::Path;
 use cna_llgl::anyhow::{Result, ensure};
 use cna_llgl::content::{TextureData, TextureShape, XnaModel};
 use cna_llgl::glam::camera::rh::{proj::directx, view};
-use cna_llgl::glam::{Mat4, Vec3, vec2, vec3};
+use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use cna_llgl::math::BoundingSphere;
 use cna_llgl::*;
 
@@ -28,7 +28,6 @@ pub fn texture(device: &mut GraphicsDevice, data: &TextureData, out: &Path) -> R
         let place = Rectangle::new((face * size.x) as i32, 0, size.x as i32, size.y as i32);
         row.set_region(device, 0, place, &data.colors(face, 0)?[..(size.x * size.y) as usize])?;
     }
-    println!("{data:?}");
     Ok(row.save_png(device, out, TextureAlpha::Straight)?)
 }
 
@@ -45,6 +44,17 @@ fn drawn(
     draw(device)?;
     device.set_back_buffer()?;
     Ok(target.save_png(device, out, TextureAlpha::Straight)?)
+}
+
+/// What a shader gets from a texture. Unlike its `colors`, that has no negative values and no greys.
+pub fn sampled(device: &mut GraphicsDevice, texture: &Texture2D, out: &Path) -> Result<()> {
+    drawn(device, texture.size().into(), out, |device| {
+        let options = SpriteOptions::new().with_blend(BlendState::OPAQUE);
+        let mut batch =
+            SpriteBatch::begin(device, options.with_sampler(SamplerState::POINT_CLAMP))?;
+        batch.draw(texture, Vec2::ZERO)?;
+        batch.end()
+    })
 }
 
 pub fn font(device: &mut GraphicsDevice, font: &SpriteFont, out: &Path) -> Result<()> {
@@ -95,6 +105,8 @@ pub fn model(
     }
     drawn(device, [256, 256], out, |device| {
         device.set_blend_state(BlendState::OPAQUE)?;
+        device.set_depth_stencil_state(DepthStencilState::DEFAULT)?;
+        device.set_sampler_state(0, SamplerState::LINEAR_WRAP)?;
         let projection = directx::perspective(45f32.to_radians(), 1.0, near, far);
         model.draw(device, Mat4::IDENTITY, view::look_at_mat4(eye, target, Vec3::Y), projection)
     })

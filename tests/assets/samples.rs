@@ -48,18 +48,6 @@ fn distances(seen: &[Color], case: &Case) -> Result<Vec<u8>> {
     Ok(seen.iter().zip(expected).map(|(&a, b)| common::distance(a, b)).collect())
 }
 
-/// What a shader gets from a texture, whatever its format.
-fn sampled(device: &mut GraphicsDevice, texture: &Texture2D) -> Result<Vec<Color>> {
-    let target =
-        RenderTarget2D::new(device, texture.width(), texture.height(), RenderTargetOptions::new())?;
-    device.set_render_target(&target)?;
-    let options =
-        SpriteOptions::new().with_blend(BlendState::OPAQUE).with_sampler(SamplerState::POINT_CLAMP);
-    common::draw_sprite(device, options, texture, Vec2::ZERO)?;
-    device.set_back_buffer()?;
-    Ok(target.data(device)?)
-}
-
 fn check_texture(
     device: &mut GraphicsDevice,
     content: &mut Content,
@@ -74,7 +62,8 @@ fn check_texture(
         TextureShape::Volume => content.load::<Texture3D>(device, case.file)?.level_count(),
         _ => {
             let texture: Texture2D = content.load(device, case.file)?;
-            results.push(sampled(device, &texture)?);
+            pictures::sampled(device, &texture, out)?;
+            results.push(pixels(out)?);
             texture.level_count()
         }
     };
@@ -188,8 +177,6 @@ fn real_files_give_what_fna_gives_in_both_profiles() -> Result<()> {
                 line.split('\t').collect::<Vec<_>>().try_into().unwrap();
             let details = details.split(' ').filter_map(|pair| pair.split_once('=')).collect();
             let case = &Case { kind, file, expected: root.join(expected), details };
-            device.set_depth_stencil_state(DepthStencilState::DEFAULT)?;
-            device.set_sampler_state(0, SamplerState::LINEAR_WRAP)?;
             let mut check = || match case.kind {
                 "font" => content
                     .load(device, file)

@@ -63,8 +63,8 @@ fn adpcm_follows_its_arithmetic() -> Result<()> {
     // 2·30 − 10 + 7·16 = 162. The step becomes 16·614/256 = 38, and 2·162 − 30 + 38 = 332.
     assert_eq!(whole(microsoft_adpcm())?, [10, 7, 30, -5, 162, -105, 332, -105]);
     // A step of 7 gives 0 + 1 + 3 + 7, and the next, of 16, takes 2 + 4 + 8 + 16. Then come eighths
-    // of 34, 31, 28, 25, 23 and 21, and a block that is only its header.
-    assert_eq!(whole(ima_adpcm())?, [100, 111, 81, 85, 88, 91, 94, 96, 98, 5]);
+    // of 34, 31, 28, 25, 23 and 21, and the short block is left out.
+    assert_eq!(whole(ima_adpcm())?, [100, 111, 81, 85, 88, 91, 94, 96, 98]);
     Ok(())
 }
 

@@ -1,7 +1,7 @@
 //! The two codings of four bits a sample that XNA's and MonoGame's sounds use.
 //!
-//! Each block starts afresh, with a header for each channel. A last block that is short is read as far
-//! as it goes.
+//! Each block starts afresh, with a header for each channel. As in XNA, a last block that is short is
+//! not played.
 
 use super::sound::check_frames;
 use crate::error::{Result, bail, ensure, with_room};
@@ -47,7 +47,7 @@ fn decode_blocks(
     // No byte gives more than two samples.
     check_frames(2 * data.len() / channels)?;
     let mut samples: Vec<f32> = with_room(2 * data.len())?;
-    for (header, codes) in data.chunks(block_bytes).filter_map(|b| b.split_at_checked(header_bytes))
+    for (header, codes) in data.chunks_exact(block_bytes).map(|block| block.split_at(header_bytes))
     {
         decode(header, codes, &mut samples)?;
     }
