@@ -3,6 +3,8 @@
 #![cfg(feature = "font")]
 
 mod common;
+#[path = "common/heap.rs"]
+mod heap;
 #[path = "../benches/frames/lit.rs"]
 mod lit;
 #[path = "../benches/frames/scene.rs"]
@@ -10,37 +12,10 @@ mod scene;
 #[path = "../benches/frames/workloads.rs"]
 mod workloads;
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use cna_llgl::glam::Vec2;
 use cna_llgl::*;
 use common::*;
-
-thread_local! {
-    /// This thread's allocations so far, and the bytes that it holds.
-    static HEAP: Cell<(usize, isize)> = const { Cell::new((0, 0)) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes on to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        HEAP.set((HEAP.get().0 + 1, HEAP.get().1 + layout.size() as isize));
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        HEAP.set((HEAP.get().0, HEAP.get().1 - layout.size() as isize));
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+use heap::HEAP;
 
 /// The statistics of a frame after the first few, which must allocate nothing.
 fn steady(

@@ -47,8 +47,7 @@ impl SoundEffect {
     /// As for [`from_bytes`](Self::from_bytes), with the path in the message, and
     /// [`Content`](crate::ErrorKind::Content) if it cannot be read.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path).and_then(Self::decode).map_err(|error| error.about(path.display()))
+        file::load(path.as_ref(), Self::decode)
     }
 
     /// Decodes the bytes of such a file.

@@ -20,10 +20,7 @@ impl Panorama {
     /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path)
-            .and_then(|bytes| Self::from_bytes(&bytes))
-            .map_err(|e| e.about(path.display()))
+        file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes))
     }
 
     /// Decodes a Radiance `.hdr` file whose rows run from the top, as all common programs write them.

@@ -39,6 +39,11 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Reads a whole file for `load`, and starts any error with the file's path.
+pub(crate) fn load<T>(path: &Path, load: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
+    read(path).and_then(load).map_err(|error| error.about(path.display()))
+}
+
 /// Names what is wrong with bytes that cannot be content of any kind.
 pub(crate) fn check_content(bytes: &[u8]) -> Result<()> {
     ensure!(!bytes.is_empty(), Content, "the file is empty");

@@ -57,10 +57,7 @@ impl Typeface {
     /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path)
-            .and_then(|bytes| Self::new(bytes.into(), 0))
-            .map_err(|e| e.about(path.display()))
+        file::load(path.as_ref(), |bytes| Self::new(bytes.into(), 0))
     }
 
     /// Reads a TTF or OTF font, or the first of a collection.

@@ -1,8 +1,5 @@
 //! What each frame does must not touch the heap.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Mat4, Vec2, Vec3};
 use cna_llgl::math::Ray;
@@ -10,38 +7,16 @@ use cna_llgl::model::{AnimationPlayer, ClipData, StyledModel};
 use cna_llgl::text::{LayoutOptions, TextLayout};
 use cna_llgl::{Model, Sprite, SpriteBatch, SpriteFont, SpriteOptions};
 
+use crate::heap::HEAP;
 use crate::{animation, common, deformation, models};
-
-thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// The first frame must allocate, which shows that the counter works, and the third must not.
 fn assert_settles(mut frame: impl FnMut() -> Result<()>) -> Result<()> {
     let mut counts = [0; 3];
     for count in &mut counts {
-        let before = ALLOCATIONS.get();
+        let before = HEAP.get().0;
         frame()?;
-        *count = ALLOCATIONS.get() - before;
+        *count = HEAP.get().0 - before;
     }
     assert!(counts[0] > 0 && counts[2] == 0, "allocations in each frame: {counts:?}");
     Ok(())

@@ -14,6 +14,8 @@ mod extensions;
 #[path = "../common/files.rs"]
 mod files;
 mod gltf_files;
+#[path = "../common/heap.rs"]
+mod heap;
 mod images;
 mod layers;
 mod models;

@@ -1,37 +1,12 @@
 //! Order, culling, instancing, and what a batch leaves behind.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::vec3;
 
 use crate::common::assert_near;
+use crate::heap::HEAP;
 use crate::shadows::NOON;
 use crate::*;
-
-thread_local! {
-    static ALLOCATIONS: Cell<u64> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 /// A square that follows node 1.
 fn puppet(material: MaterialData) -> Result<ModelData> {
@@ -109,8 +84,8 @@ fn draws_do_not_grow_with_a_crowd_and_a_steady_frame_allocates_nothing() -> Resu
         .with_format(SurfaceFormat::HalfVector4)
         .with_depth_format(DepthFormat::Depth24);
     let target = RenderTarget2D::new(device, 16, 16, options)?;
-    let mut frame = |count: usize| -> Result<(u64, u64)> {
-        let before = ALLOCATIONS.get();
+    let mut frame = |count: usize| -> Result<(u64, usize)> {
+        let before = HEAP.get().0;
         device.set_render_target(&target)?;
         shader.set("up", 0.01)?;
         let options =
@@ -129,7 +104,7 @@ fn draws_do_not_grow_with_a_crowd_and_a_steady_frame_allocates_nothing() -> Resu
         device.set_back_buffer()?;
         Finish::new().with_bloom(0.1).draw(device, &target)?;
         device.present()?;
-        Ok((device.statistics().draws, ALLOCATIONS.get() - before))
+        Ok((device.statistics().draws, HEAP.get().0 - before))
     };
     let ((_, first), (few, _)) = (frame(3)?, frame(3)?);
     frame(600)?;

@@ -6,6 +6,8 @@ mod batching;
 #[path = "../common/mod.rs"]
 mod common;
 mod environments;
+#[path = "../common/heap.rs"]
+mod heap;
 mod khronos;
 mod lights;
 mod materials;

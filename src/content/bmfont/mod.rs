@@ -108,9 +108,7 @@ impl SpriteFont {
         let path = path.as_ref();
         let read_page =
             |name: &str| file::read(&folder::find(path.parent().unwrap_or(path), name, &[])?);
-        file::read(path)
-            .and_then(|bytes| BmFont::read(&bytes, read_page)?.upload(device))
-            .map_err(|e| e.about(path.display()))
+        file::load(path, |bytes| BmFont::read(&bytes, read_page)?.upload(device))
     }
 
     /// As [`from_bmfont`](Self::from_bmfont), from memory. `pages` has each page's name, as the font

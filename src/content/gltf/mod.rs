@@ -140,9 +140,7 @@ fn read_file<T>(
     finish: impl FnOnce(ModelData) -> Result<T>,
 ) -> Result<T> {
     let base = path.parent().map(|folder| or_current(folder.into()));
-    file::read(path)
-        .and_then(|bytes| read_bytes(&bytes, base, options, finish))
-        .map_err(|e| e.about(path.display()))
+    file::load(path, |bytes| read_bytes(&bytes, base, options, finish))
 }
 
 /// `finish` gets data that has not been checked, and whose images are still encoded.

@@ -76,10 +76,7 @@ impl Texture2D {
         path: impl AsRef<Path>,
         options: ImageOptions,
     ) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path)
-            .and_then(|bytes| Self::from_bytes(device, &bytes, options))
-            .map_err(|e| e.about(path.display()))
+        file::load(path.as_ref(), |bytes| Self::from_bytes(device, &bytes, options))
     }
 
     /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image to 8 bits a channel.

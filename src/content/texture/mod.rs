@@ -113,10 +113,7 @@ impl TextureData {
     /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path)
-            .and_then(|bytes| Self::from_bytes(&bytes))
-            .map_err(|e| e.about(path.display()))
+        file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes))
     }
 
     /// Reads a DDS file, or an XNB file of a texture.

@@ -63,10 +63,7 @@ impl Xnb {
     /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>, readers: &XnbReaders) -> Result<Self> {
-        let path = path.as_ref();
-        file::read(path)
-            .and_then(|bytes| Self::from_bytes(&bytes, readers))
-            .map_err(|e| e.about(path.display()))
+        file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes, readers))
     }
 
     /// Reads version 4 or 5, plain or packed with LZX or LZ4.
