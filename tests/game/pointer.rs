@@ -154,6 +154,10 @@ fn a_warp_is_seen_at_once_and_is_not_motion() -> Result<()> {
             assert!(context.set_mouse_position(middle).unwrap());
         });
         let nudged = |context: &mut Context| Ok(recenter(context)? && done(user.nudge(8, -4))?);
+        // A game that is late runs many updates before it reads events again.
+        let noticed = |context: &mut Context| {
+            Ok(context.mouse().position() != Some(middle) && recenter(context).is_ok())
+        };
         play(
             large(),
             &[
@@ -171,8 +175,11 @@ fn a_warp_is_seen_at_once_and_is_not_motion() -> Result<()> {
                     Ok(context.set_mouse_position(middle)?)
                 },
                 &nudged,
+                &noticed,
                 &nudged,
+                &noticed,
                 &nudged,
+                &noticed,
                 &recenter,
                 &|_| Ok(user.pointer()? == [128, 64]),
             ],
