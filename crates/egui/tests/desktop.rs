@@ -172,6 +172,8 @@ fn at_twice_the_scale_a_button_is_drawn_where_it_is_clicked_and_a_list_scrolls()
             &|_, _| point(70, 60),
             &settle,
             &|_, _| done(user.click(1)),
+            // egui gives a click to what is under the pointer at the end of that frame's events.
+            &settle,
             &|_, _| point(46, 66),
             &settle,
             &|form, _| Ok(form.clicks == 0 && done(user.click(1))?),
