@@ -154,6 +154,14 @@ pub(crate) fn with_room<T>(count: usize) -> Result<Vec<T>> {
     Ok(items)
 }
 
+/// A copy of `bytes`, in the same way.
+#[cfg(feature = "image")]
+pub(crate) fn copy_of(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut copy: Vec<u8> = with_room(bytes.len())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
 /// Collects into a list that is allocated once, in the same way.
 #[cfg(any(feature = "font", feature = "gltf"))]
 pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {

@@ -13,7 +13,7 @@ fn unreadable(path: &Path, cause: std::io::Error) -> Error {
 }
 
 /// The steps from `root` to a file. Either slash parts them.
-pub(super) fn steps<'a>(root: &Path, name: &'a str) -> Result<Vec<&'a str>> {
+fn steps<'a>(root: &Path, name: &'a str) -> Result<Vec<&'a str>> {
     let mut steps: Vec<&str> = Vec::new();
     for (index, step) in name.split(['/', '\\']).enumerate() {
         match step {

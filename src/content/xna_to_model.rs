@@ -12,11 +12,7 @@ use crate::graphics::PrimitiveType;
 use crate::model::{
     AlphaMode, ImageData, MaterialData, MaterialMap, MeshData, ModelData, NodeData, PrimitiveData,
 };
-
-/// XNA's colours are sRGB, and glTF's factors linear.
-fn linear(color: Vec3) -> Vec3 {
-    color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
-}
+use crate::scene::tone::from_srgb;
 
 impl Xnb {
     /// Its model as plain data, in which a bone keeps its index as a node. `image` gives each texture
@@ -70,6 +66,7 @@ impl LinkedModel {
     }
 }
 
+/// XNA's colours are sRGB, and glTF's factors linear.
 fn material(effect: &EffectData, image: Option<ImageData>) -> MaterialData {
     let (alpha_mode, alpha_cutoff) = match effect.kind {
         EffectKind::AlphaTest { reference, .. } => {
@@ -84,10 +81,10 @@ fn material(effect: &EffectData, image: Option<ImageData>) -> MaterialData {
         alpha_mode,
         alpha_cutoff,
         roughness: if effect.specular == Vec3::ZERO { 1.0 } else { roughness },
-        emissive: linear(effect.emissive),
+        emissive: from_srgb(effect.emissive),
         unlit: matches!(effect.kind, EffectKind::AlphaTest { .. } | EffectKind::DualTexture { .. }),
         base_color_map: image.map(MaterialMap::new),
-        ..MaterialData::matte(linear(effect.diffuse).extend(effect.alpha))
+        ..MaterialData::matte(from_srgb(effect.diffuse).extend(effect.alpha))
     }
 }
 
@@ -105,7 +102,7 @@ fn primitive(part: &Part<Uses>, effect: &EffectData) -> PrimitiveData {
         .iter()
         .map(renumber)
         .collect();
-    let color = |color: Vec4| linear(color.truncate()).extend(color.w);
+    let color = |color: Vec4| from_srgb(color.truncate()).extend(color.w);
     PrimitiveData {
         normals: used.iter().filter(|_| vertices.has_normals).map(|vertex| vertex.normal).collect(),
         uvs: vec![used.iter().map(|vertex| vertex.uv[0]).collect()],

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::UVec2;
 
-use crate::error::{Result, ensure, with_room};
+use crate::error::{Result, copy_of, ensure};
 use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
 
 /// An image file, which is decoded when its pixels are first needed.
@@ -49,8 +49,7 @@ impl ImageData {
             InvalidArgument,
             "{count} pixels make no image of {width}x{height}"
         );
-        let mut bytes: Vec<u8> = with_room(size_of_val(pixels))?;
-        bytes.extend_from_slice(bytemuck::cast_slice(pixels));
+        let bytes = copy_of(bytemuck::cast_slice(pixels))?;
         let identity = identity_of(size, &bytes);
         let levels = Levels {
             format: SurfaceFormat::Color,

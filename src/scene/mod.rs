@@ -20,7 +20,7 @@ mod screen;
 mod shading;
 mod shadows;
 mod surface;
-mod tone;
+pub(crate) mod tone;
 
 pub use batch::ModelBatch;
 pub use environment::Environment;

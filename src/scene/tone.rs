@@ -41,7 +41,7 @@ pub(super) fn is_linear_target(device: &GraphicsDevice) -> bool {
     device.target_formats().0.is_float()
 }
 
-pub(super) fn from_srgb(color: Vec3) -> Vec3 {
+pub(crate) fn from_srgb(color: Vec3) -> Vec3 {
     color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
 }
 

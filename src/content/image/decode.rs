@@ -9,7 +9,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Li
 
 #[cfg(feature = "content")]
 use crate::content::texture::{TextureData, TextureShape, read_dds};
-use crate::error::{Error, Result, check_room, ensure, error, with_room};
+use crate::error::{Error, Result, check_room, copy_of, ensure, error};
 use crate::file;
 use crate::graphics::{Levels, SurfaceFormat};
 
@@ -219,8 +219,7 @@ fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     if descriptor & 0xF == fitting {
         return Ok(file.into());
     }
-    let mut copy: Vec<u8> = with_room(file.len())?;
-    copy.extend_from_slice(file);
+    let mut copy = copy_of(file)?;
     copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | fitting;
     Ok(copy.into())
 }

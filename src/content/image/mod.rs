@@ -179,7 +179,7 @@ pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -
 }
 
 #[cfg(feature = "content")]
-pub(super) fn is_stored_texture(bytes: &[u8]) -> bool {
+fn is_stored_texture(bytes: &[u8]) -> bool {
     bytes.starts_with(decode::DDS_SIGNATURE) || bytes.starts_with(super::xnb::SIGNATURE)
 }
 

@@ -4,8 +4,8 @@ use dds::header::{self, AlphaMode, ParseOptions};
 use dds::{CubeMapFaces, Format};
 use glam::UVec3;
 
-use super::{Header, TextureData, TextureShape, copy_of};
-use crate::error::{Result, bail, ensure, error, guarded};
+use super::{Header, TextureData, TextureShape};
+use crate::error::{Result, bail, copy_of, ensure, error, guarded};
 
 pub(in crate::content) fn read(bytes: &[u8]) -> Result<TextureData> {
     let mut rest = bytes;

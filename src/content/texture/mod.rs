@@ -15,7 +15,7 @@ pub(super) use upload::Formats;
 
 use super::image::decode::{DDS_SIGNATURE, check_size};
 use super::xnb::{self, Xnb, XnbReaders};
-use crate::error::{Result, ensure, error, guarded, with_room, zeros};
+use crate::error::{Result, ensure, error, guarded, zeros};
 use crate::file;
 use crate::graphics::Color;
 
@@ -92,12 +92,6 @@ impl Header {
         let slice = PixelInfo::from(self.format).surface_bytes(Size::new(x, y));
         slice.expect("the size is within its limit") as usize * z as usize
     }
-}
-
-pub(super) fn copy_of(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut copy: Vec<u8> = with_room(bytes.len())?;
-    copy.extend_from_slice(bytes);
-    Ok(copy)
 }
 
 impl TextureData {

@@ -5,8 +5,8 @@ use glam::UVec3;
 
 use super::input::XnbInput;
 use super::object::XnbValue;
-use crate::content::texture::{Header, TextureData, TextureShape, copy_of};
-use crate::error::{Result, bail, ensure};
+use crate::content::texture::{Header, TextureData, TextureShape};
+use crate::error::{Result, bail, copy_of, ensure};
 
 impl XnbValue for TextureData {}
 

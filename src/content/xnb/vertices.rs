@@ -9,8 +9,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::input::XnbInput;
 use super::object::{XnbObject, XnbValue};
 use super::primitives::color;
-use crate::content::texture::copy_of;
-use crate::error::{Result, bail, collect_exact, ensure};
+use crate::error::{Result, bail, collect_exact, copy_of, ensure};
 use crate::graphics::{
     Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
     VertexElementUsage as Usage,
