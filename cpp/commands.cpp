@@ -22,6 +22,8 @@ void begin(Commands commands) { commands->Begin(); }
 
 void end(Commands commands) { commands->End(); }
 
+void execute(Commands commands, Commands secondary) { commands->Execute(*secondary); }
+
 void clear_cache(Commands commands) {
     const LLGL::OpenGL::NativeCommand command{LLGL::OpenGL::NativeCommandType::ClearCache};
     commands->DoNativeCommand(&command, sizeof(command));
@@ -45,6 +47,25 @@ void copy_texture_from_framebuffer(Commands commands, LLGL::Texture* dst, const 
     commands->CopyTextureFromFramebuffer(*dst, to_llgl(region), {x, y});
 }
 
+void fill_buffer(Commands commands, LLGL::Buffer* buffer, size_t offset, uint32_t value, size_t size) {
+    commands->FillBuffer(*buffer, offset, value, size);
+}
+
+void copy_buffer_from_texture(Commands commands, LLGL::Buffer* dst, size_t offset, LLGL::Texture* src,
+                              const Region& region) {
+    commands->CopyBufferFromTexture(*dst, offset, *src, to_llgl(region));
+}
+
+void copy_texture_from_buffer(Commands commands, LLGL::Texture* dst, const Region& region, LLGL::Buffer* src,
+                              size_t offset) {
+    commands->CopyTextureFromBuffer(*dst, to_llgl(region), *src, offset);
+}
+
+void generate_mips_in(Commands commands, LLGL::Texture* texture, uint32_t layers, uint32_t first_level,
+                      uint32_t levels) {
+    commands->GenerateMips(*texture, {0, layers, first_level, levels});
+}
+
 void generate_mips(Commands commands, LLGL::Texture* texture) { commands->GenerateMips(*texture); }
 
 void buffer_barrier(Commands commands, LLGL::Buffer* buffer) { commands->ResourceBarrier(1, &buffer, 0, nullptr); }
@@ -62,19 +83,39 @@ void end_render_pass(Commands commands) { commands->EndRenderPass(); }
 
 void clear(Commands commands, int64_t flags, const ClearValue& value) { commands->Clear(flags, clear_value(value)); }
 
-void set_viewports(Commands commands, std::array<float, 6> v, uint32_t copies) {
-    const LLGL::Viewport viewport{v[0], v[1], v[2], v[3], v[4], v[5]};
-    const LLGL::Viewport viewports[] = {viewport, viewport};
-    commands->SetViewports(copies, viewports);
+void clear_attachments(Commands commands, Slice<AttachmentClear> clears) {
+    std::vector<LLGL::AttachmentClear> converted;
+    for (const AttachmentClear& in : clears) {
+        LLGL::AttachmentClear& out = converted.emplace_back();
+        out.flags = in.flags;
+        out.colorAttachment = in.color_attachment;
+        out.clearValue = clear_value(in.value);
+    }
+    commands->ClearAttachments(converted.size(), converted.data());
 }
 
-void set_scissor(Commands commands, std::array<int32_t, 4> s) { commands->SetScissor({s[0], s[1], s[2], s[3]}); }
+void set_viewports(Commands commands, Slice<Viewport> viewports) {
+    LLGL::Viewport converted[LLGL_MAX_NUM_VIEWPORTS_AND_SCISSORS];
+    std::transform(viewports.begin(), viewports.end(), converted, [](const Viewport& v) {
+        return LLGL::Viewport{v.x, v.y, v.width, v.height, v.min_depth, v.max_depth};
+    });
+    commands->SetViewports(viewports.size(), converted);
+}
+
+void set_scissors(Commands commands, Slice<Scissor> scissors) {
+    LLGL::Scissor converted[LLGL_MAX_NUM_VIEWPORTS_AND_SCISSORS];
+    std::transform(scissors.begin(), scissors.end(), converted,
+                   [](const Scissor& s) { return LLGL::Scissor{s.x, s.y, s.width, s.height}; });
+    commands->SetScissors(scissors.size(), converted);
+}
 
 void set_pipeline_state(Commands commands, LLGL::PipelineState* pipeline) { commands->SetPipelineState(*pipeline); }
 
 void set_blend_factor(Commands commands, std::array<float, 4> factor) { commands->SetBlendFactor(factor.data()); }
 
-void set_stencil_reference(Commands commands, uint32_t reference) { commands->SetStencilReference(reference); }
+void set_stencil_reference(Commands commands, uint32_t reference, uint32_t face) {
+    commands->SetStencilReference(reference, LLGL::StencilFace(face));
+}
 
 void set_uniforms(Commands commands, uint32_t first, const uint32_t* data, uint16_t size_bytes) {
     commands->SetUniforms(first, data, size_bytes);
@@ -104,6 +145,43 @@ void draw_indexed(Commands commands, uint32_t count, uint32_t first, int32_t ver
 }
 
 void dispatch(Commands commands, std::array<uint32_t, 3> groups) { commands->Dispatch(groups[0], groups[1], groups[2]); }
+
+void draw_indirect(Commands commands, LLGL::Buffer* buffer, size_t offset, uint32_t count, uint32_t stride) {
+    commands->DrawIndirect(*buffer, offset, count, stride);
+}
+
+void draw_indexed_indirect(Commands commands, LLGL::Buffer* buffer, size_t offset, uint32_t count, uint32_t stride) {
+    commands->DrawIndexedIndirect(*buffer, offset, count, stride);
+}
+
+void dispatch_indirect(Commands commands, LLGL::Buffer* buffer, size_t offset) {
+    commands->DispatchIndirect(*buffer, offset);
+}
+
+void begin_stream_output(Commands commands, LLGL::Buffer* const* buffers, uint32_t count) {
+    commands->BeginStreamOutput(count, buffers);
+}
+
+void end_stream_output(Commands commands) { commands->EndStreamOutput(); }
+
+void draw_stream_output(Commands commands) { commands->DrawStreamOutput(); }
+
+void begin_render_condition(Commands commands, LLGL::QueryHeap* heap, uint32_t query, uint32_t mode) {
+    commands->BeginRenderCondition(*heap, query, LLGL::RenderConditionMode(mode));
+}
+
+void end_render_condition(Commands commands) { commands->EndRenderCondition(); }
+
+// The debugger would go on borrowing the name, after a push and after a pop.
+void push_debug_group(System* system, Commands commands, rust::Str name) {
+    commands->PushDebugGroup(std::string(name).c_str());
+    if (system->debugger) system->debugger->SetDebugGroup(nullptr);
+}
+
+void pop_debug_group(System* system, Commands commands) {
+    commands->PopDebugGroup();
+    if (system->debugger) system->debugger->SetDebugGroup(nullptr);
+}
 
 void begin_query(Commands commands, LLGL::QueryHeap* heap, uint32_t query) { commands->BeginQuery(*heap, query); }
 

@@ -13,11 +13,18 @@ Report from_llgl(const LLGL::Report* report) {
     return {rust::String::lossy(report->GetText()), report->HasErrors()};
 }
 
-std::vector<LLGL::BindingDescriptor> to_llgl(Slice<Binding> bindings) {
+std::vector<LLGL::BindingDescriptor> to_llgl(const rust::Vec<Binding>& bindings) {
     std::vector<LLGL::BindingDescriptor> out;
     for (const Binding& binding : bindings)
         out.emplace_back(std::string(binding.name), LLGL::ResourceType(binding.resource_type), binding.bind_flags,
                          LLGL::StageFlags::AllStages, LLGL::BindingSlot{binding.slot});
+    return out;
+}
+
+std::vector<LLGL::ResourceViewDescriptor> to_llgl(Slice<View> views) {
+    std::vector<LLGL::ResourceViewDescriptor> out;
+    for (const View& view : views)
+        out.emplace_back(view.resource).bufferView = {LLGL::Format::Undefined, view.offset, view.size};
     return out;
 }
 
@@ -47,12 +54,14 @@ LLGL::BlendTargetDescriptor blend_target(const BlendTarget& in) {
 
 }  // namespace
 
-LLGL::Shader* create_shader(System* system, uint32_t kind, rust::Str source, Slice<Attribute> inputs) {
+LLGL::Shader* create_shader(System* system, uint32_t kind, rust::Str source, Slice<Attribute> inputs,
+                            Slice<Attribute> outputs) {
     // LLGL ignores sourceSize and reads up to the NUL.
     const std::string terminated(source);
     LLGL::ShaderDescriptor desc{LLGL::ShaderType(kind), terminated.c_str()};
     desc.sourceType = LLGL::ShaderSourceType::CodeString;
     desc.vertex.inputAttribs = to_llgl(inputs);
+    desc.vertex.outputAttribs = to_llgl(outputs);
     return system->llgl->CreateShader(desc);
 }
 
@@ -73,32 +82,53 @@ Reflection reflect_shader(LLGL::Shader* shader) {
     return out;
 }
 
-LLGL::PipelineLayout* create_pipeline_layout(System* system, Slice<Binding> heap_bindings, Slice<Binding> bindings,
-                                             Slice<Uniform> uniforms, int64_t barrier_flags) {
+LLGL::PipelineLayout* create_pipeline_layout(System* system, const Layout& in) {
     LLGL::PipelineLayoutDescriptor desc;
-    desc.heapBindings = to_llgl(heap_bindings);
-    desc.bindings = to_llgl(bindings);
-    for (const Uniform& uniform : uniforms)
+    desc.heapBindings = to_llgl(in.heap_bindings);
+    desc.bindings = to_llgl(in.bindings);
+    for (const Uniform& uniform : in.uniforms)
         desc.uniforms.emplace_back(std::string(uniform.name), LLGL::UniformType(uniform.kind), uniform.array_size);
-    desc.barrierFlags = barrier_flags;
+    for (const StaticSampler& sampler : in.static_samplers)
+        desc.staticSamplers.emplace_back(std::string(sampler.name), LLGL::StageFlags::AllStages,
+                                         LLGL::BindingSlot{sampler.slot}, to_llgl(sampler.sampler));
+    for (const Combined& pair : in.combined)
+        desc.combinedTextureSamplers.push_back(
+            {std::string(pair.name), std::string(pair.texture), std::string(pair.sampler), pair.slot});
+    desc.barrierFlags = in.barrier_flags;
     return system->llgl->CreatePipelineLayout(desc);
 }
 
 LLGL::ResourceHeap* create_resource_heap(System* system, LLGL::PipelineLayout* layout, Slice<View> views) {
-    std::vector<LLGL::ResourceViewDescriptor> descs;
-    for (const View& view : views)
-        descs.emplace_back(view.resource).bufferView = {LLGL::Format::Undefined, view.offset, view.size};
-    return system->llgl->CreateResourceHeap({layout, uint32_t(descs.size())}, descs);
+    return system->llgl->CreateResourceHeap({layout, uint32_t(views.size())}, to_llgl(views));
+}
+
+void write_resource_heap(System* system, LLGL::ResourceHeap* heap, uint32_t first, Slice<View> views) {
+    system->llgl->WriteResourceHeap(*heap, first, to_llgl(views));
+}
+
+LLGL::PipelineCache* create_pipeline_cache(System* system, Slice<uint8_t> blob) {
+    return system->llgl->CreatePipelineCache(blob.empty() ? LLGL::Blob{} : LLGL::Blob::CreateCopy(blob.data(), blob.size()));
+}
+
+rust::Vec<uint8_t> pipeline_cache_blob(LLGL::PipelineCache* cache) {
+    const LLGL::Blob blob = cache->GetBlob();
+    rust::Vec<uint8_t> out;
+    out.reserve(blob.GetSize());
+    std::copy_n(static_cast<const uint8_t*>(blob.GetData()), blob.GetSize(), std::back_inserter(out));
+    return out;
 }
 
 LLGL::PipelineState* create_graphics_pipeline(System* system, LLGL::PipelineLayout* layout, LLGL::RenderPass* pass,
-                                              LLGL::Shader* vertex_shader, LLGL::Shader* fragment_shader,
-                                              const GraphicsState& in) {
+                                              const Stages& stages, const GraphicsState& in,
+                                              LLGL::PipelineCache* cache) {
     LLGL::GraphicsPipelineDescriptor desc;
     desc.pipelineLayout = layout;
     desc.renderPass = pass;
-    desc.vertexShader = vertex_shader;
-    desc.fragmentShader = fragment_shader;
+    desc.vertexShader = stages.vertex;
+    desc.tessControlShader = stages.tess_control;
+    desc.tessEvaluationShader = stages.tess_evaluation;
+    desc.geometryShader = stages.geometry;
+    desc.fragmentShader = stages.fragment;
     desc.primitiveTopology = LLGL::PrimitiveTopology(in.topology);
     desc.depth.testEnabled = in.depth_test;
     desc.depth.writeEnabled = in.depth_write;
@@ -112,21 +142,28 @@ LLGL::PipelineState* create_graphics_pipeline(System* system, LLGL::PipelineLayo
     desc.rasterizer.frontCCW = in.front_ccw;
     desc.rasterizer.depthBias.constantFactor = in.depth_bias;
     desc.rasterizer.depthBias.slopeFactor = in.slope_depth_bias;
+    desc.rasterizer.depthBias.clamp = in.depth_bias_clamp;
+    desc.rasterizer.discardEnabled = in.discard;
+    desc.rasterizer.antiAliasedLineEnabled = in.anti_aliased_lines;
+    desc.rasterizer.conservativeRasterization = in.conservative;
+    desc.rasterizer.lineWidth = in.line_width;
     desc.rasterizer.depthClampEnabled = in.depth_clamp;
     desc.rasterizer.scissorTestEnabled = in.scissor_test;
     desc.rasterizer.multiSampleEnabled = in.multi_sample;
     desc.blend.alphaToCoverageEnabled = in.alpha_to_coverage;
     desc.blend.independentBlendEnabled = in.independent_blend;
+    desc.blend.logicOp = LLGL::LogicOp(in.logic_op);
     desc.blend.blendFactorDynamic = true;
     std::transform(in.blend_targets.begin(), in.blend_targets.end(), desc.blend.targets, blend_target);
-    return system->llgl->CreatePipelineState(desc);
+    return system->llgl->CreatePipelineState(desc, cache);
 }
 
-LLGL::PipelineState* create_compute_pipeline(System* system, LLGL::PipelineLayout* layout, LLGL::Shader* shader) {
+LLGL::PipelineState* create_compute_pipeline(System* system, LLGL::PipelineLayout* layout, LLGL::Shader* shader,
+                                             LLGL::PipelineCache* cache) {
     LLGL::ComputePipelineDescriptor desc;
     desc.pipelineLayout = layout;
     desc.computeShader = shader;
-    return system->llgl->CreatePipelineState(desc);
+    return system->llgl->CreatePipelineState(desc, cache);
 }
 
 Report pipeline_report(LLGL::PipelineState* pipeline) { return from_llgl(pipeline->GetReport()); }

@@ -3,6 +3,9 @@
 
 #include "cna-llgl/src/llgl/ffi.rs.h"
 
+// Last, because Xlib's macros clash with ordinary names.
+#include <LLGL/Backend/OpenGL/NativeHandle.h>
+
 namespace cna {
 
 LLGL::TextureRegion to_llgl(const Region& region) {
@@ -21,11 +24,11 @@ std::vector<LLGL::VertexAttribute> to_llgl(Slice<Attribute> attributes) {
 }
 
 LLGL::Buffer* create_buffer(System* system, Slice<uint8_t> data, int64_t bind_flags, int64_t cpu_access_flags,
-                            uint32_t index_format, Slice<Attribute> attributes) {
+                            uint32_t format, Slice<Attribute> attributes) {
     const std::vector<LLGL::VertexAttribute> vertex_attribs = to_llgl(attributes);
     LLGL::BufferDescriptor desc;
     desc.size = data.size();
-    desc.format = LLGL::Format(index_format);
+    desc.format = LLGL::Format(format);
     desc.bindFlags = bind_flags;
     desc.cpuAccessFlags = cpu_access_flags;
     desc.vertexAttribs = vertex_attribs;
@@ -63,9 +66,11 @@ LLGL::Texture* create_texture(System* system, const TextureDesc& in) {
     return system->llgl->CreateTexture(desc);
 }
 
-void write_texture(System* system, LLGL::Texture* texture, const Region& region, uint32_t format, Slice<uint8_t> data) {
+void write_texture(System* system, LLGL::Texture* texture, const Region& region, uint32_t format, Slice<uint8_t> data,
+                   uint32_t row_stride) {
     const LLGL::FormatAttributes& image = LLGL::GetFormatAttribs(LLGL::Format(format));
-    system->llgl->WriteTexture(*texture, to_llgl(region), {image.format, image.dataType, data.data(), data.size()});
+    system->llgl->WriteTexture(*texture, to_llgl(region),
+                               {image.format, image.dataType, data.data(), data.size(), row_stride});
 }
 
 void read_texture(System* system, LLGL::Texture* texture, const Region& region, uint32_t format,
@@ -74,7 +79,7 @@ void read_texture(System* system, LLGL::Texture* texture, const Region& region, 
     system->llgl->ReadTexture(*texture, to_llgl(region), {image.format, image.dataType, data.data(), data.size()});
 }
 
-LLGL::Sampler* create_sampler(System* system, const SamplerDesc& in) {
+LLGL::SamplerDescriptor to_llgl(const SamplerDesc& in) {
     LLGL::SamplerDescriptor desc;
     desc.addressModeU = LLGL::SamplerAddressMode(in.address_modes[0]);
     desc.addressModeV = LLGL::SamplerAddressMode(in.address_modes[1]);
@@ -89,7 +94,14 @@ LLGL::Sampler* create_sampler(System* system, const SamplerDesc& in) {
     desc.compareEnabled = in.compare_enabled;
     desc.compareOp = LLGL::CompareOp(in.compare_op);
     std::copy(in.border_color.begin(), in.border_color.end(), desc.borderColor);
-    return system->llgl->CreateSampler(desc);
+    return desc;
+}
+
+LLGL::Sampler* create_sampler(System* system, const SamplerDesc& in) { return system->llgl->CreateSampler(to_llgl(in)); }
+
+uint32_t native_handle(LLGL::Resource* resource) {
+    LLGL::OpenGL::ResourceNativeHandle handle{};
+    return resource->GetNativeHandle(&handle, sizeof(handle)) ? handle.id : 0;
 }
 
 LLGL::RenderPass* create_render_pass(System* system, Slice<PassAttachment> colors, const PassAttachment& depth,

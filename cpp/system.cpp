@@ -114,6 +114,16 @@ Caps rendering_caps(System* system) {
         has.hasComputeShaders,
         has.hasOffsetInstancing,
         has.hasViewportArrays,
+        has.hasCubeArrayTextures,
+        has.hasGeometryShaders,
+        has.hasTessellationShaders,
+        has.hasIndirectDrawing,
+        has.hasStreamOutputs,
+        has.hasConservativeRasterization,
+        has.hasPipelineCaching,
+        has.hasPipelineStatistics,
+        limits.lineWidthRange[1],
+        limits.maxNoAttachmentSamples,
         limits.maxTextureArrayLayers,
         limits.maxColorAttachments,
         limits.max2DTextureSize,
@@ -133,6 +143,11 @@ LLGL::SwapChain* create_swap_chain(System* system, const NativeWindow& window) {
     LLGL::SwapChainDescriptor desc;
     desc.resolution = {window.width, window.height};
     return system->llgl->CreateSwapChain(desc, std::make_shared<ForeignSurface>(window));
+}
+
+SwapChainInfo swap_chain_info(LLGL::SwapChain* swap_chain) {
+    return {swap_chain->IsPresentable(), swap_chain->GetCurrentSwapIndex(), swap_chain->GetNumSwapBuffers(),
+            uint32_t(swap_chain->GetColorFormat()), uint32_t(swap_chain->GetDepthStencilFormat())};
 }
 
 void present(LLGL::SwapChain* swap_chain) { swap_chain->Present(); }
@@ -164,8 +179,8 @@ bool wait_fence(System* system, LLGL::Fence* fence, uint64_t nanoseconds) {
 
 void wait_idle(System* system) { system->llgl->GetCommandQueue()->WaitIdle(); }
 
-bool query_result(System* system, LLGL::QueryHeap* heap, uint32_t query, uint64_t& result) {
-    return system->llgl->GetCommandQueue()->QueryResult(*heap, query, 1, &result, sizeof(result));
+bool query_result(System* system, LLGL::QueryHeap* heap, uint32_t query, rust::Slice<uint64_t> result) {
+    return system->llgl->GetCommandQueue()->QueryResult(*heap, query, 1, result.data(), result.size() * sizeof(uint64_t));
 }
 
 }  // namespace cna

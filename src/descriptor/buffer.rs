@@ -44,6 +44,12 @@ pub enum BufferUsage {
     Storage,
     /// Vertices that a compute shader writes.
     StorageVertex(VertexFormat),
+    /// Vertices that stream output writes. They step by vertex, and lie inside their stride.
+    StreamOutput(VertexFormat),
+    /// Texels for a `samplerBuffer` or an `imageBuffer`.
+    Texel(Format),
+    /// The arguments of indirect draws and dispatches. It is also shader storage.
+    Indirect,
 }
 
 impl BufferUsage {
@@ -54,7 +60,9 @@ impl BufferUsage {
 
     pub(crate) fn vertex_format(&self) -> Option<&VertexFormat> {
         match self {
-            Self::Vertex(format) | Self::StorageVertex(format) => Some(format),
+            Self::Vertex(format) | Self::StorageVertex(format) | Self::StreamOutput(format) => {
+                Some(format)
+            }
             _ => None,
         }
     }

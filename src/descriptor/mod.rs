@@ -22,6 +22,7 @@ macro_rules! llgl_enum {
 }
 
 mod buffer;
+mod debug;
 mod draw;
 mod format;
 mod index_shadow;
@@ -30,6 +31,7 @@ mod state;
 mod texture;
 
 pub use buffer::*;
+pub(crate) use debug::{check_debug_group, check_debug_name};
 pub(crate) use draw::{check_range, indexed_vertices};
 pub use format::*;
 pub(crate) use index_shadow::IndexShadow;

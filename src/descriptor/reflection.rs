@@ -99,8 +99,10 @@ pub struct BlockReflection {
 pub struct TextureReflection {
     /// The name, with its subscript if it is an element.
     pub name: String,
-    /// The shape that it reads, or `None` if the binding has no such textures.
+    /// The shape that it reads, or `None` for a buffer and for shapes that LLGL does not have.
     pub texture_type: Option<TextureType>,
+    /// Whether it reads a texel buffer.
+    pub buffer: bool,
     /// Whether it is a shadow sampler.
     pub comparison: bool,
     /// Whether it reads integers.
@@ -137,6 +139,10 @@ pub struct ProgramReflection {
     pub textures: Vec<TextureReflection>,
     /// The names of shader storage blocks.
     pub storage_blocks: Vec<String>,
+    /// For each of those, the least that a buffer must hold. An open array counts as one element.
+    pub storage_block_bytes: Vec<usize>,
+    /// The size of a compute shader's work group, and otherwise zeros.
+    pub work_group_size: [u32; 3],
     /// Bit n is set if the fragment shader has an output at location n.
     pub output_mask: u8,
 }

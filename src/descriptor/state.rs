@@ -6,8 +6,16 @@ llgl_enum! {
         PointList = 0,
         LineList = 1,
         LineStrip = 2,
+        LineListAdjacency = 3,
+        LineStripAdjacency = 4,
         TriangleList = 5,
         TriangleStrip = 6,
+        TriangleListAdjacency = 7,
+        TriangleStripAdjacency = 8,
+        Patches1, Patches2, Patches3, Patches4, Patches5, Patches6, Patches7, Patches8,
+        Patches9, Patches10, Patches11, Patches12, Patches13, Patches14, Patches15, Patches16,
+        Patches17, Patches18, Patches19, Patches20, Patches21, Patches22, Patches23, Patches24,
+        Patches25, Patches26, Patches27, Patches28, Patches29, Patches30, Patches31, Patches32,
     }
 }
 
@@ -26,6 +34,15 @@ llgl_enum! {
     BlendOp {
         Zero, One, SrcColor, InvSrcColor, SrcAlpha, InvSrcAlpha, DstColor, InvDstColor,
         DstAlpha, InvDstAlpha, SrcAlphaSaturate, BlendFactor, InvBlendFactor,
+        Src1Color, InvSrc1Color, Src1Alpha, InvSrc1Alpha,
+    }
+}
+
+llgl_enum! {
+    /// How the bits of a fragment are combined with the stored ones.
+    LogicOp {
+        Disabled, Clear, Set, Copy, CopyInverted, NoOp, Invert, AND, ANDReverse, ANDInverted,
+        NAND, OR, ORReverse, ORInverted, NOR, XOR, Equiv,
     }
 }
 
@@ -45,8 +62,16 @@ llgl_enum! {
 }
 
 llgl_enum! {
-    /// What a query measures: samples, whether there were any, or nanoseconds.
-    QueryType { SamplesPassed = 0, AnySamplesPassed = 1, TimeElapsed = 3 }
+    /// What a query measures. A time is in nanoseconds, and a yes or no is 1 or 0.
+    QueryType {
+        SamplesPassed = 0,
+        AnySamplesPassed = 1,
+        AnySamplesPassedConservative = 2,
+        TimeElapsed = 3,
+        StreamOutPrimitivesWritten = 4,
+        StreamOutOverflow = 5,
+        PipelineStatistics = 6,
+    }
 }
 
 /// Declares a descriptor with public fields and their defaults.
@@ -126,12 +151,22 @@ descriptor! {
         depth_bias_constant_factor: f32 = 0.0,
         /// Scales the triangle's depth slope.
         depth_bias_slope_factor: f32 = 0.0,
+        /// The farthest that the bias may move a depth, or 0 for no limit.
+        depth_bias_clamp: f32 = 0.0,
+        /// Drops every primitive before it is rasterized, for draws that only feed stream output.
+        discard_enabled: bool = false,
         /// Clamps depth where it would be clipped.
         depth_clamp_enabled: bool = false,
         /// Applies the scissor.
         scissor_test_enabled: bool = false,
         /// Covers samples one by one.
         multi_sample_enabled: bool = false,
+        /// Puts a line's coverage of each pixel into its alpha.
+        anti_aliased_line_enabled: bool = false,
+        /// Fills every pixel that a primitive touches. Few devices have it.
+        conservative_rasterization: bool = false,
+        /// In pixels, from 1 to the device's limit.
+        line_width: f32 = 1.0,
     }
 }
 
@@ -166,6 +201,8 @@ descriptor! {
         independent_blend_enabled: bool = false,
         /// The samples that may be written. Only immediate command buffers can apply a mask.
         sample_mask: u32 = u32::MAX,
+        /// Takes the place of blending, on attachments that are not floats.
+        logic_op: LogicOp = LogicOp::Disabled,
         /// The factor that binding the pipeline sets.
         blend_factor: [f32; 4] = [0.0; 4],
         /// One entry an attachment.

@@ -29,8 +29,21 @@ llgl_enum! {
         Texture2D = 1,
         Texture3D = 2,
         TextureCube = 3,
+        Texture1DArray = 4,
         Texture2DArray = 5,
+        TextureCubeArray = 6,
         Texture2DMS = 7,
+        Texture2DMSArray = 8,
+    }
+}
+
+impl TextureType {
+    pub(crate) const fn is_cube(self) -> bool {
+        matches!(self, Self::TextureCube | Self::TextureCubeArray)
+    }
+
+    pub(crate) const fn is_multisampled(self) -> bool {
+        matches!(self, Self::Texture2DMS | Self::Texture2DMSArray)
     }
 }
 
@@ -44,11 +57,11 @@ pub struct TextureDescriptor {
     pub format: Format,
     /// Width, height and depth. Axes that the shape lacks are 1.
     pub extent: [u32; 3],
-    /// 6 for a cube, any number for an array, else 1.
+    /// 6 for a cube, a multiple of 6 for an array of cubes, any number for another array, else 1.
     pub array_layers: u32,
     /// From 1 to [`full_mip_chain`](Self::full_mip_chain). Unlike in LLGL, 0 is refused.
     pub mip_levels: u32,
-    /// More than 1 for [`TextureType::Texture2DMS`] only.
+    /// More than 1 for the multisampled types only.
     pub samples: u32,
     /// Leaves the contents unspecified. Otherwise colour starts as zero and top-level depth as 1.
     /// Multisampled contents are always unspecified.
@@ -58,12 +71,11 @@ pub struct TextureDescriptor {
 impl TextureDescriptor {
     /// A texture of one level and one sample, with 6 layers for a cube and 1 for the rest.
     pub const fn new(texture_type: TextureType, format: Format, extent: [u32; 3]) -> Self {
-        let is_cube = matches!(texture_type, TextureType::TextureCube);
         Self {
             texture_type,
             format,
             extent,
-            array_layers: if is_cube { 6 } else { 1 },
+            array_layers: if texture_type.is_cube() { 6 } else { 1 },
             mip_levels: 1,
             samples: 1,
             no_initial_data: false,
@@ -189,7 +201,7 @@ impl TextureRegion {
 
 llgl_enum! {
     /// What lies outside 0…1.
-    SamplerAddressMode { Repeat, Mirror, Clamp, Border }
+    SamplerAddressMode { Repeat, Mirror, Clamp, Border, MirrorOnce }
 }
 
 llgl_enum! {

@@ -8,10 +8,10 @@ use super::context::Disturbed;
 use super::object::{Object, bind};
 use super::spare::OwnedVertexArray;
 use super::vertex_input::VertexInput;
-use super::{RenderSystem, ffi};
+use super::{RenderSystem, RenderingCapabilities, ffi};
 use crate::descriptor::{
-    BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES, check_range,
-    indexed_vertices,
+    BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES, VertexAttribute,
+    VertexFormat, check_range, indexed_vertices,
 };
 use crate::error::{Result, bail, ensure, zeros};
 
@@ -19,7 +19,7 @@ use crate::error::{Result, bail, ensure, zeros};
 const READ_WRITE: i64 = 3;
 
 handle! {
-    /// Vertices, indices, a uniform block or shader storage.
+    /// Bytes on the GPU, for one of the uses of [`BufferUsage`].
     Buffer(BufferData)
 }
 
@@ -29,6 +29,8 @@ pub(super) struct BufferData {
     descriptor: BufferDescriptor,
     pub vertices: Option<VertexInput>,
     pub indices: Option<Indices>,
+    /// Whether OpenGL knows how many vertices stream output has written to it.
+    pub counted: Cell<bool>,
 }
 
 impl Drop for BufferData {
@@ -86,7 +88,7 @@ impl RenderSystem {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the size, a stride or a location is.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `initial_data` is not of the
     ///   buffer's size, or a format does not suit its use.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for storage that the device lacks.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a use that the device lacks.
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn create_buffer(
         &self,
@@ -95,7 +97,7 @@ impl RenderSystem {
     ) -> Result<Buffer> {
         const ACTION: &str = "creating a buffer";
         let context = &self.0;
-        let has_storage = context.ready()?.caps.features.has_storage_buffers;
+        let caps = &context.ready()?.caps;
         let BufferDescriptor { ref usage, size_bytes, cpu_access } = *descriptor;
         ensure!(
             (1..=MAX_BUFFER_BYTES).contains(&size_bytes),
@@ -105,14 +107,28 @@ impl RenderSystem {
         let given = initial_data.map_or(size_bytes, <[u8]>::len);
         ensure!(given == size_bytes, InvalidArgument, "{given} bytes cannot fill {size_bytes}");
 
-        let (flags, index_format) = match *usage {
+        let (flags, element) = match *usage {
             BufferUsage::Vertex(_) => (bind::VERTEX_BUFFER, None),
             BufferUsage::Index(format) => (bind::INDEX_BUFFER, Some(format)),
             BufferUsage::Constant => (bind::CONSTANT_BUFFER, None),
-            _ if !has_storage => bail!(Unsupported, "the device has no storage buffers"),
+            BufferUsage::StreamOutput(ref format) => {
+                check_streamable(format, caps)?;
+                (bind::STREAM_OUTPUT_BUFFER | bind::VERTEX_BUFFER, None)
+            }
+            _ if !caps.features.has_storage_buffers => {
+                bail!(Unsupported, "the device has no storage buffers")
+            }
             BufferUsage::Storage => (bind::STORAGE, None),
             BufferUsage::StorageVertex(_) => (bind::STORAGE | bind::VERTEX_BUFFER, None),
+            BufferUsage::Indirect => (bind::STORAGE | bind::INDIRECT_BUFFER, None),
+            BufferUsage::Texel(format) => {
+                check_texels(format, size_bytes, caps)?;
+                // An LLGL without direct state access binds the texture that it makes for this.
+                context.disturb(Disturbed::RESOURCES);
+                (bind::STORAGE | bind::SAMPLED, Some(format))
+            }
         };
+        let index_format = element.filter(|_| flags == bind::INDEX_BUFFER);
         let format = usage.vertex_format();
         let vertices = format.map(|format| VertexInput::new(format, size_bytes)).transpose()?;
         let indices = index_format.map(|format| Indices::new(format, size_bytes)).transpose()?;
@@ -128,7 +144,7 @@ impl RenderSystem {
                 data,
                 flags | bind::COPY,
                 if cpu_access { READ_WRITE } else { 0 },
-                index_format.map_or(0, |format| format as u32),
+                element.map_or(0, |format| format as u32),
                 &attributes,
             );
             Object::adopt(context, created, ffi::release_buffer, ACTION)
@@ -136,9 +152,9 @@ impl RenderSystem {
         // SAFETY: this is called only for a vertex buffer, which is alive.
         let bind = |commands| unsafe { ffi::set_vertex_buffer(commands, object.raw()) };
         let _vertex_array = format.and_then(|_| OwnedVertexArray::find(context, bind));
-        let descriptor = descriptor.clone();
-        let buffer =
-            Buffer(Rc::new(BufferData { _vertex_array, object, descriptor, vertices, indices }));
+        let (descriptor, counted) = (descriptor.clone(), Cell::new(false));
+        let parts = BufferData { _vertex_array, object, descriptor, vertices, indices, counted };
+        let buffer = Buffer(Rc::new(parts));
         buffer.note_written(0, data);
         Ok(buffer)
     }
@@ -208,6 +224,33 @@ impl RenderSystem {
         // `mapped` keeps all else from them until `mapping` is dropped.
         Ok(access(unsafe { std::slice::from_raw_parts_mut(memory, mapping.bytes.len()) }))
     }
+}
+
+/// A draw of what was streamed out reads whole strides, as many as were written.
+fn check_streamable(format: &VertexFormat, caps: &RenderingCapabilities) -> Result<()> {
+    ensure!(caps.features.has_stream_outputs, Unsupported, "the device has no stream output");
+    let inside = |attribute: &VertexAttribute| {
+        attribute.offset_bytes.saturating_add(attribute.format.size_bytes()) <= format.stride_bytes
+    };
+    ensure!(
+        format.instance_divisor == 0 && format.attributes.iter().all(inside),
+        InvalidArgument,
+        "streamed vertices step by vertex and lie inside their stride, unlike {format:?}"
+    );
+    Ok(())
+}
+
+fn check_texels(format: Format, size_bytes: usize, caps: &RenderingCapabilities) -> Result<()> {
+    ensure!(format.is_texel_format(), InvalidArgument, "a texel buffer cannot be of {format:?}");
+    let (texel, limit) = (format.size_bytes() as usize, caps.limits.max_texel_buffer_size);
+    ensure!(
+        size_bytes.is_multiple_of(texel),
+        InvalidArgument,
+        "{size_bytes} bytes are not a whole number of {format:?} texels"
+    );
+    let count = size_bytes / texel;
+    ensure!(count <= limit as usize, OutOfRange, "{count} texels pass the limit of {limit}");
+    Ok(())
 }
 
 /// Unmaps a buffer, after a panic too.

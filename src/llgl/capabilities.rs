@@ -54,6 +54,26 @@ pub struct RenderingFeatures {
     pub has_offset_instancing: bool,
     /// Viewport arrays, which fractional viewports need.
     pub has_viewport_arrays: bool,
+    /// Arrays of cubes.
+    pub has_cube_array_textures: bool,
+    /// Geometry shaders.
+    pub has_geometry_shaders: bool,
+    /// Tessellation shaders, with patches of up to 32 vertices.
+    pub has_tessellation_shaders: bool,
+    /// Draws whose arguments are in a buffer.
+    pub has_indirect_drawing: bool,
+    /// Stream output.
+    pub has_stream_outputs: bool,
+    /// Queries of whether stream output has overflowed.
+    pub has_stream_out_overflow: bool,
+    /// Conservative rasterization.
+    pub has_conservative_rasterization: bool,
+    /// A limit on the depth bias.
+    pub has_depth_bias_clamp: bool,
+    /// Pipeline caches. Mesa has none while its own shader cache is switched off.
+    pub has_pipeline_caching: bool,
+    /// Queries of pipeline statistics.
+    pub has_pipeline_statistics: bool,
 }
 
 /// The device's limits.
@@ -80,6 +100,12 @@ pub struct RenderingLimits {
     pub min_constant_buffer_alignment: u64,
     /// What the offset of a storage buffer's range is a multiple of.
     pub min_storage_buffer_alignment: u64,
+    /// The texels of one texel buffer.
+    pub max_texel_buffer_size: u32,
+    /// The width of a line, in whole pixels.
+    pub max_line_width: u32,
+    /// The samples of a render target that has no attachment.
+    pub max_no_attachment_samples: u32,
 }
 
 impl RendererInfo {
@@ -98,6 +124,7 @@ impl RenderingCapabilities {
     pub(super) fn new(caps: &ffi::Caps, gl: Option<&Gl>) -> Self {
         // LLGL reports the largest texture that has equal sides, which a flat one may pass.
         let side = |parameter: u32, llgl: u32| gl.map_or(llgl, |gl| gl.integer(parameter));
+        let has = |extension: &str| gl.is_some_and(|gl| gl.has_extension(extension));
         let features = RenderingFeatures {
             has_render_targets: caps.has_render_targets,
             has_3d_textures: caps.has_3d_textures,
@@ -109,6 +136,16 @@ impl RenderingCapabilities {
             has_compute_shaders: caps.has_compute_shaders,
             has_offset_instancing: caps.has_offset_instancing,
             has_viewport_arrays: caps.has_viewport_arrays,
+            has_cube_array_textures: caps.has_cube_array_textures,
+            has_geometry_shaders: caps.has_geometry_shaders,
+            has_tessellation_shaders: caps.has_tessellation_shaders,
+            has_indirect_drawing: caps.has_indirect_drawing,
+            has_stream_outputs: caps.has_stream_outputs,
+            has_stream_out_overflow: has("GL_ARB_transform_feedback_overflow_query"),
+            has_conservative_rasterization: caps.has_conservative_rasterization,
+            has_depth_bias_clamp: has("GL_ARB_polygon_offset_clamp"),
+            has_pipeline_caching: caps.has_pipeline_caching,
+            has_pipeline_statistics: caps.has_pipeline_statistics,
         };
         let limits = RenderingLimits {
             max_texture_array_layers: caps.max_texture_array_layers,
@@ -124,6 +161,9 @@ impl RenderingCapabilities {
             max_constant_buffer_size: caps.max_constant_buffer_size,
             min_constant_buffer_alignment: caps.min_constant_buffer_alignment.max(1),
             min_storage_buffer_alignment: caps.min_storage_buffer_alignment.max(1),
+            max_texel_buffer_size: side(glow::MAX_TEXTURE_BUFFER_SIZE, u32::MAX),
+            max_line_width: (caps.max_line_width as u32).max(1),
+            max_no_attachment_samples: caps.max_no_attachment_samples.max(1),
         };
         Self { features, limits }
     }

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::ffi;
 use super::object::Native;
+use super::query::CHANNELS;
 use super::spare::Spares;
 use super::system::{RenderSystemDescriptor, RendererModule};
 use crate::error::{Result, ensure, error};
@@ -20,6 +21,8 @@ bitflags::bitflags! {
         const PIPELINE = 1 << 1;
         const RESOURCES = 1 << 2;
         const VERTICES = 1 << 3;
+        /// A heap has been rewritten.
+        const HEAP = 1 << 4;
     }
 }
 
@@ -50,7 +53,11 @@ pub(super) struct Context {
     pub recording: Cell<bool>,
     pub in_pass: Cell<bool>,
     /// Whether an immediate command buffer has a query running, for each of `query::CHANNELS`.
-    pub queries_running: Cell<[bool; 2]>,
+    pub queries_running: Cell<[bool; CHANNELS.len()]>,
+    /// Whether one is streaming vertices out. OpenGL then refuses to change the program.
+    pub streaming_out: Cell<bool>,
+    /// How many debug groups they have open.
+    pub debug_groups: Cell<u32>,
     /// Whether a buffer's memory is lent out.
     pub mapped: Cell<bool>,
     _claim: Claim,
@@ -74,7 +81,9 @@ impl Context {
             disturbed: Cell::new(Disturbed::empty()),
             recording: Cell::new(false),
             in_pass: Cell::new(false),
-            queries_running: Cell::new([false; 2]),
+            queries_running: Cell::default(),
+            streaming_out: Cell::new(false),
+            debug_groups: Cell::new(0),
             mapped: Cell::new(false),
             _claim: claim,
         }
@@ -114,6 +123,12 @@ impl Context {
     pub fn check_outside_pass(&self, action: &str) -> Result<()> {
         self.check_unmapped()?;
         ensure!(!self.in_pass.get(), InvalidOperation, "end the render pass before {action}");
+        Ok(())
+    }
+
+    /// For what LLGL's Null module would take and then not do.
+    pub fn check_not_null(&self, action: &str) -> Result<()> {
+        ensure!(!self.is_null(), Unsupported, "LLGL's Null module cannot {action}");
         Ok(())
     }
 

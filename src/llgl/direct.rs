@@ -1,5 +1,7 @@
 //! The OpenGL calls for which LLGL has no working counterpart.
 
+use std::num::NonZeroU32;
+
 use glow::{HasContext, NativeProgram, NativeUniformLocation};
 
 use crate::opengl::Gl;
@@ -45,9 +47,45 @@ impl Gl {
         }
     }
 
-    /// Makes what shaders have stored visible to all later work.
-    pub(super) fn full_barrier(&self) {
-        // SAFETY: the context is current, and the call takes no pointer.
-        unsafe { self.api.memory_barrier(glow::ALL_BARRIER_BITS) };
+    /// The linker's complaint, if a vertex shader compiles but cannot stream these outputs.
+    pub(super) fn stream_output_fault(&self, source: &str, outputs: &[&str]) -> Option<String> {
+        let api = &self.api;
+        // SAFETY: the context is current, and glow copies each text, none of which has a NUL.
+        unsafe {
+            let (program, shader) =
+                (api.create_program().ok()?, api.create_shader(glow::VERTEX_SHADER).ok()?);
+            api.shader_source(shader, source);
+            api.compile_shader(shader);
+            api.attach_shader(program, shader);
+            api.transform_feedback_varyings(program, outputs, glow::INTERLEAVED_ATTRIBS);
+            api.link_program(program);
+            let fails =
+                api.get_shader_compile_status(shader) && !api.get_program_link_status(program);
+            let fault = fails.then(|| api.get_program_info_log(program));
+            api.delete_shader(shader);
+            api.delete_program(program);
+            fault
+        }
+    }
+
+    /// One value that a linked program has, such as its geometry shader's input.
+    pub(super) fn program_parameter(&self, program: NativeProgram, parameter: u32) -> u32 {
+        // SAFETY: the context is current, and callers name only parameters of one value.
+        unsafe { self.api.get_program_parameter_i32(program, parameter) as u32 }
+    }
+
+    /// Those that are bound for drawing and for reading.
+    pub(super) fn framebuffers(&self) -> [u32; 2] {
+        [glow::DRAW_FRAMEBUFFER_BINDING, glow::READ_FRAMEBUFFER_BINDING].map(|p| self.integer(p))
+    }
+
+    pub(super) fn bind_framebuffers(&self, names: [u32; 2]) {
+        for (target, name) in
+            [glow::DRAW_FRAMEBUFFER, glow::READ_FRAMEBUFFER].into_iter().zip(names)
+        {
+            let framebuffer = NonZeroU32::new(name).map(glow::NativeFramebuffer);
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { self.api.bind_framebuffer(target, framebuffer) };
+        }
     }
 }

@@ -30,6 +30,16 @@ mod bridge {
         has_compute_shaders: bool,
         has_offset_instancing: bool,
         has_viewport_arrays: bool,
+        has_cube_array_textures: bool,
+        has_geometry_shaders: bool,
+        has_tessellation_shaders: bool,
+        has_indirect_drawing: bool,
+        has_stream_outputs: bool,
+        has_conservative_rasterization: bool,
+        has_pipeline_caching: bool,
+        has_pipeline_statistics: bool,
+        max_line_width: f32,
+        max_no_attachment_samples: u32,
         max_texture_array_layers: u32,
         max_color_attachments: u32,
         max_2d_texture_size: u32,
@@ -48,6 +58,15 @@ mod bridge {
         visual: usize,
         width: u32,
         height: u32,
+    }
+
+    #[derive(Clone, Copy)]
+    struct SwapChainInfo {
+        is_presentable: bool,
+        current_swap_index: u32,
+        num_swap_buffers: u32,
+        color_format: u32,
+        depth_stencil_format: u32,
     }
 
     struct Attribute {
@@ -109,6 +128,36 @@ mod bridge {
         array_size: u32,
     }
 
+    struct StaticSampler {
+        name: String,
+        slot: u32,
+        sampler: SamplerDesc,
+    }
+
+    struct Combined {
+        name: String,
+        texture: String,
+        sampler: String,
+        slot: u32,
+    }
+
+    struct Layout {
+        heap_bindings: Vec<Binding>,
+        bindings: Vec<Binding>,
+        uniforms: Vec<Uniform>,
+        static_samplers: Vec<StaticSampler>,
+        combined: Vec<Combined>,
+        barrier_flags: i64,
+    }
+
+    struct Stages {
+        vertex: *mut Shader,
+        tess_control: *mut Shader,
+        tess_evaluation: *mut Shader,
+        geometry: *mut Shader,
+        fragment: *mut Shader,
+    }
+
     struct Reflection {
         resources: Vec<Binding>,
         uniforms: Vec<Uniform>,
@@ -149,11 +198,17 @@ mod bridge {
         front_ccw: bool,
         depth_bias: f32,
         slope_depth_bias: f32,
+        depth_bias_clamp: f32,
+        discard: bool,
+        anti_aliased_lines: bool,
+        conservative: bool,
+        line_width: f32,
         depth_clamp: bool,
         scissor_test: bool,
         multi_sample: bool,
         alpha_to_coverage: bool,
         independent_blend: bool,
+        logic_op: u32,
         blend_targets: [BlendTarget; 8],
     }
 
@@ -181,6 +236,30 @@ mod bridge {
         stencil: u32,
     }
 
+    struct AttachmentClear {
+        flags: i64,
+        color_attachment: u32,
+        value: ClearValue,
+    }
+
+    #[derive(Clone, Copy, Default)]
+    struct Viewport {
+        x: f32,
+        y: f32,
+        width: f32,
+        height: f32,
+        min_depth: f32,
+        max_depth: f32,
+    }
+
+    #[derive(Clone, Copy, Default)]
+    struct Scissor {
+        x: i32,
+        y: i32,
+        width: i32,
+        height: i32,
+    }
+
     extern "Rust" {
         fn forward_log(level: u8, text: &[u8]);
     }
@@ -193,6 +272,7 @@ mod bridge {
         type BufferArray;
         type CommandBuffer;
         type Fence;
+        type PipelineCache;
         type PipelineLayout;
         type PipelineState;
         type QueryHeap;
@@ -229,6 +309,7 @@ mod bridge {
         ) -> Result<*mut SwapChain>;
         unsafe fn release_swap_chain(system: *mut System, object: *mut SwapChain);
         unsafe fn swap_chain_target(swap_chain: *mut SwapChain) -> *mut RenderTarget;
+        unsafe fn swap_chain_info(swap_chain: *mut SwapChain) -> SwapChainInfo;
         unsafe fn present(swap_chain: *mut SwapChain);
         unsafe fn resize_buffers(swap_chain: *mut SwapChain, width: u32, height: u32) -> bool;
         unsafe fn set_vsync_interval(swap_chain: *mut SwapChain, interval: u32) -> bool;
@@ -249,7 +330,7 @@ mod bridge {
             system: *mut System,
             heap: *mut QueryHeap,
             query: u32,
-            result: &mut u64,
+            result: &mut [u64],
         ) -> bool;
     }
 
@@ -260,7 +341,7 @@ mod bridge {
             data: &[u8],
             bind_flags: i64,
             cpu_access_flags: i64,
-            index_format: u32,
+            format: u32,
             attributes: &[Attribute],
         ) -> Result<*mut Buffer>;
         unsafe fn release_buffer(system: *mut System, object: *mut Buffer);
@@ -300,6 +381,7 @@ mod bridge {
             region: &Region,
             format: u32,
             data: &[u8],
+            row_stride: u32,
         ) -> Result<()>;
         unsafe fn read_texture(
             system: *mut System,
@@ -312,6 +394,13 @@ mod bridge {
         unsafe fn create_sampler(system: *mut System, desc: &SamplerDesc) -> Result<*mut Sampler>;
         unsafe fn release_sampler(system: *mut System, object: *mut Sampler);
         unsafe fn sampler_resource(sampler: *mut Sampler) -> *mut Resource;
+        unsafe fn native_handle(resource: *mut Resource) -> u32;
+
+        unsafe fn name_buffer(object: *mut Buffer, text: &str);
+        unsafe fn name_render_target(object: *mut RenderTarget, text: &str);
+        unsafe fn name_sampler(object: *mut Sampler, text: &str);
+        unsafe fn name_shader(object: *mut Shader, text: &str);
+        unsafe fn name_texture(object: *mut Texture, text: &str);
 
         unsafe fn create_render_pass(
             system: *mut System,
@@ -338,6 +427,7 @@ mod bridge {
             kind: u32,
             source: &str,
             inputs: &[Attribute],
+            outputs: &[Attribute],
         ) -> Result<*mut Shader>;
         unsafe fn release_shader(system: *mut System, object: *mut Shader);
         unsafe fn shader_report(shader: *mut Shader) -> Report;
@@ -345,10 +435,7 @@ mod bridge {
 
         unsafe fn create_pipeline_layout(
             system: *mut System,
-            heap_bindings: &[Binding],
-            bindings: &[Binding],
-            uniforms: &[Uniform],
-            barrier_flags: i64,
+            layout: &Layout,
         ) -> Result<*mut PipelineLayout>;
         unsafe fn release_pipeline_layout(system: *mut System, object: *mut PipelineLayout);
         unsafe fn create_resource_heap(
@@ -357,19 +444,33 @@ mod bridge {
             views: &[View],
         ) -> Result<*mut ResourceHeap>;
         unsafe fn release_resource_heap(system: *mut System, object: *mut ResourceHeap);
+        unsafe fn write_resource_heap(
+            system: *mut System,
+            heap: *mut ResourceHeap,
+            first: u32,
+            views: &[View],
+        ) -> Result<()>;
+
+        unsafe fn create_pipeline_cache(
+            system: *mut System,
+            blob: &[u8],
+        ) -> Result<*mut PipelineCache>;
+        unsafe fn release_pipeline_cache(system: *mut System, object: *mut PipelineCache);
+        unsafe fn pipeline_cache_blob(cache: *mut PipelineCache) -> Vec<u8>;
 
         unsafe fn create_graphics_pipeline(
             system: *mut System,
             layout: *mut PipelineLayout,
             pass: *mut RenderPass,
-            vertex_shader: *mut Shader,
-            fragment_shader: *mut Shader,
+            stages: &Stages,
             state: &GraphicsState,
+            cache: *mut PipelineCache,
         ) -> Result<*mut PipelineState>;
         unsafe fn create_compute_pipeline(
             system: *mut System,
             layout: *mut PipelineLayout,
             shader: *mut Shader,
+            cache: *mut PipelineCache,
         ) -> Result<*mut PipelineState>;
         unsafe fn release_pipeline(system: *mut System, object: *mut PipelineState);
         unsafe fn pipeline_report(pipeline: *mut PipelineState) -> Report;
@@ -384,6 +485,7 @@ mod bridge {
         unsafe fn release_command_buffer(system: *mut System, object: *mut CommandBuffer);
         unsafe fn begin(commands: *mut CommandBuffer);
         unsafe fn end(commands: *mut CommandBuffer);
+        unsafe fn execute(commands: *mut CommandBuffer, secondary: *mut CommandBuffer);
         unsafe fn clear_cache(commands: *mut CommandBuffer);
 
         unsafe fn update_buffer(
@@ -414,6 +516,34 @@ mod bridge {
             x: i32,
             y: i32,
         );
+        unsafe fn fill_buffer(
+            commands: *mut CommandBuffer,
+            buffer: *mut Buffer,
+            offset: usize,
+            value: u32,
+            size: usize,
+        );
+        unsafe fn copy_buffer_from_texture(
+            commands: *mut CommandBuffer,
+            dst: *mut Buffer,
+            offset: usize,
+            src: *mut Texture,
+            region: &Region,
+        );
+        unsafe fn copy_texture_from_buffer(
+            commands: *mut CommandBuffer,
+            dst: *mut Texture,
+            region: &Region,
+            src: *mut Buffer,
+            offset: usize,
+        );
+        unsafe fn generate_mips_in(
+            commands: *mut CommandBuffer,
+            texture: *mut Texture,
+            layers: u32,
+            first_level: u32,
+            levels: u32,
+        );
         unsafe fn generate_mips(commands: *mut CommandBuffer, texture: *mut Texture);
         unsafe fn buffer_barrier(commands: *mut CommandBuffer, buffer: *mut Buffer);
         unsafe fn texture_barrier(commands: *mut CommandBuffer, texture: *mut Texture);
@@ -426,12 +556,13 @@ mod bridge {
         );
         unsafe fn end_render_pass(commands: *mut CommandBuffer);
         unsafe fn clear(commands: *mut CommandBuffer, flags: i64, value: &ClearValue);
-        unsafe fn set_viewports(commands: *mut CommandBuffer, viewport: [f32; 6], copies: u32);
-        unsafe fn set_scissor(commands: *mut CommandBuffer, scissor: [i32; 4]);
+        unsafe fn clear_attachments(commands: *mut CommandBuffer, clears: &[AttachmentClear]);
+        unsafe fn set_viewports(commands: *mut CommandBuffer, viewports: &[Viewport]);
+        unsafe fn set_scissors(commands: *mut CommandBuffer, scissors: &[Scissor]);
 
         unsafe fn set_pipeline_state(commands: *mut CommandBuffer, pipeline: *mut PipelineState);
         unsafe fn set_blend_factor(commands: *mut CommandBuffer, factor: [f32; 4]);
-        unsafe fn set_stencil_reference(commands: *mut CommandBuffer, reference: u32);
+        unsafe fn set_stencil_reference(commands: *mut CommandBuffer, reference: u32, face: u32);
         unsafe fn set_uniforms(
             commands: *mut CommandBuffer,
             first: u32,
@@ -468,6 +599,42 @@ mod bridge {
             first_instance: u32,
         );
         unsafe fn dispatch(commands: *mut CommandBuffer, groups: [u32; 3]);
+        unsafe fn draw_indirect(
+            commands: *mut CommandBuffer,
+            buffer: *mut Buffer,
+            offset: usize,
+            count: u32,
+            stride: u32,
+        );
+        unsafe fn draw_indexed_indirect(
+            commands: *mut CommandBuffer,
+            buffer: *mut Buffer,
+            offset: usize,
+            count: u32,
+            stride: u32,
+        );
+        unsafe fn dispatch_indirect(
+            commands: *mut CommandBuffer,
+            buffer: *mut Buffer,
+            offset: usize,
+        );
+        unsafe fn begin_stream_output(
+            commands: *mut CommandBuffer,
+            buffers: *const *mut Buffer,
+            count: u32,
+        );
+        unsafe fn end_stream_output(commands: *mut CommandBuffer);
+        unsafe fn draw_stream_output(commands: *mut CommandBuffer);
+
+        unsafe fn begin_render_condition(
+            commands: *mut CommandBuffer,
+            heap: *mut QueryHeap,
+            query: u32,
+            mode: u32,
+        );
+        unsafe fn end_render_condition(commands: *mut CommandBuffer);
+        unsafe fn push_debug_group(system: *mut System, commands: *mut CommandBuffer, name: &str);
+        unsafe fn pop_debug_group(system: *mut System, commands: *mut CommandBuffer);
         unsafe fn begin_query(commands: *mut CommandBuffer, heap: *mut QueryHeap, query: u32);
         unsafe fn end_query(commands: *mut CommandBuffer, heap: *mut QueryHeap, query: u32);
     }

@@ -1,14 +1,50 @@
 //! Converts fixed-function state for the bridge.
 
-use super::ffi;
+use super::{RenderingCapabilities, ffi};
 use crate::descriptor::{
-    BlendTargetDescriptor, GraphicsState, StencilDescriptor, StencilFaceDescriptor,
+    BlendDescriptor, BlendOp, BlendTargetDescriptor, GraphicsState, RasterizerDescriptor,
+    StencilDescriptor, StencilFaceDescriptor,
 };
 use crate::error::{Result, ensure};
 
+pub(super) fn check_offered(
+    state: &RasterizerDescriptor,
+    caps: &RenderingCapabilities,
+) -> Result<()> {
+    let (has, width, widest) = (&caps.features, state.line_width, caps.limits.max_line_width);
+    ensure!(
+        (1.0..=widest as f32).contains(&width),
+        OutOfRange,
+        "a line width of {width} is outside the limit of 1 to {widest}"
+    );
+    ensure!(
+        has.has_conservative_rasterization || !state.conservative_rasterization,
+        Unsupported,
+        "the device has no conservative rasterization"
+    );
+    ensure!(
+        has.has_depth_bias_clamp || state.depth_bias_clamp == 0.0,
+        Unsupported,
+        "the device has no clamp for the depth bias"
+    );
+    Ok(())
+}
+
+/// Whether blending reads the fragment shader's second output.
+pub(super) fn is_dual_source(blend: &BlendDescriptor) -> bool {
+    let used = if blend.independent_blend_enabled { blend.targets.len() } else { 1 };
+    let enabled = blend.targets[..used].iter().filter(|target| target.blend_enabled);
+    let mut factors = enabled.flat_map(|t| [t.src_color, t.dst_color, t.src_alpha, t.dst_alpha]);
+    factors.any(|factor| factor as u32 >= BlendOp::Src1Color as u32)
+}
+
 pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> {
     let GraphicsState { primitive_topology, depth, stencil, rasterizer, blend } = state;
-    let bias = [rasterizer.depth_bias_constant_factor, rasterizer.depth_bias_slope_factor];
+    let bias = [
+        rasterizer.depth_bias_constant_factor,
+        rasterizer.depth_bias_slope_factor,
+        rasterizer.depth_bias_clamp,
+    ];
     // LLGL sorts its pool of states by these, which a NaN would upset.
     ensure!(
         bias.iter().all(|n| n.is_finite()),
@@ -16,6 +52,11 @@ pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> 
         "depth bias {bias:?} is not finite"
     );
     check_blend_factor(blend.blend_factor)?;
+    ensure!(
+        !(blend.independent_blend_enabled && is_dual_source(blend)),
+        InvalidArgument,
+        "blending with a second source has one attachment, so it cannot be independent"
+    );
     for mask in blend.targets.map(|target| target.color_mask) {
         ensure!(mask <= 0xF, OutOfRange, "colour mask {mask:#x} has bits above 0xf");
     }
@@ -31,11 +72,18 @@ pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> 
         front_ccw: rasterizer.front_ccw,
         depth_bias: bias[0],
         slope_depth_bias: bias[1],
+        depth_bias_clamp: bias[2],
+        discard: rasterizer.discard_enabled,
+        anti_aliased_lines: rasterizer.anti_aliased_line_enabled,
+        conservative: rasterizer.conservative_rasterization,
+        // LLGL's pool does not look at `discard`, so that gets a width which no other state has.
+        line_width: if rasterizer.discard_enabled { 0.5 } else { rasterizer.line_width },
         depth_clamp: rasterizer.depth_clamp_enabled,
         scissor_test: rasterizer.scissor_test_enabled,
         multi_sample: rasterizer.multi_sample_enabled,
         alpha_to_coverage: blend.alpha_to_coverage_enabled,
         independent_blend: blend.independent_blend_enabled,
+        logic_op: blend.logic_op as u32,
         blend_targets: blend.targets.each_ref().map(blend_target),
     })
 }

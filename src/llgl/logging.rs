@@ -13,14 +13,22 @@ const EXPECTED: &[&str] = &[
     "vertex count out of bounds",
     // It expects matrices to be padded, where the OpenGL module reads them packed.
     "cannot set uniforms with data size of",
-    // It does not know that a shader may need no vertices, or leave a uniform unused.
+    // It does not know that a shader may need no vertices, or leave a uniform or a binding unused.
     "no vertex buffer is bound",
     "was not found in shader code reflection",
+    "missing descriptor [",
     // It holds OpenGL to the rules of other APIs for pipelines and the sizes of buffer ranges.
     "without a fragment shader",
     "color outputs for PSO without render pass",
     "mismatch between number of color attachments in render pass",
     "does not satisfy minimum alignment",
+    // Likewise for queries, logic ops, and the slices of a volume.
+    "was not created with 'renderCondition' enabled",
+    "outside a stream-output section",
+    "logic pixel operations cannot be used",
+    "attachment exceeded number of array layers",
+    // It counts a whole stride for the last of several indirect draws.
+    "Indirect': range out of bounds",
     // OpenGL keeps a target's contents when there is no render pass object.
     "but new render pass does not load its previous content",
     // The scissor that is widened for a copy from the back buffer.

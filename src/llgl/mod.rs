@@ -77,48 +77,62 @@ mod direct;
 mod ffi;
 mod fixed_state;
 mod heap;
+mod interface;
 mod layout;
 mod logging;
+mod names;
 mod object;
 mod pipeline;
+mod pipeline_cache;
 mod program;
 mod query;
 mod queue;
 mod render_pass;
 mod render_target;
+mod resource;
 mod sampler;
 mod shader;
 mod spare;
+mod stages;
 mod swap_chain;
 mod system;
 mod texture;
+mod texture_view;
 mod vertex_input;
 
 pub use buffer::Buffer;
 pub use capabilities::{RendererInfo, RenderingCapabilities, RenderingFeatures, RenderingLimits};
-pub use commands::{CommandBuffer, CommandBufferMode, PassTarget, RenderPassEncoder};
-pub use heap::{Resource, ResourceHeap, ResourceViewDescriptor};
+pub use commands::{
+    AttachmentClear, CommandBuffer, CommandBufferMode, DispatchIndirectArguments,
+    DrawIndexedIndirectArguments, DrawIndirectArguments, PassTarget, RenderConditionMode,
+    RenderPassEncoder, StencilFace,
+};
+pub use heap::{ResourceHeap, ResourceViewDescriptor};
 pub use layout::{
-    BindingDescriptor, BindingType, PipelineLayout, PipelineLayoutDescriptor, UniformDescriptor,
+    BindingDescriptor, BindingType, CombinedTextureSamplerDescriptor, PipelineLayout,
+    PipelineLayoutDescriptor, StaticSamplerDescriptor, UniformDescriptor,
 };
 pub use pipeline::{GraphicsPipelineDescriptor, PipelineState};
-pub use query::QueryHeap;
+pub use pipeline_cache::PipelineCache;
+pub use query::{QueryHeap, QueryPipelineStatistics};
 pub use queue::{CommandQueue, Fence};
 pub use render_pass::{
     AttachmentFormatDescriptor, AttachmentLoadOp, RenderPass, RenderPassDescriptor,
 };
 pub use render_target::{AttachmentDescriptor, RenderTarget, RenderTargetDescriptor, ScreenOrigin};
+pub use resource::Resource;
 pub use sampler::Sampler;
 pub use shader::{Shader, ShaderDescriptor, ShaderReflection, ShaderType};
 pub use swap_chain::SwapChain;
 pub use system::{ClippingRange, RenderSystem, RenderSystemDescriptor, RendererModule, version};
 pub use texture::Texture;
+pub use texture_view::{TextureSubresource, TextureSwizzle, TextureViewDescriptor};
 pub use vertex_input::BufferArray;
 
 pub use crate::descriptor::{
     AttributeReflection, BlendArithmetic, BlendDescriptor, BlendOp, BlendTargetDescriptor,
     BlockMember, BlockReflection, BufferDescriptor, BufferUsage, ClearValue, CompareOp, CullMode,
-    DepthDescriptor, Extent2D, Format, GraphicsState, PolygonMode, PrimitiveTopology,
+    DepthDescriptor, Extent2D, Format, GraphicsState, LogicOp, PolygonMode, PrimitiveTopology,
     ProgramReflection, QueryType, RasterizerDescriptor, SamplerAddressMode, SamplerDescriptor,
     SamplerFilter, Scissor, StencilDescriptor, StencilFaceDescriptor, StencilOp, TextureDescriptor,
     TextureReflection, TextureRegion, TextureType, UniformReflection, UniformType, VertexAttribute,

@@ -14,6 +14,8 @@ pub(super) mod bind {
     pub const VERTEX_BUFFER: i64 = 1 << 0;
     pub const INDEX_BUFFER: i64 = 1 << 1;
     pub const CONSTANT_BUFFER: i64 = 1 << 2;
+    pub const STREAM_OUTPUT_BUFFER: i64 = 1 << 3;
+    pub const INDIRECT_BUFFER: i64 = 1 << 4;
     pub const SAMPLED: i64 = 1 << 5;
     pub const STORAGE: i64 = 1 << 6;
     pub const COLOR_ATTACHMENT: i64 = 1 << 7;

@@ -3,15 +3,17 @@
 use std::ptr::null_mut;
 use std::rc::Rc;
 
-use super::fixed_state::native_state;
+use super::fixed_state::{check_offered, is_dual_source, native_state};
+use super::interface::Interface;
 use super::object::Object;
-use super::program::{Interface, LinkedShaders};
+use super::program::{LinkedShaders, Parts};
+use super::stages::{Stages, list_of};
 use super::{
-    AttachmentFormatDescriptor, AttachmentLoadOp, PipelineLayout, RenderPass, RenderPassDescriptor,
-    RenderSystem, Shader, ShaderType, ffi,
+    AttachmentFormatDescriptor, AttachmentLoadOp, PipelineCache, PipelineLayout, RenderPass,
+    RenderPassDescriptor, RenderSystem, Shader, ffi,
 };
-use crate::descriptor::{Format, GraphicsState, ProgramReflection};
-use crate::error::{Result, ensure};
+use crate::descriptor::{Format, GraphicsState, PrimitiveTopology, ProgramReflection};
+use crate::error::{Result, bail};
 
 /// Describes a graphics pipeline. It suits any render target.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,11 +21,19 @@ use crate::error::{Result, ensure};
 pub struct GraphicsPipelineDescriptor<'a> {
     /// The vertex shader.
     pub vertex_shader: &'a Shader,
+    /// It needs an evaluation shader.
+    pub tess_control_shader: Option<&'a Shader>,
+    /// With one, the topology is of patches.
+    pub tess_evaluation_shader: Option<&'a Shader>,
+    /// Its input must be what the topology or the tessellator gives.
+    pub geometry_shader: Option<&'a Shader>,
     /// Without one, only depth and stencil are meaningful.
     pub fragment_shader: Option<&'a Shader>,
     /// It must bind every block and texture that the shaders use. A pipeline without one can
     /// always be made and [reflected](PipelineState::reflection), but draws only if they use none.
     pub pipeline_layout: Option<&'a PipelineLayout>,
+    /// Supplies the linked program, or else receives it.
+    pub pipeline_cache: Option<&'a PipelineCache>,
     /// Everything else.
     pub state: GraphicsState,
 }
@@ -31,8 +41,16 @@ pub struct GraphicsPipelineDescriptor<'a> {
 impl<'a> GraphicsPipelineDescriptor<'a> {
     /// A pipeline with no layout, and LLGL's default state.
     pub fn new(vertex_shader: &'a Shader, fragment_shader: Option<&'a Shader>) -> Self {
-        let state = GraphicsState::default();
-        Self { vertex_shader, fragment_shader, pipeline_layout: None, state }
+        Self {
+            vertex_shader,
+            tess_control_shader: None,
+            tess_evaluation_shader: None,
+            geometry_shader: None,
+            fragment_shader,
+            pipeline_layout: None,
+            pipeline_cache: None,
+            state: GraphicsState::default(),
+        }
     }
 }
 
@@ -46,11 +64,19 @@ handle! {
 
 pub(super) struct PipelineData {
     pub object: Object<ffi::PipelineState>,
+    /// LLGL begins stream output with the primitive of the bound pipeline's topology. If the last
+    /// stage gives another, this one has that, and is bound for that moment.
+    pub stream_pipeline: Option<Object<ffi::PipelineState>>,
     /// It holds the shaders and the layout.
     pub program: Rc<LinkedShaders>,
     has_layout: bool,
     /// `None` for a compute pipeline.
     pub state: Option<GraphicsState>,
+    /// What reaches stream output.
+    pub output: PrimitiveTopology,
+    pub is_dual_source: bool,
+    /// Whether the shaders use storage.
+    pub stores: bool,
     _blend_pass: Option<RenderPass>,
 }
 
@@ -62,20 +88,61 @@ impl RenderSystem {
     /// - [`Shader`](crate::ErrorKind::Shader) if the shaders do not link. The message is the
     ///   linker's, with nothing added.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a shader is of the wrong stage,
-    ///   a number is not finite, the layout does not match the shaders, or a live pipeline has the
-    ///   same shaders with another layout.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a colour mask above `0xF`.
+    ///   a number is not finite, the layout, the topology or the cache does not match the shaders,
+    ///   or a live pipeline has the same shaders with another layout.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a colour mask above `0xF`, or a line width.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) during stream output.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if there is a layout and the shaders use
-    ///   storage, atomic counters or a type of texture that is not bound.
+    ///   storage, atomic counters or a type of texture that is not bound. Also for state that the
+    ///   device lacks.
     pub fn create_graphics_pipeline_state(
         &self,
         descriptor: &GraphicsPipelineDescriptor<'_>,
     ) -> Result<PipelineState> {
-        let GraphicsPipelineDescriptor { vertex_shader, fragment_shader, pipeline_layout, state } =
-            *descriptor;
-        check_stage(vertex_shader, ShaderType::Vertex)?;
-        fragment_shader.map_or(Ok(()), |shader| check_stage(shader, ShaderType::Fragment))?;
-        self.create_pipeline(vertex_shader, fragment_shader, pipeline_layout, Some(state))
+        self.create_graphics(descriptor, false)
+    }
+
+    /// Makes a graphics pipeline whose shaders may use storage. All later work sees what a draw
+    /// with it stores.
+    ///
+    /// # Safety
+    ///
+    /// As for [`create_compute_pipeline_state`](Self::create_compute_pipeline_state), at every draw.
+    ///
+    /// # Errors
+    ///
+    /// As for [`create_graphics_pipeline_state`](Self::create_graphics_pipeline_state), except
+    /// that storage is allowed.
+    pub unsafe fn create_graphics_pipeline_state_with_storage(
+        &self,
+        descriptor: &GraphicsPipelineDescriptor<'_>,
+    ) -> Result<PipelineState> {
+        self.create_graphics(descriptor, true)
+    }
+
+    fn create_graphics(
+        &self,
+        descriptor: &GraphicsPipelineDescriptor<'_>,
+        may_store: bool,
+    ) -> Result<PipelineState> {
+        check_offered(&descriptor.state.rasterizer, &self.0.ready()?.caps)?;
+        native_state(&descriptor.state)?;
+        let rest = [
+            descriptor.tess_control_shader,
+            descriptor.tess_evaluation_shader,
+            descriptor.geometry_shader,
+            descriptor.fragment_shader,
+        ];
+        let stages = Stages::graphics(descriptor.vertex_shader, rest)?;
+        let (program, layout) =
+            (self.program(stages, descriptor.pipeline_cache)?, descriptor.pipeline_layout);
+        if let Some(name) = program.storage().filter(|_| layout.is_some() && !may_store) {
+            bail!(
+                Unsupported,
+                "{name:?} is storage, which needs create_graphics_pipeline_state_with_storage"
+            );
+        }
+        self.create_pipeline(program, layout, Some(descriptor.state))
     }
 
     /// Makes a compute pipeline.
@@ -95,20 +162,44 @@ impl RenderSystem {
         compute_shader: &Shader,
         pipeline_layout: Option<&PipelineLayout>,
     ) -> Result<PipelineState> {
-        check_stage(compute_shader, ShaderType::Compute)?;
-        self.create_pipeline(compute_shader, None, pipeline_layout, None)
+        self.0.ready()?;
+        self.create_pipeline(
+            self.program(Stages::compute(compute_shader)?, None)?,
+            pipeline_layout,
+            None,
+        )
+    }
+
+    /// The same, with a cache that supplies the linked program, or else receives it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`create_compute_pipeline_state`](Self::create_compute_pipeline_state).
+    ///
+    /// # Errors
+    ///
+    /// As for [`create_compute_pipeline_state`](Self::create_compute_pipeline_state).
+    pub unsafe fn create_compute_pipeline_state_with_cache(
+        &self,
+        compute_shader: &Shader,
+        pipeline_layout: Option<&PipelineLayout>,
+        pipeline_cache: &PipelineCache,
+    ) -> Result<PipelineState> {
+        self.0.ready()?;
+        let program = self.program(Stages::compute(compute_shader)?, Some(pipeline_cache))?;
+        self.create_pipeline(program, pipeline_layout, None)
     }
 
     fn create_pipeline(
         &self,
-        first: &Shader,
-        fragment: Option<&Shader>,
+        program: Rc<LinkedShaders>,
         layout: Option<&PipelineLayout>,
         state: Option<GraphicsState>,
     ) -> Result<PipelineState> {
         let attachments = self.0.ready()?.caps.limits.max_color_attachments as usize;
-        let native = native_state(&state.unwrap_or_default())?;
-        let program = self.program(first, fragment)?;
+        let fixed = state.unwrap_or_default();
+        let (native, topology) = (native_state(&fixed)?, fixed.primitive_topology);
+        let output = program.flow.output(topology)?;
         layout.map_or(Ok(()), |layout| program.adopt(layout))?;
 
         // LLGL gives a blend state of its own only to each attachment that the pipeline's pass
@@ -123,21 +214,28 @@ impl RenderSystem {
             })
         });
         let blend_pass = blend_pass.transpose()?;
-        let raw_layout = layout.map_or(null_mut(), |layout| layout.0.object.raw());
-        let raw_pass = blend_pass.as_ref().map_or(null_mut(), |pass| pass.0.object.raw());
-        // SAFETY: the stages have been checked, and the pipeline holds its pass and its program,
-        // which holds the shaders and the layout.
-        let object = unsafe { self.link(first, fragment, raw_layout, raw_pass, &native) }?;
-        let has_layout = layout.is_some();
-        let data = PipelineData { object, program, has_layout, state, _blend_pass: blend_pass };
-        Ok(PipelineState(Rc::new(data)))
+        let parts = Parts {
+            layout: layout.map_or(null_mut(), |layout| layout.0.object.raw()),
+            pass: blend_pass.as_ref().map_or(null_mut(), |pass| pass.0.object.raw()),
+            ..Parts::NONE
+        };
+        // SAFETY: the pipeline holds its pass and its program, which holds the shaders and the layout.
+        let link = |state: &ffi::GraphicsState| unsafe { self.link(&program.stages, parts, state) };
+        let differs = list_of(topology).unwrap_or(PrimitiveTopology::TriangleList) != output;
+        let stream_pipeline = (differs && !program.stream_outputs.is_empty())
+            .then(|| link(&ffi::GraphicsState { topology: output as u32, ..native }));
+        Ok(PipelineState(Rc::new(PipelineData {
+            object: link(&native)?,
+            stream_pipeline: stream_pipeline.transpose()?,
+            has_layout: layout.is_some(),
+            state,
+            output,
+            is_dual_source: is_dual_source(&fixed.blend),
+            stores: program.storage().is_some(),
+            program,
+            _blend_pass: blend_pass,
+        })))
     }
-}
-
-fn check_stage(shader: &Shader, stage: ShaderType) -> Result<()> {
-    let given = shader.shader_type();
-    ensure!(given == stage, InvalidArgument, "expected a {stage:?} shader, not a {given:?} one");
-    Ok(())
 }
 
 impl PipelineState {

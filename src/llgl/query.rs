@@ -10,8 +10,56 @@ use crate::error::{Result, ensure};
 
 const MAX_QUERIES: u32 = 1 << 16;
 
-/// What OpenGL can measure at the same time. Both occlusion types share the first.
-pub(super) const CHANNELS: [&str; 2] = ["an occlusion", "a timer"];
+/// What OpenGL can measure at the same time. All occlusion types share the first.
+pub(super) const CHANNELS: [&str; 5] =
+    ["an occlusion", "a timer", "a stream-output", "an overflow", "a statistics"];
+
+/// What a [`QueryType::PipelineStatistics`] query has counted. A driver may run a shader more or
+/// less often than the primitives need.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct QueryPipelineStatistics {
+    /// Vertices that draws submitted.
+    pub input_assembly_vertices: u64,
+    /// Primitives that draws submitted.
+    pub input_assembly_primitives: u64,
+    /// Runs of vertex shaders.
+    pub vertex_shader_invocations: u64,
+    /// Runs of geometry shaders.
+    pub geometry_shader_invocations: u64,
+    /// Primitives that geometry shaders emitted.
+    pub geometry_shader_primitives: u64,
+    /// Primitives that reached clipping.
+    pub clipping_invocations: u64,
+    /// Primitives that left clipping.
+    pub clipping_primitives: u64,
+    /// Runs of fragment shaders.
+    pub fragment_shader_invocations: u64,
+    /// Patches that tessellation control shaders took. OpenGL does not count their runs.
+    pub tess_control_shader_invocations: u64,
+    /// Runs of tessellation evaluation shaders.
+    pub tess_evaluation_shader_invocations: u64,
+    /// Runs of compute shaders.
+    pub compute_shader_invocations: u64,
+}
+
+impl QueryPipelineStatistics {
+    pub(super) fn new(counts: [u64; 11]) -> Self {
+        Self {
+            input_assembly_vertices: counts[0],
+            input_assembly_primitives: counts[1],
+            vertex_shader_invocations: counts[2],
+            geometry_shader_invocations: counts[3],
+            geometry_shader_primitives: counts[4],
+            clipping_invocations: counts[5],
+            clipping_primitives: counts[6],
+            fragment_shader_invocations: counts[7],
+            tess_control_shader_invocations: counts[8],
+            tess_evaluation_shader_invocations: counts[9],
+            compute_shader_invocations: counts[10],
+        }
+    }
+}
 
 handle! {
     /// Reusable queries of one type.
@@ -30,10 +78,18 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 to 65536.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 to 65536.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks the type.
     pub fn create_query_heap(&self, query_type: QueryType, num_queries: u32) -> Result<QueryHeap> {
         let context = &self.0;
-        context.ready()?;
+        let has = &context.ready()?.caps.features;
+        let offered = match query_type {
+            QueryType::StreamOutPrimitivesWritten => has.has_stream_outputs,
+            QueryType::StreamOutOverflow => has.has_stream_out_overflow,
+            QueryType::PipelineStatistics => has.has_pipeline_statistics,
+            _ => true,
+        };
+        ensure!(offered, Unsupported, "the device has no {query_type:?} queries");
         ensure!(
             (1..=MAX_QUERIES).contains(&num_queries),
             OutOfRange,
@@ -49,6 +105,14 @@ impl RenderSystem {
     }
 }
 
+pub(super) fn can_be_condition(query_type: QueryType) -> bool {
+    use QueryType::*;
+    matches!(
+        query_type,
+        SamplesPassed | AnySamplesPassed | AnySamplesPassedConservative | StreamOutOverflow
+    )
+}
+
 impl QueryHeap {
     /// What the queries measure.
     pub fn query_type(&self) -> QueryType {
@@ -62,7 +126,18 @@ impl QueryHeap {
 
     /// An index into [`CHANNELS`].
     pub(super) fn channel(&self) -> usize {
-        usize::from(self.query_type() == QueryType::TimeElapsed)
+        (self.query_type() as usize)
+            .saturating_sub(QueryType::AnySamplesPassedConservative as usize)
+    }
+
+    /// `query` is one that the heap has.
+    pub(super) fn check_ended(&self, query: u32) -> Result<()> {
+        ensure!(
+            self.0.ended[query as usize].get(),
+            InvalidOperation,
+            "query {query} has not ended"
+        );
+        Ok(())
     }
 
     pub(super) fn check_index(&self, query: u32) -> Result<()> {

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::object::Object;
-use super::{CommandBuffer, QueryHeap, RenderSystem, ffi};
+use super::{CommandBuffer, QueryHeap, QueryPipelineStatistics, RenderSystem, ffi};
+use crate::descriptor::QueryType;
 use crate::error::{Result, ensure};
 
 handle! {
@@ -55,7 +56,9 @@ impl CommandQueue {
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the buffer has not been
     ///   ended, an immediate buffer is recording, or it would begin a query of a kind that is
-    ///   running.
+    ///   running. Also if it is secondary, or executes one that has been begun again.
+    /// - The errors of [`set_resource_heap`](CommandBuffer::set_resource_heap), if a heap has been
+    ///   rewritten since.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if indices have been rewritten since a draw
     ///   was recorded, and now name vertices that it lacks.
     /// - [`Surface`](crate::ErrorKind::Surface) if a window has been destroyed.
@@ -108,16 +111,37 @@ impl CommandQueue {
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the heap has no such query.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it is running or never ran.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for pipeline statistics.
     pub fn query_result(&self, heap: &QueryHeap, query: u32) -> Result<Option<u64>> {
+        Ok(self.read_query(heap, query)?.map(|[result]| result))
+    }
+
+    /// The same, for a heap of [`QueryType::PipelineStatistics`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`query_result`](Self::query_result), which takes every other type.
+    pub fn query_pipeline_statistics(
+        &self,
+        heap: &QueryHeap,
+        query: u32,
+    ) -> Result<Option<QueryPipelineStatistics>> {
+        Ok(self.read_query(heap, query)?.map(QueryPipelineStatistics::new))
+    }
+
+    fn read_query<const N: usize>(&self, heap: &QueryHeap, query: u32) -> Result<Option<[u64; N]>> {
         self.0.ready()?;
         heap.check_index(query)?;
+        let kind = heap.query_type();
         ensure!(
-            heap.0.ended[query as usize].get(),
-            InvalidOperation,
-            "query {query} has not ended"
+            (kind == QueryType::PipelineStatistics) == (N > 1),
+            InvalidArgument,
+            "a {kind:?} query is read with {}",
+            if N > 1 { "query_result" } else { "query_pipeline_statistics" }
         );
-        let mut result = 0;
-        // SAFETY: the heap is alive and has this query.
+        heap.check_ended(query)?;
+        let mut result = [0; N];
+        // SAFETY: the heap is alive and has this query, and `result` is of its type's size.
         let known =
             unsafe { ffi::query_result(self.0.raw(), heap.0.object.raw(), query, &mut result) };
         Ok(known.then_some(result))

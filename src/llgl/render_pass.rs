@@ -91,8 +91,7 @@ impl RenderSystem {
         let colors = colors.map(|color| convert(Some(color), Format::is_color_renderable));
         let colors = colors.collect::<Result<Vec<_>>>()?;
         let depth = convert(descriptor.depth_attachment.as_ref(), Format::is_depth)?;
-        let has_stencil = |format| format == Format::D24UNormS8UInt;
-        let stencil = convert(descriptor.stencil_attachment.as_ref(), has_stencil)?;
+        let stencil = convert(descriptor.stencil_attachment.as_ref(), Format::has_stencil)?;
         // SAFETY: there are at most 8 colours, and the pass is new.
         let object = unsafe {
             let created = ffi::create_render_pass(context.raw(), &colors, &depth, &stencil);

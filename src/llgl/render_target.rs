@@ -8,19 +8,22 @@ use std::rc::Rc;
 
 use super::context::Disturbed;
 use super::object::Object;
-use super::{RenderSystem, Texture, ffi};
+use super::{RenderSystem, RenderingLimits, Texture, ffi};
 use crate::descriptor::{Extent2D, Format, TextureType};
 use crate::error::{Result, bail, ensure};
+
+/// OpenGL promises this for a framebuffer with no attachment.
+const MAX_SIDE: u32 = 16384;
 
 /// One level of one layer of a texture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AttachmentDescriptor {
-    /// Of any type but 1D and 3D.
+    /// Of any type but a 1D array.
     pub texture: Texture,
     /// The level.
     pub mip_level: u32,
-    /// The layer, or the face of a cube.
+    /// The layer, the face of a cube, or the slice of a volume.
     pub array_layer: u32,
 }
 
@@ -42,12 +45,15 @@ impl AttachmentDescriptor {
     fn check(&self, resolution: Extent2D, samples: u32) -> Result<()> {
         let texture = self.texture.descriptor();
         ensure!(
-            !matches!(texture.texture_type, TextureType::Texture1D | TextureType::Texture3D),
+            texture.texture_type != TextureType::Texture1DArray,
             Unsupported,
-            "a {:?} cannot be attached",
-            texture.texture_type
+            "a Texture1DArray cannot be attached: LLGL takes its layers for its height"
         );
-        texture.check_region(&texture.region(self.mip_level, self.array_layer))?;
+        let mut region = texture.region(self.mip_level, self.array_layer);
+        if texture.texture_type == TextureType::Texture3D {
+            (region.array_layer, region.offset[2], region.extent[2]) = (0, self.array_layer, 1);
+        }
+        texture.check_region(&region)?;
         ensure!(
             (self.resolution(), texture.samples) == (resolution, samples),
             InvalidArgument,
@@ -76,7 +82,7 @@ pub enum ScreenOrigin {
     UpperLeft,
 }
 
-/// Describes a render target. Its size and samples are those of its attachments.
+/// Describes a render target. Its size and samples are those of its attachments, if it has any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderTargetDescriptor {
@@ -88,11 +94,16 @@ pub struct RenderTargetDescriptor {
     pub depth_stencil_attachment: Option<AttachmentDescriptor>,
     /// [`ScreenOrigin::LowerLeft`] lets the target stand in for a window.
     pub screen_origin: ScreenOrigin,
+    /// The size of a target with no attachment, whose draws only store or are counted.
+    pub resolution: Option<Extent2D>,
+    /// The samples of such a target. 0 is 1.
+    pub samples: u32,
 }
 
 impl RenderTargetDescriptor {
     /// Returns the size and the samples.
-    fn check(&self, max_colors: usize) -> Result<(Extent2D, u32)> {
+    fn check(&self, limits: &RenderingLimits) -> Result<(Extent2D, u32)> {
+        let max_colors = limits.max_color_attachments as usize;
         let (colors, resolves) = (&self.color_attachments, &self.resolve_attachments);
         let count = colors.len();
         ensure!(
@@ -101,10 +112,22 @@ impl RenderTargetDescriptor {
             "{count} colour attachments pass the limit of {max_colors}"
         );
         let drawn = || colors.iter().chain(&self.depth_stencil_attachment);
-        let Some(first) = drawn().next() else {
-            bail!(InvalidArgument, "a render target needs an attachment");
+        let first = drawn().next();
+        let Some(resolution) = self.resolution.or(first.map(AttachmentDescriptor::resolution))
+        else {
+            bail!(InvalidArgument, "a render target needs an attachment or a resolution");
         };
-        let (resolution, samples) = (first.resolution(), first.texture.descriptor().samples);
+        let samples = match (self.samples, first) {
+            (0, Some(first)) => first.texture.descriptor().samples,
+            (samples, _) => samples.max(1),
+        };
+        let most = limits.max_no_attachment_samples;
+        let sides = [resolution.width, resolution.height];
+        ensure!(
+            first.is_some() || sides.iter().all(|n| (1..=MAX_SIDE).contains(n)) && samples <= most,
+            OutOfRange,
+            "{resolution:?} and {samples} samples are outside the limits of 1 to {MAX_SIDE} and {most}"
+        );
         for (index, attachment) in drawn().enumerate() {
             let format = attachment.format();
             let (place, suits) = match index < count {
@@ -164,18 +187,17 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no attachment, they
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no size, attachments
     ///   differ in size or samples, one is there twice, or a format does not suit its place.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for too many attachments, or a level or layer
     ///   that a texture lacks.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a 1D or 3D texture.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a 1D array.
     pub fn create_render_target(
         &self,
         descriptor: &RenderTargetDescriptor,
     ) -> Result<RenderTarget> {
         let context = &self.0;
-        let max_colors = context.ready()?.caps.limits.max_color_attachments as usize;
-        let (resolution, samples) = descriptor.check(max_colors)?;
+        let (resolution, samples) = descriptor.check(&context.ready()?.caps.limits)?;
         let RenderTargetDescriptor { color_attachments, depth_stencil_attachment, .. } = descriptor;
         let [colors, resolves] = [color_attachments, &descriptor.resolve_attachments]
             .map(|list| list.iter().map(AttachmentDescriptor::native).collect::<Vec<_>>());
@@ -183,6 +205,9 @@ impl RenderSystem {
         let depth = depth_stencil_attachment.as_ref().map_or(none, AttachmentDescriptor::native);
 
         context.disturb(Disturbed::TARGET);
+        // With no attachment LLGL binds the framebuffer behind the back of its own cache.
+        let is_bare = colors.is_empty() && depth_stencil_attachment.is_none();
+        let bound = context.gl().filter(|_| is_bare).map(|gl| (gl, gl.framebuffers()));
         // SAFETY: the attachments form a complete framebuffer. The target holds them and is new.
         let object = unsafe {
             let size = [resolution.width, resolution.height];
@@ -190,6 +215,7 @@ impl RenderSystem {
                 ffi::create_render_target(context.raw(), size, samples, &colors, &resolves, &depth);
             Object::adopt(context, created, ffi::release_render_target, "creating a render target")
         }?;
+        bound.inspect(|(gl, framebuffers)| gl.bind_framebuffers(*framebuffers));
         let formats = TargetFormats {
             colors: std::array::from_fn(|i| {
                 color_attachments.get(i).map(AttachmentDescriptor::format)
@@ -208,7 +234,7 @@ impl RenderTarget {
         &self.0.descriptor
     }
 
-    /// The size of every attachment.
+    /// The size in pixels.
     pub fn resolution(&self) -> Extent2D {
         self.0.resolution
     }

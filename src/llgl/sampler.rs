@@ -27,39 +27,7 @@ impl RenderSystem {
     pub fn create_sampler(&self, descriptor: &SamplerDescriptor) -> Result<Sampler> {
         let context = &self.0;
         let limit = context.ready()?.caps.limits.max_anisotropy;
-        let SamplerDescriptor {
-            mip_map_lod_bias,
-            min_lod,
-            max_lod,
-            max_anisotropy,
-            border_color,
-            ..
-        } = *descriptor;
-        let numbers = [mip_map_lod_bias, min_lod, max_lod].into_iter().chain(border_color);
-        ensure!(
-            numbers.into_iter().all(f32::is_finite) && min_lod <= max_lod,
-            InvalidArgument,
-            "a sampler's levels {min_lod}..={max_lod}, bias {mip_map_lod_bias} and border \
-             {border_color:?} must be finite and in order"
-        );
-        ensure!(
-            (1..=limit).contains(&max_anisotropy),
-            OutOfRange,
-            "an anisotropy of {max_anisotropy} is outside the limit of 1 to {limit}"
-        );
-        let native = ffi::SamplerDesc {
-            address_modes: descriptor.address_modes.map(|mode| mode as u32),
-            min_filter: descriptor.min_filter as u32,
-            mag_filter: descriptor.mag_filter as u32,
-            mip_map_filter: descriptor.mip_map_filter as u32,
-            mip_map_lod_bias,
-            min_lod,
-            max_lod,
-            max_anisotropy,
-            compare_enabled: descriptor.compare_op.is_some(),
-            compare_op: descriptor.compare_op.map_or(0, |op| op as u32),
-            border_color,
-        };
+        let native = native_sampler(descriptor, limit)?;
         // SAFETY: every enum has one of LLGL's values, and the sampler is new.
         let object = unsafe {
             let created = ffi::create_sampler(context.raw(), &native);
@@ -67,4 +35,39 @@ impl RenderSystem {
         }?;
         Ok(Sampler(Rc::new(SamplerData { object })))
     }
+}
+
+/// `limit` is the device's for anisotropy.
+pub(super) fn native_sampler(
+    descriptor: &SamplerDescriptor,
+    limit: u32,
+) -> Result<ffi::SamplerDesc> {
+    let SamplerDescriptor {
+        mip_map_lod_bias, min_lod, max_lod, max_anisotropy, border_color, ..
+    } = *descriptor;
+    let numbers = [mip_map_lod_bias, min_lod, max_lod].into_iter().chain(border_color);
+    ensure!(
+        numbers.into_iter().all(f32::is_finite) && min_lod <= max_lod,
+        InvalidArgument,
+        "a sampler's levels {min_lod}..={max_lod}, bias {mip_map_lod_bias} and border \
+             {border_color:?} must be finite and in order"
+    );
+    ensure!(
+        (1..=limit).contains(&max_anisotropy),
+        OutOfRange,
+        "an anisotropy of {max_anisotropy} is outside the limit of 1 to {limit}"
+    );
+    Ok(ffi::SamplerDesc {
+        address_modes: descriptor.address_modes.map(|mode| mode as u32),
+        min_filter: descriptor.min_filter as u32,
+        mag_filter: descriptor.mag_filter as u32,
+        mip_map_filter: descriptor.mip_map_filter as u32,
+        mip_map_lod_bias,
+        min_lod,
+        max_lod,
+        max_anisotropy,
+        compare_enabled: descriptor.compare_op.is_some(),
+        compare_op: descriptor.compare_op.map_or(0, |op| op as u32),
+        border_color,
+    })
 }

@@ -1,17 +1,23 @@
 //! Shaders.
 
 use std::cell::RefCell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::rc::{Rc, Weak};
 
 use super::object::{Object, caught};
 use super::program::LinkedShaders;
 use super::{BindingDescriptor, BindingType, RenderSystem, UniformDescriptor, ffi};
 use crate::descriptor::{AttributeReflection, Format, MAX_LOCATIONS, UniformType, llgl_enum};
-use crate::error::{Result, ensure};
+use crate::error::{Result, bail, ensure};
+
+/// OpenGL streams out up to 64 numbers, and names such as `gl_NextBuffer` stand between them.
+const MAX_OUTPUTS: usize = 128;
 
 llgl_enum! {
     /// A programmable stage.
-    ShaderType { Vertex = 1, Fragment = 5, Compute = 6 }
+    ShaderType {
+        Vertex = 1, TessControl = 2, TessEvaluation = 3, Geometry = 4, Fragment = 5, Compute = 6,
+    }
 }
 
 /// Describes a shader.
@@ -24,12 +30,16 @@ pub struct ShaderDescriptor<'a> {
     pub source: &'a str,
     /// A vertex input that has one of these names and no `layout` gets the name's index.
     pub input_attribs: &'a [&'a str],
+    /// The outputs that stream output writes, one after another, if this is the last stage before
+    /// the fragment shader. `gl_NextBuffer` goes on to the next buffer. A shader can also say this
+    /// itself, with `xfb_offset`.
+    pub output_attribs: &'a [&'a str],
 }
 
 impl<'a> ShaderDescriptor<'a> {
     /// A shader that places its own inputs.
     pub const fn new(shader_type: ShaderType, source: &'a str) -> Self {
-        Self { shader_type, source, input_attribs: &[] }
+        Self { shader_type, source, input_attribs: &[], output_attribs: &[] }
     }
 }
 
@@ -55,6 +65,8 @@ pub(super) struct ShaderData {
     pub object: Object<ffi::Shader>,
     shader_type: ShaderType,
     report: String,
+    /// Tells it from a shader that was described otherwise.
+    pub fingerprint: u64,
     /// The programs whose first stage this is.
     pub programs: RefCell<Vec<Weak<LinkedShaders>>>,
 }
@@ -74,20 +86,34 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// - [`Shader`](crate::ErrorKind::Shader) if it does not compile. The message is the
-    ///   compiler's, with nothing added.
+    /// - [`Shader`](crate::ErrorKind::Shader) if it does not compile, or is a vertex shader that
+    ///   cannot stream its outputs. The message is the compiler's, with nothing added.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a NUL or an unusable name.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 input names.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 input names or 128 output
+    ///   names, or any on a stage that has none.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks the stage.
     pub fn create_shader(&self, descriptor: &ShaderDescriptor<'_>) -> Result<Shader> {
         let context = &self.0;
-        let ShaderDescriptor { shader_type, source, input_attribs } = *descriptor;
+        let ShaderDescriptor { shader_type, source, input_attribs, output_attribs } = *descriptor;
+        let has = &context.ready()?.caps.features;
+        let (offered, max_outputs) = match shader_type {
+            ShaderType::Vertex => (true, MAX_OUTPUTS),
+            ShaderType::TessControl => (has.has_tessellation_shaders, 0),
+            ShaderType::TessEvaluation => (has.has_tessellation_shaders, MAX_OUTPUTS),
+            ShaderType::Geometry => (has.has_geometry_shaders, MAX_OUTPUTS),
+            ShaderType::Fragment => (true, 0),
+            ShaderType::Compute => (has.has_compute_shaders, 0),
+        };
+        ensure!(offered, Unsupported, "the device has no {shader_type:?} shaders");
         ensure!(
-            context.ready()?.caps.features.has_compute_shaders
-                || shader_type != ShaderType::Compute,
-            Unsupported,
-            "the device has no compute shaders"
+            output_attribs.len() <= max_outputs,
+            OutOfRange,
+            "a {shader_type:?} shader takes up to {max_outputs} output names, not {}",
+            output_attribs.len()
         );
+        for name in output_attribs {
+            check_name(name.strip_prefix("gl_").unwrap_or(name))?;
+        }
         ensure!(!source.contains('\0'), InvalidArgument, "a shader's source cannot hold a NUL");
         let count = input_attribs.len();
         let limit = if shader_type == ShaderType::Vertex { MAX_LOCATIONS as usize } else { 0 };
@@ -97,6 +123,13 @@ impl RenderSystem {
             "a {shader_type:?} shader takes up to {limit} input names, not {count}"
         );
         input_attribs.iter().copied().try_for_each(check_name)?;
+        // LLGL links a shader alone to reflect it, and goes on if that fails. Mesa then crashes.
+        let streams = shader_type == ShaderType::Vertex
+            && (!output_attribs.is_empty() || source.contains("xfb_"));
+        let gl = context.gl().filter(|_| streams);
+        if let Some(fault) = gl.and_then(|gl| gl.stream_output_fault(source, output_attribs)) {
+            bail!(Shader, "{}", fault.trim_end());
+        }
         let input = |(location, name): (u32, &&str)| ffi::Attribute {
             name: (*name).to_owned(),
             format: Format::RGBA32Float as u32,
@@ -106,9 +139,11 @@ impl RenderSystem {
             divisor: 0,
         };
         let inputs: Vec<_> = (0..).zip(input_attribs).map(input).collect();
+        let outputs: Vec<_> = (0..).zip(output_attribs).map(input).collect();
         // SAFETY: the device has the stage, the texts hold no NUL, and the shader is new.
         let object = unsafe {
-            let created = ffi::create_shader(context.raw(), shader_type as u32, source, &inputs);
+            let created =
+                ffi::create_shader(context.raw(), shader_type as u32, source, &inputs, &outputs);
             Object::adopt(context, created, ffi::release_shader, "creating a shader")
         }?;
         // SAFETY: the shader is alive.
@@ -116,7 +151,9 @@ impl RenderSystem {
         let report = text.trim_end().to_owned();
         ensure!(!has_errors, Shader, "{report}");
         let programs = RefCell::default();
-        Ok(Shader(Rc::new(ShaderData { object, shader_type, report, programs })))
+        let described = (shader_type, source, input_attribs, output_attribs);
+        let fingerprint = BuildHasherDefault::<DefaultHasher>::new().hash_one(described);
+        Ok(Shader(Rc::new(ShaderData { object, shader_type, report, fingerprint, programs })))
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) struct Spares {
     vertices: Rc<Native<ffi::Buffer>>,
     indices: Rc<Native<ffi::Buffer>>,
     target: Rc<Native<ffi::RenderTarget>>,
-    _texture: Rc<Native<ffi::Texture>>,
+    texture: Rc<Native<ffi::Texture>>,
 }
 
 impl Spares {
@@ -46,7 +46,7 @@ impl Spares {
         let target = RenderTargetDescriptor { color_attachments, ..Default::default() };
         Ok(Self {
             target: system.create_render_target(&target)?.0.object.native.clone(),
-            _texture: texture.0.object.native.clone(),
+            texture: texture.0.object.native.clone(),
             commands: system.create_native_commands(CommandBufferMode::Immediate)?.native,
             vertices: buffer(bind::VERTEX_BUFFER, 0, &native_attributes(&format))?,
             indices: buffer(bind::INDEX_BUFFER, Format::R32UInt as u32, &[])?,
@@ -76,6 +76,13 @@ impl Context {
         }
     }
 
+    /// Has the next draw or dispatch in `commands` wait for stores into texels of any kind.
+    pub(super) fn wait_for_texels(&self, commands: *mut ffi::CommandBuffer) {
+        let Some(Spares { texture, .. }) = self.spares.get() else { return };
+        // SAFETY: the texture is storage, and lives as long as the context.
+        unsafe { ffi::texture_barrier(commands, texture.raw()) };
+    }
+
     fn bind_spares(&self) {
         let Some(Spares { vertices, indices, .. }) = self.spares.get() else { return };
         self.disturb(Disturbed::VERTICES);
@@ -103,7 +110,7 @@ impl Context {
 
 /// Deletes the vertex array of a vertex buffer or a buffer array. It must be dropped before that.
 pub(super) struct OwnedVertexArray {
-    name: VertexArray,
+    pub name: VertexArray,
     context: Rc<Context>,
 }
 

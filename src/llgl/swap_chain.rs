@@ -8,7 +8,7 @@ use super::context::{Current, Device};
 use super::object::{Object, caught};
 use super::spare::Spares;
 use super::{ClippingRange, RenderSystem, ffi};
-use crate::descriptor::Extent2D;
+use crate::descriptor::{Extent2D, Format};
 use crate::error::{Result, ensure};
 use crate::platform::Surface;
 
@@ -116,6 +116,10 @@ impl RenderSystem {
     }
 }
 
+fn format_of(number: u32) -> Option<Format> {
+    Format::ALL.iter().copied().find(|&format| format as u32 == number)
+}
+
 impl SwapChain {
     /// The window that it draws into.
     pub fn surface(&self) -> &Surface {
@@ -130,6 +134,36 @@ impl SwapChain {
     /// The samples that each pixel really has. LLGL's own answer is what it was asked for.
     pub fn samples(&self) -> u32 {
         self.0.surface.samples()
+    }
+
+    /// Whether there is a window to present to.
+    pub fn is_presentable(&self) -> bool {
+        self.info().is_presentable && self.0.surface.check_alive().is_ok()
+    }
+
+    /// The back buffer that is drawn into. OpenGL shows only one, so it is 0.
+    pub fn current_swap_index(&self) -> u32 {
+        self.info().current_swap_index
+    }
+
+    /// How many back buffers can be told apart. With OpenGL it is 1.
+    pub fn num_swap_buffers(&self) -> u32 {
+        self.info().num_swap_buffers
+    }
+
+    /// The format of the colour buffer, or `None` for one that is not bound.
+    pub fn color_format(&self) -> Option<Format> {
+        format_of(self.info().color_format)
+    }
+
+    /// The format of the depth and stencil buffer, or `None` for one that is not bound.
+    pub fn depth_stencil_format(&self) -> Option<Format> {
+        format_of(self.info().depth_stencil_format)
+    }
+
+    fn info(&self) -> ffi::SwapChainInfo {
+        // SAFETY: the swap chain is alive, and this only reads its fields.
+        unsafe { ffi::swap_chain_info(self.0.object.raw()) }
     }
 
     /// Shows the back buffer, whose contents are unspecified afterwards.

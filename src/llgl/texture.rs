@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::context::Disturbed;
 use super::object::{Object, bind, caught};
 use super::{RenderSystem, RenderingCapabilities, ffi};
-use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
+use crate::descriptor::{MAX_TEXTURE_BYTES, TextureDescriptor, TextureRegion, TextureType};
 use crate::error::{Result, ensure};
 
 /// LLGL's `MiscFlags`.
@@ -93,12 +93,59 @@ impl RenderSystem {
         region: &TextureRegion,
         data: &[u8],
     ) -> Result<()> {
-        let format = texture.descriptor().format;
-        ensure!(!format.is_depth(), Unsupported, "a texture of {format:?} cannot be written");
         let region = self.prepare_transfer(texture, region, data.len())?;
         // SAFETY: the region is in the texture, and `data` is of exactly its size.
+        unsafe { self.write_rows(texture, &region, data, 0) }
+    }
+
+    /// The same, from rows that start `row_stride_bytes` apart, such as a part of a larger image.
+    /// `data` starts with the first row, and may go on after the last.
+    ///
+    /// # Errors
+    ///
+    /// As for [`write_texture`](Self::write_texture), and
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the format is compressed, or the
+    /// stride is shorter than a row or not a whole number of texels.
+    pub fn write_texture_strided(
+        &self,
+        texture: &Texture,
+        region: &TextureRegion,
+        data: &[u8],
+        row_stride_bytes: u32,
+    ) -> Result<()> {
+        let format = texture.descriptor().format;
+        self.0.check_not_null("write rows with a stride")?;
+        let native = self.prepare_transfer(texture, region, region.size_bytes(format))?;
+        let [width, height, depth] = region.extent.map(u64::from);
+        let (texel, stride) = (u64::from(format.size_bytes()), u64::from(row_stride_bytes));
+        ensure!(
+            !format.is_compressed()
+                && stride.is_multiple_of(texel)
+                && (width * texel..=MAX_TEXTURE_BYTES).contains(&stride),
+            InvalidArgument,
+            "rows of {width} texels of {format:?} cannot be {stride} bytes apart"
+        );
+        let (needed, given) = (stride * (height * depth - 1) + width * texel, data.len() as u64);
+        ensure!(given >= needed, InvalidArgument, "the rows take {needed} bytes, not {given}");
+        // SAFETY: the region is in the texture, and `data` reaches to the end of its last row.
+        unsafe { self.write_rows(texture, &native, data, row_stride_bytes) }
+    }
+
+    /// # Safety
+    ///
+    /// `region` must be in the texture, and `data` must hold its rows. A stride of 0 is no padding.
+    unsafe fn write_rows(
+        &self,
+        texture: &Texture,
+        region: &ffi::Region,
+        data: &[u8],
+        stride: u32,
+    ) -> Result<()> {
+        let format = texture.descriptor().format;
+        ensure!(!format.is_depth(), Unsupported, "a texture of {format:?} cannot be written");
+        // SAFETY: the caller vouches for the region and the data.
         let written = unsafe {
-            ffi::write_texture(self.0.raw(), texture.raw(), &region, format as u32, data)
+            ffi::write_texture(self.0.raw(), texture.raw(), region, format as u32, data, stride)
         };
         caught(written, "writing a texture")
     }
@@ -180,14 +227,18 @@ fn check_descriptor(descriptor: &TextureDescriptor, caps: &RenderingCapabilities
     let TextureDescriptor {
         texture_type, format, extent, array_layers, mip_levels, samples, ..
     } = *descriptor;
-    let flat = limits.max_2d_texture_size;
+    let (flat, cube) = (limits.max_2d_texture_size, limits.max_cube_texture_size);
+    let most = limits.max_texture_array_layers;
     let (offered, axes, max_side, layers) = match texture_type {
         Texture1D => (true, 1, flat, 1..=1),
         Texture2D => (true, 2, flat, 1..=1),
         Texture3D => (has.has_3d_textures, 3, limits.max_3d_texture_size, 1..=1),
-        TextureCube => (has.has_cube_textures, 2, limits.max_cube_texture_size, 6..=6),
-        Texture2DArray => (has.has_array_textures, 2, flat, 1..=limits.max_texture_array_layers),
+        TextureCube => (has.has_cube_textures, 2, cube, 6..=6),
+        Texture1DArray => (has.has_array_textures, 1, flat, 1..=most),
+        Texture2DArray => (has.has_array_textures, 2, flat, 1..=most),
+        TextureCubeArray => (has.has_cube_array_textures, 2, cube, 6..=most),
         Texture2DMS => (has.has_multi_sample_textures, 2, flat, 1..=1),
+        Texture2DMSArray => (has.has_multi_sample_textures, 2, flat, 1..=most),
     };
     ensure!(offered, Unsupported, "the device has no {texture_type:?}");
     ensure!(
@@ -205,7 +256,12 @@ fn check_descriptor(descriptor: &TextureDescriptor, caps: &RenderingCapabilities
         OutOfRange,
         "a {texture_type:?} has {layers:?} layers, not {array_layers}"
     );
-    let multisampled = texture_type == Texture2DMS;
+    ensure!(
+        !texture_type.is_cube() || array_layers.is_multiple_of(6),
+        InvalidArgument,
+        "{array_layers} layers are not a whole number of cubes"
+    );
+    let multisampled = texture_type.is_multisampled();
     ensure!(
         samples > 0 && (samples > 1) == multisampled,
         InvalidArgument,
@@ -214,7 +270,7 @@ fn check_descriptor(descriptor: &TextureDescriptor, caps: &RenderingCapabilities
     descriptor.check_size(max_side)?;
     ensure!(
         extent[axes..].iter().all(|&side| side == 1)
-            && (texture_type != TextureCube || extent[0] == extent[1]),
+            && (!texture_type.is_cube() || extent[0] == extent[1]),
         InvalidArgument,
         "a {texture_type:?} cannot measure {extent:?}"
     );

@@ -104,7 +104,7 @@ handle! {
 }
 
 pub(super) struct BufferArrayData {
-    _vertex_array: Option<OwnedVertexArray>,
+    pub vertex_array: Option<OwnedVertexArray>,
     pub object: Object<ffi::BufferArray>,
     pub input: VertexInput,
     buffers: Vec<Buffer>,
@@ -139,9 +139,9 @@ impl RenderSystem {
         }?;
         // SAFETY: the array is alive.
         let bind = |commands| unsafe { ffi::set_vertex_buffer_array(commands, object.raw()) };
-        let _vertex_array = OwnedVertexArray::find(context, bind);
+        let vertex_array = OwnedVertexArray::find(context, bind);
         let buffers = buffers.iter().copied().cloned().collect();
-        Ok(BufferArray(Rc::new(BufferArrayData { _vertex_array, object, input, buffers })))
+        Ok(BufferArray(Rc::new(BufferArrayData { vertex_array, object, input, buffers })))
     }
 }
 

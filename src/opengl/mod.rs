@@ -17,7 +17,7 @@ use std::num::NonZeroU32;
 use glow::HasContext;
 
 pub(crate) use claim::Claim;
-pub(crate) use format::{internal_format, transfer_format};
+pub(crate) use format::{internal_format, texture_target, transfer_format};
 pub(crate) use identity::Identity;
 
 use crate::descriptor::Format;
@@ -42,6 +42,9 @@ pub(crate) struct Gl {
     get_program_resource_name: unsafe extern "C" fn(u32, u32, u32, i32, *mut i32, *mut c_char),
     get_program_resource: GetProgramResource,
     get_program_interface: unsafe extern "C" fn(u32, u32, u32, *mut i32),
+    get_program: unsafe extern "C" fn(u32, u32, *mut i32),
+    #[cfg(feature = "llgl")]
+    pub texture_view: unsafe extern "C" fn(u32, u32, u32, u32, u32, u32, u32, u32),
     /// `GL_RENDERER`.
     pub adapter_name: String,
     vertex_arrays: vertex_arrays::VertexArrays,
@@ -94,6 +97,9 @@ impl Gl {
                 get_program_resource_name: transmute(proc_address(c"glGetProgramResourceName")),
                 get_program_resource: transmute(proc_address(c"glGetProgramResourceiv")),
                 get_program_interface: transmute(proc_address(c"glGetProgramInterfaceiv")),
+                get_program: transmute(proc_address(c"glGetProgramiv")),
+                #[cfg(feature = "llgl")]
+                texture_view: transmute(proc_address(c"glTextureView")),
                 adapter_name: identity.adapter_name,
                 vertex_arrays: Default::default(),
             }
@@ -162,6 +168,25 @@ impl Gl {
     pub fn flush(&self) {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.flush() };
+    }
+
+    /// Makes what shaders have stored visible to all later work.
+    pub fn full_barrier(&self) {
+        // SAFETY: the context is current, and the call takes no pointer.
+        unsafe { self.api.memory_barrier(glow::ALL_BARRIER_BITS) };
+    }
+
+    /// Names an object of a kind such as `GL_PROGRAM`.
+    pub fn label(&self, kind: u32, object: NonZeroU32, name: &str) {
+        // SAFETY: the context is current, and OpenGL is told the length of `name`.
+        unsafe { self.api.object_label(kind, object.get(), Some(name)) };
+    }
+
+    /// Gives an image uniform the whole of a texture's first level.
+    pub fn bind_image(&self, slot: u32, texture: glow::Texture, format: Format) {
+        let (access, format) = (glow::READ_WRITE, internal_format(format));
+        // SAFETY: the context is current, and the call takes no pointer.
+        unsafe { self.api.bind_image_texture(slot, Some(texture), 0, true, 0, access, format) };
     }
 
     pub fn set_sample_mask(&self, mask: u32) {

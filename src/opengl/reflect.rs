@@ -40,9 +40,43 @@ impl Gl {
                 reflection.output_mask = u8::MAX;
             }
         }
-        let storage = self.resources(program, glow::SHADER_STORAGE_BLOCK, [glow::BUFFER_BINDING]);
-        reflection.storage_blocks = storage.into_iter().map(|(name, _)| name).collect();
+        let storage = self.resources(program, glow::SHADER_STORAGE_BLOCK, [glow::BUFFER_DATA_SIZE]);
+        (reflection.storage_blocks, reflection.storage_block_bytes) =
+            storage.into_iter().map(|(name, [size])| (name, size as usize)).unzip();
         reflection
+    }
+
+    /// The same, of a compute shader.
+    pub fn reflect_compute(&self, program: Program) -> ProgramReflection {
+        let mut size = [0; 3];
+        let asked = glow::COMPUTE_WORK_GROUP_SIZE;
+        // SAFETY: the context is current, and the parameter is three integers.
+        unsafe { (self.get_program)(program.0.get(), asked, size.as_mut_ptr()) };
+        ProgramReflection { work_group_size: size.map(|n| n as u32), ..self.reflect(program) }
+    }
+
+    /// For each buffer that the program streams vertices into, its index and their stride.
+    #[cfg(feature = "llgl")]
+    pub fn stream_output_strides(&self, program: Program) -> Vec<[i32; 2]> {
+        let (id, buffers, mut count) = (program.0.get(), glow::TRANSFORM_FEEDBACK_BUFFER, 0);
+        // SAFETY: the context is current, and the call writes one integer.
+        unsafe { (self.get_program_interface)(id, buffers, glow::ACTIVE_RESOURCES, &mut count) };
+        let asked = [glow::BUFFER_BINDING, glow::TRANSFORM_FEEDBACK_BUFFER_STRIDE];
+        (0..count as u32).map(|index| self.properties(program, buffers, index, asked)).collect()
+    }
+
+    fn properties<const N: usize>(
+        &self,
+        program: Program,
+        interface: u32,
+        index: u32,
+        asked: [u32; N],
+    ) -> [i32; N] {
+        let (id, n, mut values) = (program.0.get(), N as i32, [-1; N]);
+        let (asked, out) = (asked.as_ptr(), values.as_mut_ptr());
+        // SAFETY: the context is current, and OpenGL is told the length of each array.
+        unsafe { (self.get_program_resource)(id, interface, index, n, asked, n, &mut 0, out) };
+        values
     }
 
     fn reflect_uniforms(&self, program: Program, reflection: &mut ProgramReflection) {
@@ -159,14 +193,12 @@ impl Gl {
         }
         let mut name = vec![0u8; longest as usize];
         let resource = |index: u32| {
-            let (mut length, mut values, n) = (0, [-1; N], N as i32);
-            // SAFETY: the context is current, and OpenGL is told the length of each array.
+            let (mut length, text) = (0, name.as_mut_ptr().cast());
+            // SAFETY: the context is current, and OpenGL is told the length of `name`.
             unsafe {
-                let text = name.as_mut_ptr().cast();
                 (self.get_program_resource_name)(id, interface, index, longest, &mut length, text);
-                let (asked, out) = (properties.as_ptr(), values.as_mut_ptr());
-                (self.get_program_resource)(id, interface, index, n, asked, n, &mut 0, out);
             }
+            let values = self.properties(program, interface, index, properties);
             (String::from_utf8_lossy(&name[..length as usize]).into_owned(), values)
         };
         (0..count as u32).map(resource).collect()
@@ -211,7 +243,7 @@ fn texture_kind(kind: u32) -> Option<TextureReflection> {
     use glow::*;
     /// A shape's float, signed and unsigned samplers, its shadow sampler, and its three images.
     #[rustfmt::skip]
-    const SHAPES: [(TextureType, [u32; 7]); 6] = [
+    const SHAPES: [(TextureType, [u32; 7]); 9] = [
         (Texture1D, [SAMPLER_1D, INT_SAMPLER_1D, UNSIGNED_INT_SAMPLER_1D, SAMPLER_1D_SHADOW,
             IMAGE_1D, INT_IMAGE_1D, UNSIGNED_INT_IMAGE_1D]),
         (Texture2D, [SAMPLER_2D, INT_SAMPLER_2D, UNSIGNED_INT_SAMPLER_2D, SAMPLER_2D_SHADOW,
@@ -225,7 +257,18 @@ fn texture_kind(kind: u32) -> Option<TextureReflection> {
             UNSIGNED_INT_IMAGE_2D_ARRAY]),
         (Texture2DMS, [SAMPLER_2D_MULTISAMPLE, INT_SAMPLER_2D_MULTISAMPLE,
             UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE, NONE, NONE, NONE, NONE]),
+        (Texture1DArray, [SAMPLER_1D_ARRAY, INT_SAMPLER_1D_ARRAY, UNSIGNED_INT_SAMPLER_1D_ARRAY,
+            SAMPLER_1D_ARRAY_SHADOW, IMAGE_1D_ARRAY, INT_IMAGE_1D_ARRAY,
+            UNSIGNED_INT_IMAGE_1D_ARRAY]),
+        (TextureCubeArray, [SAMPLER_CUBE_MAP_ARRAY, INT_SAMPLER_CUBE_MAP_ARRAY,
+            UNSIGNED_INT_SAMPLER_CUBE_MAP_ARRAY, SAMPLER_CUBE_MAP_ARRAY_SHADOW,
+            IMAGE_CUBE_MAP_ARRAY, INT_IMAGE_CUBE_MAP_ARRAY, UNSIGNED_INT_IMAGE_CUBE_MAP_ARRAY]),
+        (Texture2DMSArray, [SAMPLER_2D_MULTISAMPLE_ARRAY, INT_SAMPLER_2D_MULTISAMPLE_ARRAY,
+            UNSIGNED_INT_SAMPLER_2D_MULTISAMPLE_ARRAY, NONE, NONE, NONE, NONE]),
     ];
+    #[rustfmt::skip]
+    const BUFFERS: [u32; 7] = [SAMPLER_BUFFER, INT_SAMPLER_BUFFER, UNSIGNED_INT_SAMPLER_BUFFER, NONE,
+        IMAGE_BUFFER, INT_IMAGE_BUFFER, UNSIGNED_INT_IMAGE_BUFFER];
     // Every type that is not a value or a counter is a sampler or an image of some shape.
     let is_double =
         matches!(kind, DOUBLE | DOUBLE_VEC2..=DOUBLE_VEC4 | DOUBLE_MAT2..=DOUBLE_MAT4x3);
@@ -235,13 +278,13 @@ fn texture_kind(kind: u32) -> Option<TextureReflection> {
     {
         return None;
     }
-    let found = SHAPES.iter().find_map(|(shape, kinds)| {
-        kinds.iter().position(|&candidate| candidate == kind).map(|column| (*shape, column))
-    });
-    let column = found.map_or(0, |(_, column)| column);
+    let column_in = |kinds: &[u32; 7]| kinds.iter().position(|&candidate| candidate == kind);
+    let found = SHAPES.iter().find_map(|(shape, kinds)| Some((*shape, column_in(kinds)?)));
+    let column = found.map(|(_, column)| column).or(column_in(&BUFFERS)).unwrap_or(0);
     Some(TextureReflection {
         name: String::new(),
         texture_type: found.map(|(shape, _)| shape),
+        buffer: BUFFERS.contains(&kind),
         comparison: column == 3,
         integer: matches!(column, 1 | 2 | 5 | 6),
         storage: column > 3,

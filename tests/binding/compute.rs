@@ -2,7 +2,7 @@
 
 use crate::rig::*;
 
-fn compute(rig: &Rig, body: &str, layout: &PipelineLayout) -> Result<PipelineState> {
+pub fn compute(rig: &Rig, body: &str, layout: &PipelineLayout) -> Result<PipelineState> {
     let shader =
         rig.shader(ShaderType::Compute, &format!("layout(local_size_x = 1) in; {body}"))?;
     // SAFETY: each test dispatches no more groups than its storage has elements, and declares the

@@ -3,21 +3,33 @@
 #![cfg(feature = "llgl")]
 
 mod buffers;
+mod caches;
 #[path = "../common/child.rs"]
 mod child;
 mod commands;
 mod compute;
+mod conditions;
+mod debugging;
 mod draws;
+mod indirect;
 mod lifetime;
 #[path = "../common/names.rs"]
 mod names;
 mod null;
+mod output;
 mod pipelines;
 mod quirks;
+mod random;
 mod resources;
 mod rig;
+mod secondary;
+mod stages;
 mod states;
+mod storage;
+mod stream_output;
 mod surfaces;
 mod system;
 mod targets;
 mod textures;
+mod transfers;
+mod views;

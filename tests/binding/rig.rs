@@ -126,6 +126,10 @@ pub fn stream(location: u32, format: Format, instance_divisor: u32) -> VertexFor
     VertexFormat { attributes, stride_bytes: format.size_bytes(), instance_divisor }
 }
 
+pub fn topology(primitive_topology: PrimitiveTopology) -> GraphicsState {
+    with(|state: &mut GraphicsState| state.primitive_topology = primitive_topology)
+}
+
 /// A texture named `name` and its sampler, as bindings.
 pub fn sampled(name: &str, slot: u32) -> [BindingDescriptor; 2] {
     [BindingType::Texture, BindingType::Sampler]
@@ -219,6 +223,38 @@ impl Rig {
         let mut descriptor = GraphicsPipelineDescriptor::new(&vertex, Some(&fragment));
         (descriptor.pipeline_layout, descriptor.state) = (layout, state);
         self.create_graphics_pipeline_state(&descriptor)
+    }
+
+    /// A pipeline of any stages, the vertex shader first. The last before the fragment shader
+    /// streams `outputs`.
+    pub fn staged(
+        &self,
+        stages: &[(ShaderType, &str)],
+        outputs: &[&str],
+        state: GraphicsState,
+    ) -> Result<PipelineState> {
+        let last = stages.iter().rposition(|stage| stage.0 != ShaderType::Fragment);
+        let compile = |(index, &(stage, body)): (usize, &(ShaderType, &str))| {
+            let source = format!("#version 450\n{body}");
+            let mut descriptor = ShaderDescriptor::new(stage, &source);
+            descriptor.output_attribs = if Some(index) == last { outputs } else { &[] };
+            self.create_shader(&descriptor)
+        };
+        let shaders = stages.iter().enumerate().map(compile).collect::<Result<Vec<_>>>()?;
+        let find = |stage| shaders.iter().find(|shader| shader.shader_type() == stage);
+        let mut descriptor =
+            GraphicsPipelineDescriptor::new(&shaders[0], find(ShaderType::Fragment));
+        descriptor.tess_control_shader = find(ShaderType::TessControl);
+        descriptor.tess_evaluation_shader = find(ShaderType::TessEvaluation);
+        descriptor.geometry_shader = find(ShaderType::Geometry);
+        descriptor.state = state;
+        self.create_graphics_pipeline_state(&descriptor)
+    }
+
+    /// Waits for a query.
+    pub fn measured(&self, heap: &QueryHeap, query: u32) -> Result<u64> {
+        self.command_queue().wait_idle()?;
+        Ok(self.command_queue().query_result(heap, query)?.expect("all work has finished"))
     }
 
     /// Covers the viewport with what `fragment` computes.

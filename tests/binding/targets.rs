@@ -190,8 +190,6 @@ fn incomplete_targets_are_refused() -> Result<()> {
         refused(rig.target(&[&color, &samples], None), InvalidArgument, "4 samples");
         refused(rig.target(&[&color, &color], None), InvalidArgument, "twice");
         refused(rig.target(&[&color; 9], None), OutOfRange, "limit of 8");
-        let volume = TextureDescriptor::new(TextureType::Texture3D, RGBA8UNorm, [2; 3]);
-        refused(rig.target(&[&rig.create_texture(&volume)?], None), Unsupported, "Texture3D");
         for (level, layer, words) in [(1, 0, "level 1"), (0, 1, "layer 1")] {
             let missing = AttachmentDescriptor::new(&color, level, layer);
             refused(

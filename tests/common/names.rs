@@ -19,14 +19,9 @@ pub struct Census {
 }
 
 pub fn census() -> Census {
-    let glx = x11_dl::glx::Glx::open().unwrap();
     // SAFETY: a context is current. Each function has the type that OpenGL gives it, and the only
     // pointer is to the one integer that is asked for.
     unsafe {
-        let address = |name: &std::ffi::CStr| {
-            (glx.glXGetProcAddress)(name.as_ptr().cast())
-                .map_or(std::ptr::null(), |f| f as *const _)
-        };
         let is = |function: &std::ffi::CStr| -> unsafe extern "C" fn(u32) -> u8 {
             std::mem::transmute::<*const std::ffi::c_void, _>(address(function))
         };
@@ -54,4 +49,56 @@ pub fn census() -> Census {
             queries: names(c"glIsQuery").count(),
         }
     }
+}
+
+/// The address of an OpenGL function.
+fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
+    let glx = x11_dl::glx::Glx::open().unwrap();
+    // SAFETY: the name is a C string.
+    unsafe { (glx.glXGetProcAddress)(name.as_ptr().cast()) }
+        .map_or(std::ptr::null(), |f| f as *const _)
+}
+
+/// The debug names of all objects, in the order of the alphabet.
+#[allow(dead_code, reason = "not every suite names objects")]
+pub fn labels() -> Vec<String> {
+    let kinds = [
+        (glow::BUFFER, c"glIsBuffer"),
+        (glow::FRAMEBUFFER, c"glIsFramebuffer"),
+        (glow::PROGRAM, c"glIsProgram"),
+        (glow::SAMPLER, c"glIsSampler"),
+        (glow::SHADER, c"glIsShader"),
+        (glow::TEXTURE, c"glIsTexture"),
+        (glow::VERTEX_ARRAY, c"glIsVertexArray"),
+    ];
+    let mut labels = Vec::new();
+    for (kind, test) in kinds {
+        // SAFETY: a context is current, each function has OpenGL's type, and `text` has 256 bytes.
+        unsafe {
+            let is: unsafe extern "C" fn(u32) -> u8 = std::mem::transmute(address(test));
+            let ask: unsafe extern "C" fn(u32, u32, i32, *mut i32, *mut u8) =
+                std::mem::transmute(address(c"glGetObjectLabel"));
+            for name in (1..NAMES).filter(|&name| is(name) != 0) {
+                let (mut text, mut length) = ([0; 256], 0);
+                ask(kind, name, 256, &mut length, text.as_mut_ptr());
+                labels.push(String::from_utf8_lossy(&text[..length as usize]).into_owned());
+            }
+        }
+    }
+    labels.retain(|label| !label.is_empty());
+    labels.sort();
+    labels
+}
+
+/// How many debug groups are open.
+#[allow(dead_code, reason = "not every suite opens groups")]
+pub fn open_groups() -> i32 {
+    let mut depth = 0;
+    // SAFETY: a context is current, the function has OpenGL's type, and the value is one integer.
+    unsafe {
+        let ask: unsafe extern "C" fn(u32, *mut i32) =
+            std::mem::transmute(address(c"glGetIntegerv"));
+        ask(glow::DEBUG_GROUP_STACK_DEPTH, &mut depth);
+    }
+    depth - 1
 }

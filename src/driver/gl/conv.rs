@@ -4,6 +4,7 @@ use crate::descriptor::{
     BlendArithmetic, BlendOp, CompareOp, PolygonMode, PrimitiveTopology, QueryType,
     SamplerAddressMode, SamplerFilter, StencilOp, TextureType,
 };
+use crate::opengl::texture_target;
 
 pub(super) fn topology(topology: PrimitiveTopology) -> u32 {
     match topology {
@@ -12,6 +13,7 @@ pub(super) fn topology(topology: PrimitiveTopology) -> u32 {
         PrimitiveTopology::LineStrip => glow::LINE_STRIP,
         PrimitiveTopology::TriangleList => glow::TRIANGLES,
         PrimitiveTopology::TriangleStrip => glow::TRIANGLE_STRIP,
+        _ => unreachable!("XNA has no adjacency and no patches"),
     }
 }
 
@@ -48,6 +50,7 @@ pub(super) fn blend_op(op: BlendOp) -> u32 {
         BlendOp::SrcAlphaSaturate => glow::SRC_ALPHA_SATURATE,
         BlendOp::BlendFactor => glow::CONSTANT_COLOR,
         BlendOp::InvBlendFactor => glow::ONE_MINUS_CONSTANT_COLOR,
+        _ => unreachable!("XNA has no second source"),
     }
 }
 
@@ -72,19 +75,8 @@ pub(super) fn polygon_mode(mode: PolygonMode) -> u32 {
 pub(super) fn query_target(query_type: QueryType) -> u32 {
     match query_type {
         QueryType::SamplesPassed => glow::SAMPLES_PASSED,
-        QueryType::AnySamplesPassed => glow::ANY_SAMPLES_PASSED,
         QueryType::TimeElapsed => glow::TIME_ELAPSED,
-    }
-}
-
-pub(super) fn texture_target(texture_type: TextureType) -> u32 {
-    match texture_type {
-        TextureType::Texture1D => glow::TEXTURE_1D,
-        TextureType::Texture2D => glow::TEXTURE_2D,
-        TextureType::Texture3D => glow::TEXTURE_3D,
-        TextureType::TextureCube => glow::TEXTURE_CUBE_MAP,
-        TextureType::Texture2DArray => glow::TEXTURE_2D_ARRAY,
-        TextureType::Texture2DMS => glow::TEXTURE_2D_MULTISAMPLE,
+        _ => unreachable!("the renderer counts only samples and time"),
     }
 }
 
@@ -102,6 +94,7 @@ pub(super) fn address_mode(mode: SamplerAddressMode) -> u32 {
         SamplerAddressMode::Mirror => glow::MIRRORED_REPEAT,
         SamplerAddressMode::Clamp => glow::CLAMP_TO_EDGE,
         SamplerAddressMode::Border => glow::CLAMP_TO_BORDER,
+        SamplerAddressMode::MirrorOnce => glow::MIRROR_CLAMP_TO_EDGE,
     }
 }
 

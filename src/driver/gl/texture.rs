@@ -5,7 +5,7 @@ use glow::{CompressedPixelUnpackData, HasContext, PixelUnpackData};
 use super::{conv, created};
 use crate::descriptor::{Format, SamplerDescriptor, TextureDescriptor, TextureRegion, TextureType};
 use crate::error::Result;
-use crate::opengl::{Gl, internal_format, transfer_format};
+use crate::opengl::{Gl, internal_format, texture_target, transfer_format};
 
 pub(super) struct Texture {
     pub name: glow::Texture,
@@ -14,7 +14,7 @@ pub(super) struct Texture {
 
 impl Texture {
     pub fn new(gl: &Gl, descriptor: &TextureDescriptor) -> Result<Self> {
-        let target = conv::texture_target(descriptor.texture_type);
+        let target = texture_target(descriptor.texture_type);
         let format = internal_format(descriptor.format);
         let [width, height, depth] = descriptor.extent.map(|side| side as i32);
         let (levels, samples) = (descriptor.mip_levels as i32, descriptor.samples as i32);
@@ -56,7 +56,7 @@ impl Texture {
         let is_deep = matches!(texture_type, TextureType::Texture3D | TextureType::Texture2DArray);
         // SAFETY: the context is current, rows are unpadded, and `data` has the region's length.
         unsafe {
-            gl.api.bind_texture(conv::texture_target(texture_type), Some(self.name));
+            gl.api.bind_texture(texture_target(texture_type), Some(self.name));
             if format.is_compressed() {
                 let (format, data) =
                     (internal_format(format), CompressedPixelUnpackData::Slice(data));

@@ -182,6 +182,7 @@ impl Driver for LlglDriver {
                 true => ScreenOrigin::LowerLeft,
                 false => ScreenOrigin::UpperLeft,
             },
+            ..Default::default()
         })?;
         Ok(self.objects.insert(Object::Target(target)))
     }

@@ -2,12 +2,20 @@
 
 use std::cell::Cell;
 
+use super::deferred::HeapUse;
 use super::{CommandBuffer, Recorder};
+use crate::descriptor::llgl_enum;
 use crate::error::{Result, bail, ensure, error};
 use crate::llgl::fixed_state::check_blend_factor;
-use crate::llgl::program::{Interface, UniformRoute};
+use crate::llgl::interface::Interface;
+use crate::llgl::layout::Slot;
 use crate::llgl::vertex_input::VertexInput;
 use crate::llgl::{Buffer, BufferArray, PipelineState, Resource, ResourceHeap, ffi};
+
+llgl_enum! {
+    /// The faces that a stencil reference is for.
+    StencilFace { FrontAndBack, Front, Back }
+}
 
 pub(super) enum Vertices {
     Buffer(Buffer),
@@ -22,6 +30,13 @@ impl Vertices {
             Self::Array(array) => Some(&array.0.input),
         }
     }
+
+    pub fn buffers(&self) -> &[Buffer] {
+        match self {
+            Self::Buffer(buffer) => std::slice::from_ref(buffer),
+            Self::Array(array) => array.buffers(),
+        }
+    }
 }
 
 /// What a command buffer has bound.
@@ -29,12 +44,14 @@ pub(super) struct Bound {
     pub pipeline: Option<PipelineState>,
     /// One for each of the layout's bindings.
     pub resources: Vec<Option<Resource>>,
-    pub heap: Option<(ResourceHeap, u32)>,
+    /// With the set, and the version that this had when it was checked.
+    pub heap: Option<(ResourceHeap, u32, u64)>,
     /// Bit n is set while the pipeline lacks `resources[n]`.
     pub missing: u128,
     /// Whether it lacks a heap, or a layout.
     pub incomplete: bool,
-    stencil_reference: u8,
+    /// For front and back faces.
+    stencil_references: [u8; 2],
     blend_factor: [f32; 4],
     sample_mask: Cell<u32>,
     pub vertices: Option<Vertices>,
@@ -49,7 +66,7 @@ impl Bound {
             heap: None,
             missing: 0,
             incomplete: false,
-            stencil_reference: 0,
+            stencil_references: [0; 2],
             blend_factor: [0.0; 4],
             sample_mask: Cell::new(u32::MAX),
             vertices: None,
@@ -69,8 +86,18 @@ impl Bound {
         }
     }
 
+    /// What a rewritten set held may be gone, and what it holds has not been checked.
+    pub fn drop_rewritten_heap(&mut self) {
+        let is_stale = |(heap, set, version): &mut (ResourceHeap, u32, u64)| {
+            heap.0.versions[*set as usize].get() != *version
+        };
+        if self.heap.take_if(is_stale).is_some() {
+            self.incomplete = self.interface().is_ok_and(|interface| interface.requires_heap);
+        }
+    }
+
     #[inline]
-    fn interface(&self) -> Result<&Interface> {
+    pub fn interface(&self) -> Result<&Interface> {
         let interface = self.pipeline.as_ref().and_then(PipelineState::interface);
         interface.ok_or_else(|| error!(InvalidOperation, "no pipeline with a layout is bound"))
     }
@@ -88,20 +115,21 @@ impl CommandBuffer {
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a compute pipeline inside a
-    ///   render pass.
+    ///   render pass, and during stream output.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a sample mask in a deferred buffer.
     pub fn set_pipeline_state(&self, pipeline: &PipelineState) -> Result<()> {
         let mut this = self.record()?;
+        this.check_not_streaming("binding a pipeline")?;
         if let Some(state) = &pipeline.0.state {
             ensure!(
                 state.blend.sample_mask == u32::MAX || this.is_immediate(),
                 Unsupported,
                 "a deferred command buffer cannot apply a sample mask"
             );
-            this.bound.stencil_reference = state.stencil.reference;
+            this.bound.stencil_references = [state.stencil.reference; 2];
             this.bound.blend_factor = state.blend.blend_factor;
         } else {
-            ensure!(this.pass.is_none(), InvalidOperation, "compute cannot run in a render pass");
+            ensure!(!this.is_in_pass(), InvalidOperation, "compute cannot run in a render pass");
             this.unbind_independent_blend();
         }
         let (bound, interface) = (&mut this.bound, pipeline.interface());
@@ -124,11 +152,24 @@ impl CommandBuffer {
     ///
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) with no graphics pipeline bound.
     pub fn set_stencil_reference(&self, reference: u8) -> Result<()> {
+        self.set_stencil_face_reference(reference, StencilFace::FrontAndBack)
+    }
+
+    /// The same, for the faces that are named.
+    ///
+    /// # Errors
+    ///
+    /// As for [`set_stencil_reference`](Self::set_stencil_reference).
+    pub fn set_stencil_face_reference(&self, reference: u8, face: StencilFace) -> Result<()> {
         let mut this = self.record()?;
         if this.bound.graphics_state()?.stencil.test_enabled {
-            this.bound.stencil_reference = reference;
-            // SAFETY: the buffer is recording.
-            unsafe { ffi::set_stencil_reference(this.raw(), reference.into()) };
+            let [front, back] = this.bound.stencil_references;
+            this.bound.stencil_references = match face {
+                StencilFace::FrontAndBack => [reference; 2],
+                StencilFace::Front => [reference, back],
+                StencilFace::Back => [front, reference],
+            };
+            this.apply_stencil_references();
         }
         Ok(())
     }
@@ -181,43 +222,20 @@ impl CommandBuffer {
     /// # Errors
     ///
     /// As for [`set_resource`](Self::set_resource), and
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the heap has another layout.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the heap has another layout. A
+    /// texture view in a deferred buffer is [`Unsupported`](crate::ErrorKind::Unsupported).
     pub fn set_resource_heap(&self, heap: &ResourceHeap, descriptor_set: u32) -> Result<()> {
         let mut this = self.record()?;
-        let Interface { layout, heap_needs, .. } = this.bound.interface()?;
-        ensure!(heap.0.layout == *layout, InvalidArgument, "the heap was made for another layout");
-        let Some(views) = heap.sets().nth(descriptor_set as usize) else {
-            let count = heap.num_descriptor_sets();
-            bail!(OutOfRange, "set {descriptor_set} is not in a heap of {count}");
-        };
-        let bindings = &layout.descriptor().heap_bindings;
-        for ((need, view), binding) in heap_needs.iter().zip(views).zip(bindings) {
-            need.check(&binding.name, &view.resource, view.bytes().len())?;
+        this.bound.interface()?.check_heap(heap, descriptor_set, this.is_immediate())?;
+        let version = heap.0.versions[descriptor_set as usize].get();
+        let _previous = this.bound.heap.replace((heap.clone(), descriptor_set, version));
+        this.apply_heap();
+        if let Some(pipeline) = this.bound.pipeline.clone().filter(|_| !this.live) {
+            let heap = heap.clone();
+            this.recording.heaps.push(HeapUse { pipeline, heap, set: descriptor_set, version });
         }
-        // SAFETY: a pipeline of the heap's layout is bound, the heap has this set, and it is held.
-        unsafe { ffi::set_resource_heap(this.raw(), heap.0.object.raw(), descriptor_set) };
-        this.keep(heap);
-        this.bound.heap = Some((heap.clone(), descriptor_set));
         this.bound.incomplete = false;
         Ok(())
-    }
-
-    /// Sets the layout's [`uniforms`](crate::llgl::PipelineLayoutDescriptor::uniforms) from `first`
-    /// on, as many as `data` holds. It has no padding, and `T` is made of 32-bit numbers.
-    ///
-    /// # Errors
-    ///
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) with no layout bound.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `data` runs past the last uniform.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is empty, is not aligned to
-    ///   4 bytes, or stops inside a uniform.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an array, or a member of an element of
-    ///   one, in a deferred buffer. LLGL would record one element and later read them all.
-    pub fn set_uniforms<T: bytemuck::NoUninit>(&self, first: u32, data: &[T]) -> Result<()> {
-        let Ok(words @ [_, ..]) = bytemuck::try_cast_slice(data) else {
-            bail!(InvalidArgument, "uniform data must be one or more aligned 32-bit words");
-        };
-        self.record()?.set_uniforms(first as usize, words)
     }
 
     /// Binds one vertex buffer. A shader input that it does not supply has an unspecified value.
@@ -269,53 +287,6 @@ impl CommandBuffer {
 }
 
 impl Recorder {
-    #[inline]
-    fn set_uniforms(&self, first: usize, words: &[u32]) -> Result<()> {
-        let Interface { layout, uniforms, .. } = self.bound.interface()?;
-        let (mut end, mut left) = (first, words.len());
-        while left > 0 {
-            let Some(route) = uniforms.get(end) else {
-                bail!(OutOfRange, "uniform {end} is not in a layout of {}", uniforms.len());
-            };
-            let name = || &layout.descriptor().uniforms[end].name;
-            ensure!(
-                (1..=left).contains(&route.words),
-                InvalidArgument,
-                "uniform {:?} takes {} bytes, but {} are left for it",
-                name(),
-                route.words * 4,
-                left * 4
-            );
-            ensure!(
-                self.is_immediate()
-                    || route.direct.is_none() && route.words * 4 == route.uniform_type.size_bytes(),
-                Unsupported,
-                "a deferred command buffer cannot set the array {:?}; use a constant buffer",
-                name()
-            );
-            (end, left) = (end + 1, left - route.words);
-        }
-
-        let mut rest = words;
-        for (index, route) in (first as u32..).zip(&uniforms[first..end]) {
-            let UniformRoute { uniform_type, words, active_words, direct } = route;
-            match (direct, self.context().gl()) {
-                _ if *active_words == 0 => {}
-                (Some(location), Some(gl)) => {
-                    gl.set_current_uniform(location, *uniform_type, &rest[..*active_words]);
-                }
-                // SAFETY: LLGL reads every active element, and `rest` holds them. It then steps by
-                // one element, so it is told that size and stops.
-                _ => unsafe {
-                    let element_bytes = uniform_type.size_bytes() as u16;
-                    ffi::set_uniforms(self.raw(), index, rest.as_ptr(), element_bytes);
-                },
-            }
-            rest = &rest[*words..];
-        }
-        Ok(())
-    }
-
     /// The reference and the factor are always dynamic, because LLGL's pool does not tell static
     /// ones from dynamic ones. Setting the reference is also what sets the stencil comparison.
     pub(super) fn apply_pipeline(&self) {
@@ -326,9 +297,20 @@ impl Recorder {
             let Some(state) = &pipeline.0.state else { return };
             ffi::set_blend_factor(self.raw(), self.bound.blend_factor);
             if state.stencil.test_enabled {
-                ffi::set_stencil_reference(self.raw(), self.bound.stencil_reference.into());
+                self.apply_stencil_references();
             }
             self.apply_sample_mask(state.blend.sample_mask);
+        }
+    }
+
+    fn apply_stencil_references(&self) {
+        let [front, back] = self.bound.stencil_references.map(u32::from);
+        // SAFETY: the buffer is recording.
+        unsafe {
+            ffi::set_stencil_reference(self.raw(), front, StencilFace::FrontAndBack as u32);
+            if back != front {
+                ffi::set_stencil_reference(self.raw(), back, StencilFace::Back as u32);
+            }
         }
     }
 
@@ -372,9 +354,18 @@ impl Recorder {
                     ffi::set_resource(self.raw(), descriptor, resource.raw());
                 }
             }
-            if let Some((heap, set)) = &self.bound.heap {
-                ffi::set_resource_heap(self.raw(), heap.0.object.raw(), *set);
-            }
+        }
+        self.apply_heap();
+    }
+
+    fn apply_heap(&self) {
+        let Some((heap, set, _)) = &self.bound.heap else { return };
+        // SAFETY: a pipeline of the heap's layout is bound, the heap has this set, and it is held.
+        unsafe { ffi::set_resource_heap(self.raw(), heap.0.object.raw(), *set) };
+        let entries = heap.set(*set);
+        for Slot { source, binding } in &heap.0.layout.0.slots {
+            let view = source.and_then(|source| entries.get(source)?.view.as_ref());
+            view.inspect(|view| view.bind(binding.slot, binding.binding_type.is_storage()));
         }
     }
 

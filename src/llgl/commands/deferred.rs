@@ -3,24 +3,82 @@
 use std::any::Any;
 use std::ops::Range;
 
-use super::{CommandBuffer, Phase};
+use super::{CommandBuffer, CommandBufferMode, Phase};
 use crate::error::{Result, ensure};
 use crate::llgl::object::caught;
 use crate::llgl::query::CHANNELS;
-use crate::llgl::{Buffer, QueryHeap, Resource, SwapChain, ffi};
+use crate::llgl::{Buffer, PipelineState, QueryHeap, Resource, ResourceHeap, SwapChain, ffi};
 
 #[derive(Default)]
 pub(super) struct Recording {
     /// Every handle that a command names.
     pub kept: Vec<Box<dyn Any>>,
     pub indexed_draws: Vec<IndexedDraw>,
+    pub heaps: Vec<HeapUse>,
+    /// Each with the generation that was executed.
+    pub secondaries: Vec<(CommandBuffer, u64)>,
     /// In the order of their passes.
     pub swap_chains: Vec<SwapChain>,
     /// Whether a pass runs on whichever window the context is on at submission.
     pub draws_before_swap_chain: bool,
     pub queries: Vec<(QueryHeap, u32)>,
-    /// What dispatches may have written.
+    /// Those that it takes as conditions before it has ended them itself.
+    pub conditions: Vec<(QueryHeap, u32)>,
+    /// The buffers whose vertices its stream output counts.
+    pub counted: Vec<Buffer>,
+    /// What shaders may have written.
     pub stored: Vec<Resource>,
+    /// What a secondary buffer has done.
+    pub draws: bool,
+    pub dispatches: bool,
+    pub is_dual_source: bool,
+}
+
+impl Recording {
+    /// Checks again whatever can have changed since it was recorded.
+    pub fn check(&self) -> Result<()> {
+        for draw in &self.indexed_draws {
+            let rewritten =
+                draw.buffer.0.indices.iter().filter(|now| now.version.get() != draw.version);
+            for indices in rewritten {
+                indices.check(&draw.range, draw.vertex_offset, draw.vertex_count)?;
+            }
+        }
+        for HeapUse { pipeline, heap, set, version } in &self.heaps {
+            let is_rewritten = heap.0.versions[*set as usize].get() != *version;
+            let Some(interface) = pipeline.interface().filter(|_| is_rewritten) else { continue };
+            interface.check_heap(heap, *set, false)?;
+            ensure!(
+                !pipeline.0.stores,
+                InvalidOperation,
+                "a heap that shaders store into has been rewritten; record its barriers again"
+            );
+        }
+        for (secondary, generation) in &self.secondaries {
+            let secondary = secondary.0.borrow();
+            ensure!(
+                secondary.generation == *generation,
+                InvalidOperation,
+                "a secondary command buffer has been begun again since it was executed"
+            );
+            secondary.recording.check()?;
+        }
+        Ok(())
+    }
+
+    pub fn note_stored(&mut self, resource: &Resource) {
+        if !self.stored.contains(resource) {
+            self.stored.push(resource.clone());
+        }
+    }
+}
+
+/// A set that was checked against a pipeline, and may be rewritten before it is bound.
+pub(super) struct HeapUse {
+    pub pipeline: PipelineState,
+    pub heap: ResourceHeap,
+    pub set: u32,
+    pub version: u64,
 }
 
 /// A draw that was checked against indices which may change before it runs.
@@ -43,6 +101,11 @@ impl CommandBuffer {
         if this.is_immediate() {
             return Ok(());
         }
+        ensure!(
+            this.mode != CommandBufferMode::Secondary,
+            InvalidOperation,
+            "a secondary command buffer is executed by another, and not submitted"
+        );
         let (context, recording) = (this.context(), &this.recording);
         ensure!(
             !context.recording.get(),
@@ -53,13 +116,10 @@ impl CommandBuffer {
             let (running, kind) = (context.queries_running.get(), CHANNELS[heap.channel()]);
             ensure!(!running[heap.channel()], InvalidOperation, "{kind} query is already running");
         }
-        for draw in &recording.indexed_draws {
-            let rewritten =
-                draw.buffer.0.indices.iter().filter(|now| now.version.get() != draw.version);
-            for indices in rewritten {
-                indices.check(&draw.range, draw.vertex_offset, draw.vertex_count)?;
-            }
+        for (heap, query) in &recording.conditions {
+            heap.check_ended(*query)?;
         }
+        recording.check()?;
         if recording.draws_before_swap_chain {
             context.check_window()?;
         }
@@ -75,6 +135,7 @@ impl CommandBuffer {
         for (heap, query) in &recording.queries {
             heap.0.ended[*query as usize].set(true);
         }
+        recording.counted.iter().for_each(|buffer| buffer.0.counted.set(true));
         if let Some(gl) = context.gl().filter(|_| !recording.stored.is_empty()) {
             gl.full_barrier();
         }

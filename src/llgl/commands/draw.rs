@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
-use super::bindings::Vertices;
+use super::bindings::{Bound, Vertices};
 use super::deferred::IndexedDraw;
 use super::{CommandBuffer, Recorder, RenderPassEncoder};
 use crate::descriptor::check_range;
 use crate::error::{Error, Result, bail, ensure, error};
+use crate::llgl::buffer::Indices;
 use crate::llgl::vertex_input::VertexInput;
-use crate::llgl::{PipelineState, Resource, ffi};
+use crate::llgl::{Buffer, BufferUsage, PipelineState, Resource, ffi};
 
 impl RenderPassEncoder {
     /// Draws each of `instances` from a range of the bound vertices. A shader with no inputs needs
@@ -17,17 +18,20 @@ impl RenderPassEncoder {
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if no graphics pipeline is bound,
-    ///   something that its shaders read is not, or an input is integers on one side only.
+    ///   something that its shaders read is not, or an input is integers on one side only. Also if
+    ///   stream output writes to a bound vertex buffer, or a second source is blended into several
+    ///   attachments.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range runs backwards, or past the end of
     ///   a vertex buffer.
     pub fn draw(&self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
-        let this = self.record()?;
+        let mut this = self.record()?;
         let Some(count) = this.check_draw(&vertices, &instances)? else { return Ok(()) };
         check_range("vertices", &vertices, count)?;
         this.wait_for_stores();
         let (length, copies) = (vertices.len() as u32, instances.len() as u32);
         // SAFETY: all that the pipeline reads is bound and held, and the ranges are inside it.
         unsafe { ffi::draw(this.raw(), length, vertices.start, copies, instances.start) };
+        this.note_stores();
         Ok(())
     }
 
@@ -47,10 +51,7 @@ impl RenderPassEncoder {
         let mut guard = self.record()?;
         let this = &mut *guard;
         let vertex_count = this.check_draw(&indices, &instances)?;
-        let bound = this.bound.indices.as_ref().filter(|_| this.bound.vertices.is_some());
-        let Some((buffer, held)) = bound.and_then(|b| Some((b, b.0.indices.as_ref()?))) else {
-            bail!(InvalidOperation, "an indexed draw needs a vertex buffer and an index buffer");
-        };
+        let (buffer, held) = this.bound.index_buffer()?;
         let Some(vertex_count) = vertex_count else { return Ok(()) };
         held.check(&indices, vertex_offset, vertex_count)?;
         if !this.live {
@@ -72,6 +73,7 @@ impl RenderPassEncoder {
                 instances.start,
             );
         }
+        this.note_stores();
         Ok(())
     }
 }
@@ -85,10 +87,8 @@ impl CommandBuffer {
     ///   compute pipeline is bound or something that its shader uses is not.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a count passes the device's limit.
     pub fn dispatch(&self, work_groups: [u32; 3]) -> Result<()> {
-        let mut guard = self.record()?;
-        let this = &mut *guard;
-        ensure!(this.pass.is_none(), InvalidOperation, "compute cannot run in a render pass");
-        let pipeline = this.check_pipeline(false)?.clone();
+        let mut this = self.record()?;
+        this.check_dispatch()?;
         let limit = this.context().ready()?.caps.limits.max_compute_shader_work_groups;
         ensure!(
             (0..3).all(|axis| work_groups[axis] <= limit[axis]),
@@ -99,31 +99,94 @@ impl CommandBuffer {
         // SAFETY: all that the pipeline uses is bound and held. Whoever made it has promised that
         // it stays inside its storage.
         unsafe { ffi::dispatch(this.raw(), work_groups) };
-
-        if let Some(gl) = this.context().gl().filter(|_| this.live) {
-            gl.full_barrier();
-        } else if let Some(interface) = pipeline.interface() {
-            let heap =
-                this.bound.heap.iter().flat_map(|(heap, set)| heap.sets().nth(*set as usize));
-            let layout = interface.layout.descriptor();
-            let heaped = heap.flatten().map(|view| Some(&view.resource)).zip(&layout.heap_bindings);
-            let single = this.bound.resources.iter().map(Option::as_ref).zip(&layout.bindings);
-            let storage =
-                heaped.chain(single).filter(|(_, binding)| binding.binding_type.is_storage());
-            for resource in storage.filter_map(|(resource, _)| resource) {
-                if !this.recording.stored.contains(resource) {
-                    this.recording.stored.push(resource.clone());
-                }
-            }
-        }
+        this.recording.dispatches = true;
+        this.note_stores();
         Ok(())
     }
 }
 
+impl Bound {
+    #[inline]
+    pub fn index_buffer(&self) -> Result<(&Buffer, &Indices)> {
+        let bound = self.indices.as_ref().filter(|_| self.vertices.is_some());
+        bound.and_then(|buffer| Some((buffer, buffer.0.indices.as_ref()?))).ok_or_else(|| {
+            error!(InvalidOperation, "an indexed draw needs a vertex buffer and an index buffer")
+        })
+    }
+}
+
 impl Recorder {
+    pub(super) fn check_dispatch(&mut self) -> Result<()> {
+        ensure!(!self.is_in_pass(), InvalidOperation, "compute cannot run in a render pass");
+        ensure!(
+            !self.recording.draws,
+            InvalidOperation,
+            "a secondary command buffer either draws or dispatches"
+        );
+        self.check_heap();
+        self.check_pipeline(false).map(drop)
+    }
+
+    /// A live buffer hears of a rewritten heap at its next command. Any other looks here.
+    #[inline]
+    fn check_heap(&mut self) {
+        if !self.live {
+            self.bound.drop_rewritten_heap();
+        }
+    }
+
+    /// Makes what the bound pipeline has just stored visible to later work.
+    #[inline]
+    pub(super) fn note_stores(&mut self) {
+        let Some(pipeline) = self.bound.pipeline.as_ref().filter(|p| p.0.stores) else { return };
+        if let Some(gl) = self.context().gl().filter(|_| self.live) {
+            gl.full_barrier();
+        } else if let Some(interface) = pipeline.interface() {
+            let layout = interface.layout.descriptor();
+            let set = self.bound.heap.as_ref().map(|(heap, set, _)| heap.set(*set));
+            let entries = set.iter().flat_map(|set| set.iter());
+            let heaped = entries.map(|entry| Some(&entry.resource)).zip(&layout.heap_bindings);
+            let single = self.bound.resources.iter().map(Option::as_ref).zip(&layout.bindings);
+            let storage =
+                heaped.chain(single).filter(|(_, binding)| binding.binding_type.is_storage());
+            for resource in storage.filter_map(|(resource, _)| resource) {
+                self.recording.note_stored(resource);
+            }
+        }
+    }
+
+    /// OpenGL blends a second source into one attachment only, and otherwise draws nothing.
+    pub(super) fn check_dual_source(&mut self) -> Result<()> {
+        self.recording.is_dual_source = true;
+        let colors = self.pass.iter().flat_map(|pass| pass.target.formats().colors).flatten();
+        let count = colors.count();
+        ensure!(
+            count <= 1,
+            InvalidOperation,
+            "a second source is blended into one attachment, but the target has {count}"
+        );
+        Ok(())
+    }
+
     /// Returns how many vertices are bound, or `None` if there is nothing to draw.
     #[inline]
-    fn check_draw(&self, range: &Range<u32>, instances: &Range<u32>) -> Result<Option<u32>> {
+    pub(super) fn check_draw(
+        &mut self,
+        range: &Range<u32>,
+        instances: &Range<u32>,
+    ) -> Result<Option<u32>> {
+        self.check_heap();
+        if self.check_pipeline(true)?.0.is_dual_source {
+            self.check_dual_source()?;
+        }
+        if !self.stream_outputs.is_empty() {
+            let mut read = self.bound.vertices.iter().flat_map(Vertices::buffers);
+            ensure!(
+                !read.any(|buffer| self.stream_outputs.contains(buffer)),
+                InvalidOperation,
+                "a draw cannot read a buffer that its stream output writes"
+            );
+        }
         let program = &self.check_pipeline(true)?.0.program;
         for range in [range, instances] {
             ensure!(
@@ -153,7 +216,7 @@ impl Recorder {
     }
 
     #[inline]
-    fn check_pipeline(&self, graphics: bool) -> Result<&PipelineState> {
+    pub(super) fn check_pipeline(&self, graphics: bool) -> Result<&PipelineState> {
         let pipeline = self.bound.pipeline.as_ref();
         let Some(pipeline) = pipeline.filter(|pipeline| pipeline.0.state.is_some() == graphics)
         else {
@@ -183,7 +246,10 @@ impl Recorder {
                 binding.name
             ),
             None => {
-                error!(InvalidOperation, "no resource heap has been set since the pipeline was")
+                error!(
+                    InvalidOperation,
+                    "no resource heap has been set since the pipeline was, or since the heap was rewritten"
+                )
             }
         }
     }
@@ -191,11 +257,16 @@ impl Recorder {
     /// LLGL forgets a barrier when a pipeline is bound, so a deferred buffer asks for one just
     /// before each use.
     #[inline]
-    fn wait_for_stores(&self) {
+    pub(super) fn wait_for_stores(&self) {
         for resource in &self.recording.stored {
             // SAFETY: the buffer is recording, and the resource is storage that is held.
             unsafe {
                 match resource {
+                    Resource::Buffer(buffer)
+                        if matches!(buffer.descriptor().usage, BufferUsage::Texel(_)) =>
+                    {
+                        self.context().wait_for_texels(self.raw());
+                    }
                     Resource::Buffer(buffer) => ffi::buffer_barrier(self.raw(), buffer.raw()),
                     Resource::Texture(texture) => ffi::texture_barrier(self.raw(), texture.raw()),
                     Resource::Sampler(_) => {}

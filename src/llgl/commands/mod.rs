@@ -4,28 +4,43 @@
 //! those objects alive, and it can bind them again after LLGL has disturbed them.
 
 mod bindings;
+mod clears;
+mod debug_groups;
 mod deferred;
 mod draw;
+mod indirect;
 mod pass;
 mod queries;
+mod rectangles;
+mod secondary;
+mod stream_output;
 mod transfers;
+mod uniforms;
 
 use std::any::Any;
 use std::cell::{RefCell, RefMut};
 use std::fmt;
 use std::rc::Rc;
 
+pub use bindings::StencilFace;
+pub use clears::AttachmentClear;
+pub use indirect::{
+    DispatchIndirectArguments, DrawIndexedIndirectArguments, DrawIndirectArguments,
+};
 pub use pass::{PassTarget, RenderPassEncoder};
+pub use queries::RenderConditionMode;
 
 use self::bindings::Bound;
 use self::deferred::Recording;
 use self::pass::OpenPass;
 use super::context::{Context, Disturbed};
 use super::object::Object;
-use super::{QueryHeap, RenderSystem, ffi};
+use super::query::CHANNELS;
+use super::{Buffer, QueryHeap, RenderSystem, ffi};
 use crate::error::{Result, bail, ensure};
 
-/// `CommandBufferFlags::ImmediateSubmit`.
+/// LLGL's `CommandBufferFlags`.
+const SECONDARY: i64 = 1 << 0;
 const IMMEDIATE_SUBMIT: i64 = 1 << 2;
 
 /// When a command buffer's work is done.
@@ -37,12 +52,16 @@ pub enum CommandBufferMode {
     /// When it is [submitted](super::CommandQueue::submit). The buffer keeps alive all that it
     /// names until it is begun again.
     Deferred,
+    /// Whenever another command buffer [executes](CommandBuffer::execute) it. It is deferred, and
+    /// only binds and then either draws or dispatches.
+    Secondary,
 }
 
 /// Records work between [`begin`](Self::begin) and [`end`](Self::end).
 ///
 /// Besides the errors that each command lists, all give
-/// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) when the buffer is not recording.
+/// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) when the buffer is not recording, or is
+/// [secondary](CommandBufferMode::Secondary) and cannot take the command.
 ///
 /// Drawing and clearing are commands of a [`RenderPassEncoder`] only:
 ///
@@ -67,9 +86,18 @@ struct Recorder {
     live: bool,
     phase: Phase,
     pass: Option<OpenPass>,
+    /// Whether a secondary buffer is drawing into the pass of whichever will execute it.
+    inherits_pass: bool,
     bound: Bound,
-    /// The query that is running on each of `query::CHANNELS`.
-    queries: [Option<(QueryHeap, u32)>; 2],
+    /// The query that is running on each of [`CHANNELS`].
+    queries: [Option<(QueryHeap, u32)>; CHANNELS.len()],
+    /// The query that decides whether draws take place.
+    condition: Option<(QueryHeap, u32)>,
+    /// Empty unless vertices are being streamed into these.
+    stream_outputs: Vec<Buffer>,
+    debug_groups: u32,
+    /// How often it has been begun.
+    generation: u64,
     /// Stays empty while `live`.
     recording: Recording,
 }
@@ -87,8 +115,13 @@ impl RenderSystem {
             live: mode == CommandBufferMode::Immediate && !self.0.is_null(),
             phase: Phase::New,
             pass: None,
+            inherits_pass: false,
             bound: Bound::new(),
-            queries: [None, None],
+            queries: Default::default(),
+            condition: None,
+            stream_outputs: Vec::new(),
+            debug_groups: 0,
+            generation: 0,
             recording: Recording::default(),
         }))))
     }
@@ -99,7 +132,11 @@ impl RenderSystem {
     ) -> Result<Object<ffi::CommandBuffer>> {
         let context = &self.0;
         context.ready()?;
-        let flags = if mode == CommandBufferMode::Immediate { IMMEDIATE_SUBMIT } else { 0 };
+        let flags = match mode {
+            CommandBufferMode::Immediate => IMMEDIATE_SUBMIT,
+            CommandBufferMode::Deferred => 0,
+            CommandBufferMode::Secondary => SECONDARY,
+        };
         // SAFETY: the context exists, and the command buffer is new.
         unsafe {
             let created = ffi::create_command_buffer(context.raw(), flags);
@@ -141,23 +178,29 @@ impl CommandBuffer {
         // may go afterwards.
         unsafe { ffi::begin(this.raw()) };
         this.recording = Recording::default();
+        this.generation += 1;
         this.phase = Phase::Recording;
         Ok(())
     }
 
-    /// Stops recording. An immediate buffer's queries go on running.
+    /// Stops recording. An immediate buffer's queries go on running, and its debug groups stay open.
     ///
     /// # Errors
     ///
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside a render pass, or if the
-    /// buffer is deferred and a query is running.
+    /// buffer is deferred and has a query running or a debug group open.
     pub fn end(&self) -> Result<()> {
         let mut this = self.record()?;
-        ensure!(this.pass.is_none(), InvalidOperation, "end the render pass before the buffer");
+        ensure!(!this.is_in_pass(), InvalidOperation, "end the render pass before the buffer");
         ensure!(
             this.is_immediate() || this.queries.iter().all(Option::is_none),
             InvalidOperation,
             "a deferred command buffer must end the queries that it begins"
+        );
+        ensure!(
+            this.is_immediate() || this.debug_groups == 0,
+            InvalidOperation,
+            "a deferred command buffer must pop the debug groups that it pushes"
         );
         this.finish();
         Ok(())
@@ -166,12 +209,24 @@ impl CommandBuffer {
     /// The recorder, if it may take a command now, with all bound as it believes.
     #[inline]
     fn record(&self) -> Result<RefMut<'_, Recorder>> {
-        let this = self.0.borrow_mut();
+        let mut this = self.0.borrow_mut();
         if this.phase != Phase::Recording {
             bail!(InvalidOperation, "the command buffer is not recording; call begin first");
         }
         this.context().check_unmapped()?;
         this.restore();
+        Ok(this)
+    }
+
+    /// The same, for a command that a secondary buffer cannot take.
+    #[inline]
+    fn record_primary(&self) -> Result<RefMut<'_, Recorder>> {
+        let this = self.record()?;
+        ensure!(
+            this.mode != CommandBufferMode::Secondary,
+            InvalidOperation,
+            "a secondary command buffer can only bind, draw and dispatch"
+        );
         Ok(this)
     }
 }
@@ -196,6 +251,10 @@ impl Recorder {
         self.mode == CommandBufferMode::Immediate
     }
 
+    fn is_in_pass(&self) -> bool {
+        self.pass.is_some() || self.inherits_pass
+    }
+
     /// Keeps a handle for as long as a recorded command names it.
     #[inline]
     fn keep(&mut self, handle: &(impl Any + Clone)) {
@@ -205,14 +264,16 @@ impl Recorder {
     }
 
     #[inline]
-    fn restore(&self) {
+    fn restore(&mut self) {
         if self.live && !self.context().disturbed.get().is_empty() {
-            self.bind_again(self.context().disturbed.replace(Disturbed::empty()));
+            let disturbed = self.context().disturbed.replace(Disturbed::empty());
+            self.bind_again(disturbed);
         }
     }
 
     #[cold]
-    fn bind_again(&self, disturbed: Disturbed) {
+    fn bind_again(&mut self, disturbed: Disturbed) {
+        self.bound.drop_rewritten_heap();
         if disturbed.contains(Disturbed::TARGET) {
             self.enter_pass_again();
         }
@@ -247,11 +308,13 @@ impl Drop for Recorder {
             return;
         }
         // What an immediate buffer leaves running or set would outlive it in the context.
-        if self.phase != Phase::Recording && self.queries.iter().any(Option::is_some) {
-            // SAFETY: the buffer is not recording, and nothing but ending a query follows.
+        let is_open = self.debug_groups > 0 || self.queries.iter().any(Option::is_some);
+        if self.phase != Phase::Recording && is_open {
+            // SAFETY: the buffer is not recording, and nothing but ending those follows.
             unsafe { ffi::begin(self.raw()) };
         }
         (0..self.queries.len()).for_each(|channel| self.end_query(channel));
+        (0..self.debug_groups).for_each(|_| self.pop_debug_group());
         if self.phase == Phase::Recording {
             self.unbind_independent_blend();
             self.apply_sample_mask(u32::MAX);

@@ -3,17 +3,12 @@
 use std::ops::Deref;
 use std::ptr::null_mut;
 
+use super::rectangles::Rectangles;
 use super::{CommandBuffer, Recorder};
-use crate::descriptor::{
-    ClearValue, Extent2D, Format, Scissor, TextureRegion, TextureType, Viewport,
-};
+use crate::descriptor::{ClearValue, Extent2D, Format, TextureRegion, TextureType};
 use crate::error::{Result, bail, ensure};
-use crate::llgl::render_pass::native_clear_value;
 use crate::llgl::render_target::TargetFormats;
 use crate::llgl::{ClippingRange, RenderPass, RenderTarget, ScreenOrigin, SwapChain, Texture, ffi};
-
-/// The farthest that a viewport may reach from the origin. OpenGL promises no more.
-const MAX_VIEWPORT: f32 = 32767.0;
 
 /// What a render pass draws into.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +41,7 @@ impl PassTarget {
         }
     }
 
-    fn formats(&self) -> &TargetFormats {
+    pub(super) fn formats(&self) -> &TargetFormats {
         match self {
             Self::SwapChain(_) => &TargetFormats::SWAP_CHAIN,
             Self::RenderTarget(target) => &target.0.formats,
@@ -62,21 +57,20 @@ impl PassTarget {
     }
 
     /// Whether it is textures that LLGL takes for upright, and that are not.
-    fn is_bottom_up(&self) -> bool {
+    pub(super) fn is_bottom_up(&self) -> bool {
         let lower_left = |t: &RenderTarget| t.descriptor().screen_origin == ScreenOrigin::LowerLeft;
         matches!(self, Self::RenderTarget(target) if lower_left(target))
     }
 
-    fn whole(&self) -> [i32; 4] {
+    pub(super) fn whole(&self) -> ffi::Scissor {
         let Extent2D { width, height } = self.resolution();
-        [0, 0, width as i32, height as i32]
+        ffi::Scissor { x: 0, y: 0, width: width as i32, height: height as i32 }
     }
 }
 
 pub(super) struct OpenPass {
-    target: PassTarget,
-    viewport: Viewport,
-    scissor: [i32; 4],
+    pub target: PassTarget,
+    pub rectangles: Rectangles,
 }
 
 /// A command buffer inside a render pass. Dropping it ends the pass.
@@ -91,7 +85,7 @@ pub(super) struct OpenPass {
 /// ```
 #[derive(Debug)]
 #[must_use = "dropping the encoder ends the pass"]
-pub struct RenderPassEncoder(CommandBuffer);
+pub struct RenderPassEncoder(pub(super) CommandBuffer);
 
 impl CommandBuffer {
     /// Begins a pass that keeps the target's contents. The viewport and the scissor cover the
@@ -135,7 +129,7 @@ impl CommandBuffer {
         render_pass: Option<&RenderPass>,
         values: &[ffi::ClearValue],
     ) -> Result<RenderPassEncoder> {
-        let mut this = self.record()?;
+        let mut this = self.record_primary()?;
         ensure!(this.pass.is_none(), InvalidOperation, "a render pass is already open");
         ensure!(
             this.is_immediate() || !target.is_bottom_up(),
@@ -172,9 +166,7 @@ impl CommandBuffer {
             this.context().in_pass.set(true);
         }
 
-        let scissor @ [.., width, height] = target.whole();
-        let viewport = Viewport::new(0.0, 0.0, width as f32, height as f32);
-        this.pass = Some(OpenPass { target, viewport, scissor });
+        this.pass = Some(OpenPass { rectangles: Rectangles::covering(&target), target });
         this.apply_pass();
         if render_pass.is_some() {
             this.after_clear();
@@ -184,66 +176,8 @@ impl CommandBuffer {
 }
 
 impl RenderPassEncoder {
-    /// Ends the pass, and fills the target's resolve attachments.
+    /// Ends the pass, its stream output and its render condition, and fills the target's resolve attachments.
     pub fn end_render_pass(self) {}
-
-    /// Clears the whole target, whatever the scissor and the masks. A part that the target lacks is
-    /// passed over.
-    ///
-    /// # Errors
-    ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a NaN colour.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for depth outside 0…1.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a colour on an integer attachment.
-    pub fn clear(&self, value: ClearValue) -> Result<()> {
-        let this = self.record()?;
-        let native = native_clear_value(&value)?;
-        let mut colors = this.open_pass().target.formats().colors.into_iter().flatten();
-        if let Some(format) = colors.find(|format| format.is_integer() && value.color.is_some()) {
-            bail!(Unsupported, "an attachment of {format:?} cannot be cleared");
-        }
-        // LLGL's `ClearFlags`.
-        let flags = i64::from(value.color.is_some())
-            | i64::from(value.depth.is_some()) << 1
-            | i64::from(value.stencil.is_some()) << 2;
-        // SAFETY: the buffer is inside a pass.
-        this.clearing(|| unsafe { ffi::clear(this.raw(), flags, &native) });
-        this.after_clear();
-        Ok(())
-    }
-
-    /// Sets where clip space lands.
-    ///
-    /// # Errors
-    ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if a size is negative, a number is NaN or
-    /// beyond ±32767, or a depth is outside 0…1.
-    pub fn set_viewport(&self, viewport: Viewport) -> Result<()> {
-        let mut this = self.record()?;
-        let Viewport { x, y, width, height, min_depth, max_depth } = viewport;
-        ensure!(
-            [x.abs(), y.abs(), width, height].iter().all(|n| (0.0..=MAX_VIEWPORT).contains(n))
-                && [min_depth, max_depth].iter().all(|n| (0.0..=1.0).contains(n)),
-            OutOfRange,
-            "{viewport:?} is outside the limits of {MAX_VIEWPORT} pixels and depth 0 to 1"
-        );
-        this.apply_viewport(viewport);
-        this.open_pass_mut().viewport = viewport;
-        Ok(())
-    }
-
-    /// Sets the rectangle that pipelines with the scissor test draw into.
-    ///
-    /// # Errors
-    ///
-    /// Only [those of every command](CommandBuffer).
-    pub fn set_scissor(&self, scissor: Scissor) -> Result<()> {
-        let mut this = self.record()?;
-        let scissor = [scissor.x, scissor.y, scissor.width, scissor.height].map(i32::from);
-        this.apply_scissor(scissor);
-        this.open_pass_mut().scissor = scissor;
-        Ok(())
-    }
 
     /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture.
     ///
@@ -260,8 +194,7 @@ impl RenderPassEncoder {
         source_offset: [u32; 2],
     ) -> Result<()> {
         let mut this = self.record_transfer()?;
-        let OpenPass { target: PassTarget::SwapChain(swap_chain), scissor, .. } = this.open_pass()
-        else {
+        let OpenPass { target: PassTarget::SwapChain(swap_chain), .. } = this.open_pass() else {
             bail!(InvalidOperation, "only a pass on a swap chain can copy from its framebuffer");
         };
         let shape = (texture.descriptor().texture_type, texture.descriptor().format);
@@ -279,7 +212,7 @@ impl RenderPassEncoder {
             "{width}x{height} pixels from ({x}, {y}) on are not in a back buffer of {size:?}"
         );
         // LLGL's copy obeys the scissor. This one covers any texture, however LLGL flips it.
-        this.apply_scissor([0, -(1 << 15), 1 << 15, 1 << 16]);
+        this.cut_to(ffi::Scissor { x: 0, y: -(1 << 15), width: 1 << 15, height: 1 << 16 });
         // SAFETY: the region is inside the back buffer and the texture, which is kept.
         unsafe {
             ffi::copy_texture_from_framebuffer(
@@ -290,7 +223,7 @@ impl RenderPassEncoder {
                 y as i32,
             );
         }
-        this.apply_scissor(*scissor);
+        this.apply_scissors();
         this.keep(texture);
         Ok(())
     }
@@ -307,6 +240,11 @@ impl Deref for RenderPassEncoder {
 impl Drop for RenderPassEncoder {
     fn drop(&mut self) {
         let mut this = self.0.0.borrow_mut();
+        if std::mem::take(&mut this.inherits_pass) {
+            return;
+        }
+        this.end_stream_output();
+        this.end_render_condition();
         this.leave_pass();
         this.pass = None;
         if this.is_immediate() {
@@ -316,17 +254,17 @@ impl Drop for RenderPassEncoder {
 }
 
 impl Recorder {
-    fn open_pass(&self) -> &OpenPass {
+    pub(super) fn open_pass(&self) -> &OpenPass {
         self.pass.as_ref().expect("an encoder's pass is open")
     }
 
-    fn open_pass_mut(&mut self) -> &mut OpenPass {
+    pub(super) fn open_pass_mut(&mut self) -> &mut OpenPass {
         self.pass.as_mut().expect("an encoder's pass is open")
     }
 
     fn leave_pass(&self) {
         // LLGL's resolve obeys the scissor.
-        self.apply_scissor(self.open_pass().target.whole());
+        self.cut_to(self.open_pass().target.whole());
         // SAFETY: the buffer is inside a pass, whose target is held.
         unsafe { ffi::end_render_pass(self.raw()) };
         self.set_origin_of_bottom_up_target(ScreenOrigin::UpperLeft);
@@ -340,7 +278,7 @@ impl Recorder {
     }
 
     /// See `Gl::after_clear`. A deferred buffer cannot record that, so it visits another target.
-    fn after_clear(&self) {
+    pub(super) fn after_clear(&self) {
         let Some(gl) = self.context().gl() else { return };
         if self.live {
             gl.after_clear();
@@ -360,8 +298,8 @@ impl Recorder {
 
     fn apply_pass(&self) {
         self.set_origin_of_bottom_up_target(ScreenOrigin::LowerLeft);
-        self.apply_viewport(self.open_pass().viewport);
-        self.apply_scissor(self.open_pass().scissor);
+        self.apply_viewports();
+        self.apply_scissors();
     }
 
     /// LLGL remembers that it has set the upper left for every render target.
@@ -371,29 +309,5 @@ impl Recorder {
             let zero_to_one = context.descriptor.clipping_range == ClippingRange::ZeroToOne;
             gl.set_clip_control(origin == ScreenOrigin::UpperLeft, zero_to_one);
         }
-    }
-
-    /// The row that LLGL must be given for a rectangle's top.
-    fn first_row(&self, top: f32, height: f32) -> f32 {
-        let target = &self.open_pass().target;
-        if target.is_bottom_up() { target.resolution().height as f32 - top - height } else { top }
-    }
-
-    fn apply_viewport(&self, viewport: Viewport) {
-        let Viewport { x, y, width, height, min_depth, max_depth } = viewport;
-        let y = self.first_row(y, height);
-        // LLGL truncates a lone viewport to integers, but not an array of them.
-        let copies =
-            if [x, y, width, height].iter().all(|&n| n == n as i32 as f32) { 1 } else { 2 };
-        // SAFETY: the buffer is recording, and the device has viewport arrays.
-        unsafe {
-            ffi::set_viewports(self.raw(), [x, y, width, height, min_depth, max_depth], copies)
-        };
-    }
-
-    fn apply_scissor(&self, [x, y, width, height]: [i32; 4]) {
-        let y = self.first_row(y as f32, height as f32) as i32;
-        // SAFETY: the buffer is recording.
-        unsafe { ffi::set_scissor(self.raw(), [x, y, width, height]) };
     }
 }

@@ -1,20 +1,36 @@
-//! Beginning and ending queries.
+//! Beginning and ending queries, and drawing on their outcome.
 
-use super::{CommandBuffer, Recorder};
+use super::{CommandBuffer, Recorder, RenderPassEncoder};
+use crate::descriptor::llgl_enum;
 use crate::error::{Result, ensure};
-use crate::llgl::query::CHANNELS;
+use crate::llgl::query::{CHANNELS, can_be_condition};
 use crate::llgl::{QueryHeap, ffi};
 
+llgl_enum! {
+    /// Whether a condition waits for its query, and whether it is turned round. One that does not
+    /// wait draws if the outcome is not known yet.
+    RenderConditionMode {
+        Wait, NoWait, ByRegionWait, ByRegionNoWait,
+        WaitInverted, NoWaitInverted, ByRegionWaitInverted, ByRegionNoWaitInverted,
+    }
+}
+
 impl CommandBuffer {
-    /// Starts measuring. One occlusion query and one timer query may run at a time.
+    /// Starts measuring. One query of each type may run at a time, and one of all the occlusion types.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the heap has no such query.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if one of its kind is running.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if one of its kind is running,
+    ///   or it is the render condition.
     pub fn begin_query(&self, heap: &QueryHeap, query: u32) -> Result<()> {
-        let mut this = self.record()?;
+        let mut this = self.record_primary()?;
         heap.check_index(query)?;
+        ensure!(
+            this.condition.as_ref().is_none_or(|used| (&used.0, used.1) != (heap, query)),
+            InvalidOperation,
+            "query {query} is the render condition"
+        );
         let channel = heap.channel();
         let elsewhere = this.is_immediate() && this.context().queries_running.get()[channel];
         ensure!(
@@ -48,7 +64,63 @@ impl CommandBuffer {
     }
 }
 
+impl RenderPassEncoder {
+    /// Lets draws and clears take place only if a query has counted something. It lasts until
+    /// [`end_render_condition`](Self::end_render_condition) or the end of the pass.
+    ///
+    /// # Errors
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the query is of occlusion or
+    ///   overflow.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the heap has no such query.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if there is a condition already,
+    ///   or the query has not ended. A deferred buffer may find that out when it is submitted.
+    pub fn begin_render_condition(
+        &self,
+        heap: &QueryHeap,
+        query: u32,
+        mode: RenderConditionMode,
+    ) -> Result<()> {
+        let mut this = self.record_primary()?;
+        heap.check_index(query)?;
+        let (kind, used) = (heap.query_type(), (heap.clone(), query));
+        ensure!(can_be_condition(kind), InvalidArgument, "a {kind:?} query cannot be a condition");
+        ensure!(this.condition.is_none(), InvalidOperation, "there is a render condition already");
+        let is_running = this.queries[heap.channel()].as_ref() == Some(&used);
+        ensure!(!is_running, InvalidOperation, "query {query} has not ended");
+        if this.is_immediate() {
+            heap.check_ended(query)?;
+        } else if !this.recording.queries.contains(&used) {
+            this.recording.conditions.push(used.clone());
+        }
+        // SAFETY: the heap has this query, and is held.
+        unsafe { ffi::begin_render_condition(this.raw(), heap.0.object.raw(), query, mode as u32) };
+        this.keep(heap);
+        this.condition = Some(used);
+        Ok(())
+    }
+
+    /// Lets all draws take place again.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if there is no condition.
+    pub fn end_render_condition(&self) -> Result<()> {
+        let mut this = self.record()?;
+        ensure!(this.condition.is_some(), InvalidOperation, "there is no render condition to end");
+        this.end_render_condition();
+        Ok(())
+    }
+}
+
 impl Recorder {
+    pub(super) fn end_render_condition(&mut self) {
+        if let Some(_held) = self.condition.take() {
+            // SAFETY: the buffer is recording, and has a condition.
+            unsafe { ffi::end_render_condition(self.raw()) };
+        }
+    }
+
     pub(super) fn end_query(&mut self, channel: usize) {
         let Some((heap, query)) = self.queries[channel].take() else { return };
         // SAFETY: this query is the running one.

@@ -4,13 +4,14 @@ use std::cell::RefMut;
 use std::ops::Range;
 
 use super::{CommandBuffer, Recorder};
-use crate::descriptor::TextureRegion;
-use crate::error::{Result, ensure};
+use crate::descriptor::{Encoding, TextureRegion};
+use crate::error::{Result, ensure, zeros};
 use crate::llgl::context::Disturbed;
 use crate::llgl::{Buffer, Texture, ffi};
 
-/// A deferred buffer refuses each of these after a [`dispatch`](Self::dispatch) that has storage
-/// bound, with [`Unsupported`](crate::ErrorKind::Unsupported): LLGL has no barrier between the two.
+/// A deferred buffer refuses each of these after a dispatch or a draw that uses storage, with
+/// [`Unsupported`](crate::ErrorKind::Unsupported): LLGL has no barrier between the two. Stream output
+/// and render conditions must end before any of them.
 impl CommandBuffer {
     /// Replaces bytes from `offset_bytes` on, in order with the other commands.
     ///
@@ -32,6 +33,98 @@ impl CommandBuffer {
             unsafe { ffi::update_buffer(this.raw(), buffer.raw(), offset_bytes, data) };
             buffer.note_written(offset_bytes, data);
             this.keep(buffer);
+        }
+        Ok(())
+    }
+
+    /// Repeats a 32-bit value over some bytes.
+    ///
+    /// # Errors
+    ///
+    /// As for [`update_buffer`](Self::update_buffer), and
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the range is one or more whole
+    /// words.
+    pub fn fill_buffer(&self, buffer: &Buffer, bytes: Range<usize>, value: u32) -> Result<()> {
+        let mut this = self.record_transfer()?;
+        this.context().check_not_null("fill a buffer")?;
+        let (start, length) = (bytes.start, bytes.len());
+        buffer.check_range(start, length)?;
+        ensure!(
+            length > 0 && start.is_multiple_of(4) && length.is_multiple_of(4),
+            InvalidArgument,
+            "bytes {bytes:?} are not one or more whole words of 4"
+        );
+        if buffer.0.indices.is_some() {
+            ensure!(
+                this.is_immediate(),
+                Unsupported,
+                "a deferred command buffer cannot fill an index buffer"
+            );
+            let mut words: Vec<u32> = zeros(length / 4)?;
+            words.fill(value);
+            buffer.note_written(start, bytemuck::cast_slice(&words));
+        }
+        // SAFETY: the range is whole words inside the buffer, which is kept.
+        unsafe { ffi::fill_buffer(this.raw(), buffer.raw(), start, value, length) };
+        this.keep(buffer);
+        Ok(())
+    }
+
+    /// Copies a region of a texture into a buffer, from `offset_bytes` on and with no padding.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the texels are inside both.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the offset is not a multiple of
+    ///   the size of one channel.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compressed, depth, sRGB or multisampled
+    ///   texture, or if `destination` is an index buffer.
+    pub fn copy_buffer_from_texture(
+        &self,
+        destination: &Buffer,
+        offset_bytes: usize,
+        source: &Texture,
+        source_region: &TextureRegion,
+    ) -> Result<()> {
+        let mut this = self.record_transfer()?;
+        ensure!(destination.0.indices.is_none(), Unsupported, "cannot copy into an index buffer");
+        let region = this.prepare_texels(destination, offset_bytes, source, source_region)?;
+        // SAFETY: the texels are inside both, and both are kept.
+        unsafe {
+            ffi::copy_buffer_from_texture(
+                this.raw(),
+                destination.raw(),
+                offset_bytes,
+                source.raw(),
+                &region,
+            );
+        }
+        Ok(())
+    }
+
+    /// Fills a region of a texture from a buffer, from `offset_bytes` on and with no padding.
+    ///
+    /// # Errors
+    ///
+    /// As for [`copy_buffer_from_texture`](Self::copy_buffer_from_texture), but any buffer serves.
+    pub fn copy_texture_from_buffer(
+        &self,
+        destination: &Texture,
+        destination_region: &TextureRegion,
+        source: &Buffer,
+        offset_bytes: usize,
+    ) -> Result<()> {
+        let mut this = self.record_transfer()?;
+        let region = this.prepare_texels(source, offset_bytes, destination, destination_region)?;
+        // SAFETY: the texels are inside both, and both are kept.
+        unsafe {
+            ffi::copy_texture_from_buffer(
+                this.raw(),
+                destination.raw(),
+                &region,
+                source.raw(),
+                offset_bytes,
+            );
         }
         Ok(())
     }
@@ -127,25 +220,100 @@ impl CommandBuffer {
         if texture.descriptor().mip_levels == 1 {
             return Ok(());
         }
-        let format = texture.descriptor().format;
-        ensure!(
-            !(format.is_compressed() || format.is_depth() || format.is_integer()),
-            Unsupported,
-            "levels of {format:?} cannot be generated"
-        );
+        check_filterable(texture)?;
         // SAFETY: the texture is kept.
         unsafe { ffi::generate_mips(this.raw(), texture.raw()) };
         this.keep(texture);
         Ok(())
     }
 
+    /// Fills some levels from the first of them, in every layer.
+    ///
+    /// # Errors
+    ///
+    /// As for [`generate_mips`](Self::generate_mips), and
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the levels are none or not in the texture.
+    pub fn generate_mip_range(&self, texture: &Texture, levels: Range<u32>) -> Result<()> {
+        let mut this = self.record_transfer()?;
+        let (layers, all) = (texture.descriptor().array_layers, texture.descriptor().mip_levels);
+        ensure!(
+            !levels.is_empty() && levels.end <= all,
+            OutOfRange,
+            "levels {levels:?} are empty or not in a texture of {all}"
+        );
+        if levels.len() == 1 {
+            return Ok(());
+        }
+        check_filterable(texture)?;
+        // SAFETY: the levels are in the texture, which is kept.
+        unsafe {
+            ffi::generate_mips_in(
+                this.raw(),
+                texture.raw(),
+                layers,
+                levels.start,
+                levels.len() as u32,
+            )
+        };
+        this.keep(texture);
+        this.context().disturb(Disturbed::RESOURCES);
+        Ok(())
+    }
+
     pub(super) fn record_transfer(&self) -> Result<RefMut<'_, Recorder>> {
-        let this = self.record()?;
+        let this = self.record_primary()?;
+        this.check_not_streaming("copying")?;
+        // OpenGL would skip some copies under a condition, and not others.
+        ensure!(
+            this.condition.is_none(),
+            InvalidOperation,
+            "end the render condition before copying"
+        );
         ensure!(
             this.recording.stored.is_empty(),
             Unsupported,
-            "a deferred command buffer cannot copy after a dispatch; use a second buffer"
+            "a deferred command buffer cannot copy after a dispatch or a draw that stores; use a second buffer"
         );
         Ok(this)
     }
+}
+
+impl Recorder {
+    /// Checks a copy between a buffer and a texture, and keeps both.
+    fn prepare_texels(
+        &mut self,
+        buffer: &Buffer,
+        offset_bytes: usize,
+        texture: &Texture,
+        region: &TextureRegion,
+    ) -> Result<ffi::Region> {
+        self.context().check_not_null("copy between a buffer and a texture")?;
+        let (native, format) = (texture.native_region(region)?, texture.descriptor().format);
+        ensure!(
+            !(format.is_compressed() || format.is_depth() || format.encoding() == Encoding::Srgb),
+            Unsupported,
+            "LLGL cannot copy {format:?} between a buffer and a texture"
+        );
+        buffer.check_range(offset_bytes, region.size_bytes(format))?;
+        let channel = format.size_bytes() / format.components();
+        ensure!(
+            offset_bytes.is_multiple_of(channel as usize),
+            InvalidArgument,
+            "the offset {offset_bytes} of {format:?} texels is not a multiple of {channel}"
+        );
+        self.keep(buffer);
+        self.keep(texture);
+        self.context().disturb(Disturbed::RESOURCES);
+        Ok(native)
+    }
+}
+
+fn check_filterable(texture: &Texture) -> Result<()> {
+    let format = texture.descriptor().format;
+    ensure!(
+        !(format.is_compressed() || format.is_depth() || format.is_integer()),
+        Unsupported,
+        "levels of {format:?} cannot be generated"
+    );
+    Ok(())
 }

@@ -1,0 +1,50 @@
+//! The groups that graphics debuggers fold commands into.
+
+use super::{CommandBuffer, Recorder};
+use crate::descriptor::check_debug_group;
+use crate::error::{Result, ensure};
+use crate::llgl::ffi;
+
+impl CommandBuffer {
+    /// Opens a named group of commands, for graphics debuggers.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if 31 are open, or unless the name has 1 to
+    ///   255 bytes.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
+    pub fn push_debug_group(&self, name: &str) -> Result<()> {
+        let mut this = self.record_primary()?;
+        let shared = &this.context().debug_groups;
+        check_debug_group(
+            name,
+            if this.is_immediate() { shared.get() } else { this.debug_groups },
+        )?;
+        shared.update(|depth| depth + u32::from(this.is_immediate()));
+        // SAFETY: the buffer is recording, and LLGL copies the name.
+        unsafe { ffi::push_debug_group(this.context().raw(), this.raw(), name) };
+        this.debug_groups += 1;
+        Ok(())
+    }
+
+    /// Closes the last one.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if this buffer has none open.
+    pub fn pop_debug_group(&self) -> Result<()> {
+        let mut this = self.record()?;
+        ensure!(this.debug_groups > 0, InvalidOperation, "there is no debug group to pop");
+        this.pop_debug_group();
+        Ok(())
+    }
+}
+
+impl Recorder {
+    pub(super) fn pop_debug_group(&mut self) {
+        self.context().debug_groups.update(|depth| depth - u32::from(self.is_immediate()));
+        self.debug_groups -= 1;
+        // SAFETY: the buffer is recording, and has a group open.
+        unsafe { ffi::pop_debug_group(self.context().raw(), self.raw()) };
+    }
+}

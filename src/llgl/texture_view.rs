@@ -1,0 +1,203 @@
+//! Views of a texture's levels, layers and channels.
+//!
+//! LLGL's pool of views cannot be used: once one view has been released, releasing any texture
+//! deletes another that is still in use. So a view is made with OpenGL. LLGL binds a stand-in of one
+//! texel, which keeps its cache right, and the view is then bound over that.
+
+use glow::HasContext;
+
+use super::{RenderSystem, Resource, Texture};
+use crate::descriptor::{Format, TextureDescriptor, TextureType, llgl_enum};
+use crate::error::{Result, ensure, error};
+use crate::opengl::{internal_format, texture_target};
+
+llgl_enum! {
+    /// Where one channel of a view comes from.
+    TextureSwizzle { Zero, One, Red, Green, Blue, Alpha }
+}
+
+/// Some levels of some layers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureSubresource {
+    /// The first layer.
+    pub base_array_layer: u32,
+    /// How many layers. A cube has 6.
+    pub num_array_layers: u32,
+    /// The first level.
+    pub base_mip_level: u32,
+    /// How many levels.
+    pub num_mip_levels: u32,
+}
+
+impl TextureSubresource {
+    /// Checks that it lies in `texture`, and makes one of `texture_type`.
+    fn check(&self, texture: &TextureDescriptor, texture_type: TextureType) -> Result<()> {
+        use TextureType::*;
+        let inside =
+            |first: u32, count: u32, all: u32| count > 0 && first.saturating_add(count) <= all;
+        let (layers, levels) = (texture.array_layers, texture.mip_levels);
+        ensure!(
+            inside(self.base_array_layer, self.num_array_layers, layers)
+                && inside(self.base_mip_level, self.num_mip_levels, levels),
+            OutOfRange,
+            "{self:?} is empty or not in a texture of {layers} layers and {levels} levels"
+        );
+        let count = self.num_array_layers;
+        let suits = match texture_type {
+            Texture1D | Texture2D | Texture3D | Texture2DMS => count == 1,
+            TextureCube => count == 6,
+            TextureCubeArray => count.is_multiple_of(6),
+            Texture1DArray | Texture2DArray | Texture2DMSArray => true,
+        };
+        ensure!(suits, InvalidArgument, "{count} layers do not make a {texture_type:?}");
+        Ok(())
+    }
+}
+
+/// Describes a view, which shares a texture's memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TextureViewDescriptor {
+    /// The texture's own type, its array, or one layer of that. Cubes can also be seen as 2D.
+    pub texture_type: TextureType,
+    /// The texture's own format, its sRGB twin, or any colour format whose texels are of its size.
+    pub format: Format,
+    /// What is seen.
+    pub subresource: TextureSubresource,
+    /// What sampling gives for red, green, blue and alpha.
+    pub swizzle: [TextureSwizzle; 4],
+}
+
+impl TextureViewDescriptor {
+    /// The whole of a texture, as it is.
+    pub fn new(texture: &Texture) -> Self {
+        use TextureSwizzle::*;
+        let TextureDescriptor { texture_type, format, array_layers, mip_levels, .. } =
+            *texture.descriptor();
+        let subresource = TextureSubresource {
+            base_array_layer: 0,
+            num_array_layers: array_layers,
+            base_mip_level: 0,
+            num_mip_levels: mip_levels,
+        };
+        Self { texture_type, format, subresource, swizzle: [Red, Green, Blue, Alpha] }
+    }
+
+    fn check(&self, texture: &TextureDescriptor) -> Result<()> {
+        use TextureType::*;
+        let family = |texture_type: TextureType| match texture_type {
+            Texture1D | Texture1DArray => Texture1D,
+            Texture2D | Texture2DArray | TextureCube | TextureCubeArray => Texture2D,
+            Texture2DMS | Texture2DMSArray => Texture2DMS,
+            Texture3D => Texture3D,
+        };
+        let (to, from) = (self.texture_type, texture.texture_type);
+        ensure!(
+            family(to) == family(from) && (from.is_cube() || !to.is_cube()),
+            InvalidArgument,
+            "a {from:?} cannot be seen as a {to:?}"
+        );
+        let (to, from) = (self.format, texture.format);
+        // In LLGL's list each compressed format stands beside its sRGB or signed twin.
+        let class = |format: Format| match format {
+            _ if format.is_depth() => (0, format as u32),
+            _ if format.is_compressed() => (1, format as u32 / 2),
+            _ => (2, format.size_bytes()),
+        };
+        ensure!(class(to) == class(from), InvalidArgument, "{from:?} cannot be seen as {to:?}");
+        self.subresource.check(texture, self.texture_type)
+    }
+
+    /// OpenGL's names for the swizzle. `A8UNorm` is kept in the red channel.
+    fn channels(&self) -> [i32; 4] {
+        use glow::{ALPHA, BLUE, GREEN, ONE, RED, ZERO};
+        let names = match self.format {
+            Format::A8UNorm => [ZERO, ONE, ZERO, ZERO, ZERO, RED],
+            _ => [ZERO, ONE, RED, GREEN, BLUE, ALPHA],
+        };
+        self.swizzle.map(|channel| names[channel as usize] as i32)
+    }
+}
+
+pub(super) struct TextureView {
+    /// It has the view's type and format, so it also stands in for it in every check.
+    pub stand_in: Texture,
+    /// `None` with the Null module.
+    name: Option<glow::Texture>,
+}
+
+impl TextureView {
+    pub fn new(
+        system: &RenderSystem,
+        texture: &Texture,
+        view: &TextureViewDescriptor,
+    ) -> Result<Self> {
+        view.check(texture.descriptor())?;
+        let texel = TextureDescriptor::new(view.texture_type, view.format, [1; 3]);
+        let samples = texture.descriptor().samples;
+        let stand_in = system.create_texture(&TextureDescriptor {
+            samples,
+            no_initial_data: true,
+            ..texel
+        })?;
+        let mut this = Self { stand_in, name: None };
+        let (Some(gl), Some(viewed)) = (system.0.gl(), Resource::from(texture).native_handle())
+        else {
+            return Ok(this);
+        };
+        let TextureSubresource {
+            base_array_layer,
+            num_array_layers,
+            base_mip_level,
+            num_mip_levels,
+        } = view.subresource;
+        // LLGL keeps this one as fixed point.
+        let format = match view.format {
+            Format::D32Float => glow::DEPTH_COMPONENT32,
+            other => internal_format(other),
+        };
+        // SAFETY: the context is current, and the calls take no pointer of ours.
+        system.0.checked("creating a texture view", || unsafe {
+            let name = gl.api.create_texture().map_err(|text| error!(Driver, "{text}"))?;
+            this.name = Some(name);
+            (gl.texture_view)(
+                name.0.get(),
+                texture_target(view.texture_type),
+                viewed.get(),
+                format,
+                base_mip_level,
+                num_mip_levels,
+                base_array_layer,
+                num_array_layers,
+            );
+            for (parameter, channel) in (glow::TEXTURE_SWIZZLE_R..).zip(view.channels()) {
+                gl.api.texture_parameter_i32(name, parameter, channel);
+            }
+            Ok(())
+        })?;
+        Ok(this)
+    }
+
+    /// Takes the place of the stand-in, which LLGL has just bound to `slot`.
+    pub fn bind(&self, slot: u32, as_image: bool) {
+        let (Some(gl), Some(name)) = (self.stand_in.0.object.context.gl(), self.name) else {
+            return;
+        };
+        if as_image {
+            gl.bind_image(slot, name, self.stand_in.descriptor().format);
+        } else {
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { gl.api.bind_texture_unit(slot, Some(name)) };
+        }
+    }
+}
+
+impl Drop for TextureView {
+    fn drop(&mut self) {
+        let context = &self.stand_in.0.object.context;
+        if let (Some(gl), Some(name)) = (context.gl(), self.name) {
+            // SAFETY: the context is current, and the call takes no pointer of ours.
+            unsafe { gl.api.delete_texture(name) };
+        }
+    }
+}
