@@ -93,6 +93,16 @@ pub struct BlockReflection {
     pub members: Vec<BlockMember>,
 }
 
+/// How a shader storage block lies in its buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StorageReflection {
+    /// Where its last value ends, if an array of no fixed length has one element.
+    pub size_bytes: usize,
+    /// If it is such an array and nothing else, the distance between its elements.
+    pub element_bytes: Option<usize>,
+}
+
 /// A sampler or image uniform. Each element of an array has an entry of its own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -139,8 +149,8 @@ pub struct ProgramReflection {
     pub textures: Vec<TextureReflection>,
     /// The names of shader storage blocks.
     pub storage_blocks: Vec<String>,
-    /// For each of those, the least that a buffer must hold. An open array counts as one element.
-    pub storage_block_bytes: Vec<usize>,
+    /// One for each of those.
+    pub storage_layouts: Vec<StorageReflection>,
     /// The size of a compute shader's work group, and otherwise zeros.
     pub work_group_size: [u32; 3],
     /// Bit n is set if the fragment shader has an output at location n.

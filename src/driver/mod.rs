@@ -26,6 +26,8 @@ use crate::error::{Error, Result};
 /// The most textures that one program may sample, and the most uniform blocks that it may have.
 pub(crate) const MAX_TEXTURE_SLOTS: usize = 16;
 pub(crate) const MAX_BLOCK_SLOTS: usize = 12;
+/// The most storage blocks that a compute program may have, and the most images.
+pub(crate) const MAX_STORAGE_SLOTS: usize = 8;
 
 /// What a driver runs on, and that device's measured limits.
 #[derive(Clone, Debug)]
@@ -74,6 +76,7 @@ pub(crate) struct ProgramSource<'a> {
 pub(crate) enum ProgramError {
     Vertex(String),
     Fragment(String),
+    Compute(String),
     Link(String),
     Other(Error),
 }
@@ -90,6 +93,20 @@ pub(crate) struct Draw {
     pub instances: Range<u32>,
 }
 
+/// A run of a compute program. Each list is in the order of its reflection.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dispatch<'a> {
+    pub program: Id,
+    /// One that is empty keeps its value.
+    pub uniforms: &'a [Vec<u32>],
+    pub blocks: &'a [Id],
+    /// Each holds all that its block declares.
+    pub buffers: &'a [Id],
+    /// Each with its sampler, unless it is an image of the format that the program declares.
+    pub textures: &'a [(Id, Option<Id>)],
+    pub groups: [u32; 3],
+}
+
 pub(crate) trait Driver {
     fn info(&self) -> &DriverInfo;
     /// The sample counts above 1 that textures of `format` can have.
@@ -99,15 +116,17 @@ pub(crate) trait Driver {
 
     // Objects. These may be called inside a pass, and leave all that is bound as it was.
 
-    /// A vertex, index or constant buffer that holds `data`, which is not empty.
+    /// A vertex, index, constant or storage buffer that holds `data`, which is not empty.
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id>;
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()>;
     fn read_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &mut [u8]) -> Result<()>;
     /// The lowest and highest of some indices, which lie in the buffer, without asking the GPU.
     /// It is `None` if there are none but the value that restarts a strip.
     fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)>;
-    /// Copies a range of one vertex buffer to the start of another.
+    /// Copies a range of a vertex or storage buffer to the start of another.
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()>;
+    /// Copies texels that are not compressed, depth or sRGB to the start of a storage buffer.
+    fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()>;
     /// Two or more vertex buffers with no location in common.
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id>;
     /// A 2D, multisampled 2D, 3D or cube texture.
@@ -123,12 +142,32 @@ pub(crate) trait Driver {
         &mut self,
         source: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError>;
+    /// The same, of a compute shader. If it is ever dispatched, each subscript of its storage is
+    /// clamped.
+    fn create_compute_program(
+        &mut self,
+        source: &str,
+    ) -> Result<(Id, ProgramReflection), ProgramError>;
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id>;
     fn create_render_target(&mut self, descriptor: &TargetDescriptor) -> Result<Id>;
     fn create_query(&mut self, query_type: QueryType) -> Result<Id>;
     /// Called outside a pass only, and never for a running query. What is built on the object is
     /// released before its next use, but perhaps after the object.
     fn release(&mut self, object: Id);
+
+    /// Outside a pass. All later work sees what it stores.
+    fn dispatch(&mut self, dispatch: &Dispatch<'_>) -> Result<()>;
+    /// A mark after all work so far.
+    fn create_fence(&mut self) -> Result<Id>;
+    /// It does not stall, but polling alone must bring the mark in.
+    fn has_passed(&mut self, fence: Id) -> Result<bool>;
+
+    // For graphics debuggers.
+
+    /// Of a buffer, a texture or a program.
+    fn set_name(&mut self, object: Id, name: &str) -> Result<()>;
+    fn push_debug_group(&mut self, name: &str) -> Result<()>;
+    fn pop_debug_group(&mut self) -> Result<()>;
 
     // Queries. One of each type may run, across passes and presents.
 

@@ -4,7 +4,9 @@ use std::any::Any;
 use std::ops::Range;
 
 use super::slab::Slab;
-use super::{Draw, Driver, DriverInfo, Id, ProgramError, ProgramSource, TargetDescriptor};
+use super::{
+    Dispatch, Draw, Driver, DriverInfo, Id, ProgramError, ProgramSource, TargetDescriptor,
+};
 use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, IndexShadow, ProgramReflection,
     QueryType, SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
@@ -73,6 +75,7 @@ impl Driver for NullDriver {
         create_pipeline(Id, &GraphicsState);
         create_render_target(&TargetDescriptor);
         create_query(QueryType);
+        create_fence();
     }
 
     // `graphics` zeroes what it reads into.
@@ -82,6 +85,11 @@ impl Driver for NullDriver {
         write_texture(Id, &TextureRegion, &[u8]);
         read_texture(Id, &TextureRegion, &mut [u8]);
         generate_mips(Id);
+        copy_texels(Id, Id, &TextureRegion);
+        dispatch(&Dispatch<'_>);
+        set_name(Id, &str);
+        push_debug_group(&str);
+        pop_debug_group();
         begin_query(Id);
         end_query(Id);
         begin_pass(Option<Id>);
@@ -121,6 +129,15 @@ impl Driver for NullDriver {
         _: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError> {
         Ok((self.objects.insert(None), ProgramReflection::default()))
+    }
+
+    fn create_compute_program(&mut self, _: &str) -> Result<(Id, ProgramReflection), ProgramError> {
+        let reflection = ProgramReflection { work_group_size: [1; 3], ..Default::default() };
+        Ok((self.objects.insert(None), reflection))
+    }
+
+    fn has_passed(&mut self, _: Id) -> Result<bool> {
+        Ok(true)
     }
 
     fn release(&mut self, object: Id) {

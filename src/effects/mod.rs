@@ -114,7 +114,7 @@ pub use basic::{BasicEffect, SkinnedEffect};
 #[cfg(feature = "gltf")]
 pub(crate) use custom::Relative;
 pub(crate) use custom::SpriteInputs;
-pub use custom::{ShaderEffect, UniformValue};
+pub use custom::{ComputeEffect, ShaderEffect, UniformValue};
 pub use dual_texture::DualTextureEffect;
 pub use environment_map::EnvironmentMapEffect;
 pub use pbr::{PbrEffect, PbrMap, SkinnedPbrEffect};

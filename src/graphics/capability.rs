@@ -70,6 +70,9 @@ capabilities! {
     BorderAddressing, Extended, "a colour outside a texture's edges";
     DepthClamp, Extended, "drawing with depth clipping off";
     TextureArrays, Extended, "arrays of textures, also as render targets";
+    Compute, Extended, "a `ComputeEffect`, and storage buffers";
+    Readback, Extended, "reading back without waiting";
+    DebugNames, Extended, "groups and names for graphics debuggers";
 }
 
 impl GraphicsDevice {

@@ -9,7 +9,8 @@ use super::{
     Capability, Field, GraphicsDevice, Group, Inputs, PartPose, Placement, Program, SamplerState,
     Storage, Texture2D,
 };
-use crate::descriptor::TextureType;
+use crate::descriptor::{TextureReflection, TextureType};
+use crate::driver::Id;
 use crate::error::{Result, bail, ensure};
 
 /// Shades a draw: one of the stock effects, or a [`ShaderEffect`](crate::ShaderEffect).
@@ -179,12 +180,26 @@ impl Parameters<'_> {
         texture: &Storage,
         sampler: &SamplerState,
     ) -> Result<()> {
-        let wanted = &self.program.reflection.textures[index];
+        let id =
+            self.device.sampled_id(&self.program.reflection.textures[index], texture, sampler)?;
+        self.device.bind_texture(index, id, sampler)
+    }
+}
+
+impl GraphicsDevice {
+    /// The texture's id, if it and the sampler suit what a shader wants.
+    #[inline(always)]
+    pub(super) fn sampled_id(
+        &self,
+        wanted: &TextureReflection,
+        texture: &Storage,
+        sampler: &SamplerState,
+    ) -> Result<Id> {
         let (name, shape) = (&wanted.name, texture.descriptor.texture_type);
-        let id = texture.usable_id(self.device, "sampled")?;
+        let id = texture.usable_id(self, "sampled")?;
         match shape {
-            TextureType::TextureCube => self.device.require(Capability::CubeSampling)?,
-            TextureType::Texture3D => self.device.require(Capability::VolumeSampling)?,
+            TextureType::TextureCube => self.require(Capability::CubeSampling)?,
+            TextureType::Texture3D => self.require(Capability::VolumeSampling)?,
             _ => {}
         }
         if let Some(wanted) = wanted.texture_type.filter(|&wanted| wanted != shape) {
@@ -197,6 +212,6 @@ impl Parameters<'_> {
             "`{name}`: a sampler2DShadow needs a depth texture and a sampler with a comparison, \
              and no other sampler may have one"
         );
-        self.device.bind_texture(index, id, sampler)
+        Ok(id)
     }
 }

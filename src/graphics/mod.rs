@@ -1,4 +1,4 @@
-//! The device, its resources and its states. All of XNA's rules and all validation live here.
+//! The device, its resources and its states. XNA's rules, and the checks of them, live here.
 
 /// Declares a value with private fields, and for each field a getter and a `with_` method.
 macro_rules! settings {
@@ -34,6 +34,8 @@ mod backlog;
 mod capability;
 mod color;
 mod color_names;
+mod compute;
+mod debug;
 mod device;
 mod effect;
 mod fingerprint;
@@ -45,6 +47,7 @@ mod placement;
 mod presentation;
 mod program;
 mod query;
+mod readback;
 mod rectangle;
 mod state;
 mod statistics;
@@ -53,6 +56,7 @@ mod viewport;
 
 pub use capability::{Capability, Profile};
 pub use color::Color;
+pub(crate) use compute::ComputeInputs;
 pub(crate) use device::QuadShape;
 pub use device::{Clear, GraphicsDevice};
 pub use effect::Effect;
@@ -66,6 +70,7 @@ pub(crate) use placement::Placement;
 pub use presentation::PresentationMode;
 pub(crate) use program::{Program, StockProgram};
 pub use query::OcclusionQuery;
+pub use readback::Readback;
 pub use rectangle::Rectangle;
 pub(crate) use settings;
 pub use state::*;

@@ -6,9 +6,13 @@ use std::rc::Rc;
 use super::fingerprint::Fingerprint;
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
 use super::{Field, GraphicsDevice, Group, Handle, Placement};
-use crate::descriptor::{BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureType, UniformType};
-use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
-use crate::error::{Result, ensure};
+use crate::descriptor::{
+    BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureReflection, TextureType, UniformType,
+};
+use crate::driver::{
+    MAX_BLOCK_SLOTS, MAX_STORAGE_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource,
+};
+use crate::error::{Result, bail, ensure};
 
 /// The least that OpenGL allows in one uniform block.
 const MAX_BLOCK_BYTES: usize = 16384;
@@ -50,6 +54,10 @@ pub(crate) struct Program {
 }
 
 impl Program {
+    pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
+        device.set_name(&self.handle, "effect", name)
+    }
+
     /// Whether a group's uniforms were last set from these fields.
     #[inline(always)]
     pub fn holds(&self, group: Group, fields: &impl Field) -> bool {
@@ -71,6 +79,7 @@ impl GraphicsDevice {
         let source = ProgramSource { vertex, fragment, attribute_names: &ATTRIBUTE_NAMES };
         let (id, reflection) = self.backlog.unordered().create_program(source)?;
         let handle = self.queue.own(id);
+        check_no_storage(&reflection).map_err(ProgramError::Other)?;
         let mut program = self.adopt(handle, reflection, names).map_err(ProgramError::Other)?;
         program.counts =
             COUNTING.iter().any(|word| vertex.contains(word) || fragment.contains(word));
@@ -81,7 +90,7 @@ impl GraphicsDevice {
         Ok(Rc::new(program))
     }
 
-    fn adopt(
+    pub(super) fn adopt(
         &mut self,
         handle: Handle,
         reflection: ProgramReflection,
@@ -137,15 +146,28 @@ impl GraphicsDevice {
     }
 }
 
-fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
-    let ProgramReflection { attributes, uniforms, blocks, textures, storage_blocks, .. } =
-        reflection;
+fn check_no_storage(reflection: &ProgramReflection) -> Result<()> {
+    let ProgramReflection { textures, storage_blocks, .. } = reflection;
     ensure!(
         storage_blocks.is_empty(),
         Unsupported,
-        "storage blocks are not supported: {storage_blocks:?}"
+        "storage blocks are not supported outside a ComputeEffect: {storage_blocks:?}"
     );
+    if let Some(TextureReflection { name, .. }) = textures.iter().find(|texture| texture.storage) {
+        bail!(Unsupported, "`{name}` is an image, which only a ComputeEffect can have");
+    }
+    Ok(())
+}
+
+fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
+    let ProgramReflection { attributes, uniforms, blocks, textures, storage_blocks, .. } =
+        reflection;
+    if let Some(name) = storage_blocks.iter().find(|name| name.contains('[')) {
+        bail!(Unsupported, "`{name}`: arrays of storage blocks are not supported");
+    }
     for (count, limit, what) in [
+        (storage_blocks.len(), MAX_STORAGE_SLOTS, "storage blocks"),
+        (textures.iter().filter(|texture| texture.storage).count(), MAX_STORAGE_SLOTS, "images"),
         (textures.len(), MAX_TEXTURE_SLOTS, "textures"),
         (blocks.len(), MAX_BLOCK_SLOTS, "uniform blocks"),
     ] {
@@ -180,10 +202,14 @@ fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
             Some(Texture2D | Texture2DArray | Texture3D | TextureCube)
         );
         ensure!(
-            known && !texture.integer && !texture.storage,
+            known && !texture.integer,
             Unsupported,
-            "`{}` must be a sampler2D, sampler2DShadow, sampler2DArray, sampler3D or samplerCube",
-            texture.name
+            "`{}` must be {}",
+            texture.name,
+            match texture.storage {
+                true => "an image2D, image2DArray, image3D or imageCube",
+                false => "a sampler2D, sampler2DShadow, sampler2DArray, sampler3D or samplerCube",
+            }
         );
     }
     attributes.iter().try_fold(Inputs::default(), |inputs, attribute| {

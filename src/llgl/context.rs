@@ -126,6 +126,16 @@ impl Context {
         Ok(())
     }
 
+    /// OpenGL refuses to bind a program during stream output, or to name one's outputs.
+    pub fn check_can_link(&self) -> Result<()> {
+        ensure!(
+            !self.streaming_out.get(),
+            InvalidOperation,
+            "end the stream output before making or linking shaders"
+        );
+        Ok(())
+    }
+
     /// For what LLGL's Null module would take and then not do.
     pub fn check_not_null(&self, action: &str) -> Result<()> {
         ensure!(!self.is_null(), Unsupported, "LLGL's Null module cannot {action}");

@@ -27,6 +27,10 @@ const EXPECTED: &[&str] = &[
     "outside a stream-output section",
     "logic pixel operations cannot be used",
     "attachment exceeded number of array layers",
+    // It counts a query as running from when a deferred buffer records its beginning.
+    "in 'QueryResult': result for query with index",
+    "query is already busy",
+    "query has not started",
     // It counts a whole stride for the last of several indirect draws.
     "Indirect': range out of bounds",
     // OpenGL keeps a target's contents when there is no render pass object.

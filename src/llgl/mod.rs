@@ -134,8 +134,8 @@ pub use crate::descriptor::{
     BlockMember, BlockReflection, BufferDescriptor, BufferUsage, ClearValue, CompareOp, CullMode,
     DepthDescriptor, Extent2D, Format, GraphicsState, LogicOp, PolygonMode, PrimitiveTopology,
     ProgramReflection, QueryType, RasterizerDescriptor, SamplerAddressMode, SamplerDescriptor,
-    SamplerFilter, Scissor, StencilDescriptor, StencilFaceDescriptor, StencilOp, TextureDescriptor,
-    TextureReflection, TextureRegion, TextureType, UniformReflection, UniformType, VertexAttribute,
-    VertexFormat, Viewport,
+    SamplerFilter, Scissor, StencilDescriptor, StencilFaceDescriptor, StencilOp, StorageReflection,
+    TextureDescriptor, TextureReflection, TextureRegion, TextureType, UniformReflection,
+    UniformType, VertexAttribute, VertexFormat, Viewport,
 };
 pub use crate::platform::Surface;

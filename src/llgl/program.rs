@@ -73,11 +73,7 @@ impl RenderSystem {
         if let Some(program) = programs.borrow().iter().filter_map(Weak::upgrade).find(same) {
             return Ok(program);
         }
-        ensure!(
-            !self.0.streaming_out.get(),
-            InvalidOperation,
-            "end the stream output before linking shaders"
-        );
+        self.0.check_can_link()?;
 
         let parts = Parts { cache: cache.map_or(null_mut(), |c| c.0.object.raw()), ..Parts::NONE };
         // SAFETY: LLGL uses the cache only during the call, and the program holds the shaders.

@@ -92,10 +92,12 @@ impl RenderSystem {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 input names or 128 output
     ///   names, or any on a stage that has none.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks the stage.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) during stream output.
     pub fn create_shader(&self, descriptor: &ShaderDescriptor<'_>) -> Result<Shader> {
         let context = &self.0;
         let ShaderDescriptor { shader_type, source, input_attribs, output_attribs } = *descriptor;
         let has = &context.ready()?.caps.features;
+        context.check_can_link()?;
         let (offered, max_outputs) = match shader_type {
             ShaderType::Vertex => (true, MAX_OUTPUTS),
             ShaderType::TessControl => (has.has_tessellation_shaders, 0),
@@ -172,9 +174,11 @@ impl Shader {
     ///
     /// # Errors
     ///
-    /// [`Driver`](crate::ErrorKind::Driver) for a failure inside LLGL.
+    /// - [`Driver`](crate::ErrorKind::Driver) for a failure inside LLGL.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) during stream output.
     pub fn reflect(&self) -> Result<ShaderReflection> {
         self.0.object.context.ready()?;
+        self.0.object.context.check_can_link()?;
         // SAFETY: the shader is alive and has compiled.
         let found = caught(unsafe { ffi::reflect_shader(self.0.object.raw()) }, "reflecting")?;
         let resource = |binding: ffi::Binding| {

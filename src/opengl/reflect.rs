@@ -4,8 +4,8 @@ use glow::{HasContext, Program};
 
 use super::Gl;
 use crate::descriptor::{
-    AttributeReflection, BlockMember, BlockReflection, ProgramReflection, TextureReflection,
-    TextureType, UniformReflection, UniformType,
+    AttributeReflection, BlockMember, BlockReflection, ProgramReflection, StorageReflection,
+    TextureReflection, TextureType, UniformReflection, UniformType,
 };
 
 impl Gl {
@@ -41,9 +41,47 @@ impl Gl {
             }
         }
         let storage = self.resources(program, glow::SHADER_STORAGE_BLOCK, [glow::BUFFER_DATA_SIZE]);
-        (reflection.storage_blocks, reflection.storage_block_bytes) =
-            storage.into_iter().map(|(name, [size])| (name, size as usize)).unzip();
+        for (block, (name, [size])) in (0..).zip(storage) {
+            reflection.storage_blocks.push(name);
+            reflection.storage_layouts.push(self.storage_layout(program, block, size as usize));
+        }
         reflection
+    }
+
+    /// OpenGL's own size of the block is rounded up, perhaps past the end of a buffer that suits it.
+    fn storage_layout(
+        &self,
+        program: glow::Program,
+        block: i32,
+        padded: usize,
+    ) -> StorageReflection {
+        use glow::*;
+        #[rustfmt::skip]
+        let asked = [
+            BLOCK_INDEX, TYPE, OFFSET, ARRAY_SIZE, ARRAY_STRIDE, MATRIX_STRIDE, IS_ROW_MAJOR,
+            TOP_LEVEL_ARRAY_SIZE, TOP_LEVEL_ARRAY_STRIDE,
+        ];
+        let (mut end, mut strides): (usize, Vec<Option<usize>>) = (0, Vec::new());
+        let members = self.resources(program, BUFFER_VARIABLE, asked);
+        for (_, values) in members.into_iter().filter(|(_, values)| values[0] == block) {
+            let [_, kind, offset, count, stride, column, by_rows, outer_count, outer_stride] =
+                values.map(|value| value as usize);
+            let bytes = match uniform_type(kind as u32).shape() {
+                (0, _) => padded,
+                (columns, rows) if by_rows != 0 && columns > 1 => (rows - 1) * column + columns * 4,
+                (columns, rows) => (columns - 1) * column + rows * 4,
+            };
+            let last =
+                count.saturating_sub(1) * stride + outer_count.saturating_sub(1) * outer_stride;
+            end = end.max(offset + last + bytes);
+            strides.push(match (count, outer_count) {
+                (0, _) => Some(stride),
+                (_, 0) => Some(outer_stride),
+                _ => None,
+            });
+        }
+        let element_bytes = strides.into_iter().min().flatten().filter(|&stride| stride > 0);
+        StorageReflection { size_bytes: end.min(padded), element_bytes }
     }
 
     /// The same, of a compute shader.

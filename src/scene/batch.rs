@@ -181,7 +181,8 @@ impl<'a> ModelBatch<'a> {
 
     fn finish(&mut self) -> Result<()> {
         let Some(mut memory) = self.memory.take() else { return Ok(()) };
-        let outcome = memory.draw(self.device, &self.settings);
+        let outcome =
+            self.device.in_subgroup("ModelBatch", |device| memory.draw(device, &self.settings));
         memory.put_back(self.device);
         outcome
     }

@@ -90,7 +90,9 @@ impl Memory {
         };
         let mut painter = Painter { scene, settings, groups: &queue.groups, order };
         if let Some(atlas) = atlas.filter(|_| !shadows.views.is_empty()) {
-            device.aside(atlas, |device| painter.shadow_maps(device))?;
+            device.in_subgroup("Shadow maps", |device| {
+                device.aside(atlas, |device| painter.shadow_maps(device))
+            })?;
         }
 
         let (to_clip, frustum) = (camera.view_projection, Frustum::new(camera.view_projection));

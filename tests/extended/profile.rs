@@ -16,6 +16,11 @@ fn texture(device: &mut GraphicsDevice, format: SurfaceFormat) -> Result<()> {
 const USES: &[(Capability, Use)] = &[
     #[cfg(feature = "gltf")]
     (Capability::ModelBatch, |d| scene::Environment::uniform(d, glam::Vec3::ONE).map(drop)),
+    (Capability::Compute, |d| {
+        ComputeEffect::new(d, "layout(local_size_x = 1) in; void main() {}").map(drop)
+    }),
+    (Capability::Readback, |d| d.white_texture().clone().read_back::<Color>(d, 0, None).map(drop)),
+    (Capability::DebugNames, |d| d.push_debug_group("frame")),
     (Capability::BorderAddressing, |d| {
         d.set_sampler_state(8, SamplerState::POINT_CLAMP.with_address_v(TextureAddressMode::Border))
     }),

@@ -4,6 +4,7 @@
 //! and the driver cannot leave its thread.
 
 mod buffer;
+mod compute;
 mod conv;
 mod objects;
 mod program;
@@ -22,8 +23,8 @@ use self::target::Target;
 use self::texture::Texture;
 use super::slab::Slab;
 use super::{
-    Attachment, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource,
-    TargetDescriptor,
+    Attachment, Dispatch, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, ProgramError,
+    ProgramSource, TargetDescriptor,
 };
 use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
@@ -96,6 +97,21 @@ impl GlDriver {
         }
     }
 
+    fn keep_program(
+        &mut self,
+        (program, reflection): (GlProgram, ProgramReflection),
+    ) -> Result<(Id, ProgramReflection), ProgramError> {
+        let id = self.keep(Object::Program(program), "linking a program");
+        Ok((id.map_err(ProgramError::Other)?, reflection))
+    }
+
+    fn use_program(&mut self, program: Id) {
+        if self.bound.program.replace(program) != Some(program) {
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { self.context.gl.api.use_program(Some(self.objects[program].program().name)) };
+        }
+    }
+
     fn size(&self) -> Extent2D {
         self.target.map_or_else(|| self.window().size(), |target| target.size)
     }
@@ -160,6 +176,12 @@ impl Driver for GlDriver {
         Ok(())
     }
 
+    fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()> {
+        let buffer = self.objects[buffer].buffer().name;
+        self.objects[texture].texture().copy_into(&self.context.gl, region, buffer);
+        Ok(())
+    }
+
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id> {
         let buffers = buffers.iter().map(|&id| self.objects[id].buffer());
         let streams: Vec<_> =
@@ -210,9 +232,14 @@ impl Driver for GlDriver {
         &mut self,
         source: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError> {
-        let (program, reflection) = GlProgram::new(&self.context.gl, source)?;
-        let id = self.keep(Object::Program(program), "linking a program");
-        Ok((id.map_err(ProgramError::Other)?, reflection))
+        self.keep_program(GlProgram::new(&self.context.gl, source)?)
+    }
+
+    fn create_compute_program(
+        &mut self,
+        source: &str,
+    ) -> Result<(Id, ProgramReflection), ProgramError> {
+        self.keep_program(GlProgram::compute(&self.context.gl, source)?)
     }
 
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id> {
@@ -238,6 +265,40 @@ impl Driver for GlDriver {
     fn release(&mut self, object: Id) {
         self.objects.remove(object).delete(&self.context.gl);
         self.bound = Bound::default();
+    }
+
+    fn dispatch(&mut self, dispatch: &Dispatch<'_>) -> Result<()> {
+        self.run(dispatch)
+    }
+
+    fn create_fence(&mut self) -> Result<Id> {
+        // SAFETY: the context is current, and the call takes no pointer.
+        let fence = unsafe { self.context.gl.api.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) };
+        self.keep(Object::Fence(created(fence)?), "making a fence")
+    }
+
+    fn has_passed(&mut self, fence: Id) -> Result<bool> {
+        let (fence, flush) = (*self.objects[fence].fence(), glow::SYNC_FLUSH_COMMANDS_BIT);
+        // SAFETY: the context is current, and the fence is alive.
+        Ok(unsafe { self.context.gl.api.client_wait_sync(fence, flush, 0) }
+            != glow::TIMEOUT_EXPIRED)
+    }
+
+    fn set_name(&mut self, object: Id, name: &str) -> Result<()> {
+        self.objects[object].label(&self.context.gl, name);
+        Ok(())
+    }
+
+    fn push_debug_group(&mut self, name: &str) -> Result<()> {
+        // SAFETY: the context is current, and OpenGL is told the length of `name`.
+        unsafe { self.context.gl.api.push_debug_group(glow::DEBUG_SOURCE_APPLICATION, 0, name) };
+        Ok(())
+    }
+
+    fn pop_debug_group(&mut self) -> Result<()> {
+        // SAFETY: the context is current, and the call takes no pointer.
+        unsafe { self.context.gl.api.pop_debug_group() };
+        Ok(())
     }
 
     fn begin_query(&mut self, query: Id) -> Result<()> {
@@ -331,11 +392,8 @@ impl Driver for GlDriver {
     }
 
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()> {
-        let Pipeline { program, state } = &**self.objects[pipeline].pipeline();
-        if self.bound.program.replace(*program) != Some(*program) {
-            // SAFETY: the context is current, and the call takes no pointer.
-            unsafe { self.context.gl.api.use_program(Some(self.objects[*program].program().name)) };
-        }
+        self.use_program(self.objects[pipeline].pipeline().program);
+        let state = &self.objects[pipeline].pipeline().state;
         self.applied.apply(&self.context.gl, state);
         self.topology = conv::topology(state.primitive_topology);
         Ok(())

@@ -46,6 +46,7 @@ objects! {
     Pipeline(Box<Pipeline>) as pipeline,
     Target(Target) as target,
     Query(Query) as query,
+    Fence(glow::Fence) as fence,
 }
 
 impl Object {
@@ -53,6 +54,14 @@ impl Object {
         match self {
             Self::Buffer(buffer) => buffer.array,
             other => Some(*other.buffer_array()),
+        }
+    }
+
+    pub fn label(&self, gl: &Gl, name: &str) {
+        match self {
+            Self::Buffer(buffer) => gl.label(glow::BUFFER, buffer.name.0, name),
+            Self::Texture(texture) => gl.label(glow::TEXTURE, texture.name.0, name),
+            other => gl.label(glow::PROGRAM, other.program().name.0, name),
         }
     }
 
@@ -79,6 +88,7 @@ impl Object {
                     api.delete_framebuffer(target.framebuffer);
                 }
                 Self::Query(query) => api.delete_query(query.name),
+                Self::Fence(fence) => api.delete_sync(fence),
             }
         }
     }

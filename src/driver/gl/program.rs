@@ -4,7 +4,9 @@ use glow::HasContext;
 
 use super::created;
 use crate::descriptor::{ProgramReflection, UniformType};
-use crate::driver::{MAX_BLOCK_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource};
+use crate::driver::{
+    MAX_BLOCK_SLOTS, MAX_STORAGE_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource,
+};
 use crate::opengl::Gl;
 
 pub(super) struct GlProgram {
@@ -13,22 +15,44 @@ pub(super) struct GlProgram {
 }
 
 impl GlProgram {
-    /// Gives each texture and block the slot of its index in the reflection.
     pub fn new(
         gl: &Gl,
         source: ProgramSource<'_>,
+    ) -> Result<(Self, ProgramReflection), ProgramError> {
+        Self::build(gl, |name| {
+            attach(gl, name, glow::VERTEX_SHADER, source.vertex, ProgramError::Vertex)?;
+            attach(gl, name, glow::FRAGMENT_SHADER, source.fragment, ProgramError::Fragment)?;
+            link(gl, name, source.attribute_names).map(|()| gl.reflect(name))
+        })
+    }
+
+    pub fn compute(gl: &Gl, source: &str) -> Result<(Self, ProgramReflection), ProgramError> {
+        Self::build(gl, |name| {
+            attach(gl, name, glow::COMPUTE_SHADER, source, ProgramError::Compute)?;
+            link(gl, name, &[]).map(|()| gl.reflect_compute(name))
+        })
+    }
+
+    /// Gives each sampler and block the slot of its index in the reflection, and each image that of
+    /// its index among the images.
+    fn build(
+        gl: &Gl,
+        link: impl FnOnce(glow::Program) -> Result<ProgramReflection, ProgramError>,
     ) -> Result<(Self, ProgramReflection), ProgramError> {
         let api = &gl.api;
         // SAFETY: the context is current, and glow copies each name into a C string.
         unsafe {
             let name = created(api.create_program()).map_err(ProgramError::Other)?;
-            link(gl, name, source).inspect_err(|_| api.delete_program(name))?;
-            let reflection = gl.reflect(name);
-            for (slot, texture) in (0..MAX_TEXTURE_SLOTS).zip(&reflection.textures) {
+            let reflection = link(name).inspect_err(|_| api.delete_program(name))?;
+            let mut images = 0..MAX_STORAGE_SLOTS;
+            for (index, texture) in (0..MAX_TEXTURE_SLOTS).zip(&reflection.textures) {
                 let location = api.get_uniform_location(name, &texture.name);
-                if !texture.storage {
+                if let Some(slot) = if texture.storage { images.next() } else { Some(index) } {
                     api.program_uniform_1_i32(name, location.as_ref(), slot as i32);
                 }
+            }
+            for slot in 0..reflection.storage_blocks.len().min(MAX_STORAGE_SLOTS) as u32 {
+                api.shader_storage_block_binding(name, slot, slot);
             }
             for slot in 0..reflection.blocks.len().min(MAX_BLOCK_SLOTS) as u32 {
                 api.uniform_block_binding(name, slot, slot);
@@ -48,12 +72,10 @@ impl GlProgram {
     }
 }
 
-fn link(gl: &Gl, program: glow::Program, source: ProgramSource<'_>) -> Result<(), ProgramError> {
-    attach(gl, program, glow::VERTEX_SHADER, source.vertex, ProgramError::Vertex)?;
-    attach(gl, program, glow::FRAGMENT_SHADER, source.fragment, ProgramError::Fragment)?;
+fn link(gl: &Gl, program: glow::Program, attribute_names: &[&str]) -> Result<(), ProgramError> {
     // SAFETY: the context is current, and glow copies each name into a C string.
     unsafe {
-        for (location, name) in (0..).zip(source.attribute_names) {
+        for (location, name) in (0..).zip(attribute_names) {
             gl.api.bind_attrib_location(program, location, name);
         }
         gl.api.link_program(program);

@@ -78,12 +78,29 @@ impl Texture {
     }
 
     pub fn read(&self, gl: &Gl, region: &TextureRegion, data: &mut [u8]) {
+        // SAFETY: no buffer is bound for packing, and this is the length of `data`.
+        unsafe { self.get(gl, region, data.len(), data.as_mut_ptr()) };
+    }
+
+    pub fn copy_into(&self, gl: &Gl, region: &TextureRegion, buffer: glow::Buffer) {
+        // SAFETY: the context is current. With a buffer bound, the pointer is an offset into it.
+        unsafe {
+            gl.api.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer));
+            self.get(gl, region, region.size_bytes(self.descriptor.format), std::ptr::null_mut());
+            gl.api.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `data` must have room for `length` bytes, unless a buffer is bound for packing.
+    unsafe fn get(&self, gl: &Gl, region: &TextureRegion, length: usize, data: *mut u8) {
         let (name, level) = (self.name.0.get(), region.mip_level as i32);
         let [x, y, z] = region.offset.map(|value| value as i32);
         let z = z + region.array_layer as i32;
         let [w, h, d] = region.extent.map(|value| value as i32);
         let (channels, kind) = transfer_format(self.descriptor.format);
-        let (length, data) = (data.len() as i32, data.as_mut_ptr().cast());
+        let (length, data) = (length as i32, data.cast());
         // SAFETY: the context is current, and OpenGL is told the length of `data`.
         unsafe {
             (gl.get_texture_sub_image)(name, level, x, y, z, w, h, d, channels, kind, length, data);

@@ -1,16 +1,19 @@
 //! The driver on LLGL. It uses the public binding alone, and one immediate command buffer.
 
+mod compute;
 mod objects;
 mod program;
 
 use std::ops::Range;
+use std::time::Duration;
 
+use self::compute::ComputeProgram;
 use self::objects::Object;
 use self::program::ShaderPair;
 use super::slab::Slab;
 use super::{
-    Attachment, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, NullDriver, ProgramError,
-    ProgramSource, TargetDescriptor,
+    Attachment, Dispatch, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, NullDriver,
+    ProgramError, ProgramSource, TargetDescriptor,
 };
 use crate::error::{Result, error};
 use crate::llgl::{
@@ -88,6 +91,12 @@ impl LlglDriver {
         self.pass.as_ref().ok_or_else(|| error!(InvalidOperation, "no render pass is open"))
     }
 
+    /// Lets go of what is bound, so that a release frees it.
+    fn unbind(&self) -> Result<()> {
+        self.commands.end()?;
+        self.commands.begin()
+    }
+
     fn attachments(&self, attachments: &[Attachment]) -> Vec<AttachmentDescriptor> {
         let convert = |&Attachment { texture, array_layer }: &Attachment| {
             AttachmentDescriptor::new(self.objects[texture].texture(), 0, array_layer)
@@ -132,6 +141,11 @@ impl Driver for LlglDriver {
         self.commands.copy_buffer(destination, 0, source, bytes)
     }
 
+    fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()> {
+        let (buffer, texture) = (self.objects[buffer].buffer(), self.objects[texture].texture());
+        self.commands.copy_buffer_from_texture(buffer, 0, texture, region)
+    }
+
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id> {
         let buffers: Vec<_> = buffers.iter().map(|&id| self.objects[id].buffer()).collect();
         let array = self.system.create_buffer_array(&buffers)?;
@@ -167,6 +181,15 @@ impl Driver for LlglDriver {
         Ok((self.objects.insert(Object::Program(program)), reflection))
     }
 
+    fn create_compute_program(
+        &mut self,
+        source: &str,
+    ) -> Result<(Id, ProgramReflection), ProgramError> {
+        let program = ComputeProgram::new(&self.system, source)?;
+        let reflection = program.linked.reflection().clone();
+        Ok((self.objects.insert(Object::Compute(program)), reflection))
+    }
+
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id> {
         let pipeline = self.objects[program].program().pipeline(&self.system, state)?;
         Ok(self.objects.insert(Object::Pipeline(pipeline)))
@@ -193,6 +216,37 @@ impl Driver for LlglDriver {
 
     fn release(&mut self, object: Id) {
         self.objects.remove(object);
+    }
+
+    fn dispatch(&mut self, dispatch: &Dispatch<'_>) -> Result<()> {
+        self.run(dispatch).and(self.unbind())
+    }
+
+    fn create_fence(&mut self) -> Result<Id> {
+        let fence = self.system.create_fence()?;
+        self.queue.submit_fence(&fence)?;
+        Ok(self.objects.insert(Object::Fence(fence)))
+    }
+
+    fn has_passed(&mut self, fence: Id) -> Result<bool> {
+        self.queue.wait_fence(self.objects[fence].fence(), Duration::ZERO)
+    }
+
+    fn set_name(&mut self, object: Id, name: &str) -> Result<()> {
+        match &self.objects[object] {
+            Object::Buffer(buffer) => buffer.set_debug_name(name),
+            Object::Texture(texture) => texture.set_debug_name(name),
+            Object::Compute(program) => program.linked.set_debug_name(name),
+            other => other.program().linked.set_debug_name(name),
+        }
+    }
+
+    fn push_debug_group(&mut self, name: &str) -> Result<()> {
+        self.commands.push_debug_group(name)
+    }
+
+    fn pop_debug_group(&mut self) -> Result<()> {
+        self.commands.pop_debug_group()
     }
 
     fn begin_query(&mut self, query: Id) -> Result<()> {
@@ -222,9 +276,7 @@ impl Driver for LlglDriver {
 
     fn end_pass(&mut self) -> Result<()> {
         self.pass = None;
-        // Beginning again lets go of what is bound, so that a release frees it.
-        self.commands.end()?;
-        self.commands.begin()
+        self.unbind()
     }
 
     fn clear(&mut self, value: ClearValue) -> Result<()> {

@@ -1,7 +1,10 @@
 //! What an id can name.
 
+use super::compute::ComputeProgram;
 use super::program::ShaderPair;
-use crate::llgl::{Buffer, BufferArray, PipelineState, QueryHeap, RenderTarget, Sampler, Texture};
+use crate::llgl::{
+    Buffer, BufferArray, Fence, PipelineState, QueryHeap, RenderTarget, Sampler, Texture,
+};
 
 pub(super) enum Object {
     Buffer(Buffer),
@@ -12,6 +15,8 @@ pub(super) enum Object {
     Pipeline(PipelineState),
     Target(RenderTarget),
     Query(QueryHeap),
+    Compute(ComputeProgram),
+    Fence(Fence),
 }
 
 macro_rules! accessors {
@@ -35,4 +40,6 @@ accessors! {
     pipeline: Pipeline(PipelineState),
     target: Target(RenderTarget),
     query: Query(QueryHeap),
+    compute: Compute(ComputeProgram),
+    fence: Fence(Fence),
 }

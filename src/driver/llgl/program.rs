@@ -7,14 +7,14 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::llgl::{
     BindingDescriptor, BindingType, GraphicsPipelineDescriptor, GraphicsState, PipelineLayout,
     PipelineLayoutDescriptor, PipelineState, ProgramReflection, RenderSystem, Shader,
-    ShaderDescriptor, ShaderType, UniformDescriptor,
+    ShaderDescriptor, ShaderType, TextureReflection, UniformDescriptor,
 };
 
 pub(super) struct ShaderPair {
     vertex: Shader,
     fragment: Shader,
     /// A pipeline with no layout, which keeps the linked program and its uniforms' values.
-    linked: PipelineState,
+    pub linked: PipelineState,
     /// Made with the first pipeline, because an interface that `graphics` refuses may have none.
     layout: OnceCell<PipelineLayout>,
 }
@@ -24,14 +24,16 @@ pub(super) fn texture_binding(index: usize) -> u32 {
     2 * index as u32
 }
 
+/// Puts a compiler's error down to `stage`.
+pub(super) fn blame(stage: fn(String) -> ProgramError) -> impl Fn(Error) -> ProgramError {
+    move |error| match error.kind() {
+        ErrorKind::Shader => stage(error.to_string()),
+        _ => ProgramError::Other(error),
+    }
+}
+
 impl ShaderPair {
     pub fn new(system: &RenderSystem, source: ProgramSource<'_>) -> Result<Self, ProgramError> {
-        let blame = |stage: fn(String) -> ProgramError| {
-            move |error: Error| match error.kind() {
-                ErrorKind::Shader => stage(error.to_string()),
-                _ => ProgramError::Other(error),
-            }
-        };
         let mut vertex = ShaderDescriptor::new(ShaderType::Vertex, source.vertex);
         vertex.input_attribs = source.attribute_names;
         let vertex = system.create_shader(&vertex).map_err(blame(ProgramError::Vertex))?;
@@ -62,12 +64,19 @@ impl ShaderPair {
     }
 }
 
-/// Gives each texture and block the slot of its position in the reflection.
-fn layout_for(reflection: &ProgramReflection) -> PipelineLayoutDescriptor {
+/// Gives each sampler and block the slot of its position in the reflection, and each image that of
+/// its position among the images. The bindings are textures, uniform blocks, then storage blocks.
+pub(super) fn layout_for(reflection: &ProgramReflection) -> PipelineLayoutDescriptor {
     let mut layout = PipelineLayoutDescriptor::default();
-    for (slot, texture) in (0..).zip(&reflection.textures) {
-        let binding = |binding_type| BindingDescriptor::new(&texture.name, binding_type, slot);
-        layout.bindings.extend([BindingType::Texture, BindingType::Sampler].map(binding));
+    let mut images = 0;
+    for (slot, TextureReflection { name, storage, .. }) in (0..).zip(&reflection.textures) {
+        if *storage {
+            layout.bindings.push(BindingDescriptor::new(name, BindingType::StorageTexture, images));
+            images += 1;
+        } else {
+            let binding = |binding_type| BindingDescriptor::new(name, binding_type, slot);
+            layout.bindings.extend([BindingType::Texture, BindingType::Sampler].map(binding));
+        }
     }
     for (slot, block) in (0..).zip(&reflection.blocks) {
         layout.bindings.push(BindingDescriptor::new(
@@ -75,6 +84,9 @@ fn layout_for(reflection: &ProgramReflection) -> PipelineLayoutDescriptor {
             BindingType::ConstantBuffer,
             slot,
         ));
+    }
+    for (slot, name) in (0..).zip(&reflection.storage_blocks) {
+        layout.bindings.push(BindingDescriptor::new(name, BindingType::StorageBuffer, slot));
     }
     for uniform in &reflection.uniforms {
         let (name, count) = (&uniform.name, uniform.array_size);

@@ -31,8 +31,8 @@ pub(super) struct Linked {
     pub blocks: Vec<Vec<u32>>,
     pub textures: Vec<Option<(Texture, SamplerState)>>,
     places: HashMap<String, Place>,
-    /// Of both stages. The compiler drops what is unused, but setting that is no mistake.
-    declared: [Declarations; 2],
+    /// Of each stage. The compiler drops what is unused, but setting that is no mistake.
+    pub declared: Vec<Declarations>,
 }
 
 impl Linked {
@@ -54,12 +54,15 @@ impl Linked {
     ) -> Result<Self> {
         let program = device.link(&vertex.text, &fragment.text, names, false);
         let program = program.map_err(|failure| explain(failure, &vertex, &fragment))?;
-        let (reflection, declared) =
-            (&program.reflection, [vertex.declarations(), fragment.declarations()]);
+        let declared = [vertex.declarations(), fragment.declarations()];
         if device.renderer() != Renderer::Null {
-            check_stages(reflection, &declared)?;
+            check_stages(&program.reflection, &declared)?;
         }
+        Ok(Self::of_program(program, declared.into()))
+    }
 
+    pub fn of_program(program: Rc<Program>, declared: Vec<Declarations>) -> Self {
+        let reflection = &program.reflection;
         let mut places: HashMap<String, Place> = HashMap::new();
         for (block_index, block) in reflection.blocks.iter().enumerate() {
             for (index, member) in block.members.iter().enumerate() {
@@ -75,7 +78,7 @@ impl Linked {
         places.extend(
             (0..).zip(&reflection.textures).map(|(i, t)| (t.name.clone(), Place::Texture(i))),
         );
-        Ok(Self {
+        Self {
             has_own_vertex_shader: true,
             uniforms: vec![Vec::new(); reflection.uniforms.len()],
             blocks: reflection.blocks.iter().map(|b| vec![0; b.size_bytes.div_ceil(4)]).collect(),
@@ -83,7 +86,7 @@ impl Linked {
             places,
             declared,
             program,
-        })
+        }
     }
 
     pub fn is_active(&self, name: &str) -> bool {
@@ -229,7 +232,7 @@ fn check_stages(
 }
 
 fn is_texture(glsl_type: &str) -> bool {
-    glsl_type.contains("sampler")
+    glsl_type.contains("sampler") || glsl_type.contains("image")
 }
 
 fn check_type(name: &str, declared: &str, given: UniformType) -> Result<()> {

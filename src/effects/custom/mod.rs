@@ -1,5 +1,6 @@
 //! `ShaderEffect`: users' own GLSL.
 
+mod compute;
 #[cfg(feature = "gltf")]
 mod family;
 mod linked;
@@ -13,6 +14,7 @@ use std::rc::Rc;
 
 use glam::{Mat4, Vec2};
 
+pub use self::compute::ComputeEffect;
 #[cfg(feature = "gltf")]
 pub(crate) use self::family::Relative;
 use self::linked::Linked;
@@ -119,17 +121,18 @@ impl ShaderEffect {
         vertex: Option<&str>,
         fragment: &str,
     ) -> Result<()> {
-        let mut linked = Linked::new(device, vertex, fragment)?;
-        let shared = &mut *self.0.borrow_mut();
-        // A value that no longer fits is kept for the next source, in case that takes it again.
-        for (name, (kind, words)) in &shared.values {
-            let _ = linked.set(name, *kind, words);
-        }
-        for (name, (texture, sampler)) in &shared.textures {
-            let _ = linked.set_texture(name, texture, *sampler);
-        }
-        shared.linked = linked;
+        let linked = Linked::new(device, vertex, fragment)?;
+        self.0.borrow_mut().relink(linked);
         Ok(())
+    }
+
+    /// Names its program in graphics debuggers, until it is reloaded.
+    ///
+    /// # Errors
+    ///
+    /// As for [`GraphicsDevice::push_debug_group`].
+    pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
+        self.linked_program().set_name(device, name)
     }
 
     /// Sets a uniform, or a member of a uniform block, by its name in the shader. For an array it
@@ -158,15 +161,7 @@ impl ShaderEffect {
         texture: impl Into<Texture>,
         sampler: SamplerState,
     ) -> Result<()> {
-        let (shared, texture) = (&mut *self.0.borrow_mut(), texture.into());
-        if !shared.accepts_all {
-            shared.linked.set_texture(name, &texture, sampler)?;
-        }
-        match shared.textures.get_mut(name) {
-            Some(entry) => *entry = (texture, sampler),
-            None => drop(shared.textures.insert(name.to_owned(), (texture, sampler))),
-        }
-        Ok(())
+        self.0.borrow_mut().set_texture(name, texture.into(), sampler)
     }
 
     /// Sets what `cna/transform.glsl` reads, and the depth that `cna/fog.glsl` reads.
@@ -303,6 +298,25 @@ impl Shared {
         Self { linked, accepts_all: device.renderer() == Renderer::Null, values, textures, scratch }
     }
 
+    /// A value that no longer fits is kept for the next source, in case that takes it again.
+    fn relink(&mut self, linked: Linked) {
+        self.linked = linked;
+        for (name, (kind, words)) in &self.values {
+            let _ = self.linked.set(name, *kind, words);
+        }
+        for (name, (texture, sampler)) in &self.textures {
+            let _ = self.linked.set_texture(name, texture, *sampler);
+        }
+    }
+
+    fn set_texture(&mut self, name: &str, texture: Texture, sampler: SamplerState) -> Result<()> {
+        if !self.accepts_all {
+            self.linked.set_texture(name, &texture, sampler)?;
+        }
+        remember(&mut self.textures, name, (texture, sampler));
+        Ok(())
+    }
+
     /// Sets a value and remembers it. Unless `strict`, the program need not declare it.
     fn set<T: Words>(&mut self, name: &str, value: T, strict: bool) -> Result<()> {
         self.scratch.clear();
@@ -322,6 +336,14 @@ impl Shared {
     /// Sets a value of the device's, if the program reads it.
     fn supply(&mut self, name: &str, value: impl Words) -> Result<()> {
         if self.linked.is_active(name) { self.set(name, value, true) } else { Ok(()) }
+    }
+}
+
+/// Allocates only for a new name.
+fn remember<T>(map: &mut BTreeMap<String, T>, name: &str, value: T) {
+    match map.get_mut(name) {
+        Some(entry) => *entry = value,
+        None => drop(map.insert(name.to_owned(), value)),
     }
 }
 

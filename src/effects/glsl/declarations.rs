@@ -37,7 +37,7 @@ const QUALIFIERS: [&str; 24] = [
 /// Deeper brackets or structs than this are passed over.
 const MAX_DEPTH: usize = 64;
 
-type Tokens<'a> = &'a [&'a str];
+pub(super) type Tokens<'a> = &'a [&'a str];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(in crate::effects) enum Type {
@@ -121,6 +121,13 @@ impl Declarations {
             found = Some((&variable.kind, lengths));
         }
         found
+    }
+
+    pub fn has_storage_block(&self, name: &str) -> bool {
+        let is_block = |global: &Variable| {
+            matches!(global.kind, Type::Members(_)) && global.lengths.is_empty()
+        };
+        self.with(&["buffer"]).any(|global| global.name == name && is_block(global))
     }
 
     /// Whether it is certain that the stage has no `main`.
@@ -264,7 +271,7 @@ impl Declarations {
     }
 }
 
-fn is_name(token: &str) -> bool {
+pub(super) fn is_name(token: &str) -> bool {
     token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
 }
 
@@ -284,7 +291,7 @@ fn count_elements(mut value: Tokens<'_>) -> Option<usize> {
 }
 
 /// The first token, or if that opens a bracket, all up to its end.
-fn group<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
+pub(super) fn group<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
     let mut depth: usize = 0;
     let closes = |token: &&str| {
         match *token {

@@ -1,11 +1,13 @@
 //! Prepares GLSL for the compiler, and turns the compiler's line numbers back into the source's.
 
+mod compute;
 mod declarations;
 mod lines;
 mod preprocess;
 
 use std::fmt::Write;
 
+pub(super) use self::compute::Guarded;
 pub(super) use self::declarations::{Declarations, Type, Variable};
 use self::lines::Line;
 use self::preprocess::preprocess;
@@ -66,7 +68,7 @@ pub(crate) struct Glsl {
 }
 
 impl Glsl {
-    /// `stage` is "vertex" or "fragment". A source with no `#version` gets `version`, or else 450.
+    /// `stage` is "vertex", "fragment" or "compute". A source with no `#version` gets `version`, or else 450.
     pub fn new(
         stage: &'static str,
         source: &str,
@@ -205,7 +207,7 @@ fn taken_version(lines: Vec<Line>) -> Option<Line> {
 pub(crate) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> Error {
     match failure {
         ProgramError::Vertex(log) => vertex.explain(&log),
-        ProgramError::Fragment(log) => fragment.explain(&log),
+        ProgramError::Fragment(log) | ProgramError::Compute(log) => fragment.explain(&log),
         ProgramError::Link(log) => error!(Shader, "the shaders do not link: {}", log.trim()),
         ProgramError::Other(error) => error,
     }

@@ -1,6 +1,7 @@
 //! Runs a preprocessor of our own over a text, to learn what the compiler will make of it.
 //!
-//! The compiler never sees the result. It expands the same text itself, and has the last word.
+//! Only a compute shader is compiled from the result. For the other stages the compiler expands the
+//! same text itself, and has the last word.
 
 use glsl_lang_pp::processor::ProcessorState;
 use glsl_lang_pp::processor::event::{DirectiveKind, Event};
@@ -14,6 +15,8 @@ pub(super) struct Preprocessed {
     pub tokens: Vec<String>,
     /// Where the first `#version` that is taken starts, in bytes.
     pub version_at: Option<usize>,
+    /// The `#extension` lines that are taken.
+    pub extensions: Vec<String>,
     /// Whether a `#line` is taken.
     pub renumbers: bool,
     /// Whether the preprocessor understood all of it.
@@ -44,7 +47,10 @@ fn expand(text: &str, is_es: bool) -> Preprocessed {
                     result.version_at.get_or_insert(directive.text_range().range().start().into());
                 }
                 DirectiveKind::Line(_) => result.renumbers = true,
-                DirectiveKind::Extension(_) | DirectiveKind::Pragma(_) => {}
+                DirectiveKind::Extension(_) => {
+                    result.extensions.push(text[directive.text_range().range()].to_owned());
+                }
+                DirectiveKind::Pragma(_) => {}
                 _ => result.is_whole &= directive.errors().is_empty(),
             },
             Ok(Event::Error { masked: false, .. }) | Err(_) => result.is_whole = false,

@@ -133,7 +133,11 @@ impl GraphicsDevice {
 
     /// `index` only remembers the answer, so that an unchanged draw hashes nothing.
     #[inline]
-    pub(super) fn sampler(&mut self, index: usize, state: &SamplerState) -> Result<Id> {
+    pub(in crate::graphics) fn sampler(
+        &mut self,
+        index: usize,
+        state: &SamplerState,
+    ) -> Result<Id> {
         if let Some((_, id)) = self.caches.last_samplers[index].filter(|(last, _)| last == state) {
             return Ok(id);
         }

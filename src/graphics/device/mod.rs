@@ -74,6 +74,7 @@ pub struct GraphicsDevice {
     pass: Option<Pass>,
     run: Option<Run>,
     pub(super) running_query: Option<OcclusionQuery>,
+    pub(super) debug_groups: u32,
 
     pub(super) caches: Caches,
     white: Option<Texture2D>,

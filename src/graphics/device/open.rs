@@ -173,6 +173,7 @@ impl GraphicsDevice {
             pass: None,
             run: None,
             running_query: None,
+            debug_groups: 0,
             caches: Default::default(),
             white: None,
             unreported_error: None,

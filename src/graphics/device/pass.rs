@@ -166,7 +166,7 @@ impl GraphicsDevice {
         self.backlog.flushed()?.begin_pass(framebuffer?)
     }
 
-    pub(super) fn end_pass(&mut self) -> Result<()> {
+    pub(in crate::graphics) fn end_pass(&mut self) -> Result<()> {
         self.run = None;
         let driver = self.backlog.flushed()?;
         if self.pass.take().is_some() { driver.end_pass() } else { Ok(()) }

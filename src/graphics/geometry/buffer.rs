@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 use std::rc::Rc;
 
 use bytemuck::Pod;
@@ -10,7 +11,7 @@ use super::{Inputs, Layout, Vertex};
 use crate::descriptor::{BufferUsage, Format, MAX_BUFFER_BYTES};
 use crate::driver::Id;
 use crate::error::{Result, bail, ensure, zeros};
-use crate::graphics::{GraphicsDevice, Handle};
+use crate::graphics::{GraphicsDevice, Handle, Readback};
 
 /// `count` items on the GPU.
 #[derive(Debug)]
@@ -36,7 +37,7 @@ impl BufferStorage {
         Ok(count as u32)
     }
 
-    fn new<T: Pod>(
+    pub(super) fn new<T: Pod>(
         device: &mut GraphicsDevice,
         usage: BufferUsage,
         items: &[T],
@@ -60,7 +61,12 @@ impl BufferStorage {
         self.handle.id()
     }
 
-    fn write<T: Pod>(&self, device: &mut GraphicsDevice, start: u32, items: &[T]) -> Result<()> {
+    pub(super) fn write<T: Pod>(
+        &self,
+        device: &mut GraphicsDevice,
+        start: u32,
+        items: &[T],
+    ) -> Result<()> {
         let (id, [buffer, plural]) = (self.id(device)?, self.words);
         let end = u64::from(start) + items.len() as u64;
         ensure!(
@@ -79,18 +85,38 @@ impl BufferStorage {
         )
     }
 
-    fn read<T: Pod>(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
+    pub(super) fn read<T: Pod>(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         let id = self.id(device)?;
         let mut items: Vec<T> = zeros(self.count as usize)?;
         device.backlog.flushed()?.read_buffer(id, 0, bytemuck::cast_slice_mut(&mut items))?;
         Ok(items)
+    }
+
+    pub(super) fn read_back<T: Pod>(
+        &self,
+        device: &mut GraphicsDevice,
+        range: Range<u32>,
+    ) -> Result<Readback<T>> {
+        let (id, [buffer, plural], count) = (self.id(device)?, self.words, self.count);
+        ensure!(
+            !range.is_empty() && range.end <= count,
+            OutOfRange,
+            "{plural} {range:?} are none, or not in the {buffer}'s {count}"
+        );
+        let bytes = range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>();
+        Readback::begin(device, range.len(), |driver, copy| driver.copy_buffer(copy, id, bytes))
+    }
+
+    pub(super) fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
+        device.set_name(&self.handle, self.words[0], name)
     }
 }
 
 /// Vertices on the GPU. Clones share them.
 ///
 /// It serves as XNA's static and dynamic buffers alike: it can be refilled at any time, and each
-/// draw sees what it held when the draw was called.
+/// draw sees what it held when the draw was called. A [`ComputeEffect`](crate::ComputeEffect) can
+/// write it.
 #[derive(Clone)]
 pub struct VertexBuffer<V> {
     pub(super) storage: Rc<BufferStorage>,
@@ -109,7 +135,7 @@ impl<V: Vertex> VertexBuffer<V> {
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
     pub fn new(device: &mut GraphicsDevice, vertices: &[V]) -> Result<Self> {
         let layout = Layout::of::<V>();
-        let (inputs, usage) = (layout.check()?, BufferUsage::Vertex(layout.native()?));
+        let (inputs, usage) = (layout.check()?, BufferUsage::StorageVertex(layout.native()?));
         let storage = Rc::new(BufferStorage::new(device, usage, vertices, VERTICES)?);
         Ok(Self { storage, inputs, vertex: PhantomData })
     }
@@ -151,6 +177,26 @@ impl<V: Vertex> VertexBuffer<V> {
     /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<V>> {
         self.storage.read(device)
+    }
+
+    /// Starts reading some of them back, and does not wait. It gives what they are now.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the range is empty or runs past the end.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without
+    ///   [`Capability::Readback`](crate::Capability::Readback).
+    pub fn read_back(&self, device: &mut GraphicsDevice, range: Range<u32>) -> Result<Readback<V>> {
+        self.storage.read_back(device, range)
+    }
+
+    /// Names it in graphics debuggers.
+    ///
+    /// # Errors
+    ///
+    /// As for [`GraphicsDevice::push_debug_group`].
+    pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
+        self.storage.set_name(device, name)
     }
 }
 
@@ -265,5 +311,14 @@ impl<I: IndexElement> IndexBuffer<I> {
     /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<I>> {
         self.0.read(device)
+    }
+
+    /// Names it in graphics debuggers.
+    ///
+    /// # Errors
+    ///
+    /// As for [`GraphicsDevice::push_debug_group`].
+    pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
+        self.0.set_name(device, name)
     }
 }

@@ -3,6 +3,7 @@
 mod buffer;
 mod declaration;
 mod primitives;
+mod storage;
 mod vertex_types;
 
 pub(super) use buffer::{BufferStorage, index_usage};
@@ -13,4 +14,5 @@ pub use declaration::{
 };
 pub(super) use primitives::{Extent, IndexData, MAX_STREAMS, MeshName, VertexData};
 pub use primitives::{IndexSource, PrimitiveType, Primitives, VertexSource};
+pub use storage::{BufferBinding, StorageBuffer};
 pub use vertex_types::*;

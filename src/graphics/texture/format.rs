@@ -97,6 +97,23 @@ impl SurfaceFormat {
         matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4)
     }
 
+    /// The layout qualifier of an image of this format. Those that can be drawn into have one.
+    pub(super) const fn in_glsl(self) -> Option<&'static str> {
+        Some(match self {
+            Self::Color => "rgba8",
+            Self::Red8 => "r8",
+            Self::Rg32 => "rg16",
+            Self::Rgba64 => "rgba16",
+            Self::Single => "r32f",
+            Self::Vector2 => "rg32f",
+            Self::Vector4 => "rgba32f",
+            Self::HalfSingle => "r16f",
+            Self::HalfVector2 => "rg16f",
+            Self::HalfVector4 => "rgba16f",
+            _ => return None,
+        })
+    }
+
     pub(super) const fn is_renderable(self) -> bool {
         self.native().is_color_renderable() && self.packing().is_none()
     }

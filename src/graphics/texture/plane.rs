@@ -8,7 +8,7 @@ use glam::UVec2;
 use super::storage::{Storage, TextureOptions, check_length, texture_basics};
 use crate::descriptor::TextureType;
 use crate::error::Result;
-use crate::graphics::{Color, GraphicsDevice, Rectangle};
+use crate::graphics::{Color, GraphicsDevice, Readback, Rectangle};
 
 /// An image on the GPU. Clones share it, and it is freed after the last one is dropped.
 ///
@@ -151,5 +151,21 @@ impl Texture2D {
         rectangle: impl Into<Option<Rectangle>>,
     ) -> Result<Vec<T>> {
         self.0.read(device, &self.0.plane_region(0, level, rectangle.into())?)
+    }
+
+    /// Starts such a read, and does not wait for it. It gives what the texture holds now.
+    ///
+    /// # Errors
+    ///
+    /// As for [`region`](Self::region), and [`Unsupported`](crate::ErrorKind::Unsupported) for depth,
+    /// for a format that a render target cannot have, or without
+    /// [`Capability::Readback`](crate::Capability::Readback).
+    pub fn read_back<T: Pod>(
+        &self,
+        device: &mut GraphicsDevice,
+        level: u32,
+        rectangle: impl Into<Option<Rectangle>>,
+    ) -> Result<Readback<T>> {
+        self.0.read_back(device, &self.0.plane_region(0, level, rectangle.into())?)
     }
 }

@@ -34,8 +34,8 @@ impl Texture2D {
         Ok(())
     }
 
-    /// The twin if there is one, and otherwise the texture itself.
+    /// The twin if there is one that is up to date, and otherwise the texture itself.
     pub(crate) fn for_colors(&self) -> &Storage {
-        self.0.srgb_twin.get().unwrap_or(&self.0)
+        self.0.srgb_twin.get().filter(|_| !self.0.is_target.get()).unwrap_or(&self.0)
     }
 }

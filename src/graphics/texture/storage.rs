@@ -10,8 +10,8 @@ use bytemuck::Pod;
 use super::SurfaceFormat;
 use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
 use crate::driver::Id;
-use crate::error::{Result, bail, ensure, zeros};
-use crate::graphics::{Capability, GraphicsDevice, Handle, Rectangle};
+use crate::error::{Result, bail, ensure, error, zeros};
+use crate::graphics::{Capability, GraphicsDevice, Handle, Readback, Rectangle};
 
 /// The longest side of any texture; viewports and scissors are built on it.
 pub(in crate::graphics) const MAX_TEXTURE_SIDE: u32 = 16384;
@@ -49,7 +49,8 @@ pub(crate) struct Storage {
     pub(in crate::graphics) is_bound: Cell<bool>,
     /// Whether a multisampled image is resolved into it, which would undo any upload.
     pub(super) is_resolved_into: Cell<bool>,
-    pub(super) is_target: Cell<bool>,
+    /// Whether the GPU writes it, as a target or as an image.
+    pub(in crate::graphics) is_target: Cell<bool>,
     /// Whether its smaller levels were written, and not generated.
     pub(super) has_own_mips: Cell<bool>,
     /// A copy in `ColorSrgb`, which every write reaches too.
@@ -207,6 +208,43 @@ impl Storage {
         device: &mut GraphicsDevice,
         region: &TextureRegion,
     ) -> Result<Vec<T>> {
+        let (id, count) = self.check_read::<T>(device, region)?;
+        let mut items: Vec<T> = zeros(count)?;
+        let data: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
+        if self.descriptor.format.is_compressed() {
+            self.for_block_rows(region, |stored, row| data[row].copy_from_slice(stored));
+        } else if let Some(packing) = self.format.packing() {
+            let mut wide: Vec<u8> = zeros(data.len() * 2)?;
+            device.backlog.flushed()?.read_texture(id, region, &mut wide)?;
+            packing.pack(&wide, data);
+        } else {
+            device.backlog.flushed()?.read_texture(id, region, data)?;
+        }
+        Ok(items)
+    }
+
+    pub(super) fn read_back<T: Pod>(
+        &self,
+        device: &mut GraphicsDevice,
+        region: &TextureRegion,
+    ) -> Result<Readback<T>> {
+        let (id, count) = self.check_read::<T>(device, region)?;
+        let is_depth = self.descriptor.format.is_depth();
+        ensure!(
+            self.format.is_renderable() && !is_depth,
+            Unsupported,
+            "only a format of a render target is read without waiting, not {}",
+            if is_depth { "depth".to_owned() } else { format!("{:?}", self.format) }
+        );
+        Readback::begin(device, count, |driver, copy| driver.copy_texels(copy, id, region))
+    }
+
+    /// Returns the id, and how many items the region makes.
+    fn check_read<T>(
+        &self,
+        device: &GraphicsDevice,
+        region: &TextureRegion,
+    ) -> Result<(Id, usize)> {
         let id = self.usable_id(device, "read")?;
         self.descriptor.check_region(region)?;
         let (length, item) = (size_bytes(self.format, region), size_of::<T>());
@@ -216,18 +254,18 @@ impl Storage {
             "{length} bytes of {:?} do not divide into items of {item} bytes",
             self.format
         );
-        let mut items: Vec<T> = zeros(length / item)?;
-        let data: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
-        if self.descriptor.format.is_compressed() {
-            self.for_block_rows(region, |stored, row| data[row].copy_from_slice(stored));
-        } else if let Some(packing) = self.format.packing() {
-            let mut wide: Vec<u8> = zeros(length * 2)?;
-            device.backlog.flushed()?.read_texture(id, region, &mut wide)?;
-            packing.pack(&wide, data);
-        } else {
-            device.backlog.flushed()?.read_texture(id, region, data)?;
-        }
-        Ok(items)
+        Ok((id, length / item))
+    }
+
+    /// Checks that a compute shader can write it, and returns its format in GLSL's words.
+    pub fn image_format(&self) -> Result<&'static str> {
+        ensure!(
+            !self.descriptor.format.is_depth() && !self.is_resolved_into.get(),
+            InvalidOperation,
+            "a depth texture or a multisampled render target can only be drawn into"
+        );
+        let format = self.format;
+        format.in_glsl().ok_or_else(|| error!(Unsupported, "an image cannot be {format:?}"))
     }
 
     pub(super) fn generate_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
@@ -333,6 +371,19 @@ macro_rules! texture_basics {
             /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a DXT format.
             pub fn generate_mips(&self, device: &mut $crate::GraphicsDevice) -> $crate::Result<()> {
                 self.0.generate_mips(device)
+            }
+
+            /// Names it in graphics debuggers.
+            ///
+            /// # Errors
+            ///
+            /// As for [`GraphicsDevice::push_debug_group`](crate::GraphicsDevice::push_debug_group).
+            pub fn set_name(
+                &self,
+                device: &mut $crate::GraphicsDevice,
+                name: &str,
+            ) -> $crate::Result<()> {
+                device.set_name(&self.0.handle, "texture", name)
             }
         }
 

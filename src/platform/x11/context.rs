@@ -1,9 +1,10 @@
 //! GLX contexts.
 
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 
-use x11_dl::glx::GLXContext;
+use x11_dl::glx::{GLXContext, GLXFBConfig, arb};
+use x11_dl::xlib::Display;
 
 use super::Surface;
 use super::connection::{Connection, libraries};
@@ -18,6 +19,39 @@ pub(super) fn proc_address(name: &CStr) -> *const c_void {
     function.map_or(null(), |function| function as *const c_void)
 }
 
+/// If RenderDoc has been loaded into the process, a context that it will capture: it passes over one
+/// that was not asked for by version.
+fn for_renderdoc(surface: &Surface) -> Option<GLXContext> {
+    type Create = unsafe extern "C" fn(
+        *mut Display,
+        GLXFBConfig,
+        GLXContext,
+        c_int,
+        *const c_int,
+    ) -> GLXContext;
+    const WANTED: [[c_int; 2]; 4] = [
+        [arb::GLX_CONTEXT_MAJOR_VERSION_ARB, 4],
+        [arb::GLX_CONTEXT_MINOR_VERSION_ARB, 5],
+        [arb::GLX_CONTEXT_PROFILE_MASK_ARB, arb::GLX_CONTEXT_COMPATIBILITY_PROFILE_BIT_ARB],
+        [0, 0],
+    ];
+    let process = libloading::os::unix::Library::this();
+    // SAFETY: the symbol is only looked for. The function has the type that GLX gives it, the display
+    // is open, the configuration is of the window's visual, and the list ends in 0.
+    unsafe {
+        process.get::<*const c_void>(b"RENDERDOC_GetAPI\0").ok()?;
+        let create: Option<Create> =
+            std::mem::transmute(proc_address(c"glXCreateContextAttribsARB"));
+        Some(create?(
+            surface.connection().display,
+            surface.config(),
+            null_mut(),
+            1,
+            WANTED.as_ptr().cast(),
+        ))
+    }
+}
+
 /// A context that is current on its surface, on the creating thread, for all its life.
 pub(in crate::platform) struct GlxContext {
     surface: Surface,
@@ -30,9 +64,10 @@ impl GlxContext {
         let connection = surface.connection();
         let Connection { glx, display, ref name, .. } = *connection;
         // SAFETY: the display is open, and the visual is the window's own.
-        let (context, outcome) = connection.checked(|| unsafe {
-            (glx.glXCreateContext)(display, surface.visual_info(), null_mut(), 1)
-        });
+        let create =
+            || unsafe { (glx.glXCreateContext)(display, surface.visual_info(), null_mut(), 1) };
+        let (context, outcome) =
+            connection.checked(|| for_renderdoc(surface).unwrap_or_else(create));
         ensure!(!context.is_null(), Surface, "X display {name:?} refused an OpenGL context");
         let this = Self { surface: surface.clone(), context };
         outcome.map_err(|e| e.about("there is no OpenGL context"))?;

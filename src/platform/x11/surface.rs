@@ -229,6 +229,10 @@ impl Surface {
     }
 
     /// Valid for as long as any clone of this surface lives.
+    pub(super) fn config(&self) -> x11_dl::glx::GLXFBConfig {
+        self.0.visual.config
+    }
+
     pub(super) fn visual_info(&self) -> *mut xlib::XVisualInfo {
         (&raw const self.0.visual.info).cast_mut()
     }
