@@ -40,6 +40,7 @@ llgl_enum! {
 
 llgl_enum! {
     /// How the bits of a fragment are combined with the stored ones.
+    #[allow(clippy::upper_case_acronyms, reason = "they are LLGL's names")]
     LogicOp {
         Disabled, Clear, Set, Copy, CopyInverted, NoOp, Invert, AND, ANDReverse, ANDInverted,
         NAND, OR, ORReverse, ORInverted, NOR, XOR, Equiv,

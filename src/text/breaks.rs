@@ -3,8 +3,8 @@
 //! A paragraph is shaped once to choose the breaks. Each line is then shaped on its own, because
 //! letters change at its ends, and is cut shorter if that has made it too wide.
 
-use icu_segmenter::LineSegmenter;
 use unicode_bidi::Direction;
+use unicode_linebreak::{BreakClass, break_property, linebreaks};
 
 use super::arrangement::{Arrangement, Cluster, Metrics};
 use super::chain::Kind;
@@ -59,8 +59,7 @@ impl Breaker {
     fn find_starts(&mut self, paragraph: &Paragraph<'_>) {
         let (text, range) = (paragraph.text, paragraph.range.clone());
         let mut forced = graphemes(text, range.clone()).map(|grapheme| grapheme.start).peekable();
-        let segmenter = LineSegmenter::new_dictionary(Default::default());
-        let allowed = segmenter.segment_str(&text[range.clone()]).map(|at| range.start + at);
+        let allowed = allowed_breaks(&text[range.clone()]).map(|at| range.start + at);
         let mut allowed = allowed.filter(|&at| !ends_in_sign(&text[range.start..at])).peekable();
         self.starts.clear();
         self.starts.extend(self.whole.clusters.iter().map(|cluster| {
@@ -187,4 +186,27 @@ pub(super) fn with_line_ends(text: &str, wrapped: &Arrangement) -> String {
         }
     }
     joined
+}
+
+/// The bytes at which Unicode lets a line start.
+fn allowed_breaks(text: &str) -> impl Iterator<Item = usize> {
+    let has_no_spaces = |c: char| break_property(c.into()) == BreakClass::ComplexContext;
+    let by_words = text.contains(has_no_spaces).then(|| breaks_by_dictionary(text)).flatten();
+    let by_rules = by_words.is_none().then(|| linebreaks(text).map(|(at, _)| at));
+    by_words.into_iter().flatten().chain(by_rules.into_iter().flatten())
+}
+
+#[cfg(feature = "dictionaries")]
+fn breaks_by_dictionary(text: &str) -> Option<Vec<usize>> {
+    let segmenter = icu_segmenter::LineSegmenter::new_dictionary(Default::default());
+    Some(segmenter.segment_str(text).collect())
+}
+
+#[cfg(not(feature = "dictionaries"))]
+fn breaks_by_dictionary(_: &str) -> Option<Vec<usize>> {
+    static WARNING: std::sync::Once = std::sync::Once::new();
+    WARNING.call_once(|| {
+        log::warn!("Thai, Lao, Khmer and Burmese need cna-llgl's cargo feature `dictionaries` to wrap between words");
+    });
+    None
 }

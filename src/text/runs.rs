@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use harfrust::{Script, unicode};
-use icu_segmenter::GraphemeClusterSegmenter;
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo};
+use unicode_segmentation::UnicodeSegmentation;
 
 use super::chain::{Chain, Face, Kind, is_invisible};
 use super::options::TextDirection;
@@ -75,8 +75,7 @@ fn may_reverse(character: char) -> bool {
 /// The bytes of each character as a reader counts them: a letter with its marks, or a whole emoji.
 pub(super) fn graphemes(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let offset = range.start;
-    let ends = GraphemeClusterSegmenter::new().segment_str(&text[range]).skip(1);
-    ends.scan(offset, move |start, end| Some(std::mem::replace(start, offset + end)..offset + end))
+    text[range].grapheme_indices(true).map(move |(at, one)| offset + at..offset + at + one.len())
 }
 
 #[derive(Clone)]

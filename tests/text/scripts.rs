@@ -223,6 +223,17 @@ fn a_colour_picture_is_scaled_to_the_extents_that_harfbuzz_gives() -> Result<()>
 }
 
 #[test]
+#[cfg(not(feature = "dictionaries"))]
+fn thai_breaks_at_spaces_and_then_between_letters() -> Result<()> {
+    let font = polyglot(20.0)?;
+    let width = font.measure("ภาษาไทยง่าย")?.x - 1.0;
+    assert_eq!(font.wrap("ภาษา ไทยง่าย", width)?, "ภาษา\nไทยง่าย");
+    assert_eq!(font.wrap("ภาษาไทยง่าย", width)?, "ภาษาไทยง่า\nย");
+    Ok(())
+}
+
+#[test]
+#[cfg(feature = "dictionaries")]
 fn thai_and_khmer_break_between_words() -> Result<()> {
     let font = polyglot(20.0)?;
     for words in [["ภาษา", "ไทย", "ง่าย"], ["ខ្ញុំ", "ស្រឡាញ់", "អ្នក"]]

@@ -3,16 +3,68 @@
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use gltf::json::accessor::{ComponentType, Type, sparse::Sparse};
-use gltf::json::{self, Index};
-
-use super::document::{Document, SparsePlaces, item, known, size};
+use super::document::{Document, SparsePlaces};
+use super::fields::{Fields, required};
 use crate::error::{Result, bail, collect_exact, ensure, with_room};
 
 const MAX_COUNT: usize = 1 << 27;
 
+/// What each element is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Type {
+    Scalar,
+    Vec2,
+    Vec3,
+    Vec4,
+    Mat2,
+    Mat3,
+    Mat4,
+}
+
+impl Type {
+    fn of(source: Fields<'_>) -> Result<Self> {
+        use Type::{Mat2, Mat3, Mat4, Scalar, Vec2, Vec3, Vec4};
+        let names = [
+            ("SCALAR", Scalar),
+            ("VEC2", Vec2),
+            ("VEC3", Vec3),
+            ("VEC4", Vec4),
+            ("MAT2", Mat2),
+            ("MAT3", Mat3),
+            ("MAT4", Mat4),
+        ];
+        required("type", source.choice("type", &names))
+    }
+
+    pub fn components(self) -> usize {
+        [1, 2, 3, 4, 4, 9, 16][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum ComponentType {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
+
+impl ComponentType {
+    fn of(source: Fields<'_>) -> Result<Self> {
+        use ComponentType::{F32, I8, I16, U8, U16, U32};
+        let numbers = [(5120, I8), (5121, U8), (5122, I16), (5123, U16), (5125, U32), (5126, F32)];
+        required("componentType", source.choice::<u32, Self>("componentType", &numbers))
+    }
+
+    pub fn size(self) -> usize {
+        [1, 1, 2, 2, 4, 4][self as usize]
+    }
+}
+
 pub(super) struct Accessor<'a> {
-    index: Index<json::Accessor>,
+    index: usize,
     count: usize,
     component: ComponentType,
     components: usize,
@@ -25,14 +77,10 @@ pub(super) struct Accessor<'a> {
 
 impl<'a> Accessor<'a> {
     /// Opens an accessor, which must have one of `types`.
-    pub fn open(
-        document: &'a Document<'_>,
-        index: Index<json::Accessor>,
-        types: &[Type],
-    ) -> Result<Self> {
-        let source = item(&document.root.accessors, index, "accessor")?;
+    pub fn open(document: &'a Document<'_>, index: usize, types: &[Type]) -> Result<Self> {
+        let source = document.accessor(index)?;
         let open = || {
-            let (kind, count) = (known(&source.type_, "type")?, size(source.count));
+            let (kind, count) = (Type::of(source)?, source.required_index("count")?);
             ensure!(types.contains(&kind), Content, "its type is {kind:?}, not one of {types:?}");
             ensure!(
                 count <= MAX_COUNT,
@@ -42,22 +90,22 @@ impl<'a> Accessor<'a> {
             let mut accessor = Self {
                 index,
                 count,
-                component: known(&source.component_type, "component type")?.0,
-                components: kind.multiplicity(),
-                normalized: source.normalized,
+                component: ComponentType::of(source)?,
+                components: kind.components(),
+                normalized: source.flag("normalized", false)?,
                 dense: None,
                 sparse: None,
             };
-            if let Some(view) = source.buffer_view {
+            if let Some(view) = source.index("bufferView")? {
                 let (bytes, stride) = document.view(view)?;
                 let (offset, element) =
-                    (source.byte_offset.map_or(0, size), accessor.element_size());
+                    (source.index("byteOffset")?.unwrap_or(0), accessor.element_size());
                 let stride = stride.unwrap_or(element);
                 ensure!(stride >= element, Content, "its stride of {stride} is under {element}");
                 accessor.dense = Some((span(bytes, offset, count, stride, element)?, stride));
             }
-            if let Some(sparse) = &source.sparse {
-                accessor.read_sparse(document, sparse)?;
+            if source.object("sparse").exists() {
+                accessor.read_sparse(document, source.object("sparse"))?;
             }
             Ok(accessor)
         };
@@ -90,17 +138,17 @@ impl<'a> Accessor<'a> {
         Ok(numbers)
     }
 
-    fn read_sparse(&mut self, document: &'a Document<'_>, sparse: &Sparse) -> Result<()> {
-        let count = size(sparse.count);
-        let packed = |view, offset, element| {
-            span(document.view(view)?.0, size(offset), count, element, element)
+    fn read_sparse(&mut self, document: &'a Document<'_>, sparse: Fields<'_>) -> Result<()> {
+        let count = sparse.required_index("count")?;
+        let packed = |part: Fields<'_>, element: usize| {
+            let view = document.view(part.required_index("bufferView")?)?.0;
+            span(view, part.index("byteOffset")?.unwrap_or(0), count, element, element)
         };
-        let index_size = known(&sparse.indices.component_type, "sparse index type")?.0.size();
-        let indices = packed(sparse.indices.buffer_view, sparse.indices.byte_offset, index_size)?;
-        let values =
-            packed(sparse.values.buffer_view, sparse.values.byte_offset, self.element_size())?;
+        let index_size = ComponentType::of(sparse.object("indices"))?.size();
+        let indices = packed(sparse.object("indices"), index_size)?;
+        let values = packed(sparse.object("values"), self.element_size())?;
         let mut known_places = document.sparse_places.borrow_mut();
-        if let Entry::Vacant(entry) = known_places.entry(self.index.value()) {
+        if let Entry::Vacant(entry) = known_places.entry(self.index) {
             document.spend::<[u32; 2]>(count)?;
             let place = |(value, index): (usize, &[u8])| {
                 let (index, count) = (unsigned(index), self.count);
@@ -116,7 +164,7 @@ impl<'a> Accessor<'a> {
             places.sort_unstable();
             entry.insert(Rc::new(places));
         }
-        self.sparse = Some((known_places[&self.index.value()].clone(), values));
+        self.sparse = Some((known_places[&self.index].clone(), values));
         Ok(())
     }
 

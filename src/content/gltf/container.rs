@@ -1,7 +1,6 @@
 //! From a `.gltf` or `.glb` file's bytes to its parsed JSON and its binary chunk.
 
-use gltf::json::{self, Value};
-use serde::Deserialize;
+use serde_json::Value;
 
 use super::document::check_unpacked;
 use crate::error::{Result, bail, check_room, ensure, error};
@@ -88,8 +87,7 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     Ok((text.ok_or_else(|| error!(Content, "damaged GLB: it has no JSON chunk"))?, blob))
 }
 
-/// The core of the schema, and all of the JSON for what is not in that.
-pub(super) fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
+pub(super) fn parse_json(text: &[u8]) -> Result<Value> {
     // Parsed JSON can be a hundred times its text: an object or list takes a first allocation, and
     // each further member a slot. An embedded buffer is one string, which costs only its length.
     let cost = |byte: &u8| match byte {
@@ -100,23 +98,20 @@ pub(super) fn parse_json(text: &[u8]) -> Result<(json::Root, Value)> {
     };
     let cost: usize = text.iter().map(cost).sum();
     check_unpacked(cost)?;
-    // It is there twice, as values and as structs.
+    // It is there twice, as values and as a model's data.
     check_room(2 * cost)?;
     let text = str::from_utf8(text).map_err(|e| {
         error!(Content, "this is neither a GLB file nor glTF in UTF-8: {e}").caused_by(e)
     })?;
     // Editors on Windows add the byte-order mark, and some exporters pad a GLB's JSON with zeros.
     let text = text.trim_start_matches('\u{FEFF}').trim_end_matches('\0');
-    let mut value: Value = json::deserialize::from_str(text).map_err(|e| {
+    let mut value: Value = serde_json::from_str(text).map_err(|e| {
         let problem = if e.is_eof() { "the file is truncated" } else { "this is not glTF's JSON" };
         error!(Content, "{problem}: {e}").caused_by(e)
     })?;
-    // These come first, because another version or an extension may change the rest of the schema.
     check_version_and_extensions(&value)?;
     simplify(&mut value);
-    fill_optional_fields(&mut value);
-    let root = json::Root::deserialize(&value);
-    Ok((root.map_err(|e| error!(Content, "invalid glTF: {e}").caused_by(e))?, value))
+    Ok(value)
 }
 
 fn check_version_and_extensions(root: &Value) -> Result<()> {
@@ -147,8 +142,8 @@ fn check_version_and_extensions(root: &Value) -> Result<()> {
     Ok(())
 }
 
-/// The parser takes only an object for `extras`, and only digits for an integer. glTF allows any
-/// value for the one, and `3.0` or `3e2` for the other.
+/// Turns each `extras` into its text as it stands, and elsewhere `3.0` or `3e2` into the integer that
+/// glTF allows them for.
 fn simplify(value: &mut Value) {
     match value {
         Value::Object(members) => {
@@ -163,20 +158,5 @@ fn simplify(value: &mut Value) {
             }
         }
         _ => {}
-    }
-}
-
-/// The parser insists on a scene's nodes and a channel's node, which glTF lets a file leave out.
-fn fill_optional_fields(root: &mut Value) {
-    fn list<'a>(value: &'a mut Value, key: &str) -> Option<&'a mut Vec<Value>> {
-        value.get_mut(key)?.as_array_mut()
-    }
-    for scene in list(root, "scenes").into_iter().flatten().filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
-    for animation in list(root, "animations").into_iter().flatten() {
-        if let Some(channels) = list(animation, "channels") {
-            channels.retain(|channel| !channel["target"]["node"].is_null());
-        }
     }
 }

@@ -1,20 +1,14 @@
 //! A parsed glTF file, its buffers, and the memory that loading it may still spend.
-//!
-//! The `gltf` crate's validation and wrappers panic on some bad indices, so only its parser is
-//! used, and every index goes through [`item`].
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use gltf::json::validation::{Checked, USize64};
-use gltf::json::{self, Index};
-
 use super::container::{MESHOPT, parse_json, require, split};
 use super::fields::Fields;
 use super::uri::Files;
-use crate::error::{Result, bail, check_room, ensure, error};
+use crate::error::{Error, Result, bail, check_room, ensure, error};
 use crate::file;
 
 /// The most data that a model may unpack to: buffers, vertices, keys and texels together.
@@ -25,8 +19,7 @@ const MAX_UNPACKED_BYTES: usize = 4 << 30;
 pub(super) type SparsePlaces = Rc<Vec<[u32; 2]>>;
 
 pub(super) struct Document<'a> {
-    pub root: json::Root,
-    json: json::Value,
+    json: serde_json::Value,
     files: Files,
     /// `None` for one that only stands for what meshopt unpacks.
     buffers: Vec<Option<Cow<'a, [u8]>>>,
@@ -41,12 +34,13 @@ impl<'a> Document<'a> {
     pub fn parse(bytes: &'a [u8], files: Files) -> Result<Self> {
         file::check_content(bytes)?;
         let (text, mut blob) = split(bytes)?;
-        let (root, json) = parse_json(text)?;
-        let unpacked = vec![OnceCell::new(); root.buffer_views.len()];
+        let json = parse_json(text)?;
+        let count = |list: &str| Fields::new(&json).list(list).map(Iterator::count);
+        let (unpacked, buffer_count) =
+            (vec![OnceCell::new(); count("bufferViews")?], count("buffers")?);
         let (buffers, spent_bytes, sparse_places) = Default::default();
-        let mut document =
-            Self { root, json, files, buffers, unpacked, spent_bytes, sparse_places };
-        for index in 0..document.root.buffers.len() {
+        let mut document = Self { json, files, buffers, unpacked, spent_bytes, sparse_places };
+        for index in 0..buffer_count {
             let buffer = document.load_buffer(index, &mut blob);
             document.buffers.push(buffer.map_err(|e| e.about(format_args!("buffer {index}")))?);
         }
@@ -58,37 +52,40 @@ impl<'a> Document<'a> {
         index: usize,
         blob: &mut Option<&'a [u8]>,
     ) -> Result<Option<Cow<'a, [u8]>>> {
-        let buffer = &self.root.buffers[index];
-        let is_fallback = match self.fields("buffers", index).first_extension(&MESHOPT) {
+        let buffer = self.top().item("buffers", index, "buffer")?;
+        let (uri, length) = (buffer.text("uri")?, buffer.required_index("byteLength")?);
+        let is_fallback = match buffer.first_extension(&MESHOPT) {
             Some((_, meshopt)) => meshopt.flag("fallback", false)?,
             None => false,
         };
         // Marking a fallback is optional, so one with no data of its own is known by its views.
-        let has_no_data =
-            buffer.uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
+        let has_no_data = uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
         if has_no_data || is_fallback && cfg!(feature = "meshopt") {
             return Ok(None);
         }
-        let data: Cow<'a, [u8]> = match &buffer.uri {
+        let data: Cow<'a, [u8]> = match uri {
             Some(uri) => self.fetch(uri)?.into(),
             None => {
                 blob.take().ok_or_else(|| error!(Content, "it has no URI and no GLB chunk"))?.into()
             }
         };
         ensure!(
-            data.len() >= size(buffer.byte_length),
+            data.len() >= length,
             Content,
-            "{} is truncated: it has {} of {} bytes",
-            buffer.uri.as_deref().filter(|uri| !uri.starts_with("data:")).unwrap_or("its data"),
-            data.len(),
-            buffer.byte_length.0
+            "{} is truncated: it has {} of {length} bytes",
+            uri.filter(|uri| !uri.starts_with("data:")).unwrap_or("its data"),
+            data.len()
         );
         Ok(Some(data))
     }
 
     /// Whether the model says that it uses meshopt.
     fn is_packed(&self) -> bool {
-        self.root.extensions_used.iter().any(|name| MESHOPT.contains(&name.as_str()))
+        MESHOPT.iter().any(|name| self.uses(name))
+    }
+
+    pub fn uses(&self, extension: &str) -> bool {
+        self.top().names("extensionsUsed", extension)
     }
 
     /// The file's top level.
@@ -96,9 +93,8 @@ impl<'a> Document<'a> {
         Fields::new(&self.json)
     }
 
-    /// An item of one of the file's lists.
-    pub fn fields(&self, list: &str, index: usize) -> Fields<'_> {
-        Fields::new(&self.json[list][index])
+    pub fn accessor(&self, index: usize) -> Result<Fields<'_>> {
+        self.top().item("accessors", index, "accessor")
     }
 
     fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
@@ -128,19 +124,22 @@ impl<'a> Document<'a> {
     }
 
     /// A buffer view's bytes and stride.
-    pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>)> {
-        let view = item(&self.root.buffer_views, index, "buffer view")?;
-        let (buffer, length) = (view.buffer.value(), size(view.byte_length));
-        let is_stored = self.buffers.get(buffer).is_some_and(Option::is_some);
-        let bytes = match self.fields("bufferViews", index.value()).first_extension(&MESHOPT) {
-            Some((name, packed)) if cfg!(feature = "meshopt") || !is_stored => {
-                let unpack = || require(name).and_then(|()| self.unpack(packed, length));
-                self.unpacked[index.value()].get_or_init(unpack).as_deref().map_err(Clone::clone)
-            }
-            _ => self.stored(buffer, view.byte_offset.map_or(0, size), length),
+    pub fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
+        let view = self.top().item("bufferViews", index, "buffer view")?;
+        let read = || {
+            let (buffer, length) =
+                (view.required_index("buffer")?, view.required_index("byteLength")?);
+            let is_stored = self.buffers.get(buffer).is_some_and(Option::is_some);
+            let bytes = match view.first_extension(&MESHOPT) {
+                Some((name, packed)) if cfg!(feature = "meshopt") || !is_stored => {
+                    let unpack = || require(name).and_then(|()| self.unpack(packed, length));
+                    self.unpacked[index].get_or_init(unpack).as_deref().map_err(Clone::clone)?
+                }
+                _ => self.stored(buffer, view.index("byteOffset")?.unwrap_or(0), length)?,
+            };
+            Ok((bytes, view.index("byteStride")?.filter(|&stride| stride != 0)))
         };
-        let bytes = bytes.map_err(|e| e.about(format_args!("buffer view {index}")))?;
-        Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride != 0)))
+        read().map_err(|e: Error| e.about(format_args!("buffer view {index}")))
     }
 
     /// [`require`] has refused already.
@@ -163,8 +162,8 @@ impl<'a> Document<'a> {
     }
 
     /// An image's file, still encoded.
-    pub fn image(&self, image: &json::Image) -> Result<Vec<u8>> {
-        match (image.buffer_view, &image.uri) {
+    pub fn image(&self, image: Fields<'_>) -> Result<Vec<u8>> {
+        match (image.index("bufferView")?, image.text("uri")?) {
             (Some(view), _) => {
                 let bytes = self.view(view)?.0;
                 self.spend::<u8>(bytes.len())?;
@@ -183,23 +182,4 @@ pub(super) fn check_unpacked(bytes: usize) -> Result<()> {
         "the model unpacks to {bytes} bytes or more, over the limit of {MAX_UNPACKED_BYTES}"
     );
     Ok(())
-}
-
-/// Follows an index of the file.
-pub(super) fn item<'a, T>(items: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T> {
-    let count = items.len();
-    (items.get(index.value()))
-        .ok_or_else(|| error!(Content, "there is no {kind} {index}; the file has {count}"))
-}
-
-/// The value of one of glTF's enumerations.
-pub(super) fn known<T: Copy>(value: &Checked<T>, what: &str) -> Result<T> {
-    match *value {
-        Checked::Valid(value) => Ok(value),
-        Checked::Invalid => bail!(Content, "its {what} is not one that glTF defines"),
-    }
-}
-
-pub(super) fn size(value: USize64) -> usize {
-    usize::try_from(value.0).unwrap_or(usize::MAX)
 }

@@ -3,12 +3,9 @@
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex,
 };
-use gltf::json::accessor::{ComponentType, Type};
-use gltf::json::mesh::Primitive;
-use gltf::json::{self, Index};
 
-use super::accessor::Accessor;
-use super::document::{Document, item, size};
+use super::accessor::{Accessor, ComponentType, Type};
+use super::document::Document;
 use super::fields::Fields;
 use super::mesh::Unpacked;
 use crate::error::{Result, bail, check_room, ensure, error, with_room};
@@ -18,18 +15,17 @@ const WORKING_BYTES_PER_CORNER: usize = 64;
 
 pub(super) fn unpack(
     document: &Document<'_>,
-    source: &Primitive,
+    source: Fields<'_>,
     packed: Fields<'_>,
 ) -> Result<Unpacked> {
-    let count = |index: Index<json::Accessor>| {
-        Ok(size(item(&document.root.accessors, index, "accessor")?.count))
-    };
+    let count = |index: usize| document.accessor(index)?.required_index("count");
+    let attributes = source.object("attributes").named_indices()?;
     let vertices =
-        source.attributes.values().map(|&index| count(index)).collect::<Result<Vec<usize>>>()?;
+        attributes.iter().map(|&(_, index)| count(index)).collect::<Result<Vec<usize>>>()?;
     let vertices = vertices.into_iter().max().unwrap_or(0);
     // Encoders split and join vertices without telling the accessors, so those only set the scale.
     // A strip has a face for each index.
-    let faces = source.indices.map_or(Ok(vertices.saturating_mul(2)), count)?;
+    let faces = source.index("indices")?.map_or(Ok(vertices.saturating_mul(2)), count)?;
     let corners = faces.max(vertices);
     document.spend::<[u8; WORKING_BYTES_PER_CORNER]>(corners)?;
     check_room(corners * WORKING_BYTES_PER_CORNER)?;
@@ -38,24 +34,24 @@ pub(super) fn unpack(
         .with_max_points(corners as u64)
         .with_max_decoded_bytes(document.allowance().min(corners * 1024) as u64);
 
-    let bytes = document.view(Index::new(packed.required_index("bufferView")?))?.0;
+    let bytes = document.view(packed.required_index("bufferView")?)?.0;
     let mut mesh = Mesh::new();
     (MeshDecoder::new().decode(&mut DecoderBuffer::new(bytes).with_limits(limits), &mut mesh))
         .map_err(|e| error!(Content, "its Draco data is truncated or damaged: {e}").caused_by(e))?;
 
     let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
     let mut unpacked = Unpacked { indices, attributes: Vec::new() };
-    for (semantic, &index) in &source.attributes {
-        let name = semantic.to_string();
-        let Some(id) = packed.object("attributes").index(&name)? else { continue };
-        let Some(attribute) = mesh.attribute_by_unique_id(id) else {
+    for (name, index) in attributes {
+        let Some(id) = packed.object("attributes").index(name)? else { continue };
+        let Some(attribute) = u32::try_from(id).ok().and_then(|id| mesh.attribute_by_unique_id(id))
+        else {
             bail!(Content, "its Draco data has no attribute {id}, which is to be {name}");
         };
         let accessor =
             Accessor::open(document, index, &[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4]);
         let bytes =
             accessor.and_then(|a| convert(document, attribute, mesh.num_points(), a.layout()));
-        unpacked.attributes.push((name.clone(), bytes.map_err(|e| e.about(name))?));
+        unpacked.attributes.push((name.to_owned(), bytes.map_err(|e| e.about(name))?));
     }
     Ok(unpacked)
 }

@@ -1,6 +1,6 @@
-//! Reads the members of a JSON object that the `gltf` crate has no struct for.
+//! Reads the members of a JSON object, with errors that name them.
 
-use gltf::json::Value;
+use serde_json::Value;
 
 use super::container::EXTRAS;
 use crate::error::{Result, error};
@@ -10,6 +10,8 @@ use crate::error::{Result, error};
 pub(super) struct Fields<'a>(&'a Value);
 
 impl<'a> Fields<'a> {
+    pub const NONE: Self = Self(&Value::Null);
+
     pub fn new(value: &'a Value) -> Self {
         Self(value)
     }
@@ -34,6 +36,11 @@ impl<'a> Fields<'a> {
         self.0.as_object().into_iter().flatten().map(|(key, _)| key.as_str())
     }
 
+    /// Each member's name and the index that it is.
+    pub fn named_indices(self) -> Result<Vec<(&'a str, usize)>> {
+        self.keys().map(|key| Ok((key, self.required_index(key)?))).collect()
+    }
+
     pub fn extras(self) -> Option<String> {
         self.0[EXTRAS].as_str().map(str::to_owned)
     }
@@ -41,7 +48,7 @@ impl<'a> Fields<'a> {
     fn get<T>(
         self,
         key: &str,
-        kind: &str,
+        kind: impl std::fmt::Display,
         read: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<Option<T>> {
         let value = &self.0[key];
@@ -50,7 +57,31 @@ impl<'a> Fields<'a> {
     }
 
     pub fn list(self, key: &str) -> Result<impl Iterator<Item = Self> + use<'a>> {
-        Ok(self.get(key, "a list", Value::as_array)?.into_iter().flatten().map(Self))
+        let read =
+            |list: &'a Value| list.as_array().filter(|list| list.iter().all(Value::is_object));
+        Ok(self.get(key, "a list of objects", read)?.into_iter().flatten().map(Self))
+    }
+
+    /// Follows an index into one of its lists.
+    pub fn item(self, list: &str, index: usize, kind: &str) -> Result<Self> {
+        let items: &[Value] = self.0[list].as_array().map_or(&[], Vec::as_slice);
+        let missing =
+            || error!(Content, "there is no {kind} {index}; the file has {}", items.len());
+        items.get(index).map(Self).ok_or_else(missing)
+    }
+
+    /// Whether a list of strings has this one.
+    pub fn names(self, key: &str, name: &str) -> bool {
+        self.0[key].as_array().is_some_and(|list| list.iter().any(|item| item == name))
+    }
+
+    /// One of glTF's enumerations, by the number or the string that stands for it.
+    pub fn choice<K, T: Copy>(self, key: &str, choices: &[(K, T)]) -> Result<Option<T>>
+    where
+        Value: PartialEq<K>,
+    {
+        let read = |value: &Value| Some(choices.iter().find(|choice| *value == choice.0)?.1);
+        self.get(key, "one that glTF defines", read)
     }
 
     pub fn text(self, key: &str) -> Result<Option<&'a str>> {
@@ -65,15 +96,15 @@ impl<'a> Fields<'a> {
         Ok(self.get(key, "true or false", Value::as_bool)?.unwrap_or(default))
     }
 
-    pub fn index(self, key: &str) -> Result<Option<u32>> {
+    pub fn index(self, key: &str) -> Result<Option<usize>> {
         self.get(key, "a whole number of 0 or more", whole)
     }
 
-    pub fn required_index(self, key: &str) -> Result<u32> {
-        self.index(key)?.ok_or_else(|| error!(Content, "it has no {key}"))
+    pub fn required_index(self, key: &str) -> Result<usize> {
+        required(key, self.index(key))
     }
 
-    pub fn indices(self, key: &str) -> Result<Vec<u32>> {
+    pub fn indices(self, key: &str) -> Result<Vec<usize>> {
         let read = |list: &Value| list.as_array()?.iter().map(whole).collect();
         Ok(self.get(key, "a list of indices", read)?.unwrap_or_default())
     }
@@ -86,15 +117,27 @@ impl<'a> Fields<'a> {
         Ok(self.optional_number(key)?.unwrap_or(default))
     }
 
+    pub fn numbers(self, key: &str) -> Result<Vec<f32>> {
+        Ok(self.get(key, "a list of numbers", floats)?.unwrap_or_default())
+    }
+
+    pub fn array<const N: usize>(self, key: &str) -> Result<Option<[f32; N]>> {
+        self.get(key, format_args!("{N} numbers"), |list| floats(list)?.try_into().ok())
+    }
+
     pub fn vector<const N: usize, T: From<[f32; N]>>(self, key: &str, default: T) -> Result<T> {
-        let read = |list: &Value| {
-            let numbers = list.as_array()?.iter().map(|number| Some(number.as_f64()? as f32));
-            <[f32; N]>::try_from(numbers.collect::<Option<Vec<f32>>>()?).ok()
-        };
-        Ok(self.get(key, &format!("{N} numbers"), read)?.map_or(default, T::from))
+        Ok(self.array(key)?.map_or(default, T::from))
     }
 }
 
-fn whole(value: &Value) -> Option<u32> {
+pub(super) fn required<T>(key: &str, member: Result<Option<T>>) -> Result<T> {
+    member?.ok_or_else(|| error!(Content, "it has no {key}"))
+}
+
+fn floats(list: &Value) -> Option<Vec<f32>> {
+    list.as_array()?.iter().map(|number| Some(number.as_f64()? as f32)).collect()
+}
+
+fn whole(value: &Value) -> Option<usize> {
     value.as_u64()?.try_into().ok()
 }

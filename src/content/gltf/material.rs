@@ -107,7 +107,7 @@ pub(super) fn read(source: Fields<'_>, textures: &mut Textures<'_>) -> Result<Ma
 fn read_map(info: Fields<'_>, textures: &mut Textures<'_>) -> Result<MaterialMap<ImageData>> {
     let transform = info.extension("KHR_texture_transform");
     Ok(MaterialMap {
-        uv_set: transform.index("texCoord")?.or(info.index("texCoord")?).unwrap_or(0) as usize,
+        uv_set: transform.index("texCoord")?.or(info.index("texCoord")?).unwrap_or(0),
         scale: transform.vector("scale", Vec2::ONE)?,
         rotation: transform.number("rotation", 0.0)?,
         offset: transform.vector("offset", Vec2::ZERO)?,

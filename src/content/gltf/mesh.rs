@@ -1,13 +1,10 @@
 //! A glTF mesh as lists of vertices and indices.
 
 use glam::{Vec2, Vec3};
-use gltf::json::accessor::Type;
-use gltf::json::mesh::{Mode, MorphTarget, Primitive};
-use gltf::json::{self, Index};
 
-use super::accessor::Accessor;
+use super::accessor::{Accessor, Type};
 use super::container::{DRACO, require};
-use super::document::{Document, known};
+use super::document::Document;
 use super::fields::Fields;
 use super::read::VARIANTS;
 use crate::error::{Result, collect_exact, ensure, error, with_room, zeros};
@@ -15,6 +12,27 @@ use crate::graphics::PrimitiveType;
 use crate::model::{MaterialData, MeshData, ModelVertex, MorphDelta, PrimitiveData};
 
 const MAX_UV_SETS: usize = 64;
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Points,
+    Lines,
+    LineLoop,
+    LineStrip,
+    Triangles,
+    TriangleStrip,
+    TriangleFan,
+}
+
+const MODES: [(u32, Mode); 7] = [
+    (0, Mode::Points),
+    (1, Mode::Lines),
+    (2, Mode::LineLoop),
+    (3, Mode::LineStrip),
+    (4, Mode::Triangles),
+    (5, Mode::TriangleStrip),
+    (6, Mode::TriangleFan),
+];
 
 /// What Draco has made of a primitive.
 #[cfg_attr(not(feature = "draco"), expect(dead_code))]
@@ -26,50 +44,43 @@ pub(super) struct Unpacked {
 
 pub(super) fn read(
     document: &Document<'_>,
-    index: usize,
+    source: Fields<'_>,
     materials: &[MaterialData],
     is_skinned: bool,
 ) -> Result<MeshData> {
-    let (source, fields) = (&document.root.meshes[index], document.fields("meshes", index));
     let mut primitives: Vec<PrimitiveData> = Vec::new();
-    for (number, (source, fields)) in
-        source.primitives.iter().zip(fields.list("primitives")?).enumerate()
-    {
-        let primitive = unpack(document, source, fields).and_then(|unpacked| {
-            Reader { document, source, fields, unpacked }.primitive(materials, is_skinned)
+    for (number, fields) in source.list("primitives")?.enumerate() {
+        let primitive = unpack(document, fields).and_then(|unpacked| {
+            Reader { document, fields, unpacked }.primitive(materials, is_skinned)
         });
         primitives.push(primitive.map_err(|e| e.about(format_args!("primitive {number}")))?);
     }
     // Exporters agree on this place for the names, though glTF has none.
-    let extras = fields.extras();
-    let parsed: Option<json::Value> = extras.as_ref().and_then(|text| text.parse().ok());
+    let extras = source.extras();
+    let parsed: Option<serde_json::Value> = extras.as_ref().and_then(|text| text.parse().ok());
     let names = parsed.iter().filter_map(|extras| extras["targetNames"].as_array()).flatten();
     Ok(MeshData {
         primitives,
-        morph_weights: source.weights.clone().unwrap_or_default(),
+        morph_weights: source.numbers("weights")?,
         morph_names: names.map(|name| name.as_str().unwrap_or_default().to_owned()).collect(),
         extras,
         ..MeshData::default()
     })
 }
 
-fn unpack(
-    document: &Document<'_>,
-    source: &Primitive,
-    fields: Fields<'_>,
-) -> Result<Option<Unpacked>> {
+fn unpack(document: &Document<'_>, fields: Fields<'_>) -> Result<Option<Unpacked>> {
     if !fields.extension(DRACO).exists() {
         return Ok(None);
     }
     #[cfg(feature = "draco")]
     return require(DRACO)
-        .and(super::draco::unpack(document, source, fields.extension(DRACO)).map(Some));
+        .and(super::draco::unpack(document, fields, fields.extension(DRACO)).map(Some));
     #[cfg(not(feature = "draco"))]
     {
-        let is_stored = |index: &Index<json::Accessor>| {
-            document.root.accessors.get(index.value()).is_some_and(|a| a.buffer_view.is_some())
+        let is_stored = |&(_, index): &(&str, usize)| {
+            matches!(document.accessor(index).and_then(|a| a.index("bufferView")), Ok(Some(_)))
         };
-        if source.attributes.values().all(is_stored) {
+        if fields.object("attributes").named_indices()?.iter().all(is_stored) {
             Ok(None)
         } else {
             require(DRACO).map(|()| None)
@@ -79,7 +90,6 @@ fn unpack(
 
 struct Reader<'a> {
     document: &'a Document<'a>,
-    source: &'a Primitive,
     fields: Fields<'a>,
     unpacked: Option<Unpacked>,
 }
@@ -90,14 +100,12 @@ type Influences = (Vec<[u16; 8]>, Vec<[f32; 8]>);
 impl Reader<'_> {
     fn primitive(&self, materials: &[MaterialData], is_skinned: bool) -> Result<PrimitiveData> {
         let mut primitive = PrimitiveData::new(PrimitiveType::TriangleList, Vec::new(), Vec::new());
-        primitive.material = self.source.material.map(|material| material.value());
+        primitive.material = self.fields.index("material")?;
         primitive.extras = self.fields.extras();
         for mapping in self.fields.extension(VARIANTS).list("mappings")? {
-            let material = mapping.required_index("material")? as usize;
+            let material = mapping.required_index("material")?;
             let variants = mapping.indices("variants")?.into_iter();
-            primitive
-                .variant_materials
-                .extend(variants.map(|variant| (variant as usize, material)));
+            primitive.variant_materials.extend(variants.map(|variant| (variant, material)));
         }
         // glTF says to pass over a primitive with no positions.
         let Some(positions) = self.attribute("POSITION", &[Type::Vec3])? else {
@@ -137,8 +145,7 @@ impl Reader<'_> {
 
     fn attribute(&self, name: &str, types: &[Type]) -> Result<Option<Accessor<'_>>> {
         let Some(index) = self.fields.object("attributes").index(name)? else { return Ok(None) };
-        let accessor =
-            Accessor::open(self.document, Index::new(index), types).map_err(|e| e.about(name))?;
+        let accessor = Accessor::open(self.document, index, types).map_err(|e| e.about(name))?;
         #[cfg(feature = "draco")]
         if let Some((_, bytes)) =
             self.unpacked.iter().flat_map(|u| &u.attributes).find(|a| a.0 == name)
@@ -191,13 +198,13 @@ impl Reader<'_> {
 
     /// The shapes as a plain list.
     fn indices(&self, vertex_count: usize) -> Result<(PrimitiveType, Vec<u32>)> {
-        let stored = self.source.indices.filter(|_| self.unpacked.is_none());
+        let stored = self.fields.index("indices")?.filter(|_| self.unpacked.is_none());
         let accessor =
             stored.map(|i| Accessor::open(self.document, i, &[Type::Scalar])).transpose()?;
         let (mode, count) = match &self.unpacked {
             Some(unpacked) => (Mode::Triangles, unpacked.indices.len()),
             None => (
-                known(&self.source.mode, "mode")?,
+                self.fields.choice("mode", &MODES)?.unwrap_or(Mode::Triangles),
                 accessor.as_ref().map_or(vertex_count, Accessor::count),
             ),
         };
@@ -270,9 +277,9 @@ impl Reader<'_> {
     }
 
     fn morph_targets(&self, used: &[u32], vertex_count: usize) -> Result<Vec<Vec<MorphDelta>>> {
-        let open = |target: &MorphTarget| -> Result<[Option<Accessor<'_>>; 3]> {
-            let open = |index: Option<Index<json::Accessor>>| {
-                let Some(index) = index else { return Ok(None) };
+        let open = |target: Fields<'_>| -> Result<[Option<Accessor<'_>>; 3]> {
+            let open = |name: &str| {
+                let Some(index) = target.index(name)? else { return Ok(None) };
                 // Some exporters give tangents their fourth component here too.
                 let accessor = Accessor::open(self.document, index, &[Type::Vec3, Type::Vec4])?;
                 let count = accessor.count();
@@ -285,13 +292,13 @@ impl Reader<'_> {
                     .spend::<[f32; 4]>(accessor.only_places().map_or(used.len(), <[_]>::len))?;
                 Ok(Some(accessor))
             };
-            Ok([open(target.positions)?, open(target.normals)?, open(target.tangents)?])
+            Ok([open("POSITION")?, open("NORMAL")?, open("TANGENT")?])
         };
         let name = |number: usize| {
             move |e: crate::error::Error| e.about(format_args!("morph target {number}"))
         };
         // All are counted before any is read.
-        let targets = self.source.targets.iter().flatten().enumerate();
+        let targets = self.fields.list("targets")?.enumerate();
         let targets =
             targets.map(|(i, target)| open(target).map_err(name(i))).collect::<Result<Vec<_>>>()?;
         targets

@@ -12,8 +12,8 @@ type Filter = fn(&mut [u8], usize, usize, &mut Workspace) -> Result<(), Failure>
 impl Document<'_> {
     /// The bytes of a view that is `length` long.
     pub(super) fn unpack(&self, packed: Fields<'_>, length: usize) -> Result<Vec<u8>> {
-        let number = |key: &str| packed.required_index(key).map(|number| number as usize);
-        let start = packed.index("byteOffset")?.unwrap_or(0) as usize;
+        let number = |key: &str| packed.required_index(key);
+        let start = packed.index("byteOffset")?.unwrap_or(0);
         let source = self.stored(number("buffer")?, start, number("byteLength")?)?;
         let (count, stride) = (number("count")?, number("byteStride")?);
         ensure!(

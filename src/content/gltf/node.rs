@@ -1,48 +1,45 @@
 //! glTF's nodes, and the skins, cameras and lights that they have.
 
 use glam::{Mat4, Quat, Vec3};
-use gltf::json::Index;
-use gltf::json::accessor::Type;
 
-use super::accessor::Accessor;
+use super::accessor::{Accessor, Type};
 use super::document::Document;
-use super::fields::Fields;
-use crate::error::{Result, bail, collect_exact, ensure, error};
+use super::fields::{Fields, required};
+use crate::error::{Result, bail, collect_exact, ensure};
 use crate::model::rig::{NodeTransform, unit};
 use crate::model::{CameraData, CameraKind, LightData, LightKind, NodeData, SkinData};
 
 pub(super) const LIGHTS: &str = "KHR_lights_punctual";
 
-pub(super) fn node(document: &Document<'_>, index: usize) -> Result<NodeData> {
-    let (source, fields) = (&document.root.nodes[index], document.fields("nodes", index));
+pub(super) fn node(document: &Document<'_>, source: Fields<'_>) -> Result<NodeData> {
     let mut node = NodeData::default();
-    node.name.clone_from(&source.name);
-    node.children = source.children.iter().flatten().map(Index::value).collect();
+    node.name = source.name()?;
+    node.children = source.indices("children")?;
     node.transform = NodeTransform {
-        translation: source.translation.map_or(Vec3::ZERO, Vec3::from),
-        rotation: source.rotation.map_or(Quat::IDENTITY, |turn| unit(Quat::from_array(turn.0))),
-        scale: source.scale.map_or(Vec3::ONE, Vec3::from),
+        translation: source.vector("translation", Vec3::ZERO)?,
+        rotation: source
+            .array("rotation")?
+            .map_or(Quat::IDENTITY, |turn| unit(Quat::from_array(turn))),
+        scale: source.vector("scale", Vec3::ONE)?,
     };
-    if let Some(matrix) = &source.matrix {
-        node.set_matrix(Mat4::from_cols_array(matrix));
+    if let Some(matrix) = source.array("matrix")? {
+        node.set_matrix(Mat4::from_cols_array(&matrix));
     }
-    node.mesh = source.mesh.map(|mesh| mesh.value());
-    node.skin = source.skin.map(|skin| skin.value());
-    node.camera = source.camera.map(|camera| camera.value());
-    node.light = fields.extension(LIGHTS).index("light")?.map(|light| light as usize);
-    node.morph_weights = source.weights.clone().unwrap_or_default();
-    node.instances = instances(document, fields.extension("EXT_mesh_gpu_instancing"))?;
-    node.visible = fields.extension("KHR_node_visibility").flag("visible", true)?;
-    node.extras = fields.extras();
+    node.mesh = source.index("mesh")?;
+    node.skin = source.index("skin")?;
+    node.camera = source.index("camera")?;
+    node.light = source.extension(LIGHTS).index("light")?;
+    node.morph_weights = source.numbers("weights")?;
+    node.instances = instances(document, source.extension("EXT_mesh_gpu_instancing"))?;
+    node.visible = source.extension("KHR_node_visibility").flag("visible", true)?;
+    node.extras = source.extras();
     Ok(node)
 }
 
 fn instances(document: &Document<'_>, extension: Fields<'_>) -> Result<Vec<Mat4>> {
     let open = |name: &str, kind: Type| {
         let index = extension.object("attributes").index(name)?;
-        index
-            .map(|i| Accessor::open(document, Index::new(i), &[kind]).map_err(|e| e.about(name)))
-            .transpose()
+        index.map(|i| Accessor::open(document, i, &[kind]).map_err(|e| e.about(name))).transpose()
     };
     let lists = [
         open("TRANSLATION", Type::Vec3)?,
@@ -67,30 +64,27 @@ fn instances(document: &Document<'_>, extension: Fields<'_>) -> Result<Vec<Mat4>
     }))
 }
 
-pub(super) fn skin(document: &Document<'_>, index: usize) -> SkinData {
-    let source = &document.root.skins[index];
-    let read = |accessor| {
+pub(super) fn skin(document: &Document<'_>, source: Fields<'_>) -> Result<SkinData> {
+    let joints = source.indices("joints")?;
+    let read = |accessor: usize| {
         let matrices = Accessor::open(document, accessor, &[Type::Mat4])?;
-        document.spend::<[Mat4; 2]>(source.joints.len())?;
-        collect_exact(
-            (0..source.joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))),
-        )
+        document.spend::<[Mat4; 2]>(joints.len())?;
+        collect_exact((0..joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))))
     };
-    let matrices = source.inverse_bind_matrices.map_or(Ok(Vec::new()), read);
-    SkinData {
-        name: source.name.clone(),
-        joints: source.joints.iter().map(Index::value).collect(),
-        extras: document.fields("skins", index).extras(),
+    let matrices = source.index("inverseBindMatrices")?.map_or(Ok(Vec::new()), read);
+    Ok(SkinData {
+        name: source.name()?,
+        joints,
+        extras: source.extras(),
         fault: matrices.as_ref().err().cloned(),
         inverse_bind_matrices: matrices.unwrap_or_default(),
-    }
+    })
 }
 
 pub(super) fn camera(source: Fields<'_>) -> Result<CameraData> {
     let kind = source.text("type")?.unwrap_or_default();
     let own = source.object(kind);
-    let required =
-        |key: &str| own.optional_number(key)?.ok_or_else(|| error!(Content, "it has no {key}"));
+    let required = |key: &str| required(key, own.optional_number(key));
     let kind = match kind {
         "perspective" => CameraKind::Perspective {
             field_of_view: required("yfov")?,

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 
 use glam::UVec2;
-use gltf::json::Index;
-use gltf::json::texture::{MagFilter, MinFilter, Sampler, WrappingMode};
 
 use super::container::{BASIS, require};
-use super::document::{Document, item, known};
+use super::document::Document;
+use super::fields::Fields;
 use crate::content::image::{Encoded, compressed};
 use crate::error::{Error, Result, bail};
 use crate::graphics::{Color, Levels, SamplerState, TextureAddressMode, TextureFilter};
@@ -24,18 +23,18 @@ impl<'a> Textures<'a> {
         Self { document, images: HashMap::new() }
     }
 
-    pub fn map(&mut self, index: u32) -> Result<MaterialMap<ImageData>> {
-        let root = &self.document.root;
-        let texture = item(&root.textures, Index::new(index), "texture")?;
-        let sampler = texture.sampler.map(|i| item(&root.samplers, i, "sampler")).transpose()?;
-        let (sampler, mipmaps) = translate(sampler.unwrap_or(&Sampler::default()))
+    pub fn map(&mut self, index: usize) -> Result<MaterialMap<ImageData>> {
+        let top = self.document.top();
+        let texture = top.item("textures", index, "texture")?;
+        let sampler =
+            texture.index("sampler")?.map(|i| top.item("samplers", i, "sampler")).transpose()?;
+        let (sampler, mipmaps) = translate(sampler.unwrap_or(Fields::NONE))
             .map_err(|e| e.about(format_args!("the sampler of texture {index}")))?;
-        Ok(MaterialMap { sampler, mipmaps, ..MaterialMap::new(self.image_of(index)?) })
+        Ok(MaterialMap { sampler, mipmaps, ..MaterialMap::new(self.image_of(index, texture)?) })
     }
 
     /// An extension's image is taken if it can be, and otherwise the plain one.
-    fn image_of(&mut self, texture: u32) -> Result<ImageData> {
-        let fields = self.document.fields("textures", texture as usize);
+    fn image_of(&mut self, texture: usize, fields: Fields<'_>) -> Result<ImageData> {
         let mut image = |name: &str| match fields.extension(name).index("source")? {
             Some(source) => require(name).and_then(|()| self.image(source)).map(Some),
             None => Ok(None),
@@ -59,20 +58,20 @@ impl<'a> Textures<'a> {
         }
     }
 
-    fn image(&mut self, index: u32) -> Result<ImageData> {
+    fn image(&mut self, index: usize) -> Result<ImageData> {
         let document = self.document;
-        let image = item(&document.root.images, Index::new(index), "image")?;
+        let image = document.top().item("images", index, "image")?;
         let read = || {
-            let file = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
-            let name = file.or_else(|| image.name.clone());
-            let subject = label("image", index as usize, &name);
+            let file = image.text("uri")?.filter(|uri| !uri.starts_with("data:"));
+            let name = file.or(image.text("name")?).map(str::to_owned);
+            let subject = label("image", index, &name);
             let about = |error: Error| error.about(&subject);
             let bytes = document.image(image).map_err(about)?;
             let size: UVec2 = Encoded::open(&bytes).map_err(about)?.size();
             document.spend::<Color>(size.element_product() as usize).map_err(about)?;
             Ok(ImageData::of_file(name, size, identity_of(size, &bytes), File { subject, bytes }))
         };
-        self.images.entry(index as usize).or_insert_with(read).clone()
+        self.images.entry(index).or_insert_with(read).clone()
     }
 }
 
@@ -92,30 +91,31 @@ impl Decode for File {
 }
 
 /// The state, and whether it uses mipmaps.
-fn translate(sampler: &Sampler) -> Result<(SamplerState, bool)> {
-    use MinFilter::{
-        LinearMipmapLinear, LinearMipmapNearest, NearestMipmapLinear, NearestMipmapNearest,
+fn translate(sampler: Fields<'_>) -> Result<(SamplerState, bool)> {
+    // Whether it is linear within a level, and between levels if it uses them.
+    let filters: [(u32, (bool, Option<bool>)); 6] = [
+        (9728, (false, None)),
+        (9729, (true, None)),
+        (9984, (false, Some(false))),
+        (9985, (true, Some(false))),
+        (9986, (false, Some(true))),
+        (9987, (true, Some(true))),
+    ];
+    let (mag, _) = sampler.choice("magFilter", &filters[..2])?.unwrap_or((true, None));
+    let (min, mip) = sampler.choice("minFilter", &filters)?.unwrap_or((true, Some(true)));
+    let filter = match (min, mag, mip.unwrap_or(min)) {
+        (true, true, true) => TextureFilter::Linear,
+        (false, false, false) => TextureFilter::Point,
+        (true, true, false) => TextureFilter::LinearMipPoint,
+        (false, false, true) => TextureFilter::PointMipLinear,
+        (true, false, false) => TextureFilter::MinLinearMagPointMipPoint,
+        (false, true, true) => TextureFilter::MinPointMagLinearMipLinear,
+        (true, false, true) => TextureFilter::MinLinearMagPointMipLinear,
+        (false, true, false) => TextureFilter::MinPointMagLinearMipPoint,
     };
-    let mag =
-        sampler.mag_filter.as_ref().map_or(Ok(MagFilter::Linear), |f| known(f, "magFilter"))?;
-    let min =
-        sampler.min_filter.as_ref().map_or(Ok(LinearMipmapLinear), |f| known(f, "minFilter"))?;
-    let filter = match (min, mag) {
-        (MinFilter::Linear | LinearMipmapLinear, MagFilter::Linear) => TextureFilter::Linear,
-        (MinFilter::Nearest | NearestMipmapNearest, MagFilter::Nearest) => TextureFilter::Point,
-        (LinearMipmapNearest, MagFilter::Linear) => TextureFilter::LinearMipPoint,
-        (NearestMipmapLinear, MagFilter::Nearest) => TextureFilter::PointMipLinear,
-        (LinearMipmapNearest, MagFilter::Nearest) => TextureFilter::MinLinearMagPointMipPoint,
-        (NearestMipmapLinear, MagFilter::Linear) => TextureFilter::MinPointMagLinearMipLinear,
-        (_, MagFilter::Nearest) => TextureFilter::MinLinearMagPointMipLinear,
-        (_, MagFilter::Linear) => TextureFilter::MinPointMagLinearMipPoint,
-    };
-    let address = |mode| match mode {
-        WrappingMode::ClampToEdge => TextureAddressMode::Clamp,
-        WrappingMode::MirroredRepeat => TextureAddressMode::Mirror,
-        WrappingMode::Repeat => TextureAddressMode::Wrap,
-    };
-    let state = SamplerState::new(filter, address(known(&sampler.wrap_s, "wrapS")?))
-        .with_address_v(address(known(&sampler.wrap_t, "wrapT")?));
-    Ok((state, !matches!(min, MinFilter::Nearest | MinFilter::Linear)))
+    use TextureAddressMode::{Clamp, Mirror, Wrap};
+    let modes: [(u32, TextureAddressMode); 3] = [(33071, Clamp), (33648, Mirror), (10497, Wrap)];
+    let address = |key: &str| sampler.choice(key, &modes).map(|mode| mode.unwrap_or(Wrap));
+    let state = SamplerState::new(filter, address("wrapS")?).with_address_v(address("wrapT")?);
+    Ok((state, mip.is_some()))
 }

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::preprocess::Preprocessed;
+use super::preprocess::{Preprocessed, integer};
 
 const QUALIFIERS: [&str; 24] = [
     "const",
@@ -257,12 +257,7 @@ impl Declarations {
         };
         match tokens {
             _ if depth > MAX_DEPTH => None,
-            [word] if word.starts_with('0') && word.trim_end_matches(['u', 'U']) != "0" => None,
-            [word] => self
-                .constants
-                .get(*word)
-                .copied()
-                .or(word.trim_end_matches(['u', 'U']).parse().ok()),
+            [word] => self.constants.get(*word).copied().or_else(|| integer(word)?.try_into().ok()),
             ["(", ..] if past(tokens).is_empty() => self.number(inside(tokens), depth + 1),
             _ => fold("+", usize::checked_add)
                 .or_else(|| fold("-", usize::checked_sub))
@@ -347,7 +342,7 @@ mod tests {
         let lengths =
             ["a", "b", "b[6]", "c", "d", "e"].map(|path| declared.uniform(path).unwrap().1);
         let expected: [&[_]; 6] =
-            [&[Some(3)], &[Some(7), Some(2)], &[Some(2)], &[Some(2)], &[None], &[Some(4)]];
+            [&[Some(3)], &[Some(7), Some(2)], &[Some(2)], &[Some(2)], &[Some(8)], &[Some(4)]];
         assert_eq!(lengths, expected);
         assert_eq!(["b[7]", "a.x", "M", "float", "a[", ""].map(|p| declared.uniform(p)), [None; 6]);
     }

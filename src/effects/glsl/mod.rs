@@ -199,7 +199,7 @@ fn taken_version(lines: Vec<Line>) -> Option<Line> {
     let mut index = first;
     if lines[..first].iter().any(is_condition) {
         let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
-        index = text[..preprocess(&text, false).version_at?].matches('\n').count();
+        index = preprocess(&text, false).version_line?;
     }
     lines.into_iter().nth(index)
 }

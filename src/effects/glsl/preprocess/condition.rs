@@ -1,0 +1,86 @@
+//! The arithmetic of `#if`.
+
+use super::macros::Macros;
+use super::tokens::{Token, integer};
+
+/// Of brackets and signs.
+const MAX_DEPTH: usize = 256;
+/// From those that bind least.
+const LEVELS: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", ">", "<=", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+pub(super) fn holds(mut tokens: &[Token], macros: &mut Macros) -> Option<bool> {
+    let mut plain: Vec<Token> = Vec::new();
+    while let Some(token) = tokens.split_off_first() {
+        if !token.is("defined") {
+            plain.push(token.clone());
+            continue;
+        }
+        let length = if tokens.first()?.is("(") { 3 } else { 1 };
+        let name = &tokens.split_off(..length)?[length / 2];
+        plain.push(Token::new(if macros.has(&name.text) { "1" } else { "0" }));
+    }
+    let expanded = macros.expand(plain)?;
+    let rest = &mut &expanded[..];
+    binary(rest, 0, 0).filter(|_| rest.is_empty()).map(|value| value != 0)
+}
+
+/// Reads on for as long as the operators are of this level or above.
+fn binary(tokens: &mut &[Token], least_level: usize, depth: usize) -> Option<i64> {
+    let mut left = unary(tokens, depth + 1)?;
+    while let Some((operator, rest)) = tokens.split_first()
+        && let Some(level) = LEVELS.iter().position(|level| level.contains(&&*operator.text))
+        && level >= least_level
+    {
+        *tokens = rest;
+        let right = binary(tokens, level + 1, depth + 1)?;
+        left = match &*operator.text {
+            "||" => (left != 0 || right != 0).into(),
+            "&&" => (left != 0 && right != 0).into(),
+            "|" => left | right,
+            "^" => left ^ right,
+            "&" => left & right,
+            "==" => (left == right).into(),
+            "!=" => (left != right).into(),
+            "<" => (left < right).into(),
+            ">" => (left > right).into(),
+            "<=" => (left <= right).into(),
+            ">=" => (left >= right).into(),
+            "<<" => left.wrapping_shl(right as u32),
+            ">>" => left.wrapping_shr(right as u32),
+            "+" => left.wrapping_add(right),
+            "-" => left.wrapping_sub(right),
+            "*" => left.wrapping_mul(right),
+            // The compiler objects to a zero where it counts.
+            "/" => left.checked_div(right).unwrap_or(0),
+            _ => left.checked_rem(right).unwrap_or(0),
+        };
+    }
+    Some(left)
+}
+
+fn unary(tokens: &mut &[Token], depth: usize) -> Option<i64> {
+    let text = &*tokens.split_off_first().filter(|_| depth < MAX_DEPTH)?.text;
+    match text {
+        "(" => {
+            binary(tokens, 0, depth).filter(|_| tokens.split_off_first().is_some_and(|t| t.is(")")))
+        }
+        "+" => unary(tokens, depth + 1),
+        "-" => unary(tokens, depth + 1).map(i64::wrapping_neg),
+        "~" => unary(tokens, depth + 1).map(|value| !value),
+        "!" => unary(tokens, depth + 1).map(|value| (value == 0).into()),
+        // A name that is no macro.
+        _ if text.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic()) => Some(0),
+        _ => integer(text),
+    }
+}

@@ -1,0 +1,167 @@
+//! `#define`, and what it does to the tokens that follow.
+
+use std::cell::Cell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::tokens::Token;
+
+/// The bytes of all the tokens that one text may pass through its macros. A few lines can ask for any
+/// number.
+const MAX_WORK: usize = 1 << 23;
+/// Of macros in the arguments of macros.
+const MAX_DEPTH: usize = 64;
+
+struct Macro {
+    /// `None` if it is used with no brackets.
+    parameters: Option<HashMap<Rc<str>, usize>>,
+    body: Vec<Token>,
+    is_expanding: Cell<bool>,
+}
+
+/// What is still to be read, from the last to the next.
+struct Input(Vec<Item>);
+
+enum Item {
+    Token(Token),
+    EndOf(Rc<Macro>),
+}
+
+impl Input {
+    fn next(&mut self) -> Option<Token> {
+        loop {
+            match self.0.pop()? {
+                Item::Token(token) => return Some(token),
+                Item::EndOf(ended) => ended.is_expanding.set(false),
+            }
+        }
+    }
+
+    fn put_back(&mut self, tokens: Vec<Token>) {
+        self.0.extend(tokens.into_iter().rev().map(Item::Token));
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Macros {
+    all: HashMap<Rc<str>, Rc<Macro>>,
+    work: usize,
+    depth: usize,
+}
+
+impl Macros {
+    pub fn has(&self, name: &str) -> bool {
+        self.all.contains_key(name)
+    }
+
+    pub fn forget(&mut self, name: &str) {
+        self.all.remove(name);
+    }
+
+    pub fn define_number(&mut self, name: &str, number: &str) {
+        self.define(&[Token::new(name), Token::new(number)]);
+    }
+
+    /// Takes what follows `#define`.
+    pub fn define(&mut self, tokens: &[Token]) -> Option<()> {
+        let (name, mut body) = tokens.split_first()?;
+        let mut parameters: Option<HashMap<Rc<str>, usize>> = None;
+        if body.first().is_some_and(|token| token.is("(") && !token.follows_space) {
+            let end = body.iter().position(|token| token.is(")"))?;
+            let names = body[1..end].iter().step_by(2).map(|token| token.text.clone());
+            (parameters, body) = (Some(names.zip(0..).collect()), &body[end + 1..]);
+        }
+        let defined = Macro { parameters, body: body.to_vec(), is_expanding: false.into() };
+        self.all.insert(name.text.clone(), Rc::new(defined));
+        Some(())
+    }
+
+    pub fn expand(&mut self, tokens: Vec<Token>) -> Option<Vec<Token>> {
+        let (mut input, mut output): (Input, Vec<Token>) = (Input(Vec::new()), Vec::new());
+        input.put_back(tokens);
+        while let Some(mut token) = input.next() {
+            let Some(found) = self.live(&mut token) else {
+                output.push(token);
+                continue;
+            };
+            let mut arguments: Vec<Vec<Token>> = Vec::new();
+            if let Some(parameters) = &found.parameters {
+                let next = input.next();
+                if !next.as_ref().is_some_and(|next| next.is("(")) {
+                    input.put_back(next.into_iter().collect());
+                    output.push(token);
+                    continue;
+                }
+                arguments = self.arguments(&mut input)?;
+                (arguments.len() == parameters.len().max(1)).then_some(())?;
+            }
+            let body = self.filled(&found, &arguments)?;
+            found.is_expanding.set(true);
+            input.0.push(Item::EndOf(found));
+            input.put_back(body);
+        }
+        Some(output)
+    }
+
+    /// The macro that a token stands for, unless it is met inside that.
+    fn live(&self, token: &mut Token) -> Option<Rc<Macro>> {
+        let found = self.all.get(&token.text)?;
+        token.is_spent |= found.is_expanding.get();
+        (!token.is_spent).then(|| found.clone())
+    }
+
+    fn spend(&mut self, tokens: &[Token]) -> Option<()> {
+        self.work += tokens.iter().map(|token| token.text.len() + 1).sum::<usize>() + 1;
+        (self.work <= MAX_WORK).then_some(())
+    }
+
+    /// Reads up to the bracket that closes the one that has been read.
+    fn arguments(&mut self, input: &mut Input) -> Option<Vec<Vec<Token>>> {
+        let (mut arguments, mut open): (Vec<Vec<Token>>, usize) = (vec![Vec::new()], 0);
+        loop {
+            let mut token = input.next()?;
+            self.spend(std::slice::from_ref(&token))?;
+            self.live(&mut token);
+            match (&*token.text, open) {
+                (")", 0) => return Some(arguments),
+                (",", 0) => arguments.push(Vec::new()),
+                (text, _) => {
+                    open = open + usize::from(text == "(") - usize::from(text == ")");
+                    arguments.last_mut()?.push(token);
+                }
+            }
+        }
+    }
+
+    /// A macro's body with its arguments in it. One that is beside `##` is not expanded first.
+    fn filled(&mut self, found: &Macro, arguments: &[Vec<Token>]) -> Option<Vec<Token>> {
+        let (mut output, mut can_join): (Vec<Token>, bool) = (Vec::new(), false);
+        let joins = |at: usize| found.body.get(at).is_some_and(|token| token.is("##"));
+        for (at, token) in found.body.iter().enumerate().filter(|&(at, _)| !joins(at)) {
+            let is_joined = joins(at.wrapping_sub(1));
+            let mut piece = match found.parameters.as_ref().and_then(|all| all.get(&token.text)) {
+                None => vec![token.clone()],
+                Some(&index) if is_joined || joins(at + 1) => arguments.get(index)?.clone(),
+                Some(&index) => self.expand_argument(arguments.get(index)?)?,
+            };
+            if is_joined
+                && can_join
+                && let Some(first) = piece.first_mut()
+            {
+                *first = output.pop()?.joined(first)?;
+            }
+            can_join = !piece.is_empty() || is_joined && can_join;
+            self.spend(&piece)?;
+            output.append(&mut piece);
+        }
+        Some(output)
+    }
+
+    fn expand_argument(&mut self, argument: &[Token]) -> Option<Vec<Token>> {
+        (self.depth < MAX_DEPTH).then_some(()).and(self.spend(argument))?;
+        self.depth += 1;
+        let expanded = self.expand(argument.to_vec());
+        self.depth -= 1;
+        expanded
+    }
+}

@@ -1,0 +1,74 @@
+//! Splits a line into names, numbers and operators.
+
+use std::rc::Rc;
+
+/// Those of more than one character, each before any that it starts with.
+const OPERATORS: [&str; 22] = [
+    "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--", "+=", "-=",
+    "*=", "/=", "%=", "&=", "|=", "^=", "##",
+];
+
+#[derive(Clone)]
+pub(super) struct Token {
+    pub text: Rc<str>,
+    pub follows_space: bool,
+    /// It was met inside its own macro, and so is never expanded.
+    pub is_spent: bool,
+}
+
+impl Token {
+    pub fn new(text: &str) -> Self {
+        Self { text: text.into(), follows_space: false, is_spent: false }
+    }
+
+    /// What `##` makes of two, if that is one token. A bracket must not hide inside a name.
+    pub fn joined(&self, next: &Self) -> Option<Self> {
+        let text = format!("{}{}", self.text, next.text);
+        (first_length(&text) == text.len()).then(|| Self::new(&text))
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        *self.text == *text
+    }
+}
+
+/// `line` counts from 0.
+pub(super) fn tokens(mut text: &str, line: usize) -> Vec<Token> {
+    let mut tokens: Vec<Token> = Vec::new();
+    while let trimmed = text.trim_start()
+        && !trimmed.is_empty()
+    {
+        let (word, rest) = trimmed.split_at(first_length(trimmed));
+        let token =
+            if word == "__LINE__" { Token::new(&(line + 1).to_string()) } else { Token::new(word) };
+        tokens.push(Token { follows_space: trimmed.len() < text.len(), ..token });
+        text = rest;
+    }
+    tokens
+}
+
+fn first_length(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_number = matches!(bytes, [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..]);
+    let is_decimal = is_number && !matches!(bytes, [b'0', b'x' | b'X', ..]);
+    let belongs = |&at: &usize| match bytes[at] {
+        b'.' => is_number,
+        b'+' | b'-' => is_decimal && matches!(bytes[at - 1], b'e' | b'E'),
+        byte => byte == b'_' || byte.is_ascii_alphanumeric(),
+    };
+    match (0..bytes.len()).take_while(belongs).count() {
+        0 => (OPERATORS.iter().find(|operator| text.starts_with(**operator)))
+            .map_or(text.ceil_char_boundary(1), |operator| operator.len()),
+        length => length,
+    }
+}
+
+/// The value of a decimal, octal or hexadecimal literal.
+pub(in crate::effects::glsl) fn integer(text: &str) -> Option<i64> {
+    let (digits, radix) = match text.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (&text[2..], 16),
+        [b'0', ..] => (text, 8),
+        _ => (text, 10),
+    };
+    i64::from_str_radix(digits.trim_end_matches(['u', 'U']), radix).ok()
+}
