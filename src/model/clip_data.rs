@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::{Quat, Vec3};
+
 /// An animation of a [`ModelData`](super::ModelData).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -12,6 +14,13 @@ pub struct ClipData {
     pub channels: Vec<ChannelData>,
     /// Its own JSON.
     pub extras: Option<String>,
+}
+
+impl ClipData {
+    /// A clip that lasts until the last key of its channels.
+    pub fn new(name: &str, channels: Vec<ChannelData>) -> Self {
+        Self { name: Some(name.to_owned()), channels, extras: None }
+    }
 }
 
 /// The keys of one property of one node. Channels may share their lists.
@@ -36,6 +45,30 @@ impl ChannelData {
     pub fn new(node: usize, target: ChannelTarget, times: &[f32], values: &[f32]) -> Self {
         let (times, values) = (times.into(), values.into());
         Self { node, target, interpolation: Interpolation::Linear, times, values }
+    }
+
+    /// Moves a node through pairs of a time and an offset from its parent.
+    pub fn translations(node: usize, keys: impl IntoIterator<Item = (f32, Vec3)>) -> Self {
+        Self::of_keys(node, ChannelTarget::Translation, keys)
+    }
+
+    /// Turns a node through pairs of a time and a rotation.
+    pub fn rotations(node: usize, keys: impl IntoIterator<Item = (f32, Quat)>) -> Self {
+        Self::of_keys(node, ChannelTarget::Rotation, keys)
+    }
+
+    /// Scales a node through pairs of a time and a scale.
+    pub fn scales(node: usize, keys: impl IntoIterator<Item = (f32, Vec3)>) -> Self {
+        Self::of_keys(node, ChannelTarget::Scale, keys)
+    }
+
+    fn of_keys<T: bytemuck::Pod>(
+        node: usize,
+        target: ChannelTarget,
+        keys: impl IntoIterator<Item = (f32, T)>,
+    ) -> Self {
+        let (times, values): (Vec<f32>, Vec<T>) = keys.into_iter().unzip();
+        Self::new(node, target, &times, bytemuck::cast_slice(&values))
     }
 }
 

@@ -186,15 +186,11 @@ impl ModelData {
     /// Adds a material, a mesh of one primitive that has it, and a node of the shown scene with
     /// that mesh. Returns the node's index.
     pub fn add_shape(&mut self, primitive: PrimitiveData, material: MaterialData) -> usize {
-        let (node, mesh) = (self.nodes.len(), Some(self.meshes.len()));
+        let mesh = Some(self.meshes.len());
         let primitives = vec![PrimitiveData { material: Some(self.materials.len()), ..primitive }];
         self.materials.push(material);
         self.meshes.push(MeshData { primitives, ..MeshData::default() });
-        self.nodes.push(NodeData { mesh, ..NodeData::default() });
-        if let Some(scene) = self.scenes.get_mut(self.scene.unwrap_or(0)) {
-            scene.nodes.push(node);
-        }
-        node
+        self.attach(NodeData { mesh, ..NodeData::default() }, None)
     }
 
     /// For each node at rest, from its space to the model's.

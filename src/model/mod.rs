@@ -10,6 +10,7 @@
 //! | Move a part of the body by another clip | [`JointMask`] |
 //! | Share textures between models | [`SharedTextures`] |
 
+mod assemble;
 mod check;
 pub(crate) mod clip;
 mod clip_data;

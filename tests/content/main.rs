@@ -4,6 +4,7 @@
 
 mod allocations;
 mod animation;
+mod assembly;
 mod builder;
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,0 +1,208 @@
+//! Puts a model together in code: shapes into a mesh, and nodes into a skeleton.
+
+use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
+
+use super::check::item;
+use super::data::{ModelData, NodeData, SkinData};
+use super::primitive::{MorphDelta, PrimitiveData};
+use crate::error::{Result, ensure};
+use crate::graphics::PrimitiveType;
+
+impl PrimitiveData {
+    /// The same shape, moved, turned or scaled. Its normals, tangents and morph targets go with it,
+    /// and a mirrored shape keeps its outside out.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the matrix is not finite, flattens
+    /// the shape, or is a projection.
+    pub fn transformed(mut self, matrix: Mat4) -> Result<Self> {
+        let linear = Mat3::from_mat4(matrix);
+        let (for_normals, handedness) =
+            (linear.inverse().transpose(), linear.determinant().signum());
+        let fits = matrix.is_finite()
+            && for_normals.is_finite()
+            && matrix.row(3).abs_diff_eq(Vec4::W, 1e-5);
+        ensure!(fits, InvalidArgument, "{matrix} is not a finite, affine matrix with an inverse");
+        // A direction is of length 1 again afterwards, and its changes are scaled alike.
+        let turned = |by: Mat3, own: Option<Vec3>, vector: Vec3| {
+            by * vector / own.map(|own| (by * own).length()).filter(|&l| l > 0.0).unwrap_or(1.0)
+        };
+        for delta in self.morph_targets.iter_mut().flatten() {
+            let vertex = delta.vertex as usize;
+            delta.position = linear * delta.position;
+            delta.normal = turned(for_normals, self.normals.get(vertex).copied(), delta.normal);
+            delta.tangent =
+                turned(linear, self.tangents.get(vertex).map(|t| t.truncate()), delta.tangent);
+        }
+        for position in &mut self.positions {
+            *position = matrix.transform_point3(*position);
+        }
+        for normal in &mut self.normals {
+            *normal = (for_normals * *normal).normalize_or_zero();
+        }
+        for tangent in &mut self.tangents {
+            *tangent =
+                (linear * tangent.truncate()).normalize_or_zero().extend(tangent.w * handedness);
+        }
+        if handedness < 0.0 && self.is_solid() {
+            self.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
+        }
+        Ok(self)
+    }
+
+    /// The same shape with one linear colour at every vertex, so that shapes of many colours can
+    /// share a material.
+    #[must_use]
+    pub fn with_color(self, color: Vec4) -> Self {
+        Self { colors: vec![color; self.positions.len()], ..self }
+    }
+
+    /// The same shape, moved as a whole by one joint of a skin.
+    #[must_use]
+    pub fn with_joint(self, joint: u16) -> Self {
+        let count = self.positions.len();
+        let (joints, weights) =
+            ([joint, 0, 0, 0, 0, 0, 0, 0], [1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+        Self { joints: vec![joints; count], weights: vec![weights; count], ..self }
+    }
+
+    /// One primitive of all the parts, which is one draw. A part that lacks what another has is white,
+    /// has its UVs at 0, and follows joint 0. Tangents are kept only if all have them. The extras are
+    /// the first part's.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a part does not hold together, or
+    /// differs from the first in its type, its materials, its shading or in having normals.
+    pub fn merged(parts: &[Self]) -> Result<Self> {
+        let mut all = Self::new(PrimitiveType::TriangleList, Vec::new(), Vec::new());
+        let Some(first) = parts.first() else { return Ok(all) };
+        for (number, part) in parts.iter().enumerate() {
+            part.check()
+                .and_then(|()| part.check_like(first))
+                .map_err(|e| e.about(format_args!("part {number}")))?;
+        }
+        let (total, limit) =
+            (parts.iter().map(|part| part.positions.len()).sum::<usize>(), u32::MAX);
+        ensure!(
+            total <= limit as usize,
+            OutOfRange,
+            "{total} vertices are over the limit of {limit}"
+        );
+        let most = |count: fn(&Self) -> usize| parts.iter().map(count).max().unwrap_or(0);
+        all.morph_targets.resize(most(|part| part.morph_targets.len()), Vec::new());
+        for part in parts {
+            let start = all.positions.len() as u32;
+            all.positions.extend(&part.positions);
+            all.indices.extend(part.indices.iter().map(|index| start + index));
+            for (target, own) in all.morph_targets.iter_mut().zip(&part.morph_targets) {
+                target.extend(
+                    own.iter().map(|delta| MorphDelta { vertex: start + delta.vertex, ..*delta }),
+                );
+            }
+        }
+        if parts.iter().all(|part| !part.tangents.is_empty()) {
+            all.tangents = joined(parts, Vec4::ZERO, |part| &part.tangents);
+        }
+        let uv_set = |set: usize| {
+            joined(parts, Vec2::ZERO, |part| part.uvs.get(set).map_or(&[], Vec::as_slice))
+        };
+        Ok(Self {
+            primitive_type: first.primitive_type,
+            normals: joined(parts, Vec3::ZERO, |part| &part.normals),
+            uvs: (0..most(|part| part.uvs.len())).map(uv_set).collect(),
+            colors: joined(parts, Vec4::ONE, |part| &part.colors),
+            joints: joined(parts, [0; 8], |part| &part.joints),
+            weights: joined(parts, [0.0; 8], |part| &part.weights),
+            material: first.material,
+            variant_materials: first.variant_materials.clone(),
+            flat_shading: first.flat_shading,
+            extras: first.extras.clone(),
+            ..all
+        })
+    }
+
+    fn check_like(&self, first: &Self) -> Result<()> {
+        for (what, is_alike) in [
+            ("type", self.primitive_type == first.primitive_type),
+            (
+                "materials",
+                (self.material, &self.variant_materials)
+                    == (first.material, &first.variant_materials),
+            ),
+            ("shading", self.flat_shading == first.flat_shading),
+            ("normals", self.normals.is_empty() == first.normals.is_empty()),
+        ] {
+            ensure!(is_alike, InvalidArgument, "it differs from the first part in its {what}");
+        }
+        Ok(())
+    }
+}
+
+/// One attribute of all the parts, with `filler` where a part lacks it. It is empty if all do.
+fn joined<T: Copy>(
+    parts: &[PrimitiveData],
+    filler: T,
+    list: impl Fn(&PrimitiveData) -> &[T],
+) -> Vec<T> {
+    let mut all: Vec<T> = Vec::new();
+    if parts.iter().any(|part| !list(part).is_empty()) {
+        for part in parts {
+            let end = all.len() + part.positions.len();
+            all.extend_from_slice(list(part));
+            all.resize(end, filler);
+        }
+    }
+    all
+}
+
+impl ModelData {
+    /// Adds a node that shows nothing, such as a joint, at `offset` from its parent. With no parent
+    /// it joins the shown scene. Returns its index.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no such parent.
+    pub fn add_node(&mut self, name: &str, parent: Option<usize>, offset: Vec3) -> Result<usize> {
+        parent.map(|parent| item(&self.nodes, parent, "node")).transpose()?;
+        let mut node = NodeData { name: Some(name.to_owned()), ..NodeData::default() };
+        node.transform.translation = offset;
+        Ok(self.attach(node, parent))
+    }
+
+    pub(super) fn attach(&mut self, node: NodeData, parent: Option<usize>) -> usize {
+        let index = self.nodes.len();
+        self.nodes.push(node);
+        match (parent, self.scenes.get_mut(self.scene.unwrap_or(0))) {
+            (Some(parent), _) => self.nodes[parent].children.push(index),
+            (None, Some(scene)) => scene.nodes.push(index),
+            (None, None) => {}
+        }
+        index
+    }
+
+    /// Adds a skin whose joints are these nodes, bound where they now rest. Returns its index, for a
+    /// node's [`skin`](NodeData::skin). That node's mesh is then in the model's space, and its vertices
+    /// name joints by their places in `joints`.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a joint is no node or is scaled to
+    /// nothing, and those of [`absolute_transforms`](Self::absolute_transforms).
+    pub fn add_skin(&mut self, joints: &[usize]) -> Result<usize> {
+        let places = self.absolute_transforms()?;
+        let bind = |&joint: &usize| {
+            let inverse = item(&places, joint, "node")?.inverse();
+            ensure!(inverse.is_finite(), InvalidArgument, "node {joint} is scaled to nothing");
+            Ok(inverse)
+        };
+        let inverse_bind_matrices = joints.iter().map(bind).collect::<Result<_>>()?;
+        self.skins.push(SkinData {
+            joints: joints.to_vec(),
+            inverse_bind_matrices,
+            ..SkinData::default()
+        });
+        Ok(self.skins.len() - 1)
+    }
+}
