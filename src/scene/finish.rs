@@ -7,8 +7,8 @@ use super::screen::{Job, Screen};
 use super::tone::ToneMapping;
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    BlendState, Capability, DepthStencilState, GraphicsDevice, RasterizerState, RenderTarget2D,
-    RenderTargetOptions, SamplerState, SurfaceFormat, Texture2D, settings,
+    BlendState, Capability, DepthFormat, DepthStencilState, GraphicsDevice, RasterizerState,
+    RenderTarget2D, RenderTargetOptions, SamplerState, SurfaceFormat, Texture2D, settings,
 };
 
 /// The picture is halved until it is about this low. So a glow is as wide at any resolution.
@@ -20,16 +20,14 @@ settings! {
     /// ```
     /// # use cna_llgl::{glam::*, scene::*, *};
     /// # let device = &mut GraphicsDevice::hidden(DeviceOptions::new(8, 8).with_profile(Profile::Extended))?;
-    /// let options = RenderTargetOptions::new()
-    ///     .with_format(SurfaceFormat::HalfVector4)
-    ///     .with_depth_format(DepthFormat::Depth24);
-    /// let light = RenderTarget2D::new(device, 8, 8, options)?;
+    /// let finish = Finish::new().with_bloom(0.05).with_samples(4);
     ///
     /// // Each frame:
+    /// let light = finish.target(device)?;
     /// device.set_render_target(&light)?;
     /// // … a ModelBatch draws here …
     /// device.set_back_buffer()?;
-    /// Finish::new().with_bloom(0.05).draw(device, &light)?;
+    /// finish.draw(device, &light)?;
     /// # Ok::<(), Error>(())
     /// ```
     #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,6 +39,11 @@ settings! {
         /// The share of all light that is spread into a glow, as in a lens: from 0, the default, to 1.
         /// At 0.05, only what is far brighter than white shows it.
         bloom, with_bloom: f32;
+        /// The samples of each pixel of its [`target`](Self::target), for smooth edges; 1 by default.
+        samples, with_samples: u32;
+        /// The size of its [`target`](Self::target) as a share of the viewport's, from 0.125 to 2; 1 by
+        /// default. Less is faster and more blurred.
+        resolution, with_resolution: f32;
     }
 }
 
@@ -53,7 +56,42 @@ impl Default for Finish {
 impl Finish {
     /// The defaults, which give what a batch draws into an 8-bit target.
     pub const fn new() -> Self {
-        Self { exposure: 1.0, tone_mapping: ToneMapping::Neutral, bloom: 0.0 }
+        Self {
+            exposure: 1.0,
+            tone_mapping: ToneMapping::Neutral,
+            bloom: 0.0,
+            samples: 1,
+            resolution: 1.0,
+        }
+    }
+
+    /// A target to draw the scene's light into: half floats with depth, sized by the real pixels of the
+    /// viewport. The device keeps it for as long as it fits, so ask for it in every frame, before you
+    /// bind it.
+    ///
+    /// # Errors
+    ///
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a resolution outside 0.125 to 2.
+    /// - Those of [`RenderTarget2D::new`].
+    pub fn target(&self, device: &mut GraphicsDevice) -> Result<RenderTarget2D> {
+        device.require(Capability::ModelBatch)?;
+        let share = self.resolution;
+        ensure!(
+            (0.125..=2.0).contains(&share),
+            OutOfRange,
+            "a resolution of {share} is outside 0.125 to 2"
+        );
+        let size = (device.viewport_pixels().as_vec2() * share).round().as_uvec2().max(UVec2::ONE);
+        let options = RenderTargetOptions::new()
+            .with_format(SurfaceFormat::HalfVector4)
+            .with_depth_format(DepthFormat::Depth24)
+            .with_samples(self.samples);
+        let mut memory = Memory::take(device);
+        let make = || RenderTarget2D::new(device, size.x, size.y, options);
+        let target = memory.light.get((size, self.samples), make).cloned();
+        memory.put_back(device);
+        target
     }
 
     /// Fills the viewport with the finished picture of `light`. Negative light counts as none. Depth

@@ -30,6 +30,9 @@ pub(super) struct Memory {
     pub programs: HashMap<Variant, Rc<Program>>,
     pub behind: BySize<RenderTarget2D>,
     pub bloom: BySize<Vec<RenderTarget2D>>,
+    /// These are large, and a window that is being dragged goes through many sizes. The key has the
+    /// samples too.
+    pub light: BySize<RenderTarget2D, (UVec2, u32), 2>,
     /// The built-in one, and a black one.
     environments: [Option<Environment>; 2],
     integrals: Option<RenderTarget2D>,
@@ -73,21 +76,21 @@ impl Memory {
 }
 
 /// What has been made for the last few sizes of picture.
-pub(super) struct BySize<T>(Vec<(UVec2, T)>);
+pub(super) struct BySize<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T)>);
 
-impl<T> Default for BySize<T> {
+impl<T, K, const KEPT: usize> Default for BySize<T, K, KEPT> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T> BySize<T> {
-    pub fn get(&mut self, size: UVec2, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+impl<T, K: PartialEq, const KEPT: usize> BySize<T, K, KEPT> {
+    pub fn get(&mut self, size: K, make: impl FnOnce() -> Result<T>) -> Result<&T> {
         let entry = match self.0.iter().position(|entry| entry.0 == size) {
             Some(index) => self.0.remove(index),
             None => (size, make()?),
         };
-        self.0.truncate(KEPT_SIZES - 1);
+        self.0.truncate(KEPT - 1);
         self.0.insert(0, entry);
         Ok(&self.0[0].1)
     }

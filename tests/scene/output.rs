@@ -101,3 +101,33 @@ fn bloom_spreads_its_share_of_the_light_evenly_and_loses_none() -> Result<()> {
     assert!((glow[64 * 128 + 74] / glow[53 * 128 + 63] - 1.0).abs() < 0.02);
     Ok(())
 }
+
+#[test]
+fn a_finish_keeps_a_target_that_fits_the_viewport() -> Result<()> {
+    let device = &mut common::extended_device(8, 4);
+    let wall = model(device, square(), unlit(Vec4::new(0.5, 0.0, 2.0, 1.0)));
+    let finish = Finish::new().with_tone_mapping(ToneMapping::None).with_resolution(0.5);
+    let light = finish.target(device)?;
+    assert_eq!(light.size(), glam::uvec2(4, 2));
+    device.set_render_target(&light)?;
+    draw(device, front(), &[(&wall, Mat4::from_scale(Vec3::splat(9.0)))])?;
+    device.set_back_buffer()?;
+    // Asked for again, it is the one that has been drawn into.
+    let light = finish.target(device)?;
+    finish.draw(device, &light)?;
+    device
+        .back_buffer_data()?
+        .into_iter()
+        .for_each(|color| assert_near(color, Color::rgb(188, 0, 255)));
+
+    assert_eq!(finish.with_samples(4).target(device)?.options().samples(), 4);
+    device.set_viewport(Viewport::new(0, 0, 4, 4))?;
+    assert_eq!(finish.with_resolution(2.0).target(device)?.size(), glam::uvec2(8, 8));
+    common::assert_refused(
+        finish.with_resolution(f32::NAN).target(device),
+        ErrorKind::OutOfRange,
+        &["NaN", "0.125"],
+    );
+    assert_eq!(device.is_software(), device.adapter_name().starts_with("llvmpipe"));
+    Ok(())
+}

@@ -108,6 +108,12 @@ impl GraphicsDevice {
         &self.backlog.driver().info().device_name
     }
 
+    /// Whether one of Mesa's software rasterizers draws, and not a graphics card. A game can then
+    /// start with lower settings.
+    pub fn is_software(&self) -> bool {
+        ["llvmpipe", "softpipe"].iter().any(|name| self.adapter_name().contains(name))
+    }
+
     /// The features that are allowed.
     pub fn profile(&self) -> Profile {
         self.options.profile
