@@ -10,8 +10,9 @@ use std::time::Duration;
 use kira::Frame;
 
 use super::decode::{Decoder, check_finite, check_sample_rate};
+use super::space::Spatial;
 use super::voice::Settings;
-use super::{Audio, SoundEffectInstance};
+use super::{Audio, AudioEmitter, AudioListener, SoundEffectInstance};
 use crate::error::{Result, ensure, error, with_room};
 use crate::file;
 
@@ -128,6 +129,23 @@ impl SoundEffect {
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if one of the three is outside its range.
     pub fn play_with(&self, audio: &Audio, volume: f32, pitch: f32, pan: f32) -> Result<bool> {
         let settings = Settings { volume, pitch, pan, ..Settings::default() }.checked()?;
+        Ok(audio.engine().start(self, settings).is_some())
+    }
+
+    /// Like [`play`](Self::play), for a sound that comes from a place and is over before that has
+    /// moved far. For a longer one, use [`SoundEffectInstance::apply_3d`].
+    ///
+    /// # Errors
+    ///
+    /// As for [`SoundEffectInstance::apply_3d`].
+    pub fn play_3d(
+        &self,
+        audio: &Audio,
+        listener: &AudioListener,
+        emitter: &AudioEmitter,
+    ) -> Result<bool> {
+        let settings =
+            Settings { spatial: Some(Spatial::new(listener, emitter)?), ..Settings::default() };
         Ok(audio.engine().start(self, settings).is_some())
     }
 

@@ -1,6 +1,6 @@
 //! How a sound in a 3D world is heard.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Mat4, Vec3};
 
 use crate::error::{Result, ensure};
 
@@ -27,6 +27,16 @@ impl AudioListener {
     /// A listener at rest that faces −Z.
     pub const fn at(position: Vec3) -> Self {
         Self { position, forward: Vec3::NEG_Z, up: Vec3::Y, velocity: Vec3::ZERO }
+    }
+
+    /// A listener at rest where the camera of a view matrix is, and turned as that is.
+    pub fn from_view(view: Mat4) -> Self {
+        let eye = view.inverse();
+        Self {
+            forward: -eye.z_axis.truncate(),
+            up: eye.y_axis.truncate(),
+            ..Self::at(eye.w_axis.truncate())
+        }
     }
 }
 

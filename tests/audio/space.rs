@@ -82,3 +82,13 @@ fn a_moving_emitter_is_followed_until_a_pan_is_set() -> Result<()> {
     assert_near(settled(&mut mixer), [0.8, 0.8]);
     Ok(())
 }
+
+#[test]
+fn a_shot_is_heard_from_the_camera_with_nothing_to_keep() {
+    let (audio, mut mixer) = offline();
+    let view = cna_llgl::glam::camera::rh::view::look_to_mat4(Vec3::X * 10.0, Vec3::X, Vec3::Y);
+    let (ears, shot) = (AudioListener::from_view(view), constant(0.8, 48_000));
+    assert!(shot.play_3d(&audio, &ears, &AudioEmitter::at(Vec3::NAN)).is_err());
+    assert!(shot.play_3d(&audio, &ears, &AudioEmitter::at(vec3(10.0, 0.0, 2.0))).unwrap());
+    assert_near(mix(&mut mixer, 200)[100], [0.0, 0.4]);
+}
