@@ -5,19 +5,16 @@
 
 #[path = "../common/mod.rs"]
 mod common;
-mod field;
 mod pixels;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use cna_llgl::anyhow::{Context as _, Result};
-use cna_llgl::game::{Context, Game, GameOptions, GameTime};
-use cna_llgl::glam::{Vec2, vec2};
+use cna_llgl::game::{Context, Game, GameOptions, GameTime, TextField};
+use cna_llgl::glam::{Vec2, ivec2, vec2};
 use cna_llgl::text::{LayoutOptions, TextAlignment, TextLayout, Typeface};
 use cna_llgl::*;
-
-use field::Field;
 
 const PACKAGES: &str =
     "fonts-inter-variable fonts-noto-core fonts-droid-fallback fonts-noto-color-emoji";
@@ -49,7 +46,7 @@ The golden key opens the northern gate, but only in the moonlight.
 struct Page {
     layouts: Vec<(TextLayout, Vec2)>,
     pixels: SpriteFont,
-    field: Field,
+    field: TextField,
 }
 
 impl Page {
@@ -97,15 +94,19 @@ impl Page {
             let layout = TextLayout::new(&font, &format!("{weight}"), LayoutOptions::new())?;
             layouts.push((layout, vec2(60.0 + 100.0 * step as f32, 505.0)));
         }
-        let field =
-            Field::new(&font, "Type here: abc שלום 123 👋", 12..19, vec2(70.0, 620.0), 1140.0)?;
+        let mut field =
+            TextField::new(&font, Rectangle::new(70, 620, 1140, font.line_spacing() as i32))?;
+        field.set_text("Type here: abc שלום 123 👋")?;
+        field.select(12..19)?;
         Ok(Self { layouts, pixels: pixels::font(device)?, field })
     }
 }
 
 impl Game for Page {
     fn update(&mut self, context: &mut Context) -> Result<()> {
-        Ok(self.field.update(context)?)
+        self.field.set_focused(context, true)?;
+        self.field.update(context)?;
+        Ok(())
     }
 
     fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
@@ -114,7 +115,8 @@ impl Game for Page {
         for (layout, corner) in &self.layouts {
             batch.draw_layout(layout, *corner)?;
         }
-        self.field.draw(&mut batch)?;
+        batch.fill_rectangle(self.field.bounds().inflated(ivec2(10, 8)), Color::rgb(14, 18, 28))?;
+        self.field.draw(&mut batch, Color::WHITE)?;
         batch.end()?;
 
         let sharp = SpriteOptions::new().with_sampler(SamplerState::POINT_CLAMP);

@@ -9,7 +9,7 @@ use winit::event::{Ime, WindowEvent};
 use super::gamepad::GamePads;
 use super::pointer::Pointer;
 use super::sizing::Sizing;
-use super::text::Clipboard;
+use super::text::{Clipboard, InputMethod};
 use super::window::{NativeEvent, Window};
 use super::{CustomCursor, Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
 use crate::error::Result;
@@ -32,13 +32,12 @@ pub struct Context {
     pub(super) pointer: Pointer,
     pub(super) custom_cursor: Option<CustomCursor>,
     pub(super) clipboard: Clipboard,
-    /// While the input method is on, where it shows its candidates, in the window's pixels.
-    pub(super) input_spot: Option<[i16; 2]>,
+    pub(super) input_method: InputMethod,
     #[cfg(feature = "gamepad")]
     pub(super) gamepads: GamePads,
     events: Vec<Event>,
     /// Those that no update has seen.
-    pending: Vec<Event>,
+    pub(super) pending: Vec<Event>,
     /// The back buffer's size, as events have last told it.
     told_size: UVec2,
     pub(super) active: bool,
@@ -122,7 +121,7 @@ impl Context {
             pointer: Pointer::default(),
             custom_cursor: None,
             clipboard: Clipboard::default(),
-            input_spot: None,
+            input_method: InputMethod::default(),
             #[cfg(feature = "gamepad")]
             gamepads: GamePads::open(),
             events: Vec::new(),
@@ -191,6 +190,7 @@ impl Context {
         let pointer = || self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());
         self.mouse.locate(moved || size.is_some(), pointer, &mut self.pending);
         self.hold_pointer()?;
+        self.follow_caret()?;
         #[cfg(feature = "gamepad")]
         self.gamepads.read_events();
         if let Some(scale) = scale {

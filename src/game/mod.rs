@@ -42,6 +42,8 @@ mod options;
 mod pointer;
 mod sizing;
 mod text;
+#[cfg(feature = "font")]
+mod text_field;
 mod time;
 mod window;
 
@@ -58,6 +60,8 @@ pub use monitor::Monitor;
 pub use mouse::{Mouse, MouseButton};
 pub use options::GameOptions;
 pub use pointer::PointerMode;
+#[cfg(feature = "font")]
+pub use text_field::TextField;
 pub use time::{GameTime, TimeStep};
 
 use crate::graphics::GraphicsDevice;

@@ -1,15 +1,28 @@
 //! Text that comes from the desktop: the clipboard, and input methods.
 
 use std::fmt;
+use std::time::{Duration, Instant};
 
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 
-use super::Context;
+use super::{Context, Event};
 use crate::error::{Error, Result, ensure, error};
 use crate::graphics::Rectangle;
 
 /// Text is handed over in one request, which X servers limit to 16 MiB.
 const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
+/// Telling an input method of a new place while keys are on their way can jam it for good, so that
+/// waits for this long a pause in the typing.
+const QUIET: Duration = Duration::from_millis(250);
+
+/// Its spots are where it shows its candidates, in the window's pixels, and `None` while it is off.
+#[derive(Debug, Default)]
+pub(super) struct InputMethod {
+    wanted_spot: Option<[i16; 2]>,
+    told_spot: Option<[i16; 2]>,
+    is_composing: bool,
+    last_typed: Option<Instant>,
+}
 
 /// On X11, copied text lives in the program that copied it, so this is kept until the game ends.
 #[derive(Default)]
@@ -70,6 +83,7 @@ impl Context {
 
     /// Switches the user's input method on while a text field has the caret, and with `None`, as at
     /// first, off. The method shows its candidates beside `caret`, which is in logical coordinates.
+    /// They follow a caret that has moved at the next pause in the typing.
     ///
     /// While it is on, the keys that it takes do not reach the game. They come as
     /// [`Composition`](super::Event::Composition)s, and at last as text. Plain typing and dead keys
@@ -85,10 +99,37 @@ impl Context {
             );
             (below * self.device.display_scale()).as_i16vec2().to_array()
         });
-        let before = std::mem::replace(&mut self.input_spot, spot);
-        if before == spot {
-            return Ok(());
+        self.input_method.wanted_spot = spot;
+        if spot.is_some() == self.input_method.told_spot.is_some() {
+            Ok(())
+        } else {
+            self.tell_input_method()
         }
+    }
+
+    /// Called once the window's events have been read.
+    pub(super) fn follow_caret(&mut self) -> Result<()> {
+        let method = &mut self.input_method;
+        for event in &self.pending {
+            match event {
+                Event::Composition { text, .. } => method.is_composing = !text.is_empty(),
+                Event::Key(_) | Event::Text(_) => {}
+                _ => continue,
+            }
+            method.last_typed = Some(Instant::now());
+        }
+        let is_quiet =
+            !method.is_composing && method.last_typed.is_none_or(|last| last.elapsed() > QUIET);
+        if is_quiet && method.wanted_spot != method.told_spot {
+            self.tell_input_method()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn tell_input_method(&mut self) -> Result<()> {
+        let spot = self.input_method.wanted_spot;
+        self.input_method.told_spot = spot;
         self.window.request(|window| {
             window.set_ime_allowed(spot.is_some());
             if let Some(spot) = spot.map(PhysicalPosition::<i32>::from) {

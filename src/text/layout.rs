@@ -208,7 +208,7 @@ impl TextLayout {
         Ok(())
     }
 
-    fn checked(&self, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
+    pub(crate) fn checked(&self, range: impl RangeBounds<usize>) -> Result<Range<usize>> {
         let start = match range.start_bound() {
             Bound::Included(&index) => index,
             Bound::Excluded(&index) => index.saturating_add(1),

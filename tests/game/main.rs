@@ -6,6 +6,8 @@
 mod child;
 mod desktop;
 mod events;
+#[cfg(feature = "font")]
+mod field;
 mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;
