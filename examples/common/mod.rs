@@ -3,7 +3,7 @@
 //! With either option the example runs unpaced, so that it draws the same frames on every machine,
 //! and exits after the last. A program of your own calls [`game::run`] directly.
 
-#![allow(dead_code, reason = "each example uses one of the two entry points")]
+#![allow(dead_code, reason = "each example uses one of the entry points")]
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -22,7 +22,26 @@ pub fn run<G: Game>(
     options: GameOptions,
     load: impl FnOnce(&mut GraphicsDevice) -> Result<G>,
 ) -> ExitCode {
-    report(start(options, false, |device, _| load(device)))
+    report(start(options, false, |_| Phase::Running, |device, _| load(device)))
+}
+
+/// What an example is doing, as far as this module must know.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Phase {
+    /// Its frames are not counted.
+    Loading,
+    Running,
+    /// It has its own use for Escape.
+    Played,
+}
+
+/// Like [`run`], for a game with a loading screen and a menu.
+pub fn run_in_phases<G: Game>(
+    options: GameOptions,
+    phase: fn(&G) -> Phase,
+    load: impl FnOnce(&mut GraphicsDevice) -> Result<G>,
+) -> ExitCode {
+    report(start(options, false, phase, |device, _| load(device)))
 }
 
 /// Like [`run`], for an example that takes an optional file.
@@ -30,7 +49,7 @@ pub fn run_with_file<G: Game>(
     options: GameOptions,
     load: impl FnOnce(&mut GraphicsDevice, Option<PathBuf>) -> Result<G>,
 ) -> ExitCode {
-    report(start(options, true, load))
+    report(start(options, true, |_| Phase::Running, load))
 }
 
 fn report(outcome: Result<()>) -> ExitCode {
@@ -46,6 +65,7 @@ fn report(outcome: Result<()>) -> ExitCode {
 fn start<G: Game>(
     mut options: GameOptions,
     takes_file: bool,
+    phase: fn(&G) -> Phase,
     load: impl FnOnce(&mut GraphicsDevice, Option<PathBuf>) -> Result<G>,
 ) -> Result<()> {
     let file_usage = if takes_file { " [FILE]" } else { "" };
@@ -80,18 +100,23 @@ fn start<G: Game>(
             .with_time_step(TimeStep::Unpaced(Duration::from_secs(1) / 60))
             .with_device(|device| device.with_vsync(false));
     }
-    game::run(options, |device| Ok(Example { game: load(device, file)?, frames_left, screenshot }))
+    game::run(options, |device| {
+        Ok(Example { game: load(device, file)?, phase, frames_left, screenshot })
+    })
 }
 
 struct Example<G> {
     game: G,
+    phase: fn(&G) -> Phase,
     frames_left: Option<u64>,
     screenshot: Option<PathBuf>,
 }
 
 impl<G: Game> Game for Example<G> {
     fn update(&mut self, context: &mut Context) -> Result<()> {
-        if self.frames_left == Some(0) || context.keyboard().was_pressed(Key::Escape) {
+        let is_played = (self.phase)(&self.game) == Phase::Played;
+        if self.frames_left == Some(0) || !is_played && context.keyboard().was_pressed(Key::Escape)
+        {
             context.exit();
             return Ok(());
         }
@@ -103,7 +128,8 @@ impl<G: Game> Game for Example<G> {
 
     fn draw(&mut self, device: &mut GraphicsDevice, time: GameTime) -> Result<()> {
         self.game.draw(device, time)?;
-        self.frames_left = self.frames_left.map(|frames| frames - 1);
+        let is_counted = (self.phase)(&self.game) != Phase::Loading;
+        self.frames_left = self.frames_left.map(|frames| frames - u64::from(is_counted));
         if let (Some(0), Some(path)) = (self.frames_left, &self.screenshot) {
             device.save_back_buffer_png(path)?;
         }

@@ -77,7 +77,7 @@ impl Particles {
             Ok(text) => text
                 .parse()
                 .with_context(|| format!("PARTICLES needs a whole number, not {text:?}"))?,
-            Err(_) if device.adapter_name().contains("llvmpipe") => 100_000,
+            Err(_) if device.is_software() => 100_000,
             Err(_) => 1_000_000,
         };
         let (particles, counter) =

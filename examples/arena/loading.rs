@@ -1,0 +1,79 @@
+//! The loading screen. A thread makes the art as plain data, and each frame uploads what has come.
+
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+
+use cna_llgl::anyhow::{Context as _, Result, bail};
+use cna_llgl::glam::vec2;
+use cna_llgl::model::ModelData;
+use cna_llgl::scene::{Environment, Panorama};
+use cna_llgl::{Color, GraphicsDevice, Model, Rectangle, SpriteBatch, SpriteOptions};
+
+use crate::art::{self, Art};
+use crate::hud::{DUSK, GOLD, Hud};
+
+enum Piece {
+    Model(Box<ModelData>),
+    Sky(Panorama),
+}
+
+pub struct Loading {
+    pub hud: Hud,
+    pieces: Receiver<cna_llgl::Result<Piece>>,
+    models: Vec<Model>,
+    sky: Option<Environment>,
+}
+
+impl Loading {
+    pub fn start(hud: Hud) -> Self {
+        let (sender, pieces) = mpsc::channel();
+        std::thread::spawn(move || {
+            for make in art::MODELS {
+                sender.send(make().map(Box::new).map(Piece::Model)).ok()?;
+            }
+            sender.send(art::sky::panorama().map(Piece::Sky)).ok()
+        });
+        Self { hud, pieces, models: Vec::new(), sky: None }
+    }
+
+    /// Gives the art once all of it is on the device.
+    pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
+        if let Some(sky) = self.sky.take() {
+            let models = std::mem::take(&mut self.models).try_into();
+            let [hero, foe, orb, stage] = models.ok().context("a model is missing")?;
+            return Ok(Some(Art { hero, foe, orb, stage, sky }));
+        }
+        match self.pieces.try_recv() {
+            Ok(piece) => match piece? {
+                Piece::Model(data) => self.models.push(Model::new(device, &data)?),
+                Piece::Sky(panorama) => self.sky = Some(Environment::new(device, &panorama)?),
+            },
+            Err(TryRecvError::Empty) => {}
+            Err(TryRecvError::Disconnected) => bail!("the thread that makes the art has stopped"),
+        }
+        Ok(None)
+    }
+
+    pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
+        let (hud, middle) = (&self.hud, device.logical_size().as_vec2() / 2.0);
+        let done = self.models.len() + usize::from(self.sky.is_some());
+        device.clear(DUSK)?;
+        let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+        Hud::centered(
+            &mut batch,
+            &hud.title,
+            "A R E N A",
+            middle - vec2(0.0, 2.0 * hud.unit),
+            GOLD,
+        )?;
+        let bar: Rectangle = hud.area(middle, [-8.0, 0.5, 16.0, 0.4]);
+        Hud::bar(&mut batch, bar, done as f32 / (art::MODELS.len() + 1) as f32, GOLD)?;
+        Hud::centered(
+            &mut batch,
+            &hud.text,
+            "Loading",
+            middle + vec2(0.0, 2.2 * hud.unit),
+            Color::GRAY,
+        )?;
+        Ok(batch.end()?)
+    }
+}
