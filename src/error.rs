@@ -13,6 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// [`source`](std::error::Error::source) also gives the cause, such as an [`std::io::Error`]. Two
 /// errors are equal if their kinds and messages are.
 #[derive(Clone)]
+#[doc(alias("ContentLoadException", "NoSuitableGraphicsDeviceException"))]
 pub struct Error(Box<Details>);
 
 #[derive(Clone)]

@@ -1,7 +1,31 @@
 //! An XNA-style 2D and 3D renderer for Linux/X11, on a thin safe binding of LLGL.
 //!
-//! Start with [`GraphicsDevice`], which draws, and [`SpriteBatch`]. The `game` module gives a
-//! window and a loop, and the `llgl` module is the binding on its own.
+//! A game implements [`game::Game`], and draws through the [`GraphicsDevice`] that it is given. The
+//! manual in the repository's `docs/` has guides that start from whole programs. If you know XNA,
+//! search this reference for its names.
+//!
+//! # By task
+//!
+//! | To | Start with | See also | Feature |
+//! |---|---|---|---|
+//! | Open a window and read input | [`game::run`], [`game::Game`] | [`game::Context`], [`game::GameOptions`] | `game` |
+//! | Draw in your own window, or off screen | [`GraphicsDevice`] | [`DeviceOptions`], [`Profile`], [`Capability`], [`PresentationMode`], [`GraphicsAdapter`] | |
+//! | Draw sprites | [`SpriteBatch`] | [`Sprite`], [`SpriteOptions`], [`Camera2D`], [`Color`], [`Rectangle`] | |
+//! | Make textures | [`Texture2D`] | [`TextureCube`], [`Texture3D`], [`TextureArray`], [`TextureOptions`], [`SurfaceFormat`] | |
+//! | Load and save images | [`Texture2D::from_file`] | [`ImageOptions`], [`Texture2D::save_png`] | `image` |
+//! | Draw text | [`SpriteFont`] | [`SpriteBatch::draw_string`], [`text`], [`game::TextField`] | `font` |
+//! | Load and animate models | [`Model`] | [`Pose`], [`model::AnimationPlayer`], [`model`] | `gltf` |
+//! | Light a scene, with shadows | [`scene::ModelBatch`] | [`scene::Light`], [`scene::Environment`], [`scene::Finish`] | `gltf` |
+//! | Draw your own triangles | [`GraphicsDevice::draw_primitives`] | [`Primitives`], [`VertexBuffer`], [`IndexBuffer`], [`Vertex`] | |
+//! | Shade them | [`BasicEffect`] | [`AlphaTestEffect`], [`DualTextureEffect`], [`EnvironmentMapEffect`], [`SkinnedEffect`], [`PbrEffect`], [`Lighting`], [`Fog`] | |
+//! | Set how things are drawn | [`BlendState`] | [`DepthStencilState`], [`RasterizerState`], [`SamplerState`], [`Viewport`] | |
+//! | Draw into a texture | [`RenderTarget2D`] | [`RenderTargetOptions`], [`RenderTargetCube`], [`RenderTargetArray`], [`Readback`] | |
+//! | Write GLSL | [`ShaderEffect`] | [`ComputeEffect`], [`StorageBuffer`] | |
+//! | Pick and cull | [`math::Ray`] | [`Viewport::ray`], [`BoundingBox`], [`math`], [`OcclusionQuery`] | |
+//! | Measure a frame | [`FrameStatistics`] | [`GraphicsDevice::push_debug_group`] | |
+//! | Cache assets, or load XNA's | `content::Content` | `content::XnaModel` | `content` |
+//! | Play sound | `audio::Audio` | `audio::SoundEffect`, `audio::MediaPlayer` | `audio` |
+//! | Use LLGL alone | `llgl::RenderSystem` | | `llgl` |
 //!
 //! # Conventions
 //!
@@ -20,7 +44,8 @@
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font, and text in every script |
 //! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
-//! | `content` | yes | `Content`, which caches assets and loads them in the background, and XNB and DDS files |
+//! | `content` | no | `Content`, which caches assets and loads them in the background, and XNB and DDS files |
+//! | `dictionaries` | no | Lines of Thai, Lao, Khmer and Burmese that break between words |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
 //! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
@@ -28,6 +53,7 @@
 //! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
 
 #![deny(unsafe_code)]
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 #[cfg(feature = "audio")]
 pub mod audio;
@@ -47,6 +73,19 @@ mod graphics;
 #[cfg(feature = "llgl")]
 #[allow(unsafe_code)]
 pub mod llgl;
+#[cfg(all(doctest, feature = "game", feature = "content"))]
+mod manual;
+#[doc(alias(
+    "MathHelper",
+    "Vector2",
+    "Vector3",
+    "Vector4",
+    "Matrix",
+    "Quaternion",
+    "Point",
+    "CreateLookAt",
+    "CreatePerspectiveFieldOfView"
+))]
 pub mod math;
 #[cfg(feature = "gltf")]
 pub mod model;
@@ -78,8 +117,3 @@ pub use sprite::*;
 #[cfg(feature = "font")]
 pub use text::font::SpriteFont;
 pub use {anyhow, bytemuck, glam, raw_window_handle};
-
-/// Compiles the README's program.
-#[cfg(all(doctest, feature = "game", feature = "font"))]
-#[doc = include_str!("../README.md")]
-struct Readme;

@@ -7,6 +7,7 @@ use crate::error::Result;
 
 /// What an instance or a player is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[doc(alias = "MediaState")]
 pub enum SoundState {
     /// It is playing.
     Playing,

@@ -1,4 +1,5 @@
 //! Sound effects and music, in XNA's units.
+//! Needs the feature `audio`.
 //!
 //! [`Audio`] is the connection to the sound card. A [`SoundEffect`] is held in memory and can play
 //! many times at once. A [`Song`] is decoded as a [`MediaPlayer`] plays it. Both load from WAV,

@@ -109,6 +109,7 @@ impl MediaPlayer {
     }
 
     /// Sets whether a song starts again at its end. This may change while it plays.
+    #[doc(alias = "IsRepeating")]
     pub fn set_repeating(&mut self, repeating: bool) {
         self.repeating = repeating;
         self.controls.iter().for_each(|controls| controls.repeating.store(repeating, Relaxed));

@@ -1,4 +1,5 @@
 //! A game's folder of assets, and XNA's XNB and DDS files. `docs/assets.md` is the guide.
+//! Needs the feature `content`.
 //!
 //! | To | Use |
 //! |---|---|

@@ -37,6 +37,7 @@ use crate::math::BoundingSphere;
 /// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "Model")]
 pub struct XnaModel {
     /// Each comes after its parent.
     pub bones: Vec<XnaBone>,
@@ -53,6 +54,7 @@ pub struct XnaModel {
 /// A place in an [`XnaModel`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "ModelBone")]
 pub struct XnaBone {
     /// Its name.
     pub name: Option<String>,
@@ -67,6 +69,7 @@ pub struct XnaBone {
 /// Parts that move with one bone.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "ModelMesh")]
 pub struct XnaMesh {
     /// Its name.
     pub name: Option<String>,
@@ -83,6 +86,7 @@ pub struct XnaMesh {
 /// Triangles of one effect.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
+#[doc(alias = "ModelMeshPart")]
 pub struct XnaMeshPart {
     /// Other parts may share it.
     pub vertex_buffer: VertexBuffer<XnaVertex>,
@@ -102,6 +106,7 @@ pub struct XnaMeshPart {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "nearly all are the large one")]
+#[doc(alias = "EffectMaterial")]
 pub enum XnaEffect {
     /// With its textures loaded.
     Stock(StockEffect),
@@ -141,6 +146,7 @@ impl XnaModel {
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such bone, or one has been given a
     /// parent that does not come before it.
+    #[doc(alias = "CopyAbsoluteBoneTransformsTo")]
     pub fn absolute_transform(&self, bone: usize) -> Result<Mat4> {
         let (mut matrix, mut next, mut limit) = (Mat4::IDENTITY, Some(bone), self.bones.len());
         while let Some(bone) = next {

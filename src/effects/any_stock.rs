@@ -18,6 +18,7 @@ use crate::graphics::{
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is named for what it holds")]
+#[doc(alias("IEffectMatrices", "IEffectLights", "IEffectFog"))]
 pub enum StockEffect {
     Basic(BasicEffect),
     AlphaTest(AlphaTestEffect),

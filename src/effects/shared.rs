@@ -113,6 +113,7 @@ impl DirectionalLight {
 /// An ambient light and three directional ones. The default is [`DEFAULT`](Self::DEFAULT).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("EnableDefaultLighting", "LightingEnabled"))]
 pub struct Lighting {
     /// Reaches every surface alike.
     pub ambient_color: Vec3,
@@ -193,6 +194,7 @@ impl Default for Lighting {
 /// Fog that grows evenly with depth in front of the eye. It is worked out per vertex.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias("FogEnabled", "FogColor", "FogStart", "FogEnd"))]
 pub struct Fog {
     /// What far things fade to.
     pub color: Vec3,

@@ -18,6 +18,7 @@ use crate::platform::desktop::DesktopWindow;
 
 /// The time, input, window and device, as [`Game::update`](super::Game::update) sees them.
 #[derive(Debug)]
+#[doc(alias = "GameWindow")]
 pub struct Context {
     // The device must go before the window that it draws into.
     pub(super) device: GraphicsDevice,
@@ -54,11 +55,13 @@ impl Context {
     }
 
     /// The keyboard.
+    #[doc(alias = "GetState")]
     pub fn keyboard(&self) -> &Keyboard {
         &self.keyboard
     }
 
     /// The mouse.
+    #[doc(alias = "GetState")]
     pub fn mouse(&self) -> &Mouse {
         &self.mouse
     }

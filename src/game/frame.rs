@@ -86,6 +86,7 @@ impl Context {
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    #[doc(alias = "AllowUserResizing")]
     pub fn set_resizable(&mut self, resizable: bool) -> Result<()> {
         self.sizing.set_resizable(&self.window, resizable)
     }
@@ -137,6 +138,7 @@ impl Context {
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    #[doc(alias = "ToggleFullScreen")]
     pub fn set_fullscreen(&mut self, fullscreen: bool) -> Result<()> {
         match (fullscreen, self.is_fullscreen()) {
             (true, false) => self.sizing.enter_fullscreen(&self.window, None),

@@ -10,6 +10,7 @@ macro_rules! keys {
         /// For what the user types, see [`Keyboard::text`](super::Keyboard::text).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
+        #[doc(alias = "Keys")]
         pub enum Key {
             $(#[doc = concat!("The `", stringify!($name), "` key.")] $name,)+
         }

@@ -10,6 +10,7 @@ use super::{Event, Key, KeyEvent, Modifiers};
 /// Each press and each release is reported to exactly one update, however short the tap and
 /// however many updates a frame has. Losing the focus releases every key.
 #[derive(Clone, Debug)]
+#[doc(alias = "KeyboardState")]
 pub struct Keyboard {
     keys: Buttons<Key>,
     text: String,
@@ -19,6 +20,7 @@ pub struct Keyboard {
 
 impl Keyboard {
     /// Whether `key` is held.
+    #[doc(alias = "IsKeyDown")]
     pub fn is_down(&self, key: Key) -> bool {
         self.keys.is_down(key)
     }

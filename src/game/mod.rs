@@ -1,4 +1,5 @@
 //! A window, a game loop, keyboard, mouse and gamepads.
+//! Needs the feature `game`.
 //!
 //! Implement [`Game`] and hand it to [`run`]. Each frame reads the window's events, calls
 //! [`Game::update`] as often as the [`TimeStep`] asks, calls [`Game::draw`] once, and presents.
@@ -104,6 +105,7 @@ pub trait Game {
 /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a game is running, or one has run
 ///   on another thread.
 /// - Those of [`GraphicsDevice::new`] and [`GraphicsDevice::present`].
+#[doc(alias = "LoadContent")]
 pub fn run<G: Game>(
     options: GameOptions,
     load: impl FnOnce(&mut GraphicsDevice) -> anyhow::Result<G>,

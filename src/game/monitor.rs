@@ -6,6 +6,7 @@ use winit::monitor::MonitorHandle;
 /// A monitor as it was when it was listed. Positions and sizes are in the desktop's pixels.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[doc(alias = "DisplayMode")]
 pub struct Monitor {
     /// The name of its connector, such as `DP-1`. A game can store it to find the monitor again.
     pub name: String,

@@ -39,6 +39,7 @@ enum Whereabouts {
 /// The mouse as one update sees it. Each press and release is reported to exactly one update.
 /// Losing the focus releases every button.
 #[derive(Clone, Debug)]
+#[doc(alias = "MouseState")]
 pub struct Mouse {
     buttons: Buttons<MouseButton>,
     position: Option<Vec2>,

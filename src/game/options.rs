@@ -20,6 +20,7 @@ use crate::graphics::DeviceOptions;
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
+#[doc(alias = "GraphicsDeviceManager")]
 pub struct GameOptions {
     pub(super) title: String,
     pub(super) size: UVec2,

@@ -59,6 +59,7 @@ impl Context {
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    #[doc(alias = "IsMouseVisible")]
     pub fn set_mouse_visible(&mut self, visible: bool) -> Result<()> {
         self.pointer.hidden = !visible;
         self.show_pointer()
@@ -72,6 +73,7 @@ impl Context {
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the position is outside the picture.
     /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    #[doc(alias = "SetPosition")]
     pub fn set_mouse_position(&mut self, position: Vec2) -> Result<bool> {
         let size = self.device.logical_size();
         ensure!(

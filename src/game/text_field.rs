@@ -18,6 +18,8 @@ const BLINK_SECONDS: f32 = 1.0;
 /// A place for a name or a line of chat, with a caret, a selection, the clipboard and the user's input
 /// method. It draws only its text, so put a frame of your own behind it.
 ///
+/// Needs the feature `font`.
+///
 /// The text wraps at the field's width and does not scroll: the user can type until the field is full.
 /// A click inside gives it the focus, and a click outside takes that away. It leaves Enter, Tab and
 /// Escape to the game.

@@ -13,6 +13,7 @@ const MAX_STEP: Duration = Duration::from_secs(3600);
 /// How game time follows real time. A step must be between 100 µs and one hour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias("IsFixedTimeStep", "TargetElapsedTime"))]
 pub enum TimeStep {
     /// Every update advances by this step. The loop sleeps when it is early, and runs several
     /// updates before a draw when it is late. The default, at 60 steps a second.

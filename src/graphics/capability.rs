@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 /// Which features a device allows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "GraphicsProfile")]
 pub enum Profile {
     /// Exactly what C++ CNA's LLGL renderer offers, so that a game runs on both.
     #[default]
@@ -78,6 +79,7 @@ capabilities! {
 impl GraphicsDevice {
     /// Whether both the profile and the hardware allow a feature. A call that needs one that
     /// they do not is refused with [`Unsupported`](crate::ErrorKind::Unsupported).
+    #[doc(alias = "SupportsCapability")]
     pub fn supports(&self, capability: Capability) -> bool {
         self.profile_allows(capability) && self.hardware_has(capability)
     }

@@ -42,6 +42,7 @@ pub enum PixelCenter {
 settings! {
     /// What a [`GraphicsDevice`](super::GraphicsDevice) is opened with.
     #[derive(Clone, Copy, Debug, PartialEq)]
+    #[doc(alias = "PresentationParameters")]
     DeviceOptions {
         /// The back buffer's size in pixels, at most 16384 a side.
         size, with_size: UVec2;

@@ -62,6 +62,7 @@ impl OcclusionQuery {
     /// # Errors
     ///
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless the query has been ended.
+    #[doc(alias = "IsComplete")]
     pub fn poll(&self, device: &mut GraphicsDevice) -> Result<Option<u64>> {
         self.result(device, false)
     }

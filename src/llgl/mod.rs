@@ -1,5 +1,6 @@
 //! A thin, safe binding of [LLGL](https://github.com/LukasBanana/LLGL) 0.04b, for its OpenGL
 //! module on X11.
+//! Needs the feature `llgl`.
 //!
 //! Names are LLGL's, so its documentation carries over. `docs/llgl.md` lists what is bound, and
 //! how each of LLGL's hazards is closed.

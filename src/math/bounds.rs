@@ -55,6 +55,7 @@ impl BoundingBox {
 
     /// The smallest box that holds both.
     #[must_use]
+    #[doc(alias = "CreateMerged")]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

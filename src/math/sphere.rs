@@ -52,6 +52,7 @@ impl BoundingSphere {
 
     /// The smallest sphere that holds both.
     #[must_use]
+    #[doc(alias = "CreateMerged")]
     pub fn union(self, other: Self) -> Self {
         let distance = self.center.distance(other.center);
         if distance <= (self.radius - other.radius).abs() {

@@ -14,6 +14,8 @@ use super::rig::{NodeTransform, Rig, unit};
 use crate::error::{Result, check_room, ensure};
 
 /// One animation of a [`Model`](crate::Model). [`Pose::sample`](crate::Pose::sample) plays it.
+///
+/// Needs the feature `gltf`.
 #[derive(Clone)]
 pub struct AnimationClip(pub(super) Arc<Clip>);
 

@@ -15,6 +15,8 @@ use crate::error::{Result, ensure};
 use crate::graphics::{Effect, GraphicsDevice, PartPose, Table};
 
 /// What all the materials of a [`Model`] share in one draw.
+///
+/// Needs the feature `gltf`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelEffect {

@@ -18,6 +18,8 @@ use crate::error::{Result, error};
 /// A scene on the device, with its materials, skins and animations. It comes from a glTF 2.0 file,
 /// or from [`ModelData`](crate::model::ModelData).
 ///
+/// Needs the feature `gltf`.
+///
 /// A model never changes. What moves is a [`Pose`], and one character's own look is a
 /// [`StyledModel`](crate::model::StyledModel). Clones share their data.
 ///

@@ -1,4 +1,5 @@
 //! What lies inside a [`Model`](crate::Model), and what a game does with one beside drawing it.
+//! Needs the feature `gltf`.
 //!
 //! | To | Use |
 //! |---|---|

@@ -12,6 +12,8 @@ use crate::error::{Result, ensure};
 /// Where each node of a [`Model`](crate::Model) is, and how far its morph targets are applied. One
 /// model can be drawn in any number of poses, so give each character its own.
 /// [`Model::rest_pose`](crate::Model::rest_pose) makes one.
+///
+/// Needs the feature `gltf`.
 pub struct Pose {
     pub(super) rig: Arc<Rig>,
     pub(super) locals: Vec<NodeTransform>,

@@ -13,6 +13,8 @@ use crate::error::{Result, bail, ensure};
 const MAX_WEIGHTS: usize = 1 << 24;
 
 /// A node's place relative to its parent: scaled, then rotated, then translated.
+///
+/// Needs the feature `gltf`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NodeTransform {
     /// The offset, in the parent's space.
@@ -62,6 +64,8 @@ impl NodeTransform {
 /// A node of a [`Model`](crate::Model): a joint, the place of a mesh, or just a named point.
 /// It is known by its index in [`Model::nodes`](crate::Model::nodes), which is its index in the
 /// file.
+///
+/// Needs the feature `gltf`.
 #[derive(Clone, Debug)]
 pub struct ModelNode {
     name: Option<String>,

@@ -1,4 +1,5 @@
 //! Lit and shadowed scenes. [`ModelBatch`] is to models what `SpriteBatch` is to sprites.
+//! Needs the feature `gltf`.
 //!
 //! All of it needs [`Profile::Extended`](crate::Profile::Extended). `docs/scenes.md` is the guide.
 

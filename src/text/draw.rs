@@ -17,6 +17,8 @@ impl SpriteBatch<'_> {
     /// Adds a text as if it were one picture, of the size that [`SpriteFont::measure`] gives.
     /// Everything about `sprite` applies to that picture, except that it can have no source.
     ///
+    /// Needs the feature `font`.
+    ///
     /// Glyphs are white and premultiplied, which suits the default blend state. Colour emoji take only
     /// the sprite's alpha.
     ///
@@ -38,6 +40,8 @@ impl SpriteBatch<'_> {
     }
 
     /// Adds a layout as if it were one picture, of the layout's size.
+    ///
+    /// Needs the feature `font`.
     ///
     /// # Errors
     ///

@@ -27,6 +27,8 @@ const MAX_FEATURES: usize = 64;
 /// A font at one size, for [`SpriteBatch::draw_string`](crate::SpriteBatch::draw_string). It shapes
 /// text in any script and direction, and takes what it lacks from its fallbacks.
 ///
+/// Needs the feature `font`.
+///
 /// Glyphs are rasterised when first drawn, and the font then belongs to that device. A clone is the
 /// same font, settings and all.
 ///
@@ -350,6 +352,7 @@ impl SpriteFont {
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a character that the font lacks,
     /// if it has no [`default_character`](Self::default_character), and
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a text of over 16 MiB.
+    #[doc(alias = "MeasureString")]
     pub fn measure(&self, text: &str) -> Result<Vec2> {
         let State { shaper, metrics, scratch, .. } = &mut *self.state.borrow_mut();
         scratch.set(shaper, *metrics, text, LayoutOptions::new())?;

@@ -1,5 +1,6 @@
 //! Typefaces, bitmap fonts, and layouts that are kept. [`SpriteFont`](crate::SpriteFont) draws with
 //! them all, and `docs/text.md` is the guide.
+//! Needs the feature `font`.
 
 mod arrangement;
 mod atlas;

@@ -124,3 +124,8 @@ impl Egui {
         self.painter.unregister_texture(id)
     }
 }
+
+/// Compiles the manual's snippet.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/egui.md")]
+struct Manual;

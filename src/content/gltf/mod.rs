@@ -30,6 +30,8 @@ use crate::model::handle::Model;
 use crate::model::{ModelData, SharedTextures, label};
 
 /// How a model is loaded.
+///
+/// Needs the feature `gltf`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct ModelOptions {

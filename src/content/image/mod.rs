@@ -16,6 +16,8 @@ use crate::file;
 use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
 
 /// How a texture's colours relate to its alpha. Image files always hold straight alpha.
+///
+/// Needs the feature `image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureAlpha {
@@ -27,6 +29,8 @@ pub enum TextureAlpha {
 }
 
 /// How an image becomes a texture.
+///
+/// Needs the feature `image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[must_use]
 pub struct ImageOptions {
@@ -53,6 +57,8 @@ impl ImageOptions {
 
 impl Texture2D {
     /// Loads an image file, as [`from_bytes`](Self::from_bytes) does.
+    ///
+    /// Needs the feature `image`.
     ///
     /// ```
     /// # use cna_llgl::*;
@@ -98,6 +104,7 @@ impl Texture2D {
     ///   limit.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a KTX2 file with the feature off, or
     ///   one that is not a single 2D image of Basis, RGB or RGBA.
+    #[doc(alias = "FromStream")]
     pub fn from_bytes(
         device: &mut GraphicsDevice,
         bytes: &[u8],
@@ -117,12 +124,15 @@ impl Texture2D {
     /// Saves the top level of a texture or render target as an RGBA PNG. `alpha` says what the
     /// texture holds; premultiplied colours are divided by their alpha for the file.
     ///
+    /// Needs the feature `image`.
+    ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) unless the format is
     ///   [`SurfaceFormat::Color`].
     /// - [`Content`](crate::ErrorKind::Content) if the file cannot be written.
     /// - Those of [`data`](Self::data).
+    #[doc(alias = "SaveAsPng")]
     pub fn save_png(
         &self,
         device: &mut GraphicsDevice,
@@ -147,6 +157,8 @@ impl Texture2D {
 impl GraphicsDevice {
     /// Saves the back buffer as the window would show it: an RGB PNG, without alpha. Call it
     /// before [`present`](Self::present).
+    ///
+    /// Needs the feature `image`.
     ///
     /// # Errors
     ///

@@ -44,6 +44,7 @@ use crate::model::SharedTextures;
 /// let lines: Vec<String> = content.load(device, "Dialogue")?;
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias = "ContentManager")]
 pub struct Content {
     root: Arc<Path>,
     readers: Arc<XnbReaders>,

@@ -17,6 +17,7 @@ const MAX_DEPTH: usize = 64;
 ///
 /// Every method fails with [`Content`](crate::ErrorKind::Content) if the file ends too soon, or has
 /// something else at that place.
+#[doc(alias = "ContentReader")]
 pub struct XnbInput<'a> {
     rest: &'a [u8],
     pub(super) version: u8,

@@ -36,6 +36,7 @@ type Read = dyn Fn(&mut XnbInput<'_>) -> Result<XnbObject> + Send + Sync;
 /// });
 /// ```
 #[derive(Clone, Default)]
+#[doc(alias("ContentTypeReader", "ContentTypeReaderManager"))]
 pub struct XnbReaders {
     /// Each with whether it is of a struct.
     own: HashMap<String, (Arc<Read>, bool)>,

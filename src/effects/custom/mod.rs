@@ -66,6 +66,7 @@ use crate::graphics::{
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("EffectPass", "EffectTechnique"))]
 pub struct ShaderEffect(Rc<RefCell<Shared>>);
 
 struct Shared {
@@ -144,6 +145,7 @@ impl ShaderEffect {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value of another type, a
     ///   whole struct, or a name that the shader does not declare; the message lists the names.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no elements or too many.
+    #[doc(alias("EffectParameter", "SetValue"))]
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
         let shared = &mut *self.0.borrow_mut();
         if shared.accepts_all { Ok(()) } else { shared.set(name, value, true) }

@@ -4,8 +4,11 @@ use glam::Vec2;
 
 /// XNA's ways to leave out the middle of a stick's travel. What is left is stretched, so that the
 /// result starts from 0 and still reaches 1.
+///
+/// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias = "GamePadDeadZone")]
 pub enum DeadZone {
     /// The stick as it is.
     None,

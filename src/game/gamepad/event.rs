@@ -2,8 +2,11 @@
 
 /// A button, named by its place on an Xbox pad. A trigger and each direction of a stick count as
 /// one too, which suits menus.
+///
+/// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[doc(alias("Buttons", "GamePadButtons", "GamePadDPad"))]
 pub enum GamePadButton {
     /// The bottom face button.
     A,
@@ -58,6 +61,8 @@ pub enum GamePadButton {
 }
 
 /// One axis of a stick, from −1 to 1 with up and right positive, or a trigger, from 0 to 1.
+///
+/// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GamePadAxis {
@@ -76,6 +81,8 @@ pub enum GamePadAxis {
 }
 
 /// A change of one pad, for [`Context::send_gamepad_event`](crate::game::Context::send_gamepad_event).
+///
+/// Needs the feature `gamepad`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum GamePadEvent {

@@ -17,6 +17,8 @@ use super::Context;
 use crate::error::{Error, Result, ensure};
 
 /// How many players can have a pad.
+///
+/// Needs the feature `gamepad`.
 pub const MAX_GAMEPADS: usize = 16;
 
 /// Which pad is whose.
@@ -89,25 +91,34 @@ fn check_player(player: usize) -> Result<()> {
 impl Context {
     /// A player's pad, counting from 0. Past [`MAX_GAMEPADS`], it is never connected.
     ///
+    /// Needs the feature `gamepad`.
+    ///
     /// A pad that is plugged in goes to the first player who has none. One that comes back goes to
     /// the player that it had, if that place is still free.
+    #[doc(alias = "GetState")]
     pub fn gamepad(&self, player: usize) -> &GamePad {
         static ABSENT: GamePad = GamePad::ABSENT;
         self.gamepads().get(player).unwrap_or(&ABSENT)
     }
 
     /// Every player's pad, connected or not.
+    ///
+    /// Needs the feature `gamepad`.
     pub fn gamepads(&self) -> &[GamePad] {
         &self.gamepads.players.pads
     }
 
     /// Why no pad will be found, if the system could not be asked for them.
+    ///
+    /// Needs the feature `gamepad`.
     pub fn gamepad_failure(&self) -> Option<&Error> {
         self.gamepads.hardware.as_ref().err()
     }
 
     /// Runs a pad's motors, from 0 to 1, until they are set again or the game ends. The left one is
     /// slow and heavy, and the right one fast and light. Returns whether the player has such a pad.
+    ///
+    /// Needs the feature `gamepad`.
     ///
     /// # Errors
     ///
@@ -128,6 +139,8 @@ impl Context {
 
     /// Acts as if a player's pad had sent `event`, for tests, replays and pads drawn on the screen.
     /// The next update sees it.
+    ///
+    /// Needs the feature `gamepad`.
     ///
     /// # Errors
     ///

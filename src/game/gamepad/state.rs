@@ -24,8 +24,11 @@ struct Reading {
 
 /// One player's gamepad as one update sees it. Each press and release reaches exactly one update.
 ///
+/// Needs the feature `gamepad`.
+///
 /// While none is connected, all is at rest. Pulling one out releases its buttons.
 #[derive(Clone, Debug)]
+#[doc(alias("GamePadState", "GamePadThumbSticks", "GamePadTriggers"))]
 pub struct GamePad {
     buttons: Buttons<GamePadButton>,
     seen: Reading,
@@ -62,6 +65,7 @@ impl GamePad {
     }
 
     /// Whether `button` is held.
+    #[doc(alias = "IsButtonDown")]
     pub fn is_down(&self, button: GamePadButton) -> bool {
         self.buttons.is_down(button)
     }

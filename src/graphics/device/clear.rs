@@ -14,6 +14,7 @@ pub(super) const DISCARDED: ClearValue =
 /// The buffers that [`GraphicsDevice::clear_with`] clears, and their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[must_use]
+#[doc(alias = "ClearOptions")]
 pub struct Clear(ClearValue);
 
 impl Clear {

@@ -47,6 +47,13 @@ impl GraphicsDevice {
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect samples a bound
     ///   target, or the stencil test is on and the target has no stencil.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    #[doc(alias(
+        "DrawIndexedPrimitives",
+        "DrawInstancedPrimitives",
+        "DrawUserPrimitives",
+        "DrawUserIndexedPrimitives",
+        "SetVertexBuffer"
+    ))]
     pub fn draw_primitives(
         &mut self,
         effect: &dyn Effect,

@@ -40,6 +40,7 @@ impl GraphicsDevice {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side above 16384, or for more than
     ///   1 GiB of colour samples in a hidden or headless device.
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
+    #[doc(alias("Reset", "ApplyChanges"))]
     pub fn resize(&mut self, width: u32, height: u32) -> Result<()> {
         let size = UVec2::new(width, height);
         check_size(size)?;

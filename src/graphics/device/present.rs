@@ -40,6 +40,7 @@ impl GraphicsDevice {
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
+    #[doc(alias = "GetBackBufferData")]
     pub fn back_buffer_data(&mut self) -> Result<Vec<Color>> {
         let size = self.options.size;
         let mut pixels: Vec<Color> = zeros(size.element_product() as usize)?;

@@ -100,6 +100,7 @@ impl GraphicsDevice {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a slot above 15, or no anisotropy at all.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a bias that is not finite.
+    #[doc(alias = "SamplerStates")]
     pub fn set_sampler_state(&mut self, slot: usize, state: SamplerState) -> Result<()> {
         state.check(self)?;
         let past = || {

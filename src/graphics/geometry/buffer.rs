@@ -118,6 +118,7 @@ impl BufferStorage {
 /// draw sees what it held when the draw was called. A [`ComputeEffect`](crate::ComputeEffect) can
 /// write it.
 #[derive(Clone)]
+#[doc(alias = "DynamicVertexBuffer")]
 pub struct VertexBuffer<V> {
     pub(super) storage: Rc<BufferStorage>,
     pub(super) inputs: Inputs,
@@ -215,6 +216,7 @@ impl<V> fmt::Debug for VertexBuffer<V> {
 }
 
 /// `u16` or `u32`. The largest value of each is refused, as LLGL would cut a strip there.
+#[doc(alias = "IndexElementSize")]
 pub trait IndexElement: sealed::IndexElement {}
 
 mod sealed {
@@ -253,6 +255,7 @@ pub(in crate::graphics) fn index_usage(index_bytes: usize) -> BufferUsage {
 ///
 /// A copy stays in memory, so that every draw can be checked against its vertices.
 #[derive(Clone, Debug)]
+#[doc(alias = "DynamicIndexBuffer")]
 pub struct IndexBuffer<I>(pub(super) Rc<BufferStorage>, PhantomData<I>);
 
 impl<I: IndexElement> IndexBuffer<I> {

@@ -47,6 +47,7 @@ pub(crate) const ATTRIBUTE_NAMES: [&str; 16] = [
 ///     ]);
 /// }
 /// ```
+#[doc(alias = "IVertexType")]
 pub trait Vertex: Pod {
     /// The parts of the struct. The stride is the struct's size: a multiple of 4, at most 2048.
     const DECLARATION: VertexDeclaration;

@@ -55,6 +55,7 @@ pub(in crate::graphics) enum VertexData<'a> {
 /// One stream of a draw. It comes from a reference to a [`VertexBuffer`], or to a slice, array
 /// or `Vec` of vertices, which the draw uploads.
 #[derive(Clone, Copy, Debug)]
+#[doc(alias = "VertexBufferBinding")]
 pub struct VertexSource<'a> {
     pub(in crate::graphics) data: VertexData<'a>,
     pub(in crate::graphics) layout: &'static Layout,
@@ -248,6 +249,7 @@ impl<'a> Primitives<'a> {
 
     /// Adds a stream; a draw can have 4. It needs [`Capability::MultiStreamVertexInput`].
     #[inline]
+    #[doc(alias = "SetVertexBuffers")]
     pub fn with_stream(mut self, vertices: impl Into<VertexSource<'a>>) -> Self {
         if let Some(stream) = self.streams.get_mut(self.stream_count) {
             *stream = vertices.into();

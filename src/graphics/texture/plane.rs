@@ -131,6 +131,7 @@ impl Texture2D {
     /// # Errors
     ///
     /// As for [`region`](Self::region).
+    #[doc(alias = "GetData")]
     pub fn data<T: Pod>(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         self.region(device, 0, None)
     }

@@ -1,0 +1,40 @@
+//! Makes doctests of the manual's snippets. The egui page's are in that crate.
+
+macro_rules! pages {
+    ($($(#[$meta:meta])* $name:ident: $path:literal,)+) => {
+        $(
+            $(#[$meta])*
+            #[doc = include_str!(concat!("../", $path))]
+            mod $name {}
+        )+
+    };
+}
+
+pages! {
+    readme: "README.md",
+    changelog: "CHANGELOG.md",
+    architecture: "docs/architecture.md",
+    assets: "docs/assets.md",
+    #[cfg(feature = "audio")]
+    audio: "docs/audio.md",
+    capabilities: "docs/capabilities.md",
+    compute: "docs/compute.md",
+    contributing: "docs/contributing.md",
+    game: "docs/game.md",
+    headless: "docs/headless.md",
+    images: "docs/images.md",
+    #[cfg(feature = "gamepad")]
+    input: "docs/input.md",
+    llgl: "docs/llgl.md",
+    models: "docs/models.md",
+    parity: "docs/parity.md",
+    performance: "docs/performance.md",
+    porting: "docs/porting.md",
+    scenes: "docs/scenes.md",
+    shaders: "docs/shaders.md",
+    text: "docs/text.md",
+    guide_3d: "docs/guides/3d.md",
+    guide_own_window: "docs/guides/own-window.md",
+    guide_render_targets: "docs/guides/render-targets.md",
+    guide_sprites: "docs/guides/sprites.md",
+}
