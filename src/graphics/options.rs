@@ -51,9 +51,11 @@ settings! {
         /// [`PixelCenter::OpenGl`] by default.
         pixel_center, with_pixel_center: PixelCenter;
         /// Whether `present` waits for the display; on by default.
+        #[doc(alias("SynchronizeWithVerticalRetrace", "PresentInterval"))]
         vsync, with_vsync: bool;
         /// The back buffer's wished-for samples a pixel; 1 by default. [`Profile::Cna`] clamps it
         /// to 1.
+        #[doc(alias("MultiSampleCount", "PreferMultiSampling"))]
         samples, with_samples: u32;
         /// How the virtual size is fitted to the back buffer.
         presentation_mode, with_presentation_mode: PresentationMode;

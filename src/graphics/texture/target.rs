@@ -75,6 +75,7 @@ settings! {
         /// Whether it has mip levels, which are filled each time it is unbound; off by default.
         mipmaps, with_mipmaps: bool;
         /// Samples a pixel; 1 by default. A target takes the nearest count that the device has.
+        #[doc(alias = "MultiSampleCount")]
         samples, with_samples: u32;
         /// [`RenderTargetUsage::DiscardContents`] by default.
         usage, with_usage: RenderTargetUsage;
