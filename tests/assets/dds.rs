@@ -12,6 +12,8 @@ use crate::writer::content;
 pub enum Format {
     /// Blue, green, red and alpha, by masks.
     Bgra,
+    /// The flags, the bits of a texel, and the masks of red, green, blue and alpha.
+    Masks(u32, u32, [u32; 4]),
     FourCc(&'static [u8; 4]),
     /// A DXGI format and the length of its array.
     Dx10(u32, u32),
@@ -32,6 +34,7 @@ pub fn file(
     words.extend([0; 11]);
     words.extend(match format {
         Format::Bgra => [32, 0x41, 0, 32, 0xFF_0000, 0xFF00, 0xFF, 0xFF00_0000],
+        Format::Masks(flags, bits, [r, g, b, a]) => [32, flags, 0, bits, r, g, b, a],
         Format::FourCc(code) => [32, 4, u32::from_le_bytes(*code), 0, 0, 0, 0, 0],
         Format::Dx10(..) => [32, 4, u32::from_le_bytes(*b"DX10"), 0, 0, 0, 0, 0],
     });
@@ -150,4 +153,133 @@ fn what_cannot_be_read_is_named() {
         ErrorKind::OutOfRange,
         "16384",
     );
+}
+
+const ALPHA_PIXELS: u32 = 1;
+const ALPHA: u32 = 2;
+const RGB: u32 = 0x40;
+const RGBA: u32 = RGB | ALPHA_PIXELS;
+const GREY: u32 = 0x2_0000;
+const GREY_ALPHA: u32 = GREY | ALPHA_PIXELS;
+const SIGNED: u32 = 0x8_0000;
+
+#[test]
+fn texels_are_read_by_their_masks() -> Result<()> {
+    let ten = [0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000];
+    let cases: [(u32, u32, [u32; 4], &[u8], [u8; 4]); 21] = [
+        (GREY_ALPHA, 16, [0xFF, 0, 0, 0xFF00], &[200, 128], [200, 200, 200, 128]),
+        (GREY_ALPHA, 16, [0xFF00, 0xFF00, 0xFF00, 0xFF], &[128, 200], [200, 200, 200, 128]),
+        (GREY_ALPHA, 8, [0xF, 0, 0, 0xF0], &[0x3C], [0xCC, 0xCC, 0xCC, 0x33]),
+        (GREY_ALPHA, 32, [0xFFFF, 0, 0, 0xFFFF_0000], &[9, 9, 7, 7], [9, 9, 9, 7]),
+        (RGBA, 16, [0xFF, 0, 0, 0xFF00], &[200, 128], [200, 200, 200, 128]),
+        // Masks that do not fit their texel.
+        (GREY_ALPHA, 8, [0xFF, 0, 0, 0xFF00], &[200, 128], [200, 200, 200, 128]),
+        (GREY_ALPHA, 16, [0xFF, 0xFF, 0xFF, 0xFF00_0000], &[200, 128], [200, 200, 200, 128]),
+        (GREY, 8, [0xFF00_0000, 0xFF00_0000, 0xFF00_0000, 0], &[200], [200, 200, 200, 255]),
+        (ALPHA, 8, [0, 0, 0, 0xFF], &[77], [0, 0, 0, 77]),
+        (ALPHA_PIXELS, 8, [0, 0, 0, 0xFF], &[77], [0, 0, 0, 77]),
+        (RGB, 8, [0xE0, 0x1C, 3, 0], &[0b1110_1001], [255, 73, 85, 255]),
+        (RGB, 16, [0x7C00, 0x3E0, 0x1F, 0], &[0x10, 0x7C], [255, 0, 132, 255]),
+        (RGB, 16, [0x1F, 0x7E0, 0xF800, 0], &[0x1F, 0], [255, 0, 0, 255]),
+        (RGB, 32, [0xFF, 0xFF00, 0xFF_0000, 0], &[1, 2, 3, 4], [1, 2, 3, 255]),
+        (RGBA, 32, [0xFF00_0000, 0xFF_0000, 0xFF00, 0xFF], &[1, 2, 3, 4], [4, 3, 2, 1]),
+        (RGBA, 32, ten, &[0xFF, 3, 0, 0x40], [255, 0, 0, 85]),
+        (RGBA, 32, [ten[2], ten[1], ten[0], ten[3]], &[0xFF, 3, 0, 0x40], [0, 0, 255, 85]),
+        // Alpha that no flag speaks of.
+        (RGB, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 4], [1, 2, 3, 4]),
+        (RGB, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 0], [1, 2, 3, 255]),
+        (RGBA, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 0], [1, 2, 3, 0]),
+        (SIGNED, 24, [0xFF, 0xFF00, 0xFF_0000, 0], &[0x80, 0, 0x7F], [0, 128, 255, 255]),
+    ];
+    for (flags, bits, masks, texel, [r, g, b, a]) in cases {
+        let bytes = file(Format::Masks(flags, bits, masks), [3, 2, 1], 2, 0, &texel.repeat(7));
+        let data = TextureData::from_bytes(&bytes)?;
+        let seen = [data.colors(0, 0)?, data.colors(0, 1)?].concat();
+        assert_eq!(seen, [Color::rgba(r, g, b, a); 7], "{flags:X} {bits} {masks:X?}");
+    }
+    for (flags, masks, kind, words) in [
+        (RGB, [0; 4], ErrorKind::Content, "no channels"),
+        (RGB, [0xFF00, 0xF0, 0xF, 0], ErrorKind::Content, "within its 8 bits"),
+        (0x20, [0; 4], ErrorKind::Unsupported, "palette"),
+    ] {
+        let bytes = file(Format::Masks(flags, 8, masks), [1; 3], 1, 0, &[0]);
+        assert_refused(TextureData::from_bytes(&bytes), kind, words);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pitch_counts_only_if_the_rows_are_padded_to_it() -> Result<()> {
+    for texels in [&[1, 2, 3, 0, 4, 5, 6, 0][..], &[1, 2, 3, 4, 5, 6]] {
+        let mut bytes = file(Format::Masks(GREY, 8, [0xFF, 0, 0, 0]), [3, 2, 1], 1, 0, texels);
+        bytes[20] = 4;
+        let expected = [1, 2, 3, 4, 5, 6].map(|grey| Color::rgb(grey, grey, grey));
+        assert_eq!(TextureData::from_bytes(&bytes)?.colors(0, 0)?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn colours_of_any_width_are_premultiplied_once() -> Result<()> {
+    let device = &mut *common::extended_device(1, 1);
+    let dxt4 = [[51, 51, 0, 0, 0, 0, 0, 0], [0, 0x18, 0, 0x18, 0, 0, 0, 0]].concat();
+    let cases: [(Format, &[u8], &[u8]); 4] = [
+        (Format::Masks(GREY_ALPHA, 16, [0xFF, 0, 0, 0xFF00]), &[200, 51], &[40, 40, 40, 51]),
+        (
+            Format::Dx10(11, 1),
+            bytemuck::bytes_of(&[65535u16, 500, 0, 13107]),
+            bytemuck::bytes_of(&[13107u16, 100, 0, 13107]),
+        ),
+        (
+            Format::Dx10(24, 1),
+            &(1 << 30 | 30 << 20 | 1023u32).to_le_bytes(),
+            &(1 << 30 | 10 << 20 | 341u32).to_le_bytes(),
+        ),
+        (Format::FourCc(b"DXT4"), &dxt4, &dxt4),
+    ];
+    for (format, stored, expected) in cases {
+        let bytes = file(format, [1; 3], 1, 0, stored);
+        let texture = Texture2D::from_bytes(device, &bytes, ImageOptions::new())?;
+        assert_eq!(texture.data::<u8>(device)?, expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn floats_outside_0_to_1_are_kept_or_refused() -> Result<()> {
+    use bytemuck::bytes_of;
+    // Mode 11 of BC6H, with both ends at 528: (528 * 64 + 32) * 31 / 64 is the half float 0x3FFF.
+    let bc6 = (0..6).fold(3u128, |block, end| block | 528 << (5 + 10 * end));
+    let (two, half, one) = (0x4000u16, 0x3800, 0x3C00);
+    let cases: [(u32, &[u8], &[u8], &str); 6] = [
+        (10, bytes_of(&[0x3800u16, 0x4000, 0, 0]), bytes_of(&[0x3800u16, 0x4000, 0, 0]), "2,"),
+        (41, bytes_of(&-3f32), bytes_of(&-3f32), "-3,"),
+        (6, bytes_of(&[1e6f32, 0.5, 0.0]), bytes_of(&[1e6f32, 0.5, 0.0, 1.0]), "1000000,"),
+        (
+            26,
+            bytes_of(&(16u32 << 6 | 14 << 17)),
+            &[two, half, 0, one].map(u16::to_le_bytes).concat(),
+            "2,",
+        ),
+        (
+            67,
+            bytes_of(&(256u32 | 64 << 9 | 17 << 27)),
+            &[two, half, 0, one].map(u16::to_le_bytes).concat(),
+            "2,",
+        ),
+        (95, bytes_of(&bc6), bytes_of(&[0x3FFFu16, 0x3FFF, 0x3FFF, 0x3C00]), "1.99"),
+    ];
+    for profile in [Profile::Cna, Profile::Extended] {
+        let device = &mut *common::device_with(DeviceOptions::new(1, 1).with_profile(profile));
+        for (format, stored, kept, value) in cases {
+            let bytes = file(Format::Dx10(format, 1), [1; 3], 1, 0, stored);
+            let texture = Texture2D::from_bytes(device, &bytes, ImageOptions::new());
+            if profile == Profile::Cna {
+                assert_refused(texture, ErrorKind::Unsupported, &format!("the value {value}"));
+            } else {
+                assert_eq!(texture?.data::<u8>(device)?, kept, "format {format}");
+            }
+        }
+    }
+    Ok(())
 }

@@ -42,7 +42,7 @@ fn a_file_is_the_same_plain_and_packed_in_both_ways() -> Result<()> {
 #[test]
 fn a_format_is_kept_where_the_profile_has_it_and_is_color_elsewhere() -> Result<()> {
     use SurfaceFormat as F;
-    let half = [0x3C00u16, 0x3400, 0xBC00, 0x4000];
+    let half = [0x3C00u16, 0x3400, 0, 0x3C00];
     let cases: [(i32, i32, &[u8], F, Color); 8] = [
         (1, 9, &[0x1F, 0xF8], F::Bgr565, Color::MAGENTA),
         (2, 10, &[0xE0, 0x03], F::Bgra5551, Color::rgba(0, 255, 0, 0)),
@@ -56,11 +56,12 @@ fn a_format_is_kept_where_the_profile_has_it_and_is_color_elsewhere() -> Result<
     for profile in [Profile::Cna, Profile::Extended] {
         let device = &mut *common::device_with(DeviceOptions::new(1, 1).with_profile(profile));
         for (number, old_number, texel, format, color) in cases {
-            for file in [
-                xnb().texture(number, [1, 1], &[texel]),
-                old_xnb().texture(old_number, [1, 1], &[texel]),
+            for (file, alpha) in [
+                (xnb().texture(number, [1, 1], &[texel]), TextureAlpha::Premultiplied),
+                (old_xnb().texture(old_number, [1, 1], &[texel]), TextureAlpha::Straight),
             ] {
-                let texture = load(device, &file.plain())?;
+                let options = ImageOptions::new().with_alpha(alpha);
+                let texture = Texture2D::from_bytes(device, &file.plain(), options)?;
                 let expected = if profile == Profile::Cna {
                     (F::Color, bytemuck::bytes_of(&color))
                 } else {
@@ -159,11 +160,17 @@ fn cubes_and_volumes_have_every_level() -> Result<()> {
 
 /// "A" is a red texel, and "é" two green ones that hang a row down.
 pub fn font() -> Writer {
+    font_on(xnb().object("SpriteFont").texture(
+        0,
+        [3, 1],
+        &[&[Color::RED, Color::LIME, Color::LIME]],
+    ))
+}
+
+fn font_on(file: Writer) -> Writer {
     let rectangles = |file: Writer, list: [[i32; 4]; 2]| {
         file.list("Microsoft.Xna.Framework.Rectangle").counted(&list.map(IVec4::from))
     };
-    let file =
-        xnb().object("SpriteFont").texture(0, [3, 1], &[&[Color::RED, Color::LIME, Color::LIME]]);
     let file =
         rectangles(rectangles(file, [[0, 0, 1, 1], [1, 0, 2, 1]]), [[0, 0, 1, 2], [0, 1, 2, 5]]);
     let file = file.list("System.Char").put(2).raw("Aé".as_bytes()).put(3).put(1f32);
@@ -183,5 +190,29 @@ fn a_font_has_xnas_bearings_cropping_and_default_character() -> Result<()> {
     let mut expected = [Color::BLACK; 14];
     (expected[1], expected[7 + 4], expected[7 + 5]) = (Color::RED, Color::LIME, Color::LIME);
     assert_eq!(device.back_buffer_data()?, expected);
+    Ok(())
+}
+
+#[test]
+fn xna_3s_straight_alpha_is_right_under_the_default_blend() -> Result<()> {
+    let device = &mut *common::device(4, 1);
+    let glass = |file: Writer| file.texture(1, [3, 1], &[&[[0u8, 0, 255, 51]; 3]]);
+    let files = [
+        ("glass.xnb", glass(old_xnb()).plain()),
+        ("hud.xnb", font_on(glass(old_xnb().object("SpriteFont"))).plain()),
+    ];
+    let content = &mut content("xna-3-alpha", &files);
+    let (font, texture): (SpriteFont, Texture2D) =
+        (content.load(device, "hud")?, content.load(device, "glass")?);
+    let uploaded = content.load::<TextureData>(device, "glass")?.to_texture_2d(device)?;
+    device.clear(Color::BLUE)?;
+    let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+    batch.draw_string(&font, "A", Vec2::ZERO)?;
+    batch.draw(&texture, Rectangle::new(2, 0, 1, 1))?;
+    batch.draw(&uploaded, Rectangle::new(3, 0, 1, 1))?;
+    batch.end()?;
+    for seen in &device.back_buffer_data()?[1..] {
+        assert!(common::distance(*seen, Color::rgb(51, 0, 204)) <= 1, "{seen:?}");
+    }
     Ok(())
 }

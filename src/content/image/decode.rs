@@ -86,7 +86,7 @@ impl<'a> Encoded<'a> {
             Self::Dds(image) => Ok(Levels {
                 format: SurfaceFormat::Color,
                 size: image.size().truncate(),
-                levels: vec![bytemuck::cast_vec(image.colors(0, 0)?)],
+                levels: vec![image.straight_texels()?],
                 wants_mipmaps: false,
             }),
         }

@@ -90,8 +90,8 @@ impl Texture2D {
     /// The bytes tell the format. A photo is turned as its Exif data says, an animation gives its
     /// first frame, and gamma and colour profiles are not applied.
     ///
-    /// With the cargo feature `content`, a DDS or XNB file loads too, with its mipmaps. An XNB texture's
-    /// alpha stays as it was built.
+    /// With the cargo feature `content`, a DDS or XNB file loads too, with its mipmaps. A texture that is
+    /// stored premultiplied, as XNA 4.0 builds them, stays as it is.
     ///
     /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps the mipmaps that it has or
     /// asks for. Basis ETC1S becomes DXT where the device allows that, unless its alpha would have to
@@ -103,7 +103,8 @@ impl Texture2D {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a side is over 16384 or the device's
     ///   limit.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a KTX2 file with the feature off, or
-    ///   one that is not a single 2D image of Basis, RGB or RGBA.
+    ///   one that is not a single 2D image of Basis, RGB or RGBA; and for floats outside 0…1 in a
+    ///   profile that has no float formats.
     #[doc(alias = "FromStream")]
     pub fn from_bytes(
         device: &mut GraphicsDevice,

@@ -8,7 +8,7 @@ use super::source::{Contents, Source};
 use crate::content::bmfont::BmFont;
 use crate::content::gltf::ModelOptions;
 use crate::content::image::decode::{DDS_SIGNATURE, Encoded};
-use crate::content::image::{prepare, straight};
+use crate::content::image::prepare;
 use crate::content::texture::{TextureData, TextureShape};
 use crate::content::xna_model::{Textures, XnaModel};
 use crate::content::xnb::effect::EffectKind;
@@ -161,7 +161,7 @@ impl Load for SpriteFont {
         match source.open()? {
             Contents::Xnb(file) => {
                 let mut font: FontData = file.asset().get()?;
-                font.texture = font.texture.fitted(source.library.formats)?;
+                font.texture = font.texture.upgraded()?.fitted(source.library.formats)?;
                 Ok(FontFile::Xnb(font))
             }
             Contents::Other(bytes) => {
@@ -183,17 +183,17 @@ impl Load for SpriteFont {
 
 /// A material has straight alpha.
 fn read_image(source: &mut Source<'_>) -> Result<ImageData> {
-    let (size, colors): (_, Vec<Color>) = match source.open()? {
+    let (size, texels) = match source.open()? {
         Contents::Xnb(file) => {
             let texture = file.asset().get::<TextureData>()?.of_shape(TextureShape::Texture2D)?;
-            (texture.size().truncate(), texture.colors(0, 0)?.into_iter().map(straight).collect())
+            (texture.size().truncate(), texture.straight_texels()?)
         }
         Contents::Other(bytes) => {
             let mut image = Encoded::open(&bytes)?.decode_upright()?;
-            (image.size, bytemuck::pod_collect_to_vec(&image.levels.swap_remove(0)))
+            (image.size, image.levels.swap_remove(0))
         }
     };
-    ImageData::new(size.x, size.y, &colors)
+    ImageData::new(size.x, size.y, bytemuck::cast_slice::<u8, Color>(&texels))
 }
 
 fn read_model(source: &mut Source<'_>) -> Result<ModelData> {

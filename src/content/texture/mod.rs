@@ -1,13 +1,15 @@
 //! Textures as DDS and XNB files store them.
 
+mod convert;
 mod dds_file;
+mod dds_masks;
 mod upload;
 
 use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use dds::{ColorFormat, Format, ImageViewMut, PixelInfo, Size};
+use dds::{ColorFormat, Format, PixelInfo, Size};
 use glam::UVec3;
 
 pub(super) use dds_file::read as read_dds;
@@ -15,7 +17,7 @@ pub(super) use upload::Formats;
 
 use super::image::decode::{DDS_SIGNATURE, check_size};
 use super::xnb::{self, Xnb, XnbReaders};
-use crate::error::{Result, ensure, error, guarded, zeros};
+use crate::error::{Result, collect_exact, ensure};
 use crate::file;
 use crate::graphics::Color;
 
@@ -53,8 +55,18 @@ pub(super) struct Header {
     pub size: UVec3,
     pub layers: u32,
     pub levels: u32,
-    /// Whether its colours are known to be multiplied by alpha, or to be meant as they are.
-    pub is_finished: bool,
+    pub alpha: StoredAlpha,
+}
+
+/// How a file's colours relate to its alpha.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum StoredAlpha {
+    Straight,
+    /// Straight in an XNB file, which a game expects to be ready for the default blend state.
+    Xna3,
+    Premultiplied,
+    /// The fourth channel is no opacity, or the texels are already as they were asked for.
+    Data,
 }
 
 impl Header {
@@ -159,40 +171,8 @@ impl TextureData {
         let Header { layers, levels, .. } = self.header;
         ensure!(layer < layers, OutOfRange, "layer {layer} is not in a texture of {layers}");
         ensure!(level < levels, OutOfRange, "level {level} is not in a texture of {levels}");
-        let mut colors: Vec<Color> =
-            zeros(self.header.level_size(level).element_product() as usize)?;
-        self.decode_into(layer * levels + level, bytemuck::cast_slice_mut(&mut colors))?;
-        Ok(colors)
-    }
-
-    fn decode_into(&self, image: u32, rgba: &mut [u8]) -> Result<()> {
-        let UVec3 { x, y, .. } = self.header.level_size(image % self.header.levels);
-        let (mut stored, format) = (&self.images[image as usize][..], self.header.format);
-        guarded("the texture is damaged", || {
-            rgba.chunks_exact_mut(4 * (x * y) as usize).try_for_each(|slice| {
-                let view = ImageViewMut::new(slice, Size::new(x, y), ColorFormat::RGBA_U8);
-                dds::decode(
-                    &mut stored,
-                    view.expect("it is one slice"),
-                    format,
-                    &Default::default(),
-                )
-                .map_err(|e| error!(Content, "cannot decode {format:?}: {e}").caused_by(e))
-            })
-        })
-    }
-
-    /// Every image as `Color`, changed by `finish`.
-    fn decoded(&self, finish: impl Fn(&mut [Color])) -> Result<Self> {
-        let decode = |image: u32| {
-            let size = self.header.level_size(image % self.header.levels);
-            let mut rgba: Vec<u8> = zeros(4 * size.element_product() as usize)?;
-            self.decode_into(image, &mut rgba)?;
-            finish(bytemuck::cast_slice_mut(&mut rgba));
-            Ok(rgba)
-        };
-        let images = (0..self.images.len() as u32).map(decode).collect::<Result<_>>()?;
-        Ok(Self::new(Header { format: Format::R8G8B8A8_UNORM, ..self.header }, images))
+        let texels = self.decode((layer * levels + level) as usize, ColorFormat::RGBA_U8)?;
+        collect_exact(texels.as_chunks().0.iter().map(|&[r, g, b, a]| Ok(Color::rgba(r, g, b, a))))
     }
 }
 

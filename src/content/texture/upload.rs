@@ -2,15 +2,15 @@
 
 use std::rc::Rc;
 
-use dds::{Channels, Format, Precision};
+use dds::Format;
 
-use super::{Header, TextureData, TextureShape};
+use super::{Header, StoredAlpha, TextureData, TextureShape};
 use crate::content::image::{ImageOptions, TextureAlpha};
 use crate::descriptor::TextureType;
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    Capability, Color, GraphicsDevice, Levels, Storage, SurfaceFormat, Texture2D, Texture3D,
-    TextureArray, TextureCube, TextureOptions,
+    Capability, GraphicsDevice, Levels, Storage, SurfaceFormat, Texture2D, Texture3D, TextureArray,
+    TextureCube, TextureOptions,
 };
 
 /// The formats that a device takes, for a thread that does not have the device.
@@ -78,7 +78,7 @@ impl From<Levels> for TextureData {
         let (size, levels) = (image.size.extend(1), image.levels.len() as u32);
         let shape = TextureShape::Texture2D;
         Self::new(
-            Header { shape, format, size, layers: 1, levels, is_finished: true },
+            Header { shape, format, size, layers: 1, levels, alpha: StoredAlpha::Data },
             image.levels,
         )
     }
@@ -97,35 +97,31 @@ impl TextureData {
         Ok(Self { header: Header { shape: wanted, ..self.header }, ..self })
     }
 
-    /// As it is if the device takes that, and otherwise as `Color`.
+    /// As it is if the device takes that, and otherwise as floats or as `Color`.
     pub(in crate::content) fn fitted(self, formats: Formats) -> Result<Self> {
-        if formats.taking(&self.header).is_some() { Ok(self) } else { self.decoded(|_| {}) }
+        match formats.taking(&self.header) {
+            Some(_) => Ok(self),
+            None if formats.plain && self.has_floats() => self.to_floats(),
+            None => self.to_colors(),
+        }
+    }
+
+    /// A texture of XNA 3.1 premultiplied, as XNA 4.0 would have built it.
+    pub(in crate::content) fn upgraded(self) -> Result<Self> {
+        if self.header.alpha == StoredAlpha::Xna3 { self.premultiplied() } else { Ok(self) }
     }
 
     /// The same, with the alpha that an image is asked for, and in a format whose mipmaps can be made.
     pub(in crate::content) fn fitted_as_image(
-        mut self,
+        self,
         options: ImageOptions,
         mut formats: Formats,
     ) -> Result<Self> {
         formats.compressed &= !options.mipmaps || self.header.levels > 1;
-        if options.alpha == TextureAlpha::Straight {
-            return self.fitted(formats);
+        match options.alpha {
+            TextureAlpha::Straight => self.fitted(formats),
+            TextureAlpha::Premultiplied => self.premultiplied()?.fitted(formats),
         }
-        let format = &mut self.header.format;
-        *format = match *format {
-            Format::BC2_UNORM_PREMULTIPLIED_ALPHA => Format::BC2_UNORM,
-            Format::BC3_UNORM_PREMULTIPLIED_ALPHA => Format::BC3_UNORM,
-            other => other,
-        };
-        // What DXT1 makes transparent is black already, and wider or signed numbers are not colours.
-        let is_picture = format.channels() == Channels::Rgba
-            && format.precision() == Precision::U8
-            && !matches!(format, Format::BC1_UNORM | Format::R8G8B8A8_SNORM);
-        if self.header.is_finished || !is_picture {
-            return self.fitted(formats);
-        }
-        self.decoded(|texels: &mut [Color]| texels.iter_mut().for_each(|c| *c = c.premultiplied()))
     }
 
     /// With `mipmaps`, a texture of one level gets the rest made.
@@ -158,15 +154,19 @@ impl TextureData {
         if fits { old.fill(device, &self.images).map(|()| true) } else { Ok(false) }
     }
 
-    /// Uploads it, with its mip levels. It keeps its format if the device's profile has that, and
-    /// otherwise becomes [`colors`](Self::colors).
+    /// Uploads it, with its mip levels. It keeps its format if the device's profile has that. Otherwise
+    /// it becomes four floats if it has floats and the profile has those, or else
+    /// [`colors`](Self::colors). A texture of XNA 3.1 is premultiplied.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if it has another shape, and those of
-    /// [`Texture2D::empty`].
+    /// - [`Content`](crate::ErrorKind::Content) if it has another shape.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it has a float outside 0…1, and the profile
+    ///   has no float formats.
+    /// - Those of [`Texture2D::empty`].
     pub fn to_texture_2d(&self, device: &mut GraphicsDevice) -> Result<Texture2D> {
-        self.clone().of_shape(TextureShape::Texture2D)?.upload(device, false).map(Texture2D)
+        let data = self.clone().of_shape(TextureShape::Texture2D)?.upgraded()?;
+        data.upload(device, false).map(Texture2D)
     }
 
     /// The same for a cube.

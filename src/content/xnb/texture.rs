@@ -5,7 +5,7 @@ use glam::UVec3;
 
 use super::input::XnbInput;
 use super::object::XnbValue;
-use crate::content::texture::{Header, TextureData, TextureShape};
+use crate::content::texture::{Header, StoredAlpha, TextureData, TextureShape};
 use crate::error::{Result, bail, copy_of, ensure};
 
 impl XnbValue for TextureData {}
@@ -90,7 +90,10 @@ pub(super) fn read(input: &mut XnbInput<'_>, shape: TextureShape) -> Result<Text
         TextureShape::Volume => (UVec3::new(width, input.read()?, input.read()?), 1),
         _ => (UVec3::new(width, input.read()?, 1), 1),
     };
-    let header = Header { shape, format, size, layers, levels: input.read()?, is_finished: true };
+    // XNA 3.1's formats 29 and 31 are DXT2 and DXT4.
+    let is_straight = input.version == 4 && !matches!(number, 29 | 31);
+    let alpha = if is_straight { StoredAlpha::Xna3 } else { StoredAlpha::Premultiplied };
+    let header = Header { shape, format, size, layers, levels: input.read()?, alpha };
     header.check("XNB")?;
     if word_bytes(format).is_none() {
         input.refuse_xbox(&format!("a texture of {format:?}"))?;

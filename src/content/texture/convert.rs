@@ -1,0 +1,136 @@
+//! Decodes stored texels, and changes their format and their alpha.
+
+use dds::{Channels, ColorFormat, Format, ImageView, ImageViewMut, Precision, Size};
+use glam::UVec3;
+
+use super::{Header, StoredAlpha, TextureData};
+use crate::content::image::straight;
+use crate::error::{Result, bail, copy_of, error, guarded, with_room, zeros};
+use crate::graphics::Color;
+
+/// Half a step of `Color`, which rounding loses anyway.
+const ROUNDING: f32 = 0.5 / 255.0;
+
+impl TextureData {
+    pub(super) fn has_floats(&self) -> bool {
+        self.header.format.precision() == Precision::F32
+    }
+
+    fn image_size(&self, image: usize) -> UVec3 {
+        self.header.level_size(image as u32 % self.header.levels)
+    }
+
+    pub(super) fn decode(&self, image: usize, color: ColorFormat) -> Result<Vec<u8>> {
+        let UVec3 { x, y, z } = self.image_size(image);
+        let slice_bytes = (x * y) as usize * usize::from(color.bytes_per_pixel());
+        let mut texels: Vec<u8> = zeros(slice_bytes * z as usize)?;
+        let (mut stored, format) = (&self.images[image][..], self.header.format);
+        guarded("the texture is damaged", || {
+            texels.chunks_exact_mut(slice_bytes).try_for_each(|slice| {
+                let view = ImageViewMut::new(slice, Size::new(x, y), color).expect("it is a slice");
+                dds::decode(&mut stored, view, format, &Default::default())
+                    .map_err(|e| error!(Content, "cannot decode {format:?}: {e}").caused_by(e))
+            })
+        })?;
+        Ok(texels)
+    }
+
+    /// As `Color`, unless that would lose a float's value.
+    fn decode_colors(&self, image: usize) -> Result<Vec<u8>> {
+        if self.has_floats() {
+            let floats = self.decode(image, ColorFormat::RGBA_F32)?;
+            let mut values = floats.as_chunks().0.iter().map(|bytes| f32::from_ne_bytes(*bytes));
+            if let Some(value) = values.find(|value| !(-ROUNDING..=1.0 + ROUNDING).contains(value))
+            {
+                bail!(
+                    Unsupported,
+                    "a texture of {:?} has the value {value}, and Color holds only 0 to 1; \
+                     to keep its floats, load it as a texture in Profile::Extended",
+                    self.header.format
+                );
+            }
+        }
+        self.decode(image, ColorFormat::RGBA_U8)
+    }
+
+    /// The first image as `Color`, with straight alpha.
+    pub(in crate::content) fn straight_texels(&self) -> Result<Vec<u8>> {
+        let mut texels = self.decode_colors(0)?;
+        if self.header.alpha == StoredAlpha::Premultiplied {
+            bytemuck::cast_slice_mut(&mut texels).iter_mut().for_each(|c| *c = straight(*c));
+        }
+        Ok(texels)
+    }
+
+    fn converted(&self, format: Format, image: impl Fn(usize) -> Result<Vec<u8>>) -> Result<Self> {
+        let images = (0..self.images.len()).map(image).collect::<Result<_>>()?;
+        Ok(Self::new(Header { format, ..self.header }, images))
+    }
+
+    pub(super) fn to_colors(&self) -> Result<Self> {
+        self.converted(Format::R8G8B8A8_UNORM, |image| self.decode_colors(image))
+    }
+
+    /// As four floats. Half floats hold every value of the formats that pack theirs.
+    pub(super) fn to_floats(&self) -> Result<Self> {
+        let decode = |image: usize| self.decode(image, ColorFormat::RGBA_F32);
+        if self.header.format == Format::R32G32B32_FLOAT {
+            return self.converted(Format::R32G32B32A32_FLOAT, decode);
+        }
+        let format = Format::R16G16B16A16_FLOAT;
+        self.converted(format, |image| {
+            let (floats, UVec3 { x, y, z }) = (decode(image)?, self.image_size(image));
+            let view = ImageView::new(&floats, Size::new(x, y * z), ColorFormat::RGBA_F32);
+            let mut halves: Vec<u8> = with_room(floats.len() / 2)?;
+            dds::encode(&mut halves, view.expect("it is whole"), format, None, &Default::default())
+                .map_err(|e| error!(Content, "cannot encode {format:?}: {e}").caused_by(e))?;
+            Ok(halves)
+        })
+    }
+
+    /// With its colours multiplied by alpha, if they are colours and are not yet.
+    pub(super) fn premultiplied(self) -> Result<Self> {
+        let Header { format, alpha, .. } = self.header;
+        // What DXT1 makes transparent is black already, and floats and signed numbers are data.
+        if !matches!(alpha, StoredAlpha::Straight | StoredAlpha::Xna3)
+            || format.channels() != Channels::Rgba
+            || matches!(
+                format,
+                Format::BC1_UNORM | Format::R8G8B8A8_SNORM | Format::R16G16B16A16_SNORM
+            )
+            || self.has_floats()
+        {
+            return Ok(self);
+        }
+        let mut done = match format {
+            Format::R16G16B16A16_UNORM => self.converted(format, |image| {
+                copy_of(&self.images[image]).map(premultiply_packed::<8, 16>)
+            }),
+            Format::R10G10B10A2_UNORM => self.converted(format, |image| {
+                copy_of(&self.images[image]).map(premultiply_packed::<4, 10>)
+            }),
+            _ => self.converted(Format::R8G8B8A8_UNORM, |image| {
+                let mut texels = self.decode_colors(image)?;
+                let colors: &mut [Color] = bytemuck::cast_slice_mut(&mut texels);
+                colors.iter_mut().for_each(|color| *color = color.premultiplied());
+                Ok(texels)
+            }),
+        }?;
+        done.header.alpha = StoredAlpha::Premultiplied;
+        Ok(done)
+    }
+}
+
+/// For texels that have three colours of `BITS` each, and alpha in the bits above them.
+fn premultiply_packed<const BYTES: usize, const BITS: usize>(mut texels: Vec<u8>) -> Vec<u8> {
+    let (color_mask, opaque) = ((1 << BITS) - 1, (1 << (8 * BYTES - 3 * BITS)) - 1);
+    for texel in texels.as_chunks_mut::<BYTES>().0 {
+        let word = texel.iter().rfold(0, |word, byte| word << 8 | u64::from(*byte));
+        let alpha = word >> (3 * BITS);
+        let multiplied = [2 * BITS, BITS, 0].iter().fold(alpha, |high, shift| {
+            high << BITS | (((word >> shift & color_mask) * alpha + opaque / 2) / opaque)
+        });
+        texel.copy_from_slice(&multiplied.to_le_bytes()[..BYTES]);
+    }
+    texels
+}
