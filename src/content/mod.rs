@@ -10,8 +10,6 @@
 
 #[cfg(feature = "font")]
 mod bmfont;
-#[cfg(feature = "font")]
-mod folder;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 #[cfg(feature = "image")]
@@ -20,6 +18,8 @@ pub(crate) mod image;
 mod manager;
 #[cfg(feature = "gltf")]
 mod radiance;
+#[cfg(any(feature = "font", feature = "gltf"))]
+mod resolver;
 #[cfg(feature = "content")]
 mod texture;
 #[cfg(feature = "content")]

@@ -6,9 +6,6 @@ use std::path::Path;
 
 use crate::error::{Error, Result, ensure, error, with_room};
 
-#[cfg(feature = "content")]
-pub(crate) mod stamps;
-
 const MAX_FILE_BYTES: u64 = 2 << 30;
 
 pub(crate) fn unreadable(cause: std::io::Error) -> Error {
@@ -17,8 +14,6 @@ pub(crate) fn unreadable(cause: std::io::Error) -> Error {
 
 /// Opens a regular file, and gives its length. The caller adds its name to an error.
 pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
-    #[cfg(feature = "content")]
-    stamps::note(path);
     // Asked before opening, because opening a pipe waits for its writer.
     let metadata = fs::metadata(path).map_err(unreadable)?;
     ensure!(!metadata.is_dir(), Content, "this is a folder, not a file");

@@ -27,6 +27,8 @@ pub struct SharedTextures {
     /// By the image, by whether it has mipmaps, since XNA's samplers cannot turn them off, and by
     /// whether it is compressed.
     known: HashMap<(u64, bool, bool), Weak<Storage>>,
+    /// How many were alive at the last sweep.
+    swept: usize,
 }
 
 impl SharedTextures {
@@ -35,8 +37,13 @@ impl SharedTextures {
         Self::default()
     }
 
+    /// It sweeps only once the table has doubled, so that many models take linear time.
     pub(super) fn forget_dropped(&mut self) {
-        self.known.retain(|_, texture| texture.strong_count() > 0);
+        if self.known.len() > 2 * self.swept {
+            self.known.retain(|_, texture| texture.strong_count() > 0);
+            self.known.shrink_to_fit();
+            self.swept = self.known.len();
+        }
     }
 
     pub(super) fn material(

@@ -106,3 +106,28 @@ fn the_game_goes_on_while_a_file_is_slow_and_can_give_it_up() -> Result<()> {
     assert_refused(content.get::<i32>("slow"), ErrorKind::InvalidOperation, "slow");
     Ok(())
 }
+
+#[test]
+fn every_call_takes_any_name_of_an_asset() -> Result<()> {
+    let device = &mut *common::device(1, 1);
+    let glass = Color::rgba(255, 0, 0, 51);
+    let content = &mut content("aliases", &[("Art/a.png", png(1, glass)), ("b.png", vec![1])]);
+    for name in ["art/a", "Art/A.png", "b", "c"] {
+        content.preload::<Texture2D>(device, name)?;
+    }
+    assert_eq!(content.get::<Texture2D>(r"ART\A")?, None);
+    content.unload::<Texture2D>("art/a.PNG");
+    assert_refused(content.get::<Texture2D>("art/a"), ErrorKind::InvalidOperation, "art/a");
+
+    // What was read for the cancelled request is not taken for this one.
+    content.set_image_options(ImageOptions::new().with_alpha(TextureAlpha::Straight));
+    content.preload::<Texture2D>(device, "art/a")?;
+    content.preload::<Texture2D>(device, "ART/a")?;
+    let progress = content.wait(device);
+    assert_eq!((progress.loaded, progress.failed), (1, 2));
+    let texture = content.get("./Art/A")?.unwrap();
+    assert_eq!(color_of(device, &texture), glass);
+    assert_refused(content.get::<Texture2D>("B.png"), ErrorKind::Content, "b.png");
+    assert_refused(content.get::<Texture2D>("C"), ErrorKind::Content, "there is no");
+    Ok(())
+}

@@ -9,9 +9,11 @@ mod damage;
 mod dds;
 #[path = "../common/files.rs"]
 mod files;
+mod growth;
 mod manager;
 mod models;
 mod objects;
+mod reloading;
 mod samples;
 mod sounds;
 mod textures;

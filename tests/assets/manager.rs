@@ -1,6 +1,4 @@
-//! `Content`'s names, its cache, and reloading.
-
-use std::time::{Duration, SystemTime};
+//! `Content`'s names and its cache.
 
 use cna_llgl::content::{Content, XnaModel};
 use cna_llgl::*;
@@ -8,6 +6,7 @@ use cna_llgl::*;
 use crate::common;
 use crate::files::{assert_refused, folder};
 use crate::models::{basic, model};
+use crate::textures::font;
 use crate::writer::*;
 
 pub fn color_of(device: &mut GraphicsDevice, texture: &Texture2D) -> Color {
@@ -49,7 +48,7 @@ fn two_files_that_fit_are_an_error_that_names_both() -> Result<()> {
     let dot = |color: Color| xnb().dot(color).plain();
     let files = [
         ("a.png", png(1, Color::RED)),
-        ("A.xnb", dot(Color::RED)),
+        ("A.bmp", vec![1]),
         ("Bb.xnb", dot(Color::RED)),
         ("bB.xnb", dot(Color::BLUE)),
     ];
@@ -57,7 +56,7 @@ fn two_files_that_fit_are_an_error_that_names_both() -> Result<()> {
     assert_refused(
         content.load::<Texture2D>(device, "a"),
         ErrorKind::Content,
-        r#"["A.xnb", "a.png"]"#,
+        r#"["A.bmp", "a.png"]"#,
     );
     assert_refused(
         content.load::<Texture2D>(device, "bb"),
@@ -143,50 +142,95 @@ fn unloading_frees_what_the_game_no_longer_holds() -> Result<()> {
     Ok(())
 }
 
-/// A file's time is coarse, so each version gets one of its own.
-fn change(content: &Content, name: &str, bytes: &[u8], version: u64) {
-    write(content.root(), name, bytes);
-    let file = std::fs::File::options().write(true).open(content.root().join(name)).unwrap();
-    file.set_modified(SystemTime::UNIX_EPOCH + Duration::from_secs(version)).unwrap();
+#[test]
+fn a_built_file_wins_over_its_source() -> Result<()> {
+    let device = &mut *common::device(1, 1);
+    let built = xnb().dot(Color::LIME).plain();
+    let files = [
+        ("hero.png", png(1, Color::RED)),
+        ("hero.jpg", vec![1]),
+        ("hero", vec![1]),
+        ("Hero.XNB", built.clone()),
+        ("map.tmx", vec![1]),
+        ("map.tmx.xnb", built),
+        ("hud.fnt", vec![1]),
+        ("hud.xnb", font().plain()),
+        ("ship.glb", vec![1]),
+        ("ship.xnb", model(basic("hero")).plain()),
+    ];
+    let content = &mut content("built", &files);
+    for (name, color) in [("hero", Color::LIME), ("map.tmx", Color::LIME), ("HERO.png", Color::RED)]
+    {
+        let texture = content.load(device, name)?;
+        assert_eq!(color_of(device, &texture), color, "{name}");
+    }
+    content.load::<SpriteFont>(device, "hud")?;
+    content.load::<Model>(device, "ship")?;
+    let mut ship: XnaModel = content.load(device, "ship")?;
+    assert_eq!(*ship.stock_effects_mut().next().unwrap().texture_mut(), content.get("hero")?);
+    Ok(())
+}
+
+/// A triangle whose corners are in the file `uri`.
+pub fn gltf(uri: &str) -> Vec<u8> {
+    let file = serde_json::json!({
+        "asset": {"version": "2.0"},
+        "buffers": [{"byteLength": 36, "uri": uri}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "accessors": [{"bufferView": 0, "type": "VEC3", "count": 3, "componentType": 5126}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": [0]}],
+    });
+    file.to_string().into()
+}
+
+pub fn corners(size: f32) -> Vec<u8> {
+    bytemuck::bytes_of(&[0.0, 0.0, 0.0, size, 0.0, 0.0, 0.0, size, 0.0]).to_vec()
 }
 
 #[test]
-fn a_file_that_changes_is_loaded_again() -> Result<()> {
+fn the_names_in_files_are_resolved_as_a_games_are() -> Result<()> {
     let device = &mut *common::device(1, 1);
+    let name = |extension: &str| format!(r"..\DATA\οδος{extension}");
+    let font = format!(
+        "common lineHeight=1\npage id=0 file=\"{}\"\n\
+         char id=65 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=1 page=0",
+        name(".PNG")
+    );
     let files = [
-        ("wood.png", png(1, Color::RED)),
-        ("door.xnb", model(basic("wood")).plain()),
-        ("title.xnb", xnb().string("one").plain()),
+        ("Data/ΟΔΟΣ.bin", corners(1.0)),
+        ("Data/ΟΔΟΣ.png", png(1, Color::RED)),
+        ("Own/a.gltf", gltf(&name(".BIN"))),
+        ("Own/b.fnt", font.into()),
+        ("Own/c.xnb", model(basic(&name(""))).plain()),
     ];
-    let content = &mut content("reload", &files);
-    let wood: Texture2D = content.load(device, "wood")?;
-    content.load::<XnaModel>(device, "door")?;
-    content.load::<String>(device, "title")?;
-    assert_eq!(content.reload_changed(device), []);
+    let content = &mut content("references", &files);
+    assert_eq!(content.load::<Model>(device, "own/a")?.triangle_count(), 1);
+    assert_eq!(content.load::<SpriteFont>(device, "own/b")?.measure("A")?.x, 1.0);
+    content.load::<Model>(device, "own/c")?;
+    content.load::<XnaModel>(device, "own/c")?;
+    Ok(())
+}
 
-    change(content, "wood.png", &png(1, Color::BLUE), 1);
-    change(content, "title.xnb", &xnb().string("two").plain(), 1);
-    assert_eq!(
-        content.reload_changed(device),
-        ["title", "wood", "door"].map(|name| (name.to_owned(), Ok(())))
-    );
-    assert_eq!(
-        (color_of(device, &wood), content.load(device, "title")),
-        (Color::BLUE, Ok("two".to_owned()))
-    );
-
-    change(content, "wood.png", &png(1, Color::LIME)[..30], 2);
-    let [(_, outcome)] = content.reload_changed(device).try_into().unwrap();
-    assert_refused(outcome, ErrorKind::Content, "wood.png: the PNG image is truncated");
-    assert_eq!(
-        (content.reload_changed(device), content.load(device, "wood")),
-        (vec![], Ok(wood.clone()))
-    );
-
-    change(content, "wood.png", &png(2, Color::LIME), 3);
-    assert_eq!(content.reload_changed(device).len(), 2);
-    let mut door: XnaModel = content.load(device, "door")?;
-    let wider = door.stock_effects_mut().next().unwrap().texture_mut().clone().unwrap();
-    assert_eq!((wider.width(), color_of(device, &wood)), (2, Color::BLUE));
+#[test]
+fn files_are_found_as_they_come_and_go() -> Result<()> {
+    let device = &mut *common::device(1, 1);
+    let content = &mut content("changing", &[]);
+    for i in 0..200 {
+        let (name, file) = (format!("dot{i}"), format!("Dot{i}.PNG"));
+        assert_refused(content.load::<Texture2D>(device, &name), ErrorKind::Content, "there is no");
+        write(content.root(), &file, &png(1, Color::RED));
+        content.load::<Texture2D>(device, &name)?;
+        if i % 2 == 0 {
+            std::fs::remove_file(content.root().join(file)).unwrap();
+            assert!(content.unload::<Texture2D>(&name));
+            assert_refused(
+                content.load::<Texture2D>(device, &name),
+                ErrorKind::Content,
+                "there is no",
+            );
+        }
+    }
     Ok(())
 }

@@ -106,6 +106,7 @@ fn sounds_and_songs_load_by_name() -> Result<()> {
     let song = |name: &str| xnb().object("Song").text(name).object("Int32").put(500).plain();
     let files = [
         ("beep.xnb", sound(1, 1, 1, 8, &[0; 2000], [0; 2]).lzx()),
+        ("Beep.wav", wav.clone()),
         ("Music/Cave.xnb", song("cave.WAV")),
         ("Music/Cave.wav", wav.clone()),
         ("Music/Town.xnb", song("Town.wma")),

@@ -33,6 +33,7 @@ fn every_way_of_saving_a_model_gives_the_same_picture() -> Result<()> {
         ),
         ("escaped.gltf", separate("data%20%C3%A9.bin", "./my%20maps/../my%20maps/base.png")),
         ("windows.gltf", separate("data é.bin", "my maps\\base.png")),
+        ("capitals.gltf", separate("DATA%20%C3%89.BIN", "My Maps%5CBase.PNG")),
     ] {
         fs::write(folder.join(name), file)?;
         let model = Model::from_file(device, folder.join(name), &ModelOptions::new())?;
@@ -72,7 +73,7 @@ fn uris_stay_in_the_models_folder_unless_a_wider_one_is_allowed() -> Result<()> 
         |uri, options: &_| Model::from_bytes(device, gltf.text(Some(uri)).as_bytes(), options);
     assert_eq!(from_bytes("shared.bin", &wider)?.triangle_count(), 2);
     assert_refused(from_bytes("shared.bin", &ModelOptions::new()), ErrorKind::Content, "with_root");
-    assert_refused(from_bytes("Shared.bin", &wider), ErrorKind::Content, "Shared.bin (letter case");
+    assert_refused(from_bytes("share.bin", &wider), ErrorKind::Content, r#"no "share.bin" in"#);
     assert_refused(from_bytes("C:\\shared.bin", &wider), ErrorKind::Content, "only relative paths");
     fs::write(&outside, &gltf.binary[..10])?;
     assert_refused(from_bytes("shared.bin", &wider), ErrorKind::Content, "shared.bin is truncated");

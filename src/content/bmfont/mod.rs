@@ -4,8 +4,8 @@ mod parse;
 
 use std::path::Path;
 
-use super::folder;
 use super::image::Encoded;
+use super::resolver::{Resolver, folded};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 use crate::graphics::{Color, GraphicsDevice, Levels};
@@ -106,9 +106,12 @@ impl SpriteFont {
     /// [`from_bitmap`](Self::from_bitmap). The message starts with the path.
     pub fn from_bmfont(device: &mut GraphicsDevice, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let read_page =
-            |name: &str| file::read(&folder::find(path.parent().unwrap_or(path), name, &[])?);
-        file::load(path, |bytes| BmFont::read(&bytes, read_page)?.upload(device))
+        file::load(path, |bytes| {
+            let folder = Resolver::new(path.parent().unwrap_or(path), "")?;
+            let read_page =
+                |name: &str| file::read(&folder.find(folder.root(), name.as_ref(), &[])?);
+            BmFont::read(&bytes, read_page)?.upload(device)
+        })
     }
 
     /// As [`from_bmfont`](Self::from_bmfont), from memory. `pages` has each page's name, as the font
@@ -123,7 +126,8 @@ impl SpriteFont {
         pages: &[(&str, &[u8])],
     ) -> Result<Self> {
         let read_page = |name: &str| {
-            let page = pages.iter().find(|page| page.0.eq_ignore_ascii_case(name));
+            let exact = pages.iter().find(|page| page.0 == name);
+            let page = exact.or_else(|| pages.iter().find(|page| folded(page.0) == folded(name)));
             page.map(|page| page.1.to_vec())
                 .ok_or_else(|| error!(Content, "it is not among those given"))
         };

@@ -22,7 +22,7 @@ mod uri;
 use std::path::{Path, PathBuf};
 
 use self::document::Document;
-use self::uri::Files;
+pub(super) use self::uri::Files;
 use crate::error::{Error, Result};
 use crate::file;
 use crate::graphics::GraphicsDevice;
@@ -47,7 +47,7 @@ impl ModelOptions {
     /// Lets the model's URIs reach every file in and below `folder` instead. For a model from
     /// bytes, which has no folder, they also start there.
     pub fn with_root(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.root = Some(or_current(folder.into()));
+        self.root = Some(folder.into());
         self
     }
 }
@@ -78,7 +78,13 @@ impl ModelData {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it unpacks to over 4 GiB, or an image,
     ///   accessor or the scene is over its limit.
     pub fn from_bytes(bytes: &[u8], options: &ModelOptions) -> Result<Self> {
-        read_bytes(bytes, None, options, Self::decoded)
+        read_bytes(bytes, Files::new(None, options.root.clone()), Self::decoded)
+    }
+
+    /// As [`from_bytes`](Self::from_bytes), with a resolver of the caller's.
+    #[cfg(feature = "content")]
+    pub(super) fn from_files(bytes: &[u8], files: Files) -> Result<Self> {
+        read_bytes(bytes, files, Self::decoded)
     }
 
     fn decoded(self) -> Result<Self> {
@@ -116,7 +122,7 @@ impl Model {
         bytes: &[u8],
         options: &ModelOptions,
     ) -> Result<Self> {
-        read_bytes(bytes, None, options, |data| Self::new(device, &data))
+        read_bytes(bytes, Files::new(None, options.root.clone()), |data| Self::new(device, &data))
     }
 }
 
@@ -141,22 +147,16 @@ fn read_file<T>(
     options: &ModelOptions,
     finish: impl FnOnce(ModelData) -> Result<T>,
 ) -> Result<T> {
-    let base = path.parent().map(|folder| or_current(folder.into()));
-    file::load(path, |bytes| read_bytes(&bytes, base, options, finish))
+    let files = Files::new(path.parent().map(PathBuf::from), options.root.clone());
+    file::load(path, |bytes| read_bytes(&bytes, files, finish))
 }
 
 /// `finish` gets data that has not been checked, and whose images are still encoded.
 fn read_bytes<T>(
     bytes: &[u8],
-    base: Option<PathBuf>,
-    options: &ModelOptions,
+    files: Files,
     finish: impl FnOnce(ModelData) -> Result<T>,
 ) -> Result<T> {
-    let document = Document::parse(bytes, Files { base, root: options.root.clone() });
+    let document = Document::parse(bytes, files);
     document.and_then(|document| read::read(&document)).and_then(finish).map_err(Error::in_content)
-}
-
-/// The folder of a bare file name is the empty path, which the system does not know.
-fn or_current(folder: PathBuf) -> PathBuf {
-    if folder.as_os_str().is_empty() { ".".into() } else { folder }
 }

@@ -1,13 +1,15 @@
 //! What a model's URIs refer to, and how far they may reach.
 
+use std::cell::OnceCell;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
+use crate::content::resolver::{Resolver, real_folder};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 
@@ -16,15 +18,30 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-pub(super) struct Files {
-    /// Where relative URIs start.
-    pub base: Option<PathBuf>,
-    /// The folder that they must stay in, if it is not `base`.
-    pub root: Option<PathBuf>,
-}
+type Find = dyn Fn(&OsStr) -> Result<PathBuf>;
+
+/// Gives the file of each name in a model.
+pub(in crate::content) struct Files(pub Box<Find>);
 
 impl Files {
-    pub fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
+    /// Names start at `base` and stay in `root`. Either stands in for the other.
+    pub(super) fn new(base: Option<PathBuf>, root: Option<PathBuf>) -> Self {
+        let open = move || -> Result<(PathBuf, Resolver)> {
+            let Some(base) = base.as_deref().or(root.as_deref()) else {
+                bail!(Content, "a model from bytes reads no file without ModelOptions::with_root");
+            };
+            let root: &Path = root.as_deref().unwrap_or(base);
+            let advice = "; ModelOptions::with_root can allow a wider folder";
+            Ok((real_folder(base)?, Resolver::new(root, advice)?))
+        };
+        let opened = OnceCell::new();
+        Self(Box::new(move |name| {
+            let (base, resolver) = opened.get_or_init(&open).as_ref().map_err(Clone::clone)?;
+            resolver.find(base, name, &[])
+        }))
+    }
+
+    pub(super) fn fetch(&self, uri: &str) -> Result<Vec<u8>> {
         match uri.strip_prefix("data:") {
             Some(data) => {
                 let Some((_, data)) = data.split_once(";base64,") else {
@@ -39,53 +56,14 @@ impl Files {
     }
 
     fn read(&self, uri: &str) -> Result<Vec<u8>> {
-        // Exporters on Windows write their own separator.
-        let uri = uri.replace('\\', "/");
         ensure!(
-            !uri.split('/').next().is_some_and(|first| first.contains(':')),
+            !uri.split(['/', '\\']).next().is_some_and(|first| first.contains(':')),
             Content,
             "only relative paths and data URIs are supported"
         );
-        let Some(base) = self.base.as_ref().or(self.root.as_ref()) else {
-            bail!(Content, "a model from bytes reads no file without ModelOptions::with_root");
-        };
-        let folder = |path: &Path| {
-            let name = path.display();
-            path.canonicalize()
-                .map_err(|e| error!(Content, "cannot open the folder {name}: {e}").caused_by(e))
-        };
-        let root = folder(self.root.as_ref().unwrap_or(base))?;
-        let confine = |path: PathBuf| {
-            ensure!(
-                path.starts_with(&root),
-                Content,
-                "it lies outside {}; ModelOptions::with_root can allow a wider folder",
-                root.display()
-            );
-            Ok(path)
-        };
-
-        // Checked as written, so that nothing outside is even looked up, and again with links
-        // followed.
-        let relative: Vec<u8> = percent_decode_str(&uri).collect();
-        let path = confine(join(folder(base)?, Path::new(OsStr::from_bytes(&relative))))?;
-        let real = path.canonicalize().map_err(|e| {
-            error!(Content, "cannot read {} (letter case matters): {e}", path.display())
-                .caused_by(e)
-        })?;
-        let bytes = file::read(&confine(real)?)?;
+        let name: Vec<u8> = percent_decode_str(uri).collect();
+        let bytes = file::read(&self.0(OsStr::from_bytes(&name))?)?;
         file::check_content(&bytes)?;
         Ok(bytes)
     }
-}
-
-/// Joins as URIs do: `..` removes the name before it.
-fn join(mut path: PathBuf, relative: &Path) -> PathBuf {
-    for component in relative.components() {
-        match component {
-            Component::ParentDir => _ = path.pop(),
-            other => path.push(other),
-        }
-    }
-    path
 }

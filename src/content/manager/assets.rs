@@ -6,7 +6,6 @@ use super::Content;
 use super::job::Request;
 use super::source::{Contents, Source};
 use crate::content::bmfont::BmFont;
-use crate::content::gltf::ModelOptions;
 use crate::content::image::decode::{DDS_SIGNATURE, Encoded};
 use crate::content::image::prepare;
 use crate::content::texture::{TextureData, TextureShape};
@@ -48,14 +47,10 @@ pub(super) trait Load: Clone + 'static {
 
     type Data: Send + 'static;
 
-    fn find<'a>(library: &'a super::source::Library, name: &str) -> Result<Source<'a>> {
-        library.find(name, Self::EXTENSIONS)
-    }
-
     /// All the work that needs no device.
     fn read(source: &mut Source<'_>) -> Result<Self::Data>;
 
-    /// The assets that `upload` will ask `content` for.
+    /// The assets that `upload` will ask `content` for, which are loaded before it.
     fn needs(_data: &Self::Data) -> Vec<Request> {
         Vec::new()
     }
@@ -165,9 +160,7 @@ impl Load for SpriteFont {
                 Ok(FontFile::Xnb(font))
             }
             Contents::Other(bytes) => {
-                let name = |page: &str| source.name_of(&XnbReference(page.into()));
-                let read_page =
-                    |page: &str| file::read(&source.library.find(&name(page), &[])?.path);
+                let read_page = |page: &str| file::read(&source.find(page, &[])?.path);
                 BmFont::read(&bytes, read_page).map(FontFile::BmFont)
             }
         }
@@ -198,15 +191,12 @@ fn read_image(source: &mut Source<'_>) -> Result<ImageData> {
 
 fn read_model(source: &mut Source<'_>) -> Result<ModelData> {
     if !source.is_xnb() {
-        return ModelData::from_file(
-            &source.path,
-            &ModelOptions::new().with_root(&*source.library.root),
-        );
+        return ModelData::from_files(&file::read(&source.path)?, source.files()?);
     }
     let mut images: HashMap<XnbReference, ImageData> = HashMap::new();
     source.xnb()?.to_model_data(|reference| {
         if !images.contains_key(reference) {
-            let mut source = source.library.find(&source.name_of(reference), IMAGES)?;
+            let mut source = source.find(&reference.0, IMAGES)?;
             let image = read_image(&mut source).map_err(|e| e.about(source.name()))?;
             images.insert(reference.clone(), image);
         }

@@ -1,12 +1,13 @@
 //! Loading while the game goes on.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::job::{Key, Loaded, Request};
-use super::workers::Workers;
+use super::job::{Attempt, Job, Request};
+use super::names::AssetId;
+use super::source::Library;
+use super::workers::{Ticket, Workers};
 use super::{Asset, Content};
-use crate::content::texture::Formats;
 use crate::error::{Error, Result, bail};
 use crate::graphics::GraphicsDevice;
 
@@ -34,36 +35,50 @@ impl LoadProgress {
 #[derive(Default)]
 pub(super) struct Background {
     workers: Option<Workers>,
-    pending: HashSet<Key>,
-    /// Those that have been read, and wait for the assets that they hold.
-    waiting: Vec<(Request, Loaded)>,
-    pub failures: HashMap<Key, Error>,
+    tickets: HashMap<AssetId, Ticket>,
+    pending: HashMap<Ticket, Pending>,
+    next_ticket: Ticket,
+    /// Those that wait for nothing more. Some may have been cancelled.
+    ready: VecDeque<Ticket>,
+    pub failures: HashMap<AssetId, Error>,
     loaded: usize,
     failed: usize,
 }
 
+struct Pending {
+    id: AssetId,
+    job: Job,
+    /// Once it has been read, or its name has been found to fit no one file.
+    read: Option<Result<Attempt>>,
+    /// How many of the assets that it holds are still pending.
+    awaited: usize,
+    /// Those that hold it, and wait for it.
+    holders: Vec<Ticket>,
+}
+
 impl Background {
-    pub fn cancel(&mut self, key: &Key) {
-        self.pending.remove(key);
-        self.failures.remove(key);
-        self.waiting.retain(|(request, _)| request.key != *key);
+    pub fn cancel(&mut self, id: &AssetId) {
+        self.failures.remove(id);
+        if let Some(&ticket) = self.tickets.get(id) {
+            self.take(ticket);
+        }
+    }
+
+    /// Ends an asset's wait, and that of those for which it was the last.
+    fn take(&mut self, ticket: Ticket) -> Option<Pending> {
+        let pending = self.pending.remove(&ticket)?;
+        self.tickets.remove(&pending.id);
+        for ticket in &pending.holders {
+            if let Some(holder) = self.pending.get_mut(ticket) {
+                holder.awaited -= 1;
+                self.ready.extend((holder.awaited == 0).then_some(ticket));
+            }
+        }
+        Some(pending)
     }
 
     fn progress(&self) -> LoadProgress {
         LoadProgress { loaded: self.loaded, failed: self.failed, pending: self.pending.len() }
-    }
-
-    /// An asset that can go on, if one comes within `patience`.
-    fn next(&mut self, patience: Duration) -> Option<(Request, Result<Loaded>, bool)> {
-        let is_ready = |(_, loaded): &(Request, Loaded)| {
-            !loaded.needs.iter().any(|need| self.pending.contains(&need.key))
-        };
-        if let Some(index) = self.waiting.iter().position(is_ready) {
-            let (request, loaded) = self.waiting.remove(index);
-            return Some((request, Ok(loaded), true));
-        }
-        let (request, outcome) = self.workers.as_ref()?.finished.recv_timeout(patience).ok()?;
-        Some((request, outcome, false))
     }
 }
 
@@ -94,21 +109,40 @@ impl Content {
         if self.background.workers.is_none() {
             self.background.workers = Some(Workers::start()?);
         }
-        self.queue(device, Request::new::<T>(name.to_owned()));
+        self.queue(&Request::new::<T>(name.to_owned()), self.library(device));
         Ok(())
     }
 
-    fn queue(&mut self, device: &GraphicsDevice, request: Request) {
-        if self.entry(&request.key).is_some() || self.background.pending.contains(&request.key) {
-            return;
+    /// Returns the asset's ticket, unless it is kept.
+    fn queue(&mut self, request: &Request, library: Library) -> Option<Ticket> {
+        if self.is_kept(&request.key) {
+            return None;
         }
-        let (library, background) = (self.library(Formats::of(device)), &mut self.background);
+        let id = self.names.id(&request.key).filter(|id| id.file.is_ok());
+        if let Some(&ticket) = id.and_then(|id| self.background.tickets.get(id)) {
+            return Some(ticket);
+        }
+        let name = request.resolve(&self.resolver);
+        let (id, path) = (name.id(), name.lookup.path.clone());
+        self.bind(name, &id);
+        let background = &mut self.background;
+        if self.assets.contains_key(&id) || background.tickets.contains_key(&id) {
+            return background.tickets.get(&id).copied();
+        }
         if background.pending.is_empty() {
             (background.loaded, background.failed) = (0, 0);
         }
-        background.failures.remove(&request.key);
-        background.pending.insert(request.key.clone());
-        background.workers.as_ref().expect("they have been started").send(request, library);
+        let (ticket, job) = (background.next_ticket, Job { read: request.read, library });
+        let workers = background.workers.as_ref().expect("they have been started");
+        let unresolved = path.map(|path| workers.send(ticket, job.clone(), path)).err();
+        background.ready.extend(unresolved.is_some().then_some(ticket));
+        background.next_ticket += 1;
+        background.failures.remove(&id);
+        background.tickets.insert(id.clone(), ticket);
+        let pending =
+            Pending { id, job, read: unresolved.map(Err), awaited: 0, holders: Vec::new() };
+        background.pending.insert(ticket, pending);
+        Some(ticket)
     }
 
     /// Uploads assets that have been read, until `budget` is spent or none is left. It never waits for
@@ -129,45 +163,68 @@ impl Content {
 
     /// Takes one asset further, and returns whether there was one.
     fn step(&mut self, device: &mut GraphicsDevice, patience: Duration) -> bool {
-        let Some((request, outcome, has_waited)) = self.background.next(patience) else {
-            return false;
-        };
-        if !self.background.pending.contains(&request.key) {
+        if let Some(ticket) = self.background.ready.pop_front() {
+            self.finish(device, ticket);
             return true;
         }
-        let outcome = match outcome {
-            Ok(loaded) if !has_waited && !loaded.needs.is_empty() => {
-                loaded.needs.iter().for_each(|need| self.queue(device, need.clone()));
-                self.background.waiting.push((request, loaded));
-                return true;
-            }
-            outcome => outcome.and_then(|loaded| self.keep(device, &request, loaded, None)),
+        let workers = self.background.workers.as_ref();
+        let Some((ticket, attempt)) =
+            workers.and_then(|own| own.finished.recv_timeout(patience).ok())
+        else {
+            return false;
         };
-        let background = &mut self.background;
-        background.cancel(&request.key);
-        match outcome {
-            Ok(()) => background.loaded += 1,
-            Err(error) => {
-                log::error!("{error}");
-                background.failed += 1;
-                background.failures.insert(request.key, error);
+        let Some(pending) = self.background.pending.get(&ticket) else { return true };
+        let (library, mut awaited) = (pending.job.library.clone(), 0);
+        for need in attempt.outcome.iter().flat_map(|loaded| &loaded.needs) {
+            let held = self.queue(need, library.clone());
+            if let Some(held) = held.and_then(|held| self.background.pending.get_mut(&held)) {
+                held.holders.push(ticket);
+                awaited += 1;
             }
+        }
+        if let Some(pending) = self.background.pending.get_mut(&ticket) {
+            (pending.read, pending.awaited) = (Some(Ok(attempt)), awaited);
+        }
+        if awaited == 0 {
+            self.finish(device, ticket);
         }
         true
     }
 
-    /// An asset that has been asked for by this very name, or `None` while it is pending.
+    /// Uploads an asset, unless it has been cancelled or loaded meanwhile.
+    fn finish(&mut self, device: &mut GraphicsDevice, ticket: Ticket) {
+        let Some(Pending { id, job, read: Some(read), .. }) = self.background.take(ticket) else {
+            return;
+        };
+        let outcome = read.and_then(|attempt| {
+            if !self.assets.contains_key(&id) {
+                let entry = self.upload(device, &job, attempt, None);
+                self.keep(&id, entry.map_err(|failure| failure.error)?);
+            }
+            Ok(())
+        });
+        match outcome {
+            Ok(()) => self.background.loaded += 1,
+            Err(error) => {
+                log::error!("{error}");
+                self.background.failed += 1;
+                self.background.failures.insert(id, error);
+            }
+        }
+    }
+
+    /// An asset that has been asked for by any of its names, or `None` while it is pending.
     ///
     /// # Errors
     ///
     /// What [`load`](Self::load) would have given, if it has failed, and
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it has not been asked for.
     pub fn get<T: Asset>(&self, name: &str) -> Result<Option<T>> {
-        let key = Request::new::<T>(name.to_owned()).key;
-        match (self.kept(&key), self.background.failures.get(&key)) {
+        let id = self.id_of(&Request::new::<T>(name.to_owned()));
+        match (self.kept(&id), self.background.failures.get(&id)) {
             (Some(asset), _) => Ok(Some(asset)),
             (_, Some(error)) => Err(error.clone()),
-            _ if self.background.pending.contains(&key) => Ok(None),
+            _ if self.background.tickets.contains_key(&id) => Ok(None),
             _ => bail!(InvalidOperation, "{name:?} has not been loaded or preloaded as this type"),
         }
     }

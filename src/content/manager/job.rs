@@ -1,13 +1,15 @@
 //! One asset on its way from its files to the cache, whatever its type.
 
 use std::any::{Any, TypeId};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Content;
 use super::assets::Load;
-use super::source::Library;
+use super::lookup::Lookup;
+use super::names::Name;
+use super::source::{Library, Source};
+use crate::content::resolver::Resolver;
 use crate::error::{Error, Result, guarded};
-use crate::file::stamps::{Stamp, watching};
 use crate::graphics::GraphicsDevice;
 
 /// An asset's type, and its name as the game gave it.
@@ -16,52 +18,65 @@ pub(super) type Key = (TypeId, String);
 #[derive(Clone)]
 pub(super) struct Request {
     pub key: Key,
-    find: fn(&Library, &str) -> Result<PathBuf>,
-    read: fn(&Library, PathBuf) -> Result<Read>,
+    extensions: &'static [&'static str],
+    pub read: Read,
 }
 
-type Read = (Upload, Vec<Request>);
+type Read = fn(&mut Source<'_>) -> Result<Loaded>;
 
 /// It is given the asset that it replaces, if there is one.
 type Upload = Box<
     dyn FnOnce(&mut GraphicsDevice, &mut Content, Option<&dyn Any>) -> Result<Box<dyn Any>> + Send,
 >;
 
+/// How an asset is read, with the options that it was asked for under.
+#[derive(Clone)]
+pub(super) struct Job {
+    pub read: Read,
+    pub library: Library,
+}
+
 /// An asset that has been read.
 pub(super) struct Loaded {
-    pub path: PathBuf,
-    pub stamps: Vec<Stamp>,
     pub needs: Vec<Request>,
     pub upload: Upload,
 }
 
+/// How reading went, and the other files that this depended on.
+pub(super) struct Attempt {
+    pub path: PathBuf,
+    pub outcome: Result<Loaded>,
+    pub lookups: Vec<Lookup>,
+}
+
 impl Request {
     pub fn new<T: Load>(name: String) -> Self {
-        let find = |library: &Library, name: &str| T::find(library, name).map(|source| source.path);
-        Self { key: (TypeId::of::<T>(), name), find, read: read::<T> }
+        Self { key: (TypeId::of::<T>(), name), extensions: T::EXTENSIONS, read: read::<T> }
     }
 
-    pub fn find(&self, library: &Library) -> Result<PathBuf> {
-        (self.find)(library, &self.key.1)
+    pub fn resolve(&self, resolver: &Resolver) -> Name {
+        let lookup = Lookup::new(resolver, resolver.root(), self.key.1.as_ref(), self.extensions);
+        Name { key: self.key.clone(), lookup }
     }
+}
 
+impl Job {
     /// It never unwinds.
-    pub fn read(&self, library: &Library, path: PathBuf) -> Result<Loaded> {
-        let (outcome, stamps) =
-            watching(|| guarded("its loader gave up", || (self.read)(library, path.clone())));
-        let (upload, needs) = outcome.map_err(|error| blame(&path, error))?;
-        Ok(Loaded { path, stamps, needs, upload })
+    pub fn run(&self, path: PathBuf) -> Attempt {
+        let mut source = Source::new(&self.library, path.clone());
+        let outcome = guarded("its loader gave up", || (self.read)(&mut source));
+        Attempt { path, outcome, lookups: source.into_lookups() }
     }
 }
 
 /// Some loaders name the file themselves.
-pub(super) fn blame(path: &std::path::Path, error: Error) -> Error {
+pub(super) fn blame(path: &Path, error: Error) -> Error {
     let name = path.display().to_string();
     if error.to_string().starts_with(&name) { error } else { error.about(name) }
 }
 
-fn read<T: Load>(library: &Library, path: PathBuf) -> Result<Read> {
-    let data = T::read(&mut super::source::Source { library, path })?;
+fn read<T: Load>(source: &mut Source<'_>) -> Result<Loaded> {
+    let data = T::read(source)?;
     let needs = T::needs(&data);
     let upload: Upload = Box::new(|device, content, old| {
         Ok(Box::new(match old.and_then(<dyn Any>::downcast_ref::<T>) {
@@ -69,5 +84,5 @@ fn read<T: Load>(library: &Library, path: PathBuf) -> Result<Read> {
             _ => T::upload(data, device, content)?,
         }))
     });
-    Ok((upload, needs))
+    Ok(Loaded { needs, upload })
 }

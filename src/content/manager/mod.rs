@@ -1,17 +1,20 @@
-//! `Content`: names, the cache, and reloading.
+//! `Content`: the cache of assets.
 
 mod assets;
 mod background;
 mod job;
+mod lookup;
+mod names;
+mod reload;
 #[cfg(feature = "audio")]
 mod sounds;
 mod source;
 mod workers;
 
-use std::any::{Any, TypeId};
+use std::any::Any;
 use std::collections::HashMap;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -19,20 +22,23 @@ pub use assets::Asset;
 pub use background::LoadProgress;
 
 use self::background::Background;
-use self::job::{Key, Loaded, Request, blame};
+use self::job::{Attempt, Job, Key, Loaded, Request, blame};
+use self::lookup::Lookup;
+use self::names::{AssetId, Name, Names};
 use self::source::Library;
 use super::image::ImageOptions;
+use super::resolver::Resolver;
 use super::texture::Formats;
 use super::xnb::XnbReaders;
-use crate::error::{Result, ensure, error};
-use crate::file::stamps::Stamp;
+use crate::error::{Error, Result};
 use crate::graphics::GraphicsDevice;
 use crate::model::SharedTextures;
 
 /// XNA's `ContentManager`: it loads any [`Asset`] from a folder by name, and keeps it.
 ///
 /// A name may be written as on Windows: with backslashes, in any letter case and with no extension.
-/// No name, and nothing that a file names, leads out of the folder.
+/// An XNB file then wins over the source that it was built from. No name, and nothing that a file names,
+/// leads out of the folder.
 ///
 /// ```no_run
 /// use cna_llgl::{content::Content, *};
@@ -46,22 +52,28 @@ use crate::model::SharedTextures;
 /// ```
 #[doc(alias = "ContentManager")]
 pub struct Content {
-    root: Arc<Path>,
+    resolver: Resolver,
     readers: Arc<XnbReaders>,
     image_options: ImageOptions,
-    /// The file of each name that has been loaded.
-    paths: HashMap<Key, PathBuf>,
-    assets: HashMap<(TypeId, PathBuf), Entry>,
+    names: Names,
+    assets: HashMap<AssetId, Entry>,
     model_textures: SharedTextures,
     background: Background,
 }
 
 struct Entry {
     asset: Rc<dyn Any>,
-    request: Request,
-    stamps: Vec<Stamp>,
+    job: Job,
+    /// The files beside its own that the last attempt to load it asked for.
+    lookups: Vec<Lookup>,
     /// The assets that it holds, which hold none themselves.
     needs: Vec<Key>,
+}
+
+/// Why an asset could not be kept, and the files in which that may be mended.
+struct Failure {
+    error: Error,
+    lookups: Vec<Lookup>,
 }
 
 impl Content {
@@ -72,27 +84,15 @@ impl Content {
     ///
     /// [`Content`](crate::ErrorKind::Content) if there is no such folder.
     pub fn new(root: impl AsRef<Path>) -> Result<Self> {
-        let given = root.as_ref();
-        let root = Path::new(".").join(given).canonicalize().map_err(|e| {
-            error!(Content, "cannot open the content folder {}: {e}", given.display()).caused_by(e)
-        })?;
-        ensure!(root.is_dir(), Content, "{} is not a folder", given.display());
-        let (readers, image_options, paths, assets, model_textures, background) =
+        let resolver = Resolver::new(root.as_ref(), "")?;
+        let (readers, image_options, names, assets, model_textures, background) =
             Default::default();
-        Ok(Self {
-            root: root.into(),
-            readers,
-            image_options,
-            paths,
-            assets,
-            model_textures,
-            background,
-        })
+        Ok(Self { resolver, readers, image_options, names, assets, model_textures, background })
     }
 
     /// The folder, as an absolute path.
     pub fn root(&self) -> &Path {
-        &self.root
+        self.resolver.root()
     }
 
     /// The readers of the game's own types. A change counts for the assets that are asked for later.
@@ -101,14 +101,19 @@ impl Content {
     }
 
     /// How the images that are asked for later become a `Texture2D`. They are premultiplied by
-    /// default, as XNA's content pipeline makes them, and an XNB texture's alpha always stays as it is.
+    /// default, as XNA's content pipeline makes them, and an XNB texture that was built so stays as it is.
     pub fn set_image_options(&mut self, options: ImageOptions) {
         self.image_options = options;
     }
 
-    fn library(&self, formats: Formats) -> Library {
-        let (root, readers) = (self.root.clone(), self.readers.clone());
-        Library { root, readers, image_options: self.image_options, formats }
+    fn library(&self, device: &GraphicsDevice) -> Library {
+        let (resolver, readers) = (self.resolver.clone(), self.readers.clone());
+        Library {
+            resolver,
+            readers,
+            image_options: self.image_options,
+            formats: Formats::of(device),
+        }
     }
 
     /// Loads an asset now, or gives a clone of the one that is kept. All names of one file give the same.
@@ -124,105 +129,99 @@ impl Content {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past a limit of the asset's kind.
     pub fn load<T: Asset>(&mut self, device: &mut GraphicsDevice, name: &str) -> Result<T> {
         let request = Request::new::<T>(name.to_owned());
-        if let Some(asset) = self.kept(&request.key) {
-            return Ok(asset);
+        if !self.is_kept(&request.key) {
+            let job = Job { read: request.read, library: self.library(device) };
+            self.load_named(device, request.resolve(&self.resolver), &job)?;
         }
-        let library = self.library(Formats::of(device));
-        let path = request.find(&library)?;
-        if self.assets.contains_key(&(request.key.0, path.clone())) {
-            self.paths.insert(request.key.clone(), path);
-        } else {
-            let loaded = request.read(&library, path)?;
-            self.keep(device, &request, loaded, None)?;
+        Ok(self.names.id(&request.key).and_then(|id| self.kept(id)).expect("it has been kept"))
+    }
+
+    fn is_kept(&self, key: &Key) -> bool {
+        self.names.id(key).is_some_and(|id| self.assets.contains_key(id))
+    }
+
+    fn kept<T: Asset>(&self, id: &AssetId) -> Option<T> {
+        self.assets.get(id)?.asset.downcast_ref().cloned()
+    }
+
+    /// The asset that a name was given to, or else the one that it would mean.
+    fn id_of(&self, request: &Request) -> AssetId {
+        self.names.id(&request.key).cloned().unwrap_or_else(|| request.resolve(&self.resolver).id())
+    }
+
+    fn load_named(&mut self, device: &mut GraphicsDevice, name: Name, job: &Job) -> Result<()> {
+        let (id, path) = (name.id(), name.lookup.path.clone()?);
+        if !self.assets.contains_key(&id) {
+            let entry =
+                self.upload(device, job, job.run(path), None).map_err(|failure| failure.error)?;
+            self.keep(&id, entry);
         }
-        Ok(self.kept(&request.key).expect("it has just been kept"))
+        self.bind(name, &id);
+        Ok(())
     }
 
-    fn entry(&self, key: &Key) -> Option<&Entry> {
-        self.assets.get(&(key.0, self.paths.get(key)?.clone()))
-    }
-
-    fn kept<T: Asset>(&self, key: &Key) -> Option<T> {
-        self.entry(key)?.asset.downcast_ref().cloned()
-    }
-
-    /// Uploads an asset, unless another name has loaded its file meanwhile.
-    fn keep(
+    /// Uploads an asset, after those that it holds, which get its options.
+    fn upload(
         &mut self,
         device: &mut GraphicsDevice,
-        request: &Request,
-        loaded: Loaded,
+        job: &Job,
+        attempt: Attempt,
         old: Option<&dyn Any>,
-    ) -> Result<()> {
-        let Loaded { path, stamps, needs, upload } = loaded;
-        let place = (request.key.0, path.clone());
-        if old.is_some() || !self.assets.contains_key(&place) {
-            let asset = upload(device, self, old).map_err(|error| blame(&path, error))?.into();
-            let needs = needs.into_iter().map(|need| need.key).collect();
-            self.assets.insert(place, Entry { asset, request: request.clone(), stamps, needs });
+    ) -> std::result::Result<Entry, Failure> {
+        let Attempt { path, outcome, mut lookups } = attempt;
+        let uploaded = outcome.and_then(|Loaded { needs, upload }| {
+            for need in &needs {
+                if !self.is_kept(&need.key) {
+                    let name = need.resolve(&self.resolver);
+                    let (lookup, job) =
+                        (name.lookup.clone(), Job { read: need.read, ..job.clone() });
+                    self.load_named(device, name, &job).inspect_err(|_| lookups.push(lookup))?;
+                }
+            }
+            Ok((
+                upload(device, self, old)?.into(),
+                needs.into_iter().map(|need| need.key).collect(),
+            ))
+        });
+        match uploaded {
+            Ok((asset, needs)) => Ok(Entry { asset, job: job.clone(), lookups, needs }),
+            Err(error) => Err(Failure { error: blame(&path, error), lookups }),
         }
-        self.paths.insert(request.key.clone(), path);
-        self.background.failures.remove(&request.key);
-        Ok(())
+    }
+
+    fn keep(&mut self, id: &AssetId, entry: Entry) {
+        self.background.failures.remove(id);
+        self.assets.insert(id.clone(), entry);
+    }
+
+    fn bind(&mut self, name: Name, id: &AssetId) {
+        if let Some(nameless) = self.names.bind(name, id) {
+            self.forget(&nameless);
+        }
+    }
+
+    /// Returns whether it was kept.
+    fn forget(&mut self, id: &AssetId) -> bool {
+        self.background.cancel(id);
+        self.names.remove(id);
+        self.assets.remove(id).is_some()
     }
 
     /// Forgets an asset under all its names, and returns whether it was kept. It is freed once the
     /// game has dropped its own clones too.
     pub fn unload<T: Asset>(&mut self, name: &str) -> bool {
-        let request = Request::new::<T>(name.to_owned());
-        self.background.cancel(&request.key);
-        let known = self.paths.get(&request.key).cloned();
-        let Some(path) = known.or_else(|| request.find(&self.library(Formats::default())).ok())
-        else {
-            return false;
-        };
-        self.paths.retain(|key, own| (key.0, &*own) != (request.key.0, &path));
-        self.assets.remove(&(request.key.0, path)).is_some()
+        self.forget(&self.id_of(&Request::new::<T>(name.to_owned())))
     }
 
     /// Forgets every asset, and stops loading in the background. It is XNA's `Unload`, but that what
     /// the game still holds stays valid.
     pub fn unload_all(&mut self) {
-        self.paths.clear();
-        self.assets.clear();
-        self.background = Background::default();
-    }
-
-    /// Loads each asset again of which a file has changed, and gives its name and how that went. This
-    /// asks the system about every file, so call it about once a second, or on a key.
-    ///
-    /// A texture that has kept its size and format changes in place, so every clone shows it. For any
-    /// other asset, [`load`](Self::load) gives the new one. One that fails stays as it was, and is tried
-    /// again when it next changes.
-    pub fn reload_changed(&mut self, device: &mut GraphicsDevice) -> Vec<(String, Result<()>)> {
-        let mut places: Vec<(TypeId, PathBuf)> = self.assets.keys().cloned().collect();
-        places.sort_by_cached_key(|place| (!self.assets[place].needs.is_empty(), place.1.clone()));
-        let (library, mut outcomes) = (self.library(Formats::of(device)), Vec::new());
-        let mut changed: Vec<PathBuf> = Vec::new();
-        for place in places {
-            let Some(entry) = self.assets.get_mut(&place) else { continue };
-            let is_stale = entry.stamps.iter_mut().fold(false, |any, stamp| stamp.refresh() | any);
-            let has_changed =
-                |need: &Key| self.paths.get(need).is_some_and(|path| changed.contains(path));
-            if !is_stale && !entry.needs.iter().any(has_changed) {
-                continue;
-            }
-            let (request, old) = (entry.request.clone(), entry.asset.clone());
-            // The name is looked up again, because the file may have become a link that leads out.
-            let name = place.1.strip_prefix(&self.root).unwrap_or(&place.1).to_string_lossy();
-            let loaded =
-                library.find(&name, &[]).and_then(|_| request.read(&library, place.1.clone()));
-            let outcome =
-                loaded.and_then(|loaded| self.keep(device, &request, loaded, Some(&*old)));
-            changed.extend(outcome.is_ok().then_some(place.1));
-            outcomes.push((request.key.1, outcome));
-        }
-        outcomes
+        (self.names, self.assets, self.background) = Default::default();
     }
 }
 
 impl fmt::Debug for Content {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Content({:?}, {} assets)", self.root, self.assets.len())
+        write!(f, "Content({:?}, {} assets)", self.root(), self.assets.len())
     }
 }

@@ -2,9 +2,9 @@
 
 use super::Content;
 use super::assets::Load;
-use super::source::{Contents, Library, Source};
+use super::source::{Contents, Source};
 use crate::audio::{Song, SoundEffect};
-use crate::content::xnb::{SongFile, SoundData};
+use crate::content::xnb::{SongFile, SoundData, XnbReference};
 use crate::error::{Error, Result, error};
 use crate::graphics::GraphicsDevice;
 
@@ -47,26 +47,26 @@ impl Load for Song {
     const EXTENSIONS: &[&str] = SOUNDS;
     type Data = Self;
 
-    /// A song's XNB file lies beside the file that it names, so the two are no rivals.
-    fn find<'a>(library: &'a Library, name: &str) -> Result<Source<'a>> {
-        library.find(name, &SOUNDS[..1]).or_else(|_| library.find(name, SOUNDS))
-    }
-
     fn read(source: &mut Source<'_>) -> Result<Self> {
         if !source.is_xnb() {
             return Self::from_file(&source.path);
         }
         let SongFile(reference) = source.xnb()?.asset().get()?;
-        let name = source.name_of(&reference);
+        let name: &str = &reference.0;
         let played = match name.rsplit_once('.') {
-            Some((stem, kind)) if ["wma", "m4a"].iter().any(|other| kind.eq_ignore_ascii_case(other)) => {
-                source.library.find(stem, &SOUNDS[1..]).map_err(|cause| {
-                    let kind = kind.to_uppercase();
+            Some((stem, kind))
+                if ["wma", "m4a"].iter().any(|other| kind.eq_ignore_ascii_case(other)) =>
+            {
+                // The copy wins over the source that the song was built from.
+                let copy = source.find(stem, &["ogg"]).or_else(|_| source.find(stem, &SOUNDS[1..]));
+                copy.map_err(|cause| {
+                    let (kind, owner) = (kind.to_uppercase(), source.name());
+                    let [name, stem] = [name, stem].map(|own| XnbReference(own.into()).name_from(&owner));
                     error!(Unsupported, "{name} is {kind}, which is not played; put an Ogg Vorbis copy beside it, as `ffmpeg -i {name:?} \"{stem}.ogg\"` does")
                         .caused_by(cause)
                 })?
             }
-            _ => source.library.find(&name, &SOUNDS[1..])?,
+            _ => source.find(name, &SOUNDS[1..])?,
         };
         Self::from_file(played.path)
     }

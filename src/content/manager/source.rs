@@ -1,10 +1,15 @@
 //! Reads an asset's files, on any thread.
 
-use std::path::{Path, PathBuf};
+use std::cell::RefCell;
+use std::ffi::OsStr;
+use std::path::PathBuf;
+use std::rc::Rc;
 use std::sync::Arc;
 
-use crate::content::folder;
+use super::lookup::Lookup;
+use crate::content::gltf::Files;
 use crate::content::image::ImageOptions;
+use crate::content::resolver::{Resolver, real_folder};
 use crate::content::texture::Formats;
 use crate::content::xnb::{self, Xnb, XnbReaders, XnbReference};
 use crate::error::{Result, bail, ensure};
@@ -15,7 +20,7 @@ const MAX_REFERENCES: usize = 16;
 /// All that reading needs to know.
 #[derive(Clone)]
 pub(super) struct Library {
-    pub root: Arc<Path>,
+    pub resolver: Resolver,
     pub readers: Arc<XnbReaders>,
     pub image_options: ImageOptions,
     pub formats: Formats,
@@ -25,6 +30,8 @@ pub(super) struct Library {
 pub(super) struct Source<'a> {
     pub library: &'a Library,
     pub path: PathBuf,
+    /// Every name that reading the asset has asked for.
+    lookups: Rc<RefCell<Vec<Lookup>>>,
 }
 
 /// What a file turned out to be.
@@ -33,17 +40,35 @@ pub(super) enum Contents {
     Other(Vec<u8>),
 }
 
-impl Library {
-    pub fn find(&self, name: &str, extensions: &[&str]) -> Result<Source<'_>> {
-        folder::find(&self.root, name, extensions).map(|path| Source { library: self, path })
+impl<'a> Source<'a> {
+    pub fn new(library: &'a Library, path: PathBuf) -> Self {
+        Self { library, path, lookups: Rc::default() }
     }
-}
 
-impl Source<'_> {
+    pub fn into_lookups(self) -> Vec<Lookup> {
+        self.lookups.take()
+    }
+
+    /// A file that this one names from its own folder.
+    pub fn find(&self, name: &str, extensions: &'static [&'static str]) -> Result<Self> {
+        let from = self.path.parent().unwrap_or(&self.path);
+        let lookup = Lookup::new(&self.library.resolver, from, name.as_ref(), extensions);
+        let path = note(&self.lookups, lookup)?;
+        Ok(Self { library: self.library, path, lookups: self.lookups.clone() })
+    }
+
+    /// The same for a glTF file.
+    pub fn files(&self) -> Result<Files> {
+        let (resolver, lookups) = (self.library.resolver.clone(), self.lookups.clone());
+        let from = real_folder(self.path.parent().unwrap_or(&self.path))?;
+        let find = move |name: &OsStr| note(&lookups, Lookup::new(&resolver, &from, name, &[]));
+        Ok(Files(Box::new(find)))
+    }
+
     /// From the root, with its extension.
     pub fn name(&self) -> String {
         self.path
-            .strip_prefix(&self.library.root)
+            .strip_prefix(self.library.resolver.root())
             .unwrap_or(&self.path)
             .to_string_lossy()
             .into_owned()
@@ -51,11 +76,6 @@ impl Source<'_> {
 
     pub fn is_xnb(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("xnb"))
-    }
-
-    /// The name from the root of what this file names from its own folder.
-    pub fn name_of(&self, reference: &XnbReference) -> String {
-        reference.name_from(&self.name())
     }
 
     /// An XNB file that only names another is that one, and this then becomes its source.
@@ -71,7 +91,7 @@ impl Source<'_> {
                 return Ok(Contents::Xnb(file));
             };
             seen.push(self.name());
-            self.path = self.library.find(&self.name_of(reference), &["xnb"])?.path;
+            self.path = self.find(&reference.0, &["xnb"])?.path;
             ensure!(
                 !seen.contains(&self.name()),
                 Content,
@@ -91,4 +111,10 @@ impl Source<'_> {
             Contents::Other(_) => bail!(Content, "this is not an XNB file"),
         }
     }
+}
+
+fn note(lookups: &RefCell<Vec<Lookup>>, lookup: Lookup) -> Result<PathBuf> {
+    let path = lookup.path.clone();
+    lookups.borrow_mut().push(lookup);
+    path
 }

@@ -1,39 +1,40 @@
 //! The threads that read assets in the background.
 
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use super::job::{Loaded, Request};
-use super::source::Library;
+use super::job::{Attempt, Job};
 use crate::error::{Result, error};
 
 const MAX_THREADS: usize = 4;
 /// Threads wait once this many assets await their upload, which bounds the memory.
 const MAX_WAITING: usize = 8;
 
+/// Tells the requests for one file apart.
+pub(super) type Ticket = u64;
+
 /// When it is dropped, each thread ends after the asset that it is reading.
 pub(super) struct Workers {
-    jobs: Sender<(Request, Library)>,
-    pub finished: Receiver<(Request, Result<Loaded>)>,
+    jobs: Sender<(Ticket, Job, PathBuf)>,
+    pub finished: Receiver<(Ticket, Attempt)>,
 }
 
 impl Workers {
     /// One core is left to the game.
     pub fn start() -> Result<Self> {
-        let (jobs, queue) = mpsc::channel::<(Request, Library)>();
+        let (jobs, queue) = mpsc::channel::<(Ticket, Job, PathBuf)>();
         let (results, finished) = mpsc::sync_channel(MAX_WAITING);
         let queue = Arc::new(Mutex::new(queue));
         let cores = thread::available_parallelism().map_or(1, usize::from);
         for _ in 0..(cores - 1).clamp(1, MAX_THREADS) {
             let (queue, results) = (queue.clone(), results.clone());
             let work = move || {
-                while let Some((request, library)) =
+                while let Some((ticket, job, path)) =
                     queue.lock().ok().and_then(|queue| queue.recv().ok())
                 {
-                    let outcome =
-                        request.find(&library).and_then(|path| request.read(&library, path));
-                    if results.send((request, outcome)).is_err() {
+                    if results.send((ticket, job.run(path))).is_err() {
                         return;
                     }
                 }
@@ -45,7 +46,7 @@ impl Workers {
         Ok(Self { jobs, finished })
     }
 
-    pub fn send(&self, request: Request, library: Library) {
-        self.jobs.send((request, library)).expect("the threads run for as long as this lives");
+    pub fn send(&self, ticket: Ticket, job: Job, path: PathBuf) {
+        self.jobs.send((ticket, job, path)).expect("the threads run for as long as this lives");
     }
 }

@@ -98,6 +98,11 @@ impl XnbReaders {
         self.own.insert(name.to_owned(), (Arc::new(read), is_struct));
     }
 
+    /// These, and those of `later` that have other names.
+    pub(in crate::content) fn or(&self, later: &Self) -> Self {
+        Self { own: later.own.clone().into_iter().chain(self.own.clone()).collect() }
+    }
+
     pub(super) fn find_all<'a>(&self, names: impl Iterator<Item = &'a str>) -> Result<Vec<Reader>> {
         let names: Vec<TypeName<'_>> = names.map(TypeName::parse).collect::<Result<_>>()?;
         let targets = |reader: &str| -> HashSet<&str> {

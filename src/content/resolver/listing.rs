@@ -1,0 +1,119 @@
+//! The names in each folder, kept for as long as the folder does not change.
+
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use super::folded;
+
+/// A folder that keeps changing is read this often, and after that only as lookups pay for it.
+const FREE_READS: usize = 8;
+const NAMES_PER_LOOKUP: usize = 16;
+
+/// What differs once a file or folder has been written to or replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::content) struct Stamp {
+    inode: u64,
+    length: u64,
+    modified: SystemTime,
+    /// No program can set this time back.
+    changed: [i64; 2],
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> io::Result<Self> {
+        let file = path.metadata()?;
+        let changed = [file.ctime(), file.ctime_nsec()];
+        Ok(Self { inode: file.ino(), length: file.len(), modified: file.modified()?, changed })
+    }
+
+    /// Two changes within this time may get the same stamp. FAT counts in steps of two seconds, and
+    /// Linux otherwise in its ticks.
+    fn resolution(&self) -> Duration {
+        let since = self.modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
+        Duration::from_millis(if since.subsec_nanos() == 0 { 2000 } else { 20 })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Listings(Mutex<HashMap<PathBuf, Listing>>);
+
+#[derive(Default)]
+struct Listing {
+    /// By their folded form.
+    names: HashMap<String, Vec<OsString>>,
+    /// The folder's stamp when it was read, and when that stamp was first seen.
+    stamp: Option<(Stamp, Instant)>,
+    /// Whether any later change is sure to give another stamp.
+    is_settled: bool,
+    lookups: usize,
+    names_read: usize,
+}
+
+impl Listings {
+    /// The entries of `folder` that `is_wanted` finds there now, and that are any of `spellings` in
+    /// any letter case. They are sorted.
+    pub fn matching(
+        &self,
+        folder: &Path,
+        spellings: &[OsString],
+        is_wanted: impl Fn(&OsStr) -> bool,
+    ) -> io::Result<Vec<OsString>> {
+        let stamp = Stamp::of(folder)?;
+        let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let listing = listings.entry(folder.to_owned()).or_default();
+        listing.lookups += 1;
+        if !listing.is_settled || listing.stamp.is_none_or(|(known, _)| known != stamp) {
+            // A game that writes a file before each load must not have the whole folder read each time.
+            if listing.is_over_budget() {
+                let found = listing.matching(spellings, spellings, &is_wanted);
+                if !found.is_empty() {
+                    return Ok(found);
+                }
+            }
+            listing.read(folder, stamp)?;
+        }
+        Ok(listing.matching(spellings, &[], &is_wanted))
+    }
+}
+
+impl Listing {
+    fn is_over_budget(&self) -> bool {
+        self.names_read > FREE_READS * self.names.len() + NAMES_PER_LOOKUP * self.lookups
+    }
+
+    fn read(&mut self, folder: &Path, stamp: Stamp) -> io::Result<()> {
+        let same = self.stamp.filter(|(known, _)| *known == stamp);
+        let first_seen = same.map_or_else(Instant::now, |(_, seen)| seen);
+        // The folder's time may be ahead of our clock.
+        let age = stamp.modified.elapsed().unwrap_or_default().max(first_seen.elapsed());
+        let mut names: HashMap<String, Vec<OsString>> = HashMap::with_capacity(self.names.len());
+        for entry in folder.read_dir()? {
+            let name = entry?.file_name();
+            names.entry(folded(&name)).or_default().push(name);
+        }
+        self.names_read += names.len();
+        (self.names, self.stamp) = (names, Some((stamp, first_seen)));
+        self.is_settled = age > stamp.resolution();
+        Ok(())
+    }
+
+    /// `guesses` are tried though they are not listed.
+    fn matching(
+        &self,
+        spellings: &[OsString],
+        guesses: &[OsString],
+        is_wanted: impl Fn(&OsStr) -> bool,
+    ) -> Vec<OsString> {
+        let listed = spellings.iter().filter_map(|name| self.names.get(&folded(name))).flatten();
+        let mut found: Vec<OsString> =
+            listed.chain(guesses).filter(|name| is_wanted(name)).cloned().collect();
+        found.sort();
+        found.dedup();
+        found
+    }
+}
