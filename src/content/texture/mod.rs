@@ -43,7 +43,7 @@ pub enum TextureShape {
 /// share it.
 #[derive(Clone)]
 pub struct TextureData {
-    header: Header,
+    pub(super) header: Header,
     /// For each layer, its levels from the largest. A volume's slices are one image.
     images: Arc<[Vec<u8>]>,
 }
