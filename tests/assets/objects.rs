@@ -172,3 +172,26 @@ fn a_reader_that_is_missing_is_refused_by_name_once_it_is_needed() {
     newer.version = 6;
     assert_refused(read::<i32>(newer), kind, "version 6");
 }
+
+#[test]
+fn an_array_of_several_dimensions_keeps_its_indices() -> Result<()> {
+    let array =
+        |of: &str, lengths: &[u32]| xnb().object(&generic("MultiArray", &[of])).counted(lengths);
+    // Each item is its indices as digits. The first changes fastest.
+    let grid = array("System.Int32", &[2, 3]).put([11, 21, 12, 22, 13, 23]);
+    assert_eq!(read(grid), Ok(vec![vec![11, 12, 13], vec![21, 22, 23]]));
+    let cube = array("System.Byte", &[2, 2, 2]).put([0u8, 100, 10, 110, 1, 101, 11, 111]);
+    assert_eq!(read::<Vec<Vec<Vec<u8>>>>(cube)?, [[[0, 1], [10, 11]], [[100, 101], [110, 111]]]);
+    let names = array("System.String", &[2, 1]).string("a").null();
+    assert_eq!(read(names), Ok(vec![vec![Some("a".to_owned())], vec![None]]));
+    assert_eq!(read(array("System.Int32", &[2, 0])), Ok(vec![Vec::<i32>::new(); 2]));
+
+    for (lengths, kind, words) in [
+        (&[][..], ErrorKind::Content, "0 dimensions"),
+        (&[2, 3], ErrorKind::Content, "6 items do not fit"),
+        (&[u32::MAX, 0], ErrorKind::OutOfRange, "limit of 4194304"),
+    ] {
+        assert_refused(read::<Vec<Vec<i32>>>(array("System.Int32", lengths)), kind, words);
+    }
+    Ok(())
+}

@@ -143,6 +143,17 @@ impl<'a> XnbInput<'a> {
         Ok(())
     }
 
+    pub(super) fn count_objects(&mut self, count: usize) -> Result<()> {
+        self.objects = self.objects.saturating_add(count);
+        ensure!(
+            self.objects <= MAX_OBJECTS,
+            OutOfRange,
+            "{} objects are over the limit of {MAX_OBJECTS}",
+            self.objects
+        );
+        Ok(())
+    }
+
     /// Each item takes a byte at least, and counts as an object.
     pub(super) fn several<T>(
         &mut self,
@@ -150,13 +161,7 @@ impl<'a> XnbInput<'a> {
         mut read: impl FnMut(&mut Self) -> Result<T>,
     ) -> Result<Vec<T>> {
         self.check_count(count, 1)?;
-        self.objects += count;
-        ensure!(
-            self.objects <= MAX_OBJECTS,
-            OutOfRange,
-            "{} objects are over the limit of {MAX_OBJECTS}",
-            self.objects
-        );
+        self.count_objects(count)?;
         let mut items: Vec<T> = with_room(count)?;
         for _ in 0..count {
             items.push(read(self)?);

@@ -6,6 +6,7 @@ pub(super) mod effect;
 pub(super) mod font;
 mod input;
 pub(super) mod model;
+mod multi_array;
 mod names;
 mod object;
 mod primitives;

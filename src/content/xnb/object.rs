@@ -15,7 +15,7 @@ pub struct XnbObject(Option<(Arc<dyn Any + Send + Sync>, &'static str)>);
 /// A type that an object of an XNB file can be taken as. It is implemented for the
 /// [primitives](super::XnbPrimitive), for textures and sounds as data, and for `Vec`, `HashMap` and
 /// `Option` of any such type. A list and an array are both a `Vec`, an enum is an `i32`, and only an
-/// `Option` takes null.
+/// `Option` takes null. MonoGame's `array[i, j]` is `array[i][j]` of a `Vec` of `Vec`s.
 ///
 /// For a type that [a game's own reader](super::XnbReaders) gives, the implementation is empty.
 pub trait XnbValue: Clone + Send + Sync + 'static {

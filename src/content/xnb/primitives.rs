@@ -5,6 +5,7 @@ use std::time::Duration;
 use glam::{IVec2, Mat4, Quat, Vec2, Vec3, Vec4};
 
 use super::input::XnbInput;
+use super::multi_array;
 use super::object::{XnbObject, XnbValue};
 use crate::error::{Error, Result, bail, collect_exact, error};
 use crate::graphics::{Color, Rectangle};
@@ -94,21 +95,31 @@ fn decimal(input: &mut XnbInput<'_>) -> Result<f64> {
 
 type Read = fn(&mut XnbInput<'_>) -> Result<XnbObject>;
 
-/// How a struct of .NET's or XNA's is read alone, and as a list with its count.
+/// How a struct of .NET's or XNA's is read alone, as a list with its count, and as an array of
+/// several dimensions.
 #[derive(Clone, Copy)]
 pub(super) struct Primitive {
     pub one: Read,
     pub list: Read,
+    pub multi_array: Read,
+}
+
+fn several<T: XnbPrimitive>(input: &mut XnbInput<'_>, count: usize) -> Result<Vec<T>> {
+    input.check_count(count, T::BYTES)?;
+    collect_exact((0..count).map(|_| input.read()))
 }
 
 impl Primitive {
     pub fn of<T: XnbPrimitive>() -> Self {
         let list: Read = |input| {
             let count = input.count()?;
-            input.check_count(count, T::BYTES)?;
-            collect_exact((0..count).map(|_| input.read::<T>())).map(XnbObject::new)
+            several::<T>(input, count).map(XnbObject::new)
         };
-        Self { one: |input| input.read::<T>().map(XnbObject::new), list }
+        Self {
+            one: |input| input.read::<T>().map(XnbObject::new),
+            list,
+            multi_array: |input| multi_array::read(input, several::<T>),
+        }
     }
 
     /// By its name without the namespace.
@@ -142,6 +153,9 @@ impl Primitive {
             "Decimal" => Self {
                 one: |input| decimal(input).map(XnbObject::new),
                 list: |input| input.counted(decimal).map(XnbObject::new),
+                multi_array: |input| {
+                    multi_array::read(input, |input, count| input.several(count, decimal))
+                },
             },
             _ => return None,
         })

@@ -8,7 +8,7 @@ use super::input::XnbInput;
 use super::names::TypeName;
 use super::object::{Pairs, XnbObject, XnbValue};
 use super::primitives::Primitive;
-use super::{effect, font, model, sound, texture, vertices};
+use super::{effect, font, model, multi_array, sound, texture, vertices};
 use crate::content::texture::TextureShape;
 use crate::error::{Error, Result, bail, error, guarded};
 use crate::math::BoundingFrustum;
@@ -51,6 +51,7 @@ pub(super) enum Reader {
     Any,
     Nullable(Box<Self>),
     List(Box<Self>),
+    MultiArray(Box<Self>),
     Dictionary(Box<[Self; 2]>),
     /// A file may name a reader that it never uses.
     Missing(String),
@@ -131,6 +132,7 @@ impl Table<'_> {
         let item = |name: &TypeName<'_>| Box::new(self.item(name));
         self.own(name).unwrap_or_else(|| match (name.built_in(), &name.arguments[..]) {
             (Some("ListReader`1" | "ArrayReader`1"), [of]) => Reader::List(item(of)),
+            (Some("MultiArrayReader`1"), [of]) => Reader::MultiArray(item(of)),
             (Some("NullableReader`1"), [of]) => Reader::Nullable(item(of)),
             (Some("EnumReader`1"), [of]) => self.item(of),
             (Some("ReflectiveReader`1"), [of]) => self.own(of).unwrap_or_else(|| missing(of)),
@@ -210,6 +212,12 @@ impl Reader {
             Self::List(item) => match &**item {
                 Self::Primitive(primitive) => (primitive.list)(input),
                 item => input.counted(|input| item.read(input)).map(XnbObject::new),
+            },
+            Self::MultiArray(item) => match &**item {
+                Self::Primitive(primitive) => (primitive.multi_array)(input),
+                item => multi_array::read(input, |input, count| {
+                    input.several(count, |input| item.read(input))
+                }),
             },
             Self::Dictionary(pair) => input
                 .counted(|input| Ok((pair[0].read(input)?, pair[1].read(input)?)))
