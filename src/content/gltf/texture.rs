@@ -7,7 +7,7 @@ use glam::UVec2;
 use super::container::{BASIS, require};
 use super::document::Document;
 use super::fields::Fields;
-use crate::content::image::{Encoded, compressed};
+use crate::content::image::{Encoded, TextureAlpha, compressed};
 use crate::error::{Error, Result, bail};
 use crate::graphics::{Color, Levels, SamplerState, TextureAddressMode, TextureFilter};
 use crate::model::{Decode, ImageData, MaterialMap, identity_of, label};
@@ -86,7 +86,7 @@ impl Decode for File {
     }
 
     fn compressed(&self) -> Option<Result<Levels>> {
-        Some(compressed(&self.bytes, true)?.map_err(|e| e.about(&self.subject)))
+        Some(compressed(&self.bytes, TextureAlpha::Straight)?.map_err(|e| e.about(&self.subject)))
     }
 }
 

@@ -7,11 +7,12 @@ use glam::UVec2;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
 
+use super::TextureAlpha;
 #[cfg(feature = "content")]
 use crate::content::texture::{TextureData, TextureShape, read_dds};
 use crate::error::{Error, Result, check_room, copy_of, ensure, error};
 use crate::file;
-use crate::graphics::{Levels, SurfaceFormat};
+use crate::graphics::{Color, Levels, SurfaceFormat};
 
 const MAX_SIDE: u32 = 16384;
 /// The most that a decoder may allocate beside the pixels.
@@ -64,15 +65,32 @@ impl<'a> Encoded<'a> {
     /// The pixels in the order that they are stored, as glTF asks.
     #[cfg(feature = "gltf")]
     pub fn decode(self) -> Result<Levels> {
-        self.decode_by(Picture::decode)
+        self.decode_by(false)
     }
 
     /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
     pub fn decode_upright(self) -> Result<Levels> {
-        self.decode_by(Picture::decode_upright)
+        self.decode_by(true)
     }
 
-    fn decode_by(self, decode: fn(Picture<'a>) -> Result<RgbaImage>) -> Result<Levels> {
+    /// The same, for a texture that is to hold `alpha`. A premultiplied file stays as it is.
+    pub fn decode_for(self, alpha: TextureAlpha) -> Result<Levels> {
+        #[cfg(feature = "ktx2")]
+        if let Self::Ktx2(image) = &self
+            && image.is_premultiplied()
+        {
+            return image.colors(true);
+        }
+        let mut image = self.decode_upright()?;
+        for level in image.levels.iter_mut().filter(|_| alpha == TextureAlpha::Premultiplied) {
+            let pixels: &mut [Color] = bytemuck::cast_slice_mut(level);
+            pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
+        }
+        Ok(image)
+    }
+
+    fn decode_by(self, is_upright: bool) -> Result<Levels> {
+        let decode = if is_upright { Picture::decode_upright } else { Picture::decode };
         match self {
             Self::Picture(picture) => decode(picture).map(|image| Levels {
                 format: SurfaceFormat::Color,
@@ -81,7 +99,7 @@ impl<'a> Encoded<'a> {
                 wants_mipmaps: false,
             }),
             #[cfg(feature = "ktx2")]
-            Self::Ktx2(image) => image.colors(),
+            Self::Ktx2(image) => image.straight_colors(is_upright),
             #[cfg(feature = "content")]
             Self::Dds(image) => Ok(Levels {
                 format: SurfaceFormat::Color,
@@ -93,12 +111,12 @@ impl<'a> Encoded<'a> {
     }
 }
 
-/// An image file as DXT, if it loses next to nothing as that.
+/// An image file as DXT, if it loses next to nothing as that, and has no alpha but `alpha`.
 #[cfg_attr(not(feature = "ktx2"), expect(unused_variables))]
-pub(in crate::content) fn compressed(bytes: &[u8], may_have_alpha: bool) -> Option<Result<Levels>> {
+pub(in crate::content) fn compressed(bytes: &[u8], alpha: TextureAlpha) -> Option<Result<Levels>> {
     #[cfg(feature = "ktx2")]
     if bytes.starts_with(KTX2_SIGNATURE) {
-        return super::ktx2::Ktx2::open(bytes).ok()?.compressed(may_have_alpha);
+        return super::ktx2::Ktx2::open(bytes).ok()?.compressed(alpha);
     }
     None
 }

@@ -7,6 +7,8 @@ use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use glam::UVec2;
 
 use super::decode::check_size;
+use super::ktx2_layout::Layout;
+use super::{TextureAlpha, straight};
 use crate::error::{Error, Result, bail, check_room, ensure, error, with_room};
 use crate::graphics::{Levels, SurfaceFormat};
 
@@ -15,6 +17,7 @@ pub(in crate::content) struct Ktx2<'a> {
     reader: Reader<&'a [u8]>,
     /// The bytes of a plain texel; `None` for Basis.
     channels: Option<usize>,
+    layout: Layout,
     pub size: UVec2,
 }
 
@@ -43,7 +46,7 @@ impl<'a> Ktx2<'a> {
                 "a KTX2 image of {other:?} is not supported; use Basis Universal, or 8-bit RGB or RGBA"
             ),
         };
-        let image = Self { reader, channels, size };
+        let image = Self { layout: Layout::of(&reader)?, reader, channels, size };
         let (count, most) = (image.reader.levels().len(), image.full_chain());
         ensure!(
             count <= most,
@@ -88,25 +91,49 @@ impl<'a> Ktx2<'a> {
         })
     }
 
-    pub fn colors(&self) -> Result<Levels> {
-        match self.channels {
+    pub fn is_premultiplied(&self) -> bool {
+        self.layout.is_premultiplied
+    }
+
+    /// With its alpha as it is stored.
+    pub fn colors(&self, is_upright: bool) -> Result<Levels> {
+        let mut image = match self.channels {
             Some(channels) => {
                 self.with_levels(SurfaceFormat::Color, |level| self.plain(level, channels))
             }
             None => self.transcode(&self.basis()?, SurfaceFormat::Color, TargetFormat::Rgba32),
+        }?;
+        for (number, level) in image.levels.iter_mut().enumerate() {
+            self.layout.swizzle(level.as_chunks_mut().0);
+            if is_upright {
+                self.layout.turn_upright(level.as_chunks_mut().0, self.level_size(number));
+            }
         }
+        Ok(image)
+    }
+
+    pub fn straight_colors(&self, is_upright: bool) -> Result<Levels> {
+        let mut image = self.colors(is_upright)?;
+        for level in image.levels.iter_mut().filter(|_| self.is_premultiplied()) {
+            bytemuck::cast_slice_mut(level).iter_mut().for_each(|c| *c = straight(*c));
+        }
+        Ok(image)
     }
 
     /// ETC1S is no finer than DXT, so it loses next to nothing as that. UASTC would lose much.
-    pub fn compressed(&self, may_have_alpha: bool) -> Option<Result<Levels>> {
+    pub fn compressed(&self, alpha: TextureAlpha) -> Option<Result<Levels>> {
         let count = self.reader.header().level_count as usize;
-        let fits = (count == 1 || count == self.full_chain()) && self.size % 4 == UVec2::ZERO;
+        let fits = (count == 1 || count == self.full_chain())
+            && self.size % 4 == UVec2::ZERO
+            && self.layout.is_plain();
         let basis = (self.channels.is_none() && fits).then(|| self.basis().ok())??;
         match (basis.source_format(), basis.has_alpha()) {
             (SourceFormat::Etc1s, false) => {
                 Some(self.transcode(&basis, SurfaceFormat::Dxt1, TargetFormat::Bc1Rgb))
             }
-            (SourceFormat::Etc1s, true) if may_have_alpha => {
+            (SourceFormat::Etc1s, true)
+                if self.is_premultiplied() == (alpha == TextureAlpha::Premultiplied) =>
+            {
                 Some(self.transcode(&basis, SurfaceFormat::Dxt5, TargetFormat::Bc3Rgba))
             }
             _ => None,

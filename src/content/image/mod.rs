@@ -3,6 +3,8 @@
 pub(super) mod decode;
 #[cfg(feature = "ktx2")]
 mod ktx2;
+#[cfg(feature = "ktx2")]
+mod ktx2_layout;
 
 use std::path::Path;
 
@@ -15,7 +17,8 @@ use crate::error::{Result, ensure, error};
 use crate::file;
 use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
 
-/// How a texture's colours relate to its alpha. Image files always hold straight alpha.
+/// How a texture's colours relate to its alpha. An image file holds straight alpha, unless it says
+/// otherwise.
 ///
 /// Needs the feature `image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -94,8 +97,8 @@ impl Texture2D {
     /// stored premultiplied, as XNA 4.0 builds them, stays as it is.
     ///
     /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps the mipmaps that it has or
-    /// asks for. Basis ETC1S becomes DXT where the device allows that, unless its alpha would have to
-    /// be premultiplied.
+    /// asks for. Its orientation, swizzle and flag for premultiplied alpha are honoured. Basis ETC1S
+    /// becomes DXT where the device allows that, unless its texels would have to change.
     ///
     /// # Errors
     ///
@@ -175,18 +178,13 @@ impl GraphicsDevice {
 
 /// An image file as it is to be uploaded.
 pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -> Result<Levels> {
-    let is_straight = options.alpha == TextureAlpha::Straight;
     if may_compress
-        && let Some(image) = compressed(bytes, is_straight).transpose()?
+        && let Some(image) = compressed(bytes, options.alpha).transpose()?
         && (image.wants_mipmaps || !options.mipmaps)
     {
         return Ok(image);
     }
-    let mut image = Encoded::open(bytes)?.decode_upright()?;
-    for level in image.levels.iter_mut().filter(|_| !is_straight) {
-        let pixels: &mut [Color] = bytemuck::cast_slice_mut(level);
-        pixels.iter_mut().for_each(|pixel| *pixel = pixel.premultiplied());
-    }
+    let mut image = Encoded::open(bytes)?.decode_for(options.alpha)?;
     image.wants_mipmaps |= options.mipmaps;
     Ok(image)
 }

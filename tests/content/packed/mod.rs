@@ -4,6 +4,8 @@
 mod draco;
 #[cfg(feature = "ktx2")]
 mod ktx2;
+#[cfg(feature = "ktx2")]
+mod ktx2_layout;
 #[cfg(feature = "meshopt")]
 mod meshopt;
 
