@@ -1,7 +1,6 @@
 //! A sound that is held in memory.
 
 use std::fmt;
-use std::io::Cursor;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,7 +8,8 @@ use std::time::Duration;
 
 use kira::Frame;
 
-use super::decode::{Decoder, check_finite, check_sample_rate};
+use super::decode::{Block, Decoder, Source, check_finite, check_sample_rate};
+use super::resample::{Next, Resampler};
 use super::space::Spatial;
 use super::voice::Settings;
 use super::{Audio, AudioEmitter, AudioListener, SoundEffectInstance};
@@ -26,6 +26,28 @@ fn check_length(frames: usize) -> Result<()> {
         "a sound effect of {frames} frames or more is past the limit of {MAX_FRAMES}; load it as a Song"
     );
     Ok(())
+}
+
+fn at_rate(frames: usize, from: u32, to: u32) -> usize {
+    (frames as f64 * f64::from(to) / f64::from(from)).round() as usize
+}
+
+/// One or more runs as one, at the highest of their rates so that nothing aliases.
+fn join(mut runs: Vec<Block>) -> Result<Block> {
+    if runs.len() == 1 {
+        return Ok(runs.remove(0));
+    }
+    let sample_rate = runs.iter().map(|run| run.sample_rate).max().unwrap_or_default();
+    let total =
+        runs.iter().map(|run| at_rate(run.frames.len(), run.sample_rate, sample_rate)).sum();
+    check_length(total)?;
+    let mut frames: Vec<Frame> = with_room(total)?;
+    let mut input = runs
+        .iter()
+        .flat_map(|run| run.frames.iter().map(|&frame| Next::Frame(frame, run.sample_rate.into())));
+    let (mut resampler, seconds) = (Resampler::new(), f64::from(sample_rate).recip());
+    frames.resize_with(total, || resampler.sample(seconds, || input.next().unwrap_or(Next::End)));
+    Ok(Block { frames, sample_rate })
 }
 
 /// A short sound, decoded once. Clones share its samples, and it can be loaded on any thread.
@@ -48,32 +70,48 @@ impl SoundEffect {
     /// As for [`from_bytes`](Self::from_bytes), with the path in the message, and
     /// [`Content`](crate::ErrorKind::Content) if it cannot be read.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        file::load(path.as_ref(), Self::decode)
+        let path = path.as_ref();
+        file::load(path, |bytes| Self::decode(Source::from_bytes(bytes.into()).named(path)))
     }
 
     /// Decodes the bytes of such a file.
     ///
+    /// Tags and the lengths in its header make no difference. A WAV or MP3 ends where its file does,
+    /// and damage within an MP3 becomes silence of the same length; each is logged as a warning.
+    ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if they are of another kind, damaged, or have no
-    ///   samples.
+    /// - [`Content`](crate::ErrorKind::Content) if they are of another kind or have no samples, for
+    ///   an Ogg or FLAC that is cut short, and for damage in anything but an MP3.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the sound is too long, or its sample rate
     ///   is outside 1,000 to 768,000 Hz.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::decode(bytes.to_vec())
+        Self::decode(Source::from_bytes(bytes.into()))
     }
 
-    fn decode(bytes: Vec<u8>) -> Result<Self> {
-        file::check_content(&bytes)?;
-        let mut decoder = Decoder::new(Box::new(Cursor::new(bytes)))?;
-        let (mut frames, mut packet): (Vec<Frame>, Vec<Frame>) = Default::default();
-        while decoder.read(&mut packet)? {
-            check_length(frames.len() + packet.len())?;
-            let no_room = |_| error!(OutOfMemory, "there is no memory for the sound's samples");
-            frames.try_reserve(packet.len()).map_err(no_room)?;
-            frames.append(&mut packet);
+    fn decode(source: Source) -> Result<Self> {
+        let mut decoder = Decoder::new(source)?;
+        let marked = decoder.loop_frames();
+        let (mut runs, mut count): (Vec<Block>, usize) = Default::default();
+        while let Some(block) = decoder.read()? {
+            count += block.frames.len();
+            check_length(count)?;
+            match runs.last_mut().filter(|run| run.sample_rate == block.sample_rate) {
+                Some(run) => {
+                    let no_room =
+                        |_| error!(OutOfMemory, "there is no memory for the sound's samples");
+                    run.frames.try_reserve(block.frames.len()).map_err(no_room)?;
+                    run.frames.extend(block.frames);
+                }
+                None => runs.push(block),
+            }
         }
-        Ok(Self { frames: frames.into(), sample_rate: decoder.sample_rate, loop_frames: None })
+        let first_rate = runs[0].sample_rate;
+        let Block { frames, sample_rate } = join(runs)?;
+        let place = |frame: usize| at_rate(frame, first_rate, sample_rate).min(frames.len());
+        let loop_frames = marked.map(|marked| place(marked.start)..place(marked.end));
+        let loop_frames = loop_frames.filter(|frames| !frames.is_empty());
+        Ok(Self { frames: frames.into(), sample_rate, loop_frames })
     }
 
     /// A sound of samples from −1 to 1. With 2 `channels`, left and right take turns.
@@ -111,7 +149,7 @@ impl SoundEffect {
         Duration::from_secs_f64(self.frames.len() as f64 / f64::from(self.sample_rate))
     }
 
-    /// Frames a second.
+    /// Frames a second. If the rate changes within its file, this is the highest.
     pub fn sample_rate(&self) -> u32 {
         self.sample_rate
     }

@@ -7,11 +7,12 @@ use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 
 use super::SoundEffect;
+use super::control::check_unit;
 use super::decode::check_sample_rate;
 use super::output::{OfflineMixer, Output, Sink};
 use super::space::Scales;
 use super::stream::{Controls, Stream};
-use super::voice::{Bus, Settings, Voice, check_unit};
+use super::voice::{Bus, Settings, Voice};
 use crate::error::{Error, Result, ensure};
 
 /// The most sound effects that play at once, those that are paused among them.
@@ -41,27 +42,16 @@ impl Engine {
         if self.voices.len() >= MAX_SOUNDS {
             return None;
         }
-        let handle = self.manager.play(settings.sound_data(effect, self.bus())).ok()?;
+        let voice = Voice::new(self.started + 1, settings, self.bus());
+        self.manager.play(voice.playback(effect)).ok()?;
         self.started += 1;
-        self.voices.push(Voice {
-            number: self.started,
-            handle,
-            settings,
-            loop_region: super::voice::loop_region(effect),
-            resumed_at: None,
-        });
+        self.voices.push(voice);
         Some(self.started)
     }
 
     /// `None` once it has ended.
     pub fn voice(&mut self, number: u64) -> Option<&mut Voice> {
         self.voices.iter_mut().find(|voice| voice.number == number && !voice.has_ended())
-    }
-
-    /// Returns false if the voice has ended.
-    pub fn set_paused(&mut self, number: u64, paused: bool) -> bool {
-        let buffers = self.manager.backend_mut().buffers();
-        self.voice(number).map(|voice| voice.set_paused(paused, buffers)).is_some()
     }
 
     pub fn change(&mut self, number: u64, settings: Settings) {
@@ -103,7 +93,8 @@ pub struct Audio(Arc<Mutex<Engine>>);
 
 impl Audio {
     /// Opens the system's default output. If there is none, everything works and takes its time as
-    /// usual, but nothing is heard, and [`silence_reason`](Self::silence_reason) says why.
+    /// usual, but nothing is heard, and [`silence_reason`](Self::silence_reason) says why. An
+    /// output that is missing or fails is tried again every two seconds.
     pub fn open() -> Self {
         Self::on(Sink::Card)
     }

@@ -1,7 +1,7 @@
 //! A playing of a sound effect that the game keeps hold of.
 
 use super::space::Spatial;
-use super::voice::{GLIDE, Settings, Voice};
+use super::voice::{Settings, Voice};
 use super::{Audio, AudioEmitter, AudioListener, SoundEffect};
 use crate::error::Result;
 
@@ -73,15 +73,14 @@ impl SoundEffectInstance {
 
     fn set_paused(&mut self, paused: bool) {
         if paused != self.paused {
-            let lives = |number: u64| self.audio.engine().set_paused(number, paused);
-            self.paused = self.voice.is_some_and(lives) && paused;
+            self.paused = self.with_voice(|voice| voice.set_paused(paused)) && paused;
         }
     }
 
     /// Stops it, so that the next `play` starts from the beginning. To let a loop finish its round,
     /// call `set_looped(false)` instead.
     pub fn stop(&mut self) {
-        self.with_voice(|voice| voice.handle.stop(GLIDE));
+        self.with_voice(Voice::stop);
         (self.voice, self.paused) = (None, false);
     }
 
@@ -99,6 +98,9 @@ impl SoundEffectInstance {
     }
 
     /// Sets whether it starts again at its end. This may change while it plays.
+    ///
+    /// If its file marks a loop, as a WAV's `smpl` chunk does, it plays up to the loop's end and then
+    /// repeats the loop. What follows the loop is heard once it is no longer looped.
     pub fn set_looped(&mut self, looped: bool) {
         self.change(Settings { looped, ..self.settings });
     }

@@ -24,14 +24,17 @@
 //! |---|---|---|
 //! | Volume | 0 to 1 | What the samples are multiplied by |
 //! | Pitch | −1 to 1 | Octaves. The speed changes with it |
-//! | Pan | −1 to 1 | From left to right. The nearer side keeps its volume, and the other fades |
+//! | Pan | −1 to 1 | From left to right. The far side fades, and in a stereo sound its channel moves to the near side |
 
+mod card;
+mod control;
 mod decode;
 mod effect;
 mod engine;
 mod instance;
 mod output;
 mod player;
+mod resample;
 mod song;
 mod space;
 mod stream;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use super::control::check_unit;
 use super::engine::MAX_SONGS;
 use super::stream::{Controls, Stream};
-use super::voice::check_unit;
 use super::{Audio, Song, SoundState};
 use crate::error::{Error, Result, ensure};
 
@@ -81,7 +81,8 @@ impl MediaPlayer {
         self.current().map_or(Duration::ZERO, Controls::position)
     }
 
-    /// Why the last song stopped before its end, if its file is damaged or could not be read.
+    /// Why the last song stopped before its end, if its file is damaged, is cut short or could not be
+    /// read.
     pub fn failure(&self) -> Option<Error> {
         self.controls.as_ref()?.failure.get().cloned()
     }

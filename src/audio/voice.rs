@@ -1,32 +1,21 @@
-//! One playing of a sound effect: XNA's units, turned into kira's.
+//! One playing of a sound effect.
+//!
+//! kira's own sounds pan each channel by itself, where XNA moves one into the other.
 
-use std::time::Duration;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
-use kira::sound::static_sound::{StaticSoundData, StaticSoundHandle, StaticSoundSettings};
-use kira::sound::{PlaybackPosition, PlaybackState, Region};
-use kira::{Decibels, Easing, Panning, StartTime, Tween};
+use kira::Frame;
+use kira::info::Info;
+use kira::sound::{Sound, SoundData};
 
 use super::SoundEffect;
+use super::control::{AtomicF32, Glide, check_unit};
+use super::resample::{Next, Resampler};
 use super::space::{Scales, Spatial};
-use crate::error::{Result, ensure};
-
-/// A change takes this long, so that it does not click.
-pub(super) const GLIDE: Tween = Tween {
-    start_time: StartTime::Immediate,
-    duration: Duration::from_millis(10),
-    easing: Easing::Linear,
-};
-
-const NEVER: StartTime = StartTime::Delayed(Duration::from_secs(1 << 40));
-
-pub(super) fn check_unit(name: &str, value: f32, least: f32) -> Result<()> {
-    ensure!(
-        (least..=1.0).contains(&value),
-        OutOfRange,
-        "a {name} of {value} is outside {least} to 1"
-    );
-    Ok(())
-}
+use crate::error::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Settings {
@@ -44,6 +33,14 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    pub fn checked(self) -> Result<Self> {
+        check_unit("volume", self.volume, 0.0)?;
+        check_unit("pitch", self.pitch, -1.0)?;
+        check_unit("pan", self.pan, -1.0).map(|()| self)
+    }
+}
+
 /// What all sound effects of an `Audio` share.
 #[derive(Clone, Copy)]
 pub(super) struct Bus {
@@ -51,75 +48,127 @@ pub(super) struct Bus {
     pub scales: Scales,
 }
 
-impl Settings {
-    pub fn checked(self) -> Result<Self> {
-        check_unit("volume", self.volume, 0.0)?;
-        check_unit("pitch", self.pitch, -1.0)?;
-        check_unit("pan", self.pan, -1.0).map(|()| self)
-    }
-
-    /// The volume, panning and playback rate that make kira give XNA's two gains.
-    fn in_kira(&self, bus: Bus) -> (Decibels, Panning, f64) {
-        let (gain, pan, doppler) =
-            self.spatial.map_or((1.0, self.pan, 1.0), |spatial| spatial.heard(bus.scales));
-        // kira shares out a constant power, of 2 in all, by the right side's part of it.
-        let [left, right] = [1.0 - pan, 1.0 + pan].map(|side| side.min(1.0).powi(2));
-        let amplitude = self.volume * bus.volume * gain * ((left + right) / 2.0).sqrt();
-        let volume = Decibels((20.0 * amplitude.log10()).max(Decibels::SILENCE.0));
-        (volume, Panning((right - left) / (left + right)), (self.pitch.exp2() * doppler).into())
-    }
-
-    pub fn sound_data(&self, effect: &SoundEffect, bus: Bus) -> StaticSoundData {
-        let (volume, panning, rate) = self.in_kira(bus);
-        let settings =
-            StaticSoundSettings::new().volume(volume).panning(panning).playback_rate(rate);
-        StaticSoundData {
-            sample_rate: effect.sample_rate,
-            frames: effect.frames.clone(),
-            settings: settings.loop_region(self.looped.then(|| loop_region(effect))),
-            slice: None,
-        }
-    }
+/// What the game and the mixer tell each other about a voice.
+#[derive(Default)]
+struct Controls {
+    gain: AtomicF32,
+    pan: AtomicF32,
+    speed: AtomicF32,
+    looped: AtomicBool,
+    paused: AtomicBool,
+    stopped: AtomicBool,
+    /// Set by the mixer.
+    ended: AtomicBool,
 }
 
-pub(super) fn loop_region(effect: &SoundEffect) -> Region {
-    let Some(frames) = &effect.loop_frames else { return Region::from(..) };
-    Region::from(PlaybackPosition::Samples(frames.start)..PlaybackPosition::Samples(frames.end))
-}
-
+/// The game's side of a voice.
 pub(super) struct Voice {
     pub number: u64,
-    pub handle: StaticSoundHandle,
     pub settings: Settings,
-    pub loop_region: Region,
-    pub resumed_at: Option<u64>,
+    controls: Arc<Controls>,
 }
 
 impl Voice {
-    pub fn has_ended(&self) -> bool {
-        self.handle.state() == PlaybackState::Stopped
+    pub fn new(number: u64, settings: Settings, bus: Bus) -> Self {
+        let mut voice = Self { number, settings, controls: Arc::default() };
+        voice.change(settings, bus);
+        voice
     }
 
-    /// `buffers` is how many have been mixed so far.
-    pub fn set_paused(&mut self, paused: bool, buffers: u64) {
-        if !paused {
-            self.resumed_at = Some(buffers);
-            return self.handle.resume(GLIDE);
-        }
-        self.handle.pause(GLIDE);
-        // kira takes a buffer's pause before its resume, whichever came last. So a resume that it
-        // may not have taken yet is put off for good.
-        if self.resumed_at.take().is_some_and(|then| buffers < then + 2) {
-            self.handle.resume_at(NEVER, GLIDE);
-        }
+    /// The mixer's side.
+    pub fn playback(&self, effect: &SoundEffect) -> Playback {
+        let (effect, controls) = (effect.clone(), self.controls.clone());
+        let (gain, pan, speed) = Default::default();
+        Playback { effect, controls, position: 0, resampler: Resampler::new(), gain, pan, speed }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.controls.ended.load(Relaxed)
+    }
+
+    pub fn set_paused(&mut self, paused: bool) {
+        self.controls.paused.store(paused, Relaxed);
+    }
+
+    pub fn stop(&mut self) {
+        self.controls.stopped.store(true, Relaxed);
     }
 
     pub fn change(&mut self, settings: Settings, bus: Bus) {
-        let (volume, panning, rate) = settings.in_kira(bus);
-        self.handle.set_volume(volume, GLIDE);
-        self.handle.set_panning(panning, GLIDE);
-        self.handle.set_playback_rate(rate, GLIDE);
-        self.handle.set_loop_region(settings.looped.then_some(self.loop_region));
+        let Settings { volume, pitch, pan, looped, spatial } = settings;
+        let (gain, pan, doppler) = spatial.map_or((1.0, pan, 1.0), |at| at.heard(bus.scales));
+        self.controls.gain.set(volume * bus.volume * gain);
+        self.controls.pan.set(pan);
+        self.controls.speed.set(pitch.exp2() * doppler);
+        self.controls.looped.store(looped, Relaxed);
         self.settings = settings;
+    }
+}
+
+/// XNA's pan. The far side fades, and the near side becomes the mean of both channels, so it keeps
+/// its volume in a sound of one.
+#[inline]
+fn panned(Frame { left, right }: Frame, pan: f32) -> Frame {
+    match pan < 0.0 {
+        true => Frame::new(left + (left - right) * pan / 2.0, right * (1.0 + pan)),
+        false => Frame::new(left * (1.0 - pan), right + (left - right) * pan / 2.0),
+    }
+}
+
+pub(super) struct Playback {
+    effect: SoundEffect,
+    controls: Arc<Controls>,
+    /// The next frame for the resampler.
+    position: usize,
+    resampler: Resampler,
+    gain: Glide,
+    pan: Glide,
+    speed: Glide,
+}
+
+impl Sound for Playback {
+    fn process(&mut self, out: &mut [Frame], seconds: f64, _: &Info<'_>) {
+        let (controls, frames) = (&*self.controls, &*self.effect.frames);
+        let (is_stopped, is_looped) =
+            (controls.stopped.load(Relaxed), controls.looped.load(Relaxed));
+        let holds = is_stopped || controls.paused.load(Relaxed);
+        self.gain.aim(if holds { 0.0 } else { controls.gain.get() }, seconds);
+        self.pan.aim(controls.pan.get(), seconds);
+        self.speed.aim(controls.speed.get(), seconds);
+        let repeated = self.effect.loop_frames.clone().unwrap_or(0..frames.len());
+        let rate = f64::from(self.effect.sample_rate);
+        let mut next = || {
+            if is_looped && (self.position == repeated.end || self.position == frames.len()) {
+                self.position = repeated.start;
+            }
+            let Some(&frame) = frames.get(self.position) else { return Next::End };
+            self.position += 1;
+            Next::Frame(frame, rate)
+        };
+        for frame in out {
+            let (gain, pan, speed) =
+                (self.gain.advance(), self.pan.advance(), self.speed.advance());
+            *frame = match holds && gain == 0.0 {
+                true => Frame::ZERO,
+                false => {
+                    panned(self.resampler.sample(seconds * f64::from(speed), &mut next), pan) * gain
+                }
+            };
+        }
+        let has_faded = is_stopped && self.gain.get() == 0.0;
+        controls.ended.store(has_faded || self.resampler.has_ended(), Relaxed);
+    }
+
+    fn finished(&self) -> bool {
+        self.controls.ended.load(Relaxed)
+    }
+}
+
+impl SoundData for Playback {
+    type Error = Infallible;
+    type Handle = ();
+
+    fn into_sound(self) -> Result<(Box<dyn Sound>, ()), Infallible> {
+        Ok((Box::new(self), ()))
     }
 }

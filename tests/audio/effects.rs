@@ -56,6 +56,65 @@ fn a_pan_keeps_the_nearer_side_and_fades_the_other() -> Result<()> {
 }
 
 #[test]
+fn a_pan_moves_the_far_channel_of_a_stereo_sound_to_the_near_side() -> Result<()> {
+    let stereo = SoundEffect::from_samples(&[0.2, 0.8].repeat(48_000), RATE, 2)?;
+    let (audio, mut mixer) = offline();
+    let mut instance = stereo.create_instance(&audio);
+    instance.play();
+    // XNA's matrix for a pan p below 0 is (1 + p/2, -p/2) on the left, and (0, 1 + p) on the right.
+    for (pan, expected) in [
+        (-1.0, [0.5, 0.0]),
+        (-0.5, [0.35, 0.4]),
+        (0.0, [0.2, 0.8]),
+        (0.5, [0.1, 0.65]),
+        (1.0, [0.0, 0.5]),
+    ] {
+        instance.set_pan(pan)?;
+        assert_near(settled(&mut mixer), expected);
+    }
+    let left = AudioEmitter::at(cna_llgl::glam::Vec3::NEG_X * 2.0);
+    instance.apply_3d(&AudioListener::default(), &left)?;
+    assert_near(settled(&mut mixer), [0.25, 0.0]);
+    Ok(())
+}
+
+#[test]
+fn a_faint_sound_is_still_multiplied_by_its_volume() -> Result<()> {
+    let (audio, mut mixer) = offline();
+    constant(0.5, 100).play_with(&audio, 0.0005, 0.0, 0.0)?;
+    assert_eq!(mix(&mut mixer, 10)[9], [0.000_25; 2]);
+    Ok(())
+}
+
+#[test]
+fn a_wav_repeats_the_loop_that_it_marks_and_then_plays_its_end() -> Result<()> {
+    let level = |frame: usize| frame as f32 / 128.0;
+    let samples: Vec<u8> = (0..100).flat_map(|frame| files::short(level(frame))).collect();
+    let plain = wav(1, 1, RATE, 16, &samples);
+    // The end is the loop's last frame. One past the sound's is cut, and no frames are no loop.
+    for (first, last, repeated) in [(20, 59, 20..60), (70, 500, 70..100), (300, 400, 0..100)] {
+        let fields: [u32; 15] = [0, 0, 0, 60, 0, 0, 0, 1, 0, 0, 0, first, last, 0, 0];
+        let marks = lengths::chunk(b"smpl", fields.map(u32::to_le_bytes).as_flattened());
+        for at in [36, plain.len()] {
+            let effect = SoundEffect::from_bytes(&[&plain[..at], &marks, &plain[at..]].concat())?;
+            let (audio, mut mixer) = offline();
+            let mut instance = effect.create_instance(&audio);
+            instance.set_looped(true);
+            instance.play();
+            let mut frames = mix(&mut mixer, repeated.end + 2 * repeated.len() + 10);
+            instance.set_looped(false);
+            frames.extend(mix(&mut mixer, 200));
+            let rounds = std::iter::repeat_n(repeated.clone(), 3).flatten();
+            let places = (0..repeated.end).chain(rounds).chain(repeated.end..100);
+            for (frame, place) in frames.into_iter().zip(places.chain([0; 50])) {
+                assert_near(frame, [level(place); 2]);
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn shared_volumes_reach_what_is_playing_and_the_first_sample_of_what_follows() -> Result<()> {
     let (audio, mut mixer) = offline();
     audio.set_master_volume(0.5)?;

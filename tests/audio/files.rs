@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 
 use crate::*;
 
-const FRAMES: usize = 24_000;
-const TONES: [f32; 2] = [440.0, 660.0];
+pub const FRAMES: usize = 24_000;
+pub const TONES: [f32; 2] = [440.0, 660.0];
 
 pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
@@ -15,7 +15,7 @@ pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
     path
 }
 
-fn tones(bits: u16, sample: impl Fn(f32) -> Vec<u8>) -> Vec<u8> {
+pub fn tones(bits: u16, sample: impl Fn(f32) -> Vec<u8>) -> Vec<u8> {
     let data: Vec<u8> = (0..FRAMES)
         .flat_map(|i| TONES.map(|hertz| sine(hertz, RATE, i)))
         .flat_map(sample)
@@ -23,12 +23,12 @@ fn tones(bits: u16, sample: impl Fn(f32) -> Vec<u8>) -> Vec<u8> {
     wav(1, 2, RATE, bits, &data)
 }
 
-fn short(sample: f32) -> Vec<u8> {
+pub fn short(sample: f32) -> Vec<u8> {
     ((sample * 32768.0).round() as i16).to_le_bytes().to_vec()
 }
 
 /// Runs an encoder, whose last argument is the file that it writes.
-fn encode(name: &str, command: &str, input: &[u8]) -> Vec<u8> {
+pub fn encode(name: &str, command: &str, input: &[u8]) -> Vec<u8> {
     let (path, mut words) = (save(name, &[]), command.split(' '));
     let mut encoder = Command::new(words.next().unwrap());
     encoder.args(words).arg(&path).stdin(Stdio::piped()).stderr(Stdio::null());
@@ -39,7 +39,7 @@ fn encode(name: &str, command: &str, input: &[u8]) -> Vec<u8> {
 }
 
 /// A file of each kind, and how far its samples may be off.
-fn each_kind(name: &str) -> [(&'static str, Vec<u8>, f32); 4] {
+pub fn each_kind(name: &str) -> [(&'static str, Vec<u8>, f32); 4] {
     let plain = tones(16, short);
     [
         ("flac", encode(name, "flac -f -T TITLE=é - -o", &plain), 1e-4),
@@ -50,16 +50,22 @@ fn each_kind(name: &str) -> [(&'static str, Vec<u8>, f32); 4] {
 }
 
 /// All that it gives as an effect, which it must give as a song too.
-fn played(path: &Path) -> Result<(SoundEffect, Vec<[f32; 2]>)> {
+pub fn played(path: &Path) -> Result<(SoundEffect, Vec<[f32; 2]>)> {
     let (effect, song, (audio, mut mixer)) =
         (SoundEffect::from_file(path)?, Song::from_file(path)?, offline());
     effect.play(&audio);
-    let frames = mix(&mut mixer, FRAMES + 4800);
+    let frames = mix(&mut mixer, frames_of(&effect).max(FRAMES) + 4800);
     let mut player = MediaPlayer::new(&audio);
     player.play(&song)?;
     mix(&mut mixer, frames.len()).into_iter().zip(&frames).for_each(|(a, &b)| assert_near(a, b));
     assert_eq!((player.state(), player.failure()), (SoundState::Stopped, None));
+    assert_eq!(song.duration().map(|time| time.as_micros()), Some(effect.duration().as_micros()));
     Ok((effect, frames))
+}
+
+/// How many frames of the mix it lasts.
+pub fn frames_of(effect: &SoundEffect) -> usize {
+    (effect.duration().as_secs_f64() * f64::from(RATE)).round() as usize
 }
 
 #[test]
@@ -84,11 +90,6 @@ fn each_kind_gives_its_tones_from_the_first_frame_to_the_last() -> Result<()> {
         let path = save("Kinds.OGG", &bytes);
         let (effect, frames) = played(&path)?;
         assert_eq!(effect.duration().as_micros(), 500_000, "{kind}");
-        assert_eq!(
-            Song::from_bytes(bytes)?.duration(),
-            (kind != "piped").then(|| effect.duration()),
-            "{kind}"
-        );
         for (i, frame) in frames.into_iter().enumerate() {
             let off = |side: usize| {
                 (frame[side] - f32::from(i < FRAMES) * sine(TONES[side], RATE, i)).abs()
@@ -141,45 +142,4 @@ fn a_bad_file_is_refused_by_its_name_and_its_cause() {
     }
     assert_refused(SoundEffect::from_file("no/such.ogg"), ErrorKind::Content, "no/such.ogg");
     assert_refused(Song::from_file(env!("CARGO_TARGET_TMPDIR")), ErrorKind::Content, "folder");
-}
-
-#[test]
-fn a_file_that_is_cut_short_is_refused_and_as_a_song_stops_and_says_why() -> Result<()> {
-    // An MP3 need not say how long it is, so it just ends.
-    for (kind, bytes, _) in each_kind("cut").into_iter().filter(|(kind, ..)| *kind != "mp3") {
-        let path = save("cut short", &bytes[..bytes.len() * 9 / 10]);
-        assert_refused(
-            SoundEffect::from_file(&path).map(|effect| (kind, effect)),
-            ErrorKind::Content,
-            "cut short: ",
-        );
-        let (Ok(song), (audio, mut mixer)) = (Song::from_file(&path), offline()) else {
-            assert_eq!(
-                kind, "ogg",
-                "only there is the start lost with the end, as all is one page"
-            );
-            continue;
-        };
-        let mut player = MediaPlayer::new(&audio);
-        player.set_repeating(true);
-        player.play(&song)?;
-        assert!(mix(&mut mixer, FRAMES).iter().any(|frame| frame[0] > 0.4), "{kind}");
-        assert_eq!(player.state(), SoundState::Stopped, "{kind}");
-        assert_refused(player.failure().map_or(Ok(kind), Err), ErrorKind::Content, "cut short: ");
-    }
-    Ok(())
-}
-
-#[test]
-fn damage_anywhere_gives_an_error_or_a_sound() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for (_, bytes, _) in each_kind("damage") {
-        let refused = (0..60).filter(|round| {
-            let mut bytes = bytes.clone();
-            let reach = if round % 2 == 0 { 64 } else { bytes.len() };
-            (0..3).for_each(|_| bytes[random.usize(..reach)] = random.u8(..));
-            SoundEffect::from_bytes(&bytes).is_err()
-        });
-        assert!(refused.count() > 0);
-    }
 }

@@ -5,10 +5,14 @@
 mod card;
 #[path = "../common/child.rs"]
 mod child;
+mod damage;
 mod effects;
 mod files;
+mod lengths;
+mod parts;
 mod songs;
 mod space;
+mod warnings;
 
 use std::f32::consts::TAU;
 

@@ -1,0 +1,53 @@
+//! Plays frames at another rate than their own, by cubic interpolation.
+
+use kira::{Frame, interpolate_frame};
+
+/// What a sound has next for its resampler.
+pub(super) enum Next {
+    /// With its sample rate.
+    Frame(Frame, f64),
+    /// Its decoder has not got this far yet.
+    Late,
+    End,
+}
+
+pub(super) struct Resampler {
+    /// The frames around the place that is heard, which lies between the middle two.
+    around: [Frame; 4],
+    rates: [f64; 4],
+    fraction: f64,
+    /// Once the sound has run out, how many more frames it takes to empty `around`.
+    tail: Option<u32>,
+}
+
+impl Resampler {
+    pub fn new() -> Self {
+        // Three frames come in before the first is heard.
+        Self { around: [Frame::ZERO; 4], rates: [0.0; 4], fraction: 3.0, tail: None }
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.tail == Some(0)
+    }
+
+    /// The frame at this place. The next place is `seconds` of the sound further on.
+    #[inline]
+    pub fn sample(&mut self, seconds: f64, mut next: impl FnMut() -> Next) -> Frame {
+        while self.fraction >= 1.0 {
+            let (frame, rate) = match if self.tail.is_some() { Next::End } else { next() } {
+                Next::Frame(frame, rate) => (frame, rate),
+                Next::Late => return Frame::ZERO,
+                Next::End => {
+                    self.tail = Some(self.tail.unwrap_or(4).saturating_sub(1));
+                    (Frame::ZERO, self.rates[3])
+                }
+            };
+            self.around = [self.around[1], self.around[2], self.around[3], frame];
+            self.rates = [self.rates[1], self.rates[2], self.rates[3], rate];
+            self.fraction -= 1.0;
+        }
+        let ([before, here, next, after], fraction) = (self.around, self.fraction as f32);
+        self.fraction += self.rates[1] * seconds;
+        interpolate_frame(before, here, next, after, fraction)
+    }
+}
