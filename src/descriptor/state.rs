@@ -212,6 +212,21 @@ descriptor! {
 }
 
 descriptor! {
+    /// What OpenGL needs before some of GLSL's built-in variables have any effect. LLGL has none of
+    /// it, so only an immediate command buffer can apply it.
+    BuiltInDescriptor {
+        /// Bit n makes `gl_ClipDistance[n]` clip. The shaders must write each such distance.
+        clip_distance_mask: u8 = 0,
+        /// Takes a point's size from `gl_PointSize`, which the shaders must write.
+        point_size_enabled: bool = false,
+        /// Gives points a `gl_PointCoord`.
+        point_coord_enabled: bool = false,
+        /// Gives back faces `gl_BackColor` and `gl_BackSecondaryColor`.
+        back_color_enabled: bool = false,
+    }
+}
+
+descriptor! {
     /// The part of a graphics pipeline that is not shaders or layout.
     GraphicsState {
         /// How vertices form primitives.
@@ -224,6 +239,8 @@ descriptor! {
         rasterizer: RasterizerDescriptor = RasterizerDescriptor::default(),
         /// Blending.
         blend: BlendDescriptor = BlendDescriptor::default(),
+        /// The state behind GLSL's built-in variables.
+        built_ins: BuiltInDescriptor = BuiltInDescriptor::default(),
     }
 }
 

@@ -39,6 +39,7 @@ pub(crate) struct DriverInfo {
     pub max_cube_texture_size: u32,
     pub max_color_attachments: u32,
     pub max_anisotropy: u32,
+    pub max_storage_block_bytes: u64,
     pub has_compressed_formats: bool,
 }
 
@@ -118,6 +119,9 @@ pub(crate) trait Driver {
 
     /// A vertex, index, constant or storage buffer that holds `data`, which is not empty.
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id>;
+    /// The same as a storage buffer, but in memory that the CPU reads directly. Mesa's drivers for
+    /// AMD read any other through a copy, which waits behind all the work that has been queued.
+    fn create_readback_buffer(&mut self, data: &[u8]) -> Result<Id>;
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()>;
     fn read_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &mut [u8]) -> Result<()>;
     /// The lowest and highest of some indices, which lie in the buffer, without asking the GPU.

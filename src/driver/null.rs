@@ -31,6 +31,7 @@ impl NullDriver {
             max_cube_texture_size: 16384,
             max_color_attachments: 8,
             max_anisotropy: 16,
+            max_storage_block_bytes: u64::MAX,
             has_compressed_formats: true,
         };
         Self { info, objects: Slab::new(), _held: Box::new(held) }
@@ -69,6 +70,7 @@ impl Driver for NullDriver {
     }
 
     create! {
+        create_readback_buffer(&[u8]);
         create_buffer_array(&[Id]);
         create_texture(&TextureDescriptor);
         create_sampler(&SamplerDescriptor);

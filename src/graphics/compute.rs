@@ -22,10 +22,26 @@ pub(crate) struct ComputeInputs<'a> {
 }
 
 impl BufferBinding {
+    /// A shader would see only a part of a larger buffer.
+    pub(super) fn check_size(bytes: usize, max_bytes: usize) -> Result<()> {
+        ensure!(
+            bytes <= max_bytes,
+            OutOfRange,
+            "a buffer of {bytes} bytes passes this device's limit of {max_bytes} for a storage block"
+        );
+        Ok(())
+    }
+
     /// Checks that it holds all that the block `name` declares, in items that suit it.
-    pub(crate) fn check(&self, name: &str, block: StorageReflection) -> Result<()> {
+    pub(crate) fn check(
+        &self,
+        name: &str,
+        block: StorageReflection,
+        max_bytes: usize,
+    ) -> Result<()> {
         let (item, needed) = (self.0.item_bytes, block.size_bytes);
         let held = item * self.0.count as usize;
+        Self::check_size(held, max_bytes)?;
         ensure!(
             held >= needed,
             OutOfRange,

@@ -54,7 +54,7 @@ settings! {
         #[doc(alias("SynchronizeWithVerticalRetrace", "PresentInterval"))]
         vsync, with_vsync: bool;
         /// The back buffer's wished-for samples a pixel; 1 by default. [`Profile::Cna`] clamps it
-        /// to 1.
+        /// to 1, and logs a warning.
         #[doc(alias("MultiSampleCount", "PreferMultiSampling"))]
         samples, with_samples: u32;
         /// How the virtual size is fitted to the back buffer.

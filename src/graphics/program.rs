@@ -7,7 +7,8 @@ use super::fingerprint::Fingerprint;
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
 use super::{Field, GraphicsDevice, Group, Handle, Placement};
 use crate::descriptor::{
-    BufferUsage, MAX_LOCATIONS, ProgramReflection, TextureReflection, TextureType, UniformType,
+    BufferUsage, BuiltInDescriptor, MAX_LOCATIONS, ProgramReflection, TextureReflection,
+    TextureType, UniformType,
 };
 use crate::driver::{
     MAX_BLOCK_SLOTS, MAX_STORAGE_SLOTS, MAX_TEXTURE_SLOTS, ProgramError, ProgramSource,
@@ -20,6 +21,10 @@ const MAX_BLOCK_BYTES: usize = 16384;
 /// A source with none of these cannot see where its vertices lie in a buffer or a draw. Pasting
 /// tokens could spell any name. One that is found in vain costs only speed.
 const COUNTING: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
+
+/// A `vec2` that the device sets. Its scale and its offset turn OpenGL's window y, which runs from the
+/// bottom of the back buffer, into one that runs from the top of whatever is drawn into.
+pub(crate) const ROWS_UNIFORM: &str = "cna_Rows";
 
 /// Names one variant of a stock shader: its source's number, and a bit for each define.
 pub(crate) type StockProgram = (u8, u32);
@@ -51,6 +56,9 @@ pub(crate) struct Program {
     /// Whether it may read the number of a vertex or a primitive in its draw. Its
     /// vertices are then neither moved nor merged.
     pub(super) counts: bool,
+    pub(super) built_ins: BuiltInDescriptor,
+    /// The index of [`ROWS_UNIFORM`].
+    pub(super) rows_uniform: Option<usize>,
 }
 
 impl Program {
@@ -75,12 +83,24 @@ impl GraphicsDevice {
         names: &[&str],
         takes_placements: bool,
     ) -> Result<Rc<Program>, ProgramError> {
+        self.link_with([vertex, fragment], names, takes_placements, BuiltInDescriptor::default())
+    }
+
+    /// The same, of shaders whose built-in variables need some state.
+    pub(crate) fn link_with(
+        &mut self,
+        [vertex, fragment]: [&str; 2],
+        names: &[&str],
+        takes_placements: bool,
+        built_ins: BuiltInDescriptor,
+    ) -> Result<Rc<Program>, ProgramError> {
         self.release_dropped().map_err(ProgramError::Other)?;
         let source = ProgramSource { vertex, fragment, attribute_names: &ATTRIBUTE_NAMES };
         let (id, reflection) = self.backlog.unordered().create_program(source)?;
         let handle = self.queue.own(id);
         check_no_storage(&reflection).map_err(ProgramError::Other)?;
         let mut program = self.adopt(handle, reflection, names).map_err(ProgramError::Other)?;
+        program.built_ins = built_ins;
         program.counts =
             COUNTING.iter().any(|word| vertex.contains(word) || fragment.contains(word));
         if takes_placements {
@@ -126,6 +146,9 @@ impl GraphicsDevice {
             placement_uniforms: Placement::UNIFORMS.map(uniform),
             takes_placements: false,
             counts: false,
+            built_ins: BuiltInDescriptor::default(),
+            rows_uniform: uniform(ROWS_UNIFORM)
+                .filter(|&index| reflection.uniforms[index].uniform_type == UniformType::Float2),
             reflection,
         })
     }

@@ -6,7 +6,6 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::{Capability, GraphicsDevice, Handle};
-use crate::descriptor::BufferUsage;
 use crate::driver::{Driver, Id};
 use crate::error::{Result, zeros};
 
@@ -49,7 +48,7 @@ impl<T: Pod> Readback<T> {
     ) -> Result<Self> {
         device.require(Capability::Readback)?;
         let room: Vec<u8> = zeros(count * size_of::<T>())?;
-        let copy = device.create(|driver| driver.create_buffer(BufferUsage::Storage, &room))?;
+        let copy = device.create(|driver| driver.create_readback_buffer(&room))?;
         let driver = device.backlog.flushed()?;
         fill(driver, copy.id())?;
         let fence = device.queue.own(driver.create_fence()?);

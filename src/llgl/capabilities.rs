@@ -96,6 +96,8 @@ pub struct RenderingLimits {
     pub max_compute_shader_work_groups: [u32; 3],
     /// The bytes of one uniform block.
     pub max_constant_buffer_size: u64,
+    /// The bytes that can be bound to one storage block.
+    pub max_storage_buffer_size: u64,
     /// What the offset of a constant buffer's range is a multiple of.
     pub min_constant_buffer_alignment: u64,
     /// What the offset of a storage buffer's range is a multiple of.
@@ -159,6 +161,7 @@ impl RenderingCapabilities {
             max_anisotropy: caps.max_anisotropy.max(1),
             max_compute_shader_work_groups: caps.max_compute_shader_work_groups,
             max_constant_buffer_size: caps.max_constant_buffer_size,
+            max_storage_buffer_size: gl.map_or(u64::MAX, Gl::max_storage_block_bytes),
             min_constant_buffer_alignment: caps.min_constant_buffer_alignment.max(1),
             min_storage_buffer_alignment: caps.min_storage_buffer_alignment.max(1),
             max_texel_buffer_size: side(glow::MAX_TEXTURE_BUFFER_SIZE, u32::MAX),

@@ -39,7 +39,8 @@ pub(super) fn is_dual_source(blend: &BlendDescriptor) -> bool {
 }
 
 pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> {
-    let GraphicsState { primitive_topology, depth, stencil, rasterizer, blend } = state;
+    let GraphicsState { primitive_topology, depth, stencil, rasterizer, blend, built_ins: _ } =
+        state;
     let bias = [
         rasterizer.depth_bias_constant_factor,
         rasterizer.depth_bias_slope_factor,

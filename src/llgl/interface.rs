@@ -5,7 +5,8 @@ use glow::NativeUniformLocation;
 use super::layout::Slot;
 use super::program::LinkedShaders;
 use super::{
-    BindingDescriptor, BindingType, PipelineLayout, Resource, ResourceHeap, UniformDescriptor,
+    BindingDescriptor, BindingType, PipelineLayout, RenderingLimits, Resource, ResourceHeap,
+    UniformDescriptor,
 };
 use crate::descriptor::{
     BufferUsage, ProgramReflection, TextureReflection, TextureType, UniformType,
@@ -30,6 +31,7 @@ pub(super) enum Need {
     Unused,
     Any,
     Bytes(usize),
+    Storage { max_bytes: u64 },
     Texture { texture_type: TextureType, integer: bool, comparison: bool },
     Texels { integer: bool },
 }
@@ -54,6 +56,13 @@ impl Need {
                     size_bytes >= needed,
                     OutOfRange,
                     "block {name:?} takes {needed} bytes, but {size_bytes} are bound"
+                );
+            }
+            (Self::Storage { max_bytes }, _) => {
+                ensure!(
+                    size_bytes as u64 <= max_bytes,
+                    OutOfRange,
+                    "{size_bytes} bytes are bound to block {name:?}; the device's limit is {max_bytes}"
                 );
             }
             (Self::Texture { texture_type, integer, comparison }, Resource::Texture(texture)) => {
@@ -129,9 +138,12 @@ impl LinkedShaders {
         self.check_coverage(slots)?;
         let uniforms = descriptor.uniforms.iter().map(|uniform| self.route(uniform));
         let uniforms = uniforms.collect::<Result<_>>()?;
+        let limits = &self.context().ready()?.caps.limits;
         let mut heap_needs = vec![Need::Unused; descriptor.all_bindings().count()];
         for Slot { source, binding } in slots {
-            let (Some(source), need) = (*source, self.need(slots, binding)) else { continue };
+            let (Some(source), need) = (*source, self.need(slots, binding, limits)) else {
+                continue;
+            };
             let held = &mut heap_needs[source];
             ensure!(
                 [*held, Need::Unused].contains(&need) || *held == Need::Unused,
@@ -215,12 +227,14 @@ impl LinkedShaders {
         }
     }
 
-    fn need(&self, slots: &[Slot], binding: &BindingDescriptor) -> Need {
+    fn need(&self, slots: &[Slot], binding: &BindingDescriptor, limits: &RenderingLimits) -> Need {
         let need = match binding.binding_type {
             BindingType::ConstantBuffer => self
                 .block(binding)
                 .map(|index| Need::Bytes(self.reflection.blocks[index].size_bytes)),
-            BindingType::StorageBuffer => self.block(binding).map(|_| Need::Any),
+            BindingType::StorageBuffer => self
+                .block(binding)
+                .map(|_| Need::Storage { max_bytes: limits.max_storage_buffer_size }),
             BindingType::Texture | BindingType::StorageTexture => {
                 self.texture(binding).and_then(|t| {
                     let TextureReflection { texture_type, integer, comparison, .. } = *t;

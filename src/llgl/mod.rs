@@ -132,11 +132,11 @@ pub use vertex_input::BufferArray;
 
 pub use crate::descriptor::{
     AttributeReflection, BlendArithmetic, BlendDescriptor, BlendOp, BlendTargetDescriptor,
-    BlockMember, BlockReflection, BufferDescriptor, BufferUsage, ClearValue, CompareOp, CullMode,
-    DepthDescriptor, Extent2D, Format, GraphicsState, LogicOp, PolygonMode, PrimitiveTopology,
-    ProgramReflection, QueryType, RasterizerDescriptor, SamplerAddressMode, SamplerDescriptor,
-    SamplerFilter, Scissor, StencilDescriptor, StencilFaceDescriptor, StencilOp, StorageReflection,
-    TextureDescriptor, TextureReflection, TextureRegion, TextureType, UniformReflection,
-    UniformType, VertexAttribute, VertexFormat, Viewport,
+    BlockMember, BlockReflection, BufferDescriptor, BufferUsage, BuiltInDescriptor, ClearValue,
+    CompareOp, CullMode, DepthDescriptor, Extent2D, Format, GraphicsState, LogicOp, PolygonMode,
+    PrimitiveTopology, ProgramReflection, QueryType, RasterizerDescriptor, SamplerAddressMode,
+    SamplerDescriptor, SamplerFilter, Scissor, StencilDescriptor, StencilFaceDescriptor, StencilOp,
+    StorageReflection, TextureDescriptor, TextureReflection, TextureRegion, TextureType,
+    UniformReflection, UniformType, VertexAttribute, VertexFormat, Viewport,
 };
 pub use crate::platform::Surface;

@@ -2,8 +2,9 @@
 //!
 //! The built-in driver draws through this. The binding uses it only for what LLGL does not
 //! report or set: allocation failures, real sample counts, a linked program's interface, the clip
-//! depth and the sample mask.
+//! depth, the sample mask and the state of GLSL's built-in variables.
 
+mod built_ins;
 mod claim;
 mod format;
 mod identity;
@@ -11,6 +12,7 @@ mod reflect;
 mod uniform;
 mod vertex_arrays;
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
 use std::num::NonZeroU32;
 
@@ -20,7 +22,7 @@ pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, texture_target, transfer_format};
 pub(crate) use identity::Identity;
 
-use crate::descriptor::Format;
+use crate::descriptor::{BuiltInDescriptor, Format};
 use crate::error::{Result, bail};
 
 /// Gives the address of an OpenGL function.
@@ -48,6 +50,8 @@ pub(crate) struct Gl {
     /// `GL_RENDERER`.
     pub adapter_name: String,
     vertex_arrays: vertex_arrays::VertexArrays,
+    /// What the context has now.
+    built_ins: Cell<BuiltInDescriptor>,
     /// On Mesa, one that is never bound. It goes with the context.
     idle_framebuffer: Option<glow::Framebuffer>,
 }
@@ -102,6 +106,7 @@ impl Gl {
                 texture_view: transmute(proc_address(c"glTextureView")),
                 adapter_name: identity.adapter_name,
                 vertex_arrays: Default::default(),
+                built_ins: Cell::default(),
             }
         })
     }
@@ -205,6 +210,12 @@ impl Gl {
         unsafe { self.api.get_parameter_i32(parameter) as u32 }
     }
 
+    /// The most bytes that a shader can reach through one storage block.
+    pub fn max_storage_block_bytes(&self) -> u64 {
+        // SAFETY: the context is current, and the parameter is one value. It may not fit 32 bits.
+        unsafe { self.api.get_parameter_i64(glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as u64 }
+    }
+
     pub fn has_extension(&self, name: &str) -> bool {
         self.api.supported_extensions().contains(name)
     }
@@ -225,8 +236,12 @@ impl Gl {
     }
 }
 
-fn log_message(_source: u32, kind: u32, _id: u32, severity: u32, text: &str) {
+fn log_message(source: u32, kind: u32, _id: u32, severity: u32, text: &str) {
     let level = match (kind, severity) {
+        // The call that compiled returns these, and some are only the answers to our questions.
+        (glow::DEBUG_TYPE_ERROR, _) if source == glow::DEBUG_SOURCE_SHADER_COMPILER => {
+            log::Level::Debug
+        }
         (glow::DEBUG_TYPE_ERROR, _) => log::Level::Error,
         (_, glow::DEBUG_SEVERITY_HIGH | glow::DEBUG_SEVERITY_MEDIUM) => log::Level::Warn,
         _ => log::Level::Debug,

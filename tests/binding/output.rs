@@ -37,6 +37,32 @@ fn a_second_source_scales_what_is_stored() -> Result<()> {
 }
 
 #[test]
+fn built_in_variables_get_their_state_and_a_deferred_buffer_runs_without_it() -> Result<()> {
+    run(|rig| {
+        let shaders = [
+            "void main() { gl_Position = vec4(0.01, 0.01, 0, 1); gl_PointSize = 3; }",
+            "void main() { pixel = vec4(1); }",
+        ];
+        let mut state = topology(PrimitiveTopology::PointList);
+        let plain = rig.pipeline(shaders, None, state)?;
+        state.built_ins.point_size_enabled = true;
+        let sized = rig.pipeline(shaders, None, state)?;
+        let lit = |mode, pipeline| {
+            let pixels = rig.render(mode, [5, 5], |pass| {
+                pass.set_pipeline_state(pipeline)?;
+                pass.draw(0..1, 0..1)
+            });
+            pixels.map(|pixels| pixels.iter().filter(|pixel| pixel[0] > 0).count())
+        };
+        for mode in MODES {
+            assert_eq!([lit(CommandBufferMode::Immediate, &sized)?, lit(mode, &plain)?], [9, 1]);
+        }
+        refused(lit(CommandBufferMode::Deferred, &sized), Unsupported, "point_size_enabled: true");
+        Ok(())
+    })
+}
+
+#[test]
 fn every_pair_of_blend_factors_gives_its_sum() -> Result<()> {
     use BlendOp::*;
     run(|rig| {

@@ -1,6 +1,7 @@
 //! The environment variables. Each case runs in a process of its own.
 
 use std::process::Command;
+use std::sync::Mutex;
 
 use cna_llgl::*;
 
@@ -57,6 +58,36 @@ fn child(variable: &str, value: Option<&str>) -> String {
     let output = command.output().unwrap();
     assert!(output.status.success(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn a_clamp_of_the_samples_is_logged_with_the_profile_that_has_none() {
+    static WARNINGS: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    struct Recorder;
+    impl log::Log for Recorder {
+        fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record<'_>) {
+            WARNINGS.lock().unwrap().push(record.args().to_string());
+        }
+
+        fn flush(&self) {}
+    }
+
+    if child::passed_in_child(&[]) {
+        return;
+    }
+    log::set_logger(&Recorder).unwrap();
+    log::set_max_level(log::LevelFilter::Warn);
+    for (profile, samples, expected) in
+        [(Profile::Cna, 1, 0), (Profile::Extended, 4, 0), (Profile::Cna, 4, 1)]
+    {
+        device_with(DeviceOptions::new(1, 1).with_profile(profile).with_samples(samples));
+        let is_clamp = |line: &&String| line.contains("not 4; Profile::Extended");
+        assert_eq!(WARNINGS.lock().unwrap().iter().filter(is_clamp).count(), expected);
+    }
 }
 
 #[test]

@@ -247,3 +247,29 @@ fn the_null_renderer_takes_it_all() -> Result<()> {
     assert_eq!(numbers.read_back(device, 0..1)?.poll(device)?, Some(vec![0]));
     Ok(())
 }
+
+#[test]
+fn the_largest_buffer_is_reached_to_its_end_and_a_larger_one_is_refused() -> Result<()> {
+    let device = &mut *common::extended_device(1, 1);
+    let limit = device.max_storage_buffer_bytes();
+    let count = (limit / 16) as u32;
+    let last = effect(
+        device,
+        "layout(std430) buffer B { uvec4 d[]; }; void main() { d[d.length() - 1].x = d.length(); }",
+    );
+    let largest = StorageBuffer::<[u32; 4]>::empty(device, count)?;
+    last.set_buffer("B", &largest)?;
+    once(device, &last)?;
+    assert_eq!(largest.read_back(device, count - 1..count)?.wait(device)?, [[count, 0, 0, 0]]);
+
+    let refused = StorageBuffer::<[u32; 4]>::empty(device, count + 1);
+    if limit == 1 << 30 {
+        assert_refused(refused, OutOfRange, &["1 GiB"]);
+        return Ok(());
+    }
+    let words = [&(limit + 16).to_string()[..], &limit.to_string()];
+    assert_refused(refused, OutOfRange, &words);
+    let vertices = VertexBuffer::<VertexPositionColor>::empty(device, count + 1)?;
+    assert_refused(last.set_buffer("B", &vertices), OutOfRange, &words);
+    Ok(())
+}

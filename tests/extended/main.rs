@@ -16,6 +16,7 @@ mod edges;
 mod formats;
 mod instancing;
 mod multisampling;
+mod opengl;
 mod profile;
 mod readback;
 mod shaders;

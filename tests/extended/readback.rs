@@ -105,3 +105,14 @@ fn what_cannot_be_read_is_refused() -> Result<()> {
     assert_refused(read.poll(&mut common::extended_device(1, 1)), WrongDevice, &["readback"]);
     Ok(())
 }
+
+/// Only then does Mesa put it where the CPU can read it without a copy that waits for the GPU.
+#[test]
+fn the_copy_is_in_a_buffer_that_is_made_for_reading() -> Result<()> {
+    const MAP_READ_BIT: i32 = 1;
+    let device = &mut *common::extended_device(1, 1);
+    let _read = StorageBuffer::<u8>::empty(device, 1000)?.read_back(device, 0..777)?;
+    let flags = crate::opengl::storage_flags(device, 777);
+    assert_eq!(Vec::from_iter(flags.iter().map(|flags| flags & MAP_READ_BIT)), [MAP_READ_BIT]);
+    Ok(())
+}

@@ -20,14 +20,14 @@ pub(super) struct Buffer {
 }
 
 impl Buffer {
-    pub fn new(gl: &Gl, usage: BufferUsage, data: &[u8]) -> Result<Self> {
+    /// `flags` are those of `glBufferStorage`.
+    pub fn new(gl: &Gl, usage: BufferUsage, data: &[u8], flags: u32) -> Result<Self> {
         let shadow = IndexShadow::of(&usage, data)?.map(RefCell::new);
         // SAFETY: the context is current, and `data` has the length that OpenGL is told.
         let name = unsafe {
             let name = created(gl.api.create_buffer())?;
-            let (size, flags) = (data.len() as i32, glow::DYNAMIC_STORAGE_BIT);
             gl.api.bind_buffer(glow::COPY_WRITE_BUFFER, Some(name));
-            gl.api.buffer_storage(glow::COPY_WRITE_BUFFER, size, Some(data), flags);
+            gl.api.buffer_storage(glow::COPY_WRITE_BUFFER, data.len() as i32, Some(data), flags);
             name
         };
         let array = usage.vertex_format().map(|format| vertex_array(gl, &[(name, format)]));

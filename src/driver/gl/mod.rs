@@ -78,6 +78,7 @@ impl GlDriver {
             } else {
                 1
             },
+            max_storage_block_bytes: gl.max_storage_block_bytes(),
             has_compressed_formats: gl.supports(Format::BC1UNorm),
         };
         let (objects, applied, bound) = (Slab::new(), Default::default(), Default::default());
@@ -153,7 +154,14 @@ impl Driver for GlDriver {
     }
 
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id> {
-        self.keep(Object::Buffer(Buffer::new(&self.context.gl, usage, data)?), "making a buffer")
+        let buffer = Buffer::new(&self.context.gl, usage, data, glow::DYNAMIC_STORAGE_BIT)?;
+        self.keep(Object::Buffer(buffer), "making a buffer")
+    }
+
+    fn create_readback_buffer(&mut self, data: &[u8]) -> Result<Id> {
+        let flags = glow::MAP_READ_BIT | glow::CLIENT_STORAGE_BIT;
+        let buffer = Buffer::new(&self.context.gl, BufferUsage::Storage, data, flags)?;
+        self.keep(Object::Buffer(buffer), "making a buffer")
     }
 
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {

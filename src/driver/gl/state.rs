@@ -36,6 +36,7 @@ impl Applied {
         if changes(&mut self.blend, &state.blend) {
             apply_blend(gl, &state.blend);
         }
+        gl.set_built_ins(state.built_ins);
     }
 
     pub fn set_stencil_reference(&mut self, gl: &Gl, reference: u8) {

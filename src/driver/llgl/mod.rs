@@ -35,6 +35,7 @@ pub(crate) fn open(surface: &Surface, debug: bool) -> Result<Box<dyn Driver>> {
         max_cube_texture_size: caps.limits.max_cube_texture_size,
         max_color_attachments: caps.limits.max_color_attachments,
         max_anisotropy: caps.limits.max_anisotropy,
+        max_storage_block_bytes: caps.limits.max_storage_buffer_size,
         has_compressed_formats: caps.features.has_compressed_formats,
     };
     let commands = system.create_command_buffer(CommandBufferMode::Immediate)?;
@@ -122,6 +123,12 @@ impl Driver for LlglDriver {
         let buffer =
             self.system.create_buffer(&BufferDescriptor::new(usage, data.len()), Some(data))?;
         Ok(self.objects.insert(Object::Buffer(buffer)))
+    }
+
+    fn create_readback_buffer(&mut self, data: &[u8]) -> Result<Id> {
+        let mut descriptor = BufferDescriptor::new(BufferUsage::Storage, data.len());
+        descriptor.cpu_access = true;
+        Ok(self.objects.insert(Object::Buffer(self.system.create_buffer(&descriptor, Some(data))?)))
     }
 
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {

@@ -50,6 +50,7 @@ struct Compute {
     /// Its textures are the samplers alone, but its program's are the images too.
     shared: Shared,
     image_formats: HashMap<String, String>,
+    max_buffer_bytes: usize,
     /// For each of the program's storage blocks.
     bound: Vec<Option<BufferBinding>>,
     /// All that has been set, for the next program.
@@ -72,7 +73,9 @@ impl ComputeEffect {
         let (linked, image_formats) = link(device, source)?;
         let bound = vec![None; linked.program.reflection.storage_blocks.len()];
         let (shared, (buffers, images)) = (Shared::new(device, linked), Default::default());
-        Ok(Self(Rc::new(RefCell::new(Compute { shared, image_formats, bound, buffers, images }))))
+        let max_buffer_bytes = device.max_storage_buffer_bytes();
+        let compute = Compute { shared, image_formats, max_buffer_bytes, bound, buffers, images };
+        Ok(Self(Rc::new(RefCell::new(compute))))
     }
 
     /// Replaces the source. Each parameter that still suits its name is kept.
@@ -143,7 +146,8 @@ impl ComputeEffect {
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a name that the shader does not
     ///   declare, or if the block is an array whose elements do not line up with the buffer's.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the buffer is smaller than the block.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the buffer is smaller than the block, or
+    ///   larger than [`max_storage_buffer_bytes`](GraphicsDevice::max_storage_buffer_bytes).
     pub fn set_buffer(&self, name: &str, buffer: impl Into<BufferBinding>) -> Result<()> {
         self.0.borrow_mut().set_buffer(name, buffer.into())
     }
@@ -216,7 +220,7 @@ impl Compute {
         let Linked { program, declared, .. } = &self.shared.linked;
         let blocks = &program.reflection.storage_blocks;
         if let Some(index) = blocks.iter().position(|block| block == name) {
-            buffer.check(name, program.reflection.storage_layouts[index])?;
+            buffer.check(name, program.reflection.storage_layouts[index], self.max_buffer_bytes)?;
             self.bound[index] = Some(buffer.clone());
         } else {
             ensure!(

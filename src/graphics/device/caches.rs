@@ -115,6 +115,7 @@ impl GraphicsDevice {
                 stencil,
                 rasterizer: rasterizer.native(self.bias_steps.of(depth_bits)),
                 blend: blend.native(target_count, program.reflection.output_mask),
+                built_ins: program.built_ins,
             };
             Ok(self
                 .queue

@@ -112,8 +112,21 @@ impl GraphicsDevice {
         let program = effect.program(self, inputs)?;
         inputs.check_feeds(program.inputs)?;
         self.bind_pipeline(&program, kind)?;
-        effect.apply(&mut Parameters { device: self, program: &program, placement })?;
+        let parameters = &mut Parameters { device: self, program: &program, placement };
+        effect.apply(parameters)?;
+        if let Some(index) = program.rows_uniform {
+            parameters.set_uniform(index, &parameters.device().rows().map(f32::to_bits))?;
+        }
         Ok(program)
+    }
+
+    /// The value of [`ROWS_UNIFORM`](crate::graphics::program::ROWS_UNIFORM).
+    fn rows(&self) -> [f32; 2] {
+        if self.targets.is_empty() {
+            [-1.0, self.back_buffer.physical.y as f32]
+        } else {
+            [1.0, 0.0]
+        }
     }
 
     #[inline(always)]

@@ -134,6 +134,13 @@ impl GraphicsDevice {
         self.backlog.driver().info().max_2d_texture_size.min(super::MAX_TEXTURE_SIDE)
     }
 
+    /// The most bytes of a buffer that a [`ComputeEffect`](crate::ComputeEffect) can be given. It is
+    /// at least 16 MiB, and at most the 1 GiB of any buffer.
+    pub fn max_storage_buffer_bytes(&self) -> usize {
+        let limit = self.backlog.driver().info().max_storage_block_bytes;
+        limit.min(crate::descriptor::MAX_BUFFER_BYTES as u64) as usize
+    }
+
     /// One white texel, for drawing plain shapes as sprites.
     pub fn white_texture(&self) -> &Texture2D {
         self.white.as_ref().expect("it is made when the device opens")

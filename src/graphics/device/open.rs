@@ -35,6 +35,12 @@ impl Plan {
         check_virtual_size(options.virtual_size)?;
         fit::check_size(options.size)?;
         if options.profile == Profile::Cna {
+            if options.samples > 1 {
+                log::warn!(
+                    "Profile::Cna gives the back buffer 1 sample, not {}; Profile::Extended allows more",
+                    options.samples
+                );
+            }
             options.samples = 1;
         }
         Ok(Self { options, driver, renderer, debug })

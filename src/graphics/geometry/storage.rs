@@ -23,7 +23,8 @@ impl<T: Pod> StorageBuffer<T> {
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`].
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no items, or more than 1 GiB of them.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no items, or more of them than fit in
+    ///   [`max_storage_buffer_bytes`](GraphicsDevice::max_storage_buffer_bytes).
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an item has no size.
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
     pub fn new(device: &mut GraphicsDevice, items: &[T]) -> Result<Self> {
@@ -46,7 +47,8 @@ impl<T: Pod> StorageBuffer<T> {
     fn check(device: &GraphicsDevice, count: usize) -> Result<()> {
         device.require(Capability::Compute)?;
         ensure!(size_of::<T>() > 0, InvalidArgument, "{} has no size", std::any::type_name::<T>());
-        BufferStorage::check_count(count, size_of::<T>(), "items").map(drop)
+        BufferStorage::check_count(count, size_of::<T>(), "items")?;
+        BufferBinding::check_size(count * size_of::<T>(), device.max_storage_buffer_bytes())
     }
 
     /// How many items it holds.

@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use super::deferred::HeapUse;
 use super::{CommandBuffer, Recorder};
-use crate::descriptor::llgl_enum;
+use crate::descriptor::{BuiltInDescriptor, llgl_enum};
 use crate::error::{Result, bail, ensure, error};
 use crate::llgl::fixed_state::check_blend_factor;
 use crate::llgl::interface::Interface;
@@ -116,7 +116,8 @@ impl CommandBuffer {
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a compute pipeline inside a
     ///   render pass, and during stream output.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a sample mask in a deferred buffer.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a sample mask, or the state of a
+    ///   built-in variable, in a deferred buffer.
     pub fn set_pipeline_state(&self, pipeline: &PipelineState) -> Result<()> {
         let mut this = self.record()?;
         this.check_not_streaming("binding a pipeline")?;
@@ -125,6 +126,12 @@ impl CommandBuffer {
                 state.blend.sample_mask == u32::MAX || this.is_immediate(),
                 Unsupported,
                 "a deferred command buffer cannot apply a sample mask"
+            );
+            ensure!(
+                state.built_ins == BuiltInDescriptor::default() || this.is_immediate(),
+                Unsupported,
+                "a deferred command buffer cannot apply {:?}",
+                state.built_ins
             );
             this.bound.stencil_references = [state.stencil.reference; 2];
             this.bound.blend_factor = state.blend.blend_factor;
@@ -197,7 +204,7 @@ impl CommandBuffer {
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) with no layout bound.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such binding, or a buffer is
-    ///   smaller than its block.
+    ///   smaller than its block or larger than a storage block can be.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the resource is not what the
     ///   binding and the shader take.
     pub fn set_resource(&self, descriptor: u32, resource: impl Into<Resource>) -> Result<()> {
@@ -300,6 +307,7 @@ impl Recorder {
                 self.apply_stencil_references();
             }
             self.apply_sample_mask(state.blend.sample_mask);
+            self.apply_built_ins(state.built_ins);
         }
     }
 
@@ -343,6 +351,13 @@ impl Recorder {
             && let Some(gl) = self.context().gl()
         {
             gl.set_sample_mask(mask);
+        }
+    }
+
+    /// LLGL has no such state. A deferred buffer runs with none of it.
+    pub(super) fn apply_built_ins(&self, built_ins: BuiltInDescriptor) {
+        if let Some(gl) = self.context().gl().filter(|_| self.live) {
+            gl.set_built_ins(built_ins);
         }
     }
 

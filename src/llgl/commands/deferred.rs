@@ -127,6 +127,9 @@ impl CommandBuffer {
             swap_chain.surface().check_alive()?;
         }
 
+        if let Some(gl) = context.gl() {
+            gl.set_built_ins(Default::default());
+        }
         // SAFETY: the buffer has ended and keeps all that it names, and its draws are in range.
         let submitted = unsafe { ffi::submit(context.raw(), this.raw()) };
         if let Some(swap_chain) = recording.swap_chains.last() {

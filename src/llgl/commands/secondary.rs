@@ -70,6 +70,7 @@ impl CommandBuffer {
         recording.check()?;
 
         this.apply_sample_mask(u32::MAX);
+        this.apply_built_ins(Default::default());
         // SAFETY: the secondary buffer has ended, keeps all that it names, and has been checked. If
         // this buffer runs later, it holds it, and checks then that it is unchanged.
         unsafe { ffi::execute(this.raw(), other.raw()) };
