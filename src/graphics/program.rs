@@ -22,10 +22,6 @@ const MAX_BLOCK_BYTES: usize = 16384;
 /// tokens could spell any name. One that is found in vain costs only speed.
 const COUNTING: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
 
-/// A `vec2` that the device sets. Its scale and its offset turn OpenGL's window y, which runs from the
-/// bottom of the back buffer, into one that runs from the top of whatever is drawn into.
-pub(crate) const ROWS_UNIFORM: &str = "cna_Rows";
-
 /// Names one variant of a stock shader: its source's number, and a bit for each define.
 pub(crate) type StockProgram = (u8, u32);
 
@@ -57,11 +53,15 @@ pub(crate) struct Program {
     /// vertices are then neither moved nor merged.
     pub(super) counts: bool,
     pub(super) built_ins: BuiltInDescriptor,
-    /// The index of [`ROWS_UNIFORM`].
+    /// The index of [`Self::ROWS_UNIFORM`].
     pub(super) rows_uniform: Option<usize>,
 }
 
 impl Program {
+    /// A `vec2` that the device sets. Its scale and its offset turn OpenGL's window y, which runs
+    /// from the bottom of the back buffer, into one that runs from the top of every target.
+    pub const ROWS_UNIFORM: &str = "cna_Rows";
+
     pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
         device.set_name(&self.handle, "effect", name)
     }
@@ -147,7 +147,7 @@ impl GraphicsDevice {
             takes_placements: false,
             counts: false,
             built_ins: BuiltInDescriptor::default(),
-            rows_uniform: uniform(ROWS_UNIFORM)
+            rows_uniform: uniform(Program::ROWS_UNIFORM)
                 .filter(|&index| reflection.uniforms[index].uniform_type == UniformType::Float2),
             reflection,
         })
