@@ -3,15 +3,17 @@
 use std::time::Duration;
 
 use glam::{IVec2, UVec2};
-use winit::event::{Ime, WindowEvent};
+use winit::event::{DeviceEvent, Ime, WindowEvent};
 
+use super::cursor::Shown;
+use super::focus::Focus;
 #[cfg(feature = "gamepad")]
 use super::gamepad::GamePads;
 use super::pointer::Pointer;
 use super::sizing::Sizing;
 use super::text::{Clipboard, InputMethod};
 use super::window::{NativeEvent, Window};
-use super::{CustomCursor, Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
+use super::{Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::desktop::DesktopWindow;
@@ -28,10 +30,10 @@ pub struct Context {
     /// Whether the window's scale stays 1, whatever winit makes of it.
     unscaled: bool,
     time: GameTime,
-    keyboard: Keyboard,
+    pub(super) keyboard: Keyboard,
     pub(super) mouse: Mouse,
     pub(super) pointer: Pointer,
-    pub(super) custom_cursor: Option<CustomCursor>,
+    pub(super) cursor: Shown,
     pub(super) clipboard: Clipboard,
     pub(super) input_method: InputMethod,
     #[cfg(feature = "gamepad")]
@@ -41,9 +43,7 @@ pub struct Context {
     pub(super) pending: Vec<Event>,
     /// The back buffer's size, as events have last told it.
     told_size: UVec2,
-    pub(super) active: bool,
-    /// It is also false while a window manager has taken the keyboard, as it does for Alt+Tab.
-    pub(super) focused: bool,
+    pub(super) focus: Focus,
     exits_on_close: bool,
     exiting: bool,
 }
@@ -71,9 +71,10 @@ impl Context {
         &mut self.device
     }
 
-    /// Whether the window has the keyboard's focus. A minimised window has not.
+    /// Whether the window has the keyboard's focus. A minimised window has not. A hotkey of the
+    /// desktop, such as a volume key, does not take it away.
     pub fn is_active(&self) -> bool {
-        self.active
+        self.focus.is_active
     }
 
     /// Ends the game when this update returns. No draw follows.
@@ -99,17 +100,17 @@ impl Context {
     pub(super) fn open(options: &GameOptions) -> Result<Self> {
         let window = Window::open(options)?;
         let mut device = GraphicsDevice::new(window.native(), options.device)?;
-        let desktop = DesktopWindow::new(window.native())?;
+        let desktop = window.request(DesktopWindow::new)??;
         desktop.grow_black();
-        let unscaled = window.request(|window| desktop.is_scaled_by_compositor(window))?;
+        let unscaled = desktop.is_scaled_by_compositor();
         let scale = if unscaled { 1.0 } else { window.request(|w| w.scale_factor())? as f32 };
         let size = (options.size.as_vec2() * scale).round().as_uvec2();
-        let mut sizing = Sizing::new(&window, size, options.resizable)?;
+        let mut sizing = Sizing::new(&window, size, scale, options.resizable)?;
         window.request(|window| window.set_visible(true))?;
         device.set_display_scale(scale)?;
         sizing.follow(&mut device, window.size()?)?;
         if options.fullscreen {
-            sizing.enter_fullscreen(&window, None)?;
+            sizing.enter_fullscreen(&window, &desktop, None)?;
         }
         Ok(Self {
             told_size: device.back_buffer_size(),
@@ -122,15 +123,14 @@ impl Context {
             keyboard: Keyboard::new(),
             mouse: Mouse::new(),
             pointer: Pointer::default(),
-            custom_cursor: None,
+            cursor: Shown::default(),
             clipboard: Clipboard::default(),
             input_method: InputMethod::default(),
             #[cfg(feature = "gamepad")]
             gamepads: GamePads::open(),
             events: Vec::new(),
             pending: Vec::new(),
-            active: false,
-            focused: false,
+            focus: Focus::default(),
             exits_on_close: true,
             exiting: false,
         })
@@ -139,9 +139,15 @@ impl Context {
     /// Waits up to `timeout` for events, and takes in all that have come.
     pub(super) fn read_events(&mut self, timeout: Duration) -> Result<()> {
         let (mut size, mut scale): (Option<UVec2>, Option<f64>) = (None, None);
-        let (mut moved, mut focus_changed, mut destroyed) = (false, false, false);
+        let (mut moved, mut destroyed) = (false, false);
         let events = &mut self.pending;
         self.window.pump(timeout, |event| match event {
+            // The window does not hear of a key that comes up during a grab, but the device tells.
+            NativeEvent::Device(DeviceEvent::Key(key)) => {
+                if !self.focus.has_keyboard && !key.state.is_pressed() {
+                    self.keyboard.record_missed_release(key.physical_key, events);
+                }
+            }
             NativeEvent::Device(event) => self.mouse.record_device(&event),
             NativeEvent::Window(event) => match event {
                 WindowEvent::CloseRequested if self.exits_on_close => self.exiting = true,
@@ -156,14 +162,9 @@ impl Context {
                     let _ = inner_size_writer.request_inner_size(kept.into());
                 }
                 WindowEvent::ScaleFactorChanged { scale_factor, .. } => scale = Some(scale_factor),
-                WindowEvent::Focused(active) => {
-                    (focus_changed, self.focused) = (true, active);
-                    events.push(Event::Focus(active));
-                    // What comes up from now on is told to another window.
-                    if !active {
-                        self.keyboard.release_all();
-                        self.mouse.release_all();
-                    }
+                WindowEvent::Focused(has_keyboard) => {
+                    self.keyboard.record_focus(has_keyboard, events);
+                    self.focus.record(has_keyboard, events);
                 }
                 WindowEvent::ModifiersChanged(new) => {
                     self.keyboard.record_modifiers(Modifiers::of(new.state()), events)
@@ -186,10 +187,7 @@ impl Context {
         if destroyed {
             return Err(self.window.destroyed());
         }
-        // winit reports no second gain or loss in a row, so where the two differ no event may come.
-        if focus_changed || self.active != self.focused {
-            self.active = self.desktop.has_focus();
-        }
+        self.settle_focus();
         let pointer = || self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());
         self.mouse.locate(moved || size.is_some(), pointer, &mut self.pending);
         self.hold_pointer()?;
@@ -198,6 +196,7 @@ impl Context {
         self.gamepads.read_events();
         if let Some(scale) = scale {
             self.device.set_display_scale(scale as f32)?;
+            self.sizing.set_scale(&self.window, scale as f32)?;
         }
         // Of a storm of resizes, only the last is worth a new back buffer.
         size.map_or(Ok(()), |size| self.sizing.follow(&mut self.device, size))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::UVec2;
+use glam::{IVec2, UVec2};
 use winit::window::{CursorIcon, Icon};
 
 use super::Context;
@@ -12,7 +12,7 @@ use crate::graphics::Color;
 const MAX_CURSOR_SIDE: u32 = 256;
 const MAX_ICON_SIDE: u32 = 1024;
 
-/// A cursor of the desktop's theme.
+/// A cursor of the desktop's theme. If the theme lacks it, a plain one of a like shape is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cursor {
@@ -125,6 +125,38 @@ impl CustomCursor {
     }
 }
 
+/// A lens with a plus or a minus in it, in black with a white edge.
+fn lens(has_plus: bool) -> CustomCursor {
+    const SIDE: i32 = 24;
+    const MIDDLE: IVec2 = IVec2::splat(9);
+    let is_inked = |pixel: IVec2| {
+        let (from_middle, IVec2 { x, y }) = (pixel - MIDDLE, (pixel - MIDDLE).abs());
+        let is_ring = (42..=68).contains(&from_middle.length_squared());
+        let is_handle =
+            (6..=13).contains(&from_middle.x) && from_middle.y > 0 && (x - y).abs() <= 1;
+        is_ring || is_handle && y <= 13 || y == 0 && x <= 3 || has_plus && x == 0 && y <= 3
+    };
+    let color = |index: i32| {
+        let pixel = IVec2::new(index % SIDE, index / SIDE);
+        match (0..9).any(|near| is_inked(pixel + IVec2::new(near % 3, near / 3) - 1)) {
+            true if is_inked(pixel) => Color::BLACK,
+            true => Color::WHITE,
+            false => Color::TRANSPARENT,
+        }
+    };
+    let pixels = (0..SIDE * SIDE).map(color).collect();
+    CustomCursor { size: UVec2::splat(SIDE as u32), hotspot: MIDDLE.as_uvec2(), pixels }
+}
+
+/// The cursor that the game has set.
+#[derive(Debug, Default, PartialEq)]
+pub(super) enum Shown {
+    #[default]
+    Inherited,
+    Standard(Cursor),
+    Custom(CustomCursor),
+}
+
 impl Context {
     /// Sets the cursor that is shown over the window. Setting the one that it has costs nothing.
     ///
@@ -132,8 +164,19 @@ impl Context {
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
     pub fn set_cursor(&mut self, cursor: Cursor) -> Result<()> {
-        self.custom_cursor = None;
-        self.window.request(|window| window.set_cursor(cursor.native()))
+        if self.cursor == Shown::Standard(cursor) {
+            return Ok(());
+        }
+        match (self.desktop.available_cursor(cursor.native()), cursor) {
+            (None, Cursor::ZoomIn | Cursor::ZoomOut) => {
+                self.set_custom_cursor(&lens(cursor == Cursor::ZoomIn))?
+            }
+            (icon, _) => {
+                self.window.request(|window| window.set_cursor(icon.unwrap_or(cursor.native())))?
+            }
+        }
+        self.cursor = Shown::Standard(cursor);
+        Ok(())
     }
 
     /// Like [`set_cursor`](Self::set_cursor), for one of the game's own.
@@ -142,7 +185,7 @@ impl Context {
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
     pub fn set_custom_cursor(&mut self, cursor: &CustomCursor) -> Result<()> {
-        if self.custom_cursor.as_ref() == Some(cursor) {
+        if matches!(&self.cursor, Shown::Custom(shown) if shown == cursor) {
             return Ok(());
         }
         // winit hands the bytes to X as they are, and X takes them as premultiplied.
@@ -152,7 +195,7 @@ impl Context {
         let source = winit::window::CustomCursor::from_rgba(bytes, width, height, x, y);
         let source = source.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
         self.window.set_custom_cursor(source)?;
-        self.custom_cursor = Some(cursor.clone());
+        self.cursor = Shown::Custom(cursor.clone());
         Ok(())
     }
 

@@ -35,7 +35,7 @@ impl Context {
     /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
     pub fn set_window_size(&mut self, size: UVec2) -> Result<()> {
         check_size(size)?;
-        let pixels = self.in_pixels(size);
+        let pixels = self.sizing.in_pixels(size);
         self.sizing.ask_for(&self.window, &mut self.device, pixels)
     }
 
@@ -47,12 +47,7 @@ impl Context {
     /// As for [`set_window_size`](Self::set_window_size).
     pub fn set_min_window_size(&mut self, size: Option<UVec2>) -> Result<()> {
         size.map_or(Ok(()), check_size)?;
-        let pixels = size.map(|size| self.in_pixels(size));
-        self.sizing.set_least(&self.window, &mut self.device, pixels)
-    }
-
-    fn in_pixels(&self, points: UVec2) -> UVec2 {
-        (points.as_vec2() * self.device.display_scale()).round().as_uvec2()
+        self.sizing.set_least(&self.window, &mut self.device, size)
     }
 
     /// The top left corner of the window's frame, in the desktop's pixels.
@@ -141,7 +136,7 @@ impl Context {
     #[doc(alias = "ToggleFullScreen")]
     pub fn set_fullscreen(&mut self, fullscreen: bool) -> Result<()> {
         match (fullscreen, self.is_fullscreen()) {
-            (true, false) => self.sizing.enter_fullscreen(&self.window, None),
+            (true, false) => self.sizing.enter_fullscreen(&self.window, &self.desktop, None),
             (false, true) => self.sizing.leave_fullscreen(&self.window),
             _ => Ok(()),
         }
@@ -163,6 +158,6 @@ impl Context {
         let index = index.ok_or_else(|| {
             error!(InvalidArgument, "there is no monitor {:?}, only {names:?}", monitor.name)
         })?;
-        self.sizing.enter_fullscreen(&self.window, Some(handles[index].clone()))
+        self.sizing.enter_fullscreen(&self.window, &self.desktop, Some(handles[index].clone()))
     }
 }

@@ -1,6 +1,7 @@
 //! The keyboard as one update sees it.
 
 use winit::event::KeyEvent as NativeKeyEvent;
+use winit::keyboard::PhysicalKey;
 
 use super::buttons::Buttons;
 use super::{Event, Key, KeyEvent, Modifiers};
@@ -8,7 +9,8 @@ use super::{Event, Key, KeyEvent, Modifiers};
 /// The keyboard as one update sees it.
 ///
 /// Each press and each release is reported to exactly one update, however short the tap and
-/// however many updates a frame has. Losing the focus releases every key.
+/// however many updates a frame has. Losing the focus releases every key. A hotkey of the desktop
+/// releases none.
 #[derive(Clone, Debug)]
 #[doc(alias = "KeyboardState")]
 pub struct Keyboard {
@@ -16,6 +18,12 @@ pub struct Keyboard {
     text: String,
     pending_text: String,
     modifiers: Modifiers,
+    /// As they were before winit last reported them.
+    previous_modifiers: Modifiers,
+    /// Whether the keyboard has come back, and winit has not reported the modifiers since.
+    has_just_returned: bool,
+    /// The press of each key that has not come up.
+    presses: Vec<(PhysicalKey, KeyEvent)>,
 }
 
 impl Keyboard {
@@ -58,21 +66,60 @@ impl Keyboard {
     }
 
     pub(super) fn new() -> Self {
-        let (text, pending_text, modifiers) = Default::default();
-        Self { keys: Buttons::new(), text, pending_text, modifiers }
+        Self {
+            keys: Buttons::new(),
+            text: String::new(),
+            pending_text: String::new(),
+            modifiers: Modifiers::default(),
+            previous_modifiers: Modifiers::default(),
+            has_just_returned: false,
+            presses: Vec::new(),
+        }
     }
 
     pub(super) fn record(&mut self, native: &NativeKeyEvent, events: &mut Vec<Event>) {
         let event = KeyEvent::of(native, self.modifiers);
-        if let Some(key) = event.key {
-            self.keys.record(key, event.down);
-        }
-        events.push(Event::Key(event));
+        self.record_key(native.physical_key, event, events);
         if event.down
             && !self.modifiers.make_a_shortcut()
             && let Some(text) = &native.text
         {
             self.record_text(text, events);
+        }
+    }
+
+    fn record_key(&mut self, place: PhysicalKey, event: KeyEvent, events: &mut Vec<Event>) {
+        self.presses.retain(|&(held, _)| held != place);
+        self.presses.extend(event.down.then_some((place, event)));
+        if let Some(key) = event.key {
+            self.keys.record(key, event.down);
+        }
+        events.push(Event::Key(event));
+    }
+
+    /// A key has come up while another program had the keyboard.
+    pub(super) fn record_missed_release(&mut self, place: PhysicalKey, events: &mut Vec<Event>) {
+        let Some(&(_, press)) = self.presses.iter().find(|&&(held, _)| held == place) else {
+            return;
+        };
+        let modifiers = self.modifiers;
+        self.record_key(place, KeyEvent { down: false, repeat: false, modifiers, ..press }, events);
+        // winit reports no modifiers meanwhile.
+        self.record_modifiers(self.modifiers_still_held(), events);
+    }
+
+    fn modifiers_still_held(&self) -> Modifiers {
+        let modifiers = self.modifiers;
+        let is_held = |keys: [Key; 2]| {
+            self.presses
+                .iter()
+                .any(|(_, press)| press.meaning.is_some_and(|key| keys.contains(&key)))
+        };
+        Modifiers {
+            shift: modifiers.shift && is_held([Key::LeftShift, Key::RightShift]),
+            control: modifiers.control && is_held([Key::LeftControl, Key::RightControl]),
+            alt: modifiers.alt && is_held([Key::LeftAlt, Key::RightAlt]),
+            logo: modifiers.logo && is_held([Key::LeftSuper, Key::RightSuper]),
         }
     }
 
@@ -83,13 +130,30 @@ impl Keyboard {
     }
 
     pub(super) fn record_modifiers(&mut self, modifiers: Modifiers, events: &mut Vec<Event>) {
-        if std::mem::replace(&mut self.modifiers, modifiers) != modifiers {
+        let is_blank =
+            std::mem::take(&mut self.has_just_returned) && modifiers == Modifiers::default();
+        let modifiers = if is_blank { self.modifiers_still_held() } else { modifiers };
+        self.previous_modifiers = std::mem::replace(&mut self.modifiers, modifiers);
+        if self.previous_modifiers != modifiers {
             events.push(Event::Modifiers(modifiers));
         }
     }
 
-    pub(super) fn release_all(&mut self) {
+    /// The keyboard has come or gone, perhaps only for a grab. winit reports no modifiers just before
+    /// it goes, and again just after it comes, whichever are held.
+    pub(super) fn record_focus(&mut self, has_keyboard: bool, events: &mut Vec<Event>) {
+        self.has_just_returned = has_keyboard;
+        let were_cleared = !has_keyboard && self.previous_modifiers != self.modifiers;
+        let cleared = Event::Modifiers(Modifiers::default());
+        if events.pop_if(|last| were_cleared && *last == cleared).is_some() {
+            self.modifiers = self.previous_modifiers;
+        }
+    }
+
+    pub(super) fn release_all(&mut self, events: &mut Vec<Event>) {
         self.keys.release_all();
+        self.presses.clear();
+        self.record_modifiers(Modifiers::default(), events);
     }
 
     pub(super) fn step(&mut self) {

@@ -32,6 +32,7 @@ mod buttons;
 mod context;
 mod cursor;
 mod event;
+mod focus;
 mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;

@@ -36,6 +36,14 @@ enum Whereabouts {
     InDoubt,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Press {
+    button: MouseButton,
+    device_button: u32,
+    /// Whether the device has told that it came up.
+    has_ended: bool,
+}
+
 /// The mouse as one update sees it. Each press and release is reported to exactly one update.
 /// Losing the focus releases every button.
 #[derive(Clone, Debug)]
@@ -56,6 +64,10 @@ pub struct Mouse {
     warps: Vec<Vec2>,
     /// While the pointer is locked, the device's own motion since the previous update.
     raw_motion: Option<Vec2>,
+    /// The device's number for the button that went down last. The desktop may have swapped them.
+    last_pressed: u32,
+    /// The buttons that the window has seen go down and not come up.
+    presses: Vec<Press>,
 }
 
 impl Mouse {
@@ -108,6 +120,8 @@ impl Mouse {
             pending_wheel: Vec2::ZERO,
             warps: Vec::new(),
             raw_motion: None,
+            last_pressed: 0,
+            presses: Vec::new(),
         }
     }
 
@@ -153,20 +167,45 @@ impl Mouse {
                     winit::event::MouseButton::Forward => MouseButton::Forward,
                     winit::event::MouseButton::Other(_) => return,
                 };
-                let (down, window_position) =
-                    (state.is_pressed(), self.pixel.unwrap_or_default() / scale);
-                self.buttons.record(button, down);
-                events.push(Event::MouseButton { button, down, window_position });
+                self.record_button(button, state.is_pressed(), scale, events);
             }
             _ => {}
         }
     }
 
-    /// A wheel with no smooth scrolling is buttons 4 to 7, and winit reports a turn both when one
-    /// goes down and when it comes up.
+    fn record_button(
+        &mut self,
+        button: MouseButton,
+        down: bool,
+        scale: f32,
+        events: &mut Vec<Event>,
+    ) {
+        self.presses.retain(|press| press.button != button);
+        let press = Press { button, device_button: self.last_pressed, has_ended: false };
+        self.presses.extend(down.then_some(press));
+        self.buttons.record(button, down);
+        let window_position = self.pixel.unwrap_or_default() / scale;
+        events.push(Event::MouseButton { button, down, window_position });
+    }
+
     pub(super) fn record_device(&mut self, event: &DeviceEvent) {
-        if let DeviceEvent::Button { button: 4..=7, state } = *event {
-            self.wheel_echoes = state == ElementState::Released;
+        let DeviceEvent::Button { button, state } = *event else { return };
+        match (button, state) {
+            // A wheel with no smooth scrolling is buttons 4 to 7, and winit reports a turn both when
+            // one goes down and when it comes up.
+            (4..=7, _) => self.wheel_echoes = state == ElementState::Released,
+            (_, ElementState::Pressed) => self.last_pressed = button,
+            (_, ElementState::Released) => {
+                let presses = self.presses.iter_mut().filter(|press| press.device_button == button);
+                presses.for_each(|press| press.has_ended = true);
+            }
+        }
+    }
+
+    /// Releases the buttons that have come up while another program had the pointer.
+    pub(super) fn release_missed(&mut self, scale: f32, events: &mut Vec<Event>) {
+        while let Some(&Press { button, .. }) = self.presses.iter().find(|press| press.has_ended) {
+            self.record_button(button, false, scale, events);
         }
     }
 
@@ -225,6 +264,7 @@ impl Mouse {
 
     pub(super) fn release_all(&mut self) {
         self.buttons.release_all();
+        self.presses.clear();
     }
 
     pub(super) fn step(&mut self, scale: f32, to_logical: impl FnOnce(Vec2) -> Option<Vec2>) {

@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2};
 
 use super::TimeStep;
-use crate::graphics::DeviceOptions;
+use crate::graphics::{DeviceOptions, Profile};
 
 /// The window, device and time step that [`run`](super::run) sets up.
 ///
@@ -73,6 +73,12 @@ impl GameOptions {
     /// How game time follows real time.
     pub fn with_time_step(self, time_step: TimeStep) -> Self {
         Self { time_step, ..self }
+    }
+
+    /// The device's profile, which is [`Profile::Cna`] by default.
+    #[doc(alias = "GraphicsProfile")]
+    pub fn with_profile(self, profile: Profile) -> Self {
+        self.with_device(|device| device.with_profile(profile))
     }
 
     /// Changes the device's options. The size of the back buffer always follows the window.

@@ -67,7 +67,7 @@ impl Context {
 
     /// Puts the pointer at a position in logical coordinates. The next update sees it there, and
     /// the jump is not [motion](super::Mouse::motion). Returns false, and leaves the pointer alone,
-    /// while the window is not active. XWayland lets only a hidden pointer be moved.
+    /// while the window is not active.
     ///
     /// # Errors
     ///
@@ -87,16 +87,23 @@ impl Context {
         let pixel =
             pixel.round().min(self.device.back_buffer_size().as_vec2() - 1.0).max(Vec2::ZERO);
         match self.pointer.held {
-            _ if !self.active => {}
+            _ if !self.focus.is_active => {}
             PointerMode::Locked => self.mouse.lock_at(pixel),
             _ => self.warp(pixel)?,
         }
-        Ok(self.active)
+        Ok(self.focus.is_active)
     }
 
     fn warp(&mut self, pixel: Vec2) -> Result<()> {
         let position = PhysicalPosition::<i32>::from(pixel.as_ivec2().to_array());
-        let outcome = self.window.request(|window| window.set_cursor_position(position))?;
+        let hides = self.desktop.warps_only_hidden_pointer();
+        let outcome = self.window.request(|window| {
+            if hides {
+                window.set_cursor_visible(false);
+            }
+            window.set_cursor_position(position)
+        })?;
+        self.show_pointer()?;
         outcome.map_err(|cause| error!(Surface, "cannot move the pointer: {cause}"))?;
         self.mouse.record_warp(pixel.floor());
         // Once the server has answered this, the warp's event is among the next that are read.
@@ -111,8 +118,11 @@ impl Context {
     /// Takes the pointer or lets it go, as the game's wish and the focus call for. While it stays
     /// locked, this reads the mouse's motion.
     pub(super) fn hold_pointer(&mut self) -> Result<()> {
-        let mode =
-            if self.active && self.focused { self.pointer.wanted } else { PointerMode::Free };
+        let mode = if self.focus.is_active && self.focus.has_keyboard {
+            self.pointer.wanted
+        } else {
+            PointerMode::Free
+        };
         if mode == self.pointer.held {
             let motion = self.pointer.raw.as_mut().map(RawMouse::take_motion).transpose()?;
             self.mouse.record_raw_motion(motion.unwrap_or_default().as_vec2());
@@ -120,7 +130,7 @@ impl Context {
         }
         self.pointer.raw = None;
         // X cannot lock a pointer. It is confined and hidden, and put back afterwards.
-        if let Some(pixel) = self.mouse.unlock().filter(|_| self.active) {
+        if let Some(pixel) = self.mouse.unlock().filter(|_| self.focus.is_active) {
             self.warp(pixel)?;
         }
         let grab =

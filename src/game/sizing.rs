@@ -12,6 +12,7 @@ use super::window::Window;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::MAX_SURFACE_SIDE;
+use crate::platform::desktop::DesktopWindow;
 
 /// How long a window manager gets to answer a request for a size or a place.
 /// A refusal may never come.
@@ -21,15 +22,18 @@ const LARGEST: UVec2 = UVec2::splat(MAX_SURFACE_SIDE);
 #[derive(Debug)]
 pub(super) struct Sizing {
     resizable: bool,
-    least: UVec2,
+    /// Pixels to a point.
+    scale: f32,
+    /// In points. The other sizes are in pixels.
+    least: Option<UVec2>,
     /// The place to come back to from full screen.
     home: Option<IVec2>,
     /// What the back buffer was last set to from the window.
     followed: UVec2,
     /// The size to come back to from full screen.
     windowed: UVec2,
-    /// Whether the game has asked for that size since it went full screen.
-    asked_while_fullscreen: bool,
+    /// Whether that size must be asked for on coming back, as no window manager remembers it.
+    must_restore_size: bool,
     /// A size that the window manager has not given, and is not waited for again.
     refused: Option<UVec2>,
 }
@@ -48,15 +52,16 @@ fn wait_while(mut is_unanswered: impl FnMut() -> Result<bool>) -> Result<()> {
 
 impl Sizing {
     /// Gives a window that is not yet shown its size in pixels.
-    pub fn new(window: &Window, size: UVec2, resizable: bool) -> Result<Self> {
+    pub fn new(window: &Window, size: UVec2, scale: f32, resizable: bool) -> Result<Self> {
         let size = size.clamp(UVec2::ONE, LARGEST);
         let this = Self {
             resizable,
-            least: UVec2::ONE,
+            scale,
+            least: None,
             home: None,
             followed: size,
             windowed: size,
-            asked_while_fullscreen: false,
+            must_restore_size: false,
             refused: None,
         };
         this.ask_for_windowed_size(window).map(|()| this)
@@ -96,9 +101,9 @@ impl Sizing {
         device: &mut GraphicsDevice,
         size: UVec2,
     ) -> Result<()> {
-        self.windowed = size.clamp(self.least, LARGEST);
-        self.asked_while_fullscreen = window.is_fullscreen();
-        if !self.asked_while_fullscreen {
+        self.windowed = size.clamp(self.least_pixels(), LARGEST);
+        self.must_restore_size = window.is_fullscreen();
+        if !self.must_restore_size {
             let before = window.size()?;
             self.ask_for_windowed_size(window)?;
             wait_while(|| Ok(before != self.windowed && window.size()? == before))?;
@@ -106,15 +111,38 @@ impl Sizing {
         self.follow(device, window.size()?)
     }
 
+    pub fn in_pixels(&self, points: UVec2) -> UVec2 {
+        (points.as_vec2() * self.scale).round().as_uvec2().clamp(UVec2::ONE, LARGEST)
+    }
+
+    fn least_pixels(&self) -> UVec2 {
+        self.least.map_or(UVec2::ONE, |points| self.in_pixels(points))
+    }
+
+    /// Keeps the window's size and limits in points. winit has asked for the new size already, but
+    /// under the old limits.
+    pub fn set_scale(&mut self, window: &Window, scale: f32) -> Result<()> {
+        let (is_fullscreen, old_least) = (window.is_fullscreen(), self.least_pixels());
+        let pixels = if self.resizable && !is_fullscreen { self.followed } else { self.windowed };
+        let points = (pixels.as_vec2() / std::mem::replace(&mut self.scale, scale)).round();
+        self.windowed = self.in_pixels(points.as_uvec2()).max(self.least_pixels());
+        (self.must_restore_size, self.refused) = (is_fullscreen, None);
+        if !is_fullscreen && (!self.resizable || self.windowed.cmplt(old_least).any()) {
+            self.ask_for_windowed_size(window)
+        } else {
+            self.tell_limits(window, is_fullscreen)
+        }
+    }
+
     pub fn set_least(
         &mut self,
         window: &Window,
         device: &mut GraphicsDevice,
-        size: Option<UVec2>,
+        points: Option<UVec2>,
     ) -> Result<()> {
-        self.least = size.unwrap_or(UVec2::ONE).clamp(UVec2::ONE, LARGEST);
+        self.least = points;
         let size = if window.is_fullscreen() { self.windowed } else { self.followed };
-        if size.cmplt(self.least).any() {
+        if size.cmplt(self.least_pixels()).any() {
             self.ask_for(window, device, size)
         } else {
             self.tell_limits(window, window.is_fullscreen())
@@ -150,6 +178,7 @@ impl Sizing {
     pub fn enter_fullscreen(
         &mut self,
         window: &Window,
+        desktop: &DesktopWindow,
         monitor: Option<MonitorHandle>,
     ) -> Result<()> {
         if !window.is_fullscreen() {
@@ -164,13 +193,24 @@ impl Sizing {
             window.request(|window| window.set_fullscreen(None))?;
         }
         self.tell_limits(window, true)?;
-        window.request(|window| window.set_fullscreen(Some(Fullscreen::Borderless(monitor))))
+        // With no window manager to do it, the window covers the monitor by itself.
+        let is_alone = !desktop.has_window_manager();
+        self.must_restore_size |= is_alone;
+        window.request(|window| {
+            let covered = monitor.clone().or_else(|| window.current_monitor()).filter(|_| is_alone);
+            window.set_fullscreen(Some(Fullscreen::Borderless(monitor)));
+            if let Some(covered) = covered {
+                window.set_outer_position(covered.position());
+                // X always answers with an event.
+                let _ = window.request_inner_size(covered.size());
+            }
+        })
     }
 
     pub fn leave_fullscreen(&mut self, window: &Window) -> Result<()> {
         window.request(|window| window.set_fullscreen(None))?;
         // Otherwise the window manager remembers the size, and whether it was maximised.
-        if std::mem::take(&mut self.asked_while_fullscreen) || !self.resizable {
+        if std::mem::take(&mut self.must_restore_size) || !self.resizable {
             self.ask_for_windowed_size(window)?;
         }
         self.home.take().map_or(Ok(()), |home| window.move_to(home))
@@ -185,7 +225,7 @@ impl Sizing {
     fn tell_limits(&self, window: &Window, fullscreen: bool) -> Result<()> {
         let fixed = (!self.resizable && !fullscreen).then_some(self.windowed);
         window.request(|window| {
-            window.set_min_inner_size(Some(physical(fixed.unwrap_or(self.least))));
+            window.set_min_inner_size(Some(physical(fixed.unwrap_or(self.least_pixels()))));
             window.set_max_inner_size(Some(physical(fixed.unwrap_or(LARGEST))));
         })
     }

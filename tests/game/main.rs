@@ -11,7 +11,9 @@ mod field;
 mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;
+mod hotkeys;
 mod pointer;
+mod scale;
 mod script;
 mod server;
 mod text;
@@ -277,6 +279,16 @@ fn an_unpaced_game_sees_exact_times() -> Result<()> {
                 Ok(updates.get() == 5)
             }],
         )
+    })
+}
+
+#[test]
+fn the_options_choose_the_profile() -> Result<()> {
+    use cna_llgl::Profile;
+    on_server(&[], |_| {
+        play(options(), &[&|context| Ok(context.device().profile() == Profile::Cna)])?;
+        let extended = options().with_profile(Profile::Extended);
+        play(extended, &[&|context| Ok(context.device().profile() == Profile::Extended)])
     })
 }
 

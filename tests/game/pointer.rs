@@ -9,7 +9,7 @@ use cna_llgl::{Color, ErrorKind};
 
 use crate::desktop::{active, large};
 use crate::script::*;
-use crate::server::on_desktop;
+use crate::server::{on_desktop, on_server};
 use crate::user::User;
 
 /// A step that waits until the motion adds up to `expected`, and has stayed so for a while.
@@ -223,6 +223,72 @@ fn the_screen_shows_standard_and_custom_cursors() -> Result<()> {
                 &standard(Cursor::Crosshair),
                 &standard(Cursor::ResizeHorizontal),
                 &|context| Ok(context.set_custom_cursor(&custom).is_ok() && user.cursor()? == shown),
+            ],
+        )
+    })
+}
+
+#[test]
+fn with_no_cursor_theme_no_cursor_shows_as_the_default_pointer() -> Result<()> {
+    use Cursor::*;
+    on_server(&[("XCURSOR_PATH", "/nonexistent")], |user| {
+        let others = [
+            Text,
+            Hand,
+            Crosshair,
+            Wait,
+            Progress,
+            Help,
+            NotAllowed,
+            Move,
+            Grab,
+            Grabbing,
+            Copy,
+            ZoomIn,
+            ZoomOut,
+            ResizeHorizontal,
+            ResizeVertical,
+            ResizeRising,
+            ResizeFalling,
+        ];
+        let check = |context: &mut Context| {
+            let inherited = user.cursor()?;
+            let mut shown = |cursor: Cursor| {
+                // The server has taken the cursor once it has answered the next request.
+                context.set_cursor(cursor).and_then(|()| context.window_position())?;
+                user.cursor()
+            };
+            let mut seen = vec![inherited, shown(Arrow)?];
+            for cursor in others {
+                let now = shown(cursor)?;
+                // X's font has one watch and one cross of arrows.
+                let unlike =
+                    if matches!(cursor, Progress | Grab | Grabbing) { 2 } else { seen.len() };
+                assert!(!seen[..unlike].contains(&now), "{cursor:?}");
+                seen.push(now);
+            }
+            Ok(true)
+        };
+        play(large(), &[&|_| shows(user, [0, 0, 255, 127]), &|_| done(user.point(40, 20)), &check])
+    })
+}
+
+#[test]
+fn a_remote_desktop_that_sends_positions_moves_a_locked_pointer_by_their_differences() -> Result<()>
+{
+    on_desktop(|user| {
+        play(
+            large(),
+            &[
+                &active,
+                &|context| user.point(40, 20).map(|()| context.mouse().position().is_some()),
+                &set_mode(PointerMode::Locked),
+                &|context| Ok(context.is_pointer_held()),
+                &pause(10),
+                &|_| done(user.point(40, 20).and(user.point(50, 25)).and(user.point(70, 15))),
+                &moves_by(vec2(30.0, -5.0)),
+                &|_| done(user.nudge(-4, 3)),
+                &moves_by(vec2(-4.0, 3.0)),
             ],
         )
     })

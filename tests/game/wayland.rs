@@ -138,6 +138,11 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
             &comes_in(user),
             &|_| done(user.click(1)),
             &pause(25),
+            &|context| Ok(context.set_mouse_position(vec2(30.0, 20.0))?),
+            &pause(25),
+            // The compositor's own pointer has moved, so the next motion starts from there.
+            &|_| done(user.nudge(4, 4)),
+            &|context| Ok(context.mouse().position() == Some(vec2(31.0, 21.0))),
             &set_mode(PointerMode::Locked),
             &|context| Ok(context.is_pointer_held()),
             &pause(50),

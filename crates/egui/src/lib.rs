@@ -76,13 +76,15 @@ impl Egui {
     }
 
     /// Gives egui this update's input and has `build` lay the interface out, perhaps more than once.
-    /// It then copies what egui has copied, and sets the cursor and the input method as egui asks.
+    /// It then copies what egui has copied, opens links with `xdg-open`, and sets the cursor and the
+    /// input method as egui asks.
     ///
     /// While the pointer is locked, egui sees none.
     ///
     /// # Errors
     ///
-    /// Those of [`Painter::update_textures`], and of the window and the clipboard.
+    /// Those of [`Painter::update_textures`], and of the window and the clipboard. A request to copy
+    /// an image is an error.
     pub fn run(&mut self, context: &mut Context, build: impl FnMut(&mut egui::Ui)) -> Result<()> {
         let scale = context.device().display_scale() * self.context.zoom_factor();
         let area = Area::of_picture(context.device(), scale);

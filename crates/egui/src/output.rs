@@ -1,9 +1,12 @@
 //! Does what egui asks of the desktop.
 
-use cna_llgl::Rectangle;
-use cna_llgl::anyhow::Result;
-use cna_llgl::game::{Context, Cursor};
-use egui::{CursorIcon, OutputCommand, PlatformOutput};
+use std::process::{Command, Stdio};
+
+use cna_llgl::anyhow::{Result, bail};
+use cna_llgl::game::{Context, Cursor, CustomCursor};
+use cna_llgl::glam::U16Vec2;
+use cna_llgl::{Color, Rectangle};
+use egui::{CursorIcon, CustomCursorImage, OutputCommand, PlatformOutput};
 
 use crate::area::Area;
 
@@ -12,6 +15,7 @@ use crate::area::Area;
 #[derive(Debug, Default)]
 pub(crate) struct Desktop {
     cursor: CursorIcon,
+    cursor_image: Option<CustomCursorImage>,
     caret: Option<Rectangle>,
 }
 
@@ -23,15 +27,24 @@ impl Desktop {
         output: PlatformOutput,
     ) -> Result<()> {
         for command in output.commands {
-            if let OutputCommand::CopyText(text) = command {
-                context.set_clipboard_text(&text)?;
+            match command {
+                OutputCommand::CopyText(text) => context.set_clipboard_text(&text)?,
+                OutputCommand::OpenUrl(link) => open(link.url),
+                OutputCommand::CopyImage(_) => {
+                    bail!("egui asks to copy an image, and the clipboard takes only text")
+                }
+                _ => {}
             }
         }
 
         let (before, icon) =
             (std::mem::replace(&mut self.cursor, output.cursor_icon), output.cursor_icon);
-        if icon != before {
-            context.set_cursor(cursor(icon))?;
+        if icon != before || output.cursor_image != self.cursor_image {
+            match &output.cursor_image {
+                Some(image) => context.set_custom_cursor(&custom_cursor(image)?)?,
+                None => context.set_cursor(cursor(icon))?,
+            }
+            self.cursor_image = output.cursor_image;
             if [before, icon].contains(&CursorIcon::None) {
                 context.set_mouse_visible(icon != CursorIcon::None)?;
             }
@@ -48,6 +61,28 @@ impl Desktop {
         }
         Ok(())
     }
+}
+
+/// Hands a link to the desktop. A player's click must not end the game, so a failure is only logged.
+fn open(url: String) {
+    // xdg-open may stay until the browser is closed.
+    std::thread::spawn(move || {
+        match Command::new("xdg-open").arg(&url).stdin(Stdio::null()).status() {
+            Ok(status) if status.success() => {}
+            Ok(status) => log::warn!("cannot open {url:?}: xdg-open ended with {status}"),
+            Err(cause) => log::warn!("cannot open {url:?}: cannot run xdg-open: {cause}"),
+        }
+    });
+}
+
+fn custom_cursor(image: &CustomCursorImage) -> Result<CustomCursor> {
+    let premultiplied = |&[r, g, b, a]: &[u8; 4]| {
+        let [r, g, b, a] = egui::Color32::from_rgba_unmultiplied(r, g, b, a).to_array();
+        Color::rgba(r, g, b, a)
+    };
+    let pixels: Vec<Color> = image.rgba.as_chunks().0.iter().map(premultiplied).collect();
+    let [width, height] = image.size.map(u32::from);
+    Ok(CustomCursor::new(width, height, &pixels, U16Vec2::from(image.hotspot).into())?)
 }
 
 fn cursor(icon: CursorIcon) -> Cursor {

@@ -191,3 +191,50 @@ fn at_twice_the_scale_a_button_is_drawn_where_it_is_clicked_and_a_list_scrolls()
         ])
     })
 }
+
+#[test]
+fn a_cursor_image_is_shown_and_copying_an_image_is_an_error() -> Result<()> {
+    on_desktop(|user| {
+        let rgba = [255, 0, 0, 255, 0, 255, 0, 128].into();
+        let image = egui::CustomCursorImage { rgba, size: [2, 1], hotspot: [1, 0] };
+        let outcome = fill_in(&[
+            &settle,
+            &|_, _| done(user.point(150, 60)),
+            &|form, _| {
+                form.gui.context().set_cursor_image(Some(image.clone()));
+                Ok(user.cursor()? == ([1, 0], vec![0xFFFF_0000, 0x8000_8000]))
+            },
+            &|form, _| {
+                form.gui.context().copy_image(egui::ColorImage::example());
+                Ok(false)
+            },
+        ]);
+        let message = outcome.unwrap_err().to_string();
+        ensure!(message.contains("copy an image"), "{message}");
+        Ok(())
+    })
+}
+
+#[test]
+fn a_link_is_handed_to_the_desktop() -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    // A script stands in for the desktop, and writes down what it is given.
+    let folder = format!("{}/links", env!("CARGO_TARGET_TMPDIR"));
+    let (script, opened) = (format!("{folder}/xdg-open"), format!("{folder}/xdg-open.txt"));
+    if !child::is_child() {
+        std::fs::create_dir_all(&folder)?;
+        std::fs::write(&opened, "")?;
+        std::fs::write(&script, "#!/bin/sh\nprintf %s \"$1\" > \"$0.txt\"\n")?;
+        std::fs::set_permissions(&script, PermissionsExt::from_mode(0o755))?;
+    }
+    on_server(&[("PATH", &folder)], |_| {
+        fill_in(&[
+            &|form, _| {
+                form.gui.context().open_url(egui::OpenUrl::same_tab("file:///read me.html"));
+                Ok(true)
+            },
+            &|_, _| Ok(std::fs::read_to_string(&opened)? == "file:///read me.html"),
+        ])
+    })
+}

@@ -3,6 +3,8 @@
 mod dead_zone;
 mod event;
 mod hardware;
+mod layout;
+mod rumble;
 mod state;
 
 use std::fmt;
@@ -117,6 +119,8 @@ impl Context {
 
     /// Runs a pad's motors, from 0 to 1, until they are set again or the game ends. The left one is
     /// slow and heavy, and the right one fast and light. Returns whether the player has such a pad.
+    ///
+    /// The motors change speed every 50 ms, and a shorter pulse is lengthened to that.
     ///
     /// Needs the feature `gamepad`.
     ///

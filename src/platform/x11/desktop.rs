@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_int, c_uint};
 use winit::error::EventLoopError;
 use winit::event_loop::EventLoop;
 use winit::platform::x11::EventLoopBuilderExtX11;
+use winit::window::CursorIcon;
 use x11_dl::xlib::{self, Window};
 
 use super::connection::Connection;
@@ -21,6 +22,9 @@ pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
 pub struct DesktopWindow {
     connection: &'static Connection,
     id: Window,
+    is_xwayland: bool,
+    /// What each cursor that has been asked about is shown as.
+    cursors: Vec<(CursorIcon, Option<CursorIcon>)>,
 }
 
 impl std::fmt::Debug for DesktopWindow {
@@ -32,7 +36,44 @@ impl std::fmt::Debug for DesktopWindow {
 impl DesktopWindow {
     /// The server must have seen the request that made the window.
     pub fn new(window: &winit::window::Window) -> Result<Self> {
-        Ok(Self { connection: Connection::open(None)?, id: window.id().into() })
+        let connection = Connection::open(None)?;
+        let Connection { xlib, display, .. } = *connection;
+        // SAFETY: the display is open, and the call writes one integer through each pointer.
+        let has_extension = unsafe {
+            (xlib.XQueryExtension)(display, c"XWAYLAND".as_ptr(), &mut 0, &mut 0, &mut 0) != 0
+        };
+        // Before it had an extension of its own, XWayland named its monitors after itself.
+        let mut names = window.available_monitors().filter_map(|monitor| monitor.name());
+        let is_xwayland = has_extension || names.any(|name| name.starts_with("XWAYLAND"));
+        Ok(Self { connection, id: window.id().into(), is_xwayland, cursors: Vec::new() })
+    }
+
+    /// Whether the pointer can be moved only while it is hidden, as under XWayland.
+    pub fn warps_only_hidden_pointer(&self) -> bool {
+        self.is_xwayland
+    }
+
+    /// `icon` if the desktop has it, or else one of a like shape, if it has that.
+    pub fn available_cursor(&mut self, icon: CursorIcon) -> Option<CursorIcon> {
+        if let Some(&(_, known)) = self.cursors.iter().find(|&&(asked, _)| asked == icon) {
+            return known;
+        }
+        let found = super::cursors::available(self.connection, icon);
+        self.cursors.push((icon, found));
+        found
+    }
+
+    /// Whether some program answers the window's requests for a size, a place or full screen.
+    pub fn has_window_manager(&self) -> bool {
+        let Connection { xlib, display, .. } = *self.connection;
+        // SAFETY: the display is open. The attributes are plain data, for which zeros are valid, and
+        // the call fills them in.
+        let root = unsafe {
+            let mut root: xlib::XWindowAttributes = std::mem::zeroed();
+            (xlib.XGetWindowAttributes)(display, (xlib.XDefaultRootWindow)(display), &mut root);
+            root
+        };
+        root.all_event_masks & xlib::SubstructureRedirectMask != 0
     }
 
     /// Has the server fill in black where the window grows, and not leave what was on the screen.
@@ -54,22 +95,16 @@ impl DesktopWindow {
 
     /// Whether winit's scale for the window should be passed over. Where nobody has set one, it
     /// guesses from the monitor's size, but a Wayland compositor has done the scaling already.
-    pub fn is_scaled_by_compositor(&self, window: &winit::window::Window) -> bool {
+    pub fn is_scaled_by_compositor(&self) -> bool {
         let Connection { xlib, display, .. } = *self.connection;
-        // SAFETY: the display is open. The first call writes one integer through each pointer, and
-        // the second returns null or a C string that the display owns.
-        let (has_extension, resources) = unsafe {
-            let found =
-                (xlib.XQueryExtension)(display, c"XWAYLAND".as_ptr(), &mut 0, &mut 0, &mut 0);
+        // SAFETY: the display is open, and the call returns null or a C string that it owns.
+        let resources = unsafe {
             let resources = (xlib.XResourceManagerString)(display).as_ref();
-            (found != 0, resources.map(|text| CStr::from_ptr(text).to_string_lossy()))
+            resources.map(|text| CStr::from_ptr(text).to_string_lossy())
         };
-        // Before it had an extension of its own, XWayland named its monitors after itself.
-        let mut names = window.available_monitors().filter_map(|monitor| monitor.name());
-        let is_xwayland = has_extension || names.any(|name| name.starts_with("XWAYLAND"));
         let is_set = resources.is_some_and(|text| text.contains("Xft.dpi"))
             || std::env::var_os("WINIT_X11_SCALE_FACTOR").is_some_and(|value| !value.is_empty());
-        is_xwayland && !is_set
+        self.is_xwayland && !is_set
     }
 
     /// Whether the window is shown, and keys go to it.

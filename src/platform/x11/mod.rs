@@ -3,6 +3,8 @@
 mod connection;
 mod context;
 #[cfg(feature = "game")]
+mod cursors;
+#[cfg(feature = "game")]
 pub(crate) mod desktop;
 mod foreign;
 #[cfg(feature = "llgl")]

@@ -9,7 +9,7 @@ use x11rb::protocol::Event;
 use x11rb::protocol::xinput::{
     ConnectionExt, Device, EventMask, Fp3232, RawMotionEvent, ValuatorMode, XIEventMask,
 };
-use x11rb::protocol::xproto::Screen;
+use x11rb::protocol::xproto::{ConnectionExt as _, Screen};
 use x11rb::rust_connection::RustConnection;
 
 use crate::error::{Error, Result, error};
@@ -43,13 +43,43 @@ impl Axis {
     }
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Mouse {
+    id: u16,
+    axes: [Axis; 2],
+    /// XTEST's device stands for other programs. It claims to be relative, but a remote desktop sends
+    /// positions through it.
+    is_xtest: bool,
+}
+
+impl Mouse {
+    /// XTEST's values are positions if the pointer is at them, and distances if one is negative.
+    fn classify(&mut self, values: [Option<f64>; 2], pointer: [Option<f64>; 2]) {
+        if !self.is_xtest {
+            return;
+        }
+        if values.iter().flatten().any(|&value| value < 0.0) {
+            self.axes = [Axis::Relative; 2];
+        } else if values == pointer && matches!(self.axes[0], Axis::Relative) {
+            self.axes = [Axis::Absolute { pixels_per_unit: 1.0, last: None }; 2];
+        }
+    }
+}
+
+/// The first two axes, where the event has them. There is a value for each bit of its mask.
+fn values(event: &RawMotionEvent) -> [Option<f64>; 2] {
+    let mask = event.valuator_mask.first().copied().unwrap_or_default();
+    let mut values = event.axisvalues_raw.iter().copied().map(number);
+    [0, 1].map(|axis| if mask >> axis & 1 != 0 { values.next() } else { None })
+}
+
 /// It hears of all motion from its making until it is dropped.
 #[derive(Debug)]
 pub struct RawMouse {
     connection: RustConnection,
     screen: Screen,
-    /// The first two axes of each device that has moved.
-    devices: Vec<(u16, [Axis; 2])>,
+    /// Those that have moved.
+    mice: Vec<Mouse>,
 }
 
 impl RawMouse {
@@ -65,52 +95,58 @@ impl RawMouse {
             .map_err(failed)?
             .check()
             .map_err(failed)?;
-        Ok(Self { connection, screen, devices: Vec::new() })
+        Ok(Self { connection, screen, mice: Vec::new() })
     }
 
     /// The motion since the last call, in the mouse's counts.
     pub fn take_motion(&mut self) -> Result<DVec2> {
-        let mut motion = DVec2::ZERO;
-        while let Some(event) = self.connection.poll_for_event().map_err(failed)? {
-            if let Event::XinputRawMotion(event) = event {
-                motion += self.motion_of(&event);
-            }
+        let mut moves = self.read_moves()?;
+        if moves.iter().any(|&(mouse, _)| self.mice[mouse].is_xtest) {
+            let pointer = self.connection.query_pointer(self.screen.root).map_err(failed)?;
+            let pointer = pointer.reply().map_err(failed)?;
+            // The move that put the pointer there has now come.
+            moves.extend(self.read_moves()?);
+            let place = [pointer.root_x, pointer.root_y].map(|at| Some(f64::from(at)));
+            moves.iter().for_each(|&(mouse, values)| self.mice[mouse].classify(values, place));
         }
-        Ok(motion)
+        let motion = |(mouse, values): (usize, [Option<f64>; 2])| {
+            let axes = &mut self.mice[mouse].axes;
+            DVec2::from([0, 1].map(|axis| values[axis].map_or(0.0, |to| axes[axis].motion(to))))
+        };
+        Ok(moves.into_iter().map(motion).sum())
     }
 
-    fn motion_of(&mut self, event: &RawMotionEvent) -> DVec2 {
-        let known = self.devices.iter().position(|(id, _)| *id == event.sourceid);
-        let index = known.unwrap_or_else(|| {
-            self.devices.push((
-                event.sourceid,
-                [0, 1].map(|axis| self.ask_about(event.sourceid, axis).unwrap_or(Axis::Relative)),
-            ));
-            self.devices.len() - 1
-        });
-        // There is a value for each bit of the mask that is set.
-        let mask = event.valuator_mask.first().copied().unwrap_or_default();
-        let mut motion = DVec2::ZERO;
-        for (axis, &value) in (0..2).filter(|axis| mask >> axis & 1 != 0).zip(&event.axisvalues_raw)
-        {
-            motion[axis] = self.devices[index].1[axis].motion(number(value));
+    /// Each move that has come, with the index of its mouse.
+    fn read_moves(&mut self) -> Result<Vec<(usize, [Option<f64>; 2])>> {
+        let mut moves = Vec::new();
+        while let Some(event) = self.connection.poll_for_event().map_err(failed)? {
+            let Event::XinputRawMotion(event) = event else { continue };
+            let id = event.sourceid;
+            let index = self.mice.iter().position(|mouse| mouse.id == id).unwrap_or_else(|| {
+                let plain = Mouse { id, axes: [Axis::Relative; 2], is_xtest: false };
+                self.mice.push(self.ask_about(id).unwrap_or(plain));
+                self.mice.len() - 1
+            });
+            moves.push((index, values(&event)));
         }
-        motion
+        Ok(moves)
     }
 
     /// `None` if the device has been pulled out since.
-    fn ask_about(&self, device: u16, axis: u16) -> Option<Axis> {
-        let reply = self.connection.xinput_xi_query_device(device).ok()?.reply().ok()?;
-        let mut valuators =
-            reply.infos.first()?.classes.iter().filter_map(|class| class.data.as_valuator());
-        let valuator = valuators.find(|valuator| valuator.number == axis)?;
-        let pixels = [self.screen.width_in_pixels, self.screen.height_in_pixels][usize::from(axis)];
-        let range = number(valuator.max) - number(valuator.min);
-        let pixels_per_unit = if range > 0.0 { f64::from(pixels) / range } else { 1.0 };
-        Some(match valuator.mode {
-            ValuatorMode::ABSOLUTE => Axis::Absolute { pixels_per_unit, last: None },
-            _ => Axis::Relative,
-        })
+    fn ask_about(&self, id: u16) -> Option<Mouse> {
+        let reply = self.connection.xinput_xi_query_device(id).ok()?.reply().ok()?;
+        let info = reply.infos.first()?;
+        let axis = |(index, pixels): (u16, u16)| {
+            let mut valuators = info.classes.iter().filter_map(|class| class.data.as_valuator());
+            let valuator = valuators.find(|valuator| valuator.number == index);
+            valuator.filter(|it| it.mode == ValuatorMode::ABSOLUTE).map_or(Axis::Relative, |it| {
+                let range = number(it.max) - number(it.min);
+                let pixels_per_unit = if range > 0.0 { f64::from(pixels) / range } else { 1.0 };
+                Axis::Absolute { pixels_per_unit, last: None }
+            })
+        };
+        let axes = [(0, self.screen.width_in_pixels), (1, self.screen.height_in_pixels)].map(axis);
+        Some(Mouse { id, axes, is_xtest: info.name.ends_with(b"XTEST pointer") })
     }
 }
 

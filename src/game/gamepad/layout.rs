@@ -1,0 +1,196 @@
+//! Turns what gilrs makes of a pad's input into XNA's buttons and axes.
+//!
+//! gilrs names an input by SDL's table of mappings, or for a pad that is not in it by the kernel's
+//! code. Both ways have faults, which are corrected here.
+
+use gilrs::{Axis, Button};
+
+use super::{GamePadAxis, GamePadButton, GamePadEvent};
+
+/// The kernel's codes as gilrs gives them, with the type of event in the upper half.
+const EV_ABS: u32 = 3;
+const ABS_GAS: u32 = EV_ABS << 16 | 9;
+const ABS_BRAKE: u32 = EV_ABS << 16 | 10;
+/// Sony and Nintendo, whose drivers give the face buttons by their places.
+const VENDORS_BY_PLACE: [u16; 2] = [0x054C, 0x057E];
+
+/// An event of gilrs, with the kernel's code for what sent it.
+#[derive(Clone, Copy)]
+pub(super) enum Input {
+    Button(Button, bool, u32),
+    /// How far a button is pressed, from 0 to 1.
+    Pressure(Button, f32, u32),
+    Axis(Axis, f32, u32),
+}
+
+/// Where a pad differs from what gilrs takes it for.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Layout {
+    /// The kernel's `BTN_X` is also its `BTN_NORTH`, but an Xbox pad has X on the left.
+    swaps_north_and_west: bool,
+    /// As on an Xbox pad over Bluetooth, whose triggers are then a brake and an accelerator.
+    has_right_stick_on_z: bool,
+}
+
+impl Layout {
+    /// For a pad that has no mapping.
+    pub fn unmapped(vendor: Option<u16>, has_rx_axis: bool) -> Self {
+        let is_by_place = vendor.is_some_and(|vendor| VENDORS_BY_PLACE.contains(&vendor));
+        Self { swaps_north_and_west: !is_by_place, has_right_stick_on_z: !has_rx_axis }
+    }
+
+    pub fn translate(self, input: Input) -> impl Iterator<Item = GamePadEvent> {
+        let is_half_axis = |button: Button, code: u32| button.is_dpad() && code >> 16 == EV_ABS;
+        let axis = |(axis, value): (GamePadAxis, f32)| GamePadEvent::Axis(axis, value);
+        let events = match input {
+            Input::Button(button, _, code) if is_half_axis(button, code) => [None, None],
+            Input::Pressure(button, place, code) if is_half_axis(button, code) => {
+                directions(button, place).map(Some)
+            }
+            Input::Button(button, down, _) => {
+                [self.button(button).map(|button| GamePadEvent::Button(button, down)), None]
+            }
+            Input::Pressure(button, value, _) => [trigger(button).zip(Some(value)).map(axis), None],
+            Input::Axis(name, value, code) => [self.axis(name, value, code).map(axis), None],
+        };
+        events.into_iter().flatten()
+    }
+
+    fn button(self, button: Button) -> Option<GamePadButton> {
+        Some(match button {
+            Button::South => GamePadButton::A,
+            Button::East => GamePadButton::B,
+            Button::North if self.swaps_north_and_west => GamePadButton::X,
+            Button::West if self.swaps_north_and_west => GamePadButton::Y,
+            Button::West => GamePadButton::X,
+            Button::North => GamePadButton::Y,
+            Button::Select => GamePadButton::Back,
+            Button::Start => GamePadButton::Start,
+            Button::Mode => GamePadButton::BigButton,
+            Button::LeftTrigger => GamePadButton::LeftShoulder,
+            Button::RightTrigger => GamePadButton::RightShoulder,
+            Button::LeftThumb => GamePadButton::LeftStick,
+            Button::RightThumb => GamePadButton::RightStick,
+            Button::DPadUp => GamePadButton::DPadUp,
+            Button::DPadDown => GamePadButton::DPadDown,
+            Button::DPadLeft => GamePadButton::DPadLeft,
+            Button::DPadRight => GamePadButton::DPadRight,
+            _ => return None,
+        })
+    }
+
+    fn axis(self, axis: Axis, value: f32, code: u32) -> Option<(GamePadAxis, f32)> {
+        // A trigger that has no mapping goes from −1 at rest.
+        let pulled = (value + 1.0) / 2.0;
+        Some(match (axis, self.has_right_stick_on_z) {
+            (Axis::LeftStickX, _) => (GamePadAxis::LeftX, value),
+            (Axis::LeftStickY, _) => (GamePadAxis::LeftY, value),
+            (Axis::RightStickX, _) | (Axis::LeftZ, true) => (GamePadAxis::RightX, value),
+            (Axis::RightStickY, _) => (GamePadAxis::RightY, value),
+            (Axis::RightZ, true) => (GamePadAxis::RightY, 0.0 - value),
+            (Axis::LeftZ, false) => (GamePadAxis::LeftTrigger, pulled),
+            (Axis::RightZ, false) => (GamePadAxis::RightTrigger, pulled),
+            (Axis::Unknown, true) if code == ABS_BRAKE => (GamePadAxis::LeftTrigger, pulled),
+            (Axis::Unknown, true) if code == ABS_GAS => (GamePadAxis::RightTrigger, pulled),
+            _ => return None,
+        })
+    }
+}
+
+fn trigger(button: Button) -> Option<GamePadAxis> {
+    match button {
+        Button::LeftTrigger2 => Some(GamePadAxis::LeftTrigger),
+        Button::RightTrigger2 => Some(GamePadAxis::RightTrigger),
+        _ => None,
+    }
+}
+
+/// A mapping may give each half of an axis to one direction of the d-pad, and gilrs then gives the
+/// whole axis to the last of the two. In all its mappings, left and up are the lower half.
+fn directions(button: Button, place: f32) -> [GamePadEvent; 2] {
+    let [lower, upper] = match button {
+        Button::DPadLeft | Button::DPadRight => [GamePadButton::DPadLeft, GamePadButton::DPadRight],
+        _ => [GamePadButton::DPadUp, GamePadButton::DPadDown],
+    };
+    [GamePadEvent::Button(lower, place < 0.25), GamePadEvent::Button(upper, place > 0.75)]
+}
+
+#[cfg(test)]
+mod tests {
+    use GamePadButton::*;
+    use glam::vec2;
+
+    use super::*;
+    use crate::game::{DeadZone, GamePad};
+
+    const KEY: u32 = 1 << 16 | 0x133;
+    const AXIS: u32 = EV_ABS << 16;
+
+    fn feed(pad: &mut GamePad, layout: Layout, inputs: &[Input]) {
+        inputs
+            .iter()
+            .flat_map(|&input| layout.translate(input))
+            .for_each(|event| pad.record(event));
+        pad.step();
+    }
+
+    #[test]
+    fn x_is_the_left_face_button_with_a_mapping_or_without() {
+        for (layout, north_and_west) in [
+            (Layout::default(), [Y, X]),
+            (Layout::unmapped(Some(0x045E), true), [X, Y]),
+            (Layout::unmapped(Some(0x2DC8), true), [X, Y]),
+            (Layout::unmapped(Some(0x054C), true), [Y, X]),
+            (Layout::unmapped(Some(0x057E), true), [Y, X]),
+        ] {
+            let mut pad = GamePad::ABSENT;
+            let presses = [Button::North, Button::West].map(|name| Input::Button(name, true, KEY));
+            feed(&mut pad, layout, &presses);
+            assert_eq!(pad.pressed_buttons(), north_and_west);
+        }
+    }
+
+    #[test]
+    fn a_d_pad_on_half_axes_has_all_four_directions() {
+        let mut pad = GamePad::ABSENT;
+        // gilrs takes "dpdown:+a1,dpleft:-a0,dpright:+a0,dpup:-a1" for "dpright:a0,dpup:a1".
+        for (name, place, expected) in [
+            (Button::DPadUp, 0.0, &[DPadUp][..]),
+            (Button::DPadUp, 1.0, &[DPadDown]),
+            (Button::DPadRight, 0.0, &[DPadDown, DPadLeft]),
+            (Button::DPadUp, 127.0 / 255.0, &[DPadLeft]),
+            (Button::DPadRight, 1.0, &[DPadRight]),
+            (Button::DPadRight, 0.5, &[]),
+        ] {
+            let inputs =
+                [Input::Button(name, place > 0.75, AXIS), Input::Pressure(name, place, AXIS)];
+            feed(&mut pad, Layout::default(), &inputs);
+            let down =
+                [DPadUp, DPadDown, DPadLeft, DPadRight].into_iter().filter(|&b| pad.is_down(b));
+            assert_eq!(Vec::from_iter(down), expected);
+        }
+        // A d-pad of buttons has a pressure too.
+        let up =
+            [Input::Button(Button::DPadUp, true, KEY), Input::Pressure(Button::DPadUp, 1.0, KEY)];
+        feed(&mut pad, Layout::default(), &up);
+        assert_eq!(pad.pressed_buttons(), [DPadUp]);
+    }
+
+    #[test]
+    fn a_pad_with_no_mapping_has_its_right_stick_and_triggers_in_either_usual_place() {
+        let inputs = [
+            Input::Axis(Axis::LeftZ, 0.5, AXIS | 2),
+            Input::Axis(Axis::RightZ, -1.0, AXIS | 5),
+            Input::Axis(Axis::Unknown, 0.0, ABS_BRAKE),
+            Input::Axis(Axis::Unknown, 1.0, ABS_GAS),
+        ];
+        for (has_rx_axis, stick, triggers) in
+            [(true, vec2(0.0, 0.0), [0.75, 0.0]), (false, vec2(0.5, 1.0), [0.5, 1.0])]
+        {
+            let (mut pad, raw) = (GamePad::ABSENT, DeadZone::None);
+            feed(&mut pad, Layout::unmapped(Some(0x045E), has_rx_axis), &inputs);
+            assert_eq!(pad.right_stick(raw), stick);
+            assert_eq!([pad.left_trigger(raw), pad.right_trigger(raw)], triggers);
+        }
+    }
+}
