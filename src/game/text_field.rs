@@ -10,6 +10,7 @@ use crate::error::{Result, ensure};
 use crate::graphics::{Color, Rectangle};
 use crate::sprite::{Sprite, SpriteBatch};
 use crate::text::font::SpriteFont;
+use crate::text::unicode::is_line_end;
 use crate::text::{LayoutOptions, TextLayout};
 
 const MAX_LENGTH: usize = 65_536;
@@ -312,9 +313,7 @@ impl TextField {
         let selected = self.selection();
         let kept = self.text().chars().count() - self.text()[selected.clone()].chars().count();
         let room = self.max_length.saturating_sub(kept);
-        let plain = typed
-            .chars()
-            .map(|c| if matches!(c, '\t' | '\n' | '\u{2028}' | '\u{2029}') { ' ' } else { c });
+        let plain = typed.chars().map(|c| if c == '\t' || is_line_end(c) { ' ' } else { c });
         // One more than fits shows whether the last letter is whole.
         let plain: String = plain.filter(|c| !c.is_control()).take(room + 1).collect();
         let ends: Vec<usize> =

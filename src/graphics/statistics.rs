@@ -1,5 +1,6 @@
 //! Counts of a frame's work, and its time on the GPU.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::{GraphicsDevice, Handle};
@@ -52,10 +53,19 @@ pub(super) struct GpuTimer {
 
 const TIMER_QUERIES: usize = 4;
 
+/// It runs on from one device to the next, since a cache that ages by it may outlive a device.
+static FRAMES_PRESENTED: AtomicU64 = AtomicU64::new(0);
+
 impl GraphicsDevice {
     /// The counts of the frame that was last presented.
     pub fn statistics(&self) -> FrameStatistics {
         self.presented
+    }
+
+    /// A number that each `present` raises by one.
+    #[cfg(feature = "font")]
+    pub(crate) fn frame_number(&self) -> u64 {
+        FRAMES_PRESENTED.load(Ordering::Relaxed)
     }
 
     /// The counts of the frame so far.
@@ -92,6 +102,7 @@ impl GraphicsDevice {
 
     /// Publishes this frame's counts and starts the next frame's.
     pub(super) fn turn_statistics(&mut self) -> Result<()> {
+        FRAMES_PRESENTED.fetch_add(1, Ordering::Relaxed);
         self.presented = self.backlog.turn_frame();
         self.presented.live_resources = self.backlog.driver().live_objects() as u64;
         let Some(timer) = &mut self.timer else { return Ok(()) };

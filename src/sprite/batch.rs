@@ -143,6 +143,23 @@ impl<'a> SpriteBatch<'a> {
         self.device
     }
 
+    #[cfg(feature = "font")]
+    pub(crate) fn options(&self) -> &SpriteOptions {
+        &self.options
+    }
+
+    /// Where sprites of one depth land in the viewport, unless an effect or a perspective places them.
+    #[cfg(feature = "font")]
+    pub(crate) fn flat_transform(&self, depth: f32) -> Option<glam::Affine2> {
+        use glam::Vec4Swizzles;
+        let glam::Mat4 { x_axis, y_axis, z_axis, w_axis } = self.options.transform;
+        let origin = w_axis + z_axis * depth;
+        let is_flat = [x_axis.w, y_axis.w, origin.w] == [0.0, 0.0, 1.0]
+            && self.options.stock_effect().is_none()
+            && self.options.effect().is_none_or(|effect| !effect.has_own_vertex_shader());
+        is_flat.then(|| glam::Affine2::from_cols(x_axis.xy(), y_axis.xy(), origin.xy()))
+    }
+
     fn flush(&mut self) -> Result<()> {
         let Memory { queue, submitter } = &mut **self.memory.as_mut().expect("the batch lives");
         if queue.quads.is_empty() {

@@ -30,11 +30,13 @@ pub struct PlacedGlyph {
     pub position: Vec2,
     /// What [`TextLayout::set_color`](super::TextLayout::set_color) has given it.
     pub color: Option<Color>,
+    /// Whether it must keep its distance from its neighbours more exactly than whole pixels do.
+    pub(super) is_fractional: bool,
 }
 
 impl PlacedGlyph {
     pub(super) fn new(index: usize, font: u8, id: u32, position: Vec2) -> Self {
-        Self { index, font, id, position, color: None }
+        Self { index, font, id, position, color: None, is_fractional: false }
     }
 }
 
@@ -165,6 +167,10 @@ impl Arrangement {
         Ok(width)
     }
 
+    pub fn glyphs_of(&self, line: &TextLine) -> &[PlacedGlyph] {
+        &self.glyphs[line.glyphs.clone()]
+    }
+
     pub fn remove_last_line(&mut self) {
         if let Some(line) = self.lines.pop() {
             self.clusters.truncate(line.clusters.start);
@@ -215,9 +221,19 @@ fn reorder(clusters: &mut [Cluster], base: Level) {
         }
     }
     let levels: Vec<Level> = clusters.iter().map(|cluster| cluster.level).collect();
-    let mut pen = 0.0;
+    // Where the direction changes, the clusters that are read in turn are not seen side by side, so
+    // the spacing between them goes between those that are.
+    let mut seams = Vec::new();
+    for index in (1..clusters.len()).filter(|&index| levels[index] != levels[index - 1]) {
+        let lead = std::mem::take(&mut clusters[index].lead);
+        seams.extend((lead != 0.0).then_some(lead));
+    }
+    let (mut pen, mut last_level) = (0.0, None);
     for index in BidiInfo::reorder_visual(&levels) {
         let cluster = &mut clusters[index];
+        if last_level.replace(cluster.level).is_some_and(|level| level != cluster.level) {
+            pen += seams.pop().unwrap_or(0.0);
+        }
         cluster.x = if cluster.level.is_rtl() { pen } else { pen + cluster.lead };
         pen += cluster.lead + cluster.advance;
     }

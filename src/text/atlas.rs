@@ -7,14 +7,14 @@
 use foldhash::HashMap;
 use glam::{UVec2, Vec2};
 
-use super::raster::{self, PHASES, Picture, Request};
-use super::scalable::ScalableFace;
+use super::raster::{self, Picture};
 use super::shelves::Shelves;
 use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, Rectangle, Texture2D, TextureOptions};
 
 const MIN_SIDE: u32 = 64;
-const MAX_SIDE: u32 = 4096;
+/// OpenGL 4.5 promises textures of four times this side.
+const MAX_SIDE: u32 = raster::MAX_SIDE + 2 * BORDER;
 /// With this many pages, one that no batch is using goes for each that is added.
 const KEPT_PAGES: usize = 4;
 /// The most that one batch can use.
@@ -30,25 +30,7 @@ pub(super) struct Slot {
     /// From the pixel of the glyph's origin to the top left corner of `source`.
     pub offset: Vec2,
     pub has_colors: bool,
-}
-
-/// One picture of a glyph.
-#[derive(Clone, Copy)]
-pub(super) struct Key {
-    pub font: u8,
-    pub id: u32,
-    /// How far into its pixel the origin lies, in [`PHASES`].
-    pub phase: UVec2,
-    /// The width of its outline, which must be the same for as long as the atlas lives.
-    pub outline: Option<f32>,
-}
-
-impl Key {
-    fn packed(self) -> u64 {
-        let rest =
-            [self.font, self.phase.x as u8, self.phase.y as u8, self.outline.is_some().into()];
-        u64::from(u32::from_le_bytes(rest)) << 32 | u64::from(self.id)
-    }
+    pub has_foreground: bool,
 }
 
 pub(super) struct Atlas {
@@ -60,10 +42,9 @@ pub(super) struct Atlas {
 }
 
 impl Atlas {
-    /// An atlas with room for a few dozen glyphs of `font_size`.
-    pub fn new(device: &mut GraphicsDevice, font_size: f32) -> Result<Self> {
-        let side = (font_size as u32 * 4).next_power_of_two().clamp(MIN_SIDE, max_side(device));
-        Self::with_side(device, side)
+    /// An atlas that starts with a page of about this side.
+    pub fn new(device: &mut GraphicsDevice, side: u32) -> Result<Self> {
+        Self::with_side(device, side.clamp(MIN_SIDE, MAX_SIDE).next_power_of_two())
     }
 
     fn with_side(device: &mut GraphicsDevice, side: u32) -> Result<Self> {
@@ -75,34 +56,35 @@ impl Atlas {
         self.shelves.side()
     }
 
+    pub fn texels(&self) -> u64 {
+        self.pages.len() as u64 * u64::from(self.side()).pow(2)
+    }
+
     /// The texture of the slot that was last asked for.
     pub fn texture(&self, slot: Slot) -> &Texture2D {
         &self.pages[slot.page]
     }
 
-    /// Finds or adds a glyph.
+    /// Finds a picture, or makes and adds it.
     #[inline]
     pub fn slot(
         &mut self,
         device: &mut GraphicsDevice,
-        face: &ScalableFace,
-        key: Key,
+        key: u64,
+        make: impl FnOnce() -> Result<Option<Picture>>,
     ) -> Result<Option<Slot>> {
-        self.slots.get(&key.packed()).copied().map_or_else(|| self.rasterize(device, face, key), Ok)
+        self.slots.get(&key).copied().map_or_else(|| self.insert(device, key, make), Ok)
     }
 
     #[cold]
-    fn rasterize(
+    fn insert(
         &mut self,
         device: &mut GraphicsDevice,
-        face: &ScalableFace,
-        key: Key,
+        key: u64,
+        make: impl FnOnce() -> Result<Option<Picture>>,
     ) -> Result<Option<Slot>> {
-        let (shift, max_side) = (key.phase.as_vec2() / PHASES, max_side(device) - 2 * BORDER);
-        let picture =
-            raster::picture(face, Request { id: key.id, shift, outline: key.outline, max_side })?;
-        let slot = picture.map(|picture| self.add(device, &picture)).transpose()?;
-        self.slots.insert(key.packed(), slot);
+        let slot = make()?.map(|picture| self.add(device, &picture)).transpose()?;
+        self.slots.insert(key, slot);
         Ok(slot)
     }
 
@@ -112,15 +94,16 @@ impl Atlas {
         let corner = loop {
             match self.shelves.place(padded) {
                 Some(corner) => break corner,
-                None if self.side() == max_side(device) => self.add_page(device)?,
-                None => *self = Self::with_side(device, (self.side() * 2).min(max_side(device)))?,
+                None if self.side() == MAX_SIDE => self.add_page(device)?,
+                None => *self = Self::with_side(device, self.side() * 2)?,
             }
         };
         let page = self.pages.len() - 1;
         let inside = rectangle(corner + BORDER, picture.size);
         self.pages[page].set_region(device, 0, inside, &picture.texels)?;
         let offset = picture.offset.as_vec2() - BORDER as f32;
-        Ok(Slot { page, source: rectangle(corner, padded), offset, has_colors: picture.has_colors })
+        let Picture { has_colors, has_foreground, .. } = *picture;
+        Ok(Slot { page, source: rectangle(corner, padded), offset, has_colors, has_foreground })
     }
 
     fn add_page(&mut self, device: &mut GraphicsDevice) -> Result<()> {
@@ -140,16 +123,12 @@ impl Atlas {
             self.pages.len() < MAX_PAGES,
             OutOfRange,
             "one batch's glyphs of this font fill more than the limit of {MAX_PAGES} textures of \
-             {side}x{side}; end the batch sooner, or scale a smaller font"
+             {side}x{side}; end the batch sooner"
         );
         self.pages.push(Texture2D::empty(device, side, side, TextureOptions::new())?);
         self.shelves = Shelves::new(side);
         Ok(())
     }
-}
-
-fn max_side(device: &GraphicsDevice) -> u32 {
-    device.max_texture_size().min(MAX_SIDE)
 }
 
 fn rectangle(corner: UVec2, size: UVec2) -> Rectangle {

@@ -108,7 +108,7 @@ impl Breaker {
                     && next < count
                     && blanks == 0
                     && paragraph.text[from..to].ends_with('\u{AD}')
-                    && shaper.chain.contains('-');
+                    && shaper.chain.own_letter('-').is_some();
                 if out.add_line(shaper, metrics, paragraph, from..to, is_hyphenated)? <= width {
                     break;
                 }

@@ -1,9 +1,12 @@
 //! A font and its fallbacks, and what each character is in them.
 
 use foldhash::HashMap;
+use harfrust::Script;
+use harfrust::unicode::{Decomposed, decompose};
 
 use super::bitmap::BitmapFace;
 use super::scalable::ScalableFace;
+use super::unicode::{Presentation, is_glue, is_ignorable, is_invisible, own_script};
 use crate::error::{Result, ensure, error};
 
 const MAX_FACES: usize = 255;
@@ -21,6 +24,25 @@ impl Face {
             Self::Scalable(face) => face.glyph(character),
             Self::Bitmap(face) => face.ids.get(&character).copied(),
         }
+    }
+
+    /// The character, or another with the same shape, that this face has a glyph for.
+    pub fn spelling(&self, character: char) -> Option<char> {
+        const HYPHENS: [char; 3] = ['\u{2010}', '-', '\u{2011}'];
+        let has = |&character: &char| self.glyph(character).is_some();
+        if has(&character) {
+            Some(character)
+        } else if HYPHENS.contains(&character) {
+            HYPHENS.into_iter().find(has)
+        } else if let Some(Decomposed::Singleton(same)) = decompose(character.into()) {
+            self.spelling(char::from_u32(same)?)
+        } else {
+            None
+        }
+    }
+
+    fn has_colors(&self) -> bool {
+        self.scalable().is_some_and(|face| face.has_colors)
     }
 
     pub fn scalable(&self) -> Option<&ScalableFace> {
@@ -44,9 +66,8 @@ impl Kind {
     pub fn of(character: char) -> Self {
         match character {
             '\t' => Self::Tab,
-            '\u{A0}' | '\u{2007}' | '\u{202F}' => Self::Ink,
             _ if is_invisible(character) => Self::Invisible,
-            _ if character.is_whitespace() => Self::Space,
+            _ if character.is_whitespace() && !is_glue(character) => Self::Space,
             _ => Self::Ink,
         }
     }
@@ -56,6 +77,8 @@ impl Kind {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Letter {
     pub kind: Kind,
+    /// `None` for a character that many scripts share.
+    pub script: Option<Script>,
     /// The face and the glyph, if there is one.
     pub glyph: Option<(u8, u32)>,
     /// From the pen to the glyph.
@@ -84,6 +107,13 @@ impl Chain {
         Ok(())
     }
 
+    /// A face that is known to be scalable.
+    pub fn scalable(&self, index: u8) -> &ScalableFace {
+        self.faces[usize::from(index)]
+            .scalable()
+            .expect("only a scalable face is shaped or rasterised")
+    }
+
     pub fn contains(&self, character: char) -> bool {
         self.faces.iter().any(|face| face.glyph(character).is_some())
     }
@@ -95,7 +125,10 @@ impl Chain {
     }
 
     pub fn stand_in(&mut self, missing: char) -> Result<Letter> {
-        let letter = self.default_character.and_then(|character| self.own_letter(character));
+        let letter = self.default_character.and_then(|default| {
+            let alike = look_alike(missing).and_then(|alike| self.own_letter(alike));
+            alike.or_else(|| self.own_letter(default))
+        });
         letter.map(|letter| Letter { kind: Kind::Ink, ..letter }).ok_or_else(|| {
             let name = describe(missing);
             error!(InvalidArgument, "the font has no glyph for {name}, and no default character")
@@ -110,12 +143,14 @@ impl Chain {
     #[cold]
     fn learn(&mut self, character: char) -> Option<Letter> {
         let kind = Kind::of(character);
-        let blank = |advance: f32| Letter { kind, glyph: None, bearing: 0.0, advance };
+        let blank =
+            |advance: f32| Letter { kind, script: None, glyph: None, bearing: 0.0, advance };
         let letter = match kind {
             Kind::Tab | Kind::Invisible => Some(blank(0.0)),
-            _ => self
-                .find(character)
-                .or_else(|| character.is_whitespace().then(|| blank(self.blank_width(character)))),
+            _ => self.find(character).or_else(|| match character {
+                _ if character.is_whitespace() => Some(blank(self.blank_width(character))),
+                _ => is_ignorable(character).then(|| blank(0.0)),
+            }),
         };
         if self.letters.len() >= MAX_CACHED {
             self.letters.clear();
@@ -125,17 +160,31 @@ impl Chain {
     }
 
     fn find(&self, character: char) -> Option<Letter> {
-        (0..).zip(&self.faces).find_map(|(index, face)| {
-            let id = face.glyph(character)?;
-            let (bearing, advance) = match face {
-                Face::Scalable(face) => (0.0, face.whole_pixels(face.advance(id))),
-                Face::Bitmap(face) => {
-                    let glyph = &face.glyphs[id as usize];
-                    (glyph.left_bearing, glyph.left_bearing + glyph.width + glyph.right_bearing)
-                }
-            };
-            Some(Letter { kind: Kind::of(character), glyph: Some((index, id)), bearing, advance })
-        })
+        let presentation = Presentation::of(character.encode_utf8(&mut [0; 4]));
+        let index = self.choose(presentation, |face| face.spelling(character).is_some())?;
+        let face = &self.faces[usize::from(index)];
+        let id = face.glyph(face.spelling(character)?)?;
+        let (bearing, advance) = match face {
+            Face::Scalable(face) => (0.0, face.whole_pixels(face.advance(id))),
+            Face::Bitmap(face) => {
+                let glyph = &face.glyphs[id as usize];
+                (glyph.left_bearing, glyph.left_bearing + glyph.width + glyph.right_bearing)
+            }
+        };
+        let (kind, script) = (Kind::of(character), own_script(character));
+        Some(Letter { kind, script, glyph: Some((index, id)), bearing, advance })
+    }
+
+    /// The first face that serves and suits a presentation, or else the first that serves.
+    pub fn choose(&self, presentation: Presentation, serves: impl Fn(&Face) -> bool) -> Option<u8> {
+        let suits = |&(index, face): &(u8, &Face)| match presentation {
+            Presentation::Any => true,
+            Presentation::TextByDefault => index == 0 || !face.has_colors(),
+            Presentation::Text => !face.has_colors(),
+            Presentation::Emoji => face.has_colors(),
+        };
+        let serving = || (0..=u8::MAX).zip(&self.faces).filter(|pair| serves(pair.1));
+        serving().find(suits).or_else(|| serving().next()).map(|pair| pair.0)
     }
 
     /// The width of white space that no face has.
@@ -158,24 +207,23 @@ impl Chain {
     }
 
     #[inline]
-    pub fn kerning(&mut self, first: (u8, u32), second: (u8, u32)) -> f32 {
+    pub fn kerning(&mut self, script: Script, first: (u8, u32), second: (u8, u32)) -> f32 {
         match &mut self.faces[usize::from(first.0)] {
             _ if first.0 != second.0 => 0.0,
-            Face::Scalable(face) => face.kerning(first.1, second.1),
+            Face::Scalable(face) => face.kerning(script, first.1, second.1),
             Face::Bitmap(face) => face.kerning.get(&(first.1, second.1)).copied().unwrap_or(0.0),
         }
     }
 }
 
-/// Carriage returns, soft hyphens, joiners, direction marks, variation selectors, tags and the
-/// byte-order mark.
-pub(super) fn is_invisible(character: char) -> bool {
-    matches!(
-        character,
-        '\r' | '\u{AD}' | '\u{34F}' | '\u{61C}' | '\u{17B4}' | '\u{17B5}' | '\u{180B}'..='\u{180F}'
-            | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}'
-            | '\u{FE00}'..='\u{FE0F}' | '\u{FEFF}' | '\u{E0000}'..='\u{E0FFF}'
-    )
+/// What a typewriter has for the punctuation that word processors put in its place.
+fn look_alike(character: char) -> Option<char> {
+    match character {
+        '‒' | '–' | '—' | '―' | '−' => Some('-'),
+        '‘' | '’' | 'ʼ' | '′' => Some('\''),
+        '“' | '”' | '„' | '″' => Some('"'),
+        _ => None,
+    }
 }
 
 pub(super) fn describe(character: char) -> String {

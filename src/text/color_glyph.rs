@@ -11,34 +11,63 @@ use tiny_skia::{
     Pixmap, PixmapPaint, Point, RadialGradient, Rect, Shader, SpreadMode, SweepGradient, Transform,
 };
 
-use super::raster::{self, Picture, Request};
+use super::raster::{self, Layer, Picture, Request};
 use super::scalable::ScalableFace;
 use crate::error::{Result, error};
 
 pub(super) fn paint(
     face: &ScalableFace,
     glyph: &ColorGlyph<'_>,
+    wanted: Layer,
     request: Request,
 ) -> Result<Option<Picture>> {
     let damaged = |e| error!(Content, "its layers are damaged: {e}");
     let ink = glyph.extents().map_err(damaged)?;
-    let corner = vec2(ink.x_bearing, -ink.y_bearing) * face.pixels_per_unit + request.shift;
-    let extent = vec2(ink.width, ink.height).abs() * face.pixels_per_unit;
+    let scale = face.pixels_per_unit * request.scale;
+    let corner = vec2(ink.x_bearing, -ink.y_bearing) * scale + request.shift;
+    let extent = vec2(ink.width, ink.height).abs() * scale;
     let Some((offset, size)) = request.frame(corner, corner + extent)? else { return Ok(None) };
     let Some(layer) = Pixmap::new(size.x, size.y) else { return Ok(None) };
     let transform = request.transform(face).post_translate(-offset.x as f32, -offset.y as f32);
-    let mut painter = Painter {
-        font: &face.font,
-        layer,
-        below: vec![],
-        transform,
-        outer: vec![],
-        clips: vec![],
-        has_colors: false,
+    let painted = |foreground: Color| {
+        let mut painter = Painter {
+            font: &face.font,
+            layer: layer.clone(),
+            below: vec![],
+            transform,
+            outer: vec![],
+            clips: vec![],
+            foreground,
+            has_colors: false,
+            has_foreground: false,
+        };
+        glyph.paint(&mut painter).map(|()| painter).map_err(damaged)
     };
-    glyph.paint(&mut painter).map_err(damaged)?;
-    let texels = bytemuck::cast_slice(painter.layer.data()).to_vec();
-    Ok(Some(Picture { offset, size, texels, has_colors: painter.has_colors }))
+    let Painter { layer: mut white, has_colors, has_foreground, .. } = painted(Color::WHITE)?;
+    let is_mixed = has_colors && has_foreground;
+    if is_mixed {
+        let black = painted(Color::BLACK)?.layer;
+        let black = bytemuck::cast_slice(black.data());
+        for (white, &black) in bytemuck::cast_slice_mut(white.data_mut()).iter_mut().zip(black) {
+            *white = separated(*white, black, wanted);
+        }
+    }
+    let (texels, is_base) = (bytemuck::cast_slice(white.data()).to_vec(), wanted == Layer::Glyph);
+    let (has_colors, has_foreground) = (has_colors && is_base, is_mixed && is_base);
+    Ok(Some(Picture { offset, size, texels, has_colors, has_foreground }))
+}
+
+/// One layer of a texel that is known for white text and for black. The foreground, in the text's colour
+/// and over the other layer, gives the texel again.
+fn separated(white: [u8; 4], black: [u8; 4], wanted: Layer) -> [u8; 4] {
+    let foreground = white[1].saturating_sub(black[1]);
+    if wanted == Layer::Foreground {
+        return [foreground; 4];
+    }
+    let [r, g, b, a] = black;
+    let left = u32::from(u8::MAX - foreground).max(1);
+    [r, g, b, a.saturating_sub(foreground)]
+        .map(|c| ((u32::from(c) * 255 + left / 2) / left).min(255) as u8)
 }
 
 struct Painter<'a> {
@@ -50,7 +79,10 @@ struct Painter<'a> {
     outer: Vec<Transform>,
     /// Each includes those before it.
     clips: Vec<Mask>,
+    /// What stands for the text's colour.
+    foreground: Color,
     has_colors: bool,
+    has_foreground: bool,
 }
 
 impl Painter<'_> {
@@ -68,13 +100,14 @@ impl Painter<'_> {
         self.clips.push(mask);
     }
 
-    /// An index that the palette lacks means the text's own colour, for which white stands.
+    /// An index that the palette lacks means the text's own colour.
     fn color(&mut self, index: u16, alpha: f32) -> Color {
         let palette = self.font.palettes().get(0);
         let entry = palette.and_then(|palette| palette.colors().get(usize::from(index)));
         self.has_colors |= entry.is_some();
+        self.has_foreground |= entry.is_none();
         let mut color =
-            entry.map_or(Color::WHITE, |c| Color::from_rgba8(c.red, c.green, c.blue, c.alpha));
+            entry.map_or(self.foreground, |c| Color::from_rgba8(c.red, c.green, c.blue, c.alpha));
         color.apply_opacity(alpha);
         color
     }

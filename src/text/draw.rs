@@ -1,17 +1,23 @@
 //! Text as sprites.
 
-use glam::{BVec2, Vec2};
+use glam::Vec2;
 
 use super::arrangement::{Arrangement, PlacedGlyph};
-use super::atlas::{Atlas, Key};
-use super::chain::Face;
-use super::font::{SpriteFont, State};
+use super::atlas::Atlas;
+use super::bitmap::BitmapFace;
+use super::chain::{Chain, Face};
+use super::font::{MAX_SIZE, SpriteFont, State};
+use super::grid::{Frame, Grid, nearest_pixel};
 use super::layout::TextLayout;
 use super::options::LayoutOptions;
-use super::raster::PHASES;
-use crate::error::{Result, ensure};
-use crate::graphics::{Color, Rectangle, Texture2D};
-use crate::sprite::{Sprite, SpriteBatch, SpriteEffects};
+use super::raster::{self, Key, Layer, PHASES};
+use super::sheets::Sheet;
+use crate::error::Result;
+use crate::graphics::Color;
+use crate::sprite::{Sprite, SpriteBatch};
+
+/// Glyphs that are magnified past this many texels to the em are rasterised only where they show.
+const CULLED_SIZE: f32 = 96.0;
 
 impl SpriteBatch<'_> {
     /// Adds a text as if it were one picture, of the size that [`SpriteFont::measure`] gives.
@@ -19,8 +25,9 @@ impl SpriteBatch<'_> {
     ///
     /// Needs the feature `font`.
     ///
-    /// Glyphs are white and premultiplied, which suits the default blend state. Colour emoji take only
-    /// the sprite's alpha.
+    /// Glyphs are rasterised for the real pixels that they cover, so text is sharp at any display scale,
+    /// virtual size and zoom. They are white and premultiplied, which suits the default blend state.
+    /// Colour emoji take only the sprite's alpha.
     ///
     /// # Errors
     ///
@@ -72,92 +79,171 @@ impl State {
         sprite: Sprite,
     ) -> Result<()> {
         let frame = Frame::new(sprite, text.size)?;
-        let faded = |color: Color| color * (f32::from(sprite.color.a) / 255.0);
-        let color_of = |glyph: &PlacedGlyph| glyph.color.map_or(sprite.color, faded);
-        // All outlines come first, so that none covers its neighbour.
-        if let Some((width, color)) = self.outline {
-            for glyph in &text.glyphs {
-                let color = color * (f32::from(color_of(glyph).a) / 255.0);
-                self.draw_glyph(batch, &frame, glyph, color, Some(width))?;
-            }
+        let (chain, ascent) = (&self.shaper.chain, self.metrics.ascent);
+        if let [Face::Bitmap(face)] = &chain.faces[..] {
+            let draw = |glyph| {
+                draw_bitmap(batch, &frame, face, glyph, ascent, color_of(glyph, sprite.color))
+            };
+            return text.glyphs.iter().try_for_each(draw);
         }
-        text.glyphs
-            .iter()
-            .try_for_each(|glyph| self.draw_glyph(batch, &frame, glyph, color_of(glyph), None))
-    }
-
-    #[inline(always)]
-    fn draw_glyph(
-        &mut self,
-        batch: &mut SpriteBatch<'_>,
-        frame: &Frame,
-        &PlacedGlyph { font, id, position, .. }: &PlacedGlyph,
-        color: Color,
-        outline: Option<f32>,
-    ) -> Result<()> {
-        let face = match &self.shaper.chain.faces[usize::from(font)] {
-            Face::Scalable(face) => face,
-            Face::Bitmap(face) => {
-                let glyph = &face.glyphs[id as usize];
-                if glyph.source.width == 0 || glyph.source.height == 0 {
-                    return Ok(());
-                }
-                let corner = position + glyph.offset - Vec2::Y * self.metrics.ascent;
-                return frame.add(batch, &face.pages[glyph.page], glyph.source, corner, color);
-            }
+        let (width, outline) = self.outline.unzip();
+        let width = width.unwrap_or(0.0);
+        let extents = chain.faces.iter().filter_map(Face::scalable).map(|face| face.extent);
+        let extent = extents.fold(0.0, f32::max) + 2.0 * width;
+        let most = (MAX_SIZE / chain.size).min(raster::MAX_SIDE as f32 / extent).max(1.0);
+        let grid = Grid::new(batch, frame, 1.0 / chain.size..=most, &mut self.zooms);
+        let sheet = self.sheets.select(grid.scale, width, batch.device().frame_number());
+        let drawing =
+            Drawing { chain, text, frame, grid, ascent, extent, color: sprite.color, outline };
+        let shows_through = |outline: &Color| {
+            let mut alphas = text.glyphs.iter().map(|glyph| color_of(glyph, sprite.color).a);
+            alphas.any(|alpha| alpha > 0 && alpha.min(outline.a) < u8::MAX)
         };
-        let atlas = match &mut self.atlas {
+        match outline.filter(shows_through) {
+            Some(outline) => drawing.in_tiles(batch, sheet, outline),
+            None => drawing.in_glyphs(batch, sheet),
+        }
+    }
+}
+
+/// One text on its way into a batch.
+struct Drawing<'a> {
+    chain: &'a Chain,
+    text: &'a Arrangement,
+    /// In logical pixels, which bitmap glyphs are drawn in.
+    frame: Frame,
+    grid: Grid,
+    ascent: f32,
+    /// No ink lies further than this from its glyph's origin, in logical pixels.
+    extent: f32,
+    color: Color,
+    outline: Option<Color>,
+}
+
+impl Drawing<'_> {
+    fn in_glyphs(&self, batch: &mut SpriteBatch<'_>, sheet: &mut Sheet) -> Result<()> {
+        let magnification = self.grid.scale.max_element();
+        let (size, style) = (self.chain.size * magnification, sheet.style);
+        let atlas = match &mut sheet.glyphs {
             Some(atlas) => atlas,
-            None => self.atlas.insert(Atlas::new(batch.device_mut(), face.size)?),
+            // It has room for a few dozen glyphs.
+            none => none.insert(Atlas::new(batch.device_mut(), 4 * size as u32)?),
         };
-        let mut pixel = position.as_ivec2().as_vec2();
-        let mut key = Key { font, id, phase: glam::UVec2::ZERO, outline };
-        if pixel != position {
-            let steps = (position * PHASES).round();
-            pixel = (steps / PHASES).floor();
-            key.phase = (steps - pixel * PHASES).as_uvec2();
-        }
-        let Some(slot) = atlas.slot(batch.device_mut(), face, key)? else { return Ok(()) };
-        let color =
-            if slot.has_colors { Color::rgba(color.a, color.a, color.a, color.a) } else { color };
-        frame.add(batch, atlas.texture(slot), slot.source, pixel + slot.offset, color)
-    }
-}
-
-/// The picture that a text is drawn as.
-struct Frame {
-    sprite: Sprite,
-    size: Vec2,
-    flipped: BVec2,
-}
-
-impl Frame {
-    fn new(mut sprite: Sprite, size: Vec2) -> Result<Self> {
-        ensure!(sprite.source.is_none(), InvalidArgument, "text cannot have a source rectangle");
-        if let Some(stretched) = sprite.size.take() {
-            sprite.scale *= stretched / size.max(Vec2::ONE);
-        }
-        let flipped = match sprite.effects {
-            SpriteEffects::None => BVec2::FALSE,
-            SpriteEffects::FlipHorizontally => BVec2::new(true, false),
-            SpriteEffects::FlipVertically => BVec2::new(false, true),
-            SpriteEffects::FlipBoth => BVec2::TRUE,
-        };
-        Ok(Self { sprite, size, flipped })
+        let visible = (magnification > 1.0 && size > CULLED_SIZE).then(|| self.grid.visible());
+        self.each_picture(visible, |glyph, mut key, origin| {
+            let color = color_of(glyph, self.color);
+            let face = match &self.chain.faces[usize::from(glyph.font)] {
+                Face::Scalable(face) => face,
+                Face::Bitmap(face) => {
+                    return draw_bitmap(batch, &self.frame, face, glyph, self.ascent, color);
+                }
+            };
+            while let Some(slot) = atlas
+                .slot(batch.device_mut(), key.packed(), || raster::picture(face, key, style))?
+            {
+                let color = match self.outline {
+                    Some(outline) if key.layer == Layer::Outline => faded(outline, color),
+                    _ if slot.has_colors => faded(Color::WHITE, color),
+                    _ => color,
+                };
+                self.grid.frame.add(
+                    batch,
+                    atlas.texture(slot),
+                    slot.source,
+                    origin + slot.offset,
+                    color,
+                )?;
+                if !slot.has_foreground {
+                    break;
+                }
+                key.layer = Layer::Foreground;
+            }
+            Ok(())
+        })
     }
 
-    #[inline(always)]
-    fn add(
+    fn in_tiles(
         &self,
         batch: &mut SpriteBatch<'_>,
-        texture: &Texture2D,
-        source: Rectangle,
-        corner: Vec2,
-        color: Color,
+        sheet: &mut Sheet,
+        outline: Color,
     ) -> Result<()> {
-        let corner =
-            Vec2::select(self.flipped, self.size - corner - source.size().as_vec2(), corner);
-        let origin = self.sprite.origin - corner;
-        batch.draw(texture, self.sprite.with_source(source).with_origin(origin).with_color(color))
+        let (visible, style) = (self.grid.visible(), sheet.style);
+        sheet.tiles.start(batch.device().frame_number());
+        self.each_picture(Some(visible), |glyph, key, origin| match glyph.color {
+            Some(Color::TRANSPARENT) => Ok(()),
+            color => sheet.tiles.add((self.chain, style), (key, origin), color, visible),
+        })?;
+        sheet.tiles.draw(batch, &self.grid, self.color, outline)
     }
+
+    /// Visits the outlines and then the glyphs, so that no outline covers its neighbour. Each comes with the
+    /// texel of its origin. Those that cannot reach into `visible` are left out.
+    #[inline(always)]
+    fn each_picture(
+        &self,
+        visible: Option<(Vec2, Vec2)>,
+        mut visit: impl FnMut(&PlacedGlyph, Key, Vec2) -> Result<()>,
+    ) -> Result<()> {
+        let (scale, skipped) = (self.grid.scale, usize::from(self.outline.is_none()));
+        for &layer in &[Layer::Outline, Layer::Glyph][skipped..] {
+            for line in &self.text.lines {
+                for glyph in self.text.glyphs_of(line) {
+                    let (origin, phase) = origin_of(glyph, line.position.y + self.ascent, scale);
+                    if let Some((min, max)) = visible
+                        && ((min - origin).max(origin - max) / scale).max_element() > self.extent
+                    {
+                        continue;
+                    }
+                    visit(glyph, Key { font: glyph.font, id: glyph.id, phase, layer }, origin)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn color_of(glyph: &PlacedGlyph, sprite: Color) -> Color {
+    glyph.color.map_or(sprite, |own| faded(own, sprite))
+}
+
+fn faded(color: Color, by: Color) -> Color {
+    color * (f32::from(by.a) / 255.0)
+}
+
+/// The texel of a glyph's origin, and how far into it that lies.
+#[inline(always)]
+fn origin_of(glyph: &PlacedGlyph, baseline: f32, scale: Vec2) -> (Vec2, [u8; 2]) {
+    let mut position = glyph.position;
+    if scale != Vec2::ONE {
+        position *= scale;
+        if !glyph.is_fractional {
+            return (nearest_pixel(position), [0; 2]);
+        }
+        let baseline = Vec2::Y * baseline * scale;
+        position += nearest_pixel(baseline) - baseline;
+    } else if position.as_ivec2().as_vec2() == position {
+        return (position, [0; 2]);
+    }
+    let steps = (position * PHASES).round();
+    let texel = (steps / PHASES).floor();
+    (texel, (steps - texel * PHASES).to_array().map(|phase| phase as u8))
+}
+
+#[inline(always)]
+fn draw_bitmap(
+    batch: &mut SpriteBatch<'_>,
+    frame: &Frame,
+    face: &BitmapFace,
+    placed: &PlacedGlyph,
+    ascent: f32,
+    color: Color,
+) -> Result<()> {
+    let glyph = &face.glyphs[placed.id as usize];
+    if glyph.source.width == 0 || glyph.source.height == 0 {
+        return Ok(());
+    }
+    let corner = placed.position + glyph.offset - Vec2::Y * ascent;
+    frame.add(batch, &face.pages[glyph.page], glyph.source, corner, color)
 }

@@ -9,18 +9,19 @@ use glam::Vec2;
 use harfrust::{Feature, Language, Tag};
 
 use super::arrangement::{Arrangement, Metrics};
-use super::atlas::Atlas;
 use super::bitmap::{BitmapFace, BitmapFont, MAX_LENGTH, check_length};
 use super::breaks::{Breaker, with_line_ends};
 use super::chain::{Chain, Face, describe};
 use super::options::LayoutOptions;
 use super::scalable::ScalableFace;
 use super::shaper::Shaper;
+use super::sheets::Sheets;
 use super::typeface::Typeface;
+use super::zooms::Zooms;
 use crate::error::{Result, ensure, error};
 use crate::graphics::Color;
 
-const MAX_SIZE: f32 = 1024.0;
+pub(super) const MAX_SIZE: f32 = 1024.0;
 const MAX_OUTLINE: f32 = 256.0;
 const MAX_FEATURES: usize = 64;
 
@@ -29,8 +30,9 @@ const MAX_FEATURES: usize = 64;
 ///
 /// Needs the feature `font`.
 ///
-/// Glyphs are rasterised when first drawn, and the font then belongs to that device. A clone is the
-/// same font, settings and all.
+/// Its size and all its measures are in logical pixels. Glyphs are rasterised when first drawn, for the
+/// real pixels that they cover, and the font then belongs to that device. A clone is the same font,
+/// settings and all.
 ///
 /// ```
 /// use cna_llgl::glam::vec2;
@@ -57,9 +59,8 @@ pub(super) struct State {
     pub shaper: Shaper,
     pub metrics: Metrics,
     pub outline: Option<(f32, Color)>,
-    pub atlas: Option<Atlas>,
-    /// The width of any outlines that the atlas holds.
-    outline_in_atlas: f32,
+    pub sheets: Sheets,
+    pub zooms: Zooms,
     pub breaker: Breaker,
     /// The text that is being measured or drawn.
     pub scratch: Arrangement,
@@ -144,22 +145,10 @@ impl SpriteFont {
         let tab_width = (4.0 * (chain.blank_width(' ') + spacing)).max(1.0);
         let mut shaper = Shaper::new(chain);
         shaper.spacing = spacing;
-        let (metrics, (breaker, scratch)) =
-            (Metrics { ascent, line_spacing, tab_width }, Default::default());
-        Self {
-            state: Rc::new(
-                State {
-                    shaper,
-                    metrics,
-                    outline: None,
-                    atlas: None,
-                    outline_in_atlas: 0.0,
-                    breaker,
-                    scratch,
-                }
-                .into(),
-            ),
-        }
+        let metrics = Metrics { ascent, line_spacing, tab_width };
+        let (sheets, zooms, breaker, scratch) = Default::default();
+        let state = State { shaper, metrics, outline: None, sheets, zooms, breaker, scratch };
+        Self { state: Rc::new(state.into()) }
     }
 
     /// Adds a typeface to ask for the characters that all before it lack. It is drawn at this font's
@@ -201,8 +190,8 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// What is added between two characters, in pixels. Text that is shaped gets none, because its
-    /// letters may join.
+    /// What is added between two characters, in pixels. A letter keeps its marks, and the words of a
+    /// script whose letters join, such as Arabic or Devanagari, stay whole.
     pub fn spacing(&self) -> f32 {
         self.state.borrow().shaper.spacing
     }
@@ -234,8 +223,8 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// Draws a band of `width` pixels around each glyph, or with 0 none. It moves nothing, and fades
-    /// with the text's alpha. Glyphs that are pictures get none.
+    /// Draws a band of `width` pixels around each glyph, or with 0 none. It moves nothing, and
+    /// fades with the text as one picture. Emoji that are pictures in colour get none.
     ///
     /// # Errors
     ///
@@ -254,9 +243,6 @@ impl SpriteFont {
             InvalidOperation,
             "a bitmap font has no shapes to outline"
         );
-        if width > 0.0 && std::mem::replace(&mut state.outline_in_atlas, width) != width {
-            state.atlas = None;
-        }
         state.outline = (width > 0.0).then_some((width, color));
         Ok(())
     }
@@ -325,7 +311,8 @@ impl SpriteFont {
     }
 
     /// What stands in for each character that the font lacks. It starts as U+FFFD if the font has
-    /// that, and otherwise as `?`. With `None`, such a character is an error.
+    /// that, and otherwise as `?`. A dash, a minus sign or a curly quote becomes its ASCII form instead,
+    /// if the font has that. With `None`, any character that the font lacks is an error.
     pub fn default_character(&self) -> Option<char> {
         self.state.borrow().shaper.chain.default_character
     }
@@ -382,10 +369,13 @@ impl SpriteFont {
 
 impl fmt::Debug for SpriteFont {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let atlas_side = self.state.borrow().atlas.as_ref().map(|atlas| atlas.side());
+        let state = self.state.borrow();
+        let atlas_side =
+            state.sheets.latest().and_then(|sheet| Some(sheet.glyphs.as_ref()?.side()));
         f.debug_struct("SpriteFont")
             .field("size", &self.size())
             .field("atlas_side", &atlas_side)
+            .field("cached_texels", &state.sheets.texels())
             .finish_non_exhaustive()
     }
 }

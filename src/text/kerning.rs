@@ -1,68 +1,87 @@
 //! Pair kerning, for the text that needs no shaping.
 
+use harfrust::Script;
 use read_fonts::TableProvider;
 use read_fonts::model::Font;
 use read_fonts::tables::gpos::{PairPos, PositionSubtables};
 use read_fonts::tables::kern::SubtableKind;
 use read_fonts::types::{GlyphId, GlyphId16, Tag};
 
+use super::unicode::PLAIN_SCRIPTS;
+
 /// The cache has a place for 2 to the power of this many pairs, and never grows.
 const CACHE_BITS: u32 = 13;
 
 pub(super) struct Kerning {
-    /// The lookups of the GPOS table that kern.
-    lookups: Vec<u16>,
-    /// Two glyphs and their kerning. It is empty if the font has none.
-    cache: Vec<(u32, f32)>,
+    /// The lookups of the GPOS table that kern each plain script, and last those for any other text.
+    lookups: [Option<Vec<u16>>; PLAIN_SCRIPTS.len() + 1],
+    /// Two glyphs, their script's place in `lookups`, and their kerning. It is empty if the font has none.
+    cache: Vec<(u32, u8, f32)>,
 }
 
 impl Kerning {
     pub fn new(font: &Font) -> Self {
-        let mut lookups: Vec<u16> = Vec::new();
-        if let Ok(list) = font.tables().gpos().and_then(|table| table.feature_list()) {
-            let records = list.feature_records().iter();
-            let kerning = records.filter(|record| record.feature_tag() == Tag::new(b"kern"));
-            for feature in kerning.flat_map(|record| record.feature(list.offset_data())) {
-                lookups.extend(feature.lookup_list_indices().iter().map(|index| index.get()));
-                lookups.sort_unstable();
-                lookups.dedup();
-            }
-        }
-        let kerns = !lookups.is_empty() || font.tables().kern().is_ok();
-        Self { lookups, cache: vec![(0, 0.0); usize::from(kerns) << CACHE_BITS] }
+        let lookups = std::array::from_fn(|index| {
+            lookups_for(font, PLAIN_SCRIPTS.get(index).copied().unwrap_or(Script::COMMON))
+        });
+        let kerns = lookups.iter().any(Option::is_some) || font.tables().kern().is_ok();
+        Self { lookups, cache: vec![(0, 0, 0.0); usize::from(kerns) << CACHE_BITS] }
     }
 
     /// In the font's units.
     #[inline]
-    pub fn between(&mut self, font: &Font, first: u32, second: u32) -> f32 {
+    pub fn between(&mut self, font: &Font, script: Script, first: u32, second: u32) -> f32 {
+        let script = PLAIN_SCRIPTS.iter().take_while(|&&plain| plain != script).count();
         let pair = first << 16 | second & 0xFFFF;
-        let place = (pair.wrapping_mul(0x9E37_79B9) >> (32 - CACHE_BITS)) as usize;
+        let place = (pair.wrapping_mul(0x9E37_79B9) >> (32 - CACHE_BITS)) as usize ^ script;
         let Some(entry) = self.cache.get_mut(place) else { return 0.0 };
-        if entry.0 != pair {
+        if (entry.0, entry.1) != (pair, script as u8) {
             let [first, second] = [first, second].map(|id| GlyphId16::new(id as u16));
-            let units = if self.lookups.is_empty() {
-                from_kern_table(font, first.into(), second.into())
-            } else {
-                from_gpos(font, &self.lookups, first, second)
+            let units = match &self.lookups[script] {
+                Some(lookups) => from_gpos(font, lookups, first, second),
+                None => from_kern_table(font, first.into(), second.into()),
             };
-            *entry = (pair, units.unwrap_or(0.0));
+            *entry = (pair, script as u8, units.unwrap_or(0.0));
         }
-        entry.1
+        entry.2
     }
 }
 
+/// The lookups of the `kern` feature that the shaper would choose for a script, with no language set.
+fn lookups_for(font: &Font, script: Script) -> Option<Vec<u16>> {
+    let (table, kern) = (font.tables().gpos().ok()?, Tag::new(b"kern"));
+    let (scripts, features) = (table.script_list().ok()?, table.feature_list().ok()?);
+    let records = features.feature_records();
+    let record = if scripts.script_count() == 0 {
+        // A table that names no script has nothing to tell its features apart by.
+        records.iter().find(|record| record.feature_tag() == kern)?
+    } else {
+        let script = scripts.get(scripts.select(script.tags().as_slice())?.index).ok()?;
+        let language = match script.lang_sys_index_for_tag(Tag::new(b"dflt")) {
+            Some(index) => script.lang_sys(index).ok()?.element,
+            None => script.default_lang_sys()?.ok()?,
+        };
+        records.get(usize::from(language.feature_index_for_tag(&features, kern)?))?
+    };
+    let feature = record.feature(features.offset_data()).ok()?;
+    let mut lookups: Vec<u16> = feature.lookup_list_indices().iter().map(|i| i.get()).collect();
+    lookups.sort_unstable();
+    lookups.dedup();
+    Some(lookups)
+}
+
+/// The subtables add up.
 fn from_kern_table(font: &Font, first: GlyphId, second: GlyphId) -> Option<f32> {
     let subtables = font.tables().kern().ok()?.subtables().map_while(Result::ok);
-    let units =
-        subtables.filter(|table| table.is_horizontal() && !table.is_variable()).find_map(|table| {
-            match table.kind().ok()? {
-                SubtableKind::Format0(pairs) => pairs.kerning(first, second),
-                SubtableKind::Format2(classes) => classes.kerning(first, second),
-                SubtableKind::Format3(classes) => classes.kerning(first, second),
-                SubtableKind::Format1(_) => None,
-            }
+    let units = subtables
+        .filter(|table| table.is_horizontal() && !table.is_variable() && !table.is_cross_stream())
+        .filter_map(|table| match table.kind().ok()? {
+            SubtableKind::Format0(pairs) => pairs.kerning(first, second),
+            SubtableKind::Format2(classes) => classes.kerning(first, second),
+            SubtableKind::Format3(classes) => classes.kerning(first, second),
+            SubtableKind::Format1(_) => None,
         });
-    Some(units? as f32)
+    Some(units.map(|units| units as f32).sum())
 }
 
 /// Each lookup adds what its first matching subtable says.

@@ -15,8 +15,8 @@ use crate::graphics::{Color, Rectangle};
 /// A text that is shaped, wrapped and aligned once, for
 /// [`SpriteBatch::draw_layout`](crate::SpriteBatch::draw_layout) to draw many times.
 ///
-/// An index counts bytes of the text, as in a `str`. A position is in pixels from the layout's top
-/// left corner.
+/// An index counts bytes of the text, as in a `str`. A position is in logical pixels from the layout's
+/// top left corner.
 ///
 /// ```
 /// use cna_llgl::text::{LayoutOptions, TextAlignment, TextLayout};

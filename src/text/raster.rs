@@ -1,16 +1,13 @@
 //! The picture of one glyph.
 
 use glam::{IVec2, UVec2, Vec2, vec2};
-use image::imageops::{self, FilterType};
-use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 use read_fonts::model::Font;
-use read_fonts::model::glyph::bitmap::{BitmapGlyph, Origin, Pixels};
 use read_fonts::model::glyph::outline::{DrawMemory, DrawOptions, PathSink};
 use read_fonts::types::GlyphId;
-use tiny_skia::{FillRule, LineCap, LineJoin, Mask, Path, PathBuilder, Stroke, Transform};
+use tiny_skia::{FillRule, Mask, Path, PathBuilder, Transform};
 
-use super::color_glyph;
 use super::scalable::ScalableFace;
+use super::{color_glyph, outline, strike};
 use crate::error::{Result, check_room, collect_exact, ensure, error};
 use crate::graphics::Color;
 
@@ -18,7 +15,8 @@ use crate::graphics::Color;
 pub(super) const PHASES: f32 = 4.0;
 /// Up to this side, a glyph is drawn four times as large and averaged, for 256 shades on any edge.
 const FINE_SIDE: u32 = 256;
-const MAX_PICTURE_SIDE: u32 = 4096;
+/// With its border, a picture of this side fills a page of the atlas.
+pub(super) const MAX_SIDE: u32 = 4094;
 
 pub(super) struct Picture {
     /// From the glyph's origin to the top left corner.
@@ -28,34 +26,70 @@ pub(super) struct Picture {
     pub texels: Vec<Color>,
     /// Whether it has colours of its own, which the text's colour leaves alone.
     pub has_colors: bool,
+    /// Whether the glyph's [`Layer::Foreground`] goes over it.
+    pub has_foreground: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layer {
+    Outline,
+    Glyph,
+    /// The parts of a glyph in colour that take the text's colour.
+    Foreground,
+}
+
+/// What the pictures of one atlas have in common.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Style {
+    /// Texels to a logical pixel.
+    pub scale: Vec2,
+    /// The width of outlines, in logical pixels.
+    pub outline: f32,
+}
+
+/// One picture of a glyph.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    pub font: u8,
+    pub id: u32,
+    /// How far into its texel the origin lies, in [`PHASES`].
+    pub phase: [u8; 2],
+    pub layer: Layer,
+}
+
+impl Key {
+    pub fn packed(self) -> u64 {
+        let rest = [self.font, self.phase[0], self.phase[1], self.layer as u8];
+        u64::from(u32::from_le_bytes(rest)) << 32 | u64::from(self.id)
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Request {
-    pub id: u32,
-    /// How far into its pixel the glyph's origin lies.
+    id: u32,
+    pub scale: Vec2,
+    /// How far into its texel the glyph's origin lies.
     pub shift: Vec2,
     /// With a width, the picture is of the glyph's outline.
-    pub outline: Option<f32>,
-    pub max_side: u32,
+    outline: Option<f32>,
 }
 
 impl Request {
-    /// From the font's units to pixels.
+    /// From the font's units to texels.
     pub fn transform(&self, face: &ScalableFace) -> Transform {
-        let scale = face.pixels_per_unit;
-        Transform::from_row(scale, 0.0, 0.0, -scale, self.shift.x, self.shift.y)
+        let scale = face.pixels_per_unit * self.scale;
+        Transform::from_row(scale.x, 0.0, 0.0, -scale.y, self.shift.x, self.shift.y)
     }
 
     /// The corner and the size of the pixels that a rectangle touches, if it touches any.
     pub fn frame(&self, min: Vec2, max: Vec2) -> Result<Option<(IVec2, UVec2)>> {
         // Scaling leaves an edge that is on a pixel's a hair beside it.
         let (min, max) = ((min + 1e-3).floor(), (max - 1e-3).ceil());
-        let (size, Self { id, max_side, .. }) = ((max - min).as_uvec2(), self);
+        let (size, id) = ((max - min).as_uvec2(), self.id);
         ensure!(
-            size.max_element() <= *max_side,
+            size.max_element() <= MAX_SIDE,
             OutOfRange,
-            "glyph {id} is {}x{} pixels, over the limit of {max_side} a side",
+            "glyph {id} is {}x{} pixels, over the limit of {MAX_SIDE} a side",
             size.x,
             size.y
         );
@@ -66,22 +100,35 @@ impl Request {
 }
 
 /// `None` for a glyph without ink, such as a space.
-pub(super) fn picture(face: &ScalableFace, request: Request) -> Result<Option<Picture>> {
-    let (font, id) = (&face.font, GlyphId::new(request.id));
-    let damaged = |e: crate::error::Error| e.about(format_args!("glyph {}", request.id));
-    if let Some(glyph) = font.color_glyphs().get(id) {
-        if request.outline.is_none() {
-            return color_glyph::paint(face, &glyph, request).map_err(damaged);
-        }
-    } else if let Some(glyph) = font.bitmap_strikes().select_bitmap(id, Some(face.size)) {
-        return if request.outline.is_some() {
-            Ok(None)
-        } else {
-            scaled(face, &glyph, request).map_err(damaged)
-        };
+pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Option<Picture>> {
+    let (font, id) = (&face.font, GlyphId::new(key.id));
+    let is_outline = key.layer == Layer::Outline;
+    let request = Request {
+        id: key.id,
+        scale: style.scale,
+        shift: Vec2::from(key.phase.map(f32::from)) / PHASES,
+        outline: is_outline.then_some(style.outline),
+    };
+    let damaged = |e: crate::error::Error| e.about(format_args!("glyph {}", key.id));
+    let layers = font.color_glyphs().get(id);
+    if let Some(glyph) = layers.as_ref().filter(|_| !is_outline) {
+        return color_glyph::paint(face, glyph, key.layer, request).map_err(damaged);
     }
-    let path =
-        path(font, id).map_err(damaged)?.and_then(|path| path.transform(request.transform(face)));
+    let own_path = || Ok(path(font, id)?.and_then(|path| path.transform(request.transform(face))));
+    let size = face.size * style.scale.max_element();
+    // A scale's rounding error must not pass over the strike of this very size.
+    let bitmap = font.bitmap_strikes().select_bitmap(id, Some(size - 0.01));
+    let path = match bitmap.filter(|_| layers.is_none()) {
+        Some(glyph)
+            if strike::is_for_other_size(face, &glyph, request)
+                && let Some(path) = own_path().map_err(damaged)? =>
+        {
+            Some(path)
+        }
+        Some(glyph) if is_outline => strike::shape(face, &glyph, request),
+        Some(glyph) => return strike::scaled(face, &glyph, request).map_err(damaged),
+        None => own_path().map_err(damaged)?,
+    };
     path.map_or(Ok(None), |path| filled(&path, request))
 }
 
@@ -96,7 +143,7 @@ pub(super) fn path(font: &Font, id: GlyphId) -> Result<Option<Path>> {
 }
 
 fn filled(path: &Path, request: Request) -> Result<Option<Picture>> {
-    let (bounds, reach) = (path.bounds(), request.outline.unwrap_or(0.0));
+    let (bounds, reach) = (path.bounds(), request.outline.unwrap_or(0.0) * request.scale);
     let (min, max) = (vec2(bounds.left(), bounds.top()), vec2(bounds.right(), bounds.bottom()));
     let Some((offset, size)) = request.frame(min - reach, max + reach)? else { return Ok(None) };
     let fineness: u32 = if size.max_element() <= FINE_SIDE { 4 } else { 1 };
@@ -105,11 +152,8 @@ fn filled(path: &Path, request: Request) -> Result<Option<Picture>> {
     let transform =
         Transform::from_translate(-offset.x as f32, -offset.y as f32).post_scale(scale, scale);
     mask.fill_path(path, FillRule::Winding, true, transform);
-    let stroke = |width: f32| {
-        let (line_cap, line_join) = (LineCap::Round, LineJoin::Round);
-        path.stroke(&Stroke { width: 2.0 * width, line_cap, line_join, ..Stroke::default() }, scale)
-    };
-    if let Some(band) = request.outline.and_then(stroke) {
+    if let Some(band) = request.outline.and_then(|width| outline::band(path, width, request.scale))
+    {
         mask.fill_path(&band, FillRule::Winding, true, transform);
     }
     let (fineness, columns) = (fineness as usize, size.x as usize);
@@ -120,50 +164,7 @@ fn filled(path: &Path, request: Request) -> Result<Option<Picture>> {
         let coverage = ((sum + fineness * fineness / 2) / (fineness * fineness)) as u8;
         Ok(Color::rgba(coverage, coverage, coverage, coverage))
     }))?;
-    Ok(Some(Picture { offset, size, texels, has_colors: false }))
-}
-
-/// A picture that the font holds, brought to the face's size.
-fn scaled(
-    face: &ScalableFace,
-    glyph: &BitmapGlyph<'_>,
-    request: Request,
-) -> Result<Option<Picture>> {
-    let (width, height) = (glyph.width(), glyph.height());
-    let image = match glyph.pixels() {
-        Pixels::Png(file) => {
-            let mut limits = Limits::default();
-            (limits.max_image_width, limits.max_image_height) =
-                (Some(MAX_PICTURE_SIDE), Some(MAX_PICTURE_SIDE));
-            let mut reader = ImageReader::with_format(std::io::Cursor::new(file), ImageFormat::Png);
-            reader.limits(limits);
-            let damaged = |e| error!(Content, "its picture is damaged: {e}");
-            let mut image = reader.decode().map_err(damaged)?.into_rgba8();
-            let texels: &mut [Color] = bytemuck::cast_slice_mut(&mut image);
-            texels.iter_mut().for_each(|texel| *texel = texel.premultiplied());
-            image
-        }
-        Pixels::Bgra(texels) => RgbaImage::from_fn(width, height, |x, y| {
-            let [b, g, r, a] = texels.pixel(x, y).unwrap_or_default();
-            [r, g, b, a].into()
-        }),
-        Pixels::Mask(mask) => {
-            RgbaImage::from_fn(width, height, |x, y| [mask.pixel(x, y).unwrap_or(0); 4].into())
-        }
-    };
-    let scale = face.size / vec2(glyph.ppem_x().into(), glyph.ppem_y().into()).max(Vec2::ONE);
-    let extent = UVec2::from(image.dimensions()).as_vec2() * scale;
-    let mut corner = vec2(glyph.x_bearing() as f32, -glyph.y_bearing() as f32)
-        * face.pixels_per_unit
-        + vec2(glyph.inner_x_bearing() as f32, -glyph.inner_y_bearing() as f32) * scale;
-    corner.y -= if glyph.origin() == Origin::BottomLeft { extent.y } else { 0.0 };
-    let corner = (corner + request.shift).round();
-    let Some((offset, size)) = request.frame(corner, corner + extent.round())? else {
-        return Ok(None);
-    };
-    let image = imageops::resize(&image, size.x, size.y, FilterType::Triangle);
-    let has_colors = !matches!(glyph.pixels(), Pixels::Mask(_));
-    Ok(Some(Picture { offset, size, texels: bytemuck::cast_slice(&image).to_vec(), has_colors }))
+    Ok(Some(Picture { offset, size, texels, has_colors: false, has_foreground: false }))
 }
 
 struct Pen(PathBuilder);

@@ -3,11 +3,14 @@
 use std::ops::Range;
 
 use harfrust::{Script, unicode};
-use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo};
+use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::chain::{Chain, Face, Kind, is_invisible};
+use super::chain::{Chain, Face, Kind};
 use super::options::TextDirection;
+use super::unicode::{
+    PLAIN_SCRIPTS, Presentation, is_invisible, is_line_end, is_plain, may_reverse, own_script,
+};
 
 /// A stretch of a text between two line ends.
 pub(super) struct Paragraph<'a> {
@@ -49,27 +52,11 @@ impl<'a> Paragraph<'a> {
 
 /// The ranges between the line ends of a text. There is at least one.
 pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let ends = text.match_indices(['\n', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}']);
+    let ends = text.match_indices(is_line_end);
     ends.chain([(text.len(), "")]).scan(0, |start, (index, end)| {
         let from = std::mem::replace(start, index + end.len());
         Some(from..from + text[from..index].trim_end_matches('\r').len())
     })
-}
-
-/// Latin, Greek, Cyrillic, and the punctuation and symbols that go with them.
-fn is_plain(character: char) -> bool {
-    matches!(
-        character,
-        ..'\u{300}' | '\u{370}'..'\u{483}' | '\u{48A}'..'\u{530}' | '\u{1E00}'..'\u{200C}'
-            | '\u{2010}'..'\u{2028}' | '\u{202F}'..'\u{2060}' | '\u{20A0}'..'\u{20D0}'
-            | '\u{2100}'..'\u{2C00}'
-    )
-}
-
-fn may_reverse(character: char) -> bool {
-    use BidiClass::{AL, AN, R, RLE, RLI, RLO};
-    character >= '\u{590}'
-        && matches!(unicode_bidi::bidi_class(character), AL | AN | R | RLE | RLI | RLO)
 }
 
 /// The bytes of each character as a reader counts them: a letter with its marks, or a whole emoji.
@@ -102,18 +89,18 @@ pub(super) fn find(
         let grapheme = &paragraph.text[range.clone()];
         let first = grapheme.chars().next().unwrap_or_default();
         let (level, is_single) = (paragraph.level(range.start), first.len_utf8() == range.len());
-        let own = unicode::script(first.into());
-        let is_neutral = matches!(own, Script::COMMON | Script::INHERITED | Script::UNKNOWN);
+        let (own, presentation) = (own_script(first), Presentation::of(grapheme));
         let last = runs.last_mut();
         let script = match &last {
-            Some(last) if is_neutral => last.script,
-            _ if is_neutral => Script::COMMON,
-            _ => own,
+            // The rules of a script such as Devanagari would take an emoji's sequence apart.
+            _ if presentation == Presentation::Emoji => Script::COMMON,
+            Some(last) => own.unwrap_or(last.script),
+            None => own.unwrap_or(Script::COMMON),
         };
-        let is_fractional =
-            !is_neutral && !matches!(own, Script::LATIN | Script::GREEK | Script::CYRILLIC);
+        let is_fractional = own.is_some_and(|own| !PLAIN_SCRIPTS.contains(&own));
 
-        let usual = chain.own_letter(first).and_then(|letter| letter.glyph).map(|glyph| glyph.0);
+        let letter = chain.own_letter(first);
+        let usual = letter.and_then(|letter| letter.glyph).map(|glyph| glyph.0);
         let has_it = |face: &u8| chain.faces[usize::from(*face)].glyph(first).is_some();
         let face = match (Kind::of(first), &last) {
             _ if first.is_control() => None,
@@ -122,11 +109,12 @@ pub(super) fn find(
             (Kind::Space, Some(last)) if is_single && last.is_fractional => {
                 last.face.filter(has_it).or(usual)
             }
-            _ if is_single && usual.is_some() && first < FIRST_EMOJI => usual,
-            _ => face_for(chain, grapheme),
+            _ if is_single && usual.is_some() => usual,
+            _ => face_for(chain, grapheme, presentation),
         };
+        let is_blank = letter.is_some() && usual.is_none();
         let needs_shaping =
-            is_fractional || level.is_rtl() || !is_single || face != usual && usual.is_some();
+            is_fractional || level.is_rtl() || !is_single || face != usual && !is_blank;
         match last {
             Some(last)
                 if (last.face, last.level) == (face, level)
@@ -141,11 +129,8 @@ pub(super) fn find(
     }
 }
 
-/// From here on, pictures are in colour unless the text asks otherwise.
-const FIRST_EMOJI: char = '\u{1F000}';
-
 /// The first face that has all of a grapheme, or else the first that has its base.
-fn face_for(chain: &Chain, grapheme: &str) -> Option<u8> {
+fn face_for(chain: &Chain, grapheme: &str, presentation: Presentation) -> Option<u8> {
     let visible = || grapheme.chars().filter(|&character| !is_invisible(character));
     let base = visible().next()?;
     let composed = visible().map(u32::from).skip(1).try_fold(base.into(), unicode::compose);
@@ -153,24 +138,15 @@ fn face_for(chain: &Chain, grapheme: &str) -> Option<u8> {
         visible().all(|character| has(face, character))
             || composed.and_then(char::from_u32).is_some_and(|whole| face.glyph(whole).is_some())
     };
-    let is_emoji = |c: char| c == '\u{FE0F}' || (FIRST_EMOJI..'\u{1FB00}').contains(&c);
-    let wants_colors = grapheme
-        .contains('\u{FE0E}')
-        .then_some(false)
-        .or(grapheme.contains(is_emoji).then_some(true));
-    let suits =
-        |face: &Face| Some(face.scalable().is_some_and(|face| face.has_colors)) == wants_colors;
-    let faces = || chain.faces.iter();
-    let index = (faces().position(|face| suits(face) && has_all(face)))
-        .or_else(|| faces().position(has_all))
-        .or_else(|| faces().position(|face| has(face, base)));
-    index.map(|index| index as u8)
+    chain
+        .choose(presentation, has_all)
+        .or_else(|| chain.choose(presentation, |face| has(face, base)))
 }
 
 /// Whether a face has a character, or the parts that the shaper makes it of.
 fn has(face: &Face, character: char) -> bool {
     let has_code = |code: u32| char::from_u32(code).is_some_and(|part| has(face, part));
-    face.glyph(character).is_some()
+    face.spelling(character).is_some()
         || face.scalable().is_some()
             && match unicode::decompose(character.into()) {
                 Some(unicode::Decomposed::Pair(base, mark)) => has_code(base) && has_code(mark),

@@ -1,6 +1,8 @@
 //! A typeface at one size.
 
+use harfrust::Script;
 use read_fonts::model::Font;
+use read_fonts::model::glyph::bitmap::BitmapSource;
 use read_fonts::types::GlyphId;
 
 use super::kerning::Kerning;
@@ -10,6 +12,8 @@ pub(super) struct ScalableFace {
     pub font: Font,
     pub size: f32,
     pub pixels_per_unit: f32,
+    /// The side of a square that holds every glyph and their common origin, in pixels.
+    pub extent: f32,
     pub has_colors: bool,
     /// Whether an axis is off its default. Only the shaper follows that in kerning and alternates.
     pub is_varied: bool,
@@ -19,10 +23,20 @@ pub(super) struct ScalableFace {
 impl ScalableFace {
     pub fn new(typeface: &Typeface, size: f32) -> Self {
         let font = typeface.font.clone();
+        let (pixels_per_unit, bounds) =
+            (size / f32::from(font.units_per_em()), font.metrics().bounds);
+        let spans = [(bounds.x_min, bounds.x_max), (bounds.y_min, bounds.y_max)];
+        let [width, height] = spans.map(|(min, max)| max.to_f32().max(0.0) - min.to_f32().min(0.0));
         Self {
             size,
-            pixels_per_unit: size / f32::from(font.units_per_em()),
-            has_colors: !font.color_glyphs().is_empty() || !font.bitmap_strikes().is_empty(),
+            pixels_per_unit,
+            // The font's bounds leave out its variations and its pictures.
+            extent: (width.max(height) * pixels_per_unit).max(size) + size,
+            has_colors: !font.color_glyphs().is_empty()
+                || font
+                    .bitmap_strikes()
+                    .source()
+                    .is_some_and(|source| source != BitmapSource::Ebdt),
             is_varied: font.normalized_coords().iter().any(|axis| axis.to_bits() != 0),
             kerning: Kerning::new(&font),
             font,
@@ -52,8 +66,8 @@ impl ScalableFace {
     }
 
     #[inline]
-    pub fn kerning(&mut self, first: u32, second: u32) -> f32 {
-        match self.kerning.between(&self.font, first, second) {
+    pub fn kerning(&mut self, script: Script, first: u32, second: u32) -> f32 {
+        match self.kerning.between(&self.font, script, first, second) {
             0.0 => 0.0,
             units => self.whole_pixels(units),
         }

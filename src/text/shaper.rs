@@ -11,11 +11,13 @@ use harfrust::{
     Tag,
 };
 use unicode_bidi::Level;
+use unicode_bidi_mirroring::get_mirrored;
 
 use super::arrangement::{Arrangement, Cluster, PlacedGlyph};
-use super::chain::{Chain, Face, Kind, Letter, is_invisible};
+use super::chain::{Chain, Face, Kind, Letter};
 use super::runs::{self, Paragraph, Run, graphemes};
 use super::scalable::ScalableFace;
+use super::unicode::{is_invisible, is_joined, own_script};
 use crate::error::{Result, ensure, error};
 
 /// The cache of plans starts again at this many.
@@ -26,7 +28,7 @@ type PlanKey = (u8, Script, bool, bool);
 
 pub(super) struct Shaper {
     pub chain: Chain,
-    /// What is added between two letters that are not shaped.
+    /// What is added between two letters that do not join.
     pub spacing: f32,
     features: Vec<Feature>,
     language: Option<Language>,
@@ -45,9 +47,20 @@ struct Line<'a> {
     is_empty: bool,
     /// The glyph that the next one is kerned with.
     previous: Option<(u8, u32)>,
+    /// Whether the last cluster is a letter of a script that joins.
+    is_joining: bool,
 }
 
 impl<'a> Line<'a> {
+    fn new(
+        text: &'a str,
+        range: Range<usize>,
+        hyphen: Option<usize>,
+        out: &'a mut Arrangement,
+    ) -> Self {
+        Self { text, range, hyphen, out, is_empty: true, previous: None, is_joining: false }
+    }
+
     fn characters(&self, range: Range<usize>) -> impl Iterator<Item = (usize, char)> + use<'a> {
         let (start, hyphen) = (range.start, self.hyphen);
         let characters = self.text[range].char_indices().map(move |(at, c)| (start + at, c));
@@ -80,17 +93,17 @@ impl Shaper {
         out: &mut Arrangement,
     ) -> Result<()> {
         let text = paragraph.text;
-        let line =
-            &mut Line { text, range: range.clone(), hyphen, out, is_empty: true, previous: None };
         let is_styled = !self.features.is_empty() || self.language.is_some();
         let is_varied = |face: &Face| face.scalable().is_some_and(|face| face.is_varied);
         if paragraph.is_plain && !is_styled && !self.chain.faces.iter().any(is_varied) {
-            for (index, character) in line.characters(range) {
-                let letter = self.chain.letter(character)?;
-                self.add_letter(line, index, letter, Level::ltr());
+            let (clusters, glyphs) = (out.clusters.len(), out.glyphs.len());
+            if self.add_plain(&mut Line::new(text, range.clone(), hyphen, out)).is_some() {
+                return Ok(());
             }
-            return Ok(());
+            out.clusters.truncate(clusters);
+            out.glyphs.truncate(glyphs);
         }
+        let line = &mut Line::new(text, range.clone(), hyphen, out);
         runs::find(&mut self.chain, paragraph, range, &mut self.runs);
         for index in 0..self.runs.len() {
             let run = self.runs[index].clone();
@@ -108,17 +121,39 @@ impl Shaper {
         Ok(())
     }
 
+    /// Gives up at a character that no face has, since one may have its parts.
+    fn add_plain(&mut self, line: &mut Line<'_>) -> Option<()> {
+        // As in a run, what scripts share goes with the letters before it, or at the start with those after.
+        let first = line.text[line.range.clone()].chars().find_map(own_script);
+        let mut script = first.unwrap_or(Script::COMMON);
+        for (index, character) in line.characters(line.range.clone()) {
+            let letter = self.chain.own_letter(character)?;
+            script = letter.script.unwrap_or(script);
+            self.add_letter(line, index, letter, script, Level::ltr());
+        }
+        Some(())
+    }
+
     #[inline]
-    fn add_letter(&mut self, line: &mut Line<'_>, index: usize, letter: Letter, level: Level) {
-        let Letter { kind, glyph, bearing, advance } = letter;
+    fn add_letter(
+        &mut self,
+        line: &mut Line<'_>,
+        index: usize,
+        letter: Letter,
+        script: Script,
+        level: Level,
+    ) {
+        let Letter { kind, glyph, bearing, advance, .. } = letter;
         let mut lead = 0.0;
         if kind != Kind::Invisible {
             lead = match (line.previous, glyph) {
                 _ if line.is_empty => bearing.abs() - bearing,
-                (Some(first), Some(second)) => self.spacing + self.chain.kerning(first, second),
+                (Some(first), Some(second)) => {
+                    self.spacing + self.chain.kerning(script, first, second)
+                }
                 _ => self.spacing,
             };
-            (line.previous, line.is_empty) = (glyph, false);
+            (line.previous, line.is_empty, line.is_joining) = (glyph, false, false);
         }
         line.out.clusters.push(Cluster { start: index as u32, x: 0.0, lead, advance, level, kind });
         if let Some((face, id)) = glyph {
@@ -131,15 +166,15 @@ impl Shaper {
             let codes = line.characters(grapheme.clone()).map(|(_, c)| u32::from(c));
             let composed = codes.map(Some).reduce(|a, b| harfrust::unicode::compose(a?, b?));
             let whole = composed.flatten().and_then(char::from_u32);
-            let whole = whole.map(|c| if run.level.is_rtl() { mirrored(c) } else { c });
+            let whole = whole.map(|c| get_mirrored(c).filter(|_| run.level.is_rtl()).unwrap_or(c));
             if let Some(letter) = whole.and_then(|whole| self.chain.own_letter(whole)) {
-                self.add_letter(line, grapheme.start, letter, run.level);
+                self.add_letter(line, grapheme.start, letter, run.script, run.level);
                 continue;
             }
             for (index, character) in line.characters(grapheme) {
                 let is_missing = self.chain.own_letter(character).is_none();
                 let letter = self.chain.letter(character)?;
-                self.add_letter(line, index, letter, run.level);
+                self.add_letter(line, index, letter, run.script, run.level);
                 // One stand-in serves for all that is left of it.
                 if is_missing {
                     break;
@@ -150,7 +185,7 @@ impl Shaper {
     }
 
     fn run_harfrust(&mut self, line: &Line<'_>, run: &Run, face: u8) -> Result<()> {
-        let font = &scalable(&self.chain, face).font;
+        let font = &self.chain.scalable(face).font;
         let direction =
             if run.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
         let key: PlanKey = (face, run.script, run.level.is_rtl(), run.is_fractional);
@@ -158,7 +193,7 @@ impl Shaper {
             // Where ligatures are a matter of taste, they are off unless they are asked for.
             let optional =
                 [b"liga", b"clig", b"calt"].map(|tag| Feature::new(Tag::new(tag), 0, ..));
-            let is_emoji = scalable(&self.chain, face).has_colors;
+            let is_emoji = self.chain.scalable(face).has_colors;
             let off = if run.is_fractional || is_emoji { &[] } else { &optional[..] };
             let features = [off, &self.features].concat();
             if self.plans.len() >= MAX_PLANS {
@@ -172,10 +207,10 @@ impl Shaper {
             self.plans.len() - 1
         });
 
-        let buffer = &mut self.buffer;
+        let (buffer, own) = (&mut self.buffer, &self.chain.faces[usize::from(face)]);
         buffer.clear();
         for (index, character) in line.characters(run.range.clone()) {
-            buffer.push(character.into(), index as u32);
+            buffer.push(own.spelling(character).unwrap_or(character).into(), index as u32);
         }
         buffer.set_pre_context(&line.text[line.range.start..run.range.start]);
         buffer.set_post_context(&line.text[run.range.end..line.range.end]);
@@ -208,7 +243,7 @@ impl Shaper {
                 (letter.glyph, Vec2::X * letter.bearing, letter.advance)
             } else {
                 let (offset, advance) =
-                    in_pixels(scalable(&self.chain, face), run, info.glyph_id, position);
+                    in_pixels(self.chain.scalable(face), run, info.glyph_id, position);
                 (Some((face, info.glyph_id)), offset, advance)
             };
             if line.out.clusters[clusters..].last().is_none_or(|last| last.start != info.cluster) {
@@ -230,9 +265,10 @@ impl Shaper {
             }
             let cluster = line.out.clusters.last_mut().expect("one has been added");
             let position = offset + Vec2::X * cluster.advance;
-            line.out
-                .glyphs
-                .extend(glyph.map(|(face, id)| PlacedGlyph::new(index, face, id, position)));
+            line.out.glyphs.extend(glyph.map(|(face, id)| PlacedGlyph {
+                is_fractional: run.is_fractional,
+                ..PlacedGlyph::new(index, face, id, position)
+            }));
             cluster.advance += advance;
             width += f64::from(advance);
         }
@@ -244,13 +280,24 @@ impl Shaper {
             line.out.clusters[clusters..].reverse();
             line.out.glyphs[glyphs..].reverse();
         }
-        (line.previous, line.is_empty) = (None, false);
+        self.add_spacing(line, run, clusters);
+        line.previous = None;
         Ok(())
     }
-}
 
-fn scalable(chain: &Chain, face: u8) -> &ScalableFace {
-    chain.faces[usize::from(face)].scalable().expect("only a scalable face is shaped")
+    /// Parts a shaped run's clusters, which start at `first`.
+    fn add_spacing(&self, line: &mut Line<'_>, run: &Run, first: usize) {
+        let is_joined = is_joined(run.script);
+        for cluster in line.out.clusters[first..].iter_mut().filter(|c| c.kind != Kind::Invisible) {
+            let mut characters = line.text[cluster.start as usize..].chars();
+            let joins = is_joined
+                && characters.find(|&c| !is_invisible(c)).is_some_and(char::is_alphabetic);
+            if !(line.is_empty || joins && line.is_joining) {
+                cluster.lead = self.spacing;
+            }
+            (line.is_empty, line.is_joining) = (false, joins);
+        }
+    }
 }
 
 /// A shaped glyph's offset and advance.
@@ -269,11 +316,4 @@ fn in_pixels(
     // Rounded as an unshaped letter and its kerning are. A mark has no advance of its own.
     let own = if advance == 0.0 { 0.0 } else { face.advance(id) };
     (offset.round(), face.whole_pixels(own) + face.whole_pixels(advance - own))
-}
-
-/// The bracket that stands for another where text runs right to left.
-fn mirrored(character: char) -> char {
-    let pairs = [['(', ')'], ['[', ']'], ['{', '}'], ['<', '>'], ['«', '»'], ['‹', '›']];
-    let pair = pairs.into_iter().find(|pair| pair.contains(&character));
-    pair.map_or(character, |[open, close]| if character == open { close } else { open })
 }

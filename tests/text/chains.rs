@@ -154,6 +154,22 @@ fn layers_keep_their_colours_and_take_only_the_alpha() -> Result<()> {
 }
 
 #[test]
+fn a_layer_without_a_colour_takes_the_texts() -> Result<()> {
+    let device = &mut common::device(32, 32);
+    let file = color_file(words(&[0, 1, 0, 14, 0, 20, 2, 3, 0, 2, 1, 0, 2, 0xFFFF]));
+    let mut font = SpriteFont::from_bytes(&file, 10.0)?;
+    for color in [Color::BLACK, Color::YELLOW] {
+        let expected = colored_boxes(&[([0, 0, 8, 8], Color::RED), ([0, 0, 4, 8], color)]);
+        assert_eq!(render(device, &font, "😀", ORIGIN.with_color(color))?, expected);
+    }
+    font.set_outline(1.0, Color::WHITE)?;
+    let faded = render(device, &font, "😀", ORIGIN.with_color(Color::LIME * 0.4))?;
+    common::assert_near(faded[34], Color::BLUE.lerp(Color::LIME, 0.4));
+    common::assert_near(faded[38], Color::BLUE.lerp(Color::RED, 0.4));
+    Ok(())
+}
+
+#[test]
 fn gradients_transforms_and_blends_are_painted() -> Result<()> {
     let device = &mut common::device(32, 32);
     let linear = [IN_BOX, &[4, 0, 0, 16], &words(&[0, 0, 80, 0, 0, 80]), RED_TO_LIME].concat();

@@ -27,8 +27,18 @@ pub fn render(
     text: &str,
     sprite: Sprite,
 ) -> Result<Vec<Color>> {
+    render_with(device, SpriteOptions::new(), font, text, sprite)
+}
+
+pub fn render_with(
+    device: &mut GraphicsDevice,
+    options: SpriteOptions,
+    font: &SpriteFont,
+    text: &str,
+    sprite: Sprite,
+) -> Result<Vec<Color>> {
     device.clear(Color::BLUE)?;
-    let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+    let mut batch = SpriteBatch::begin(device, options)?;
     batch.draw_string(font, text, sprite)?;
     batch.end()?;
     Ok(device.back_buffer_data()?)
@@ -175,7 +185,6 @@ fn text_turns_and_flips_as_one_sprite() -> Result<()> {
     ] {
         assert_eq!(render(device, &font, "A \n A", sprite)?, white_boxes(&expected), "{sprite:?}");
     }
-    // Halving a box on even pixels averages whole pairs of texels.
     let large = SpriteFont::from_bytes(&boxes(Kerning::None), 20.0)?;
     let halved = render(device, &large, "A \n A", at.with_scale(Vec2::splat(0.5)))?;
     assert_eq!(halved, white_boxes(&[[1, 0, 4, 8], [9, 10, 4, 8]]));

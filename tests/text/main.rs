@@ -1,15 +1,18 @@
-//! Fonts and text. The tests make their own fonts, apart from those in `scripts`.
+//! Fonts and text. The tests make their own fonts, apart from those that `ci/test` installs.
 
 #![cfg(feature = "font")]
 
 mod bitmaps;
 mod chains;
+mod characters;
 #[path = "../common/mod.rs"]
 mod common;
 #[path = "../common/files.rs"]
 mod files;
 mod fonts;
 mod layouts;
+mod outlines;
+mod scales;
 mod scripts;
 mod ttf;
 
@@ -19,7 +22,7 @@ use cna_llgl::text::*;
 use cna_llgl::*;
 
 use files::{assert_refused, damaged, folder};
-use fonts::{render, white_boxes};
+use fonts::{render, render_with, white_boxes};
 use ttf::{BoxGlyph, Kerning};
 
 const ORIGIN: Sprite = Sprite::at(Vec2::ZERO);
