@@ -57,7 +57,7 @@ fn binary() -> Vec<u8> {
     b"BMF\x03".iter().copied().chain(blocks.into_iter().zip(1..).flat_map(framed)).collect()
 }
 
-fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
+pub fn png(image: impl Into<DynamicImage>) -> Vec<u8> {
     let mut file = std::io::Cursor::new(Vec::new());
     image.into().write_to(&mut file, ImageFormat::Png).unwrap();
     file.into_inner()

@@ -3,6 +3,7 @@
 #![cfg(feature = "font")]
 
 mod bitmaps;
+mod bmfont;
 mod chains;
 mod characters;
 #[path = "../common/mod.rs"]

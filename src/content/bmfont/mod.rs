@@ -1,5 +1,7 @@
 //! AngelCode's BMFont files, which many tools write.
 
+mod charset;
+mod ink;
 mod parse;
 
 use std::path::Path;
@@ -8,11 +10,12 @@ use super::image::Encoded;
 use super::resolver::{Resolver, folded};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
-use crate::graphics::{Color, GraphicsDevice, Levels};
+use crate::graphics::{GraphicsDevice, Levels, Rectangle};
 use crate::text::BitmapFont;
 use crate::text::font::SpriteFont;
 
 const MAX_TEXELS: u64 = 1 << 30;
+const MAX_SIDES: glam::U64Vec2 = glam::U64Vec2::splat(16384);
 
 /// A BMFont with its pages decoded.
 pub(super) struct BmFont {
@@ -24,35 +27,36 @@ pub(super) struct BmFont {
 impl BmFont {
     pub fn read(bytes: &[u8], mut read_page: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Self> {
         let mut description = parse::parse(bytes)?;
-        // Each is the id of a page, and the one channel of it that is used, if any.
-        let mut uses: Vec<(usize, Option<usize>)> = Vec::new();
-        let (mut pages, mut texels) = (Vec::new(), 0);
+        let (mut uses, mut glyph_texels) = (Vec::<Use>::new(), 0);
         for (glyph, channels) in &mut description.glyphs {
             if glyph.source.width == 0 || glyph.source.height == 0 {
                 continue;
             }
-            let wanted = (glyph.page, [4, 2, 1, 8].iter().position(|bit| bit == channels));
-            glyph.page = uses.iter().position(|&used| used == wanted).unwrap_or(uses.len());
-            if glyph.page < uses.len() {
-                continue;
+            let (id, channel) = (glyph.page, [4, 2, 1, 8].iter().position(|bit| bit == channels));
+            glyph.page =
+                uses.iter().take_while(|used| (used.id, used.channel) != (id, channel)).count();
+            if glyph.page == uses.len() {
+                let Some((_, name)) = description.pages.iter().find(|page| page.0 == id) else {
+                    bail!(
+                        Content,
+                        "{:?} is on page {id}, which the file does not name",
+                        glyph.character
+                    );
+                };
+                uses.push(Use { id, name, channel, glyphs: Vec::new() });
             }
-            let Some((_, name)) = description.pages.iter().find(|page| page.0 == wanted.0) else {
-                bail!(
-                    Content,
-                    "{:?} is on page {}, which the file does not name",
-                    glyph.character,
-                    wanted.0
-                );
-            };
-            let page = read_page(name).and_then(|file| decode(&file, wanted.1));
-            let page = page.map_err(|e| e.about(format_args!("its page {name:?}")))?;
+            uses[glyph.page].glyphs.push(glyph.source);
+            // One that is too large for any page is refused later, by name.
+            glyph_texels += glyph.source.size().as_u64vec2().min(MAX_SIDES).element_product();
+        }
+        check_texels("glyphs", glyph_texels)?;
+        let (mut pages, mut texels) = (Vec::new(), 0);
+        for used in &uses {
+            let page =
+                read_page(used.name).and_then(|file| used.decode(&file, description.channels));
+            let page = page.map_err(|e| e.about(format_args!("its page {:?}", used.name)))?;
             texels += u64::from(page.size.element_product());
-            ensure!(
-                texels <= MAX_TEXELS,
-                OutOfRange,
-                "its pages are over the limit of {MAX_TEXELS} texels in all"
-            );
-            uses.push(wanted);
+            check_texels("pages", texels)?;
             pages.push(page);
         }
         Ok(Self { description, pages })
@@ -81,18 +85,45 @@ impl BmFont {
     }
 }
 
-/// A page, premultiplied. One channel of it, or the grey of a page with no alpha, becomes white ink.
-fn decode(file: &[u8], channel: Option<usize>) -> Result<Levels> {
-    let mut page = Encoded::open(file)?.decode_upright()?;
-    page.levels.truncate(1);
-    let texels: &mut [Color] = bytemuck::cast_slice_mut(&mut page.levels[0]);
-    let is_grey = texels.iter().all(|texel| *texel == Color::rgb(texel.r, texel.r, texel.r));
-    let channel = if is_grey { Some(0) } else { channel };
-    for texel in texels {
-        let ink = channel.map(|channel| [texel.r, texel.g, texel.b, texel.a][channel]);
-        *texel = ink.map_or(texel.premultiplied(), |ink| Color::rgba(ink, ink, ink, ink));
+fn check_texels(parts: &str, texels: u64) -> Result<()> {
+    ensure!(
+        texels <= MAX_TEXELS,
+        OutOfRange,
+        "its {parts} are over the limit of {MAX_TEXELS} texels in all"
+    );
+    Ok(())
+}
+
+/// A page of the file, or one channel of it, which becomes a texture.
+struct Use<'a> {
+    id: usize,
+    name: &'a str,
+    channel: Option<usize>,
+    glyphs: Vec<Rectangle>,
+}
+
+impl Use<'_> {
+    fn decode(&self, file: &[u8], channels: ink::Channels) -> Result<Levels> {
+        let image = Encoded::open(file)?;
+        let (is_alpha_only, is_lossy) = match &image {
+            #[cfg(feature = "content")]
+            Encoded::Dds(data) => {
+                use dds::Format::{A8_UNORM, BC1_UNORM, BC2_UNORM, BC3_UNORM};
+                let format = data.header.format;
+                (format == A8_UNORM, matches!(format, BC1_UNORM | BC2_UNORM | BC3_UNORM))
+            }
+            _ => (false, false),
+        };
+        let mut page = image.decode_upright()?;
+        page.levels.truncate(1);
+        let texels = bytemuck::cast_slice_mut(&mut page.levels[0]);
+        ink::Page { texels, size: page.size, is_alpha_only, is_lossy }.into_ink(
+            channels,
+            self.channel,
+            &self.glyphs,
+        )?;
+        Ok(page)
     }
-    Ok(page)
 }
 
 impl SpriteFont {

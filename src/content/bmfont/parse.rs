@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use glam::vec2;
 
+use super::charset::Charset;
+use super::ink::{Channels, Content};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 use crate::graphics::Rectangle;
@@ -22,6 +24,9 @@ pub(super) struct Description {
     /// Each has the id of its page, and the bits of its channels.
     pub glyphs: Vec<(BitmapGlyph, u8)>,
     pub kerning: Vec<(char, char, f32)>,
+    pub channels: Channels,
+    /// What the file says that its ids are bytes of.
+    charset: Option<Charset>,
 }
 
 pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
@@ -45,7 +50,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
         Content,
         "this is not a BMFont file, or it lacks its `common` part"
     );
-    Ok(font)
+    font.decode_ids().map(|()| font)
 }
 
 /// The character of an id, if it is one. Tools write -1 signed or unsigned.
@@ -57,19 +62,33 @@ fn character(id: i64) -> Option<char> {
     }
 }
 
+/// BMFont writes the names of a face and its pages into XML as they are, such as "Black & White".
+fn with_escaped_ampersands(xml: &str) -> String {
+    let mut parts = xml.split('&');
+    let mut escaped = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let is_reference =
+            ["#", "amp;", "lt;", "gt;", "quot;", "apos;"].iter().any(|name| part.starts_with(name));
+        escaped.extend([if is_reference { "&" } else { "&amp;" }, part]);
+    }
+    escaped
+}
+
 /// The attributes of one tag.
 struct Fields<'a>(Vec<(&'a str, &'a str)>);
 
 impl Fields<'_> {
+    fn text(&self, key: &str) -> Option<&str> {
+        self.0.iter().find(|field| field.0.eq_ignore_ascii_case(key)).map(|field| field.1)
+    }
+
     fn get<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
-        let value =
-            self.0.iter().find(|field| field.0.eq_ignore_ascii_case(key)).map(|field| field.1);
         let parse = |value: &str| {
             value
                 .parse()
                 .map_err(|_| error!(Content, "{key}={value:?} is not a number that fits there"))
         };
-        value.map(parse).transpose()
+        self.text(key).map(parse).transpose()
     }
 
     fn need<T: FromStr>(&self, key: &str) -> Result<T> {
@@ -119,7 +138,8 @@ impl Description {
     }
 
     fn read_xml(&mut self, text: &str) -> Result<()> {
-        let document = roxmltree::Document::parse(text)
+        let text = with_escaped_ampersands(text);
+        let document = roxmltree::Document::parse(&text)
             .map_err(|e| error!(Content, "its XML is damaged: {e}").caused_by(e))?;
         for node in document.descendants() {
             let fields =
@@ -133,10 +153,20 @@ impl Description {
 
     fn read_tag(&mut self, tag: &str, fields: &Fields<'_>) -> Result<()> {
         match tag.to_ascii_lowercase().as_str() {
-            "info" => self.size = fields.get("size")?.unwrap_or(0.0),
+            "info" => {
+                self.size = fields.get("size")?.unwrap_or(0.0);
+                let is_unicode = fields.text("unicode").is_some_and(|flag| flag != "0");
+                self.charset =
+                    fields.text("charset").filter(|_| !is_unicode).and_then(Charset::named);
+                self.channels.has_outline = fields.get("outline").ok().flatten() > Some(0.0);
+            }
             "common" => {
                 (self.line_height, self.base) =
-                    (Some(fields.need("lineHeight")?), fields.get("base")?)
+                    (Some(fields.need("lineHeight")?), fields.get("base")?);
+                self.set_contents(
+                    ["redChnl", "greenChnl", "blueChnl", "alphaChnl"]
+                        .map(|key| fields.get(key).ok().flatten()),
+                );
             }
             "page" => self.pages.push((fields.need("id")?, fields.need("file")?)),
             "char" => {
@@ -182,10 +212,17 @@ impl Description {
             };
             rest = after;
             match (kind, block.len()) {
-                (1, 2..) => self.size = short(block, 0).into(),
+                (1, 2..) => {
+                    self.size = short(block, 0).into();
+                    // BMFont counts the bits from the highest, and other tools from the lowest.
+                    let is_unicode = block.get(2).is_some_and(|flags| flags & 0b0100_0010 != 0);
+                    self.charset = block.get(3).copied().filter(|_| !is_unicode).map(Charset);
+                    self.channels.has_outline = block.get(13) > Some(&0);
+                }
                 (2, 4..) => {
                     (self.line_height, self.base) =
-                        (Some(short(block, 0).into()), Some(short(block, 2).into()))
+                        (Some(short(block, 0).into()), Some(short(block, 2).into()));
+                    self.set_contents([12, 13, 14, 11].map(|at| block.get(at).copied()));
                 }
                 (3, _) => {
                     let names = block.split(|&byte| byte == 0).filter(|name| !name.is_empty());
@@ -223,6 +260,30 @@ impl Description {
                 }
             }
             self.check_counts()?;
+        }
+        Ok(())
+    }
+
+    fn set_contents(&mut self, numbers: [Option<u8>; 4]) {
+        if let [Some(r), Some(g), Some(b), Some(a)] = numbers.map(|n| Content::from_number(n?)) {
+            self.channels.contents = Some([r, g, b, a]);
+        }
+    }
+
+    /// Turns ids that are bytes into the characters that they stand for.
+    fn decode_ids(&mut self) -> Result<()> {
+        // Some tools name a charset and write Unicode all the same.
+        let is_byte = |character: char| character == INVALID || u8::try_from(character).is_ok();
+        let are_bytes = self.glyphs.iter().all(|glyph| is_byte(glyph.0.character));
+        let Some(charset) = self.charset.filter(|_| are_bytes) else { return Ok(()) };
+        let decode = |id: char| u8::try_from(id).map_or(Ok(Some(id)), |byte| charset.decode(byte));
+        for (glyph, channels) in std::mem::take(&mut self.glyphs) {
+            let character = decode(glyph.character)?;
+            self.glyphs
+                .extend(character.map(|character| (BitmapGlyph { character, ..glyph }, channels)));
+        }
+        for (first, second, amount) in std::mem::take(&mut self.kerning) {
+            self.kerning.extend(decode(first)?.zip(decode(second)?).map(|(a, b)| (a, b, amount)));
         }
         Ok(())
     }

@@ -1,0 +1,180 @@
+//! What the channels of a page mean as ink.
+//!
+//! BMFont fills each channel with the glyph, its outline, both, or a constant, and the file says which.
+//! It does not say whether a channel is inverted, or which glyphs are pictures that were imported. Other
+//! tools write the same words over pages of any colours. So each glyph is held against what the file
+//! says, and one that differs is a picture with straight alpha.
+
+use glam::UVec2;
+
+use crate::error::{Result, zeros};
+use crate::graphics::{Color, Rectangle};
+
+const ALPHA: usize = 3;
+/// How far DXT moves a channel at most, which is a sixth of its range and its rounding.
+const DXT_ERROR: u8 = 48;
+
+/// What a channel holds.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Content {
+    Glyph,
+    Outline,
+    /// The outline in the lower half of its values, and the glyph in the upper.
+    Both,
+    Zero,
+    One,
+}
+
+impl Content {
+    pub fn from_number(number: u8) -> Option<Self> {
+        [Self::Glyph, Self::Outline, Self::Both, Self::Zero, Self::One]
+            .get(usize::from(number))
+            .copied()
+    }
+
+    fn is_constant(self) -> bool {
+        matches!(self, Self::Zero | Self::One)
+    }
+}
+
+/// What a font's file says of all its pages.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Channels {
+    /// Red, green, blue and alpha.
+    pub contents: Option<[Content; 4]>,
+    pub has_outline: bool,
+}
+
+/// A page as it is decoded, with straight alpha.
+pub(super) struct Page<'a> {
+    pub texels: &'a mut [[u8; 4]],
+    pub size: UVec2,
+    pub is_alpha_only: bool,
+    pub is_lossy: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+#[repr(u8)]
+enum Use {
+    None,
+    Picture,
+    Ink,
+}
+
+impl Page<'_> {
+    /// Makes it premultiplied. Glyphs become white, and their outlines black. `packed` is the one channel
+    /// that these glyphs are in, if they share their texels with others.
+    pub fn into_ink(
+        self,
+        channels: Channels,
+        packed: Option<usize>,
+        glyphs: &[Rectangle],
+    ) -> Result<()> {
+        let (width, bounds) = (self.size.x as usize, Rectangle::from_size(self.size));
+        let rows = |glyph: &Rectangle| {
+            let area = glyph.intersection(bounds).unwrap_or(Rectangle::new(0, 0, 0, 0));
+            let start = move |y: i32| y as usize * width + area.x as usize;
+            (area.y..area.bottom()).map(move |y| start(y)..start(y) + area.width as usize)
+        };
+        let mut uses: Vec<u8> = zeros(self.texels.len())?;
+        glyphs.iter().flat_map(rows).for_each(|row| uses[row].fill(Use::Picture as u8));
+
+        let mut reading = self.reading(channels, packed);
+        if channels.contents.is_some() {
+            reading.is_inverted = std::array::from_fn(|channel| {
+                reading.contents[channel].is_some_and(|content| !content.is_constant())
+                    && self.is_inverted(channel, &uses, reading.tolerance)
+            });
+        }
+        let mut has_ink = false;
+        for glyph in glyphs {
+            if rows(glyph).flatten().all(|index| reading.ink(self.texels[index]).is_some()) {
+                rows(glyph).for_each(|row| uses[row].fill(Use::Ink as u8));
+                has_ink = true;
+            }
+        }
+        for (texel, used) in self.texels.iter_mut().zip(uses) {
+            // Filtering reaches the texels between glyphs.
+            let is_ink = used == Use::Ink as u8 || used == Use::None as u8 && has_ink;
+            let ink = is_ink.then(|| reading.ink(*texel)).flatten();
+            let color = ink.unwrap_or_else(|| bytemuck::cast::<_, Color>(*texel).premultiplied());
+            *texel = bytemuck::cast(color);
+        }
+        Ok(())
+    }
+
+    fn reading(&self, channels: Channels, packed: Option<usize>) -> Reading {
+        let mut stated = channels.contents.unwrap_or([Content::Glyph; 4]);
+        for content in stated.iter_mut().filter(|content| !content.is_constant()) {
+            *content = if channels.has_outline { *content } else { Content::Glyph };
+        }
+        let is_grey = || self.texels.iter().all(|&[r, g, b, a]| [g, b, a] == [r, r, u8::MAX]);
+        let only = if self.is_alpha_only { Some(ALPHA) } else { is_grey().then_some(0).or(packed) };
+        let contents = match only {
+            // A page of 8 bits, and each channel of a packed one, is filled as alpha would be.
+            Some(only) => {
+                let content = [stated[ALPHA], stated[0]].into_iter().find(|c| !c.is_constant());
+                std::array::from_fn(|channel| {
+                    (channel == only).then_some(content.unwrap_or(Content::Glyph))
+                })
+            }
+            None => stated.map(Some),
+        };
+        let tolerance = if self.is_lossy { DXT_ERROR } else { 0 };
+        Reading { contents, is_inverted: [false; 4], tolerance }
+    }
+
+    /// Whether a channel is full between the glyphs, and less in them.
+    fn is_inverted(&self, channel: usize, uses: &[u8], tolerance: u8) -> bool {
+        let is_full = |is_between: bool| {
+            let texels = self.texels.iter().zip(uses);
+            let own = texels.filter(move |pair| (*pair.1 == Use::None as u8) == is_between);
+            own.map(|pair| pair.0[channel] >= u8::MAX - tolerance)
+        };
+        is_full(true).next().is_some()
+            && is_full(true).all(|full| full)
+            && !is_full(false).all(|full| full)
+    }
+}
+
+/// How the texels of one page are read.
+struct Reading {
+    /// `None` for a channel that is passed over.
+    contents: [Option<Content>; 4],
+    is_inverted: [bool; 4],
+    tolerance: u8,
+}
+
+impl Reading {
+    /// `None` if BMFont cannot have written the texel.
+    fn ink(&self, texel: [u8; 4]) -> Option<Color> {
+        let (mut glyph, mut outline, mut both) = (None, None, None);
+        // Alpha is first, as DXT keeps it best.
+        for channel in [ALPHA, 0, 1, 2] {
+            let value = if self.is_inverted[channel] { !texel[channel] } else { texel[channel] };
+            let expected = match self.contents[channel] {
+                None => continue,
+                Some(Content::Glyph) => *glyph.get_or_insert(value),
+                Some(Content::Outline) => *outline.get_or_insert(value),
+                Some(Content::Both) => *both.get_or_insert(value),
+                // A TGA image whose alpha is all zero is read as opaque.
+                Some(Content::Zero) if channel == ALPHA && value == u8::MAX => value,
+                Some(Content::Zero) => 0,
+                Some(Content::One) => u8::MAX,
+            };
+            if value.abs_diff(expected) > self.tolerance {
+                return None;
+            }
+        }
+        if let Some(both) = both {
+            let half = both << 1 | both >> 6 & 1;
+            glyph.get_or_insert(if both > 127 { half } else { 0 });
+            outline.get_or_insert(if both > 127 { u8::MAX } else { half });
+        }
+        let (glyph, alpha) = (glyph.or(outline)?, outline.or(glyph)?);
+        let is_black = both.is_none() && self.contents[..ALPHA] == [Some(Content::Zero); 3];
+        let white = if is_black { 0 } else { glyph.min(alpha) };
+        (glyph.saturating_sub(alpha) <= self.tolerance)
+            .then_some(Color::rgba(white, white, white, alpha))
+    }
+}
