@@ -29,7 +29,8 @@ struct Gallery {
 fn main() -> ExitCode {
     // Only the environment map and the smooth edges need the extended profile.
     let options = GameOptions::new("Stock effects", 1280, 720)
-        .with_device(|device| device.with_profile(Profile::Extended).with_samples(4));
+        .with_profile(Profile::Extended)
+        .with_device(|device| device.with_samples(4));
     common::run(options, Gallery::new)
 }
 

@@ -72,7 +72,8 @@ fn main() -> Result<()> {
         let profile = if lit::NAMES.contains(&name) { Profile::Extended } else { Profile::Cna };
         let options = GameOptions::new("frames", scene::WIDTH, scene::HEIGHT)
             .with_time_step(TimeStep::Unpaced(std::time::Duration::from_millis(16)))
-            .with_device(|device| device.with_vsync(false).with_profile(profile));
+            .with_profile(profile)
+            .with_device(|device| device.with_vsync(false));
         game::run(options, |device| {
             let (workload, screenshot) =
                 (workloads::load(device, name, scale)?, screenshot.clone());

@@ -124,10 +124,9 @@ impl Game for Arena {
 
 fn main() -> ExitCode {
     let options = GameOptions::new("Arena", 1280, 720).with_time_step(TimeStep::Variable);
-    let options = options.with_device(|device| {
-        let device = device.with_presentation_mode(PresentationMode::NativeBackBuffer);
-        device.with_profile(Profile::Extended)
-    });
+    let options = options
+        .with_profile(Profile::Extended)
+        .with_device(|device| device.with_presentation_mode(PresentationMode::NativeBackBuffer));
     let phase = |arena: &Arena| match arena {
         Arena::Loading(_) => Phase::Loading,
         Arena::Running(game) if game.is_played => Phase::Played,

@@ -163,8 +163,8 @@ impl Game for Particles {
 }
 
 fn main() -> ExitCode {
-    let options = GameOptions::new("Particles", WIDTH, HEIGHT).with_device(|device| {
-        device.with_profile(Profile::Extended).with_presentation_mode(PresentationMode::Letterbox)
-    });
+    let options = GameOptions::new("Particles", WIDTH, HEIGHT)
+        .with_profile(Profile::Extended)
+        .with_device(|device| device.with_presentation_mode(PresentationMode::Letterbox));
     common::run(options, Particles::load)
 }

@@ -29,7 +29,8 @@ struct Showcase {
 
 fn main() -> ExitCode {
     let options = GameOptions::new("Showcase", 1280, 720)
-        .with_device(|device| device.with_profile(Profile::Extended).with_samples(4));
+        .with_profile(Profile::Extended)
+        .with_device(|device| device.with_samples(4));
     common::run(options, Showcase::new)
 }
 

@@ -175,9 +175,8 @@ impl Game for Viewer {
 
 fn main() -> ExitCode {
     let options = GameOptions::new("Viewer", 1280, 720).with_time_step(TimeStep::Variable);
-    let options = options.with_device(|device| {
-        let device = device.with_presentation_mode(PresentationMode::NativeBackBuffer);
-        device.with_profile(Profile::Extended).with_samples(4)
+    let options = options.with_profile(Profile::Extended).with_device(|device| {
+        device.with_presentation_mode(PresentationMode::NativeBackBuffer).with_samples(4)
     });
     common::run_with_file(options, Viewer::new)
 }
