@@ -166,7 +166,9 @@ const SIGNED: u32 = 0x8_0000;
 #[test]
 fn texels_are_read_by_their_masks() -> Result<()> {
     let ten = [0x3FF, 0xF_FC00, 0x3FF0_0000, 0xC000_0000];
-    let cases: [(u32, u32, [u32; 4], &[u8], [u8; 4]); 21] = [
+    /// The flags, the bits and the masks, a stored texel, and its colour.
+    type Case = (u32, u32, [u32; 4], &'static [u8], [u8; 4]);
+    let cases: [Case; 21] = [
         (GREY_ALPHA, 16, [0xFF, 0, 0, 0xFF00], &[200, 128], [200, 200, 200, 128]),
         (GREY_ALPHA, 16, [0xFF00, 0xFF00, 0xFF00, 0xFF], &[128, 200], [200, 200, 200, 128]),
         (GREY_ALPHA, 8, [0xF, 0, 0, 0xF0], &[0x3C], [0xCC, 0xCC, 0xCC, 0x33]),

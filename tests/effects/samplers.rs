@@ -83,8 +83,9 @@ fn more_anisotropy_reads_sharper_levels_of_a_slanted_surface() -> Result<()> {
     let samplers = [plain, with(1), with(2), with(4), with(16), with(1000)];
     let mut device = common::device(6, 1);
     let read = levels_read(&mut device, &samplers, vec2(32.0, 2.0))?;
-    // The level is log₂(32 / taps). Given more than one tap, llvmpipe may take all that it likes.
-    let generous = device.adapter_name().starts_with("llvmpipe");
+    // The level is log₂(32 / taps). OpenGL 4.6 §8.14 leaves the scheme to the driver. Given more than
+    // one tap, llvmpipe's sampler takes all that it likes, also when zink drives it.
+    let generous = device.adapter_name().contains("llvmpipe");
     for (&level, expected) in read.iter().zip([5.0, 5.0, 4.0, 3.0, 1.0, 1.0]) {
         let least = if generous && expected < 5.0 { 1.0 } else { expected };
         assert!(least - 0.5 < level && level < expected + 0.5, "{read:?}");

@@ -128,6 +128,6 @@ fn a_finish_keeps_a_target_that_fits_the_viewport() -> Result<()> {
         ErrorKind::OutOfRange,
         &["NaN", "0.125"],
     );
-    assert_eq!(device.is_software(), device.adapter_name().starts_with("llvmpipe"));
+    assert_eq!(device.is_software(), device.adapter_name().contains("llvmpipe"));
     Ok(())
 }
