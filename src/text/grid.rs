@@ -64,8 +64,8 @@ pub(super) struct Grid {
     pub scale: Vec2,
     /// The text's picture, in texels.
     pub frame: Frame,
-    /// From the corners of the viewport, which are at 0 and 1, to the frame.
-    from_view: Option<Affine2>,
+    /// From the text's logical pixels to the viewport, if that is known, and the viewport's size.
+    view: Option<(Affine2, Vec2)>,
 }
 
 impl Grid {
@@ -97,10 +97,7 @@ impl Grid {
         if !zooms.is_steady(zoom, device.frame_number()) {
             zoom = zoom.map(next_step);
         }
-        let mut grid = Self::at(frame, allowed(fit * zoom), Some(to_view));
-        if let Some(from_view) = &mut grid.from_view {
-            *from_view *= Affine2::from_scale(view);
-        }
+        let mut grid = Self::at(frame, allowed(fit * zoom), Some((to_view, view)));
 
         let is_upright = [across, down].iter().all(|axis| {
             let axis = axis.abs();
@@ -119,21 +116,21 @@ impl Grid {
         grid
     }
 
-    fn at(mut frame: Frame, scale: Vec2, to_view: Option<Affine2>) -> Self {
+    fn at(mut frame: Frame, scale: Vec2, view: Option<(Affine2, Vec2)>) -> Self {
         let scale = if quantized(scale) == Vec2::ONE { Vec2::ONE } else { scale };
         frame.sprite.scale /= scale;
         frame.sprite.origin *= scale;
         frame.size *= scale;
-        let from_view = to_view.map(|to_view| Affine2::from_scale(scale) * to_view.inverse());
-        Self { scale, frame, from_view }
+        Self { scale, frame, view }
     }
 
     /// The least and the greatest corner of the texels that can be seen.
     pub fn visible(&self) -> (Vec2, Vec2) {
-        let Some(from_view) = self.from_view else { return (Vec2::MIN, Vec2::MAX) };
+        let Some((to_view, view)) = self.view else { return (Vec2::MIN, Vec2::MAX) };
+        let from_view = to_view.inverse();
         let Frame { size, flipped, .. } = self.frame;
         let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| {
-            let corner = from_view.transform_point2(corner);
+            let corner = from_view.transform_point2(corner * view) * self.scale;
             Vec2::select(flipped, size - corner, corner)
         });
         // The frame may have moved by half a pixel, and filtering reaches as far.

@@ -7,7 +7,7 @@
 
 use glam::UVec2;
 
-use crate::error::{Result, zeros};
+use crate::error::{Result, with_room};
 use crate::graphics::{Color, Rectangle};
 
 const ALPHA: usize = 3;
@@ -53,10 +53,10 @@ pub(super) struct Page<'a> {
     pub is_lossy: bool,
 }
 
+/// What a texel of a page is part of.
 #[derive(Clone, Copy, PartialEq)]
-#[repr(u8)]
-enum Use {
-    None,
+enum Part {
+    Gap,
     Picture,
     Ink,
 }
@@ -76,26 +76,27 @@ impl Page<'_> {
             let start = move |y: i32| y as usize * width + area.x as usize;
             (area.y..area.bottom()).map(move |y| start(y)..start(y) + area.width as usize)
         };
-        let mut uses: Vec<u8> = zeros(self.texels.len())?;
-        glyphs.iter().flat_map(rows).for_each(|row| uses[row].fill(Use::Picture as u8));
+        let mut parts: Vec<Part> = with_room(self.texels.len())?;
+        parts.resize(self.texels.len(), Part::Gap);
+        glyphs.iter().flat_map(rows).for_each(|row| parts[row].fill(Part::Picture));
 
         let mut reading = self.reading(channels, packed);
         if channels.contents.is_some() {
             reading.is_inverted = std::array::from_fn(|channel| {
                 reading.contents[channel].is_some_and(|content| !content.is_constant())
-                    && self.is_inverted(channel, &uses, reading.tolerance)
+                    && self.is_inverted(channel, &parts, reading.tolerance)
             });
         }
         let mut has_ink = false;
         for glyph in glyphs {
             if rows(glyph).flatten().all(|index| reading.ink(self.texels[index]).is_some()) {
-                rows(glyph).for_each(|row| uses[row].fill(Use::Ink as u8));
+                rows(glyph).for_each(|row| parts[row].fill(Part::Ink));
                 has_ink = true;
             }
         }
-        for (texel, used) in self.texels.iter_mut().zip(uses) {
+        for (texel, part) in self.texels.iter_mut().zip(parts) {
             // Filtering reaches the texels between glyphs.
-            let is_ink = used == Use::Ink as u8 || used == Use::None as u8 && has_ink;
+            let is_ink = part == Part::Ink || part == Part::Gap && has_ink;
             let ink = is_ink.then(|| reading.ink(*texel)).flatten();
             let color = ink.unwrap_or_else(|| bytemuck::cast::<_, Color>(*texel).premultiplied());
             *texel = bytemuck::cast(color);
@@ -125,10 +126,10 @@ impl Page<'_> {
     }
 
     /// Whether a channel is full between the glyphs, and less in them.
-    fn is_inverted(&self, channel: usize, uses: &[u8], tolerance: u8) -> bool {
+    fn is_inverted(&self, channel: usize, parts: &[Part], tolerance: u8) -> bool {
         let is_full = |is_between: bool| {
-            let texels = self.texels.iter().zip(uses);
-            let own = texels.filter(move |pair| (*pair.1 == Use::None as u8) == is_between);
+            let texels = self.texels.iter().zip(parts);
+            let own = texels.filter(move |pair| (*pair.1 == Part::Gap) == is_between);
             own.map(|pair| pair.0[channel] >= u8::MAX - tolerance)
         };
         is_full(true).next().is_some()
