@@ -133,6 +133,10 @@ impl Gl {
             (0..).zip(self.resources(program, glow::UNIFORM, properties))
         {
             let [kind, count, block, offset, array_stride, matrix_stride, row_major] = values;
+            // OpenGL fills these from the viewport and the target.
+            if full_name.starts_with("gl_DepthRange") || full_name == "gl_NumSamples" {
+                continue;
+            }
             let name = full_name.strip_suffix("[0]").unwrap_or(&full_name).to_owned();
             if let Some(texture) = texture_kind(kind as u32) {
                 for element in 0..count {

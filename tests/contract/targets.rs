@@ -221,7 +221,7 @@ fn a_clear_leaves_each_target_its_own_write_mask() -> Result<()> {
 }
 
 #[test]
-fn the_direction_of_gl_frag_coord_depends_only_on_what_is_drawn_into() -> Result<()> {
+fn gl_frag_coord_runs_from_the_top_whatever_was_drawn_before() -> Result<()> {
     for open in [device_with, shown_device] {
         let device = &mut *open(DeviceOptions::new(1, 8));
         let source =
@@ -236,8 +236,7 @@ fn the_direction_of_gl_frag_coord_depends_only_on_what_is_drawn_into() -> Result
                 device.resize(1, device.back_buffer_size().y + 3)?;
             } else if step == 'b' {
                 draw(device)?;
-                let top = device.back_buffer_size().y - 1;
-                assert_eq!(u32::from(pixel(device, 0, 0).r), top);
+                assert_eq!(pixel(device, 0, 1).r, 1);
             } else {
                 let target = &targets[usize::from(step == 'u')];
                 device.set_render_target(target)?;

@@ -125,18 +125,18 @@ fn an_image_is_drawn_into_changed_and_then_sampled() -> Result<()> {
 }
 
 #[test]
-fn a_subscript_past_the_end_is_clamped() -> Result<()> {
+fn a_write_past_the_end_is_dropped_and_a_read_is_clamped() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);
     let wild = effect(
         device,
         "layout(std430) buffer Data { int pair[2]; int rest[]; }; shared int few[3]; uniform int far;
-        void main() { few[2] = 0; few[far] = 5; pair[far] = few[2]; rest[-far] = 6; }",
+        void main() { few[2] = 4; few[far] = 5; pair[0] = few[far]; pair[far] = 5; rest[-far] = 6; }",
     );
     let data = StorageBuffer::<i32>::empty(device, 5)?;
     wild.set_buffer("Data", &data)?;
     wild.set("far", 1 << 28)?;
     once(device, &wild)?;
-    assert_eq!(data.data(device)?, [0, 5, 0, 0, 6]);
+    assert_eq!(data.data(device)?, [4, 0, 0, 0, 0]);
     Ok(())
 }
 
@@ -157,11 +157,6 @@ fn mistakes_are_named_and_change_nothing() -> Result<()> {
         ),
         Unsupported,
         &["`i`", "image2D"],
-    );
-    assert_refused(
-        compiled("shared int s[2]; void main() { int a, s[3]; }"),
-        Unsupported,
-        &["cannot be clamped"],
     );
     assert_refused(ComputeEffect::new(device, "void main() {}"), Shader, &["do not link"]);
     assert_refused(StorageBuffer::<u32>::empty(device, 0), OutOfRange, &["0 items"]);

@@ -7,6 +7,9 @@ mod probes;
 
 mod arrays;
 mod bias;
+mod bounds;
+mod bounds_model;
+mod built_ins;
 mod compressed;
 mod compute;
 mod cubes;

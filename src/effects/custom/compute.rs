@@ -10,17 +10,17 @@ use glam::UVec3;
 use super::linked::Linked;
 use super::{Shared, UniformValue, remember};
 use crate::descriptor::TextureReflection;
-use crate::effects::glsl::{Glsl, Guarded, explain};
+use crate::effects::glsl::{Glsl, Guarded, explain, rewriting_failed};
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{
-    BufferBinding, Capability, ComputeInputs, GraphicsDevice, SamplerState, Texture,
+    BufferBinding, Capability, ComputeInputs, GraphicsDevice, Renderer, SamplerState, Texture,
 };
 
 /// A compute shader of your own, which reads and writes buffers and textures. All later work sees
 /// what it writes, so there are no barriers to place.
 ///
-/// Its source, its parameters and its clones are as a [`ShaderEffect`](crate::ShaderEffect)'s. A
-/// subscript past the end of a buffer or of shared memory is clamped to the last element.
+/// Its source, its parameters and its clones are as a [`ShaderEffect`](crate::ShaderEffect)'s. A write
+/// past the end of a buffer or of any other array changes nothing, and a read gives the last element.
 ///
 /// ```
 /// use cna_llgl::*;
@@ -66,7 +66,7 @@ impl ComputeEffect {
     /// - [`Shader`](crate::ErrorKind::Shader), with the source's own line numbers, if it does not
     ///   compile or link.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`], and for
-    ///   uniform doubles, textures of integers, or arrays of blocks.
+    ///   uniform doubles, textures of integers, arrays of blocks, subroutines or bindless textures.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 storage blocks, 8 images, 16
     ///   textures and images together, or 12 uniform blocks.
     pub fn new(device: &mut GraphicsDevice, source: &str) -> Result<Self> {
@@ -178,18 +178,22 @@ impl ComputeEffect {
 fn link(device: &mut GraphicsDevice, source: &str) -> Result<(Linked, HashMap<String, String>)> {
     device.require(Capability::Compute)?;
     let glsl = Glsl::new("compute", source, None, &[])?;
+    let expanded = glsl.expanded(device)?;
     // The compiler judges the source as it was written, so that its messages fit that.
-    device.link_compute(&glsl.text).map_err(|failure| explain(failure, &glsl, &glsl))?;
-    let link =
-        |guarded: Guarded| Some((device.link_compute(&guarded.text).ok()?, guarded.image_formats));
-    let Some((program, image_formats)) = Guarded::new(&glsl).and_then(link) else {
-        bail!(
-            Unsupported,
-            "the compute shader's subscripts cannot be clamped: it may give another array the name of \
-             a buffer's, or test a macro that only the driver defines"
-        );
+    let written =
+        device.link_compute(&glsl.text).map_err(|failure| explain(failure, &glsl, &glsl))?;
+    let guarded = Guarded::new(expanded).and_then(|Guarded { text, image_formats }| {
+        Ok((device.link_compute(&text).map_err(rewriting_failed)?, image_formats))
+    });
+    let (program, image_formats) = match guarded {
+        Ok(guarded) => guarded,
+        // It accepts any source, and runs none.
+        Err(_) if device.renderer() == Renderer::Null => (written, HashMap::new()),
+        Err(cause) => {
+            bail!(Unsupported, "the compute shader's subscripts cannot be checked: {cause}")
+        }
     };
-    Ok((Linked::of_program(program, vec![glsl.declarations()]), image_formats))
+    Ok((Linked::of_program(program, vec![glsl.declarations(device)?]), image_formats))
 }
 
 fn texture<'a>(linked: &'a Linked, name: &str) -> Option<&'a TextureReflection> {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::sprite_vertex::sprite_vertex;
 use crate::descriptor::{BlockMember, ProgramReflection, UniformReflection, UniformType};
-use crate::effects::glsl::{Declarations, Glsl, Type, explain};
+use crate::effects::glsl::{Adapted, Declarations, Glsl, Type, explain, rewriting_failed};
 use crate::effects::stock::NAMES;
-use crate::error::{Result, bail, ensure};
+use crate::error::{Result, bail, ensure, error};
 use crate::graphics::{ATTRIBUTE_NAMES, GraphicsDevice, Program, Renderer, SamplerState, Texture};
 
 /// The most elements that any array of uniforms can have.
@@ -41,7 +41,9 @@ impl Linked {
         let has_own_vertex_shader = vertex.is_some();
         let vertex = match vertex {
             Some(source) => Glsl::new("vertex", source, None, &[])?,
-            None => sprite_vertex(&fragment, &fragment.declarations(), device.pixel_center())?,
+            None => {
+                sprite_vertex(&fragment, &fragment.declarations(device)?, device.pixel_center())?
+            }
         };
         Ok(Self { has_own_vertex_shader, ..Self::of_stages(device, vertex, fragment, NAMES)? })
     }
@@ -52,9 +54,8 @@ impl Linked {
         fragment: Glsl,
         names: &[&str],
     ) -> Result<Self> {
-        let program = device.link(&vertex.text, &fragment.text, names, false);
-        let program = program.map_err(|failure| explain(failure, &vertex, &fragment))?;
-        let declared = [vertex.declarations(), fragment.declarations()];
+        let declared = [vertex.declarations(device)?, fragment.declarations(device)?];
+        let program = link(device, [&vertex, &fragment], &declared, names)?;
         if device.renderer() != Renderer::Null {
             check_stages(&program.reflection, &declared)?;
         }
@@ -205,6 +206,43 @@ impl Linked {
         }
         Ok(())
     }
+}
+
+fn link(
+    device: &mut GraphicsDevice,
+    [vertex, fragment]: [&Glsl; 2],
+    declared: &[Declarations; 2],
+    names: &[&str],
+) -> Result<Rc<Program>> {
+    let adapted = Adapted::new(vertex.expanded(device)?, fragment.expanded(device)?, &declared[0]);
+    let fault = match adapted {
+        Err(fault) => fault,
+        Ok(Adapted { vertex: new_vertex, fragment: new_fragment, state }) => {
+            let texts = [(&new_vertex, vertex), (&new_fragment, fragment)]
+                .map(|(new, old)| new.as_deref().unwrap_or(&old.text));
+            match device.link_with(texts, names, false, state) {
+                Ok(program) => return Ok(program),
+                Err(failure) if new_vertex.is_none() && new_fragment.is_none() => {
+                    return Err(explain(failure, vertex, fragment));
+                }
+                Err(failure) => {
+                    let cause = rewriting_failed(failure);
+                    error!(
+                        Unsupported,
+                        "the shaders' built-in variables cannot be adapted: {cause}"
+                    )
+                }
+            }
+        }
+    };
+    // A mistake in the source comes first, in the compiler's words and with the source's lines.
+    let written = device.link(&vertex.text, &fragment.text, names, false);
+    let program = written.map_err(|failure| explain(failure, vertex, fragment))?;
+    // The null renderer accepts any source.
+    if device.renderer() == Renderer::Null {
+        return Ok(program);
+    }
+    check_stages(&program.reflection, declared).and(Err(fault))
 }
 
 /// Refuses what only some drivers' linkers do, and an input that a linker could put anywhere.

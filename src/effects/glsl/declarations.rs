@@ -7,40 +7,15 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::preprocess::{Preprocessed, integer};
+use super::syntax::{QUALIFIERS, is_name};
 
-const QUALIFIERS: [&str; 24] = [
-    "const",
-    "uniform",
-    "buffer",
-    "shared",
-    "in",
-    "out",
-    "attribute",
-    "varying",
-    "centroid",
-    "sample",
-    "patch",
-    "flat",
-    "smooth",
-    "noperspective",
-    "invariant",
-    "precise",
-    "highp",
-    "mediump",
-    "lowp",
-    "coherent",
-    "volatile",
-    "restrict",
-    "readonly",
-    "writeonly",
-];
 /// Deeper brackets or structs than this are passed over.
 const MAX_DEPTH: usize = 64;
 
 pub(super) type Tokens<'a> = &'a [&'a str];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::effects) enum Type {
+pub enum Type {
     /// By its name in GLSL.
     Basic(String),
     /// A struct or a block.
@@ -48,7 +23,7 @@ pub(in crate::effects) enum Type {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(in crate::effects) struct Variable {
+pub struct Variable {
     pub name: String,
     pub kind: Type,
     /// Of each dimension of an array, outermost first. `None` could not be worked out.
@@ -65,7 +40,7 @@ impl Variable {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::effects) struct Declarations {
+pub struct Declarations {
     /// A block is here under its own name, and its members are too.
     globals: Vec<Variable>,
     structs: HashMap<String, Type>,
@@ -77,8 +52,8 @@ pub(in crate::effects) struct Declarations {
 }
 
 impl Declarations {
-    pub(super) fn read(source: &Preprocessed) -> Self {
-        let mut this = Self { is_whole: source.is_whole, ..Self::default() };
+    pub fn read(source: &Preprocessed) -> Self {
+        let mut this = Self { is_whole: source.fault.is_none(), ..Self::default() };
         let tokens: Vec<&str> = source.tokens.iter().map(String::as_str).collect();
         let (mut start, mut at) = (0, 0);
         while let Some(&token) = tokens.get(at) {
@@ -128,6 +103,11 @@ impl Declarations {
             matches!(global.kind, Type::Members(_)) && global.lengths.is_empty()
         };
         self.with(&["buffer"]).any(|global| global.name == name && is_block(global))
+    }
+
+    /// The value of a constant expression, if it is simple.
+    pub(super) fn constant(&self, tokens: Tokens<'_>) -> Option<usize> {
+        self.number(tokens, 0)
     }
 
     /// Whether it is certain that the stage has no `main`.
@@ -201,7 +181,10 @@ impl Declarations {
                 let whole = variable(block, &Type::Members(members.clone()), Vec::new());
                 let each = members.iter().map(|m| variable(&m.name, &m.kind, m.lengths.clone()));
                 // Only the linker knows how blocks of inputs and outputs match.
-                return each.chain([whole]).filter(|variable| variable.is("uniform")).collect();
+                return match whole.is("uniform") {
+                    true => each.chain([whole]).collect(),
+                    false => Vec::from_iter(whole.is("buffer").then_some(whole)),
+                };
             }
             [name, rest @ ..] if *name != "precision" => (
                 self.structs.get(*name).cloned().unwrap_or_else(|| Type::Basic(plain_name(name))),
@@ -266,10 +249,6 @@ impl Declarations {
     }
 }
 
-pub(super) fn is_name(token: &str) -> bool {
-    token.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-}
-
 /// `mat3x3` is another name of `mat3`.
 fn plain_name(name: &str) -> String {
     let is_square = ["mat2x2", "mat3x3", "mat4x4"].contains(&name);
@@ -304,7 +283,7 @@ fn past<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
 }
 
 /// A group without its brackets.
-fn inside<'a>(group: Tokens<'a>) -> Tokens<'a> {
+pub(super) fn inside<'a>(group: Tokens<'a>) -> Tokens<'a> {
     if let [_, inner @ .., _] = group { inner } else { &[] }
 }
 
@@ -328,7 +307,7 @@ mod tests {
     use super::*;
 
     fn read(source: &str) -> Declarations {
-        Declarations::read(&preprocess(source, false))
+        Declarations::read(&preprocess(source, &|_| 0, &mut |_, _| false))
     }
 
     #[test]
@@ -345,6 +324,15 @@ mod tests {
             [&[Some(3)], &[Some(7), Some(2)], &[Some(2)], &[Some(2)], &[Some(8)], &[Some(4)]];
         assert_eq!(lengths, expected);
         assert_eq!(["b[7]", "a.x", "M", "float", "a[", ""].map(|p| declared.uniform(p)), [None; 6]);
+    }
+
+    /// A driver may drop a block that is not used, and setting it is no mistake.
+    #[test]
+    fn a_storage_block_is_found_by_its_own_name() {
+        let declared =
+            read("struct S { int n; }; buffer Items { S first; } items; uniform U { int m; };");
+        let found = ["Items", "items", "first", "U"].map(|name| declared.has_storage_block(name));
+        assert_eq!(found, [true, false, false, false]);
     }
 
     /// Mesa's linker refuses these itself, and NVIDIA's does not.

@@ -1,23 +1,31 @@
 //! Prepares GLSL for the compiler, and turns the compiler's line numbers back into the source's.
 
-mod compute;
+mod built_ins;
 mod declarations;
+mod guard;
 mod lines;
 mod preprocess;
+mod syntax;
 
+use std::cell::OnceCell;
 use std::fmt::Write;
 
-pub(super) use self::compute::Guarded;
+pub(super) use self::built_ins::Adapted;
 pub(super) use self::declarations::{Declarations, Type, Variable};
+pub(super) use self::guard::Guarded;
 use self::lines::Line;
-use self::preprocess::preprocess;
+pub(crate) use self::preprocess::Version;
+use self::preprocess::{Preprocessed, preprocess};
 use crate::driver::ProgramError;
 use crate::error::{Error, Result, ensure, error};
+use crate::graphics::GraphicsDevice;
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_INCLUDES: usize = 64;
 /// With a number and an underscore after it, the `#error` that stands for one of our own faults.
 const FAULT: &str = "CNA_FAULT_";
+/// The `#error` by which the compiler says that a condition holds.
+const HOLDS: &str = "CNA_HOLDS";
 
 const INCLUDES: [(&str, &str); 5] = [
     ("cna/transform.glsl", include_str!("../../../shaders/cna/transform.glsl")),
@@ -27,21 +35,8 @@ const INCLUDES: [(&str, &str); 5] = [
     ("cna/model.glsl", include_str!("../../../shaders/cna/model.glsl")),
 ];
 
-/// What a `#version` says.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Version {
-    pub number: u32,
-    pub is_es: bool,
-}
-
 impl Version {
     const DEFAULT: Self = Self { number: 450, is_es: false };
-
-    fn of(line: &Line) -> Self {
-        let mut words = line.directive("version").unwrap_or_default().split_whitespace();
-        let number = words.next().and_then(|word| word.parse().ok()).unwrap_or_default();
-        Self { number, is_es: number == 100 || words.next() == Some("es") }
-    }
 
     fn line(self) -> Line {
         let profile = if self.is_es && self.number > 100 { " es" } else { "" };
@@ -65,6 +60,7 @@ pub(crate) struct Glsl {
     /// For each line of `text`, the source's line, and the include that it is from.
     origins: Vec<(usize, Option<&'static str>)>,
     faults: Vec<String>,
+    expanded: OnceCell<Preprocessed>,
 }
 
 impl Glsl {
@@ -79,10 +75,10 @@ impl Glsl {
         let version_line = taken_version(lines::split(source, false));
         let version_line =
             version_line.unwrap_or_else(|| version.unwrap_or(Version::DEFAULT).line());
-        let version = Version::of(&version_line);
+        let version = Version::of(version_line.directive("version").unwrap_or_default());
 
-        let (origins, faults) = Default::default();
-        let mut glsl = Self { text: String::new(), stage, version, origins, faults };
+        let (origins, faults, expanded) = Default::default();
+        let mut glsl = Self { text: String::new(), stage, version, origins, faults, expanded };
         glsl.push(&version_line.text, version_line.number, None);
         for define in defines {
             glsl.push(&format!("#define {define}"), 0, None);
@@ -133,8 +129,45 @@ impl Glsl {
         self.version
     }
 
-    pub(super) fn declarations(&self) -> Declarations {
-        Declarations::read(&preprocess(&self.text, self.version.is_es))
+    /// What the device's compiler makes of its directives and macros.
+    pub(super) fn expanded(&self, device: &mut GraphicsDevice) -> Result<&Preprocessed> {
+        if let Some(expanded) = self.expanded.get() {
+            return Ok(expanded);
+        }
+        let mut outcome: Result<()> = Ok(());
+        let compiler = &mut |head: &str, condition: &str| {
+            self.holds(device, head, condition).unwrap_or_else(|error| {
+                outcome = Err(error);
+                false
+            })
+        };
+        let source_line = |index: usize| self.origins.get(index).map_or(0, |&(number, _)| number);
+        let expanded = preprocess(&self.text, &source_line, compiler);
+        outcome.map(|()| self.expanded.get_or_init(|| expanded))
+    }
+
+    /// Asks the compiler of this stage, with a shader that always fails and so is never linked.
+    fn holds(&self, device: &mut GraphicsDevice, head: &str, condition: &str) -> Result<bool> {
+        let question = format!("{head}#if {condition}\n#error {HOLDS}\n#endif\n#error\n");
+        let outcome = match self.stage {
+            "compute" => device.link_compute(&question),
+            "vertex" => device.link(&question, &question, &[], false),
+            _ => device.link("#version 450\nvoid main() {}\n", &question, &[], false),
+        };
+        match outcome {
+            Err(
+                ProgramError::Vertex(log)
+                | ProgramError::Fragment(log)
+                | ProgramError::Compute(log),
+            ) => Ok(log.contains(HOLDS)),
+            Err(ProgramError::Other(error)) => Err(error),
+            // The null renderer has no compiler.
+            _ => Ok(false),
+        }
+    }
+
+    pub(super) fn declarations(&self, device: &mut GraphicsDevice) -> Result<Declarations> {
+        self.expanded(device).map(Declarations::read)
     }
 
     fn push(&mut self, line: &str, number: usize, include: Option<&'static str>) {
@@ -159,8 +192,7 @@ impl Glsl {
             return error!(Shader, "{fault}");
         }
         // After a `#line`, the compiler's numbers are those that the author asked for.
-        let renumbered =
-            self.text.contains("line") && preprocess(&self.text, self.version.is_es).renumbers;
+        let renumbered = self.expanded.get().is_some_and(|expanded| expanded.renumbers);
         let origins = if renumbered { &[] } else { &self.origins[..] };
         let mut text = String::new();
         for line in log.lines().filter(|line| !line.trim().is_empty()) {
@@ -199,7 +231,7 @@ fn taken_version(lines: Vec<Line>) -> Option<Line> {
     let mut index = first;
     if lines[..first].iter().any(is_condition) {
         let text: String = lines.iter().flat_map(|line| [line.text.as_str(), "\n"]).collect();
-        index = preprocess(&text, false).version_line?;
+        index = preprocess(&text, &|index| index + 1, &mut |_, _| false).version_line?;
     }
     lines.into_iter().nth(index)
 }
@@ -210,6 +242,17 @@ pub(crate) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> 
         ProgramError::Fragment(log) | ProgramError::Compute(log) => fragment.explain(&log),
         ProgramError::Link(log) => error!(Shader, "the shaders do not link: {}", log.trim()),
         ProgramError::Other(error) => error,
+    }
+}
+
+/// For a shader that the compiler accepts as it was written, but not as it has been rewritten.
+pub(super) fn rewriting_failed(failure: ProgramError) -> String {
+    match failure {
+        ProgramError::Vertex(log)
+        | ProgramError::Fragment(log)
+        | ProgramError::Compute(log)
+        | ProgramError::Link(log) => format!("the compiler refuses the result: {}", log.trim()),
+        ProgramError::Other(error) => error.to_string(),
     }
 }
 

@@ -1,6 +1,5 @@
-//! The arithmetic of `#if`.
+//! The arithmetic of `#if` and `#line`.
 
-use super::macros::Macros;
 use super::tokens::{Token, integer};
 
 /// Of brackets and signs.
@@ -19,20 +18,9 @@ const LEVELS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
-pub(super) fn holds(mut tokens: &[Token], macros: &mut Macros) -> Option<bool> {
-    let mut plain: Vec<Token> = Vec::new();
-    while let Some(token) = tokens.split_off_first() {
-        if !token.is("defined") {
-            plain.push(token.clone());
-            continue;
-        }
-        let length = if tokens.first()?.is("(") { 3 } else { 1 };
-        let name = &tokens.split_off(..length)?[length / 2];
-        plain.push(Token::new(if macros.has(&name.text) { "1" } else { "0" }));
-    }
-    let expanded = macros.expand(plain)?;
-    let rest = &mut &expanded[..];
-    binary(rest, 0, 0).filter(|_| rest.is_empty()).map(|value| value != 0)
+/// Takes the expression that expanded tokens start with.
+pub(super) fn evaluate(tokens: &mut &[Token]) -> Option<i64> {
+    binary(tokens, 0, 0)
 }
 
 /// Reads on for as long as the operators are of this level or above.

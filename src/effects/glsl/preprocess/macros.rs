@@ -1,14 +1,14 @@
 //! `#define`, and what it does to the tokens that follow.
 
 use std::cell::Cell;
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use super::tokens::Token;
+use super::tokens::{Token, tokens};
 
 /// The bytes of all the tokens that one text may pass through its macros. A few lines can ask for any
 /// number.
-const MAX_WORK: usize = 1 << 23;
+pub(super) const MAX_WORK: usize = 1 << 24;
 /// Of macros in the arguments of macros.
 const MAX_DEPTH: usize = 64;
 
@@ -45,21 +45,30 @@ impl Input {
 #[derive(Default)]
 pub(super) struct Macros {
     all: HashMap<Rc<str>, Rc<Macro>>,
+    /// The names that have been met and that only a driver may define.
+    pub reserved: BTreeSet<Rc<str>>,
+    /// Whether `defined` is an operator.
+    pub is_in_condition: bool,
+    pub has_read_line: bool,
     work: usize,
     depth: usize,
 }
 
 impl Macros {
-    pub fn has(&self, name: &str) -> bool {
-        self.all.contains_key(name)
+    fn has(&mut self, name: &Rc<str>) -> bool {
+        let has = self.all.contains_key(name) || &**name == "__LINE__";
+        if !has && (name.starts_with("GL_") || name.starts_with("__")) {
+            self.reserved.insert(name.clone());
+        }
+        has
     }
 
     pub fn forget(&mut self, name: &str) {
         self.all.remove(name);
     }
 
-    pub fn define_number(&mut self, name: &str, number: &str) {
-        self.define(&[Token::new(name), Token::new(number)]);
+    pub fn predefine(&mut self, name: &str, body: &str) {
+        self.define(&tokens(&format!("{name} {body}"), 0));
     }
 
     /// Takes what follows `#define`.
@@ -77,11 +86,12 @@ impl Macros {
     }
 
     pub fn expand(&mut self, tokens: Vec<Token>) -> Option<Vec<Token>> {
+        self.spend(&tokens)?;
         let (mut input, mut output): (Input, Vec<Token>) = (Input(Vec::new()), Vec::new());
         input.put_back(tokens);
         while let Some(mut token) = input.next() {
             let Some(found) = self.live(&mut token) else {
-                output.push(token);
+                output.push(self.plain(token, &mut input)?);
                 continue;
             };
             let mut arguments: Vec<Vec<Token>> = Vec::new();
@@ -95,12 +105,30 @@ impl Macros {
                 arguments = self.arguments(&mut input)?;
                 (arguments.len() == parameters.len().max(1)).then_some(())?;
             }
-            let body = self.filled(&found, &arguments)?;
+            let body = self.filled(&found, &arguments, token.line)?;
             found.is_expanding.set(true);
             input.0.push(Item::EndOf(found));
             input.put_back(body);
         }
         Some(output)
+    }
+
+    /// What a token comes to that no `#define` has named.
+    fn plain(&mut self, token: Token, input: &mut Input) -> Option<Token> {
+        if token.is("__LINE__") {
+            self.has_read_line = true;
+            return Some(Token::new(&token.line.to_string()));
+        }
+        if !(self.is_in_condition && token.is("defined")) {
+            self.has(&token.text);
+            return Some(token);
+        }
+        let mut name = input.next()?;
+        if name.is("(") {
+            name = input.next()?;
+            input.next().filter(|next| next.is(")"))?;
+        }
+        Some(Token::new(if self.has(&name.text) { "1" } else { "0" }))
     }
 
     /// The macro that a token stands for, unless it is met inside that.
@@ -134,13 +162,14 @@ impl Macros {
     }
 
     /// A macro's body with its arguments in it. One that is beside `##` is not expanded first.
-    fn filled(&mut self, found: &Macro, arguments: &[Vec<Token>]) -> Option<Vec<Token>> {
+    fn filled(&mut self, found: &Macro, arguments: &[Vec<Token>], line: i64) -> Option<Vec<Token>> {
+        self.spend(&found.body)?;
         let (mut output, mut can_join): (Vec<Token>, bool) = (Vec::new(), false);
         let joins = |at: usize| found.body.get(at).is_some_and(|token| token.is("##"));
         for (at, token) in found.body.iter().enumerate().filter(|&(at, _)| !joins(at)) {
             let is_joined = joins(at.wrapping_sub(1));
             let mut piece = match found.parameters.as_ref().and_then(|all| all.get(&token.text)) {
-                None => vec![token.clone()],
+                None => vec![Token { line, ..token.clone() }],
                 Some(&index) if is_joined || joins(at + 1) => arguments.get(index)?.clone(),
                 Some(&index) => self.expand_argument(arguments.get(index)?)?,
             };
@@ -158,7 +187,7 @@ impl Macros {
     }
 
     fn expand_argument(&mut self, argument: &[Token]) -> Option<Vec<Token>> {
-        (self.depth < MAX_DEPTH).then_some(()).and(self.spend(argument))?;
+        (self.depth < MAX_DEPTH).then_some(())?;
         self.depth += 1;
         let expanded = self.expand(argument.to_vec());
         self.depth -= 1;

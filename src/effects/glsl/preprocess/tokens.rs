@@ -12,19 +12,21 @@ const OPERATORS: [&str; 22] = [
 pub(super) struct Token {
     pub text: Rc<str>,
     pub follows_space: bool,
+    /// What `__LINE__` is where it stands, or where the macro that gave it stands.
+    pub line: i64,
     /// It was met inside its own macro, and so is never expanded.
     pub is_spent: bool,
 }
 
 impl Token {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), follows_space: false, is_spent: false }
+        Self { text: text.into(), follows_space: false, line: 0, is_spent: false }
     }
 
     /// What `##` makes of two, if that is one token. A bracket must not hide inside a name.
     pub fn joined(&self, next: &Self) -> Option<Self> {
         let text = format!("{}{}", self.text, next.text);
-        (first_length(&text) == text.len()).then(|| Self::new(&text))
+        (first_length(&text) == text.len()).then(|| Self { line: self.line, ..Self::new(&text) })
     }
 
     pub fn is(&self, text: &str) -> bool {
@@ -32,16 +34,13 @@ impl Token {
     }
 }
 
-/// `line` counts from 0.
-pub(super) fn tokens(mut text: &str, line: usize) -> Vec<Token> {
+pub(super) fn tokens(mut text: &str, line: i64) -> Vec<Token> {
     let mut tokens: Vec<Token> = Vec::new();
     while let trimmed = text.trim_start()
         && !trimmed.is_empty()
     {
         let (word, rest) = trimmed.split_at(first_length(trimmed));
-        let token =
-            if word == "__LINE__" { Token::new(&(line + 1).to_string()) } else { Token::new(word) };
-        tokens.push(Token { follows_space: trimmed.len() < text.len(), ..token });
+        tokens.push(Token { follows_space: trimmed.len() < text.len(), line, ..Token::new(word) });
         text = rest;
     }
     tokens
@@ -64,7 +63,7 @@ fn first_length(text: &str) -> usize {
 }
 
 /// The value of a decimal, octal or hexadecimal literal.
-pub(in crate::effects::glsl) fn integer(text: &str) -> Option<i64> {
+pub fn integer(text: &str) -> Option<i64> {
     let (digits, radix) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (&text[2..], 16),
         [b'0', ..] => (text, 8),

@@ -1,0 +1,211 @@
+//! Prints declarations, one variable at a time, and notes what they declare.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::super::syntax::{
+    Block, Declaration, Declarator, Expression, Function, Lengths, Qualifiers, Result, Specifier,
+};
+use super::calls::{Direction, Signature};
+use super::types::{Access, Base, Length, Type};
+use super::{Guard, Symbol, Variable};
+
+type Members<'a> = HashMap<&'a str, Variable<'a>>;
+
+impl<'a> Guard<'a> {
+    /// With a space after it.
+    pub(super) fn qualifiers(&mut self, qualifiers: &Qualifiers<'a>) -> Result<String> {
+        let mut layout: Vec<String> = Vec::new();
+        for (name, value) in &qualifiers.layout {
+            layout.push(match value {
+                Some(value) => format!("{name} = {}", self.value(value)?.text),
+                None => (*name).to_owned(),
+            });
+        }
+        let layout = (!layout.is_empty()).then(|| format!("layout({}) ", layout.join(", ")));
+        Ok(layout
+            .into_iter()
+            .chain(qualifiers.words.iter().map(|word| format!("{word} ")))
+            .collect())
+    }
+
+    pub(super) fn length(&mut self, expression: &Expression<'a>) -> Result<Length> {
+        let text = self.value(expression)?.text;
+        Ok(self.fixed_length(text))
+    }
+
+    /// Arrays of `element`.
+    fn array_of(&mut self, element: &Type<'a>, written: &Lengths<'a>) -> Result<Type<'a>> {
+        let mut lengths: Vec<Length> = Vec::new();
+        for length in written {
+            lengths
+                .push(length.as_ref().map_or(Ok(Length::Implicit), |length| self.length(length))?);
+        }
+        lengths.extend_from_slice(&element.lengths);
+        Ok(Type { base: element.base, lengths })
+    }
+
+    /// The type before the declarators. A struct that it defines is hoisted.
+    fn specified(&mut self, declaration: &Declaration<'a>) -> Result<Type<'a>> {
+        let base = match &declaration.specifier {
+            Specifier::Named(name) => self.base_named(name),
+            Specifier::Struct(name, members) => {
+                let (text, members) = self.members(members, None)?;
+                let index = self.structs.len();
+                self.structs.push(members);
+                self.hoisted += &format!("struct {} {text};\n", Base::Struct(index));
+                if let Some(name) = name {
+                    self.declare(name, Symbol::Struct(index));
+                }
+                Base::Struct(index)
+            }
+        };
+        self.array_of(&Type { base, lengths: Vec::new() }, &declaration.lengths)
+    }
+
+    /// Returns them in braces. In a storage block, `path` comes before a member's name.
+    fn members(
+        &mut self,
+        declarations: &[Declaration<'a>],
+        path: Option<&str>,
+    ) -> Result<(String, Members<'a>)> {
+        let (mut text, mut members) = ("{\n".to_owned(), Members::new());
+        for declaration in declarations {
+            let qualifiers = self.qualifiers(&declaration.qualifiers)?;
+            let element = self.specified(declaration)?;
+            for &Declarator { name, ref lengths, .. } in &declaration.declarators {
+                let mut kind = self.array_of(&element, lengths)?;
+                if let (Some(path), Some(first @ Length::Implicit)) =
+                    (path, kind.lengths.first_mut())
+                {
+                    *first = Length::Runtime(format!("{path}{name}.length()").into());
+                }
+                let line = format!("{qualifiers}{} {name}{};\n", kind.base, kind.brackets());
+                self.spend(line.len() + path.map_or(0, str::len))?;
+                text += &line;
+                let access = Access::of(&declaration.qualifiers);
+                members.insert(name, Variable { name: name.into(), kind, access });
+            }
+        }
+        Ok((text + "}", members))
+    }
+
+    pub(super) fn block(&mut self, block: &Block<'a>) -> Result<String> {
+        let Block { qualifiers, name, members, instance } = block;
+        if !self.is_global() {
+            return Err(format!("the block `{name:.200}` is inside a function"));
+        }
+        let is_storage = qualifiers.has("buffer");
+        if is_storage && instance.as_ref().is_some_and(|instance| !instance.lengths.is_empty()) {
+            return Err(format!("`{name:.200}`: arrays of storage blocks are not supported"));
+        }
+        let path =
+            instance.as_ref().map_or_else(String::new, |instance| format!("{}.", instance.name));
+        let head = self.qualifiers(qualifiers)?;
+        let (body, members) = self.members(members, is_storage.then_some(&path))?;
+        let access = Access::of(qualifiers);
+        let Some(instance) = instance else {
+            for (name, member) in members {
+                let access = access.narrowed(member.access);
+                self.declare(name, Symbol::Variable(Variable { access, ..member }));
+            }
+            return Ok(format!("{head}{name} {body};\n"));
+        };
+        let whole = Type { base: Base::Struct(self.structs.len()), lengths: Vec::new() };
+        self.structs.push(members);
+        let kind = self.array_of(&whole, &instance.lengths)?;
+        let brackets = kind.brackets();
+        self.variable(instance.name, kind, access);
+        Ok(format!("{head}{name} {body} {}{brackets};\n", instance.name))
+    }
+
+    /// Returns the name that it is printed with. A global keeps its own, by which it may be set.
+    pub(super) fn variable(&mut self, name: &'a str, kind: Type<'a>, access: Access) -> Rc<str> {
+        let printed = if self.is_global() { name.into() } else { self.new_name() };
+        self.declare(name, Symbol::Variable(Variable { name: Rc::clone(&printed), kind, access }));
+        printed
+    }
+
+    /// All of it is hoisted, as what one declarator hoists may name the one before.
+    pub(super) fn declaration(&mut self, declaration: &Declaration<'a>) -> Result<()> {
+        let qualifiers = &declaration.qualifiers;
+        let (head, element) = (self.qualifiers(qualifiers)?, self.specified(declaration)?);
+        let format = image_format(qualifiers).filter(|_| self.is_global());
+        for Declarator { name, lengths, initializer } in &declaration.declarators {
+            let mut kind = self.array_of(&element, lengths)?;
+            // A name is not in scope in its own initialiser.
+            let value = initializer.as_ref().map(|value| self.value(value)).transpose()?;
+            let access = match &value {
+                Some(value) if qualifiers.has("const") => Access::constant_if(value.is_constant()),
+                _ => Access::of(qualifiers),
+            };
+            let printed = self.variable(name, kind.clone(), access);
+            let declared = format!("{head}{} {printed}{}", kind.base, kind.brackets());
+            self.spend(declared.len())?;
+            self.image_formats.extend(format.clone().map(|format| ((*name).to_owned(), format)));
+            let Some(value) = value else {
+                self.hoisted.extend([&declared, ";\n"]);
+                continue;
+            };
+            self.hoisted.extend([&declared, " = ", &value.text, ";\n"]);
+            for (depth, length) in kind.lengths.iter_mut().enumerate() {
+                if matches!(length, Length::Implicit) {
+                    *length =
+                        self.fixed_length(format!("{printed}{}.length()", "[0]".repeat(depth)));
+                }
+            }
+            self.declare(name, Symbol::Variable(Variable { name: printed, kind, access }));
+        }
+        Ok(())
+    }
+
+    pub(super) fn function(&mut self, function: &Function<'a>) -> Result<String> {
+        let Function { result, name, parameters, body } = function;
+        if !self.is_global() {
+            return Err(format!("the function `{name:.200}` is declared inside another"));
+        }
+        let head = self.qualifiers(&result.qualifiers)?;
+        let mut signature = Signature { result: self.specified(result)?, parameters: Vec::new() };
+        let mut heads: Vec<String> = Vec::new();
+        for parameter in parameters {
+            heads.push(self.qualifiers(&parameter.qualifiers)?);
+            let element = self.specified(parameter)?;
+            let kind = self.array_of(&element, &parameter.declarators[0].lengths)?;
+            signature.parameters.push((direction(&parameter.qualifiers), kind));
+        }
+        let signature = Rc::new(signature);
+        self.functions.entry(name).or_default().push(signature.clone());
+        // The body's helpers may need the structs and the lengths that the signature has hoisted.
+        self.helpers += &std::mem::take(&mut self.hoisted);
+
+        self.scoped(|this| {
+            for ((head, parameter), (_, kind)) in
+                heads.iter_mut().zip(parameters).zip(&signature.parameters)
+            {
+                let access = Access::of(&parameter.qualifiers);
+                let printed = this.variable(parameter.declarators[0].name, kind.clone(), access);
+                *head += &format!("{} {printed}{}", kind.base, kind.brackets());
+            }
+            let body = body.as_ref().map_or(Ok(";\n".to_owned()), |body| this.compound(body))?;
+            Ok(format!("{head}{} {name}({}) {body}", signature.result, heads.join(", ")))
+        })
+    }
+}
+
+fn direction(qualifiers: &Qualifiers<'_>) -> Direction {
+    match qualifiers.has("out") {
+        _ if qualifiers.has("inout") => Direction::InOut,
+        true if qualifiers.has("in") => Direction::InOut,
+        true => Direction::Out,
+        false => Direction::In,
+    }
+}
+
+/// A format is the names of its channels and then their size, and no other qualifier starts so.
+fn image_format(qualifiers: &Qualifiers<'_>) -> Option<String> {
+    let mut names = qualifiers.layout.iter().rev().map(|(name, _)| name.to_ascii_lowercase());
+    names.find(|name| {
+        let size = name.trim_start_matches(['r', 'g', 'b', 'a']);
+        name.starts_with('r') && size.starts_with(|c: char| c.is_ascii_digit())
+    })
+}
