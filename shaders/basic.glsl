@@ -56,7 +56,7 @@ void main() {
     gl_Position = cna_ViewProjection * world;
 
 #ifdef VERTEX_COLOR
-    tint = cna_Color0;
+    tint = POSED_COLOR(cna_Color0);
 #else
     tint = vec4(1.0);
 #endif
@@ -77,7 +77,7 @@ void main() {
     tint = clamp(tint, 0.0, 1.0);
 
 #ifdef TEXTURE
-    uv = cna_TexCoord0;
+    uv = POSED_UV(cna_TexCoord0, 0);
 #endif
 #ifdef FOG
     fog = cna_FogAmount(world);

@@ -19,15 +19,15 @@ void main() {
     vec4 paint = placedPaint();
     tint = vec4(paint.rgb, 1.0) * paint.a;
 #ifdef VERTEX_COLOR
-    tint *= cna_Color0;
+    tint *= POSED_COLOR(cna_Color0);
 #endif
     // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
     tint = clamp(tint, 0.0, 1.0);
 #ifdef TEXTURE
-    uv = cna_TexCoord0;
+    uv = POSED_UV(cna_TexCoord0, 0);
 #endif
 #ifdef TEXTURE2
-    uv2 = cna_TexCoord1;
+    uv2 = POSED_UV(cna_TexCoord1, 1);
 #endif
 #ifdef FOG
     fog = cna_FogAmount(world);

@@ -37,7 +37,7 @@ void main() {
     tint = clamp(tint, 0.0, 1.0);
     reflectance = clamp(reflectance, 0.0, 1.0);
 #ifdef TEXTURE
-    uv = cna_TexCoord0;
+    uv = POSED_UV(cna_TexCoord0, 0);
 #endif
 #ifdef FOG
     fog = cna_FogAmount(world);

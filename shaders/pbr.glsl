@@ -73,13 +73,13 @@ void main() {
 #endif
     uvs = vec4(0.0);
 #ifdef UV0
-    uvs.xy = cna_TexCoord0;
+    uvs.xy = POSED_UV(cna_TexCoord0, 0);
 #endif
 #ifdef UV1
-    uvs.zw = cna_TexCoord1;
+    uvs.zw = POSED_UV(cna_TexCoord1, 1);
 #endif
 #ifdef VERTEX_COLOR
-    tint = cna_Color0;
+    tint = POSED_COLOR(cna_Color0);
 #endif
 }
 

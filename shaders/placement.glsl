@@ -12,9 +12,13 @@ uniform vec4 cna_Paint;
 #include "cna/model.glsl"
 #define POSE(position, normal) { vec3 unused = vec3(0.0); cna_PoseVertex(position, normal, unused); }
 #define POSED(position) cna_PosedPosition(position)
+#define POSED_UV(uv, set) cna_PosedUv(uv, set)
+#define POSED_COLOR(color) cna_PosedColor(color)
 #else
 #define POSE(position, normal)
 #define POSED(position) position
+#define POSED_UV(uv, set) uv
+#define POSED_COLOR(color) color
 #endif
 
 #ifdef PLACED

@@ -6,7 +6,7 @@
 uniform sampler2D cna_ModelPose;
 // For each vertex: its bones after the first four, as two pairs of index and weight to a texel. Then,
 // for each target that moves it, a texel with the offset and the target's number, and perhaps one
-// each for the normal and the tangent.
+// each for the normal, the tangent, both UVs and the colour.
 uniform sampler2D cna_ModelData;
 // Where the pose starts, how many bones it has, and how many texels a vertex has for a target.
 uniform vec3 cna_ModelLayout;
@@ -66,6 +66,29 @@ void cna_ModelMorph(inout vec3 position, inout vec3 normal, inout vec3 tangent) 
             }
         }
     }
+}
+
+// The weighted sum of one texel of each target that moves the vertex.
+vec4 cna_ModelMorphed(int texel) {
+    int stride = int(cna_ModelLayout.z);
+    int weights = CNA_POSE_START + 3 * int(cna_ModelLayout.y);
+    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12) + cna_ModelRecord.z;
+    vec4 sum = vec4(0.0);
+    for (int left = stride > texel ? cna_ModelRecord.w & 0xFFFF : 0; left > 0; left--, record += stride) {
+        int target = int(cna_Fetch(cna_ModelData, record).w);
+        sum += cna_Fetch(cna_ModelData, record + texel) * cna_Fetch(cna_ModelPose, weights + (target >> 2))[target & 3];
+    }
+    return sum;
+}
+
+// Morphs cna_TexCoord0 or cna_TexCoord1, as `set` says.
+vec2 cna_PosedUv(vec2 uv, int set) {
+    vec4 offsets = cna_ModelMorphed(3);
+    return uv + (set == 0 ? offsets.xy : offsets.zw);
+}
+
+vec4 cna_PosedColor(vec4 color) {
+    return cna_ModelLayout.z > 4.0 ? clamp(color + cna_ModelMorphed(4), 0.0, 1.0) : color;
 }
 
 // Morphs and skins a vertex, which is then ready for cna_World. The two directions do not stay of

@@ -46,7 +46,7 @@ float cna_PassedInView(int view, vec3 position, vec3 normal, vec3 toLight) {
     // A texel's width in the world, and the point lifted until no tap falls behind its own surface.
     float texel = cna_Listed(first + 4).x * dot(rows[3], vec4(position, 1.0));
     float cosine = dot(normal, toLight);
-    float lift = (0.5 + sqrt(max(1.0 - cosine * cosine, 0.0)) * (0.5 + 1.5 * cna_Shadows.y)) * texel;
+    float lift = (0.5 + sqrt(max(1.0 - cosine * cosine, 0.0)) * (0.5 + 1.5 * cna_Shadows.y)) * texel + cna_Rounding;
     vec4 place = vec4(position + normal * (cosine < 0.0 ? -lift : lift), 1.0) * rows;
     vec3 at = place.xyz / max(place.w, 1e-30);
     at.z = clamp(at.z, 0.0, 1.0);

@@ -1,6 +1,8 @@
 // Puts a model's vertices in the world, and hands them to the fragment stage.
-// Defines: CNA_DEFORMED, CNA_COLORS, CNA_TANGENTS, and CNA_OWN_VERTEX where a user's code follows.
+// Defines: CNA_DEFORMED, CNA_COLORS, CNA_TANGENTS, CNA_HALVES, and CNA_OWN_VERTEX where a user's code follows.
 
+// The point of the world that every position in these shaders is measured from, but those that a user sees.
+uniform vec3 cna_Origin;
 uniform mat4 cna_ViewProjection;
 
 // The linker drops those that a variant leaves unread.
@@ -15,6 +17,10 @@ CNA_VARYING vec4 cna_VertexColor;
 flat CNA_VARYING vec4 cna_TintAndWinding;
 // How far the mesh is stretched along each of its axes.
 flat CNA_VARYING vec3 cna_Stretch;
+// How far rounding may move the surface when its triangle is clipped, which grows with the triangle.
+CNA_VARYING float cna_Rounding;
+// With CNA_HALVES, the faces that the instance draws: 1 for the front ones, and -1 for the back ones.
+flat CNA_VARYING float cna_Half;
 
 #ifdef CNA_VERTEX
 in vec3 cna_Position;
@@ -25,11 +31,11 @@ in vec2 cna_TexCoord1;
 in vec4 cna_Color0;
 // The top three rows of the instance's world matrix.
 layout(location = 10) in mat3x4 cna_InstanceRows;
-// Its tint, and where its pose starts.
+// Its tint, and where its pose starts; or for the back faces alone, -1 less that.
 layout(location = 13) in vec4 cna_InstanceRest;
 
 #ifdef CNA_DEFORMED
-#define CNA_POSE_START int(cna_InstanceRest.w)
+#define CNA_POSE_START int(max(cna_InstanceRest.w, -1.0 - cna_InstanceRest.w))
 #include "cna/model.glsl"
 #endif
 
@@ -52,9 +58,14 @@ void cna_ChangeVertex(inout cna_Vertex vertex);
 void main() {
     vec3 position = cna_Position, normal = cna_Normal, tangent = cna_Tangent.xyz;
     mat4 world = mat4(transpose(cna_InstanceRows)), whole = world;
+    vec4 uvs = vec4(cna_TexCoord0, cna_TexCoord1), color = cna_Color0;
+    precise vec3 translation = world[3].xyz - cna_Origin;
+    whole[3].xyz = translation;
 #ifdef CNA_DEFORMED
+    uvs += cna_ModelMorphed(3);
+    color = cna_PosedColor(color);
     cna_ModelMorph(position, normal, tangent);
-    whole = world * cna_ModelSkin();
+    whole *= cna_ModelSkin();
 #endif
     mat3 m = mat3(whole);
     vec3 stretch = vec3(length(m[0]), length(m[1]), length(m[2]));
@@ -65,18 +76,25 @@ void main() {
 
     cna_Vertex vertex = cna_Vertex(
         (whole * vec4(position, 1.0)).xyz, cna_Unit(cofactors * normal) * winding, cna_Unit(m * tangent),
-        cna_TexCoord0, cna_TexCoord1, cna_Color0, cna_Position, world);
+        uvs.xy, uvs.zw, color, cna_Position, world);
 #ifdef CNA_OWN_VERTEX
+    // Only the change is taken from the world's coarser numbers.
+    vec3 unmoved = vertex.position, inWorld = unmoved + cna_Origin;
+    vertex.position = inWorld;
     cna_ChangeVertex(vertex);
+    precise vec3 change = vertex.position - inWorld;
+    vertex.position = unmoved + change;
 #endif
 
     gl_Position = cna_ViewProjection * vec4(vertex.position, 1.0);
     cna_WorldPosition = vertex.position;
+    cna_Rounding = 4e-7 * cna_Largest(abs(vertex.position));
     cna_WorldNormal = vertex.normal;
     cna_WorldTangent = vec4(vertex.tangent, cna_Tangent.w * winding);
     cna_Uvs = vec4(vertex.uv, vertex.uv1);
     cna_VertexColor = vertex.color;
     cna_TintAndWinding = vec4(cna_InstanceRest.rgb, winding);
     cna_Stretch = stretch;
+    cna_Half = cna_InstanceRest.w < 0.0 ? -1.0 : 1.0;
 }
 #endif

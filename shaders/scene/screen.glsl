@@ -17,5 +17,5 @@ void main() {
 uniform sampler2D cna_Source;
 uniform sampler2D cna_Second;
 uniform samplerCube cna_Cube;
-out vec4 cna_Output;
+layout(location = 0) out vec4 cna_Output;
 #endif

@@ -6,8 +6,11 @@ uniform samplerCube cna_Environment;
 uniform sampler2D cna_Integrals;
 // The cosine and the sine of the environment's turn, and its strength.
 uniform vec3 cna_EnvironmentSetting;
-// The scene without its glass, in linear light.
-uniform sampler2D cna_Behind;
+// What lies behind glass, as `backdrop.glsl` makes it; the scale and the offset from normalised device
+// coordinates to it; and the level at which one texel is as high as the picture.
+uniform sampler2DArray cna_Behind;
+uniform vec4 cna_BehindPlace;
+uniform float cna_BehindLevel;
 // How much of each channel the volume takes, for each unit of distance.
 uniform vec3 cna_Absorption;
 
@@ -72,11 +75,32 @@ vec3 cna_Crossing(cna_Surface s) {
     return cna_Unit(refract(-s.toEye, s.normal, ratio)) * s.thickness * dot(cna_Stretch, vec3(1.0 / 3.0));
 }
 
-vec3 cna_SeenThrough(cna_Surface s) {
+// What is seen through the glass, as the two layers of `cna_Behind` have it, and how much of it passes.
+struct cna_Transmitted {
+    vec3 light;
+    vec4 residual;
+    vec3 share;
+} cna_Through;
+
+void cna_SeeThrough(cna_Surface s) {
     vec4 clip = cna_ViewProjection * vec4(s.position + cna_Crossing(s), 1.0);
-    // Roughness runs from a thousandth of the picture to all of it, whatever its size.
-    float level = log2(float(textureSize(cna_Behind, 0).y)) - 10.0 * (1.0 - s.roughness * cna_Spread());
-    return textureLod(cna_Behind, clip.xy / max(clip.w, 1e-30) * vec2(0.5, -0.5) + 0.5, level).rgb;
+    vec2 at = clamp(clip.xy / max(clip.w, 1e-30), -1.0, 1.0) * cna_BehindPlace.xy + cna_BehindPlace.zw;
+    // Roughness runs from a thousandth of the picture to all of it, whatever its size; none blurs nothing.
+    float blur = s.roughness * cna_Spread();
+    float level = max(cna_BehindLevel - 10.0 * (1.0 - blur), 0.0) * min(20.0 * blur, 1.0);
+    // Where something stands in front of the glass, what lies around that fills the hole.
+    vec4 light = vec4(0.0);
+    vec4 residual = vec4(0.0);
+    for (int left = textureQueryLevels(cna_Behind); left > 0 && light.a < 0.999; left--, level++) {
+        vec4 texel = textureLod(cna_Behind, vec3(at, 0.0), level);
+        float weight = min((1.0 - light.a) / max(texel.a, 1e-6), 4.0);
+        light += texel * weight;
+        if (cna_Tone.y >= 0.0) {
+            residual += textureLod(cna_Behind, vec3(at, 1.0), level) * weight;
+        }
+    }
+    cna_Through.light = light.rgb / max(light.a * cna_Tone.x, 1e-20);
+    cna_Through.residual = residual / max(light.a, 1e-20);
 }
 #endif
 
@@ -92,12 +116,17 @@ vec3 cna_FromEnvironment(cna_Surface s, cna_Layers layers) {
     // GGX of roughness 1, seen head on, is exactly the cosine lobe.
     vec3 below = layers.scattered * cna_Around(s.normal, 4.0);
 #ifdef CNA_TRANSMISSION
-    below += layers.passed * cna_SeenThrough(s);
+    cna_SeeThrough(s);
+    below += layers.passed * cna_Through.light;
 #endif
     vec2 integral = cna_Integral(layers.cosEye, s.roughness).xy;
-    vec3 light = cna_Base(s, layers, below, mirrored,
-                          cna_Albedo(integral, s.reflectance, s.specular, s.roughness, layers.cosEye),
+    vec3 dielectric = cna_Albedo(integral, s.reflectance, s.specular, s.roughness, layers.cosEye);
+    vec3 light = cna_Base(s, layers, below, mirrored, dielectric,
                           cna_Albedo(integral, s.baseColor.rgb, 1.0, s.roughness, layers.cosEye));
+#ifdef CNA_TRANSMISSION
+    cna_Through.share = cna_Base(s, layers, layers.passed, vec3(0.0), dielectric, vec3(0.0))
+                      * (layers.underSheen * (1.0 - layers.coat) * s.occlusion);
+#endif
 #ifdef CNA_SHEEN
     vec3 fibres = cna_Around(reflect(-s.toEye, s.normal), 5.0 + s.sheenRoughness);
     light = light * layers.underSheen + fibres * s.sheenColor * cna_Integral(layers.cosEye, s.sheenRoughness).z;

@@ -78,12 +78,17 @@ vec3 cna_Bumped(cna_Surface s, vec4 texel, float scale) {
     return cna_Unit((s.tangent * bump.x + s.bitangent * bump.y) * scale + s.meshNormal * bump.z);
 }
 
+// 1 on a front face, and -1 on a back one.
+float cna_Side() {
+    return (gl_FrontFacing ? 1.0 : -1.0) * cna_TintAndWinding.w * cna_ViewWinding;
+}
+
 // Sets the three directions of the mesh itself, on the side that is seen.
 void cna_ReadFrame(inout cna_Surface s) {
     vec3 across = dFdx(s.position), down = dFdy(s.position);
     float side = 1.0;
 #ifdef CNA_DOUBLE_SIDED
-    side = (gl_FrontFacing ? 1.0 : -1.0) * cna_TintAndWinding.w * cna_ViewWinding;
+    side = cna_Side();
 #endif
 #ifdef CNA_FLAT
     vec3 plane = cna_Unit(cross(cna_Unit(across), cna_Unit(down)));

@@ -106,7 +106,10 @@ impl TextureDescriptor {
             "a texture of {width}x{height}x{depth} is outside the limit of 1 to {max_side} a side"
         );
         let copies = u64::from(self.array_layers) * u64::from(self.samples);
-        let bytes = (self.region(0, 0).size_bytes(self.format) as u64).saturating_mul(copies);
+        // The limit bounds a transfer, and unless it is zeroed only the depth of this format is ever moved.
+        let is_depth_alone = self.format == Format::D32FloatS8X24UInt && self.no_initial_data;
+        let moved = if is_depth_alone { Format::D32Float } else { self.format };
+        let bytes = (self.region(0, 0).size_bytes(moved) as u64).saturating_mul(copies);
         ensure!(
             bytes <= MAX_TEXTURE_BYTES,
             OutOfRange,

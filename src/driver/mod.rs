@@ -131,6 +131,9 @@ pub(crate) trait Driver {
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()>;
     /// Copies texels that are not compressed, depth or sRGB to the start of a storage buffer.
     fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()>;
+    /// Copies a region of a 2D image, a face or a layer to the same place in a 2D texture of its format.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()>;
     /// Two or more vertex buffers with no location in common.
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id>;
     /// A 2D, multisampled 2D, 3D or cube texture.
@@ -203,6 +206,10 @@ pub(crate) trait Driver {
     /// Inside a pass on the window: all of it as RGBA8, top row first, whatever the state.
     /// A pipeline must be set again afterwards.
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()>;
+    /// The same for a region of its colour or its depth, into a texture of the window's size and of that
+    /// format. Returns whether the texture's rows run from the bottom.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool>;
 
     // The window. These are called outside a pass, and without a window only `present` is.
 

@@ -88,6 +88,7 @@ impl Driver for NullDriver {
         read_texture(Id, &TextureRegion, &mut [u8]);
         generate_mips(Id);
         copy_texels(Id, Id, &TextureRegion);
+        copy_texture(Id, Id, &TextureRegion);
         dispatch(&Dispatch<'_>);
         set_name(Id, &str);
         push_debug_group(&str);
@@ -109,6 +110,10 @@ impl Driver for NullDriver {
         read_back_buffer(&mut [u8]);
         present();
         resize(Extent2D);
+    }
+
+    fn copy_back_buffer(&mut self, _: Id, _: &TextureRegion) -> Result<bool> {
+        Ok(false)
     }
 
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id> {

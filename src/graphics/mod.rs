@@ -57,8 +57,10 @@ mod viewport;
 pub use capability::{Capability, Profile};
 pub use color::Color;
 pub(crate) use compute::ComputeInputs;
-pub(crate) use device::QuadShape;
+#[cfg(feature = "gltf")]
+pub(crate) use device::TargetCopies;
 pub use device::{Clear, GraphicsDevice};
+pub(crate) use device::{HighWater, QuadShape, Scratch};
 pub use effect::Effect;
 pub(crate) use effect::{Apply, Parameters};
 pub(crate) use fingerprint::{Field, Group, Notes};

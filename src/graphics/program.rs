@@ -220,10 +220,12 @@ fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
     }
     for texture in textures {
         use TextureType::{Texture2D, Texture2DArray, Texture3D, TextureCube};
-        let known = matches!(
-            texture.texture_type,
-            Some(Texture2D | Texture2DArray | Texture3D | TextureCube)
-        );
+        let known = match texture.texture_type {
+            Some(Texture2D | Texture2DArray | Texture3D | TextureCube) => true,
+            // No user can come by such a texture, but the library reads the depth of a target.
+            Some(TextureType::Texture2DMS) => texture.name == "cna_Samples",
+            _ => false,
+        };
         ensure!(
             known && !texture.integer,
             Unsupported,

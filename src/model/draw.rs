@@ -2,17 +2,18 @@
 
 use std::cell::RefMut;
 
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::handle::Model;
-use super::material::AlphaMode;
+use super::material::{AlphaMode, STOCK_MAP_COUNT};
 use super::pose::Pose;
 use super::posing::{Matrices, Posed};
+use super::sides::Sides;
 use super::stock::{self, States, cull_mode};
 use super::style::View;
 use crate::effects::{DirectionalLight, Fog, Lighting, MAX_BONES, PosedEffect, SkinnedPbrEffect};
 use crate::error::{Result, ensure};
-use crate::graphics::{Effect, GraphicsDevice, PartPose, Table};
+use crate::graphics::{CullMode, Effect, GraphicsDevice, PartPose, Table};
 
 /// What all the materials of a [`Model`] share in one draw.
 ///
@@ -78,6 +79,8 @@ struct Draw {
     deformation: Deformation,
     /// The view-space z of a blended part's middle. An opaque one has none, and so sorts first.
     depth: Option<f32>,
+    /// The order of its triangles, if they are blended and may hide each other.
+    triangles: Option<usize>,
     order: usize,
 }
 
@@ -180,15 +183,17 @@ impl<'a> View<'a> {
         Ok(scratch)
     }
 
-    /// Lists the draws, and uploads the poses that they need. `to_eye` is given where the model's own
+    /// Lists the draws, and uploads the poses that they need. `camera` is given where the model's own
     /// materials are used.
     fn plan(
         self,
         device: &mut GraphicsDevice,
         pose: &Pose,
         only: Option<(usize, usize)>,
-        to_eye: Option<Mat4>,
+        camera: Option<&ModelEffect>,
     ) -> Result<RefMut<'a, Scratch>> {
+        let to_eye = camera.map(|camera| camera.view * camera.world);
+        let is_perspective = camera.is_some_and(|camera| camera.projection.z_axis.w != 0.0);
         let mut scratch = self.scratch_for(pose)?;
         let Scratch { matrices, draws, vectors, table, bones, .. } = &mut *scratch;
         draws.clear();
@@ -214,12 +219,32 @@ impl<'a> View<'a> {
                 Deformation::Table(layout)
             };
             let (list, place) = self.material(part);
+            let mut maps =
+                list[place].used_maps().filter(|map| map.0 < STOCK_MAP_COUNT && to_eye.is_some());
+            maps.try_for_each(|(_, map)| part.check_uv_set(map))?;
             let to_eye = to_eye.filter(|_| list[place].alpha_mode == AlphaMode::Blend);
             let middle = to_eye.map(|to_eye| (to_eye.row(2), posed.rough_bounds().center()));
             for placement in posed.placements() {
                 let depth = middle.map(|(row, middle)| row.dot(placement * middle.extend(1.0)));
+                let triangles = to_eye.filter(|_| list[place].double_sided).and_then(|to_eye| {
+                    let middle =
+                        (to_eye * placement).transform_point3(posed.rough_bounds().center());
+                    let way = if is_perspective { -middle } else { Vec3::Z };
+                    let mean_bone = posed.bones.iter().copied().reduce(|a, b| a + b);
+                    let to_eye = Mat3::from_mat4(to_eye * placement)
+                        * Mat3::from_mat4(mean_bone.unwrap_or_default());
+                    part.order_for(to_eye.inverse() * way)
+                });
                 let order = draws.len();
-                draws.push(Draw { mesh, part: number, placement, deformation, depth, order });
+                draws.push(Draw {
+                    mesh,
+                    part: number,
+                    placement,
+                    deformation,
+                    depth,
+                    triangles,
+                    order,
+                });
             }
         }
         draws.sort_unstable_by(|a, b| match a.depth.zip(b.depth) {
@@ -236,9 +261,8 @@ impl<'a> View<'a> {
         pose: &Pose,
         shared: &ModelEffect,
     ) -> Result<()> {
-        let to_eye = shared.view * shared.world;
         let Scratch { draws, table, bones, effect, .. } =
-            &mut *self.plan(device, pose, None, Some(to_eye))?;
+            &mut *self.plan(device, pose, None, Some(shared))?;
         let (states, blank) = (States::of(device), &device.white_texture().clone());
         let drawn = draws.iter().try_for_each(|draw| {
             let part = &self.model.meshes[draw.mesh].parts[draw.part];
@@ -247,23 +271,33 @@ impl<'a> View<'a> {
             effect.pbr = stock::effect(&list[place], part, shared, self.style.tint, is_deformed);
             effect.pbr.world *= draw.placement;
             let is_mirrored = (shared.view * effect.pbr.world).determinant() < 0.0;
-            states.for_material(&list[place], is_mirrored).set(device)?;
-            match draw.deformation {
-                Deformation::None => device.draw_primitives(&effect.pbr, part.primitives()),
+            let material = &list[place];
+            states.for_material(material, is_mirrored).set(device)?;
+            let primitives = part.primitives_in(device, draw.triangles)?;
+            let mut paint = |device: &mut GraphicsDevice| match draw.deformation {
+                Deformation::None => device.draw_primitives(&effect.pbr, primitives.clone()),
                 Deformation::Bones(start, count) => {
                     effect.bones.clear();
                     effect.bones.extend(&bones[start..start + count]);
-                    device.draw_primitives(effect, part.primitives())
+                    device.draw_primitives(effect, primitives.clone())
                 }
                 Deformation::Table(layout) => {
                     let textures = [table.or(blank), part.table(blank)];
                     let pose = PartPose { placement: Mat4::IDENTITY, layout, textures };
                     device.draw_primitives(
                         &PosedEffect { effect: &effect.pbr, pose },
-                        part.primitives(),
+                        primitives.clone(),
                     )
                 }
-            }
+            };
+            let sides = (material.double_sided && draw.depth.is_some()).then(|| part.sides());
+            let Some(&Sides::Convex { is_inside_out }) = sides else { return paint(device) };
+            let mut culled = [CullMode::CullClockwiseFace, CullMode::CullCounterClockwiseFace];
+            culled.rotate_left(usize::from(is_mirrored != is_inside_out));
+            culled.into_iter().try_for_each(|culled| {
+                device.set_rasterizer_state(device.rasterizer_state().with_cull_mode(culled))?;
+                paint(device)
+            })
         });
         drawn.and(states.set(device))
     }

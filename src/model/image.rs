@@ -7,7 +7,9 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use glam::UVec2;
 
 use crate::error::{Result, copy_of, ensure};
-use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
+use crate::graphics::{
+    AlphaUse, Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D,
+};
 
 /// An image file, which is decoded when its pixels are first needed.
 pub(crate) trait Decode: Send + Sync {
@@ -101,11 +103,13 @@ impl ImageData {
         self.0.identity
     }
 
-    /// A file that has not been decoded yet is decoded for the upload alone.
+    /// A file that has not been decoded yet is decoded for the upload alone. `alpha` is what its
+    /// mipmaps must suit, if it has any.
     pub(super) fn upload(
         &self,
         device: &mut GraphicsDevice,
         mipmaps: bool,
+        alpha: Option<AlphaUse>,
         may_compress: bool,
     ) -> Result<Texture2D> {
         let file = self.0.file.as_ref();
@@ -116,9 +120,13 @@ impl ImageData {
         {
             return levels.upload(device, mipmaps);
         }
+        let mut upload = |levels: &Levels| match alpha {
+            Some(usage) => levels.upload_for(device, usage),
+            None => levels.upload(device, mipmaps),
+        };
         match (self.0.decoded.get(), file) {
-            (None, Some(file)) => file.colors()?.upload(device, mipmaps),
-            _ => self.0.decoded.wait().upload(device, mipmaps),
+            (None, Some(file)) => upload(&file.colors()?),
+            _ => upload(self.0.decoded.wait()),
         }
     }
 }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::image::ImageData;
 use crate::error::{Error, Result, ensure};
-use crate::graphics::{SamplerState, Texture2D};
+use crate::graphics::{SamplerState, Texture2D, TextureFilter};
 
 /// How many of the maps a `PbrEffect` has. They come first, in the order of its sampler slots.
 pub(crate) const STOCK_MAP_COUNT: usize = 7;
@@ -63,6 +63,33 @@ impl<T> MaterialMap<T> {
     pub(super) fn with_texture<U>(&self, texture: U) -> MaterialMap<U> {
         let Self { sampler, mipmaps, uv_set, scale, rotation, offset, .. } = *self;
         MaterialMap { texture, sampler, mipmaps, uv_set, scale, rotation, offset }
+    }
+}
+
+impl MaterialMap {
+    /// Its sampler, made this anisotropic if it has mipmaps and is magnified linearly.
+    #[inline]
+    pub(crate) fn sampling(&self, max_anisotropy: u32) -> SamplerState {
+        use TextureFilter::*;
+
+        let sampler = self.sampler;
+        if self.texture.0.is_cut_out.get() {
+            // Each level keeps the coverage, but a mean of several levels or taps would sink below the cutoff.
+            sampler.with_filter(match sampler.filter {
+                Linear | Anisotropic => LinearMipPoint,
+                PointMipLinear => Point,
+                MinLinearMagPointMipLinear => MinLinearMagPointMipPoint,
+                MinPointMagLinearMipLinear => MinPointMagLinearMipPoint,
+                other => other,
+            })
+        } else if max_anisotropy > 1
+            && !sampler.filter.magnifies_by_point()
+            && self.texture.level_count() > 1
+        {
+            sampler.with_filter(Anisotropic).with_max_anisotropy(max_anisotropy)
+        } else {
+            sampler
+        }
     }
 }
 

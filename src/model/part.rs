@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::material::MaterialMap;
 use super::posing::{Anchor, Posed};
 use super::primitive::{MorphDelta, PrimitiveData, grouped};
 use super::shape::Shape;
+use super::sides::Sides;
 use super::vertex::{ModelVertex, frame};
 use crate::error::{Result, ensure, with_room};
 use crate::graphics::{
@@ -68,6 +70,7 @@ pub struct ModelMeshPart {
     pub(crate) shape: Shape,
     /// Around each run of triangles, once a ray has needed them.
     pub(super) runs: OnceCell<Vec<BoundingBox>>,
+    pub(super) sides: OnceCell<Sides>,
 }
 
 impl ModelMeshPart {
@@ -118,6 +121,17 @@ impl ModelMeshPart {
         self.is_flat && self.is_solid() && is_deformed
     }
 
+    /// Its materials and their variants may between them ask for more sets than a vertex holds.
+    pub(crate) fn check_uv_set(&self, map: &MaterialMap) -> Result<()> {
+        let ([first, second], set) = (self.uv_sets, map.uv_set);
+        ensure!(
+            set == first || set == second,
+            Unsupported,
+            "a map uses UV set {set}, but its primitive is at the limit of 2 sets, {first} and {second}"
+        );
+        Ok(())
+    }
+
     /// Which of a vertex's two sets a map takes.
     pub(crate) fn uv_slot(&self, uv_set: usize) -> u8 {
         u8::from(self.uv_sets[1] == uv_set)
@@ -141,7 +155,8 @@ impl ModelMeshPart {
     ) -> Result<Self> {
         let (shape, count) = (Shape::new(primitive)?, primitive.positions.len());
         let targets = &primitive.morph_targets;
-        let last_used = |delta: &MorphDelta| delta.vectors().iter().rposition(|&v| v != Vec3::ZERO);
+        let last_used =
+            |delta: &MorphDelta| delta.vectors(uv_sets).iter().rposition(|&v| v != Vec4::ZERO);
         let morph_stride = match targets.iter().flatten().filter_map(last_used).max() {
             Some(last) => last + 1,
             None => usize::from(!targets.is_empty()),
@@ -180,8 +195,9 @@ impl ModelMeshPart {
                 );
             }
             for &[target, at] in moves {
-                let offsets = targets[target as usize][at as usize].vectors();
-                vectors.extend(offsets[..morph_stride].iter().map(|v| v.extend(target as f32)));
+                let mut offsets = targets[target as usize][at as usize].vectors(uv_sets);
+                offsets[0].w = target as f32;
+                vectors.extend(&offsets[..morph_stride]);
             }
             vertices.push(vertex);
         }
@@ -199,10 +215,11 @@ impl ModelMeshPart {
             has_over_four_weights: extras > 0,
             has_normals: !primitive.normals.is_empty(),
             has_tangents: !primitive.tangents.is_empty(),
-            has_colors: !primitive.colors.is_empty(),
+            has_colors: !primitive.colors.is_empty() || morph_stride == 5,
             is_flat: primitive.flat_shading,
             shape,
             runs: OnceCell::new(),
+            sides: OnceCell::new(),
         })
     }
 }

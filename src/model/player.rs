@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::clip::AnimationClip;
+use super::fade::Fade;
 use super::handle::Model;
 use super::pose::Pose;
 use crate::error::{Result, ensure};
@@ -28,8 +29,7 @@ pub struct AnimationPlayer {
     /// What fades out. It stands still unless `fading_clip` moves it.
     fading_pose: Pose,
     fading_clip: Option<Playing>,
-    fade_seconds: f32,
-    fade_left: f32,
+    fade: Fade,
     speed: f32,
 }
 
@@ -54,15 +54,7 @@ impl AnimationPlayer {
     pub fn new(model: &Model) -> Self {
         let (pose, fading_pose) = (model.rest_pose(), model.rest_pose());
         let (current, fading_clip) = (None, None);
-        Self {
-            pose,
-            current,
-            fading_pose,
-            fading_clip,
-            fade_seconds: 0.0,
-            fade_left: 0.0,
-            speed: 1.0,
-        }
+        Self { pose, current, fading_pose, fading_clip, fade: Fade::default(), speed: 1.0 }
     }
 
     /// Fades to a clip that then loops. If that clip is looping already it just goes on, so this can
@@ -99,9 +91,9 @@ impl AnimationPlayer {
         let seconds = if self.speed < 0.0 && !loops { clip.duration() } else { 0.0 };
         let last = self.current.replace(Playing { clip: clip.clone(), seconds, loops });
         // In the middle of a fade, the mix itself fades out, so that nothing jumps.
-        self.fading_clip = last.filter(|_| self.fade_left == 0.0);
+        self.fading_clip = last.filter(|_| self.fade.seconds_left == 0.0);
         self.fading_pose.clone_from(&self.pose);
-        (self.fade_seconds, self.fade_left) = (fade_seconds, fade_seconds);
+        self.fade.start(fade_seconds);
         self.advance(0.0)
     }
 
@@ -115,14 +107,14 @@ impl AnimationPlayer {
         let Some(current) = &mut self.current else { return Ok(()) };
         let step = (seconds * self.speed).clamp(-1e30, 1e30);
         current.advance(step, &mut self.pose)?;
-        self.fade_left = (self.fade_left - seconds).max(0.0);
-        if self.fade_left == 0.0 {
+        self.fade.seconds_left = (self.fade.seconds_left - seconds).max(0.0);
+        if self.fade.seconds_left == 0.0 {
             return Ok(());
         }
         if let Some(fading) = &mut self.fading_clip {
             fading.advance(step, &mut self.fading_pose)?;
         }
-        self.pose.blend(&self.fading_pose, self.fade_left / self.fade_seconds)
+        self.fade.apply(&mut self.pose, &self.fading_pose)
     }
 
     /// The pose now.

@@ -59,16 +59,23 @@ pub struct MorphDelta {
     pub normal: Vec3,
     /// To its tangent.
     pub tangent: Vec3,
+    /// To its texture coordinates of sets 0 and 1.
+    pub uvs: [Vec2; 2],
+    /// To its colour, which then stops at 0 and 1.
+    pub color: Vec4,
 }
 
 impl MorphDelta {
-    /// Moves a vertex, and leaves its normal and tangent.
+    /// Moves a vertex, and leaves the rest of it.
     pub fn new(vertex: u32, position: Vec3) -> Self {
         Self { vertex, position, ..Self::default() }
     }
 
-    pub(crate) fn vectors(&self) -> [Vec3; 3] {
-        [self.position, self.normal, self.tangent]
+    /// In the order of `cna_ModelData` in `shaders/cna/model.glsl`, with the UVs of these two sets.
+    pub(crate) fn vectors(&self, uv_sets: [usize; 2]) -> [Vec4; 5] {
+        let [a, b, c] = [self.position, self.normal, self.tangent].map(|vector| vector.extend(0.0));
+        let [first, second] = uv_sets.map(|set| self.uvs.get(set).copied().unwrap_or_default());
+        [a, b, c, (first, second).into(), self.color]
     }
 }
 
@@ -150,7 +157,7 @@ impl PrimitiveData {
             (
                 "morph",
                 deltas()
-                    .find(|delta| delta.vectors().iter().any(|vector| !vector.is_finite()))
+                    .find(|delta| delta.vectors([0, 1]).iter().any(|vector| !vector.is_finite()))
                     .map(|delta| delta.vertex as usize),
             ),
         ] {

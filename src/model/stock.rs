@@ -32,7 +32,6 @@ pub(super) fn effect(
     };
     // glTF draws lines and points that have no normals with no lighting, as base colour plus emissive.
     let is_lit = part.has_normals;
-    let has_frame = part.has_tangents || !part.is_solid();
     PbrEffect {
         world,
         view,
@@ -54,7 +53,7 @@ pub(super) fn effect(
         specular_factor: material.specular,
         specular_color: material.specular_color,
         base_color_map: map(&material.base_color_map),
-        normal_map: map(if has_frame { &material.normal_map } else { &None }),
+        normal_map: map(if part.has_tangents { &material.normal_map } else { &None }),
         metallic_roughness_map: map(&material.metallic_roughness_map),
         occlusion_map: map(&material.occlusion_map),
         emissive_map: map(&material.emissive_map),
@@ -103,7 +102,7 @@ impl States {
             depth_stencil: depth_stencil.with_depth_buffer_write_enable(is_opaque),
             rasterizer: self.rasterizer.with_cull_mode(cull_mode),
             samplers: std::array::from_fn(|slot| {
-                maps[slot].map_or(self.samplers[slot], |m| m.sampler)
+                maps[slot].map_or(self.samplers[slot], |map| map.sampling(1))
             }),
         }
     }

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use super::image::ImageData;
-use super::material::{Material, MaterialData};
+use super::material::{AlphaMode, Material, MaterialData};
 use crate::error::Result;
-use crate::graphics::{GraphicsDevice, Storage, SurfaceFormat, Texture2D};
+use crate::graphics::{AlphaUse, GraphicsDevice, Storage, SurfaceFormat, Texture2D};
 
 /// The positions of the normal maps among a material's. DXT would show as facets in them.
 const NORMAL_MAPS: [usize; 2] = [1, 9];
@@ -24,9 +24,9 @@ const NORMAL_MAPS: [usize; 2] = [1, 9];
 /// ```
 #[derive(Debug, Default)]
 pub struct SharedTextures {
-    /// By the image, by whether it has mipmaps, since XNA's samplers cannot turn them off, and by
-    /// whether it is compressed.
-    known: HashMap<(u64, bool, bool), Weak<Storage>>,
+    /// By the image, by whether it has mipmaps, since XNA's samplers cannot turn them off, by the
+    /// alpha that those suit, and by whether it is compressed.
+    known: HashMap<(u64, bool, Option<AlphaUse>, bool), Weak<Storage>>,
     /// How many were alive at the last sweep.
     swept: usize,
 }
@@ -54,7 +54,8 @@ impl SharedTextures {
         material.check()?;
         material.convert(|position, map| {
             map.sampler.check(device)?;
-            self.texture(device, &map.texture, map.mipmaps, !NORMAL_MAPS.contains(&position))
+            let alpha = alpha_use(material).filter(|_| position == 0 && map.mipmaps);
+            self.texture(device, &map.texture, map.mipmaps, alpha, !NORMAL_MAPS.contains(&position))
         })
     }
 
@@ -63,18 +64,32 @@ impl SharedTextures {
         device: &mut GraphicsDevice,
         image: &ImageData,
         mipmaps: bool,
+        alpha: Option<AlphaUse>,
         may_compress: bool,
     ) -> Result<Texture2D> {
         let known = [false, may_compress].into_iter().find_map(|compressed| {
-            let storage = self.known.get(&(image.identity(), mipmaps, compressed))?.upgrade()?;
+            let storage =
+                self.known.get(&(image.identity(), mipmaps, alpha, compressed))?.upgrade()?;
             storage.usable_id(device, "shared").is_ok().then_some(storage)
         });
         if let Some(storage) = known {
             return Ok(Texture2D(storage));
         }
-        let texture = image.upload(device, mipmaps, may_compress)?;
-        let key = (image.identity(), mipmaps, texture.format() != SurfaceFormat::Color);
+        let texture = image.upload(device, mipmaps, alpha, may_compress)?;
+        let key = (image.identity(), mipmaps, alpha, texture.format() != SurfaceFormat::Color);
         self.known.insert(key, Rc::downgrade(&texture.0));
         Ok(texture)
+    }
+}
+
+/// What a material does with the alpha of its base colour map.
+fn alpha_use(material: &MaterialData) -> Option<AlphaUse> {
+    match material.alpha_mode {
+        AlphaMode::Opaque => None,
+        AlphaMode::Blend => Some(AlphaUse::Blend),
+        AlphaMode::Mask => {
+            let cutoff = material.alpha_cutoff / material.base_color.w;
+            Some(AlphaUse::CutOut((cutoff * 255.0).ceil() as u8))
+        }
     }
 }

@@ -124,13 +124,10 @@ fn uv_sets<'a>(materials: impl Iterator<Item = &'a MaterialData>) -> [usize; 2] 
         let (stock, others): (Vec<_>, Vec<_>) =
             material.used_maps().partition(|&(position, _)| position < STOCK_MAP_COUNT);
         for (_, map) in stock.into_iter().chain(others) {
-            if sets.len() <= 2 && !sets.contains(&map.uv_set) {
+            if sets.len() < 2 && !sets.contains(&map.uv_set) {
                 sets.push(map.uv_set);
             }
         }
-    }
-    if let [first, second, third] = sets[..] {
-        log::warn!("a primitive can have UV sets {first} and {second}, but not also {third}");
     }
     sets.extend([0, 1]);
     let (first, second) = (sets[0], *sets.iter().find(|&&set| set != sets[0]).unwrap_or(&1));

@@ -1,16 +1,17 @@
-//! A view of the world, and what lies inside it.
+//! A view of the world.
 
-use glam::{DMat4, DVec3, Mat4, Vec3, Vec3A, Vec4, dvec3, dvec4};
+use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, dvec3, dvec4};
 
+use super::frustum::{Extent, planes_of};
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy)]
 pub(super) struct Camera {
-    pub view_projection: Mat4,
+    pub view_projection: DMat4,
     /// From the eye's space to the world, and from clip space to the eye's.
     pub to_world: DMat4,
     pub from_clip: DMat4,
-    /// What `cna_Eye`, `cna_ViewDepth` and `cna_ViewWinding` hold.
+    /// What `cna_Eye`, `cna_ViewDepth` and `cna_ViewWinding` hold, were the shaders' origin the world's.
     pub eye: Vec4,
     pub depth: Vec4,
     pub winding: f32,
@@ -29,10 +30,13 @@ impl Camera {
             ensure!(is_regular, InvalidArgument, "the camera's {name} {matrix} has no inverse");
             Ok(matrix.as_dmat4().inverse())
         };
-        let (to_world, from_clip) = (inverse("view", view)?, inverse("projection", projection)?);
+        let to_world = inverse("view", view)?;
+        let to_clip = inverse("projection", projection)
+            .map(|_| with_depth_from_zero(projection.as_dmat4()))?;
+        let from_clip = to_clip.inverse();
         let is_perspective = projection.row(3).truncate() != Vec3::ZERO;
         let eye = if is_perspective { to_world.w_axis } else { to_world.z_axis };
-        let view_projection = projection * view;
+        let view_projection = to_clip * view.as_dmat4();
         let camera = Self {
             view_projection,
             to_world,
@@ -43,7 +47,7 @@ impl Camera {
             winding: -(to_world.determinant() * from_clip.determinant()).signum() as f32,
             is_perspective,
         };
-        let is_finite = view_projection.is_finite() && camera.eye.is_finite();
+        let is_finite = view_projection.as_mat4().is_finite() && camera.eye.is_finite();
         ensure!(
             is_finite,
             InvalidArgument,
@@ -67,8 +71,7 @@ impl Camera {
 
     /// How far in front of the eye a depth of clip space lies. It may be infinite.
     pub fn depth_at(&self, z: f64) -> f64 {
-        let point = self.from_clip * dvec4(0.0, 0.0, z, 1.0);
-        if point.w > 0.0 { -point.z / point.w } else { f64::INFINITY }
+        depth_at(self.from_clip, z)
     }
 
     /// The corners of the picture at a depth in front of the eye, in the eye's space.
@@ -77,6 +80,43 @@ impl Camera {
             let [near, further] = [0.0, 0.5].map(|z| self.unprojected(dvec3(x, y, z)));
             near.lerp(further, (depth + near.z) / (near.z - further.z))
         })
+    }
+
+    /// Half the picture's diagonal at a depth.
+    pub fn radius_at(&self, depth: f64) -> f64 {
+        let [first, .., last] = self.corners_at(depth);
+        first.distance(last) / 2.0
+    }
+
+    /// How much that grows with each unit of depth.
+    pub fn widening(&self) -> f64 {
+        if self.is_perspective { self.radius_at(1.0) } else { 0.0 }
+    }
+
+    /// The middle of the picture at a depth, in the world.
+    pub fn center_at(&self, depth: f64) -> DVec3 {
+        let [first, .., last] = self.corners_at(depth);
+        self.to_world.transform_point3(first.midpoint(last))
+    }
+
+    /// The least and the greatest depth of what is in view of a box.
+    pub fn depths_in_view(&self, extent: &Extent) -> Option<[f64; 2]> {
+        let mut range: Option<[f64; 2]> = None;
+        let mut add = |depth: f64| {
+            let [least, greatest] = range.unwrap_or([depth; 2]);
+            range = Some([least.min(depth), greatest.max(depth)]);
+        };
+        extent.clip(&planes_of(self.view_projection), |at| {
+            add(self.depth.as_dvec4().dot(at.extend(1.0)))
+        });
+        // An end of the view that no face cuts lies wholly inside the box or outside it.
+        for depth in [0.0, 1.0].map(|z| self.depth_at(z)) {
+            let offset = self.center_at(depth) - extent.center.as_dvec3();
+            if offset.abs().cmple(extent.half.as_dvec3()).all() {
+                add(depth);
+            }
+        }
+        range
     }
 
     /// From a point of the near plane in clip space to the way in which the eye looks through it.
@@ -92,38 +132,29 @@ impl Camera {
     }
 }
 
-/// A box along the axes, as the tests below want it.
-#[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub center: Vec3A,
-    pub half: Vec3A,
+/// A projection whose depth runs from −1 to 1, as OpenGL's does, is also one whose depth runs from 0 to 1
+/// and whose near plane lies further off. So only the distance of that plane can tell which was meant:
+/// people give round ones. This returns the projection with depth from 0 to 1.
+fn with_depth_from_zero(projection: DMat4) -> DMat4 {
+    let from_clip = projection.inverse();
+    let [as_opengl, as_direct3d, far] = [-1.0, 0.0, 1.0].map(|z| depth_at(from_clip, z));
+    let is_round = |depth: f64, slack: f64| {
+        let unit = 10f64.powf((depth.abs() * 1.001).log10().floor() - 1.0);
+        depth.abs() <= slack || (depth - (depth / unit).round() * unit).abs() <= slack
+    };
+    // An orthographic matrix holds the near plane only as precisely as the far one.
+    let is_perspective = projection.z_axis.w != 0.0;
+    let slack = 2e-7 * if is_perspective { as_opengl } else { far.abs() };
+    // An orthographic view may well be cut open midway, but it seldom starts far off.
+    let is_opengl = is_round(as_opengl, slack)
+        && !is_round(as_direct3d, 2.0 * slack)
+        && (is_perspective || as_opengl.abs() <= far / 20.0 && as_opengl.abs() > slack);
+    let halve = DMat4::from_translation(DVec3::Z * 0.5) * DMat4::from_scale(dvec3(1.0, 1.0, 0.5));
+    if is_opengl { halve * projection } else { projection }
 }
 
-impl Extent {
-    pub fn of_ball((center, radius): (Vec3, f32)) -> Self {
-        Self { center: center.into(), half: Vec3A::splat(radius) }
-    }
-}
-
-/// The six planes of a clip space. Each matrix has four of them as its rows.
-pub(super) struct Frustum {
-    planes: [Mat4; 2],
-    lengths: [Mat4; 2],
-}
-
-impl Frustum {
-    pub fn new(to_clip: Mat4) -> Self {
-        let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
-        let planes = [Mat4::from_cols(w + x, w - x, w + y, w - y), Mat4::from_cols(z, w - z, z, z)];
-        let planes = planes.map(|planes| planes.transpose());
-        Self { planes, lengths: planes.map(|planes| planes.abs()) }
-    }
-
-    /// It may also say so of a box just outside a corner.
-    #[inline]
-    pub fn touches(&self, extent: &Extent) -> bool {
-        let (center, half) = (extent.center.extend(1.0), extent.half.extend(0.0));
-        let inmost = |set: usize| self.planes[set] * center + self.lengths[set] * half;
-        !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
-    }
+/// How far in front of the eye a depth of clip space lies. It may be infinite.
+fn depth_at(from_clip: DMat4, z: f64) -> f64 {
+    let point = from_clip * dvec4(0.0, 0.0, z, 1.0);
+    if point.w > 0.0 { -point.z / point.w } else { f64::INFINITY }
 }

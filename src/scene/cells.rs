@@ -86,9 +86,9 @@ impl Cells {
 /// The planes between the columns or the rows. Each has a unit normal, towards the later ones.
 fn borders<const N: usize>(camera: &Camera, axis: usize) -> [Vec4; N] {
     std::array::from_fn(|index| {
-        let at = index as f32 / (N - 1) as f32 * 2.0 - 1.0;
+        let at = index as f64 / (N - 1) as f64 * 2.0 - 1.0;
         let plane = camera.view_projection.row(axis) - camera.view_projection.row(3) * at;
-        plane / plane.truncate().length()
+        (plane / plane.truncate().length()).as_vec4()
     })
 }
 

@@ -96,7 +96,7 @@ impl Environment {
         drop(texels);
         let sampler = SamplerState::LINEAR_WRAP.with_address_v(TextureAddressMode::Clamp);
         let source = Screen {
-            textures: [Some(&texture), None],
+            textures: [Some(&texture), None, None, None],
             sampler,
             ..Screen::new(Job::FROM_PANORAMA, Vec4::ZERO)
         };
@@ -128,6 +128,7 @@ impl Environment {
         let sky = (detail > SIZE)
             .then(|| cube(detail.min(MAX_SKY_SIZE), halves, BRIGHTEST_IN_SKY))
             .transpose()?;
+        let sky = sky.map(|drawn| uploaded(device, &drawn)).transpose()?;
 
         // Only a target's first level can be drawn into, so each is drawn apart and copied.
         let chain = TextureOptions::new().with_format(SurfaceFormat::Vector4).with_mipmaps(true);
@@ -150,4 +151,19 @@ impl Environment {
         }
         Ok(Self { sky: sky.unwrap_or_else(|| filtered.clone()), filtered })
     }
+}
+
+/// A copy of a cube of half floats that is no render target. NVIDIA's driver may erase those when the
+/// machine sleeps, but restores what was uploaded (`NV_robustness_video_memory_purge`).
+fn uploaded(device: &mut GraphicsDevice, drawn: &TextureCube) -> Result<TextureCube> {
+    let copy = TextureCube::empty(
+        device,
+        drawn.size(),
+        TextureOptions::new().with_format(drawn.format()),
+    )?;
+    for face in CubeMapFace::ALL {
+        let texels: Vec<[u16; 4]> = drawn.data(device, face)?;
+        copy.set_data(device, face, &texels)?;
+    }
+    Ok(copy)
 }

@@ -127,7 +127,7 @@ impl Finish {
             Screen {
                 tone,
                 sampler,
-                textures: [Some(light), glow.as_ref()],
+                textures: [Some(light), glow.as_ref(), None, None],
                 ..Screen::new(job, Vec4::X * bloom)
             }
             .draw(device)
@@ -151,8 +151,11 @@ fn glow(device: &mut GraphicsDevice, memory: &mut Memory, light: &Texture2D) -> 
             } else {
                 BlendState::OPAQUE
             })?;
-            Screen { textures: [Some(from), None], ..Screen::new(Job::BLUR, Vec4::X * share) }
-                .draw(device)
+            Screen {
+                textures: [Some(from), None, None, None],
+                ..Screen::new(Job::BLUR, Vec4::X * share)
+            }
+            .draw(device)
         })
     };
     chain.iter().try_fold(light, |from, to| blur(from, to, 1.0).map(|()| &**to))?;

@@ -1,9 +1,10 @@
 //! A batch's lights, as `shaders/scene/lights.glsl` reads them.
 
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
-use super::camera::{Camera, Extent, Frustum};
+use super::camera::Camera;
 use super::cells::Cells;
+use super::frustum::{Extent, Frustum};
 use super::light::Light;
 use super::shadows::Shadows;
 use crate::error::{Result, ensure};
@@ -41,6 +42,14 @@ impl Lights {
         self.all.iter().any(|light| light.casts_shadows)
     }
 
+    /// The directions of the directional lights that cast shadows.
+    pub fn suns(&self) -> impl Iterator<Item = Vec3> + Clone {
+        self.all
+            .iter()
+            .filter(|light| light.casts_shadows && light.is_directional())
+            .map(Light::unit_direction)
+    }
+
     pub fn push(&mut self, light: Light) -> Result<()> {
         let check = || {
             light.check()?;
@@ -73,12 +82,13 @@ impl Lights {
     pub fn append(
         &mut self,
         camera: &Camera,
+        origin: Vec3,
         shadows: &mut Shadows,
         vectors: &mut Vec<Vec4>,
     ) -> Lists {
         let frustum = Frustum::new(camera.view_projection);
         let is_seen = |(_, light): &(usize, Light)| {
-            light.color * light.intensity != glam::Vec3::ZERO
+            light.color * light.intensity != Vec3::ZERO
                 && light.reach().is_none_or(|ball| frustum.touches(&Extent::of_ball(ball)))
         };
         self.seen.clear();
@@ -91,8 +101,7 @@ impl Lights {
         for (_, light) in &self.seen {
             let place = match light.kind {
                 LightKind::Directional => (-light.unit_direction()).extend(0.0),
-                _ => light
-                    .position
+                _ => (light.position - origin)
                     .extend(light.range.map_or(0.0, |range| range.powi(-2).min(f32::MAX))),
             };
             let cone = match light.kind {

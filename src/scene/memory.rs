@@ -5,16 +5,18 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use glam::{UVec2, Vec3, Vec4};
 
+use super::backdrop::Backdrops;
 use super::environment::Environment;
 use super::lights::Lights;
-use super::passes::Order;
+use super::painter::Order;
 use super::programs::Variant;
 use super::queue::Queue;
 use super::screen::{Job, Screen};
 use super::shadows::Shadows;
 use crate::error::Result;
 use crate::graphics::{
-    GraphicsDevice, Program, RenderTarget2D, RenderTargetOptions, SurfaceFormat, Table,
+    GraphicsDevice, HighWater, Program, RenderTarget2D, RenderTargetOptions, Scratch,
+    SurfaceFormat, Table, Texture2D, TextureOptions,
 };
 
 /// Targets of this many sizes are kept, so that split screens do not make them anew in each frame.
@@ -28,26 +30,28 @@ pub(super) struct Memory {
     pub order: Order,
     pub table: Table,
     pub programs: HashMap<Variant, Rc<Program>>,
-    pub behind: BySize<RenderTarget2D>,
+    pub backdrops: Backdrops,
     pub bloom: BySize<Vec<RenderTarget2D>>,
     /// These are large, and a window that is being dragged goes through many sizes. The key has the
     /// samples too.
     pub light: BySize<RenderTarget2D, (UVec2, u32), 2>,
     /// The built-in one, and a black one.
     environments: [Option<Environment>; 2],
-    integrals: Option<RenderTarget2D>,
+    integrals: Option<Texture2D>,
+    queue_bytes: HighWater,
 }
 
 impl Memory {
     pub fn take(device: &mut GraphicsDevice) -> Box<Self> {
-        device.scene_memory.take().and_then(|memory| memory.downcast().ok()).unwrap_or_default()
+        device.take_scratch()
     }
 
     pub fn put_back(mut self: Box<Self>, device: &mut GraphicsDevice) {
+        self.queue_bytes.note(self.queue.bytes()[0]);
         self.queue.clear();
         self.lights.truncate(0);
         self.order.clear();
-        device.scene_memory = Some(self);
+        device.keep_scratch(self);
     }
 
     /// The built-in one is not made for a scene that gives it no strength.
@@ -63,20 +67,40 @@ impl Memory {
         })
     }
 
-    /// What `cna_Integrals` holds.
-    pub fn integrals(&mut self, device: &mut GraphicsDevice) -> Result<RenderTarget2D> {
+    /// What `cna_Integrals` holds. It is copied out of its target, as a sky is, to outlast a suspend.
+    pub fn integrals(&mut self, device: &mut GraphicsDevice) -> Result<Texture2D> {
         if let Some(known) = &self.integrals {
             return Ok(known.clone());
         }
         let options = RenderTargetOptions::new().with_format(SurfaceFormat::Rgba64);
         let target = RenderTarget2D::new(device, 64, 64, options)?;
         device.aside(&target, |device| Screen::new(Job::INTEGRALS, Vec4::ZERO).draw(device))?;
-        Ok(self.integrals.insert(target).clone())
+        let texels: Vec<[u16; 4]> = target.data(device)?;
+        let copy =
+            Texture2D::empty(device, 64, 64, TextureOptions::new().with_format(target.format()))?;
+        copy.set_data(device, &texels)?;
+        Ok(self.integrals.insert(copy).clone())
     }
 }
 
-/// What has been made for the last few sizes of picture.
-pub(super) struct BySize<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T)>);
+impl Scratch for Memory {
+    fn turn_frame(&mut self) {
+        self.shadows.cascades.turn_frame();
+    }
+
+    fn trim(&mut self) {
+        if self.queue_bytes.is_far_below(self.queue.bytes()[1]) {
+            (self.queue, self.order, self.table, self.lights) = Default::default();
+        }
+        self.shadows.trim();
+        self.backdrops.trim();
+        self.bloom.trim();
+        self.light.trim();
+    }
+}
+
+/// What has been made for the last few sizes of picture, and whether it has been used since the last trim.
+pub(super) struct BySize<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T, bool)>);
 
 impl<T, K, const KEPT: usize> Default for BySize<T, K, KEPT> {
     fn default() -> Self {
@@ -88,10 +112,18 @@ impl<T, K: PartialEq, const KEPT: usize> BySize<T, K, KEPT> {
     pub fn get(&mut self, size: K, make: impl FnOnce() -> Result<T>) -> Result<&T> {
         let entry = match self.0.iter().position(|entry| entry.0 == size) {
             Some(index) => self.0.remove(index),
-            None => (size, make()?),
+            None => (size, make()?, true),
         };
         self.0.truncate(KEPT - 1);
         self.0.insert(0, entry);
+        self.0[0].2 = true;
         Ok(&self.0[0].1)
+    }
+
+    /// Drops what has not been used since the last time. Returns whether there was any.
+    pub fn trim(&mut self) -> bool {
+        let count = self.0.len();
+        self.0.retain_mut(|entry| std::mem::take(&mut entry.2));
+        self.0.len() < count
     }
 }

@@ -3,15 +3,19 @@
 //!
 //! All of it needs [`Profile::Extended`](crate::Profile::Extended). `docs/scenes.md` is the guide.
 
+mod backdrop;
 mod batch;
 mod camera;
+mod cascades;
 mod cells;
 mod environment;
 mod finish;
+mod frustum;
 mod light;
 mod lights;
 mod memory;
 mod options;
+mod painter;
 mod panorama;
 mod passes;
 mod placement;
@@ -22,6 +26,7 @@ mod shading;
 mod shadows;
 mod surface;
 pub(crate) mod tone;
+mod transparency;
 
 pub use batch::ModelBatch;
 pub use environment::Environment;

@@ -110,7 +110,7 @@ impl<'a> SceneOptions<'a> {
     }
 
     /// How anisotropic the filtering of maps is, where they have mipmaps and are magnified linearly; 8 by default.
-    /// 1 leaves their samplers as they are.
+    /// 1 leaves their samplers as they are. A cut-out's own map is never anisotropic, which would thin it.
     pub const fn with_max_anisotropy(self, max_anisotropy: u32) -> Self {
         Self { max_anisotropy, ..self }
     }
@@ -126,8 +126,8 @@ settings! {
         /// How many maps a directional light has, each for a stretch further from the eye: 1 to 4,
         /// the default.
         cascades, with_cascades: u32;
-        /// How far from the eye a directional light's shadows reach. `None`, the default, is the far
-        /// plane, but with perspective at most 1,000 times as far as the near one.
+        /// How far from the eye a directional light's shadows reach at most. With `None`, the default,
+        /// they reach all that is in view.
         distance, with_distance: Option<f32>;
         /// How far edges are blurred: from 0 to 2 texels to each side, and 1 by default.
         softness, with_softness: f32;

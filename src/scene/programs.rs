@@ -32,7 +32,7 @@ macro_rules! features {
 }
 
 features! {
-    DEFORMED COLORS TANGENTS FLAT DOUBLE_SIDED MASK BLEND UNLIT DEPTH_ONLY SHADOWS
+    DEFORMED COLORS TANGENTS FLAT DOUBLE_SIDED MASK BLEND UNLIT DEPTH_ONLY SHADOWS HALVES
     GLOSSY CLEARCOAT SHEEN TRANSMISSION IRIDESCENCE ANISOTROPY
 }
 
@@ -73,11 +73,11 @@ macro_rules! names {
 }
 
 names! {
-    Tone Values Source Second Cube
-    ViewProjection Eye ViewWinding ViewDepth FogColor FogRamp
+    Tone Values Source Second Third Fourth Samples Cube
+    Origin ViewProjection Eye ViewWinding ViewDepth FogColor FogRamp
     ModelPose ModelData ModelLayout LightLists CellDepths
     ShadowAtlas Shadows CascadeBlends CascadeEnds Cascades
-    Environment Integrals EnvironmentSetting Behind
+    Environment Integrals EnvironmentSetting Behind BehindPlace BehindLevel
     BaseColor Finish EmissiveAndCutoff Specular Clearcoat Sheen Transmission Absorption Iridescence
     Anisotropy MapU MapV MapOffset;
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16

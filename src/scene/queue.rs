@@ -1,12 +1,13 @@
 //! What has been drawn into a batch, gathered into groups that can each be one draw.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Mat3A, Mat4, Vec3, Vec4};
 
-use super::camera::Extent;
+use super::frustum::Extent;
 use super::placement::ModelPlacement;
 use super::surface::SurfaceShader;
 use crate::error::{Result, ensure};
@@ -17,6 +18,7 @@ use crate::graphics::{
 use crate::math::bounds::BoundingBox;
 use crate::model::pose::Pose;
 use crate::model::posing::{Matrices, Posed};
+use crate::model::sides::Sides;
 use crate::model::style::View;
 use crate::model::{AlphaMode, Material, ModelMeshPart, label};
 
@@ -42,7 +44,27 @@ impl Vertex for Instance {
     .with_instance_frequency(1);
 }
 
+impl Instance {
+    /// The world matrix without its translation.
+    pub fn linear(&self) -> Mat3A {
+        let [x, y, z] = self.rows.map(glam::Vec3A::from_vec4);
+        Mat3A::from_cols(x, y, z).transpose()
+    }
+
+    /// Where its pose starts in the queue's vectors.
+    pub fn pose_start(&self) -> usize {
+        self.tint_and_pose.w as usize
+    }
+
+    /// The same, of which a shader with `CNA_HALVES` draws the back faces and not the front ones.
+    pub fn back_half(mut self) -> Self {
+        self.tint_and_pose.w = -1.0 - self.tint_and_pose.w;
+        self
+    }
+}
+
 /// One copy of a part.
+#[derive(Clone, Copy)]
 pub(super) struct Item {
     pub instance: Instance,
     pub extent: Extent,
@@ -59,10 +81,20 @@ pub(super) struct Group {
     pub layout: Option<Vec3>,
     /// Counts the materials in the order in which they were first seen.
     pub material_number: usize,
-    pub items: Vec<Item>,
+    /// Its places in the queue's items, once they are gathered. Until then only the length holds.
+    pub items: Range<usize>,
 }
 
 impl Group {
+    pub fn moves_vertices(&self) -> bool {
+        self.shader.as_ref().is_some_and(SurfaceShader::moves_vertices)
+    }
+
+    /// How its faces can hide each other, if both sides are blended.
+    pub fn blended_sides(&self) -> Option<&Sides> {
+        (self.is_blended() && self.material().double_sided).then(|| self.part().sides())
+    }
+
     pub fn part(&self) -> &ModelMeshPart {
         &self.parts.0[self.parts.1]
     }
@@ -96,23 +128,55 @@ pub(super) struct Queue {
     pub matrices: Matrices,
     numbers: HashMap<Key, usize>,
     material_numbers: HashMap<usize, usize>,
-    /// The groups that the draw under way has added to, once for each item.
-    added: Vec<usize>,
-    item_count: usize,
-    spare_items: Vec<Vec<Item>>,
+    /// In the order of the draws, and once they are gathered in that of the groups.
+    pub items: Vec<Item>,
+    /// The group of each item, in the order of the draws.
+    owners: Vec<u32>,
+    spare_items: Vec<Item>,
 }
 
 impl Queue {
     pub fn clear(&mut self) {
-        // The next frame's first group gets the room that this one's had.
-        for Group { mut items, .. } in self.groups.drain(..).rev() {
-            items.clear();
-            self.spare_items.push(items);
-        }
+        self.groups.clear();
         self.vectors.clear();
         self.numbers.clear();
         self.material_numbers.clear();
-        self.item_count = 0;
+        self.items.clear();
+        self.owners.clear();
+    }
+
+    /// The bytes that its longest lists use, and those that they have room for.
+    pub fn bytes(&self) -> [usize; 2] {
+        fn of<T>(list: &Vec<T>) -> [usize; 2] {
+            [list.len(), list.capacity()].map(|count| count * size_of::<T>())
+        }
+        let lists = [of(&self.items), of(&self.groups), of(&self.vectors)];
+        [0, 1].map(|kind| lists.iter().map(|bytes| bytes[kind]).sum())
+    }
+
+    /// Puts each group's items together, after the last draw.
+    pub fn gather(&mut self) {
+        let is_gathered = self.owners.is_sorted();
+        let mut start = 0;
+        for group in &mut self.groups {
+            let count = group.items.len();
+            group.items = start..start + if is_gathered { count } else { 0 };
+            start += count;
+        }
+        if !is_gathered {
+            self.spare_items.resize(self.items.len(), self.items[0]);
+            for (item, &owner) in self.items.iter().zip(&self.owners) {
+                let end = &mut self.groups[owner as usize].items.end;
+                self.spare_items[*end] = *item;
+                *end += 1;
+            }
+            std::mem::swap(&mut self.items, &mut self.spare_items);
+        }
+    }
+
+    #[inline]
+    pub fn items_of(&self, group: &Group) -> &[Item] {
+        &self.items[group.items.clone()]
     }
 
     /// `matrices` has the nodes of `pose`. A refused draw adds nothing.
@@ -123,14 +187,14 @@ impl Queue {
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
-        let vector_count = self.vectors.len();
-        self.added.clear();
+        let (vector_count, item_count) = (self.vectors.len(), self.items.len());
         let outcome = self.push_parts(model, pose, placement);
-        if outcome.is_ok() {
-            self.item_count += self.added.len();
-        } else {
+        if outcome.is_err() {
             self.vectors.truncate(vector_count);
-            self.added.iter().for_each(|&group| _ = self.groups[group].items.pop());
+            self.items.truncate(item_count);
+            self.owners
+                .drain(item_count..)
+                .for_each(|owner| self.groups[owner as usize].items.end -= 1);
         }
         outcome
     }
@@ -168,7 +232,7 @@ impl Queue {
                         mesh.node()
                     );
                     let rows = world.transpose();
-                    let is_mirrored = glam::Mat3A::from_mat4(world).determinant() < 0.0;
+                    let is_mirrored = Mat3A::from_mat4(world).determinant() < 0.0;
                     let addresses = [
                         address(part),
                         address(&list[place]),
@@ -196,35 +260,25 @@ impl Queue {
                                     .material_numbers
                                     .entry(addresses[1])
                                     .or_insert(next),
-                                items: self.spare_items.pop().unwrap_or_default(),
+                                items: 0..0,
                             });
                             *self.numbers.entry(key).or_insert(self.groups.len() - 1)
                         }
                     };
-                    let has_room = self.item_count + self.added.len() < MAX_ITEMS;
                     ensure!(
-                        has_room,
+                        self.items.len() < MAX_ITEMS,
                         OutOfRange,
                         "the batch's primitives are past the limit of {MAX_ITEMS}"
                     );
                     let instance =
                         Instance { rows: [rows.x_axis, rows.y_axis, rows.z_axis], tint_and_pose };
-                    self.groups[group].items.push(Item { instance, extent });
-                    self.added.push(group);
+                    self.items.push(Item { instance, extent });
+                    self.owners.push(group as u32);
+                    self.groups[group].items.end += 1;
                 }
             }
         }
         Ok(())
-    }
-
-    /// Around all that casts a shadow.
-    pub fn casters(&self) -> BoundingBox {
-        let items =
-            self.groups.iter().filter(|group| group.casts_shadows).flat_map(|group| &group.items);
-        let corners = items
-            .map(|Item { extent, .. }| (extent.center - extent.half, extent.center + extent.half));
-        let all = corners.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        all.map(|(min, max)| BoundingBox { min: min.into(), max: max.into() }).unwrap_or_default()
     }
 }
 

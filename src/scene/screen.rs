@@ -28,13 +28,16 @@ pub(super) enum Job {
     BLUR,
     FINISH,
     FINISH_WITH_BLOOM,
+    DEPTH,
+    SAMPLED_DEPTH,
+    BACKDROP,
 }
 
 pub(super) struct Screen<'a> {
     pub job: Job,
     pub values: [Vec4; 5],
     pub tone: Vec2,
-    pub textures: [Option<&'a Texture2D>; 2],
+    pub textures: [Option<&'a Texture2D>; 4],
     pub cube: Option<&'a TextureCube>,
     /// For the first texture.
     pub sampler: SamplerState,
@@ -43,7 +46,7 @@ pub(super) struct Screen<'a> {
 impl Screen<'_> {
     pub fn new(job: Job, first_value: Vec4) -> Self {
         let (values, sampler) = ([first_value; 5], SamplerState::LINEAR_CLAMP);
-        Self { job, values, tone: LINEAR, textures: [None; 2], cube: None, sampler }
+        Self { job, values, tone: LINEAR, textures: [None; 4], cube: None, sampler }
     }
 
     /// At the far plane, under the device's states.
@@ -61,7 +64,8 @@ impl Screen<'_> {
 impl Apply for Screen<'_> {
     fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         device.stock_program((FIRST_PROGRAM, self.job as u32), |device| {
-            let fragment = sources!("color", "screen", "microfacets", "prefilter", "finish");
+            let fragment =
+                sources!("color", "screen", "microfacets", "prefilter", "finish", "backdrop");
             link(device, stages([sources!("screen"), fragment], &[format!("CNA_{:?}", self.job)])?)
         })
     }
@@ -69,10 +73,14 @@ impl Apply for Screen<'_> {
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         parameters.set(Name::Values, &self.values)?;
         parameters.set(Name::Tone, &[self.tone])?;
-        let [source, second] = self.textures.map(|texture| texture.map(|texture| &texture.0));
+        let [source, second, third, fourth] =
+            self.textures.map(|texture| texture.map(|texture| &texture.0));
         for (name, texture, sampler) in [
             (Name::Source, source, &self.sampler),
             (Name::Second, second, &SamplerState::LINEAR_CLAMP),
+            (Name::Third, third, &SamplerState::POINT_CLAMP),
+            (Name::Fourth, fourth, &SamplerState::POINT_CLAMP),
+            (Name::Samples, source, &SamplerState::POINT_CLAMP),
             (Name::Cube, self.cube.map(|cube| &cube.0), &SamplerState::LINEAR_CLAMP),
         ] {
             texture.map_or(Ok(()), |texture| parameters.sample_with(name, texture, sampler))?;

@@ -2,8 +2,9 @@
 
 use std::rc::Rc;
 
-use glam::{Mat4, Vec2, Vec3, Vec4, vec3, vec4};
+use glam::{DMat4, Mat4, Vec2, Vec3, Vec4, vec3, vec4};
 
+use super::backdrop::Backdrop;
 use super::camera::Camera;
 use super::lights::Lists;
 use super::programs::{Feature, Name, Variant};
@@ -13,8 +14,9 @@ use crate::effects::{PbrMap, Relative};
 use crate::error::Result;
 use crate::graphics::{
     Apply, CompareFunction, GraphicsDevice, Inputs, Parameters, Program, SamplerState, Storage,
-    SurfaceFormat, Texture2D, TextureCube, TextureFilter,
+    SurfaceFormat, Texture2D, TextureCube,
 };
+use crate::model::sides::Sides;
 use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap};
 
 /// The positions of the maps that hold sRGB colours.
@@ -23,7 +25,7 @@ const COLOR_MAPS: [usize; 4] = [0, 4, 6, 10];
 const SHADOW_CUTOFF: f32 = 0.5;
 
 const COMPARING: SamplerState =
-    SamplerState::LINEAR_CLAMP.with_comparison(Some(CompareFunction::LessEqual));
+    SamplerState::LINEAR_CLAMP.with_comparison(Some(CompareFunction::GreaterEqual));
 
 #[derive(Clone)]
 pub(super) enum Shader {
@@ -34,6 +36,9 @@ pub(super) enum Shader {
 /// What all the draws of a batch share.
 pub(super) struct Scene<'a> {
     pub camera: &'a Camera,
+    /// The point of the world that the shaders measure from. It lies near what is in view, where floats
+    /// are then fine however far that is from the world's own origin.
+    pub origin: Vec3,
     pub table: &'a Texture2D,
     pub lists: Lists,
     pub shadows: &'a Shadows,
@@ -49,22 +54,36 @@ pub(super) struct Scene<'a> {
 /// What all the draws into one view share.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
+    /// From the shaders' origin.
     pub to_clip: Mat4,
-    /// `None` in a shadow map.
+    /// What `cna_ViewWinding` holds.
+    pub winding: f32,
+    /// `None` where only depth is drawn.
     pub tone: Option<Vec2>,
-    /// The scene without its glass.
-    pub behind: Option<&'a Texture2D>,
+    pub behind: Option<&'a Backdrop>,
+}
+
+impl Pass<'_> {
+    /// One that draws only depth. `to_clip` is from the world.
+    pub fn new(scene: &Scene<'_>, to_clip: DMat4, winding: f32) -> Self {
+        let to_clip = (to_clip * DMat4::from_translation(scene.origin.into())).as_mat4();
+        Self { to_clip, winding, tone: None, behind: None }
+    }
 }
 
 /// The maps that a group's program reads.
 fn maps(group: &Group, is_depth_only: bool) -> impl Iterator<Item = (usize, &MaterialMap)> {
     let material = group.material();
+    let has_frame = group.part().has_tangents || group.part().is_solid();
     let layers = [
         (7..10, material.clearcoat > 0.0),
         (10..12, material.sheen_color != Vec3::ZERO),
         (12..14, material.transmission > 0.0),
         (14..16, material.iridescence > 0.0),
         (16..17, material.anisotropy > 0.0),
+        // glTF has lines and points ignore normal maps, unless they bring tangents.
+        (1..2, has_frame),
+        (9..10, has_frame),
     ];
     material.used_maps().filter(move |(position, _)| {
         match is_depth_only && group.shader.is_none() {
@@ -78,7 +97,7 @@ fn storage(position: usize, map: &MaterialMap) -> &Storage {
     if COLOR_MAPS.contains(&position) { map.texture.for_colors() } else { &map.texture.0 }
 }
 
-/// Readies a group's textures, and names its program. `has_shadows` is `None` for a shadow map.
+/// Readies a group's textures, and names its program. `has_shadows` is `None` for depth alone.
 pub(super) fn variant(
     device: &mut GraphicsDevice,
     group: &Group,
@@ -89,6 +108,7 @@ pub(super) fn variant(
     let mut seen: [Option<(*const Storage, SamplerState)>; MAP_COUNT] = [None; MAP_COUNT];
     for (position, map) in maps(group, is_depth_only) {
         map.sampler.check(device)?;
+        part.check_uv_set(map)?;
         if COLOR_MAPS.contains(&position) {
             map.texture.make_srgb_twin(device)?;
             let format = map.texture.for_colors().format;
@@ -113,6 +133,10 @@ pub(super) fn variant(
         .with(Feature::FLAT, part.is_shaded_flat(group.layout.is_some()))
         .with(Feature::DOUBLE_SIDED, material.double_sided && part.is_solid())
         .with(Feature::BLEND, group.is_blended())
+        .with(
+            Feature::HALVES,
+            !is_depth_only && matches!(group.blended_sides(), Some(Sides::Convex { .. })),
+        )
         .with(Feature::UNLIT, !group.is_lit())
         .with(Feature::SHADOWS, has_shadows == Some(true) && group.is_lit())
         .with(Feature::GLOSSY, material.specular_glossiness)
@@ -144,9 +168,10 @@ impl Apply for Shading<'_> {
             relative.apply(own.head(), parameters)?;
         }
         parameters.set(Name::ViewProjection, &[pass.to_clip])?;
-        parameters.set(Name::Eye, &[scene.camera.eye])?;
-        parameters
-            .set(Name::ViewWinding, &[-pass.to_clip.as_dmat4().determinant().signum() as f32])?;
+        let eye = scene.camera.eye;
+        parameters.set(Name::Origin, &[scene.origin])?;
+        parameters.set(Name::Eye, &[eye - scene.origin.extend(0.0) * eye.w])?;
+        parameters.set(Name::ViewWinding, &[pass.winding])?;
         parameters.set(Name::ModelLayout, &[group.layout.unwrap_or_default()])?;
         parameters.sample_with(Name::ModelPose, &scene.table.0, &SamplerState::POINT_CLAMP)?;
         parameters.sample_with(
@@ -159,7 +184,9 @@ impl Apply for Shading<'_> {
             scene.apply(parameters)?;
         }
         if let Some(behind) = pass.behind {
-            parameters.sample_with(Name::Behind, &behind.0, &SamplerState::LINEAR_CLAMP)?;
+            parameters.sample_with(Name::Behind, &behind.texture.0, &SamplerState::LINEAR_CLAMP)?;
+            parameters.set(Name::BehindPlace, &[behind.place])?;
+            parameters.set(Name::BehindLevel, &[behind.level])?;
         }
         apply_factors(group.material(), parameters)?;
         self.apply_maps(parameters)
@@ -168,7 +195,9 @@ impl Apply for Shading<'_> {
 
 impl Scene<'_> {
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        parameters.set(Name::ViewDepth, &[self.camera.depth])?;
+        let depth = self.camera.depth;
+        let at_origin = depth.as_dvec4().dot(self.origin.as_dvec3().extend(1.0));
+        parameters.set(Name::ViewDepth, &[depth.with_w(at_origin as f32)])?;
         parameters.set(Name::FogColor, &[self.fog.0])?;
         parameters.set(Name::FogRamp, &[self.fog.1, self.fog.2])?;
         parameters.set(Name::LightLists, &[self.lists.starts])?;
@@ -182,8 +211,8 @@ impl Scene<'_> {
         parameters.sample_with(Name::Integrals, &self.integrals.0, &SamplerState::LINEAR_CLAMP)?;
         let Some((atlas, start)) = &self.atlas else { return Ok(()) };
         parameters.set(Name::Shadows, &[*start as f32, self.shadows.options.softness])?;
-        parameters.set(Name::CascadeBlends, &[self.shadows.blends])?;
-        parameters.set(Name::CascadeEnds, &[self.shadows.ends])?;
+        parameters.set(Name::CascadeBlends, &[self.shadows.cascades.blends])?;
+        parameters.set(Name::CascadeEnds, &[self.shadows.cascades.ends])?;
         parameters.set(Name::Cascades, &[self.shadows.options.cascades as f32])?;
         parameters.sample_with(Name::ShadowAtlas, &atlas.0, &COMPARING)
     }
@@ -197,10 +226,7 @@ impl Shading<'_> {
             let slot = self.group.part().uv_slot(map.uv_set);
             [us[position], vs[position]] = PbrMap::rows(slot, map.scale, map.rotation);
             offsets[position] = map.offset;
-            let (mut sampler, most) = (map.sampler, self.scene.max_anisotropy);
-            if !sampler.filter.magnifies_by_point() && map.texture.level_count() > 1 && most > 1 {
-                sampler = sampler.with_filter(TextureFilter::Anisotropic).with_max_anisotropy(most);
-            }
+            let sampler = map.sampling(self.scene.max_anisotropy);
             parameters.sample_with(
                 Name::Map as usize + position,
                 storage(position, map),

@@ -1,30 +1,38 @@
 //! The views from which lights see the scene, and where each lies in the one shadow map.
+//!
+//! Depth is a float that falls from 1 to 0 away from the light. A lamp's is then as exact beside it as
+//! miles off, and so needs no near or far plane to speak of.
 
 use std::cmp::Reverse;
 
-use glam::camera::rh::{proj::directx, view};
-use glam::{DMat4, DVec3, Mat4, UVec2, Vec3, Vec4, dvec3, uvec2, vec3};
+use glam::camera::rh::view;
+use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, dvec3, dvec4, uvec2};
 
 use super::camera::Camera;
+use super::cascades::{Cascades, Receivers};
+use super::frustum::{Extent, Frustum, planes_of};
 use super::light::Light;
 use super::options::ShadowOptions;
 use crate::error::Result;
-use crate::graphics::{
-    CubeMapFace, DepthFormat, GraphicsDevice, RenderTarget2D, RenderTargetOptions, SurfaceFormat,
-};
-use crate::math::bounds::BoundingBox;
+use crate::graphics::{CubeMapFace, GraphicsDevice, HighWater, RenderTarget2D};
 use crate::model::LightKind;
 
 /// The texels around a view that only the taps and the lift of its pixels reach.
 const MARGIN: f32 = 12.0;
-/// The last part of a cascade, over which it blends into the next.
-const BLEND: f64 = 0.1;
+/// A lamp's near plane, as a share of its reach: less than a float can tell from none.
+const NEAR: f64 = 1e-8;
 /// A wider spot gets a point light's six views, since one would spend its texels on the rim.
 const WIDEST_SPOT: f32 = 1.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct ShadowView {
-    pub to_clip: Mat4,
+    /// From the world.
+    pub to_clip: DMat4,
+    /// Holds all that can cast a shadow into it.
+    pub casters: Frustum,
+    /// A directional light's map is only as deep as what it shadows. What lies before that is flattened
+    /// onto its near plane.
+    pub clamps_depth: bool,
     /// A texel's width in the world; with perspective, at a distance of 1.
     texel: f32,
     pub side: u32,
@@ -34,43 +42,25 @@ pub(super) struct ShadowView {
 #[derive(Default)]
 pub(super) struct Shadows {
     pub options: ShadowOptions,
-    /// Around all that casts a shadow.
-    casters: BoundingBox,
-    /// What `cna_CascadeBlends` and `cna_CascadeEnds` hold.
-    pub blends: Vec4,
-    pub ends: Vec4,
+    /// Around all that is in view and can show a shadow.
+    receivers: Extent,
+    pub cascades: Cascades,
     pub views: Vec<ShadowView>,
     order: Vec<usize>,
     pub atlas: Option<RenderTarget2D>,
+    atlas_bytes: HighWater,
 }
 
 impl Shadows {
-    pub fn start(&mut self, options: ShadowOptions, camera: &Camera, casters: BoundingBox) {
-        (self.options, self.casters) = (options, casters);
+    pub fn start(&mut self, options: ShadowOptions, receivers: &Receivers) {
+        (self.options, self.receivers) = (options, receivers.bounds);
         self.views.clear();
-        let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
-        let usual = if camera.is_perspective { near * 1000.0 } else { far };
-        let end = options
-            .distance
-            .map_or(usual, f64::from)
-            .min(far)
-            .max(near + (far - near).min(1.0) * 1e-3);
-        let split = |cascade: u32| {
-            let share = f64::from(cascade.min(options.cascades)) / f64::from(options.cascades);
-            let even = near + (end - near) * share;
-            // Even ratios suit perspective, but would waste the first maps on the nearest inches.
-            if camera.is_perspective {
-                even * 0.25 + near * (end / near).powf(share) * 0.75
-            } else {
-                even
-            }
-        };
-        for cascade in 0..4 {
-            let (from, to) = (split(cascade), split(cascade + 1));
-            // Nothing lies beyond the far plane to fade into.
-            let blend = if to >= far * 0.9999 { 0.0 } else { BLEND };
-            self.ends[cascade as usize] = to as f32;
-            self.blends[cascade as usize] = (to - (to - from) * blend) as f32;
+    }
+
+    pub fn trim(&mut self) {
+        let held = self.atlas.as_ref().map_or(UVec2::ZERO, |atlas| atlas.size());
+        if self.atlas_bytes.is_far_below(bytes_of(held)) {
+            self.atlas = None;
         }
     }
 
@@ -84,16 +74,13 @@ impl Shadows {
                     .for_each(|i| self.add_cascade(direction, camera, i));
             }
             LightKind::Spot { outer_angle, .. } if outer_angle <= WIDEST_SPOT => {
-                let view = view::look_to_mat4(
-                    light.position,
-                    direction,
-                    direction.any_orthonormal_vector(),
-                );
+                let view =
+                    view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
                 self.add_lamp_view(light, view, outer_angle.tan(), size / 2);
             }
             _ => {
                 for face in CubeMapFace::ALL {
-                    self.add_lamp_view(light, face.view(light.position), 1.0, size / 4);
+                    self.add_lamp_view(light, face.view(Vec3::ZERO), 1.0, size / 4);
                 }
                 return code + 1.0;
             }
@@ -104,13 +91,12 @@ impl Shadows {
     /// The map holds a ball around its stretch of the view. That is the same however the camera turns,
     /// and moves by whole texels, so no edge shimmers.
     fn add_cascade(&mut self, direction: Vec3, camera: &Camera, cascade: usize) {
-        let from =
-            cascade.checked_sub(1).map_or(camera.depth_at(0.0), |last| self.blends[last].into());
-        let ends = [from, self.ends[cascade].into()].map(|depth| camera.corners_at(depth));
+        let ends = self.cascades.depths(cascade).map(|depth| camera.corners_at(depth));
         let [near, far] = ends.map(|corners| corners.iter().sum::<DVec3>() / 4.0);
         let length = near.distance_squared(far);
         let widening = far.distance_squared(ends[1][0]) - near.distance_squared(ends[0][0]);
-        let center = near.lerp(far, ((length + widening) / (2.0 * length)).clamp(0.0, 1.0));
+        let center =
+            near.lerp(far, ((length + widening) / (2.0 * length).max(1e-300)).clamp(0.0, 1.0));
         let radius =
             ends.as_flattened().iter().map(|corner| corner.distance(center)).fold(0.0, f64::max);
         // A view may scale the world. Rounded, so that rounding in its rotation changes nothing.
@@ -125,49 +111,64 @@ impl Shadows {
         let across = |axis: DVec3| {
             axis.extend(-(center.dot(axis) / texel).round() * texel) / (texel * side / 2.0)
         };
-        // It reaches back to the furthest thing that could stand in the light.
-        let BoundingBox { min, max } = self.casters;
-        let earliest = (min.as_dvec3() * forward).min(max.as_dvec3() * forward).element_sum();
-        let last = center.dot(forward) + radius * 1.05;
-        let first = (earliest - radius * 0.05).min(last - radius * 2.1);
-        let depth = forward.extend(-first) / (last - first);
-        let to_clip =
-            DMat4::from_cols(across(right), across(up), depth, glam::DVec4::W).transpose();
-        self.push(to_clip.as_mat4(), texel as f32, self.options.size);
+        let depth = (-forward).extend(center.dot(forward) + radius * 1.05) / (radius * 2.1);
+        let to_clip = DMat4::from_cols(across(right), across(up), depth, DVec4::W).transpose();
+        self.push(to_clip, depth, texel as f32, self.options.size);
     }
 
+    /// `view` only turns.
     fn add_lamp_view(&mut self, light: &Light, view: Mat4, tangent: f32, side: u32) {
-        let BoundingBox { min, max } = self.casters;
+        let Extent { center, half } = self.receivers;
         let furthest =
-            (min - light.position).abs().max((max - light.position).abs()).length() * 1.01;
-        let far = light.range.map_or(furthest, |range| range.min(furthest)).max(1e-20);
+            ((Vec3::from(center) - light.position).abs() + Vec3::from(half)).length() * 1.01;
+        let far = f64::from(light.range.map_or(furthest, |range| range.min(furthest)).max(1e-20));
         // The smallest maps give up some of their margin.
         let margin = MARGIN.min(side as f32 / 8.0);
         let tangent = tangent * side as f32 / (side as f32 - 2.0 * margin);
-        let projection = directx::perspective(2.0 * tangent.atan(), 1.0, far / 1000.0, far);
-        self.push(projection * view, 2.0 * tangent / side as f32, side);
+        let zoom = f64::from(tangent).recip();
+        let projection =
+            DMat4::from_cols(DVec4::X * zoom, DVec4::Y * zoom, DVec4::NEG_W, DVec4::Z * far * NEAR);
+        let to_clip =
+            projection * view.as_dmat4() * DMat4::from_translation(-light.position.as_dvec3());
+        self.push(
+            to_clip,
+            dvec4(0.0, 0.0, 0.0, far) - to_clip.row(3),
+            2.0 * tangent / side as f32,
+            side,
+        );
     }
 
-    fn push(&mut self, to_clip: Mat4, texel: f32, side: u32) {
-        self.views.push(ShadowView { to_clip, texel, side, corner: UVec2::ZERO });
+    /// Nothing beyond the plane `far` casts a shadow that is seen.
+    fn push(&mut self, to_clip: DMat4, far: DVec4, texel: f32, side: u32) {
+        let [left, right, bottom, top, ..] = planes_of(to_clip);
+        let casters = Frustum::from_planes([left, right, bottom, top, far, far]);
+        let clamps_depth = to_clip.row(3) == DVec4::W;
+        self.views.push(ShadowView {
+            to_clip,
+            casters,
+            clamps_depth,
+            texel,
+            side,
+            corner: UVec2::ZERO,
+        });
     }
 
     /// Finds room for the views, and appends what `cna_PassedInView` reads of each.
-    pub fn append(&mut self, device: &mut GraphicsDevice, vectors: &mut Vec<Vec4>) -> Result<()> {
+    pub fn append(
+        &mut self,
+        device: &mut GraphicsDevice,
+        origin: Vec3,
+        vectors: &mut Vec<Vec4>,
+    ) -> Result<()> {
         let atlas = self.make_room(device)?.as_dvec2();
-        for &ShadowView { to_clip, texel, side, corner } in &self.views {
+        for &ShadowView { to_clip, texel, side, corner, .. } in &self.views {
             let half = f64::from(side) / 2.0 / atlas;
             let middle = corner.as_dvec2() / atlas + half;
             let to_atlas = DMat4::from_translation(middle.extend(0.0))
                 * DMat4::from_scale(dvec3(half.x, -half.y, 1.0));
-            let rows = (to_atlas * to_clip.as_dmat4()).as_mat4().transpose();
-            vectors.extend([
-                rows.x_axis,
-                rows.y_axis,
-                rows.z_axis,
-                rows.w_axis,
-                vec3(texel, 0.0, 0.0).extend(0.0),
-            ]);
+            let rows =
+                (to_atlas * to_clip * DMat4::from_translation(origin.into())).as_mat4().transpose();
+            vectors.extend([rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis, Vec4::X * texel]);
         }
         Ok(())
     }
@@ -186,21 +187,20 @@ impl Shadows {
             (view.corner, needed) = (at, needed.max(at + view.side));
             at.x += view.side;
         }
-        // It only grows, so that lights can come and go.
+        // It shrinks only after a while, so that lights can come and go.
+        self.atlas_bytes.note(bytes_of(needed));
         let held = self.atlas.as_ref().map_or(UVec2::ZERO, |atlas| atlas.size());
         let size = held.max(needed);
         if size != held {
-            let options = RenderTargetOptions::new().with_format(SurfaceFormat::Red8);
-            let atlas = RenderTarget2D::new(
-                device,
-                size.x,
-                size.y,
-                options.with_depth_format(DepthFormat::Depth24),
-            );
+            let atlas = RenderTarget2D::with_float_depth(device, size);
             self.atlas = Some(
                 atlas.map_err(|e| e.about("the shadow maps need a smaller ShadowOptions::size"))?,
             );
         }
         Ok(size)
     }
+}
+
+fn bytes_of(atlas: UVec2) -> usize {
+    4 * atlas.x as usize * atlas.y as usize
 }

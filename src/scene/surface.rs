@@ -105,8 +105,12 @@ impl SurfaceShader {
         check_strength("a reach", distance).map(|()| self.0.reach.set(Some(distance)))
     }
 
+    pub(super) fn moves_vertices(&self) -> bool {
+        self.0.code[0].is_some()
+    }
+
     pub(super) fn reach_for(&self, diagonal: f32) -> f32 {
-        if self.0.code[0].is_some() { self.0.reach.get().unwrap_or(diagonal) } else { 0.0 }
+        if self.moves_vertices() { self.0.reach.get().unwrap_or(diagonal) } else { 0.0 }
     }
 
     pub(super) fn address(&self) -> usize {

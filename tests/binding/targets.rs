@@ -246,6 +246,19 @@ fn a_part_of_the_back_buffer_is_copied_whatever_the_scissor() -> Result<()> {
 }
 
 #[test]
+fn the_back_buffers_depth_is_copied_too() -> Result<()> {
+    run(|rig| {
+        let depth = rig.create_texture(&flat(Format::D24UNormS8UInt, 1, 1))?;
+        rig.render_window(|pass| {
+            pass.clear(ClearValue { depth: Some(0.25), ..ClearValue::default() })?;
+            pass.copy_texture_from_framebuffer(&depth, &depth.descriptor().region(0, 0), [0, 0])
+        })?;
+        assert!((rig.read::<f32>(&depth, 0, 0)?[0] - 0.25).abs() < 1e-6);
+        Ok(())
+    })
+}
+
+#[test]
 fn a_lower_left_origin_stores_the_picture_as_a_window_does() -> Result<()> {
     run(|rig| {
         let texture = rig.create_texture(&flat(Format::RGBA8UNorm, 1, 4))?;

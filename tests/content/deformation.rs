@@ -332,3 +332,55 @@ fn a_faint_weight_on_a_far_joint_leaves_the_bounds_close() -> Result<()> {
     assert!(model.bounds(&model.rest_pose())?.max.abs_diff_eq(vec3(1.5, 0.5, 0.5), 1e-5));
     Ok(())
 }
+
+#[test]
+fn a_files_targets_morph_uvs_and_colours_under_every_effect() -> Result<()> {
+    use crate::models::{letters, load, render, textured};
+
+    let device = &mut common::extended_device(8, 8);
+    let mut gltf = textured(json!({}), json!({}));
+    let (shift, white, yellow) = (
+        gltf.floats(&[[1.0, 0.0]; 4]),
+        gltf.floats(&[[1.0; 3]; 4]),
+        gltf.floats(&[[1.0, 0.0, -4.0]; 4]),
+    );
+    let primitive = &mut gltf.json["meshes"][0]["primitives"][0];
+    primitive["attributes"]["COLOR_0"] = white.into();
+    primitive["targets"] = json!([{"TEXCOORD_0": shift}, {"COLOR_0": yellow}]);
+    let (model, camera) = (load(device, &gltf)?, front_view());
+    let mut basic = BasicEffect::default();
+    (basic.view, basic.projection, basic.vertex_color_enabled) =
+        (camera.view, camera.projection, true);
+    basic.texture = model.materials()[0].base_color_map.as_ref().map(|map| map.texture.clone());
+    device.set_sampler_state(0, SamplerState::POINT_WRAP)?;
+    let options = scene::SceneOptions::new(camera.view, camera.projection);
+    let options =
+        options.with_environment_intensity(0.0).with_tone_mapping(scene::ToneMapping::None);
+
+    let mut pose = model.rest_pose();
+    // Half a width swaps the columns. Blue then falls to 0 and stops, and red stays at 1.
+    for (weights, rows) in [
+        ([0.0, 0.0], "..RRGG.. ..BBWW.."),
+        ([0.5, 0.0], "..GGRR.. ..WWBB.."),
+        ([0.5, 0.5], "..GGRR.. ..??...."),
+    ] {
+        (0..2).try_for_each(|target| pose.set_morph_weight(0, target, weights[target]))?;
+        let own = render(device, &model, &pose, &camera)?;
+        assert_eq!(&letters(&own)[27..44], rows);
+        assert!(weights[1] == 0.0 || own[4 * 8 + 2] == Color::YELLOW);
+        device.clear(Color::BLACK)?;
+        model.draw_with(device, &pose, &basic)?;
+        assert_eq!(device.back_buffer_data()?, own);
+        device.clear(Color::BLACK)?;
+        let mut batch = scene::ModelBatch::begin(device, options)?;
+        batch.draw(&model, &pose, Mat4::IDENTITY)?;
+        batch.end()?;
+        assert_eq!(device.back_buffer_data()?, own);
+    }
+
+    gltf.json["meshes"][0]["primitives"][0]["attributes"]["TEXCOORD_2"] = shift.into();
+    gltf.json["meshes"][0]["primitives"][0]["targets"] = json!([{"TEXCOORD_2": shift}]);
+    gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"] = 2.into();
+    common::assert_refused(load(device, &gltf), ErrorKind::Unsupported, &["UV set 2", "0 and 1"]);
+    Ok(())
+}

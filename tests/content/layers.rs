@@ -173,3 +173,45 @@ fn the_player_fades_while_both_clips_run_and_never_jumps() -> Result<()> {
     assert_refused(player.set_speed(f32::INFINITY), ErrorKind::InvalidArgument, "inf");
     Ok(())
 }
+
+#[test]
+fn no_joint_jumps_in_a_fade_however_the_two_clips_turn() -> Result<()> {
+    let device = &mut common::device(1, 1);
+    let random = &mut fastrand::Rng::with_seed(7);
+    for case in 0..200 {
+        let mut data = chain(&BODY, 1.0, &[]);
+        for _ in 0..2 {
+            let mut way = || Vec3::from([(); 3].map(|()| random.f32() - 0.5)).normalize();
+            // One axis for both, as for two spins, takes them exactly half a turn apart.
+            let (axis, start) =
+                if case % 2 == 0 { (Vec3::Y * way().y.signum(), Vec3::Y) } else { (way(), way()) };
+            let start = Quat::from_axis_angle(start, random.f32() * 6.0);
+            let key = |key: f32| {
+                (key / 3.0, start * Quat::from_axis_angle(axis, (key * 120.0).to_radians()))
+            };
+            data.clips.push(ClipData::new(
+                "",
+                vec![ChannelData::rotations(1, [0.0, 1.0, 2.0, 3.0].map(key))],
+            ));
+        }
+        let model = Model::new(device, &data)?;
+        let (mut player, frames) = (AnimationPlayer::new(&model), random.u32(20..200));
+        player.play(&model.clips()[0], 0.0)?;
+        player.play(&model.clips()[1], frames as f32 / 60.0)?;
+        for frame in 0..frames + 2 {
+            let before = player.pose().local(1)?.rotation;
+            player.advance(1.0 / 60.0)?;
+            // Each clip turns 6° in a frame, which a blend of two far rotations magnifies by up to π/2.
+            // The fade itself adds at most a few half turns over its length.
+            let step = player.pose().local(1)?.rotation.angle_between(before).to_degrees();
+            assert!(
+                step < 20.0 + 900.0 / frames as f32,
+                "{step}° in frame {frame} of {frames}, case {case}"
+            );
+        }
+        let mut alone = model.rest_pose();
+        alone.sample(&model.clips()[1], player.time())?;
+        assert_eq!(player.pose().local(1)?, alone.local(1)?);
+    }
+    Ok(())
+}

@@ -19,6 +19,7 @@ mod gltf_files;
 mod heap;
 mod images;
 mod layers;
+mod mipmaps;
 mod models;
 mod packed;
 mod picking;

@@ -6,15 +6,19 @@ mod batching;
 #[path = "../common/mod.rs"]
 mod common;
 mod environments;
+mod glass;
 #[path = "../common/heap.rs"]
 mod heap;
 mod khronos;
 mod lights;
 mod materials;
+mod memory;
 mod output;
 mod refusals;
 mod shaders;
+mod shadow_reach;
 mod shadows;
+mod transparency;
 
 use cna_llgl::glam::camera::rh::{proj::directx, view};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, Vec4};

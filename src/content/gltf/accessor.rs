@@ -119,7 +119,6 @@ impl<'a> Accessor<'a> {
         Self { count: bytes.len() / element, dense: Some((bytes, element)), sparse: None, ..self }
     }
 
-    #[cfg(feature = "draco")]
     pub fn layout(&self) -> (ComponentType, usize) {
         (self.component, self.components)
     }

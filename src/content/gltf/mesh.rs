@@ -1,6 +1,6 @@
 //! A glTF mesh as lists of vertices and indices.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::accessor::{Accessor, Type};
 use super::container::{DRACO, require};
@@ -130,7 +130,7 @@ impl Reader<'_> {
             Err(error) if !is_skinned => log::warn!("{error}; no skin needs it, so it is left out"),
             influences => (primitive.joints, primitive.weights) = influences?,
         }
-        primitive.morph_targets = self.morph_targets(used, positions.count())?;
+        primitive.morph_targets = self.morph_targets(used, positions.count(), &needed)?;
 
         if primitive.is_incomplete(tangent_set) {
             // At worst, every corner becomes a vertex.
@@ -276,23 +276,50 @@ impl Reader<'_> {
         Ok((all_joints, all_weights))
     }
 
-    fn morph_targets(&self, used: &[u32], vertex_count: usize) -> Result<Vec<Vec<MorphDelta>>> {
-        let open = |target: Fields<'_>| -> Result<[Option<Accessor<'_>>; 3]> {
-            let open = |name: &str| {
+    /// `needed` has the UV sets that its maps use.
+    fn morph_targets(
+        &self,
+        used: &[u32],
+        vertex_count: usize,
+        needed: &[usize],
+    ) -> Result<Vec<Vec<MorphDelta>>> {
+        let open = |target: Fields<'_>| -> Result<Target<'_>> {
+            for set in needed.iter().filter(|&&set| set > 1) {
+                let is_morphed = target.index(&format!("TEXCOORD_{set}"))?.is_some();
+                ensure!(
+                    !is_morphed,
+                    Unsupported,
+                    "it morphs UV set {set}; the limit is sets 0 and 1"
+                );
+            }
+            let open = |name: &str, types: &[Type]| {
                 let Some(index) = target.index(name)? else { return Ok(None) };
-                // Some exporters give tangents their fourth component here too.
-                let accessor = Accessor::open(self.document, index, &[Type::Vec3, Type::Vec4])?;
+                let accessor = Accessor::open(self.document, index, types)?;
                 let count = accessor.count();
                 ensure!(
                     count >= vertex_count,
                     Content,
                     "accessor {index} has {count} elements for {vertex_count} vertices"
                 );
-                self.document
-                    .spend::<[f32; 4]>(accessor.only_places().map_or(used.len(), <[_]>::len))?;
                 Ok(Some(accessor))
             };
-            Ok([open("POSITION")?, open("NORMAL")?, open("TANGENT")?])
+            // Some exporters give tangents their fourth component here too.
+            let wide = |name: &str| open(name, &[Type::Vec3, Type::Vec4]);
+            let uvs = |name: &str| open(name, &[Type::Vec2]);
+            let lists = [
+                wide("POSITION")?,
+                wide("NORMAL")?,
+                wide("TANGENT")?,
+                uvs("TEXCOORD_0")?,
+                uvs("TEXCOORD_1")?,
+                wide("COLOR_0")?,
+            ];
+            let counts = lists
+                .iter()
+                .flatten()
+                .map(|list| list.only_places().map_or(used.len(), <[_]>::len));
+            self.document.spend::<MorphDelta>(counts.sum::<usize>().min(used.len()))?;
+            Ok(lists)
         };
         let name = |number: usize| {
             move |e: crate::error::Error| e.about(format_args!("morph target {number}"))
@@ -309,8 +336,11 @@ impl Reader<'_> {
     }
 }
 
-/// The vertices that a target's positions, normals and tangents change.
-fn deltas(target: &[Option<Accessor<'_>>; 3], used: &[u32]) -> Result<Vec<MorphDelta>> {
+/// A morph target's positions, normals, tangents, two sets of UVs, and colours.
+type Target<'a> = [Option<Accessor<'a>>; 6];
+
+/// The vertices that a target changes.
+fn deltas(target: &Target<'_>, used: &[u32]) -> Result<Vec<MorphDelta>> {
     let sparse: Option<Vec<&[[u32; 2]]>> =
         target.iter().flatten().map(Accessor::only_places).collect();
     let candidates: Vec<u32> = match sparse {
@@ -327,19 +357,24 @@ fn deltas(target: &[Option<Accessor<'_>>; 3], used: &[u32]) -> Result<Vec<MorphD
     };
     let mut deltas: Vec<MorphDelta> = with_room(candidates.len())?;
     for vertex in candidates {
-        let (index, [position, normal, tangent]) = (used[vertex as usize] as usize, target);
-        let direction = |list: &Option<Accessor<'_>>| -> Result<Vec3> {
-            let offset = Vec3::from(list.as_ref().map_or(Ok([0.0; 3]), |list| list.floats(index))?);
-            Ok(if offset.is_finite() { offset } else { Vec3::ZERO })
+        let (index, [position, normal, tangent, uv0, uv1, color]) =
+            (used[vertex as usize] as usize, target);
+        let offset = |list: &Option<Accessor<'_>>| -> Result<Vec4> {
+            let Some(list) = list else { return Ok(Vec4::ZERO) };
+            let mut offset = Vec4::from(list.floats(index)?);
+            offset.w *= f32::from(list.layout().1 == 4);
+            Ok(offset.map(|number| if number.is_finite() { number } else { 0.0 }))
         };
         let position = position.as_ref().map_or(Ok([0.0; 3]), |list| list.finite(index))?.into();
         let delta = MorphDelta {
             vertex,
             position,
-            normal: direction(normal)?,
-            tangent: direction(tangent)?,
+            normal: offset(normal)?.xyz(),
+            tangent: offset(tangent)?.xyz(),
+            uvs: [offset(uv0)?.xy(), offset(uv1)?.xy()],
+            color: offset(color)?,
         };
-        if delta.vectors() != [Vec3::ZERO; 3] {
+        if delta != MorphDelta::new(vertex, Vec3::ZERO) {
             deltas.push(delta);
         }
     }

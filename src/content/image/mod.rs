@@ -15,7 +15,9 @@ pub(super) use decode::{Encoded, compressed};
 
 use crate::error::{Result, ensure, error};
 use crate::file;
-use crate::graphics::{Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D};
+use crate::graphics::{
+    AlphaUse, Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D,
+};
 
 /// How a texture's colours relate to its alpha. An image file holds straight alpha, unless it says
 /// otherwise.
@@ -186,6 +188,9 @@ pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -
     }
     let mut image = Encoded::open(bytes)?.decode_for(options.alpha)?;
     image.wants_mipmaps |= options.mipmaps;
+    if image.wants_mipmaps && options.alpha == TextureAlpha::Straight {
+        image.levels.extend(image.mipmaps_for(AlphaUse::Blend)?);
+    }
     Ok(image)
 }
 

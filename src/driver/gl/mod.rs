@@ -190,6 +190,12 @@ impl Driver for GlDriver {
         Ok(())
     }
 
+    fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()> {
+        let source = self.objects[source].texture();
+        self.objects[destination].texture().copy_from(&self.context.gl, source, region);
+        Ok(())
+    }
+
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id> {
         let buffers = buffers.iter().map(|&id| self.objects[id].buffer());
         let streams: Vec<_> =
@@ -495,6 +501,12 @@ impl Driver for GlDriver {
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
         self.applied.unmask(&self.context.gl);
         target::read_back_buffer(&self.context.gl, self.size(), data)
+    }
+
+    fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool> {
+        self.applied.unmask(&self.context.gl);
+        self.objects[texture].texture().copy_window(&self.context.gl, region);
+        Ok(true)
     }
 
     fn present(&mut self) -> Result<()> {

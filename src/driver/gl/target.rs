@@ -94,20 +94,13 @@ fn framebuffer(
     }
 }
 
-/// Reads the window by a copy into a texture, as LLGL does. Of a multisampled window, Mesa's
-/// `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer` averages the samples as sRGB.
+/// Reads the window by a copy into a texture, as LLGL does.
 pub(super) fn read_back_buffer(gl: &Gl, size: Extent2D, data: &mut [u8]) -> Result<()> {
     let extent = [size.width, size.height, 1];
     let descriptor = TextureDescriptor::new(TextureType::Texture2D, Format::RGBA8UNorm, extent);
     let copy = Texture::new(gl, &descriptor)?;
-    let (w, h) = (size.width as i32, size.height as i32);
     let outcome = gl.check("making room to read the back buffer").and_then(|()| {
-        // SAFETY: the context is current, and the calls take no pointer. Making the texture has
-        // bound it.
-        unsafe {
-            gl.api.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
-            gl.api.copy_tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, 0, 0, 0, w, h);
-        }
+        copy.copy_window(gl, &descriptor.region(0, 0));
         copy.read(gl, &descriptor.region(0, 0), data);
         gl.check("reading the back buffer")
     });

@@ -153,6 +153,16 @@ impl Driver for LlglDriver {
         self.commands.copy_buffer_from_texture(buffer, 0, texture, region)
     }
 
+    fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()> {
+        let [destination, source] = [destination, source].map(|id| self.objects[id].texture());
+        self.commands.copy_texture(
+            destination,
+            &TextureRegion { array_layer: 0, ..*region },
+            source,
+            region,
+        )
+    }
+
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id> {
         let buffers: Vec<_> = buffers.iter().map(|&id| self.objects[id].buffer()).collect();
         let array = self.system.create_buffer_array(&buffers)?;
@@ -160,7 +170,11 @@ impl Driver for LlglDriver {
     }
 
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id> {
-        Ok(self.objects.insert(Object::Texture(self.system.create_texture(descriptor)?)))
+        // LLGL stores `D32Float` as fixed point. Only with stencil is its depth a float.
+        let is_float_depth = descriptor.format == Format::D32Float;
+        let format = if is_float_depth { Format::D32FloatS8X24UInt } else { descriptor.format };
+        let texture = self.system.create_texture(&TextureDescriptor { format, ..*descriptor })?;
+        Ok(self.objects.insert(Object::Texture(texture)))
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
@@ -356,6 +370,16 @@ impl Driver for LlglDriver {
         let region = descriptor.region(0, 0);
         self.pass()?.copy_texture_from_framebuffer(&capture, &region, [0, 0])?;
         self.system.read_texture(self.capture.insert(capture), &region, data)
+    }
+
+    fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool> {
+        let [x, y, _] = region.offset;
+        self.pass()?.copy_texture_from_framebuffer(
+            self.objects[texture].texture(),
+            region,
+            [x, y],
+        )?;
+        Ok(false)
     }
 
     fn present(&mut self) -> Result<()> {

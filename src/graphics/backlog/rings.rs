@@ -5,7 +5,7 @@ use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::driver::{Driver, Id};
 use crate::error::{Result, with_room, zeros};
 use crate::graphics::geometry::{Layout, index_usage};
-use crate::graphics::{FrameStatistics, Handle};
+use crate::graphics::{FrameStatistics, Handle, HighWater};
 
 const LEAST_BYTES: usize = 1 << 18;
 /// A ring grows until it holds this many frames, so that a write seldom lands on what the GPU is
@@ -62,6 +62,8 @@ pub(super) struct Ring {
     frame_limit: usize,
     /// The last of the used items, which the buffer does not have yet.
     staged: Vec<u8>,
+    /// The size that it would have been given for the largest recent frame.
+    needed: HighWater,
 }
 
 impl Ring {
@@ -81,6 +83,8 @@ impl Ring {
 
     /// Starts again now if a frame like the last would have to, as that would split its draws.
     pub fn turn_frame(&mut self) {
+        let bytes = self.used_in_frame * self.content.item_bytes();
+        self.needed.note((2 * FRAMES * bytes).min(AMPLE_BYTES).max(bytes));
         if self.used + std::mem::take(&mut self.used_in_frame) > self.size {
             self.used = 0;
         }
@@ -146,6 +150,12 @@ impl Backlog {
             return true;
         }
         false
+    }
+
+    /// Drops the rings that recent frames have made little use of. Nothing may be waiting.
+    pub fn trim_rings(&mut self) {
+        self.rings
+            .retain_mut(|ring| !ring.needed.is_far_below(ring.size * ring.content.item_bytes()));
     }
 
     /// Makes the next `count` items of this content start their buffer.
@@ -216,6 +226,15 @@ impl Backlog {
         let staged: Vec<u8> = with_room(STAGING_BYTES)?;
         let buffer = self.queue.own(self.driver.create_buffer(usage, &zeros(size * item_bytes)?)?);
         let frame_limit = if bytes < AMPLE_BYTES { size / FRAMES } else { usize::MAX };
-        Ok(Ring { content, buffer, size, used: 0, used_in_frame, frame_limit, staged })
+        Ok(Ring {
+            content,
+            buffer,
+            size,
+            used: 0,
+            used_in_frame,
+            frame_limit,
+            staged,
+            needed: HighWater::default(),
+        })
     }
 }

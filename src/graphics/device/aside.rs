@@ -1,6 +1,6 @@
 //! Work of the library's own, in the middle of a user's frame, that leaves no trace on the device.
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 
 use super::GraphicsDevice;
 use super::state::DrawState;
@@ -25,22 +25,30 @@ impl GraphicsDevice {
         target: impl Into<RenderTargetBinding>,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        let target: RenderTargetBinding = target.into();
+        self.aside_into(&[target.into()], work)
+    }
+
+    /// The same, into several layers of one target. The user's own can be read meanwhile.
+    pub(crate) fn aside_into(
+        &mut self,
+        layers: &[RenderTargetBinding],
+        work: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
         self.end_pass()?;
         let mut users = std::mem::take(&mut self.spare_targets);
-        users.push(target.clone());
+        users.extend_from_slice(layers);
         std::mem::swap(&mut users, &mut self.targets);
-        let clear_color = self.clear_color;
-        target.set_bound(true);
+        users.iter().for_each(|target| target.set_bound(false));
+        layers[0].set_bound(true);
         let outcome = self.keeping_states(|device| {
-            device.state = DrawState::new(target.size());
+            device.state = DrawState::new(layers[0].size());
             work(device).and(device.end_pass())
         });
-        target.set_bound(false);
-        self.clear_color = clear_color;
+        layers[0].set_bound(false);
+        users.iter().for_each(|target| target.set_bound(true));
         self.spare_targets = std::mem::replace(&mut self.targets, users);
         self.spare_targets.clear();
-        outcome.and_then(|()| target.fill_mips(self))
+        outcome.and_then(|()| layers[0].fill_mips(self))
     }
 
     /// Of the first bound target, or of the back buffer.
@@ -52,10 +60,5 @@ impl GraphicsDevice {
     /// In the target's real pixels.
     pub(crate) fn viewport_pixels(&self) -> UVec2 {
         self.physical_viewport().1.round().as_uvec2()
-    }
-
-    /// That of the last clear.
-    pub(crate) fn clear_color(&self) -> Vec4 {
-        self.clear_color.into()
     }
 }

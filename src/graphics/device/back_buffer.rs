@@ -3,18 +3,18 @@
 //! OpenGL does not promise to keep the pixels of a window that is not shown, and a headless
 //! context has none.
 
+use std::rc::Rc;
+
 use glam::UVec2;
 
 use super::GraphicsDevice;
-use crate::descriptor::{
-    Extent2D, Format, TextureDescriptor, TextureRegion, TextureType, closest_sample_count,
-};
+use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType, closest_sample_count};
 use crate::driver::{Attachment, Driver, Id, TargetDescriptor};
 use crate::error::Result;
-use crate::graphics::Handle;
+use crate::graphics::{Handle, Storage, SurfaceFormat};
 
-const COLOR: Format = Format::RGBA8UNorm;
-const DEPTH: Format = Format::D24UNormS8UInt;
+pub(super) const COLOR: Format = Format::RGBA8UNorm;
+pub(super) const DEPTH: Format = Format::D24UNormS8UInt;
 
 /// A window's buffers, as textures. Their rows run from the bottom as a window's do, so that
 /// shaders and the rasterizer cannot tell the two apart.
@@ -22,9 +22,10 @@ pub(super) struct OffScreen {
     target: Handle,
     /// If there are samples, a second target, where ending a pass resolves them into `pixels`.
     resolving: Option<Handle>,
-    pixels: Handle,
-    region: TextureRegion,
-    _images: (Option<Handle>, Handle),
+    pub pixels: Rc<Storage>,
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    pub depth: Rc<Storage>,
+    _multisampled: Option<Rc<Storage>>,
 }
 
 impl OffScreen {
@@ -43,18 +44,21 @@ impl OffScreen {
         };
         describe(COLOR, samples).check_size(device.max_texture_size())?;
         let mut texture = |format: Format, samples: u32| {
-            device.create(|driver| driver.create_texture(&describe(format, samples)))
+            let seen_as =
+                if format == DEPTH { SurfaceFormat::Single } else { SurfaceFormat::Color };
+            Storage::new(device, describe(format, samples), seen_as)
         };
         let (pixels, depth) = (texture(COLOR, 1)?, texture(DEPTH, samples)?);
         let multisampled = (samples > 1).then(|| texture(COLOR, samples)).transpose()?;
 
-        let whole = |texture: &Handle| vec![Attachment { texture: texture.id(), array_layer: 0 }];
+        let whole =
+            |texture: &Storage| vec![Attachment { texture: texture.handle.id(), array_layer: 0 }];
         let mut target = |resolves: Vec<Attachment>| {
             let descriptor = TargetDescriptor {
                 size: Extent2D::new(size.x, size.y),
                 colors: whole(multisampled.as_ref().unwrap_or(&pixels)),
                 resolves,
-                depth_stencil: Some(depth.id()),
+                depth_stencil: Some(depth.handle.id()),
                 bottom_up: true,
             };
             device.create(|driver| driver.create_render_target(&descriptor))
@@ -62,19 +66,24 @@ impl OffScreen {
         Ok(Self {
             target: target(Vec::new())?,
             resolving: (samples > 1).then(|| target(whole(&pixels))).transpose()?,
-            region: describe(COLOR, 1).region(0, 0),
             pixels,
-            _images: (multisampled, depth),
+            depth,
+            _multisampled: multisampled,
         })
     }
 
+    /// Brings `pixels` up to date. No pass may be open.
+    pub fn resolve(&self, driver: &mut dyn Driver) -> Result<()> {
+        let Some(resolving) = &self.resolving else { return Ok(()) };
+        driver.begin_pass(Some(resolving.id()))?;
+        driver.end_pass()
+    }
+
     fn read(&self, driver: &mut dyn Driver, data: &mut [u8]) -> Result<()> {
-        if let Some(resolving) = &self.resolving {
-            driver.begin_pass(Some(resolving.id()))?;
-            driver.end_pass()?;
-        }
-        driver.read_texture(self.pixels.id(), &self.region, data)?;
-        crate::driver::flip_rows(data, self.region.extent[0] as usize * 4);
+        self.resolve(driver)?;
+        let region = self.pixels.descriptor.region(0, 0);
+        driver.read_texture(self.pixels.handle.id(), &region, data)?;
+        crate::driver::flip_rows(data, region.extent[0] as usize * 4);
         Ok(())
     }
 }

@@ -98,7 +98,6 @@ impl GraphicsDevice {
 
     pub(super) fn clear_bound(&mut self, value: ClearValue) -> Result<()> {
         self.release_dropped()?;
-        self.clear_color = value.color.unwrap_or(self.clear_color);
         self.begin_pass()?.pipeline = None;
         self.backlog.flushed()?.clear(value)
     }

@@ -19,7 +19,7 @@ const MAX_WAITING: usize = 64;
 
 /// Direct3D 9 gives a pixel centre on a top edge to the triangle, and OpenGL may not. Stopping one
 /// step of the rasterizer's grid short of half a pixel settles that.
-const DIRECT3D9_SHIFT: f64 = 0.5 - 1.0 / 256.0;
+pub(super) const DIRECT3D9_SHIFT: f64 = 0.5 - 1.0 / 256.0;
 
 impl GraphicsDevice {
     /// Draws `primitives` with `effect` and the device's states.

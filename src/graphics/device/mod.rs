@@ -14,7 +14,10 @@ mod pass;
 mod place;
 mod present;
 mod quads;
+mod scratch;
 mod state;
+#[cfg(feature = "gltf")]
+mod target_images;
 mod upload;
 
 use std::fmt;
@@ -26,7 +29,11 @@ pub use self::clear::Clear;
 use self::pass::Pass;
 use self::place::Run;
 pub(crate) use self::quads::QuadShape;
+use self::scratch::Scratches;
+pub(crate) use self::scratch::{HighWater, Scratch};
 use self::state::DrawState;
+#[cfg(feature = "gltf")]
+pub(crate) use self::target_images::TargetCopies;
 use super::backlog::Backlog;
 use super::handle::ReleaseQueue;
 use super::presentation::Canvas;
@@ -80,13 +87,10 @@ pub struct GraphicsDevice {
     white: Option<Texture2D>,
     /// From work that had no call to return it from. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,
-    clear_color: [f32; 4],
     /// Room for a list of targets, so that drawing aside allocates nothing.
     #[cfg(feature = "gltf")]
     spare_targets: Vec<RenderTargetBinding>,
-    /// What `ModelBatch` keeps from frame to frame.
-    #[cfg(feature = "gltf")]
-    pub(crate) scene_memory: Option<Box<dyn std::any::Any>>,
+    scratches: Scratches,
 
     pub(super) presented: FrameStatistics,
     pub(super) timer: Option<GpuTimer>,

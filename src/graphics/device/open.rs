@@ -183,11 +183,9 @@ impl GraphicsDevice {
             caches: Default::default(),
             white: None,
             unreported_error: None,
-            clear_color: [0.0, 0.0, 0.0, 1.0],
             #[cfg(feature = "gltf")]
             spare_targets: Vec::new(),
-            #[cfg(feature = "gltf")]
-            scene_memory: None,
+            scratches: Default::default(),
             presented: Default::default(),
             timer: None,
         }

@@ -124,11 +124,11 @@ impl GraphicsDevice {
     }
 
     /// Runs `work` in a pass of its own, whatever is bound.
-    pub(super) fn in_own_pass(
+    pub(super) fn in_own_pass<T>(
         &mut self,
         target: Option<Id>,
-        work: impl FnOnce(&mut dyn Driver) -> Result<()>,
-    ) -> Result<()> {
+        work: impl FnOnce(&mut dyn Driver) -> Result<T>,
+    ) -> Result<T> {
         self.end_pass()?;
         let driver = self.backlog.flushed()?;
         driver.begin_pass(target)?;

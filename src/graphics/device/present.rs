@@ -28,7 +28,9 @@ impl GraphicsDevice {
         self.stop_gpu_timer()?;
         self.backlog.flushed()?.present()?;
         self.release_dropped()?;
-        self.turn_statistics()
+        self.turn_statistics()?;
+        self.turn_scratches();
+        Ok(())
     }
 
     /// Reads what `present` would show: [`back_buffer_size`](Self::back_buffer_size) pixels, in

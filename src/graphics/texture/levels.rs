@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::mipmaps::{AlphaUse, lower_levels};
 use super::{SurfaceFormat, Texture2D, TextureOptions};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
@@ -16,6 +17,39 @@ pub(crate) struct Levels {
 }
 
 impl Levels {
+    /// The levels below the first that suit straight alpha. There are none if the file has its own, or
+    /// if those that [`upload`](Self::upload) generates would do.
+    pub fn mipmaps_for(&self, usage: AlphaUse) -> Result<Vec<Vec<u8>>> {
+        match (self.format, &self.levels[..]) {
+            (SurfaceFormat::Color, [top]) => {
+                lower_levels(self.size, bytemuck::cast_slice(top), usage)
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    /// With the mipmaps that suit straight alpha. A cut-out's chain stops early.
+    #[cfg(feature = "gltf")]
+    pub fn upload_for(&self, device: &mut GraphicsDevice, usage: AlphaUse) -> Result<Texture2D> {
+        use super::Storage;
+        use crate::descriptor::{TextureDescriptor, TextureType};
+
+        let lower = self.mipmaps_for(usage)?;
+        if lower.is_empty() {
+            return self.upload(device, true);
+        }
+        let (extent, options) = (self.size.extend(1).into(), TextureOptions::new());
+        let top = Storage::describe(device, TextureType::Texture2D, extent, options)?;
+        let descriptor =
+            TextureDescriptor { mip_levels: 1 + lower.len() as u32, no_initial_data: true, ..top };
+        let texture = Texture2D(Storage::new(device, descriptor, self.format)?);
+        texture.0.is_cut_out.set(usage != AlphaUse::Blend);
+        for (level, bytes) in (0..).zip(self.levels.iter().chain(&lower)) {
+            texture.set_region(device, level, None, bytes)?;
+        }
+        Ok(texture)
+    }
+
     /// With `mipmaps`, the levels that are missing are generated.
     pub fn upload(&self, device: &mut GraphicsDevice, mipmaps: bool) -> Result<Texture2D> {
         let UVec2 { x: width, y: height } = self.size;

@@ -5,6 +5,8 @@ mod cube;
 mod format;
 #[cfg(feature = "image")]
 mod levels;
+#[cfg(feature = "image")]
+mod mipmaps;
 mod plane;
 #[cfg(feature = "gltf")]
 mod srgb;
@@ -19,6 +21,8 @@ pub use cube::{CubeMapFace, TextureCube};
 pub use format::SurfaceFormat;
 #[cfg(feature = "image")]
 pub(crate) use levels::Levels;
+#[cfg(feature = "image")]
+pub(crate) use mipmaps::AlphaUse;
 pub use plane::Texture2D;
 pub(super) use storage::MAX_TEXTURE_SIDE;
 pub(crate) use storage::Storage;

@@ -53,6 +53,9 @@ pub(crate) struct Storage {
     pub(in crate::graphics) is_target: Cell<bool>,
     /// Whether its smaller levels were written, and not generated.
     pub(super) has_own_mips: Cell<bool>,
+    /// Whether those levels keep the coverage of an alpha test.
+    #[cfg(feature = "gltf")]
+    pub is_cut_out: Cell<bool>,
     /// A copy in `ColorSrgb`, which every write reaches too.
     pub(super) srgb_twin: OnceCell<Rc<Self>>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
@@ -102,7 +105,7 @@ impl Storage {
         Ok(descriptor)
     }
 
-    pub(super) fn new(
+    pub(in crate::graphics) fn new(
         device: &mut GraphicsDevice,
         descriptor: TextureDescriptor,
         format: SurfaceFormat,
@@ -123,6 +126,8 @@ impl Storage {
             is_resolved_into: Cell::new(false),
             is_target: Cell::new(false),
             has_own_mips: Cell::new(false),
+            #[cfg(feature = "gltf")]
+            is_cut_out: Cell::new(false),
             srgb_twin: OnceCell::new(),
             blocks: RefCell::new(blocks),
         }))

@@ -116,7 +116,17 @@ impl Target {
         device: &mut GraphicsDevice,
         shape: TextureType,
         extent: [u32; 3],
+        options: RenderTargetOptions,
+    ) -> Result<Rc<Self>> {
+        Self::with_depth(device, shape, extent, options, options.depth_format.native())
+    }
+
+    fn with_depth(
+        device: &mut GraphicsDevice,
+        shape: TextureType,
+        extent: [u32; 3],
         mut options: RenderTargetOptions,
+        depth_format: Option<Format>,
     ) -> Result<Rc<Self>> {
         let RenderTargetOptions { format, mipmaps, .. } = options;
         let mut color =
@@ -124,7 +134,6 @@ impl Target {
         ensure!(format.is_renderable(), Unsupported, "a render target cannot be {format:?}");
         color.no_initial_data = true;
 
-        let depth_format = options.depth_format.native();
         let mut counts = device.backlog.driver().sample_counts(color.format);
         if let Some(depth_counts) =
             depth_format.map(|format| device.backlog.driver().sample_counts(format))
@@ -204,6 +213,17 @@ impl RenderTarget2D {
         options: RenderTargetOptions,
     ) -> Result<Self> {
         let target = Target::new(device, TextureType::Texture2D, [width, height, 1], options)?;
+        Ok(Self { texture: Texture2D(target.color.clone()), target })
+    }
+
+    /// One for depth alone, of 32-bit floats. It passes for `Depth24`, so it takes no constant bias.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn with_float_depth(device: &mut GraphicsDevice, size: UVec2) -> Result<Self> {
+        let options = RenderTargetOptions::new()
+            .with_format(SurfaceFormat::Red8)
+            .with_depth_format(DepthFormat::Depth24);
+        let (shape, extent) = (TextureType::Texture2D, size.extend(1).into());
+        let target = Target::with_depth(device, shape, extent, options, Some(Format::D32Float))?;
         Ok(Self { texture: Texture2D(target.color.clone()), target })
     }
 
@@ -387,6 +407,17 @@ impl RenderTargetBinding {
 
     pub(in crate::graphics) fn handle(&self) -> &Handle {
         &self.target.color.handle
+    }
+
+    /// The texture, and the layer of it.
+    #[cfg(feature = "gltf")]
+    pub(in crate::graphics) fn color(&self) -> (&Rc<Storage>, u32) {
+        (&self.target.color, self.layer)
+    }
+
+    #[cfg(feature = "gltf")]
+    pub(in crate::graphics) fn depth(&self) -> Option<&Rc<Storage>> {
+        self.target.depth.as_ref()
     }
 
     pub(in crate::graphics) fn set_bound(&self, bound: bool) {

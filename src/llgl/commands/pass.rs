@@ -179,13 +179,15 @@ impl RenderPassEncoder {
     /// Ends the pass, its stream output and its render condition, and fills the target's resolve attachments.
     pub fn end_render_pass(self) {}
 
-    /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture.
+    /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture. A
+    /// texture of `D24UNormS8UInt` gets depth and stencil.
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless the pass is on a swap
     ///   chain. LLGL would read the back buffer all the same.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D and RGBA8.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D, and RGBA8 or
+    ///   of that format.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the region is inside both.
     pub fn copy_texture_from_framebuffer(
         &self,
@@ -199,9 +201,9 @@ impl RenderPassEncoder {
         };
         let shape = (texture.descriptor().texture_type, texture.descriptor().format);
         ensure!(
-            shape == (TextureType::Texture2D, Format::RGBA8UNorm),
+            matches!(shape, (TextureType::Texture2D, Format::RGBA8UNorm | Format::D24UNormS8UInt)),
             InvalidArgument,
-            "the back buffer is copied into a Texture2D of RGBA8UNorm, not {shape:?}"
+            "the back buffer is copied into a Texture2D of RGBA8UNorm or D24UNormS8UInt, not {shape:?}"
         );
         let native = texture.native_region(region)?;
         let ([x, y], [width, height, _]) = (source_offset, region.extent);

@@ -1,0 +1,84 @@
+// The passes that copy what lies behind glass. `src/scene/backdrop.rs` draws them.
+// 0: the corner and the size of the copy, in the target's pixels. 1, x: whether its rows run from the bottom.
+
+#if defined(CNA_DEPTH) || defined(CNA_SAMPLED_DEPTH) || defined(CNA_BACKDROP)
+ivec2 targetPixel() {
+    return ivec2(floor(cna_Values[0].xy + cna_At * cna_Values[0].zw));
+}
+
+ivec2 stored(ivec2 pixel, ivec2 size) {
+    return ivec2(pixel.x, cna_Values[1].x != 0.0 ? size.y - 1 - pixel.y : pixel.y);
+}
+#endif
+
+#ifdef CNA_DEPTH
+void main() {
+    cna_Output = texelFetch(cna_Source, stored(targetPixel(), textureSize(cna_Source, 0)), 0).rrrr;
+}
+#endif
+
+#ifdef CNA_SAMPLED_DEPTH
+uniform sampler2DMS cna_Samples;
+
+void main() {
+    cna_Output = texelFetch(cna_Samples, stored(targetPixel(), textureSize(cna_Samples)), 0).rrrr;
+}
+#endif
+
+// The first layer gets linear light, and in alpha 1 for what is behind the glass and 0 for the rest.
+// Of a target that is tone-mapped, the second gets what that light's curve lacks of the pixel's colour;
+// and in alpha, where the batch has not drawn, what the neutral curve will take off for a reflection.
+//
+// The textures are the target's colour, its depth after the opaque surfaces and before the batch, and the
+// depth of the glass. 1, y: whether the target has samples; z: the depth of the nearest glass; w: that of
+// the sky. 2: the corner and the size of the viewport, which the two depths cover.
+#ifdef CNA_BACKDROP
+uniform sampler2D cna_Third;
+uniform sampler2D cna_Fourth;
+layout(location = 1) out vec4 cna_Residual;
+
+// About the light that the curve turns into `shown`.
+vec3 unmapped(vec3 shown) {
+    if (cna_Tone.y == 1.0) {
+        const float knee = 0.76, room = 1.0 - knee;
+        float squeezed = max(cna_Largest(shown), knee), peak = knee - room + room * room / (1.0 - squeezed);
+        vec3 shifted = max(squeezed + (shown - squeezed) * (1.0 + 0.15 * (peak - squeezed)), 0.0) * (peak / squeezed);
+        float weakest = min(-cna_Largest(-shifted), 0.04);
+        return shifted + sqrt(weakest / 6.25) - weakest;
+    }
+    if (cna_Tone.y == 2.0) {
+        vec3 a = 2.51 - 2.43 * shown, b = 0.03 - 0.59 * shown;
+        return (sqrt(b * b + 0.56 * a * shown) - b) / (1.2 * a);
+    }
+    return cna_Tone.y == 3.0 ? shown / (1.0 - shown) : shown;
+}
+
+void main() {
+    ivec2 pixel = targetPixel(), inView = pixel - ivec2(cna_Values[2].xy), last = ivec2(cna_Values[2].zw) - 1;
+    cna_Output = cna_Residual = vec4(0.0);
+    if (inView != clamp(inView, ivec2(0), last)) {
+        return;
+    }
+    // A pixel on the edge of something in front has some of its colour, whichever sample gave the depth.
+    float depth = texelFetch(cna_Second, inView, 0).r, nearest = depth;
+    for (int tap = cna_Values[1].y != 0.0 ? 0 : 9; tap < 9; tap++) {
+        nearest = min(nearest, texelFetch(cna_Second, clamp(inView + ivec2(tap % 3, tap / 3) - 1, ivec2(0), last), 0).r);
+    }
+    float glass = texelFetch(cna_Fourth, pixel - ivec2(cna_Values[0].xy), 0).r;
+    if (nearest < (glass < 1.0 ? glass : cna_Values[1].z) - 4e-7) {
+        return;
+    }
+    vec3 color = texelFetch(cna_Source, stored(pixel, textureSize(cna_Source, 0)), 0).rgb;
+    if (cna_Tone.y < 0.0) {
+        cna_Output = vec4(cna_Bounded(color), 1.0);
+        return;
+    }
+    // A white pixel of the batch's own stands for a great deal of light. That of a sprite is just white.
+    bool isOwn = depth != texelFetch(cna_Third, inView, 0).r || depth >= cna_Values[1].w;
+    float most = isOwn ? 0.996 : min(cna_ToneMap(vec3(1.0)).x, 0.996);
+    vec3 shown = cna_FromSrgb(color), light = unmapped(shown * min(most / max(cna_Largest(shown), 1e-6), 1.0));
+    cna_Output = vec4(light, 1.0);
+    vec3 mapped = cna_ToneMap(light);
+    cna_Residual = vec4(shown - mapped, isOwn || cna_Tone.y != 1.0 ? 0.0 : clamp(cna_Largest(-mapped) - cna_Largest(-light), 0.0, 0.04));
+}
+#endif

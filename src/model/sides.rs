@@ -1,0 +1,105 @@
+//! The order in which a blended, two-sided mesh is drawn, so that its near faces lie over its far ones.
+
+use std::cell::OnceCell;
+
+use glam::{Vec3, Vec3A};
+
+use super::part::ModelMeshPart;
+use super::shape::Shape;
+use crate::error::{Result, collect_exact};
+use crate::graphics::{GraphicsDevice, IndexBuffer, Primitives};
+
+/// A mesh counts as convex if this many of its vertices, spread over it, lie behind every triangle.
+const PROBES: usize = 128;
+
+/// How a mesh can hide itself.
+pub(crate) enum Sides {
+    /// It cannot.
+    Flat,
+    /// A ray meets it twice at most, so its back faces come first, or its front faces if it is inside out.
+    Convex { is_inside_out: bool },
+    /// Its triangles are sorted along the axis that lies nearest to the line of sight.
+    Folded {
+        /// The area of its triangles, as seen along each axis.
+        areas: Vec3,
+        /// For each way along each axis, once it has been seen so.
+        orders: Box<[OnceCell<IndexBuffer<u32>>; 6]>,
+    },
+}
+
+impl Sides {
+    fn new(shape: &Shape) -> Self {
+        let (indices, at) =
+            (&shape.indices, |index: u32| Vec3A::from(shape.positions[index as usize]));
+        let stride = indices.len().div_ceil(PROBES) | 1;
+        let probes: Vec<Vec3A> = indices.iter().step_by(stride).map(|&index| at(index)).collect();
+        let slack = 1e-4 * shape.extent.unskinned(&[]).size().length();
+        let (mut has_front, mut has_back, mut areas) = (false, false, Vec3A::ZERO);
+        for [a, b, c] in indices.as_chunks().0.iter().map(|corners| corners.map(at)) {
+            let normal = (c - a).cross(b - a);
+            areas += normal.abs();
+            // A sliver's normal is mostly rounding.
+            let is_sliver = normal.length() < slack * (c - a).length().max((b - a).length());
+            if !(is_sliver || has_front && has_back) {
+                let normal = normal.normalize_or_zero();
+                let heights = probes.iter().map(|&probe| normal.dot(probe - a));
+                has_front |= heights.clone().any(|height| height > slack);
+                has_back |= heights.clone().any(|height| height < -slack);
+            }
+        }
+        match (has_front, has_back) {
+            (false, false) => Self::Flat,
+            (true, true) => Self::Folded { areas: areas.into(), orders: Box::default() },
+            (is_inside_out, _) => Self::Convex { is_inside_out },
+        }
+    }
+}
+
+impl ModelMeshPart {
+    /// A skin or a morph can bend a flat mesh over itself, and then its near side is most often its front.
+    pub(crate) fn sides(&self) -> &Sides {
+        self.sides.get_or_init(|| {
+            let bends = self.shape.joints.len() > 1 || !self.shape.morphs.is_empty();
+            match self.is_solid().then(|| Sides::new(&self.shape)) {
+                Some(Sides::Flat) if bends => Sides::Convex { is_inside_out: false },
+                sides => sides.unwrap_or(Sides::Flat),
+            }
+        })
+    }
+
+    /// Names the order of its triangles for an eye that lies this way, in the mesh's space. It is `None`
+    /// for the mesh's own order.
+    pub(crate) fn order_for(&self, to_eye: Vec3) -> Option<usize> {
+        let Sides::Folded { areas, .. } = self.sides() else { return None };
+        // Sheets that lie one behind the other are told apart only along their normal.
+        let axis = (to_eye.abs() * *areas).max_position();
+        Some(2 * axis + usize::from(to_eye[axis] < 0.0))
+    }
+
+    /// Its triangles in such an order.
+    pub(crate) fn primitives_in(
+        &self,
+        device: &mut GraphicsDevice,
+        order: Option<usize>,
+    ) -> Result<Primitives<'_>> {
+        let (Some(order), Some(Sides::Folded { orders, .. })) = (order, self.sides.get()) else {
+            return Ok(self.primitives());
+        };
+        let indices = match orders[order].get() {
+            Some(known) => known,
+            None => {
+                let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
+                let along = |&index: &u32| self.shape.positions[index as usize][order / 2] * sign;
+                let triangles = self.shape.indices.as_chunks::<3>().0.iter();
+                let keyed =
+                    triangles.map(|corners| Ok((corners.iter().map(along).sum(), *corners)));
+                let mut keyed: Vec<(f32, [u32; 3])> = collect_exact(keyed)?;
+                keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
+                let sorted = collect_exact(keyed.into_iter().map(|(_, corners)| Ok(corners)))?;
+                let indices = IndexBuffer::new(device, sorted.as_flattened())?;
+                orders[order].get_or_init(|| indices)
+            }
+        };
+        Ok(self.primitives().with_indices(indices))
+    }
+}

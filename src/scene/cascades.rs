@@ -1,0 +1,186 @@
+//! Where along the view a directional light's shadow maps begin and end.
+//!
+//! They are fitted to the depths at which a shadow can be seen, and not to the near and far planes. The
+//! fit moves in coarse steps, and keeps the last frame's while that serves, so that edges stay still.
+
+use glam::{BVec3A, Vec3, Vec3A, Vec4};
+
+use super::camera::Camera;
+use super::frustum::{Extent, Frustum};
+use super::options::ShadowOptions;
+use super::queue::Queue;
+
+/// The last part of a cascade, over which it blends into the next.
+const BLEND: f64 = 0.1;
+/// The fits that are remembered from one frame to the next: one for each camera.
+const MAX_FITS: usize = 8;
+
+/// The surfaces in view that can show a shadow.
+#[derive(Clone, Copy)]
+pub(super) struct Receivers {
+    pub bounds: Extent,
+    /// Depths in front of the eye.
+    pub nearest: f64,
+    furthest: f64,
+    /// A box around the eye, as a room's or a terrain's is, says little about how near its surface comes.
+    /// This takes such a box to start at a thousandth of its depth.
+    likely_nearest: f64,
+}
+
+impl Receivers {
+    pub fn new(queue: &Queue, camera: &Camera) -> Self {
+        let frustum = Frustum::new(camera.view_projection);
+        let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
+        let (radius, widening) = (camera.radius_at(near), camera.widening());
+        let lit = queue.groups.iter().filter(|group| group.is_lit());
+        let extents = lit.flat_map(|group| queue.items_of(group)).map(|item| &item.extent);
+        let each = extents.filter(|extent| frustum.touches(extent)).filter_map(|extent| {
+            let mut depths = extent.range_along(camera.depth).map(f64::from);
+            // Little of a large box, such as the ground's, may be in view.
+            if depths[1] - depths[0] > radius + widening * (depths[0] - near).max(0.0) {
+                depths = camera.depths_in_view(extent)?;
+            }
+            let [nearest, furthest] = depths.map(|depth| depth.clamp(near, far));
+            let is_around_eye = nearest <= near + 1e-3 * near.abs();
+            let likely_nearest = if is_around_eye { furthest / 1024.0 } else { nearest };
+            Some(Self { bounds: *extent, nearest, furthest, likely_nearest })
+        });
+        let all = each.reduce(|a, b| Self {
+            bounds: a.bounds.merged(&b.bounds),
+            nearest: a.nearest.min(b.nearest),
+            furthest: a.furthest.max(b.furthest),
+            likely_nearest: a.likely_nearest.min(b.likely_nearest),
+        });
+        let bounds = Extent::of_ball((camera.center_at(near).as_vec3(), 0.0));
+        all.unwrap_or(Self { bounds, nearest: near, furthest: near, likely_nearest: near })
+    }
+
+    /// The greatest depth at which a light that shines this way can cast a shadow on them.
+    fn furthest_shadow(&self, queue: &Queue, camera: &Camera, direction: Vec3) -> Option<f64> {
+        let direction = Vec3A::from(direction);
+        let is_rising: BVec3A = direction.cmpgt(Vec3A::ZERO);
+        // Along each axis, how far the light goes from a box until it has passed them all.
+        let room = |caster: &Extent| {
+            let bounds = &self.bounds;
+            Vec3A::select(is_rising, bounds.max() - caster.min(), caster.max() - bounds.min())
+        };
+        // Level ground, with nothing beneath it, shadows nothing however wide it is.
+        let is_ground = |caster: &Extent| {
+            let slack = Vec3A::splat(1e-6 * caster.half.max_element());
+            (caster.half.cmple(slack) & room(caster).cmple(slack)).any()
+        };
+        let casting = queue.groups.iter().filter(|group| group.casts_shadows);
+        let casters = casting.flat_map(|group| queue.items_of(group)).map(|item| item.extent);
+        let casters = casters.filter(|caster| !is_ground(caster)).reduce(|a, b| a.merged(&b))?;
+        let length = (room(&casters).max(Vec3A::ZERO) / direction.abs().max(Vec3A::splat(1e-9)))
+            .min_element();
+        let deepening = camera.depth.truncate().dot(direction.into()).max(0.0);
+        Some(f64::from(casters.range_along(camera.depth)[1] + length * deepening))
+    }
+}
+
+/// The depths that the maps cover.
+#[derive(Clone, Copy, PartialEq)]
+struct Fit {
+    nearest: f64,
+    furthest: f64,
+}
+
+impl Fit {
+    /// Widens a range of depths to the next coarse steps.
+    fn new(camera: &Camera, nearest: f64, furthest: f64) -> Self {
+        let least = (furthest - nearest).max(2.0 * camera.radius_at(nearest));
+        let step = (least / 4.0).log2().ceil().exp2();
+        let mut start = (nearest / step - 0.01).floor() * step;
+        if camera.is_perspective {
+            start = start.max((nearest * 0.99).log2().floor().exp2());
+        }
+        Self { nearest: start, furthest: (furthest / step + 0.01).ceil() * step }
+    }
+
+    /// This one, widened to hold `needed`, unless that would make the maps much coarser than its own.
+    fn kept_for(self, needed: Self, camera: &Camera) -> Option<Self> {
+        let (nearest, furthest) =
+            (self.nearest.min(needed.nearest), self.furthest.max(needed.furthest));
+        let serves = furthest - nearest <= 3.0 * (needed.furthest - needed.nearest)
+            && (!camera.is_perspective || 4.0 * nearest >= needed.nearest);
+        serves.then_some(Self { nearest, furthest })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Cascades {
+    /// The depth at which the first starts.
+    start: f64,
+    /// What `cna_CascadeBlends` and `cna_CascadeEnds` hold.
+    pub blends: Vec4,
+    pub ends: Vec4,
+    /// Of the last frame, and of this one.
+    fits: [Vec<Fit>; 2],
+}
+
+impl Cascades {
+    pub fn turn_frame(&mut self) {
+        self.fits.reverse();
+        self.fits[1].clear();
+    }
+
+    /// The depths that one covers, with the stretch over which the one before blends into it.
+    pub fn depths(&self, cascade: usize) -> [f64; 2] {
+        let from = cascade.checked_sub(1).map_or(self.start, |last| self.blends[last].into());
+        [from, self.ends[cascade].into()]
+    }
+
+    /// `suns` has the direction of each light.
+    pub fn fit(
+        &mut self,
+        options: &ShadowOptions,
+        camera: &Camera,
+        (queue, receivers): (&Queue, &Receivers),
+        suns: impl Iterator<Item = Vec3>,
+    ) {
+        let shadows = suns.filter_map(|sun| receivers.furthest_shadow(queue, camera, sun));
+        let limit = options.distance.map_or(f64::INFINITY, f64::from);
+        let mut nearest = receivers.nearest.min(limit);
+        let furthest = shadows.fold(nearest, f64::max).min(receivers.furthest).min(limit);
+        if camera.is_perspective {
+            // No map is spent on the first inches of a long view.
+            nearest = nearest.max(receivers.likely_nearest.max(1.0).min(furthest / 64.0));
+        }
+        let needed = Fit::new(camera, nearest, furthest);
+        let [last, these] = &mut self.fits;
+        let kept = last.iter().filter_map(|fit| fit.kept_for(needed, camera));
+        // Of several cameras' fits, this camera's own has had to change least.
+        let change = |fit: &Fit| (!last.contains(fit), (fit.furthest - fit.nearest).to_bits());
+        let fit = kept.min_by_key(change).unwrap_or(needed);
+        if these.len() < MAX_FITS {
+            these.push(fit);
+        }
+        self.split(options, camera, fit, limit);
+    }
+
+    fn split(&mut self, options: &ShadowOptions, camera: &Camera, fit: Fit, limit: f64) {
+        let (near, far) = (fit.nearest, fit.furthest.min(limit));
+        let is_long = camera.is_perspective && far >= 8.0 * near;
+        self.start = if is_long { 0.0 } else { near };
+        let split = |cascade: u32| {
+            let share = f64::from(cascade) / f64::from(options.cascades);
+            if share >= 1.0 || !camera.is_perspective {
+                return near + (far - near) * share.min(1.0);
+            }
+            // Even ratios suit perspective, and even lengths suit what a player looks at. In a very long
+            // view the last map takes all the rest, so that the near ones stay fine.
+            let by_ratio = near * (far / near).min(1024.0).powf(share);
+            0.75 * by_ratio + 0.25 * (near + (far.min(64.0 * near) - near) * share)
+        };
+        for cascade in 0..4 {
+            let (from, to) = (split(cascade), split(cascade + 1));
+            // The last fades only where shadows go on beyond it.
+            let fades =
+                cascade + 1 < options.cascades || limit < fit.furthest.min(camera.depth_at(1.0));
+            self.ends[cascade as usize] = to as f32;
+            self.blends[cascade as usize] =
+                (to - (to - from) * if fades { BLEND } else { 0.0 }) as f32;
+        }
+    }
+}
