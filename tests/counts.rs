@@ -208,3 +208,31 @@ fn memory_is_flat_with_ever_new_states_and_resources_and_no_present() -> Result<
     assert_eq!(pixel(&mut device, 4, 4), Color::BLUE);
     Ok(())
 }
+
+#[test]
+fn the_memory_of_one_large_frame_comes_back() -> Result<()> {
+    let mut device = device(8, 8);
+    let (white, effect) = (solid(&mut device, Color::WHITE), vertex_colors());
+    let mut held_after = |count: usize, frames: u32| -> Result<isize> {
+        for _ in 0..frames {
+            let sorted = SpriteOptions::new().with_sort_mode(SpriteSortMode::BackToFront);
+            let mut batch = SpriteBatch::begin(&mut device, sorted)?;
+            (0..count).try_for_each(|index| {
+                batch.draw(&white, Sprite::at(Vec2::splat(-9.0)).with_depth((index % 2) as f32))
+            })?;
+            batch.end()?;
+            let vertices = vec![VertexPositionColor::new(glam::Vec3::ZERO, Color::RED); 3 * count];
+            device.draw_primitives(
+                &effect,
+                Primitives::new(PrimitiveType::TriangleList, &vertices),
+            )?;
+            device.present()?;
+        }
+        Ok(HEAP.get().1)
+    };
+    let before = held_after(10, 3)?;
+    assert!(held_after(200_000, 1)? > before + (10 << 20));
+    let after = held_after(10, 256)?;
+    assert!(after < before + (1 << 20), "the heap went from {before} to {after} bytes");
+    Ok(())
+}

@@ -1,6 +1,5 @@
 //! The guard that collects sprites.
 
-use std::cell::Cell;
 use std::fmt;
 
 use glam::Vec2;
@@ -10,17 +9,22 @@ use super::queue::Queue;
 use super::submit::{CHUNK, Submitter};
 use super::{Sprite, SpriteOptions, SpriteSortMode};
 use crate::error::{Error, Result, ensure, error};
-use crate::graphics::{GraphicsDevice, Texture2D};
+use crate::graphics::{GraphicsDevice, HighWater, Scratch, Texture2D};
 
 /// What one batch leaves for the next, so that a steady frame allocates nothing.
 #[derive(Default)]
 struct Memory {
     queue: Queue,
     submitter: Submitter,
+    quad_bytes: HighWater,
 }
 
-thread_local! {
-    static SPARE_MEMORY: Cell<Option<Box<Memory>>> = const { Cell::new(None) };
+impl Scratch for Memory {
+    fn trim(&mut self) {
+        if self.quad_bytes.is_far_below(self.queue.quads.capacity() * size_of::<Quad>()) {
+            self.queue = Queue::default();
+        }
+    }
 }
 
 /// Draws any number of sprites in few draw calls. Positions are in pixels from the viewport's
@@ -76,14 +80,13 @@ impl<'a> SpriteBatch<'a> {
         device.set_depth_stencil_state(depth_stencil)?;
         device.set_rasterizer_state(rasterizer)?;
         device.set_sampler_state(0, sampler)?;
-        let memory = SPARE_MEMORY.try_with(Cell::take).ok().flatten();
         let most_queued = match options.sort_mode {
             SpriteSortMode::Immediate => 1,
             // An effect's values count as they stand at the end.
             SpriteSortMode::Deferred if options.effect.is_none() => CHUNK,
             _ => usize::MAX,
         };
-        let memory = Some(memory.unwrap_or_default());
+        let memory = Some(device.take_scratch());
         Ok(Self { device, options, memory, most_queued, failure: None })
     }
 
@@ -161,10 +164,12 @@ impl<'a> SpriteBatch<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Memory { queue, submitter } = &mut **self.memory.as_mut().expect("the batch lives");
+        let Memory { queue, submitter, quad_bytes } =
+            &mut **self.memory.as_mut().expect("the batch lives");
         if queue.quads.is_empty() {
             return Ok(());
         }
+        quad_bytes.note(size_of_val(&queue.quads[..]));
         self.device.frame().sprites += queue.quads.len() as u64;
         let outcome = submitter.submit(self.device, queue, &self.options);
         queue.clear();
@@ -198,8 +203,7 @@ impl Drop for SpriteBatch<'_> {
         if let Some(mut memory) = self.memory.take() {
             memory.queue.clear();
             memory.queue.has_sources = false;
-            // While the thread ends there is no next batch.
-            let _ = SPARE_MEMORY.try_with(|spare| spare.set(Some(memory)));
+            self.device.keep_scratch(memory);
         }
         self.device.frame().batches += 1;
     }

@@ -100,11 +100,11 @@ impl Corners {
             }
         }
         let indices = match &mut self.indices {
-            Some(indices) if indices.belongs_to(device) => indices,
-            stale => {
+            Some(indices) => indices,
+            missing => {
                 let quad = |quad: u16| [0, 1, 2, 3, 2, 1].map(|corner| 4 * quad + corner);
                 let indices: Vec<u16> = (0..CHUNK as u16).flat_map(quad).collect();
-                stale.insert(IndexBuffer::new(device, &indices)?)
+                missing.insert(IndexBuffer::new(device, &indices)?)
             }
         };
         let primitives = Primitives::new(PrimitiveType::TriangleList, &*vertices)

@@ -282,10 +282,6 @@ impl<I: IndexElement> IndexBuffer<I> {
         Self::new(device, &zeros(count as usize)?)
     }
 
-    pub(crate) fn belongs_to(&self, device: &GraphicsDevice) -> bool {
-        self.0.id(device).is_ok()
-    }
-
     /// How many indices it holds.
     pub fn index_count(&self) -> u32 {
         self.0.count
