@@ -22,7 +22,7 @@ pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, texture_target, transfer_format};
 pub(crate) use identity::Identity;
 
-use crate::descriptor::{BuiltInDescriptor, Format};
+use crate::descriptor::{BuiltInDescriptor, Format, TextureRegion};
 use crate::error::{Result, bail};
 
 /// Gives the address of an OpenGL function.
@@ -139,6 +139,27 @@ impl Gl {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.clear(0) };
         self.after_clear();
+    }
+
+    /// Copies a region of the window to the same place in a 2D texture of its `height`, whose rows then
+    /// run from the bottom. What is bound stays so.
+    ///
+    /// Of a multisampled window, Mesa's `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer`
+    /// averages the samples as sRGB.
+    pub fn copy_window(&self, texture: glow::Texture, height: u32, region: &TextureRegion) {
+        let ([x, top, _], [w, h, _]) =
+            (region.offset.map(|n| n as i32), region.extent.map(|n| n as i32));
+        let y = height as i32 - top - h;
+        // SAFETY: the context is current, and the calls take no pointer.
+        unsafe {
+            let bound = self.api.get_parameter_texture(glow::TEXTURE_BINDING_2D);
+            let read = self.api.get_parameter_framebuffer(glow::READ_FRAMEBUFFER_BINDING);
+            self.api.bind_texture(glow::TEXTURE_2D, Some(texture));
+            self.api.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
+            self.api.copy_tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, x, y, w, h);
+            self.api.bind_framebuffer(glow::READ_FRAMEBUFFER, read);
+            self.api.bind_texture(glow::TEXTURE_2D, bound);
+        }
     }
 
     /// A clear makes Mesa forget that the framebuffer has changed. A program that stays bound then

@@ -246,14 +246,28 @@ fn a_part_of_the_back_buffer_is_copied_whatever_the_scissor() -> Result<()> {
 }
 
 #[test]
-fn the_back_buffers_depth_is_copied_too() -> Result<()> {
+fn the_back_buffers_depth_is_copied_too_in_turns_with_its_colour() -> Result<()> {
     run(|rig| {
-        let depth = rig.create_texture(&flat(Format::D24UNormS8UInt, 1, 1))?;
-        rig.render_window(|pass| {
-            pass.clear(ClearValue { depth: Some(0.25), ..ClearValue::default() })?;
-            pass.copy_texture_from_framebuffer(&depth, &depth.descriptor().region(0, 0), [0, 0])
-        })?;
-        assert!((rig.read::<f32>(&depth, 0, 0)?[0] - 0.25).abs() < 1e-6);
+        let Extent2D { width, height } = rig.swap_chain.resolution();
+        let depth = rig.create_texture(&flat(Format::D24UNormS8UInt, width, height))?;
+        let top = TextureRegion { extent: [width, 1, 1], ..depth.descriptor().region(0, 0) };
+        for (value, pixel) in [(0.25, RED), (0.5, BLUE)] {
+            let window = rig.render_window(MODES[0], &rig.swap_chain, |pass| {
+                pass.clear(ClearValue { depth: Some(value), ..color(pixel) })?;
+                pass.copy_depth_from_framebuffer(&depth, &top)
+            })?;
+            assert_eq!(window[0], pixel);
+            let depths = rig.read::<f32>(&depth, 0, 0)?;
+            assert!(depths[0] == 1.0 && (depths[depths.len() - 1] - value).abs() < 1e-6);
+        }
+        let colors = rig.create_texture(&flat(RGBA8UNorm, width, height))?;
+        for (mode, texture, kind, words) in [
+            (MODES[0], &colors, InvalidArgument, "RGBA8UNorm"),
+            (MODES[1], &depth, Unsupported, "deferred"),
+        ] {
+            let copy = |pass: &RenderPassEncoder| pass.copy_depth_from_framebuffer(texture, &top);
+            refused(rig.render_window(mode, &rig.swap_chain, copy), kind, words);
+        }
         Ok(())
     })
 }

@@ -505,7 +505,8 @@ impl Driver for GlDriver {
 
     fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool> {
         self.applied.unmask(&self.context.gl);
-        self.objects[texture].texture().copy_window(&self.context.gl, region);
+        let texture = self.objects[texture].texture();
+        self.context.gl.copy_window(texture.name, texture.descriptor.extent[1], region);
         Ok(true)
     }
 

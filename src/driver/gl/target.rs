@@ -100,7 +100,7 @@ pub(super) fn read_back_buffer(gl: &Gl, size: Extent2D, data: &mut [u8]) -> Resu
     let descriptor = TextureDescriptor::new(TextureType::Texture2D, Format::RGBA8UNorm, extent);
     let copy = Texture::new(gl, &descriptor)?;
     let outcome = gl.check("making room to read the back buffer").and_then(|()| {
-        copy.copy_window(gl, &descriptor.region(0, 0));
+        gl.copy_window(copy.name, size.height, &descriptor.region(0, 0));
         copy.read(gl, &descriptor.region(0, 0), data);
         gl.check("reading the back buffer")
     });

@@ -110,21 +110,6 @@ impl Texture {
         }
     }
 
-    /// This one is 2D and as large as the window, and its rows run from the bottom as the window's do.
-    /// Of a multisampled window, Mesa's `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer`
-    /// averages the samples as sRGB.
-    pub fn copy_window(&self, gl: &Gl, region: &TextureRegion) {
-        let ([x, top, _], [w, h, _]) =
-            (region.offset.map(|n| n as i32), region.extent.map(|n| n as i32));
-        let y = self.descriptor.extent[1] as i32 - top - h;
-        // SAFETY: the context is current, and the calls take no pointer.
-        unsafe {
-            gl.api.bind_texture(glow::TEXTURE_2D, Some(self.name));
-            gl.api.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
-            gl.api.copy_tex_sub_image_2d(glow::TEXTURE_2D, 0, x, y, x, y, w, h);
-        }
-    }
-
     pub fn copy_into(&self, gl: &Gl, region: &TextureRegion, buffer: glow::Buffer) {
         // SAFETY: the context is current. With a buffer bound, the pointer is an offset into it.
         unsafe {

@@ -373,13 +373,11 @@ impl Driver for LlglDriver {
     }
 
     fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool> {
-        let [x, y, _] = region.offset;
-        self.pass()?.copy_texture_from_framebuffer(
-            self.objects[texture].texture(),
-            region,
-            [x, y],
-        )?;
-        Ok(false)
+        let (texture, [x, y, _]) = (self.objects[texture].texture(), region.offset);
+        if texture.descriptor().format.is_depth() {
+            return self.pass()?.copy_depth_from_framebuffer(texture, region).map(|()| true);
+        }
+        self.pass()?.copy_texture_from_framebuffer(texture, region, [x, y]).map(|()| false)
     }
 
     fn present(&mut self) -> Result<()> {

@@ -8,7 +8,9 @@ use super::{CommandBuffer, Recorder};
 use crate::descriptor::{ClearValue, Extent2D, Format, TextureRegion, TextureType};
 use crate::error::{Result, bail, ensure};
 use crate::llgl::render_target::TargetFormats;
-use crate::llgl::{ClippingRange, RenderPass, RenderTarget, ScreenOrigin, SwapChain, Texture, ffi};
+use crate::llgl::{
+    ClippingRange, RenderPass, RenderTarget, Resource, ScreenOrigin, SwapChain, Texture, ffi,
+};
 
 /// What a render pass draws into.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -179,15 +181,13 @@ impl RenderPassEncoder {
     /// Ends the pass, its stream output and its render condition, and fills the target's resolve attachments.
     pub fn end_render_pass(self) {}
 
-    /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture. A
-    /// texture of `D24UNormS8UInt` gets depth and stencil.
+    /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture.
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless the pass is on a swap
     ///   chain. LLGL would read the back buffer all the same.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D, and RGBA8 or
-    ///   of that format.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D and RGBA8.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the region is inside both.
     pub fn copy_texture_from_framebuffer(
         &self,
@@ -201,9 +201,9 @@ impl RenderPassEncoder {
         };
         let shape = (texture.descriptor().texture_type, texture.descriptor().format);
         ensure!(
-            matches!(shape, (TextureType::Texture2D, Format::RGBA8UNorm | Format::D24UNormS8UInt)),
+            shape == (TextureType::Texture2D, Format::RGBA8UNorm),
             InvalidArgument,
-            "the back buffer is copied into a Texture2D of RGBA8UNorm or D24UNormS8UInt, not {shape:?}"
+            "the back buffer is copied into a Texture2D of RGBA8UNorm, not {shape:?}"
         );
         let native = texture.native_region(region)?;
         let ([x, y], [width, height, _]) = (source_offset, region.extent);
@@ -228,6 +228,44 @@ impl RenderPassEncoder {
         this.apply_scissors();
         this.keep(texture);
         Ok(())
+    }
+
+    /// Copies a region of the back buffer's depth and stencil to the same place in a texture of its size.
+    /// The texture's rows then run from the bottom, as those of a `LowerLeft` target do.
+    ///
+    /// # Errors
+    ///
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless the pass is on a swap chain.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred command buffer.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D, of
+    ///   `D24UNormS8UInt`, and of the swap chain's size, and the region is in its top level.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the region is inside it.
+    pub fn copy_depth_from_framebuffer(
+        &self,
+        texture: &Texture,
+        region: &TextureRegion,
+    ) -> Result<()> {
+        let this = self.record_transfer()?;
+        let OpenPass { target: PassTarget::SwapChain(swap_chain), .. } = this.open_pass() else {
+            bail!(InvalidOperation, "only a pass on a swap chain can copy from its framebuffer");
+        };
+        ensure!(this.is_immediate(), Unsupported, "a deferred command buffer cannot copy depth");
+        let (descriptor, size) = (texture.descriptor(), swap_chain.resolution());
+        let given =
+            (descriptor.texture_type, descriptor.format, descriptor.extent, region.mip_level);
+        let wanted =
+            (TextureType::Texture2D, Format::D24UNormS8UInt, [size.width, size.height, 1], 0);
+        ensure!(
+            given == wanted,
+            InvalidArgument,
+            "the type, format, size and level that depth is copied to must be {wanted:?}, not {given:?}"
+        );
+        texture.native_region(region)?;
+        // LLGL's own copy leaves its attachments in place, so that colour and depth cannot take turns.
+        let name = Resource::from(texture).native_handle();
+        let Some((gl, name)) = this.context().gl().zip(name) else { return Ok(()) };
+        gl.copy_window(glow::NativeTexture(name), size.height, region);
+        gl.check("copying the back buffer's depth")
     }
 }
 
