@@ -130,6 +130,25 @@ impl Format {
         matches!(self.encoding(), Encoding::Depth | Encoding::DepthStencil)
     }
 
+    /// The format of the same bytes that is decoded from sRGB, or else this one.
+    #[cfg(any(feature = "gltf", feature = "llgl"))]
+    pub(crate) const fn as_srgb(self) -> Self {
+        match self {
+            Self::RGB8UNorm => Self::RGB8UNorm_sRGB,
+            Self::RGBA8UNorm => Self::RGBA8UNorm_sRGB,
+            Self::BC1UNorm => Self::BC1UNorm_sRGB,
+            Self::BC2UNorm => Self::BC2UNorm_sRGB,
+            Self::BC3UNorm => Self::BC3UNorm_sRGB,
+            other => other,
+        }
+    }
+
+    #[cfg(feature = "gltf")]
+    pub(crate) const fn is_srgb(self) -> bool {
+        matches!(self.encoding(), Encoding::Srgb)
+            || matches!(self, Self::BC1UNorm_sRGB | Self::BC2UNorm_sRGB | Self::BC3UNorm_sRGB)
+    }
+
     pub(crate) const fn has_stencil(self) -> bool {
         matches!(self.encoding(), Encoding::DepthStencil)
     }

@@ -131,7 +131,8 @@ pub(crate) trait Driver {
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()>;
     /// Copies texels that are not compressed, depth or sRGB to the start of a storage buffer.
     fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()>;
-    /// Copies a region of a 2D image, a face or a layer to the same place in a 2D texture of its format.
+    /// Copies a region of a 2D image, a face or a layer to the same place in a 2D texture of its
+    /// format, or of that format's sRGB form.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()>;
     /// Two or more vertex buffers with no location in common.

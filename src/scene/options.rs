@@ -34,6 +34,9 @@ impl<'a> SceneOptions<'a> {
     ///
     /// `view` goes from the world to the eye, which looks down −Z. `projection` goes on to a depth of
     /// 0 at the near plane and 1 at the far one; take it from `glam::camera::rh::proj::directx`.
+    ///
+    /// One of OpenGL's kind, whose depth starts at −1, is converted. The two kinds differ only in where
+    /// the near plane lies, so it is known by having that at a round number of up to two digits.
     pub const fn new(view: Mat4, projection: Mat4) -> Self {
         Self {
             view,

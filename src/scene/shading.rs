@@ -14,7 +14,7 @@ use crate::effects::{PbrMap, Relative};
 use crate::error::Result;
 use crate::graphics::{
     Apply, CompareFunction, GraphicsDevice, Inputs, Parameters, Program, SamplerState, Storage,
-    SurfaceFormat, Texture2D, TextureCube,
+    Texture2D, TextureCube,
 };
 use crate::model::sides::Sides;
 use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap};
@@ -110,10 +110,10 @@ pub(super) fn variant(
         map.sampler.check(device)?;
         part.check_uv_set(map)?;
         if COLOR_MAPS.contains(&position) {
-            map.texture.make_srgb_twin(device)?;
-            let format = map.texture.for_colors().format;
-            variant.encoded |=
-                u32::from(format != SurfaceFormat::ColorSrgb && !format.is_float()) << position;
+            map.texture.update_srgb_twin(device)?;
+            let is_encoded = !map.texture.format().is_float()
+                && !map.texture.for_colors().descriptor.format.is_srgb();
+            variant.encoded |= u32::from(is_encoded) << position;
         }
         seen[position] = Some((storage(position, map), map.sampler));
         variant.samplers[position] =

@@ -322,3 +322,41 @@ fn colours_are_decoded_before_they_are_filtered_and_follow_later_writes() -> Res
     );
     Ok(())
 }
+
+#[test]
+fn so_are_those_of_compressed_textures_and_of_what_the_gpu_has_drawn() -> Result<()> {
+    let device = &mut common::extended_device(1, 1);
+    let mut material = unlit(Vec4::ONE);
+    material.base_color_map = map(2, &[Color::BLACK, Color::WHITE]);
+    let mut square = model::StyledModel::new(&model(device, square(), material));
+    let mut shown = |device: &mut GraphicsDevice, texture: &Texture2D| -> Result<Color> {
+        square.set_texture(0, texture)?;
+        let mut batch = ModelBatch::begin(device, front().with_max_anisotropy(1))?;
+        batch.draw(&square, &square.model().rest_pose(), Mat4::IDENTITY)?;
+        batch.end()?;
+        Ok(device.back_buffer_data()?[0])
+    };
+
+    // The block's left half is white, and its right half black.
+    let dxt =
+        Texture2D::empty(device, 4, 4, TextureOptions::new().with_format(SurfaceFormat::Dxt1))?;
+    dxt.set_data(device, &[0xFFu8, 0xFF, 0, 0, 0x50, 0x50, 0x50, 0x50])?;
+    common::assert_near(shown(device, &dxt)?, Color::rgb(188, 188, 188));
+
+    for options in [RenderTargetOptions::new(), RenderTargetOptions::new().with_mipmaps(true)] {
+        let screen = RenderTarget2D::new(device, 2, 1, options)?;
+        for (color, expected) in
+            [(Color::RED, Color::rgb(188, 0, 0)), (Color::BLUE, Color::rgb(0, 0, 188))]
+        {
+            device.set_render_target(&screen)?;
+            device.clear(Color::BLACK)?;
+            let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+            batch.fill_rectangle(Rectangle::new(0, 0, 1, 1), color)?;
+            batch.end()?;
+            device.set_back_buffer()?;
+            device.clear(Color::BLACK)?;
+            common::assert_near(shown(device, &screen)?, expected);
+        }
+    }
+    Ok(())
+}

@@ -49,15 +49,15 @@ pub(crate) struct Storage {
     pub(in crate::graphics) is_bound: Cell<bool>,
     /// Whether a multisampled image is resolved into it, which would undo any upload.
     pub(super) is_resolved_into: Cell<bool>,
-    /// Whether the GPU writes it, as a target or as an image.
-    pub(in crate::graphics) is_target: Cell<bool>,
     /// Whether its smaller levels were written, and not generated.
     pub(super) has_own_mips: Cell<bool>,
     /// Whether those levels keep the coverage of an alpha test.
     #[cfg(feature = "gltf")]
     pub is_cut_out: Cell<bool>,
-    /// A copy in `ColorSrgb`, which every write reaches too.
+    /// A copy in an sRGB format, which every upload reaches too.
     pub(super) srgb_twin: OnceCell<Rc<Self>>,
+    /// Whether that is yet to be made, or has missed what the GPU wrote.
+    pub(in crate::graphics) is_twin_stale: Cell<bool>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
     blocks: RefCell<Vec<Vec<u8>>>,
 }
@@ -124,11 +124,11 @@ impl Storage {
             format,
             is_bound: Cell::new(false),
             is_resolved_into: Cell::new(false),
-            is_target: Cell::new(false),
             has_own_mips: Cell::new(false),
             #[cfg(feature = "gltf")]
             is_cut_out: Cell::new(false),
             srgb_twin: OnceCell::new(),
+            is_twin_stale: Cell::new(true),
             blocks: RefCell::new(blocks),
         }))
     }

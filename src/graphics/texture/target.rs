@@ -158,7 +158,6 @@ impl Target {
             depth_format.map(|format| Storage::new(device, image(format), SurfaceFormat::Single));
         let depth = depth.transpose()?;
         let color = Storage::new(device, color, format)?;
-        color.is_target.set(true);
         color.is_resolved_into.set(samples > 1);
 
         let target = Rc::new(Self { color, multisampled, depth, options });
@@ -423,6 +422,7 @@ impl RenderTargetBinding {
     pub(in crate::graphics) fn set_bound(&self, bound: bool) {
         for storage in self.target.depth.iter().chain([&self.target.color]) {
             storage.is_bound.set(bound);
+            storage.is_twin_stale.set(true);
         }
     }
 

@@ -171,7 +171,8 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Copies a region of one texture into a region of another.
+    /// Copies a region of one texture into a region of another. A format and its sRGB form count as
+    /// the same, and the bytes are copied as they are.
     ///
     /// # Errors
     ///
@@ -191,7 +192,7 @@ impl CommandBuffer {
         let from = source.native_region(source_region)?;
         let [to_format, from_format] = [destination, source].map(|t| t.descriptor().format);
         ensure!(
-            (to_format, to.extent) == (from_format, from.extent),
+            (to_format.as_srgb(), to.extent) == (from_format.as_srgb(), from.extent),
             InvalidArgument,
             "{:?} texels of {from_format:?} cannot be copied into {:?} of {to_format:?}",
             from.extent,
