@@ -48,7 +48,7 @@ pub enum ErrorKind {
     Unsupported,
     /// The resource was made by a device that has since been dropped.
     WrongDevice,
-    /// The X display or the window is missing or unusable.
+    /// The display or the window is missing or unusable.
     Surface,
     /// A shader failed to compile or link.
     Shader,

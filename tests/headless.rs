@@ -112,7 +112,9 @@ fn no_egl_is_an_error_that_names_the_packages() -> anyhow::Result<()> {
     // The loader stops at a file of the right name that is no library.
     let folder = concat!(env!("CARGO_TARGET_TMPDIR"), "/no-egl");
     std::fs::create_dir_all(folder)?;
-    std::fs::write(format!("{folder}/libEGL.so.1"), "")?;
+    for name in ["libEGL.so.1", "libEGL.so"] {
+        std::fs::write(format!("{folder}/{name}"), "")?;
+    }
     alone(&[("LD_LIBRARY_PATH", folder)], || {
         assert_refused(GraphicsDevice::headless(OPTIONS), ErrorKind::Unsupported, &["libegl1"]);
         assert_refused(GraphicsAdapter::all(), ErrorKind::Unsupported, &["libegl1"]);

@@ -11,6 +11,7 @@ use kira::backend::cpal::cpal::{self, ErrorKind, FromSample, SampleFormat, Sized
 
 use super::output::Shared;
 use crate::error::{Error, Result, bail, error};
+use crate::platform::audio::silence_library_errors;
 
 /// The rate of the mix while no sound card gives its own.
 pub(super) const SILENT_RATE: u32 = 48_000;
@@ -46,13 +47,6 @@ fn cannot_open(cause: cpal::Error) -> Error {
     error!(Driver, "cannot open the sound device: {cause}").caused_by(cause)
 }
 
-/// Keeps ALSA from printing this thread's complaints, which would be the same at each try.
-fn quieten_alsa() {
-    // If this fails, they are only printed after all.
-    #[cfg(target_os = "linux")]
-    let _ = alsa::Output::local_error_handler();
-}
-
 impl Keeper {
     pub fn new(shared: Arc<Shared>, sender: Sender<Message>, messages: Receiver<Message>) -> Self {
         Self { shared, sender, messages }
@@ -76,7 +70,7 @@ impl Keeper {
             if !self.keep_time(&mut mixed_until) {
                 return;
             }
-            quieten_alsa();
+            silence_library_errors();
             opened = self.open();
         }
     }
@@ -157,7 +151,7 @@ impl Keeper {
                 _ => true,
             };
             if is_lost && !health.is_lost.swap(true, Relaxed) {
-                quieten_alsa();
+                silence_library_errors();
                 // It fails only if the keeper has ended.
                 let _ = sender.send(Message::Lost(cause));
             }

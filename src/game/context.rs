@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glam::{IVec2, UVec2};
+use glam::UVec2;
 use winit::event::{DeviceEvent, Ime, WindowEvent};
 
 use super::cursor::Shown;
@@ -11,12 +11,11 @@ use super::focus::Focus;
 use super::gamepad::GamePads;
 use super::pointer::Pointer;
 use super::sizing::Sizing;
-use super::text::{Clipboard, InputMethod};
-use super::window::{NativeEvent, Window};
+use super::text::InputMethod;
 use super::{Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
-use crate::platform::desktop::DesktopWindow;
+use crate::platform::{NativeEvent, Window};
 
 /// The time, input, window and device, as [`Game::update`](super::Game::update) sees them.
 #[derive(Debug)]
@@ -25,16 +24,12 @@ pub struct Context {
     // The device must go before the window that it draws into.
     pub(super) device: GraphicsDevice,
     pub(super) window: Window,
-    pub(super) desktop: DesktopWindow,
     pub(super) sizing: Sizing,
-    /// Whether the window's scale stays 1, whatever winit makes of it.
-    unscaled: bool,
     time: GameTime,
     pub(super) keyboard: Keyboard,
     pub(super) mouse: Mouse,
     pub(super) pointer: Pointer,
     pub(super) cursor: Shown,
-    pub(super) clipboard: Clipboard,
     pub(super) input_method: InputMethod,
     #[cfg(feature = "gamepad")]
     pub(super) gamepads: GamePads,
@@ -98,33 +93,27 @@ impl Context {
     }
 
     pub(super) fn open(options: &GameOptions) -> Result<Self> {
-        let window = Window::open(options)?;
+        let window = options.open_window()?;
         let mut device = GraphicsDevice::new(window.native(), options.device)?;
-        let desktop = window.request(DesktopWindow::new)??;
-        desktop.grow_black();
-        let unscaled = desktop.is_scaled_by_compositor();
-        let scale = if unscaled { 1.0 } else { window.request(|w| w.scale_factor())? as f32 };
+        let scale = window.desktop(|desktop, window| desktop.scale_factor(window))? as f32;
         let size = (options.size.as_vec2() * scale).round().as_uvec2();
         let mut sizing = Sizing::new(&window, size, scale, options.resizable)?;
         window.request(|window| window.set_visible(true))?;
         device.set_display_scale(scale)?;
         sizing.follow(&mut device, window.size()?)?;
         if options.fullscreen {
-            sizing.enter_fullscreen(&window, &desktop, None)?;
+            sizing.enter_fullscreen(&window, None)?;
         }
         Ok(Self {
             told_size: device.back_buffer_size(),
             device,
             window,
-            desktop,
             sizing,
-            unscaled,
             time: GameTime::default(),
             keyboard: Keyboard::new(),
             mouse: Mouse::new(),
             pointer: Pointer::default(),
             cursor: Shown::default(),
-            clipboard: Clipboard::default(),
             input_method: InputMethod::default(),
             #[cfg(feature = "gamepad")]
             gamepads: GamePads::open(),
@@ -156,11 +145,6 @@ impl Context {
                 WindowEvent::Destroyed => destroyed = true,
                 WindowEvent::Resized(new) => size = Some(UVec2::new(new.width, new.height)),
                 WindowEvent::Moved(_) => moved = true,
-                WindowEvent::ScaleFactorChanged { mut inner_size_writer, .. } if self.unscaled => {
-                    let kept = self.device.back_buffer_size().to_array();
-                    // It fails only once the event has been handled.
-                    let _ = inner_size_writer.request_inner_size(kept.into());
-                }
                 WindowEvent::ScaleFactorChanged { scale_factor, .. } => scale = Some(scale_factor),
                 WindowEvent::Focused(has_keyboard) => {
                     self.keyboard.record_focus(has_keyboard, events);
@@ -188,7 +172,7 @@ impl Context {
             return Err(self.window.destroyed());
         }
         self.settle_focus();
-        let pointer = || self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());
+        let pointer = || self.window.pointer_position().map(|pixel| pixel.as_vec2());
         self.mouse.locate(moved || size.is_some(), pointer, &mut self.pending);
         self.hold_pointer()?;
         self.follow_caret()?;

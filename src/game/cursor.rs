@@ -96,6 +96,15 @@ fn check_picture(what: &str, size: UVec2, pixels: &[Color], limit: u32) -> Resul
     Ok(())
 }
 
+fn with_straight_alpha(pixels: &[Color]) -> Vec<u8> {
+    let straight = |&Color { r, g, b, a }: &Color| {
+        let [r, g, b] =
+            [r, g, b].map(|c| (f32::from(c) * 255.0 / f32::from(a.max(1))).round() as u8);
+        [r, g, b, a]
+    };
+    pixels.iter().flat_map(straight).collect()
+}
+
 /// A cursor of the game's own. The desktop draws it, so it does not lag behind the mouse.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CustomCursor {
@@ -162,12 +171,14 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_cursor(&mut self, cursor: Cursor) -> Result<()> {
         if self.cursor == Shown::Standard(cursor) {
             return Ok(());
         }
-        match (self.desktop.available_cursor(cursor.native()), cursor) {
+        let available =
+            self.window.desktop(|desktop, _| desktop.available_cursor(cursor.native()))?;
+        match (available, cursor) {
             (None, Cursor::ZoomIn | Cursor::ZoomOut) => {
                 self.set_custom_cursor(&lens(cursor == Cursor::ZoomIn))?
             }
@@ -183,13 +194,15 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_custom_cursor(&mut self, cursor: &CustomCursor) -> Result<()> {
         if matches!(&self.cursor, Shown::Custom(shown) if shown == cursor) {
             return Ok(());
         }
-        // winit hands the bytes to X as they are, and X takes them as premultiplied.
-        let bytes: &[u8] = bytemuck::cast_slice(&cursor.pixels);
+        let bytes = match self.window.desktop(|desktop, _| desktop.takes_premultiplied_cursor())? {
+            true => bytemuck::cast_slice(&cursor.pixels).to_vec(),
+            false => with_straight_alpha(&cursor.pixels),
+        };
         let ([width, height], [x, y]) =
             (cursor.size.as_u16vec2().to_array(), cursor.hotspot.as_u16vec2().to_array());
         let source = winit::window::CustomCursor::from_rgba(bytes, width, height, x, y);
@@ -199,23 +212,18 @@ impl Context {
         Ok(())
     }
 
-    /// Sets the window's icon, from premultiplied `pixels` in rows from the top.
+    /// Sets the window's icon, from premultiplied `pixels` in rows from the top. A desktop may show
+    /// another: Wayland's take that of the `.desktop` file that has the program's name.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 1,024.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for another number of pixels.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_icon(&mut self, width: u32, height: u32, pixels: &[Color]) -> Result<()> {
         check_picture("an icon", UVec2::new(width, height), pixels, MAX_ICON_SIDE)?;
-        // A desktop takes an icon's alpha as straight.
-        let straight = |&Color { r, g, b, a }: &Color| {
-            let [r, g, b] =
-                [r, g, b].map(|c| (f32::from(c) * 255.0 / f32::from(a.max(1))).round() as u8);
-            [r, g, b, a]
-        };
-        let icon = Icon::from_rgba(pixels.iter().flat_map(straight).collect(), width, height);
+        let icon = Icon::from_rgba(with_straight_alpha(pixels), width, height);
         let icon = icon.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
-        self.window.request(|window| window.set_window_icon(Some(icon)))
+        self.window.desktop(|desktop, window| desktop.set_icon(window, icon))
     }
 }

@@ -7,7 +7,7 @@ use super::{Context, Event};
 
 #[derive(Debug, Default)]
 pub(super) struct Focus {
-    /// Whether the window has the focus, as the server says.
+    /// Whether the window has the focus, as the desktop says.
     pub is_active: bool,
     /// Whether keys come to the window, as winit says. During a grab they do not.
     pub has_keyboard: bool,
@@ -28,7 +28,7 @@ impl Context {
         let changed_at = focus.changed_at.take();
         // winit reports no second gain or loss in a row, so where the two differ no event may come.
         if changed_at.is_some() || focus.is_active != focus.has_keyboard {
-            let is_active = self.desktop.has_focus();
+            let is_active = self.window.has_focus();
             let has_changed = std::mem::replace(&mut focus.is_active, is_active) != is_active;
             if has_changed {
                 self.pending

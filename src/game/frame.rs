@@ -3,9 +3,12 @@
 use glam::{IVec2, UVec2};
 use winit::window::Window as NativeWindow;
 
-use super::window::{check_position, check_size, check_title};
 use super::{Context, Monitor};
-use crate::error::{Result, error};
+use crate::error::{Result, ensure, error};
+use crate::platform::MAX_SURFACE_SIDE;
+
+/// Not every display server takes a longer one.
+const MAX_TITLE_BYTES: usize = 65536;
 
 impl Context {
     /// Sets the window's title.
@@ -14,7 +17,7 @@ impl Context {
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it is over 65,536 bytes.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_title(&mut self, title: &str) -> Result<()> {
         check_title(title)?;
         self.window.request(|window| window.set_title(title))
@@ -32,7 +35,7 @@ impl Context {
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 16,384.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_window_size(&mut self, size: UVec2) -> Result<()> {
         check_size(size)?;
         let pixels = self.sizing.in_pixels(size);
@@ -54,18 +57,20 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) on a desktop that places windows itself, as
+    ///   Wayland's do.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn window_position(&self) -> Result<IVec2> {
         self.window.position()
     }
 
     /// Asks for the window's frame to be put at `position`. In full screen, it sets the place to
-    /// come back to. A Wayland desktop places windows itself.
+    /// come back to.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) outside −32,768 to 32,767.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - Those of [`window_position`](Self::window_position).
     pub fn set_window_position(&mut self, position: IVec2) -> Result<()> {
         check_position(position)?;
         self.sizing.set_position(&self.window, position)
@@ -80,7 +85,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     #[doc(alias = "AllowUserResizing")]
     pub fn set_resizable(&mut self, resizable: bool) -> Result<()> {
         self.sizing.set_resizable(&self.window, resizable)
@@ -95,7 +100,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_borderless(&mut self, borderless: bool) -> Result<()> {
         self.window.request(|window| window.set_decorations(!borderless))
     }
@@ -104,11 +109,16 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn monitors(&self) -> Result<Vec<Monitor>> {
-        self.window.request(|window| {
-            let primary = window.primary_monitor();
-            window.available_monitors().map(|each| Monitor::of(&each, primary.as_ref())).collect()
+        self.window.desktop(|desktop, window| {
+            let primary = desktop.primary_monitor(window);
+            // winit can list one twice.
+            let mut handles: Vec<_> = Vec::new();
+            window
+                .available_monitors()
+                .for_each(|each| handles.extend((!handles.contains(&each)).then_some(each)));
+            handles.iter().map(|each| Monitor::of(each, primary.as_ref())).collect()
         })
     }
 
@@ -116,7 +126,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn current_monitor(&self) -> Result<Option<Monitor>> {
         let name = self.window.request(|window| window.current_monitor()?.name())?;
         Ok(self.monitors()?.into_iter().find(|monitor| Some(&monitor.name) == name.as_ref()))
@@ -132,11 +142,11 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     #[doc(alias = "ToggleFullScreen")]
     pub fn set_fullscreen(&mut self, fullscreen: bool) -> Result<()> {
         match (fullscreen, self.is_fullscreen()) {
-            (true, false) => self.sizing.enter_fullscreen(&self.window, &self.desktop, None),
+            (true, false) => self.sizing.enter_fullscreen(&self.window, None),
             (false, true) => self.sizing.leave_fullscreen(&self.window),
             _ => Ok(()),
         }
@@ -148,7 +158,7 @@ impl Context {
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the monitor has gone since.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_fullscreen_on(&mut self, monitor: &Monitor) -> Result<()> {
         let handles: Vec<_> =
             self.window.request(|window| window.available_monitors().collect())?;
@@ -158,6 +168,32 @@ impl Context {
         let index = index.ok_or_else(|| {
             error!(InvalidArgument, "there is no monitor {:?}, only {names:?}", monitor.name)
         })?;
-        self.sizing.enter_fullscreen(&self.window, &self.desktop, Some(handles[index].clone()))
+        self.sizing.enter_fullscreen(&self.window, Some(handles[index].clone()))
     }
+}
+
+pub(super) fn check_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
+    ensure!(
+        width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
+        OutOfRange,
+        "a window of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+    );
+    Ok(())
+}
+
+pub(super) fn check_position(position: IVec2) -> Result<()> {
+    let fits = position.to_array().iter().all(|&n| i16::try_from(n).is_ok());
+    ensure!(fits, OutOfRange, "a window position of {position} is outside -32768 to 32767");
+    Ok(())
+}
+
+pub(super) fn check_title(title: &str) -> Result<()> {
+    ensure!(
+        title.len() <= MAX_TITLE_BYTES,
+        OutOfRange,
+        "a title of {} bytes is over the limit of {MAX_TITLE_BYTES}",
+        title.len()
+    );
+    ensure!(!title.contains('\0'), InvalidArgument, "the title {title:?} holds a NUL character");
+    Ok(())
 }

@@ -47,7 +47,6 @@ mod text;
 #[cfg(feature = "font")]
 mod text_field;
 mod time;
-mod window;
 
 use std::time::Instant;
 
@@ -99,7 +98,7 @@ pub trait Game {
 ///
 /// Whatever `load` or the game returns, or an [`Error`](crate::Error):
 ///
-/// - [`Surface`](crate::ErrorKind::Surface) if there is no X display, or the window is destroyed
+/// - [`Surface`](crate::ErrorKind::Surface) if there is no display, or the window is destroyed
 ///   from outside.
 /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) or
 ///   [`OutOfRange`](crate::ErrorKind::OutOfRange) if an option is outside its stated limits.

@@ -56,8 +56,6 @@ pub struct Mouse {
     /// Where the pointer was last seen, in the window's pixels.
     pixel: Option<Vec2>,
     whereabouts: Whereabouts,
-    /// Whether the next turn of the wheel is only a wheel's button coming up again.
-    wheel_echoes: bool,
     pending_motion: Vec2,
     pending_wheel: Vec2,
     /// Where the game has put the pointer since the events were last read, in the window's pixels.
@@ -115,7 +113,6 @@ impl Mouse {
             wheel: Vec2::ZERO,
             pixel: None,
             whereabouts: Whereabouts::Outside,
-            wheel_echoes: false,
             pending_motion: Vec2::ZERO,
             pending_wheel: Vec2::ZERO,
             warps: Vec::new(),
@@ -142,10 +139,9 @@ impl Mouse {
                 if self.whereabouts == Whereabouts::Outside && !self.buttons.is_in_use() {
                     self.pixel = None;
                 }
-                (self.whereabouts, self.wheel_echoes) = (Whereabouts::Inside, false);
+                self.whereabouts = Whereabouts::Inside;
             }
             WindowEvent::CursorLeft { .. } => self.whereabouts = Whereabouts::InDoubt,
-            WindowEvent::MouseWheel { .. } if mem::take(&mut self.wheel_echoes) => {}
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
@@ -190,12 +186,9 @@ impl Mouse {
 
     pub(super) fn record_device(&mut self, event: &DeviceEvent) {
         let DeviceEvent::Button { button, state } = *event else { return };
-        match (button, state) {
-            // A wheel with no smooth scrolling is buttons 4 to 7, and winit reports a turn both when
-            // one goes down and when it comes up.
-            (4..=7, _) => self.wheel_echoes = state == ElementState::Released,
-            (_, ElementState::Pressed) => self.last_pressed = button,
-            (_, ElementState::Released) => {
+        match state {
+            ElementState::Pressed => self.last_pressed = button,
+            ElementState::Released => {
                 let presses = self.presses.iter_mut().filter(|press| press.device_button == button);
                 presses.for_each(|press| press.has_ended = true);
             }

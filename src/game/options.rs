@@ -1,9 +1,14 @@
 //! What a game asks for before it starts.
 
 use glam::{IVec2, UVec2};
+use winit::dpi::{LogicalSize, PhysicalPosition};
+use winit::window::WindowAttributes;
 
 use super::TimeStep;
-use crate::graphics::{DeviceOptions, Profile};
+use super::frame::{check_position, check_size, check_title};
+use crate::error::Result;
+use crate::graphics::{DeviceOptions, DriverKind, Profile};
+use crate::platform::{Window, WindowSystem};
 
 /// The window, device and time step that [`run`](super::run) sets up.
 ///
@@ -55,7 +60,8 @@ impl GameOptions {
         Self { resizable, ..self }
     }
 
-    /// Where the window's frame opens, in the desktop's pixels. By default the desktop chooses.
+    /// Where the window's frame opens, in the desktop's pixels. By default the desktop chooses, and a
+    /// Wayland desktop always does.
     pub fn with_position(self, position: IVec2) -> Self {
         Self { position: Some(position), ..self }
     }
@@ -84,5 +90,24 @@ impl GameOptions {
     /// Changes the device's options. The size of the back buffer always follows the window.
     pub fn with_device(self, change: impl FnOnce(DeviceOptions) -> DeviceOptions) -> Self {
         Self { device: change(self.device), ..self }
+    }
+
+    /// Opens the window, hidden.
+    pub(super) fn open_window(&self) -> Result<Window> {
+        check_title(&self.title)?;
+        check_size(self.size)?;
+        self.position.map_or(Ok(()), check_position)?;
+        let mut attributes = WindowAttributes::default()
+            .with_title(&self.title)
+            .with_inner_size(LogicalSize::new(self.size.x, self.size.y))
+            .with_resizable(self.resizable)
+            .with_decorations(!self.borderless)
+            .with_visible(false);
+        attributes.position = self.position.map(|at| PhysicalPosition::new(at.x, at.y).into());
+        let system = match self.device.chosen_driver(DriverKind::DEFAULT)? {
+            DriverKind::BuiltIn => WindowSystem::Native,
+            DriverKind::Llgl => WindowSystem::ForLlgl,
+        };
+        Window::open(attributes, system)
     }
 }

@@ -1,12 +1,10 @@
 //! Locking, confining, moving and hiding the pointer.
 
-use glam::{IVec2, Vec2};
-use winit::dpi::PhysicalPosition;
+use glam::Vec2;
 use winit::window::CursorGrabMode;
 
 use super::Context;
-use crate::error::{Result, ensure, error};
-use crate::platform::desktop::RawMouse;
+use crate::error::{Result, ensure};
 
 /// Where the pointer may go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -28,8 +26,6 @@ pub(super) struct Pointer {
     /// It is `Free` while the window is not active, or another program has the pointer.
     held: PointerMode,
     hidden: bool,
-    /// There is one while it is held locked.
-    raw: Option<RawMouse>,
 }
 
 impl Context {
@@ -48,7 +44,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_pointer_mode(&mut self, mode: PointerMode) -> Result<()> {
         self.pointer.wanted = mode;
         self.hold_pointer()
@@ -58,7 +54,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     #[doc(alias = "IsMouseVisible")]
     pub fn set_mouse_visible(&mut self, visible: bool) -> Result<()> {
         self.pointer.hidden = !visible;
@@ -67,12 +63,12 @@ impl Context {
 
     /// Puts the pointer at a position in logical coordinates. The next update sees it there, and
     /// the jump is not [motion](super::Mouse::motion). Returns false, and leaves the pointer alone,
-    /// while the window is not active.
+    /// while the window is not active, or on Wayland while the pointer is not over it.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the position is outside the picture.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     #[doc(alias = "SetPosition")]
     pub fn set_mouse_position(&mut self, position: Vec2) -> Result<bool> {
         let size = self.device.logical_size();
@@ -86,28 +82,22 @@ impl Context {
         let pixel = self.device.logical_to_window(position) * self.device.display_scale();
         let pixel =
             pixel.round().min(self.device.back_buffer_size().as_vec2() - 1.0).max(Vec2::ZERO);
-        match self.pointer.held {
-            _ if !self.focus.is_active => {}
-            PointerMode::Locked => self.mouse.lock_at(pixel),
-            _ => self.warp(pixel)?,
+        if self.focus.is_active && self.pointer.held == PointerMode::Locked {
+            self.mouse.lock_at(pixel);
+            return Ok(true);
         }
-        Ok(self.focus.is_active)
+        Ok(self.focus.is_active && self.warp(pixel)?)
     }
 
-    fn warp(&mut self, pixel: Vec2) -> Result<()> {
-        let position = PhysicalPosition::<i32>::from(pixel.as_ivec2().to_array());
-        let hides = self.desktop.warps_only_hidden_pointer();
-        let outcome = self.window.request(|window| {
-            if hides {
-                window.set_cursor_visible(false);
-            }
-            window.set_cursor_position(position)
-        })?;
+    fn warp(&mut self, pixel: Vec2) -> Result<bool> {
+        let moved =
+            self.window.desktop(|desktop, window| desktop.warp_pointer(window, pixel.as_ivec2()));
         self.show_pointer()?;
-        outcome.map_err(|cause| error!(Surface, "cannot move the pointer: {cause}"))?;
-        self.mouse.record_warp(pixel.floor());
-        // Once the server has answered this, the warp's event is among the next that are read.
-        self.window.size().map(drop)
+        let has_moved = moved??;
+        if has_moved {
+            self.mouse.record_warp(pixel.floor());
+        }
+        Ok(has_moved)
     }
 
     fn show_pointer(&self) -> Result<()> {
@@ -124,23 +114,25 @@ impl Context {
             PointerMode::Free
         };
         if mode == self.pointer.held {
-            let motion = self.pointer.raw.as_mut().map(RawMouse::take_motion).transpose()?;
-            self.mouse.record_raw_motion(motion.unwrap_or_default().as_vec2());
+            let motion = self.window.desktop(|desktop, _| desktop.take_raw_motion())??;
+            self.mouse.record_raw_motion(motion.as_vec2());
             return Ok(());
         }
-        self.pointer.raw = None;
-        // X cannot lock a pointer. It is confined and hidden, and put back afterwards.
+        // A locked pointer comes back where the game last had it.
         if let Some(pixel) = self.mouse.unlock().filter(|_| self.focus.is_active) {
             self.warp(pixel)?;
         }
-        let grab =
-            if mode == PointerMode::Free { CursorGrabMode::None } else { CursorGrabMode::Confined };
-        // A refusal means that another program has the pointer. The next frame asks again.
-        let is_given = self.window.request(|window| window.set_cursor_grab(grab))?.is_ok();
+        let grab = match mode {
+            PointerMode::Free => CursorGrabMode::None,
+            PointerMode::Confined => CursorGrabMode::Confined,
+            PointerMode::Locked => CursorGrabMode::Locked,
+        };
+        // After a refusal, the next frame asks again.
+        let is_given =
+            self.window.desktop(|desktop, window| desktop.grab_pointer(window, grab))??;
         self.pointer.held = if is_given { mode } else { PointerMode::Free };
         if self.pointer.held == PointerMode::Locked {
-            self.pointer.raw = Some(RawMouse::open()?);
-            let pixel = self.desktop.pointer().map(|pixel| IVec2::from(pixel).as_vec2());
+            let pixel = self.window.pointer_position().map(|pixel| pixel.as_vec2());
             self.mouse.lock_at(pixel.or(self.mouse.pixel()).unwrap_or_default());
         }
         self.show_pointer()

@@ -6,13 +6,10 @@ use std::time::{Duration, Instant};
 use glam::{IVec2, UVec2};
 use winit::dpi::PhysicalSize;
 use winit::monitor::MonitorHandle;
-use winit::window::Fullscreen;
 
-use super::window::Window;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
-use crate::platform::MAX_SURFACE_SIDE;
-use crate::platform::desktop::DesktopWindow;
+use crate::platform::{MAX_SURFACE_SIDE, Window};
 
 /// How long a window manager gets to answer a request for a size or a place.
 /// A refusal may never come.
@@ -64,7 +61,7 @@ impl Sizing {
             must_restore_size: false,
             refused: None,
         };
-        this.ask_for_windowed_size(window).map(|()| this)
+        this.ask_for_windowed_size(window).map(|_| this)
     }
 
     /// Gives the back buffer the window's size. Of a window past the limit, it covers the top left.
@@ -105,8 +102,9 @@ impl Sizing {
         self.must_restore_size = window.is_fullscreen();
         if !self.must_restore_size {
             let before = window.size()?;
-            self.ask_for_windowed_size(window)?;
-            wait_while(|| Ok(before != self.windowed && window.size()? == before))?;
+            if !self.ask_for_windowed_size(window)? {
+                wait_while(|| Ok(before != self.windowed && window.size()? == before))?;
+            }
         }
         self.follow(device, window.size()?)
     }
@@ -128,7 +126,7 @@ impl Sizing {
         self.windowed = self.in_pixels(points.as_uvec2()).max(self.least_pixels());
         (self.must_restore_size, self.refused) = (is_fullscreen, None);
         if !is_fullscreen && (!self.resizable || self.windowed.cmplt(old_least).any()) {
-            self.ask_for_windowed_size(window)
+            self.ask_for_windowed_size(window).map(drop)
         } else {
             self.tell_limits(window, is_fullscreen)
         }
@@ -165,12 +163,12 @@ impl Sizing {
     }
 
     pub fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
+        let before = window.position()?;
         if window.is_fullscreen() {
             self.home = Some(position);
             return Ok(());
         }
-        let before = window.position()?;
-        window.move_to(position)?;
+        window.set_position(position)?;
         wait_while(|| Ok(before != position && window.position()? == before))
     }
 
@@ -178,47 +176,37 @@ impl Sizing {
     pub fn enter_fullscreen(
         &mut self,
         window: &Window,
-        desktop: &DesktopWindow,
         monitor: Option<MonitorHandle>,
     ) -> Result<()> {
         if !window.is_fullscreen() {
-            self.home = Some(window.position()?);
+            // Not every desktop tells it.
+            self.home = window.position().ok();
             if self.resizable {
                 self.windowed = self.followed;
             }
         } else if window.request(|window| window.current_monitor())? == monitor {
             return Ok(());
-        } else {
-            // Not every window manager moves a window that is in full screen.
-            window.request(|window| window.set_fullscreen(None))?;
         }
         self.tell_limits(window, true)?;
-        // With no window manager to do it, the window covers the monitor by itself.
-        let is_alone = !desktop.has_window_manager();
-        self.must_restore_size |= is_alone;
-        window.request(|window| {
-            let covered = monitor.clone().or_else(|| window.current_monitor()).filter(|_| is_alone);
-            window.set_fullscreen(Some(Fullscreen::Borderless(monitor)));
-            if let Some(covered) = covered {
-                window.set_outer_position(covered.position());
-                // X always answers with an event.
-                let _ = window.request_inner_size(covered.size());
-            }
-        })
+        let is_restored =
+            window.desktop(|desktop, window| desktop.enter_fullscreen(window, monitor))?;
+        self.must_restore_size |= !is_restored;
+        Ok(())
     }
 
     pub fn leave_fullscreen(&mut self, window: &Window) -> Result<()> {
-        window.request(|window| window.set_fullscreen(None))?;
+        window.desktop(|desktop, window| desktop.leave_fullscreen(window))?;
         // Otherwise the window manager remembers the size, and whether it was maximised.
         if std::mem::take(&mut self.must_restore_size) || !self.resizable {
             self.ask_for_windowed_size(window)?;
         }
-        self.home.take().map_or(Ok(()), |home| window.move_to(home))
+        self.home.take().map_or(Ok(()), |home| window.set_position(home))
     }
 
-    fn ask_for_windowed_size(&self, window: &Window) -> Result<()> {
+    /// Returns whether the answer has come already.
+    fn ask_for_windowed_size(&self, window: &Window) -> Result<bool> {
         self.tell_limits(window, false)?;
-        window.request(|window| window.request_inner_size(physical(self.windowed))).map(drop)
+        window.desktop(|desktop, window| desktop.request_size(window, self.windowed))
     }
 
     /// A window manager does not fill the screen with a window whose limits forbid that size.

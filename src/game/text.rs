@@ -1,15 +1,14 @@
 //! Text that comes from the desktop: the clipboard, and input methods.
 
-use std::fmt;
 use std::time::{Duration, Instant};
 
 use winit::dpi::{PhysicalPosition, PhysicalSize};
 
 use super::{Context, Event};
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Result, ensure};
 use crate::graphics::Rectangle;
 
-/// Text is handed over in one request, which X servers limit to 16 MiB.
+/// Some display servers take no more than 16 MiB in one request.
 const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
 /// Telling an input method of a new place while keys are on their way can jam it for good, so that
 /// waits for this long a pause in the typing.
@@ -24,44 +23,15 @@ pub(super) struct InputMethod {
     last_typed: Option<Instant>,
 }
 
-/// On X11, copied text lives in the program that copied it, so this is kept until the game ends.
-#[derive(Default)]
-pub(super) struct Clipboard(Option<arboard::Clipboard>);
-
-fn failed(cause: arboard::Error) -> Error {
-    error!(Surface, "cannot use the clipboard: {cause}")
-}
-
-impl Clipboard {
-    fn open(&mut self) -> Result<&mut arboard::Clipboard> {
-        match &mut self.0 {
-            Some(clipboard) => Ok(clipboard),
-            none => Ok(none.insert(arboard::Clipboard::new().map_err(failed)?)),
-        }
-    }
-}
-
-impl fmt::Debug for Clipboard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Clipboard")
-    }
-}
-
 impl Context {
     /// The clipboard's text, or `None` if it holds none. It asks the program that copied the text,
     /// and waits some seconds if that hangs, so call it on a paste and not in every update.
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn clipboard_text(&mut self) -> Result<Option<String>> {
-        match self.clipboard.open()?.get_text() {
-            Ok(text) => Ok(Some(text)),
-            Err(arboard::Error::ContentNotAvailable | arboard::Error::ConversionFailure) => {
-                Ok(None)
-            }
-            Err(cause) => Err(failed(cause)),
-        }
+        self.window.desktop(|desktop, _| desktop.clipboard_text())?
     }
 
     /// Copies `text`. It stays until something else is copied or the game ends, and after that if
@@ -70,7 +40,8 @@ impl Context {
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 MiB.
-    /// - [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) on Wayland while the window is not active.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_clipboard_text(&mut self, text: &str) -> Result<()> {
         let length = text.len();
         ensure!(
@@ -78,7 +49,7 @@ impl Context {
             OutOfRange,
             "a text of {length} bytes is past the clipboard's limit of {MAX_CLIPBOARD_BYTES}"
         );
-        self.clipboard.open()?.set_text(text).map_err(failed)
+        self.window.desktop(|desktop, window| desktop.set_clipboard_text(window, text))?
     }
 
     /// Switches the user's input method on while a text field has the caret, and with `None`, as at
@@ -91,7 +62,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_text_input(&mut self, caret: Option<Rectangle>) -> Result<()> {
         let spot = caret.map(|caret| {
             let below = self.device.logical_to_window(
@@ -130,14 +101,12 @@ impl Context {
     fn tell_input_method(&mut self) -> Result<()> {
         let spot = self.input_method.wanted_spot;
         self.input_method.told_spot = spot;
-        self.window.request(|window| {
+        self.window.desktop(|desktop, window| {
             window.set_ime_allowed(spot.is_some());
             if let Some(spot) = spot.map(PhysicalPosition::<i32>::from) {
                 window.set_ime_cursor_area(spot, PhysicalSize::new(1, 1));
             }
-        })?;
-        // winit acts on these only after the next event, which must not be the first key.
-        self.desktop.cause_event();
-        Ok(())
+            desktop.flush_input_method();
+        })
     }
 }

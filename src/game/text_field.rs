@@ -169,7 +169,7 @@ impl TextField {
     ///
     /// # Errors
     ///
-    /// [`Surface`](crate::ErrorKind::Surface) if the X server cannot be asked.
+    /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn update(&mut self, context: &mut Context) -> Result<bool> {
         self.still_seconds += context.time().elapsed_seconds();
         let mut has_changed = false;

@@ -124,7 +124,7 @@ impl DeviceOptions {
         self
     }
 
-    pub(super) fn chosen_driver(&self, default: DriverKind) -> Result<DriverKind> {
+    pub(crate) fn chosen_driver(&self, default: DriverKind) -> Result<DriverKind> {
         let names = [("llgl", DriverKind::Llgl), ("builtin", DriverKind::BuiltIn)];
         self.driver.map_or_else(|| from_environment("CNA_LLGL_DRIVER", &names, default), Ok)
     }
@@ -154,4 +154,10 @@ fn from_environment<T: Copy>(variable: &str, names: &[(&str, T)], default: T) ->
             bail!(Unsupported, "{variable}={value:?} is not supported; use {}", names.join(" or "))
         }
     }
+}
+
+impl DriverKind {
+    /// For a device on a desktop, unless its options or the environment choose.
+    pub(crate) const DEFAULT: Self =
+        if cfg!(feature = "llgl") { Self::Llgl } else { Self::BuiltIn };
 }

@@ -1,72 +1,59 @@
-//! Where an OpenGL context and a window to present to come from.
+//! Everything that depends on the operating system or the window system.
 //!
-//! This is the only module that knows X11, GLX and EGL. The built-in driver gets a [`Context`].
-//! LLGL makes its own, so the binding gets a [`Surface`] and asks that for what LLGL gets wrong.
+//! The files at this level are the same on every system. [`GlContext`] is the built-in driver's OpenGL
+//! context, made with glutin. [`Window`] is the game loop's window, made with winit. Each stands on a
+//! trait for what those crates leave out or do differently from one system to the next:
+//! [`WindowContext`](context::WindowContext) for resizing, vsync and a window that has gone, and
+//! [`Desktop`](desktop::Desktop) for the pointer, the clipboard and full screen.
+//!
+//! `system` is the folder of the operating system, and has a subfolder for each of its window systems.
+//! One job has the same file name in each. Linux has two window systems, and picks one at run time from
+//! the window's handle, or for the game loop from the environment. LLGL makes its own context, and only
+//! on X11, so the binding gets a bare [`Surface`] and no `GlContext`.
 
-mod egl;
-mod x11;
+#[cfg(not(target_os = "linux"))]
+compile_error!("cna-llgl runs only on Linux, with X11 or Wayland; this target is not supported");
 
-pub use self::egl::GraphicsAdapter;
-pub use self::x11::Surface;
+#[cfg(target_os = "linux")]
+mod adapter;
+#[cfg(target_os = "linux")]
+mod context;
+#[cfg(all(target_os = "linux", feature = "game"))]
+mod desktop;
+#[cfg(all(target_os = "linux", feature = "game"))]
+mod event_loop;
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod system;
+#[cfg(all(target_os = "linux", feature = "game"))]
+mod window;
+
+pub use self::adapter::GraphicsAdapter;
+pub(crate) use self::context::GlContext;
 #[cfg(feature = "game")]
-pub(crate) use self::x11::desktop;
-
-use self::egl::EglContext;
-use self::x11::GlxContext;
-use crate::error::Result;
-use crate::opengl::{Claim, Gl};
+pub(crate) use self::desktop::{NativeEvent, WindowSystem};
+#[cfg(feature = "llgl")]
+pub use self::system::Surface;
+pub(crate) use self::system::WindowSurface;
+#[cfg(feature = "audio")]
+pub(crate) use self::system::audio;
+#[cfg(any(feature = "font", feature = "gltf"))]
+pub(crate) use self::system::files;
+#[cfg(feature = "gamepad")]
+pub(crate) use self::system::gamepad;
+#[cfg(feature = "game")]
+pub(crate) use self::window::Window;
+use crate::descriptor::Extent2D;
+use crate::error::{Result, ensure};
 
 /// The longest side of a back buffer, in pixels.
 pub(crate) const MAX_SURFACE_SIDE: u32 = 16384;
 
-/// An OpenGL 4.5 context that is current on the creating thread for all its life.
-pub(crate) struct Context {
-    // These drop in this order.
-    pub gl: Gl,
-    native: Native,
-    _claim: Claim,
-}
-
-enum Native {
-    Window(GlxContext),
-    Headless(#[expect(dead_code, reason = "it only has to stay current")] EglContext),
-}
-
-impl Context {
-    /// A context whose default framebuffer is the surface's.
-    pub fn on_surface(surface: &Surface, debug: bool) -> Result<Self> {
-        let _claim = Claim::take()?;
-        let native = Native::Window(GlxContext::new(surface)?);
-        // SAFETY: the context is current, and is dropped after `gl` both here and in the result.
-        let gl = unsafe { surface.load_gl(debug) }?;
-        Ok(Self { gl, native, _claim })
-    }
-
-    /// A context with no default framebuffer, on the adapter of this number or on the best one.
-    pub fn headless(adapter: Option<usize>, debug: bool) -> Result<Self> {
-        let _claim = Claim::take()?;
-        let context = EglContext::on_adapter(adapter)?;
-        // SAFETY: the context is current, and is dropped after `gl` both here and in the result.
-        let gl = unsafe { Gl::load(&egl::proc_address, debug) }?;
-        Ok(Self { gl, native: Native::Headless(context), _claim })
-    }
-
-    /// `None` for a headless context.
-    pub fn surface(&self) -> Option<&Surface> {
-        match &self.native {
-            Native::Window(context) => Some(context.surface()),
-            Native::Headless(_) => None,
-        }
-    }
-
-    /// Shows the window's back buffer. Without a window it only sends the work on its way.
-    pub fn present(&self) -> Result<()> {
-        match &self.native {
-            Native::Window(context) => context.swap_buffers(),
-            Native::Headless(_) => {
-                self.gl.flush();
-                Ok(())
-            }
-        }
-    }
+fn check_surface_size(Extent2D { width, height }: Extent2D) -> Result<()> {
+    ensure!(
+        width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
+        OutOfRange,
+        "a surface of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+    );
+    Ok(())
 }

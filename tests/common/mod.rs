@@ -4,8 +4,13 @@
 
 pub mod child;
 pub mod names;
+#[cfg(feature = "wayland")]
+pub mod sway;
+#[cfg(feature = "wayland")]
+pub mod wayland_window;
 pub mod window;
 
+use std::any::Any;
 use std::ops::{Deref, DerefMut};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -35,7 +40,7 @@ pub fn expected_driver() -> DriverKind {
 /// A device that holds the lock.
 pub struct TestDevice {
     device: GraphicsDevice,
-    _window: Option<window::Window>,
+    _window: Option<Box<dyn Any>>,
     _lock: MutexGuard<'static, ()>,
 }
 
@@ -70,12 +75,19 @@ pub fn device_with(options: DeviceOptions) -> TestDevice {
 /// A device that draws into a window that is shown. A missing display fails the test.
 pub fn shown_device(options: DeviceOptions) -> TestDevice {
     let _lock = lock();
-    let window = window::Window::new(options.size());
-    TestDevice {
-        device: window.open(options).expect("a device should open"),
-        _window: Some(window),
-        _lock,
+    let (device, window) = open_shown(options).expect("a device should open");
+    TestDevice { device, _window: Some(window), _lock }
+}
+
+/// Such a device and its window, for a test that holds the lock itself.
+pub fn open_shown(options: DeviceOptions) -> Result<(GraphicsDevice, Box<dyn Any>)> {
+    #[cfg(feature = "wayland")]
+    if sway::is_on_sway() {
+        let window = wayland_window::WaylandWindow::new().expect("a window should open");
+        return Ok((GraphicsDevice::new(&window, options)?, Box::new(window)));
     }
+    let window = window::Window::new(options.size());
+    Ok((window.open(options)?, Box::new(window)))
 }
 
 /// A hidden device, or with no display a headless one.

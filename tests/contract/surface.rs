@@ -1,9 +1,6 @@
 //! Windows that the caller makes, and handles of other systems.
 
-use std::ptr::NonNull;
-
 use cna_llgl::glam::uvec2;
-use cna_llgl::raw_window_handle::*;
 use cna_llgl::*;
 use x11rb::protocol::xproto::ConnectionExt;
 
@@ -149,8 +146,14 @@ fn a_window_that_does_not_exist_is_named() {
     }
 }
 
+/// With the feature, the window suite holds LLGL to this on a real window.
+#[cfg(not(feature = "wayland"))]
 #[test]
 fn a_wayland_handle_is_refused_naming_both_systems() {
+    use std::ptr::NonNull;
+
+    use cna_llgl::raw_window_handle::*;
+
     let handles = Handles(
         WaylandWindowHandle::new(NonNull::dangling()).into(),
         WaylandDisplayHandle::new(NonNull::dangling()).into(),

@@ -7,8 +7,9 @@ use cna_llgl::game::{Context, GameOptions, Key, MouseButton};
 use cna_llgl::glam::{UVec2, Vec2, vec2};
 use cna_llgl::*;
 
+use crate::desktops::on_every_desktop;
 use crate::script::*;
-use crate::server::{on_desktop, on_server, run_tool};
+use crate::server::{on_desktop, on_server};
 use crate::user::*;
 
 const ALT: u32 = 0xFFE9;
@@ -20,7 +21,7 @@ pub fn large() -> GameOptions {
     options_of_size(256, 128)
 }
 
-pub fn has_size(user: &User, context: &mut Context, [width, height]: [u16; 2]) -> Result<bool> {
+pub fn has_size(user: &dyn User, context: &mut Context, [width, height]: [u16; 2]) -> Result<bool> {
     let back_buffer = context.device().back_buffer_size();
     Ok(user.size()? == [width, height] && back_buffer == UVec2::new(width.into(), height.into()))
 }
@@ -31,7 +32,7 @@ pub fn active(context: &mut Context) -> Result<bool> {
 
 /// With the pointer resting at (10, 5), clicks each button and turns the wheel each way.
 /// `placed` says when the window has come to where it stays.
-pub fn check_clicks(user: &User, placed: Step<'_>) -> Result<()> {
+pub fn check_clicks(user: &dyn User, placed: Step<'_>) -> Result<()> {
     let ([x, y], at) = ([40, 20], Some(vec2(10.0, 5.0)));
     let (presses, wheel) = (Cell::new(0), Cell::new(Vec2::ZERO));
     let rest = during(25, |context| {
@@ -47,7 +48,7 @@ pub fn check_clicks(user: &User, placed: Step<'_>) -> Result<()> {
     play(
         large(),
         &[
-            &|_| Ok(!user.windows()?.is_empty()),
+            &|_| user.sees_window(),
             placed,
             &|context| user.point(x, y).map(|()| context.mouse().position() == at),
             &|_| done(user.button(1, true)),
@@ -65,7 +66,7 @@ pub fn check_clicks(user: &User, placed: Step<'_>) -> Result<()> {
 
 #[test]
 fn clicks_and_wheel_notches_keep_the_position_and_count_once() -> Result<()> {
-    on_desktop(|user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
+    on_every_desktop(|user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
 }
 
 #[test]
@@ -75,7 +76,7 @@ fn so_they_do_with_no_window_manager() -> Result<()> {
 
 #[test]
 fn a_drag_goes_on_outside_the_window() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         let motion = Cell::new(Vec2::ZERO);
         let moved_by = |context: &mut Context, x: f32| {
             motion.set(motion.get() + context.mouse().motion());
@@ -85,6 +86,7 @@ fn a_drag_goes_on_outside_the_window() -> Result<()> {
             large(),
             &[
                 &active,
+                &|_| shows(user, [0, 0, 255, 127]),
                 &|_| done(user.point(200, 20).and(user.button(1, true))),
                 &|context| Ok(context.mouse().is_down(MouseButton::Left)),
                 &|_| done(user.point(300, 20)),
@@ -114,11 +116,13 @@ fn what_comes_up_in_the_frame_that_loses_the_focus_is_released_once() -> Result<
             large(),
             &[
                 &active,
-                &|_| done(user.point(9, 9).and(user.key('w', true)).and(user.button(1, true))),
+                &|_| {
+                    done(user.point(9, 9).and(user.key('w'.into(), true)).and(user.button(1, true)))
+                },
                 &|context| Ok(held(context) == [true; 2]),
                 &|_| {
                     window.set(user.minimise()?);
-                    done(user.key('w', false).and(user.button(1, false)))
+                    done(user.key('w'.into(), false).and(user.button(1, false)))
                 },
                 &|context| Ok(count(context)? && !context.is_active()),
                 &|_| done(user.activate(window.get())),
@@ -154,8 +158,8 @@ fn a_minimised_full_screen_window_is_not_active() -> Result<()> {
 
 #[test]
 fn shortcuts_type_nothing_while_shift_and_alt_gr_do() -> Result<()> {
-    on_desktop(|user| {
-        run_tool("setxkbmap de")?;
+    on_every_desktop(|user| {
+        user.set_layout("de")?;
         let (text, shortcuts) = (RefCell::new(String::new()), Cell::new(0));
         let [a, b, c, e, q] = ['a', 'b', 'c', 'e', 'q'].map(u32::from);
         let chords: [&[u32]; 9] = [
@@ -232,7 +236,7 @@ fn the_position_follows_a_window_that_changes_under_a_resting_pointer() -> Resul
 
 #[test]
 fn resizing_the_device_resizes_the_window_unless_that_is_full_screen() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         for resizable in [true, false] {
             play(
                 large().with_resizable(resizable),

@@ -11,8 +11,9 @@ use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt as _, Even
 use x11rb::wrapper::ConnectionExt as _;
 
 use crate::desktop::{active, large};
+use crate::desktops::on_every_desktop;
 use crate::script::*;
-use crate::server::{on_desktop, run_tool};
+use crate::server::on_desktop;
 use crate::user::*;
 
 /// Gathers the events of the steps that it makes.
@@ -50,7 +51,7 @@ const ESCAPE: u32 = 0xFF1B;
 
 #[test]
 fn a_name_field_gets_letters_and_backspaces_in_order() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         let [a, b, c, d] = ['a', 'b', 'c', 'd'].map(u32::from);
         let chords: [&[u32]; 8] =
             [&[a], &[b], &[BACKSPACE], &[BACKSPACE], &[SHIFT, c], &[CONTROL, a], &[d], &[ESCAPE]];
@@ -78,7 +79,7 @@ fn a_name_field_gets_letters_and_backspaces_in_order() -> Result<()> {
 
 #[test]
 fn a_held_key_repeats_as_events_and_is_pressed_once() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         let (log, presses) = (Log::default(), Cell::new(0));
         let repeated =
             log.until(|event| matches!(event, Event::Key(KeyEvent { repeat: true, .. })));
@@ -111,7 +112,7 @@ fn a_key_has_its_place_and_its_meaning_in_the_layout() -> Result<()> {
         let pressed = |layout: &str, chords: &[&[u32]]| -> Result<Vec<_>> {
             // The first key that is faked brings a layout of its own.
             user.chord(&[SHIFT])?;
-            run_tool(&format!("setxkbmap {layout}"))?;
+            user.set_layout(layout)?;
             let typed = |_: &mut Context| {
                 done(chords.iter().chain([&&[ESCAPE][..]]).try_for_each(|keys| user.chord(keys)))
             };
@@ -194,7 +195,7 @@ fn a_click_has_the_place_where_it_happened_and_the_focus_is_told() -> Result<()>
 
 #[test]
 fn a_game_can_refuse_to_close() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         let (asked, ended) = (Cell::new(0), Cell::new(false));
         let count = |context: &mut Context| {
             asked.set(

@@ -8,8 +8,9 @@ use cna_llgl::game::{Context, TextField};
 use cna_llgl::*;
 
 use crate::desktop::{active, large};
+use crate::desktops::on_every_desktop;
 use crate::script::*;
-use crate::server::{on_desktop, with_input_method};
+use crate::server::with_input_method;
 use crate::user::*;
 
 const HOME: u32 = 0xFF50;
@@ -50,13 +51,13 @@ fn after<'a>(
     }
 }
 
-fn type_in(user: &User, text: &str) -> Result<()> {
+fn type_in(user: &dyn User, text: &str) -> Result<()> {
     text.chars().try_for_each(|key| user.chord(&[key.into()]))
 }
 
 #[test]
 fn typing_selecting_erasing_and_pasting() -> Result<()> {
-    on_desktop(|user| {
+    on_every_desktop(|user| {
         let field = &field(2)?;
         let keys = |keys: &'static [u32]| move |_: &mut Context| user.chord(keys);
         let click = |x, y| move |_: &mut Context| user.point(x, y).and(user.click(1));

@@ -1,10 +1,11 @@
-//! The game loop against a real X server.
+//! The game loop against real X servers and Wayland compositors.
 
 #![cfg(feature = "game")]
 
 #[path = "../common/child.rs"]
 mod child;
 mod desktop;
+mod desktops;
 mod events;
 #[cfg(feature = "font")]
 mod field;
@@ -12,13 +13,24 @@ mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;
 mod hotkeys;
+#[cfg(feature = "wayland")]
+mod nested;
 mod pointer;
 mod scale;
 mod script;
 mod server;
+#[cfg(feature = "wayland")]
+#[path = "../common/sway.rs"]
+#[allow(dead_code, reason = "the window suite uses the rest")]
+mod sway;
+#[cfg(feature = "wayland")]
+mod sway_user;
 mod text;
 mod user;
+#[cfg(feature = "wayland")]
 mod wayland;
+mod x11_user;
+mod xwayland;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -28,13 +40,15 @@ use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, Key, MouseButton, TimeStep};
 use cna_llgl::glam::{UVec2, Vec2};
 use cna_llgl::{Color, ErrorKind, GraphicsDevice, Sprite, SpriteBatch, SpriteOptions, Texture2D};
+use desktops::on_every_server;
 use script::*;
 use server::{in_process, on_server};
+use user::User;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
 #[test]
 fn the_server_shows_the_presented_picture_and_the_title() -> Result<()> {
-    on_server(&[], |user| {
+    on_every_server(|user| {
         play(
             options(),
             &[
@@ -59,7 +73,7 @@ fn each_real_key_press_reaches_exactly_one_update() -> Result<()> {
         play(
             options(),
             &[
-                &|_| Ok(!user.windows()?.is_empty()),
+                &|_| user.sees_window(),
                 &|_| done(user.focus(user.window()?)),
                 &|context| Ok(context.is_active()),
                 &|_| {
@@ -67,7 +81,7 @@ fn each_real_key_press_reaches_exactly_one_update() -> Result<()> {
                         [true, false]
                             .repeat(3)
                             .into_iter()
-                            .try_for_each(|down| user.key('a', down)),
+                            .try_for_each(|down| user.key('a'.into(), down)),
                     )
                 },
                 &|context| {
@@ -77,7 +91,7 @@ fn each_real_key_press_reaches_exactly_one_update() -> Result<()> {
                     text.set(text.take() + keyboard.text());
                     Ok(releases.get() == 3)
                 },
-                &|_| done(user.key(' ', true)),
+                &|_| done(user.key(' '.into(), true)),
                 &|context| Ok(context.keyboard().pressed_keys() == [Key::Space]),
                 &|context| {
                     assert!(!context.keyboard().was_pressed(Key::Space));
@@ -94,7 +108,7 @@ fn each_real_key_press_reaches_exactly_one_update() -> Result<()> {
 
 #[test]
 fn a_resize_scales_the_picture_and_the_mouse_with_it() -> Result<()> {
-    on_server(&[], |user| {
+    on_every_server(|user| {
         play(
             options(),
             &[
@@ -168,7 +182,7 @@ fn the_picture_is_right_after_a_storm_of_resizes_and_minimising() -> Result<()> 
 
 #[test]
 fn closing_the_window_ends_the_game_and_another_can_follow() -> Result<()> {
-    on_server(&[], |user| {
+    on_every_server(|user| {
         for _ in 0..2 {
             play(
                 options(),
@@ -176,7 +190,7 @@ fn closing_the_window_ends_the_game_and_another_can_follow() -> Result<()> {
             )?;
         }
         // The server may take a moment to read the request that destroys the window.
-        let gone = (0..MAX_UPDATES).any(|_| user.windows().is_ok_and(|shown| shown.is_empty()));
+        let gone = (0..MAX_UPDATES).any(|_| user.sees_window().is_ok_and(|seen| !seen));
         assert!(gone, "the window outlived its game");
         Ok(())
     })
@@ -232,7 +246,7 @@ fn a_panic_in_draw_reaches_the_caller_and_another_game_can_follow() -> Result<()
             panic!("broken")
         }
     }
-    on_server(&[], |user| {
+    on_every_server(|user| {
         let panic = catch_unwind(AssertUnwindSafe(|| game::run(options(), |_| Ok(Broken))));
         assert_eq!(panic.unwrap_err().downcast_ref(), Some(&"broken"));
         play(options(), &[&|_| shows(user, [0, 0, 63, 31])])
@@ -241,7 +255,7 @@ fn a_panic_in_draw_reaches_the_caller_and_another_game_can_follow() -> Result<()
 
 #[test]
 fn a_games_own_errors_come_back_unchanged() -> Result<()> {
-    on_server(&[], |_| {
+    on_every_server(|_| {
         let from_load = game::run::<Script<'_>>(options(), |_| bail!("no level"));
         assert_eq!(from_load.unwrap_err().to_string(), "no level");
         assert_eq!(play(options(), &[&|_| bail!("no lives")]).unwrap_err().to_string(), "no lives");
@@ -251,7 +265,7 @@ fn a_games_own_errors_come_back_unchanged() -> Result<()> {
 
 #[test]
 fn a_game_inside_a_game_or_on_a_second_thread_is_refused() -> Result<()> {
-    on_server(&[], |_| {
+    on_every_server(|_| {
         let nested = Cell::new(None);
         play(
             options(),
@@ -266,7 +280,7 @@ fn a_game_inside_a_game_or_on_a_second_thread_is_refused() -> Result<()> {
 
 #[test]
 fn an_unpaced_game_sees_exact_times() -> Result<()> {
-    on_server(&[], |_| {
+    on_every_server(|_| {
         let (hour, updates) = (Duration::from_secs(3600), Cell::new(0));
         play(
             options().with_time_step(TimeStep::Unpaced(hour)),
@@ -285,7 +299,7 @@ fn an_unpaced_game_sees_exact_times() -> Result<()> {
 #[test]
 fn the_options_choose_the_profile() -> Result<()> {
     use cna_llgl::Profile;
-    on_server(&[], |_| {
+    on_every_server(|_| {
         play(options(), &[&|context| Ok(context.device().profile() == Profile::Cna)])?;
         let extended = options().with_profile(Profile::Extended);
         play(extended, &[&|context| Ok(context.device().profile() == Profile::Extended)])

@@ -11,6 +11,7 @@ use crate::desktop::{active, large};
 use crate::script::*;
 use crate::server::{on_desktop, on_server};
 use crate::user::User;
+use crate::x11_user::X11User;
 
 /// A step that waits until the motion adds up to `expected`, and has stayed so for a while.
 pub fn moves_by(expected: Vec2) -> impl Fn(&mut Context) -> Result<bool> {
@@ -26,12 +27,12 @@ pub fn set_mode(mode: PointerMode) -> impl Fn(&mut Context) -> Result<bool> {
     move |context| done(Ok(context.set_pointer_mode(mode)?))
 }
 
-fn is_inside(user: &User) -> Result<bool> {
+fn is_inside(user: &X11User) -> Result<bool> {
     let ([x, y], [width, height]) = (user.pointer()?, user.size()?);
     Ok((0..width as i16).contains(&x) && (0..height as i16).contains(&y))
 }
 
-fn is_hidden(user: &User) -> Result<bool> {
+fn is_hidden(user: &X11User) -> Result<bool> {
     Ok(user.cursor()?.1.iter().all(|&pixel| pixel == 0))
 }
 

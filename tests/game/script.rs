@@ -1,6 +1,6 @@
 //! A game that runs the steps of a test.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use cna_llgl::anyhow::{Result, ensure};
 use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, TimeStep};
@@ -11,6 +11,8 @@ use crate::user::User;
 
 /// A script that waits for longer than this many updates is stuck.
 pub const MAX_UPDATES: usize = 3000;
+/// So is one whose steps are slow, as those that take a screenshot are, after this long.
+const MAX_TIME: Duration = Duration::from_secs(40);
 
 /// A step of a script, called each update until it returns `true`.
 pub type Step<'a> = &'a dyn Fn(&mut Context) -> Result<bool>;
@@ -20,13 +22,15 @@ pub struct Script<'a> {
     steps: &'a [Step<'a>],
     done: usize,
     updates: usize,
+    start: Instant,
     quarters: Texture2D,
 }
 
 impl Game for Script<'_> {
     fn update(&mut self, context: &mut Context) -> Result<()> {
         self.updates += 1;
-        ensure!(self.updates < MAX_UPDATES, "step {} never finished", self.done);
+        let is_in_time = self.updates < MAX_UPDATES && self.start.elapsed() < MAX_TIME;
+        ensure!(is_in_time, "step {} never finished", self.done);
         match self.steps.get(self.done) {
             Some(step) => self.done += usize::from(step(context)?),
             None => context.exit(),
@@ -61,12 +65,12 @@ pub fn play(options: GameOptions, steps: &[Step<'_>]) -> Result<()> {
         let color = |i: usize| QUARTERS[i / 64 / 16 * 2 + i % 64 / 32];
         let pixels: Vec<_> = (0..64 * 32).map(color).map(|[r, g, b]| Color::rgb(r, g, b)).collect();
         let quarters = Texture2D::new(device, 64, 32, &pixels)?;
-        Ok(Script { steps, done: 0, updates: 0, quarters })
+        Ok(Script { steps, done: 0, updates: 0, start: Instant::now(), quarters })
     })
 }
 
 /// Whether the window shows the picture's corners at these places.
-pub fn shows(user: &User, [left, top, right, bottom]: [i16; 4]) -> Result<bool> {
+pub fn shows(user: &dyn User, [left, top, right, bottom]: [i16; 4]) -> Result<bool> {
     let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
     Ok(corners.iter().map(|&(x, y)| user.pixel(x, y)).collect::<Result<Vec<_>>>()? == QUARTERS)
 }

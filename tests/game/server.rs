@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
 use crate::child::{is_child, passed_in_child};
-use crate::user::User;
+use crate::x11_user::X11User;
 
 /// Names the X display that a nested desktop is shown on, and takes its input from.
 pub const OUTER_DISPLAY: &str = "CNA_LLGL_TEST_OUTER_DISPLAY";
@@ -27,7 +27,8 @@ impl Drop for Server {
 
 /// Runs the calling test in a new process, with these environment variables.
 pub fn in_process(variables: &[(&str, &str)], test: impl FnOnce() -> Result<()>) -> Result<()> {
-    let variables = [&[("WINIT_X11_SCALE_FACTOR", "1")], variables].concat();
+    let variables =
+        [&[("WINIT_X11_SCALE_FACTOR", "1"), ("WAYLAND_DISPLAY", "")], variables].concat();
     if passed_in_child(&variables) { Ok(()) } else { test() }
 }
 
@@ -41,9 +42,12 @@ impl Drop for Helper {
 }
 
 /// Like [`in_process`], on a new Xvfb with no window manager.
-pub fn on_server(variables: &[(&str, &str)], test: impl FnOnce(&User) -> Result<()>) -> Result<()> {
+pub fn on_server(
+    variables: &[(&str, &str)],
+    test: impl FnOnce(&X11User) -> Result<()>,
+) -> Result<()> {
     if is_child() {
-        return test(&User::connect()?);
+        return test(&X11User::connect()?);
     }
     with_xvfb(|display| {
         in_process(&[variables, &[("DISPLAY", display)]].concat(), || unreachable!())
@@ -72,7 +76,7 @@ pub fn with_server(server: &mut Command, work: impl FnOnce(&str) -> Result<()>) 
 }
 
 /// Like [`on_server`], under openbox with its default settings.
-pub fn on_desktop(test: impl FnOnce(&User) -> Result<()>) -> Result<()> {
+pub fn on_desktop(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
     on_server(&[], |user| start_openbox().and_then(|_openbox| test(user)))
 }
 
@@ -92,7 +96,7 @@ pub fn start_openbox() -> Result<Helper> {
 
 /// Like [`on_desktop`], with uim's Korean input method. Shift+Space switches that on, and the keys
 /// G, K and S then make the syllable 한.
-pub fn with_input_method(test: impl FnOnce(&User) -> Result<()>) -> Result<()> {
+pub fn with_input_method(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
     // It serves no C locale, and the machine may have no other.
     let folder = env!("CARGO_TARGET_TMPDIR");
     if !is_child() {

@@ -8,54 +8,52 @@ use cna_llgl::game::{Context, Event, Key};
 use cna_llgl::{ErrorKind, Rectangle};
 
 use crate::desktop::{active, large};
+use crate::desktops::on_every_desktop;
 use crate::events::Log;
 use crate::script::*;
-use crate::server::{Helper, on_desktop, with_input_method};
+use crate::server::{Helper, with_input_method};
 use crate::user::*;
 
 #[test]
 fn copied_text_outlives_the_call_and_passes_both_ways() -> Result<()> {
-    let paste = || {
-        Command::new("xclip")
-            .args(["-selection", "clipboard", "-out"])
-            .output()
-            .context("these tests need xclip")
+    let tool = |line: &str| {
+        let mut command = Command::new(line.split(' ').next().unwrap());
+        command.args(line.split(' ').skip(1));
+        command
     };
-    on_desktop(|_| {
+    on_every_desktop(|user| {
+        let [copy, paste] = user.clipboard_tools();
+        let pastes = |text: &str| -> Result<bool> {
+            Ok(tool(paste).output().context(paste)?.stdout == text.as_bytes())
+        };
+        let long = "x".repeat(8 << 20);
         let copier = std::cell::OnceCell::new();
         play(
             large(),
             &[
+                &active,
+                &pause(25),
                 &|context| {
                     assert_eq!(context.clipboard_text()?, None);
                     done(Ok(context.set_clipboard_text("é€😀")?))
                 },
                 &pause(60),
                 &|context| {
-                    for _twice in 0..2 {
-                        assert_eq!(
-                            paste()?.stdout,
-                            [0xC3, 0xA9, 0xE2, 0x82, 0xAC, 0xF0, 0x9F, 0x98, 0x80]
-                        );
-                    }
-                    let long = "x".repeat(8 << 20);
+                    assert!(pastes("é€😀")? && pastes("é€😀")?);
                     refused(
                         context.set_clipboard_text(&format!("{long}x")),
                         ErrorKind::OutOfRange,
                         "8388608",
                     );
                     assert_eq!(context.clipboard_text()?.as_deref(), Some("é€😀"));
-                    context.set_clipboard_text(&long)?;
-                    assert!(paste()?.stdout == long.as_bytes());
-
-                    let mut xclip = Command::new("xclip");
-                    xclip
-                        .args(["-selection", "clipboard", "-quiet"])
-                        .stdin(Stdio::piped())
-                        .stderr(Stdio::null());
-                    let mut xclip = Helper(xclip.spawn()?);
-                    xclip.0.stdin.take().context("no pipe")?.write_all("two\nlinés".as_bytes())?;
-                    Ok(copier.set(xclip).is_ok())
+                    done(Ok(context.set_clipboard_text(&long)?))
+                },
+                &|_| pastes(&long),
+                &|_| {
+                    let mut copy =
+                        Helper(tool(copy).stdin(Stdio::piped()).stderr(Stdio::null()).spawn()?);
+                    copy.0.stdin.take().context("no pipe")?.write_all("two\nlinés".as_bytes())?;
+                    Ok(copier.set(copy).is_ok())
                 },
                 &|context| Ok(context.clipboard_text()?.as_deref() == Some("two\nlinés")),
             ],

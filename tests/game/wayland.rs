@@ -1,153 +1,274 @@
-//! A game under XWayland, on the Weston compositor.
+//! What is particular to a native Wayland window.
 
-use std::cell::{Cell, RefCell};
-use std::io::{BufRead, BufReader};
-use std::os::unix::fs::DirBuilderExt;
-use std::process::{Command, Stdio};
+use std::cell::Cell;
 
-use cna_llgl::anyhow::{Context, Result};
-use cna_llgl::game::{self, Key, PointerMode};
-use cna_llgl::glam::{UVec2, vec2};
-use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
+use cna_llgl::anyhow::Result;
+use cna_llgl::game::{self, Context, CustomCursor, Event, Game, GameTime, Key, PointerMode};
+use cna_llgl::glam::{UVec2, Vec2, ivec2, uvec2, vec2};
+use cna_llgl::*;
 
-use crate::child::is_child;
-use crate::desktop::{check_clicks, large};
+use crate::desktop::{active, has_size, large};
+use crate::desktops::on_sway;
+use crate::events::Log;
 use crate::pointer::{moves_by, set_mode};
 use crate::script::*;
-use crate::server::{Helper, OUTER_DISPLAY, in_process, with_xvfb};
-use crate::user::*;
+use crate::server::{in_process, on_server};
+use crate::sway;
+use crate::user::User;
 
-/// Runs the calling test in a new process, on the XWayland of a new Weston of 720x540.
-fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
-    let folder = std::env::temp_dir().join(format!("weston-{backend}-{}", std::process::id()));
-    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(&folder)?;
-    std::fs::create_dir_all("/tmp/.X11-unix")?;
-    let weston = Command::new("weston")
-        .args(["--no-config", "--xwayland", "--use-pixman", "--width=720", "--height=540"])
-        .arg(format!("--backend={backend}-backend.so"))
-        .env("XDG_RUNTIME_DIR", &folder)
-        .env("DISPLAY", outer.unwrap_or_default())
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn();
-    let mut weston = Helper(weston.context("these tests need weston and xwayland")?);
-    let mut log = BufReader::new(weston.0.stderr.take().context("no pipe")?).lines();
-    let name = |line: String| Some(line.split_once("xserver listening on display ")?.1.to_owned());
-    let display = log.find_map(|line| name(line.ok()?)).context("weston started no XWayland")?;
-    std::thread::spawn(|| log.for_each(drop));
-
-    // A session has both variables, and winit would take Wayland if it had been built with it.
-    let mut variables = vec![("DISPLAY", display.as_str()), ("WAYLAND_DISPLAY", "wayland-1")];
-    // Left to itself, winit works out a scale of 13/12 from the size of Weston's output.
-    variables.push(("WINIT_X11_SCALE_FACTOR", ""));
-    variables.extend(outer.map(|outer| (OUTER_DISPLAY, outer)));
-    in_process(&variables, || unreachable!())?;
-    drop(weston);
-    Ok(std::fs::remove_dir_all(folder)?)
-}
-
-fn check_scale_and_full_screen(user: &User, shown: Step<'_>) -> Result<()> {
-    play(
-        large().with_resizable(false),
-        &[
-            &|_| Ok(!user.windows()?.is_empty()),
-            shown,
-            &|context| Ok(context.device().display_scale() == 1.0),
-            &|context| done(Ok(context.set_fullscreen(true)?)),
-            &|context| Ok(context.device().back_buffer_size() == UVec2::new(720, 540)),
-            &|context| done(Ok(context.set_fullscreen(false)?)),
-            &|context| Ok(context.device().back_buffer_size() == UVec2::new(256, 128)),
-            shown,
-        ],
-    )
-}
-
-/// A step that brings the pointer in from outside Weston's window, until the game has it at (40, 20).
-/// Weston learns where the pointer is only as that comes in, and the place that X gives a new window
-/// may not be its last.
-fn comes_in(user: &User) -> impl Fn(&mut game::Context) -> Result<bool> {
-    let (a_while, has_tried) = (pause(50), Cell::new(false));
-    move |context| {
-        if !a_while(context)? {
-            return Ok(false);
-        }
-        // X has a stale place for a pointer that is outside its windows.
-        let has_come = has_tried.replace(true)
-            && context.is_active()
-            && context.mouse().position() == Some(vec2(10.0, 5.0));
-        if !has_come {
-            user.point(799, 599).and_then(|()| user.point(40, 20))?;
-        }
-        Ok(has_come)
-    }
-}
-
-/// A headless Weston has no seat. The pointer's input goes straight into XWayland, and no window
-/// can have the keyboard's focus.
 #[test]
-fn a_game_runs_on_a_headless_compositor() -> Result<()> {
-    if !is_child() {
-        return on_weston("headless", None);
-    }
-    let user = &User::connect()?;
-    check_scale_and_full_screen(user, &|_| {
-        let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.window()?, 255, 0, 1, 1, !0)?;
-        Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
-    })?;
-    // Weston moves a window's frame out of the corner soon after the first picture, or never.
-    let a_second = pause(250);
-    check_clicks(user, &|context| {
-        let frame = user.x.query_tree(user.window()?)?.reply()?.parent;
-        let place = user.x.get_geometry(frame)?.reply()?;
-        Ok((place.x, place.y) != (0, 0) || a_second(context)?)
+fn a_window_on_another_workspace_keeps_running_and_lets_go_of_its_input() -> Result<()> {
+    on_sway(|user| {
+        let frames = Cell::new(0);
+        // A game that is late runs many updates in one frame, so this counts its presents.
+        let presents = |context: &mut Context| {
+            assert!(context.device().vsync());
+            context.device().present()?;
+            Ok(frames.replace(frames.get() + 1) == 30)
+        };
+        play(
+            large(),
+            &[
+                &active,
+                &|context| user.point(40, 20).map(|()| context.mouse().position().is_some()),
+                &set_mode(PointerMode::Locked),
+                &|_| done(user.key('w'.into(), true)),
+                &|context| Ok(context.keyboard().is_down(Key::W) && context.is_pointer_held()),
+                &|_| done(sway::command("workspace 2")),
+                &|context| Ok(!context.is_active() && !user.sees_window()?),
+                &presents,
+                &|context| {
+                    assert!(!context.keyboard().is_down(Key::W) && !context.is_pointer_held());
+                    refused(context.set_clipboard_text("a"), ErrorKind::InvalidOperation, "active");
+                    done(user.key('w'.into(), false).and(sway::command("workspace 1")))
+                },
+                &|context| user.nudge(0, 0).map(|()| context.is_pointer_held()),
+                &|_| shows(user, [0, 0, 255, 127]),
+            ],
+        )
     })
 }
 
-/// Here input and pixels pass through Wayland, as a user's do: Weston is a window of an Xvfb.
 #[test]
-fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
-    if !is_child() {
-        return with_xvfb(|display| on_weston("x11", Some(display)));
+fn a_locked_pointer_gives_the_mouses_motion_and_comes_back_where_it_was() -> Result<()> {
+    on_sway(|user| {
+        let at =
+            |x, y| move |context: &mut Context| Ok(context.mouse().position() == Some(vec2(x, y)));
+        play(
+            large(),
+            &[
+                &active,
+                // It is not over the window yet.
+                &|context| Ok(!context.set_mouse_position(Vec2::ONE)?),
+                &set_mode(PointerMode::Locked),
+                &during(25, |context| assert!(!context.is_pointer_held())),
+                &|_| done(user.point(40, 20)),
+                &|context| Ok(context.is_pointer_held()),
+                &pause(25),
+                &|_| done((0..4).try_for_each(|_| user.nudge(300, -3))),
+                &moves_by(vec2(1200.0, -12.0)),
+                &at(10.0, 5.0),
+                &|context| Ok(context.set_mouse_position(vec2(20.0, 10.0))?),
+                &set_mode(PointerMode::Free),
+                &moves_by(Vec2::ZERO),
+                &|_| done(user.nudge(4, 8)),
+                &moves_by(vec2(4.0, 8.0)),
+                &at(21.0, 12.0),
+                &|context| Ok(context.set_mouse_position(vec2(32.0, 16.0))?),
+                &moves_by(Vec2::ZERO),
+                &|_| done(user.nudge(8, -4)),
+                &moves_by(vec2(8.0, -4.0)),
+                &at(34.0, 15.0),
+                &set_mode(PointerMode::Confined),
+                &pause(25),
+                &|_| done(user.nudge(0, -500)),
+                &at(34.0, 0.0),
+            ],
+        )
+    })
+}
+
+#[test]
+fn the_window_and_its_limits_follow_the_scale() -> Result<()> {
+    on_sway(|user| {
+        for resizable in [true, false] {
+            let scale = |factor: u32| {
+                move |_: &mut Context| done(sway::command(&format!("output * scale {factor}")))
+            };
+            play(
+                options_of_size(130, 65).with_resizable(resizable),
+                &[
+                    &|context| has_size(user, context, [130, 65]),
+                    &|_| done(sway::command("move position 10 10")),
+                    &scale(2),
+                    &|context| has_size(user, context, [260, 130]),
+                    &|context| Ok(context.window_size() == uvec2(130, 65)),
+                    &|_| shows(user, [0, 0, 259, 129]),
+                    &|context| user.point(130, 64).map(|()| context.mouse().position().is_some()),
+                    &|context| Ok(context.mouse().position().unwrap().round() == vec2(32.0, 16.0)),
+                    &|context| done(Ok(context.set_min_window_size(Some(uvec2(150, 75)))?)),
+                    &|context| has_size(user, context, [300, 150]),
+                    &scale(1),
+                    &|context| has_size(user, context, [150, 75]),
+                    &|_| done(user.point(600, 400)),
+                ],
+            )?;
+        }
+        Ok(())
+    })
+}
+
+#[test]
+fn full_screen_goes_to_the_chosen_monitor_and_a_place_is_refused() -> Result<()> {
+    on_sway(|user| {
+        sway::command("create_output")?;
+        sway::command("output HEADLESS-2 resolution 640x480 position 800 0")?;
+        let fill = |name: &'static str| {
+            move |context: &mut Context| {
+                let monitors = context.monitors()?;
+                let monitor = monitors.iter().find(|monitor| monitor.name == name).unwrap();
+                assert_eq!(monitors.iter().filter(|monitor| monitor.is_primary).count(), 1);
+                context.set_fullscreen_on(monitor)?;
+                Ok(context.is_fullscreen())
+            }
+        };
+        let fills = |name: &'static str, size: [u16; 2]| {
+            move |context: &mut Context| {
+                let is_on = context.current_monitor()?.is_some_and(|monitor| monitor.name == name);
+                Ok(is_on && has_size(user, context, size)?)
+            }
+        };
+        play(
+            large().with_position(ivec2(5, 5)),
+            &[
+                &active,
+                &|context| {
+                    refused(context.window_position(), ErrorKind::Unsupported, "Wayland");
+                    refused(
+                        context.set_window_position(ivec2(1, 1)),
+                        ErrorKind::Unsupported,
+                        "Wayland",
+                    );
+                    done(Ok(context.set_icon(1, 1, &[Color::RED])?))
+                },
+                &fill("HEADLESS-2"),
+                &fills("HEADLESS-2", [640, 480]),
+                &fill("HEADLESS-1"),
+                &fills("HEADLESS-1", [800, 600]),
+                &|context| done(Ok(context.set_fullscreen(false)?)),
+                &|context| Ok(!context.is_fullscreen() && has_size(user, context, [256, 128])?),
+                &|_| done(sway::command("fullscreen enable")),
+                &|context| Ok(context.is_fullscreen()),
+            ],
+        )?;
+        play(
+            large().with_fullscreen(true).with_resizable(false),
+            &[
+                &|context| Ok(context.is_fullscreen() && has_size(user, context, [800, 600])?),
+                &|context| done(Ok(context.set_fullscreen(false)?)),
+                &|context| has_size(user, context, [256, 128]),
+            ],
+        )
+    })
+}
+
+#[test]
+fn an_input_method_composes_only_while_a_field_asks_for_it() -> Result<()> {
+    on_sway(|user| {
+        let (method, log) = (&user.start_input_method()?, Log::default());
+        let composes = |wanted: &'static str| {
+            log.until(
+                move |event| matches!(event, Event::Composition { text, .. } if text == wanted),
+            )
+        };
+        play(
+            large(),
+            &[
+                &active,
+                &during(25, |_| assert!(!user.is_input_method_wanted().unwrap())),
+                &|context| done(Ok(context.set_text_input(Some(Rectangle::new(4, 4, 1, 8)))?)),
+                &|_| user.is_input_method_wanted(),
+                &|_| done(user.compose(method, "", "하")),
+                &composes("하"),
+                &|_| done(user.compose(method, "한", "").and(user.compose(method, "", "ㄱ"))),
+                &composes("ㄱ"),
+                &|context| done(Ok(context.set_text_input(None)?)),
+                &composes(""),
+                &|_| Ok(!user.is_input_method_wanted()?),
+            ],
+        )?;
+        let text = |event| if let Event::Text(text) = event { Some(text) } else { None };
+        assert_eq!(log.take().into_iter().filter_map(text).collect::<Vec<_>>(), ["한"]);
+        Ok(())
+    })
+}
+
+#[test]
+fn a_custom_cursor_is_blended_as_premultiplied() -> Result<()> {
+    let cursor = CustomCursor::new(8, 8, &[Color::rgba(0, 100, 0, 128); 64], UVec2::splat(4))?;
+    on_sway(|user| {
+        play(
+            large(),
+            &[
+                &|context| user.point(40, 20).map(|()| context.mouse().position().is_some()),
+                &|context| done(Ok(context.set_custom_cursor(&cursor)?)),
+                // It lies over red.
+                &|_| Ok(matches!(user.pixel(38, 18)?, [127, 99..=100, 0])),
+                &|context| done(Ok(context.set_mouse_visible(false)?)),
+                &|_| Ok(user.pixel(38, 18)? == [255, 0, 0]),
+            ],
+        )
+    })
+}
+
+#[test]
+fn the_desktop_does_not_show_through_a_transparent_clear() -> Result<()> {
+    struct Faint<'a>(&'a dyn User, usize);
+    impl Game for Faint<'_> {
+        fn update(&mut self, context: &mut Context) -> Result<()> {
+            self.1 += 1;
+            assert!(self.1 < MAX_UPDATES, "the screen shows {:?}", self.0.pixel(9, 9)?);
+            if self.0.pixel(9, 9)? == [40, 0, 0] {
+                context.exit();
+            }
+            Ok(())
+        }
+
+        fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
+            Ok(device.clear(Color::rgba(40, 0, 0, 40))?)
+        }
     }
-    let user = &User::connect()?;
-    user.point(799, 599)?;
-    check_scale_and_full_screen(user, &|_| shows(user, [0, 0, 255, 127]))?;
-    check_clicks(user, &|_| shows(user, [0, 0, 255, 127]))?;
+    on_sway(|user| game::run(large(), |_| Ok(Faint(user, 0))))
+}
 
-    let text = RefCell::new(String::new());
-    let [a, b, c] = ['a', 'b', 'c'].map(u32::from);
-    let chords: [&[u32]; 4] = [&[a], &[CONTROL, c], &[SHIFT, a], &[b]];
-    play(
-        large(),
-        &[
-            &|_| shows(user, [0, 0, 255, 127]),
-            &comes_in(user),
-            &|_| done(chords.iter().try_for_each(|keys| user.chord(keys))),
-            &|context| {
-                *text.borrow_mut() += context.keyboard().text();
-                Ok(context.keyboard().was_pressed(Key::B))
-            },
-        ],
-    )?;
-    assert_eq!(text.take(), "aAb");
+#[test]
+fn a_compositor_that_ends_is_an_error() -> Result<()> {
+    on_sway(|_| {
+        let end = |_: &mut Context| {
+            // It may end before it has answered.
+            let _ = sway::command("exit");
+            Ok(true)
+        };
+        let (kind, message) = refusal(play(large(), &[&active, &end, &|_| Ok(false)]));
+        assert_eq!(kind, ErrorKind::Surface, "{message}");
+        Ok(())
+    })
+}
 
-    play(
-        large(),
-        &[
-            &|_| shows(user, [0, 0, 255, 127]),
-            &comes_in(user),
-            &|_| done(user.click(1)),
-            &pause(25),
-            &|context| Ok(context.set_mouse_position(vec2(30.0, 20.0))?),
-            &pause(25),
-            // The compositor's own pointer has moved, so the next motion starts from there.
-            &|_| done(user.nudge(4, 4)),
-            &|context| Ok(context.mouse().position() == Some(vec2(31.0, 21.0))),
-            &set_mode(PointerMode::Locked),
-            &|context| Ok(context.is_pointer_held()),
-            &pause(50),
-            &|_| done((0..4).try_for_each(|_| user.nudge(5, 3))),
-            &moves_by(vec2(20.0, 12.0)),
-        ],
-    )
+#[test]
+fn a_wayland_display_that_cannot_be_opened_is_named() -> Result<()> {
+    let variables =
+        [("DISPLAY", ""), ("WAYLAND_DISPLAY", "/nonexistent"), ("CNA_LLGL_DRIVER", "builtin")];
+    in_process(&variables, || {
+        let (kind, message) = refusal(play(options(), &[]));
+        assert!(kind == ErrorKind::Surface && message.contains("\"/nonexistent\""), "{message}");
+        Ok(())
+    })
+}
+
+#[test]
+fn or_gives_way_to_an_x_display() -> Result<()> {
+    on_server(&[("WAYLAND_DISPLAY", "/nonexistent")], |user| {
+        play(options(), &[&|_| shows(user, [0, 0, 63, 31])])
+    })
 }

@@ -121,17 +121,14 @@ fn nor_in_any_kind_of_target() -> Result<()> {
 #[test]
 fn nor_in_any_kind_of_back_buffer() -> Result<()> {
     let plain = DeviceOptions::new(160, 128).with_profile(Profile::Extended);
-    let boxed =
-        plain.clone().with_virtual_size(32, 32).with_presentation_mode(PresentationMode::Letterbox);
-    for options in
-        [plain.clone().with_samples(4), plain.with_pixel_center(PixelCenter::Direct3D9), boxed]
-    {
+    let boxed = plain.with_virtual_size(32, 32).with_presentation_mode(PresentationMode::Letterbox);
+    for options in [plain.with_samples(4), plain.with_pixel_center(PixelCenter::Direct3D9), boxed] {
         // With no display, no window can be shown.
         for open in [common::device_with, common::shown_device]
             .into_iter()
             .take(1 + usize::from(common::has_display()))
         {
-            let device = &mut open(options.clone());
+            let device = &mut open(options);
             if device.presentation_mode() == PresentationMode::Letterbox {
                 device.set_viewport(Viewport::new(8, 0, 24, 24))?;
             }

@@ -8,6 +8,8 @@ mod child;
 mod server;
 #[path = "../../../tests/game/user.rs"]
 mod user;
+#[path = "../../../tests/game/x11_user.rs"]
+mod x11_user;
 
 use std::time::Duration;
 

@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -12,6 +11,7 @@ use percent_encoding::percent_decode_str;
 use crate::content::resolver::{Resolver, real_folder};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
+use crate::platform::files::name_from_bytes;
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
@@ -62,7 +62,7 @@ impl Files {
             "only relative paths and data URIs are supported"
         );
         let name: Vec<u8> = percent_decode_str(uri).collect();
-        let bytes = file::read(&self.0(OsStr::from_bytes(&name))?)?;
+        let bytes = file::read(&self.0(name_from_bytes(&name))?)?;
         file::check_content(&bytes)?;
         Ok(bytes)
     }

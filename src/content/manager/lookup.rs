@@ -3,8 +3,9 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::content::resolver::{Resolver, Stamp};
+use crate::content::resolver::Resolver;
 use crate::error::Result;
+use crate::platform::files::FileStamp;
 
 /// A name that was looked up, and what was there.
 #[derive(Clone)]
@@ -13,7 +14,7 @@ pub(super) struct Lookup {
     name: OsString,
     extensions: &'static [&'static str],
     pub path: Result<PathBuf>,
-    stamp: Option<Stamp>,
+    stamp: Option<FileStamp>,
 }
 
 impl Lookup {
@@ -24,7 +25,7 @@ impl Lookup {
         extensions: &'static [&'static str],
     ) -> Self {
         let path = resolver.find(from, name, extensions);
-        let stamp = path.as_ref().ok().and_then(|path| Stamp::of(path).ok());
+        let stamp = path.as_ref().ok().and_then(|path| FileStamp::of(path).ok());
         Self { from: from.to_owned(), name: name.to_owned(), extensions, path, stamp }
     }
 

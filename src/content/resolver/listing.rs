@@ -3,41 +3,16 @@
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant, SystemTime};
+use std::time::Instant;
 
 use super::folded;
+use crate::platform::files::FileStamp;
 
 /// A folder that keeps changing is read this often, and after that only as lookups pay for it.
 const FREE_READS: usize = 8;
 const NAMES_PER_LOOKUP: usize = 16;
-
-/// What differs once a file or folder has been written to or replaced.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::content) struct Stamp {
-    inode: u64,
-    length: u64,
-    modified: SystemTime,
-    /// No program can set this time back.
-    changed: [i64; 2],
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> io::Result<Self> {
-        let file = path.metadata()?;
-        let changed = [file.ctime(), file.ctime_nsec()];
-        Ok(Self { inode: file.ino(), length: file.len(), modified: file.modified()?, changed })
-    }
-
-    /// Two changes within this time may get the same stamp. FAT counts in steps of two seconds, and
-    /// Linux otherwise in its ticks.
-    fn resolution(&self) -> Duration {
-        let since = self.modified.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default();
-        Duration::from_millis(if since.subsec_nanos() == 0 { 2000 } else { 20 })
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Listings(Mutex<HashMap<PathBuf, Listing>>);
@@ -47,7 +22,7 @@ struct Listing {
     /// By their folded form.
     names: HashMap<String, Vec<OsString>>,
     /// The folder's stamp when it was read, and when that stamp was first seen.
-    stamp: Option<(Stamp, Instant)>,
+    stamp: Option<(FileStamp, Instant)>,
     /// Whether any later change is sure to give another stamp.
     is_settled: bool,
     lookups: usize,
@@ -63,7 +38,7 @@ impl Listings {
         spellings: &[OsString],
         is_wanted: impl Fn(&OsStr) -> bool,
     ) -> io::Result<Vec<OsString>> {
-        let stamp = Stamp::of(folder)?;
+        let stamp = FileStamp::of(folder)?;
         let mut listings = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let listing = listings.entry(folder.to_owned()).or_default();
         listing.lookups += 1;
@@ -86,7 +61,7 @@ impl Listing {
         self.names_read > FREE_READS * self.names.len() + NAMES_PER_LOOKUP * self.lookups
     }
 
-    fn read(&mut self, folder: &Path, stamp: Stamp) -> io::Result<()> {
+    fn read(&mut self, folder: &Path, stamp: FileStamp) -> io::Result<()> {
         let same = self.stamp.filter(|(known, _)| *known == stamp);
         let first_seen = same.map_or_else(Instant::now, |(_, seen)| seen);
         // The folder's time may be ahead of our clock.

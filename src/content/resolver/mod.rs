@@ -6,14 +6,12 @@
 mod listing;
 
 use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use self::listing::Listings;
-#[cfg(feature = "content")]
-pub(super) use self::listing::Stamp;
 use crate::error::{Error, Result, bail, ensure, error};
+use crate::platform::files::name_from_bytes;
 
 /// Clones share what they have learnt of the folders.
 #[derive(Clone)]
@@ -110,7 +108,8 @@ impl Resolver {
         };
         let best = fitting.iter().map(rank).min();
         fitting.retain(|found| Some(rank(found)) == best);
-        let is_exact = |found: &OsString| found.as_bytes().starts_with(name.as_bytes());
+        let is_exact =
+            |found: &OsString| found.as_encoded_bytes().starts_with(name.as_encoded_bytes());
         if let Some(exact) = fitting.iter().find(|found| is_exact(found)).map(folded) {
             fitting.retain(|found| is_exact(found) || folded(found) != exact);
         }
@@ -133,13 +132,13 @@ impl Resolver {
 /// Windows' drives has no path here.
 fn join(from: &Path, name: &OsStr) -> Option<PathBuf> {
     let mut path = from.to_owned();
-    for (index, step) in name.as_bytes().split(|byte| b"/\\".contains(byte)).enumerate() {
+    for (index, step) in name.as_encoded_bytes().split(|byte| b"/\\".contains(byte)).enumerate() {
         match step {
             [] if index == 0 && !name.is_empty() => path.push("/"),
             [.., b':'] if index == 0 => return None,
             [] | b"." => {}
             b".." => _ = path.pop(),
-            _ => path.push(OsStr::from_bytes(step)),
+            _ => path.push(name_from_bytes(step)),
         }
     }
     Some(path)

@@ -31,7 +31,7 @@ use crate::descriptor::{
     SamplerDescriptor, Scissor, TextureDescriptor, TextureRegion, Viewport,
 };
 use crate::error::{Result, error};
-use crate::platform::{Context, Surface};
+use crate::platform::GlContext;
 
 pub(crate) struct GlDriver {
     info: DriverInfo,
@@ -41,7 +41,7 @@ pub(crate) struct GlDriver {
     /// The open pass's target; `None` is the window.
     target: Option<Target>,
     topology: u32,
-    context: Context,
+    context: GlContext,
 }
 
 /// What is bound, so that it is not bound again.
@@ -58,7 +58,7 @@ fn created<T>(name: Result<T, String>) -> Result<T> {
 }
 
 impl GlDriver {
-    pub fn new(context: Context) -> Self {
+    pub fn new(context: GlContext) -> Self {
         let gl = &context.gl;
         // SAFETY: the context is current, and the calls take no pointer.
         unsafe {
@@ -114,11 +114,24 @@ impl GlDriver {
     }
 
     fn size(&self) -> Extent2D {
-        self.target.map_or_else(|| self.window().size(), |target| target.size)
+        let window = || self.context.window().expect("a device with no window draws off screen");
+        self.target.map_or_else(|| window().size(), |target| target.size)
     }
 
-    fn window(&self) -> &Surface {
-        self.context.surface().expect("a device with no window draws off screen")
+    /// Sets the back buffer's alpha to 1.
+    fn make_window_opaque(&mut self) -> Result<()> {
+        self.begin_pass(None)?;
+        self.applied.unmask(&self.context.gl);
+        let api = &self.context.gl.api;
+        // SAFETY: the context is current, and the calls take no pointer.
+        unsafe {
+            api.color_mask(false, false, false, true);
+            api.clear_color(0.0, 0.0, 0.0, 1.0);
+            api.clear(glow::COLOR_BUFFER_BIT);
+            api.color_mask(true, true, true, true);
+        }
+        self.context.gl.after_clear();
+        self.end_pass()
     }
 
     /// OpenGL counts a window's rows from the bottom.
@@ -340,7 +353,7 @@ impl Driver for GlDriver {
     }
 
     fn begin_pass(&mut self, target: Option<Id>) -> Result<()> {
-        self.context.surface().map_or(Ok(()), Surface::check_alive)?;
+        self.context.window().map_or(Ok(()), |window| window.prepare_to_draw())?;
         self.target = target.map(|id| *self.objects[id].target());
         let framebuffer = self.target.map(|target| target.framebuffer);
         // SAFETY: the context is current, and the call takes no pointer.
@@ -511,7 +524,13 @@ impl Driver for GlDriver {
     }
 
     fn present(&mut self) -> Result<()> {
-        self.context.present()?;
+        if self.context.window().is_some_and(|window| window.is_blended_with_desktop()) {
+            self.make_window_opaque()?;
+        }
+        match self.context.window_mut() {
+            Some(window) => window.swap_buffers()?,
+            None => self.context.gl.flush(),
+        }
         if self.context.gl.detach_index_buffers() {
             self.bound.indices = None;
         }
@@ -519,11 +538,10 @@ impl Driver for GlDriver {
     }
 
     fn resize(&mut self, size: Extent2D) -> Result<()> {
-        self.window().resize(size)
+        self.context.window_mut().expect("a device with no window draws off screen").resize(size)
     }
 
     fn set_vsync(&mut self, enabled: bool) -> bool {
-        self.window().set_swap_interval(enabled.into());
-        self.window().swap_interval().is_some_and(|interval| interval > 0)
+        self.context.window_mut().is_some_and(|window| window.set_vsync(enabled))
     }
 }

@@ -61,7 +61,7 @@ impl Adapted {
         }
         Ok(Self {
             vertex: vertex.with_defaults(&defaults),
-            fragment: fragment.from_the_top(),
+            fragment: fragment.with_y_down(),
             state,
         })
     }
@@ -176,7 +176,7 @@ impl<'a> Stage<'a> {
     }
 
     /// The fragment shader, with y running down from the top of whatever it draws into.
-    fn from_the_top(&self) -> Option<String> {
+    fn with_y_down(&self) -> Option<String> {
         let names = DERIVATIVES.into_iter().chain(DIRECTED);
         let directed: Vec<&str> = names.filter(|name| self.uses_built_in(name)).collect();
         (!directed.is_empty() || self.source.reads_line).then_some(())?;

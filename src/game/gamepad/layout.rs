@@ -1,20 +1,14 @@
 //! Turns what gilrs makes of a pad's input into XNA's buttons and axes.
 //!
-//! gilrs names an input by SDL's table of mappings, or for a pad that is not in it by the kernel's
+//! gilrs names an input by SDL's table of mappings, or for a pad that is not in it by the system's
 //! code. Both ways have faults, which are corrected here.
 
 use gilrs::{Axis, Button};
 
 use super::{GamePadAxis, GamePadButton, GamePadEvent};
+use crate::platform::gamepad::{PEDAL_CODES, is_axis_code, swaps_north_and_west};
 
-/// The kernel's codes as gilrs gives them, with the type of event in the upper half.
-const EV_ABS: u32 = 3;
-const ABS_GAS: u32 = EV_ABS << 16 | 9;
-const ABS_BRAKE: u32 = EV_ABS << 16 | 10;
-/// Sony and Nintendo, whose drivers give the face buttons by their places.
-const VENDORS_BY_PLACE: [u16; 2] = [0x054C, 0x057E];
-
-/// An event of gilrs, with the kernel's code for what sent it.
+/// An event of gilrs, with the system's code for what sent it.
 #[derive(Clone, Copy)]
 pub(super) enum Input {
     Button(Button, bool, u32),
@@ -26,7 +20,6 @@ pub(super) enum Input {
 /// Where a pad differs from what gilrs takes it for.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
-    /// The kernel's `BTN_X` is also its `BTN_NORTH`, but an Xbox pad has X on the left.
     swaps_north_and_west: bool,
     /// As on an Xbox pad over Bluetooth, whose triggers are then a brake and an accelerator.
     has_right_stick_on_z: bool,
@@ -35,12 +28,14 @@ pub(super) struct Layout {
 impl Layout {
     /// For a pad that has no mapping.
     pub fn unmapped(vendor: Option<u16>, has_rx_axis: bool) -> Self {
-        let is_by_place = vendor.is_some_and(|vendor| VENDORS_BY_PLACE.contains(&vendor));
-        Self { swaps_north_and_west: !is_by_place, has_right_stick_on_z: !has_rx_axis }
+        Self {
+            swaps_north_and_west: swaps_north_and_west(vendor),
+            has_right_stick_on_z: !has_rx_axis,
+        }
     }
 
     pub fn translate(self, input: Input) -> impl Iterator<Item = GamePadEvent> {
-        let is_half_axis = |button: Button, code: u32| button.is_dpad() && code >> 16 == EV_ABS;
+        let is_half_axis = |button: Button, code: u32| button.is_dpad() && is_axis_code(code);
         let axis = |(axis, value): (GamePadAxis, f32)| GamePadEvent::Axis(axis, value);
         let events = match input {
             Input::Button(button, _, code) if is_half_axis(button, code) => [None, None],
@@ -90,8 +85,8 @@ impl Layout {
             (Axis::RightZ, true) => (GamePadAxis::RightY, 0.0 - value),
             (Axis::LeftZ, false) => (GamePadAxis::LeftTrigger, pulled),
             (Axis::RightZ, false) => (GamePadAxis::RightTrigger, pulled),
-            (Axis::Unknown, true) if code == ABS_BRAKE => (GamePadAxis::LeftTrigger, pulled),
-            (Axis::Unknown, true) if code == ABS_GAS => (GamePadAxis::RightTrigger, pulled),
+            (Axis::Unknown, true) if code == PEDAL_CODES[0] => (GamePadAxis::LeftTrigger, pulled),
+            (Axis::Unknown, true) if code == PEDAL_CODES[1] => (GamePadAxis::RightTrigger, pulled),
             _ => return None,
         })
     }
@@ -124,7 +119,7 @@ mod tests {
     use crate::game::{DeadZone, GamePad};
 
     const KEY: u32 = 1 << 16 | 0x133;
-    const AXIS: u32 = EV_ABS << 16;
+    const AXIS: u32 = 3 << 16;
 
     fn feed(pad: &mut GamePad, layout: Layout, inputs: &[Input]) {
         inputs
@@ -181,8 +176,8 @@ mod tests {
         let inputs = [
             Input::Axis(Axis::LeftZ, 0.5, AXIS | 2),
             Input::Axis(Axis::RightZ, -1.0, AXIS | 5),
-            Input::Axis(Axis::Unknown, 0.0, ABS_BRAKE),
-            Input::Axis(Axis::Unknown, 1.0, ABS_GAS),
+            Input::Axis(Axis::Unknown, 0.0, PEDAL_CODES[0]),
+            Input::Axis(Axis::Unknown, 1.0, PEDAL_CODES[1]),
         ];
         for (has_rx_axis, stick, triggers) in
             [(true, vec2(0.0, 0.0), [0.75, 0.0]), (false, vec2(0.5, 1.0), [0.5, 1.0])]

@@ -17,17 +17,17 @@ use crate::graphics::{
     Capability, Color, DeviceOptions, DriverKind, Profile, Renderer, SamplerState, Texture2D,
 };
 use crate::opengl::Claim;
-use crate::platform::{Context, Surface};
+use crate::platform::{GlContext, WindowSurface};
 
 /// The options, checked, with the environment's say in them.
-struct Plan {
+struct Settings {
     options: DeviceOptions,
     driver: DriverKind,
     renderer: Renderer,
     debug: bool,
 }
 
-impl Plan {
+impl Settings {
     fn new(mut options: DeviceOptions, default_driver: DriverKind) -> Result<Self> {
         let (driver, renderer) =
             (options.chosen_driver(default_driver)?, options.chosen_renderer()?);
@@ -52,8 +52,7 @@ impl Plan {
             InvalidArgument,
             "only a headless device can choose its adapter; any other runs on its display's"
         );
-        let default = if cfg!(feature = "llgl") { DriverKind::Llgl } else { DriverKind::BuiltIn };
-        Self::new(options, default)
+        Self::new(options, DriverKind::DEFAULT)
     }
 
     /// The size of the back buffer's storage, which is never empty.
@@ -61,14 +60,25 @@ impl Plan {
         self.options.size.max(UVec2::ONE)
     }
 
-    fn driver_on(&self, surface: &Surface) -> Result<Box<dyn Driver>> {
-        match (self.driver, self.renderer) {
-            (DriverKind::BuiltIn, _) => self.built_in(|| Context::on_surface(surface, self.debug)),
+    fn extent(&self) -> Extent2D {
+        Extent2D::new(self.size().x, self.size().y)
+    }
+
+    /// With no surface, the driver shows nothing.
+    fn open_driver(&self, surface: Option<WindowSurface>) -> Result<Box<dyn Driver>> {
+        match (self.driver, surface) {
+            (DriverKind::BuiltIn, None) => self.built_in(|| GlContext::hidden(self.debug)),
+            (DriverKind::BuiltIn, Some(surface)) => {
+                self.built_in(|| GlContext::on_surface(surface, self.debug))
+            }
             #[cfg(feature = "llgl")]
-            (DriverKind::Llgl, Renderer::OpenGl) => crate::driver::llgl::open(surface, self.debug),
-            #[cfg(feature = "llgl")]
-            (DriverKind::Llgl, Renderer::Null) => {
-                crate::driver::llgl::open_null(surface, self.debug)
+            (DriverKind::Llgl, surface) => {
+                let hidden = || crate::platform::Surface::hidden(Extent2D::new(1, 1), 1);
+                let surface = surface.map_or_else(hidden, |shown| shown.for_llgl().cloned())?;
+                match self.renderer {
+                    Renderer::OpenGl => crate::driver::llgl::open(&surface, self.debug),
+                    Renderer::Null => crate::driver::llgl::open_null(&surface, self.debug),
+                }
             }
             #[cfg(not(feature = "llgl"))]
             (DriverKind::Llgl, _) => crate::error::bail!(
@@ -78,7 +88,7 @@ impl Plan {
         }
     }
 
-    fn built_in(&self, context: impl FnOnce() -> Result<Context>) -> Result<Box<dyn Driver>> {
+    fn built_in(&self, context: impl FnOnce() -> Result<GlContext>) -> Result<Box<dyn Driver>> {
         Ok(match self.renderer {
             Renderer::OpenGl => Box::new(GlDriver::new(context()?)),
             Renderer::Null => Box::new(NullDriver::new(Claim::take()?)),
@@ -87,13 +97,16 @@ impl Plan {
 }
 
 impl GraphicsDevice {
-    /// Draws into an Xlib or XCB window, which stays the caller's. Call [`resize`](Self::resize)
-    /// when its size changes.
+    /// Draws into a window, which stays the caller's. Call [`resize`](Self::resize) when its size
+    /// changes. If the window is dropped first, drawing returns an error.
+    ///
+    /// It may be an X11 window, or with the feature `wayland` and the built-in driver a Wayland one.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a window of another system, a display
-    ///   without OpenGL 4.5, or a driver or renderer that is not on offer.
+    ///   without OpenGL 4.5, or a driver or renderer that is not on offer. Also for a window whose
+    ///   end cannot be noticed, which needs [`with_window`](Self::with_window).
     /// - [`Surface`](crate::ErrorKind::Surface) if the display or the window is unusable.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side above 16384.
@@ -102,27 +115,46 @@ impl GraphicsDevice {
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         options: DeviceOptions,
     ) -> Result<Self> {
-        let mut plan = Plan::on_display(options)?;
-        let size = Extent2D::new(plan.size().x, plan.size().y);
-        let surface = Surface::new(window, size, plan.options.samples)?;
-        let mut driver = plan.driver_on(&surface)?;
-        plan.options.samples = surface.samples();
-        plan.options.vsync = driver.set_vsync(plan.options.vsync);
-        Self::around(driver, &plan).prepare()
+        let settings = Settings::on_display(options)?;
+        let surface =
+            WindowSurface::borrowing(window, settings.extent(), settings.options.samples)?;
+        Self::on_surface(surface, settings)
     }
 
-    /// Draws off screen, with the OpenGL of `$DISPLAY` and on either driver, for tests and tools.
+    /// Like [`new`](Self::new), but the device keeps the window, so that cannot go first. Pass an `Rc`
+    /// or an `Arc` of it to go on using it. A Wayland window of SDL, GLFW or GTK needs this.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new).
+    pub fn with_window(
+        window: impl HasWindowHandle + HasDisplayHandle + 'static,
+        options: DeviceOptions,
+    ) -> Result<Self> {
+        let settings = Settings::on_display(options)?;
+        let surface = WindowSurface::owning(window, settings.extent(), settings.options.samples)?;
+        Self::on_surface(surface, settings)
+    }
+
+    fn on_surface(surface: WindowSurface, mut settings: Settings) -> Result<Self> {
+        settings.options.samples = surface.samples();
+        let mut driver = settings.open_driver(Some(surface))?;
+        settings.options.vsync = driver.set_vsync(settings.options.vsync);
+        Self::from_driver(driver, &settings).prepare()
+    }
+
+    /// Draws off screen, with the desktop's OpenGL and on either driver, for tests and tools.
     /// [`headless`](Self::headless) needs no display.
     ///
     /// # Errors
     ///
     /// As for [`new`](Self::new) and [`resize`](Self::resize).
     pub fn hidden(options: DeviceOptions) -> Result<Self> {
-        let plan = Plan::on_display(options)?;
-        let mut driver = plan.driver_on(&Surface::hidden(Extent2D::new(1, 1), 1)?)?;
+        let settings = Settings::on_display(options)?;
+        let mut driver = settings.open_driver(None)?;
         // A window that is never shown might wait for a vertical blank for ever.
         driver.set_vsync(false);
-        Self::off_screen(driver, plan)
+        Self::off_screen(driver, settings)
     }
 
     /// Draws off screen with no display at all, for tests, thumbnails and servers.
@@ -138,30 +170,31 @@ impl GraphicsDevice {
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) as for [`resize`](Self::resize).
     pub fn headless(options: DeviceOptions) -> Result<Self> {
-        let plan = Plan::new(options, DriverKind::BuiltIn)?;
+        let settings = Settings::new(options, DriverKind::BuiltIn)?;
         ensure!(
-            plan.driver == DriverKind::BuiltIn,
+            settings.driver == DriverKind::BuiltIn,
             Unsupported,
             "{} asks for LLGL, which needs an X server; a headless device runs on the builtin driver",
             if options.driver.is_some() { "DeviceOptions::with_driver" } else { "CNA_LLGL_DRIVER" }
         );
-        let driver = plan.built_in(|| Context::headless(options.adapter, plan.debug))?;
-        Self::off_screen(driver, plan)
+        let driver = settings.built_in(|| GlContext::headless(options.adapter, settings.debug))?;
+        Self::off_screen(driver, settings)
     }
 
-    fn off_screen(driver: Box<dyn Driver>, mut plan: Plan) -> Result<Self> {
-        plan.options.samples = OffScreen::samples(&*driver, plan.options.samples);
-        plan.options.vsync = false;
-        let mut device = Self::around(driver, &plan);
-        device.off_screen = Some(OffScreen::new(&mut device, plan.size())?);
+    fn off_screen(driver: Box<dyn Driver>, mut settings: Settings) -> Result<Self> {
+        settings.options.samples = OffScreen::samples(&*driver, settings.options.samples);
+        settings.options.vsync = false;
+        let mut device = Self::from_driver(driver, &settings);
+        device.off_screen = Some(OffScreen::new(&mut device, settings.size())?);
         device.prepare()
     }
 
-    fn around(driver: Box<dyn Driver>, plan: &Plan) -> Self {
-        let Plan { options, driver: driver_kind, renderer, .. } = *plan;
+    fn from_driver(driver: Box<dyn Driver>, settings: &Settings) -> Self {
+        let Settings { options, driver: driver_kind, renderer, .. } = *settings;
         let adapter = &driver.info().device_name;
         log::info!("{driver_kind:?} driver, {renderer:?} renderer, on {adapter}");
-        let back_buffer = Canvas::new(options.presentation_mode, options.virtual_size, plan.size());
+        let back_buffer =
+            Canvas::new(options.presentation_mode, options.virtual_size, settings.size());
         let queue = ReleaseQueue::default();
         Self {
             backlog: Backlog::new(driver, queue.clone()),

@@ -89,9 +89,8 @@ pub fn preprocess(
         let number = this.line_offset.wrapping_add(source_line(index) as i64);
         match line.trim_start().strip_prefix('#') {
             Some(directive) => {
-                if this.directive(&tokens(directive, number), index).is_none() {
-                    this.fail(&format!("line {number}"));
-                }
+                let outcome = this.directive(&tokens(directive, number), index);
+                outcome.unwrap_or_else(|| this.fail(&format!("line {number}")));
             }
             None if this.is_taken() => this.pending.extend(tokens(line, number)),
             None => {}

@@ -13,8 +13,6 @@ use crate::error::{Result, error};
 #[derive(Clone, Copy)]
 pub(super) struct Visual {
     pub info: XVisualInfo,
-    /// One of the configurations that name it. It belongs to the display.
-    pub config: glx::GLXFBConfig,
     pub samples: u32,
     /// Some drivers resolve the samples of such a window as sRGB, whatever the context says.
     srgb_capable: bool,
@@ -62,7 +60,7 @@ fn candidates(connection: &Connection, screen: c_int) -> Vec<Visual> {
             if info.is_null() {
                 continue;
             }
-            // Several configs may name one visual, and a context is made from the visual. So that
+            // Several configs may name one visual, and LLGL makes its context from the visual. So that
             // is what is asked. An attribute that the display does not know stays 0.
             let get = |attribute: c_int| {
                 let mut value: c_int = 0;
@@ -73,7 +71,6 @@ fn candidates(connection: &Connection, screen: c_int) -> Vec<Visual> {
             if sizes_fit && get(glx::GLX_DOUBLEBUFFER) != 0 {
                 visuals.push(Visual {
                     info: *info,
-                    config,
                     samples: get(glx::GLX_SAMPLES).max(1) as u32,
                     srgb_capable: get(GLX_FRAMEBUFFER_SRGB_CAPABLE) != 0,
                 });

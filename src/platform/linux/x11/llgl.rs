@@ -1,21 +1,34 @@
-//! Lends a surface to LLGL, which makes a GLX context of its own on it.
+//! What a surface does for LLGL, which makes a GLX context of its own on it.
 
 use std::sync::atomic::Ordering;
 
 use super::connection::Connection;
+use super::context::proc_address;
 use super::{GlxContext, Surface, visual};
 use crate::error::Result;
+use crate::opengl::Gl;
 
 impl Surface {
     /// The addresses of the display and the visual, and the window's id. They are valid for as
     /// long as any clone of this surface lives.
     pub(crate) fn native_handle(&self) -> (usize, u64, usize) {
-        (self.connection().display as usize, self.id(), self.visual_info() as usize)
+        (self.connection().display as usize, self.id(), &raw const self.visual().info as usize)
+    }
+
+    /// The functions of the context that is current on this surface.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Gl::load`].
+    pub(crate) unsafe fn load_gl(&self, debug: bool) -> Result<Gl> {
+        // SAFETY: the caller's promise is the same.
+        unsafe { Gl::load(&proc_address, debug) }
     }
 
     /// Whether one OpenGL context can draw into both surfaces.
     pub(crate) fn shares_visual_with(&self, other: &Self) -> bool {
-        std::ptr::eq(self.connection(), other.connection()) && self.visual_id() == other.visual_id()
+        std::ptr::eq(self.connection(), other.connection())
+            && self.visual().info.visualid == other.visual().info.visualid
     }
 
     /// Checks what LLGL assumes of `$DISPLAY`, which it opens for every swap chain whatever the

@@ -84,7 +84,7 @@ impl Surface {
         let Connection { glx, display, .. } = *self.connection();
         // SAFETY: the display is open and has this screen, and GLX returns null or a C string.
         let list = unsafe {
-            let list = (glx.glXQueryExtensionsString)(display, (*self.visual_info()).screen);
+            let list = (glx.glXQueryExtensionsString)(display, self.visual().info.screen);
             CStr::from_ptr(list.as_ref()?)
         };
         SwapControl::among(&list.to_string_lossy())

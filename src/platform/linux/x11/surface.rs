@@ -1,5 +1,6 @@
 //! The window that OpenGL draws into.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::ffi::c_int;
 use std::fmt;
@@ -12,11 +13,12 @@ use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use x11_dl::xlib::{self, Colormap, Window};
 
 use super::connection::Connection;
-use super::foreign;
+use super::handle;
 use super::visual::{self, Visual};
 use crate::descriptor::Extent2D;
 use crate::error::{Result, ensure, error};
-use crate::platform::MAX_SURFACE_SIDE;
+use crate::platform::check_surface_size;
+use crate::platform::system::no_handle;
 
 /// An X11 window with a GLX visual of RGBA8, 24 bits of depth and 8 of stencil.
 ///
@@ -35,6 +37,8 @@ struct SurfaceWindow {
     size: Cell<Extent2D>,
     destroyed: Cell<bool>,
     sibling: OnceCell<Surface>,
+    /// The toolkit's window, if it was handed over.
+    owner: OnceCell<Box<dyn Any>>,
 }
 
 impl Surface {
@@ -51,10 +55,9 @@ impl Surface {
         size: Extent2D,
         samples: u32,
     ) -> Result<Self> {
-        let no_handle = |e| error!(Surface, "the window gave no handle: {e}");
-        let parent = foreign::window_id(window.window_handle().map_err(no_handle)?)?;
-        check_size(size)?;
-        let display_name = foreign::synchronize(window.display_handle().map_err(no_handle)?)?;
+        let parent = handle::window_id(window.window_handle().map_err(no_handle)?)?;
+        check_surface_size(size)?;
+        let display_name = handle::synchronize(window.display_handle().map_err(no_handle)?)?;
         let connection = Connection::open(display_name)?;
         let cover = || {
             let surface = Self::create(connection, parent, size, samples)?;
@@ -73,7 +76,7 @@ impl Surface {
     ///
     /// As for [`new`](Self::new).
     pub fn hidden(size: Extent2D, samples: u32) -> Result<Self> {
-        check_size(size)?;
+        check_surface_size(size)?;
         let connection = Connection::open(None)?;
         // SAFETY: the display is open.
         let root = unsafe { (connection.xlib.XDefaultRootWindow)(connection.display) };
@@ -88,6 +91,12 @@ impl Surface {
     ) -> Result<Self> {
         let visual = visual::choose(connection, screen_of(connection, parent)?, samples)?;
         Self::with_visual(connection, parent, size, visual)
+    }
+
+    /// Keeps the toolkit's window for as long as any clone of this surface lives.
+    pub(in crate::platform) fn keeping(self, window: Box<dyn Any>) -> Self {
+        self.0.owner.get_or_init(|| window);
+        self
     }
 
     /// A window of the same visual that is never shown.
@@ -152,6 +161,7 @@ impl Surface {
             size,
             destroyed,
             sibling,
+            owner: OnceCell::new(),
         };
         outcome.map(|()| Self(Rc::new(window)))
     }
@@ -202,7 +212,7 @@ impl Surface {
     /// Resizes the window and its back buffer, and shows nothing new. It waits for the server, so
     /// it notices a window that has only just gone.
     pub(crate) fn resize(&self, size: Extent2D) -> Result<()> {
-        check_size(size)?;
+        check_surface_size(size)?;
         let Connection { xlib, display, .. } = *self.0.connection;
         // SAFETY: the display is open, and a dead window is only a recorded error.
         unsafe { (xlib.XResizeWindow)(display, self.id(), size.width, size.height) };
@@ -228,22 +238,12 @@ impl Surface {
         self.0.window
     }
 
-    /// Valid for as long as any clone of this surface lives.
-    pub(super) fn config(&self) -> x11_dl::glx::GLXFBConfig {
-        self.0.visual.config
-    }
-
-    pub(super) fn visual_info(&self) -> *mut xlib::XVisualInfo {
-        (&raw const self.0.visual.info).cast_mut()
+    pub(super) fn visual(&self) -> &Visual {
+        &self.0.visual
     }
 
     pub(super) fn connection(&self) -> &'static Connection {
         self.0.connection
-    }
-
-    #[cfg(feature = "llgl")]
-    pub(super) fn visual_id(&self) -> xlib::VisualID {
-        self.0.visual.info.visualid
     }
 }
 
@@ -283,15 +283,6 @@ impl fmt::Debug for Surface {
             .field("samples", &self.samples())
             .finish()
     }
-}
-
-fn check_size(Extent2D { width, height }: Extent2D) -> Result<()> {
-    ensure!(
-        width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
-        OutOfRange,
-        "a surface of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
-    );
-    Ok(())
 }
 
 fn screen_of(connection: &Connection, window: Window) -> Result<c_int> {

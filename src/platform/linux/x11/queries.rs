@@ -1,66 +1,27 @@
-//! What a game's window needs of the desktop, and winit does not offer.
+//! Asks the X server about one of winit's windows. If that has been destroyed, the answers are no.
 
 use std::ffi::{CStr, c_int, c_uint};
 
-use winit::error::EventLoopError;
-use winit::event_loop::EventLoop;
-use winit::platform::x11::EventLoopBuilderExtX11;
-use winit::window::CursorIcon;
 use x11_dl::xlib::{self, Window};
 
 use super::connection::Connection;
-pub use super::connection::default_display_name;
-pub use super::raw_mouse::RawMouse;
 use crate::error::Result;
 
-/// An event loop on the calling thread, whichever that is.
-pub fn event_loop() -> Result<EventLoop<()>, EventLoopError> {
-    EventLoop::builder().with_any_thread(true).build()
-}
-
-/// Asks the server about one of winit's windows. If that has been destroyed, the answers are no.
-pub struct DesktopWindow {
-    connection: &'static Connection,
+pub(super) struct ServerWindow {
+    pub connection: &'static Connection,
     id: Window,
-    is_xwayland: bool,
-    /// What each cursor that has been asked about is shown as.
-    cursors: Vec<(CursorIcon, Option<CursorIcon>)>,
 }
 
-impl std::fmt::Debug for DesktopWindow {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "DesktopWindow({:#x})", self.id)
-    }
-}
-
-impl DesktopWindow {
+impl ServerWindow {
     /// The server must have seen the request that made the window.
-    pub fn new(window: &winit::window::Window) -> Result<Self> {
-        let connection = Connection::open(None)?;
-        let Connection { xlib, display, .. } = *connection;
+    pub fn new(id: Window) -> Result<Self> {
+        Ok(Self { connection: Connection::open(None)?, id })
+    }
+
+    pub fn has_extension(&self, name: &CStr) -> bool {
+        let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open, and the call writes one integer through each pointer.
-        let has_extension = unsafe {
-            (xlib.XQueryExtension)(display, c"XWAYLAND".as_ptr(), &mut 0, &mut 0, &mut 0) != 0
-        };
-        // Before it had an extension of its own, XWayland named its monitors after itself.
-        let mut names = window.available_monitors().filter_map(|monitor| monitor.name());
-        let is_xwayland = has_extension || names.any(|name| name.starts_with("XWAYLAND"));
-        Ok(Self { connection, id: window.id().into(), is_xwayland, cursors: Vec::new() })
-    }
-
-    /// Whether the pointer can be moved only while it is hidden, as under XWayland.
-    pub fn warps_only_hidden_pointer(&self) -> bool {
-        self.is_xwayland
-    }
-
-    /// `icon` if the desktop has it, or else one of a like shape, if it has that.
-    pub fn available_cursor(&mut self, icon: CursorIcon) -> Option<CursorIcon> {
-        if let Some(&(_, known)) = self.cursors.iter().find(|&&(asked, _)| asked == icon) {
-            return known;
-        }
-        let found = super::cursors::available(self.connection, icon);
-        self.cursors.push((icon, found));
-        found
+        unsafe { (xlib.XQueryExtension)(display, name.as_ptr(), &mut 0, &mut 0, &mut 0) != 0 }
     }
 
     /// Whether some program answers the window's requests for a size, a place or full screen.
@@ -77,7 +38,7 @@ impl DesktopWindow {
     }
 
     /// Has the server fill in black where the window grows, and not leave what was on the screen.
-    pub fn grow_black(&self) {
+    pub fn set_black_background(&self) {
         let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open, and a dead window is only a recorded error.
         unsafe { (xlib.XSetWindowBackground)(display, self.id, 0) };
@@ -85,7 +46,7 @@ impl DesktopWindow {
     }
 
     /// Makes the server send winit an event that changes nothing.
-    pub fn cause_event(&self) {
+    pub fn send_empty_event(&self) {
         let Connection { xlib, display, .. } = *self.connection;
         let (name, kind, append) = (xlib::XA_WM_NAME, xlib::XA_STRING, xlib::PropModeAppend);
         // SAFETY: the display is open, no byte is read, and a failure is only a recorded error.
@@ -93,18 +54,16 @@ impl DesktopWindow {
         self.connection.sync();
     }
 
-    /// Whether winit's scale for the window should be passed over. Where nobody has set one, it
-    /// guesses from the monitor's size, but a Wayland compositor has done the scaling already.
-    pub fn is_scaled_by_compositor(&self) -> bool {
+    /// Whether the user or the desktop has set a display scale.
+    pub fn has_explicit_scale(&self) -> bool {
         let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open, and the call returns null or a C string that it owns.
         let resources = unsafe {
             let resources = (xlib.XResourceManagerString)(display).as_ref();
             resources.map(|text| CStr::from_ptr(text).to_string_lossy())
         };
-        let is_set = resources.is_some_and(|text| text.contains("Xft.dpi"))
-            || std::env::var_os("WINIT_X11_SCALE_FACTOR").is_some_and(|value| !value.is_empty());
-        self.is_xwayland && !is_set
+        resources.is_some_and(|text| text.contains("Xft.dpi"))
+            || std::env::var_os("WINIT_X11_SCALE_FACTOR").is_some_and(|value| !value.is_empty())
     }
 
     /// Whether the window is shown, and keys go to it.

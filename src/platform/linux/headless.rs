@@ -1,0 +1,82 @@
+//! Contexts that need no display server, through EGL's device platform.
+
+use glutin::api::egl::device::Device;
+use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
+use glutin::context::{NotCurrentContext, PossiblyCurrentContext};
+use glutin::display::{Display, GlDisplay};
+
+use crate::error::{Error, Result, bail, error};
+use crate::platform::context::{CurrentContext, create_context};
+
+pub(super) const EGL_ADVICE: &str = "install Debian's libegl1 with libegl-mesa0 and libgl1-mesa-dri, or with \
+    the graphics card's own EGL driver";
+
+/// An adapter that may or may not open: some have no driver, or may not be read.
+pub struct Adapter(Device);
+
+impl Adapter {
+    /// Cards first.
+    pub fn all() -> Result<Vec<Self>> {
+        let devices = Device::query_devices().map_err(|cause| {
+            error!(
+                Unsupported,
+                "there is no EGL that works without a display ({cause}); {EGL_ADVICE}"
+            )
+        })?;
+        let mut adapters: Vec<Self> = devices.map(Self).collect();
+        adapters.sort_by_key(Self::is_software);
+        Ok(adapters)
+    }
+
+    pub fn is_software(&self) -> bool {
+        self.0.extensions().contains("EGL_MESA_device_software")
+    }
+
+    /// glutin ends an EGL display only where EGL counts its users, so other users keep their contexts.
+    pub fn open(&self) -> Result<CurrentContext> {
+        // SAFETY: no display handle is given.
+        let display = unsafe { glutin::api::egl::display::Display::with_device(&self.0, None) };
+        surfaceless_context(&Display::Egl(display.map_err(failed("open an adapter"))?))
+    }
+}
+
+/// Opens the adapter of this number, or else the first that has OpenGL 4.5.
+pub fn open(number: Option<usize>) -> Result<CurrentContext> {
+    let mut causes: Vec<String> = Vec::new();
+    let adapters = Adapter::all()?.into_iter().enumerate();
+    for (_, adapter) in adapters.filter(|(index, _)| number.is_none_or(|n| n == *index)) {
+        let checked =
+            |context: CurrentContext| context.identity()?.check_version().map(|()| context);
+        match adapter.open().and_then(checked) {
+            Ok(context) => {
+                causes.iter().for_each(|cause| log::warn!("skipped an adapter: {cause}"));
+                return Ok(context);
+            }
+            Err(cause) => causes.push(cause.to_string()),
+        }
+    }
+    if causes.is_empty() {
+        causes.push("EGL lists no adapter".to_owned());
+    }
+    bail!(Unsupported, "{}; {EGL_ADVICE}", causes.join("; "))
+}
+
+/// A context of an EGL display, with no default framebuffer.
+pub(super) fn surfaceless_context(display: &Display) -> Result<CurrentContext> {
+    let template = ConfigTemplateBuilder::new()
+        .with_surface_type(ConfigSurfaceTypes::empty())
+        .with_api(Api::OPENGL);
+    // SAFETY: the template names no window.
+    let configs = unsafe { display.find_configs(template.build()) };
+    let config = configs.map_err(failed("list its configurations"))?.next();
+    let config = config.ok_or_else(|| error!(Unsupported, "EGL offers no desktop OpenGL"))?;
+    let NotCurrentContext::Egl(context) = create_context(&config)? else {
+        unreachable!("an EGL display makes EGL contexts")
+    };
+    let context = context.make_current_surfaceless().map_err(failed("bind a context"))?;
+    Ok(CurrentContext(PossiblyCurrentContext::Egl(context)))
+}
+
+fn failed(action: &str) -> impl Fn(glutin::error::Error) -> Error {
+    move |cause| error!(Unsupported, "EGL cannot {action}: {cause}")
+}

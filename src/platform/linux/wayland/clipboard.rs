@@ -1,0 +1,52 @@
+//! Wayland's clipboard. A paste waits for the program that copied, so it runs on a thread of its own.
+
+use std::io;
+use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
+
+use crate::error::{Result, error};
+
+/// How long the program that copied has to answer.
+const TIMEOUT: Duration = Duration::from_secs(4);
+
+enum Request {
+    Copy(String),
+    Paste(Sender<io::Result<String>>),
+}
+
+pub(super) struct Clipboard(Sender<Request>);
+
+impl Clipboard {
+    /// It must be made before the window gets input, since the compositor allows a copy only in answer
+    /// to that.
+    pub fn new(native: smithay_clipboard::Clipboard) -> Result<Self> {
+        let (sender, requests) = mpsc::channel();
+        let serve = move || {
+            for request in requests {
+                match request {
+                    Request::Copy(text) => native.store(text),
+                    // Nobody listens if it has taken too long.
+                    Request::Paste(answer) => _ = answer.send(native.load()),
+                }
+            }
+        };
+        let thread = std::thread::Builder::new().name("clipboard".to_owned()).spawn(serve);
+        thread.map(|_| Self(sender)).map_err(|cause| error!(OutOfMemory, "no thread: {cause}"))
+    }
+
+    /// A window with no focus is offered no text.
+    pub fn text(&self) -> Result<Option<String>> {
+        let (sender, answer) = mpsc::channel();
+        self.send(Request::Paste(sender))?;
+        let answer = answer.recv_timeout(TIMEOUT);
+        Ok(answer.ok().and_then(io::Result::ok))
+    }
+
+    pub fn set_text(&self, text: &str) -> Result<()> {
+        self.send(Request::Copy(text.to_owned()))
+    }
+
+    fn send(&self, request: Request) -> Result<()> {
+        self.0.send(request).map_err(|_| error!(Surface, "the clipboard's thread has ended"))
+    }
+}

@@ -1,0 +1,128 @@
+//! The game loop's window.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use glam::{IVec2, UVec2};
+use winit::window::{CustomCursorSource, Window as NativeWindow, WindowAttributes};
+
+use super::desktop::{Desktop, NativeEvent, WindowSystem};
+use super::event_loop::BorrowedLoop;
+use super::system;
+use crate::error::{Error, Result, error};
+
+pub(crate) struct Window {
+    // These drop in this order.
+    desktop: RefCell<Box<dyn Desktop>>,
+    native: Guarded,
+    events: BorrowedLoop,
+}
+
+/// winit panics on a window that has been destroyed from outside. It is `None` only while it is dropped.
+struct Guarded(Option<NativeWindow>);
+
+impl Guarded {
+    fn get(&self) -> &NativeWindow {
+        self.0.as_ref().expect("only dropping takes the window")
+    }
+
+    fn request<T>(&self, request: impl FnOnce(&NativeWindow) -> T) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(|| request(self.get()))).map_err(|_| self.destroyed())
+    }
+
+    fn destroyed(&self) -> Error {
+        error!(Surface, "window {:#x} has been destroyed", u64::from(self.get().id()))
+    }
+}
+
+impl Drop for Guarded {
+    fn drop(&mut self) {
+        // After one panic about a window, winit panics again on its poisoned lock, but frees it.
+        let native = self.0.take();
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(native)));
+    }
+}
+
+impl Window {
+    pub fn open(attributes: WindowAttributes, wanted: WindowSystem) -> Result<Self> {
+        let mut events = BorrowedLoop::take(wanted)?;
+        let native = Guarded(Some(events.create_window(system::adjust(attributes.clone()))?));
+        let desktop = native.request(|window| system::desktop_of(window, &attributes))??;
+        Ok(Self { desktop: RefCell::new(desktop), native, events })
+    }
+
+    /// For its handles. Requests go through [`request`](Self::request).
+    pub fn native(&self) -> &NativeWindow {
+        self.native.get()
+    }
+
+    /// Waits up to `timeout` for events, and hands over all that have come for this window, or from a
+    /// device.
+    pub fn pump(&mut self, timeout: Duration, mut handle: impl FnMut(NativeEvent)) -> Result<()> {
+        while let Some(event) = self.desktop(|desktop, window| desktop.synthetic_event(window))? {
+            handle(NativeEvent::Window(event));
+        }
+        let desktop = self.desktop.get_mut();
+        self.events.pump(timeout, Some(self.native.get().id()), |mut event| {
+            if desktop.filter_event(&mut event) {
+                handle(event);
+            }
+        })
+    }
+
+    /// Runs a request that is the same on every system.
+    pub fn request<T>(&self, request: impl FnOnce(&NativeWindow) -> T) -> Result<T> {
+        self.native.request(request)
+    }
+
+    /// Runs a request that is not.
+    pub fn desktop<T>(
+        &self,
+        request: impl FnOnce(&mut dyn Desktop, &NativeWindow) -> T,
+    ) -> Result<T> {
+        self.request(|window| request(&mut **self.desktop.borrow_mut(), window))
+    }
+
+    /// The size in pixels, as the desktop has it now.
+    pub fn size(&self) -> Result<UVec2> {
+        self.request(|window| <[u32; 2]>::from(window.inner_size()).into())
+    }
+
+    /// The corner of the frame, as the desktop has it now.
+    pub fn position(&self) -> Result<IVec2> {
+        self.desktop(|desktop, window| desktop.position(window))?
+    }
+
+    pub fn set_position(&self, position: IVec2) -> Result<()> {
+        self.desktop(|desktop, window| desktop.set_position(window, position))?
+    }
+
+    pub fn is_fullscreen(&self) -> bool {
+        self.desktop(|desktop, window| desktop.is_fullscreen(window)).unwrap_or(false)
+    }
+
+    pub fn has_focus(&self) -> bool {
+        self.desktop(|desktop, window| desktop.has_focus(window)).unwrap_or(false)
+    }
+
+    pub fn pointer_position(&self) -> Option<IVec2> {
+        self.desktop.borrow().pointer_position()
+    }
+
+    pub fn set_custom_cursor(&self, source: CustomCursorSource) -> Result<()> {
+        self.request(|window| window.set_cursor(self.events.create_cursor(source)))
+    }
+
+    /// The error for a window that has been destroyed from outside.
+    pub fn destroyed(&self) -> Error {
+        self.native.destroyed()
+    }
+}
+
+impl fmt::Debug for Window {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Window").field(&self.native().id()).finish()
+    }
+}
