@@ -32,13 +32,13 @@ impl AtomicF32 {
 
 /// A value that goes to each new target in a straight line. It has its first one at once.
 #[derive(Default)]
-pub(super) struct Glide {
+pub(super) struct Ramp {
     target: Option<f32>,
     step: f32,
     frames_left: u32,
 }
 
-impl Glide {
+impl Ramp {
     /// A frame lasts `seconds`.
     pub fn aim(&mut self, target: f32, seconds: f64) {
         if self.target.is_some_and(|old| old != target) {

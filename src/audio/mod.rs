@@ -26,13 +26,13 @@
 //! | Pitch | −1 to 1 | Octaves. The speed changes with it |
 //! | Pan | −1 to 1 | From left to right. The far side fades, and in a stereo sound its channel moves to the near side |
 
-mod card;
 mod control;
 mod decode;
 mod effect;
 mod engine;
 mod instance;
 mod output;
+mod output_thread;
 mod player;
 mod resample;
 mod song;

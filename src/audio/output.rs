@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 
 use kira::backend::{Backend, Renderer};
 
-use super::card::{Keeper, Message, SILENT_RATE};
+use super::output_thread::{Message, OutputThread, SILENT_RATE};
 use crate::error::{Error, Result, error};
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -72,7 +72,7 @@ pub(super) enum Sink {
 pub(super) struct Output {
     sink: Sink,
     shared: Arc<Shared>,
-    keeper: Option<(Sender<Message>, JoinHandle<()>)>,
+    output_thread: Option<(Sender<Message>, JoinHandle<()>)>,
 }
 
 impl Output {
@@ -95,7 +95,7 @@ impl Backend for Output {
 
     fn setup(sink: Sink, _: usize) -> Result<(Self, u32), Infallible> {
         let rate = if let Sink::Offline(rate) = sink { rate } else { SILENT_RATE };
-        Ok((Self { sink, shared: Arc::default(), keeper: None }, rate))
+        Ok((Self { sink, shared: Arc::default(), output_thread: None }, rate))
     }
 
     /// Returns once it is known whether there is a sound card.
@@ -105,9 +105,9 @@ impl Backend for Output {
             return Ok(());
         }
         let ((sender, messages), (tried, has_tried)) = (mpsc::channel(), mpsc::channel::<()>());
-        let keeper = Keeper::new(self.shared.clone(), sender.clone(), messages);
-        match std::thread::Builder::new().name("audio".into()).spawn(|| keeper.run(tried)) {
-            Ok(thread) => self.keeper = Some((sender, thread)),
+        let output_thread = OutputThread::new(self.shared.clone(), sender.clone(), messages);
+        match std::thread::Builder::new().name("audio".into()).spawn(|| output_thread.run(tried)) {
+            Ok(thread) => self.output_thread = Some((sender, thread)),
             Err(cause) => {
                 self.shared.report(Some(error!(Driver, "cannot start the sound thread: {cause}")))
             }
@@ -120,7 +120,7 @@ impl Backend for Output {
 
 impl Drop for Output {
     fn drop(&mut self) {
-        if let Some((sender, thread)) = self.keeper.take() {
+        if let Some((sender, thread)) = self.output_thread.take() {
             // Each fails only if the thread has ended already.
             let _ = (sender.send(Message::Stop), thread.join());
         }

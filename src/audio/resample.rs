@@ -13,17 +13,17 @@ pub(super) enum Next {
 
 pub(super) struct Resampler {
     /// The frames around the place that is heard, which lies between the middle two.
-    around: [Frame; 4],
+    taps: [Frame; 4],
     rates: [f64; 4],
     fraction: f64,
-    /// Once the sound has run out, how many more frames it takes to empty `around`.
+    /// Once the sound has run out, how many more frames it takes to empty `taps`.
     tail: Option<u32>,
 }
 
 impl Resampler {
     pub fn new() -> Self {
         // Three frames come in before the first is heard.
-        Self { around: [Frame::ZERO; 4], rates: [0.0; 4], fraction: 3.0, tail: None }
+        Self { taps: [Frame::ZERO; 4], rates: [0.0; 4], fraction: 3.0, tail: None }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -42,11 +42,11 @@ impl Resampler {
                     (Frame::ZERO, self.rates[3])
                 }
             };
-            self.around = [self.around[1], self.around[2], self.around[3], frame];
+            self.taps = [self.taps[1], self.taps[2], self.taps[3], frame];
             self.rates = [self.rates[1], self.rates[2], self.rates[3], rate];
             self.fraction -= 1.0;
         }
-        let ([before, here, next, after], fraction) = (self.around, self.fraction as f32);
+        let ([before, here, next, after], fraction) = (self.taps, self.fraction as f32);
         self.fraction += self.rates[1] * seconds;
         interpolate_frame(before, here, next, after, fraction)
     }

@@ -12,7 +12,7 @@ use kira::info::Info;
 use kira::sound::{Sound, SoundData};
 
 use super::SoundEffect;
-use super::control::{AtomicF32, Glide, check_unit};
+use super::control::{AtomicF32, Ramp, check_unit};
 use super::resample::{Next, Resampler};
 use super::space::{Scales, Spatial};
 use crate::error::Result;
@@ -121,9 +121,9 @@ pub(super) struct Playback {
     /// The next frame for the resampler.
     position: usize,
     resampler: Resampler,
-    gain: Glide,
-    pan: Glide,
-    speed: Glide,
+    gain: Ramp,
+    pan: Ramp,
+    speed: Ramp,
 }
 
 impl Sound for Playback {

@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3};
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
 use crate::graphics::{
-    Apply, CompareFunction, Field, GraphicsDevice, Inputs, Notes, Parameters, Placement, Program,
-    Texture2D,
+    Apply, CompareFunction, FingerprintWriter, Fingerprinted, GraphicsDevice, Inputs, Parameters,
+    Placement, Program, Texture2D,
 };
 
 stock_effect! {
@@ -29,10 +29,10 @@ stock_effect! {
     }
 }
 
-impl Field for CompareFunction {
+impl Fingerprinted for CompareFunction {
     #[inline]
-    fn note(&self, notes: &mut Notes<'_>) {
-        (*self as u8).note(notes);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        (*self as u8).write_to(writer);
     }
 }
 

@@ -2,15 +2,15 @@
 
 /// Notes a field as part of the material, unless it is one that goes to the program another way.
 macro_rules! note_material {
-    ($notes:ident, diffuse_color, $value:expr) => {};
-    ($notes:ident, alpha, $value:expr) => {};
-    ($notes:ident, lighting, $value:expr) => {
-        Option::<&Lighting>::from(&$value).is_some().note($notes)
+    ($writer:ident, diffuse_color, $value:expr) => {};
+    ($writer:ident, alpha, $value:expr) => {};
+    ($writer:ident, lighting, $value:expr) => {
+        Option::<&Lighting>::from(&$value).is_some().write_to($writer)
     };
-    ($notes:ident, bones, $value:expr) => {};
-    ($notes:ident, weights_per_vertex, $value:expr) => {};
-    ($notes:ident, $field:ident, $value:expr) => {
-        $value.note($notes)
+    ($writer:ident, bones, $value:expr) => {};
+    ($writer:ident, weights_per_vertex, $value:expr) => {};
+    ($writer:ident, $field:ident, $value:expr) => {
+        $value.write_to($writer)
     };
 }
 
@@ -53,7 +53,7 @@ macro_rules! stock_effect {
             ) -> $crate::Result<()> {
                 parameters.place(self.placement())?;
                 self.camera().apply(parameters)?;
-                parameters.set_group($crate::graphics::Group::Material, self, material)
+                parameters.set_group($crate::graphics::UniformGroup::Material, self, material)
             }
 
             #[inline(always)]
@@ -74,20 +74,20 @@ macro_rules! stock_effect {
                 program: &$crate::graphics::Program,
                 lighting: Option<&$crate::effects::Lighting>,
             ) -> Option<$crate::graphics::Placement> {
-                use $crate::graphics::Group;
-                let held = program.holds(Group::Material, self)
-                    && program.holds(Group::Camera, &self.camera())
-                    && lighting.is_none_or(|lighting| program.holds(Group::Lights, lighting));
+                use $crate::graphics::UniformGroup;
+                let held = program.holds(UniformGroup::Material, self)
+                    && program.holds(UniformGroup::Camera, &self.camera())
+                    && lighting.is_none_or(|lighting| program.holds(UniformGroup::Lights, lighting));
                 held.then(|| self.placement())
             }
         }
 
         /// The material.
-        impl $crate::graphics::Field for $name {
+        impl $crate::graphics::Fingerprinted for $name {
             #[inline(always)]
-            fn note(&self, notes: &mut $crate::graphics::Notes<'_>) {
-                (super::stock::Shader::$shader as u8).note(notes);
-                $(note_material!(notes, $field, self.$field);)+
+            fn write_to(&self, writer: &mut $crate::graphics::FingerprintWriter<'_>) {
+                (super::stock::Shader::$shader as u8).write_to(writer);
+                $(note_material!(writer, $field, self.$field);)+
             }
         }
 
@@ -112,7 +112,7 @@ pub use alpha_test::AlphaTestEffect;
 pub use any_stock::StockEffect;
 pub use basic::{BasicEffect, SkinnedEffect};
 #[cfg(feature = "gltf")]
-pub(crate) use custom::Relative;
+pub(crate) use custom::ShaderVariant;
 pub(crate) use custom::SpriteInputs;
 pub use custom::{ComputeEffect, ShaderEffect, UniformValue};
 pub use dual_texture::DualTextureEffect;

@@ -8,8 +8,8 @@ use super::shared::{Lighting, WeightsPerVertex, put_bones};
 use super::stock::{Define, Name, Shader, Variant};
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    Apply, Effect, Field, GraphicsDevice, Inputs, Notes, Parameters, PartPose, Placement, Program,
-    SurfaceFormat, Texture2D,
+    Apply, Effect, FingerprintWriter, Fingerprinted, GraphicsDevice, Inputs, Parameters, PartPose,
+    Placement, Program, SurfaceFormat, Texture2D,
 };
 
 /// One texture of a [`PbrEffect`], and how it lies on the surface: the coordinates are scaled,
@@ -58,16 +58,16 @@ impl PbrMap {
     }
 }
 
-impl Field for PbrMap {
+impl Fingerprinted for PbrMap {
     #[inline]
-    fn note(&self, notes: &mut Notes<'_>) {
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
         let Self { texture, uv_set, scale, rotation, offset } = self;
-        texture.note(notes);
-        self.decodes(true).note(notes);
-        uv_set.note(notes);
-        scale.note(notes);
-        rotation.note(notes);
-        offset.note(notes);
+        texture.write_to(writer);
+        self.decodes(true).write_to(writer);
+        uv_set.write_to(writer);
+        scale.write_to(writer);
+        rotation.write_to(writer);
+        offset.write_to(writer);
     }
 }
 

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec4};
 use super::custom::Element;
 use super::stock::Name;
 use crate::error::{Result, ensure};
-use crate::graphics::{Field, Group, Notes, Parameters};
+use crate::graphics::{FingerprintWriter, Fingerprinted, Parameters, UniformGroup};
 
 /// The most bones that one draw can have.
 pub const MAX_BONES: usize = 72;
@@ -61,23 +61,23 @@ pub(super) struct Camera<'a> {
 impl Camera<'_> {
     #[inline(always)]
     pub fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        parameters.set_group(Group::Camera, self, |parameters| {
+        parameters.set_group(UniformGroup::Camera, self, |parameters| {
             put_camera(parameters, *self.view, *self.projection)?;
             put_fog(parameters, *self.fog)
         })
     }
 }
 
-impl Field for Camera<'_> {
+impl Fingerprinted for Camera<'_> {
     #[inline(always)]
-    fn note(&self, notes: &mut Notes<'_>) {
-        self.view.note(notes);
-        self.projection.note(notes);
-        self.fog.is_some().note(notes);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        self.view.write_to(writer);
+        self.projection.write_to(writer);
+        self.fog.is_some().write_to(writer);
         if let Some(Fog { color, start, end }) = self.fog {
-            color.note(notes);
-            start.note(notes);
-            end.note(notes);
+            color.write_to(writer);
+            start.write_to(writer);
+            end.write_to(writer);
         }
     }
 }
@@ -156,7 +156,8 @@ impl Lighting {
         parameters: &mut Parameters<'_>,
         arrange: impl FnOnce(Self) -> Self,
     ) -> Result<()> {
-        parameters.set_group(Group::Lights, self, |parameters| arrange(*self).put(parameters))
+        parameters
+            .set_group(UniformGroup::Lights, self, |parameters| arrange(*self).put(parameters))
     }
 
     pub(super) fn put(&self, sink: &mut impl Sink) -> Result<()> {
@@ -172,15 +173,15 @@ impl Lighting {
     }
 }
 
-impl Field for Lighting {
+impl Fingerprinted for Lighting {
     #[inline(always)]
-    fn note(&self, notes: &mut Notes<'_>) {
-        self.ambient_color.note(notes);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        self.ambient_color.write_to(writer);
         for DirectionalLight { enabled, direction, diffuse_color, specular_color } in &self.lights {
-            enabled.note(notes);
-            direction.note(notes);
-            diffuse_color.note(notes);
-            specular_color.note(notes);
+            enabled.write_to(writer);
+            direction.write_to(writer);
+            diffuse_color.write_to(writer);
+            specular_color.write_to(writer);
         }
     }
 }

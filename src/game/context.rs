@@ -187,8 +187,8 @@ impl Context {
     }
 
     /// Call this after the game has had the device, which it may have resized.
-    pub(super) fn take_up_device_size(&mut self) -> Result<()> {
-        self.sizing.take_up_device_size(&self.window, &mut self.device)
+    pub(super) fn follow_device_size(&mut self) -> Result<()> {
+        self.sizing.follow_device_size(&self.window, &mut self.device)
     }
 
     pub(super) fn begin_update(&mut self, time: GameTime) {

@@ -50,7 +50,7 @@ impl Context {
     /// As for [`set_window_size`](Self::set_window_size).
     pub fn set_min_window_size(&mut self, size: Option<UVec2>) -> Result<()> {
         size.map_or(Ok(()), check_size)?;
-        self.sizing.set_least(&self.window, &mut self.device, size)
+        self.sizing.set_min_size(&self.window, &mut self.device, size)
     }
 
     /// The top left corner of the window's frame, in the desktop's pixels.

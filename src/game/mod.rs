@@ -113,7 +113,7 @@ pub fn run<G: Game>(
     let mut clock = Clock::new(options.time_step)?;
     let mut context = Context::open(&options)?;
     let mut game = load(context.device())?;
-    context.take_up_device_size()?;
+    context.follow_device_size()?;
 
     let mut last = Instant::now();
     loop {
@@ -130,11 +130,11 @@ pub fn run<G: Game>(
             if context.is_exiting() {
                 return Ok(());
             }
-            context.take_up_device_size()?;
+            context.follow_device_size()?;
         }
         if let Some(time) = clock.next_draw() {
             game.draw(context.device(), time)?;
-            context.take_up_device_size()?;
+            context.follow_device_size()?;
             context.device().present()?;
         }
     }

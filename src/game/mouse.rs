@@ -29,7 +29,7 @@ pub enum MouseButton {
 
 /// What the window's events have said about the pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Whereabouts {
+enum Hover {
     Inside,
     Outside,
     /// It has left, or a window manager has only taken it for the length of a click.
@@ -55,7 +55,7 @@ pub struct Mouse {
     wheel: Vec2,
     /// Where the pointer was last seen, in the window's pixels.
     pixel: Option<Vec2>,
-    whereabouts: Whereabouts,
+    hover: Hover,
     pending_motion: Vec2,
     pending_wheel: Vec2,
     /// Where the game has put the pointer since the events were last read, in the window's pixels.
@@ -112,7 +112,7 @@ impl Mouse {
             motion: Vec2::ZERO,
             wheel: Vec2::ZERO,
             pixel: None,
-            whereabouts: Whereabouts::Outside,
+            hover: Hover::Outside,
             pending_motion: Vec2::ZERO,
             pending_wheel: Vec2::ZERO,
             warps: Vec::new(),
@@ -136,12 +136,12 @@ impl Mouse {
                 }
             }
             WindowEvent::CursorEntered { .. } => {
-                if self.whereabouts == Whereabouts::Outside && !self.buttons.is_in_use() {
+                if self.hover == Hover::Outside && !self.buttons.is_in_use() {
                     self.pixel = None;
                 }
-                self.whereabouts = Whereabouts::Inside;
+                self.hover = Hover::Inside;
             }
-            WindowEvent::CursorLeft { .. } => self.whereabouts = Whereabouts::InDoubt,
+            WindowEvent::CursorLeft { .. } => self.hover = Hover::InDoubt,
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
@@ -240,17 +240,17 @@ impl Mouse {
         // A warp that has had no event by now moved nothing.
         self.pixel = self.pixel.or(self.warps.last().copied());
         self.warps.clear();
-        match self.whereabouts {
+        match self.hover {
             _ if self.raw_motion.is_some() => {}
-            Whereabouts::InDoubt => match ask() {
+            Hover::InDoubt => match ask() {
                 None => {
-                    self.whereabouts = Whereabouts::Outside;
+                    self.hover = Hover::Outside;
                     events.push(Event::MouseLeft);
                 }
                 pixel if window_moved => self.pixel = pixel,
                 Some(_) => {}
             },
-            Whereabouts::Inside if window_moved => self.pixel = ask().or(self.pixel),
+            Hover::Inside if window_moved => self.pixel = ask().or(self.pixel),
             _ => {}
         }
     }
@@ -263,7 +263,7 @@ impl Mouse {
     pub(super) fn step(&mut self, scale: f32, to_logical: impl FnOnce(Vec2) -> Option<Vec2>) {
         self.buttons.step();
         // While a button is held, the window hears of the pointer wherever that is.
-        let known = self.whereabouts != Whereabouts::Outside || self.buttons.is_in_use();
+        let known = self.hover != Hover::Outside || self.buttons.is_in_use();
         self.position = self
             .pixel()
             .filter(|_| known || self.raw_motion.is_some())

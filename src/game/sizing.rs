@@ -13,7 +13,7 @@ use crate::platform::{MAX_SURFACE_SIDE, Window};
 
 /// How long a window manager gets to answer a request for a size or a place.
 /// A refusal may never come.
-const PATIENCE: Duration = Duration::from_millis(250);
+const TIMEOUT: Duration = Duration::from_millis(250);
 const LARGEST: UVec2 = UVec2::splat(MAX_SURFACE_SIDE);
 
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub(super) struct Sizing {
     /// Pixels to a point.
     scale: f32,
     /// In points. The other sizes are in pixels.
-    least: Option<UVec2>,
+    min_size: Option<UVec2>,
     /// The place to come back to from full screen.
     home: Option<IVec2>,
     /// What the back buffer was last set to from the window.
@@ -41,7 +41,7 @@ fn physical(size: UVec2) -> PhysicalSize<u32> {
 
 fn wait_while(mut is_unanswered: impl FnMut() -> Result<bool>) -> Result<()> {
     let start = Instant::now();
-    while is_unanswered()? && start.elapsed() < PATIENCE {
+    while is_unanswered()? && start.elapsed() < TIMEOUT {
         std::thread::sleep(Duration::from_millis(1));
     }
     Ok(())
@@ -54,7 +54,7 @@ impl Sizing {
         let this = Self {
             resizable,
             scale,
-            least: None,
+            min_size: None,
             home: None,
             followed: size,
             windowed: size,
@@ -74,7 +74,7 @@ impl Sizing {
     }
 
     /// If the game has resized the device, asks for a window of that size and follows the answer.
-    pub fn take_up_device_size(
+    pub fn follow_device_size(
         &mut self,
         window: &Window,
         device: &mut GraphicsDevice,
@@ -98,7 +98,7 @@ impl Sizing {
         device: &mut GraphicsDevice,
         size: UVec2,
     ) -> Result<()> {
-        self.windowed = size.clamp(self.least_pixels(), LARGEST);
+        self.windowed = size.clamp(self.min_pixels(), LARGEST);
         self.must_restore_size = window.is_fullscreen();
         if !self.must_restore_size {
             let before = window.size()?;
@@ -113,37 +113,37 @@ impl Sizing {
         (points.as_vec2() * self.scale).round().as_uvec2().clamp(UVec2::ONE, LARGEST)
     }
 
-    fn least_pixels(&self) -> UVec2 {
-        self.least.map_or(UVec2::ONE, |points| self.in_pixels(points))
+    fn min_pixels(&self) -> UVec2 {
+        self.min_size.map_or(UVec2::ONE, |points| self.in_pixels(points))
     }
 
     /// Keeps the window's size and limits in points. winit has asked for the new size already, but
     /// under the old limits.
     pub fn set_scale(&mut self, window: &Window, scale: f32) -> Result<()> {
-        let (is_fullscreen, old_least) = (window.is_fullscreen(), self.least_pixels());
+        let (is_fullscreen, old_min) = (window.is_fullscreen(), self.min_pixels());
         let pixels = if self.resizable && !is_fullscreen { self.followed } else { self.windowed };
         let points = (pixels.as_vec2() / std::mem::replace(&mut self.scale, scale)).round();
-        self.windowed = self.in_pixels(points.as_uvec2()).max(self.least_pixels());
+        self.windowed = self.in_pixels(points.as_uvec2()).max(self.min_pixels());
         (self.must_restore_size, self.refused) = (is_fullscreen, None);
-        if !is_fullscreen && (!self.resizable || self.windowed.cmplt(old_least).any()) {
+        if !is_fullscreen && (!self.resizable || self.windowed.cmplt(old_min).any()) {
             self.ask_for_windowed_size(window).map(drop)
         } else {
-            self.tell_limits(window, is_fullscreen)
+            self.apply_limits(window, is_fullscreen)
         }
     }
 
-    pub fn set_least(
+    pub fn set_min_size(
         &mut self,
         window: &Window,
         device: &mut GraphicsDevice,
         points: Option<UVec2>,
     ) -> Result<()> {
-        self.least = points;
+        self.min_size = points;
         let size = if window.is_fullscreen() { self.windowed } else { self.followed };
-        if size.cmplt(self.least_pixels()).any() {
+        if size.cmplt(self.min_pixels()).any() {
             self.ask_for(window, device, size)
         } else {
-            self.tell_limits(window, window.is_fullscreen())
+            self.apply_limits(window, window.is_fullscreen())
         }
     }
 
@@ -159,7 +159,7 @@ impl Sizing {
             self.windowed = self.followed;
         }
         window.request(|window| window.set_resizable(resizable))?;
-        self.tell_limits(window, window.is_fullscreen())
+        self.apply_limits(window, window.is_fullscreen())
     }
 
     pub fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
@@ -187,7 +187,7 @@ impl Sizing {
         } else if window.request(|window| window.current_monitor())? == monitor {
             return Ok(());
         }
-        self.tell_limits(window, true)?;
+        self.apply_limits(window, true)?;
         let is_restored =
             window.desktop(|desktop, window| desktop.enter_fullscreen(window, monitor))?;
         self.must_restore_size |= !is_restored;
@@ -205,15 +205,15 @@ impl Sizing {
 
     /// Returns whether the answer has come already.
     fn ask_for_windowed_size(&self, window: &Window) -> Result<bool> {
-        self.tell_limits(window, false)?;
+        self.apply_limits(window, false)?;
         window.desktop(|desktop, window| desktop.request_size(window, self.windowed))
     }
 
     /// A window manager does not fill the screen with a window whose limits forbid that size.
-    fn tell_limits(&self, window: &Window, fullscreen: bool) -> Result<()> {
+    fn apply_limits(&self, window: &Window, fullscreen: bool) -> Result<()> {
         let fixed = (!self.resizable && !fullscreen).then_some(self.windowed);
         window.request(|window| {
-            window.set_min_inner_size(Some(physical(fixed.unwrap_or(self.least_pixels()))));
+            window.set_min_inner_size(Some(physical(fixed.unwrap_or(self.min_pixels()))));
             window.set_max_inner_size(Some(physical(fixed.unwrap_or(LARGEST))));
         })
     }

@@ -6,8 +6,8 @@ use bytemuck::Pod;
 
 use super::program::Alias;
 use super::{
-    Capability, Field, GraphicsDevice, Group, Inputs, PartPose, Placement, Program, SamplerState,
-    Storage, Texture2D,
+    Capability, Fingerprinted, GraphicsDevice, Inputs, PartPose, Placement, Program, SamplerState,
+    Storage, Texture2D, UniformGroup,
 };
 use crate::descriptor::{TextureReflection, TextureType};
 use crate::driver::Id;
@@ -62,8 +62,8 @@ impl Parameters<'_> {
     #[inline(always)]
     pub fn set_group(
         &mut self,
-        group: Group,
-        fields: &impl Field,
+        group: UniformGroup,
+        fields: &impl Fingerprinted,
         set: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         if self.program.holds(group, fields) {
@@ -75,8 +75,8 @@ impl Parameters<'_> {
     #[inline(never)]
     fn change_group(
         &mut self,
-        group: Group,
-        fields: &impl Field,
+        group: UniformGroup,
+        fields: &impl Fingerprinted,
         set: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.program.fingerprints.borrow_mut()[group as usize].replace(fields);

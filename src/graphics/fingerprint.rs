@@ -11,13 +11,13 @@ const MAX_WORDS: usize = 128;
 
 /// Uniforms that are set together.
 #[derive(Clone, Copy)]
-pub(crate) enum Group {
+pub(crate) enum UniformGroup {
     Camera,
     Lights,
     Material,
 }
 
-impl Group {
+impl UniformGroup {
     pub(super) const COUNT: usize = 3;
 }
 
@@ -34,33 +34,34 @@ impl Fingerprint {
 
     /// Whether the uniforms stand for these fields.
     #[inline(always)]
-    pub fn matches(&mut self, fields: &impl Field) -> bool {
-        self.pass_over(fields, false) == 0 && self.is_applied
+    pub fn matches(&mut self, fields: &impl Fingerprinted) -> bool {
+        self.compare(fields, false) == 0 && self.is_applied
     }
 
     /// Takes fields that have yet to be applied.
-    pub fn replace(&mut self, fields: &impl Field) {
+    pub fn replace(&mut self, fields: &impl Fingerprinted) {
         self.is_applied = false;
-        self.pass_over(fields, true);
+        self.compare(fields, true);
     }
 
     /// Returns the bits that differ.
     #[inline(always)]
-    fn pass_over(&mut self, fields: &impl Field, stores: bool) -> u32 {
-        let mut notes = Notes { words: &mut self.words, length: 0, stores, differences: 0 };
-        fields.note(&mut notes);
-        notes.differences
+    fn compare(&mut self, fields: &impl Fingerprinted, stores: bool) -> u32 {
+        let mut writer =
+            FingerprintWriter { words: &mut self.words, length: 0, stores, differences: 0 };
+        fields.write_to(&mut writer);
+        writer.differences
     }
 }
 
-pub(crate) struct Notes<'a> {
+pub(crate) struct FingerprintWriter<'a> {
     words: &'a mut [u32; MAX_WORDS],
     length: usize,
     stores: bool,
     differences: u32,
 }
 
-impl Notes<'_> {
+impl FingerprintWriter<'_> {
     #[inline(always)]
     pub fn words<const N: usize>(&mut self, words: &[u32; N]) {
         let held = &mut self.words[self.length..self.length + N];
@@ -73,18 +74,18 @@ impl Notes<'_> {
     }
 }
 
-/// A field of an effect. It notes all of itself that a program, a uniform or a texture
+/// A field of an effect. It writes all of itself that a program, a uniform or a texture
 /// is chosen by.
-pub(crate) trait Field {
-    fn note(&self, notes: &mut Notes<'_>);
+pub(crate) trait Fingerprinted {
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>);
 }
 
 macro_rules! plain_fields {
     ($($type:ty = $words:literal),+) => {
-        $(impl Field for $type {
+        $(impl Fingerprinted for $type {
             #[inline(always)]
-            fn note(&self, notes: &mut Notes<'_>) {
-                notes.words::<$words>(bytemuck::cast_ref(self));
+            fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+                writer.words::<$words>(bytemuck::cast_ref(self));
             }
         })+
     };
@@ -92,36 +93,36 @@ macro_rules! plain_fields {
 
 plain_fields!(f32 = 1, Vec2 = 2, Vec3 = 3, Mat4 = 16);
 
-impl Field for u8 {
+impl Fingerprinted for u8 {
     #[inline(always)]
-    fn note(&self, notes: &mut Notes<'_>) {
-        notes.words(&[u32::from(*self)]);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        writer.words(&[u32::from(*self)]);
     }
 }
 
-impl Field for bool {
+impl Fingerprinted for bool {
     #[inline(always)]
-    fn note(&self, notes: &mut Notes<'_>) {
-        u8::from(*self).note(notes);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        u8::from(*self).write_to(writer);
     }
 }
 
-impl Field for Option<f32> {
+impl Fingerprinted for Option<f32> {
     #[inline(always)]
-    fn note(&self, notes: &mut Notes<'_>) {
-        self.is_some().note(notes);
-        self.unwrap_or_default().note(notes);
+    fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
+        self.is_some().write_to(writer);
+        self.unwrap_or_default().write_to(writer);
     }
 }
 
 macro_rules! texture_fields {
     ($($type:ty),+) => {
         $(/// A texture's address serves again only after its release, which ends a pass.
-        impl Field for Option<$type> {
+        impl Fingerprinted for Option<$type> {
             #[inline(always)]
-            fn note(&self, notes: &mut Notes<'_>) {
+            fn write_to(&self, writer: &mut FingerprintWriter<'_>) {
                 let address = self.as_ref().map_or(0, |texture| Rc::as_ptr(&texture.0).addr());
-                notes.words::<2>(&bytemuck::cast(address as u64));
+                writer.words::<2>(&bytemuck::cast(address as u64));
             }
         })+
     };

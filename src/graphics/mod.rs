@@ -60,10 +60,10 @@ pub(crate) use compute::ComputeInputs;
 #[cfg(feature = "gltf")]
 pub(crate) use device::TargetCopies;
 pub use device::{Clear, GraphicsDevice};
-pub(crate) use device::{HighWater, QuadShape, Scratch};
+pub(crate) use device::{HighWaterMark, QuadShape, Scratch};
 pub use effect::Effect;
 pub(crate) use effect::{Apply, Parameters};
-pub(crate) use fingerprint::{Field, Group, Notes};
+pub(crate) use fingerprint::{FingerprintWriter, Fingerprinted, UniformGroup};
 pub use geometry::*;
 pub(crate) use handle::Handle;
 pub use options::{DeviceOptions, DriverKind, PixelCenter, Renderer};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::fingerprint::Fingerprint;
 use super::geometry::{ATTRIBUTE_NAMES, Inputs};
-use super::{Field, GraphicsDevice, Group, Handle, Placement};
+use super::{Fingerprinted, GraphicsDevice, Handle, Placement, UniformGroup};
 use crate::descriptor::{
     BufferUsage, BuiltInDescriptor, MAX_LOCATIONS, ProgramReflection, TextureReflection,
     TextureType, UniformType,
@@ -20,7 +20,7 @@ const MAX_BLOCK_BYTES: usize = 16384;
 
 /// A source with none of these cannot see where its vertices lie in a buffer or a draw. Pasting
 /// tokens could spell any name. One that is found in vain costs only speed.
-const COUNTING: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
+const VERTEX_ID_NAMES: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
 
 /// Names one variant of a stock shader: its source's number, and a bit for each define.
 pub(crate) type StockProgram = (u8, u32);
@@ -43,15 +43,15 @@ pub(crate) struct Program {
     pub(super) sent: RefCell<Vec<Vec<u32>>>,
     /// For each block, its buffer and what that holds.
     pub(super) blocks: Vec<(Handle, RefCell<Vec<u32>>)>,
-    /// For each [`Group`], what its uniforms were worked out from.
-    pub(super) fingerprints: RefCell<[Fingerprint; Group::COUNT]>,
+    /// For each [`UniformGroup`], what its uniforms were worked out from.
+    pub(super) fingerprints: RefCell<[Fingerprint; UniformGroup::COUNT]>,
     /// The indices of [`Placement::UNIFORMS`].
     pub(super) placement_uniforms: [Option<usize>; 3],
     /// Whether it has [`Placement::INPUTS`], which a draw need not feed.
     pub(super) takes_placements: bool,
     /// Whether it may read the number of a vertex or a primitive in its draw. Its
     /// vertices are then neither moved nor merged.
-    pub(super) counts: bool,
+    pub(super) reads_vertex_id: bool,
     pub(super) built_ins: BuiltInDescriptor,
     /// The index of [`Self::ROWS_UNIFORM`].
     pub(super) rows_uniform: Option<usize>,
@@ -68,7 +68,7 @@ impl Program {
 
     /// Whether a group's uniforms were last set from these fields.
     #[inline(always)]
-    pub fn holds(&self, group: Group, fields: &impl Field) -> bool {
+    pub fn holds(&self, group: UniformGroup, fields: &impl Fingerprinted) -> bool {
         self.fingerprints.borrow_mut()[group as usize].matches(fields)
     }
 }
@@ -101,8 +101,8 @@ impl GraphicsDevice {
         check_no_storage(&reflection).map_err(ProgramError::Other)?;
         let mut program = self.adopt(handle, reflection, names).map_err(ProgramError::Other)?;
         program.built_ins = built_ins;
-        program.counts =
-            COUNTING.iter().any(|word| vertex.contains(word) || fragment.contains(word));
+        program.reads_vertex_id =
+            VERTEX_ID_NAMES.iter().any(|word| vertex.contains(word) || fragment.contains(word));
         if takes_placements {
             program.takes_placements = true;
             program.inputs = program.inputs.without(Placement::INPUTS);
@@ -142,10 +142,10 @@ impl GraphicsDevice {
             aliases: names.iter().map(alias).collect(),
             sent,
             blocks,
-            fingerprints: RefCell::new([Fingerprint::NONE; Group::COUNT]),
+            fingerprints: RefCell::new([Fingerprint::NONE; UniformGroup::COUNT]),
             placement_uniforms: Placement::UNIFORMS.map(uniform),
             takes_placements: false,
-            counts: false,
+            reads_vertex_id: false,
             built_ins: BuiltInDescriptor::default(),
             rows_uniform: uniform(Program::ROWS_UNIFORM)
                 .filter(|&index| reflection.uniforms[index].uniform_type == UniformType::Float2),

@@ -41,7 +41,7 @@ pub(super) struct Current {
     pub surface: Surface,
 }
 
-pub(super) struct Context {
+pub(super) struct SystemState {
     system: *mut ffi::System,
     pub descriptor: RenderSystemDescriptor,
     pub device: OnceCell<Device>,
@@ -63,7 +63,7 @@ pub(super) struct Context {
     _claim: Claim,
 }
 
-impl Context {
+impl SystemState {
     /// # Safety
     ///
     /// `system` must be newly loaded, under `claim`.
@@ -162,7 +162,7 @@ impl Context {
     }
 }
 
-impl Drop for Context {
+impl Drop for SystemState {
     fn drop(&mut self) {
         drop(self.spares.take());
         drop(self.device.take());

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::context::{Context, Disturbed};
+use super::context::{Disturbed, SystemState};
 use super::{
     Buffer, BufferArray, PipelineState, RenderTarget, Resource, Sampler, Shader, Texture, ffi,
 };
@@ -50,7 +50,7 @@ impl BufferArray {
     }
 }
 
-fn label(context: &Context, kind: u32, object: Option<NonZeroU32>, name: &str) -> Result<()> {
+fn label(context: &SystemState, kind: u32, object: Option<NonZeroU32>, name: &str) -> Result<()> {
     let gl = context.ready()?.gl.as_ref();
     check_debug_name(name)?;
     gl.zip(object).inspect(|(gl, object)| gl.label(kind, *object, name));

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::context::Context;
+use super::context::SystemState;
 use super::ffi;
 use crate::error::{Result, ensure, error};
 
@@ -29,7 +29,7 @@ pub(super) fn caught<T>(outcome: Result<T, cxx::Exception>, action: &str) -> Res
 }
 
 /// Releases a native object. It does not keep the system loaded, so only an [`Object`] and the
-/// [`Context`] itself may hold one.
+/// [`SystemState`] itself may hold one.
 pub(super) struct Native<T> {
     system: *mut ffi::System,
     raw: *mut T,
@@ -58,7 +58,7 @@ pub(super) struct Object<T> {
     raw: *mut T,
     /// Declared before `context`, so that it is dropped first.
     pub native: Rc<Native<T>>,
-    pub context: Rc<Context>,
+    pub context: Rc<SystemState>,
 }
 
 impl<T> Object<T> {
@@ -68,7 +68,7 @@ impl<T> Object<T> {
     ///
     /// `created` must be new from `context`'s system, and `release` its counterpart.
     pub unsafe fn adopt(
-        context: &Rc<Context>,
+        context: &Rc<SystemState>,
         created: Result<*mut T, cxx::Exception>,
         release: Release<T>,
         action: &str,

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 
 use glow::NativeProgram;
 
-use super::context::{Context, Disturbed};
+use super::context::{Disturbed, SystemState};
 use super::fixed_state::native_state;
 use super::interface::Interface;
 use super::object::Object;
@@ -165,7 +165,7 @@ impl LinkedShaders {
         names.next().map(String::as_str)
     }
 
-    pub fn context(&self) -> &Context {
+    pub fn context(&self) -> &SystemState {
         &self.probe.context
     }
 

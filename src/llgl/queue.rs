@@ -5,7 +5,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::context::Context;
+use super::context::SystemState;
 use super::object::Object;
 use super::{CommandBuffer, QueryHeap, QueryPipelineStatistics, RenderSystem, ffi};
 use crate::descriptor::QueryType;
@@ -23,7 +23,7 @@ pub(super) struct FenceData {
 
 /// Runs deferred command buffers, and waits for work.
 #[derive(Clone)]
-pub struct CommandQueue(Rc<Context>);
+pub struct CommandQueue(Rc<SystemState>);
 
 impl RenderSystem {
     /// The system's one queue.

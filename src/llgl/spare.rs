@@ -10,14 +10,14 @@ use std::rc::Rc;
 
 use glow::{NativeVertexArray, VertexArray};
 
-use super::context::{Context, Disturbed};
+use super::context::{Disturbed, SystemState};
 use super::object::{Native, Object, bind};
 use super::vertex_input::native_attributes;
 use super::{AttachmentDescriptor, CommandBufferMode, RenderSystem, RenderTargetDescriptor, ffi};
 use crate::descriptor::{Format, TextureDescriptor, TextureType, VertexAttribute, VertexFormat};
 use crate::error::Result;
 
-/// They belong to the [`Context`], which drops them before it unloads.
+/// They belong to the [`SystemState`], which drops them before it unloads.
 pub(super) struct Spares {
     commands: Rc<Native<ffi::CommandBuffer>>,
     vertices: Rc<Native<ffi::Buffer>>,
@@ -54,7 +54,7 @@ impl Spares {
     }
 }
 
-impl Context {
+impl SystemState {
     /// Runs `work` in an immediate command buffer of its own, whatever else is recording. With the
     /// Null module, which has no state to put right, it does nothing.
     pub(super) fn run_now(&self, work: impl FnOnce(*mut ffi::CommandBuffer)) {
@@ -111,13 +111,16 @@ impl Context {
 /// Deletes the vertex array of a vertex buffer or a buffer array. It must be dropped before that.
 pub(super) struct OwnedVertexArray {
     pub name: VertexArray,
-    context: Rc<Context>,
+    context: Rc<SystemState>,
 }
 
 impl OwnedVertexArray {
     /// LLGL makes the array when it is first bound, which `bind` must do. It is `None` with the
     /// Null module.
-    pub fn find(context: &Rc<Context>, bind: impl FnOnce(*mut ffi::CommandBuffer)) -> Option<Self> {
+    pub fn find(
+        context: &Rc<SystemState>,
+        bind: impl FnOnce(*mut ffi::CommandBuffer),
+    ) -> Option<Self> {
         let gl = context.gl()?;
         context.disturb(Disturbed::VERTICES);
         context.run_now(bind);

@@ -79,7 +79,7 @@ impl RenderSystem {
 
     fn open_device(&self, surface: &Surface) -> Result<()> {
         let context = &self.0;
-        // SAFETY: LLGL has made its context current, and `Context` drops this before it unloads.
+        // SAFETY: LLGL has made its context current, and `SystemState` drops this before it unloads.
         let load = || unsafe { surface.load_gl(context.descriptor.debug) };
         let gl = (!context.is_null()).then(load).transpose()?;
         // SAFETY: the context exists, so asking does not make a second one.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::sync::OnceLock;
 
 use super::capabilities::{RendererInfo, RenderingCapabilities};
-use super::context::Context;
+use super::context::SystemState;
 use super::ffi;
 use super::object::caught;
 use crate::descriptor::{Format, llgl_enum};
@@ -80,7 +80,7 @@ impl Default for RenderSystemDescriptor {
 /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) until a swap chain has been made, and
 /// any may give [`Driver`](crate::ErrorKind::Driver) for a failure inside LLGL or OpenGL.
 #[derive(Clone)]
-pub struct RenderSystem(pub(super) Rc<Context>);
+pub struct RenderSystem(pub(super) Rc<SystemState>);
 
 impl RenderSystem {
     /// The names of the modules that the install has, whether or not they are bound.
@@ -120,7 +120,7 @@ impl RenderSystem {
         let system = unsafe { ffi::load(name, descriptor.debug, true, CONTEXT_VERSION) };
         let system = caught(system, "loading its module")?;
         // SAFETY: the system is new, and was loaded under this claim.
-        Ok(Self(Rc::new(unsafe { Context::new(system, *descriptor, claim) })))
+        Ok(Self(Rc::new(unsafe { SystemState::new(system, *descriptor, claim) })))
     }
 
     /// What the system was loaded with.

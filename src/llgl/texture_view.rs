@@ -85,7 +85,7 @@ impl TextureViewDescriptor {
 
     fn check(&self, texture: &TextureDescriptor) -> Result<()> {
         use TextureType::*;
-        let family = |texture_type: TextureType| match texture_type {
+        let view_class = |texture_type: TextureType| match texture_type {
             Texture1D | Texture1DArray => Texture1D,
             Texture2D | Texture2DArray | TextureCube | TextureCubeArray => Texture2D,
             Texture2DMS | Texture2DMSArray => Texture2DMS,
@@ -93,7 +93,7 @@ impl TextureViewDescriptor {
         };
         let (to, from) = (self.texture_type, texture.texture_type);
         ensure!(
-            family(to) == family(from) && (from.is_cube() || !to.is_cube()),
+            view_class(to) == view_class(from) && (from.is_cube() || !to.is_cube()),
             InvalidArgument,
             "a {from:?} cannot be seen as a {to:?}"
         );

@@ -29,14 +29,15 @@ impl BoundingSphere {
                 |a: &Vec3, b: &Vec3| a.distance_squared(from).total_cmp(&b.distance_squared(from));
             points.iter().copied().max_by(by_distance)
         };
-        let around = |center: Vec3| Some(Self::new(center, farthest(center)?.distance(center)));
+        let centered_on =
+            |center: Vec3| Some(Self::new(center, farthest(center)?.distance(center)));
         // It starts across two points that are far apart, and grows to take in each of the rest.
         let first = farthest(*points.first()?)?;
         let across = Self::new(first, 0.0).union(Self::new(farthest(first)?, 0.0));
         let grown =
             points.iter().fold(across, |sphere, &point| sphere.union(Self::new(point, 0.0)));
-        let grown = around(grown.center)?;
-        let boxed = around(BoundingBox::from_points(points.iter().copied())?.center())?;
+        let grown = centered_on(grown.center)?;
+        let boxed = centered_on(BoundingBox::from_points(points.iter().copied())?.center())?;
         Some(if boxed.radius < grown.radius { boxed } else { grown })
     }
 

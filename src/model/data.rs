@@ -2,14 +2,14 @@
 
 use glam::{Mat4, Vec3};
 
+use super::cameras_and_lights::{CameraData, LightData};
 use super::clip_data::ClipData;
+use super::cpu_mesh::CpuMesh;
+use super::deformation::{Matrices, MeshNode, PosedPrimitive};
 use super::material::MaterialData;
 use super::pose::Pose;
-use super::posing::{Anchor, Matrices, Posed};
 use super::primitive::PrimitiveData;
 use super::rig::{NodeTransform, decompose};
-use super::shape::Shape;
-use super::stage::{CameraData, LightData};
 use crate::error::{Error, Result, error};
 
 /// All that a model is made of, as plain data that needs no device and can go to any thread.
@@ -217,12 +217,13 @@ impl ModelData {
         pose.all_absolute(&mut matrices.nodes);
         let (mut triangles, mut positions) = (Vec::new(), Vec::new());
         for (node, mesh) in checked.shown_meshes(self) {
-            let anchor = Anchor::new(self, node, self.nodes[node].skin.map(|s| self.joints(s)));
+            let mesh_node =
+                MeshNode::new(self, node, self.nodes[node].skin.map(|s| self.joints(s)));
             for primitive in self.meshes[mesh].primitives.iter().filter(|p| p.is_solid()) {
-                let shape = Shape::new(primitive)?;
-                let posed = Posed::new(&shape, &anchor, &pose, &mut matrices);
+                let shape = CpuMesh::new(primitive)?;
+                let posed = PosedPrimitive::new(&shape, &mesh_node, &pose, &mut matrices);
                 let own = posed.positions(&mut positions);
-                let count = anchor.instances.len().saturating_mul(shape.indices.len() / 3);
+                let count = mesh_node.instances.len().saturating_mul(shape.indices.len() / 3);
                 triangles.try_reserve(count).map_err(|e| {
                     error!(OutOfMemory, "there is no memory for {count} triangles").caused_by(e)
                 })?;

@@ -4,16 +4,16 @@ use std::cell::RefMut;
 
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
+use super::deformation::{Matrices, PosedPrimitive};
 use super::handle::Model;
 use super::material::{AlphaMode, STOCK_MAP_COUNT};
 use super::pose::Pose;
-use super::posing::{Matrices, Posed};
-use super::sides::Sides;
 use super::stock::{self, States, cull_mode};
-use super::style::View;
+use super::style::StyledView;
+use super::triangle_order::Sides;
 use crate::effects::{DirectionalLight, Fog, Lighting, MAX_BONES, PosedEffect, SkinnedPbrEffect};
 use crate::error::{Result, ensure};
-use crate::graphics::{CullMode, Effect, GraphicsDevice, PartPose, Table};
+use crate::graphics::{CullMode, DataTexture, Effect, GraphicsDevice, PartPose};
 
 /// What all the materials of a [`Model`] share in one draw.
 ///
@@ -64,7 +64,7 @@ pub(crate) struct Scratch {
     draws: Vec<Draw>,
     /// The poses of the parts that take theirs from `table`.
     vectors: Vec<Vec4>,
-    table: Table,
+    table: DataTexture,
     /// The bones of the parts that take theirs as `SkinnedPbrEffect` does.
     bones: Vec<Mat4>,
     effect: SkinnedPbrEffect,
@@ -90,7 +90,7 @@ enum Deformation {
     /// Where its bones start, and their count. These need no upload before the draw.
     Bones(usize, usize),
     /// Its layout in the table.
-    Table(Vec3),
+    DataTexture(Vec3),
 }
 
 impl Model {
@@ -173,7 +173,7 @@ impl Model {
     }
 }
 
-impl<'a> View<'a> {
+impl<'a> StyledView<'a> {
     /// With the nodes of `pose` worked out.
     #[inline]
     pub(crate) fn scratch_for(self, pose: &Pose) -> Result<RefMut<'a, Scratch>> {
@@ -202,9 +202,9 @@ impl<'a> View<'a> {
         let parts =
             self.meshes().flat_map(|(i, mesh)| (0..mesh.parts().len()).map(move |j| (i, j)));
         for (mesh, number) in only.into_iter().chain(parts.take_while(|_| only.is_none())) {
-            let anchor = &self.model.meshes[mesh].anchor;
+            let mesh_node = &self.model.meshes[mesh].mesh_node;
             let part = &self.model.meshes[mesh].parts[number];
-            let posed = Posed::new(&part.shape, anchor, pose, matrices);
+            let posed = PosedPrimitive::new(&part.cpu_mesh, mesh_node, pose, matrices);
             let is_simple = !posed.is_morphed()
                 && !part.has_over_four_weights
                 && posed.bones.len() <= MAX_BONES;
@@ -216,19 +216,19 @@ impl<'a> View<'a> {
             } else {
                 let layout = part.layout(&posed, vectors.len());
                 posed.append_to(vectors);
-                Deformation::Table(layout)
+                Deformation::DataTexture(layout)
             };
             let (list, place) = self.material(part);
             let mut maps =
                 list[place].used_maps().filter(|map| map.0 < STOCK_MAP_COUNT && to_eye.is_some());
             maps.try_for_each(|(_, map)| part.check_uv_set(map))?;
             let to_eye = to_eye.filter(|_| list[place].alpha_mode == AlphaMode::Blend);
-            let middle = to_eye.map(|to_eye| (to_eye.row(2), posed.rough_bounds().center()));
+            let middle = to_eye.map(|to_eye| (to_eye.row(2), posed.loose_bounds().center()));
             for placement in posed.placements() {
                 let depth = middle.map(|(row, middle)| row.dot(placement * middle.extend(1.0)));
                 let triangles = to_eye.filter(|_| list[place].double_sided).and_then(|to_eye| {
                     let middle =
-                        (to_eye * placement).transform_point3(posed.rough_bounds().center());
+                        (to_eye * placement).transform_point3(posed.loose_bounds().center());
                     let way = if is_perspective { -middle } else { Vec3::Z };
                     let mean_bone = posed.bones.iter().copied().reduce(|a, b| a + b);
                     let to_eye = Mat3::from_mat4(to_eye * placement)
@@ -281,7 +281,7 @@ impl<'a> View<'a> {
                     effect.bones.extend(&bones[start..start + count]);
                     device.draw_primitives(effect, primitives.clone())
                 }
-                Deformation::Table(layout) => {
+                Deformation::DataTexture(layout) => {
                     let textures = [table.or(blank), part.table(blank)];
                     let pose = PartPose { placement: Mat4::IDENTITY, layout, textures };
                     device.draw_primitives(
@@ -318,8 +318,11 @@ impl<'a> View<'a> {
                 let cull_mode =
                     cull_mode(usual.cull_mode(), &list[place], placement.determinant() < 0.0);
                 device.set_rasterizer_state(usual.with_cull_mode(cull_mode))?;
-                let layout =
-                    if let Deformation::Table(layout) = deformation { layout } else { Vec3::ZERO };
+                let layout = if let Deformation::DataTexture(layout) = deformation {
+                    layout
+                } else {
+                    Vec3::ZERO
+                };
                 let pose =
                     PartPose { placement, layout, textures: [table.or(blank), part.table(blank)] };
                 device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())

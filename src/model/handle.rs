@@ -5,14 +5,14 @@ use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::cameras_and_lights::{CameraData, LightData};
 use super::clip::AnimationClip;
 use super::draw::Scratch;
 use super::material::Material;
 use super::part::ModelMesh;
 use super::pose::Pose;
 use super::rig::{ModelNode, Rig};
-use super::stage::{CameraData, LightData};
-use super::style::{Style, View};
+use super::style::{Style, StyledView};
 use crate::error::{Result, error};
 
 /// A scene on the device, with its materials, skins and animations. It comes from a glTF 2.0 file,
@@ -150,7 +150,7 @@ impl Model {
         let of_mesh = |(_, mesh): (usize, &ModelMesh)| {
             let solid = mesh.parts().iter().filter(|part| part.is_solid());
             let indices: u64 = solid.map(|part| u64::from(part.index_buffer().index_count())).sum();
-            indices / 3 * mesh.anchor.instances.len() as u64
+            indices / 3 * mesh.mesh_node.instances.len() as u64
         };
         self.view().meshes().map(of_mesh).sum()
     }
@@ -161,8 +161,8 @@ impl Model {
     }
 
     #[inline]
-    pub(crate) fn view(&self) -> View<'_> {
-        View { model: &self.shared, style: &self.shared.style }
+    pub(crate) fn view(&self) -> StyledView<'_> {
+        StyledView { model: &self.shared, style: &self.shared.style }
     }
 }
 

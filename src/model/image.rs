@@ -8,15 +8,15 @@ use glam::UVec2;
 
 use crate::error::{Result, copy_of, ensure};
 use crate::graphics::{
-    AlphaUse, Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D,
+    AlphaUse, Capability, Color, GraphicsDevice, MipChain, SurfaceFormat, Texture2D,
 };
 
 /// An image file, which is decoded when its pixels are first needed.
 pub(crate) trait Decode: Send + Sync {
-    fn colors(&self) -> Result<Levels>;
+    fn colors(&self) -> Result<MipChain>;
 
     /// As DXT, if that loses next to nothing.
-    fn compressed(&self) -> Option<Result<Levels>>;
+    fn compressed(&self) -> Option<Result<MipChain>>;
 }
 
 /// Equal for equal bytes. The key is secret, so no file can be made to pass for another.
@@ -34,7 +34,7 @@ struct Image {
     size: UVec2,
     identity: u64,
     file: Option<Box<dyn Decode>>,
-    decoded: OnceLock<Levels>,
+    decoded: OnceLock<MipChain>,
 }
 
 impl ImageData {
@@ -53,7 +53,7 @@ impl ImageData {
         );
         let bytes = copy_of(bytemuck::cast_slice(pixels))?;
         let identity = identity_of(size, &bytes);
-        let levels = Levels {
+        let levels = MipChain {
             format: SurfaceFormat::Color,
             size,
             levels: vec![bytes],
@@ -120,7 +120,7 @@ impl ImageData {
         {
             return levels.upload(device, mipmaps);
         }
-        let mut upload = |levels: &Levels| match alpha {
+        let mut upload = |levels: &MipChain| match alpha {
             Some(usage) => levels.upload_for(device, usage),
             None => levels.upload(device, mipmaps),
         };

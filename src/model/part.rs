@@ -6,22 +6,22 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::cpu_mesh::CpuMesh;
+use super::deformation::{MeshNode, PosedPrimitive};
 use super::material::MaterialMap;
-use super::posing::{Anchor, Posed};
 use super::primitive::{MorphDelta, PrimitiveData, grouped};
-use super::shape::Shape;
-use super::sides::Sides;
+use super::triangle_order::Sides;
 use super::vertex::{ModelVertex, frame};
 use crate::error::{Result, ensure, with_room};
 use crate::graphics::{
-    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Table, Texture2D, VertexBuffer,
+    DataTexture, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Texture2D, VertexBuffer,
 };
 use crate::math::bounds::BoundingBox;
 
 /// A node's mesh, as XNA's `ModelMesh` is a bone's. Nodes with the same mesh share its parts.
 pub struct ModelMesh {
     pub(super) name: Option<String>,
-    pub(crate) anchor: Anchor,
+    pub(crate) mesh_node: MeshNode,
     pub(crate) parts: Rc<[ModelMeshPart]>,
 }
 
@@ -33,7 +33,7 @@ impl ModelMesh {
 
     /// The index of the node that shows it.
     pub fn node(&self) -> usize {
-        self.anchor.node
+        self.mesh_node.node
     }
 
     /// One for each of its primitives that has anything to draw.
@@ -59,7 +59,7 @@ pub struct ModelMeshPart {
     variant_materials: Vec<(usize, usize)>,
     /// The primitive's sets that have become a vertex's two.
     uv_sets: [usize; 2],
-    table: Table,
+    table: DataTexture,
     /// How many of the table's vectors a vertex has for a target that moves it.
     morph_stride: usize,
     pub(super) has_over_four_weights: bool,
@@ -67,7 +67,7 @@ pub struct ModelMeshPart {
     pub(crate) has_tangents: bool,
     pub(crate) has_colors: bool,
     is_flat: bool,
-    pub(crate) shape: Shape,
+    pub(crate) cpu_mesh: CpuMesh,
     /// Around each run of triangles, once a ray has needed them.
     pub(super) runs: OnceCell<Vec<BoundingBox>>,
     pub(super) sides: OnceCell<Sides>,
@@ -102,7 +102,7 @@ impl ModelMeshPart {
 
     /// Around its vertices, before any morph or skin.
     pub fn bounds(&self) -> BoundingBox {
-        self.shape.extent.unskinned(&[])
+        self.cpu_mesh.bounds.unskinned(&[])
     }
 
     #[inline]
@@ -138,7 +138,7 @@ impl ModelMeshPart {
     }
 
     /// What `cna_ModelLayout` in `shaders/cna/model.glsl` holds.
-    pub(crate) fn layout(&self, posed: &Posed<'_>, pose_start: usize) -> Vec3 {
+    pub(crate) fn layout(&self, posed: &PosedPrimitive<'_>, pose_start: usize) -> Vec3 {
         Vec3::from([pose_start, posed.bones.len(), self.morph_stride].map(|count| count as f32))
     }
 
@@ -153,7 +153,7 @@ impl ModelMeshPart {
         material: usize,
         uv_sets: [usize; 2],
     ) -> Result<Self> {
-        let (shape, count) = (Shape::new(primitive)?, primitive.positions.len());
+        let (cpu_mesh, count) = (CpuMesh::new(primitive)?, primitive.positions.len());
         let targets = &primitive.morph_targets;
         let last_used =
             |delta: &MorphDelta| delta.vectors(uv_sets).iter().rposition(|&v| v != Vec4::ZERO);
@@ -167,9 +167,9 @@ impl ModelMeshPart {
             })
         })?;
         let pairs_of =
-            |vertex: usize| shape.influences.get(vertex).into_iter().flat_map(|i| i.iter());
+            |vertex: usize| cpu_mesh.influences.get(vertex).into_iter().flat_map(|i| i.iter());
         let extra_of = |vertex: usize| pairs_of(vertex).skip(4).count().div_ceil(2);
-        let extras: usize = (0..shape.influences.len()).map(extra_of).sum();
+        let extras: usize = (0..cpu_mesh.influences.len()).map(extra_of).sum();
 
         let mut vectors: Vec<Vec4> = with_room(extras + deltas.len() * morph_stride)?;
         let mut vertices: Vec<ModelVertex> = with_room(count)?;
@@ -182,9 +182,10 @@ impl ModelMeshPart {
                 InvalidArgument,
                 "a morph target names vertex {index} twice"
             );
-            let record = [start % Table::WIDTH, start / Table::WIDTH, extra, moves.len()];
+            let record =
+                [start % DataTexture::WIDTH, start / DataTexture::WIDTH, extra, moves.len()];
             vertex.record = record.map(|number| number as u16);
-            if let Some(influences) = shape.influences.get(index) {
+            if let Some(influences) = cpu_mesh.influences.get(index) {
                 let (bones, weights) = (influences.bones, influences.weights);
                 vertex.weights.copy_from_slice(&weights[..4]);
                 vertex.bones =
@@ -201,7 +202,7 @@ impl ModelMeshPart {
             }
             vertices.push(vertex);
         }
-        let mut table = Table::default();
+        let mut table = DataTexture::default();
         table.write(device, &vectors)?;
         Ok(Self {
             primitive_type: primitive.primitive_type,
@@ -217,7 +218,7 @@ impl ModelMeshPart {
             has_tangents: !primitive.tangents.is_empty(),
             has_colors: !primitive.colors.is_empty() || morph_stride == 5,
             is_flat: primitive.flat_shading,
-            shape,
+            cpu_mesh,
             runs: OnceCell::new(),
             sides: OnceCell::new(),
         })

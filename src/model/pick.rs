@@ -2,12 +2,12 @@
 
 use glam::{Mat4, Vec3};
 
+use super::deformation::PosedPrimitive;
 use super::draw::Scratch;
 use super::handle::Model;
 use super::part::ModelMeshPart;
 use super::pose::Pose;
-use super::posing::Posed;
-use super::style::View;
+use super::style::StyledView;
 use crate::error::{Result, ensure};
 use crate::math::Ray;
 use crate::math::bounds::BoundingBox;
@@ -74,14 +74,14 @@ impl Model {
     }
 }
 
-impl View<'_> {
+impl StyledView<'_> {
     pub(super) fn bounds(self, pose: &Pose) -> Result<BoundingBox> {
         let matrices = &mut self.scratch_for(pose)?.matrices;
         let mut all: Option<BoundingBox> = None;
         for (_, mesh) in self.meshes() {
             for part in mesh.parts() {
-                let posed = Posed::new(&part.shape, &mesh.anchor, pose, matrices);
-                let own = posed.close_bounds();
+                let posed = PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
+                let own = posed.tight_bounds();
                 let boxes = posed.placements().map(|placement| own.transformed(placement));
                 all = all.into_iter().chain(boxes).reduce(BoundingBox::union);
             }
@@ -97,13 +97,13 @@ impl View<'_> {
             "a ray from {position} along {direction} is not finite, or has no direction"
         );
         ensure!(world.is_finite(), InvalidArgument, "the world matrix {world} is not finite");
-        let Scratch { matrices, positions: room, .. } = &mut *self.scratch_for(pose)?;
+        let Scratch { matrices, positions: buffer, .. } = &mut *self.scratch_for(pose)?;
         let mut nearest: Option<ModelHit> = None;
         for (mesh_index, mesh) in self.meshes() {
             for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid())
             {
-                let posed = Posed::new(&part.shape, &mesh.anchor, pose, matrices);
-                let (bounds, runs) = (posed.rough_bounds(), (!posed.is_deformed()).then_some(part));
+                let posed = PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
+                let (bounds, runs) = (posed.loose_bounds(), (!posed.is_deformed()).then_some(part));
                 let mut placements =
                     (posed.placements().map(|placement| world * placement).enumerate())
                         .filter(|&(_, to_world)| may_meet(ray, bounds, to_world, f32::INFINITY))
@@ -111,10 +111,11 @@ impl View<'_> {
                 if placements.peek().is_none() {
                     continue;
                 }
-                let positions = posed.positions(room);
+                let positions = posed.positions(buffer);
                 for (instance, to_world) in placements {
                     let limit = nearest.map_or(f32::INFINITY, |hit| hit.distance);
-                    let met = first_met(ray, limit, to_world, positions, &part.shape.indices, runs);
+                    let met =
+                        first_met(ray, limit, to_world, positions, &part.cpu_mesh.indices, runs);
                     let Some((triangle, distance, normal)) = met else { continue };
                     nearest = Some(ModelHit {
                         node: mesh.node(),
@@ -150,15 +151,19 @@ fn first_met(
     indices: &[u32],
     rigid: Option<&ModelMeshPart>,
 ) -> Option<(usize, f32, Vec3)> {
-    let around = |run: &[u32]| {
+    let bounds_of = |run: &[u32]| {
         BoundingBox::from_points(run.iter().map(|&i| positions[i as usize])).unwrap_or_default()
     };
-    let known =
-        rigid.map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(around).collect()));
+    let known = rigid
+        .map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(bounds_of).collect()));
     let mut met: Option<(usize, [Vec3; 3])> = None;
     for (number, run) in indices.chunks(RUN * 3).enumerate() {
-        if !may_meet(ray, known.map_or_else(|| around(run), |known| known[number]), to_world, limit)
-        {
+        if !may_meet(
+            ray,
+            known.map_or_else(|| bounds_of(run), |known| known[number]),
+            to_world,
+            limit,
+        ) {
             continue;
         }
         for (offset, triangle) in run.as_chunks::<3>().0.iter().enumerate() {

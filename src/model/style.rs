@@ -70,12 +70,12 @@ impl Style {
 
 /// A model, and the look to give it.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'a> {
+pub(crate) struct StyledView<'a> {
     pub model: &'a Shared,
     pub style: &'a Style,
 }
 
-impl<'a> View<'a> {
+impl<'a> StyledView<'a> {
     /// Those that are not hidden, with their indices.
     #[inline]
     pub fn meshes(self) -> impl Iterator<Item = (usize, &'a ModelMesh)> {
@@ -254,7 +254,7 @@ impl StyledModel {
     }
 
     #[inline]
-    pub(crate) fn view(&self) -> View<'_> {
-        View { model: &self.model.shared, style: &self.style }
+    pub(crate) fn view(&self) -> StyledView<'_> {
+        StyledView { model: &self.model.shared, style: &self.style }
     }
 }

@@ -7,10 +7,10 @@ use std::rc::Rc;
 
 use super::check::label;
 use super::data::{MeshData, ModelData};
+use super::deformation::{Joints, MeshNode};
 use super::handle::{Model, Shared};
 use super::material::{Material, MaterialData, STOCK_MAP_COUNT};
 use super::part::{ModelMesh, ModelMeshPart};
-use super::posing::{Anchor, Joints};
 use super::primitive::PrimitiveData;
 use super::style::Style;
 use super::textures::SharedTextures;
@@ -70,8 +70,8 @@ impl SharedTextures {
             };
             let joints =
                 |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
-            let anchor = Anchor::new(data, node, data.nodes[node].skin.map(joints));
-            meshes.push(ModelMesh { name: mesh.name.clone(), anchor, parts: parts.clone() });
+            let mesh_node = MeshNode::new(data, node, data.nodes[node].skin.map(joints));
+            meshes.push(ModelMesh { name: mesh.name.clone(), mesh_node, parts: parts.clone() });
         }
         if parts.values().flat_map(|parts| &**parts).any(|part| part.material() == materials.len())
         {

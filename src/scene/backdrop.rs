@@ -5,10 +5,10 @@
 
 use glam::{DMat4, IVec2, Mat3A, UVec2, Vec2, Vec3A, Vec4, vec2, vec4};
 
-use super::memory::BySize;
+use super::cache::SizeCache;
+use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::passes::Settings;
 use super::queue::{Group, Item};
-use super::screen::{Job, Screen};
 use super::tone::LINEAR;
 use super::transparency::Footprint;
 use crate::error::Result;
@@ -39,13 +39,13 @@ struct Tile {
 pub(super) struct Backdrops {
     copies: TargetCopies,
     /// The target's depth before the batch, and after its opaque surfaces.
-    depths: [BySize<RenderTarget2D>; 2],
+    depths: [SizeCache<RenderTarget2D>; 2],
     /// By their size and their layers: square ones, and those that cover a whole viewport.
-    tiles: BySize<Tile, (UVec2, u32), 12>,
-    whole: BySize<Tile, (UVec2, u32)>,
+    tiles: SizeCache<Tile, (UVec2, u32), 12>,
+    whole: SizeCache<Tile, (UVec2, u32)>,
 }
 
-/// When a target's depth is noted.
+/// When a target's depth is captured.
 #[derive(Clone, Copy)]
 pub(super) enum Moment {
     BeforeBatch,
@@ -54,20 +54,20 @@ pub(super) enum Moment {
 
 /// The part of the picture that a layer of glass can show.
 #[derive(Clone, Copy)]
-pub(super) struct Reach {
+pub(super) struct GlassRegion {
     footprint: Footprint,
     /// How rough the glass is, as `cna_SeeThrough` counts it.
     blur: f32,
 }
 
-impl Reach {
+impl GlassRegion {
     pub fn new(settings: &Settings, group: &Group, item: &Item) -> Self {
         let (material, to_clip) = (group.material(), settings.camera.view_projection.as_mat4());
         let footprint = |margin: f32| {
             Footprint::new(
                 to_clip,
-                item.extent.center,
-                Mat3A::from_diagonal((item.extent.half + margin).into()),
+                item.aabb.center,
+                Mat3A::from_diagonal((item.aabb.half + margin).into()),
             )
         };
         let nearest = footprint(0.0).nearest;
@@ -77,7 +77,7 @@ impl Reach {
         // A skin's scale shows only in the size of the whole.
         let (linear, size) = (item.instance.linear(), group.part().bounds().size().length());
         let stretch = Vec3A::from([0, 1, 2].map(|axis| linear.col(axis).length())).max_element();
-        let stretch = stretch.max(2.0 * item.extent.half.length() / size);
+        let stretch = stretch.max(2.0 * item.aabb.half.length() / size);
         let roughness =
             if material.specular_glossiness { 1.0 } else { material.roughness.clamp(0.0, 1.0) };
         Self {
@@ -126,11 +126,14 @@ impl Backdrops {
             .cloned()
     }
 
-    pub fn note_depth(&mut self, device: &mut GraphicsDevice, moment: Moment) -> Result<()> {
+    pub fn capture_depth(&mut self, device: &mut GraphicsDevice, moment: Moment) -> Result<()> {
         let (area, copy) = (device.viewport_area(), self.depth(device, moment)?);
         let source = device.target_depth(area, &mut self.copies)?;
-        let job =
-            if source.texture.0.descriptor.samples > 1 { Job::SAMPLED_DEPTH } else { Job::DEPTH };
+        let shader = if source.texture.0.descriptor.samples > 1 {
+            FullscreenShader::SAMPLED_DEPTH
+        } else {
+            FullscreenShader::DEPTH
+        };
         let values = [
             as_vector(area),
             Vec4::X * f32::from(source.is_bottom_up),
@@ -139,13 +142,13 @@ impl Backdrops {
             Vec4::ZERO,
         ];
         let textures = [Some(&source.texture), None, None, None];
-        let screen = Screen {
+        let pass = FullscreenPass {
             values,
             textures,
             sampler: SamplerState::POINT_CLAMP,
-            ..Screen::new(job, Vec4::ZERO)
+            ..FullscreenPass::new(shader, Vec4::ZERO)
         };
-        device.aside(&copy, |device| screen.draw(device))
+        device.internal_pass(&copy, |device| pass.draw(device))
     }
 
     /// Copies the target as it now stands. `draw_glass` draws the layer's depth, and is given the matrix
@@ -154,7 +157,7 @@ impl Backdrops {
         &mut self,
         device: &mut GraphicsDevice,
         settings: &Settings,
-        reach: Reach,
+        reach: GlassRegion,
         draw_glass: impl FnOnce(&mut GraphicsDevice, DMat4) -> Result<()>,
     ) -> Result<Backdrop> {
         let (area, grid, viewport) =
@@ -173,7 +176,7 @@ impl Backdrops {
             vec2(grid.x, grid.y) / size,
             (vec2(grid.z, grid.w) - bounds.position().as_vec2()) / size,
         );
-        device.aside(&tile.glass, |device| {
+        device.internal_pass(&tile.glass, |device| {
             device.clear_with(Clear::new().with_depth(1.0))?;
             device.set_viewport(Viewport { bounds: tile.glass.bounds(), ..viewport })?;
             let flip = vec2(2.0, -2.0);
@@ -190,7 +193,7 @@ impl Backdrops {
         let nearest = viewport.min_depth + nearest * (viewport.max_depth - viewport.min_depth);
         let switches = [source.is_bottom_up, device.target_samples() > 1].map(f32::from);
         let sky_depth = if settings.sky { viewport.max_depth } else { 2.0 };
-        let screen = Screen {
+        let pass = FullscreenPass {
             values: [
                 as_vector(bounds),
                 vec4(switches[0], switches[1], nearest, sky_depth),
@@ -201,10 +204,10 @@ impl Backdrops {
             tone: vec2(1.0, settings.tone.y),
             textures: [&source.texture, &after, &before, &glass].map(Some),
             sampler: SamplerState::POINT_CLAMP,
-            ..Screen::new(Job::BACKDROP, Vec4::ZERO)
+            ..FullscreenPass::new(FullscreenShader::BACKDROP, Vec4::ZERO)
         };
         let layers = [tile.light.layer(0)?, tile.light.layer(key.1 - 1)?];
-        device.aside_into(&layers[..key.1 as usize], |device| screen.draw(device))?;
+        device.internal_pass_layered(&layers[..key.1 as usize], |device| pass.draw(device))?;
         Ok(Backdrop {
             texture: tile.light,
             place: (scale, offset).into(),

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use super::cache::SceneCache;
 use super::camera::Camera;
 use super::light::Light;
-use super::memory::Memory;
 use super::options::SceneOptions;
 use super::passes::Settings;
 use super::placement::{AnyModel, ModelPlacement};
@@ -51,7 +51,7 @@ pub struct ModelBatch<'a> {
     /// Whether the models' lights shine, and whether they cast shadows.
     model_lights: Option<bool>,
     /// It is there until the batch has ended.
-    memory: Option<Box<Memory>>,
+    cache: Option<Box<SceneCache>>,
 }
 
 impl<'a> ModelBatch<'a> {
@@ -77,15 +77,15 @@ impl<'a> ModelBatch<'a> {
             InvalidOperation,
             "a model batch draws into one target, but {count} are bound"
         );
-        let mut memory = Memory::take(device);
-        let lit = options.lights.iter().try_for_each(|&light| memory.lights.push(light));
-        match lit.and_then(|()| settings(device, &mut memory, &options)) {
+        let mut cache = SceneCache::take(device);
+        let lit = options.lights.iter().try_for_each(|&light| cache.lights.push(light));
+        match lit.and_then(|()| settings(device, &mut cache, &options)) {
             Ok(settings) => {
                 let model_lights = options.model_lights.then_some(options.model_light_shadows);
-                Ok(Self { device, settings, model_lights, memory: Some(memory) })
+                Ok(Self { device, settings, model_lights, cache: Some(cache) })
             }
             Err(error) => {
-                memory.put_back(device);
+                cache.put_back(device);
                 Err(error)
             }
         }
@@ -102,7 +102,7 @@ impl<'a> ModelBatch<'a> {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1,024 lights, 32 that cast shadows, or 2
     ///   directional ones that do.
     pub fn add_light(&mut self, light: Light) -> Result<()> {
-        self.memory.as_mut().expect("the batch lives").lights.push(light)
+        self.cache.as_mut().expect("the batch lives").lights.push(light)
     }
 
     /// Adds a model, and its lights. The pose and the look are taken as they are now, so both can be
@@ -134,7 +134,7 @@ impl<'a> ModelBatch<'a> {
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
-        let (model, memory) = (view.model, self.memory.as_mut().expect("the batch lives"));
+        let (model, cache) = (view.model, self.cache.as_mut().expect("the batch lives"));
         pose.check_rig(&model.rig, "the model and the pose")?;
         if let Some(part) = model.meshes.iter().find_map(|mesh| mesh.parts().first()) {
             part.vertex_buffer().check_device(self.device)?;
@@ -147,21 +147,21 @@ impl<'a> ModelBatch<'a> {
                 "there is no material {index}; the model has {count}"
             );
         }
-        pose.all_absolute(&mut memory.queue.matrices.nodes);
+        pose.all_absolute(&mut cache.queue.matrices.nodes);
 
-        let light_count = memory.lights.count();
+        let light_count = cache.lights.count();
         let lights = model.placed_lights.iter().filter(|(node, _)| view.style.shows(*node));
         let lit = lights.zip(self.model_lights.into_iter().cycle()).try_for_each(
             |(&(node, index), shadows)| {
                 let data = &model.lights[index];
                 let light =
-                    Light::from_data(data, placement.world * memory.queue.matrices.nodes[node]);
-                (memory.lights.push(light.with_shadows(shadows)))
+                    Light::from_data(data, placement.world * cache.queue.matrices.nodes[node]);
+                (cache.lights.push(light.with_shadows(shadows)))
                     .map_err(|e| e.about(label("the model's light", index, &data.name)))
             },
         );
-        lit.and_then(|()| memory.queue.push(view, pose, placement))
-            .inspect_err(|_| memory.lights.truncate(light_count))
+        lit.and_then(|()| cache.queue.push(view, pose, placement))
+            .inspect_err(|_| cache.lights.truncate(light_count))
     }
 
     /// Draws it all. The device's stencil, scissor, fill mode and colour mask apply, and its states
@@ -180,17 +180,17 @@ impl<'a> ModelBatch<'a> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        let Some(mut memory) = self.memory.take() else { return Ok(()) };
+        let Some(mut cache) = self.cache.take() else { return Ok(()) };
         let outcome =
-            self.device.in_subgroup("ModelBatch", |device| memory.draw(device, &self.settings));
-        memory.put_back(self.device);
+            self.device.in_subgroup("ModelBatch", |device| cache.draw(device, &self.settings));
+        cache.put_back(self.device);
         outcome
     }
 }
 
 fn settings(
     device: &mut GraphicsDevice,
-    memory: &mut Memory,
+    cache: &mut SceneCache,
     options: &SceneOptions<'_>,
 ) -> Result<Settings> {
     let SceneOptions {
@@ -219,7 +219,7 @@ fn settings(
         Some(environment) => {
             environment.filtered.0.usable_id(device, "used").map(|_| environment.clone())?
         }
-        None => memory.environment(device, environment_intensity == 0.0)?,
+        None => cache.environment(device, environment_intensity == 0.0)?,
     };
     Ok(Settings {
         camera,
@@ -252,7 +252,7 @@ impl Drop for ModelBatch<'_> {
 
 impl fmt::Debug for ModelBatch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let lights = self.memory.as_ref().map_or(0, |memory| memory.lights.count());
+        let lights = self.cache.as_ref().map_or(0, |cache| cache.lights.count());
         f.debug_struct("ModelBatch").field("lights", &lights).finish_non_exhaustive()
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, dvec3, dvec4};
 
-use super::frustum::{Extent, planes_of};
+use super::frustum::{Aabb, planes_of};
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy)]
@@ -100,19 +100,19 @@ impl Camera {
     }
 
     /// The least and the greatest depth of what is in view of a box.
-    pub fn depths_in_view(&self, extent: &Extent) -> Option<[f64; 2]> {
+    pub fn depths_in_view(&self, aabb: &Aabb) -> Option<[f64; 2]> {
         let mut range: Option<[f64; 2]> = None;
         let mut add = |depth: f64| {
             let [least, greatest] = range.unwrap_or([depth; 2]);
             range = Some([least.min(depth), greatest.max(depth)]);
         };
-        extent.clip(&planes_of(self.view_projection), |at| {
+        aabb.clip(&planes_of(self.view_projection), |at| {
             add(self.depth.as_dvec4().dot(at.extend(1.0)))
         });
         // An end of the view that no face cuts lies wholly inside the box or outside it.
         for depth in [0.0, 1.0].map(|z| self.depth_at(z)) {
-            let offset = self.center_at(depth) - extent.center.as_dvec3();
-            if offset.abs().cmple(extent.half.as_dvec3()).all() {
+            let offset = self.center_at(depth) - aabb.center.as_dvec3();
+            if offset.abs().cmple(aabb.half.as_dvec3()).all() {
                 add(depth);
             }
         }

@@ -6,7 +6,7 @@
 use glam::{BVec3A, Vec3, Vec3A, Vec4};
 
 use super::camera::Camera;
-use super::frustum::{Extent, Frustum};
+use super::frustum::{Aabb, Frustum};
 use super::options::ShadowOptions;
 use super::queue::Queue;
 
@@ -18,7 +18,7 @@ const MAX_FITS: usize = 8;
 /// The surfaces in view that can show a shadow.
 #[derive(Clone, Copy)]
 pub(super) struct Receivers {
-    pub bounds: Extent,
+    pub bounds: Aabb,
     /// Depths in front of the eye.
     pub nearest: f64,
     furthest: f64,
@@ -33,17 +33,17 @@ impl Receivers {
         let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
         let (radius, widening) = (camera.radius_at(near), camera.widening());
         let lit = queue.groups.iter().filter(|group| group.is_lit());
-        let extents = lit.flat_map(|group| queue.items_of(group)).map(|item| &item.extent);
-        let each = extents.filter(|extent| frustum.touches(extent)).filter_map(|extent| {
-            let mut depths = extent.range_along(camera.depth).map(f64::from);
+        let boxes = lit.flat_map(|group| queue.items_of(group)).map(|item| &item.aabb);
+        let each = boxes.filter(|aabb| frustum.touches(aabb)).filter_map(|aabb| {
+            let mut depths = aabb.range_along(camera.depth).map(f64::from);
             // Little of a large box, such as the ground's, may be in view.
             if depths[1] - depths[0] > radius + widening * (depths[0] - near).max(0.0) {
-                depths = camera.depths_in_view(extent)?;
+                depths = camera.depths_in_view(aabb)?;
             }
             let [nearest, furthest] = depths.map(|depth| depth.clamp(near, far));
             let is_around_eye = nearest <= near + 1e-3 * near.abs();
             let likely_nearest = if is_around_eye { furthest / 1024.0 } else { nearest };
-            Some(Self { bounds: *extent, nearest, furthest, likely_nearest })
+            Some(Self { bounds: *aabb, nearest, furthest, likely_nearest })
         });
         let all = each.reduce(|a, b| Self {
             bounds: a.bounds.merged(&b.bounds),
@@ -51,7 +51,7 @@ impl Receivers {
             furthest: a.furthest.max(b.furthest),
             likely_nearest: a.likely_nearest.min(b.likely_nearest),
         });
-        let bounds = Extent::of_ball((camera.center_at(near).as_vec3(), 0.0));
+        let bounds = Aabb::of_ball((camera.center_at(near).as_vec3(), 0.0));
         all.unwrap_or(Self { bounds, nearest: near, furthest: near, likely_nearest: near })
     }
 
@@ -60,17 +60,17 @@ impl Receivers {
         let direction = Vec3A::from(direction);
         let is_rising: BVec3A = direction.cmpgt(Vec3A::ZERO);
         // Along each axis, how far the light goes from a box until it has passed them all.
-        let room = |caster: &Extent| {
+        let room = |caster: &Aabb| {
             let bounds = &self.bounds;
             Vec3A::select(is_rising, bounds.max() - caster.min(), caster.max() - bounds.min())
         };
         // Level ground, with nothing beneath it, shadows nothing however wide it is.
-        let is_ground = |caster: &Extent| {
+        let is_ground = |caster: &Aabb| {
             let slack = Vec3A::splat(1e-6 * caster.half.max_element());
             (caster.half.cmple(slack) & room(caster).cmple(slack)).any()
         };
         let casting = queue.groups.iter().filter(|group| group.casts_shadows);
-        let casters = casting.flat_map(|group| queue.items_of(group)).map(|item| item.extent);
+        let casters = casting.flat_map(|group| queue.items_of(group)).map(|item| item.aabb);
         let casters = casters.filter(|caster| !is_ground(caster)).reduce(|a, b| a.merged(&b))?;
         let length = (room(&casters).max(Vec3A::ZERO) / direction.abs().max(Vec3A::splat(1e-9)))
             .min_element();

@@ -2,8 +2,8 @@
 
 use glam::{Vec3, Vec4, vec4};
 
+use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::panorama::Panorama;
-use super::screen::{Job, Screen};
 use crate::error::Result;
 use crate::graphics::{
     Capability, CubeMapFace, GraphicsDevice, RenderTarget2D, RenderTargetCube, RenderTargetOptions,
@@ -18,14 +18,14 @@ const BRIGHTEST: f32 = 1e30;
 const BRIGHTEST_IN_SKY: f32 = 65504.0;
 
 /// For each level that `cna_Environment` has, its job and that job's values.
-const LEVELS: [(Job, Vec4); 7] = [
-    (Job::SAMPLE_LOBE, vec4(0.0, 1.0, 0.0, 0.0)),
-    (Job::SAMPLE_LOBE, vec4(0.25 * 0.25, 128.0, 0.0, 0.0)),
-    (Job::SAMPLE_LOBE, vec4(0.5 * 0.5, 256.0, 0.0, 0.0)),
-    (Job::SUM_LOBE, vec4(0.75 * 0.75, 4.0, 0.0, 0.0)),
-    (Job::SUM_LOBE, vec4(1.0, 4.0, 0.0, 0.0)),
-    (Job::SUM_LOBE, vec4(0.05, 4.0, 1.0, 0.0)),
-    (Job::SUM_LOBE, vec4(1.0, 4.0, 1.0, 0.0)),
+const LEVELS: [(FullscreenShader, Vec4); 7] = [
+    (FullscreenShader::SAMPLE_LOBE, vec4(0.0, 1.0, 0.0, 0.0)),
+    (FullscreenShader::SAMPLE_LOBE, vec4(0.25 * 0.25, 128.0, 0.0, 0.0)),
+    (FullscreenShader::SAMPLE_LOBE, vec4(0.5 * 0.5, 256.0, 0.0, 0.0)),
+    (FullscreenShader::SUM_LOBE, vec4(0.75 * 0.75, 4.0, 0.0, 0.0)),
+    (FullscreenShader::SUM_LOBE, vec4(1.0, 4.0, 0.0, 0.0)),
+    (FullscreenShader::SUM_LOBE, vec4(0.05, 4.0, 1.0, 0.0)),
+    (FullscreenShader::SUM_LOBE, vec4(1.0, 4.0, 1.0, 0.0)),
 ];
 
 /// The light that comes from all around a scene: what metal reflects, and what fills the shadows.
@@ -57,9 +57,9 @@ impl Environment {
     pub fn from_cube(device: &mut GraphicsDevice, cube: &TextureCube) -> Result<Self> {
         device.require(Capability::ModelBatch)?;
         let is_encoded = !cube.format().is_float() && cube.format() != SurfaceFormat::ColorSrgb;
-        let source = Screen {
+        let source = FullscreenPass {
             cube: Some(cube),
-            ..Screen::new(Job::FROM_CUBE, Vec4::Z * f32::from(is_encoded))
+            ..FullscreenPass::new(FullscreenShader::FROM_CUBE, Vec4::Z * f32::from(is_encoded))
         };
         Self::filter(device, source, cube.size(), 1.0)
     }
@@ -95,10 +95,10 @@ impl Environment {
         texture.set_data(device, &texels)?;
         drop(texels);
         let sampler = SamplerState::LINEAR_WRAP.with_address_v(TextureAddressMode::Clamp);
-        let source = Screen {
+        let source = FullscreenPass {
             textures: [Some(&texture), None, None, None],
             sampler,
-            ..Screen::new(Job::FROM_PANORAMA, Vec4::ZERO)
+            ..FullscreenPass::new(FullscreenShader::FROM_PANORAMA, Vec4::ZERO)
         };
         Self::filter(device, source, size.x.div_ceil(4), care)
     }
@@ -106,7 +106,7 @@ impl Environment {
     /// `detail` is the side of a cube that is as fine as `source`. `care` scales the counts of samples.
     fn filter(
         device: &mut GraphicsDevice,
-        mut source: Screen<'_>,
+        mut source: FullscreenPass<'_>,
         detail: u32,
         care: f32,
     ) -> Result<Self> {
@@ -119,7 +119,7 @@ impl Environment {
                     source.values[0] =
                         vec4(face as u8 as f32, 1.0 / size as f32, source.values[0].z, brightest);
                     source.values[1].x = taps as f32;
-                    device.aside(cube.face(face), |device| source.draw(device))?;
+                    device.internal_pass(cube.face(face), |device| source.draw(device))?;
                 }
                 Ok((*cube).clone())
             };
@@ -133,14 +133,15 @@ impl Environment {
         // Only a target's first level can be drawn into, so each is drawn apart and copied.
         let chain = TextureOptions::new().with_format(SurfaceFormat::Vector4).with_mipmaps(true);
         let filtered = TextureCube::empty(device, SIZE, chain)?;
-        for ((job, mut values), level) in LEVELS.into_iter().zip(0..) {
-            if matches!(job, Job::SAMPLE_LOBE) {
+        for ((shader, mut values), level) in LEVELS.into_iter().zip(0..) {
+            if matches!(shader, FullscreenShader::SAMPLE_LOBE) {
                 values.y = (values.y * care).ceil();
             }
             let side = SIZE >> level;
             let stack = RenderTarget2D::new(device, side, 6 * side, options)?;
-            device.aside(&stack, |device| {
-                Screen { cube: Some(&sharp), ..Screen::new(job, values) }.draw(device)
+            device.internal_pass(&stack, |device| {
+                FullscreenPass { cube: Some(&sharp), ..FullscreenPass::new(shader, values) }
+                    .draw(device)
             })?;
             let texels: Vec<Vec4> = stack.data(device)?;
             for (face, texels) in

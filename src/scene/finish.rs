@@ -2,8 +2,8 @@
 
 use glam::{UVec2, Vec4};
 
-use super::memory::Memory;
-use super::screen::{Job, Screen};
+use super::cache::SceneCache;
+use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::tone::ToneMapping;
 use crate::error::{Result, ensure};
 use crate::graphics::{
@@ -87,10 +87,10 @@ impl Finish {
             .with_format(SurfaceFormat::HalfVector4)
             .with_depth_format(DepthFormat::Depth24)
             .with_samples(self.samples);
-        let mut memory = Memory::take(device);
+        let mut cache = SceneCache::take(device);
         let make = || RenderTarget2D::new(device, size.x, size.y, options);
-        let target = memory.light.get((size, self.samples), make).cloned();
-        memory.put_back(device);
+        let target = cache.light.get((size, self.samples), make).cloned();
+        cache.put_back(device);
         target
     }
 
@@ -108,27 +108,31 @@ impl Finish {
         let (tone, bloom) = (self.tone_mapping.with_exposure(self.exposure)?, self.bloom);
         ensure!((0.0..=1.0).contains(&bloom), OutOfRange, "a bloom of {bloom} is outside 0 to 1");
         light.0.usable_id(device, "finished")?;
-        let mut memory = Memory::take(device);
-        let glow = (bloom > 0.0).then(|| glow(device, &mut memory, light)).transpose();
-        memory.put_back(device);
+        let mut cache = SceneCache::take(device);
+        let glow = (bloom > 0.0).then(|| glow(device, &mut cache, light)).transpose();
+        cache.put_back(device);
         let glow = glow?;
-        let job = if glow.is_some() { Job::FINISH_WITH_BLOOM } else { Job::FINISH };
+        let shader = if glow.is_some() {
+            FullscreenShader::FINISH_WITH_BLOOM
+        } else {
+            FullscreenShader::FINISH
+        };
         // Even with no weight, a neighbour that is NaN would spoil a filtered pixel.
         let is_same_size = light.size() == device.viewport_pixels();
         let sampler =
             if is_same_size { SamplerState::POINT_CLAMP } else { SamplerState::LINEAR_CLAMP };
-        device.keeping_states(|device| {
+        device.preserving_states(|device| {
             let scissors = device.rasterizer_state().scissor_test_enable;
             device.set_blend_state(BlendState::OPAQUE)?;
             device.set_depth_stencil_state(DepthStencilState::NONE)?;
             device.set_rasterizer_state(
                 RasterizerState::CULL_NONE.with_scissor_test_enable(scissors),
             )?;
-            Screen {
+            FullscreenPass {
                 tone,
                 sampler,
                 textures: [Some(light), glow.as_ref(), None, None],
-                ..Screen::new(job, Vec4::X * bloom)
+                ..FullscreenPass::new(shader, Vec4::X * bloom)
             }
             .draw(device)
         })
@@ -136,8 +140,12 @@ impl Finish {
 }
 
 /// The mean of ever wider blurs.
-fn glow(device: &mut GraphicsDevice, memory: &mut Memory, light: &Texture2D) -> Result<Texture2D> {
-    let chain = memory.bloom.get(light.size(), || {
+fn glow(
+    device: &mut GraphicsDevice,
+    cache: &mut SceneCache,
+    light: &Texture2D,
+) -> Result<Texture2D> {
+    let chain = cache.bloom.get(light.size(), || {
         let halved =
             |size: &UVec2| (size.min_element() >= 2 * LOWEST_BLOOM).then(|| (size + 1) / 2);
         let options = RenderTargetOptions::new().with_format(SurfaceFormat::HalfVector4);
@@ -145,15 +153,15 @@ fn glow(device: &mut GraphicsDevice, memory: &mut Memory, light: &Texture2D) -> 
         sizes.map(|size| RenderTarget2D::new(device, size.x, size.y, options)).collect()
     })?;
     let mut blur = |from: &Texture2D, to: &RenderTarget2D, share: f32| {
-        device.aside(to, |device| {
+        device.internal_pass(to, |device| {
             device.set_blend_state(if share < 1.0 {
                 BlendState::NON_PREMULTIPLIED
             } else {
                 BlendState::OPAQUE
             })?;
-            Screen {
+            FullscreenPass {
                 textures: [Some(from), None, None, None],
-                ..Screen::new(Job::BLUR, Vec4::X * share)
+                ..FullscreenPass::new(FullscreenShader::BLUR, Vec4::X * share)
             }
             .draw(device)
         })

@@ -4,12 +4,12 @@ use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4};
 
 /// A box along the axes, as the tests below want it.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Extent {
+pub(super) struct Aabb {
     pub center: Vec3A,
     pub half: Vec3A,
 }
 
-impl Extent {
+impl Aabb {
     pub fn of_ball((center, radius): (Vec3, f32)) -> Self {
         Self { center: center.into(), half: Vec3A::splat(radius) }
     }
@@ -92,8 +92,8 @@ impl Frustum {
 
     /// It may also say so of a box just outside a corner.
     #[inline]
-    pub fn touches(&self, extent: &Extent) -> bool {
-        let (center, half) = (extent.center.extend(1.0), extent.half.extend(0.0));
+    pub fn touches(&self, aabb: &Aabb) -> bool {
+        let (center, half) = (aabb.center.extend(1.0), aabb.half.extend(0.0));
         let inmost = |set: usize| self.planes[set] * center + self.lengths[set] * half;
         !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
     }

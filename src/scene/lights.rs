@@ -3,9 +3,9 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::camera::Camera;
-use super::cells::Cells;
-use super::frustum::{Extent, Frustum};
+use super::frustum::{Aabb, Frustum};
 use super::light::Light;
+use super::light_grid::LightGrid;
 use super::shadows::Shadows;
 use crate::error::{Result, ensure};
 use crate::model::LightKind;
@@ -19,7 +19,7 @@ pub(super) struct Lights {
     all: Vec<Light>,
     /// Those that reach the view, each with the number that it was added as.
     seen: Vec<(usize, Light)>,
-    cells: Cells,
+    cells: LightGrid,
 }
 
 /// What `cna_LightLists` and `cna_CellDepths` hold.
@@ -89,7 +89,7 @@ impl Lights {
         let frustum = Frustum::new(camera.view_projection);
         let is_seen = |(_, light): &(usize, Light)| {
             light.color * light.intensity != Vec3::ZERO
-                && light.reach().is_none_or(|ball| frustum.touches(&Extent::of_ball(ball)))
+                && light.reach().is_none_or(|ball| frustum.touches(&Aabb::of_ball(ball)))
         };
         self.seen.clear();
         self.seen.extend(self.all.iter().copied().enumerate().filter(is_seen));

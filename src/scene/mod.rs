@@ -5,15 +5,16 @@
 
 mod backdrop;
 mod batch;
+mod cache;
 mod camera;
 mod cascades;
-mod cells;
 mod environment;
 mod finish;
 mod frustum;
+mod fullscreen;
 mod light;
+mod light_grid;
 mod lights;
-mod memory;
 mod options;
 mod painter;
 mod panorama;
@@ -21,7 +22,6 @@ mod passes;
 mod placement;
 mod programs;
 mod queue;
-mod screen;
 mod shading;
 mod shadows;
 mod surface;

@@ -2,12 +2,12 @@
 
 use glam::{DMat4, Mat3A, Mat4, Vec3A, Vec4};
 
-use super::backdrop::{Backdrop, Backdrops, Moment, Reach};
+use super::backdrop::{Backdrop, Backdrops, GlassRegion, Moment};
 use super::frustum::Frustum;
+use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::passes::Settings;
 use super::programs::Variant;
 use super::queue::{Group, Instance, Item, Queue};
-use super::screen::{Job, Screen};
 use super::shading::{Pass, Scene, Shader, Shading};
 use super::tone::LINEAR;
 use super::transparency::{Layering, Transparent};
@@ -16,8 +16,8 @@ use crate::graphics::{
     BlendState, Clear, ColorWriteChannels, CompareFunction, CullMode, DepthStencilState, FillMode,
     GraphicsDevice, PixelCenter, RasterizerState, Viewport,
 };
-use crate::model::sides::Sides;
 use crate::model::stock::{BLEND, cull_mode};
+use crate::model::triangle_order::Sides;
 
 const NO_COLOR: BlendState =
     BlendState::OPAQUE.with_color_write_channels([ColorWriteChannels::NONE; 4]);
@@ -100,7 +100,7 @@ impl<'a> Painter<'a> {
         if has_glass {
             layering.arrange(entries, camera, |entry| self.look_up(entry));
             if tone != LINEAR {
-                backdrops.note_depth(device, Moment::BeforeBatch)?;
+                backdrops.capture_depth(device, Moment::BeforeBatch)?;
             }
         } else {
             entries.retain(|entry| !self.look_up(entry).0.is_transmissive());
@@ -111,10 +111,10 @@ impl<'a> Painter<'a> {
             self.paint(device, pass, row, None)?;
         }
         if self.settings.sky {
-            device.keeping_states(|device| self.sky(device))?;
+            device.preserving_states(|device| self.sky(device))?;
         }
         if has_glass {
-            backdrops.note_depth(device, Moment::AfterOpaque)?;
+            backdrops.capture_depth(device, Moment::AfterOpaque)?;
         }
         for layer in entries.chunk_by(|a, b| a.layer == b.layer) {
             let behind = self.backdrop(device, layer, backdrops)?;
@@ -128,9 +128,9 @@ impl<'a> Painter<'a> {
         entries.clear();
         for (row, group) in (0..).zip(self.rows.iter().map(|row| &self.queue.groups[row.group])) {
             for item in group.items.clone().take_while(|_| is_transparent(group)) {
-                let extent = &self.queue.items[item].extent;
-                if frustum.touches(extent) {
-                    let depth = self.scene.camera.depth.dot(extent.center.extend(1.0));
+                let aabb = &self.queue.items[item].aabb;
+                if frustum.touches(aabb) {
+                    let depth = self.scene.camera.depth.dot(aabb.center.extend(1.0));
                     entries.push(Transparent { depth, row, item: item as u32, layer: 0 });
                 }
             }
@@ -157,8 +157,9 @@ impl<'a> Painter<'a> {
             .iter()
             .map(|entry| self.look_up(entry))
             .filter(|(group, _)| group.is_transmissive());
-        let reach =
-            glass.map(|(group, item)| Reach::new(self.settings, group, item)).reduce(Reach::merged);
+        let reach = glass
+            .map(|(group, item)| GlassRegion::new(self.settings, group, item))
+            .reduce(GlassRegion::merged);
         let Some(reach) = reach else { return Ok(None) };
         let (camera, settings) = (self.scene.camera, self.settings);
         let draw_glass = |device: &mut GraphicsDevice, to_tile: DMat4| {
@@ -230,14 +231,14 @@ impl<'a> Painter<'a> {
             turns.map(|[x, y, z]| Mat3A::from_cols(x, y, z).transpose()).reduce(|a, b| a + b);
         let eye = self.scene.camera.eye;
         (item.instance.linear() * skin.unwrap_or_default()).inverse()
-            * (Vec3A::from_vec4(eye) - item.extent.center * eye.w)
+            * (Vec3A::from_vec4(eye) - item.aabb.center * eye.w)
     }
 
     fn cull(&mut self, row: &Row, frustum: &Frustum) {
         let items = self.queue.items_of(&self.queue.groups[row.group]).iter();
         self.instances.clear();
         self.instances
-            .extend(items.filter(|item| frustum.touches(&item.extent)).map(|item| item.instance));
+            .extend(items.filter(|item| frustum.touches(&item.aabb)).map(|item| item.instance));
     }
 
     fn cull_mode(&self, group: &Group) -> CullMode {
@@ -299,11 +300,11 @@ impl<'a> Painter<'a> {
             .with_cull_mode(CullMode::None)
             .with_fill_mode(FillMode::Solid);
         set_states(device, BlendState::OPAQUE, false, rasterizer)?;
-        Screen {
+        FullscreenPass {
             values,
             tone: *tone,
             cube: Some(&environment.sky),
-            ..Screen::new(Job::SKY, Vec4::ZERO)
+            ..FullscreenPass::new(FullscreenShader::SKY, Vec4::ZERO)
         }
         .draw(device)
     }

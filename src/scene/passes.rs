@@ -2,10 +2,10 @@
 
 use glam::{Vec2, Vec3};
 
+use super::cache::SceneCache;
 use super::camera::Camera;
 use super::cascades::Receivers;
 use super::environment::Environment;
-use super::memory::Memory;
 use super::options::ShadowOptions;
 use super::painter::{Painter, Row};
 use super::programs::{Variant, link};
@@ -27,12 +27,12 @@ pub(super) struct Settings {
     pub max_anisotropy: u32,
 }
 
-impl Memory {
+impl SceneCache {
     pub fn draw(&mut self, device: &mut GraphicsDevice, settings: &Settings) -> Result<()> {
         let (camera, has_shadows) = (&settings.camera, self.lights.cast_shadows());
         self.queue.gather();
         self.sort(device, has_shadows)?;
-        let integrals = self.integrals(device)?;
+        let brdf_lut = self.brdf_lut(device)?;
         let Self { queue, lights, shadows, order, table, backdrops, .. } = self;
         let receivers = has_shadows.then(|| Receivers::new(queue, camera));
         if let Some(receivers) = &receivers {
@@ -54,7 +54,7 @@ impl Memory {
         let scene = &Scene {
             camera,
             origin,
-            table: table.or(&integrals),
+            table: table.or(&brdf_lut),
             lists,
             shadows,
             atlas: atlas
@@ -64,7 +64,7 @@ impl Memory {
             environment: &settings.environment.filtered,
             environment_setting: Vec2::from_angle(settings.environment_rotation)
                 .extend(settings.environment_intensity),
-            integrals: &integrals,
+            brdf_lut: &brdf_lut,
             fog: settings.fog,
             max_anisotropy: settings.max_anisotropy,
         };
@@ -72,11 +72,12 @@ impl Memory {
             Painter { scene, settings, queue, rows: &order.rows, instances: &mut order.instances };
         if let Some(atlas) = atlas.filter(|_| !shadows.views.is_empty()) {
             device.in_subgroup("Shadow maps", |device| {
-                device.aside(atlas, |device| painter.shadow_maps(device))
+                device.internal_pass(atlas, |device| painter.shadow_maps(device))
             })?;
         }
 
-        device.keeping_states(|device| painter.picture(device, &mut order.transparency, backdrops))
+        device
+            .preserving_states(|device| painter.picture(device, &mut order.transparency, backdrops))
     }
 
     /// Also compiles what is new, so that a shader that fails has drawn nothing.

@@ -5,11 +5,11 @@ use glam::{Mat4, Vec3};
 use super::surface::SurfaceShader;
 use crate::model::StyledModel;
 use crate::model::handle::Model;
-use crate::model::style::View;
+use crate::model::style::StyledView;
 
 /// A [`Model`] or a [`StyledModel`]. It comes from a reference to either.
 #[derive(Clone, Copy)]
-pub struct AnyModel<'a>(pub(super) View<'a>);
+pub struct AnyModel<'a>(pub(super) StyledView<'a>);
 
 impl<'a> From<&'a Model> for AnyModel<'a> {
     #[inline]

@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable};
 use foldhash::HashMap;
 use glam::{Mat3A, Mat4, Vec3, Vec4};
 
-use super::frustum::Extent;
+use super::frustum::Aabb;
 use super::placement::ModelPlacement;
 use super::surface::SurfaceShader;
 use crate::error::{Result, ensure};
@@ -16,10 +16,10 @@ use crate::graphics::{
     VertexElementUsage::TextureCoordinate,
 };
 use crate::math::bounds::BoundingBox;
+use crate::model::deformation::{Matrices, PosedPrimitive};
 use crate::model::pose::Pose;
-use crate::model::posing::{Matrices, Posed};
-use crate::model::sides::Sides;
-use crate::model::style::View;
+use crate::model::style::StyledView;
+use crate::model::triangle_order::Sides;
 use crate::model::{AlphaMode, Material, ModelMeshPart, label};
 
 /// A float holds the number of any of them exactly. That is some 200,000 poses of 24 joints.
@@ -67,7 +67,7 @@ impl Instance {
 #[derive(Clone, Copy)]
 pub(super) struct Item {
     pub instance: Instance,
-    pub extent: Extent,
+    pub aabb: Aabb,
 }
 
 /// The copies that share a part and all its state.
@@ -183,7 +183,7 @@ impl Queue {
     #[inline]
     pub fn push(
         &mut self,
-        model: View<'_>,
+        model: StyledView<'_>,
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
@@ -202,14 +202,15 @@ impl Queue {
     #[inline]
     fn push_parts(
         &mut self,
-        model: View<'_>,
+        model: StyledView<'_>,
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
         let tint = placement.tint * model.style.tint;
         for (_, mesh) in model.meshes() {
             for (number, part) in mesh.parts().iter().enumerate() {
-                let posed = Posed::new(&part.shape, &mesh.anchor, pose, &mut self.matrices);
+                let posed =
+                    PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, &mut self.matrices);
                 let tint_and_pose = tint.extend(self.vectors.len() as f32);
                 posed.append_to(&mut self.vectors);
                 ensure!(
@@ -220,12 +221,12 @@ impl Queue {
                 );
                 let index = part.material_in(model.style.variant);
                 let ((list, place), shader) = (model.material(part), placement.shader_for(index));
-                let (bounds, is_skinned) = (posed.rough_bounds(), !posed.bones.is_empty());
+                let (bounds, is_skinned) = (posed.loose_bounds(), !posed.bones.is_empty());
                 for own in posed.placements() {
                     let world: Mat4 = placement.world * own;
-                    let extent = extent_of(bounds, world, shader);
+                    let aabb = extent_of(bounds, world, shader);
                     ensure!(
-                        (extent.center + extent.half + tint.element_sum()).is_finite(),
+                        (aabb.center + aabb.half + tint.element_sum()).is_finite(),
                         InvalidArgument,
                         "with its pose, the tint {tint} and the world matrix {}, node {} is not finite",
                         placement.world,
@@ -272,7 +273,7 @@ impl Queue {
                     );
                     let instance =
                         Instance { rows: [rows.x_axis, rows.y_axis, rows.z_axis], tint_and_pose };
-                    self.items.push(Item { instance, extent });
+                    self.items.push(Item { instance, aabb });
                     self.owners.push(group as u32);
                     self.groups[group].items.end += 1;
                 }
@@ -287,8 +288,8 @@ fn address<T>(value: &T) -> usize {
 }
 
 #[inline]
-fn extent_of(bounds: BoundingBox, world: Mat4, shader: Option<&SurfaceShader>) -> Extent {
+fn extent_of(bounds: BoundingBox, world: Mat4, shader: Option<&SurfaceShader>) -> Aabb {
     let bounds = bounds.transformed(world);
     let reach = shader.map_or(0.0, |shader| shader.reach_for(bounds.size().length()));
-    Extent { center: bounds.center().into(), half: (bounds.size() / 2.0 + reach).into() }
+    Aabb { center: bounds.center().into(), half: (bounds.size() / 2.0 + reach).into() }
 }

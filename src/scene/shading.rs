@@ -10,13 +10,13 @@ use super::lights::Lists;
 use super::programs::{Feature, Name, Variant};
 use super::queue::Group;
 use super::shadows::Shadows;
-use crate::effects::{PbrMap, Relative};
+use crate::effects::{PbrMap, ShaderVariant};
 use crate::error::Result;
 use crate::graphics::{
     Apply, CompareFunction, GraphicsDevice, Inputs, Parameters, Program, SamplerState, Storage,
     Texture2D, TextureCube,
 };
-use crate::model::sides::Sides;
+use crate::model::triangle_order::Sides;
 use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap};
 
 /// The positions of the maps that hold sRGB colours.
@@ -30,7 +30,7 @@ const COMPARING: SamplerState =
 #[derive(Clone)]
 pub(super) enum Shader {
     Stock(Rc<Program>),
-    Own(Rc<Relative>),
+    Own(Rc<ShaderVariant>),
 }
 
 /// What all the draws of a batch share.
@@ -46,7 +46,7 @@ pub(super) struct Scene<'a> {
     pub atlas: Option<(Texture2D, usize)>,
     pub environment: &'a TextureCube,
     pub environment_setting: Vec3,
-    pub integrals: &'a Texture2D,
+    pub brdf_lut: &'a Texture2D,
     pub fog: (Vec3, f32, f32),
     pub max_anisotropy: u32,
 }
@@ -165,7 +165,7 @@ impl Apply for Shading<'_> {
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         let Self { scene, pass, group, shader } = *self;
         if let (Shader::Own(relative), Some(own)) = (shader, &group.shader) {
-            relative.apply(own.head(), parameters)?;
+            relative.apply(own.parameters(), parameters)?;
         }
         parameters.set(Name::ViewProjection, &[pass.to_clip])?;
         let eye = scene.camera.eye;
@@ -208,7 +208,7 @@ impl Scene<'_> {
             &self.environment.0,
             &SamplerState::LINEAR_CLAMP,
         )?;
-        parameters.sample_with(Name::Integrals, &self.integrals.0, &SamplerState::LINEAR_CLAMP)?;
+        parameters.sample_with(Name::Integrals, &self.brdf_lut.0, &SamplerState::LINEAR_CLAMP)?;
         let Some((atlas, start)) = &self.atlas else { return Ok(()) };
         parameters.set(Name::Shadows, &[*start as f32, self.shadows.options.softness])?;
         parameters.set(Name::CascadeBlends, &[self.shadows.cascades.blends])?;

@@ -10,11 +10,11 @@ use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, dvec3, dvec4, uvec2};
 
 use super::camera::Camera;
 use super::cascades::{Cascades, Receivers};
-use super::frustum::{Extent, Frustum, planes_of};
+use super::frustum::{Aabb, Frustum, planes_of};
 use super::light::Light;
 use super::options::ShadowOptions;
 use crate::error::Result;
-use crate::graphics::{CubeMapFace, GraphicsDevice, HighWater, RenderTarget2D};
+use crate::graphics::{CubeMapFace, GraphicsDevice, HighWaterMark, RenderTarget2D};
 use crate::model::LightKind;
 
 /// The texels around a view that only the taps and the lift of its pixels reach.
@@ -43,12 +43,12 @@ pub(super) struct ShadowView {
 pub(super) struct Shadows {
     pub options: ShadowOptions,
     /// Around all that is in view and can show a shadow.
-    receivers: Extent,
+    receivers: Aabb,
     pub cascades: Cascades,
     pub views: Vec<ShadowView>,
     order: Vec<usize>,
     pub atlas: Option<RenderTarget2D>,
-    atlas_bytes: HighWater,
+    atlas_bytes: HighWaterMark,
 }
 
 impl Shadows {
@@ -118,7 +118,7 @@ impl Shadows {
 
     /// `view` only turns.
     fn add_lamp_view(&mut self, light: &Light, view: Mat4, tangent: f32, side: u32) {
-        let Extent { center, half } = self.receivers;
+        let Aabb { center, half } = self.receivers;
         let furthest =
             ((Vec3::from(center) - light.position).abs() + Vec3::from(half)).length() * 1.01;
         let far = f64::from(light.range.map_or(furthest, |range| range.min(furthest)).max(1e-20));
@@ -188,7 +188,7 @@ impl Shadows {
             at.x += view.side;
         }
         // It shrinks only after a while, so that lights can come and go.
-        self.atlas_bytes.note(bytes_of(needed));
+        self.atlas_bytes.record(bytes_of(needed));
         let held = self.atlas.as_ref().map_or(UVec2::ZERO, |atlas| atlas.size());
         let size = held.max(needed);
         if size != held {

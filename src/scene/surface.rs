@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::programs::{Feature, NAMES, Variant};
 use super::tone::check_strength;
-use crate::effects::{Relative, ShaderEffect, UniformValue};
+use crate::effects::{ShaderEffect, ShaderVariant, UniformValue};
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice, SamplerState, Texture};
 
@@ -37,9 +37,9 @@ pub struct SurfaceShader(Rc<Shared>);
 
 struct Shared {
     code: [Option<String>; 2],
-    head: ShaderEffect,
+    parameters: ShaderEffect,
     reach: Cell<Option<f32>>,
-    variants: RefCell<HashMap<Variant, Rc<Relative>>>,
+    variants: RefCell<HashMap<Variant, Rc<ShaderVariant>>>,
 }
 
 impl SurfaceShader {
@@ -66,7 +66,7 @@ impl SurfaceShader {
         let stages = Variant::default().with(Feature::BLEND, true).stages([vertex, surface])?;
         Ok(Self(Rc::new(Shared {
             code: [vertex, surface].map(|code| code.map(str::to_owned)),
-            head: ShaderEffect::head(device, stages)?,
+            parameters: ShaderEffect::for_parameters(device, stages)?,
             reach: Cell::new(None),
             variants: RefCell::default(),
         })))
@@ -78,7 +78,7 @@ impl SurfaceShader {
     ///
     /// As for [`ShaderEffect::set`], or if the name starts with `cna_`.
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
-        check_name(name).and_then(|()| self.0.head.set(name, value))
+        check_name(name).and_then(|()| self.0.parameters.set(name, value))
     }
 
     /// As [`ShaderEffect::set_texture`].
@@ -92,7 +92,7 @@ impl SurfaceShader {
         texture: impl Into<Texture>,
         sampler: SamplerState,
     ) -> Result<()> {
-        check_name(name).and_then(|()| self.0.head.set_texture(name, texture, sampler))
+        check_name(name).and_then(|()| self.0.parameters.set_texture(name, texture, sampler))
     }
 
     /// How far in the world it moves a vertex at most, so that nothing is culled too soon. Until this
@@ -117,8 +117,8 @@ impl SurfaceShader {
         Rc::as_ptr(&self.0).addr()
     }
 
-    pub(super) fn head(&self) -> &ShaderEffect {
-        &self.0.head
+    pub(super) fn parameters(&self) -> &ShaderEffect {
+        &self.0.parameters
     }
 
     /// Compiles it on first use.
@@ -126,14 +126,14 @@ impl SurfaceShader {
         &self,
         device: &mut GraphicsDevice,
         variant: Variant,
-    ) -> Result<Rc<Relative>> {
+    ) -> Result<Rc<ShaderVariant>> {
         if let Some(known) = self.0.variants.borrow().get(&variant) {
             return Ok(known.clone());
         }
         let stages = variant.stages(self.0.code.each_ref().map(Option::as_deref))?;
-        let relative = Rc::new(Relative::new(device, stages, NAMES)?);
-        self.0.variants.borrow_mut().insert(variant, relative.clone());
-        Ok(relative)
+        let compiled = Rc::new(ShaderVariant::new(device, stages, NAMES)?);
+        self.0.variants.borrow_mut().insert(variant, compiled.clone());
+        Ok(compiled)
     }
 }
 
@@ -144,6 +144,6 @@ fn check_name(name: &str) -> Result<()> {
 
 impl fmt::Debug for SurfaceShader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SurfaceShader").field(&self.0.head).finish()
+        f.debug_tuple("SurfaceShader").field(&self.0.parameters).finish()
     }
 }

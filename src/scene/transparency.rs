@@ -6,7 +6,7 @@
 use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3A, Vec4, uvec2};
 
 use super::camera::Camera;
-use super::frustum::Extent;
+use super::frustum::Aabb;
 use super::queue::{Group, Item};
 
 /// The picture is cut into this many cells, to find what overlaps.
@@ -67,7 +67,7 @@ impl Footprint {
 }
 
 /// The box around a transparent item, turned with it.
-struct Solid {
+struct OrientedBox {
     entry: Transparent,
     is_glass: bool,
     center: Vec3A,
@@ -79,9 +79,9 @@ struct Solid {
     front: Option<Vec4>,
 }
 
-impl Solid {
+impl OrientedBox {
     fn new(entry: Transparent, group: &Group, item: &Item, camera: &Camera) -> Self {
-        let Extent { center, half } = item.extent;
+        let Aabb { center, half } = item.aabb;
         let axes = match group.layout.is_none() && !group.moves_vertices() {
             true => {
                 item.instance.linear() * Mat3A::from_diagonal(group.part().bounds().size() / 2.0)
@@ -102,7 +102,7 @@ impl Solid {
             center,
             axes,
             size: (0..3).map(|axis| axes.col(axis).length_squared()).sum::<f32>().sqrt(),
-            depths: item.extent.range_along(camera.depth),
+            depths: item.aabb.range_along(camera.depth),
             footprint: Footprint::new(camera.view_projection.as_mat4(), center, axes),
             front: front.map(|face| face.1),
         }
@@ -150,7 +150,7 @@ impl Solid {
     fn is_beside(&self, other: &Self) -> bool {
         let (Some(plane), Some(others)) = (self.front, other.front) else { return false };
         let [(height, reach), (other_height, other_reach)] =
-            [self, other].map(|solid| solid.height_over(plane));
+            [self, other].map(|obb| obb.height_over(plane));
         let are_thin = reach <= 0.05 * self.size && other_reach <= 0.05 * other.size;
         plane.truncate().dot(others.truncate()) > 0.9999
             && (height - other_height).abs() + (reach - other_reach).abs() <= self.slack()
@@ -170,8 +170,8 @@ fn faces(axes: Mat3A) -> [(Vec3A, f32, f32); 3] {
 /// Kept between frames, so that a steady one allocates nothing.
 #[derive(Default)]
 pub(super) struct Layering {
-    solids: Vec<Solid>,
-    /// Places in `solids`.
+    boxes: Vec<OrientedBox>,
+    /// Places in `boxes`.
     order: Vec<u32>,
     in_front: Vec<u32>,
     /// For each cell, the last solid that covers it.
@@ -187,58 +187,58 @@ impl Layering {
         camera: &Camera,
         look_up: impl Fn(&Transparent) -> (&'a Group, &'a Item),
     ) {
-        self.solids.clear();
-        self.solids.extend(entries.iter().map(|entry| {
+        self.boxes.clear();
+        self.boxes.extend(entries.iter().map(|entry| {
             let (group, item) = look_up(entry);
-            Solid::new(*entry, group, item, camera)
+            OrientedBox::new(*entry, group, item, camera)
         }));
         self.order.clear();
         self.order.extend(0..entries.len() as u32);
-        partition(&self.solids, &mut self.order, &mut self.in_front, MAX_PARTITIONS);
+        partition(&self.boxes, &mut self.order, &mut self.in_front, MAX_PARTITIONS);
         self.number_layers();
 
-        let solids = &mut self.solids;
+        let boxes = &mut self.boxes;
         // From here on, the depth only keeps the order within a layer.
         self.order
             .iter()
             .enumerate()
-            .for_each(|(place, &index)| solids[index as usize].entry.depth = place as f32);
+            .for_each(|(place, &index)| boxes[index as usize].entry.depth = place as f32);
         entries.clear();
-        entries.extend(solids.iter().map(|solid| solid.entry));
+        entries.extend(boxes.iter().map(|obb| obb.entry));
         entries.sort_unstable_by(|a, b| a.layer.cmp(&b.layer).then(a.depth.total_cmp(&b.depth)));
     }
 
     fn number_layers(&mut self) {
-        let Self { solids, order, cells, .. } = self;
+        let Self { boxes, order, cells, .. } = self;
         cells.clear();
         cells.resize(CELLS.element_product() as usize, None);
         let mut highest = 0;
         for &index in order.iter() {
-            let solid = &solids[index as usize];
+            let obb = &boxes[index as usize];
             // What is blended waits for all the glass behind it, which might bend it into view.
-            let mut layer = if solid.is_glass { 1 } else { highest };
+            let mut layer = if obb.is_glass { 1 } else { highest };
             let mut last_seen = None;
-            for cell in solid.footprint.cells() {
-                let under = cells[cell].replace(index).filter(|_| solid.is_glass);
+            for cell in obb.footprint.cells() {
+                let under = cells[cell].replace(index).filter(|_| obb.is_glass);
                 if let Some(under) = under.filter(|&under| last_seen.replace(under) != Some(under))
                 {
-                    let under = &solids[under as usize];
-                    let is_beside = under.is_glass && solid.is_beside(under);
+                    let under = &boxes[under as usize];
+                    let is_beside = under.is_glass && obb.is_beside(under);
                     layer = layer.max(under.entry.layer + u32::from(!is_beside));
                 }
             }
-            (solids[index as usize].entry.layer, highest) = (layer, highest.max(layer));
+            (boxes[index as usize].entry.layer, highest) = (layer, highest.max(layer));
         }
     }
 }
 
 /// Moves what is behind the largest glass before it, and the rest after it; then the same on each side.
-fn partition(solids: &[Solid], order: &mut [u32], in_front: &mut Vec<u32>, levels: u32) {
-    let glass = (0..order.len()).filter(|&place| solids[order[place] as usize].is_glass);
+fn partition(boxes: &[OrientedBox], order: &mut [u32], in_front: &mut Vec<u32>, levels: u32) {
+    let glass = (0..order.len()).filter(|&place| boxes[order[place] as usize].is_glass);
     // Of those of about one size, the middle one halves the work.
     let rank = |&place: &usize| {
         (
-            solids[order[place] as usize].size.to_bits() >> 22,
+            boxes[order[place] as usize].size.to_bits() >> 22,
             std::cmp::Reverse(place.abs_diff(order.len() / 2)),
         )
     };
@@ -249,7 +249,7 @@ fn partition(solids: &[Solid], order: &mut [u32], in_front: &mut Vec<u32>, level
     in_front.clear();
     for place in (0..order.len()).filter(|&place| place != pivot) {
         let index = order[place];
-        if solids[index as usize].is_behind(&solids[glass as usize]).unwrap_or(place < pivot) {
+        if boxes[index as usize].is_behind(&boxes[glass as usize]).unwrap_or(place < pivot) {
             order[behind] = index;
             behind += 1;
         } else {
@@ -258,6 +258,6 @@ fn partition(solids: &[Solid], order: &mut [u32], in_front: &mut Vec<u32>, level
     }
     order[behind] = glass;
     order[behind + 1..].copy_from_slice(in_front);
-    partition(solids, &mut order[..behind], in_front, levels - 1);
-    partition(solids, &mut order[behind + 1..], in_front, levels - 1);
+    partition(boxes, &mut order[..behind], in_front, levels - 1);
+    partition(boxes, &mut order[behind + 1..], in_front, levels - 1);
 }

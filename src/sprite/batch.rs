@@ -9,17 +9,17 @@ use super::queue::Queue;
 use super::submit::{CHUNK, Submitter};
 use super::{Sprite, SpriteOptions, SpriteSortMode};
 use crate::error::{Error, Result, ensure, error};
-use crate::graphics::{GraphicsDevice, HighWater, Scratch, Texture2D};
+use crate::graphics::{GraphicsDevice, HighWaterMark, Scratch, Texture2D};
 
 /// What one batch leaves for the next, so that a steady frame allocates nothing.
 #[derive(Default)]
-struct Memory {
+struct BatchCache {
     queue: Queue,
     submitter: Submitter,
-    quad_bytes: HighWater,
+    quad_bytes: HighWaterMark,
 }
 
-impl Scratch for Memory {
+impl Scratch for BatchCache {
     fn trim(&mut self) {
         if self.quad_bytes.is_far_below(self.queue.quads.capacity() * size_of::<Quad>()) {
             self.queue = Queue::default();
@@ -52,7 +52,7 @@ pub struct SpriteBatch<'a> {
     device: &'a mut GraphicsDevice,
     options: SpriteOptions,
     /// `None` only while the batch is being dropped.
-    memory: Option<Box<Memory>>,
+    cache: Option<Box<BatchCache>>,
     /// At this many sprites, those so far are drawn.
     most_queued: usize,
     /// The first error of drawing early, which belongs to `end`.
@@ -86,8 +86,8 @@ impl<'a> SpriteBatch<'a> {
             SpriteSortMode::Deferred if options.effect.is_none() => CHUNK,
             _ => usize::MAX,
         };
-        let memory = Some(device.take_scratch());
-        Ok(Self { device, options, memory, most_queued, failure: None })
+        let cache = Some(device.take_scratch());
+        Ok(Self { device, options, cache, most_queued, failure: None })
     }
 
     /// Adds a sprite. The batch keeps the texture alive.
@@ -104,7 +104,7 @@ impl<'a> SpriteBatch<'a> {
             let Sprite { position, size, scale, rotation, origin, depth, .. } = sprite;
             return Err(not_finite([position, scale, origin], size, rotation, depth));
         };
-        let queue = &mut self.memory.as_mut().expect("the batch lives").queue;
+        let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
         queue.push(self.device, texture, quad, self.options.sort_mode)?;
         queue.has_sources |= sprite.source.is_some();
         if queue.quads.len() >= self.most_queued { self.flush_early() } else { Ok(()) }
@@ -164,12 +164,12 @@ impl<'a> SpriteBatch<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let Memory { queue, submitter, quad_bytes } =
-            &mut **self.memory.as_mut().expect("the batch lives");
+        let BatchCache { queue, submitter, quad_bytes } =
+            &mut **self.cache.as_mut().expect("the batch lives");
         if queue.quads.is_empty() {
             return Ok(());
         }
-        quad_bytes.note(size_of_val(&queue.quads[..]));
+        quad_bytes.record(size_of_val(&queue.quads[..]));
         self.device.frame().sprites += queue.quads.len() as u64;
         let outcome = submitter.submit(self.device, queue, &self.options);
         queue.clear();
@@ -200,10 +200,10 @@ impl Drop for SpriteBatch<'_> {
                 .unreported_error
                 .get_or_insert(error.about("a sprite batch that was dropped failed"));
         }
-        if let Some(mut memory) = self.memory.take() {
-            memory.queue.clear();
-            memory.queue.has_sources = false;
-            self.device.keep_scratch(memory);
+        if let Some(mut cache) = self.cache.take() {
+            cache.queue.clear();
+            cache.queue.has_sources = false;
+            self.device.keep_scratch(cache);
         }
         self.device.frame().batches += 1;
     }
@@ -211,7 +211,7 @@ impl Drop for SpriteBatch<'_> {
 
 impl fmt::Debug for SpriteBatch<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let queued = self.memory.as_ref().map_or(0, |memory| memory.queue.quads.len());
+        let queued = self.cache.as_ref().map_or(0, |cache| cache.queue.quads.len());
         f.debug_struct("SpriteBatch")
             .field("options", &self.options)
             .field("queued", &queued)

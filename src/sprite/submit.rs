@@ -21,13 +21,13 @@ use crate::graphics::{
 pub(super) const CHUNK: usize = 8192;
 
 /// One draw: some quads of a chunk, and their textures' places in the queue's list.
-struct Run {
+struct SubBatch {
     quads: Range<usize>,
     slots: [u32; MAX_SLOTS],
     slot_count: usize,
 }
 
-impl Run {
+impl SubBatch {
     fn at(start: usize) -> Self {
         Self { quads: start..start, slots: [0; MAX_SLOTS], slot_count: 0 }
     }
@@ -39,39 +39,39 @@ impl Run {
 
 /// The runs of a chunk.
 #[derive(Default)]
-struct Runs {
-    runs: Vec<Run>,
+struct SubBatches {
+    batches: Vec<SubBatch>,
     /// By a texture's place, its slot. An entry may be left from another run.
     slot_of: Vec<u8>,
 }
 
-impl Runs {
+impl SubBatches {
     /// Starts a run wherever a quad would need more than `max_slots` textures, and gives each quad
     /// its slot.
-    fn find(&mut self, quads: &mut [Quad], texture_count: usize, max_slots: usize) -> &[Run] {
-        self.runs.clear();
-        let mut run = Run::at(0);
+    fn find(&mut self, quads: &mut [Quad], texture_count: usize, max_slots: usize) -> &[SubBatch] {
+        self.batches.clear();
+        let mut batch = SubBatch::at(0);
         if texture_count == 1 {
-            run.slot_count = 1;
+            batch.slot_count = 1;
         } else {
             self.slot_of.resize(self.slot_of.len().max(texture_count), 0);
             for (index, quad) in quads.iter_mut().enumerate() {
                 let place = quad.slot as u32;
                 let slot = &mut self.slot_of[place as usize];
-                if run.slots().get(usize::from(*slot)) != Some(&place) {
-                    if run.slot_count == max_slots {
-                        run.quads.end = index;
-                        self.runs.push(std::mem::replace(&mut run, Run::at(index)));
+                if batch.slots().get(usize::from(*slot)) != Some(&place) {
+                    if batch.slot_count == max_slots {
+                        batch.quads.end = index;
+                        self.batches.push(std::mem::replace(&mut batch, SubBatch::at(index)));
                     }
-                    (*slot, run.slots[run.slot_count]) = (run.slot_count as u8, place);
-                    run.slot_count += 1;
+                    (*slot, batch.slots[batch.slot_count]) = (batch.slot_count as u8, place);
+                    batch.slot_count += 1;
                 }
                 quad.slot = f32::from(*slot);
             }
         }
-        run.quads.end = quads.len();
-        self.runs.push(run);
-        &self.runs
+        batch.quads.end = quads.len();
+        self.batches.push(batch);
+        &self.batches
     }
 }
 
@@ -129,7 +129,7 @@ fn draw_in_fours(device: &mut GraphicsDevice, quads: &[Quad], shading: &Shading<
 #[derive(Default)]
 pub(super) struct Submitter {
     sorted: Vec<Quad>,
-    runs: Runs,
+    batches: SubBatches,
     corners: Corners,
     /// Whether the last chunk was a whole one, on a device that draws those in fours.
     follows_fours: bool,
@@ -166,36 +166,36 @@ impl Submitter {
         let max_slots = if custom.is_some() || stock.is_some() { 1 } else { MAX_SLOTS };
 
         let mut draw = |chunk: &mut [Quad]| {
-            let runs = self.runs.find(chunk, textures.len(), max_slots);
+            let batches = self.batches.find(chunk, textures.len(), max_slots);
             if let Some(mut effect) = stock.cloned() {
-                return runs.iter().try_for_each(|run| {
-                    *effect.texture_mut() = Some(textures[run.slots[0] as usize].clone());
-                    self.corners.draw(device, &chunk[run.quads.clone()], &effect, Some(transform))
+                return batches.iter().try_for_each(|batch| {
+                    *effect.texture_mut() = Some(textures[batch.slots[0] as usize].clone());
+                    self.corners.draw(device, &chunk[batch.quads.clone()], &effect, Some(transform))
                 });
             }
             if let Some(custom) = custom.filter(|effect| effect.has_own_vertex_shader()) {
                 let transform = custom.wants_pixel_positions().then_some(transform);
-                return runs.iter().try_for_each(|run| {
-                    let shading = Shading { slots: run.slots(), ..shading };
-                    self.corners.draw(device, &chunk[run.quads.clone()], &shading, transform)
+                return batches.iter().try_for_each(|batch| {
+                    let shading = Shading { slots: batch.slots(), ..shading };
+                    self.corners.draw(device, &chunk[batch.quads.clone()], &shading, transform)
                 });
             }
             // The end of a long batch goes as its start did, so that the draws merge.
             let is_long = chunk.len() >= least_for_fours || self.follows_fours;
             self.follows_fours = chunk.len() == CHUNK && CHUNK >= least_for_fours;
-            if let ([run], None) = (runs, custom)
+            if let ([batch], None) = (batches, custom)
                 && is_long
             {
                 return draw_in_fours(
                     device,
                     chunk,
-                    &Shading { slots: run.slots(), in_fours: true, ..shading },
+                    &Shading { slots: batch.slots(), in_fours: true, ..shading },
                 );
             }
             let quads = device.stream_quads(chunk, QuadShape::One)?;
-            runs.iter().try_for_each(|run| {
-                let range = run.quads.start as u32..run.quads.end as u32;
-                device.draw_quads(&Shading { slots: run.slots(), ..shading }, &quads, range)
+            batches.iter().try_for_each(|batch| {
+                let range = batch.quads.start as u32..batch.quads.end as u32;
+                device.draw_quads(&Shading { slots: batch.slots(), ..shading }, &quads, range)
             })
         };
         let Some(mut order) = queue.order.sort() else {

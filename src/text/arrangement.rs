@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec2;
 use unicode_bidi::{BidiInfo, Level};
 
-use super::chain::{Face, Kind};
+use super::fallback::{Face, Kind};
 use super::options::{LayoutOptions, TextAlignment};
 use super::runs::{Paragraph, paragraphs};
 use super::shaper::Shaper;

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use glam::{IVec2, Vec2};
 
-use super::chain::describe;
+use super::fallback::describe;
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{Rectangle, Texture2D};
 

@@ -7,7 +7,7 @@ use unicode_bidi::Direction;
 use unicode_linebreak::{BreakClass, break_property, linebreaks};
 
 use super::arrangement::{Arrangement, Cluster, Metrics};
-use super::chain::Kind;
+use super::fallback::Kind;
 use super::options::LayoutOptions;
 use super::runs::{Paragraph, graphemes, paragraphs};
 use super::shaper::Shaper;

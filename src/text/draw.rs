@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::arrangement::{Arrangement, PlacedGlyph};
 use super::atlas::Atlas;
 use super::bitmap::BitmapFace;
-use super::chain::{Chain, Face};
+use super::fallback::{Face, FallbackChain};
 use super::font::{MAX_SIZE, SpriteFont, State};
 use super::grid::{Frame, Grid, nearest_pixel};
 use super::layout::TextLayout;
@@ -108,7 +108,7 @@ impl State {
 
 /// One text on its way into a batch.
 struct Drawing<'a> {
-    chain: &'a Chain,
+    chain: &'a FallbackChain,
     text: &'a Arrangement,
     /// In logical pixels, which bitmap glyphs are drawn in.
     frame: Frame,

@@ -11,7 +11,7 @@ use harfrust::{Feature, Language, Tag};
 use super::arrangement::{Arrangement, Metrics};
 use super::bitmap::{BitmapFace, BitmapFont, MAX_LENGTH, check_length};
 use super::breaks::{Breaker, with_line_ends};
-use super::chain::{Chain, Face, describe};
+use super::fallback::{Face, FallbackChain, describe};
 use super::options::LayoutOptions;
 use super::scalable::ScalableFace;
 use super::shaper::Shaper;
@@ -117,7 +117,7 @@ impl SpriteFont {
         check_extent("a font size", size, MAX_SIZE)?;
         let face = ScalableFace::new(typeface, size);
         let (ascent, line_spacing) = face.line();
-        let mut chain = Chain::new(Face::Scalable(face), size);
+        let mut chain = FallbackChain::new(Face::Scalable(face), size);
         chain.default_character = ['\u{FFFD}', '?'].into_iter().find(|&c| chain.contains(c));
         Ok(Self::with_chain(chain, ascent, line_spacing, 0.0))
     }
@@ -136,12 +136,12 @@ impl SpriteFont {
         check_extent("a font size", size, MAX_LENGTH)?;
         check_length("an ascent", ascent)?;
         check_length("a spacing", spacing)?;
-        let chain = Chain::new(Face::Bitmap(BitmapFace::new(font)?), size);
+        let chain = FallbackChain::new(Face::Bitmap(BitmapFace::new(font)?), size);
         let mut font = Self::with_chain(chain, ascent, line_spacing, spacing);
         font.set_default_character(default_character).map(|()| font)
     }
 
-    fn with_chain(chain: Chain, ascent: f32, line_spacing: f32, spacing: f32) -> Self {
+    fn with_chain(chain: FallbackChain, ascent: f32, line_spacing: f32, spacing: f32) -> Self {
         let tab_width = (4.0 * (chain.blank_width(' ') + spacing)).max(1.0);
         let mut shaper = Shaper::new(chain);
         shaper.spacing = spacing;

@@ -6,7 +6,7 @@ use harfrust::{Script, unicode};
 use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::chain::{Chain, Face, Kind};
+use super::fallback::{Face, FallbackChain, Kind};
 use super::options::TextDirection;
 use super::unicode::{
     PLAIN_SCRIPTS, Presentation, is_invisible, is_line_end, is_plain, may_reverse, own_script,
@@ -66,7 +66,7 @@ pub(super) fn graphemes(text: &str, range: Range<usize>) -> impl Iterator<Item =
 }
 
 #[derive(Clone)]
-pub(super) struct Run {
+pub(super) struct TextRun {
     pub range: Range<usize>,
     /// `None` for tabs, and for characters that no face has.
     pub face: Option<u8>,
@@ -79,10 +79,10 @@ pub(super) struct Run {
 
 /// Replaces `runs` by those of a line.
 pub(super) fn find(
-    chain: &mut Chain,
+    chain: &mut FallbackChain,
     paragraph: &Paragraph<'_>,
     line: Range<usize>,
-    runs: &mut Vec<Run>,
+    runs: &mut Vec<TextRun>,
 ) {
     runs.clear();
     for range in graphemes(paragraph.text, line) {
@@ -124,13 +124,13 @@ pub(super) fn find(
                 last.needs_shaping |= needs_shaping;
                 last.is_fractional |= is_fractional;
             }
-            _ => runs.push(Run { range, face, script, level, needs_shaping, is_fractional }),
+            _ => runs.push(TextRun { range, face, script, level, needs_shaping, is_fractional }),
         }
     }
 }
 
 /// The first face that has all of a grapheme, or else the first that has its base.
-fn face_for(chain: &Chain, grapheme: &str, presentation: Presentation) -> Option<u8> {
+fn face_for(chain: &FallbackChain, grapheme: &str, presentation: Presentation) -> Option<u8> {
     let visible = || grapheme.chars().filter(|&character| !is_invisible(character));
     let base = visible().next()?;
     let composed = visible().map(u32::from).skip(1).try_fold(base.into(), unicode::compose);

@@ -14,8 +14,8 @@ use unicode_bidi::Level;
 use unicode_bidi_mirroring::get_mirrored;
 
 use super::arrangement::{Arrangement, Cluster, PlacedGlyph};
-use super::chain::{Chain, Face, Kind, Letter};
-use super::runs::{self, Paragraph, Run, graphemes};
+use super::fallback::{Face, FallbackChain, Kind, Letter};
+use super::runs::{self, Paragraph, TextRun, graphemes};
 use super::scalable::ScalableFace;
 use super::unicode::{is_invisible, is_joined, own_script};
 use crate::error::{Result, ensure, error};
@@ -27,12 +27,12 @@ const MAX_PLANS: usize = 64;
 type PlanKey = (u8, Script, bool, bool);
 
 pub(super) struct Shaper {
-    pub chain: Chain,
+    pub chain: FallbackChain,
     /// What is added between two letters that do not join.
     pub spacing: f32,
     features: Vec<Feature>,
     language: Option<Language>,
-    runs: Vec<Run>,
+    runs: Vec<TextRun>,
     buffer: Buffer,
     plans: Vec<(PlanKey, ShapePlan)>,
 }
@@ -69,7 +69,7 @@ impl<'a> Line<'a> {
 }
 
 impl Shaper {
-    pub fn new(chain: Chain) -> Self {
+    pub fn new(chain: FallbackChain) -> Self {
         let (features, language, runs, plans) = Default::default();
         Self { chain, spacing: 0.0, features, language, runs, buffer: Buffer::new(), plans }
     }
@@ -161,7 +161,7 @@ impl Shaper {
         }
     }
 
-    fn add_unshaped(&mut self, line: &mut Line<'_>, run: &Run) -> Result<()> {
+    fn add_unshaped(&mut self, line: &mut Line<'_>, run: &TextRun) -> Result<()> {
         for grapheme in graphemes(line.text, run.range.clone()) {
             let codes = line.characters(grapheme.clone()).map(|(_, c)| u32::from(c));
             let composed = codes.map(Some).reduce(|a, b| harfrust::unicode::compose(a?, b?));
@@ -184,7 +184,7 @@ impl Shaper {
         Ok(())
     }
 
-    fn run_harfrust(&mut self, line: &Line<'_>, run: &Run, face: u8) -> Result<()> {
+    fn run_harfrust(&mut self, line: &Line<'_>, run: &TextRun, face: u8) -> Result<()> {
         let font = &self.chain.scalable(face).font;
         let direction =
             if run.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
@@ -229,7 +229,7 @@ impl Shaper {
     }
 
     /// Takes what HarfRust has left in the buffer, which runs from the left.
-    fn add_shaped(&mut self, line: &mut Line<'_>, run: &Run, face: u8) -> Result<()> {
+    fn add_shaped(&mut self, line: &mut Line<'_>, run: &TextRun, face: u8) -> Result<()> {
         let (clusters, glyphs) = (line.out.clusters.len(), line.out.glyphs.len());
         let mut width = 0.0;
         for (info, position) in self.buffer.glyph_infos().iter().zip(self.buffer.glyph_positions())
@@ -286,7 +286,7 @@ impl Shaper {
     }
 
     /// Parts a shaped run's clusters, which start at `first`.
-    fn add_spacing(&self, line: &mut Line<'_>, run: &Run, first: usize) {
+    fn add_spacing(&self, line: &mut Line<'_>, run: &TextRun, first: usize) {
         let is_joined = is_joined(run.script);
         for cluster in line.out.clusters[first..].iter_mut().filter(|c| c.kind != Kind::Invisible) {
             let mut characters = line.text[cluster.start as usize..].chars();
@@ -303,7 +303,7 @@ impl Shaper {
 /// A shaped glyph's offset and advance.
 fn in_pixels(
     face: &ScalableFace,
-    run: &Run,
+    run: &TextRun,
     id: u32,
     position: &harfrust::GlyphPosition,
 ) -> (Vec2, f32) {

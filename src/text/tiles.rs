@@ -13,7 +13,7 @@ use foldhash::quality::FixedState;
 use glam::{IVec2, Vec2, Vec4};
 
 use super::atlas::Atlas;
-use super::chain::Chain;
+use super::fallback::FallbackChain;
 use super::grid::Grid;
 use super::raster::{self, Key, Layer, Picture, Style};
 use crate::error::{Result, ensure};
@@ -99,7 +99,7 @@ impl Tiles {
     /// Adds a glyph or an outline over those before it, where it is within `visible`.
     pub fn add(
         &mut self,
-        (chain, style): (&Chain, Style),
+        (chain, style): (&FallbackChain, Style),
         (key, origin): (Key, Vec2),
         color: Option<Color>,
         visible: (Vec2, Vec2),

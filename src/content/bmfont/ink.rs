@@ -16,7 +16,7 @@ const DXT_ERROR: u8 = 48;
 
 /// What a channel holds.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Content {
+pub(super) enum ChannelContent {
     Glyph,
     Outline,
     /// The outline in the lower half of its values, and the glyph in the upper.
@@ -25,7 +25,7 @@ pub(super) enum Content {
     One,
 }
 
-impl Content {
+impl ChannelContent {
     pub fn from_number(number: u8) -> Option<Self> {
         [Self::Glyph, Self::Outline, Self::Both, Self::Zero, Self::One]
             .get(usize::from(number))
@@ -41,7 +41,7 @@ impl Content {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Channels {
     /// Red, green, blue and alpha.
-    pub contents: Option<[Content; 4]>,
+    pub contents: Option<[ChannelContent; 4]>,
     pub has_outline: bool,
 }
 
@@ -105,9 +105,9 @@ impl Page<'_> {
     }
 
     fn reading(&self, channels: Channels, packed: Option<usize>) -> Reading {
-        let mut stated = channels.contents.unwrap_or([Content::Glyph; 4]);
+        let mut stated = channels.contents.unwrap_or([ChannelContent::Glyph; 4]);
         for content in stated.iter_mut().filter(|content| !content.is_constant()) {
-            *content = if channels.has_outline { *content } else { Content::Glyph };
+            *content = if channels.has_outline { *content } else { ChannelContent::Glyph };
         }
         let is_grey = || self.texels.iter().all(|&[r, g, b, a]| [g, b, a] == [r, r, u8::MAX]);
         let only = if self.is_alpha_only { Some(ALPHA) } else { is_grey().then_some(0).or(packed) };
@@ -116,7 +116,7 @@ impl Page<'_> {
             Some(only) => {
                 let content = [stated[ALPHA], stated[0]].into_iter().find(|c| !c.is_constant());
                 std::array::from_fn(|channel| {
-                    (channel == only).then_some(content.unwrap_or(Content::Glyph))
+                    (channel == only).then_some(content.unwrap_or(ChannelContent::Glyph))
                 })
             }
             None => stated.map(Some),
@@ -141,7 +141,7 @@ impl Page<'_> {
 /// How the texels of one page are read.
 struct Reading {
     /// `None` for a channel that is passed over.
-    contents: [Option<Content>; 4],
+    contents: [Option<ChannelContent>; 4],
     is_inverted: [bool; 4],
     tolerance: u8,
 }
@@ -155,13 +155,13 @@ impl Reading {
             let value = if self.is_inverted[channel] { !texel[channel] } else { texel[channel] };
             let expected = match self.contents[channel] {
                 None => continue,
-                Some(Content::Glyph) => *glyph.get_or_insert(value),
-                Some(Content::Outline) => *outline.get_or_insert(value),
-                Some(Content::Both) => *both.get_or_insert(value),
+                Some(ChannelContent::Glyph) => *glyph.get_or_insert(value),
+                Some(ChannelContent::Outline) => *outline.get_or_insert(value),
+                Some(ChannelContent::Both) => *both.get_or_insert(value),
                 // A TGA image whose alpha is all zero is read as opaque.
-                Some(Content::Zero) if channel == ALPHA && value == u8::MAX => value,
-                Some(Content::Zero) => 0,
-                Some(Content::One) => u8::MAX,
+                Some(ChannelContent::Zero) if channel == ALPHA && value == u8::MAX => value,
+                Some(ChannelContent::Zero) => 0,
+                Some(ChannelContent::One) => u8::MAX,
             };
             if value.abs_diff(expected) > self.tolerance {
                 return None;
@@ -173,7 +173,7 @@ impl Reading {
             outline.get_or_insert(if both > 127 { u8::MAX } else { half });
         }
         let (glyph, alpha) = (glyph.or(outline)?, outline.or(glyph)?);
-        let is_black = both.is_none() && self.contents[..ALPHA] == [Some(Content::Zero); 3];
+        let is_black = both.is_none() && self.contents[..ALPHA] == [Some(ChannelContent::Zero); 3];
         let white = if is_black { 0 } else { glyph.min(alpha) };
         (glyph.saturating_sub(alpha) <= self.tolerance)
             .then_some(Color::rgba(white, white, white, alpha))

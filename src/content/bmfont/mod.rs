@@ -10,7 +10,7 @@ use super::image::Encoded;
 use super::resolver::{Resolver, folded};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
-use crate::graphics::{GraphicsDevice, Levels, Rectangle};
+use crate::graphics::{GraphicsDevice, MipChain, Rectangle};
 use crate::text::BitmapFont;
 use crate::text::font::SpriteFont;
 
@@ -21,7 +21,7 @@ const MAX_SIDES: glam::U64Vec2 = glam::U64Vec2::splat(16384);
 pub(super) struct BmFont {
     description: parse::Description,
     /// The glyphs count their pages in this.
-    pages: Vec<Levels>,
+    pages: Vec<MipChain>,
 }
 
 impl BmFont {
@@ -103,7 +103,7 @@ struct Use<'a> {
 }
 
 impl Use<'_> {
-    fn decode(&self, file: &[u8], channels: ink::Channels) -> Result<Levels> {
+    fn decode(&self, file: &[u8], channels: ink::Channels) -> Result<MipChain> {
         let image = Encoded::open(file)?;
         let (is_alpha_only, is_lossy) = match &image {
             #[cfg(feature = "content")]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use glam::vec2;
 
 use super::charset::Charset;
-use super::ink::{Channels, Content};
+use super::ink::{ChannelContent, Channels};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 use crate::graphics::Rectangle;
@@ -265,7 +265,9 @@ impl Description {
     }
 
     fn set_contents(&mut self, numbers: [Option<u8>; 4]) {
-        if let [Some(r), Some(g), Some(b), Some(a)] = numbers.map(|n| Content::from_number(n?)) {
+        if let [Some(r), Some(g), Some(b), Some(a)] =
+            numbers.map(|n| ChannelContent::from_number(n?))
+        {
             self.channels.contents = Some([r, g, b, a]);
         }
     }

@@ -9,7 +9,7 @@ use super::document::Document;
 use super::fields::Fields;
 use crate::content::image::{Encoded, TextureAlpha, compressed};
 use crate::error::{Error, Result, bail};
-use crate::graphics::{Color, Levels, SamplerState, TextureAddressMode, TextureFilter};
+use crate::graphics::{Color, MipChain, SamplerState, TextureAddressMode, TextureFilter};
 use crate::model::{Decode, ImageData, MaterialMap, identity_of, label};
 
 /// Reads each image's file when a material first names it.
@@ -81,11 +81,11 @@ struct File {
 }
 
 impl Decode for File {
-    fn colors(&self) -> Result<Levels> {
+    fn colors(&self) -> Result<MipChain> {
         Encoded::open(&self.bytes).and_then(Encoded::decode).map_err(|e| e.about(&self.subject))
     }
 
-    fn compressed(&self) -> Option<Result<Levels>> {
+    fn compressed(&self) -> Option<Result<MipChain>> {
         Some(compressed(&self.bytes, TextureAlpha::Straight)?.map_err(|e| e.about(&self.subject)))
     }
 }

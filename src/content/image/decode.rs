@@ -12,7 +12,7 @@ use super::TextureAlpha;
 use crate::content::texture::{TextureData, TextureShape, read_dds};
 use crate::error::{Error, Result, check_room, copy_of, ensure, error};
 use crate::file;
-use crate::graphics::{Color, Levels, SurfaceFormat};
+use crate::graphics::{Color, MipChain, SurfaceFormat};
 
 const MAX_SIDE: u32 = 16384;
 /// The most that a decoder may allocate beside the pixels.
@@ -64,17 +64,17 @@ impl<'a> Encoded<'a> {
 
     /// The pixels in the order that they are stored, as glTF asks.
     #[cfg(feature = "gltf")]
-    pub fn decode(self) -> Result<Levels> {
+    pub fn decode(self) -> Result<MipChain> {
         self.decode_by(false)
     }
 
     /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
-    pub fn decode_upright(self) -> Result<Levels> {
+    pub fn decode_upright(self) -> Result<MipChain> {
         self.decode_by(true)
     }
 
     /// The same, for a texture that is to hold `alpha`. A premultiplied file stays as it is.
-    pub fn decode_for(self, alpha: TextureAlpha) -> Result<Levels> {
+    pub fn decode_for(self, alpha: TextureAlpha) -> Result<MipChain> {
         #[cfg(feature = "ktx2")]
         if let Self::Ktx2(image) = &self
             && image.is_premultiplied()
@@ -89,10 +89,10 @@ impl<'a> Encoded<'a> {
         Ok(image)
     }
 
-    fn decode_by(self, is_upright: bool) -> Result<Levels> {
+    fn decode_by(self, is_upright: bool) -> Result<MipChain> {
         let decode = if is_upright { Picture::decode_upright } else { Picture::decode };
         match self {
-            Self::Picture(picture) => decode(picture).map(|image| Levels {
+            Self::Picture(picture) => decode(picture).map(|image| MipChain {
                 format: SurfaceFormat::Color,
                 size: image.dimensions().into(),
                 levels: vec![image.into_raw()],
@@ -101,7 +101,7 @@ impl<'a> Encoded<'a> {
             #[cfg(feature = "ktx2")]
             Self::Ktx2(image) => image.straight_colors(is_upright),
             #[cfg(feature = "content")]
-            Self::Dds(image) => Ok(Levels {
+            Self::Dds(image) => Ok(MipChain {
                 format: SurfaceFormat::Color,
                 size: image.size().truncate(),
                 levels: vec![image.straight_texels()?],
@@ -113,7 +113,10 @@ impl<'a> Encoded<'a> {
 
 /// An image file as DXT, if it loses next to nothing as that, and has no alpha but `alpha`.
 #[cfg_attr(not(feature = "ktx2"), expect(unused_variables))]
-pub(in crate::content) fn compressed(bytes: &[u8], alpha: TextureAlpha) -> Option<Result<Levels>> {
+pub(in crate::content) fn compressed(
+    bytes: &[u8],
+    alpha: TextureAlpha,
+) -> Option<Result<MipChain>> {
     #[cfg(feature = "ktx2")]
     if bytes.starts_with(KTX2_SIGNATURE) {
         return super::ktx2::Ktx2::open(bytes).ok()?.compressed(alpha);

@@ -10,7 +10,7 @@ use super::decode::check_size;
 use super::ktx2_layout::Layout;
 use super::{TextureAlpha, straight};
 use crate::error::{Error, Result, bail, check_room, ensure, error, with_room};
-use crate::graphics::{Levels, SurfaceFormat};
+use crate::graphics::{MipChain, SurfaceFormat};
 
 /// A file whose header and index of levels are sound.
 pub(in crate::content) struct Ktx2<'a> {
@@ -78,12 +78,12 @@ impl<'a> Ktx2<'a> {
         &self,
         format: SurfaceFormat,
         level: impl FnMut(usize) -> Result<Vec<u8>>,
-    ) -> Result<Levels> {
+    ) -> Result<MipChain> {
         // All levels, and the first again while it is unpacked.
         check_room(self.size.element_product() as usize * 10)?;
         let levels = (0..self.reader.levels().len()).map(level).collect::<Result<_>>()?;
         // A count of 0 asks for mipmaps to be made.
-        Ok(Levels {
+        Ok(MipChain {
             format,
             size: self.size,
             levels,
@@ -96,7 +96,7 @@ impl<'a> Ktx2<'a> {
     }
 
     /// With its alpha as it is stored.
-    pub fn colors(&self, is_upright: bool) -> Result<Levels> {
+    pub fn colors(&self, is_upright: bool) -> Result<MipChain> {
         let mut image = match self.channels {
             Some(channels) => {
                 self.with_levels(SurfaceFormat::Color, |level| self.plain(level, channels))
@@ -112,7 +112,7 @@ impl<'a> Ktx2<'a> {
         Ok(image)
     }
 
-    pub fn straight_colors(&self, is_upright: bool) -> Result<Levels> {
+    pub fn straight_colors(&self, is_upright: bool) -> Result<MipChain> {
         let mut image = self.colors(is_upright)?;
         for level in image.levels.iter_mut().filter(|_| self.is_premultiplied()) {
             bytemuck::cast_slice_mut(level).iter_mut().for_each(|c| *c = straight(*c));
@@ -121,7 +121,7 @@ impl<'a> Ktx2<'a> {
     }
 
     /// ETC1S is no finer than DXT, so it loses next to nothing as that. UASTC would lose much.
-    pub fn compressed(&self, alpha: TextureAlpha) -> Option<Result<Levels>> {
+    pub fn compressed(&self, alpha: TextureAlpha) -> Option<Result<MipChain>> {
         let count = self.reader.header().level_count as usize;
         let fits = (count == 1 || count == self.full_chain())
             && self.size % 4 == UVec2::ZERO
@@ -149,7 +149,7 @@ impl<'a> Ktx2<'a> {
         basis: &Transcoder<'_>,
         format: SurfaceFormat,
         target: TargetFormat,
-    ) -> Result<Levels> {
+    ) -> Result<MipChain> {
         self.with_levels(format, |level| {
             basis.transcode(level as u32, target, DecodeFlags::NONE).map_err(untranscodable)
         })

@@ -16,7 +16,7 @@ pub(super) use decode::{Encoded, compressed};
 use crate::error::{Result, ensure, error};
 use crate::file;
 use crate::graphics::{
-    AlphaUse, Capability, Color, GraphicsDevice, Levels, SurfaceFormat, Texture2D,
+    AlphaUse, Capability, Color, GraphicsDevice, MipChain, SurfaceFormat, Texture2D,
 };
 
 /// How a texture's colours relate to its alpha. An image file holds straight alpha, unless it says
@@ -179,7 +179,7 @@ impl GraphicsDevice {
 }
 
 /// An image file as it is to be uploaded.
-pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -> Result<Levels> {
+pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -> Result<MipChain> {
     if may_compress
         && let Some(image) = compressed(bytes, options.alpha).transpose()?
         && (image.wants_mipmaps || !options.mipmaps)

@@ -53,7 +53,7 @@ impl<'a> Source<'a> {
     pub fn find(&self, name: &str, extensions: &'static [&'static str]) -> Result<Self> {
         let from = self.path.parent().unwrap_or(&self.path);
         let lookup = Lookup::new(&self.library.resolver, from, name.as_ref(), extensions);
-        let path = note(&self.lookups, lookup)?;
+        let path = record(&self.lookups, lookup)?;
         Ok(Self { library: self.library, path, lookups: self.lookups.clone() })
     }
 
@@ -61,7 +61,7 @@ impl<'a> Source<'a> {
     pub fn files(&self) -> Result<Files> {
         let (resolver, lookups) = (self.library.resolver.clone(), self.lookups.clone());
         let from = real_folder(self.path.parent().unwrap_or(&self.path))?;
-        let find = move |name: &OsStr| note(&lookups, Lookup::new(&resolver, &from, name, &[]));
+        let find = move |name: &OsStr| record(&lookups, Lookup::new(&resolver, &from, name, &[]));
         Ok(Files(Box::new(find)))
     }
 
@@ -113,7 +113,7 @@ impl<'a> Source<'a> {
     }
 }
 
-fn note(lookups: &RefCell<Vec<Lookup>>, lookup: Lookup) -> Result<PathBuf> {
+fn record(lookups: &RefCell<Vec<Lookup>>, lookup: Lookup) -> Result<PathBuf> {
     let path = lookup.path.clone();
     lookups.borrow_mut().push(lookup);
     path

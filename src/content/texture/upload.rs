@@ -9,8 +9,8 @@ use crate::content::image::{ImageOptions, TextureAlpha};
 use crate::descriptor::TextureType;
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    Capability, GraphicsDevice, Levels, Storage, SurfaceFormat, Texture2D, Texture3D, TextureArray,
-    TextureCube, TextureOptions,
+    Capability, GraphicsDevice, MipChain, Storage, SurfaceFormat, Texture2D, Texture3D,
+    TextureArray, TextureCube, TextureOptions,
 };
 
 /// The formats that a device takes, for a thread that does not have the device.
@@ -68,8 +68,8 @@ impl TextureShape {
     }
 }
 
-impl From<Levels> for TextureData {
-    fn from(image: Levels) -> Self {
+impl From<MipChain> for TextureData {
+    fn from(image: MipChain) -> Self {
         let format = match image.format {
             SurfaceFormat::Dxt1 => Format::BC1_UNORM,
             SurfaceFormat::Dxt5 => Format::BC3_UNORM,

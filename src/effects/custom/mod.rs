@@ -1,11 +1,11 @@
 //! `ShaderEffect`: users' own GLSL.
 
 mod compute;
-#[cfg(feature = "gltf")]
-mod family;
 mod linked;
 mod sprite_vertex;
 mod value;
+#[cfg(feature = "gltf")]
+mod variant;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -15,12 +15,12 @@ use std::rc::Rc;
 use glam::{Mat4, Vec2};
 
 pub use self::compute::ComputeEffect;
-#[cfg(feature = "gltf")]
-pub(crate) use self::family::Relative;
 use self::linked::Linked;
 pub(super) use self::value::Element;
 pub use self::value::UniformValue;
 use self::value::Words;
+#[cfg(feature = "gltf")]
+pub(crate) use self::variant::ShaderVariant;
 use super::shared::{Fog, Lighting, Sink, WeightsPerVertex, put_bones, put_fog, put_transforms};
 use super::stock::{NAMES, Name};
 use crate::descriptor::UniformType;

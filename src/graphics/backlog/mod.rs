@@ -9,7 +9,7 @@ mod rings;
 use std::ops::Range;
 
 use self::refills::Refills;
-pub(super) use self::rings::Content;
+pub(super) use self::rings::BufferKind;
 use self::rings::Ring;
 use super::FrameStatistics;
 use super::handle::ReleaseQueue;

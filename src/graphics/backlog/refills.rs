@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Backlog, Content, upload};
+use super::{Backlog, BufferKind, upload};
 use crate::driver::{Driver, Id};
 use crate::error::Result;
 use crate::graphics::FrameStatistics;
@@ -95,25 +95,25 @@ impl Backlog {
     pub fn locate(
         &mut self,
         buffer: Id,
-        content: Content,
+        kind: BufferKind,
         items: &Range<u32>,
         may_move: bool,
     ) -> Result<(Id, u32)> {
         if self.refills.held.is_empty() {
             return Ok((buffer, items.start));
         }
-        let moved = self.locate_refilled(buffer, content, items, may_move)?;
+        let moved = self.locate_refilled(buffer, kind, items, may_move)?;
         Ok(moved.unwrap_or((buffer, items.start)))
     }
 
     fn locate_refilled(
         &mut self,
         buffer: Id,
-        content: Content,
+        kind: BufferKind,
         items: &Range<u32>,
         may_move: bool,
     ) -> Result<Option<(Id, u32)>> {
-        let bytes = in_bytes(items, content.item_bytes());
+        let bytes = in_bytes(items, kind.item_bytes());
         let Some(index) = self.refills.overlapping(buffer, &bytes) else { return Ok(None) };
         let refill = &self.refills.held[index];
         if !may_move || bytes.len() > MAX_COPY_BYTES || refill.get(&bytes).is_none() {
@@ -123,7 +123,7 @@ impl Backlog {
         {
             return Ok(Some(*place));
         }
-        let ring = self.ring_with_room(content, items.len())?;
+        let ring = self.ring_with_room(kind, items.len())?;
         // Making room may have flushed, and then the buffer has the write.
         let Some(refill) = self.refills.held.get_mut(index) else { return Ok(None) };
         let data = refill.get(&bytes).expect("it held them above");
@@ -156,9 +156,9 @@ impl Backlog {
             [a, b] => u16::from_ne_bytes([a, b]).into(),
             _ => bytemuck::pod_read_unaligned::<u32>(index),
         };
-        let around = [indices.start..start, end..indices.end].into_iter();
-        let around = around.filter_map(|part| self.driver.index_bounds(refill.buffer, part));
-        let all = held.map(value).map(|index| (index, index)).chain(around);
+        let outside = [indices.start..start, end..indices.end].into_iter();
+        let outside = outside.filter_map(|part| self.driver.index_bounds(refill.buffer, part));
+        let all = held.map(value).map(|index| (index, index)).chain(outside);
         all.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
     }
 }

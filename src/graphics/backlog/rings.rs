@@ -5,7 +5,7 @@ use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::driver::{Driver, Id};
 use crate::error::{Result, with_room, zeros};
 use crate::graphics::geometry::{Layout, index_usage};
-use crate::graphics::{FrameStatistics, Handle, HighWater};
+use crate::graphics::{FrameStatistics, Handle, HighWaterMark};
 
 const LEAST_BYTES: usize = 1 << 18;
 /// A ring grows until it holds this many frames, so that a write seldom lands on what the GPU is
@@ -20,13 +20,13 @@ const DIRECT_BYTES: usize = 1 << 17;
 
 /// What a buffer holds. LLGL fixes that when the buffer is made.
 #[derive(Clone, Copy)]
-pub(in crate::graphics) enum Content {
+pub(in crate::graphics) enum BufferKind {
     Vertices(&'static Layout),
     /// By the size of one.
     Indices(usize),
 }
 
-impl Content {
+impl BufferKind {
     #[inline(always)]
     pub fn item_bytes(self) -> usize {
         match self {
@@ -52,7 +52,7 @@ impl Content {
 
 /// There is one for each content that has been streamed.
 pub(super) struct Ring {
-    content: Content,
+    kind: BufferKind,
     buffer: Handle,
     /// These three count items.
     size: usize,
@@ -63,7 +63,7 @@ pub(super) struct Ring {
     /// The last of the used items, which the buffer does not have yet.
     staged: Vec<u8>,
     /// The size that it would have been given for the largest recent frame.
-    needed: HighWater,
+    needed: HighWaterMark,
 }
 
 impl Ring {
@@ -75,7 +75,7 @@ impl Ring {
         if self.staged.is_empty() {
             return Ok(());
         }
-        let offset_bytes = self.used * self.content.item_bytes() - self.staged.len();
+        let offset_bytes = self.used * self.kind.item_bytes() - self.staged.len();
         let outcome = upload(driver, frame, self.buffer.id(), offset_bytes, &self.staged);
         self.staged.clear();
         outcome
@@ -83,8 +83,8 @@ impl Ring {
 
     /// Starts again now if a frame like the last would have to, as that would split its draws.
     pub fn turn_frame(&mut self) {
-        let bytes = self.used_in_frame * self.content.item_bytes();
-        self.needed.note((2 * FRAMES * bytes).min(AMPLE_BYTES).max(bytes));
+        let bytes = self.used_in_frame * self.kind.item_bytes();
+        self.needed.record((2 * FRAMES * bytes).min(AMPLE_BYTES).max(bytes));
         if self.used + std::mem::take(&mut self.used_in_frame) > self.size {
             self.used = 0;
         }
@@ -115,7 +115,7 @@ impl Ring {
     ) -> Result<(Id, u32)> {
         if bytes.len() >= DIRECT_BYTES {
             self.upload_staged(driver, frame)?;
-            upload(driver, frame, self.buffer.id(), self.used * self.content.item_bytes(), bytes)?;
+            upload(driver, frame, self.buffer.id(), self.used * self.kind.item_bytes(), bytes)?;
         } else {
             if bytes.len() > self.staged.capacity() - self.staged.len() {
                 self.upload_staged(driver, frame)?;
@@ -130,16 +130,16 @@ impl Backlog {
     /// Puts `count` items, which are `bytes`, where a later draw can read them. Returns the buffer,
     /// and the first item's place in it. They stay until the same content is streamed again.
     #[inline(always)]
-    pub fn stream(&mut self, content: Content, bytes: &[u8], count: usize) -> Result<(Id, u32)> {
-        let ring = self.ring_with_room(content, count)?;
+    pub fn stream(&mut self, kind: BufferKind, bytes: &[u8], count: usize) -> Result<(Id, u32)> {
+        let ring = self.ring_with_room(kind, count)?;
         self.rings[ring].append(&mut *self.driver, &mut self.frame, bytes, count)
     }
 
     /// Adds an instance to the last draw, whose last instance is the last that was streamed of this
     /// content. Returns false, and does nothing, if that takes more than a copy.
     #[inline(always)]
-    pub fn add_instance(&mut self, content: Content, bytes: &[u8]) -> bool {
-        if let Some(ring) = self.rings.iter_mut().find(|ring| ring.content.is(content))
+    pub fn add_instance(&mut self, kind: BufferKind, bytes: &[u8]) -> bool {
+        if let Some(ring) = self.rings.iter_mut().find(|ring| ring.kind.is(kind))
             && ring.has_room(1)
             && bytes.len() <= ring.staged.capacity() - ring.staged.len()
             && let Some(Command::Draw(last)) = self.commands.last_mut()
@@ -154,13 +154,12 @@ impl Backlog {
 
     /// Drops the rings that recent frames have made little use of. Nothing may be waiting.
     pub fn trim_rings(&mut self) {
-        self.rings
-            .retain_mut(|ring| !ring.needed.is_far_below(ring.size * ring.content.item_bytes()));
+        self.rings.retain_mut(|ring| !ring.needed.is_far_below(ring.size * ring.kind.item_bytes()));
     }
 
     /// Makes the next `count` items of this content start their buffer.
-    pub fn rewind(&mut self, content: Content, count: usize) -> Result<()> {
-        let ring = self.ring_with_room(content, count)?;
+    pub fn rewind(&mut self, kind: BufferKind, count: usize) -> Result<()> {
+        let ring = self.ring_with_room(kind, count)?;
         if self.rings[ring].used > 0 {
             self.flush()?;
             self.rings[ring].used = 0;
@@ -171,13 +170,13 @@ impl Backlog {
     /// Copies `count` items of a vertex buffer, from `first` on, to the start of a buffer.
     pub fn copy_to_start(
         &mut self,
-        content: Content,
+        kind: BufferKind,
         source: Id,
         first: usize,
         count: usize,
     ) -> Result<Id> {
-        self.rewind(content, count)?;
-        let (ring, item_bytes) = (self.ring_with_room(content, count)?, content.item_bytes());
+        self.rewind(kind, count)?;
+        let (ring, item_bytes) = (self.ring_with_room(kind, count)?, kind.item_bytes());
         let (buffer, _) = self.rings[ring].take(count);
         let bytes = first * item_bytes..(first + count) * item_bytes;
         self.flushed()?.copy_buffer(buffer, source, bytes).map(|()| buffer)
@@ -185,18 +184,18 @@ impl Backlog {
 
     /// The place in `rings` of one that can take `count` items. It may flush.
     #[inline(always)]
-    pub(super) fn ring_with_room(&mut self, content: Content, count: usize) -> Result<usize> {
-        match self.rings.iter().position(|ring| ring.content.is(content)) {
+    pub(super) fn ring_with_room(&mut self, kind: BufferKind, count: usize) -> Result<usize> {
+        match self.rings.iter().position(|ring| ring.kind.is(kind)) {
             Some(index) if self.rings[index].has_room(count) => Ok(index),
-            _ => self.make_room(content, count),
+            _ => self.make_room(kind, count),
         }
     }
 
     #[cold]
-    fn make_room(&mut self, content: Content, count: usize) -> Result<usize> {
-        let holds = |ring: &Ring| ring.content.is(content) || ring.content.equals(content);
+    fn make_room(&mut self, kind: BufferKind, count: usize) -> Result<usize> {
+        let holds = |ring: &Ring| ring.kind.is(kind) || ring.kind.equals(kind);
         let Some(index) = self.rings.iter().position(holds) else {
-            let ring = self.new_ring(content, count, 0)?;
+            let ring = self.new_ring(kind, count, 0)?;
             self.rings.push(ring);
             return Ok(self.rings.len() - 1);
         };
@@ -204,21 +203,21 @@ impl Backlog {
         if count > size || used_in_frame + count > frame_limit {
             // The old buffer is queued for release, which comes after the draws that read it.
             self.rings[index].upload_staged(&mut *self.driver, &mut self.frame)?;
-            self.rings[index] = self.new_ring(content, count, used_in_frame)?;
+            self.rings[index] = self.new_ring(kind, count, used_in_frame)?;
         } else if used + count > size {
             self.flush()?;
             self.rings[index].used = 0;
         }
-        self.rings[index].content = content;
+        self.rings[index].kind = kind;
         Ok(index)
     }
 
-    fn new_ring(&mut self, content: Content, count: usize, used_in_frame: usize) -> Result<Ring> {
-        let usage = match content {
-            Content::Vertices(layout) => BufferUsage::Vertex(layout.native()?),
-            Content::Indices(size) => index_usage(size),
+    fn new_ring(&mut self, kind: BufferKind, count: usize, used_in_frame: usize) -> Result<Ring> {
+        let usage = match kind {
+            BufferKind::Vertices(layout) => BufferUsage::Vertex(layout.native()?),
+            BufferKind::Indices(size) => index_usage(size),
         };
-        let item_bytes = content.item_bytes();
+        let item_bytes = kind.item_bytes();
         let for_frames = 2 * FRAMES * (used_in_frame + count) * item_bytes;
         let for_draw = (2 * count * item_bytes).min(MAX_BUFFER_BYTES);
         let bytes = for_frames.clamp(LEAST_BYTES, AMPLE_BYTES).max(for_draw);
@@ -227,14 +226,14 @@ impl Backlog {
         let buffer = self.queue.own(self.driver.create_buffer(usage, &zeros(size * item_bytes)?)?);
         let frame_limit = if bytes < AMPLE_BYTES { size / FRAMES } else { usize::MAX };
         Ok(Ring {
-            content,
+            kind,
             buffer,
             size,
             used: 0,
             used_in_frame,
             frame_limit,
             staged,
-            needed: HighWater::default(),
+            needed: HighWaterMark::default(),
         })
     }
 }

@@ -71,15 +71,16 @@ impl GraphicsDevice {
         primitives: &Primitives<'_>,
         center: PixelCenter,
     ) -> Result<()> {
-        let (extent, kind, placement) =
+        let (checked, kind, placement) =
             (primitives.check(self)?, primitives.primitive_type, &mut None);
-        let program = self.bind_effect(effect, extent.inputs, kind, placement)?;
-        if extent.range.is_empty() || extent.instances == 0 || self.is_blind() {
+        let program = self.bind_effect(effect, checked.inputs, kind, placement)?;
+        if checked.range.is_empty() || checked.instances == 0 || self.is_back_buffer_empty() {
             return Ok(());
         }
         self.bind_rectangles(center)?;
-        let draw = self.upload(primitives, &extent, !program.counts)?;
-        let is_plain = !program.counts && primitives.streams().len() == 1 && extent.instances == 1;
+        let draw = self.upload(primitives, &checked, !program.reads_vertex_id)?;
+        let is_plain =
+            !program.reads_vertex_id && primitives.streams().len() == 1 && checked.instances == 1;
         let merge = if is_plain && kind.is_list() { Merge::Range } else { Merge::Never };
         match placement {
             Some(placement) if self.is_repeated(&draw, is_plain && program.takes_placements)? => {
@@ -92,7 +93,7 @@ impl GraphicsDevice {
             }
             None => self.backlog.draw(draw, merge)?,
         }
-        self.note_reads(primitives);
+        self.track_reads(primitives);
         Ok(())
     }
 
@@ -105,7 +106,7 @@ impl GraphicsDevice {
         kind: PrimitiveType,
         placement: &mut Option<Placement>,
     ) -> Result<Rc<Program>> {
-        self.run = None;
+        self.instance_run = None;
         if self.queue.len() >= MAX_WAITING {
             self.release_dropped()?;
         }

@@ -1,7 +1,5 @@
 //! The device, and what it reports. Its other jobs have a file each.
 
-#[cfg(feature = "gltf")]
-mod aside;
 mod back_buffer;
 mod bars;
 mod bias;
@@ -9,9 +7,11 @@ mod caches;
 mod clear;
 mod draw;
 mod fit;
+mod instancing;
+#[cfg(feature = "gltf")]
+mod internal_pass;
 mod open;
 mod pass;
-mod place;
 mod present;
 mod quads;
 mod scratch;
@@ -26,11 +26,11 @@ use self::back_buffer::OffScreen;
 use self::bias::BiasSteps;
 use self::caches::Caches;
 pub use self::clear::Clear;
+use self::instancing::InstanceRun;
 use self::pass::Pass;
-use self::place::Run;
 pub(crate) use self::quads::QuadShape;
 use self::scratch::Scratches;
-pub(crate) use self::scratch::{HighWater, Scratch};
+pub(crate) use self::scratch::{HighWaterMark, Scratch};
 use self::state::DrawState;
 #[cfg(feature = "gltf")]
 pub(crate) use self::target_images::TargetCopies;
@@ -79,7 +79,7 @@ pub struct GraphicsDevice {
     pub(super) samplers: [SamplerState; MAX_TEXTURE_SLOTS],
     targets: Vec<RenderTargetBinding>,
     pass: Option<Pass>,
-    run: Option<Run>,
+    instance_run: Option<InstanceRun>,
     pub(super) running_query: Option<OcclusionQuery>,
     pub(super) debug_groups: u32,
 
@@ -87,7 +87,7 @@ pub struct GraphicsDevice {
     white: Option<Texture2D>,
     /// From work that had no call to return it from. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,
-    /// Room for a list of targets, so that drawing aside allocates nothing.
+    /// Room for a list of targets, so that an internal pass allocates nothing.
     #[cfg(feature = "gltf")]
     spare_targets: Vec<RenderTargetBinding>,
     scratches: Scratches,

@@ -210,7 +210,7 @@ impl GraphicsDevice {
             samplers: [SamplerState::LINEAR_WRAP; MAX_TEXTURE_SLOTS],
             targets: Vec::new(),
             pass: None,
-            run: None,
+            instance_run: None,
             running_query: None,
             debug_groups: 0,
             caches: Default::default(),

@@ -146,7 +146,7 @@ impl GraphicsDevice {
 
     /// Whether the back buffer is bound and the window has no pixels.
     #[inline]
-    pub(super) fn is_blind(&self) -> bool {
+    pub(super) fn is_back_buffer_empty(&self) -> bool {
         self.targets.is_empty() && self.options.size.min_element() == 0
     }
 
@@ -167,20 +167,20 @@ impl GraphicsDevice {
     }
 
     pub(in crate::graphics) fn end_pass(&mut self) -> Result<()> {
-        self.run = None;
+        self.instance_run = None;
         let driver = self.backlog.flushed()?;
         if self.pass.take().is_some() { driver.end_pass() } else { Ok(()) }
     }
 
     pub(super) fn forget_pipeline(&mut self) {
-        self.run = None;
+        self.instance_run = None;
         if let Some(pass) = &mut self.pass {
             pass.pipeline = None;
         }
     }
 
     pub(super) fn forget_rectangles(&mut self) {
-        self.run = None;
+        self.instance_run = None;
         if let Some(pass) = &mut self.pass {
             pass.rectangles = None;
         }

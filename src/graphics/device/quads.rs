@@ -9,7 +9,7 @@ use super::GraphicsDevice;
 use crate::descriptor::BufferUsage;
 use crate::driver::{Draw, Id};
 use crate::error::Result;
-use crate::graphics::backlog::{Content, Merge};
+use crate::graphics::backlog::{BufferKind, Merge};
 use crate::graphics::geometry::Layout;
 use crate::graphics::{
     Apply, Inputs, PixelCenter, PrimitiveType, Vertex, VertexDeclaration, VertexElement,
@@ -59,7 +59,8 @@ impl GraphicsDevice {
             inputs = inputs.join(Inputs::single(0, false))?;
         }
         let bytes: &[u8] = bytemuck::cast_slice(quads);
-        let (ring, first) = self.backlog.stream(Content::Vertices(layout), bytes, quads.len())?;
+        let (ring, first) =
+            self.backlog.stream(BufferKind::Vertices(layout), bytes, quads.len())?;
         Ok(Quads { ring, first, inputs, shape })
     }
 
@@ -75,7 +76,7 @@ impl GraphicsDevice {
             QuadShape::Several(count) => (PrimitiveType::TriangleList, 6 * count),
         };
         self.bind_effect(effect, quads.inputs, kind, &mut None)?;
-        if self.is_blind() {
+        if self.is_back_buffer_empty() {
             return Ok(());
         }
         self.bind_rectangles(PixelCenter::OpenGl)?;

@@ -20,11 +20,11 @@ pub(crate) trait Scratch: Any {
 
 /// The most bytes that have been needed since the last trim.
 #[derive(Default)]
-pub(crate) struct HighWater(usize);
+pub(crate) struct HighWaterMark(usize);
 
-impl HighWater {
+impl HighWaterMark {
     #[inline]
-    pub fn note(&mut self, bytes: usize) {
+    pub fn record(&mut self, bytes: usize) {
         self.0 = self.0.max(bytes);
     }
 

@@ -107,7 +107,7 @@ impl GraphicsDevice {
             error!(OutOfRange, "sampler slot {slot} is past the limit of {}", MAX_TEXTURE_SLOTS - 1)
         };
         if std::mem::replace(self.samplers.get_mut(slot).ok_or_else(past)?, state) != state {
-            self.run = None;
+            self.instance_run = None;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::descriptor::{Format, TextureDescriptor, TextureRegion, TextureType};
 use crate::error::Result;
 use crate::graphics::{PixelCenter, Rectangle, Storage, SurfaceFormat, Texture2D};
 
-/// It is as large as the target, and can be read only [aside](GraphicsDevice::aside), before the target
+/// It is as large as the target, and can be read only in an [internal pass](GraphicsDevice::internal_pass), before the target
 /// is next drawn into. Depth may have samples.
 pub(crate) struct TargetImage {
     pub texture: Texture2D,

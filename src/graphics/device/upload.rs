@@ -6,8 +6,8 @@ use super::GraphicsDevice;
 use super::caches::ArrayKey;
 use crate::driver::{Draw, Id};
 use crate::error::Result;
-use crate::graphics::backlog::Content;
-use crate::graphics::geometry::{Extent, IndexData, VertexData};
+use crate::graphics::backlog::BufferKind;
+use crate::graphics::geometry::{CheckedDraw, IndexData, VertexData};
 use crate::graphics::{Primitives, VertexSource};
 
 /// A slice of at most this many indices is renumbered, so that its draw can merge with others.
@@ -23,38 +23,39 @@ impl GraphicsDevice {
     pub(super) fn upload(
         &mut self,
         primitives: &Primitives<'_>,
-        extent: &Extent,
+        checked: &CheckedDraw,
         may_move: bool,
     ) -> Result<Draw> {
         // `shift` turns the number of a vertex in the stream into its number in the buffer.
         let (vertices, shift, first_instance) = match primitives.streams() {
             [stream] => {
-                let (id, first) = self.locate_vertices(stream, &extent.vertices, may_move)?;
-                (id, first as i32 - extent.vertices.start as i32, 0)
+                let (id, first) = self.locate_vertices(stream, &checked.vertices, may_move)?;
+                (id, first as i32 - checked.vertices.start as i32, 0)
             }
-            streams => self.gather(streams, extent, may_move).map(|(id, first)| (id, 0, first))?,
+            streams => self.gather(streams, checked, may_move).map(|(id, first)| (id, 0, first))?,
         };
-        let (base, count) = (primitives.base_vertex + shift, extent.range.len());
+        let (base, count) = (primitives.base_vertex + shift, checked.range.len());
         let (indices, first) = match primitives.indices {
-            None => (None, extent.range.start.wrapping_add_signed(shift)),
+            None => (None, checked.range.start.wrapping_add_signed(shift)),
             Some(IndexData::Buffer(storage)) => {
-                let content = Content::Indices(storage.item_bytes);
+                let content = BufferKind::Indices(storage.item_bytes);
                 let (id, first) =
-                    self.backlog.locate(storage.own_id(), content, &extent.range, true)?;
+                    self.backlog.locate(storage.own_id(), content, &checked.range, true)?;
                 (Some((id, base)), first)
             }
             Some(IndexData::Slice(bytes, size)) => {
-                let bytes = items_of(bytes, size, &extent.range);
+                let bytes = items_of(bytes, size, &checked.range);
                 let (id, first, base) = if may_move && count <= MAX_RENUMBERED {
                     self.renumber(bytes, size, base).map(|(id, first)| (id, first, 0))?
                 } else {
-                    let (id, first) = self.backlog.stream(Content::Indices(size), bytes, count)?;
+                    let (id, first) =
+                        self.backlog.stream(BufferKind::Indices(size), bytes, count)?;
                     (id, first, base)
                 };
                 (Some((id, base)), first)
             }
         };
-        let (range, instances) = (first..first + count as u32, extent.instances);
+        let (range, instances) = (first..first + count as u32, checked.instances);
         Ok(Draw { vertices, indices, range, instances: first_instance..first_instance + instances })
     }
 
@@ -66,7 +67,7 @@ impl GraphicsDevice {
         items: &Range<u32>,
         may_move: bool,
     ) -> Result<(Id, u32)> {
-        let content = Content::Vertices(stream.layout);
+        let content = BufferKind::Vertices(stream.layout);
         match stream.data {
             VertexData::Buffer(buffer, _) => {
                 let items = items.start + stream.offset..items.end + stream.offset;
@@ -83,7 +84,7 @@ impl GraphicsDevice {
 
     /// A buffer that starts with the first `count` items of a stream.
     fn locate_at_start(&mut self, stream: &VertexSource<'_>, count: u32) -> Result<Id> {
-        let (content, length) = (Content::Vertices(stream.layout), count as usize);
+        let (content, length) = (BufferKind::Vertices(stream.layout), count as usize);
         match stream.data {
             VertexData::Buffer(buffer, _) if stream.offset == 0 => {
                 Ok(self.backlog.locate(buffer.own_id(), content, &(0..count), false)?.0)
@@ -105,7 +106,7 @@ impl GraphicsDevice {
     fn gather(
         &mut self,
         streams: &[VertexSource<'_>],
-        extent: &Extent,
+        checked: &CheckedDraw,
         may_move: bool,
     ) -> Result<(Id, u32)> {
         let stepping = streams.iter().filter(|stream| stream.layout.instance_frequency() > 0);
@@ -113,14 +114,14 @@ impl GraphicsDevice {
         let is_alone = may_move && stepping.count() == 1;
         for (stream, slot) in streams.iter().zip(&mut buffers) {
             *slot = Some(match stream.layout.instance_frequency() {
-                0 => self.locate_at_start(stream, extent.vertices.end)?,
+                0 => self.locate_at_start(stream, checked.vertices.end)?,
                 frequency if is_alone => {
-                    let items = 0..extent.instances.div_ceil(frequency);
+                    let items = 0..checked.instances.div_ceil(frequency);
                     let (id, first) = self.locate_vertices(stream, &items, true)?;
                     first_instance = first;
                     id
                 }
-                frequency => self.locate_at_start(stream, extent.instances.div_ceil(frequency))?,
+                frequency => self.locate_at_start(stream, checked.instances.div_ceil(frequency))?,
             });
         }
         Ok((self.buffer_array(buffers)?, first_instance))
@@ -135,12 +136,12 @@ impl GraphicsDevice {
             2 => sums.extend(bytemuck::cast_slice::<u8, u16>(bytes).iter().map(|&i| add(i.into()))),
             _ => sums.extend(bytemuck::cast_slice::<u8, u32>(bytes).iter().map(|&i| add(i))),
         }
-        self.backlog.stream(Content::Indices(4), bytemuck::cast_slice(sums), sums.len())
+        self.backlog.stream(BufferKind::Indices(4), bytemuck::cast_slice(sums), sums.len())
     }
 
     /// Tells the backlog which of a user's buffers the draw that it was just given reads.
     #[inline(always)]
-    pub(super) fn note_reads(&mut self, primitives: &Primitives<'_>) {
+    pub(super) fn track_reads(&mut self, primitives: &Primitives<'_>) {
         for stream in primitives.streams() {
             if let VertexData::Buffer(buffer, _) = stream.data {
                 self.backlog.note_read(buffer.own_id());

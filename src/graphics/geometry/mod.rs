@@ -12,7 +12,7 @@ pub(crate) use declaration::{ATTRIBUTE_NAMES, Inputs, Layout};
 pub use declaration::{
     Vertex, VertexDeclaration, VertexElement, VertexElementFormat, VertexElementUsage,
 };
-pub(super) use primitives::{Extent, IndexData, MAX_STREAMS, MeshName, VertexData};
+pub(super) use primitives::{CheckedDraw, IndexData, MAX_STREAMS, MeshName, VertexData};
 pub use primitives::{IndexSource, PrimitiveType, Primitives, VertexSource};
 pub use storage::{BufferBinding, StorageBuffer};
 pub use vertex_types::*;

@@ -200,7 +200,7 @@ pub(in crate::graphics) struct MeshName {
 }
 
 /// What a checked draw reads.
-pub(in crate::graphics) struct Extent {
+pub(in crate::graphics) struct CheckedDraw {
     pub inputs: Inputs,
     /// Of indices if there are any, else of vertices. It may be empty.
     pub range: Range<u32>,
@@ -292,7 +292,7 @@ impl<'a> Primitives<'a> {
     }
 
     #[inline]
-    pub(in crate::graphics) fn check(&self, device: &GraphicsDevice) -> Result<Extent> {
+    pub(in crate::graphics) fn check(&self, device: &GraphicsDevice) -> Result<CheckedDraw> {
         let (inputs, vertex_count, instances) = self.check_streams(device)?;
         let (items, count) = match self.indices {
             Some(indices) => ("indices", indices.count(device)?),
@@ -330,7 +330,7 @@ impl<'a> Primitives<'a> {
                 range.clone()
             }
         };
-        Ok(Extent { inputs, range, vertices, instances })
+        Ok(CheckedDraw { inputs, range, vertices, instances })
     }
 
     /// What the streams feed together, and for how many vertices and instances.

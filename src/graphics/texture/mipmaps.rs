@@ -117,13 +117,13 @@ fn halved(size: UVec2, texel: impl Fn(usize) -> Texel) -> Result<(UVec2, Vec<Tex
 /// An edge between a solid part and a clear one stays smooth. Detail that is finer than a texel is
 /// dithered, by Floyd and Steinberg's error diffusion among such texels alone.
 fn keep_coverage(size: UVec2, texels: &[Texel], cutoff: u8, colors: &mut [Color]) {
-    let around = |index: usize, [right, down]: [i32; 2]| {
+    let neighbor = |index: usize, [right, down]: [i32; 2]| {
         let x = (index as u32 % size.x).checked_add_signed(right).filter(|&x| x < size.x)?;
         let y = (index as u32 / size.x).checked_add_signed(down).filter(|&y| y < size.y)?;
         Some((y * size.x + x) as usize)
     };
     let is_fine = |index: usize| {
-        let near = (0..9).filter_map(|tap| around(index, [tap % 3 - 1, tap / 3 - 1]));
+        let near = (0..9).filter_map(|tap| neighbor(index, [tap % 3 - 1, tap / 3 - 1]));
         let mut near = near.map(|index| texels[index].coverage);
         (1e-4..0.9999).contains(&texels[index].coverage)
             && !(near.clone().any(|coverage| coverage > 0.9) && near.any(|coverage| coverage < 0.1))
@@ -147,7 +147,7 @@ fn keep_coverage(size: UVec2, texels: &[Texel], cutoff: u8, colors: &mut [Color]
         color.a = if wanted >= 0.5 { cutoff + up } else { cutoff - down.max(1) };
         let error = wanted - f32::from(wanted >= 0.5);
         let heirs = [([1, 0], 7.0), ([-1, 1], 3.0), ([0, 1], 5.0), ([1, 1], 1.0)].into_iter();
-        let heirs = heirs.filter_map(|(offset, weight)| Some((around(index, offset)?, weight)));
+        let heirs = heirs.filter_map(|(offset, weight)| Some((neighbor(index, offset)?, weight)));
         let heirs = heirs.filter(|&(heir, _)| fine[heir]);
         let total: f32 = heirs.clone().map(|(_, weight)| weight).sum();
         heirs.for_each(|(heir, weight)| errors[heir] += error * weight / total);

@@ -33,7 +33,7 @@ pub use queries::RenderConditionMode;
 use self::bindings::Bound;
 use self::deferred::Recording;
 use self::pass::OpenPass;
-use super::context::{Context, Disturbed};
+use super::context::{Disturbed, SystemState};
 use super::object::Object;
 use super::query::CHANNELS;
 use super::{Buffer, QueryHeap, RenderSystem, ffi};
@@ -243,7 +243,7 @@ impl Recorder {
         self.object.raw()
     }
 
-    fn context(&self) -> &Context {
+    fn context(&self) -> &SystemState {
         &self.object.context
     }
 

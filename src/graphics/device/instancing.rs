@@ -5,17 +5,17 @@ use std::rc::Rc;
 use super::GraphicsDevice;
 use crate::driver::Draw;
 use crate::error::Result;
-use crate::graphics::backlog::{Content, Merge};
+use crate::graphics::backlog::{BufferKind, Merge};
 use crate::graphics::geometry::{Layout, MeshName};
 use crate::graphics::{Apply, Parameters, Placement, Primitives, Program};
 
 /// This many draws of a row go singly, which costs less than changing to instances and back.
 const SINGLE_DRAWS: u32 = 3;
 
-const PLACEMENTS: Content = Content::Vertices(Layout::of::<Placement>());
+const PLACEMENTS: BufferKind = BufferKind::Vertices(Layout::of::<Placement>());
 
 /// The last draw, if it was an instance. Any other draw ends it, and so does a change of state.
-pub(super) struct Run {
+pub(super) struct InstanceRun {
     mesh: MeshName,
     program: Rc<Program>,
     /// The backlog's, after that draw.
@@ -57,13 +57,14 @@ impl GraphicsDevice {
         program: Rc<Program>,
     ) {
         let mesh = primitives.name().filter(|_| effect.placement_alone(&program).is_some());
-        self.run = mesh.map(|mesh| Run { mesh, program, version: self.backlog.version() });
+        self.instance_run =
+            mesh.map(|mesh| InstanceRun { mesh, program, version: self.backlog.version() });
     }
 
     /// Returns whether the draw has been added to the run, as one more instance.
     #[inline(always)]
     pub(super) fn continue_run(&mut self, effect: &dyn Apply, primitives: &Primitives<'_>) -> bool {
-        if let Some(Run { mesh, program, version }) = &self.run
+        if let Some(InstanceRun { mesh, program, version }) = &self.instance_run
             && *version == self.backlog.version()
             && primitives.name().as_ref() == Some(mesh)
             && let Some(placement) = &effect.placement_alone(program)

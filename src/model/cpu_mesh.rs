@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::extent::Extent;
+use super::deformed_bounds::DeformedBounds;
 use super::primitive::PrimitiveData;
 use crate::error::{Result, collect_exact};
 
@@ -21,7 +21,7 @@ impl Influences {
     }
 }
 
-pub(crate) struct Shape {
+pub(crate) struct CpuMesh {
     pub(super) positions: Vec<Vec3>,
     pub(super) indices: Vec<u32>,
     /// For each vertex, or empty.
@@ -31,10 +31,10 @@ pub(crate) struct Shape {
     pub(super) joints: Vec<u16>,
     /// For each target, the vertices that it moves, and how far.
     pub(super) morphs: Vec<Vec<(u32, Vec3)>>,
-    pub(super) extent: Extent,
+    pub(super) bounds: DeformedBounds,
 }
 
-impl Shape {
+impl CpuMesh {
     /// The primitive has been checked.
     pub(super) fn new(primitive: &PrimitiveData) -> Result<Self> {
         let (mut joints, mut numbers): (Vec<u16>, HashMap<u16, u16>) = Default::default();
@@ -58,7 +58,7 @@ impl Shape {
         });
         let morphs: Vec<Vec<(u32, Vec3)>> = morphs.collect::<Result<_>>()?;
         Ok(Self {
-            extent: Extent::new(&primitive.positions, &influences, joints.len(), &morphs),
+            bounds: DeformedBounds::new(&primitive.positions, &influences, joints.len(), &morphs),
             positions: collect_exact(primitive.positions.iter().copied().map(Ok))?,
             indices: collect_exact(primitive.indices.iter().copied().map(Ok))?,
             influences,

@@ -9,7 +9,7 @@ use crate::graphics::{DepthFormat, RenderTargetBinding, SurfaceFormat};
 
 impl GraphicsDevice {
     /// Puts the states and the viewport back after `work`.
-    pub(crate) fn keeping_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn preserving_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let state = self.state;
         let outcome = work(self);
         self.state = state;
@@ -20,33 +20,33 @@ impl GraphicsDevice {
 
     /// Has `work` draw into `target`, from the default states. Neither that nor the user's own target
     /// is cleared.
-    pub(crate) fn aside(
+    pub(crate) fn internal_pass(
         &mut self,
         target: impl Into<RenderTargetBinding>,
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        self.aside_into(&[target.into()], work)
+        self.internal_pass_layered(&[target.into()], work)
     }
 
     /// The same, into several layers of one target. The user's own can be read meanwhile.
-    pub(crate) fn aside_into(
+    pub(crate) fn internal_pass_layered(
         &mut self,
         layers: &[RenderTargetBinding],
         work: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
         self.end_pass()?;
-        let mut users = std::mem::take(&mut self.spare_targets);
-        users.extend_from_slice(layers);
-        std::mem::swap(&mut users, &mut self.targets);
-        users.iter().for_each(|target| target.set_bound(false));
+        let mut saved = std::mem::take(&mut self.spare_targets);
+        saved.extend_from_slice(layers);
+        std::mem::swap(&mut saved, &mut self.targets);
+        saved.iter().for_each(|target| target.set_bound(false));
         layers[0].set_bound(true);
-        let outcome = self.keeping_states(|device| {
+        let outcome = self.preserving_states(|device| {
             device.state = DrawState::new(layers[0].size());
             work(device).and(device.end_pass())
         });
         layers[0].set_bound(false);
-        users.iter().for_each(|target| target.set_bound(true));
-        self.spare_targets = std::mem::replace(&mut self.targets, users);
+        saved.iter().for_each(|target| target.set_bound(true));
+        self.spare_targets = std::mem::replace(&mut self.targets, saved);
         self.spare_targets.clear();
         outcome.and_then(|()| layers[0].fill_mips(self))
     }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::{Mat3A, Mat4, Vec3, Vec4};
 
+use super::cpu_mesh::CpuMesh;
 use super::data::ModelData;
 use super::pose::Pose;
-use super::shape::Shape;
 use crate::math::bounds::BoundingBox;
 
 const MIRROR: Mat4 = Mat4::from_diagonal(Vec4::new(-1.0, 1.0, 1.0, 1.0));
@@ -29,14 +29,14 @@ impl ModelData {
 }
 
 /// What a node does with its mesh.
-pub(crate) struct Anchor {
+pub(crate) struct MeshNode {
     pub node: usize,
     skin: Option<Joints>,
     /// There is at least one. `None` is the node's own place.
     pub instances: Vec<Option<Mat4>>,
 }
 
-impl Anchor {
+impl MeshNode {
     pub(super) fn new(data: &ModelData, node: usize, skin: Option<Joints>) -> Self {
         let instances = match &data.nodes[node].instances[..] {
             [] => vec![None],
@@ -54,9 +54,9 @@ pub(crate) struct Matrices {
     pub bones: Vec<Mat4>,
 }
 
-pub(crate) struct Posed<'a> {
-    shape: &'a Shape,
-    anchor: &'a Anchor,
+pub(crate) struct PosedPrimitive<'a> {
+    cpu_mesh: &'a CpuMesh,
+    mesh_node: &'a MeshNode,
     weights: &'a [f32],
     /// Empty without a skin. Winding, two-sided normals and bitangents all go by the world matrix,
     /// so a mirror in the skeleton is taken out of these, and put into `base`.
@@ -64,19 +64,19 @@ pub(crate) struct Posed<'a> {
     base: Mat4,
 }
 
-impl<'a> Posed<'a> {
+impl<'a> PosedPrimitive<'a> {
     /// `matrices` has the nodes of `pose`.
     #[inline]
     pub fn new(
-        shape: &'a Shape,
-        anchor: &'a Anchor,
+        cpu_mesh: &'a CpuMesh,
+        mesh_node: &'a MeshNode,
         pose: &'a Pose,
         matrices: &'a mut Matrices,
     ) -> Self {
         let Matrices { nodes, bones } = matrices;
         bones.clear();
-        if let Some(skin) = &anchor.skin {
-            let joints = shape.joints.iter().map(|&joint| &skin[usize::from(joint)]);
+        if let Some(skin) = &mesh_node.skin {
+            let joints = cpu_mesh.joints.iter().map(|&joint| &skin[usize::from(joint)]);
             bones.extend(joints.map(|(node, [a, b, c, d])| {
                 let Mat4 { x_axis, y_axis, z_axis, w_axis } = nodes[*node];
                 let column = |[x, y, z]: &[Vec4; 3]| x_axis * x + y_axis * y + z_axis * z;
@@ -85,15 +85,15 @@ impl<'a> Posed<'a> {
         }
         // glTF places a skinned mesh by its joints alone.
         let base = match bones.first() {
-            None => nodes[anchor.node],
+            None => nodes[mesh_node.node],
             Some(first) if Mat3A::from_mat4(*first).determinant() < 0.0 => {
                 bones.iter_mut().for_each(|bone| *bone = MIRROR * *bone);
                 MIRROR
             }
             Some(_) => Mat4::IDENTITY,
         };
-        let weights = &pose.weights[pose.rig.nodes[anchor.node].weights.clone()];
-        Self { shape, anchor, weights: &weights[..shape.morphs.len()], bones, base }
+        let weights = &pose.weights[pose.rig.nodes[mesh_node.node].weights.clone()];
+        Self { cpu_mesh, mesh_node, weights: &weights[..cpu_mesh.morphs.len()], bones, base }
     }
 
     #[inline]
@@ -109,22 +109,22 @@ impl<'a> Posed<'a> {
     #[inline]
     pub fn placements(&self) -> impl Iterator<Item = Mat4> + use<'a> {
         let base = self.base;
-        self.anchor.instances.iter().map(move |instance| instance.map_or(base, |at| base * at))
+        self.mesh_node.instances.iter().map(move |instance| instance.map_or(base, |at| base * at))
     }
 
     /// Around the deformed primitive. It costs one box for each bone.
     #[inline]
-    pub fn rough_bounds(&self) -> BoundingBox {
+    pub fn loose_bounds(&self) -> BoundingBox {
         match self.bones {
-            [] => self.shape.extent.unskinned(self.weights),
-            bones => self.shape.extent.roughly(self.weights, bones),
+            [] => self.cpu_mesh.bounds.unskinned(self.weights),
+            bones => self.cpu_mesh.bounds.skinned_loose(self.weights, bones),
         }
     }
 
-    pub fn close_bounds(&self) -> BoundingBox {
+    pub fn tight_bounds(&self) -> BoundingBox {
         match self.bones {
-            [] => self.rough_bounds(),
-            bones => self.shape.extent.closely(self.weights, bones),
+            [] => self.loose_bounds(),
+            bones => self.cpu_mesh.bounds.skinned_tight(self.weights, bones),
         }
     }
 
@@ -140,23 +140,24 @@ impl<'a> Posed<'a> {
         vectors.extend(self.weights.chunks(4).map(padded));
     }
 
-    /// The deformed vertices. They are put in `room` unless they are the primitive's own.
-    pub fn positions<'b>(&'b self, room: &'b mut Vec<Vec3>) -> &'b [Vec3] {
+    /// The deformed vertices. They are put in `buffer` unless they are the primitive's own.
+    pub fn positions<'b>(&'b self, buffer: &'b mut Vec<Vec3>) -> &'b [Vec3] {
         if !self.is_deformed() {
-            return &self.shape.positions;
+            return &self.cpu_mesh.positions;
         }
-        room.clone_from(&self.shape.positions);
-        for (target, &weight) in self.shape.morphs.iter().zip(self.weights).filter(|p| *p.1 != 0.0)
+        buffer.clone_from(&self.cpu_mesh.positions);
+        for (target, &weight) in
+            self.cpu_mesh.morphs.iter().zip(self.weights).filter(|p| *p.1 != 0.0)
         {
-            target.iter().for_each(|&(vertex, offset)| room[vertex as usize] += offset * weight);
+            target.iter().for_each(|&(vertex, offset)| buffer[vertex as usize] += offset * weight);
         }
         if !self.bones.is_empty() {
-            for (position, influences) in room.iter_mut().zip(&self.shape.influences) {
+            for (position, influences) in buffer.iter_mut().zip(&self.cpu_mesh.influences) {
                 let moved =
                     |(bone, weight): (usize, f32)| self.bones[bone] * position.extend(1.0) * weight;
                 *position = influences.iter().map(moved).sum::<Vec4>().truncate();
             }
         }
-        room
+        buffer
     }
 }

@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use glam::{Vec3, Vec3A};
 
+use super::cpu_mesh::CpuMesh;
 use super::part::ModelMeshPart;
-use super::shape::Shape;
 use crate::error::{Result, collect_exact};
 use crate::graphics::{GraphicsDevice, IndexBuffer, Primitives};
 
@@ -28,12 +28,12 @@ pub(crate) enum Sides {
 }
 
 impl Sides {
-    fn new(shape: &Shape) -> Self {
+    fn new(cpu_mesh: &CpuMesh) -> Self {
         let (indices, at) =
-            (&shape.indices, |index: u32| Vec3A::from(shape.positions[index as usize]));
+            (&cpu_mesh.indices, |index: u32| Vec3A::from(cpu_mesh.positions[index as usize]));
         let stride = indices.len().div_ceil(PROBES) | 1;
         let probes: Vec<Vec3A> = indices.iter().step_by(stride).map(|&index| at(index)).collect();
-        let slack = 1e-4 * shape.extent.unskinned(&[]).size().length();
+        let slack = 1e-4 * cpu_mesh.bounds.unskinned(&[]).size().length();
         let (mut has_front, mut has_back, mut areas) = (false, false, Vec3A::ZERO);
         for [a, b, c] in indices.as_chunks().0.iter().map(|corners| corners.map(at)) {
             let normal = (c - a).cross(b - a);
@@ -59,8 +59,8 @@ impl ModelMeshPart {
     /// A skin or a morph can bend a flat mesh over itself, and then its near side is most often its front.
     pub(crate) fn sides(&self) -> &Sides {
         self.sides.get_or_init(|| {
-            let bends = self.shape.joints.len() > 1 || !self.shape.morphs.is_empty();
-            match self.is_solid().then(|| Sides::new(&self.shape)) {
+            let bends = self.cpu_mesh.joints.len() > 1 || !self.cpu_mesh.morphs.is_empty();
+            match self.is_solid().then(|| Sides::new(&self.cpu_mesh)) {
                 Some(Sides::Flat) if bends => Sides::Convex { is_inside_out: false },
                 sides => sides.unwrap_or(Sides::Flat),
             }
@@ -89,8 +89,9 @@ impl ModelMeshPart {
             Some(known) => known,
             None => {
                 let sign = if order % 2 == 0 { 1.0 } else { -1.0 };
-                let along = |&index: &u32| self.shape.positions[index as usize][order / 2] * sign;
-                let triangles = self.shape.indices.as_chunks::<3>().0.iter();
+                let along =
+                    |&index: &u32| self.cpu_mesh.positions[index as usize][order / 2] * sign;
+                let triangles = self.cpu_mesh.indices.as_chunks::<3>().0.iter();
                 let keyed =
                     triangles.map(|corners| Ok((corners.iter().map(along).sum(), *corners)));
                 let mut keyed: Vec<(f32, [u32; 3])> = collect_exact(keyed)?;

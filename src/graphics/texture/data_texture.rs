@@ -9,9 +9,9 @@ use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, Rectangle};
 
 #[derive(Debug, Default)]
-pub(crate) struct Table(Option<Texture2D>);
+pub(crate) struct DataTexture(Option<Texture2D>);
 
-impl Table {
+impl DataTexture {
     /// The vectors in a row. `cna_Fetch` in `shaders/cna/model.glsl` has this number too.
     pub const WIDTH: usize = 4096;
     const MAX_ROWS: usize = 16384;

@@ -7,7 +7,7 @@ use super::{SurfaceFormat, Texture2D, TextureOptions};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
-pub(crate) struct Levels {
+pub(crate) struct MipChain {
     pub format: SurfaceFormat,
     pub size: UVec2,
     /// From the largest. A compressed format has one or all.
@@ -16,7 +16,7 @@ pub(crate) struct Levels {
     pub wants_mipmaps: bool,
 }
 
-impl Levels {
+impl MipChain {
     /// The levels below the first that suit straight alpha. There are none if the file has its own, or
     /// if those that [`upload`](Self::upload) generates would do.
     pub fn mipmaps_for(&self, usage: AlphaUse) -> Result<Vec<Vec<u8>>> {

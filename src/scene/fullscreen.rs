@@ -18,12 +18,12 @@ const FIRST_PROGRAM: u8 = 128;
 /// The shaders spell each with `CNA_` in front, and say what values it takes.
 #[derive(Clone, Copy, Debug)]
 #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
-pub(super) enum Job {
+pub(super) enum FullscreenShader {
     FROM_PANORAMA,
     FROM_CUBE,
     SAMPLE_LOBE,
     SUM_LOBE,
-    INTEGRALS,
+    BRDF_LUT,
     SKY,
     BLUR,
     FINISH,
@@ -33,8 +33,8 @@ pub(super) enum Job {
     BACKDROP,
 }
 
-pub(super) struct Screen<'a> {
-    pub job: Job,
+pub(super) struct FullscreenPass<'a> {
+    pub shader: FullscreenShader,
     pub values: [Vec4; 5],
     pub tone: Vec2,
     pub textures: [Option<&'a Texture2D>; 4],
@@ -43,10 +43,10 @@ pub(super) struct Screen<'a> {
     pub sampler: SamplerState,
 }
 
-impl Screen<'_> {
-    pub fn new(job: Job, first_value: Vec4) -> Self {
+impl FullscreenPass<'_> {
+    pub fn new(shader: FullscreenShader, first_value: Vec4) -> Self {
         let (values, sampler) = ([first_value; 5], SamplerState::LINEAR_CLAMP);
-        Self { job, values, tone: LINEAR, textures: [None; 4], cube: None, sampler }
+        Self { shader, values, tone: LINEAR, textures: [None; 4], cube: None, sampler }
     }
 
     /// At the far plane, under the device's states.
@@ -61,12 +61,15 @@ impl Screen<'_> {
     }
 }
 
-impl Apply for Screen<'_> {
+impl Apply for FullscreenPass<'_> {
     fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
-        device.stock_program((FIRST_PROGRAM, self.job as u32), |device| {
+        device.stock_program((FIRST_PROGRAM, self.shader as u32), |device| {
             let fragment =
                 sources!("color", "screen", "microfacets", "prefilter", "finish", "backdrop");
-            link(device, stages([sources!("screen"), fragment], &[format!("CNA_{:?}", self.job)])?)
+            link(
+                device,
+                stages([sources!("screen"), fragment], &[format!("CNA_{:?}", self.shader)])?,
+            )
         })
     }
 

@@ -1,4 +1,4 @@
-//! Programs that have the same piece of a user's code inside one of ours, and so share their values.
+//! Variants of a stock shader that all hold the same code of a user's, and share its parameters' values.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -10,16 +10,19 @@ use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Parameters, Program};
 
 impl ShaderEffect {
-    /// An effect that holds the family's values, and knows their names and types.
-    pub(crate) fn head(device: &mut GraphicsDevice, [vertex, fragment]: [Glsl; 2]) -> Result<Self> {
+    /// An effect that is never drawn with. It holds the variants' parameters, and checks their names and types.
+    pub(crate) fn for_parameters(
+        device: &mut GraphicsDevice,
+        [vertex, fragment]: [Glsl; 2],
+    ) -> Result<Self> {
         let linked = Linked::of_stages(device, vertex, fragment, &[])?;
         Ok(Self(Rc::new(RefCell::new(Shared::new(device, linked)))))
     }
 }
 
-pub(crate) struct Relative(RefCell<Linked>);
+pub(crate) struct ShaderVariant(RefCell<Linked>);
 
-impl Relative {
+impl ShaderVariant {
     /// `names` are the parameters that the caller sets itself.
     pub fn new(
         device: &mut GraphicsDevice,
@@ -33,10 +36,10 @@ impl Relative {
         self.0.borrow().program.clone()
     }
 
-    /// Sets all that is not ours, from the values that `head` has now.
-    pub fn apply(&self, head: &ShaderEffect, parameters: &mut Parameters<'_>) -> Result<()> {
-        let (linked, head) = (&mut *self.0.borrow_mut(), head.0.borrow());
-        for (name, (kind, words)) in &head.values {
+    /// Sets all that is not ours, from the values that `values` has now.
+    pub fn apply(&self, values: &ShaderEffect, parameters: &mut Parameters<'_>) -> Result<()> {
+        let (linked, values) = (&mut *self.0.borrow_mut(), values.0.borrow());
+        for (name, (kind, words)) in &values.values {
             if linked.is_active(name) {
                 linked.set(name, *kind, words)?;
             }
@@ -51,7 +54,7 @@ impl Relative {
         }
         let wanted = linked.program.reflection.textures.iter().enumerate();
         for (index, wanted) in wanted.filter(|(_, wanted)| !wanted.name.starts_with("cna_")) {
-            let Some((texture, sampler)) = head.textures.get(&wanted.name) else {
+            let Some((texture, sampler)) = values.textures.get(&wanted.name) else {
                 crate::error::bail!(InvalidOperation, "texture `{}` has not been set", wanted.name);
             };
             sampler.check(parameters.device())?;

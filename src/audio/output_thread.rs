@@ -37,7 +37,7 @@ struct Health {
     is_lost: AtomicBool,
 }
 
-pub(super) struct Keeper {
+pub(super) struct OutputThread {
     shared: Arc<Shared>,
     sender: Sender<Message>,
     messages: Receiver<Message>,
@@ -47,7 +47,7 @@ fn cannot_open(cause: cpal::Error) -> Error {
     error!(Driver, "cannot open the sound device: {cause}").caused_by(cause)
 }
 
-impl Keeper {
+impl OutputThread {
     pub fn new(shared: Arc<Shared>, sender: Sender<Message>, messages: Receiver<Message>) -> Self {
         Self { shared, sender, messages }
     }

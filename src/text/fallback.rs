@@ -86,7 +86,7 @@ pub(super) struct Letter {
     pub advance: f32,
 }
 
-pub(super) struct Chain {
+pub(super) struct FallbackChain {
     pub faces: Vec<Face>,
     pub size: f32,
     pub default_character: Option<char>,
@@ -94,7 +94,7 @@ pub(super) struct Chain {
     letters: HashMap<char, Option<Letter>>,
 }
 
-impl Chain {
+impl FallbackChain {
     pub fn new(face: Face, size: f32) -> Self {
         Self { faces: vec![face], size, default_character: None, letters: HashMap::default() }
     }

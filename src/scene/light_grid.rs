@@ -11,13 +11,13 @@ const SLICES: usize = 12;
 const COUNT: usize = COLUMNS * ROWS * SLICES;
 
 #[derive(Default)]
-pub(super) struct Cells {
+pub(super) struct LightGrid {
     /// A cell and a light that reaches it.
     pairs: Vec<(u16, u16)>,
     ends: Vec<u32>,
 }
 
-impl Cells {
+impl LightGrid {
     /// Appends, for each cell, where its entries start and their count; and then the entries. Returns
     /// what `cna_CellDepths` holds. Each ball comes with its light's number.
     pub fn append(

@@ -7,47 +7,47 @@ use glam::{UVec2, Vec3, Vec4};
 
 use super::backdrop::Backdrops;
 use super::environment::Environment;
+use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::lights::Lights;
 use super::painter::Order;
 use super::programs::Variant;
 use super::queue::Queue;
-use super::screen::{Job, Screen};
 use super::shadows::Shadows;
 use crate::error::Result;
 use crate::graphics::{
-    GraphicsDevice, HighWater, Program, RenderTarget2D, RenderTargetOptions, Scratch,
-    SurfaceFormat, Table, Texture2D, TextureOptions,
+    DataTexture, GraphicsDevice, HighWaterMark, Program, RenderTarget2D, RenderTargetOptions,
+    Scratch, SurfaceFormat, Texture2D, TextureOptions,
 };
 
 /// Targets of this many sizes are kept, so that split screens do not make them anew in each frame.
 const KEPT_SIZES: usize = 4;
 
 #[derive(Default)]
-pub(super) struct Memory {
+pub(super) struct SceneCache {
     pub queue: Queue,
     pub lights: Lights,
     pub shadows: Shadows,
     pub order: Order,
-    pub table: Table,
+    pub table: DataTexture,
     pub programs: HashMap<Variant, Rc<Program>>,
     pub backdrops: Backdrops,
-    pub bloom: BySize<Vec<RenderTarget2D>>,
+    pub bloom: SizeCache<Vec<RenderTarget2D>>,
     /// These are large, and a window that is being dragged goes through many sizes. The key has the
     /// samples too.
-    pub light: BySize<RenderTarget2D, (UVec2, u32), 2>,
+    pub light: SizeCache<RenderTarget2D, (UVec2, u32), 2>,
     /// The built-in one, and a black one.
     environments: [Option<Environment>; 2],
-    integrals: Option<Texture2D>,
-    queue_bytes: HighWater,
+    brdf_lut: Option<Texture2D>,
+    queue_bytes: HighWaterMark,
 }
 
-impl Memory {
+impl SceneCache {
     pub fn take(device: &mut GraphicsDevice) -> Box<Self> {
         device.take_scratch()
     }
 
     pub fn put_back(mut self: Box<Self>, device: &mut GraphicsDevice) {
-        self.queue_bytes.note(self.queue.bytes()[0]);
+        self.queue_bytes.record(self.queue.bytes()[0]);
         self.queue.clear();
         self.lights.truncate(0);
         self.order.clear();
@@ -68,22 +68,24 @@ impl Memory {
     }
 
     /// What `cna_Integrals` holds. It is copied out of its target, as a sky is, to outlast a suspend.
-    pub fn integrals(&mut self, device: &mut GraphicsDevice) -> Result<Texture2D> {
-        if let Some(known) = &self.integrals {
+    pub fn brdf_lut(&mut self, device: &mut GraphicsDevice) -> Result<Texture2D> {
+        if let Some(known) = &self.brdf_lut {
             return Ok(known.clone());
         }
         let options = RenderTargetOptions::new().with_format(SurfaceFormat::Rgba64);
         let target = RenderTarget2D::new(device, 64, 64, options)?;
-        device.aside(&target, |device| Screen::new(Job::INTEGRALS, Vec4::ZERO).draw(device))?;
+        device.internal_pass(&target, |device| {
+            FullscreenPass::new(FullscreenShader::BRDF_LUT, Vec4::ZERO).draw(device)
+        })?;
         let texels: Vec<[u16; 4]> = target.data(device)?;
         let copy =
             Texture2D::empty(device, 64, 64, TextureOptions::new().with_format(target.format()))?;
         copy.set_data(device, &texels)?;
-        Ok(self.integrals.insert(copy).clone())
+        Ok(self.brdf_lut.insert(copy).clone())
     }
 }
 
-impl Scratch for Memory {
+impl Scratch for SceneCache {
     fn turn_frame(&mut self) {
         self.shadows.cascades.turn_frame();
     }
@@ -100,15 +102,15 @@ impl Scratch for Memory {
 }
 
 /// What has been made for the last few sizes of picture, and whether it has been used since the last trim.
-pub(super) struct BySize<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T, bool)>);
+pub(super) struct SizeCache<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T, bool)>);
 
-impl<T, K, const KEPT: usize> Default for BySize<T, K, KEPT> {
+impl<T, K, const KEPT: usize> Default for SizeCache<T, K, KEPT> {
     fn default() -> Self {
         Self(Vec::new())
     }
 }
 
-impl<T, K: PartialEq, const KEPT: usize> BySize<T, K, KEPT> {
+impl<T, K: PartialEq, const KEPT: usize> SizeCache<T, K, KEPT> {
     pub fn get(&mut self, size: K, make: impl FnOnce() -> Result<T>) -> Result<&T> {
         let entry = match self.0.iter().position(|entry| entry.0 == size) {
             Some(index) => self.0.remove(index),

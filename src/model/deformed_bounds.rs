@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 use glam::{Mat4, Vec3, Vec4};
 
-use super::shape::Influences;
+use super::cpu_mesh::Influences;
 use crate::math::bounds::BoundingBox;
 
-pub(super) struct Extent {
+pub(super) struct DeformedBounds {
     bounds: BoundingBox,
     /// For each target, around its offsets.
     morphs: Vec<BoundingBox>,
@@ -40,7 +40,7 @@ struct Pull {
     bounds: BoundingBox,
 }
 
-impl Extent {
+impl DeformedBounds {
     pub fn new(
         positions: &[Vec3],
         influences: &[Influences],
@@ -76,7 +76,7 @@ impl Extent {
                 pulls[pull].bounds.include(position);
             }
         }
-        let around = |target: &Vec<(u32, Vec3)>| {
+        let bounds_of = |target: &Vec<(u32, Vec3)>| {
             let offsets = target.iter().map(|&(_, offset)| offset);
             BoundingBox::from_points(offsets.chain([Vec3::ZERO])).unwrap_or_default()
         };
@@ -87,7 +87,7 @@ impl Extent {
         }
         let reaches = reaches.into_iter().map(spread).collect();
         let overlap = movers.into_iter().max().unwrap_or(0).into();
-        Self { bounds, morphs: morphs.iter().map(around).collect(), overlap, reaches, clusters }
+        Self { bounds, morphs: morphs.iter().map(bounds_of).collect(), overlap, reaches, clusters }
     }
 
     /// Widens a box by all that the targets can move a vertex.
@@ -112,7 +112,7 @@ impl Extent {
 
     /// A skinned vertex lies between the places where each of its bones alone would put it.
     #[inline]
-    pub fn roughly(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
+    pub fn skinned_loose(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let widening =
             (!weights.is_empty()).then(|| spread(self.morphed(weights)(BoundingBox::default())));
         let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
@@ -130,7 +130,7 @@ impl Extent {
 
     /// It also lies where its strongest bone puts it, plus each other bone's weight times what that
     /// bone differs by. This is exact at rest, and stays close where weights are small.
-    pub fn closely(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
+    pub fn skinned_tight(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let morphed = self.morphed(weights);
         let of_cluster = |cluster: &Cluster| {
             let strongest = bones[cluster.strongest];
@@ -144,7 +144,7 @@ impl Extent {
         };
         let close =
             self.clusters.iter().map(of_cluster).fold(BoundingBox::EMPTY, BoundingBox::union);
-        let rough = self.roughly(weights, bones);
+        let rough = self.skinned_loose(weights, bones);
         BoundingBox { min: close.min.max(rough.min), max: close.max.min(rough.max) }
     }
 }
