@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// The result of a fallible call in this crate.
@@ -9,7 +10,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call was refused or failed. A refused call has changed nothing.
 ///
-/// The message tells the whole story. Where reading or decoding failed,
+/// The message tells the whole story, and [`path`](Self::path) and [`line`](Self::line) repeat parts of
+/// it for a program. Where reading or decoding failed,
 /// [`source`](std::error::Error::source) also gives the cause, such as an [`std::io::Error`]. Two
 /// errors are equal if their kinds and messages are.
 #[derive(Clone)]
@@ -21,6 +23,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     cause: Option<Arc<Cause>>,
+    path: Option<PathBuf>,
+    line: Option<usize>,
 }
 
 /// Nothing changes a cause once it is kept, so a panic cannot leave one half changed.
@@ -63,12 +67,36 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), cause: None }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            cause: None,
+            path: None,
+            line: None,
+        }))
     }
 
     /// Puts `subject` in front of the message.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {self}");
+        self
+    }
+
+    /// Starts the message with the path of the file that was being read or written.
+    #[cfg(any(feature = "audio", feature = "image"))]
+    pub(crate) fn in_file(self, path: &Path) -> Self {
+        self.with_path(path).about(path.display())
+    }
+
+    /// An error in a file that this one refers to keeps that file's path.
+    #[cfg(any(feature = "audio", feature = "image"))]
+    pub(crate) fn with_path(mut self, path: &Path) -> Self {
+        self.0.path.get_or_insert_with(|| path.to_owned());
+        self
+    }
+
+    pub(crate) fn with_line(mut self, line: impl Into<Option<usize>>) -> Self {
+        self.0.line = line.into();
         self
     }
 
@@ -92,6 +120,24 @@ impl Error {
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// The file that could not be found, read, understood or written.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The line of a shader's first error, counted from 1 in the source that was given.
+    ///
+    /// ```
+    /// # use cna_llgl::*;
+    /// # let device = &mut GraphicsDevice::hidden(DeviceOptions::new(1, 1))?;
+    /// let source = "out vec4 color;\nvoid main() { color = missing; }";
+    /// assert_eq!(ShaderEffect::fragment(device, source).unwrap_err().line(), Some(2));
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
     }
 }
 
@@ -138,53 +184,3 @@ macro_rules! ensure {
 }
 
 pub(crate) use {bail, ensure, error};
-
-fn no_memory<T>(count: usize) -> Error {
-    error!(OutOfMemory, "there is no memory for {} bytes", count.saturating_mul(size_of::<T>()))
-}
-
-/// `count` zeros, for a length that a user has chosen: no room is an error, not an abort.
-pub(crate) fn zeros<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| no_memory::<T>(count))
-}
-
-/// An empty list with room for `count`, in the same way.
-pub(crate) fn with_room<T>(count: usize) -> Result<Vec<T>> {
-    let mut items: Vec<T> = Vec::new();
-    items.try_reserve_exact(count).map_err(|e| no_memory::<T>(count).caused_by(e))?;
-    Ok(items)
-}
-
-/// A copy of `bytes`, in the same way.
-#[cfg(feature = "image")]
-pub(crate) fn copy_of(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut copy: Vec<u8> = with_room(bytes.len())?;
-    copy.extend_from_slice(bytes);
-    Ok(copy)
-}
-
-/// Collects into a list that is allocated once, in the same way.
-#[cfg(any(feature = "font", feature = "gltf"))]
-pub(crate) fn collect_exact<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let mut list: Vec<T> = with_room(items.len())?;
-    for item in items {
-        list.push(item?);
-    }
-    Ok(list)
-}
-
-/// Checks that this much could be allocated now, before a call into a crate that would abort.
-#[cfg(feature = "image")]
-pub(crate) fn check_room(bytes: usize) -> Result<()> {
-    with_room::<u8>(bytes).map(|room| drop(std::hint::black_box(room)))
-}
-
-/// Runs a crate's decoder, or a game's reader, which may assert what a damaged file makes untrue.
-#[cfg(any(feature = "audio", feature = "content"))]
-pub(crate) fn guarded<T>(fault: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let owned = panic.downcast_ref::<String>().map(String::as_str);
-        let reason = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        Err(error!(Content, "{fault} ({reason})"))
-    })
-}

@@ -1,4 +1,4 @@
-//! An XNA-style 2D and 3D renderer for Linux/X11, on a thin safe binding of LLGL.
+//! An XNA-style 2D and 3D renderer for Linux, on a thin safe binding of LLGL.
 //!
 //! A game implements [`game::Game`], and draws through the [`GraphicsDevice`] that it is given. The
 //! manual in the repository's `docs/` has guides that start from whole programs. If you know XNA,
@@ -48,6 +48,7 @@
 //! | `dictionaries` | no | Lines of Thai, Lao, Khmer and Burmese that break between words |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
+//! | `wayland` | no | Native Wayland windows, on the built-in driver |
 //! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
 //! | `gamepad` | no | Gamepads in the game loop. It needs udev's headers to build |
 //! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
@@ -65,6 +66,7 @@ mod descriptor;
 mod driver;
 mod effects;
 mod error;
+mod fallible;
 #[cfg(any(feature = "audio", feature = "image"))]
 mod file;
 #[cfg(feature = "game")]
@@ -98,6 +100,8 @@ pub mod scene;
 mod sprite;
 #[cfg(feature = "font")]
 pub mod text;
+#[cfg(any(feature = "audio", feature = "content"))]
+mod unwind;
 
 #[cfg(feature = "gltf")]
 pub use content::gltf::ModelOptions;

@@ -84,7 +84,7 @@ void main() {
 #endif
 
 // What `cna_Integral` in shade.glsl looks up, in a target of 64 by 64.
-#ifdef CNA_INTEGRALS
+#ifdef CNA_BRDF_LUT
 void main() {
     const int count = 512;
     float cosEye = cna_At.x, roughness = floor(cna_At.y * 64.0) / 63.0, alpha = roughness * roughness;

@@ -3,7 +3,7 @@
 
 // `prefilter.glsl` makes both. The cube's levels 0 to 4 are for roughness 0 to 1, and 5 and 6 for sheen.
 uniform samplerCube cna_Environment;
-uniform sampler2D cna_Integrals;
+uniform sampler2D cna_BrdfLut;
 // The cosine and the sine of the environment's turn, and its strength.
 uniform vec3 cna_EnvironmentSetting;
 // What lies behind glass, as `backdrop.glsl` makes it; the scale and the offset from normalised device
@@ -35,7 +35,7 @@ vec3 cna_Around(vec3 direction, float level) {
 
 // The factor and the offset that turn a head-on reflectance into an albedo, and sheen's albedo.
 vec3 cna_Integral(float cosine, float roughness) {
-    return textureLod(cna_Integrals, vec2(cosine, (roughness * 63.0 + 0.5) / 64.0), 0.0).rgb;
+    return textureLod(cna_BrdfLut, vec2(cosine, (roughness * 63.0 + 0.5) / 64.0), 0.0).rgb;
 }
 
 // A non-metal: its reflection over what lies below. That loses the strongest channel's share, so that

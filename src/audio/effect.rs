@@ -13,7 +13,8 @@ use super::resample::{Next, Resampler};
 use super::space::Spatial;
 use super::voice::Settings;
 use super::{Audio, AudioEmitter, AudioListener, SoundEffectInstance};
-use crate::error::{Result, ensure, error, with_room};
+use crate::error::{Result, ensure, error};
+use crate::fallible::try_with_capacity;
 use crate::file;
 
 /// 512 MiB of frames, which is 23 minutes at 48,000 Hz.
@@ -41,7 +42,7 @@ fn join(mut runs: Vec<Block>) -> Result<Block> {
     let total =
         runs.iter().map(|run| at_rate(run.frames.len(), run.sample_rate, sample_rate)).sum();
     check_length(total)?;
-    let mut frames: Vec<Frame> = with_room(total)?;
+    let mut frames: Vec<Frame> = try_with_capacity(total)?;
     let mut input = runs
         .iter()
         .flat_map(|run| run.frames.iter().map(|&frame| Next::Frame(frame, run.sample_rate.into())));
@@ -137,7 +138,7 @@ impl SoundEffect {
         );
         check_length(count / channels)?;
         check_finite(samples)?;
-        let mut frames: Vec<Frame> = with_room(count / channels)?;
+        let mut frames: Vec<Frame> = try_with_capacity(count / channels)?;
         frames.extend(
             samples.chunks_exact(channels).map(|frame| Frame::new(frame[0], frame[channels - 1])),
         );

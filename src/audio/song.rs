@@ -70,7 +70,7 @@ impl Song {
     /// Adds the file's name to an error.
     pub(super) fn blame(&self, error: Error) -> Error {
         match &self.origin {
-            Origin::File(path) => error.about(path.display()),
+            Origin::File(path) => error.in_file(path),
             Origin::Bytes(_) => error,
         }
     }

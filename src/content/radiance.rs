@@ -7,7 +7,8 @@ use image::codecs::hdr::HdrDecoder;
 use image::{ImageDecoder, ImageFormat};
 
 use super::image::decode::{check_size, undecodable};
-use crate::error::{Result, ensure, zeros};
+use crate::error::{Result, ensure};
+use crate::fallible::try_zeroed;
 use crate::file;
 use crate::graphics::GraphicsDevice;
 use crate::scene::{Environment, Panorama};
@@ -41,7 +42,7 @@ impl Panorama {
         let decoder = HdrDecoder::new_nonstrict(bytes).map_err(damaged)?;
         let size = UVec2::from(decoder.dimensions());
         check_size("HDR", size)?;
-        let mut pixels: Vec<Vec3> = zeros(size.element_product() as usize)?;
+        let mut pixels: Vec<Vec3> = try_zeroed(size.element_product() as usize)?;
         decoder.read_image(bytemuck::cast_slice_mut(&mut pixels)).map_err(damaged)?;
         Self::new(size.x, size.y, pixels).map_err(crate::error::Error::in_content)
     }

@@ -4,7 +4,8 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::BufferUsage;
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::fallible::try_zeroed;
 
 /// Indices per summary. A query scans at most two blocks and reads one summary for each other.
 const BLOCK: usize = 128;
@@ -30,7 +31,8 @@ pub(crate) struct IndexShadow {
 impl IndexShadow {
     /// `count` zeros of `index_bytes` (2 or 4) each.
     pub(crate) fn new(count: usize, index_bytes: usize) -> Result<Self> {
-        let (bytes, blocks) = (zeros(count * index_bytes)?, zeros(count.div_ceil(BLOCK))?);
+        let (bytes, blocks) =
+            (try_zeroed(count * index_bytes)?, try_zeroed(count.div_ceil(BLOCK))?);
         Ok(Self { bytes, index_bytes, blocks, last: Cell::new(NOTHING_ASKED) })
     }
 

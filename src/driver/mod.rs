@@ -1,8 +1,15 @@
-//! One small trait in LLGL's shape, and its three translations.
+//! The trait that `graphics` draws through, and its three implementations.
 //!
-//! `graphics` validates every argument before it calls, so a driver knows none of XNA's rules.
-//! All work takes effect in call order. Pixels, viewports and scissors count from the top left
-//! of every target, the top of clip space is row 0, and clip depth runs from 0 to 1.
+//! [`Driver`] has LLGL's shape: immutable pipeline states, render passes, and objects that are named by an
+//! [`Id`]. `llgl` forwards it to the binding, and so has the binding's checks too. `gl` makes the OpenGL
+//! calls that LLGL would make, so that the same game draws the same pixels with no C++. `null` accepts
+//! everything and draws nothing, which measures the library's own cost. No feature is added to `gl` that
+//! `llgl` cannot have.
+//!
+//! A driver only translates. `graphics` has validated every argument, knows XNA's rules, and decides when an
+//! object is released. All work takes effect in call order. The conventions are Direct3D's on every driver
+//! and target: pixels, viewports and scissors count from the top left, the top of clip space is row 0, and
+//! clip depth runs from 0 to 1. `glClipControl` gives that with no change to a shader.
 
 #[allow(unsafe_code)]
 mod gl;

@@ -14,18 +14,22 @@ use crate::graphics::{
 stock_effect! {
     /// An unlit effect that draws only the pixels whose alpha passes a test.
     AlphaTestEffect, AlphaTest {
-        /// White by default.
-        diffuse_color: Vec3 = Vec3::ONE,
-        /// Opacity; 1 by default. It counts in the test.
-        alpha: f32 = 1.0,
-        /// Read through sampler slot 0 and texture coordinate 0.
-        texture: Option<Texture2D> = None,
-        /// Whether the vertices' colour 0 multiplies the result.
-        vertex_color_enabled: bool = false,
-        /// Compares a pixel's alpha with the reference; `Greater` by default.
-        alpha_function: CompareFunction = CompareFunction::Greater,
-        /// 0 by default.
-        reference_alpha: u8 = 0,
+        separate {
+            /// White by default.
+            diffuse_color: Vec3 = Vec3::ONE,
+            /// Opacity; 1 by default. It counts in the test.
+            alpha: f32 = 1.0,
+        }
+        material {
+            /// Read through sampler slot 0 and texture coordinate 0.
+            texture: Option<Texture2D> = None,
+            /// Whether the vertices' colour 0 multiplies the result.
+            vertex_color_enabled: bool = false,
+            /// Compares a pixel's alpha with the reference; `Greater` by default.
+            alpha_function: CompareFunction = CompareFunction::Greater,
+            /// 0 by default.
+            reference_alpha: u8 = 0,
+        }
     }
 }
 

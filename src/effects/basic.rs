@@ -15,24 +15,28 @@ macro_rules! with_material {
         stock_effect! {
             $(#[$meta])*
             $name, Basic {
-                /// The surface's colour; white by default.
-                diffuse_color: Vec3 = Vec3::ONE,
-                /// Added whatever the light; black by default.
-                emissive_color: Vec3 = Vec3::ZERO,
-                /// The colour of highlights; white by default.
-                specular_color: Vec3 = Vec3::ONE,
-                /// Higher is a tighter highlight; 16 by default.
-                specular_power: f32 = 16.0,
-                /// Opacity; 1 by default. The result is premultiplied.
-                alpha: f32 = 1.0,
-                /// Read through sampler slot 0 and texture coordinate 0.
-                texture: Option<Texture2D> = None,
-                /// Whether the vertices' colour 0 multiplies the result.
-                vertex_color_enabled: bool = false,
-                /// Lights each pixel, as CNA does, and not each vertex, as XNA does unless asked.
-                /// It is on by default.
-                prefer_per_pixel_lighting: bool = true,
-                $($fields)+
+                separate {
+                    /// The surface's colour; white by default.
+                    diffuse_color: Vec3 = Vec3::ONE,
+                    /// Opacity; 1 by default. The result is premultiplied.
+                    alpha: f32 = 1.0,
+                    $($fields)+
+                }
+                material {
+                    /// Added whatever the light; black by default.
+                    emissive_color: Vec3 = Vec3::ZERO,
+                    /// The colour of highlights; white by default.
+                    specular_color: Vec3 = Vec3::ONE,
+                    /// Higher is a tighter highlight; 16 by default.
+                    specular_power: f32 = 16.0,
+                    /// Read through sampler slot 0 and texture coordinate 0.
+                    texture: Option<Texture2D> = None,
+                    /// Whether the vertices' colour 0 multiplies the result.
+                    vertex_color_enabled: bool = false,
+                    /// Lights each pixel, as CNA does, and not each vertex, as XNA does unless asked.
+                    /// It is on by default.
+                    prefer_per_pixel_lighting: bool = true,
+                }
             }
         }
 

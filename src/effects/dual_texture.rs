@@ -11,16 +11,20 @@ use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, Placement, Prog
 stock_effect! {
     /// An unlit effect that multiplies two textures and doubles the colour, for light maps.
     DualTextureEffect, DualTexture {
-        /// White by default.
-        diffuse_color: Vec3 = Vec3::ONE,
-        /// Opacity; 1 by default. The result is premultiplied.
-        alpha: f32 = 1.0,
-        /// Read through sampler slot 0 and texture coordinate 0.
-        texture: Option<Texture2D> = None,
-        /// Read through sampler slot 1 and texture coordinate 1.
-        texture2: Option<Texture2D> = None,
-        /// Whether the vertices' colour 0 multiplies the result.
-        vertex_color_enabled: bool = false,
+        separate {
+            /// White by default.
+            diffuse_color: Vec3 = Vec3::ONE,
+            /// Opacity; 1 by default. The result is premultiplied.
+            alpha: f32 = 1.0,
+        }
+        material {
+            /// Read through sampler slot 0 and texture coordinate 0.
+            texture: Option<Texture2D> = None,
+            /// Read through sampler slot 1 and texture coordinate 1.
+            texture2: Option<Texture2D> = None,
+            /// Whether the vertices' colour 0 multiplies the result.
+            vertex_color_enabled: bool = false,
+        }
     }
 }
 

@@ -16,24 +16,28 @@ stock_effect! {
     /// A lit effect that reflects a cube. It reads normals, lights each vertex, and needs
     /// [`Capability::CubeSampling`].
     EnvironmentMapEffect, EnvironmentMap {
-        /// White by default.
-        diffuse_color: Vec3 = Vec3::ONE,
-        /// Added whatever the light; black by default.
-        emissive_color: Vec3 = Vec3::ZERO,
-        /// Opacity; 1 by default. The result is premultiplied.
-        alpha: f32 = 1.0,
-        /// Read through sampler slot 0 and texture coordinate 0.
-        texture: Option<Texture2D> = None,
-        /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
-        lighting: Lighting = Lighting::DEFAULT,
-        /// Read through sampler slot 1. `None` is white.
-        environment_map: Option<TextureCube> = None,
-        /// How much of the colour the reflection replaces; 1 by default.
-        environment_map_amount: f32 = 1.0,
-        /// Added where the cube's alpha is 1; black by default.
-        environment_map_specular: Vec3 = Vec3::ZERO,
-        /// Higher keeps the reflection to grazing angles, and 0 spreads it evenly; 1 by default.
-        fresnel_factor: f32 = 1.0,
+        separate {
+            /// White by default.
+            diffuse_color: Vec3 = Vec3::ONE,
+            /// Opacity; 1 by default. The result is premultiplied.
+            alpha: f32 = 1.0,
+            /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
+            lighting: Lighting = Lighting::DEFAULT,
+        }
+        material {
+            /// Added whatever the light; black by default.
+            emissive_color: Vec3 = Vec3::ZERO,
+            /// Read through sampler slot 0 and texture coordinate 0.
+            texture: Option<Texture2D> = None,
+            /// Read through sampler slot 1. `None` is white.
+            environment_map: Option<TextureCube> = None,
+            /// How much of the colour the reflection replaces; 1 by default.
+            environment_map_amount: f32 = 1.0,
+            /// Added where the cube's alpha is 1; black by default.
+            environment_map_specular: Vec3 = Vec3::ZERO,
+            /// Higher keeps the reflection to grazing angles, and 0 spreads it evenly; 1 by default.
+            fresnel_factor: f32 = 1.0,
+        }
     }
 }
 

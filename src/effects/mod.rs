@@ -1,23 +1,14 @@
 //! The stock effects, and users' own.
 
-/// Notes a field as part of the material, unless it is one that goes to the program another way.
-macro_rules! note_material {
-    ($writer:ident, diffuse_color, $value:expr) => {};
-    ($writer:ident, alpha, $value:expr) => {};
-    ($writer:ident, lighting, $value:expr) => {
-        Option::<&Lighting>::from(&$value).is_some().write_to($writer)
-    };
-    ($writer:ident, bones, $value:expr) => {};
-    ($writer:ident, weights_per_vertex, $value:expr) => {};
-    ($writer:ident, $field:ident, $value:expr) => {
-        $value.write_to($writer)
-    };
-}
-
-/// Declares a stock effect and its shader: the three matrices, then its own fields with their defaults.
+/// Declares a stock effect and its shader. It has the three matrices and the fog, and then fields of its
+/// own with their defaults.
+///
+/// The `material` fields make up the fingerprint of [`UniformGroup::Material`](crate::graphics::UniformGroup).
+/// The `separate` ones reach the program another way: with the placement, as the lights, or in every draw.
 macro_rules! stock_effect {
     ($(#[$meta:meta])* $name:ident, $shader:ident {
-        $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)+
+        separate { $($(#[$other_doc:meta])* $other:ident: $other_type:ty = $other_default:expr,)+ }
+        material { $($(#[$doc:meta])* $field:ident: $type:ty = $default:expr,)+ }
     }) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq)]
@@ -32,13 +23,21 @@ macro_rules! stock_effect {
             pub projection: glam::Mat4,
             /// `None`, the default, is no fog.
             pub fog: Option<$crate::Fog>,
+            $($(#[$other_doc])* pub $other: $other_type,)+
             $($(#[$doc])* pub $field: $type,)+
         }
 
         impl Default for $name {
             fn default() -> Self {
                 let identity = glam::Mat4::IDENTITY;
-                Self { world: identity, view: identity, projection: identity, fog: None, $($field: $default,)+ }
+                Self {
+                    world: identity,
+                    view: identity,
+                    projection: identity,
+                    fog: None,
+                    $($other: $other_default,)+
+                    $($field: $default,)+
+                }
             }
         }
 
@@ -77,7 +76,10 @@ macro_rules! stock_effect {
                 use $crate::graphics::UniformGroup;
                 let held = program.holds(UniformGroup::Material, self)
                     && program.holds(UniformGroup::Camera, &self.camera())
-                    && lighting.is_none_or(|lighting| program.holds(UniformGroup::Lights, lighting));
+                    && match lighting {
+                        Some(lighting) => program.holds(UniformGroup::Lights, lighting),
+                        None => !program.has_applied(UniformGroup::Lights),
+                    };
                 held.then(|| self.placement())
             }
         }
@@ -87,7 +89,7 @@ macro_rules! stock_effect {
             #[inline(always)]
             fn write_to(&self, writer: &mut $crate::graphics::FingerprintWriter<'_>) {
                 (super::stock::Shader::$shader as u8).write_to(writer);
-                $(note_material!(writer, $field, self.$field);)+
+                $(self.$field.write_to(writer);)+
             }
         }
 

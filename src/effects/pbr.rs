@@ -78,66 +78,70 @@ stock_effect! {
     /// reads normals, and tangents too if there is a normal map. The fog's colour is encoded as the
     /// result is, so that full fog shows that very colour.
     PbrEffect, Pbr {
-        /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
-        lighting: Lighting = Lighting::DEFAULT,
-        /// The base colour; white by default.
-        diffuse_color: Vec3 = Vec3::ONE,
-        /// Opacity; 1 by default.
-        alpha: f32 = 1.0,
-        /// From 0 to 1, the default.
-        metallic_factor: f32 = 1.0,
-        /// From 0 to 1, the default.
-        roughness_factor: f32 = 1.0,
-        /// Added whatever the light; black by default.
-        emissive_color: Vec3 = Vec3::ZERO,
-        /// Scales the normal map's tilt; 1 by default.
-        normal_scale: f32 = 1.0,
-        /// How far the occlusion map dims ambient light; 1 by default.
-        occlusion_strength: f32 = 1.0,
-        /// The index of refraction; 1.5 by default.
-        ior: f32 = 1.5,
-        /// Scales what a non-metal reflects; 1 by default.
-        specular_factor: f32 = 1.0,
-        /// Tints what a non-metal reflects head on; white by default.
-        specular_color: Vec3 = Vec3::ONE,
-        /// Colour and alpha. Sampler slot 0.
-        base_color_map: PbrMap = PbrMap::default(),
-        /// In tangent space. Sampler slot 1.
-        normal_map: PbrMap = PbrMap::default(),
-        /// Green is roughness and blue is metalness. Sampler slot 2.
-        metallic_roughness_map: PbrMap = PbrMap::default(),
-        /// Red is the share of ambient light that arrives. Sampler slot 3.
-        occlusion_map: PbrMap = PbrMap::default(),
-        /// Multiplies `emissive_color`. Sampler slot 4.
-        emissive_map: PbrMap = PbrMap::default(),
-        /// Alpha multiplies `specular_factor`. Sampler slot 5.
-        specular_map: PbrMap = PbrMap::default(),
-        /// Multiplies `specular_color`. Sampler slot 6.
-        specular_color_map: PbrMap = PbrMap::default(),
-        /// Whether the vertices' colour 0 multiplies the base colour.
-        vertex_color_enabled: bool = false,
-        /// Pixels with less alpha are not drawn. glTF's mask mode uses 0.5.
-        alpha_cutoff: Option<f32> = None,
-        /// Writes an alpha of 1, as glTF's opaque and mask modes do.
-        opaque: bool = false,
-        /// Turns the normal round on back faces. Culling is the rasterizer state's business.
-        double_sided: bool = false,
-        /// Lights each triangle by its own plane, on the side that is seen, and reads no normals.
-        flat_shading: bool = false,
-        /// Draws the base colour with no lighting, and reads no normals.
-        unlit: bool = false,
-        /// Takes the material as `KHR_materials_pbrSpecularGlossiness` does: `specular_color` and
-        /// its map are the whole reflectance, and the glossiness is 1 − `roughness_factor`, times
-        /// that map's alpha. Metalness, `ior` and `specular_factor` are not used.
-        specular_glossiness: bool = false,
-        /// Whether the base colour map holds sRGB; on by default.
-        base_color_is_srgb: bool = true,
-        /// Whether the emissive map holds sRGB; on by default.
-        emissive_is_srgb: bool = true,
-        /// Whether the specular colour map holds sRGB; on by default.
-        specular_color_is_srgb: bool = true,
-        /// Whether the result is encoded as sRGB; on by default.
-        output_is_srgb: bool = true,
+        separate {
+            /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
+            lighting: Lighting = Lighting::DEFAULT,
+            /// The base colour; white by default.
+            diffuse_color: Vec3 = Vec3::ONE,
+            /// Opacity; 1 by default.
+            alpha: f32 = 1.0,
+        }
+        material {
+            /// From 0 to 1, the default.
+            metallic_factor: f32 = 1.0,
+            /// From 0 to 1, the default.
+            roughness_factor: f32 = 1.0,
+            /// Added whatever the light; black by default.
+            emissive_color: Vec3 = Vec3::ZERO,
+            /// Scales the normal map's tilt; 1 by default.
+            normal_scale: f32 = 1.0,
+            /// How far the occlusion map dims ambient light; 1 by default.
+            occlusion_strength: f32 = 1.0,
+            /// The index of refraction; 1.5 by default.
+            ior: f32 = 1.5,
+            /// Scales what a non-metal reflects; 1 by default.
+            specular_factor: f32 = 1.0,
+            /// Tints what a non-metal reflects head on; white by default.
+            specular_color: Vec3 = Vec3::ONE,
+            /// Colour and alpha. Sampler slot 0.
+            base_color_map: PbrMap = PbrMap::default(),
+            /// In tangent space. Sampler slot 1.
+            normal_map: PbrMap = PbrMap::default(),
+            /// Green is roughness and blue is metalness. Sampler slot 2.
+            metallic_roughness_map: PbrMap = PbrMap::default(),
+            /// Red is the share of ambient light that arrives. Sampler slot 3.
+            occlusion_map: PbrMap = PbrMap::default(),
+            /// Multiplies `emissive_color`. Sampler slot 4.
+            emissive_map: PbrMap = PbrMap::default(),
+            /// Alpha multiplies `specular_factor`. Sampler slot 5.
+            specular_map: PbrMap = PbrMap::default(),
+            /// Multiplies `specular_color`. Sampler slot 6.
+            specular_color_map: PbrMap = PbrMap::default(),
+            /// Whether the vertices' colour 0 multiplies the base colour.
+            vertex_color_enabled: bool = false,
+            /// Pixels with less alpha are not drawn. glTF's mask mode uses 0.5.
+            alpha_cutoff: Option<f32> = None,
+            /// Writes an alpha of 1, as glTF's opaque and mask modes do.
+            opaque: bool = false,
+            /// Turns the normal round on back faces. Culling is the rasterizer state's business.
+            double_sided: bool = false,
+            /// Lights each triangle by its own plane, on the side that is seen, and reads no normals.
+            flat_shading: bool = false,
+            /// Draws the base colour with no lighting, and reads no normals.
+            unlit: bool = false,
+            /// Takes the material as `KHR_materials_pbrSpecularGlossiness` does: `specular_color` and
+            /// its map are the whole reflectance, and the glossiness is 1 − `roughness_factor`, times
+            /// that map's alpha. Metalness, `ior` and `specular_factor` are not used.
+            specular_glossiness: bool = false,
+            /// Whether the base colour map holds sRGB; on by default.
+            base_color_is_srgb: bool = true,
+            /// Whether the emissive map holds sRGB; on by default.
+            emissive_is_srgb: bool = true,
+            /// Whether the specular colour map holds sRGB; on by default.
+            specular_color_is_srgb: bool = true,
+            /// Whether the result is encoded as sRGB; on by default.
+            output_is_srgb: bool = true,
+        }
     }
 }
 

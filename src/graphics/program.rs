@@ -66,6 +66,12 @@ impl Program {
         device.set_name(&self.handle, "effect", name)
     }
 
+    /// Whether a group's uniforms have been set at all.
+    #[inline(always)]
+    pub fn has_applied(&self, group: UniformGroup) -> bool {
+        self.fingerprints.borrow()[group as usize].is_applied
+    }
+
     /// Whether a group's uniforms were last set from these fields.
     #[inline(always)]
     pub fn holds(&self, group: UniformGroup, fields: &impl Fingerprinted) -> bool {

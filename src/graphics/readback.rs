@@ -7,7 +7,8 @@ use bytemuck::Pod;
 
 use super::{Capability, GraphicsDevice, Handle};
 use crate::driver::{Driver, Id};
-use crate::error::{Result, zeros};
+use crate::error::Result;
+use crate::fallible::try_zeroed;
 
 /// A copy of a texture or a buffer that is on its way from the GPU. It holds what the source held
 /// when the read was started. It usually arrives a frame or two later.
@@ -47,7 +48,7 @@ impl<T: Pod> Readback<T> {
         fill: impl FnOnce(&mut dyn Driver, Id) -> Result<()>,
     ) -> Result<Self> {
         device.require(Capability::Readback)?;
-        let room: Vec<u8> = zeros(count * size_of::<T>())?;
+        let room: Vec<u8> = try_zeroed(count * size_of::<T>())?;
         let copy = device.create(|driver| driver.create_readback_buffer(&room))?;
         let driver = device.backlog.flushed()?;
         fill(driver, copy.id())?;
@@ -72,7 +73,7 @@ impl<T: Pod> Readback<T> {
     /// As for [`poll`](Self::poll).
     pub fn wait(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         let copy = device.queue.id_of(&self.copy, "readback")?;
-        let mut items: Vec<T> = zeros(self.count)?;
+        let mut items: Vec<T> = try_zeroed(self.count)?;
         device.backlog.unordered().read_buffer(copy, 0, bytemuck::cast_slice_mut(&mut items))?;
         Ok(items)
     }

@@ -13,7 +13,8 @@ use crate::descriptor::{
     BufferDescriptor, BufferUsage, Format, IndexShadow, MAX_BUFFER_BYTES, VertexAttribute,
     VertexFormat, check_range, indexed_vertices,
 };
-use crate::error::{Result, bail, ensure, zeros};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_zeroed;
 
 /// `CPUAccessFlags::ReadWrite`.
 const READ_WRITE: i64 = 3;
@@ -133,7 +134,7 @@ impl RenderSystem {
         let vertices = format.map(|format| VertexInput::new(format, size_bytes)).transpose()?;
         let indices = index_format.map(|format| Indices::new(format, size_bytes)).transpose()?;
         let attributes = format.map_or_else(Vec::new, super::vertex_input::native_attributes);
-        let zeros: Vec<u8> = zeros(if initial_data.is_some() { 0 } else { size_bytes })?;
+        let zeros: Vec<u8> = try_zeroed(if initial_data.is_some() { 0 } else { size_bytes })?;
         let data = initial_data.unwrap_or(&zeros);
 
         context.disturb(Disturbed::VERTICES);

@@ -21,6 +21,17 @@
 //! # Ok::<(), cna_llgl::Error>(())
 //! ```
 //!
+//! # How it works
+//!
+//! A C++ shim turns each call into one call of LLGL's, and has no logic of its own. LLGL checks little, and
+//! where it does it aborts, or throws and may then destroy an object twice. So its errors cannot be caught,
+//! and must be prevented: the binding validates every call in Rust, in release builds too. For that, a
+//! command buffer tracks what is bound, and a pipeline keeps the reflection of its linked program.
+//!
+//! LLGL's objects point at each other without owning each other. Here each handle owns what its object
+//! points at, down to the render system. What no check can make sound, such as a shader's access to storage,
+//! is an `unsafe` function. Where LLGL lacks a call or gets one wrong, the binding calls OpenGL itself.
+//!
 //! # Rules
 //!
 //! - A process has one [`RenderSystem`] at a time. It is unloaded when the last handle to it, or

@@ -11,7 +11,7 @@ use glam::{Quat, Vec4, Vec4Swizzles};
 use super::check::{item, label};
 use super::clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
 use super::rig::{NodeTransform, Rig, unit};
-use crate::error::{Result, check_room, ensure};
+use crate::error::{Result, ensure};
 
 /// One animation of a [`Model`](crate::Model). [`Pose::sample`](crate::Pose::sample) plays it.
 ///
@@ -165,7 +165,6 @@ impl Channel {
             Ok(match known.vectors.entry((values.as_ptr(), width, normalized)) {
                 Entry::Occupied(known) => known.get().clone(),
                 Entry::Vacant(place) => {
-                    check_room(needed * size_of::<Vec4>())?;
                     place.insert(values.chunks_exact(width).map(vector).collect()).clone()
                 }
             })

@@ -6,7 +6,8 @@ use glam::Vec3;
 
 use super::deformed_bounds::DeformedBounds;
 use super::primitive::PrimitiveData;
-use crate::error::{Result, collect_exact};
+use crate::error::Result;
+use crate::fallible::try_collect;
 
 /// A vertex's bones from the strongest on, with weights that add up to 1.
 #[derive(Clone, Copy)]
@@ -48,19 +49,19 @@ impl CpuMesh {
         if let (Some(&first), false) = (primitive.indices.first(), primitive.joints.is_empty()) {
             bone(primitive.influences(first as usize)[0].0);
         }
-        let influences = collect_exact((0..primitive.joints.len()).map(|vertex| {
+        let influences = try_collect((0..primitive.joints.len()).map(|vertex| {
             let pairs = primitive.influences(vertex);
             let bones = pairs.map(|(joint, weight)| if weight > 0.0 { bone(joint) } else { 0 });
             Ok(Influences { bones, weights: pairs.map(|pair| pair.1) })
         }))?;
         let morphs = primitive.morph_targets.iter().map(|target| {
-            collect_exact(target.iter().map(|delta| Ok((delta.vertex, delta.position))))
+            try_collect(target.iter().map(|delta| Ok((delta.vertex, delta.position))))
         });
         let morphs: Vec<Vec<(u32, Vec3)>> = morphs.collect::<Result<_>>()?;
         Ok(Self {
             bounds: DeformedBounds::new(&primitive.positions, &influences, joints.len(), &morphs),
-            positions: collect_exact(primitive.positions.iter().copied().map(Ok))?,
-            indices: collect_exact(primitive.indices.iter().copied().map(Ok))?,
+            positions: try_collect(primitive.positions.iter().copied().map(Ok))?,
+            indices: try_collect(primitive.indices.iter().copied().map(Ok))?,
             influences,
             joints,
             morphs,

@@ -101,10 +101,6 @@ impl<'a> PosedPrimitive<'a> {
         !self.bones.is_empty() || !self.weights.is_empty()
     }
 
-    pub fn is_morphed(&self) -> bool {
-        !self.weights.is_empty()
-    }
-
     /// For each instance, from the deformed primitive to the model.
     #[inline]
     pub fn placements(&self) -> impl Iterator<Item = Mat4> + use<'a> {

@@ -1,19 +1,18 @@
-//! Draws a model's parts: the opaque ones in the file's order, then the blended from far to near.
+//! A model that draws itself, with its own materials or with a user's effect.
 
-use std::cell::RefMut;
+use glam::{Mat4, Vec3};
 
-use glam::{Mat3, Mat4, Vec3, Vec4};
-
-use super::deformation::{Matrices, PosedPrimitive};
+use super::draw_list::{Draw, Eye, Workspace};
 use super::handle::Model;
-use super::material::{AlphaMode, STOCK_MAP_COUNT};
+use super::material::{Material, STOCK_MAP_COUNT};
+use super::part::ModelMeshPart;
 use super::pose::Pose;
 use super::stock::{self, States, cull_mode};
 use super::style::StyledView;
 use super::triangle_order::Sides;
-use crate::effects::{DirectionalLight, Fog, Lighting, MAX_BONES, PosedEffect, SkinnedPbrEffect};
+use crate::effects::{DirectionalLight, Fog, Lighting, PosedEffect};
 use crate::error::{Result, ensure};
-use crate::graphics::{CullMode, DataTexture, Effect, GraphicsDevice, PartPose};
+use crate::graphics::{CullMode, Effect, GraphicsDevice, PartPose};
 
 /// What all the materials of a [`Model`] share in one draw.
 ///
@@ -54,43 +53,6 @@ impl Default for ModelEffect {
             fog: None,
         }
     }
-}
-
-/// Kept between draws, so that a steady frame allocates nothing.
-#[derive(Default)]
-pub(crate) struct Scratch {
-    pub matrices: Matrices,
-    pub(super) positions: Vec<Vec3>,
-    draws: Vec<Draw>,
-    /// The poses of the parts that take theirs from `table`.
-    vectors: Vec<Vec4>,
-    table: DataTexture,
-    /// The bones of the parts that take theirs as `SkinnedPbrEffect` does.
-    bones: Vec<Mat4>,
-    effect: SkinnedPbrEffect,
-}
-
-/// One instance of one part.
-#[derive(Clone, Copy)]
-struct Draw {
-    mesh: usize,
-    part: usize,
-    placement: Mat4,
-    deformation: Deformation,
-    /// The view-space z of a blended part's middle. An opaque one has none, and so sorts first.
-    depth: Option<f32>,
-    /// The order of its triangles, if they are blended and may hide each other.
-    triangles: Option<usize>,
-    order: usize,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Deformation {
-    None,
-    /// Where its bones start, and their count. These need no upload before the draw.
-    Bones(usize, usize),
-    /// Its layout in the table.
-    DataTexture(Vec3),
 }
 
 impl Model {
@@ -174,85 +136,10 @@ impl Model {
 }
 
 impl<'a> StyledView<'a> {
-    /// With the nodes of `pose` worked out.
-    #[inline]
-    pub(crate) fn scratch_for(self, pose: &Pose) -> Result<RefMut<'a, Scratch>> {
-        pose.check_rig(&self.model.rig, "the model and the pose")?;
-        let mut scratch = self.model.scratch.borrow_mut();
-        pose.all_absolute(&mut scratch.matrices.nodes);
-        Ok(scratch)
-    }
-
-    /// Lists the draws, and uploads the poses that they need. `camera` is given where the model's own
-    /// materials are used.
-    fn plan(
-        self,
-        device: &mut GraphicsDevice,
-        pose: &Pose,
-        only: Option<(usize, usize)>,
-        camera: Option<&ModelEffect>,
-    ) -> Result<RefMut<'a, Scratch>> {
-        let to_eye = camera.map(|camera| camera.view * camera.world);
-        let is_perspective = camera.is_some_and(|camera| camera.projection.z_axis.w != 0.0);
-        let mut scratch = self.scratch_for(pose)?;
-        let Scratch { matrices, draws, vectors, table, bones, .. } = &mut *scratch;
-        draws.clear();
-        vectors.clear();
-        bones.clear();
-        let parts =
-            self.meshes().flat_map(|(i, mesh)| (0..mesh.parts().len()).map(move |j| (i, j)));
-        for (mesh, number) in only.into_iter().chain(parts.take_while(|_| only.is_none())) {
-            let mesh_node = &self.model.meshes[mesh].mesh_node;
-            let part = &self.model.meshes[mesh].parts[number];
-            let posed = PosedPrimitive::new(&part.cpu_mesh, mesh_node, pose, matrices);
-            let is_simple = !posed.is_morphed()
-                && !part.has_over_four_weights
-                && posed.bones.len() <= MAX_BONES;
-            let deformation = if !posed.is_deformed() {
-                Deformation::None
-            } else if is_simple && to_eye.is_some() {
-                bones.extend(posed.bones);
-                Deformation::Bones(bones.len() - posed.bones.len(), posed.bones.len())
-            } else {
-                let layout = part.layout(&posed, vectors.len());
-                posed.append_to(vectors);
-                Deformation::DataTexture(layout)
-            };
-            let (list, place) = self.material(part);
-            let mut maps =
-                list[place].used_maps().filter(|map| map.0 < STOCK_MAP_COUNT && to_eye.is_some());
-            maps.try_for_each(|(_, map)| part.check_uv_set(map))?;
-            let to_eye = to_eye.filter(|_| list[place].alpha_mode == AlphaMode::Blend);
-            let middle = to_eye.map(|to_eye| (to_eye.row(2), posed.loose_bounds().center()));
-            for placement in posed.placements() {
-                let depth = middle.map(|(row, middle)| row.dot(placement * middle.extend(1.0)));
-                let triangles = to_eye.filter(|_| list[place].double_sided).and_then(|to_eye| {
-                    let middle =
-                        (to_eye * placement).transform_point3(posed.loose_bounds().center());
-                    let way = if is_perspective { -middle } else { Vec3::Z };
-                    let mean_bone = posed.bones.iter().copied().reduce(|a, b| a + b);
-                    let to_eye = Mat3::from_mat4(to_eye * placement)
-                        * Mat3::from_mat4(mean_bone.unwrap_or_default());
-                    part.order_for(to_eye.inverse() * way)
-                });
-                let order = draws.len();
-                draws.push(Draw {
-                    mesh,
-                    part: number,
-                    placement,
-                    deformation,
-                    depth,
-                    triangles,
-                    order,
-                });
-            }
-        }
-        draws.sort_unstable_by(|a, b| match a.depth.zip(b.depth) {
-            Some((near, far)) => near.total_cmp(&far).then(a.order.cmp(&b.order)),
-            None => (a.depth.is_some(), a.order).cmp(&(b.depth.is_some(), b.order)),
-        });
-        table.write(device, vectors)?;
-        Ok(scratch)
+    fn part_of(self, draw: &Draw) -> (&'a ModelMeshPart, &'a Material) {
+        let part = &self.model.meshes[draw.mesh].parts[draw.part];
+        let (materials, index) = self.material(part);
+        (part, &materials[index])
     }
 
     pub(super) fn draw(
@@ -261,47 +148,45 @@ impl<'a> StyledView<'a> {
         pose: &Pose,
         shared: &ModelEffect,
     ) -> Result<()> {
-        let Scratch { draws, table, bones, effect, .. } =
-            &mut *self.plan(device, pose, None, Some(shared))?;
-        let (states, blank) = (States::of(device), &device.white_texture().clone());
+        let is_perspective = shared.projection.z_axis.w != 0.0;
+        let eye = Eye { model_to_view: shared.view * shared.world, is_perspective };
+        let Workspace { draws, pose_texture, .. } =
+            &*self.list_draws(device, pose, self.visible_parts(), Some(eye))?;
+        for (part, material) in draws.iter().map(|draw| self.part_of(draw)) {
+            let mut maps = material.used_maps().filter(|&(slot, _)| slot < STOCK_MAP_COUNT);
+            maps.try_for_each(|(_, map)| part.check_uv_set(map))?;
+        }
+        let blank = &device.white_texture().clone();
+        let states = States::of(device);
         let drawn = draws.iter().try_for_each(|draw| {
-            let part = &self.model.meshes[draw.mesh].parts[draw.part];
-            let (list, place) = self.material(part);
-            let is_deformed = draw.deformation != Deformation::None;
-            effect.pbr = stock::effect(&list[place], part, shared, self.style.tint, is_deformed);
-            effect.pbr.world *= draw.placement;
-            let is_mirrored = (shared.view * effect.pbr.world).determinant() < 0.0;
-            let material = &list[place];
+            let (part, material) = self.part_of(draw);
+            let is_deformed = draw.pose_layout.is_some();
+            let mut pbr = stock::effect(material, part, shared, self.style.tint, is_deformed);
+            pbr.world *= draw.placement;
+            let is_mirrored = (shared.view * pbr.world).determinant() < 0.0;
             states.for_material(material, is_mirrored).set(device)?;
-            let primitives = part.primitives_in(device, draw.triangles)?;
-            let mut paint = |device: &mut GraphicsDevice| match draw.deformation {
-                Deformation::None => device.draw_primitives(&effect.pbr, primitives.clone()),
-                Deformation::Bones(start, count) => {
-                    effect.bones.clear();
-                    effect.bones.extend(&bones[start..start + count]);
-                    device.draw_primitives(effect, primitives.clone())
-                }
-                Deformation::DataTexture(layout) => {
-                    let textures = [table.or(blank), part.table(blank)];
-                    let pose = PartPose { placement: Mat4::IDENTITY, layout, textures };
-                    device.draw_primitives(
-                        &PosedEffect { effect: &effect.pbr, pose },
-                        primitives.clone(),
-                    )
-                }
-            };
-            let sides = (material.double_sided && draw.depth.is_some()).then(|| part.sides());
-            let Some(&Sides::Convex { is_inside_out }) = sides else { return paint(device) };
-            let mut culled = [CullMode::CullClockwiseFace, CullMode::CullCounterClockwiseFace];
-            culled.rotate_left(usize::from(is_mirrored != is_inside_out));
-            culled.into_iter().try_for_each(|culled| {
-                device.set_rasterizer_state(device.rasterizer_state().with_cull_mode(culled))?;
-                paint(device)
-            })
+
+            let textures = [pose_texture.or(blank), part.table(blank)];
+            let pose = draw.pose_layout.map(|layout| PartPose {
+                placement: Mat4::IDENTITY,
+                layout,
+                textures,
+            });
+            match pose {
+                Some(pose) => draw_sides(
+                    device,
+                    &PosedEffect { effect: &pbr, pose },
+                    draw,
+                    (part, material),
+                    is_mirrored,
+                ),
+                None => draw_sides(device, &pbr, draw, (part, material), is_mirrored),
+            }
         });
         drawn.and(states.set(device))
     }
 
+    /// `only` names one mesh and one of its parts.
     pub(super) fn draw_with(
         self,
         device: &mut GraphicsDevice,
@@ -309,24 +194,50 @@ impl<'a> StyledView<'a> {
         effect: &dyn Effect,
         only: Option<(usize, usize)>,
     ) -> Result<()> {
-        let Scratch { draws, table, .. } = &*self.plan(device, pose, only, None)?;
-        let (usual, blank) = (device.rasterizer_state(), &device.white_texture().clone());
-        let drawn =
-            draws.iter().try_for_each(|&Draw { mesh, part, placement, deformation, .. }| {
-                let part = &self.model.meshes[mesh].parts[part];
-                let (list, place) = self.material(part);
-                let cull_mode =
-                    cull_mode(usual.cull_mode(), &list[place], placement.determinant() < 0.0);
-                device.set_rasterizer_state(usual.with_cull_mode(cull_mode))?;
-                let layout = if let Deformation::DataTexture(layout) = deformation {
-                    layout
-                } else {
-                    Vec3::ZERO
-                };
-                let pose =
-                    PartPose { placement, layout, textures: [table.or(blank), part.table(blank)] };
-                device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())
-            });
+        let Workspace { draws, pose_texture, .. } = &*match only {
+            Some(part) => self.list_draws(device, pose, std::iter::once(part), None)?,
+            None => self.list_draws(device, pose, self.visible_parts(), None)?,
+        };
+        let blank = &device.white_texture().clone();
+        let usual = device.rasterizer_state();
+        let drawn = draws.iter().try_for_each(|draw| {
+            let (part, material) = self.part_of(draw);
+            let is_mirrored = draw.placement.determinant() < 0.0;
+            device.set_rasterizer_state(usual.with_cull_mode(cull_mode(
+                usual.cull_mode(),
+                material,
+                is_mirrored,
+            )))?;
+            let pose = PartPose {
+                placement: draw.placement,
+                layout: draw.pose_layout.unwrap_or(Vec3::ZERO),
+                textures: [pose_texture.or(blank), part.table(blank)],
+            };
+            device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())
+        });
         drawn.and(device.set_rasterizer_state(usual))
     }
+}
+
+/// Draws a part. If it is blended, two-sided and convex, its far faces come first and then its near ones.
+fn draw_sides(
+    device: &mut GraphicsDevice,
+    effect: &dyn Effect,
+    draw: &Draw,
+    (part, material): (&ModelMeshPart, &Material),
+    is_mirrored: bool,
+) -> Result<()> {
+    let primitives = part.primitives_in(device, draw.triangle_order)?;
+    let sides = (material.double_sided && draw.depth.is_some()).then(|| part.sides());
+    let Some(&Sides::Convex { is_inside_out }) = sides else {
+        return device.draw_primitives(effect, primitives);
+    };
+    let mut cull_modes = [CullMode::CullClockwiseFace, CullMode::CullCounterClockwiseFace];
+    if is_mirrored != is_inside_out {
+        cull_modes.reverse();
+    }
+    cull_modes.into_iter().try_for_each(|cull_mode| {
+        device.set_rasterizer_state(device.rasterizer_state().with_cull_mode(cull_mode))?;
+        device.draw_primitives(effect, primitives.clone())
+    })
 }

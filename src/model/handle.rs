@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::cameras_and_lights::{CameraData, LightData};
 use super::clip::AnimationClip;
-use super::draw::Scratch;
+use super::draw_list::Workspace;
 use super::material::Material;
 use super::part::ModelMesh;
 use super::pose::Pose;
@@ -71,7 +71,7 @@ pub(crate) struct Shared {
     pub extras: Option<String>,
     /// The look that the file gives it.
     pub style: Style,
-    pub scratch: RefCell<Scratch>,
+    pub workspace: RefCell<Workspace>,
 }
 
 impl Model {

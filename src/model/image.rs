@@ -6,7 +6,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 
 use glam::UVec2;
 
-use crate::error::{Result, copy_of, ensure};
+use crate::error::{Result, ensure};
+use crate::fallible::try_to_vec;
 use crate::graphics::{
     AlphaUse, Capability, Color, GraphicsDevice, MipChain, SurfaceFormat, Texture2D,
 };
@@ -51,7 +52,7 @@ impl ImageData {
             InvalidArgument,
             "{count} pixels make no image of {width}x{height}"
         );
-        let bytes = copy_of(bytemuck::cast_slice(pixels))?;
+        let bytes = try_to_vec(bytemuck::cast_slice(pixels))?;
         let identity = identity_of(size, &bytes);
         let levels = MipChain {
             format: SurfaceFormat::Color,

@@ -21,6 +21,7 @@ mod data;
 pub(crate) mod deformation;
 mod deformed_bounds;
 pub(crate) mod draw;
+mod draw_list;
 mod fade;
 pub(crate) mod handle;
 mod image;

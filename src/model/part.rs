@@ -12,7 +12,8 @@ use super::material::MaterialMap;
 use super::primitive::{MorphDelta, PrimitiveData, grouped};
 use super::triangle_order::Sides;
 use super::vertex::{ModelVertex, frame};
-use crate::error::{Result, ensure, with_room};
+use crate::error::{Result, ensure};
+use crate::fallible::try_with_capacity;
 use crate::graphics::{
     DataTexture, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Texture2D, VertexBuffer,
 };
@@ -62,7 +63,6 @@ pub struct ModelMeshPart {
     table: DataTexture,
     /// How many of the table's vectors a vertex has for a target that moves it.
     morph_stride: usize,
-    pub(super) has_over_four_weights: bool,
     pub(crate) has_normals: bool,
     pub(crate) has_tangents: bool,
     pub(crate) has_colors: bool,
@@ -171,8 +171,8 @@ impl ModelMeshPart {
         let extra_of = |vertex: usize| pairs_of(vertex).skip(4).count().div_ceil(2);
         let extras: usize = (0..cpu_mesh.influences.len()).map(extra_of).sum();
 
-        let mut vectors: Vec<Vec4> = with_room(extras + deltas.len() * morph_stride)?;
-        let mut vertices: Vec<ModelVertex> = with_room(count)?;
+        let mut vectors: Vec<Vec4> = try_with_capacity(extras + deltas.len() * morph_stride)?;
+        let mut vertices: Vec<ModelVertex> = try_with_capacity(count)?;
         for index in 0..count {
             let mut vertex = surface(primitive, index, uv_sets);
             let moves = starts.get(index..index + 2).map_or(&[][..], |at| &deltas[at[0]..at[1]]);
@@ -213,7 +213,6 @@ impl ModelMeshPart {
             uv_sets,
             table,
             morph_stride,
-            has_over_four_weights: extras > 0,
             has_normals: !primitive.normals.is_empty(),
             has_tangents: !primitive.tangents.is_empty(),
             has_colors: !primitive.colors.is_empty() || morph_stride == 5,

@@ -3,7 +3,7 @@
 use glam::{Mat4, Vec3};
 
 use super::deformation::PosedPrimitive;
-use super::draw::Scratch;
+use super::draw_list::Workspace;
 use super::handle::Model;
 use super::part::ModelMeshPart;
 use super::pose::Pose;
@@ -12,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::math::Ray;
 use crate::math::bounds::BoundingBox;
 
-/// The triangles of a rigid part are passed over this many at a time.
+/// The triangles of a rigid part are skipped this many at a time.
 const RUN: usize = 64;
 
 /// Where a ray has met a model.
@@ -76,7 +76,7 @@ impl Model {
 
 impl StyledView<'_> {
     pub(super) fn bounds(self, pose: &Pose) -> Result<BoundingBox> {
-        let matrices = &mut self.scratch_for(pose)?.matrices;
+        let matrices = &mut self.workspace_for(pose)?.matrices;
         let mut all: Option<BoundingBox> = None;
         for (_, mesh) in self.meshes() {
             for part in mesh.parts() {
@@ -97,7 +97,7 @@ impl StyledView<'_> {
             "a ray from {position} along {direction} is not finite, or has no direction"
         );
         ensure!(world.is_finite(), InvalidArgument, "the world matrix {world} is not finite");
-        let Scratch { matrices, positions: buffer, .. } = &mut *self.scratch_for(pose)?;
+        let Workspace { matrices, positions: buffer, .. } = &mut *self.workspace_for(pose)?;
         let mut nearest: Option<ModelHit> = None;
         for (mesh_index, mesh) in self.meshes() {
             for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid())

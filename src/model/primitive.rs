@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use crate::error::{Result, check_room, collect_exact, ensure, zeros};
+use crate::error::{Result, ensure};
+use crate::fallible::{try_collect, try_with_capacity, try_zeroed};
 use crate::graphics::PrimitiveType;
 
 pub(crate) const MAX_TARGETS: usize = u16::MAX as usize;
@@ -191,7 +192,7 @@ impl PrimitiveData {
     pub(super) fn gather(&mut self, sources: &[u32]) -> Result<()> {
         fn pick<T: Copy>(list: &mut Vec<T>, sources: &[u32]) -> Result<()> {
             if !list.is_empty() {
-                *list = collect_exact(sources.iter().map(|&source| Ok(list[source as usize])))?;
+                *list = try_collect(sources.iter().map(|&source| Ok(list[source as usize])))?;
             }
             Ok(())
         }
@@ -203,8 +204,7 @@ impl PrimitiveData {
             };
             for target in &mut self.morph_targets {
                 let count: usize = target.iter().map(|delta| copies_of(delta).len()).sum();
-                check_room(count * size_of::<MorphDelta>())?;
-                let mut spread: Vec<MorphDelta> = Vec::with_capacity(count);
+                let mut spread: Vec<MorphDelta> = try_with_capacity(count)?;
                 for delta in target.iter() {
                     spread.extend(
                         copies_of(delta).iter().map(|&vertex| MorphDelta { vertex, ..*delta }),
@@ -229,10 +229,10 @@ pub(super) fn grouped<T: bytemuck::Zeroable, I: Iterator<Item = (u32, T)>>(
     key_count: usize,
     pairs: impl Fn() -> I,
 ) -> Result<(Vec<usize>, Vec<T>)> {
-    let mut starts: Vec<usize> = zeros(key_count + 2)?;
+    let mut starts: Vec<usize> = try_zeroed(key_count + 2)?;
     pairs().for_each(|(key, _)| starts[key as usize + 2] += 1);
     (2..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
-    let mut values: Vec<T> = zeros(starts.pop().unwrap_or(0))?;
+    let mut values: Vec<T> = try_zeroed(starts.pop().unwrap_or(0))?;
     for (key, value) in pairs() {
         values[starts[key as usize + 1]] = value;
         starts[key as usize + 1] += 1;

@@ -6,13 +6,12 @@ use glam::{Vec2, Vec3, Vec4};
 
 use super::primitive::PrimitiveData;
 use super::vertex::frame;
-use crate::error::{Result, check_room, error};
+use crate::error::{Result, error};
+use crate::fallible::{out_of_memory, try_collect, try_with_capacity};
 
 /// MikkTSpace compares every two corners that are in one place. Past this many they are taken in
-/// crowds, each of which gets a tangent of its own.
-const MOST_SHARERS: u32 = 64;
-/// More than MikkTSpace, or welding, takes.
-const WORKING_BYTES_PER_CORNER: usize = 256;
+/// groups, each of which gets a tangent of its own.
+const MAX_COINCIDENT: u32 = 64;
 
 impl PrimitiveData {
     /// Whether [`complete`](Self::complete) has anything to do.
@@ -27,7 +26,6 @@ impl PrimitiveData {
         if !self.is_incomplete(tangent_set) {
             return Ok(());
         }
-        check_room(self.indices.len() * WORKING_BYTES_PER_CORNER)?;
         let is_flat = self.normals.is_empty();
         let uvs = tangent_set.and_then(|set| self.uvs.get(set));
         let corner = |&vertex: &u32| {
@@ -43,7 +41,7 @@ impl PrimitiveData {
                 tangent,
             }
         };
-        let mut corners: Vec<Corner> = self.indices.iter().map(corner).collect();
+        let mut corners: Vec<Corner> = try_collect(self.indices.iter().map(corner).map(Ok))?;
         if is_flat {
             flat_normals(&mut corners);
             self.flat_shading = true;
@@ -56,7 +54,8 @@ impl PrimitiveData {
         }
 
         let mut known: HashMap<(u32, [u32; 7]), u32> = HashMap::default();
-        let mut kept: Vec<&Corner> = Vec::new();
+        known.try_reserve(corners.len()).map_err(|_| out_of_memory::<[u32; 9]>(corners.len()))?;
+        let mut kept: Vec<&Corner> = try_with_capacity(corners.len())?;
         for (index, corner) in self.indices.iter_mut().zip(&corners) {
             let (Vec3 { x, y, z }, [a, b, c, d]) = (corner.normal, corner.tangent.to_array());
             let key = (corner.vertex, [x, y, z, a, b, c, d].map(f32::to_bits));
@@ -68,9 +67,9 @@ impl PrimitiveData {
         drop(known);
         (self.normals, self.tangents) = Default::default();
         self.gather(&kept.iter().map(|corner| corner.vertex).collect::<Vec<u32>>())?;
-        self.normals = kept.iter().map(|corner| corner.normal).collect();
+        self.normals = try_collect(kept.iter().map(|corner| Ok(corner.normal)))?;
         if tangent_set.is_some() {
-            self.tangents = kept.iter().map(|corner| corner.tangent).collect();
+            self.tangents = try_collect(kept.iter().map(|corner| Ok(corner.tangent)))?;
         }
         Ok(())
     }
@@ -98,27 +97,7 @@ fn flat_normals(corners: &mut [Corner]) {
 
 /// Gives each corner the MikkTSpace tangent, which is what normal maps are baked against.
 fn tangents(corners: &mut [Corner]) -> Result<()> {
-    check_room(corners.len() * WORKING_BYTES_PER_CORNER)?;
-    // MikkTSpace searches all triangles for each corner of one that has no area, and never shows.
-    let has_area = |face: &usize| {
-        let [a, b, c] = [0, 1, 2].map(|corner| corners[face * 3 + corner].position);
-        a != b && b != c && c != a
-    };
-    // It wants them counter-clockwise.
-    let order: Vec<usize> = (0..corners.len() / 3)
-        .filter(has_area)
-        .flat_map(|face| [0, 2, 1].map(|corner| face * 3 + corner))
-        .collect();
-    let mut shared: HashMap<[u32; 3], u32> = HashMap::default();
-    let sharers = |&corner: &usize| {
-        let place = corners[corner].position.to_array().map(|n| (n + 0.0).to_bits());
-        let count = shared.entry(place).or_default();
-        *count += 1;
-        (*count - 1) / MOST_SHARERS
-    };
-    let crowds = order.iter().map(sharers).collect();
-    drop(shared);
-    bevy_mikktspace::generate_tangents(&mut Triangles { corners, order, crowds })
+    bevy_mikktspace::generate_tangents(&mut Triangles::new(corners))
         .map_err(|e| error!(InvalidArgument, "cannot generate tangents: {e}"))
 }
 
@@ -126,11 +105,33 @@ struct Triangles<'a> {
     corners: &'a mut [Corner],
     /// The corners of the triangles that have an area.
     order: Vec<usize>,
-    /// For each of those, how many full crowds came before it in its place.
-    crowds: Vec<u32>,
+    /// For each of those, how many full groups came before it in its place.
+    groups: Vec<u32>,
 }
 
-impl Triangles<'_> {
+impl<'a> Triangles<'a> {
+    fn new(corners: &'a mut [Corner]) -> Self {
+        // MikkTSpace searches all triangles for each corner of one that has no area. Such a one never shows.
+        let has_area = |face: &usize| {
+            let [a, b, c] = [0, 1, 2].map(|corner| corners[face * 3 + corner].position);
+            a != b && b != c && c != a
+        };
+        // It wants them counter-clockwise.
+        let order: Vec<usize> = (0..corners.len() / 3)
+            .filter(has_area)
+            .flat_map(|face| [0, 2, 1].map(|corner| face * 3 + corner))
+            .collect();
+        let mut shared: HashMap<[u32; 3], u32> = HashMap::default();
+        let group_of = |&corner: &usize| {
+            let place = corners[corner].position.to_array().map(|n| (n + 0.0).to_bits());
+            let count = shared.entry(place).or_default();
+            *count += 1;
+            (*count - 1) / MAX_COINCIDENT
+        };
+        let groups = order.iter().map(group_of).collect();
+        Self { corners, order, groups }
+    }
+
     fn corner(&self, face: usize, corner: usize) -> &Corner {
         &self.corners[self.order[face * 3 + corner]]
     }
@@ -145,11 +146,11 @@ impl bevy_mikktspace::Geometry for Triangles<'_> {
         3
     }
 
-    /// Each crowd stands one step of a float from the last, along the axis where a step is least.
+    /// Each group stands one step of a float from the last, along the axis where a step is least.
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
         let mut position = self.corner(face, corner).position;
         let axis = position.abs().min_position();
-        position[axis] = f32::from_bits(position[axis].to_bits() + self.crowds[face * 3 + corner]);
+        position[axis] = f32::from_bits(position[axis].to_bits() + self.groups[face * 3 + corner]);
         position.into()
     }
 
@@ -168,5 +169,37 @@ impl bevy_mikktspace::Geometry for Triangles<'_> {
             let corner = &mut self.corners[self.order[face * 3 + corner]];
             corner.tangent = frame(corner.normal, space.tangent_encoded().into()).1;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_mikktspace::Geometry;
+
+    use super::*;
+
+    /// Its work is the square of the corners in each place, and all triangles for each one with no area.
+    #[test]
+    fn mikktspace_gets_no_crowded_place_and_no_triangle_without_area() {
+        let rim = |step: u32| Vec2::from_angle(step as f32 / 1000.0).extend(0.0);
+        let fan =
+            (0..5000).flat_map(|i| [Vec3::ZERO, rim(i), rim(i + 1), rim(i), rim(i), rim(i + 1)]);
+        let corner = |position| Corner {
+            vertex: 0,
+            position,
+            uv: Vec2::ZERO,
+            normal: Vec3::Z,
+            tangent: Vec4::X,
+        };
+        let mut corners: Vec<Corner> = fan.map(corner).collect();
+        let triangles = Triangles::new(&mut corners);
+        assert_eq!(triangles.num_faces(), 5000);
+        let mut counts: HashMap<[u32; 3], u32> = HashMap::default();
+        for index in 0..3 * 5000 {
+            *counts
+                .entry(triangles.position(index / 3, index % 3).map(f32::to_bits))
+                .or_default() += 1;
+        }
+        assert_eq!(counts.into_values().max(), Some(MAX_COINCIDENT));
     }
 }

@@ -6,7 +6,8 @@ use glam::{Vec3, Vec3A};
 
 use super::cpu_mesh::CpuMesh;
 use super::part::ModelMeshPart;
-use crate::error::{Result, collect_exact};
+use crate::error::Result;
+use crate::fallible::try_collect;
 use crate::graphics::{GraphicsDevice, IndexBuffer, Primitives};
 
 /// A mesh counts as convex if this many of its vertices, spread over it, lie behind every triangle.
@@ -94,9 +95,9 @@ impl ModelMeshPart {
                 let triangles = self.cpu_mesh.indices.as_chunks::<3>().0.iter();
                 let keyed =
                     triangles.map(|corners| Ok((corners.iter().map(along).sum(), *corners)));
-                let mut keyed: Vec<(f32, [u32; 3])> = collect_exact(keyed)?;
+                let mut keyed: Vec<(f32, [u32; 3])> = try_collect(keyed)?;
                 keyed.sort_by(|a, b| a.0.total_cmp(&b.0));
-                let sorted = collect_exact(keyed.into_iter().map(|(_, corners)| Ok(corners)))?;
+                let sorted = try_collect(keyed.into_iter().map(|(_, corners)| Ok(corners)))?;
                 let indices = IndexBuffer::new(device, sorted.as_flattened())?;
                 orders[order].get_or_init(|| indices)
             }

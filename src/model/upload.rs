@@ -90,7 +90,7 @@ impl SharedTextures {
             lights: data.lights.clone(),
             variants: data.variants.clone(),
             extras: data.extras.clone(),
-            scratch: Default::default(),
+            workspace: Default::default(),
         });
         Ok(Model { shared })
     }

@@ -52,3 +52,29 @@ impl Identity {
         Ok(())
     }
 }
+
+/// What draws the pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rasterizer {
+    Hardware,
+    /// Mesa's llvmpipe as the OpenGL driver itself.
+    Llvmpipe,
+    /// Such as softpipe, or llvmpipe under zink.
+    OtherSoftware,
+}
+
+impl Rasterizer {
+    pub fn of(adapter_name: &str) -> Self {
+        if adapter_name.starts_with("llvmpipe") {
+            Self::Llvmpipe
+        } else if ["llvmpipe", "softpipe"].iter().any(|name| adapter_name.contains(name)) {
+            Self::OtherSoftware
+        } else {
+            Self::Hardware
+        }
+    }
+
+    pub fn is_software(self) -> bool {
+        self != Self::Hardware
+    }
+}

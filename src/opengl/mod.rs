@@ -20,7 +20,7 @@ use glow::HasContext;
 
 pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, texture_target, transfer_format};
-pub(crate) use identity::Identity;
+pub(crate) use identity::{Identity, Rasterizer};
 
 use crate::descriptor::{BuiltInDescriptor, Format, TextureRegion};
 use crate::error::{Result, bail};

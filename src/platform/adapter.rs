@@ -2,6 +2,7 @@
 
 use super::system::headless::Adapter;
 use crate::error::{Result, error};
+use crate::opengl::Rasterizer;
 
 /// A graphics card, or a software renderer, that a [headless](crate::GraphicsDevice::headless)
 /// device can run on.
@@ -25,7 +26,6 @@ pub struct GraphicsAdapter {
     pub(crate) number: usize,
     name: String,
     version: (u32, u32),
-    is_software: bool,
 }
 
 impl GraphicsAdapter {
@@ -41,9 +41,12 @@ impl GraphicsAdapter {
             let describe = |(number, adapter): (usize, Adapter)| {
                 let identity = adapter.open().ok()?.identity().ok()?;
                 let (name, version) = (identity.adapter_name, identity.version);
-                Some(Self { number, name, version, is_software: adapter.is_software() })
+                Some(Self { number, name, version })
             };
-            Ok(Adapter::all()?.into_iter().enumerate().filter_map(describe).collect())
+            let mut all: Vec<Self> =
+                Adapter::all()?.into_iter().enumerate().filter_map(describe).collect();
+            all.sort_by_key(Self::is_software);
+            Ok(all)
         };
         // On a thread of its own, so that whichever context is current on this one stays so.
         let thread = std::thread::Builder::new().spawn(list);
@@ -63,6 +66,6 @@ impl GraphicsAdapter {
 
     /// Whether it draws on the CPU.
     pub fn is_software(&self) -> bool {
-        self.is_software
+        Rasterizer::of(&self.name).is_software()
     }
 }

@@ -67,7 +67,7 @@ impl SceneCache {
         })
     }
 
-    /// What `cna_Integrals` holds. It is copied out of its target, as a sky is, to outlast a suspend.
+    /// What `cna_BrdfLut` holds. It is copied out of its target, as a sky is, to outlast a suspend.
     pub fn brdf_lut(&mut self, device: &mut GraphicsDevice) -> Result<Texture2D> {
         if let Some(known) = &self.brdf_lut {
             return Ok(known.clone());

@@ -5,7 +5,8 @@ use std::fmt;
 
 use glam::{UVec2, Vec3, Vec4, uvec2, vec3};
 
-use crate::error::{Result, bail, collect_exact, ensure};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_collect;
 
 const MAX_SIDE: u32 = 16384;
 
@@ -58,7 +59,7 @@ impl Panorama {
             let (across, up) = ((row as f32 + 0.5) / height as f32 * PI).sin_cos();
             Ok(light(vec3(cos * across, up, sin * across)))
         };
-        Self::new(width, height, collect_exact((0..pixel_count(width, height)?).map(pixel))?)
+        Self::new(width, height, try_collect((0..pixel_count(width, height)?).map(pixel))?)
     }
 
     /// Columns and rows.
@@ -102,7 +103,7 @@ impl Panorama {
                 |y: u32| &self.pixels[(y * self.size.x) as usize..][from.x as usize..to.x as usize];
             Ok((from.y..to.y).flat_map(row).map(|&pixel| pixel * share).sum::<Vec3>().extend(1.0))
         };
-        Ok((size, collect_exact((0..size.element_product() as usize).map(texel))?))
+        Ok((size, try_collect((0..size.element_product() as usize).map(texel))?))
     }
 }
 

@@ -77,7 +77,7 @@ names! {
     Origin ViewProjection Eye ViewWinding ViewDepth FogColor FogRamp
     ModelPose ModelData ModelLayout LightLists CellDepths
     ShadowAtlas Shadows CascadeBlends CascadeEnds Cascades
-    Environment Integrals EnvironmentSetting Behind BehindPlace BehindLevel
+    Environment BrdfLut EnvironmentSetting Behind BehindPlace BehindLevel
     BaseColor Finish EmissiveAndCutoff Specular Clearcoat Sheen Transmission Absorption Iridescence
     Anisotropy MapU MapV MapOffset;
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16

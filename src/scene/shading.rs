@@ -208,7 +208,7 @@ impl Scene<'_> {
             &self.environment.0,
             &SamplerState::LINEAR_CLAMP,
         )?;
-        parameters.sample_with(Name::Integrals, &self.brdf_lut.0, &SamplerState::LINEAR_CLAMP)?;
+        parameters.sample_with(Name::BrdfLut, &self.brdf_lut.0, &SamplerState::LINEAR_CLAMP)?;
         let Some((atlas, start)) = &self.atlas else { return Ok(()) };
         parameters.set(Name::Shadows, &[*start as f32, self.shadows.options.softness])?;
         parameters.set(Name::CascadeBlends, &[self.shadows.cascades.blends])?;

@@ -1,6 +1,7 @@
 //! The one place where sprites are drawn otherwise on llvmpipe than on a graphics card.
 
 use crate::graphics::GraphicsDevice;
+use crate::opengl::Rasterizer;
 
 #[derive(Clone, Copy)]
 pub(super) struct Tuning {
@@ -14,9 +15,9 @@ pub(super) struct Tuning {
 
 impl Tuning {
     pub fn of(device: &GraphicsDevice) -> Self {
-        match device.adapter_name().starts_with("llvmpipe") {
-            true => Self { indexes_slots: true, least_for_fours: 256 },
-            false => Self { indexes_slots: false, least_for_fours: usize::MAX },
+        match Rasterizer::of(device.adapter_name()) {
+            Rasterizer::Llvmpipe => Self { indexes_slots: true, least_for_fours: 256 },
+            _ => Self { indexes_slots: false, least_for_fours: usize::MAX },
         }
     }
 }

@@ -9,7 +9,7 @@ use super::fallback::{Face, Kind};
 use super::options::{LayoutOptions, TextAlignment};
 use super::runs::{Paragraph, paragraphs};
 use super::shaper::Shaper;
-use crate::error::{Result, check_room, ensure};
+use crate::error::{Result, ensure};
 use crate::graphics::Color;
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
@@ -120,9 +120,6 @@ impl Arrangement {
         );
         if self.clusters.capacity().max(self.lines.capacity()) > KEPT_GLYPHS {
             *self = Self::default();
-        }
-        if length > KEPT_GLYPHS {
-            check_room(length * 2 * size_of::<(Cluster, PlacedGlyph)>())?;
         }
         self.lines.clear();
         self.clusters.clear();

@@ -94,7 +94,7 @@ impl SpriteFont {
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>, size: f32) -> Result<Self> {
         let path = path.as_ref();
-        Self::new(&Typeface::from_file(path)?, size).map_err(|e| e.about(path.display()))
+        Self::new(&Typeface::from_file(path)?, size).map_err(|e| e.in_file(path))
     }
 
     /// Reads a TTF or OTF font, or the first of a collection. `size` is the em in pixels, like
@@ -249,7 +249,7 @@ impl SpriteFont {
 
     /// Replaces the OpenType features that are asked for. `"liga"` and `"calt"` turn on ligatures,
     /// which Latin, Greek and Cyrillic text does not get by default. `"tnum"` gives digits of one width,
-    /// `"-kern"` turns kerning off, and `"salt=2"` picks an alternate. A font passes over those it lacks.
+    /// `"-kern"` turns kerning off, and `"salt=2"` picks an alternate. A font skips those it lacks.
     ///
     /// # Errors
     ///

@@ -8,7 +8,8 @@ use tiny_skia::{FillRule, Mask, Path, PathBuilder, Transform};
 
 use super::scalable::ScalableFace;
 use super::{color_glyph, outline, strike};
-use crate::error::{Result, check_room, collect_exact, ensure, error};
+use crate::error::{Result, ensure, error};
+use crate::fallible::try_collect;
 use crate::graphics::Color;
 
 /// How many places within a pixel a glyph can be drawn for, along each axis.
@@ -93,8 +94,6 @@ impl Request {
             size.x,
             size.y
         );
-        // The largest pictures are worked on in several layers.
-        check_room(size.element_product() as usize * 16)?;
         Ok((size.min_element() > 0).then_some((min.as_ivec2(), size)))
     }
 }
@@ -116,7 +115,7 @@ pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Opt
     }
     let own_path = || Ok(path(font, id)?.and_then(|path| path.transform(request.transform(face))));
     let size = face.size * style.scale.max_element();
-    // A scale's rounding error must not pass over the strike of this very size.
+    // A scale's rounding error must not skip the strike of this very size.
     let bitmap = font.bitmap_strikes().select_bitmap(id, Some(size - 0.01));
     let path = match bitmap.filter(|_| layers.is_none()) {
         Some(glyph)
@@ -157,7 +156,7 @@ fn filled(path: &Path, request: Request) -> Result<Option<Picture>> {
         mask.fill_path(&band, FillRule::Winding, true, transform);
     }
     let (fineness, columns) = (fineness as usize, size.x as usize);
-    let texels = collect_exact((0..columns * size.y as usize).map(|texel| {
+    let texels = try_collect((0..columns * size.y as usize).map(|texel| {
         let corner = (texel / columns * columns * fineness + texel % columns) * fineness;
         let row = |y: usize| &mask.data()[corner + y * columns * fineness..][..fineness];
         let sum: usize = (0..fineness).flat_map(row).map(|&part| usize::from(part)).sum();

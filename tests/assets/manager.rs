@@ -234,3 +234,22 @@ fn files_are_found_as_they_come_and_go() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn an_error_gives_the_path_of_the_file_at_fault() -> anyhow::Result<()> {
+    let device = &mut common::device(1, 1);
+    let root = crate::files::folder("error-paths").canonicalize()?;
+    std::fs::write(root.join("Hero.png"), "no image")?;
+    let buffer =
+        r#"{"asset": {"version": "2.0"}, "buffers": [{"uri": "Ship.bin", "byteLength": 4}]}"#;
+    std::fs::write(root.join("Ship.gltf"), buffer)?;
+    let mut content = Content::new(&root)?;
+    for (error, file) in [
+        (content.load::<Texture2D>(device, "hero").unwrap_err(), "Hero.png"),
+        (content.load::<Texture2D>(device, "Villain").unwrap_err(), "Villain"),
+        (content.load::<Model>(device, "Ship").unwrap_err(), "Ship.bin"),
+    ] {
+        assert_eq!((error.path(), error.line()), (Some(&*root.join(file)), None), "{error}");
+    }
+    Ok(())
+}

@@ -1,6 +1,6 @@
 //! Small files that ask for much. Each costs in step with its size, or is refused.
 //!
-//! Nothing is timed. The files are of a size at which quadratic work would stall the suite.
+//! Nothing is timed. The work is counted by the bytes that it allocates.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::*;
@@ -8,34 +8,19 @@ use serde_json::json;
 
 use crate::builder::{self, FLOAT, Gltf};
 use crate::common::child::passed_in_child;
+use crate::heap::ALLOCATED;
 use crate::models::load;
 use crate::{assert_refused, common};
 
 const UNSIGNED_INT: u32 = 5125;
 
-/// One primitive under a normal map, with no tangents.
-fn bumpy(positions: &[[f32; 3]], indices: &[[u32; 1]]) -> Gltf {
-    let mut gltf = Gltf::with_square(json!({}));
-    let map = gltf.texture(1, &[[128, 128, 255, 255]], json!({}));
-    gltf.json["materials"][0]["normalTexture"] = json!({"index": map});
-    let uvs: Vec<[f32; 2]> = positions.iter().map(|&[x, y, _]| [x, y]).collect();
-    let attributes = json!({"POSITION": gltf.floats(positions), "TEXCOORD_0": gltf.floats(&uvs)});
-    let indices = gltf.accessor(UNSIGNED_INT, indices);
-    *gltf.primitive(0) = json!({"attributes": attributes, "indices": indices, "material": 0});
-    gltf
-}
-
-#[test]
-fn tangents_for_a_fan_and_for_triangles_with_no_area() -> Result<()> {
-    const COUNT: u32 = 30_000;
-    let device = &mut common::device(8, 8);
-    let rim = (0..=COUNT).map(|step| (step as f32 / COUNT as f32 * 6.0).sin_cos());
-    let positions: Vec<[f32; 3]> =
-        [[0.0; 3]].into_iter().chain(rim.map(|(y, x)| [x, y, 0.0])).collect();
-    let indices = (1..=COUNT).flat_map(|step| [0, step, step + 1, step, step, step + 1]);
-    let model = load(device, &bumpy(&positions, &indices.map(|i| [i]).collect::<Vec<_>>()))?;
-    assert_eq!(model.triangle_count(), 2 * u64::from(COUNT));
-    Ok(())
+/// Loads a file, and fails if that allocates more than 100 bytes for each of the file's.
+fn load_cheaply(device: &mut GraphicsDevice, gltf: &Gltf) -> Result<Model> {
+    let (file, before) = (gltf.glb(), ALLOCATED.get());
+    let model = Model::from_bytes(device, &file, &ModelOptions::new())?;
+    let allocated = ALLOCATED.get() - before;
+    assert!(allocated <= 100 * file.len(), "{allocated} bytes for a file of {}", file.len());
+    Ok(model)
 }
 
 #[test]
@@ -50,8 +35,8 @@ fn primitives_that_share_one_long_sparse_array() -> Result<()> {
     let (long, indices) =
         (gltf.push("accessors", long), gltf.accessor(UNSIGNED_INT, &[[0], [1], [99_999_999u32]]));
     let primitive = json!({"attributes": {"POSITION": long}, "indices": indices});
-    gltf.json["meshes"][0]["primitives"] = vec![primitive; 5000].into();
-    assert_eq!(load(device, &gltf)?.triangle_count(), 5000);
+    gltf.json["meshes"][0]["primitives"] = vec![primitive; 1000].into();
+    assert_eq!(load_cheaply(device, &gltf)?.triangle_count(), 1000);
     Ok(())
 }
 
@@ -62,13 +47,18 @@ fn channels_that_share_their_keys_and_primitives_that_share_their_indices() -> R
     let times: Vec<f32> = (0..100_000).map(|key| key as f32).collect();
     gltf.clip((0, "translation"), "LINEAR", &times, &vec![[0f32; 3]; times.len()]);
     let channel = gltf.json["animations"][0]["channels"][0].clone();
-    gltf.json["animations"][0]["channels"] = vec![channel; 5000].into();
-    assert_eq!(load(device, &gltf)?.clips()[0].duration(), 99_999.0);
+    gltf.json["animations"][0]["channels"] = vec![channel; 1000].into();
+    assert_eq!(load_cheaply(device, &gltf)?.clips()[0].duration(), 99_999.0);
 
     gltf.primitive(0)["indices"] =
         gltf.accessor(builder::UNSIGNED_BYTE, &vec![[0u8]; 300_000]).into();
     gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive(0).clone(); 3000].into();
+    let before = ALLOCATED.get();
     assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "900000000 corners");
+    assert!(
+        ALLOCATED.get() - before < 1 << 28,
+        "it was refused only after its corners had been read"
+    );
     Ok(())
 }
 

@@ -171,6 +171,7 @@ fn a_bad_file_is_named_with_its_cause() -> Result<()> {
     ] {
         std::fs::write(folder.join("hero.png"), file)?;
         let outcome = Texture2D::from_file(device, folder.join("hero.png"), ImageOptions::new());
+        assert_eq!(outcome.as_ref().unwrap_err().path(), Some(&*folder.join("hero.png")));
         assert_refused(outcome, kind, &format!("hero.png: {words}"));
     }
 

@@ -179,3 +179,20 @@ fn a_value_that_is_not_finite_is_refused_every_time_and_the_next_draw_works() ->
     assert_eq!(letters(device), "RGBW");
     Ok(())
 }
+
+#[test]
+fn a_shaders_error_gives_its_line_as_a_number() {
+    let device = &mut crate::common::extended_device(1, 1);
+    let warns_first = "#version 450\n#extension GL_none : warn\n#include \"cna/fog.glsl\"\nvoid main() {\nx = 1; }";
+    for (source, line) in [
+        (warns_first, Some(5)),
+        ("\r\n\r\n#include \"none.glsl\"", Some(3)),
+        ("/*\n*/ void main() { é }", Some(2)),
+        ("void unused() {}", None),
+    ] {
+        let error = ShaderEffect::fragment(device, source).unwrap_err();
+        assert_eq!((error.line(), error.path()), (line, None), "{error}");
+    }
+    let compute = "layout(local_size_x = 1) in;\n\nvoid main() { x = 1; }";
+    assert_eq!(ComputeEffect::new(device, compute).unwrap_err().line(), Some(3));
+}

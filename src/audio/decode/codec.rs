@@ -10,7 +10,8 @@ use symphonia::core::errors::Error as Fault;
 use symphonia::core::packet::PacketRef;
 
 use super::{GAVE_UP, KINDS, check_finite};
-use crate::error::{Error, Result, bail, error, guarded};
+use crate::error::{Error, Result, bail, error};
+use crate::unwind::catch_panic;
 
 pub(super) fn cut_short() -> Error {
     error!(Content, "the file is cut short")
@@ -52,7 +53,7 @@ impl Codec {
     }
 
     pub fn decode(&mut self, packet: &PacketRef<'_>) -> Result<Vec<Frame>> {
-        guarded(GAVE_UP, || {
+        catch_panic(GAVE_UP, || {
             let buffer = self.decoder.decode_ref(packet).map_err(damaged)?;
             buffer.copy_to_vec_interleaved(&mut self.samples);
             let mut frames: Vec<Frame> = Vec::with_capacity(buffer.frames());

@@ -4,7 +4,7 @@
 //! FLAC or MP3 stream, or one link of a chained Ogg, and has a format of its own.
 //!
 //! Symphonia decodes the packets, but they are found here. Its readers trust a header's lengths
-//! over the file, and pass over damage in silence, which shortens the sound.
+//! over the file, and skip damage in silence, which shortens the sound.
 
 mod codec;
 mod flac;
@@ -20,7 +20,8 @@ use std::time::Duration;
 use kira::Frame;
 
 pub(super) use self::source::Source;
-use crate::error::{Result, ensure, error, guarded};
+use crate::error::{Result, ensure, error};
+use crate::unwind::catch_panic;
 
 const SAMPLE_RATES: RangeInclusive<u32> = 1000..=768_000;
 const GAVE_UP: &str = "the sound is damaged: its decoder gave up";
@@ -114,7 +115,7 @@ impl Decoder {
     pub fn new(mut source: Source) -> Result<Self> {
         crate::file::check_content(source.bytes(0, 64)?)?;
         tags::cut_trailing(&mut source)?;
-        let part = guarded(GAVE_UP, || next_part(&mut source, 0, MAX_LEADING_BYTES))?;
+        let part = catch_panic(GAVE_UP, || next_part(&mut source, 0, MAX_LEADING_BYTES))?;
         ensure!(part.is_some(), Content, "this is not {KINDS} of a known kind");
         Ok(Self { source, part, ahead: None, has_frames: false })
     }
@@ -143,7 +144,7 @@ impl Decoder {
     }
 
     fn read_packet(&mut self) -> Result<Option<Block>> {
-        guarded(GAVE_UP, || {
+        catch_panic(GAVE_UP, || {
             while let Some(part) = &mut self.part {
                 match part.read(&mut self.source)? {
                     Some(block) if block.frames.is_empty() => {}
@@ -157,7 +158,7 @@ impl Decoder {
 
     /// Reads through the file's packets, and decodes none.
     pub fn duration(mut self) -> Result<Duration> {
-        guarded(GAVE_UP, || {
+        catch_panic(GAVE_UP, || {
             let mut seconds = 0.0;
             while let Some(part) = &mut self.part {
                 seconds += part.measure(&mut self.source)?;

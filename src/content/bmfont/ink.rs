@@ -2,12 +2,13 @@
 //!
 //! BMFont fills each channel with the glyph, its outline, both, or a constant, and the file says which.
 //! It does not say whether a channel is inverted, or which glyphs are pictures that were imported. Other
-//! tools write the same words over pages of any colours. So each glyph is held against what the file
+//! tools write the same words over pages of any colours. So each glyph is checked against what the file
 //! says, and one that differs is a picture with straight alpha.
 
 use glam::UVec2;
 
-use crate::error::{Result, with_room};
+use crate::error::Result;
+use crate::fallible::try_with_capacity;
 use crate::graphics::{Color, Rectangle};
 
 const ALPHA: usize = 3;
@@ -76,7 +77,7 @@ impl Page<'_> {
             let start = move |y: i32| y as usize * width + area.x as usize;
             (area.y..area.bottom()).map(move |y| start(y)..start(y) + area.width as usize)
         };
-        let mut parts: Vec<Part> = with_room(self.texels.len())?;
+        let mut parts: Vec<Part> = try_with_capacity(self.texels.len())?;
         parts.resize(self.texels.len(), Part::Gap);
         glyphs.iter().flat_map(rows).for_each(|row| parts[row].fill(Part::Picture));
 
@@ -140,7 +141,7 @@ impl Page<'_> {
 
 /// How the texels of one page are read.
 struct Reading {
-    /// `None` for a channel that is passed over.
+    /// `None` for a channel that is skipped.
     contents: [Option<ChannelContent>; 4],
     is_inverted: [bool; 4],
     tolerance: u8,

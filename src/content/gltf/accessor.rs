@@ -5,7 +5,8 @@ use std::rc::Rc;
 
 use super::document::{Document, SparsePlaces};
 use super::fields::{Fields, required};
-use crate::error::{Result, bail, collect_exact, ensure, with_room};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::{try_collect, try_with_capacity};
 
 const MAX_COUNT: usize = 1 << 27;
 
@@ -130,7 +131,7 @@ impl<'a> Accessor<'a> {
 
     /// Every number of every element, each of them finite.
     pub fn all_finite(&self) -> Result<Vec<f32>> {
-        let mut numbers: Vec<f32> = with_room(self.count * self.components)?;
+        let mut numbers: Vec<f32> = try_with_capacity(self.count * self.components)?;
         for index in 0..self.count {
             numbers.extend(self.finite::<4>(index)?.into_iter().take(self.components));
         }
@@ -158,8 +159,7 @@ impl<'a> Accessor<'a> {
                 );
                 Ok([index, value as u32])
             };
-            let mut places =
-                collect_exact(indices.chunks_exact(index_size).enumerate().map(place))?;
+            let mut places = try_collect(indices.chunks_exact(index_size).enumerate().map(place))?;
             places.sort_unstable();
             entry.insert(Rc::new(places));
         }

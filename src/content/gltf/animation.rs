@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::accessor::{Accessor, Type};
 use super::document::Document;
 use super::fields::Fields;
-use crate::error::{Result, check_room};
+use crate::error::Result;
 use crate::model::{ChannelData, ChannelTarget, ClipData, Interpolation};
 
 /// The lists that have been read, by accessor. Many channels may share one.
@@ -50,7 +50,6 @@ fn read_channel(
                 // They are there as read, and again as a clip keeps them.
                 let count = accessor.count() * (kind.components() + 4);
                 document.spend::<f32>(count)?;
-                check_room(count * size_of::<f32>())?;
                 place.insert(accessor.all_finite()?.into()).clone()
             }
         })

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::document::check_unpacked;
-use crate::error::{Result, bail, check_room, ensure, error};
+use crate::error::{Result, bail, ensure, error};
 
 pub(super) const DRACO: &str = "KHR_draco_mesh_compression";
 pub(super) const MESHOPT: [&str; 2] = ["KHR_meshopt_compression", "EXT_meshopt_compression"];
@@ -79,7 +79,7 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         match kind {
             b"JSON" => text = text.or(Some(chunk)),
             b"BIN\0" => blob = Some(chunk),
-            // glTF leaves other chunks to extensions, and asks readers to pass over them.
+            // glTF leaves other chunks to extensions, and asks readers to skip them.
             _ => {}
         }
         rest = after;
@@ -98,8 +98,6 @@ pub(super) fn parse_json(text: &[u8]) -> Result<Value> {
     };
     let cost: usize = text.iter().map(cost).sum();
     check_unpacked(cost)?;
-    // It is there twice, as values and as a model's data.
-    check_room(2 * cost)?;
     let text = str::from_utf8(text).map_err(|e| {
         error!(Content, "this is neither a GLB file nor glTF in UTF-8: {e}").caused_by(e)
     })?;

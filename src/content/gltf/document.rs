@@ -8,7 +8,8 @@ use std::rc::Rc;
 use super::container::{MESHOPT, parse_json, require, split};
 use super::fields::Fields;
 use super::uri::Files;
-use crate::error::{Error, Result, bail, check_room, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error};
+use crate::fallible::try_to_vec;
 use crate::file;
 
 /// The most data that a model may unpack to: buffers, vertices, keys and texels together.
@@ -167,7 +168,7 @@ impl<'a> Document<'a> {
             (Some(view), _) => {
                 let bytes = self.view(view)?.0;
                 self.spend::<u8>(bytes.len())?;
-                check_room(bytes.len()).map(|()| bytes.to_vec())
+                try_to_vec(bytes)
             }
             (None, Some(uri)) => self.fetch(uri),
             (None, None) => bail!(Content, "it has no URI and no buffer view"),

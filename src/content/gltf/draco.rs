@@ -8,7 +8,8 @@ use super::accessor::{Accessor, ComponentType, Type};
 use super::document::Document;
 use super::fields::Fields;
 use super::mesh::Unpacked;
-use crate::error::{Result, bail, check_room, ensure, error, with_room};
+use crate::error::{Result, bail, ensure, error};
+use crate::fallible::try_with_capacity;
 
 /// More than the decoder takes for a corner, with all its attributes.
 const WORKING_BYTES_PER_CORNER: usize = 64;
@@ -28,7 +29,6 @@ pub(super) fn unpack(
     let faces = source.index("indices")?.map_or(Ok(vertices.saturating_mul(2)), count)?;
     let corners = faces.max(vertices);
     document.spend::<[u8; WORKING_BYTES_PER_CORNER]>(corners)?;
-    check_room(corners * WORKING_BYTES_PER_CORNER)?;
     let limits = DecodeLimits::default()
         .with_max_faces(faces as u64)
         .with_max_points(corners as u64)
@@ -78,7 +78,7 @@ fn convert(
     ensure!(held >= components, Content, "Draco holds {held} of its {components} components");
     let (data, stride) = (attribute.buffer().data(), attribute.byte_stride() as usize);
     document.spend::<u8>(points * components * component.size())?;
-    let mut bytes: Vec<u8> = with_room(points * components * component.size())?;
+    let mut bytes: Vec<u8> = try_with_capacity(points * components * component.size())?;
     for point in 0..points as u32 {
         let start = (attribute.mapped_index(PointIndex(point)).0 as usize).saturating_mul(stride);
         let Some(element) = data.get(start..).and_then(|rest| rest.get(..components * stored))

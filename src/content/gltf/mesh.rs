@@ -7,7 +7,8 @@ use super::container::{DRACO, require};
 use super::document::Document;
 use super::fields::Fields;
 use super::read::VARIANTS;
-use crate::error::{Result, collect_exact, ensure, error, with_room, zeros};
+use crate::error::{Result, ensure, error};
+use crate::fallible::{try_collect, try_with_capacity, try_zeroed};
 use crate::graphics::PrimitiveType;
 use crate::model::{MaterialData, MeshData, ModelVertex, MorphDelta, PrimitiveData};
 
@@ -107,7 +108,7 @@ impl Reader<'_> {
             let variants = mapping.indices("variants")?.into_iter();
             primitive.variant_materials.extend(variants.map(|variant| (variant, material)));
         }
-        // glTF says to pass over a primitive with no positions.
+        // glTF says to skip a primitive with no positions.
         let Some(positions) = self.attribute("POSITION", &[Type::Vec3])? else {
             return Ok(primitive);
         };
@@ -238,7 +239,7 @@ impl Reader<'_> {
         };
         let kinds =
             [PrimitiveType::PointList, PrimitiveType::LineList, PrimitiveType::TriangleList];
-        Ok((kinds[corners - 1], collect_exact((0..shapes * corners).map(index))?))
+        Ok((kinds[corners - 1], try_collect((0..shapes * corners).map(index))?))
     }
 
     /// Each vertex's joints and weights: as the file has them, or the strongest of more than eight.
@@ -252,7 +253,7 @@ impl Reader<'_> {
             let Some((joints, weights)) = joints.zip(weights) else { break };
             self.document.spend::<[u16; 48]>(used.len())?;
             if set == 0 {
-                (all_joints, all_weights) = (zeros(used.len())?, zeros(used.len())?);
+                (all_joints, all_weights) = (try_zeroed(used.len())?, try_zeroed(used.len())?);
             }
             for ((&vertex, kept), kept_weights) in
                 used.iter().zip(&mut all_joints).zip(&mut all_weights)
@@ -355,7 +356,7 @@ fn deltas(target: &Target<'_>, used: &[u32]) -> Result<Vec<MorphDelta>> {
             vertices
         }
     };
-    let mut deltas: Vec<MorphDelta> = with_room(candidates.len())?;
+    let mut deltas: Vec<MorphDelta> = try_with_capacity(candidates.len())?;
     for vertex in candidates {
         let (index, [position, normal, tangent, uv0, uv1, color]) =
             (used[vertex as usize] as usize, target);
@@ -383,12 +384,12 @@ fn deltas(target: &Target<'_>, used: &[u32]) -> Result<Vec<MorphDelta>> {
 }
 
 fn gather<T>(used: &[u32], read: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> {
-    collect_exact(used.iter().map(|&index| read(index as usize)))
+    try_collect(used.iter().map(|&index| read(index as usize)))
 }
 
 /// Numbers the vertices that are used, in their order, and returns their old numbers.
 fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
-    let mut used: Vec<u32> = with_room(indices.len())?;
+    let mut used: Vec<u32> = try_with_capacity(indices.len())?;
     // A table of all the vertices is quickest, unless it is far longer than the indices.
     if vertex_count > 16 * indices.len() {
         used.extend_from_slice(indices);
@@ -399,7 +400,7 @@ fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
             .for_each(|index| *index = used.partition_point(|old| old < index) as u32);
         return Ok(used);
     }
-    let mut table: Vec<u32> = zeros(vertex_count)?;
+    let mut table: Vec<u32> = try_zeroed(vertex_count)?;
     indices.iter().for_each(|&index| table[index as usize] = 1);
     for (entry, old) in table.iter_mut().zip(0..).filter(|(entry, _)| **entry != 0) {
         *entry = used.len() as u32;

@@ -4,7 +4,8 @@ use meshoptimizer_rs::{Error as Failure, Limits, Workspace, codec};
 
 use super::document::Document;
 use super::fields::Fields;
-use crate::error::{Result, bail, ensure, error, zeros};
+use crate::error::{Result, bail, ensure, error};
+use crate::fallible::try_zeroed;
 
 type Decoder = fn(&mut [u8], usize, usize, &[u8], &mut Workspace) -> Result<(), Failure>;
 type Filter = fn(&mut [u8], usize, usize, &mut Workspace) -> Result<(), Failure>;
@@ -36,7 +37,7 @@ impl Document<'_> {
             filter => bail!(Content, "its filter {filter:?} is not one that meshopt defines"),
         };
         self.spend::<u8>(length)?;
-        let mut bytes: Vec<u8> = zeros(length)?;
+        let mut bytes: Vec<u8> = try_zeroed(length)?;
         let workspace = &mut Workspace::new(Limits { max_bytes: usize::MAX, max_work: u64::MAX });
         decode(&mut bytes, count, stride, source, workspace)
             .and_then(|()| filter(&mut bytes, count, stride, workspace))

@@ -5,7 +5,8 @@ use glam::{Mat4, Quat, Vec3};
 use super::accessor::{Accessor, Type};
 use super::document::Document;
 use super::fields::{Fields, required};
-use crate::error::{Result, bail, collect_exact, ensure};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_collect;
 use crate::model::rig::{NodeTransform, unit};
 use crate::model::{CameraData, CameraKind, LightData, LightKind, NodeData, SkinData};
 
@@ -55,7 +56,7 @@ fn instances(document: &Document<'_>, extension: Fields<'_>) -> Result<Vec<Mat4>
     );
     document.spend::<[Mat4; 3]>(count)?;
     let [translation, rotation, scale] = &lists;
-    collect_exact((0..count).map(|i| {
+    try_collect((0..count).map(|i| {
         Ok(Mat4::from_scale_rotation_translation(
             scale.as_ref().map_or(Ok([1.0; 3]), |list| list.finite(i))?.into(),
             unit(Quat::from_array(rotation.as_ref().map_or(Ok([0.0; 4]), |list| list.finite(i))?)),
@@ -69,7 +70,7 @@ pub(super) fn skin(document: &Document<'_>, source: Fields<'_>) -> Result<SkinDa
     let read = |accessor: usize| {
         let matrices = Accessor::open(document, accessor, &[Type::Mat4])?;
         document.spend::<[Mat4; 2]>(joints.len())?;
-        collect_exact((0..joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))))
+        try_collect((0..joints.len()).map(|i| Ok(Mat4::from_cols_array(&matrices.finite(i)?))))
     };
     let matrices = source.index("inverseBindMatrices")?.map_or(Ok(Vec::new()), read);
     Ok(SkinData {

@@ -3,14 +3,19 @@
 use std::borrow::Cow;
 use std::io::Cursor;
 
+use bytemuck::Pod;
 use glam::UVec2;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{
+    ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader,
+    Limits, Pixel, RgbaImage,
+};
 
 use super::TextureAlpha;
 #[cfg(feature = "content")]
 use crate::content::texture::{TextureData, TextureShape, read_dds};
-use crate::error::{Error, Result, check_room, copy_of, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error};
+use crate::fallible::{try_to_vec, try_zeroed};
 use crate::file;
 use crate::graphics::{Color, MipChain, SurfaceFormat};
 
@@ -172,22 +177,9 @@ impl<'a> Picture<'a> {
         Ok(Self { decoder: Box::new(decoder), format, alpha_in_doubt })
     }
 
-    fn pixel_count(&self) -> usize {
-        let (width, height) = self.decoder.dimensions();
-        width as usize * height as usize
-    }
-
     fn decode(self) -> Result<RgbaImage> {
-        // The pixels as stored and as RGBA, and then a JPEG's coefficients or an animation's frame.
-        let working =
-            if matches!(self.format, ImageFormat::Jpeg | ImageFormat::Gif | ImageFormat::WebP) {
-                8
-            } else {
-                0
-            };
-        check_room(self.decoder.total_bytes() as usize + self.pixel_count() * (4 + working))?;
-        let image = DynamicImage::from_decoder(self.decoder);
-        let mut image = image.map_err(|e| undecodable(self.format, e))?.into_rgba8();
+        let image = read_pixels(self.decoder, self.format)?;
+        let mut image = image.into_rgba8();
         // Some programs write real alpha there all the same, and others zeros.
         if self.alpha_in_doubt && image.pixels().all(|pixel| pixel[3] == 0) {
             image.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
@@ -197,12 +189,36 @@ impl<'a> Picture<'a> {
 
     fn decode_upright(mut self) -> Result<RgbaImage> {
         let orientation = self.decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        // Turning takes a second copy.
-        check_room(self.pixel_count() * 8)?;
         let mut image = DynamicImage::from(self.decode()?);
         image.apply_orientation(orientation);
         Ok(image.into_rgba8())
     }
+}
+
+/// As `DynamicImage::from_decoder`, which aborts where there is no memory for the size that a header declares.
+fn read_pixels(decoder: impl ImageDecoder, format: ImageFormat) -> Result<DynamicImage> {
+    fn read<P: Pixel<Subpixel: Pod>>(
+        decoder: impl ImageDecoder,
+        format: ImageFormat,
+    ) -> Result<ImageBuffer<P, Vec<P::Subpixel>>> {
+        let (width, height) = decoder.dimensions();
+        let mut samples = try_zeroed(decoder.total_bytes() as usize / size_of::<P::Subpixel>())?;
+        decoder
+            .read_image(bytemuck::cast_slice_mut(&mut samples))
+            .map_err(|e| undecodable(format, e))?;
+        Ok(ImageBuffer::from_raw(width, height, samples).expect("the decoder gave the length"))
+    }
+    Ok(match decoder.color_type() {
+        ColorType::L8 => DynamicImage::ImageLuma8(read(decoder, format)?),
+        ColorType::La8 => DynamicImage::ImageLumaA8(read(decoder, format)?),
+        ColorType::Rgb8 => DynamicImage::ImageRgb8(read(decoder, format)?),
+        ColorType::Rgba8 => DynamicImage::ImageRgba8(read(decoder, format)?),
+        ColorType::L16 => DynamicImage::ImageLuma16(read(decoder, format)?),
+        ColorType::La16 => DynamicImage::ImageLumaA16(read(decoder, format)?),
+        ColorType::Rgb16 => DynamicImage::ImageRgb16(read(decoder, format)?),
+        ColorType::Rgba16 => DynamicImage::ImageRgba16(read(decoder, format)?),
+        other => bail!(Content, "{} images of {other:?} are not supported", name(format)),
+    })
 }
 
 fn name(format: ImageFormat) -> String {
@@ -225,7 +241,8 @@ fn tga_alpha_bits(file: &[u8]) -> Option<u8> {
     file.get(TGA_DESCRIPTOR).map(|descriptor| descriptor & 0xF)
 }
 
-/// Programs disagree on a TGA's count of alpha bits, so the size of a pixel decides it.
+/// Programs disagree on a TGA's count of alpha bits, and the decoder refuses a wrong one. So the size of a
+/// pixel decides it.
 fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     let Some(&[_, _, kind, .., palette_bits, _, _, _, _, _, _, _, _, pixel_bits, descriptor]) =
         file.first_chunk::<18>()
@@ -240,12 +257,13 @@ fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     if descriptor & 0xF == fitting {
         return Ok(file.into());
     }
-    let mut copy = copy_of(file)?;
+    let mut copy = try_to_vec(file)?;
     copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | fitting;
     Ok(copy.into())
 }
 
-/// Whether the file is as long as its header says. The decoder would make up what is missing.
+/// Whether the file is as long as its header says. Where a few bytes are missing, the decoder gives wrong
+/// pixels and no error.
 fn riff_is_whole(bytes: &[u8]) -> bool {
     let length = bytes.get(4..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
     length.is_some_and(|length| length as usize + 8 <= bytes.len())

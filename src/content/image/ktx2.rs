@@ -9,7 +9,8 @@ use glam::UVec2;
 use super::decode::check_size;
 use super::ktx2_layout::Layout;
 use super::{TextureAlpha, straight};
-use crate::error::{Error, Result, bail, check_room, ensure, error, with_room};
+use crate::error::{Error, Result, bail, ensure, error};
+use crate::fallible::try_with_capacity;
 use crate::graphics::{MipChain, SurfaceFormat};
 
 /// A file whose header and index of levels are sound.
@@ -79,8 +80,6 @@ impl<'a> Ktx2<'a> {
         format: SurfaceFormat,
         level: impl FnMut(usize) -> Result<Vec<u8>>,
     ) -> Result<MipChain> {
-        // All levels, and the first again while it is unpacked.
-        check_room(self.size.element_product() as usize * 10)?;
         let levels = (0..self.reader.levels().len()).map(level).collect::<Result<_>>()?;
         // A count of 0 asks for mipmaps to be made.
         Ok(MipChain {
@@ -158,7 +157,7 @@ impl<'a> Ktx2<'a> {
     fn plain(&self, level: usize, channels: usize) -> Result<Vec<u8>> {
         let stored = self.reader.levels().nth(level).map_or(&[][..], |level| level.data);
         let length = self.level_size(level).element_product() as usize * channels;
-        let mut bytes: Vec<u8> = with_room(length)?;
+        let mut bytes: Vec<u8> = try_with_capacity(length)?;
         match self.reader.header().supercompression_scheme {
             None => bytes.extend(stored.iter().take(length)),
             Some(SupercompressionScheme::Zstandard) => {

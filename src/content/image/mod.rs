@@ -219,5 +219,5 @@ fn write_png(path: &Path, size: [u32; 2], bytes: &[u8], layout: ExtendedColorTyp
             std::fs::write(path, png)
                 .map_err(|e| error!(Content, "cannot write the file: {e}").caused_by(e))
         })
-        .map_err(|e| e.about(path.display()))
+        .map_err(|e| e.in_file(path))
 }

@@ -9,8 +9,9 @@ use super::lookup::Lookup;
 use super::names::Name;
 use super::source::{Library, Source};
 use crate::content::resolver::Resolver;
-use crate::error::{Error, Result, guarded};
+use crate::error::{Error, Result};
 use crate::graphics::GraphicsDevice;
+use crate::unwind::catch_panic;
 
 /// An asset's type, and its name as the game gave it.
 pub(super) type Key = (TypeId, String);
@@ -64,15 +65,15 @@ impl Job {
     /// It never unwinds.
     pub fn run(&self, path: PathBuf) -> Attempt {
         let mut source = Source::new(&self.library, path.clone());
-        let outcome = guarded("its loader gave up", || (self.read)(&mut source));
+        let outcome = catch_panic("its loader gave up", || (self.read)(&mut source));
         Attempt { path, outcome, lookups: source.into_lookups() }
     }
 }
 
 /// Some loaders name the file themselves.
 pub(super) fn blame(path: &Path, error: Error) -> Error {
-    let name = path.display().to_string();
-    if error.to_string().starts_with(&name) { error } else { error.about(name) }
+    let is_named = error.to_string().starts_with(&*path.to_string_lossy());
+    if is_named { error.with_path(path) } else { error.in_file(path) }
 }
 
 fn read<T: Load>(source: &mut Source<'_>) -> Result<Loaded> {

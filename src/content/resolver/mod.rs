@@ -23,7 +23,7 @@ pub(super) struct Resolver {
 }
 
 fn unreadable(path: &Path, cause: std::io::Error) -> Error {
-    error!(Content, "cannot open {}: {cause}", path.display()).caused_by(cause)
+    error!(Content, "cannot open {}: {cause}", path.display()).caused_by(cause).with_path(path)
 }
 
 /// An absolute path with no links. The folder of a bare file name is the empty path.
@@ -115,14 +115,13 @@ impl Resolver {
         }
         match &fitting[..] {
             [only] => Ok(folder.join(only)),
-            [] if extensions.is_empty() => {
-                bail!(Content, "there is no {name:?} in {}", folder.display())
+            [] => {
+                let mut message = format!("there is no {name:?} in {}", folder.display());
+                if !extensions.is_empty() {
+                    message += &format!(", as it is or with any of {extensions:?}");
+                }
+                Err(error!(Content, "{message}").with_path(&folder.join(name)))
             }
-            [] => bail!(
-                Content,
-                "there is no {name:?} in {}, as it is or with any of {extensions:?}",
-                folder.display()
-            ),
             _ => bail!(Content, "{name:?} could be any of {fitting:?} in {}", folder.display()),
         }
     }

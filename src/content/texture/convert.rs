@@ -5,8 +5,10 @@ use glam::UVec3;
 
 use super::{Header, StoredAlpha, TextureData};
 use crate::content::image::straight;
-use crate::error::{Result, bail, copy_of, error, guarded, with_room, zeros};
+use crate::error::{Result, bail, error};
+use crate::fallible::{try_to_vec, try_with_capacity, try_zeroed};
 use crate::graphics::Color;
+use crate::unwind::catch_panic;
 
 /// Half a step of `Color`, which rounding loses anyway.
 const ROUNDING: f32 = 0.5 / 255.0;
@@ -23,9 +25,9 @@ impl TextureData {
     pub(super) fn decode(&self, image: usize, color: ColorFormat) -> Result<Vec<u8>> {
         let UVec3 { x, y, z } = self.image_size(image);
         let slice_bytes = (x * y) as usize * usize::from(color.bytes_per_pixel());
-        let mut texels: Vec<u8> = zeros(slice_bytes * z as usize)?;
+        let mut texels: Vec<u8> = try_zeroed(slice_bytes * z as usize)?;
         let (mut stored, format) = (&self.images[image][..], self.header.format);
-        guarded("the texture is damaged", || {
+        catch_panic("the texture is damaged", || {
             texels.chunks_exact_mut(slice_bytes).try_for_each(|slice| {
                 let view = ImageViewMut::new(slice, Size::new(x, y), color).expect("it is a slice");
                 dds::decode(&mut stored, view, format, &Default::default())
@@ -81,7 +83,7 @@ impl TextureData {
         self.converted(format, |image| {
             let (floats, UVec3 { x, y, z }) = (decode(image)?, self.image_size(image));
             let view = ImageView::new(&floats, Size::new(x, y * z), ColorFormat::RGBA_F32);
-            let mut halves: Vec<u8> = with_room(floats.len() / 2)?;
+            let mut halves: Vec<u8> = try_with_capacity(floats.len() / 2)?;
             dds::encode(&mut halves, view.expect("it is whole"), format, None, &Default::default())
                 .map_err(|e| error!(Content, "cannot encode {format:?}: {e}").caused_by(e))?;
             Ok(halves)
@@ -104,10 +106,10 @@ impl TextureData {
         }
         let mut done = match format {
             Format::R16G16B16A16_UNORM => self.converted(format, |image| {
-                copy_of(&self.images[image]).map(premultiply_packed::<8, 16>)
+                try_to_vec(&self.images[image]).map(premultiply_packed::<8, 16>)
             }),
             Format::R10G10B10A2_UNORM => self.converted(format, |image| {
-                copy_of(&self.images[image]).map(premultiply_packed::<4, 10>)
+                try_to_vec(&self.images[image]).map(premultiply_packed::<4, 10>)
             }),
             _ => self.converted(Format::R8G8B8A8_UNORM, |image| {
                 let mut texels = self.decode_colors(image)?;

@@ -7,7 +7,9 @@ use glam::UVec3;
 use super::dds_masks::Masks;
 use super::{Header, StoredAlpha, TextureData, TextureShape};
 use crate::content::image::decode::DDS_SIGNATURE;
-use crate::error::{Error, Result, bail, copy_of, ensure, error, guarded, with_room};
+use crate::error::{Error, Result, bail, ensure, error};
+use crate::fallible::{try_to_vec, try_with_capacity};
+use crate::unwind::catch_panic;
 
 fn damaged(cause: HeaderError) -> Error {
     error!(Content, "the DDS header is damaged or cut short: {cause}").caused_by(cause)
@@ -23,7 +25,7 @@ pub(in crate::content) fn read(bytes: &[u8]) -> Result<TextureData> {
     }
     // Many writers get a count or a flag wrong. With the file's length, the crate mends those.
     let options = ParseOptions::new_permissive(Some(bytes.len() as u64));
-    let file = guarded("the DDS header is damaged", || {
+    let file = catch_panic("the DDS header is damaged", || {
         header::Header::from_raw(&raw, &options).map_err(damaged)
     })?;
     let header = describe(&file, masks)?;
@@ -36,7 +38,7 @@ pub(in crate::content) fn read(bytes: &[u8]) -> Result<TextureData> {
         }
         None => {
             let lengths = levels.map(|level| header.level_bytes(level));
-            split(rest, lengths)?.map(copy_of).collect::<Result<_>>()?
+            split(rest, lengths)?.map(try_to_vec).collect::<Result<_>>()?
         }
     };
     Ok(TextureData::new(header, images))
@@ -105,7 +107,7 @@ fn masked_images(
         && texels.len() == sizes.iter().map(|size| length(size, 4)).sum::<usize>();
     let alignment = if is_padded { 4 } else { 1 };
     let image = |(stored, size): (&[u8], &UVec3)| {
-        let mut packed: Vec<u8> = with_room(length(size, 1))?;
+        let mut packed: Vec<u8> = try_with_capacity(length(size, 1))?;
         for padded in stored.chunks(row(size).next_multiple_of(alignment)) {
             packed.extend_from_slice(&padded[..row(size)]);
         }

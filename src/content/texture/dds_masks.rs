@@ -3,7 +3,8 @@
 use dds::Format;
 use dds::header::{PixelFormatFlags as Flags, RawPixelFormat};
 
-use crate::error::{Result, ensure, with_room};
+use crate::error::{Result, ensure};
+use crate::fallible::try_with_capacity;
 
 const PALETTE: Flags = Flags::from_bits_retain(0x28);
 
@@ -118,7 +119,7 @@ impl Masks {
         }
         let width = if self.format() == Format::R8G8B8A8_UNORM { 1 } else { 2 };
         let full = (1 << (8 * width)) - 1;
-        let mut rgba: Vec<u8> = with_room(texels.len() / self.texel_bytes * 4 * width)?;
+        let mut rgba: Vec<u8> = try_with_capacity(texels.len() / self.texel_bytes * 4 * width)?;
         for word in self.words(&texels) {
             for channel in 0..4 {
                 rgba.extend_from_slice(&self.value(word, channel, full).to_le_bytes()[..width]);

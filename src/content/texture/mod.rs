@@ -17,7 +17,8 @@ pub(super) use upload::Formats;
 
 use super::image::decode::{DDS_SIGNATURE, check_size};
 use super::xnb::{self, Xnb, XnbReaders};
-use crate::error::{Result, collect_exact, ensure};
+use crate::error::{Result, ensure};
+use crate::fallible::try_collect;
 use crate::file;
 use crate::graphics::Color;
 
@@ -172,7 +173,7 @@ impl TextureData {
         ensure!(layer < layers, OutOfRange, "layer {layer} is not in a texture of {layers}");
         ensure!(level < levels, OutOfRange, "level {level} is not in a texture of {levels}");
         let texels = self.decode((layer * levels + level) as usize, ColorFormat::RGBA_U8)?;
-        collect_exact(texels.as_chunks().0.iter().map(|&[r, g, b, a]| Ok(Color::rgba(r, g, b, a))))
+        try_collect(texels.as_chunks().0.iter().map(|&[r, g, b, a]| Ok(Color::rgba(r, g, b, a))))
     }
 }
 

@@ -133,10 +133,11 @@ impl TextureData {
         let formats = Formats::of(device);
         let Self { header, images } = self.clone().fitted(formats)?;
         let format = formats.taking(&header).unwrap_or_default();
-        let options = TextureOptions::new().with_format(format).with_mipmaps(mipmaps);
+        let options =
+            TextureOptions::new().with_format(format).with_mipmaps(mipmaps && header.levels == 1);
         let depth = if header.shape == TextureShape::Array { header.layers } else { header.size.z };
         let extent = header.size.with_z(depth).into();
-        Storage::filled(device, header.shape.native(), extent, options, &images)
+        Storage::from_images(device, header.shape.native(), extent, options, &images)
     }
 
     /// Writes it into a texture and returns true, if that is what [`upload`](Self::upload) would make.
@@ -151,7 +152,7 @@ impl TextureData {
         let own = old.descriptor;
         let fits = Formats::of(device).taking(&self.header) == Some(old.format)
             && (own.extent, own.array_layers, own.mip_levels) == (size.into(), layers, levels);
-        if fits { old.fill(device, &self.images).map(|()| true) } else { Ok(false) }
+        if fits { old.write_images(device, &self.images).map(|()| true) } else { Ok(false) }
     }
 
     /// Uploads it, with its mip levels. It keeps its format if the device's profile has that. Otherwise

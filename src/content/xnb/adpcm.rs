@@ -4,7 +4,8 @@
 //! not played.
 
 use super::sound::check_frames;
-use crate::error::{Result, bail, ensure, with_room};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_with_capacity;
 
 /// The weights of the last two samples, in 256ths, unless the format lists its own.
 const PREDICTORS: [[i16; 2]; 7] =
@@ -46,7 +47,7 @@ fn decode_blocks(
     );
     // No byte gives more than two samples.
     check_frames(2 * data.len() / channels)?;
-    let mut samples: Vec<f32> = with_room(2 * data.len())?;
+    let mut samples: Vec<f32> = try_with_capacity(2 * data.len())?;
     for (header, codes) in data.chunks_exact(block_bytes).map(|block| block.split_at(header_bytes))
     {
         decode(header, codes, &mut samples)?;

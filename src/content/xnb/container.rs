@@ -4,8 +4,10 @@ use std::borrow::Cow;
 
 use lzxd::{Lzxd, WindowSize};
 
-use crate::error::{Result, bail, ensure, error, guarded, with_room, zeros};
+use crate::error::{Result, bail, ensure, error};
+use crate::fallible::{try_with_capacity, try_zeroed};
 use crate::file;
+use crate::unwind::catch_panic;
 
 pub(in crate::content) const SIGNATURE: &[u8] = b"XNB";
 const MAX_BODY_BYTES: usize = 1 << 30;
@@ -69,7 +71,7 @@ fn check_unpacked(method: &str, found: usize, size: usize) -> Result<()> {
 fn unpack_lz4(packed: &[u8], size: usize) -> Result<Vec<u8>> {
     // No byte of LZ4 stands for more than 255.
     check_unpacked("LZ4", size.min(packed.len().saturating_mul(255)), size)?;
-    let mut body: Vec<u8> = zeros(size)?;
+    let mut body: Vec<u8> = try_zeroed(size)?;
     let found = lz4_flex::block::decompress_into(packed, &mut body)
         .map_err(|e| error!(Content, "the LZ4 data is damaged or cut short: {e}").caused_by(e))?;
     check_unpacked("LZ4", found, size).map(|()| body)
@@ -94,8 +96,9 @@ fn lzx_frames(mut rest: &[u8]) -> impl Iterator<Item = (&[u8], usize)> + Clone {
 fn unpack_lzx(packed: &[u8], size: usize) -> Result<Vec<u8>> {
     let frames = lzx_frames(packed);
     check_unpacked("LZX", frames.clone().map(|frame| frame.1).sum(), size)?;
-    let (mut body, mut decoder): (Vec<u8>, _) = (with_room(size)?, Lzxd::new(WindowSize::KB64));
-    guarded("the LZX data is damaged", || {
+    let (mut body, mut decoder): (Vec<u8>, _) =
+        (try_with_capacity(size)?, Lzxd::new(WindowSize::KB64));
+    catch_panic("the LZX data is damaged", || {
         for (frame, size) in frames {
             let unpacked = decoder.decompress_next(frame, size);
             body.extend_from_slice(

@@ -7,7 +7,8 @@ use super::container::Container;
 use super::object::{XnbObject, XnbReference, XnbValue};
 use super::primitives::XnbPrimitive;
 use super::readers::{Reader, XnbReaders};
-use crate::error::{Result, bail, ensure, error, with_room};
+use crate::error::{Result, bail, ensure, error};
+use crate::fallible::try_with_capacity;
 
 const MAX_READERS: usize = 4096;
 const MAX_OBJECTS: usize = 1 << 22;
@@ -162,7 +163,7 @@ impl<'a> XnbInput<'a> {
     ) -> Result<Vec<T>> {
         self.check_count(count, 1)?;
         self.count_objects(count)?;
-        let mut items: Vec<T> = with_room(count)?;
+        let mut items: Vec<T> = try_with_capacity(count)?;
         for _ in 0..count {
             items.push(read(self)?);
         }

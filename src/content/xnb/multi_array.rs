@@ -2,7 +2,8 @@
 
 use super::input::XnbInput;
 use super::object::XnbObject;
-use crate::error::{Result, collect_exact, ensure};
+use crate::error::{Result, ensure};
+use crate::fallible::try_collect;
 
 /// As in .NET.
 const MAX_RANK: usize = 32;
@@ -37,7 +38,7 @@ fn nest<T: Clone + Send + Sync + 'static>(
     let (length, inner) = (lengths[0], &lengths[1..]);
     let starts = (0..length).map(|index| first + index * stride);
     if inner.is_empty() {
-        return collect_exact(starts.map(|at| Ok(items[at].clone()))).map(XnbObject::new);
+        return try_collect(starts.map(|at| Ok(items[at].clone()))).map(XnbObject::new);
     }
-    collect_exact(starts.map(|at| nest(items, inner, at, stride * length))).map(XnbObject::new)
+    try_collect(starts.map(|at| nest(items, inner, at, stride * length))).map(XnbObject::new)
 }

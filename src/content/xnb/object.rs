@@ -6,7 +6,8 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use crate::error::{Result, collect_exact, error};
+use crate::error::{Result, error};
+use crate::fallible::try_collect;
 
 /// An object of any type from an XNB file, or null. Clones share it.
 #[derive(Clone, Default)]
@@ -118,7 +119,7 @@ impl<T: XnbValue> XnbValue for Option<T> {
 impl<T: XnbValue> XnbValue for Vec<T> {
     fn from_object(object: &XnbObject) -> Result<Self> {
         match object.as_ref::<Vec<XnbObject>>() {
-            Ok(items) => collect_exact(items.iter().map(XnbObject::get)),
+            Ok(items) => try_collect(items.iter().map(XnbObject::get)),
             Err(_) => object.as_ref().cloned(),
         }
     }

@@ -7,7 +7,8 @@ use glam::{IVec2, Mat4, Quat, Vec2, Vec3, Vec4};
 use super::input::XnbInput;
 use super::multi_array;
 use super::object::{XnbObject, XnbValue};
-use crate::error::{Error, Result, bail, collect_exact, error};
+use crate::error::{Error, Result, bail, error};
+use crate::fallible::try_collect;
 use crate::graphics::{Color, Rectangle};
 use crate::math::bounds::BoundingBox;
 use crate::math::{BoundingFrustum, BoundingSphere, Plane, Ray};
@@ -106,7 +107,7 @@ pub(super) struct Primitive {
 
 fn several<T: XnbPrimitive>(input: &mut XnbInput<'_>, count: usize) -> Result<Vec<T>> {
     input.check_count(count, T::BYTES)?;
-    collect_exact((0..count).map(|_| input.read()))
+    try_collect((0..count).map(|_| input.read()))
 }
 
 impl Primitive {

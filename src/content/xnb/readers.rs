@@ -10,8 +10,9 @@ use super::object::{Pairs, XnbObject, XnbValue};
 use super::primitives::Primitive;
 use super::{effect, font, model, multi_array, sound, texture, vertices};
 use crate::content::texture::TextureShape;
-use crate::error::{Error, Result, bail, error, guarded};
+use crate::error::{Error, Result, bail, error};
 use crate::math::BoundingFrustum;
+use crate::unwind::catch_panic;
 
 type Read = dyn Fn(&mut XnbInput<'_>) -> Result<XnbObject> + Send + Sync;
 
@@ -93,7 +94,7 @@ impl XnbReaders {
         let subject = format!("the reader of {name}");
         let read = move |input: &mut XnbInput<'_>| {
             let ours = |e: anyhow::Error| e.downcast().unwrap_or_else(|e| error!(Content, "{e:#}"));
-            let value = guarded("it gave up", || read(input).map_err(ours));
+            let value = catch_panic("it gave up", || read(input).map_err(ours));
             value.map(XnbObject::new).map_err(|e: Error| e.about(&subject))
         };
         self.own.insert(name.to_owned(), (Arc::new(read), is_struct));

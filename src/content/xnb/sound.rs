@@ -7,7 +7,8 @@ use std::sync::Arc;
 use super::adpcm;
 use super::input::XnbInput;
 use super::object::XnbValue;
-use crate::error::{Result, bail, collect_exact, ensure};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_collect;
 
 /// As for any sound effect.
 const MAX_FRAMES: usize = 1 << 26;
@@ -70,7 +71,7 @@ fn pcm<const N: usize>(
 ) -> Result<Vec<f32>> {
     let frames = data.len() / N / channels;
     check_frames(frames)?;
-    collect_exact(data.as_chunks().0[..frames * channels].iter().map(|&bytes| {
+    try_collect(data.as_chunks().0[..frames * channels].iter().map(|&bytes| {
         let sample = value(bytes);
         ensure!(sample.is_finite(), Content, "the sound is damaged: a sample is {sample}");
         Ok(sample)

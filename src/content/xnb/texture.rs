@@ -6,7 +6,8 @@ use glam::UVec3;
 use super::input::XnbInput;
 use super::object::XnbValue;
 use crate::content::texture::{Header, StoredAlpha, TextureData, TextureShape};
-use crate::error::{Result, bail, copy_of, ensure};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_to_vec;
 
 impl XnbValue for TextureData {}
 
@@ -108,7 +109,7 @@ pub(super) fn read(input: &mut XnbInput<'_>, shape: TextureShape) -> Result<Text
             "level {level} of a {format:?} texture of {size} has {} of its {needed} bytes",
             stored.len()
         );
-        let mut image = copy_of(&stored[..needed])?;
+        let mut image = try_to_vec(&stored[..needed])?;
         if let Some(word) = swapped {
             image.chunks_exact_mut(word).for_each(<[u8]>::reverse);
         }

@@ -9,7 +9,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::input::XnbInput;
 use super::object::{XnbObject, XnbValue};
 use super::primitives::color;
-use crate::error::{Result, bail, collect_exact, copy_of, ensure};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::{try_collect, try_to_vec};
 use crate::graphics::{
     Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
     VertexElementUsage as Usage,
@@ -200,7 +201,7 @@ impl Declaration {
         let blend_weights = [1.0, 0.0, 0.0, 0.0];
         let blank =
             XnaVertex { normal: Vec3::Z, color: Color::WHITE, blend_weights, ..Zeroable::zeroed() };
-        let list = collect_exact(bytes.chunks_exact(self.stride).map(|bytes| {
+        let list = try_collect(bytes.chunks_exact(self.stride).map(|bytes| {
             let mut vertex = blank;
             for &(offset, format, usage) in &self.elements {
                 let value = self.value(format, &bytes[offset..]);
@@ -232,7 +233,7 @@ impl Declaration {
 pub(super) fn read_buffer(input: &mut XnbInput<'_>) -> Result<VertexFile> {
     input.refuse_xbox("a model")?;
     if input.version == 4 {
-        return Ok(VertexFile::Bytes(Arc::new(copy_of(input.counted_bytes()?)?)));
+        return Ok(VertexFile::Bytes(Arc::new(try_to_vec(input.counted_bytes()?)?)));
     }
     let declaration = read_declaration(input)?;
     let count = input.count()?;
@@ -251,7 +252,7 @@ pub(super) fn read_indices(input: &mut XnbInput<'_>) -> Result<Indices> {
     );
     let number =
         |bytes: &[u8]| Ok(bytes.iter().rfold(0, |index, &byte| index << 8 | u32::from(byte)));
-    Ok(Indices(Arc::new(collect_exact(stored.map(number))?)))
+    Ok(Indices(Arc::new(try_collect(stored.map(number))?)))
 }
 
 /// A buffer of XNA 4.0's.

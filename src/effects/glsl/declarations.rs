@@ -1,7 +1,7 @@
 //! The global declarations of one stage.
 //!
 //! Reflection tells only what the compiler has kept, and not where an input's location came from.
-//! This reads the rest from preprocessed tokens, and passes over whatever it does not understand.
+//! This reads the rest from preprocessed tokens, and skips whatever it does not understand.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::preprocess::{Preprocessed, integer};
 use super::syntax::{QUALIFIERS, is_name};
 
-/// Deeper brackets or structs than this are passed over.
+/// Deeper brackets or structs than this are skipped.
 const MAX_DEPTH: usize = 64;
 
 pub(super) type Tokens<'a> = &'a [&'a str];

@@ -59,7 +59,7 @@ pub(crate) struct Glsl {
     version: Version,
     /// For each line of `text`, the source's line, and the include that it is from.
     origins: Vec<(usize, Option<&'static str>)>,
-    faults: Vec<String>,
+    faults: Vec<Error>,
     expanded: OnceCell<Preprocessed>,
 }
 
@@ -111,13 +111,10 @@ impl Glsl {
                 continue;
             };
             includes += 1;
-            ensure!(
-                includes <= MAX_INCLUDES,
-                Shader,
-                "{} shader, line {}: this include is past the limit of {MAX_INCLUDES}",
-                self.stage,
-                line.number
-            );
+            if includes > MAX_INCLUDES {
+                let fault = format!("this include is past the limit of {MAX_INCLUDES}");
+                return Err(self.error_at(line.number, &fault));
+            }
             for included in lines::split(text, false) {
                 self.push(&included.text, line.number, Some(name));
             }
@@ -182,19 +179,23 @@ impl Glsl {
 
     fn push_fault(&mut self, fault: String, number: usize) {
         self.push(&format!("#error {FAULT}{}_", self.faults.len()), number, None);
-        self.faults.push(format!("{} shader, line {number}: {fault}", self.stage));
+        self.faults.push(self.error_at(number, &fault));
+    }
+
+    fn error_at(&self, line: usize, fault: &str) -> Error {
+        error!(Shader, "{} shader, line {line}: {fault}", self.stage).with_line(line)
     }
 
     fn explain(&self, log: &str) -> Error {
         let fault =
             || self.faults.get(log.split_once(FAULT)?.1.split_once('_')?.0.parse::<usize>().ok()?);
         if let Some(fault) = fault() {
-            return error!(Shader, "{fault}");
+            return fault.clone();
         }
         // After a `#line`, the compiler's numbers are those that the author asked for.
         let renumbered = self.expanded.get().is_some_and(|expanded| expanded.renumbers);
         let origins = if renumbered { &[] } else { &self.origins[..] };
-        let mut text = String::new();
+        let (mut text, mut first_error) = (String::new(), None);
         for line in log.lines().filter(|line| !line.trim().is_empty()) {
             let _ = match split_location(line) {
                 None => writeln!(text, "{} shader: {line}", self.stage),
@@ -203,12 +204,15 @@ impl Glsl {
                     // An error at the end of the text is reported past its last line.
                     let (number, include) =
                         origin.or(origins.last()).copied().unwrap_or((number, None));
+                    let is_warning =
+                        message.trim_start_matches("preprocessor ").starts_with("warning");
+                    first_error = first_error.or((!is_warning).then_some(number));
                     let include = include.map_or_else(String::new, |name| format!(" (in {name})"));
                     writeln!(text, "{} shader, line {number}{include}: {message}", self.stage)
                 }
             };
         }
-        error!(Shader, "{}", text.trim_end())
+        error!(Shader, "{}", text.trim_end()).with_line(first_error)
     }
 }
 
@@ -223,7 +227,7 @@ fn checked<'a>(stage: &str, source: &'a str) -> Result<&'a str> {
     Ok(source.strip_prefix('\u{FEFF}').unwrap_or(source))
 }
 
-/// The first `#version` that is not in a branch that is passed over.
+/// The first `#version` that is not in a branch that is skipped.
 fn taken_version(lines: Vec<Line>) -> Option<Line> {
     let first = lines.iter().position(|line| line.directive("version").is_some())?;
     let is_condition =

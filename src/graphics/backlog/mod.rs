@@ -1,7 +1,15 @@
-//! Work that is held back from the driver, so that it is uploaded together and its draws merge.
+//! A command buffer between the device and the driver, which batches uploads and merges draws.
 //!
-//! Results are as if all ran in call order, because the only way to the driver's ordered calls is
-//! [`Backlog::flushed`]. Everything here has been checked before it comes.
+//! A draw from a slice needs its vertices in a buffer, and one upload for each small draw costs about 5 µs
+//! on a graphics card. So draws and state changes are recorded here as commands, and their data is appended
+//! to a staging copy of a ring buffer (`rings`). A flush uploads each ring once, and then replays the
+//! commands. While it is recorded, a draw may merge with the one before it, by extending its range of
+//! vertices or of instances. A small write to a buffer that a recorded draw has yet to read is held back
+//! too (`refills`), so that refilling one buffer for each draw costs no flush.
+//!
+//! Nothing is ever reordered. The only way to the driver's other ordered calls is [`Backlog::flushed`],
+//! which flushes first, so results are as if all had run in call order. Every command has been validated
+//! before it is recorded, so a bad call fails at that call and not at the flush.
 
 mod refills;
 mod rings;

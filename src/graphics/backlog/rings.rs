@@ -3,7 +3,8 @@
 use super::{Backlog, Command, upload};
 use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::driver::{Driver, Id};
-use crate::error::{Result, with_room, zeros};
+use crate::error::Result;
+use crate::fallible::{try_with_capacity, try_zeroed};
 use crate::graphics::geometry::{Layout, index_usage};
 use crate::graphics::{FrameStatistics, Handle, HighWaterMark};
 
@@ -222,8 +223,9 @@ impl Backlog {
         let for_draw = (2 * count * item_bytes).min(MAX_BUFFER_BYTES);
         let bytes = for_frames.clamp(LEAST_BYTES, AMPLE_BYTES).max(for_draw);
         let size = bytes / item_bytes;
-        let staged: Vec<u8> = with_room(STAGING_BYTES)?;
-        let buffer = self.queue.own(self.driver.create_buffer(usage, &zeros(size * item_bytes)?)?);
+        let staged: Vec<u8> = try_with_capacity(STAGING_BYTES)?;
+        let buffer =
+            self.queue.own(self.driver.create_buffer(usage, &try_zeroed(size * item_bytes)?)?);
         let frame_limit = if bytes < AMPLE_BYTES { size / FRAMES } else { usize::MAX };
         Ok(Ring {
             kind,

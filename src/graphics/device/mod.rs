@@ -44,6 +44,7 @@ use super::{
 };
 use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
 use crate::error::{Error, Result};
+use crate::opengl::Rasterizer;
 
 /// Draws into a window or a render target. Work takes effect in the order of the calls.
 ///
@@ -115,7 +116,7 @@ impl GraphicsDevice {
     /// Whether one of Mesa's software rasterizers draws, and not a graphics card. A game can then
     /// start with lower settings.
     pub fn is_software(&self) -> bool {
-        ["llvmpipe", "softpipe"].iter().any(|name| self.adapter_name().contains(name))
+        Rasterizer::of(self.adapter_name()).is_software()
     }
 
     /// The features that are allowed.

@@ -1,7 +1,8 @@
 //! Ending a frame: showing it, or reading it.
 
 use super::GraphicsDevice;
-use crate::error::{Result, ensure, zeros};
+use crate::error::{Result, ensure};
+use crate::fallible::try_zeroed;
 use crate::graphics::Color;
 
 impl GraphicsDevice {
@@ -45,7 +46,7 @@ impl GraphicsDevice {
     #[doc(alias = "GetBackBufferData")]
     pub fn back_buffer_data(&mut self) -> Result<Vec<Color>> {
         let size = self.options.size;
-        let mut pixels: Vec<Color> = zeros(size.element_product() as usize)?;
+        let mut pixels: Vec<Color> = try_zeroed(size.element_product() as usize)?;
         if pixels.is_empty() {
             return Ok(pixels);
         }

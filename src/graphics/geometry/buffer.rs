@@ -10,7 +10,8 @@ use bytemuck::Pod;
 use super::{Inputs, Layout, Vertex};
 use crate::descriptor::{BufferUsage, Format, MAX_BUFFER_BYTES};
 use crate::driver::Id;
-use crate::error::{Result, bail, ensure, zeros};
+use crate::error::{Result, bail, ensure};
+use crate::fallible::try_zeroed;
 use crate::graphics::{GraphicsDevice, Handle, Readback};
 
 /// `count` items on the GPU.
@@ -87,7 +88,7 @@ impl BufferStorage {
 
     pub(super) fn read<T: Pod>(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         let id = self.id(device)?;
-        let mut items: Vec<T> = zeros(self.count as usize)?;
+        let mut items: Vec<T> = try_zeroed(self.count as usize)?;
         device.backlog.flushed()?.read_buffer(id, 0, bytemuck::cast_slice_mut(&mut items))?;
         Ok(items)
     }
@@ -149,7 +150,7 @@ impl<V: Vertex> VertexBuffer<V> {
     pub fn empty(device: &mut GraphicsDevice, count: u32) -> Result<Self> {
         Layout::of::<V>().check()?;
         BufferStorage::check_count(count as usize, size_of::<V>(), VERTICES[1])?;
-        Self::new(device, &zeros(count as usize)?)
+        Self::new(device, &try_zeroed(count as usize)?)
     }
 
     /// How many vertices it holds.
@@ -279,7 +280,7 @@ impl<I: IndexElement> IndexBuffer<I> {
     /// As for [`new`](Self::new).
     pub fn empty(device: &mut GraphicsDevice, count: u32) -> Result<Self> {
         BufferStorage::check_count(count as usize, size_of::<I>(), INDICES[1])?;
-        Self::new(device, &zeros(count as usize)?)
+        Self::new(device, &try_zeroed(count as usize)?)
     }
 
     /// How many indices it holds.

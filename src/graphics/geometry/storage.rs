@@ -9,7 +9,8 @@ use bytemuck::Pod;
 
 use super::{BufferStorage, VertexBuffer};
 use crate::descriptor::BufferUsage;
-use crate::error::{Result, ensure, zeros};
+use crate::error::{Result, ensure};
+use crate::fallible::try_zeroed;
 use crate::graphics::{Capability, GraphicsDevice, Readback};
 
 /// Items of any plain type on the GPU, which a [`ComputeEffect`](crate::ComputeEffect) reads and
@@ -41,7 +42,7 @@ impl<T: Pod> StorageBuffer<T> {
     /// As for [`new`](Self::new).
     pub fn empty(device: &mut GraphicsDevice, count: u32) -> Result<Self> {
         Self::check(device, count as usize)?;
-        Self::new(device, &zeros(count as usize)?)
+        Self::new(device, &try_zeroed(count as usize)?)
     }
 
     fn check(device: &GraphicsDevice, count: usize) -> Result<()> {

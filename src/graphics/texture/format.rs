@@ -1,7 +1,8 @@
 //! XNA's surface formats, and the conversion of those that LLGL lacks.
 
 use crate::descriptor::Format;
-use crate::error::{Result, with_room};
+use crate::error::Result;
+use crate::fallible::try_with_capacity;
 
 /// The layout of a texel. All but `Color` need
 /// [`Capability::SurfaceFormats`](crate::Capability::SurfaceFormats).
@@ -130,7 +131,7 @@ pub(super) struct Packing {
 impl Packing {
     pub fn unpack(self, packed: &[u8]) -> Result<Vec<u8>> {
         let (channel_bytes, full) = self.channel();
-        let mut wide: Vec<u8> = with_room(packed.len() * 2)?;
+        let mut wide: Vec<u8> = try_with_capacity(packed.len() * 2)?;
         for word in packed.chunks_exact(self.size_bytes).map(number) {
             for (shift, bits) in self.fields {
                 let max = (1 << bits) - 1;

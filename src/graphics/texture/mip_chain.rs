@@ -3,7 +3,8 @@
 use glam::UVec2;
 
 use super::mipmaps::{AlphaUse, lower_levels};
-use super::{SurfaceFormat, Texture2D, TextureOptions};
+use super::{Storage, SurfaceFormat, Texture2D, TextureOptions};
+use crate::descriptor::TextureType;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
@@ -31,40 +32,29 @@ impl MipChain {
     /// With the mipmaps that suit straight alpha. A cut-out's chain stops early.
     #[cfg(feature = "gltf")]
     pub fn upload_for(&self, device: &mut GraphicsDevice, usage: AlphaUse) -> Result<Texture2D> {
-        use super::Storage;
-        use crate::descriptor::{TextureDescriptor, TextureType};
-
         let lower = self.mipmaps_for(usage)?;
         if lower.is_empty() {
             return self.upload(device, true);
         }
-        let (extent, options) = (self.size.extend(1).into(), TextureOptions::new());
-        let top = Storage::describe(device, TextureType::Texture2D, extent, options)?;
-        let descriptor =
-            TextureDescriptor { mip_levels: 1 + lower.len() as u32, no_initial_data: true, ..top };
-        let texture = Texture2D(Storage::new(device, descriptor, self.format)?);
+        let levels: Vec<&Vec<u8>> = self.levels.iter().chain(&lower).collect();
+        let texture = self.texture_of(device, &levels, false)?;
         texture.0.is_cut_out.set(usage != AlphaUse::Blend);
-        for (level, bytes) in (0..).zip(self.levels.iter().chain(&lower)) {
-            texture.set_region(device, level, None, bytes)?;
-        }
         Ok(texture)
     }
 
-    /// With `mipmaps`, the levels that are missing are generated.
+    /// With `mipmaps`, the levels that are missing are generated. Without, only the first is used.
     pub fn upload(&self, device: &mut GraphicsDevice, mipmaps: bool) -> Result<Texture2D> {
-        let UVec2 { x: width, y: height } = self.size;
-        if self.format == SurfaceFormat::Color && !mipmaps {
-            return Texture2D::new(device, width, height, bytemuck::cast_slice(&self.levels[0]));
-        }
+        self.texture_of(device, if mipmaps { &self.levels } else { &self.levels[..1] }, mipmaps)
+    }
+
+    fn texture_of(
+        &self,
+        device: &mut GraphicsDevice,
+        levels: &[impl AsRef<[u8]>],
+        mipmaps: bool,
+    ) -> Result<Texture2D> {
         let options = TextureOptions::new().with_format(self.format).with_mipmaps(mipmaps);
-        let texture = Texture2D::empty(device, width, height, options)?;
-        texture.set_data(device, &self.levels[0])?;
-        if self.levels.len() < texture.level_count() as usize {
-            texture.generate_mips(device)?;
-        }
-        for (level, bytes) in (1..texture.level_count()).zip(&self.levels[1..]) {
-            texture.set_region(device, level, None, bytes)?;
-        }
-        Ok(texture)
+        let extent = self.size.extend(1).into();
+        Storage::from_images(device, TextureType::Texture2D, extent, options, levels).map(Texture2D)
     }
 }

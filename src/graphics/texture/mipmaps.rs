@@ -5,7 +5,8 @@
 
 use glam::{UVec2, Vec3, uvec2};
 
-use crate::error::{Result, with_room};
+use crate::error::Result;
+use crate::fallible::try_with_capacity;
 use crate::graphics::Color;
 
 /// A cut-out's chain stops before a level of fewer texels, which could be only whole or gone.
@@ -55,7 +56,7 @@ pub(super) fn lower_levels(size: UVec2, pixels: &[Color], usage: AlphaUse) -> Re
     let encoded = |linear: f32| steps.partition_point(|&step| step < linear) as u8;
     let mut levels: Vec<(UVec2, Vec<Color>)> = Vec::new();
     for (size, texels) in chain.iter().rev() {
-        let mut colors: Vec<Color> = with_room(texels.len())?;
+        let mut colors: Vec<Color> = try_with_capacity(texels.len())?;
         colors.extend(texels.iter().zip(0..).map(|(texel, index)| {
             let color = match levels.last().filter(|_| texel.coverage == 0.0) {
                 Some((coarse, colors)) => {
@@ -96,7 +97,7 @@ fn halved(size: UVec2, texel: impl Fn(usize) -> Texel) -> Result<(UVec2, Vec<Tex
             (source, overlap as f32 / old as f32)
         })
     };
-    let mut texels: Vec<Texel> = with_room(half.element_product() as usize)?;
+    let mut texels: Vec<Texel> = try_with_capacity(half.element_product() as usize)?;
     for (x, y) in (0..half.y).flat_map(|y| (0..half.x).map(move |x| (x, y))) {
         let mut mean = Texel::default();
         for (row, height) in taps(y, size.y, half.y) {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use bytemuck::Pod;
 use glam::UVec2;
 
-use super::storage::{Storage, TextureOptions, check_length, texture_basics};
+use super::storage::{Storage, TextureOptions, texture_basics};
 use crate::descriptor::TextureType;
 use crate::error::Result;
 use crate::graphics::{Color, GraphicsDevice, Readback, Rectangle};
@@ -48,11 +48,8 @@ impl Texture2D {
         pixels: &[Color],
     ) -> Result<Self> {
         let (extent, options) = ([width, height, 1], TextureOptions::new());
-        let mut descriptor = Storage::describe(device, TextureType::Texture2D, extent, options)?;
-        check_length(options.format, &descriptor.region(0, 0), size_of_val(pixels))?;
-        descriptor.no_initial_data = true;
-        let texture = Self(Storage::new(device, descriptor, options.format)?);
-        texture.set_data(device, pixels).map(|()| texture)
+        let image: &[u8] = bytemuck::cast_slice(pixels);
+        Storage::from_images(device, TextureType::Texture2D, extent, options, &[image]).map(Self)
     }
 
     /// A texture whose every byte is zero.

@@ -10,7 +10,8 @@ use bytemuck::Pod;
 use super::SurfaceFormat;
 use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
 use crate::driver::Id;
-use crate::error::{Result, bail, ensure, error, zeros};
+use crate::error::{Result, bail, ensure, error};
+use crate::fallible::try_zeroed;
 use crate::graphics::{Capability, GraphicsDevice, Handle, Readback, Rectangle};
 
 /// The longest side of any texture; viewports and scissors are built on it.
@@ -116,7 +117,7 @@ impl Storage {
             let levels = (0..descriptor.array_layers).flat_map(|_| 0..descriptor.mip_levels);
             let sizes =
                 levels.map(|level| descriptor.region(level, 0).size_bytes(descriptor.format));
-            blocks = sizes.map(zeros).collect::<Result<_>>()?;
+            blocks = sizes.map(try_zeroed).collect::<Result<_>>()?;
         }
         Ok(Rc::new(Self {
             handle,
@@ -133,34 +134,42 @@ impl Storage {
         }))
     }
 
-    /// A texture of a file's levels: for each layer, the same number of them, from the largest. If
-    /// `options` asks for mipmaps and there is only one level, the rest are generated.
-    #[cfg(feature = "content")]
-    pub fn filled(
+    /// A texture of the given images: for each layer, the same number of levels, from the largest. If
+    /// `options` asks for mipmaps, the levels that are missing are generated.
+    pub fn from_images(
         device: &mut GraphicsDevice,
         shape: TextureType,
         extent: [u32; 3],
         options: TextureOptions,
-        images: &[Vec<u8>],
+        images: &[impl AsRef<[u8]>],
     ) -> Result<Rc<Self>> {
         let mut descriptor = Self::describe(device, shape, extent, options)?;
-        let levels = images.len() as u32 / descriptor.array_layers;
+        check_length(options.format, &descriptor.region(0, 0), images[0].as_ref().len())?;
         descriptor.no_initial_data = true;
-        if levels > 1 {
-            descriptor.mip_levels = levels;
-        }
+        descriptor.mip_levels =
+            descriptor.mip_levels.max(images.len() as u32 / descriptor.array_layers);
         let storage = Self::new(device, descriptor, options.format)?;
-        storage.fill(device, images).map(|()| storage)
+        storage.write_images(device, images).map(|()| storage)
     }
 
-    /// Writes such levels.
-    #[cfg(feature = "content")]
-    pub fn fill(&self, device: &mut GraphicsDevice, images: &[Vec<u8>]) -> Result<()> {
-        let levels = images.len() as u32 / self.descriptor.array_layers;
-        for (index, image) in (0..).zip(images) {
-            self.write(device, &self.descriptor.region(index % levels, index / levels), image)?;
+    pub fn write_images(
+        &self,
+        device: &mut GraphicsDevice,
+        images: &[impl AsRef<[u8]>],
+    ) -> Result<()> {
+        let TextureDescriptor { array_layers, mip_levels, .. } = self.descriptor;
+        let given_levels = images.len() as u32 / array_layers;
+        for level in 0..given_levels {
+            for layer in 0..array_layers {
+                let image = images[(layer * given_levels + level) as usize].as_ref();
+                self.write(device, &self.descriptor.region(level, layer), image)?;
+            }
+            // This fills all lower levels, so those that are given come after it.
+            if level == 0 && given_levels < mip_levels {
+                self.generate_mips(device)?;
+            }
         }
-        if levels < self.descriptor.mip_levels { self.generate_mips(device) } else { Ok(()) }
+        Ok(())
     }
 
     /// A small number that no other live texture of its device has.
@@ -214,12 +223,12 @@ impl Storage {
         region: &TextureRegion,
     ) -> Result<Vec<T>> {
         let (id, count) = self.check_read::<T>(device, region)?;
-        let mut items: Vec<T> = zeros(count)?;
+        let mut items: Vec<T> = try_zeroed(count)?;
         let data: &mut [u8] = bytemuck::cast_slice_mut(&mut items);
         if self.descriptor.format.is_compressed() {
             self.for_block_rows(region, |stored, row| data[row].copy_from_slice(stored));
         } else if let Some(packing) = self.format.packing() {
-            let mut wide: Vec<u8> = zeros(data.len() * 2)?;
+            let mut wide: Vec<u8> = try_zeroed(data.len() * 2)?;
             device.backlog.flushed()?.read_texture(id, region, &mut wide)?;
             packing.pack(&wide, data);
         } else {
@@ -339,11 +348,7 @@ fn size_bytes(format: SurfaceFormat, region: &TextureRegion) -> usize {
     region.size_bytes(format.native()) / if format.packing().is_some() { 2 } else { 1 }
 }
 
-pub(super) fn check_length(
-    format: SurfaceFormat,
-    region: &TextureRegion,
-    given: usize,
-) -> Result<()> {
+fn check_length(format: SurfaceFormat, region: &TextureRegion, given: usize) -> Result<()> {
     let ([width, height, depth], needed) = (region.extent, size_bytes(format, region));
     ensure!(
         given == needed,

@@ -35,7 +35,7 @@ fn check_clearable(format: Format) -> Result<()> {
 
 impl RenderPassEncoder {
     /// Clears the whole target, whatever the scissor and the masks. A part that the target lacks is
-    /// passed over.
+    /// skipped.
     ///
     /// # Errors
     ///

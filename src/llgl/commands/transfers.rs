@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::{CommandBuffer, Recorder};
 use crate::descriptor::{Encoding, TextureRegion};
-use crate::error::{Result, ensure, zeros};
+use crate::error::{Result, ensure};
+use crate::fallible::try_zeroed;
 use crate::llgl::context::Disturbed;
 use crate::llgl::{Buffer, Texture, ffi};
 
@@ -60,7 +61,7 @@ impl CommandBuffer {
                 Unsupported,
                 "a deferred command buffer cannot fill an index buffer"
             );
-            let mut words: Vec<u32> = zeros(length / 4)?;
+            let mut words: Vec<u32> = try_zeroed(length / 4)?;
             words.fill(value);
             buffer.note_written(start, bytemuck::cast_slice(&words));
         }

@@ -2,10 +2,11 @@
 
 use glutin::api::egl::device::Device;
 use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{NotCurrentContext, PossiblyCurrentContext};
+use glutin::context::{NotCurrentContext, PossiblyCurrentContext, PossiblyCurrentGlContext};
 use glutin::display::{Display, GlDisplay};
 
 use crate::error::{Error, Result, bail, error};
+use crate::opengl::Rasterizer;
 use crate::platform::context::{CurrentContext, create_context};
 
 pub(super) const EGL_ADVICE: &str = "install Debian's libegl1 with libegl-mesa0 and libgl1-mesa-dri, or with \
@@ -15,7 +16,6 @@ pub(super) const EGL_ADVICE: &str = "install Debian's libegl1 with libegl-mesa0 
 pub struct Adapter(Device);
 
 impl Adapter {
-    /// Cards first.
     pub fn all() -> Result<Vec<Self>> {
         let devices = Device::query_devices().map_err(|cause| {
             error!(
@@ -23,13 +23,7 @@ impl Adapter {
                 "there is no EGL that works without a display ({cause}); {EGL_ADVICE}"
             )
         })?;
-        let mut adapters: Vec<Self> = devices.map(Self).collect();
-        adapters.sort_by_key(Self::is_software);
-        Ok(adapters)
-    }
-
-    pub fn is_software(&self) -> bool {
-        self.0.extensions().contains("EGL_MESA_device_software")
+        Ok(devices.map(Self).collect())
     }
 
     /// glutin ends an EGL display only where EGL counts its users, so other users keep their contexts.
@@ -40,20 +34,31 @@ impl Adapter {
     }
 }
 
-/// Opens the adapter of this number, or else the first that has OpenGL 4.5.
+/// Opens the adapter of this number, or else the first card that has OpenGL 4.5, or else a software renderer.
 pub fn open(number: Option<usize>) -> Result<CurrentContext> {
     let mut causes: Vec<String> = Vec::new();
-    let adapters = Adapter::all()?.into_iter().enumerate();
-    for (_, adapter) in adapters.filter(|(index, _)| number.is_none_or(|n| n == *index)) {
-        let checked =
-            |context: CurrentContext| context.identity()?.check_version().map(|()| context);
+    let mut chosen: Option<(CurrentContext, &Adapter)> = None;
+    let adapters = Adapter::all()?;
+    let wanted =
+        adapters.iter().enumerate().filter(|(index, _)| number.is_none_or(|n| n == *index));
+    for (_, adapter) in wanted {
+        let checked = |context: CurrentContext| {
+            let identity = context.identity()?;
+            identity.check_version().map(|()| (context, Rasterizer::of(&identity.adapter_name)))
+        };
         match adapter.open().and_then(checked) {
-            Ok(context) => {
-                causes.iter().for_each(|cause| log::warn!("skipped an adapter: {cause}"));
-                return Ok(context);
+            Ok((context, Rasterizer::Hardware)) => {
+                chosen = Some((context, adapter));
+                break;
             }
+            Ok((context, _)) => _ = chosen.get_or_insert((context, adapter)),
             Err(cause) => causes.push(cause.to_string()),
         }
+    }
+    if let Some((context, adapter)) = chosen {
+        causes.iter().for_each(|cause| log::warn!("skipped an adapter: {cause}"));
+        // Trying a later adapter has taken the thread from it.
+        return if context.is_current() { Ok(context) } else { adapter.open() };
     }
     if causes.is_empty() {
         causes.push("EGL lists no adapter".to_owned());

@@ -124,7 +124,7 @@ impl Mp3 {
                 self.codec.reset();
                 self.warn_of_loss(source, at, lost);
             } else if self.frames.goes_on(source)? {
-                source.warn(format_args!("the stray bytes from byte {at} on are passed over"));
+                source.warn(format_args!("the stray bytes from byte {at} on are skipped"));
             }
             self.silent_frames_due = lost;
         }

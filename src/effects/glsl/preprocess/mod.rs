@@ -57,7 +57,7 @@ enum Branch {
     Taken,
     /// No branch has been taken so far.
     Waiting,
-    /// One has been, or the whole of it is passed over.
+    /// One has been, or the whole of it is skipped.
     Done,
 }
 

@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
-use crate::error::{Error, Result, ensure, error, with_room};
+use crate::error::{Error, Result, ensure, error};
+use crate::fallible::try_with_capacity;
 
 const MAX_FILE_BYTES: u64 = 2 << 30;
 
@@ -29,14 +30,14 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
         OutOfRange,
         "a file of {length} bytes is over the limit of {MAX_FILE_BYTES}"
     );
-    let mut bytes: Vec<u8> = with_room(length as usize)?;
+    let mut bytes: Vec<u8> = try_with_capacity(length as usize)?;
     file.take(length).read_to_end(&mut bytes).map_err(unreadable)?;
     Ok(bytes)
 }
 
 /// Reads a whole file for `load`, and starts any error with the file's path.
 pub(crate) fn load<T>(path: &Path, load: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
-    read(path).and_then(load).map_err(|error| error.about(path.display()))
+    read(path).and_then(load).map_err(|error| error.in_file(path))
 }
 
 /// Names what is wrong with bytes that cannot be content of any kind.

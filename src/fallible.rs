@@ -1,0 +1,33 @@
+//! Allocations whose size a user or a file has chosen. With no memory they give an error, not an abort.
+
+use crate::error::{Error, Result, error};
+
+pub(crate) fn out_of_memory<T>(count: usize) -> Error {
+    error!(OutOfMemory, "there is no memory for {} bytes", count.saturating_mul(size_of::<T>()))
+}
+
+pub(crate) fn try_zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(count).map_err(|()| out_of_memory::<T>(count))
+}
+
+pub(crate) fn try_with_capacity<T>(count: usize) -> Result<Vec<T>> {
+    let mut items: Vec<T> = Vec::new();
+    items.try_reserve_exact(count).map_err(|e| out_of_memory::<T>(count).caused_by(e))?;
+    Ok(items)
+}
+
+#[cfg(feature = "image")]
+pub(crate) fn try_to_vec(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut copy: Vec<u8> = try_with_capacity(bytes.len())?;
+    copy.extend_from_slice(bytes);
+    Ok(copy)
+}
+
+#[cfg(any(feature = "font", feature = "gltf"))]
+pub(crate) fn try_collect<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut list: Vec<T> = try_with_capacity(items.len())?;
+    for item in items {
+        list.push(item?);
+    }
+    Ok(list)
+}
