@@ -1,10 +1,12 @@
 //! With feature `llgl`: finds an installed LLGL, compiles our shim and links both.
 
-fn main() -> anyhow::Result<()> {
+fn main() {
     println!("cargo::rerun-if-changed=build.rs");
     #[cfg(feature = "llgl")]
-    llgl::link()?;
-    Ok(())
+    if let Err(error) = llgl::link() {
+        eprintln!("Error: {error:?}");
+        std::process::exit(1);
+    }
 }
 
 #[cfg(feature = "llgl")]

@@ -76,6 +76,12 @@ impl Error {
         }))
     }
 
+    /// Keeps the code for a string out of each place that can fail.
+    #[cold]
+    pub(crate) fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        Self::new(kind, fmt::format(message))
+    }
+
     /// Puts `subject` in front of the message.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {self}");
@@ -162,7 +168,7 @@ impl std::error::Error for Error {
 /// Makes an [`Error`] of the named kind from a format string.
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
-        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+        $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($message)+))
     };
 }
 

@@ -81,10 +81,10 @@ impl BorrowedLoop {
         self.run_once(timeout, &mut Listener { window, handle })
     }
 
-    fn run_once(&mut self, timeout: Duration, handler: &mut impl ApplicationHandler) -> Result<()> {
+    fn run_once(&mut self, timeout: Duration, mut handler: &mut dyn ApplicationHandler) -> Result<()> {
         let event_loop = self.0.as_mut().expect("only dropping gives the loop back");
         // winit unwraps its questions about a window, which fail if it has just been destroyed.
-        let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), handler));
+        let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), &mut handler));
         match catch_unwind(pump) {
             Ok(PumpStatus::Continue) => Ok(()),
             Ok(PumpStatus::Exit(code)) => {

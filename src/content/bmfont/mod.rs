@@ -15,7 +15,7 @@ use crate::text::BitmapFont;
 use crate::text::font::SpriteFont;
 
 const MAX_TEXELS: u64 = 1 << 30;
-const MAX_SIDES: glam::U64Vec2 = glam::U64Vec2::splat(16384);
+const MAX_SIDES: glam::UVec2 = glam::UVec2::splat(16384);
 
 /// A BMFont with its pages decoded.
 pub(super) struct BmFont {
@@ -47,7 +47,8 @@ impl BmFont {
             }
             uses[glyph.page].glyphs.push(glyph.source);
             // One that is too large for any page is refused later, by name.
-            glyph_texels += glyph.source.size().as_u64vec2().min(MAX_SIDES).element_product();
+            glyph_texels +=
+                u64::from(glyph.source.size().as_uvec2().min(MAX_SIDES).element_product());
         }
         check_texels("glyphs", glyph_texels)?;
         let (mut pages, mut texels) = (Vec::new(), 0);

@@ -80,7 +80,7 @@ impl Header {
             OutOfRange,
             "{depth} slices or layers are outside the limit of 1 to {MAX_DEPTH}"
         );
-        let texels = size.as_u64vec3().element_product() * u64::from(layers);
+        let texels = size.extend(layers).to_array().map(u64::from).into_iter().product::<u64>();
         ensure!(
             texels <= MAX_TEXELS,
             OutOfRange,
