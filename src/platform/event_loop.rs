@@ -81,7 +81,11 @@ impl BorrowedLoop {
         self.run_once(timeout, &mut Listener { window, handle })
     }
 
-    fn run_once(&mut self, timeout: Duration, mut handler: &mut dyn ApplicationHandler) -> Result<()> {
+    fn run_once(
+        &mut self,
+        timeout: Duration,
+        mut handler: &mut dyn ApplicationHandler,
+    ) -> Result<()> {
         let event_loop = self.0.as_mut().expect("only dropping gives the loop back");
         // winit unwraps its questions about a window, which fail if it has just been destroyed.
         let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), &mut handler));
@@ -97,8 +101,9 @@ impl BorrowedLoop {
 
 impl Drop for BorrowedLoop {
     fn drop(&mut self) {
-        // This sends the request that destroys the window. If it fails, the window is gone anyway.
-        let _ = self.pump(Duration::ZERO, None, |_| {});
+        // winit may make the request that destroys the window in one turn, and send it only in the next.
+        // If that fails, the window is gone anyway.
+        let _ = (0..2).try_for_each(|_| self.pump(Duration::ZERO, None, |_| {}));
         IDLE_LOOP.set(self.0.take());
     }
 }
