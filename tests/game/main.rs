@@ -29,8 +29,8 @@ mod text;
 mod user;
 #[cfg(feature = "wayland")]
 mod wayland;
+mod weston;
 mod x11_user;
-mod xwayland;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
