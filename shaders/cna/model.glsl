@@ -17,6 +17,13 @@ layout(location = 8) in uvec4 cna_ModelBonesHigh;
 // The column and the row where its data starts, its texels of bones, and its targets.
 layout(location = 9) in ivec4 cna_ModelRecord;
 
+// A part with no morphs and at most four bones a vertex has no data, and its loops are compiled out.
+#ifdef CNA_NO_MODEL_DATA
+#define CNA_MODEL_RECORD ivec4(0)
+#else
+#define CNA_MODEL_RECORD cna_ModelRecord
+#endif
+
 #ifndef CNA_POSE_START
 #define CNA_POSE_START int(cna_ModelLayout.x)
 #endif
@@ -41,8 +48,8 @@ mat4 cna_ModelSkin() {
     for (int i = 0; i < 4; i++) {
         rows += cna_ModelBone(bones[i]) * cna_ModelWeights[i];
     }
-    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12);
-    for (int i = 0; i < cna_ModelRecord.z; i++) {
+    int record = CNA_MODEL_RECORD.x + (CNA_MODEL_RECORD.y << 12);
+    for (int i = 0; i < CNA_MODEL_RECORD.z; i++) {
         vec4 pairs = cna_Fetch(cna_ModelData, record + i);
         rows += cna_ModelBone(int(pairs.x)) * pairs.y + cna_ModelBone(int(pairs.z)) * pairs.w;
     }
@@ -53,8 +60,8 @@ mat4 cna_ModelSkin() {
 void cna_ModelMorph(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
     int stride = int(cna_ModelLayout.z);
     int weights = CNA_POSE_START + 3 * int(cna_ModelLayout.y);
-    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12) + cna_ModelRecord.z;
-    for (int left = cna_ModelRecord.w & 0xFFFF; left > 0; left--, record += stride) {
+    int record = CNA_MODEL_RECORD.x + (CNA_MODEL_RECORD.y << 12) + CNA_MODEL_RECORD.z;
+    for (int left = CNA_MODEL_RECORD.w & 0xFFFF; left > 0; left--, record += stride) {
         vec4 offset = cna_Fetch(cna_ModelData, record);
         int target = int(offset.w);
         float weight = cna_Fetch(cna_ModelPose, weights + (target >> 2))[target & 3];
@@ -72,9 +79,9 @@ void cna_ModelMorph(inout vec3 position, inout vec3 normal, inout vec3 tangent) 
 vec4 cna_ModelMorphed(int texel) {
     int stride = int(cna_ModelLayout.z);
     int weights = CNA_POSE_START + 3 * int(cna_ModelLayout.y);
-    int record = cna_ModelRecord.x + (cna_ModelRecord.y << 12) + cna_ModelRecord.z;
+    int record = CNA_MODEL_RECORD.x + (CNA_MODEL_RECORD.y << 12) + CNA_MODEL_RECORD.z;
     vec4 sum = vec4(0.0);
-    for (int left = stride > texel ? cna_ModelRecord.w & 0xFFFF : 0; left > 0; left--, record += stride) {
+    for (int left = stride > texel ? CNA_MODEL_RECORD.w & 0xFFFF : 0; left > 0; left--, record += stride) {
         int target = int(cna_Fetch(cna_ModelData, record).w);
         sum += cna_Fetch(cna_ModelData, record + texel) * cna_Fetch(cna_ModelPose, weights + (target >> 2))[target & 3];
     }

@@ -15,6 +15,7 @@ impl Effect for PosedEffect<'_> {}
 impl Apply for PosedEffect<'_> {
     fn program(&self, device: &mut GraphicsDevice, mut inputs: Inputs) -> Result<Rc<Program>> {
         inputs.is_deformed = self.pose.layout.y + self.pose.layout.z > 0.0;
+        inputs.has_model_data = self.pose.has_model_data;
         self.effect.program(device, inputs)
     }
 

@@ -47,12 +47,13 @@ macro_rules! defines {
         pub(crate) enum Define { $($name),+ }
 
         const DEFINES: &[&str] = &[$(stringify!($name)),+];
+        const _: () = assert!(DEFINES.len() <= 32, "a variant has one bit for each");
     };
 }
 
 defines! {
     TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED DEFORMED PLACED
-    CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2
+    CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2 CNA_NO_MODEL_DATA
     NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT GLOSSY
     SLOTS2 SLOTS4 SLOTS8 SLOTS16 INDEXED FOURS CLAMP TOP_LEFT
 }
@@ -119,7 +120,9 @@ impl Variant {
     ) -> Result<Rc<Program>> {
         // A model's own skin takes the place of an effect's bones.
         let skinned = u32::from(inputs.is_deformed) << Define::SKINNED as u32;
-        let variant = Self(self.0, self.1 & !skinned).with(Define::DEFORMED, inputs.is_deformed);
+        let variant = Self(self.0, self.1 & !skinned)
+            .with(Define::DEFORMED, inputs.is_deformed)
+            .with(Define::CNA_NO_MODEL_DATA, inputs.is_deformed && !inputs.has_model_data);
         variant.with(Define::PLACED, !inputs.overlaps(Placement::INPUTS)).program(device)
     }
 

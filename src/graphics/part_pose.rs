@@ -13,6 +13,8 @@ pub(crate) struct PartPose<'a> {
     pub layout: Vec3,
     /// The pose, and the mesh's own data.
     pub textures: [&'a Texture2D; 2],
+    /// Whether the second holds anything.
+    pub has_model_data: bool,
 }
 
 impl PartPose<'_> {

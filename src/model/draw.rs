@@ -171,6 +171,7 @@ impl<'a> StyledView<'a> {
                 placement: Mat4::IDENTITY,
                 layout,
                 textures,
+                has_model_data: part.has_model_data,
             });
             match pose {
                 Some(pose) => draw_sides(
@@ -212,6 +213,7 @@ impl<'a> StyledView<'a> {
                 placement: draw.placement,
                 layout: draw.pose_layout.unwrap_or(Vec3::ZERO),
                 textures: [pose_texture.or(blank), part.table(blank)],
+                has_model_data: part.has_model_data,
             };
             device.draw_primitives(&PosedEffect { effect, pose }, part.primitives())
         });

@@ -61,6 +61,8 @@ pub struct ModelMeshPart {
     /// The primitive's sets that have become a vertex's two.
     uv_sets: [usize; 2],
     table: DataTexture,
+    /// Whether that holds anything.
+    pub(crate) has_model_data: bool,
     /// How many of the table's vectors a vertex has for a target that moves it.
     morph_stride: usize,
     pub(crate) has_normals: bool,
@@ -212,6 +214,7 @@ impl ModelMeshPart {
             variant_materials: primitive.variant_materials.clone(),
             uv_sets,
             table,
+            has_model_data: !vectors.is_empty(),
             morph_stride,
             has_normals: !primitive.normals.is_empty(),
             has_tangents: !primitive.tangents.is_empty(),

@@ -122,6 +122,7 @@ pub(super) fn variant(
     let is_cut = material.alpha_mode == AlphaMode::Mask || is_depth_only && group.is_blended();
     variant = variant
         .with(Feature::DEFORMED, group.layout.is_some())
+        .with(Feature::NO_MODEL_DATA, group.layout.is_some() && !part.has_model_data)
         .with(Feature::MASK, is_cut)
         .with(Feature::DEPTH_ONLY, is_depth_only);
     if is_depth_only && group.shader.is_none() {

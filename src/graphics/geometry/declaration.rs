@@ -237,15 +237,22 @@ pub(crate) struct Inputs {
     integer: u16,
     /// Whether they are a model's, and are to be skinned or morphed.
     pub is_deformed: bool,
+    /// Whether they then have morphs, or more than four bones.
+    pub has_model_data: bool,
 }
 
 impl Inputs {
     pub fn single(location: u32, integer: bool) -> Self {
-        Self { present: 1 << location, integer: u16::from(integer) << location, is_deformed: false }
+        Self {
+            present: 1 << location,
+            integer: u16::from(integer) << location,
+            is_deformed: false,
+            has_model_data: false,
+        }
     }
 
     pub const fn floats(locations: u16) -> Self {
-        Self { present: locations, integer: 0, is_deformed: false }
+        Self { present: locations, integer: 0, is_deformed: false, has_model_data: false }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
