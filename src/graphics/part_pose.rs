@@ -14,6 +14,7 @@ pub(crate) struct PartPose<'a> {
     /// The pose, and the mesh's own data.
     pub textures: [&'a Texture2D; 2],
     /// Whether the second holds anything.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     pub has_model_data: bool,
 }
 
