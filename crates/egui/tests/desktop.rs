@@ -175,6 +175,7 @@ fn at_twice_the_scale_a_button_is_drawn_where_it_is_clicked_and_a_list_scrolls()
             &settle,
             &|_, _| done(user.click(1)),
             // egui gives a click to what is under the pointer at the end of that frame's events.
+            &|_, context| Ok(context.mouse().was_released(game::MouseButton::Left)),
             &settle,
             &|_, _| point(46, 66),
             &settle,
