@@ -49,6 +49,8 @@ mod program;
 mod query;
 mod readback;
 mod rectangle;
+#[cfg(feature = "image")]
+pub(crate) mod srgb;
 mod state;
 mod statistics;
 mod texture;

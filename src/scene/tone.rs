@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3};
 
 use crate::error::{Result, ensure};
-use crate::graphics::GraphicsDevice;
+use crate::graphics::{GraphicsDevice, srgb};
 
 /// How light that is brighter than the screen is brought into its range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -42,7 +42,7 @@ pub(super) fn is_linear_target(device: &GraphicsDevice) -> bool {
 }
 
 pub(crate) fn from_srgb(color: Vec3) -> Vec3 {
-    color.map(|c| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) })
+    color.map(srgb::decode)
 }
 
 pub(super) fn check_strength(what: &str, value: f32) -> Result<()> {

@@ -7,7 +7,7 @@ use glam::{UVec2, Vec3, uvec2};
 
 use crate::error::Result;
 use crate::fallible::try_with_capacity;
-use crate::graphics::Color;
+use crate::graphics::{Color, srgb};
 
 /// A cut-out's chain stops before a level of fewer texels, which could be only whole or gone.
 const LEAST_CUT_OUT_TEXELS: u32 = 16;
@@ -83,8 +83,7 @@ pub(super) fn lower_levels(size: UVec2, pixels: &[Color], usage: AlphaUse) -> Re
 }
 
 fn decoded(byte: f32) -> f32 {
-    let value = byte / 255.0;
-    if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
+    srgb::decode(byte / 255.0)
 }
 
 /// A box filter. Along an odd side, each new texel covers parts of three old ones.
