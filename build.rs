@@ -26,8 +26,9 @@ mod llgl {
     type Install = BTreeMap<String, String>;
 
     pub fn link() -> Result<()> {
-        println!("cargo::rerun-if-env-changed=DOCS_RS");
-        println!("cargo::rerun-if-env-changed=LLGL_DIR");
+        for variable in ["DOCS_RS"].map(str::to_owned).into_iter().chain(prefix_variables()?) {
+            println!("cargo::rerun-if-env-changed={variable}");
+        }
         for path in ["cpp", "src/llgl/ffi.rs", "vendor/LLGL"] {
             println!("cargo::rerun-if-changed={path}");
         }
@@ -43,40 +44,90 @@ mod llgl {
         );
         ensure!(has_pinned_headers(include), "the LLGL in {place} is not version 0.04b. {ADVICE}");
 
-        cxx_build::bridge("src/llgl/ffi.rs")
-            .files(SHIM.map(|name| format!("cpp/{name}.cpp")))
+        ensure!(
+            install["links"].split(';').any(|library| library == "X11") != is_for_windows(),
+            "the LLGL in {place} is built for another system than {}. {ADVICE}",
+            env::var("TARGET")?
+        );
+
+        let mut shim = cxx_build::bridge("src/llgl/ffi.rs");
+        if shim.get_compiler().is_like_msvc() {
+            // Without the flag, an exception that passes a function runs none of its destructors.
+            shim.include(include).flag("/EHsc");
+        } else {
+            shim.flag("-isystem").flag(include);
+        }
+        if is_static(&install) {
+            shim.define("LLGL_BUILD_STATIC_LIB", None);
+            if is_for_mingw() {
+                // The program would otherwise need two DLLs that no player has. This must come before
+                // the `-lstdc++` that cc and cxx ask for.
+                println!("cargo::rustc-link-lib=static:-bundle,+verbatim=libstdc++.a");
+            }
+        }
+        shim.files(SHIM.map(|name| format!("cpp/{name}.cpp")))
             .include("cpp")
-            .flag("-isystem")
-            .flag(include)
             .std("c++17")
             .try_compile("cna_llgl_shim")
             .with_context(|| format!("the shim does not compile with the LLGL in {place}"))?;
         link_libraries(&install)
     }
 
-    /// Looks in `LLGL_DIR` if that is set; otherwise in `vendor/LLGL`, then in the system.
+    fn is_for_windows() -> bool {
+        env::var_os("CARGO_CFG_WINDOWS").is_some()
+    }
+
+    fn is_for_mingw() -> bool {
+        env::var("TARGET").is_ok_and(|target| target.ends_with("windows-gnu"))
+    }
+
+    fn is_static(install: &Install) -> bool {
+        install["type"] == "STATIC_LIBRARY"
+    }
+
+    /// The variables that may name the install's prefix. The first is for this target alone.
+    fn prefix_variables() -> Result<[String; 2]> {
+        Ok([format!("LLGL_DIR_{}", env::var("TARGET")?.replace('-', "_")), "LLGL_DIR".to_owned()])
+    }
+
+    /// Looks where a variable says, if one is set; otherwise in `vendor/LLGL`, then in the system.
     fn find() -> Result<Install> {
-        if let Some(prefix) = env::var_os("LLGL_DIR").filter(|value| !value.is_empty()) {
-            let install = find_package(Path::new(&prefix))?;
-            ensure!(
-                install.contains_key("config"),
-                "LLGL was not found: no LLGLConfig.cmake under LLGL_DIR={prefix:?}. {ADVICE}"
-            );
-            return Ok(install);
+        for variable in prefix_variables()? {
+            if let Some(prefix) = env::var_os(&variable).filter(|value| !value.is_empty()) {
+                let install = find_package(Path::new(&prefix))?;
+                ensure!(
+                    install.contains_key("config"),
+                    "LLGL was not found: no LLGLConfig.cmake under {variable}={prefix:?}. {ADVICE}"
+                );
+                return Ok(install);
+            }
         }
-        let vendor = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("vendor/LLGL");
-        let mut searched = String::new();
-        for prefix in [vendor.as_path(), Path::new("")] {
-            let mut install = find_package(prefix)?;
+        let mut searched: Vec<String> = Vec::new();
+        for prefix in default_prefixes()? {
+            let mut install = find_package(&prefix)?;
             match install.remove("searched") {
-                Some(prefixes) => searched = prefixes,
+                Some(prefixes) => searched.push(prefixes),
                 None => return Ok(install),
             }
         }
         bail!(
-            "LLGL was not found: LLGL_DIR is not set, and there is no LLGLConfig.cmake under \
-             {vendor:?} or the system's prefixes ({searched}). {ADVICE}"
+            "LLGL was not found: LLGL_DIR is not set, and there is no LLGLConfig.cmake under any of \
+             {}. {ADVICE}",
+            searched.join(";")
         )
+    }
+
+    /// The host's own prefixes do not count in a cross build for Windows. MinGW's are named after it.
+    fn default_prefixes() -> Result<Vec<PathBuf>> {
+        let vendor = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("vendor/LLGL");
+        let mut prefixes = vec![vendor.join(env::var("TARGET")?)];
+        if is_for_windows() == cfg!(windows) {
+            prefixes.extend([vendor, PathBuf::new()]);
+        } else if is_for_mingw() {
+            let mingw = format!("{}-w64-mingw32", env::var("CARGO_CFG_TARGET_ARCH")?);
+            prefixes.extend(["/usr/local", "/usr"].map(|root| Path::new(root).join(&mingw)));
+        }
+        Ok(prefixes)
     }
 
     /// An empty `prefix` means the system's.
@@ -88,7 +139,7 @@ mod llgl {
         Ok(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
     }
 
-    /// LLGL's headers carry no version. The pinned ones have the `x11` handle that older ones
+    /// LLGL's headers carry no version. On every system, the pinned ones have the `x11` handle that older ones
     /// lack, and still have `ResetPixelFormat`. `RenderSystem::load` asks the library itself.
     fn has_pinned_headers(include: &Path) -> bool {
         let has = |file: &str, word: &str| {
@@ -98,37 +149,63 @@ mod llgl {
             && has("LLGL/Surface.h", "ResetPixelFormat")
     }
 
+    /// What the linker calls the library in this file: `LLGL` for `libLLGL.a` and for `LLGL.lib`.
+    fn link_name(path: &str) -> Result<&str> {
+        let file = Path::new(path).file_name().and_then(|name| name.to_str());
+        let file = file.with_context(|| format!("{path} is not named like a library"))?;
+        Ok(match file.split_once('.') {
+            Some((name, "lib")) => name,
+            Some((name, _)) => name.strip_prefix("lib").unwrap_or(name),
+            None => file,
+        })
+    }
+
     fn link_libraries(install: &Install) -> Result<()> {
         let core = Path::new(&install["LLGL"]);
         let directory = core.parent().context("LLGL's library has no directory")?.display();
         println!("cargo::rerun-if-changed={}", core.display());
         println!("cargo::rustc-link-search=native={directory}");
-        let name_of = |path: &str| -> Result<String> {
-            let stem = Path::new(path).file_stem().and_then(|stem| stem.to_str());
-            let name = stem.and_then(|stem| stem.strip_prefix("lib"));
-            Ok(name.with_context(|| format!("{path} is not named like a library"))?.to_owned())
-        };
 
-        if core.extension().is_some_and(|extension| extension == "a") {
+        if is_static(install) {
             // The archives need each other. Bundled into our rlib, they are searched as one.
             for (_, path) in install.iter().filter(|(key, _)| key.starts_with("LLGL")) {
-                println!("cargo::rustc-link-lib=static={}", name_of(path)?);
+                println!("cargo::rustc-link-lib=static={}", link_name(path)?);
             }
-            let vulkan = install.contains_key("LLGL_Vulkan").then_some("vulkan");
-            for library in ["GL", "X11", "Xrandr"].into_iter().chain(vulkan) {
-                println!("cargo::rustc-link-lib={library}");
-            }
+            link_system_libraries(install)?;
         } else {
-            println!("cargo::rustc-link-lib=dylib={}", name_of(&install["LLGL"])?);
+            println!("cargo::rustc-link-lib=dylib={}", link_name(&install["LLGL"])?);
             // LLGL opens its modules by bare name, which finds only those already loaded or on
             // the loader's path. The binding loads them first, from these paths.
             for module in ["OpenGL", "Null"] {
-                if let Some(path) = install.get(&format!("LLGL_{module}")) {
+                if let Some(path) = install.get(&format!("module_{module}")) {
                     println!("cargo::rustc-env=CNA_LLGL_MODULE_{module}={path}");
                 }
             }
             // This reaches only our own tests and examples; see docs/llgl.md for other crates.
-            println!("cargo::rustc-link-arg=-Wl,-rpath,{directory}");
+            if !is_for_windows() {
+                println!("cargo::rustc-link-arg=-Wl,-rpath,{directory}");
+            }
+        }
+        Ok(())
+    }
+
+    fn link_system_libraries(install: &Install) -> Result<()> {
+        if !is_for_windows() {
+            // The package names GLU too, which LLGL does not use and a player may not have.
+            let vulkan = install.contains_key("LLGL_Vulkan").then_some("vulkan");
+            for library in ["GL", "X11", "Xrandr"].into_iter().chain(vulkan) {
+                println!("cargo::rustc-link-lib={library}");
+            }
+            return Ok(());
+        }
+        // The package names none of these: CMake links the first three into every program.
+        let named = install["links"].split(';').filter(|library| !library.is_empty());
+        for library in ["gdi32", "shell32", "user32", "dbghelp"].into_iter().chain(named) {
+            if let Some(folder) = Path::new(library).parent().filter(|folder| folder.is_absolute())
+            {
+                println!("cargo::rustc-link-search=native={}", folder.display());
+            }
+            println!("cargo::rustc-link-lib={}", link_name(library)?);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 #include "cna-llgl/src/llgl/ffi.rs.h"
 #include "pin.h"
 
-// Last, because Xlib's macros clash with ordinary names.
+// Last, because the macros of Xlib and of Windows clash with ordinary names.
 #include <LLGL/Platform/NativeHandle.h>
 
 namespace cna {
@@ -36,9 +36,13 @@ class ForeignSurface final : public LLGL::Surface {
     bool GetNativeHandle(void* out, size_t size) override {
         if (out == nullptr || size != sizeof(LLGL::NativeHandle)) return false;
         auto* handle = static_cast<LLGL::NativeHandle*>(out);
+#ifdef _WIN32
+        handle->window = reinterpret_cast<HWND>(window_.window);
+#else
         auto* visual = reinterpret_cast<XVisualInfo*>(window_.visual);
         handle->type = LLGL::NativeType::X11;
         handle->x11 = {reinterpret_cast<::Display*>(window_.display), window_.window, visual, 0, visual->screen};
+#endif
         return true;
     }
     LLGL::Extent2D GetContentSize() const override { return {window_.width, window_.height}; }
@@ -137,8 +141,8 @@ Caps rendering_caps(System* system) {
     };
 }
 
-// The default bits and samples stand whatever the surface has. The window's visual decides the
-// real ones, and equal numbers make LLGL keep to one context.
+// The default bits and samples stand whatever the surface has. The window's visual or pixel format decides
+// the real ones, and equal numbers make LLGL keep to one context.
 LLGL::SwapChain* create_swap_chain(System* system, const NativeWindow& window) {
     LLGL::SwapChainDescriptor desc;
     desc.resolution = {window.width, window.height};

@@ -94,7 +94,9 @@ impl Context {
 
     pub(super) fn open(options: &GameOptions) -> Result<Self> {
         let window = options.open_window()?;
-        let mut device = GraphicsDevice::new(window.native(), options.device)?;
+        let mut device = GraphicsDevice::on_surface(options.device, |size, samples| {
+            window.surface(size, samples)
+        })?;
         let scale = window.desktop(|desktop, window| desktop.scale_factor(window))? as f32;
         let size = (options.size.as_vec2() * scale).round().as_uvec2();
         let mut sizing = Sizing::new(&window, size, scale, options.resizable)?;
@@ -137,6 +139,7 @@ impl Context {
                     self.keyboard.record_missed_release(key.physical_key, events);
                 }
             }
+            NativeEvent::MissedRelease(key) => self.keyboard.record_missed_release(key, events),
             NativeEvent::Device(event) => self.mouse.record_device(&event),
             NativeEvent::Window(event) => match event {
                 WindowEvent::CloseRequested if self.exits_on_close => self.exiting = true,

@@ -1,6 +1,7 @@
 //! What a game can ask of its window. A window manager answers in its own time, and may refuse.
 
 use glam::{IVec2, UVec2};
+use winit::monitor::MonitorHandle;
 use winit::window::Window as NativeWindow;
 
 use super::{Context, Monitor};
@@ -93,7 +94,7 @@ impl Context {
 
     /// Whether the window has been asked to have no title bar or border.
     pub fn is_borderless(&self) -> bool {
-        !self.window.request(NativeWindow::is_decorated).unwrap_or(true)
+        !self.window.query(NativeWindow::is_decorated).unwrap_or(true)
     }
 
     /// Takes the window's title bar and border away, or brings them back.
@@ -113,12 +114,7 @@ impl Context {
     pub fn monitors(&self) -> Result<Vec<Monitor>> {
         self.window.desktop(|desktop, window| {
             let primary = desktop.primary_monitor(window);
-            // winit can list one twice.
-            let mut handles: Vec<_> = Vec::new();
-            window
-                .available_monitors()
-                .for_each(|each| handles.extend((!handles.contains(&each)).then_some(each)));
-            handles.iter().map(|each| Monitor::of(each, primary.as_ref())).collect()
+            monitors_of(window).iter().map(|each| Monitor::of(each, primary.as_ref())).collect()
         })
     }
 
@@ -128,7 +124,7 @@ impl Context {
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn current_monitor(&self) -> Result<Option<Monitor>> {
-        let name = self.window.request(|window| window.current_monitor()?.name())?;
+        let name = self.window.query(|window| window.current_monitor()?.name())?;
         Ok(self.monitors()?.into_iter().find(|monitor| Some(&monitor.name) == name.as_ref()))
     }
 
@@ -160,8 +156,7 @@ impl Context {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the monitor has gone since.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_fullscreen_on(&mut self, monitor: &Monitor) -> Result<()> {
-        let handles: Vec<_> =
-            self.window.request(|window| window.available_monitors().collect())?;
+        let handles = self.window.query(monitors_of)?;
         let names: Vec<String> =
             handles.iter().map(|each| each.name().unwrap_or_default()).collect();
         let index = names.iter().position(|name| *name == monitor.name);
@@ -170,6 +165,17 @@ impl Context {
         })?;
         self.sizing.enter_fullscreen(&self.window, Some(handles[index].clone()))
     }
+}
+
+/// winit can list one twice.
+fn monitors_of(window: &NativeWindow) -> Vec<MonitorHandle> {
+    let mut handles: Vec<MonitorHandle> = Vec::new();
+    for handle in window.available_monitors() {
+        if !handles.contains(&handle) {
+            handles.push(handle);
+        }
+    }
+    handles
 }
 
 pub(super) fn check_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {

@@ -117,7 +117,8 @@ pub fn run<G: Game>(
 
     let mut last = Instant::now();
     loop {
-        context.read_events(clock.wait().saturating_sub(last.elapsed()))?;
+        let is_minimised = context.device().back_buffer_size().min_element() == 0;
+        context.read_events(clock.wait(is_minimised).saturating_sub(last.elapsed()))?;
         if context.is_exiting() {
             return Ok(());
         }

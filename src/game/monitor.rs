@@ -8,7 +8,7 @@ use winit::monitor::MonitorHandle;
 #[non_exhaustive]
 #[doc(alias = "DisplayMode")]
 pub struct Monitor {
-    /// The name of its connector, such as `DP-1`. A game can store it to find the monitor again.
+    /// Its name, such as `DP-1` or `\\.\DISPLAY1`. A game can store it to find the monitor again.
     pub name: String,
     /// Its top left corner.
     pub position: IVec2,

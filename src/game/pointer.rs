@@ -102,7 +102,7 @@ impl Context {
 
     fn show_pointer(&self) -> Result<()> {
         let visible = !self.pointer.hidden && self.pointer.held != PointerMode::Locked;
-        self.window.request(|window| window.set_cursor_visible(visible))
+        self.window.desktop(|desktop, window| desktop.set_pointer_visible(window, visible))
     }
 
     /// Takes the pointer or lets it go, as the game's wish and the focus call for. While it stays

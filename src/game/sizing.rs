@@ -27,6 +27,8 @@ pub(super) struct Sizing {
     home: Option<IVec2>,
     /// What the back buffer was last set to from the window.
     followed: UVec2,
+    /// The last such size that was not empty, as that of a minimised window is on Windows.
+    restored: UVec2,
     /// The size to come back to from full screen.
     windowed: UVec2,
     /// Whether that size must be asked for on coming back, as no window manager remembers it.
@@ -57,6 +59,7 @@ impl Sizing {
             min_size: None,
             home: None,
             followed: size,
+            restored: size,
             windowed: size,
             must_restore_size: false,
             refused: None,
@@ -69,6 +72,9 @@ impl Sizing {
         let size = size.min(LARGEST);
         if std::mem::replace(&mut self.followed, size) != size {
             self.refused = None;
+        }
+        if size.min_element() > 0 {
+            self.restored = size;
         }
         device.resize(size.x, size.y)
     }
@@ -121,7 +127,7 @@ impl Sizing {
     /// under the old limits.
     pub fn set_scale(&mut self, window: &Window, scale: f32) -> Result<()> {
         let (is_fullscreen, old_min) = (window.is_fullscreen(), self.min_pixels());
-        let pixels = if self.resizable && !is_fullscreen { self.followed } else { self.windowed };
+        let pixels = if self.resizable && !is_fullscreen { self.restored } else { self.windowed };
         let points = (pixels.as_vec2() / std::mem::replace(&mut self.scale, scale)).round();
         self.windowed = self.in_pixels(points.as_uvec2()).max(self.min_pixels());
         (self.must_restore_size, self.refused) = (is_fullscreen, None);
@@ -139,7 +145,7 @@ impl Sizing {
         points: Option<UVec2>,
     ) -> Result<()> {
         self.min_size = points;
-        let size = if window.is_fullscreen() { self.windowed } else { self.followed };
+        let size = if window.is_fullscreen() { self.windowed } else { self.restored };
         if size.cmplt(self.min_pixels()).any() {
             self.ask_for(window, device, size)
         } else {
@@ -156,7 +162,7 @@ impl Sizing {
             return Ok(());
         }
         if !window.is_fullscreen() {
-            self.windowed = self.followed;
+            self.windowed = self.restored;
         }
         window.request(|window| window.set_resizable(resizable))?;
         self.apply_limits(window, window.is_fullscreen())
@@ -182,9 +188,9 @@ impl Sizing {
             // Not every desktop tells it.
             self.home = window.position().ok();
             if self.resizable {
-                self.windowed = self.followed;
+                self.windowed = self.restored;
             }
-        } else if window.request(|window| window.current_monitor())? == monitor {
+        } else if window.query(|window| window.current_monitor())? == monitor {
             return Ok(());
         }
         self.apply_limits(window, true)?;

@@ -7,6 +7,7 @@ use crate::error::{Result, ensure};
 
 /// As in XNA, time beyond this in one frame is dropped, so that a stall is not replayed.
 const MAX_ELAPSED: Duration = Duration::from_millis(500);
+const MINIMISED_STEP: Duration = Duration::from_millis(16);
 const MIN_STEP: Duration = Duration::from_micros(100);
 const MAX_STEP: Duration = Duration::from_secs(3600);
 
@@ -93,10 +94,12 @@ impl Clock {
         Ok(Self { step, owed, updates_due: 0, time: GameTime::default(), since_draw: None })
     }
 
-    /// How much more real time must pass before an update is due.
-    pub fn wait(&self) -> Duration {
+    /// How much more real time must pass before an update is due. Vertical sync paces nothing while the
+    /// window is minimised.
+    pub fn wait(&self, is_minimised: bool) -> Duration {
         match self.step {
             TimeStep::Fixed(length) => length.saturating_sub(self.owed),
+            TimeStep::Variable if is_minimised => MINIMISED_STEP,
             TimeStep::Variable | TimeStep::Unpaced(_) => Duration::ZERO,
         }
     }
@@ -150,7 +153,7 @@ mod tests {
         let mut clock = Clock::new(TimeStep::Fixed(ms(10)))?;
         assert_eq!(frame(&mut clock, ms(0)), (vec![ms(10)], Some(ms(10))));
         assert_eq!(frame(&mut clock, ms(4)), (vec![], None));
-        assert_eq!(clock.wait(), ms(6));
+        assert_eq!(clock.wait(false), ms(6));
         assert_eq!(frame(&mut clock, ms(29)), (vec![ms(10); 3], Some(ms(30))));
         assert!(clock.time.is_running_slowly());
         assert_eq!(frame(&mut clock, ms(7)), (vec![ms(10)], Some(ms(10))));
@@ -182,8 +185,15 @@ mod tests {
         let mut clock = Clock::new(TimeStep::Unpaced(ms(10)))?;
         for real in [0, 3, 800] {
             assert_eq!(frame(&mut clock, ms(real)), (vec![ms(10)], Some(ms(10))));
-            assert_eq!(clock.wait(), ms(0));
+            assert_eq!(clock.wait(false), ms(0));
         }
+        Ok(())
+    }
+
+    #[test]
+    fn a_variable_step_does_not_spin_while_the_window_is_minimised() -> Result<()> {
+        let clock = Clock::new(TimeStep::Variable)?;
+        assert_eq!([false, true].map(|is_minimised| clock.wait(is_minimised)), [ms(0), ms(16)]);
         Ok(())
     }
 

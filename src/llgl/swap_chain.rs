@@ -32,7 +32,7 @@ impl RenderSystem {
     /// # Errors
     ///
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed, its display
-    ///   refuses a context, or `$DISPLAY`, which LLGL opens whatever the surface, is unusable.
+    ///   refuses a context, or on Linux `$DISPLAY`, which LLGL opens whatever the surface, is unusable.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the surface differs from the
     ///   first in display or samples. LLGL would give it a context that shares nothing.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without OpenGL 4.5.
@@ -42,7 +42,7 @@ impl RenderSystem {
         context.check_outside_pass("creating a swap chain")?;
         if let Some(Current { surface: first, .. }) = &*context.current.borrow() {
             ensure!(
-                surface.shares_visual_with(first),
+                surface.can_share_context_with(first),
                 InvalidArgument,
                 "a surface of {} samples cannot share a context with one of {}, or with one on \
                  another display",
@@ -52,10 +52,7 @@ impl RenderSystem {
         }
         surface.resize(surface.size())?;
         if !context.is_null() {
-            Surface::check_default_display()?;
-            if context.current.borrow().is_none() {
-                surface.check_context()?;
-            }
+            surface.check_for_llgl(context.current.borrow().is_none())?;
         }
 
         let (Extent2D { width, height }, (display, window, visual)) =

@@ -20,7 +20,8 @@ const PINNED_VERSION: u32 = 400;
 /// LLGL gates features on extension names. In a real core profile it misses cubes, blend factors
 /// and S3TC; when asked for compatibility it ignores `uint` and non-square matrix uniforms. After
 /// this request fails it keeps its compatibility context and assumes core features too.
-const CONTEXT_VERSION: [i32; 2] = [2, 1];
+/// On Linux LLGL refuses any version below 3 itself, and WGL must refuse one that was never defined.
+const CONTEXT_VERSION: [i32; 2] = [2, 9];
 
 /// The version of the linked LLGL, in its own words.
 pub fn version() -> String {
@@ -31,7 +32,7 @@ pub fn version() -> String {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RendererModule {
-    /// OpenGL 4.5 through GLX.
+    /// OpenGL 4.5 through GLX or WGL.
     #[default]
     OpenGL,
     /// Keeps the contents of buffers and textures, but compiles no shader, draws nothing, and

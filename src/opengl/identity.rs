@@ -8,6 +8,10 @@ use crate::error::{Result, ensure, error};
 /// `glClipControl` and direct state access are the newest things that the drivers use.
 const LEAST_VERSION: (u32, u32) = (4, 5);
 
+/// Mesa's software renderers, and Windows's own.
+const SOFTWARE_NAMES: [&str; 4] = ["llvmpipe", "softpipe", "GDI Generic", "Basic Render Driver"];
+
+#[derive(Clone)]
 pub(crate) struct Identity {
     /// `GL_RENDERER`.
     pub adapter_name: String,
@@ -22,7 +26,7 @@ impl Identity {
     ///
     /// `loader` must give the addresses of OpenGL's functions.
     pub unsafe fn of_current(loader: Loader<'_>) -> Result<Self> {
-        type GetString = Option<unsafe extern "C" fn(u32) -> *const c_char>;
+        type GetString = Option<unsafe extern "system" fn(u32) -> *const c_char>;
         // SAFETY: the address is null or of `glGetString`, which gives null or a C string.
         let text = |name: u32| unsafe {
             let get: GetString = std::mem::transmute(loader(c"glGetString"));
@@ -67,7 +71,7 @@ impl Rasterizer {
     pub fn of(adapter_name: &str) -> Self {
         if adapter_name.starts_with("llvmpipe") {
             Self::Llvmpipe
-        } else if ["llvmpipe", "softpipe"].iter().any(|name| adapter_name.contains(name)) {
+        } else if SOFTWARE_NAMES.iter().any(|name| adapter_name.contains(name)) {
             Self::OtherSoftware
         } else {
             Self::Hardware

@@ -29,24 +29,24 @@ use crate::error::{Result, bail};
 pub(crate) type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
 type GetTextureSubImage =
-    unsafe extern "C" fn(u32, i32, i32, i32, i32, i32, i32, i32, u32, u32, i32, *mut c_void);
+    unsafe extern "system" fn(u32, i32, i32, i32, i32, i32, i32, i32, u32, u32, i32, *mut c_void);
 type GetProgramResource =
-    unsafe extern "C" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32);
+    unsafe extern "system" fn(u32, u32, u32, i32, *const u32, i32, *mut i32, *mut i32);
 
 /// The functions of an OpenGL 4.5 context that is current on this thread.
 pub(crate) struct Gl {
     pub api: glow::Context,
     // The rest are missing from glow, but for `glGetProgramResourceiv`, where it returns no values.
     pub get_texture_sub_image: GetTextureSubImage,
-    clip_control: unsafe extern "C" fn(u32, u32),
-    framebuffer_parameter: unsafe extern "C" fn(u32, u32, i32),
-    sample_mask: unsafe extern "C" fn(u32, u32),
-    get_program_resource_name: unsafe extern "C" fn(u32, u32, u32, i32, *mut i32, *mut c_char),
+    clip_control: unsafe extern "system" fn(u32, u32),
+    framebuffer_parameter: unsafe extern "system" fn(u32, u32, i32),
+    sample_mask: unsafe extern "system" fn(u32, u32),
+    get_program_resource_name: unsafe extern "system" fn(u32, u32, u32, i32, *mut i32, *mut c_char),
     get_program_resource: GetProgramResource,
-    get_program_interface: unsafe extern "C" fn(u32, u32, u32, *mut i32),
-    get_program: unsafe extern "C" fn(u32, u32, *mut i32),
+    get_program_interface: unsafe extern "system" fn(u32, u32, u32, *mut i32),
+    get_program: unsafe extern "system" fn(u32, u32, *mut i32),
     #[cfg(feature = "llgl")]
-    pub texture_view: unsafe extern "C" fn(u32, u32, u32, u32, u32, u32, u32, u32),
+    pub texture_view: unsafe extern "system" fn(u32, u32, u32, u32, u32, u32, u32, u32),
     /// `GL_RENDERER`.
     pub adapter_name: String,
     vertex_arrays: vertex_arrays::VertexArrays,

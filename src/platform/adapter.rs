@@ -1,8 +1,8 @@
 //! The graphics cards and software renderers that a headless device can choose from.
 
-use super::system::headless::Adapter;
-use crate::error::{Result, error};
-use crate::opengl::Rasterizer;
+use super::system::headless;
+use crate::error::Result;
+use crate::opengl::{Identity, Rasterizer};
 
 /// A graphics card, or a software renderer, that a [headless](crate::GraphicsDevice::headless)
 /// device can run on.
@@ -30,28 +30,19 @@ pub struct GraphicsAdapter {
 
 impl GraphicsAdapter {
     /// Every adapter that can be opened, cards first. It needs no display, and may be called while
-    /// a device lives. Each adapter is opened for a moment, so keep the list.
+    /// a device lives. Each adapter is opened for a moment, so keep the list. Windows offers
+    /// only the one that it has chosen for the program.
     ///
     /// # Errors
     ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if EGL is not installed. The message names
-    /// the packages.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if OpenGL is not installed. The message says
+    /// what to install.
     pub fn all() -> Result<Vec<Self>> {
-        let list = || {
-            let describe = |(number, adapter): (usize, Adapter)| {
-                let identity = adapter.open().ok()?.identity().ok()?;
-                let (name, version) = (identity.adapter_name, identity.version);
-                Some(Self { number, name, version })
-            };
-            let mut all: Vec<Self> =
-                Adapter::all()?.into_iter().enumerate().filter_map(describe).collect();
-            all.sort_by_key(Self::is_software);
-            Ok(all)
-        };
-        // On a thread of its own, so that whichever context is current on this one stays so.
-        let thread = std::thread::Builder::new().spawn(list);
-        let thread = thread.map_err(|e| error!(OutOfMemory, "cannot list the adapters: {e}"))?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let describe =
+            |(number, Identity { adapter_name: name, version, .. })| Self { number, name, version };
+        let all = headless::adapters()?.into_iter().map(describe);
+        let (software, cards): (Vec<Self>, _) = all.partition(Self::is_software);
+        Ok([cards, software].concat())
     }
 
     /// OpenGL's name for it, as [`adapter_name`](crate::GraphicsDevice::adapter_name) gives it.
@@ -68,4 +59,23 @@ impl GraphicsAdapter {
     pub fn is_software(&self) -> bool {
         Rasterizer::of(&self.name).is_software()
     }
+}
+
+/// Asks for the faster GPU of a laptop that has two. Write it once, in the game's `main.rs`.
+///
+/// On Windows it exports the two symbols that NVIDIA's and AMD's drivers look for in a program. The
+/// player's own choice in Windows's graphics settings still wins. On Linux the desktop chooses, by
+/// `PrefersNonDefaultGPU=true` in the game's `.desktop` file, and this expands to nothing.
+///
+/// ```
+/// cna_llgl::prefer_discrete_gpu!();
+///
+/// fn main() {}
+/// ```
+#[macro_export]
+#[doc(alias("Optimus", "PowerXpress"))]
+macro_rules! prefer_discrete_gpu {
+    () => {
+        $crate::__discrete_gpu_symbols!();
+    };
 }

@@ -50,6 +50,7 @@ pub(crate) struct GlContext {
 pub(super) enum Drawable {
     Window(Box<dyn WindowContext>),
     /// There is no default framebuffer.
+    #[cfg_attr(windows, expect(dead_code))]
     None(CurrentContext),
 }
 
@@ -66,7 +67,7 @@ impl GlContext {
 
     /// A context that needs no desktop, on the adapter of this number or on the best one.
     pub fn headless(adapter: Option<usize>, debug: bool) -> Result<Self> {
-        Self::new(debug, || system::headless::open(adapter).map(Drawable::None))
+        Self::new(debug, || system::headless::open(adapter))
     }
 
     fn new(debug: bool, open: impl FnOnce() -> Result<Drawable>) -> Result<Self> {
@@ -120,6 +121,13 @@ impl Drop for CurrentContext {
             let _ = self.0.make_not_current_in_place();
         }
     }
+}
+
+/// Runs work that makes contexts current, so that whichever is current on this thread stays so.
+pub(super) fn on_own_thread<T: Send + 'static>(work: fn() -> Result<T>) -> Result<T> {
+    let thread = std::thread::Builder::new().spawn(work);
+    let thread = thread.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Makes the same kind of context as the binding has LLGL make: the newest compatibility one.

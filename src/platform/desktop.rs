@@ -2,6 +2,7 @@
 
 use glam::{DVec2, IVec2, UVec2};
 use winit::event::{DeviceEvent, WindowEvent};
+use winit::keyboard::PhysicalKey;
 use winit::monitor::MonitorHandle;
 use winit::window::{CursorGrabMode, CursorIcon, Icon, Window};
 
@@ -20,6 +21,9 @@ pub(crate) enum NativeEvent {
     Window(WindowEvent),
     /// It comes before the window's event for the same input, if there is one.
     Device(DeviceEvent),
+    /// A key has come up, and the window will not hear of it.
+    #[cfg_attr(not(windows), expect(dead_code))]
+    MissedRelease(PhysicalKey),
 }
 
 /// One window's view of the desktop. Positions and sizes are in pixels.
@@ -45,7 +49,7 @@ pub(crate) trait Desktop {
     /// The corner of the frame.
     fn position(&self, window: &Window) -> Result<IVec2>;
 
-    fn set_position(&self, window: &Window, position: IVec2) -> Result<()>;
+    fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()>;
 
     /// Returns whether the answer has come already.
     fn request_size(&mut self, window: &Window, size: UVec2) -> bool;
@@ -76,10 +80,14 @@ pub(crate) trait Desktop {
         None
     }
 
+    fn set_pointer_visible(&mut self, window: &Window, visible: bool) {
+        window.set_cursor_visible(visible);
+    }
+
     /// Returns false if the pointer cannot be had just now.
     fn grab_pointer(&mut self, window: &Window, mode: CursorGrabMode) -> Result<bool>;
 
-    /// The mouse's own motion since the last call, while the pointer is locked.
+    /// The mouse's own motion since the last call, while the pointer is locked. It is called each frame.
     fn take_raw_motion(&mut self) -> Result<DVec2>;
 
     /// Returns whether the pointer could be moved. It may be left hidden. The event of the move is

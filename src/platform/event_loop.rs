@@ -1,111 +1,42 @@
-//! The process's one event loop, which each game borrows in turn.
-//!
-//! Events are pumped rather than handed a callback, so that the game runs outside winit's stack:
-//! its panics cannot poison the event loop, and winit's can be told from them.
+//! Making winit's event loop and its windows, with errors that say what went wrong.
 
-use std::cell::RefCell;
-use std::mem::ManuallyDrop;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use winit::application::ApplicationHandler;
 use winit::error::EventLoopError;
-use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoop};
-use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
-use winit::window::{CustomCursor, CustomCursorSource, Window, WindowAttributes, WindowId};
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopBuilder};
+use winit::window::{Window, WindowAttributes};
 
-use super::desktop::{NativeEvent, WindowSystem};
-use super::system;
 use crate::error::{Error, Result, bail, error};
 
-thread_local! {
-    /// winit makes one event loop a process, which cannot change threads. It rests here between
-    /// games. It is never dropped, since OpenGL may use its connection until the process ends.
-    static IDLE_LOOP: RefCell<Option<ManuallyDrop<EventLoop<()>>>> = const { RefCell::new(None) };
+/// winit makes one event loop a process. `display` is what an error calls the window system.
+pub(super) fn build<T>(builder: &mut EventLoopBuilder<T>, display: &str) -> Result<EventLoop<T>> {
+    // winit does not try to connect a second time, so the cause has to be kept.
+    static FAILURE: OnceLock<Error> = OnceLock::new();
+
+    if let Some(failure) = FAILURE.get() {
+        return Err(failure.clone());
+    }
+    // winit panics when a library that it loads at run time is missing.
+    let cause = match catch_unwind(AssertUnwindSafe(|| builder.build())) {
+        Ok(Ok(event_loop)) => return Ok(event_loop),
+        Ok(Err(EventLoopError::RecreationAttempt)) => bail!(
+            InvalidOperation,
+            "the event loop is taken: a process runs one game at a time, all on one thread"
+        ),
+        Ok(Err(cause)) => without_source_path(&cause),
+        Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_default(),
+    };
+    let failure = error!(Surface, "cannot open {display}: {cause}");
+    Err(FAILURE.get_or_init(|| failure).clone())
 }
 
-/// The event loop goes back to its thread when this is dropped.
-pub(super) struct BorrowedLoop(Option<ManuallyDrop<EventLoop<()>>>);
-
-impl BorrowedLoop {
-    /// The first game of a process decides its window system.
-    pub fn take(wanted: WindowSystem) -> Result<Self> {
-        // winit does not try to connect a second time, so the cause has to be kept.
-        static FAILURE: OnceLock<Error> = OnceLock::new();
-
-        if let Some(event_loop) = IDLE_LOOP.take() {
-            return Ok(Self(Some(event_loop)));
-        }
-        if let Some(failure) = FAILURE.get() {
-            return Err(failure.clone());
-        }
-        let mut builder = EventLoop::builder();
-        let display = system::choose_display(&mut builder, wanted)?;
-        // winit panics when a library that it loads at run time is missing.
-        let cause = match catch_unwind(AssertUnwindSafe(|| builder.build())) {
-            Ok(Ok(event_loop)) => return Ok(Self(Some(ManuallyDrop::new(event_loop)))),
-            Ok(Err(EventLoopError::RecreationAttempt)) => bail!(
-                InvalidOperation,
-                "the event loop is taken: a process runs one game at a time, all on one thread"
-            ),
-            Ok(Err(cause)) => without_source_path(&cause),
-            Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_default(),
-        };
-        let failure = error!(Surface, "cannot open {display}: {cause}");
-        Err(FAILURE.get_or_init(|| failure).clone())
-    }
-
-    pub fn create_window(&mut self, attributes: WindowAttributes) -> Result<Window> {
-        let mut opener = Opener { attributes, window: None };
-        loop {
-            self.run_once(Duration::ZERO, &mut opener)?;
-            if let Some(window) = opener.window {
-                return window;
-            }
-        }
-    }
-
-    pub fn create_cursor(&self, source: CustomCursorSource) -> CustomCursor {
-        self.0.as_ref().expect("only dropping gives the loop back").create_custom_cursor(source)
-    }
-
-    /// Waits up to `timeout` for events, and hands over those of one window and those of devices.
-    pub fn pump(
-        &mut self,
-        timeout: Duration,
-        window: Option<WindowId>,
-        handle: impl FnMut(NativeEvent),
-    ) -> Result<()> {
-        self.run_once(timeout, &mut Listener { window, handle })
-    }
-
-    fn run_once(
-        &mut self,
-        timeout: Duration,
-        mut handler: &mut dyn ApplicationHandler,
-    ) -> Result<()> {
-        let event_loop = self.0.as_mut().expect("only dropping gives the loop back");
-        // winit unwraps its questions about a window, which fail if it has just been destroyed.
-        let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), &mut handler));
-        match catch_unwind(pump) {
-            Ok(PumpStatus::Continue) => Ok(()),
-            Ok(PumpStatus::Exit(code)) => {
-                bail!(Surface, "the connection to the display has failed (error {code})")
-            }
-            Err(_) => bail!(Surface, "the window has been destroyed, or its display has failed"),
-        }
-    }
-}
-
-impl Drop for BorrowedLoop {
-    fn drop(&mut self) {
-        // winit may make the request that destroys the window in one turn, and send it only in the next.
-        // If that fails, the window is gone anyway.
-        let _ = (0..2).try_for_each(|_| self.pump(Duration::ZERO, None, |_| {}));
-        IDLE_LOOP.set(self.0.take());
-    }
+pub(super) fn create_window(
+    event_loop: &ActiveEventLoop,
+    attributes: WindowAttributes,
+) -> Result<Window> {
+    let window = event_loop.create_window(attributes);
+    window.map_err(|cause| error!(Surface, "cannot open a window: {}", without_source_path(&cause)))
 }
 
 /// winit starts a message with the file and line that it came from.
@@ -113,45 +44,4 @@ fn without_source_path(cause: &dyn std::fmt::Display) -> String {
     let text = cause.to_string();
     let start = text.strip_prefix("os error at ").and_then(|rest| rest.split_once(": "));
     start.map_or(text.as_str(), |(_, message)| message).to_owned()
-}
-
-struct Listener<F> {
-    window: Option<WindowId>,
-    handle: F,
-}
-
-impl<F: FnMut(NativeEvent)> ApplicationHandler for Listener<F> {
-    fn resumed(&mut self, _: &ActiveEventLoop) {}
-
-    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
-        if self.window == Some(id) {
-            (self.handle)(NativeEvent::Window(event));
-        }
-    }
-
-    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        (self.handle)(NativeEvent::Device(event));
-    }
-}
-
-/// winit makes windows only inside a callback.
-struct Opener {
-    attributes: WindowAttributes,
-    window: Option<Result<Window>>,
-}
-
-impl ApplicationHandler for Opener {
-    fn resumed(&mut self, _: &ActiveEventLoop) {}
-
-    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
-
-    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        // The wheel turns over a window that has no focus too.
-        event_loop.listen_device_events(DeviceEvents::Always);
-        self.window.get_or_insert_with(|| {
-            event_loop
-                .create_window(self.attributes.clone())
-                .map_err(|e| error!(Surface, "cannot open a window: {}", without_source_path(&e)))
-        });
-    }
 }

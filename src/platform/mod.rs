@@ -6,26 +6,29 @@
 //! [`WindowContext`](context::WindowContext) for resizing, vsync and a window that has gone, and
 //! [`Desktop`](desktop::Desktop) for the pointer, the clipboard and full screen.
 //!
-//! `system` is the folder of the operating system, and has a subfolder for each of its window systems.
-//! One job has the same file name in each. Linux has two window systems, and picks one at run time from
-//! the window's handle, or for the game loop from the environment. LLGL makes its own context, and only
-//! on X11, so the binding gets a bare [`Surface`] and no `GlContext`.
+//! `system` is the folder of the operating system, and one job has the same file name in each. Linux has
+//! a subfolder for each of its two window systems, and picks one at run time from the window's handle, or
+//! for the game loop from the environment. On Windows the game's window lives on a thread of its own.
+//! LLGL makes its own context, on X11 or Win32, so the binding gets a bare [`Surface`] and no `GlContext`.
 
-#[cfg(not(target_os = "linux"))]
-compile_error!("cna-llgl runs only on Linux, with X11 or Wayland; this target is not supported");
+#[cfg(not(any(target_os = "linux", windows)))]
+compile_error!("cna-llgl runs only on Linux and Windows; this target is not supported");
 
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", windows))]
 mod adapter;
-#[cfg(target_os = "linux")]
+#[cfg(all(any(target_os = "linux", windows), feature = "game"))]
+mod clipboard;
+#[cfg(any(target_os = "linux", windows))]
 mod context;
-#[cfg(all(target_os = "linux", feature = "game"))]
+#[cfg(all(any(target_os = "linux", windows), feature = "game"))]
 mod desktop;
-#[cfg(all(target_os = "linux", feature = "game"))]
+#[cfg(all(any(target_os = "linux", windows), feature = "game"))]
 mod event_loop;
-#[cfg(target_os = "linux")]
-#[path = "linux/mod.rs"]
+#[cfg(any(target_os = "linux", windows))]
+#[cfg_attr(target_os = "linux", path = "linux/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
 mod system;
-#[cfg(all(target_os = "linux", feature = "game"))]
+#[cfg(all(any(target_os = "linux", windows), feature = "game"))]
 mod window;
 
 pub use self::adapter::GraphicsAdapter;
@@ -41,6 +44,7 @@ pub(crate) use self::system::audio;
 pub(crate) use self::system::files;
 #[cfg(feature = "gamepad")]
 pub(crate) use self::system::gamepad;
+pub(crate) use self::system::headless::SUITS_LLGL as LLGL_RUNS_HEADLESS;
 #[cfg(feature = "game")]
 pub(crate) use self::window::Window;
 use crate::descriptor::Extent2D;

@@ -9,8 +9,8 @@ use glam::{IVec2, UVec2};
 use winit::window::{CustomCursorSource, Window as NativeWindow, WindowAttributes};
 
 use super::desktop::{Desktop, NativeEvent, WindowSystem};
-use super::event_loop::BorrowedLoop;
-use super::system;
+use super::system::{self, BorrowedLoop, WindowSurface};
+use crate::descriptor::Extent2D;
 use crate::error::{Error, Result, error};
 
 pub(crate) struct Window {
@@ -49,13 +49,14 @@ impl Window {
     pub fn open(attributes: WindowAttributes, wanted: WindowSystem) -> Result<Self> {
         let mut events = BorrowedLoop::take(wanted)?;
         let native = Guarded(Some(events.create_window(system::adjust(attributes.clone()))?));
-        let desktop = native.request(|window| system::desktop_of(window, &attributes))??;
+        let desktop =
+            native.request(|window| system::desktop_of(window, &attributes, &events))??;
         Ok(Self { desktop: RefCell::new(desktop), native, events })
     }
 
-    /// For its handles. Requests go through [`request`](Self::request).
-    pub fn native(&self) -> &NativeWindow {
-        self.native.get()
+    /// `samples` is a wish.
+    pub fn surface(&self, size: Extent2D, samples: u32) -> Result<WindowSurface> {
+        system::surface_of(self.native.get(), size, samples)
     }
 
     /// Waits up to `timeout` for events, and hands over all that have come for this window, or from a
@@ -72,22 +73,27 @@ impl Window {
         })
     }
 
-    /// Runs a request that is the same on every system.
-    pub fn request<T>(&self, request: impl FnOnce(&NativeWindow) -> T) -> Result<T> {
-        self.native.request(request)
+    /// Asks something that is the same on every system, and changes nothing.
+    pub fn query<T>(&self, query: impl FnOnce(&NativeWindow) -> T) -> Result<T> {
+        self.native.request(query)
     }
 
-    /// Runs a request that is not.
+    /// Makes a change that is the same on every system. It takes effect before any later one.
+    pub fn request(&self, request: impl FnOnce(&NativeWindow)) -> Result<()> {
+        self.native.request(request).map(|()| self.events.finish_requests())
+    }
+
+    /// Runs a query or a change that differs between systems.
     pub fn desktop<T>(
         &self,
         request: impl FnOnce(&mut dyn Desktop, &NativeWindow) -> T,
     ) -> Result<T> {
-        self.request(|window| request(&mut **self.desktop.borrow_mut(), window))
+        self.query(|window| request(&mut **self.desktop.borrow_mut(), window))
     }
 
     /// The size in pixels, as the desktop has it now.
     pub fn size(&self) -> Result<UVec2> {
-        self.request(|window| <[u32; 2]>::from(window.inner_size()).into())
+        self.query(|window| <[u32; 2]>::from(window.inner_size()).into())
     }
 
     /// The corner of the frame, as the desktop has it now.
@@ -112,7 +118,8 @@ impl Window {
     }
 
     pub fn set_custom_cursor(&self, source: CustomCursorSource) -> Result<()> {
-        self.request(|window| window.set_cursor(self.events.create_cursor(source)))
+        let cursor = self.events.create_cursor(source)?;
+        self.request(|window| window.set_cursor(cursor))
     }
 
     /// The error for a window that has been destroyed from outside.
@@ -123,6 +130,6 @@ impl Window {
 
 impl fmt::Debug for Window {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Window").field(&self.native().id()).finish()
+        f.debug_tuple("Window").field(&self.native.get().id()).finish()
     }
 }

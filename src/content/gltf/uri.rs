@@ -62,7 +62,7 @@ impl Files {
             "only relative paths and data URIs are supported"
         );
         let name: Vec<u8> = percent_decode_str(uri).collect();
-        let path = self.0(name_from_bytes(&name))?;
+        let path = self.0(&name_from_bytes(&name))?;
         let bytes = file::read(&path).map_err(|error| error.with_path(&path))?;
         file::check_content(&bytes).map_err(|error| error.with_path(&path))?;
         Ok(bytes)

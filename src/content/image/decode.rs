@@ -5,6 +5,7 @@ use std::io::Cursor;
 
 use bytemuck::Pod;
 use glam::UVec2;
+use image::codecs::tga::TgaDecoder;
 use image::metadata::Orientation;
 use image::{
     ColorType, DynamicImage, ImageBuffer, ImageDecoder, ImageError, ImageFormat, ImageReader,
@@ -164,17 +165,22 @@ impl<'a> Picture<'a> {
         ensure!(format != WebP || riff_is_whole(bytes), Content, "the WEBP image is truncated");
 
         let alpha_in_doubt = format == Tga && tga_alpha_bits(bytes) == Some(0);
-        let bytes = if format == Tga { with_fitting_alpha_bits(bytes)? } else { bytes.into() };
-        let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
-        let mut limits = Limits::no_limits();
-        limits.max_alloc = Some(MAX_WORKING_BYTES);
-        reader.limits(limits);
-        let decoder = reader.into_decoder().map_err(|e| match format {
-            Tga => error!(Content, "this is not a {FORMATS} image").caused_by(e),
-            _ => undecodable(format, e),
-        })?;
+        let decoder: Box<dyn ImageDecoder> = if format == Tga {
+            let decoder = TgaDecoder::new(Cursor::new(with_fitting_alpha_bits(bytes)?));
+            Box::new(
+                decoder
+                    .map_err(|e| error!(Content, "this is not a {FORMATS} image").caused_by(e))?,
+            )
+        } else {
+            // `image` has compiled its decoders for this type of reader already.
+            let mut reader = ImageReader::with_format(Cursor::new(bytes), format);
+            let mut limits = Limits::no_limits();
+            limits.max_alloc = Some(MAX_WORKING_BYTES);
+            reader.limits(limits);
+            Box::new(reader.into_decoder().map_err(|e| undecodable(format, e))?)
+        };
         check_size(&name(format), decoder.dimensions().into())?;
-        Ok(Self { decoder: Box::new(decoder), format, alpha_in_doubt })
+        Ok(Self { decoder, format, alpha_in_doubt })
     }
 
     fn decode(self) -> Result<RgbaImage> {

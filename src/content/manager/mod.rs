@@ -68,6 +68,8 @@ struct Entry {
     lookups: Vec<Lookup>,
     /// The assets that it holds, which hold none themselves.
     needs: Vec<Key>,
+    /// Whether the last attempt to load it again met a file that another program had locked.
+    was_locked: bool,
 }
 
 /// Why an asset could not be kept, and the files in which that may be mended.
@@ -184,7 +186,9 @@ impl Content {
             ))
         });
         match uploaded {
-            Ok((asset, needs)) => Ok(Entry { asset, job: job.clone(), lookups, needs }),
+            Ok((asset, needs)) => {
+                Ok(Entry { asset, job: job.clone(), lookups, needs, was_locked: false })
+            }
             Err(error) => Err(Failure { error: blame(&path, error), lookups }),
         }
     }

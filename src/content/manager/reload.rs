@@ -1,6 +1,7 @@
 //! Loads assets again whose files have changed.
 
 use std::collections::HashSet;
+use std::error::Error as _;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use super::{Content, Failure};
 use crate::content::texture::Formats;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
+use crate::platform::files::is_locked;
 
 impl Content {
     /// Loads each asset again of which a file has changed, or whose name now means another file, and
@@ -19,7 +21,8 @@ impl Content {
     /// An asset keeps the options that it was first loaded with. A texture that has kept its size and
     /// format changes in place, so every clone shows it. For any other asset, [`load`](Self::load)
     /// gives the new one. One that fails stays as it was, and is tried again once a file that it
-    /// needs has changed or appeared.
+    /// needs has changed or appeared. One whose file is locked, as Windows's programs lock a file while
+    /// they save it, is left for a later call.
     pub fn reload_changed(&mut self, device: &mut GraphicsDevice) -> Vec<(String, Result<()>)> {
         let mut outcomes: Vec<(Key, Result<()>)> = Vec::new();
         let mut renewed: HashSet<Key> = HashSet::new();
@@ -39,7 +42,8 @@ impl Content {
     /// Looks at an asset's files again, and returns whether it is stale.
     fn refresh(&mut self, id: &AssetId, renewed: &HashSet<Key>) -> bool {
         let Some(entry) = self.assets.get_mut(id) else { return false };
-        let is_stale = entry.needs.iter().any(|need| renewed.contains(need));
+        let is_stale = std::mem::take(&mut entry.was_locked)
+            || entry.needs.iter().any(|need| renewed.contains(need));
         let own = self.names.of(id).iter_mut().map(|name| &mut name.lookup);
         let lookups = own.chain(&mut entry.lookups);
         lookups.fold(is_stale, |any, lookup| lookup.refresh(&self.resolver) | any)
@@ -62,7 +66,7 @@ impl Content {
         let new = leader.id();
         let outcome = leader.lookup.path.and_then(|path| self.renew(device, id, &new, &job, path));
         let has_failed = outcome.is_err();
-        outcomes.push((leader.key, outcome));
+        self.report(id, leader.key, outcome, outcomes);
         if has_failed {
             return;
         }
@@ -71,8 +75,24 @@ impl Content {
             if name.id() == new {
                 self.bind(name, &new);
             } else if name.lookup.path.is_ok() {
-                outcomes.push((name.key.clone(), self.split_off(device, name, &job, &new)));
+                let (key, outcome) = (name.key.clone(), self.split_off(device, name, &job, &new));
+                self.report(&new, key, outcome, outcomes);
             }
+        }
+    }
+
+    /// A locked file is no failure. It may look the same once it is free, so the asset stays stale.
+    fn report(
+        &mut self,
+        id: &AssetId,
+        key: Key,
+        outcome: Result<()>,
+        outcomes: &mut Vec<(Key, Result<()>)>,
+    ) {
+        let cause = outcome.as_ref().err().and_then(|error| error.source()?.downcast_ref());
+        match self.assets.get_mut(id) {
+            Some(entry) if cause.is_some_and(is_locked) => entry.was_locked = true,
+            _ => outcomes.push((key, outcome)),
         }
     }
 

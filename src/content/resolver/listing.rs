@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::folded;
+use super::{folded, stored_name};
 use crate::platform::files::FileStamp;
 
 /// A folder that keeps changing is read this often, and after that only as lookups pay for it.
@@ -45,7 +45,9 @@ impl Listings {
         if !listing.is_settled || listing.stamp.is_none_or(|(known, _)| known != stamp) {
             // A game that writes a file before each load must not have the whole folder read each time.
             if listing.is_over_budget() {
-                let found = listing.matching(spellings, spellings, &is_wanted);
+                let guesses: Vec<OsString> =
+                    spellings.iter().filter_map(|name| stored_name(folder, name)).collect();
+                let found = listing.matching(spellings, &guesses, &is_wanted);
                 if !found.is_empty() {
                     return Ok(found);
                 }

@@ -6,12 +6,12 @@
 mod listing;
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::Arc;
 
 use self::listing::Listings;
 use crate::error::{Error, Result, bail, ensure, error};
-use crate::platform::files::name_from_bytes;
+use crate::platform::files::{self, name_from_bytes};
 
 /// Clones share what they have learnt of the folders.
 #[derive(Clone)]
@@ -29,7 +29,7 @@ fn unreadable(path: &Path, cause: std::io::Error) -> Error {
 /// An absolute path with no links. The folder of a bare file name is the empty path.
 pub(super) fn real_folder(path: &Path) -> Result<PathBuf> {
     let name = path.display();
-    let real = Path::new(".").join(path).canonicalize();
+    let real = files::real_path(&Path::new(".").join(path));
     let real =
         real.map_err(|e| error!(Content, "cannot open the folder {name}: {e}").caused_by(e))?;
     ensure!(real.is_dir(), Content, "{name} is not a folder");
@@ -43,6 +43,12 @@ pub(super) fn folded(name: impl AsRef<OsStr>) -> String {
     let mut name = name.as_ref().to_string_lossy().replace('\\', "/");
     name.make_ascii_lowercase();
     if name.is_ascii() { name } else { name.chars().flat_map(fold).collect() }
+}
+
+/// The folder's own spelling of a name, on a system that opens a file by any.
+fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
+    files::stored_name(folder, name)
+        .filter(|stored| stored == name || folded(stored) == folded(name))
 }
 
 impl Resolver {
@@ -71,9 +77,8 @@ impl Resolver {
         let mut path = self.root.to_path_buf();
         for (index, step) in steps.iter().enumerate() {
             path = self.entry(&path, step, (index + 1 == count).then_some(extensions))?;
-            if path.is_symlink()
-                && !path.canonicalize().map_err(|e| unreadable(&path, e))?.starts_with(&self.root)
-            {
+            let real = |path: &Path| path.canonicalize().map_err(|e| unreadable(path, e));
+            if path.is_symlink() && !real(&path)?.starts_with(real(&self.root)?) {
                 return Err(outside());
             }
         }
@@ -89,8 +94,10 @@ impl Resolver {
         let wanted = folded(name);
         let is_complete = extensions.is_empty()
             || wanted.rsplit_once('.').is_some_and(|(_, end)| extensions.contains(&end));
-        if is_complete && is_of_kind(name) {
-            return Ok(folder.join(name));
+        if is_complete
+            && let Some(stored) = stored_name(folder, name).filter(|name| is_of_kind(name))
+        {
+            return Ok(folder.join(stored));
         }
         let extended = extensions
             .iter()
@@ -128,12 +135,15 @@ impl Resolver {
 }
 
 /// Joins as URIs do: `..` removes the name before it. Either slash parts names. A name on one of
-/// Windows' drives has no path here.
+/// Windows's drives has a path only on Windows.
 fn join(from: &Path, name: &OsStr) -> Option<PathBuf> {
-    let mut path = from.to_owned();
-    for (index, step) in name.as_encoded_bytes().split(|byte| b"/\\".contains(byte)).enumerate() {
+    let (mut path, mut bytes) = (from.to_owned(), name.as_encoded_bytes());
+    if let Some(Component::Prefix(drive)) = Path::new(name).components().next() {
+        (path, bytes) = (drive.as_os_str().into(), &bytes[drive.as_os_str().len()..]);
+    }
+    for (index, step) in bytes.split(|byte| b"/\\".contains(byte)).enumerate() {
         match step {
-            [] if index == 0 && !name.is_empty() => path.push("/"),
+            [] if index == 0 && !name.is_empty() => path.push(MAIN_SEPARATOR_STR),
             [.., b':'] if index == 0 => return None,
             [] | b"." => {}
             b".." => _ = path.pop(),

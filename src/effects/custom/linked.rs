@@ -112,8 +112,8 @@ impl Linked {
             }
             Some(_) => bail!(InvalidArgument, "`{name}` is set element by element, as `{name}[0]`"),
             None => {
-                let mut names: Vec<&String> =
-                    self.places.keys().filter(|name| !name.starts_with("cna_")).collect();
+                let mut names: Vec<String> =
+                    self.places.keys().filter(|name| !name.starts_with("cna_")).cloned().collect();
                 names.sort();
                 bail!(InvalidArgument, "the effect has no parameter {name:?}; it has {names:?}")
             }

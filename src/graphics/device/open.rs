@@ -17,7 +17,7 @@ use crate::graphics::{
     Capability, Color, DeviceOptions, DriverKind, Profile, Renderer, SamplerState, Texture2D,
 };
 use crate::opengl::Claim;
-use crate::platform::{GlContext, WindowSurface};
+use crate::platform::{GlContext, LLGL_RUNS_HEADLESS, WindowSurface};
 
 /// The options, checked, with the environment's say in them.
 struct Settings {
@@ -100,7 +100,7 @@ impl GraphicsDevice {
     /// Draws into a window, which stays the caller's. Call [`resize`](Self::resize) when its size
     /// changes. If the window is dropped first, drawing returns an error.
     ///
-    /// It may be an X11 window, or with the feature `wayland` and the built-in driver a Wayland one.
+    /// It may be a Win32 or an X11 window, or with the feature `wayland` and the built-in driver a Wayland one.
     ///
     /// # Errors
     ///
@@ -115,10 +115,7 @@ impl GraphicsDevice {
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         options: DeviceOptions,
     ) -> Result<Self> {
-        let settings = Settings::on_display(options)?;
-        let surface =
-            WindowSurface::borrowing(window, settings.extent(), settings.options.samples)?;
-        Self::on_surface(surface, settings)
+        Self::on_surface(options, |size, samples| WindowSurface::borrowing(window, size, samples))
     }
 
     /// Like [`new`](Self::new), but the device keeps the window, so that cannot go first. Pass an `Rc`
@@ -131,12 +128,16 @@ impl GraphicsDevice {
         window: impl HasWindowHandle + HasDisplayHandle + 'static,
         options: DeviceOptions,
     ) -> Result<Self> {
-        let settings = Settings::on_display(options)?;
-        let surface = WindowSurface::owning(window, settings.extent(), settings.options.samples)?;
-        Self::on_surface(surface, settings)
+        Self::on_surface(options, |size, samples| WindowSurface::owning(window, size, samples))
     }
 
-    fn on_surface(surface: WindowSurface, mut settings: Settings) -> Result<Self> {
+    /// `open` is given the size and the samples that are wanted.
+    pub(crate) fn on_surface(
+        options: DeviceOptions,
+        open: impl FnOnce(Extent2D, u32) -> Result<WindowSurface>,
+    ) -> Result<Self> {
+        let mut settings = Settings::on_display(options)?;
+        let surface = open(settings.extent(), settings.options.samples)?;
         settings.options.samples = surface.samples();
         let mut driver = settings.open_driver(Some(surface))?;
         settings.options.vsync = driver.set_vsync(settings.options.vsync);
@@ -151,37 +152,41 @@ impl GraphicsDevice {
     /// As for [`new`](Self::new) and [`resize`](Self::resize).
     pub fn hidden(options: DeviceOptions) -> Result<Self> {
         let settings = Settings::on_display(options)?;
-        let mut driver = settings.open_driver(None)?;
-        // A window that is never shown might wait for a vertical blank for ever.
-        driver.set_vsync(false);
-        Self::off_screen(driver, settings)
+        Self::off_screen(settings.open_driver(None)?, settings)
     }
 
     /// Draws off screen with no display at all, for tests, thumbnails and servers.
     ///
     /// It takes the adapter that the options [name](DeviceOptions::with_adapter), or else the first
-    /// graphics card that has OpenGL 4.5, or else Mesa's software renderer. It always runs on
-    /// [`DriverKind::BuiltIn`], because LLGL cannot do without an X server.
+    /// graphics card that has OpenGL 4.5, or else Mesa's software renderer. On Linux it runs only on
+    /// [`DriverKind::BuiltIn`], because LLGL cannot do without an X server. On Windows it is a hidden
+    /// device on the adapter that the system has chosen.
     ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without EGL or OpenGL 4.5, where the message
-    ///   names the packages to install, or if the options or `CNA_LLGL_DRIVER` ask for LLGL.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without OpenGL 4.5, where the message says what
+    ///   to install, or if the options or `CNA_LLGL_DRIVER` ask for LLGL on Linux.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) as for [`resize`](Self::resize).
     pub fn headless(options: DeviceOptions) -> Result<Self> {
         let settings = Settings::new(options, DriverKind::BuiltIn)?;
         ensure!(
-            settings.driver == DriverKind::BuiltIn,
+            settings.driver == DriverKind::BuiltIn || LLGL_RUNS_HEADLESS,
             Unsupported,
             "{} asks for LLGL, which needs an X server; a headless device runs on the builtin driver",
             if options.driver.is_some() { "DeviceOptions::with_driver" } else { "CNA_LLGL_DRIVER" }
         );
-        let driver = settings.built_in(|| GlContext::headless(options.adapter, settings.debug))?;
+        let context = || GlContext::headless(options.adapter, settings.debug);
+        let driver = match settings.driver {
+            DriverKind::BuiltIn => settings.built_in(context)?,
+            DriverKind::Llgl => settings.open_driver(None)?,
+        };
         Self::off_screen(driver, settings)
     }
 
-    fn off_screen(driver: Box<dyn Driver>, mut settings: Settings) -> Result<Self> {
+    fn off_screen(mut driver: Box<dyn Driver>, mut settings: Settings) -> Result<Self> {
+        // A window that is never shown might wait for a vertical blank for ever.
+        driver.set_vsync(false);
         settings.options.samples = OffScreen::samples(&*driver, settings.options.samples);
         settings.options.vsync = false;
         let mut device = Self::from_driver(driver, &settings);

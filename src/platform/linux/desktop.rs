@@ -6,7 +6,8 @@ use winit::window::{Window, WindowAttributes};
 
 #[cfg(feature = "wayland")]
 use super::wayland;
-use super::x11;
+use super::{BorrowedLoop, WindowSurface, x11};
+use crate::descriptor::Extent2D;
 use crate::error::Result;
 use crate::platform::desktop::{Desktop, WindowSystem};
 
@@ -40,10 +41,18 @@ pub fn adjust(attributes: WindowAttributes) -> WindowAttributes {
 }
 
 #[cfg_attr(not(feature = "wayland"), expect(unused_variables))]
-pub fn desktop_of(window: &Window, attributes: &WindowAttributes) -> Result<Box<dyn Desktop>> {
+pub(in crate::platform) fn desktop_of(
+    window: &Window,
+    attributes: &WindowAttributes,
+    _: &BorrowedLoop,
+) -> Result<Box<dyn Desktop>> {
     #[cfg(feature = "wayland")]
     if wayland::is_wayland(window) {
         return Ok(Box::new(wayland::WaylandDesktop::new(window, attributes)?));
     }
     Ok(Box::new(x11::X11Desktop::new(window)?))
+}
+
+pub fn surface_of(window: &Window, size: Extent2D, samples: u32) -> Result<WindowSurface> {
+    WindowSurface::borrowing(window, size, samples)
 }

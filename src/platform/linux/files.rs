@@ -1,15 +1,32 @@
-//! File names that are not text, and telling that a file has changed.
+//! File names, and telling that a file has changed or is locked.
 
-use std::ffi::OsStr;
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 /// The name that these bytes of a URI or of another name stand for.
-pub fn name_from_bytes(bytes: &[u8]) -> &OsStr {
-    OsStr::from_bytes(bytes)
+pub fn name_from_bytes(bytes: &[u8]) -> Cow<'_, OsStr> {
+    OsStr::from_bytes(bytes).into()
+}
+
+/// An absolute path with no links.
+pub fn real_path(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize()
+}
+
+/// `name` as the folder spells it, if it is there. A file has no other spelling here.
+pub fn stored_name(_folder: &Path, name: &OsStr) -> Option<OsString> {
+    Some(name.to_owned())
+}
+
+/// No program can keep another from reading a file.
+#[cfg(feature = "content")]
+pub fn is_locked(_: &io::Error) -> bool {
+    false
 }
 
 /// What differs once a file or folder has been written to or replaced.

@@ -6,17 +6,20 @@ use glutin::context::{NotCurrentContext, PossiblyCurrentContext, PossiblyCurrent
 use glutin::display::{Display, GlDisplay};
 
 use crate::error::{Error, Result, bail, error};
-use crate::opengl::Rasterizer;
-use crate::platform::context::{CurrentContext, create_context};
+use crate::opengl::{Identity, Rasterizer};
+use crate::platform::context::{CurrentContext, Drawable, create_context, on_own_thread};
 
 pub(super) const EGL_ADVICE: &str = "install Debian's libegl1 with libegl-mesa0 and libgl1-mesa-dri, or with \
     the graphics card's own EGL driver";
 
+/// LLGL needs an X server.
+pub const SUITS_LLGL: bool = false;
+
 /// An adapter that may or may not open: some have no driver, or may not be read.
-pub struct Adapter(Device);
+struct Adapter(Device);
 
 impl Adapter {
-    pub fn all() -> Result<Vec<Self>> {
+    fn all() -> Result<Vec<Self>> {
         let devices = Device::query_devices().map_err(|cause| {
             error!(
                 Unsupported,
@@ -27,15 +30,25 @@ impl Adapter {
     }
 
     /// glutin ends an EGL display only where EGL counts its users, so other users keep their contexts.
-    pub fn open(&self) -> Result<CurrentContext> {
+    fn open(&self) -> Result<CurrentContext> {
         // SAFETY: no display handle is given.
         let display = unsafe { glutin::api::egl::display::Display::with_device(&self.0, None) };
         surfaceless_context(&Display::Egl(display.map_err(failed("open an adapter"))?))
     }
 }
 
+/// Each adapter that opens, with its number.
+pub fn adapters() -> Result<Vec<(usize, Identity)>> {
+    on_own_thread(|| {
+        let identify = |(number, adapter): (usize, Adapter)| {
+            Some((number, adapter.open().ok()?.identity().ok()?))
+        };
+        Ok(Adapter::all()?.into_iter().enumerate().filter_map(identify).collect())
+    })
+}
+
 /// Opens the adapter of this number, or else the first card that has OpenGL 4.5, or else a software renderer.
-pub fn open(number: Option<usize>) -> Result<CurrentContext> {
+pub(in crate::platform) fn open(number: Option<usize>) -> Result<Drawable> {
     let mut causes: Vec<String> = Vec::new();
     let mut chosen: Option<(CurrentContext, &Adapter)> = None;
     let adapters = Adapter::all()?;
@@ -58,7 +71,7 @@ pub fn open(number: Option<usize>) -> Result<CurrentContext> {
     if let Some((context, adapter)) = chosen {
         causes.iter().for_each(|cause| log::warn!("skipped an adapter: {cause}"));
         // Trying a later adapter has taken the thread from it.
-        return if context.is_current() { Ok(context) } else { adapter.open() };
+        return Ok(Drawable::None(if context.is_current() { context } else { adapter.open()? }));
     }
     if causes.is_empty() {
         causes.push("EGL lists no adapter".to_owned());

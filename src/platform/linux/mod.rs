@@ -4,6 +4,9 @@
 pub(crate) mod audio;
 #[cfg(feature = "game")]
 mod desktop;
+mod discrete_gpu;
+#[cfg(feature = "game")]
+mod event_loop;
 #[cfg(any(feature = "font", feature = "gltf"))]
 pub(crate) mod files;
 #[cfg(feature = "gamepad")]
@@ -16,7 +19,9 @@ mod x11;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle, RawWindowHandle};
 
 #[cfg(feature = "game")]
-pub(super) use self::desktop::{adjust, choose_display, desktop_of};
+pub(super) use self::desktop::{adjust, desktop_of, surface_of};
+#[cfg(feature = "game")]
+pub(super) use self::event_loop::BorrowedLoop;
 pub use self::x11::Surface;
 use super::context::{Drawable, WindowContext};
 use crate::descriptor::Extent2D;

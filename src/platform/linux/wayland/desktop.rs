@@ -96,7 +96,7 @@ impl Desktop for WaylandDesktop {
         Err(cannot_place())
     }
 
-    fn set_position(&self, _: &Window, _: IVec2) -> Result<()> {
+    fn set_position(&mut self, _: &Window, _: IVec2) -> Result<()> {
         Err(cannot_place())
     }
 

@@ -8,10 +8,10 @@ use winit::event::{DeviceEvent, WindowEvent};
 use winit::monitor::MonitorHandle;
 use winit::window::{CursorGrabMode, CursorIcon, Fullscreen, Window};
 
-use super::clipboard::Clipboard;
 use super::queries::ServerWindow;
 use super::raw_mouse::RawMouse;
 use crate::error::{Result, error};
+use crate::platform::clipboard::Clipboard;
 use crate::platform::desktop::{Desktop, NativeEvent};
 
 pub(in crate::platform) struct X11Desktop {
@@ -92,7 +92,7 @@ impl Desktop for X11Desktop {
         Ok(IVec2::new(position.x, position.y))
     }
 
-    fn set_position(&self, window: &Window, position: IVec2) -> Result<()> {
+    fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
         window.set_outer_position(PhysicalPosition::new(position.x, position.y));
         Ok(())
     }

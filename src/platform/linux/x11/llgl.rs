@@ -26,14 +26,20 @@ impl Surface {
     }
 
     /// Whether one OpenGL context can draw into both surfaces.
-    pub(crate) fn shares_visual_with(&self, other: &Self) -> bool {
+    pub(crate) fn can_share_context_with(&self, other: &Self) -> bool {
         std::ptr::eq(self.connection(), other.connection())
             && self.visual().info.visualid == other.visual().info.visualid
     }
 
+    /// Checks what LLGL assumes when it makes a swap chain, of which the first makes the context.
+    pub(crate) fn check_for_llgl(&self, is_first: bool) -> Result<()> {
+        Self::check_default_display()?;
+        if is_first { self.check_context() } else { Ok(()) }
+    }
+
     /// Checks what LLGL assumes of `$DISPLAY`, which it opens for every swap chain whatever the
     /// surface. If it found out for itself, it would corrupt memory.
-    pub(crate) fn check_default_display() -> Result<()> {
+    fn check_default_display() -> Result<()> {
         let connection = Connection::open(None)?;
         // SAFETY: the display is open.
         let screen = unsafe { (connection.xlib.XDefaultScreen)(connection.display) };
@@ -44,7 +50,7 @@ impl Surface {
     /// keep the extensions that it found, or none, for the rest of the process.
     ///
     /// No context may be current on this thread. A display that has passed is not tried again.
-    pub(crate) fn check_context(&self) -> Result<()> {
+    fn check_context(&self) -> Result<()> {
         let proven = &self.connection().gives_contexts;
         if !proven.load(Ordering::Relaxed) {
             let _context = GlxContext::new(self)?;

@@ -1,7 +1,5 @@
 //! X11: a connection whose errors are returned, and a child window that OpenGL draws into.
 
-#[cfg(feature = "game")]
-mod clipboard;
 mod connection;
 mod context;
 #[cfg(feature = "game")]

@@ -20,11 +20,11 @@ pub(super) struct Visual {
 
 /// The visual whose sample count is closest to `samples`.
 pub(super) fn choose(connection: &Connection, screen: c_int, samples: u32) -> Result<Visual> {
-    let mut visuals = candidates(connection, screen);
-    // A compositor would blend a 32-bit window with the desktop.
-    visuals.sort_by_key(|visual| (visual.info.depth, visual.srgb_capable));
+    let visuals = candidates(connection, screen);
     let samples = closest_sample_count(visuals.iter().map(|visual| visual.samples), samples);
-    visuals.into_iter().find(|visual| visual.samples == samples).ok_or_else(|| {
+    let fitting = visuals.into_iter().filter(|visual| visual.samples == samples);
+    // A compositor would blend a 32-bit window with the desktop.
+    fitting.min_by_key(|visual| (visual.info.depth, visual.srgb_capable)).ok_or_else(|| {
         let name = &connection.name;
         error!(Surface, "X display {name:?} has no GLX visual with RGBA8, depth 24 and stencil 8")
     })

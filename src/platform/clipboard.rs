@@ -1,4 +1,5 @@
-//! X11's clipboard. Copied text lives in the program that copied it, so this is kept until the game ends.
+//! The clipboard of X11 or Windows. On X11, copied text lives in the program that copied it, so this is kept
+//! until the game ends.
 
 use crate::error::{Error, Result, error};
 

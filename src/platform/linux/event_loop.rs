@@ -1,0 +1,133 @@
+//! The process's one event loop, which each game borrows in turn.
+//!
+//! Events are pumped rather than handed a callback, so that the game runs outside winit's stack:
+//! its panics cannot poison the event loop, and winit's can be told from them.
+
+use std::cell::RefCell;
+use std::mem::ManuallyDrop;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, DeviceEvents, EventLoop};
+use winit::platform::pump_events::{EventLoopExtPumpEvents, PumpStatus};
+use winit::window::{CustomCursor, CustomCursorSource, Window, WindowAttributes, WindowId};
+
+use super::desktop::choose_display;
+use crate::error::{Result, bail};
+use crate::platform::desktop::{NativeEvent, WindowSystem};
+use crate::platform::event_loop;
+
+thread_local! {
+    /// winit makes one event loop a process, which cannot change threads. It rests here between
+    /// games. It is never dropped, since OpenGL may use its connection until the process ends.
+    static IDLE_LOOP: RefCell<Option<ManuallyDrop<EventLoop<()>>>> = const { RefCell::new(None) };
+}
+
+/// The event loop goes back to its thread when this is dropped.
+pub(in crate::platform) struct BorrowedLoop(Option<ManuallyDrop<EventLoop<()>>>);
+
+impl BorrowedLoop {
+    /// The first game of a process decides its window system.
+    pub fn take(wanted: WindowSystem) -> Result<Self> {
+        if let Some(event_loop) = IDLE_LOOP.take() {
+            return Ok(Self(Some(event_loop)));
+        }
+        let mut builder = EventLoop::builder();
+        let display = choose_display(&mut builder, wanted)?;
+        Ok(Self(Some(ManuallyDrop::new(event_loop::build(&mut builder, &display)?))))
+    }
+
+    pub fn create_window(&mut self, attributes: WindowAttributes) -> Result<Window> {
+        let mut opener = Opener { attributes, window: None };
+        loop {
+            self.run_once(Duration::ZERO, &mut opener)?;
+            if let Some(window) = opener.window {
+                return window;
+            }
+        }
+    }
+
+    pub fn create_cursor(&self, source: CustomCursorSource) -> Result<CustomCursor> {
+        let event_loop = self.0.as_ref().expect("only dropping gives the loop back");
+        Ok(event_loop.create_custom_cursor(source))
+    }
+
+    /// Requests reach the server in order, so none needs waiting for.
+    pub fn finish_requests(&self) {}
+
+    /// Waits up to `timeout` for events, and hands over those of one window and those of devices.
+    pub fn pump(
+        &mut self,
+        timeout: Duration,
+        window: Option<WindowId>,
+        handle: impl FnMut(NativeEvent),
+    ) -> Result<()> {
+        self.run_once(timeout, &mut Listener { window, handle })
+    }
+
+    fn run_once(
+        &mut self,
+        timeout: Duration,
+        mut handler: &mut dyn ApplicationHandler,
+    ) -> Result<()> {
+        let event_loop = self.0.as_mut().expect("only dropping gives the loop back");
+        // winit unwraps its questions about a window, which fail if it has just been destroyed.
+        let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), &mut handler));
+        match catch_unwind(pump) {
+            Ok(PumpStatus::Continue) => Ok(()),
+            Ok(PumpStatus::Exit(code)) => {
+                bail!(Surface, "the connection to the display has failed (error {code})")
+            }
+            Err(_) => bail!(Surface, "the window has been destroyed, or its display has failed"),
+        }
+    }
+}
+
+impl Drop for BorrowedLoop {
+    fn drop(&mut self) {
+        // winit may make the request that destroys the window in one turn, and send it only in the next.
+        // If that fails, the window is gone anyway.
+        let _ = (0..2).try_for_each(|_| self.pump(Duration::ZERO, None, |_| {}));
+        IDLE_LOOP.set(self.0.take());
+    }
+}
+
+struct Listener<F> {
+    window: Option<WindowId>,
+    handle: F,
+}
+
+impl<F: FnMut(NativeEvent)> ApplicationHandler for Listener<F> {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn window_event(&mut self, _: &ActiveEventLoop, id: WindowId, event: WindowEvent) {
+        if self.window == Some(id) {
+            (self.handle)(NativeEvent::Window(event));
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        (self.handle)(NativeEvent::Device(event));
+    }
+}
+
+/// winit makes windows only inside a callback.
+struct Opener {
+    attributes: WindowAttributes,
+    window: Option<Result<Window>>,
+}
+
+impl ApplicationHandler for Opener {
+    fn resumed(&mut self, _: &ActiveEventLoop) {}
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
+
+    fn about_to_wait(&mut self, active: &ActiveEventLoop) {
+        // The wheel turns over a window that has no focus too.
+        active.listen_device_events(DeviceEvents::Always);
+        self.window
+            .get_or_insert_with(|| event_loop::create_window(active, self.attributes.clone()));
+    }
+}

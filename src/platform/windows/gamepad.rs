@@ -1,0 +1,15 @@
+//! What gilrs's raw codes mean. Here they number a controller's buttons, axes and switches, with the kind
+//! in the upper half.
+
+const AXIS: u32 = 1;
+/// Windows gives no pad's triggers as pedals, so these are no axis's codes.
+pub const PEDAL_CODES: [u32; 2] = [u32::MAX - 1, u32::MAX];
+
+pub fn is_axis_code(code: u32) -> bool {
+    code >> 16 == AXIS
+}
+
+/// Windows names the face buttons by their places.
+pub fn swaps_north_and_west(_vendor: Option<u16>) -> bool {
+    false
+}

@@ -1,0 +1,125 @@
+//! The windows that the library makes for OpenGL to draw into.
+
+use std::io;
+use std::mem::zeroed;
+use std::ptr::null;
+use std::sync::{Once, mpsc};
+
+use windows_sys::Win32::Foundation::{HINSTANCE, HWND};
+use windows_sys::Win32::System::LibraryLoader::GetModuleHandleW;
+use windows_sys::Win32::UI::WindowsAndMessaging::*;
+use windows_sys::core::{PCWSTR, w};
+
+use crate::descriptor::Extent2D;
+use crate::error::{Result, error};
+
+const CLASS: PCWSTR = w!("cna-llgl surface");
+/// Ends the thread of a hidden window.
+const WM_END: u32 = WM_APP;
+
+pub(super) struct OwnWindow {
+    hwnd: HWND,
+    has_own_thread: bool,
+}
+
+impl OwnWindow {
+    /// Covers a window of this thread. It is disabled, so the mouse's messages go to the parent.
+    pub fn child(parent: HWND, size: Extent2D) -> Result<Self> {
+        let hwnd = create(WS_CHILD | WS_VISIBLE | WS_DISABLED, parent, size)?;
+        Ok(Self { hwnd, has_own_thread: false })
+    }
+
+    /// A window that is never shown. A thread of its own answers its messages, since any program that
+    /// sends one to all windows would otherwise wait for ever.
+    pub fn hidden(size: Extent2D) -> Result<Self> {
+        let (sender, made) = mpsc::channel();
+        let run = move || {
+            let window = create(WS_POPUP, 0, size);
+            // The receiver waits for this.
+            let _ = sender.send(window.clone());
+            window.map(answer_messages)
+        };
+        let thread = std::thread::Builder::new().name("hidden window".to_owned()).spawn(run);
+        thread.map_err(|cause| error!(OutOfMemory, "cannot start a window's thread: {cause}"))?;
+        let hwnd = made.recv().expect("the thread sends before it ends")?;
+        Ok(Self { hwnd, has_own_thread: true })
+    }
+
+    pub fn hwnd(&self) -> HWND {
+        self.hwnd
+    }
+
+    pub fn resize(&self, Extent2D { width, height }: Extent2D) {
+        let flags = SWP_NOMOVE | SWP_NOZORDER | SWP_NOACTIVATE;
+        // SAFETY: the call takes no pointer, and only fails for a dead window.
+        unsafe { SetWindowPos(self.hwnd, 0, 0, 0, width as i32, height as i32, flags) };
+    }
+}
+
+impl Drop for OwnWindow {
+    fn drop(&mut self) {
+        // SAFETY: the calls take no pointer, and only fail for a dead window.
+        unsafe {
+            match self.has_own_thread {
+                true => PostMessageW(self.hwnd, WM_END, 0, 0),
+                false => DestroyWindow(self.hwnd),
+            }
+        };
+    }
+}
+
+/// The module that the class is registered for.
+pub(super) fn instance() -> HINSTANCE {
+    // SAFETY: null asks for the program itself.
+    unsafe { GetModuleHandleW(null()) }
+}
+
+fn create(style: WINDOW_STYLE, parent: HWND, size: Extent2D) -> Result<HWND> {
+    static REGISTERED: Once = Once::new();
+    // SAFETY: zero is valid for each field, and the name is a static wide string. If this fails, so does
+    // making the window.
+    REGISTERED.call_once(|| unsafe {
+        RegisterClassW(&WNDCLASSW {
+            style: CS_OWNDC,
+            lpfnWndProc: Some(DefWindowProcW),
+            hInstance: instance(),
+            lpszClassName: CLASS,
+            ..zeroed()
+        });
+    });
+    // `SetPixelFormat` needs both.
+    let style = style | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
+    let (width, height, extra) = (size.width as i32, size.height as i32, WS_EX_NOPARENTNOTIFY);
+    // SAFETY: the class's name is a static wide string, and the other pointers may be null.
+    let hwnd = unsafe {
+        CreateWindowExW(
+            extra,
+            CLASS,
+            null(),
+            style,
+            0,
+            0,
+            width,
+            height,
+            parent,
+            0,
+            instance(),
+            null(),
+        )
+    };
+    match hwnd {
+        0 => Err(error!(Surface, "cannot make a window: {}", io::Error::last_os_error())),
+        _ => Ok(hwnd),
+    }
+}
+
+fn answer_messages(window: HWND) {
+    // SAFETY: zero is a valid `MSG`, which Windows fills. This thread made the window.
+    unsafe {
+        let mut message: MSG = zeroed();
+        while GetMessageW(&mut message, 0, 0, 0) > 0 && message.message != WM_END {
+            DispatchMessageW(&message);
+        }
+        DestroyWindow(window);
+    }
+}
