@@ -60,9 +60,9 @@ mod llgl {
         if is_static(&install) {
             shim.define("LLGL_BUILD_STATIC_LIB", None);
             if is_for_mingw() {
-                // The program would otherwise need two DLLs that no player has. This must come before
-                // the `-lstdc++` that cc and cxx ask for.
-                println!("cargo::rustc-link-lib=static:-bundle,+verbatim=libstdc++.a");
+                // The program would otherwise need two DLLs that no player has. As a "dylib", the
+                // archive comes after all Rust crates, and before the `-lstdc++` that cxx asks for.
+                println!("cargo::rustc-link-lib=dylib:+verbatim=libstdc++.a");
             }
         }
         shim.files(SHIM.map(|name| format!("cpp/{name}.cpp")))

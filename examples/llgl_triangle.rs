@@ -16,11 +16,12 @@ use std::time::{Duration, Instant};
 use cna_llgl::anyhow::{Context, Result, bail};
 use cna_llgl::bytemuck::{self, NoUninit};
 use cna_llgl::llgl::*;
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
-use x11rb::protocol::xproto::{AtomEnum, ConnectionExt, CreateWindowAux, EventMask, PropMode};
-use x11rb::rust_connection::RustConnection;
-use x11rb::wrapper::ConnectionExt as _;
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::platform::pump_events::EventLoopExtPumpEvents;
+use winit::window::{Window, WindowId};
 
 const SIZE: Extent2D = Extent2D::new(800, 600);
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -57,10 +58,12 @@ const TRIANGLE: [Vertex; 3] = [
 
 fn main() -> Result<()> {
     let (frames, screenshot) = parse_arguments()?;
-    let (x, window) = open_window().context("cannot open a window")?;
+    let (mut event_loop, mut events) = (event_loop()?, Events::default());
+    event_loop.pump_app_events(Some(Duration::ZERO), &mut events);
+    let window = events.opened.take().context("no window has opened")??;
 
     let system = RenderSystem::load(&RenderSystemDescriptor::default())?;
-    let swap_chain = system.create_swap_chain(&Surface::on_window(window, SIZE, 4)?)?;
+    let swap_chain = system.create_swap_chain(&Surface::new(&window, SIZE, 4)?)?;
     println!("LLGL {} on {}", version(), system.renderer_info()?.device_name);
     let vertices = create_vertices(&system)?;
     let pipeline = create_pipeline(&system)?;
@@ -68,17 +71,13 @@ fn main() -> Result<()> {
 
     for frame in 1..=frames.unwrap_or(u32::MAX) {
         let started = Instant::now();
-        while let Some(event) = x.poll_for_event()? {
-            match event {
-                Event::ClientMessage(_) | Event::DestroyNotify(_) => return Ok(()),
-                Event::ConfigureNotify(event) => {
-                    let size = Extent2D::new(event.width.into(), event.height.into());
-                    if size != swap_chain.resolution() {
-                        swap_chain.resize_buffers(size)?;
-                    }
-                }
-                _ => {}
-            }
+        event_loop.pump_app_events(Some(Duration::ZERO), &mut events);
+        if events.is_closed {
+            return Ok(());
+        }
+        // A minimised window may have no size.
+        if let Some(size) = events.resized.take().filter(|size| size.width.min(size.height) > 0) {
+            swap_chain.resize_buffers(size)?;
         }
         let size = swap_chain.resolution();
         let angle = (frame - 1) as f32 * FRAME.as_secs_f32();
@@ -144,19 +143,38 @@ fn save(
     image.save(path).with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn open_window() -> Result<(RustConnection, u32)> {
-    let (x, screen) = x11rb::connect(None)?;
-    let (window, root) = (x.generate_id()?, x.setup().roots[screen].root);
-    let (width, height) = (SIZE.width as u16, SIZE.height as u16);
-    let events = CreateWindowAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
-    x.create_window(0, window, root, 0, 0, width, height, 0, Default::default(), 0, &events)?;
-    let atom =
-        |name: &str| Ok::<_, anyhow::Error>(x.intern_atom(false, name.as_bytes())?.reply()?.atom);
-    let (protocols, close) = (atom("WM_PROTOCOLS")?, atom("WM_DELETE_WINDOW")?);
-    x.change_property32(PropMode::REPLACE, window, protocols, AtomEnum::ATOM, &[close])?;
-    x.change_property8(PropMode::REPLACE, window, AtomEnum::WM_NAME, AtomEnum::STRING, b"LLGL")?;
-    x.map_window(window)?.check()?;
-    Ok((x, window))
+fn event_loop() -> Result<EventLoop<()>> {
+    let mut builder = EventLoop::builder();
+    // LLGL cannot draw into a Wayland window.
+    #[cfg(target_os = "linux")]
+    winit::platform::x11::EventLoopBuilderExtX11::with_x11(&mut builder);
+    Ok(builder.build()?)
+}
+
+/// What has happened since the last frame.
+#[derive(Default)]
+struct Events {
+    opened: Option<Result<Window>>,
+    resized: Option<Extent2D>,
+    is_closed: bool,
+}
+
+impl ApplicationHandler for Events {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        let size = PhysicalSize::new(SIZE.width, SIZE.height);
+        let attributes = Window::default_attributes().with_title("LLGL").with_inner_size(size);
+        self.opened = Some(event_loop.create_window(attributes).context("cannot open a window"));
+    }
+
+    fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
+            WindowEvent::Resized(size) => {
+                self.resized = Some(Extent2D::new(size.width, size.height))
+            }
+            _ => {}
+        }
+    }
 }
 
 fn parse_arguments() -> Result<(Option<u32>, Option<PathBuf>)> {

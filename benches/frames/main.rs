@@ -30,8 +30,9 @@ impl Game for Bench {
         }
         let device = context.device();
         let FrameStatistics { draws, state_changes, bytes_uploaded, .. } = device.statistics();
-        let status = std::fs::read_to_string("/proc/self/status")?;
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap_or_default();
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+        let peak = peak.unwrap_or("is measured only on Linux");
         println!(
             "{:?} driver, {:?} renderer, on {}",
             device.driver(),

@@ -80,12 +80,20 @@ fn nothing_leads_out_of_the_root() -> anyhow::Result<()> {
         &xnb().object("ExternalReference").text("../secret.png").plain(),
     );
     write(&outer, "Content/font.fnt", b"common lineHeight=1\npage id=0 file=\"../secret.png\"\nchar id=65 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=1 page=0");
+    // Windows lets only some users make a link.
+    #[cfg(target_os = "linux")]
     std::os::unix::fs::symlink("../secret.png", outer.join("Content/link.png"))?;
     let content = &mut Content::new(outer.join("Content"))?;
     let absolute = outer.join("secret.png");
-    for name in
-        ["../secret", r"a\..\..\secret", r"C:\secret", absolute.to_str().unwrap(), "link", "alias"]
-    {
+    for name in [
+        "../secret",
+        r"a\..\..\secret",
+        r"C:\secret",
+        absolute.to_str().unwrap(),
+        #[cfg(target_os = "linux")]
+        "link",
+        "alias",
+    ] {
         assert_refused(
             content.load::<Texture2D>(device, name),
             ErrorKind::Content,

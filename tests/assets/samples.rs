@@ -6,7 +6,6 @@ mod pictures;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use cna_llgl::anyhow::{Context, Result, ensure};
 use cna_llgl::content::{Content, SoundData, TextureData, TextureShape, XnaModel, Xnb, XnbKind};
@@ -149,7 +148,8 @@ fn check_sound(
         let whole: Vec<i16> =
             sound.samples().iter().map(|sample| (sample * 32768.0) as i16).collect();
         std::fs::write(out, bytemuck::cast_slice(&whole))?;
-        ensure!(Command::new("sha256sum").arg(out).output()?.stdout.starts_with(hash.as_bytes()));
+        let sum = common::tool::run(&["sha256sum", &common::tool::host_path(out)], &[])?;
+        ensure!(sum.starts_with(hash.as_bytes()));
     } else {
         // The others are the same tone in other codings. ADPCM takes a moment to catch up with it.
         let (stem, _) = case.file.rsplit_once('_').unwrap();

@@ -1,8 +1,6 @@
 //! Files as the usual encoders write them.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use crate::*;
 
@@ -29,12 +27,9 @@ pub fn short(sample: f32) -> Vec<u8> {
 
 /// Runs an encoder, whose last argument is the file that it writes.
 pub fn encode(name: &str, command: &str, input: &[u8]) -> Vec<u8> {
-    let (path, mut words) = (save(name, &[]), command.split(' '));
-    let mut encoder = Command::new(words.next().unwrap());
-    encoder.args(words).arg(&path).stdin(Stdio::piped()).stderr(Stdio::null());
-    let mut encoder = encoder.spawn().expect("these tests need flac, lame and vorbis-tools");
-    encoder.stdin.take().unwrap().write_all(input).unwrap();
-    assert!(encoder.wait().unwrap().success(), "{command}");
+    let path = save(name, &[]);
+    let output = tool::host_path(&path);
+    tool::run(&command.split(' ').chain([&*output]).collect::<Vec<_>>(), input).unwrap();
     std::fs::read(path).unwrap()
 }
 

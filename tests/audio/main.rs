@@ -1,8 +1,10 @@
-//! Sound: mixed offline and held against arithmetic, and once through ALSA.
+//! Sound: mixed offline and held against arithmetic, and once through ALSA or WASAPI.
 
 #![cfg(feature = "audio")]
 
+#[cfg_attr(windows, path = "wasapi.rs")]
 mod card;
+#[cfg(target_os = "linux")]
 #[path = "../common/child.rs"]
 mod child;
 mod damage;
@@ -12,6 +14,8 @@ mod lengths;
 mod parts;
 mod songs;
 mod space;
+#[path = "../common/tool.rs"]
+mod tool;
 mod warnings;
 
 use std::f32::consts::TAU;

@@ -1,11 +1,6 @@
-//! Drop order, and what repeated loading leaves behind. `ci/valgrind` watches the former.
+//! Drop order, which `ci/valgrind` watches, and the names that OpenGL keeps.
 
 use std::any::Any;
-use std::fs;
-
-use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt};
-use x11rb::protocol::xproto::ConnectionExt as _;
-use x11rb::rust_connection::RustConnection;
 
 use crate::rig::*;
 
@@ -81,85 +76,6 @@ fn a_deleted_index_buffer_is_not_taken_for_a_new_one_of_its_name() -> Result<()>
         }
         Ok(())
     })
-}
-
-#[derive(Debug)]
-struct Usage {
-    heap_bytes: usize,
-    descriptors: usize,
-    x_resources: u32,
-}
-
-/// The bytes that glibc's allocator has handed out, to Rust, LLGL and Mesa alike.
-fn heap_bytes() -> usize {
-    #[repr(C)]
-    struct Mallinfo2([usize; 10]);
-    unsafe extern "C" {
-        safe fn mallinfo2() -> Mallinfo2;
-    }
-    let Mallinfo2([_, _, _, _, mapped, _, _, in_use, _, _]) = mallinfo2();
-    mapped + in_use
-}
-
-fn usage(x: &RustConnection) -> Usage {
-    let all = [ClientIdSpec { client: 0, mask: ClientIdMask::LOCAL_CLIENT_PID }];
-    let clients = x.res_query_client_ids(&all).unwrap().reply().unwrap().ids;
-    let ours = clients.iter().filter(|client| client.value == [std::process::id()]);
-    let resources = |client| x.res_query_client_resources(client).unwrap().reply().unwrap().types;
-    Usage {
-        x_resources: ours
-            .flat_map(|client| resources(client.spec.client))
-            // LLGL makes a colormap with each swap chain, and keeps no note of it.
-            .filter(|kind| {
-                x.get_atom_name(kind.resource_type).unwrap().reply().unwrap().name != b"COLORMAP"
-            })
-            .map(|kind| kind.count)
-            .sum(),
-        descriptors: fs::read_dir("/proc/self/fd").unwrap().count(),
-        heap_bytes: heap_bytes(),
-    }
-}
-
-/// What a context costs with no LLGL, and the list of visuals that LLGL loses with each swap chain.
-/// Both are up to the OpenGL driver: 640 bytes on Mesa, and several thousand on NVIDIA's.
-fn bare_cycle(display: *mut x11_dl::xlib::Display, glx: &x11_dl::glx::Glx) -> Result<()> {
-    use x11_dl::glx::*;
-    let options = cna_llgl::DeviceOptions::new(4, 4).with_driver(cna_llgl::DriverKind::BuiltIn);
-    cna_llgl::GraphicsDevice::hidden(options)?.present()?;
-    let mut wanted = [GLX_RGBA, GLX_DOUBLEBUFFER, GLX_DEPTH_SIZE, 24, GLX_STENCIL_SIZE, 8, 0];
-    // SAFETY: the display is open, and the list ends in 0.
-    unsafe { (glx.glXChooseVisual)(display, 0, wanted.as_mut_ptr()) };
-    Ok(())
-}
-
-#[test]
-fn five_hundred_cycles_hold_steady() -> Result<()> {
-    let _turn = turn();
-    let (x, _) = x11rb::connect(None).unwrap();
-    let (xlib, glx) = (x11_dl::xlib::Xlib::open().unwrap(), x11_dl::glx::Glx::open().unwrap());
-    // SAFETY: null is the default display. It stays open, as closing it under Mesa crashes.
-    let display = unsafe { (xlib.XOpenDisplay)(std::ptr::null()) };
-    assert!(!display.is_null());
-    let cycle = || -> Result<()> {
-        let rig = Rig::new(&RenderSystemDescriptor::default(), 1)?;
-        let solid = rig.solid(|_| {})?;
-        assert_eq!(rig.render_row(1, |pass| fill(pass, &solid, RED, 0.0))?, [RED]);
-        rig.swap_chain.present()
-    };
-    let after = |count: u32, cycle: &dyn Fn() -> Result<()>| -> Result<Usage> {
-        (0..count).try_for_each(|_| cycle().inspect(|()| drop(take_log())))?;
-        Ok(usage(&x))
-    };
-    let bare = || bare_cycle(display, &glx);
-    let (bare_before, bare_after) = (after(20, &bare)?, after(100, &bare)?);
-    let bare_bytes = bare_after.heap_bytes.saturating_sub(bare_before.heap_bytes) / 100;
-    let (before, after) = (after(20, &cycle)?, after(500, &cycle)?);
-    println!("before: {before:?}\nafter: {after:?}\na bare cycle: {bare_bytes} bytes");
-    assert!(before.x_resources > 0, "the server does not tell which clients are ours");
-    assert_eq!((after.descriptors, after.x_resources), (before.descriptors, before.x_resources));
-    let allowed = before.heap_bytes + 500 * (bare_bytes + 1024);
-    assert!(after.heap_bytes < allowed, "{before:?} grew to {after:?}");
-    Ok(())
 }
 
 #[test]

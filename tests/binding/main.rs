@@ -33,3 +33,9 @@ mod targets;
 mod textures;
 mod transfers;
 mod views;
+#[allow(dead_code, reason = "the other suites use the rest")]
+#[cfg_attr(target_os = "linux", path = "../common/x11_window.rs")]
+#[cfg_attr(windows, path = "../common/win32_window.rs")]
+mod window;
+#[cfg(target_os = "linux")]
+mod x11;

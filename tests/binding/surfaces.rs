@@ -1,47 +1,28 @@
 //! Swap chains on real windows.
 
-use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt, CreateWindowAux, ImageFormat};
-use x11rb::rust_connection::RustConnection;
-
 use crate::rig::*;
 
 const SIZE: Extent2D = Extent2D::new(4, 4);
 
-/// Another client's window, in the corner of the screen.
-struct Window {
-    x: RustConnection,
-    id: u32,
-}
+/// Another program's window, as far as the binding can tell.
+struct Window(crate::window::Window);
 
 impl Window {
     fn new() -> Self {
-        let (x, screen) = x11rb::connect(None).unwrap();
-        let (id, screen) = (x.generate_id().unwrap(), &x.setup().roots[screen]);
-        let [left, top] = [screen.width_in_pixels, screen.height_in_pixels].map(|n| n as i16 - 4);
-        let unmanaged = CreateWindowAux::new().override_redirect(1);
-        x.create_window(0, id, screen.root, left, top, 4, 4, 0, Default::default(), 0, &unmanaged)
-            .unwrap();
-        x.map_window(id).unwrap().check().unwrap();
-        Self { x, id }
+        Self(crate::window::Window::new([4, 4].into()))
     }
 
     fn surface(&self) -> Result<Surface> {
-        Surface::on_window(self.id, SIZE, 1)
+        Surface::on_window(self.0.id, SIZE, 1)
     }
 
-    /// The first pixel that the server shows.
+    /// The first pixel that the screen shows.
     fn shown(&self) -> Pixel {
-        let on_top =
-            ConfigureWindowAux::new().stack_mode(x11rb::protocol::xproto::StackMode::ABOVE);
-        self.x.configure_window(self.id, &on_top).unwrap();
-        let image = self.x.get_image(ImageFormat::Z_PIXMAP, self.id, 0, 0, 1, 1, !0).unwrap();
-        let data = image.reply().unwrap().data;
-        [data[2], data[1], data[0], 255]
+        bytemuck::cast(self.0.shown(1, 1).unwrap()[0])
     }
 
     fn destroy(&self) {
-        self.x.destroy_window(self.id).unwrap().check().unwrap();
+        self.0.destroy();
     }
 }
 
@@ -192,33 +173,4 @@ fn a_window_that_is_destroyed_inside_a_pass_is_an_error_at_present() -> Result<(
         refused(swap_chain.present(), ErrorKind::Surface, "has been destroyed");
         Ok(())
     })
-}
-
-/// LLGL opens `$DISPLAY` whatever the surface. The test changes it in a process of its own.
-#[test]
-fn an_unusable_default_display_is_an_error() -> Result<()> {
-    if passed_in_child(&[]) {
-        return Ok(());
-    }
-    let surface = Surface::hidden(SIZE, 1)?;
-    // SAFETY: this process runs no other test, and has made no context whose threads could read
-    // the environment.
-    unsafe { std::env::remove_var("DISPLAY") };
-    let system = RenderSystem::load(&RenderSystemDescriptor::default())?;
-    refused(system.create_swap_chain(&surface), ErrorKind::Surface, "DISPLAY is not set");
-    Ok(())
-}
-
-#[test]
-fn a_display_that_refuses_a_context_is_an_error() -> Result<()> {
-    // Xvfb, like a desktop's server, gives no indirect contexts.
-    if passed_in_child(&[("LIBGL_ALWAYS_INDIRECT", "1"), ("__GL_FORCE_INDIRECT", "1")]) {
-        return Ok(());
-    }
-    let system = RenderSystem::load(&RenderSystemDescriptor::default())?;
-    for _ in 0..2 {
-        let outcome = Surface::hidden(SIZE, 1).and_then(|s| system.create_swap_chain(&s));
-        refused(outcome, ErrorKind::Surface, "X display");
-    }
-    Ok(())
 }

@@ -4,10 +4,13 @@
 
 pub mod child;
 pub mod names;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 pub mod sway;
-#[cfg(feature = "wayland")]
+pub mod tool;
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 pub mod wayland_window;
+#[cfg_attr(target_os = "linux", path = "x11_window.rs")]
+#[cfg_attr(windows, path = "win32_window.rs")]
 pub mod window;
 
 use std::any::Any;
@@ -24,7 +27,7 @@ pub fn lock() -> MutexGuard<'static, ()> {
 }
 
 pub fn has_display() -> bool {
-    std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+    cfg!(windows) || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
 /// The driver that this run is meant to test.
@@ -81,7 +84,7 @@ pub fn shown_device(options: DeviceOptions) -> TestDevice {
 
 /// Such a device and its window, for a test that holds the lock itself.
 pub fn open_shown(options: DeviceOptions) -> Result<(GraphicsDevice, Box<dyn Any>)> {
-    #[cfg(feature = "wayland")]
+    #[cfg(all(target_os = "linux", feature = "wayland"))]
     if sway::is_on_sway() {
         let window = wayland_window::WaylandWindow::new().expect("a window should open");
         return Ok((GraphicsDevice::new(&window, options)?, Box::new(window)));

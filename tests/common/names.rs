@@ -22,14 +22,14 @@ pub fn census() -> Census {
     // SAFETY: a context is current. Each function has the type that OpenGL gives it, and the only
     // pointer is to the one integer that is asked for.
     unsafe {
-        let is = |function: &std::ffi::CStr| -> unsafe extern "C" fn(u32) -> u8 {
+        let is = |function: &std::ffi::CStr| -> unsafe extern "system" fn(u32) -> u8 {
             std::mem::transmute::<*const std::ffi::c_void, _>(address(function))
         };
         let names = |function| {
             let is = is(function);
             (1..NAMES).filter(move |&name| is(name) != 0)
         };
-        let ask: unsafe extern "C" fn(u32, u32, *mut i32) =
+        let ask: unsafe extern "system" fn(u32, u32, *mut i32) =
             std::mem::transmute(address(c"glGetVertexArrayiv"));
         let is_stale = |&array: &u32| {
             let mut indices = 0;
@@ -51,12 +51,27 @@ pub fn census() -> Census {
     }
 }
 
-/// The address of an OpenGL function.
-fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
+/// The address of an OpenGL function. The library for GLX shares its functions with that for EGL.
+#[cfg(target_os = "linux")]
+pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
     let glx = x11_dl::glx::Glx::open().unwrap();
     // SAFETY: the name is a C string.
     unsafe { (glx.glXGetProcAddress)(name.as_ptr().cast()) }
         .map_or(std::ptr::null(), |f| f as *const _)
+}
+
+/// Those of OpenGL 1.1 are in the DLL itself.
+#[cfg(windows)]
+pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
+    use windows_sys::Win32::Graphics::OpenGL::wglGetProcAddress;
+    use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
+    let name = name.as_ptr().cast();
+    // SAFETY: the names are C strings.
+    unsafe {
+        GetProcAddress(GetModuleHandleA(c"opengl32.dll".as_ptr().cast()), name)
+            .or(wglGetProcAddress(name))
+    }
+    .map_or(std::ptr::null(), |f| f as *const _)
 }
 
 /// The debug names of all objects, in the order of the alphabet.
@@ -75,8 +90,8 @@ pub fn labels() -> Vec<String> {
     for (kind, test) in kinds {
         // SAFETY: a context is current, each function has OpenGL's type, and `text` has 256 bytes.
         unsafe {
-            let is: unsafe extern "C" fn(u32) -> u8 = std::mem::transmute(address(test));
-            let ask: unsafe extern "C" fn(u32, u32, i32, *mut i32, *mut u8) =
+            let is: unsafe extern "system" fn(u32) -> u8 = std::mem::transmute(address(test));
+            let ask: unsafe extern "system" fn(u32, u32, i32, *mut i32, *mut u8) =
                 std::mem::transmute(address(c"glGetObjectLabel"));
             for name in (1..NAMES).filter(|&name| is(name) != 0) {
                 let (mut text, mut length) = ([0; 256], 0);
@@ -96,7 +111,7 @@ pub fn open_groups() -> i32 {
     let mut depth = 0;
     // SAFETY: a context is current, the function has OpenGL's type, and the value is one integer.
     unsafe {
-        let ask: unsafe extern "C" fn(u32, *mut i32) =
+        let ask: unsafe extern "system" fn(u32, *mut i32) =
             std::mem::transmute(address(c"glGetIntegerv"));
         ask(glow::DEBUG_GROUP_STACK_DEPTH, &mut depth);
     }

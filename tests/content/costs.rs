@@ -7,6 +7,7 @@ use cna_llgl::*;
 use serde_json::json;
 
 use crate::builder::{self, FLOAT, Gltf};
+#[cfg(target_os = "linux")]
 use crate::common::child::passed_in_child;
 use crate::heap::ALLOCATED;
 use crate::models::load;
@@ -62,6 +63,7 @@ fn channels_that_share_their_keys_and_primitives_that_share_their_indices() -> R
     Ok(())
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn what_does_not_fit_under_a_memory_cap_is_an_error() -> Result<()> {
     unsafe extern "C" {

@@ -49,6 +49,7 @@ fn uris_stay_in_the_models_folder_unless_a_wider_one_is_allowed() -> Result<()> 
     let (outside, path) = (folder.join("shared.bin"), folder.join("model/square.gltf"));
     fs::create_dir(folder.join("model"))?;
     fs::write(&outside, &gltf.binary)?;
+    #[cfg(target_os = "linux")]
     std::os::unix::fs::symlink(&outside, folder.join("model/link.bin"))?;
 
     let wider = ModelOptions::new().with_root(&folder);
@@ -56,7 +57,9 @@ fn uris_stay_in_the_models_folder_unless_a_wider_one_is_allowed() -> Result<()> 
         "../shared.bin",
         "%2E%2E%2Fshared.bin",
         "..\\shared.bin",
+        #[cfg(target_os = "linux")]
         "link.bin",
+        #[cfg(target_os = "linux")]
         outside.to_str().unwrap(),
     ] {
         fs::write(&path, gltf.text(Some(uri)))?;

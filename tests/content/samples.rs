@@ -2,9 +2,8 @@
 //! that holds `assets/pngsuite/`, `assets/gltf/` and `assets/khronos/`.
 
 use std::path::PathBuf;
-use std::process::Command;
 
-use cna_llgl::anyhow::{Context, Result, ensure};
+use cna_llgl::anyhow::{Context, Result};
 use cna_llgl::glam::camera::rh::{proj, view};
 use cna_llgl::glam::{Mat4, Quat, Vec2, Vec3, Vec4, vec2};
 use cna_llgl::model::ModelData;
@@ -34,11 +33,12 @@ fn pngsuite_loads_to_the_pixels_that_libpng_gives() -> Result<()> {
         }
         // Naming the colour space keeps ImageMagick from applying the file's gamma.
         let arguments = ["-set", "colorspace", "sRGB", "-depth", "16", "-endian", "MSB", "rgba:-"];
-        let output =
-            Command::new("convert").arg(&path).args(arguments).output().context("convert")?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = common::tool::run(
+            &[&["convert", &common::tool::host_path(&path)], &arguments[..]].concat(),
+            &[],
+        )?;
         let narrow = |wide: &[u8; 2]| (f64::from(u16::from_be_bytes(*wide)) / 257.0).round() as u8;
-        let expected: Vec<u8> = output.stdout.as_chunks().0.iter().map(narrow).collect();
+        let expected: Vec<u8> = output.as_chunks().0.iter().map(narrow).collect();
 
         let options = ImageOptions::new().with_alpha(TextureAlpha::Straight);
         let actual = Texture2D::from_file(device, &path, options)?.data::<[u8; 4]>(device)?;

@@ -12,6 +12,9 @@ mod shader_effect;
 mod shader_source;
 mod supported_rows;
 mod surface;
+#[cfg_attr(target_os = "linux", path = "x11.rs")]
+#[cfg_attr(windows, path = "win32.rs")]
+mod system;
 mod targets;
 mod textures;
 

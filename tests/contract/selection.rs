@@ -115,7 +115,9 @@ fn the_environment_chooses_and_nothing_falls_back() {
         ("CNA_LLGL_DRIVER", Some("wgpu"), "Unsupported: CNA_LLGL_DRIVER=\"wgpu\""),
         ("CNA_LLGL_DEBUG", Some("1"), &opengl),
         ("CNA_LLGL_DEBUG", Some("loud"), "Unsupported: CNA_LLGL_DEBUG=\"loud\""),
+        #[cfg(target_os = "linux")]
         ("DISPLAY", None, "Surface: there is no X display: DISPLAY is not set"),
+        #[cfg(target_os = "linux")]
         ("DISPLAY", Some("not a display"), "Surface: cannot open X display \"not a display\""),
     ] {
         let output = child(variable, value);

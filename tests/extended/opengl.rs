@@ -1,24 +1,16 @@
 //! Asks OpenGL itself about state that llvmpipe's pixels do not show.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::sync::LazyLock;
+use std::ffi::CStr;
 
 /// `T` is the type of the function, and a device is open on this thread.
 unsafe fn function<T: Copy>(name: &CStr) -> T {
-    // SAFETY: the device has loaded this library, or its twin for EGL, which shares its functions.
-    static LIBRARY: LazyLock<libloading::Library> =
-        LazyLock::new(|| unsafe { libloading::Library::new("libGL.so.1") }.unwrap());
-    type Find = unsafe extern "C" fn(*const c_char) -> *const c_void;
-    // SAFETY: that is the type of `glXGetProcAddress`, and the caller vouches for `T`.
-    unsafe {
-        let find = LIBRARY.get::<Find>(b"glXGetProcAddress").unwrap();
-        std::mem::transmute_copy(&find(name.as_ptr()))
-    }
+    // SAFETY: the caller vouches for `T`.
+    unsafe { std::mem::transmute_copy(&crate::common::names::address(name)) }
 }
 
 pub fn is_enabled(_: &cna_llgl::GraphicsDevice, capability: u32) -> bool {
     // SAFETY: that is the function's type.
-    unsafe { function::<extern "C" fn(u32) -> u8>(c"glIsEnabled")(capability) != 0 }
+    unsafe { function::<extern "system" fn(u32) -> u8>(c"glIsEnabled")(capability) != 0 }
 }
 
 /// The `GL_BUFFER_STORAGE_FLAGS` of each buffer that has this size.
@@ -28,8 +20,8 @@ pub fn storage_flags(_: &cna_llgl::GraphicsDevice, size_bytes: i32) -> Vec<i32> 
     // SAFETY: those are the functions' types.
     let (is_buffer, get) = unsafe {
         (
-            function::<extern "C" fn(u32) -> u8>(c"glIsBuffer"),
-            function::<extern "C" fn(u32, u32, &mut i32)>(c"glGetNamedBufferParameteriv"),
+            function::<extern "system" fn(u32) -> u8>(c"glIsBuffer"),
+            function::<extern "system" fn(u32, u32, &mut i32)>(c"glGetNamedBufferParameteriv"),
         )
     };
     let parameter = |buffer: u32, name: u32| {

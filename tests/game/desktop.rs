@@ -5,11 +5,10 @@ use std::cell::{Cell, RefCell};
 use cna_llgl::anyhow::Result;
 use cna_llgl::game::{Context, GameOptions, Key, MouseButton};
 use cna_llgl::glam::{UVec2, Vec2, vec2};
-use cna_llgl::*;
 
 use crate::desktops::on_every_desktop;
 use crate::script::*;
-use crate::server::{on_desktop, on_server};
+use crate::server::on_desktop;
 use crate::user::*;
 
 const ALT: u32 = 0xFFE9;
@@ -67,11 +66,6 @@ pub fn check_clicks(user: &dyn User, placed: Step<'_>) -> Result<()> {
 #[test]
 fn clicks_and_wheel_notches_keep_the_position_and_count_once() -> Result<()> {
     on_every_desktop(|user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
-}
-
-#[test]
-fn so_they_do_with_no_window_manager() -> Result<()> {
-    on_server(&[], |user| check_clicks(user, &|_| shows(user, [0, 0, 255, 127])))
 }
 
 #[test]
@@ -258,26 +252,5 @@ fn resizing_the_device_resizes_the_window_unless_that_is_full_screen() -> Result
             )?;
         }
         Ok(())
-    })
-}
-
-#[test]
-fn a_window_dragged_past_the_limit_keeps_its_game() -> Result<()> {
-    // A window manager would hold it to the limit that it has been told.
-    on_server(&[], |user| {
-        let native = |device: DeviceOptions| {
-            device.with_presentation_mode(PresentationMode::NativeBackBuffer)
-        };
-        play(
-            options().with_device(native),
-            &[
-                &|_| shows(user, [0, 0, 63, 31]),
-                &|_| done(user.resize(20_000, 40)),
-                &|context| Ok(context.device().back_buffer_size() == UVec2::new(16_384, 40)),
-                &|_| shows(user, [0, 0, 63, 31]),
-                &|_| done(user.resize(64, 32)),
-                &|context| has_size(user, context, [64, 32]),
-            ],
-        )
     })
 }

@@ -4,7 +4,7 @@ use cna_llgl::anyhow::Result;
 
 use crate::server::{on_desktop, on_server};
 use crate::user::User;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 use crate::{child::is_child, server::in_process, sway, sway_user::SwayUser};
 
 /// Under openbox, and under sway.
@@ -17,7 +17,7 @@ pub fn on_every_server(test: impl Fn(&dyn User) -> Result<()>) -> Result<()> {
     on_both(&test, || on_server(&[], |user| test(user)))
 }
 
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 fn on_both(test: &dyn Fn(&dyn User) -> Result<()>, on_x11: impl Fn() -> Result<()>) -> Result<()> {
     if !sway::is_on_sway() {
         on_x11()?;
@@ -25,13 +25,13 @@ fn on_both(test: &dyn Fn(&dyn User) -> Result<()>, on_x11: impl Fn() -> Result<(
     if sway::is_on_sway() || !is_child() { on_sway(|user| test(user)) } else { Ok(()) }
 }
 
-#[cfg(not(feature = "wayland"))]
+#[cfg(not(all(target_os = "linux", feature = "wayland")))]
 fn on_both(_: &dyn Fn(&dyn User) -> Result<()>, on_x11: impl Fn() -> Result<()>) -> Result<()> {
     on_x11()
 }
 
 /// Runs the calling test in a new process, under a new sway, with no X server.
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 pub fn on_sway(test: impl FnOnce(&SwayUser) -> Result<()>) -> Result<()> {
     if is_child() {
         return test(&SwayUser::connect()?).map_err(|error| error.context("under sway"));

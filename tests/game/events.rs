@@ -1,14 +1,10 @@
 //! An update's events, in their order.
 
 use std::cell::{Cell, RefCell};
-use std::path::Path;
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::game::{Context, Event, Key, KeyEvent, MouseButton};
 use cna_llgl::glam::vec2;
-use x11rb::connection::Connection;
-use x11rb::protocol::xproto::{self, ClientMessageEvent, ConnectionExt as _, EventMask};
-use x11rb::wrapper::ConnectionExt as _;
 
 use crate::desktop::{active, large};
 use crate::desktops::on_every_desktop;
@@ -225,70 +221,6 @@ fn a_game_can_refuse_to_close() -> Result<()> {
             ],
         )?;
         assert_eq!((asked.get(), ended.get()), (1, true));
-        Ok(())
-    })
-}
-
-/// Plays a file manager's part in the XDND protocol.
-#[test]
-fn dropped_files_come_with_their_paths() -> Result<()> {
-    on_desktop(|user| {
-        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).canonicalize()?;
-        let paths = ["level one.txt", "é.png"].map(|name| folder.join(name));
-        paths.iter().try_for_each(|path| std::fs::write(path, ""))?;
-        let list =
-            format!("file://{0}/level%20one.txt\r\nfile://{0}/%C3%A9.png\r\n", folder.display());
-        let (source, log) = (user.open_window()?, Log::default());
-        let tell = |kind: &str, [a, b, c, d]: [u32; 4]| {
-            let event =
-                ClientMessageEvent::new(32, user.window()?, user.atom(kind)?, [source, a, b, c, d]);
-            done(Ok(user
-                .x
-                .send_event(false, user.window()?, EventMask::NO_EVENT, event)?
-                .check()?))
-        };
-        let answer = |_: &mut Context| {
-            let Some(x11rb::protocol::Event::SelectionRequest(asked)) = user.x.poll_for_event()?
-            else {
-                return Ok(false);
-            };
-            let xproto::SelectionRequestEvent {
-                time, requestor, selection, target, property, ..
-            } = asked;
-            user.x.change_property8(
-                xproto::PropMode::REPLACE,
-                requestor,
-                property,
-                target,
-                list.as_bytes(),
-            )?;
-            let response_type = xproto::SELECTION_NOTIFY_EVENT;
-            let event = xproto::SelectionNotifyEvent {
-                response_type,
-                sequence: 0,
-                time,
-                requestor,
-                selection,
-                target,
-                property,
-            };
-            done(Ok(user.x.send_event(false, requestor, EventMask::NO_EVENT, event)?.check()?))
-        };
-        user.x
-            .set_selection_owner(source, user.atom("XdndSelection")?, x11rb::CURRENT_TIME)?
-            .check()?;
-        play(
-            large(),
-            &[
-                &active,
-                &|_| tell("XdndEnter", [5 << 24, user.atom("text/uri-list")?, 0, 0]),
-                &|_| tell("XdndPosition", [0, 0, 0, user.atom("XdndActionCopy")?]),
-                &answer,
-                &|_| tell("XdndDrop", [0; 4]),
-                &log.until(|event| matches!(event, Event::FileDropped(_))),
-            ],
-        )?;
-        assert_eq!(log.take(), paths.map(Event::FileDropped));
         Ok(())
     })
 }

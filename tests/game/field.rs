@@ -10,6 +10,7 @@ use cna_llgl::*;
 use crate::desktop::{active, large};
 use crate::desktops::on_every_desktop;
 use crate::script::*;
+#[cfg(target_os = "linux")]
 use crate::server::with_input_method;
 use crate::user::*;
 
@@ -121,6 +122,7 @@ fn typing_selecting_erasing_and_pasting() -> Result<()> {
     })
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_composition_is_drawn_underlined_and_counts_once_it_is_finished() -> Result<()> {
     with_input_method(|user| {

@@ -9,24 +9,24 @@ use cna_llgl::{Color, ErrorKind};
 
 use crate::child::is_child;
 use crate::desktop::{active, has_size, large};
+use crate::native_user::NativeUser;
 use crate::script::*;
 use crate::server::*;
 use crate::user::User;
-use crate::x11_user::X11User;
 
 /// Where the server has the corner of the window's frame.
-fn frame_corner(user: &X11User) -> Result<IVec2> {
+fn frame_corner(user: &NativeUser) -> Result<IVec2> {
     let (x, y) = user.on_screen(0, 0)?;
     let [left, _, top, _] = extents(user)?;
     Ok(ivec2(i32::from(x) - left as i32, i32::from(y) - top as i32))
 }
 
-fn extents(user: &X11User) -> Result<[u32; 4]> {
+fn extents(user: &NativeUser) -> Result<[u32; 4]> {
     let extents = user.property(user.window()?, "_NET_FRAME_EXTENTS")?;
     Ok(extents.unwrap_or_default().try_into().unwrap_or_default())
 }
 
-fn is_at(user: &X11User, context: &Context, place: IVec2) -> Result<bool> {
+fn is_at(user: &NativeUser, context: &Context, place: IVec2) -> Result<bool> {
     Ok(frame_corner(user)? == place && context.window_position()? == place)
 }
 
@@ -218,7 +218,7 @@ fn full_screen_goes_to_the_chosen_monitor_and_back() -> Result<()> {
     run_tool(
         "xrandr --output DUMMY0 --mode wide --primary --output DUMMY1 --mode fast --pos 800x0",
     )?;
-    let (user, _openbox) = (&X11User::connect()?, start_openbox()?);
+    let (user, _openbox) = (&NativeUser::connect()?, start_openbox()?);
     let fill = |index: usize| {
         move |context: &mut Context| {
             done(Ok(context.set_fullscreen_on(&context.monitors()?[index])?))

@@ -7,24 +7,24 @@ use cna_llgl::game::{Context, Event, Key, MouseButton, PointerMode};
 use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, GrabStatus, ModMask};
 
 use crate::desktop::{active, large};
+use crate::native_user::NativeUser;
 use crate::pointer::set_mode;
 use crate::script::*;
 use crate::server::on_desktop;
 use crate::user::*;
-use crate::x11_user::X11User;
 
 /// One frame has at most 125 updates of 4 ms, so events are read at least once during these.
 const PAST_A_FRAME: u32 = 126;
 const VOLUME_UP: u32 = 0x1008_FF13;
 const VOLUME_UP_CODE: u8 = 123;
 
-fn make_hotkey(user: &X11User) -> Result<()> {
+fn make_hotkey(user: &NativeUser) -> Result<()> {
     let mode = GrabMode::ASYNC;
     Ok(user.x.grab_key(false, user.root, ModMask::ANY, VOLUME_UP_CODE, mode, mode)?.check()?)
 }
 
 /// Holds Shift, W and the left button.
-fn hold(user: &X11User) -> Result<bool> {
+fn hold(user: &NativeUser) -> Result<bool> {
     done(
         user.point(9, 9)
             .and(user.key(SHIFT, true))
@@ -33,7 +33,7 @@ fn hold(user: &X11User) -> Result<bool> {
     )
 }
 
-fn let_go(user: &X11User) -> Result<()> {
+fn let_go(user: &NativeUser) -> Result<()> {
     user.key('w'.into(), false).and(user.key(SHIFT, false)).and(user.button(1, false))
 }
 

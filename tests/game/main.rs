@@ -1,4 +1,4 @@
-//! The game loop against real X servers and Wayland compositors.
+//! The game loop against real X servers and Wayland compositors, and under Wine.
 
 #![cfg(feature = "game")]
 
@@ -9,42 +9,61 @@ mod desktops;
 mod events;
 #[cfg(feature = "font")]
 mod field;
+#[cfg(target_os = "linux")]
 mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;
+#[cfg(target_os = "linux")]
 mod hotkeys;
-#[cfg(feature = "wayland")]
+#[cfg_attr(target_os = "linux", path = "x11_user.rs")]
+#[cfg_attr(windows, path = "win32_user.rs")]
+mod native_user;
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 mod nested;
 mod pointer;
+#[cfg(target_os = "linux")]
 mod scale;
 mod script;
+#[cfg_attr(target_os = "linux", path = "x11_server.rs")]
+#[cfg_attr(windows, path = "wine.rs")]
 mod server;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 #[path = "../common/sway.rs"]
 #[allow(dead_code, reason = "the window suite uses the rest")]
 mod sway;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 mod sway_user;
+#[cfg(target_os = "linux")]
 mod text;
+#[cfg(windows)]
+#[path = "../common/tool.rs"]
+mod tool;
 mod user;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 mod wayland;
+#[cfg(target_os = "linux")]
 mod weston;
-mod x11_user;
+#[cfg(windows)]
+#[path = "../common/win32_window.rs"]
+#[allow(dead_code, reason = "the other suites use the rest")]
+mod window;
+#[cfg(windows)]
+mod windows;
+#[cfg(target_os = "linux")]
+mod x11;
 
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use cna_llgl::anyhow::{Result, bail};
-use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, Key, MouseButton, TimeStep};
+use cna_llgl::game::{self, Game, GameOptions, GameTime, Key, MouseButton, TimeStep};
 use cna_llgl::glam::{UVec2, Vec2};
 use cna_llgl::{Color, ErrorKind, GraphicsDevice, Sprite, SpriteBatch, SpriteOptions, Texture2D};
 use desktops::on_every_server;
 use script::*;
-use server::{in_process, on_server};
+use server::on_server;
 use user::User;
-use x11rb::protocol::xproto::ConnectionExt as _;
 
 #[test]
 fn the_server_shows_the_presented_picture_and_the_title() -> Result<()> {
@@ -96,7 +115,7 @@ fn each_real_key_press_reaches_exactly_one_update() -> Result<()> {
                 &|context| {
                     assert!(!context.keyboard().was_pressed(Key::Space));
                     assert_eq!(context.keyboard().down_keys(), [Key::Space]);
-                    done(user.focus(x11rb::NONE))
+                    done(user.take_focus())
                 },
                 &|context| Ok(!context.is_active() && !context.keyboard().is_down(Key::Space)),
             ],
@@ -152,35 +171,6 @@ fn a_display_scale_of_two_doubles_the_window_but_not_its_coordinates() -> Result
 }
 
 #[test]
-fn the_picture_is_right_after_a_storm_of_resizes_and_minimising() -> Result<()> {
-    on_server(&[], |user| {
-        let (rounds, window) = (Cell::new(0), Cell::new(0));
-        let count_to = |limit| Ok(rounds.replace(rounds.get() + 1) >= limit);
-        play(
-            options(),
-            &[
-                &|_| shows(user, [0, 0, 63, 31]),
-                &|_| {
-                    let mut random = fastrand::Rng::with_seed(rounds.get());
-                    for _ in 0..10 {
-                        user.resize(random.u32(1..500), random.u32(1..400))?;
-                    }
-                    count_to(60)
-                },
-                &|_| {
-                    window.set(user.window()?);
-                    user.resize(128, 64)?;
-                    done(Ok(user.x.unmap_window(window.get())?.check()?))
-                },
-                &|_| count_to(90),
-                &|_| done(Ok(user.x.map_window(window.get())?.check()?)),
-                &|_| shows(user, [0, 0, 127, 63]),
-            ],
-        )
-    })
-}
-
-#[test]
 fn closing_the_window_ends_the_game_and_another_can_follow() -> Result<()> {
     on_every_server(|user| {
         for _ in 0..2 {
@@ -193,45 +183,6 @@ fn closing_the_window_ends_the_game_and_another_can_follow() -> Result<()> {
         let gone = (0..MAX_UPDATES).any(|_| user.sees_window().is_ok_and(|seen| !seen));
         assert!(gone, "the window outlived its game");
         Ok(())
-    })
-}
-
-#[test]
-fn a_window_destroyed_from_outside_is_an_error_and_another_can_follow() -> Result<()> {
-    on_server(&[], |user| {
-        for resizes_first in [false, true] {
-            let destroy = |_: &mut Context| {
-                if resizes_first {
-                    user.resize(100, 100)?;
-                }
-                done(Ok(user.x.destroy_window(user.window()?)?.check()?))
-            };
-            let outcome =
-                play(options(), &[&|_| shows(user, [0, 0, 63, 31]), &destroy, &|_| Ok(false)]);
-            let (kind, message) = refusal(outcome);
-            assert!(kind == ErrorKind::Surface && message.contains("destroyed"), "{message}");
-        }
-        play(options(), &[&|_| shows(user, [0, 0, 63, 31])])
-    })
-}
-
-#[test]
-fn a_window_destroyed_with_a_resize_still_unread_is_an_error() -> Result<()> {
-    struct Idle;
-    impl Game for Idle {
-        fn draw(&mut self, _: &mut GraphicsDevice, _: GameTime) -> Result<()> {
-            Ok(())
-        }
-    }
-    on_server(&[], |user| {
-        // After loading, the loop reads events before it next touches the device.
-        let (kind, message) = refusal(game::run(options(), |_| {
-            user.resize(100, 100)?;
-            user.x.destroy_window(user.window()?)?.check()?;
-            Ok(Idle)
-        }));
-        assert!(kind == ErrorKind::Surface && message.contains("destroyed"), "{message}");
-        play(options(), &[&|_| shows(user, [0, 0, 63, 31])])
     })
 }
 
@@ -303,27 +254,6 @@ fn the_options_choose_the_profile() -> Result<()> {
         play(options(), &[&|context| Ok(context.device().profile() == Profile::Cna)])?;
         let extended = options().with_profile(Profile::Extended);
         play(extended, &[&|context| Ok(context.device().profile() == Profile::Extended)])
-    })
-}
-
-#[test]
-fn no_display_is_an_error() -> Result<()> {
-    in_process(&[("DISPLAY", "")], || {
-        let (kind, message) = refusal(play(options(), &[]));
-        assert!(kind == ErrorKind::Surface && message.contains("DISPLAY is not set"), "{message}");
-        Ok(())
-    })
-}
-
-#[test]
-fn a_display_that_cannot_be_opened_is_named_every_time() -> Result<()> {
-    // Without a colon this names no server at all, so nothing is contacted.
-    in_process(&[("DISPLAY", "nonsense")], || {
-        for _ in 0..2 {
-            let (kind, message) = refusal(play(options(), &[]));
-            assert!(kind == ErrorKind::Surface && message.contains("\"nonsense\""), "{message}");
-        }
-        Ok(())
     })
 }
 

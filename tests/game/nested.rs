@@ -11,15 +11,15 @@ use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 use crate::child::is_child;
 use crate::desktop::large;
+use crate::native_user::NativeUser;
 use crate::script::*;
 use crate::server::{Helper, OUTER_DISPLAY, in_process, with_xvfb};
 use crate::user::User;
-use crate::x11_user::X11User;
 
 /// Runs the calling test in a new process on this compositor. The game has no X display.
-fn on_compositor(command: &str, test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
+fn on_compositor(command: &str, test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<()> {
     if is_child() {
-        return test(&X11User::connect_to(Some(&std::env::var(OUTER_DISPLAY)?))?);
+        return test(&NativeUser::connect_to(Some(&std::env::var(OUTER_DISPLAY)?))?);
     }
     with_xvfb(|display| {
         let folder = std::env::temp_dir().join(format!("nested-{}{display}", std::process::id()));
@@ -61,7 +61,7 @@ fn on_compositor(command: &str, test: impl FnOnce(&X11User) -> Result<()>) -> Re
 }
 
 /// Where the screen has the picture's red quarter, and how large that is.
-fn red_quarter(user: &X11User) -> Result<Option<(IVec2, IVec2)>> {
+fn red_quarter(user: &NativeUser) -> Result<Option<(IVec2, IVec2)>> {
     let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.root, 0, 0, 800, 600, !0)?.reply()?;
     let pixels = (0..).zip(image.data.chunks(4));
     let mut reds =

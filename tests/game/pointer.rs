@@ -1,17 +1,17 @@
-//! Locking, confining and moving the pointer, and its cursors.
+//! Locking, confining and moving the pointer.
 
 use std::cell::Cell;
 
+use cna_llgl::ErrorKind;
 use cna_llgl::anyhow::Result;
-use cna_llgl::game::{Context, Cursor, CustomCursor, MouseButton, PointerMode};
-use cna_llgl::glam::{UVec2, Vec2, uvec2, vec2};
-use cna_llgl::{Color, ErrorKind};
+use cna_llgl::game::{Context, MouseButton, PointerMode};
+use cna_llgl::glam::{Vec2, vec2};
 
 use crate::desktop::{active, large};
+use crate::native_user::NativeUser;
 use crate::script::*;
-use crate::server::{on_desktop, on_server};
+use crate::server::on_desktop;
 use crate::user::User;
-use crate::x11_user::X11User;
 
 /// A step that waits until the motion adds up to `expected`, and has stayed so for a while.
 pub fn moves_by(expected: Vec2) -> impl Fn(&mut Context) -> Result<bool> {
@@ -27,66 +27,13 @@ pub fn set_mode(mode: PointerMode) -> impl Fn(&mut Context) -> Result<bool> {
     move |context| done(Ok(context.set_pointer_mode(mode)?))
 }
 
-fn is_inside(user: &X11User) -> Result<bool> {
+pub fn is_inside(user: &NativeUser) -> Result<bool> {
     let ([x, y], [width, height]) = (user.pointer()?, user.size()?);
     Ok((0..width as i16).contains(&x) && (0..height as i16).contains(&y))
 }
 
-fn is_hidden(user: &X11User) -> Result<bool> {
+pub fn is_hidden(user: &NativeUser) -> Result<bool> {
     Ok(user.cursor()?.1.iter().all(|&pixel| pixel == 0))
-}
-
-#[test]
-fn a_lock_lets_go_with_the_focus_and_is_taken_again_when_it_can_be() -> Result<()> {
-    on_desktop(|user| {
-        let (game, other) = (Cell::new(0), user.open_window()?);
-        let nudge = |x, y, times| {
-            move |_: &mut Context| done((0..times).try_for_each(|_| user.nudge(x, y)))
-        };
-        let at = Some(vec2(10.0, 10.0));
-        play(
-            options_of_size(400, 300).with_device(|device| device.with_virtual_size(400, 300)),
-            &[
-                &active,
-                &|context| user.point(10, 10).map(|()| context.mouse().position() == at),
-                &pause(25),
-                &set_mode(PointerMode::Locked),
-                &moves_by(Vec2::ZERO),
-                &nudge(5, -3, 4),
-                &moves_by(vec2(20.0, -12.0)),
-                &|context| {
-                    Ok(context.is_pointer_held()
-                        && context.mouse().position() == at
-                        && is_hidden(user)?
-                        && !user.grab()?)
-                },
-                &|_| done(user.click(1)),
-                &|context| Ok(context.mouse().was_pressed(MouseButton::Left)),
-                &|_| done(user.window().map(|window| game.set(window)).and(user.activate(other))),
-                &|context| {
-                    Ok(!context.is_active() && !context.is_pointer_held() && !is_hidden(user)?)
-                },
-                &|_| done(user.point(-30, 100)),
-                &pause(25),
-                &nudge(-50, 0, 1),
-                &moves_by(Vec2::ZERO),
-                &|_| Ok(!is_inside(user)? && user.grab()?),
-                &|_| done(user.activate(game.get())),
-                &active,
-                &during(50, |context| {
-                    assert!(
-                        !context.is_pointer_held() && context.pointer_mode() == PointerMode::Locked
-                    )
-                }),
-                &|_| done(user.ungrab()),
-                &|context| Ok(context.is_pointer_held()),
-                &moves_by(Vec2::ZERO),
-                &nudge(300, 0, 2),
-                &moves_by(vec2(600.0, 0.0)),
-                &|_| is_inside(user),
-            ],
-        )
-    })
 }
 
 #[test]
@@ -187,110 +134,5 @@ fn a_warp_is_seen_at_once_and_is_not_motion() -> Result<()> {
         )?;
         assert_eq!((travelled.get(), moved.get()), (vec2(6.0, -3.0), vec2(24.0, -12.0)));
         Ok(())
-    })
-}
-
-#[test]
-fn the_screen_shows_standard_and_custom_cursors() -> Result<()> {
-    let pixels = [Color::RED, Color::rgba(0, 64, 0, 128), Color::TRANSPARENT, Color::BLUE];
-    refused(CustomCursor::new(2, 2, &pixels, uvec2(2, 0)), ErrorKind::OutOfRange, "hotspot");
-    refused(CustomCursor::new(2, 3, &pixels, UVec2::ZERO), ErrorKind::InvalidArgument, "6 pixels");
-    refused(CustomCursor::new(257, 1, &pixels, UVec2::ZERO), ErrorKind::OutOfRange, "256");
-    let custom = CustomCursor::new(2, 2, &pixels, uvec2(1, 0))?;
-    on_desktop(|user| {
-        let shown = ([1, 0], vec![0xFFFF_0000, 0x8000_4000, 0, 0xFF00_00FF]);
-        let seen = std::cell::RefCell::new(vec![shown.clone()]);
-        let standard = |cursor: Cursor| {
-            let seen = &seen;
-            move |context: &mut Context| {
-                context.set_cursor(cursor)?;
-                let now = user.cursor()?;
-                let is_new = !seen.borrow().contains(&now);
-                seen.borrow_mut().push(now);
-                Ok(is_new)
-            }
-        };
-        play(
-            large(),
-            &[
-                &active,
-                &|context| user.point(40, 20).map(|()| context.mouse().position().is_some()),
-                &|context| Ok(context.set_custom_cursor(&custom).is_ok() && user.cursor()? == shown),
-                &|context| Ok(context.set_mouse_visible(false).is_ok() && is_hidden(user)?),
-                &|context| Ok(context.set_mouse_visible(true).is_ok() && user.cursor()? == shown),
-                &standard(Cursor::Arrow),
-                &standard(Cursor::Text),
-                &standard(Cursor::Hand),
-                &standard(Cursor::Crosshair),
-                &standard(Cursor::ResizeHorizontal),
-                &|context| Ok(context.set_custom_cursor(&custom).is_ok() && user.cursor()? == shown),
-            ],
-        )
-    })
-}
-
-#[test]
-fn with_no_cursor_theme_no_cursor_shows_as_the_default_pointer() -> Result<()> {
-    use Cursor::*;
-    on_server(&[("XCURSOR_PATH", "/nonexistent")], |user| {
-        let others = [
-            Text,
-            Hand,
-            Crosshair,
-            Wait,
-            Progress,
-            Help,
-            NotAllowed,
-            Move,
-            Grab,
-            Grabbing,
-            Copy,
-            ZoomIn,
-            ZoomOut,
-            ResizeHorizontal,
-            ResizeVertical,
-            ResizeRising,
-            ResizeFalling,
-        ];
-        let check = |context: &mut Context| {
-            let inherited = user.cursor()?;
-            let mut shown = |cursor: Cursor| {
-                // The server has taken the cursor once it has answered the next request.
-                context.set_cursor(cursor).and_then(|()| context.window_position())?;
-                user.cursor()
-            };
-            let mut seen = vec![inherited, shown(Arrow)?];
-            for cursor in others {
-                let now = shown(cursor)?;
-                // X's font has one watch and one cross of arrows.
-                let unlike =
-                    if matches!(cursor, Progress | Grab | Grabbing) { 2 } else { seen.len() };
-                assert!(!seen[..unlike].contains(&now), "{cursor:?}");
-                seen.push(now);
-            }
-            Ok(true)
-        };
-        play(large(), &[&|_| shows(user, [0, 0, 255, 127]), &|_| done(user.point(40, 20)), &check])
-    })
-}
-
-#[test]
-fn a_remote_desktop_that_sends_positions_moves_a_locked_pointer_by_their_differences() -> Result<()>
-{
-    on_desktop(|user| {
-        play(
-            large(),
-            &[
-                &active,
-                &|context| user.point(40, 20).map(|()| context.mouse().position().is_some()),
-                &set_mode(PointerMode::Locked),
-                &|context| Ok(context.is_pointer_held()),
-                &pause(10),
-                &|_| done(user.point(40, 20).and(user.point(50, 25)).and(user.point(70, 15))),
-                &moves_by(vec2(30.0, -5.0)),
-                &|_| done(user.nudge(-4, 3)),
-                &moves_by(vec2(-4.0, 3.0)),
-            ],
-        )
     })
 }

@@ -8,12 +8,12 @@ use x11rb::protocol::xproto::{AtomEnum, PropMode};
 use x11rb::wrapper::ConnectionExt as _;
 
 use crate::desktop::{active, has_size, large};
+use crate::native_user::NativeUser;
 use crate::script::*;
 use crate::server::{on_server, start_openbox};
-use crate::x11_user::X11User;
 
 /// With no XSETTINGS daemon, winit looks again only when it hears of this on its own window.
-fn set_dpi(user: &X11User, dpi: u32) -> Result<bool> {
+fn set_dpi(user: &NativeUser, dpi: u32) -> Result<bool> {
     let (name, text) = (AtomEnum::RESOURCE_MANAGER, format!("Xft.dpi:\t{dpi}\n"));
     for window in [vec![user.root], user.windows()?].concat() {
         user.x
@@ -23,7 +23,7 @@ fn set_dpi(user: &X11User, dpi: u32) -> Result<bool> {
     Ok(true)
 }
 
-fn on_scalable_desktop(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
+fn on_scalable_desktop(test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<()> {
     on_server(&[("WINIT_X11_SCALE_FACTOR", "")], |user| {
         set_dpi(user, 96).and_then(|_| start_openbox()).and_then(|_openbox| test(user))
     })
@@ -31,7 +31,7 @@ fn on_scalable_desktop(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> 
 
 /// A step that waits for this size in pixels, and this least size.
 fn becomes(
-    user: &X11User,
+    user: &NativeUser,
     size: [u16; 2],
     least: (i32, i32),
 ) -> impl Fn(&mut Context) -> Result<bool> {

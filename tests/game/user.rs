@@ -37,6 +37,7 @@ pub trait User {
     fn nudge(&self, x: i16, y: i16) -> Result<()>;
 
     /// Programs that copy their input and then stay, and that print what is copied.
+    #[cfg(target_os = "linux")]
     fn clipboard_tools(&self) -> [&'static str; 2];
 
     /// Presses the keys in order, and releases them the other way round.

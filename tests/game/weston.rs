@@ -12,11 +12,11 @@ use x11rb::protocol::xproto::{ConnectionExt, ImageFormat};
 
 use crate::child::is_child;
 use crate::desktop::{check_clicks, large};
+use crate::native_user::NativeUser;
 use crate::pointer::{moves_by, set_mode};
 use crate::script::*;
 use crate::server::{Helper, OUTER_DISPLAY, in_process, with_xvfb};
 use crate::user::*;
-use crate::x11_user::X11User;
 
 /// Runs the calling test in a new process, on the XWayland of a new Weston of 720x540.
 fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
@@ -41,7 +41,7 @@ fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
     let mut variables = vec![("DISPLAY", display.as_str())];
     let is_on_llgl =
         cfg!(feature = "llgl") && std::env::var("CNA_LLGL_DRIVER").as_deref() != Ok("builtin");
-    if is_on_llgl || !cfg!(feature = "wayland") {
+    if is_on_llgl || !cfg!(all(target_os = "linux", feature = "wayland")) {
         variables.push(("WAYLAND_DISPLAY", "wayland-1"));
         variables.push(("XDG_RUNTIME_DIR", folder.to_str().context("no folder")?));
     }
@@ -53,7 +53,7 @@ fn on_weston(backend: &str, outer: Option<&str>) -> Result<()> {
     Ok(std::fs::remove_dir_all(folder)?)
 }
 
-fn check_scale_and_full_screen(user: &X11User, shown: Step<'_>) -> Result<()> {
+fn check_scale_and_full_screen(user: &NativeUser, shown: Step<'_>) -> Result<()> {
     play(
         large().with_resizable(false),
         &[
@@ -72,7 +72,7 @@ fn check_scale_and_full_screen(user: &X11User, shown: Step<'_>) -> Result<()> {
 /// A step that brings the pointer in from outside Weston's window, until the game has it at (40, 20).
 /// Weston learns where the pointer is only as that comes in, and the place that X gives a new window
 /// may not be its last.
-fn comes_in(user: &X11User) -> impl Fn(&mut game::Context) -> Result<bool> {
+fn comes_in(user: &NativeUser) -> impl Fn(&mut game::Context) -> Result<bool> {
     let (a_while, has_tried) = (pause(50), Cell::new(false));
     move |context| {
         if !a_while(context)? {
@@ -96,7 +96,7 @@ fn a_game_runs_on_a_headless_compositor() -> Result<()> {
     if !is_child() {
         return on_weston("headless", None);
     }
-    let user = &X11User::connect()?;
+    let user = &NativeUser::connect()?;
     check_scale_and_full_screen(user, &|_| {
         let image = user.x.get_image(ImageFormat::Z_PIXMAP, user.window()?, 255, 0, 1, 1, !0)?;
         Ok(image.reply().is_ok_and(|image| image.data[..3] == [0, 255, 0]))
@@ -116,7 +116,7 @@ fn input_and_pixels_pass_through_the_compositor() -> Result<()> {
     if !is_child() {
         return with_xvfb(|display| on_weston("x11", Some(display)));
     }
-    let user = &X11User::connect()?;
+    let user = &NativeUser::connect()?;
     user.point(799, 599)?;
     check_scale_and_full_screen(user, &|_| shows(user, [0, 0, 255, 127]))?;
     check_clicks(user, &|_| shows(user, [0, 0, 255, 127]))?;

@@ -11,14 +11,14 @@ use x11rb::wrapper::ConnectionExt as _;
 use crate::server::{OUTER_DISPLAY, run_tool};
 use crate::user::User;
 
-pub struct X11User {
+pub struct NativeUser {
     pub x: RustConnection,
     pub root: xproto::Window,
     /// The server that takes the input, if that is another one, and its root.
     outer: Option<(RustConnection, xproto::Window)>,
 }
 
-impl X11User {
+impl NativeUser {
     pub fn connect() -> Result<Self> {
         Self::connect_to(None)
     }
@@ -80,6 +80,11 @@ impl X11User {
 
     pub fn focus(&self, window: xproto::Window) -> Result<()> {
         Ok(self.x.set_input_focus(InputFocus::NONE, window, x11rb::CURRENT_TIME)?.check()?)
+    }
+
+    /// Leaves the game without the focus.
+    pub fn take_focus(&self) -> Result<()> {
+        self.focus(x11rb::NONE)
     }
 
     /// Tries to take the pointer. Returns whether no other program had it.
@@ -163,7 +168,7 @@ impl X11User {
     }
 }
 
-impl User for X11User {
+impl User for NativeUser {
     fn sees_window(&self) -> Result<bool> {
         Ok(!self.windows()?.is_empty())
     }

@@ -294,6 +294,7 @@ fn hostile_calls_are_refused_or_work_and_the_next_frame_is_right() -> Result<()>
 }
 
 /// A child with half a gibibyte of address space to spare asks for textures of a whole one.
+#[cfg(target_os = "linux")]
 #[test]
 fn a_texture_too_large_to_allocate_is_an_error_and_the_device_goes_on() -> Result<()> {
     if child::passed_in_child(&[]) {

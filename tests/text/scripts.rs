@@ -1,8 +1,5 @@
 //! Real fonts, against HarfBuzz's own programs. `ci/test` installs both.
 
-use std::process::Command;
-
-use cna_llgl::anyhow::Context;
 
 use crate::*;
 
@@ -42,15 +39,11 @@ fn polyglot(size: f32) -> Result<SpriteFont> {
 }
 
 fn harfbuzz(program: &str, name: &str, text: &str, arguments: &[&str]) -> Result<Vec<u8>> {
-    let mut command = Command::new(program);
-    command.env("LC_ALL", "C.UTF-8").args(arguments).arg("--remove-default-ignorables");
-    let output = command
-        .arg(format!("/usr/share/fonts/{name}"))
-        .arg(text)
-        .output()
-        .context("libharfbuzz-bin")?;
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Ok(output.stdout)
+    let font = format!("/usr/share/fonts/{name}");
+    crate::common::tool::run(
+        &[&[program], arguments, &["--remove-default-ignorables", &font, text]].concat(),
+        &[],
+    )
 }
 
 /// Holds a font of 1000 pixels to `hb-shape`: each glyph, its place, and the whole width.

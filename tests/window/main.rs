@@ -14,7 +14,7 @@ mod format;
 mod multisampling;
 #[path = "../effects/probes.rs"]
 mod probes;
-#[cfg(feature = "wayland")]
+#[cfg(all(target_os = "linux", feature = "wayland"))]
 mod wayland;
 
 use common::{open_shown as open, shown_device as multisampled_device};

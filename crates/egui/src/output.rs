@@ -1,7 +1,5 @@
 //! Does what egui asks of the desktop.
 
-use std::process::{Command, Stdio};
-
 use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::game::{Context, Cursor, CustomCursor};
 use cna_llgl::glam::U16Vec2;
@@ -65,14 +63,28 @@ impl Desktop {
 
 /// Hands a link to the desktop. A player's click must not end the game, so a failure is only logged.
 fn open(url: String) {
-    // xdg-open may stay until the browser is closed.
+    // It may take until the browser is closed.
     std::thread::spawn(move || {
-        match Command::new("xdg-open").arg(&url).stdin(Stdio::null()).status() {
-            Ok(status) if status.success() => {}
-            Ok(status) => log::warn!("cannot open {url:?}: xdg-open ended with {status}"),
-            Err(cause) => log::warn!("cannot open {url:?}: cannot run xdg-open: {cause}"),
+        if let Err(cause) = open_and_wait(&url) {
+            log::warn!("cannot open {url:?}: {cause}");
         }
     });
+}
+
+#[cfg(not(windows))]
+fn open_and_wait(url: &str) -> Result<()> {
+    use std::process::{Command, Stdio};
+    let status = Command::new("xdg-open").arg(url).stdin(Stdio::null()).status();
+    let status =
+        status.map_err(|cause| cna_llgl::anyhow::anyhow!("cannot run xdg-open: {cause}"))?;
+    cna_llgl::anyhow::ensure!(status.success(), "xdg-open ended with {status}");
+    Ok(())
+}
+
+/// It goes to the browser, since Windows's shell would run a link that names a program.
+#[cfg(windows)]
+fn open_and_wait(url: &str) -> Result<()> {
+    Ok(webbrowser::open(url)?)
 }
 
 fn custom_cursor(image: &CustomCursorImage) -> Result<CustomCursor> {

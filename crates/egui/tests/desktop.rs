@@ -4,12 +4,20 @@
 
 #[path = "../../../tests/common/child.rs"]
 mod child;
-#[path = "../../../tests/game/server.rs"]
+#[cfg_attr(target_os = "linux", path = "../../../tests/game/x11_user.rs")]
+#[cfg_attr(windows, path = "../../../tests/game/win32_user.rs")]
+mod native_user;
+#[cfg_attr(target_os = "linux", path = "../../../tests/game/x11_server.rs")]
+#[cfg_attr(windows, path = "../../../tests/game/wine.rs")]
 mod server;
+#[cfg(windows)]
+#[path = "../../../tests/common/tool.rs"]
+mod tool;
 #[path = "../../../tests/game/user.rs"]
 mod user;
-#[path = "../../../tests/game/x11_user.rs"]
-mod x11_user;
+#[cfg(windows)]
+#[path = "../../../tests/common/win32_window.rs"]
+mod window;
 
 use std::time::Duration;
 
@@ -139,6 +147,7 @@ fn a_field_takes_typing_editing_and_the_clipboard() -> Result<()> {
     })
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_field_takes_text_from_an_input_method() -> Result<()> {
     with_input_method(|user| {
@@ -162,6 +171,7 @@ fn a_field_takes_text_from_an_input_method() -> Result<()> {
 #[test]
 fn at_twice_the_scale_a_button_is_drawn_where_it_is_clicked_and_a_list_scrolls() -> Result<()> {
     on_server(&[("WINIT_X11_SCALE_FACTOR", "2")], |user| {
+        #[cfg(target_os = "linux")]
         let _openbox = start_openbox()?;
         let pixel = |x: i16, y: i16| user.pixel(2 * (35 + x), 2 * y);
         let point = |x: i16, y: i16| done(user.point(2 * (35 + x), 2 * y));
@@ -195,6 +205,7 @@ fn at_twice_the_scale_a_button_is_drawn_where_it_is_clicked_and_a_list_scrolls()
     })
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_cursor_image_is_shown_and_copying_an_image_is_an_error() -> Result<()> {
     on_desktop(|user| {
@@ -218,6 +229,7 @@ fn a_cursor_image_is_shown_and_copying_an_image_is_an_error() -> Result<()> {
     })
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_link_is_handed_to_the_desktop() -> Result<()> {
     use std::os::unix::fs::PermissionsExt;

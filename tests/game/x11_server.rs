@@ -11,7 +11,7 @@ use x11rb::protocol::xproto::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
 use crate::child::{is_child, passed_in_child};
-use crate::x11_user::X11User;
+use crate::native_user::NativeUser;
 
 /// Names the X display that a nested desktop is shown on, and takes its input from.
 pub const OUTER_DISPLAY: &str = "CNA_LLGL_TEST_OUTER_DISPLAY";
@@ -44,10 +44,10 @@ impl Drop for Helper {
 /// Like [`in_process`], on a new Xvfb with no window manager.
 pub fn on_server(
     variables: &[(&str, &str)],
-    test: impl FnOnce(&X11User) -> Result<()>,
+    test: impl FnOnce(&NativeUser) -> Result<()>,
 ) -> Result<()> {
     if is_child() {
-        return test(&X11User::connect()?);
+        return test(&NativeUser::connect()?);
     }
     with_xvfb(|display| {
         in_process(&[variables, &[("DISPLAY", display)]].concat(), || unreachable!())
@@ -76,7 +76,7 @@ pub fn with_server(server: &mut Command, work: impl FnOnce(&str) -> Result<()>) 
 }
 
 /// Like [`on_server`], under openbox with its default settings.
-pub fn on_desktop(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
+pub fn on_desktop(test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<()> {
     on_server(&[], |user| start_openbox().and_then(|_openbox| test(user)))
 }
 
@@ -96,7 +96,7 @@ pub fn start_openbox() -> Result<Helper> {
 
 /// Like [`on_desktop`], with uim's Korean input method. Shift+Space switches that on, and the keys
 /// G, K and S then make the syllable 한.
-pub fn with_input_method(test: impl FnOnce(&X11User) -> Result<()>) -> Result<()> {
+pub fn with_input_method(test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<()> {
     // It serves no C locale, and the machine may have no other.
     let folder = env!("CARGO_TARGET_TMPDIR");
     if !is_child() {

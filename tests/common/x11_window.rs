@@ -1,4 +1,4 @@
-//! Windows as a caller makes them.
+//! X11 windows as a caller makes them.
 
 use std::num::NonZeroU32;
 
@@ -81,8 +81,16 @@ impl Window {
         Ok(Self { x, id })
     }
 
+    pub fn handles(&self) -> Handles {
+        xcb(self.id)
+    }
+
+    pub fn destroy(&self) {
+        self.x.destroy_window(self.id).unwrap().check().unwrap();
+    }
+
     pub fn open(&self, options: DeviceOptions) -> cna_llgl::Result<GraphicsDevice> {
-        GraphicsDevice::new(&xcb(self.id), options.with_vsync(false))
+        GraphicsDevice::new(&self.handles(), options.with_vsync(false))
     }
 
     /// What the server shows of the device's window. That is unspecified where another window
