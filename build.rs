@@ -13,6 +13,7 @@ fn main() {
 mod llgl {
     use std::collections::BTreeMap;
     use std::path::{Path, PathBuf};
+    use std::process::Command;
     use std::{env, fs};
 
     use anyhow::{Context, Result, bail, ensure};
@@ -60,9 +61,7 @@ mod llgl {
         if is_static(&install) {
             shim.define("LLGL_BUILD_STATIC_LIB", None);
             if is_for_mingw() {
-                // The program would otherwise need two DLLs that no player has. As a "dylib", the
-                // archive comes after all Rust crates, and before the `-lstdc++` that cxx asks for.
-                println!("cargo::rustc-link-lib=dylib:+verbatim=libstdc++.a");
+                link_mingw_runtime_statically(shim.get_compiler().to_command())?;
             }
         }
         shim.files(SHIM.map(|name| format!("cpp/{name}.cpp")))
@@ -186,6 +185,16 @@ mod llgl {
                 println!("cargo::rustc-link-arg=-Wl,-rpath,{directory}");
             }
         }
+        Ok(())
+    }
+
+    /// The program would otherwise need two DLLs that no player has. cxx asks for `-lstdc++`, and the
+    /// linker looks for that in our folder first.
+    fn link_mingw_runtime_statically(mut compiler: Command) -> Result<()> {
+        let found = compiler.arg("-print-file-name=libstdc++.a").output()?;
+        let copy = PathBuf::from(env::var("OUT_DIR")?).join("libstdc++.a");
+        fs::copy(String::from_utf8(found.stdout)?.trim(), copy)
+            .context("MinGW has no libstdc++.a")?;
         Ok(())
     }
 

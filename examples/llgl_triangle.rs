@@ -76,8 +76,9 @@ fn main() -> Result<()> {
             return Ok(());
         }
         // A minimised window may have no size.
-        if let Some(size) = events.resized.take().filter(|size| size.width.min(size.height) > 0) {
-            swap_chain.resize_buffers(size)?;
+        let PhysicalSize { width, height } = window.inner_size();
+        if width.min(height) > 0 && Extent2D::new(width, height) != swap_chain.resolution() {
+            swap_chain.resize_buffers(Extent2D::new(width, height))?;
         }
         let size = swap_chain.resolution();
         let angle = (frame - 1) as f32 * FRAME.as_secs_f32();
@@ -155,7 +156,6 @@ fn event_loop() -> Result<EventLoop<()>> {
 #[derive(Default)]
 struct Events {
     opened: Option<Result<Window>>,
-    resized: Option<Extent2D>,
     is_closed: bool,
 }
 
@@ -167,13 +167,7 @@ impl ApplicationHandler for Events {
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closed = true,
-            WindowEvent::Resized(size) => {
-                self.resized = Some(Extent2D::new(size.width, size.height))
-            }
-            _ => {}
-        }
+        self.is_closed |= matches!(event, WindowEvent::CloseRequested | WindowEvent::Destroyed);
     }
 }
 

@@ -103,7 +103,7 @@ impl Context {
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_borderless(&mut self, borderless: bool) -> Result<()> {
-        self.window.request(|window| window.set_decorations(!borderless))
+        self.window.desktop(|desktop, window| desktop.set_decorated(window, !borderless))
     }
 
     /// The monitors that are switched on.

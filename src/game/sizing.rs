@@ -185,8 +185,9 @@ impl Sizing {
         monitor: Option<MonitorHandle>,
     ) -> Result<()> {
         if !window.is_fullscreen() {
-            // Not every desktop tells it.
-            self.home = window.position().ok();
+            // Not every desktop tells it. A maximised window would stop being so if it were moved back.
+            let is_maximised = window.query(|window| window.is_maximized())?;
+            self.home = window.position().ok().filter(|_| !is_maximised);
             if self.resizable {
                 self.windowed = self.restored;
             }

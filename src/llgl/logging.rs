@@ -5,7 +5,9 @@ use log::Level;
 /// What LLGL objects to although the binding means it, or has made the exact check itself.
 const EXPECTED: &[&str] = &[
     // The context request; see `system::CONTEXT_VERSION`.
-    "cannot create OpenGL core profile with GL version 2.1",
+    "cannot create OpenGL core profile with GL version 2.9",
+    "invalid version for OpenGL profile",
+    "failed to create extended OpenGL profile",
     // The debug layer matches attributes by order and name. OpenGL matches them by location.
     "vertex layout mismatch between shader program and vertex buffer",
     "not all vertex attributes in the shader pipeline are covered",

@@ -135,15 +135,15 @@ pub(super) fn on_own_thread<T: Send + 'static>(work: fn() -> Result<T>) -> Resul
 /// RenderDoc captures only a context that was asked for by version. Where 4.5 is refused, the newest
 /// that there is serves to name its version in the error.
 pub(super) fn create_context(config: &Config) -> Result<NotCurrentContext> {
-    let create = |version: Option<Version>| {
+    let create = |version: Version| {
         let attributes = ContextAttributesBuilder::new()
             .with_profile(GlProfile::Compatibility)
-            .with_context_api(ContextApi::OpenGl(version));
+            .with_context_api(ContextApi::OpenGl(Some(version)));
         // SAFETY: the attributes name no window.
         unsafe { config.display().create_context(config, &attributes.build(None)) }
     };
-    create(Some(Version::new(4, 5)))
-        .or_else(|_| create(None))
+    create(Version::new(4, 5))
+        .or_else(|_| create(Version::new(1, 0)))
         .map_err(|cause| error!(Surface, "the display refused an OpenGL context: {cause}"))
 }
 

@@ -71,6 +71,11 @@ pub(crate) trait Desktop {
         window.set_fullscreen(None);
     }
 
+    /// The size of the inside stays.
+    fn set_decorated(&mut self, window: &Window, decorated: bool) {
+        window.set_decorations(decorated);
+    }
+
     fn set_icon(&self, window: &Window, icon: Icon) {
         window.set_window_icon(Some(icon));
     }

@@ -31,8 +31,11 @@ fn work(device: &mut GraphicsDevice, count: usize) -> Result<Vec<(&'static str, 
     });
     content.unload_all();
     // A folder that has only just changed is read again for a name that it lacks.
-    let folder = std::fs::File::open(content.root()).unwrap();
-    folder.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    let mut options = std::fs::File::options();
+    // Windows opens a folder only with `FILE_FLAG_BACKUP_SEMANTICS`.
+    #[cfg(windows)]
+    std::os::windows::fs::OpenOptionsExt::custom_flags(options.write(true), 0x0200_0000);
+    options.read(true).open(content.root()).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     measure(content, "load a missing name", &mut |content, i| {
         load(content, format!("missing{i}")).unwrap_err();
     });

@@ -58,6 +58,8 @@ fn two_files_that_fit_are_an_error_that_names_both() -> Result<()> {
         ErrorKind::Content,
         r#"["A.bmp", "a.png"]"#,
     );
+    // On Windows they are one file.
+    #[cfg(target_os = "linux")]
     assert_refused(
         content.load::<Texture2D>(device, "bb"),
         ErrorKind::Content,
@@ -257,7 +259,54 @@ fn an_error_gives_the_path_of_the_file_at_fault() -> anyhow::Result<()> {
         (content.load::<Texture2D>(device, "Villain").unwrap_err(), "Villain"),
         (content.load::<Model>(device, "Ship").unwrap_err(), "Ship.bin"),
     ] {
-        assert_eq!((error.path(), error.line()), (Some(&*root.join(file)), None), "{error}");
+        assert_eq!(
+            (error.path(), error.line()),
+            (Some(&*content.root().join(file)), None),
+            "{error}"
+        );
     }
+    Ok(())
+}
+
+#[test]
+fn every_spelling_of_a_name_is_one_asset_in_a_folder_of_any_name() -> Result<()> {
+    let device = &mut *common::device(1, 1);
+    let deep = format!("Žluť 世界/{0}/{0}/{0}/Héro.png", "d".repeat(100));
+    let content = &mut content("spellings é", &[(&*deep, png(1, Color::RED))]);
+    let absolute = content.root().join(&deep).display().to_string();
+    let first: Texture2D = content.load(device, &deep)?;
+    for name in [deep.to_uppercase(), deep.replace('/', r"\").replace(".png", ""), absolute] {
+        assert_eq!(content.load::<Texture2D>(device, &name)?, first, "{name}");
+    }
+    // Windows would open a file or a device by each of these.
+    for name in
+        [format!("{deep}."), format!("{deep}::$DATA"), deep.replace("éro", "*"), "NUL".to_owned()]
+    {
+        assert_refused(content.load::<Texture2D>(device, &name), ErrorKind::Content, "there is no");
+    }
+    Ok(())
+}
+
+#[cfg(windows)]
+#[test]
+fn a_file_that_is_locked_while_it_is_saved_is_reloaded_once_it_is_free() -> anyhow::Result<()> {
+    use std::io::Write;
+    use std::os::windows::fs::OpenOptionsExt;
+
+    let device = &mut *common::device(1, 1);
+    let content = &mut content("locked", &[("dot.png", png(1, Color::RED))]);
+    let texture: Texture2D = content.load(device, "dot")?;
+    let mut options = std::fs::File::options();
+    let mut saving = options.write(true).share_mode(0).open(content.root().join("dot.png"))?;
+    saving.write_all(&png(1, Color::BLUE))?;
+    saving.set_modified(std::time::SystemTime::now() + std::time::Duration::from_secs(9))?;
+    for _ in 0..2 {
+        assert_eq!(content.reload_changed(device), []);
+    }
+    assert_eq!(color_of(device, &texture), Color::RED);
+    drop(saving);
+    assert_eq!(content.reload_changed(device), [("dot".to_owned(), Ok(()))]);
+    assert_eq!(color_of(device, &texture), Color::BLUE);
+    assert_eq!(content.reload_changed(device), []);
     Ok(())
 }

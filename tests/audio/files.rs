@@ -8,7 +8,7 @@ pub const FRAMES: usize = 24_000;
 pub const TONES: [f32; 2] = [440.0, 660.0];
 
 pub fn save(name: &str, bytes: &[u8]) -> PathBuf {
-    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let path = std::path::absolute(env!("CARGO_TARGET_TMPDIR")).unwrap().join(name);
     std::fs::write(&path, bytes).unwrap();
     path
 }

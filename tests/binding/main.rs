@@ -31,6 +31,9 @@ mod surfaces;
 mod system;
 mod targets;
 mod textures;
+#[cfg(windows)]
+#[path = "../common/tool.rs"]
+mod tool;
 mod transfers;
 mod views;
 #[allow(dead_code, reason = "the other suites use the rest")]

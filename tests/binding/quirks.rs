@@ -6,11 +6,16 @@ use crate::rig::*;
 #[test]
 fn the_failed_context_request_leaves_both_core_and_compatibility_features() -> Result<()> {
     const ADVICE: &str = "LLGL no longer keeps its compatibility context after a failed request \
-        for core 2.1. Find a CONTEXT_VERSION (src/llgl/system.rs) that gives cubes, blend factors, \
+        for core 2.9. Find a CONTEXT_VERSION (src/llgl/system.rs) that gives cubes, blend factors, \
         S3TC and uint uniforms together, and update EXPECTED in src/llgl/logging.rs";
     run(|rig| {
+        let words = if cfg!(windows) {
+            "extended OpenGL profile"
+        } else {
+            "core profile with GL version 2.9"
+        };
         let refusal = |(level, text): &(log::Level, String)| {
-            *level == log::Level::Debug && text.contains("core profile with GL version 2.1")
+            *level == log::Level::Debug && text.contains(words)
         };
         assert!(take_log().iter().any(refusal), "{ADVICE}");
         assert!(rig.rendering_caps()?.features.has_cube_textures, "{ADVICE}");

@@ -15,8 +15,26 @@ pub fn passed_in_child(environment: &[(&str, &str)]) -> bool {
     if is_child() {
         return false;
     }
-    let output = Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", std::thread::current().name().unwrap(), "--nocapture"])
+    let (program, thread) = (std::env::current_exe().unwrap(), std::thread::current());
+    let arguments = ["--exact", thread.name().unwrap(), "--nocapture"];
+    // Mesa reads the Linux process's environment, which Wine does not set for a child.
+    #[cfg(windows)]
+    if !environment.is_empty() && std::env::var_os("WINEPREFIX").is_some() {
+        let variables = environment.iter().chain(&[(CHILD, "1")]);
+        let variables: Vec<String> =
+            variables.map(|(name, value)| format!("{name}={value}")).collect();
+        let (folder, program) =
+            (super::tool::host_path(".".as_ref()), super::tool::host_path(&program));
+        let mut words = vec!["env", "-u", "WINELOADERNOEXEC", "-C", &folder];
+        words.extend(
+            variables.iter().map(String::as_str).chain(["wine", &program]).chain(arguments),
+        );
+        let out = String::from_utf8(super::tool::run(&words, &[]).unwrap()).unwrap();
+        assert!(out.contains("1 passed"), "{out}");
+        return true;
+    }
+    let output = Command::new(program)
+        .args(arguments)
         .env(CHILD, "1")
         .envs(environment.iter().copied())
         .output()

@@ -35,6 +35,7 @@ pub fn win32(window: u32) -> Handles {
 /// A shown window with no frame, above all others.
 pub struct Window {
     pub id: u32,
+    height: i32,
 }
 
 impl Window {
@@ -63,8 +64,10 @@ impl Window {
             )
         };
         assert_ne!(hwnd, 0, "a window should open");
+        // SAFETY: that is a window procedure. The class's own would paint over the picture.
+        unsafe { SetWindowLongPtrW(hwnd, GWLP_WNDPROC, DefWindowProcW as *const () as isize) };
         answer_messages();
-        Self { id: hwnd as u32 }
+        Self { id: hwnd as u32, height }
     }
 
     pub fn handles(&self) -> Handles {
@@ -80,10 +83,12 @@ impl Window {
         unsafe { DestroyWindow(self.id as HWND) };
     }
 
-    /// What the screen shows of the window.
+    /// What the screen shows of a back buffer of this size, which OpenGL has at the bottom left.
     pub fn shown(&self, width: u16, height: u16) -> cna_llgl::anyhow::Result<Vec<Color>> {
         answer_messages();
-        let row = |y: i32| (0..width.into()).map(move |x| screen_pixel(self.id as HWND, x, y));
+        let top = self.height - i32::from(height);
+        let row =
+            |y: i32| (0..width.into()).map(move |x| screen_pixel(self.id as HWND, x, top + y));
         Ok((0..height.into()).flat_map(row).map(|[r, g, b]| Color::rgb(r, g, b)).collect())
     }
 }

@@ -38,32 +38,27 @@ fn the_back_buffer_follows_a_resize_at_once() -> anyhow::Result<()> {
 
 /// A window's pixel format can be set only once.
 #[test]
-fn one_window_takes_devices_of_different_samples_in_turn() -> anyhow::Result<()> {
+fn a_second_device_on_a_window_has_the_samples_of_the_first() -> anyhow::Result<()> {
     let (_lock, window) = (lock(), Window::new(uvec2(4, 4)));
-    for (samples, color) in [(1, RED), (4, GREEN), (1, BLUE)] {
+    for (samples, color) in [(4, RED), (1, GREEN), (4, BLUE)] {
         let options =
             DeviceOptions::new(4, 4).with_profile(Profile::Extended).with_samples(samples);
         let device = &mut window.open(options)?;
-        assert_eq!(device.samples(), samples);
+        assert_eq!(device.samples(), 4);
         present_until_shown(&window, device, &[color; 16], |device| device.clear(color))?;
     }
     Ok(())
 }
 
 #[test]
-fn a_window_of_another_thread_is_drawn_into_and_keeps_its_first_samples() -> anyhow::Result<()> {
+fn a_window_of_another_thread_is_drawn_into() -> anyhow::Result<()> {
     let (_lock, window) = (lock(), Window::new(uvec2(16, 16)));
     let id = window.id;
     let draw = move || -> Result<()> {
-        for samples in [4, 1] {
-            let options = DeviceOptions::new(16, 16).with_profile(Profile::Extended);
-            let device = &mut GraphicsDevice::new(&win32(id), options.with_samples(samples))?;
-            assert_eq!(device.samples(), 4);
-            fill(device, 0.0, GREEN)?;
-            assert_eq!(device.back_buffer_data()?, [GREEN; 256]);
-            device.present()?;
-        }
-        Ok(())
+        let device = &mut GraphicsDevice::new(&win32(id), DeviceOptions::new(16, 16))?;
+        fill(device, 0.0, GREEN)?;
+        assert_eq!(device.back_buffer_data()?, [GREEN; 256]);
+        device.present()
     };
     let thread = std::thread::spawn(draw);
     while !thread.is_finished() {

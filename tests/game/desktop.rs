@@ -241,6 +241,8 @@ fn resizing_the_device_resizes_the_window_unless_that_is_full_screen() -> Result
                     &|_| shows(user, [0, 0, 191, 95]),
                     &|context| done(Ok(context.set_fullscreen(true)?)),
                     &|context| has_size(user, context, [800, 600]),
+                    // Under Wine, other sizes come and go until the window manager has answered.
+                    &pause(50),
                     &|context| done(Ok(context.device().resize(320, 160)?)),
                     &|context| {
                         assert!(has_size(user, context, [800, 600])?);

@@ -97,39 +97,45 @@ fn a_held_key_repeats_as_events_and_is_pressed_once() -> Result<()> {
     })
 }
 
+/// The place, meaning and symbol of each key that goes down, in a layout.
+fn pressed(
+    user: &dyn User,
+    layout: &str,
+    chords: &[&[u32]],
+) -> Result<Vec<(Key, Option<Key>, Option<char>)>> {
+    let log = Log::default();
+    // The first key that is faked brings a layout of its own.
+    user.chord(&[SHIFT])?;
+    user.set_layout(layout)?;
+    let typed = |_: &mut Context| {
+        done(chords.iter().chain([&&[ESCAPE][..]]).try_for_each(|keys| user.chord(keys)))
+    };
+    play(large(), &[&active, &pause(25), &typed, &log.until_up(Key::Escape)])?;
+    Ok(log.presses().iter().map(|key| (key.key.unwrap(), key.meaning, key.symbol)).collect())
+}
+
 #[test]
 fn a_key_has_its_place_and_its_meaning_in_the_layout() -> Result<()> {
+    on_desktop(|user| {
+        let french = pressed(user, "fr", &[&[SHIFT, 'a'.into()], &['&'.into()]])?;
+        assert_eq!(french[1..3], [(Key::Q, Some(Key::A), Some('a')), (Key::D1, None, Some('&'))]);
+        Ok(())
+    })
+}
+
+/// Wine gives a dead key to the input method, and does not follow a change of layout.
+#[cfg(target_os = "linux")]
+#[test]
+fn so_have_dead_keys_cyrillic_letters_and_the_number_pad() -> Result<()> {
     const CYRILLIC_ES: u32 = 0x6D3;
     const DEAD_CIRCUMFLEX: u32 = 0xFE52;
     const PAD_LEFT: u32 = 0xFF96;
     const NUM_LOCK: u32 = 0xFF7F;
     on_desktop(|user| {
-        let log = Log::default();
-        let pressed = |layout: &str, chords: &[&[u32]]| -> Result<Vec<_>> {
-            // The first key that is faked brings a layout of its own.
-            user.chord(&[SHIFT])?;
-            user.set_layout(layout)?;
-            let typed = |_: &mut Context| {
-                done(chords.iter().chain([&&[ESCAPE][..]]).try_for_each(|keys| user.chord(keys)))
-            };
-            play(large(), &[&active, &pause(25), &typed, &log.until_up(Key::Escape)])?;
-            Ok(log
-                .presses()
-                .iter()
-                .map(|key| (key.key.unwrap(), key.meaning, key.symbol))
-                .collect())
-        };
-        let french = pressed(
-            "fr",
-            &[&[SHIFT, 'a'.into()], &['&'.into()], &[DEAD_CIRCUMFLEX], &[' '.into()]],
-        )?;
-        let expected = [
-            (Key::Q, Some(Key::A), Some('a')),
-            (Key::D1, None, Some('&')),
-            (Key::LeftBracket, None, Some('^')),
-        ];
-        assert_eq!(french[1..4], expected);
-        let russian = pressed("ru", &[&[CYRILLIC_ES], &[PAD_LEFT], &[NUM_LOCK], &[PAD_LEFT]])?;
+        let french = pressed(user, "fr", &[&[DEAD_CIRCUMFLEX], &[' '.into()]])?;
+        assert_eq!(french[0], (Key::LeftBracket, None, Some('^')));
+        let russian =
+            pressed(user, "ru", &[&[CYRILLIC_ES], &[PAD_LEFT], &[NUM_LOCK], &[PAD_LEFT]])?;
         assert_eq!(
             russian[..2],
             [(Key::C, None, Some('с')), (Key::NumPad4, Some(Key::Left), None)]

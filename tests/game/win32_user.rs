@@ -186,13 +186,30 @@ impl User for NativeUser {
         Ok(screen_pixel(self.window()?, x.into(), y.into()))
     }
 
-    /// Windows holds it to the window's limits, as it does a drag.
+    /// As a drag is, it is held to the window's least size. A fixed window has no edge to drag.
     fn resize(&self, width: u32, height: u32) -> Result<()> {
+        // SAFETY: the call takes no pointer.
+        if unsafe { GetWindowLongW(self.window()?, GWL_STYLE) } as u32 & WS_THICKFRAME == 0 {
+            return Ok(());
+        }
         let (frame, inside) = (self.frame()?, self.size()?.map(i32::from));
         let width = width as i32 + frame.right - frame.left - inside[0];
         let height = height as i32 + frame.bottom - frame.top - inside[1];
-        // SAFETY: the call takes no pointer.
-        unsafe { SetWindowPos(self.window()?, 0, 0, 0, width, height, SWP_NOMOVE | SWP_NOZORDER) };
+        // SAFETY: the message takes a `MINMAXINFO`, for which zero is valid.
+        unsafe {
+            let mut limits: MINMAXINFO = std::mem::zeroed();
+            SendMessageW(self.window()?, WM_GETMINMAXINFO, 0, &raw mut limits as isize);
+            let POINT { x, y } = limits.ptMinTrackSize;
+            SetWindowPos(
+                self.window()?,
+                0,
+                0,
+                0,
+                width.max(x),
+                height.max(y),
+                SWP_NOMOVE | SWP_NOZORDER,
+            );
+        }
         Ok(())
     }
 

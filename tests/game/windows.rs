@@ -258,7 +258,9 @@ fn the_frame_has_its_place_its_limits_and_its_border() -> Result<()> {
                 &|context| {
                     Ok(is_at(context, ivec2(200, 150))? && has_size(user, context, [256, 128])?)
                 },
+                &pause(50),
                 &|context| done(Ok(context.set_min_window_size(Some(uvec2(300, 100)))?)),
+                &pause(50),
                 &|context| has_size(user, context, [300, 128]),
                 &|_| done(user.resize(150, 50)),
                 &|context| Ok(has_size(user, context, [300, 100])? && has_border()?),

@@ -14,7 +14,7 @@ pub fn on_desktop(test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<()> {
     on_server(&[], test)
 }
 
-/// A scale among the variables becomes the desktop's.
+/// Of the variables only the scale counts, which becomes the desktop's.
 pub fn on_server(
     variables: &[(&str, &str)],
     test: impl FnOnce(&NativeUser) -> Result<()>,
@@ -27,7 +27,7 @@ pub fn on_server(
     NativeUser::reset()?;
     let scale = variables.iter().find(|(name, _)| *name == "WINIT_X11_SCALE_FACTOR");
     let _scale = scale.map(|(_, scale)| Scale::set(scale.parse().unwrap()));
-    passed_in_child(variables);
+    passed_in_child(&[]);
     Ok(())
 }
 

@@ -1,6 +1,5 @@
 //! Real fonts, against HarfBuzz's own programs. `ci/test` installs both.
 
-
 use crate::*;
 
 const SANS: &str = "truetype/noto/NotoSans-Regular.ttf";

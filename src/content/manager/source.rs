@@ -71,7 +71,7 @@ impl<'a> Source<'a> {
             .strip_prefix(self.library.resolver.root())
             .unwrap_or(&self.path)
             .to_string_lossy()
-            .into_owned()
+            .replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     pub fn is_xnb(&self) -> bool {

@@ -117,9 +117,9 @@ mod tests {
 
     use super::*;
     use crate::game::{DeadZone, GamePad};
+    use crate::platform::gamepad::FIRST_AXIS_CODE as AXIS;
 
-    const KEY: u32 = 1 << 16 | 0x133;
-    const AXIS: u32 = 3 << 16;
+    const KEY: u32 = 0x133;
 
     fn feed(pad: &mut GamePad, layout: Layout, inputs: &[Input]) {
         inputs
@@ -131,13 +131,8 @@ mod tests {
 
     #[test]
     fn x_is_the_left_face_button_with_a_mapping_or_without() {
-        for (layout, north_and_west) in [
-            (Layout::default(), [Y, X]),
-            (Layout::unmapped(Some(0x045E), true), [X, Y]),
-            (Layout::unmapped(Some(0x2DC8), true), [X, Y]),
-            (Layout::unmapped(Some(0x054C), true), [Y, X]),
-            (Layout::unmapped(Some(0x057E), true), [Y, X]),
-        ] {
+        for (swaps_north_and_west, north_and_west) in [(false, [Y, X]), (true, [X, Y])] {
+            let layout = Layout { swaps_north_and_west, ..Layout::default() };
             let mut pad = GamePad::ABSENT;
             let presses = [Button::North, Button::West].map(|name| Input::Button(name, true, KEY));
             feed(&mut pad, layout, &presses);

@@ -25,9 +25,17 @@ pub fn adjust(attributes: WindowAttributes) -> WindowAttributes {
 
 pub(in crate::platform) fn desktop_of(
     window: &Window,
-    _: &WindowAttributes,
+    attributes: &WindowAttributes,
     events: &BorrowedLoop,
 ) -> Result<Box<dyn Desktop>> {
+    // Windows would cascade it from the top left, which leaves a large one partly off the screen.
+    if attributes.position.is_none() {
+        let ([first, end], size) = (queries::work_area(hwnd_of(window)), window.outer_size());
+        let room = end - first - IVec2::new(size.width as i32, size.height as i32);
+        let corner = first + room.max(IVec2::ZERO) / 2;
+        window.set_outer_position(PhysicalPosition::new(corner.x, corner.y));
+        events.finish_requests();
+    }
     Ok(Box::new(Win32Desktop {
         hwnd: hwnd_of(window),
         thread: events.thread.clone(),
@@ -159,8 +167,7 @@ impl Desktop for Win32Desktop {
     fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
         if queries::is_minimised(self.hwnd) {
             self.deferred_position = Some(position);
-        } else if self.position(window)? != position {
-            // Even to its own place, a move would end the window's being maximised.
+        } else {
             window.set_outer_position(PhysicalPosition::new(position.x, position.y));
             self.thread.finish_requests();
         }
@@ -195,6 +202,16 @@ impl Desktop for Win32Desktop {
     fn leave_fullscreen(&mut self, window: &Window) {
         window.set_fullscreen(None);
         self.thread.finish_requests();
+    }
+
+    fn set_decorated(&mut self, window: &Window, decorated: bool) {
+        let size = UVec2::from(<[u32; 2]>::from(window.inner_size()));
+        window.set_decorations(decorated);
+        self.thread.finish_requests();
+        // Windows keeps the outer size.
+        if size.min_element() > 0 && window.fullscreen().is_none() && !window.is_maximized() {
+            self.request_size(window, size);
+        }
     }
 
     fn set_icon(&self, window: &Window, icon: Icon) {

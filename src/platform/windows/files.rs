@@ -24,12 +24,14 @@ pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// `name` as the folder spells it, if it is there. Windows opens a file by other names too, such as
+/// `name` as a folder with a [real path](real_path) spells it, if it is there. Windows opens a file by other names too, such as
 /// `HERO~1.PNG` and `hero.png.`, and takes `CON` for the console. The caller compares the two.
 pub fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
-    // Only the long form has no limit of length.
-    let path = folder.canonicalize().ok()?.join(name);
-    let path: Vec<u16> = path.as_os_str().encode_wide().chain([0]).collect();
+    // Only the verbatim form has no limit of length. A real path that is not on a drive has it already.
+    let is_verbatim = folder.as_os_str().as_encoded_bytes().starts_with(br"\\");
+    let prefix = if is_verbatim { "" } else { r"\\?\" }.encode_utf16();
+    let path: Vec<u16> =
+        prefix.chain(folder.join(name).as_os_str().encode_wide()).chain([0]).collect();
     // SAFETY: the path ends in NUL, zero is a valid result for Windows to fill, and only a search that
     // has begun is closed.
     let found = unsafe {

@@ -1,12 +1,12 @@
 //! What gilrs's raw codes mean. Here they number a controller's buttons, axes and switches, with the kind
 //! in the upper half.
 
-const AXIS: u32 = 1;
+pub const FIRST_AXIS_CODE: u32 = 1 << 16;
 /// Windows gives no pad's triggers as pedals, so these are no axis's codes.
 pub const PEDAL_CODES: [u32; 2] = [u32::MAX - 1, u32::MAX];
 
 pub fn is_axis_code(code: u32) -> bool {
-    code >> 16 == AXIS
+    code >> 16 == FIRST_AXIS_CODE >> 16
 }
 
 /// Windows names the face buttons by their places.

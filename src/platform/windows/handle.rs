@@ -2,7 +2,6 @@
 
 use raw_window_handle::{HandleError, HasWindowHandle, RawWindowHandle};
 use windows_sys::Win32::Foundation::HWND;
-use windows_sys::Win32::System::Threading::GetCurrentThreadId;
 use windows_sys::Win32::UI::WindowsAndMessaging::{GetWindowThreadProcessId, IsWindow};
 
 use crate::error::{Result, bail, ensure};
@@ -28,13 +27,12 @@ pub(super) fn exists(window: HWND) -> bool {
     unsafe { IsWindow(window) != 0 }
 }
 
-/// Whether this thread made the window, and so handles its messages.
-pub(super) fn is_of_this_thread(window: HWND) -> Result<bool> {
+/// OpenGL draws only into the windows of its own process.
+pub(super) fn check_is_ours(window: HWND) -> Result<()> {
     let mut process: u32 = 0;
     // SAFETY: the pointer is to a `u32`, and a dead window only gives 0.
-    let (thread, current) =
-        unsafe { (GetWindowThreadProcessId(window, &mut process), GetCurrentThreadId()) };
+    let thread = unsafe { GetWindowThreadProcessId(window, &mut process) };
     ensure!(thread != 0, Surface, "there is no such window");
     ensure!(process == std::process::id(), Surface, "it belongs to another process, {process}");
-    Ok(thread == current)
+    Ok(())
 }

@@ -16,9 +16,9 @@ pub(crate) mod files;
 pub(crate) mod gamepad;
 mod handle;
 pub(super) mod headless;
+mod hidden_window;
 #[cfg(feature = "llgl")]
 mod llgl;
-mod own_window;
 mod pixel_format;
 #[cfg(feature = "game")]
 mod queries;

@@ -11,11 +11,11 @@ use windows_sys::Win32::Graphics::Gdi::{GetDC, HDC};
 use windows_sys::Win32::Graphics::OpenGL::GetPixelFormat;
 
 use super::context::bind_new_context;
-use super::own_window::{OwnWindow, instance};
+use super::hidden_window::{HiddenWindow, instance};
 use crate::descriptor::Extent2D;
 use crate::error::{Error, Result, error};
 use crate::opengl::Identity;
-use crate::platform::context::{choose_config, on_own_thread};
+use crate::platform::context::{choose_config, on_own_thread, samples_of};
 
 const ADVICE: &str = "install the graphics driver from the maker of the graphics card (AMD, Intel or \
     NVIDIA); without one, Windows has only OpenGL 1.1";
@@ -38,7 +38,7 @@ impl OpenGl {
     }
 
     fn load() -> Result<Self> {
-        let window = OwnWindow::hidden(Extent2D::new(1, 1))?;
+        let window = HiddenWindow::new(Extent2D::new(1, 1))?;
         let api = DisplayApiPreference::Wgl(Some(raw_handle(window.hwnd())));
         // SAFETY: the window is alive, and its class is registered for the handle's module.
         let display = unsafe { Display::new(WindowsDisplayHandle::new().into(), api) };
@@ -67,10 +67,10 @@ pub(super) fn set(window: HWND, samples: u32) -> Result<Config> {
     opengl.check_version()?;
     // SAFETY: the call takes no pointer, and gives 0 for a dead window too.
     let existing = unsafe { GetPixelFormat(device_context(window)) };
-    let configs = configs(&opengl.display, window)?.into_iter();
-    let allowed =
-        configs.filter(|config| existing == 0 || config.raw_config() == RawConfig::Wgl(existing));
-    let config = choose_config(allowed, samples).ok_or_else(|| match existing {
+    let mut configs = configs(&opengl.display, window)?;
+    configs.retain(|config| existing == 0 || config.raw_config() == RawConfig::Wgl(existing));
+    let samples = configs.first().filter(|_| existing != 0).map_or(samples, samples_of);
+    let config = choose_config(configs.into_iter(), samples).ok_or_else(|| match existing {
         0 => error!(Surface, "there is no pixel format with RGBA8, depth 24 and stencil 8"),
         _ => error!(
             Surface,

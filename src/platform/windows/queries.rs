@@ -5,7 +5,9 @@ use std::ptr::null_mut;
 
 use glam::IVec2;
 use windows_sys::Win32::Foundation::{HWND, POINT, RECT};
-use windows_sys::Win32::Graphics::Gdi::ClientToScreen;
+use windows_sys::Win32::Graphics::Gdi::{
+    ClientToScreen, GetMonitorInfoW, MONITOR_DEFAULTTONEAREST, MONITORINFO, MonitorFromWindow,
+};
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetAsyncKeyState, VK_LBUTTON, VK_RBUTTON};
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
@@ -20,6 +22,17 @@ pub(super) fn client_area(window: HWND) -> [IVec2; 2] {
     }
     let corner = IVec2::new(corner.x, corner.y);
     [corner, corner + IVec2::new(size.right, size.bottom)]
+}
+
+/// Likewise for the part of the window's monitor that the task bar leaves.
+pub(super) fn work_area(window: HWND) -> [IVec2; 2] {
+    // SAFETY: zero is a valid result for Windows to fill, and it is told its size.
+    let RECT { left, top, right, bottom } = unsafe {
+        let mut monitor = MONITORINFO { cbSize: size_of::<MONITORINFO>() as u32, ..zeroed() };
+        GetMonitorInfoW(MonitorFromWindow(window, MONITOR_DEFAULTTONEAREST), &mut monitor);
+        monitor.rcWork
+    };
+    [IVec2::new(left, top), IVec2::new(right, bottom)]
 }
 
 /// There is none while the desktop is locked.

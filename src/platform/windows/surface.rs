@@ -9,40 +9,38 @@ use glutin::config::Config;
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 use windows_sys::Win32::Foundation::HWND;
 use windows_sys::Win32::Graphics::Gdi::{HDC, WindowFromDC};
-use windows_sys::Win32::Graphics::OpenGL::wglGetCurrentDC;
+use windows_sys::Win32::Graphics::OpenGL::{SwapBuffers, wglGetCurrentDC};
 
-use super::own_window::OwnWindow;
+use super::hidden_window::HiddenWindow;
+use super::pixel_format::OpenGl;
 use super::{handle, pixel_format};
 use crate::descriptor::Extent2D;
 use crate::error::{Result, ensure};
+use crate::opengl::Rasterizer;
 use crate::platform::check_surface_size;
 use crate::platform::context::samples_of;
 
 /// A Win32 window with a pixel format of RGBA8, 24 bits of depth and 8 of stencil.
 ///
-/// A window's pixel format can be set only once, so the surface is a child that covers the toolkit's
-/// window, and input passes through to the toolkit. A window of another thread is drawn into directly,
-/// and then its own size counts. The surface borrows nothing: if the toolkit's window goes first,
-/// drawing returns an error.
+/// The surface is the toolkit's window itself, so its size must follow the window's. A window's pixel format
+/// can be set only once, and a later surface on it has the samples of the first. The surface borrows
+/// nothing: if the toolkit's window goes first, drawing returns an error.
 #[derive(Clone)]
 pub struct Surface(Rc<SurfaceWindow>);
 
 struct SurfaceWindow {
     hwnd: HWND,
-    /// The window that errors name: the toolkit's, if there is one.
-    named: HWND,
     device_context: HDC,
     config: Config,
     samples: u32,
     size: Cell<Extent2D>,
-    // These drop in this order.
-    own: Option<OwnWindow>,
+    hidden: Option<HiddenWindow>,
     /// The toolkit's window, if it was handed over.
     owner: OnceCell<Box<dyn Any>>,
 }
 
 impl Surface {
-    /// Covers a Win32 window from its top left corner. `samples` is a wish; see
+    /// Draws into a Win32 window whose inside has this size. `samples` is a wish; see
     /// [`samples`](Self::samples).
     ///
     /// # Errors
@@ -59,7 +57,7 @@ impl Surface {
         Self::on_hwnd(handle::hwnd_of(window)?, size, samples)
     }
 
-    /// Covers the window with this `HWND`, of which only the lower 32 bits count.
+    /// Draws into the window with this `HWND`, of which only the lower 32 bits count.
     ///
     /// # Errors
     ///
@@ -71,11 +69,8 @@ impl Surface {
 
     pub(super) fn on_hwnd(window: HWND, size: Extent2D, samples: u32) -> Result<Self> {
         check_surface_size(size)?;
-        // A child of another thread's window would stall that one whenever this thread is busy.
-        let child = |is_ours: bool| is_ours.then(|| OwnWindow::child(window, size)).transpose();
-        handle::is_of_this_thread(window)
-            .and_then(child)
-            .and_then(|child| Self::create(window, child, size, samples))
+        handle::check_is_ours(window)
+            .and_then(|()| Self::create(window, None, size, samples))
             .map_err(|error| error.about(format_args!("cannot draw into window {window:#x}")))
     }
 
@@ -87,21 +82,24 @@ impl Surface {
     /// As for [`new`](Self::new).
     pub fn hidden(size: Extent2D, samples: u32) -> Result<Self> {
         check_surface_size(size)?;
-        let window = OwnWindow::hidden(size)?;
+        let window = HiddenWindow::new(size)?;
         Self::create(window.hwnd(), Some(window), size, samples)
     }
 
-    fn create(named: HWND, own: Option<OwnWindow>, size: Extent2D, samples: u32) -> Result<Self> {
-        let hwnd = own.as_ref().map_or(named, OwnWindow::hwnd);
+    fn create(
+        hwnd: HWND,
+        hidden: Option<HiddenWindow>,
+        size: Extent2D,
+        samples: u32,
+    ) -> Result<Self> {
         let config = pixel_format::set(hwnd, samples)?;
         Ok(Self(Rc::new(SurfaceWindow {
             hwnd,
-            named,
             device_context: pixel_format::device_context(hwnd),
             samples: samples_of(&config),
             config,
             size: Cell::new(size),
-            own,
+            hidden,
             owner: OnceCell::new(),
         })))
     }
@@ -122,20 +120,27 @@ impl Surface {
         self.0.samples
     }
 
-    /// Resizes the window and its back buffer, and shows nothing new.
+    /// Resizes a hidden window, or follows a toolkit's, and shows nothing new.
     pub(crate) fn resize(&self, size: Extent2D) -> Result<()> {
         check_surface_size(size)?;
         self.check_alive()?;
-        if self.0.size.replace(size) != size {
-            self.0.own.iter().for_each(|own| own.resize(size));
+        if self.0.size.replace(size) == size {
+            return Ok(());
+        }
+        self.0.hidden.iter().for_each(|hidden| hidden.resize(size));
+        // Under Wine, a software renderer looks at the window's size only after a swap. It keeps the back
+        // buffer at one, so between frames this shows the last frame again.
+        if Rasterizer::of(&OpenGl::get()?.identity.adapter_name).is_software() {
+            // SAFETY: the window is alive, and has a pixel format.
+            unsafe { SwapBuffers(self.0.device_context) };
         }
         Ok(())
     }
 
     /// Fails once the window has been destroyed from outside.
     pub(crate) fn check_alive(&self) -> Result<()> {
-        let SurfaceWindow { hwnd, named, .. } = *self.0;
-        ensure!(handle::exists(hwnd), Surface, "window {named:#x} has been destroyed");
+        let hwnd = self.0.hwnd;
+        ensure!(handle::exists(hwnd), Surface, "window {hwnd:#x} has been destroyed");
         Ok(())
     }
 

@@ -15,7 +15,7 @@ use windows_sys::Win32::UI::WindowsAndMessaging::MSG;
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, RawKeyEvent, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
-use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 use winit::platform::windows::EventLoopBuilderExtWindows;
 use winit::window::WindowId;
 
@@ -113,16 +113,23 @@ struct Forwarder {
     window: HWND,
     /// The Shift keys that are down.
     shifts: Vec<PhysicalKey>,
+    /// winit tells of new modifiers before the key that has changed them. They are held back to follow it.
+    modifiers: Option<Message>,
 }
 
 impl Forwarder {
     fn new(messages: Sender<Message>) -> Self {
-        Self { messages, window: 0, shifts: Vec::new() }
+        Self { messages, window: 0, shifts: Vec::new(), modifiers: None }
     }
 
-    fn send(&self, window: Option<WindowId>, event: NativeEvent) {
+    fn send(&mut self, window: Option<WindowId>, event: NativeEvent) {
+        self.send_modifiers();
         // It fails only once the games' thread has ended.
         let _ = self.messages.send((window, event));
+    }
+
+    fn send_modifiers(&mut self) {
+        let _ = self.modifiers.take().map(|modifiers| self.messages.send(modifiers));
     }
 
     /// Whether this is a release that the window will not hear of. Windows's own loop takes those that
@@ -151,12 +158,26 @@ impl ApplicationHandler<Task> for Forwarder {
                 paint_black(window);
             }
             WindowEvent::RedrawRequested => {}
+            WindowEvent::ModifiersChanged(_) => {
+                self.send_modifiers();
+                self.modifiers = Some((Some(id), NativeEvent::Window(event)));
+            }
+            WindowEvent::KeyboardInput { event: ref key, .. } if is_modifier(&key.logical_key) => {
+                let modifiers = self.modifiers.take();
+                self.send(Some(id), NativeEvent::Window(event));
+                self.modifiers = modifiers;
+                self.send_modifiers();
+            }
             WindowEvent::Focused(_) => {
                 self.shifts.clear();
                 self.send(Some(id), NativeEvent::Window(event));
             }
             _ => self.send(Some(id), NativeEvent::Window(event)),
         }
+    }
+
+    fn about_to_wait(&mut self, _: &ActiveEventLoop) {
+        self.send_modifiers();
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
@@ -168,6 +189,10 @@ impl ApplicationHandler<Task> for Forwarder {
             _ => {}
         }
     }
+}
+
+fn is_modifier(key: &Key) -> bool {
+    matches!(key, Key::Named(NamedKey::Shift | NamedKey::Control | NamedKey::Alt | NamedKey::Super))
 }
 
 /// A window is otherwise white until the game has loaded and drawn its first frame.

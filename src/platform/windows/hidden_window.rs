@@ -1,4 +1,4 @@
-//! The windows that the library makes for OpenGL to draw into.
+//! A window that is never shown, for OpenGL to draw into.
 
 use std::io;
 use std::mem::zeroed;
@@ -17,24 +17,17 @@ const CLASS: PCWSTR = w!("cna-llgl surface");
 /// Ends the thread of a hidden window.
 const WM_END: u32 = WM_APP;
 
-pub(super) struct OwnWindow {
+/// A thread of its own answers its messages, since any program that sends one to all windows would otherwise
+/// wait for ever.
+pub(super) struct HiddenWindow {
     hwnd: HWND,
-    has_own_thread: bool,
 }
 
-impl OwnWindow {
-    /// Covers a window of this thread. It is disabled, so the mouse's messages go to the parent.
-    pub fn child(parent: HWND, size: Extent2D) -> Result<Self> {
-        let hwnd = create(WS_CHILD | WS_VISIBLE | WS_DISABLED, parent, size)?;
-        Ok(Self { hwnd, has_own_thread: false })
-    }
-
-    /// A window that is never shown. A thread of its own answers its messages, since any program that
-    /// sends one to all windows would otherwise wait for ever.
-    pub fn hidden(size: Extent2D) -> Result<Self> {
+impl HiddenWindow {
+    pub fn new(size: Extent2D) -> Result<Self> {
         let (sender, made) = mpsc::channel();
         let run = move || {
-            let window = create(WS_POPUP, 0, size);
+            let window = create(size);
             // The receiver waits for this.
             let _ = sender.send(window.clone());
             window.map(answer_messages)
@@ -42,7 +35,7 @@ impl OwnWindow {
         let thread = std::thread::Builder::new().name("hidden window".to_owned()).spawn(run);
         thread.map_err(|cause| error!(OutOfMemory, "cannot start a window's thread: {cause}"))?;
         let hwnd = made.recv().expect("the thread sends before it ends")?;
-        Ok(Self { hwnd, has_own_thread: true })
+        Ok(Self { hwnd })
     }
 
     pub fn hwnd(&self) -> HWND {
@@ -56,15 +49,10 @@ impl OwnWindow {
     }
 }
 
-impl Drop for OwnWindow {
+impl Drop for HiddenWindow {
     fn drop(&mut self) {
-        // SAFETY: the calls take no pointer, and only fail for a dead window.
-        unsafe {
-            match self.has_own_thread {
-                true => PostMessageW(self.hwnd, WM_END, 0, 0),
-                false => DestroyWindow(self.hwnd),
-            }
-        };
+        // SAFETY: the call takes no pointer, and only fails for a dead window.
+        unsafe { PostMessageW(self.hwnd, WM_END, 0, 0) };
     }
 }
 
@@ -74,7 +62,7 @@ pub(super) fn instance() -> HINSTANCE {
     unsafe { GetModuleHandleW(null()) }
 }
 
-fn create(style: WINDOW_STYLE, parent: HWND, size: Extent2D) -> Result<HWND> {
+fn create(size: Extent2D) -> Result<HWND> {
     static REGISTERED: Once = Once::new();
     // SAFETY: zero is valid for each field, and the name is a static wide string. If this fails, so does
     // making the window.
@@ -87,25 +75,12 @@ fn create(style: WINDOW_STYLE, parent: HWND, size: Extent2D) -> Result<HWND> {
             ..zeroed()
         });
     });
-    // `SetPixelFormat` needs both.
-    let style = style | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
-    let (width, height, extra) = (size.width as i32, size.height as i32, WS_EX_NOPARENTNOTIFY);
+    // `SetPixelFormat` needs the last two.
+    let style = WS_POPUP | WS_CLIPCHILDREN | WS_CLIPSIBLINGS;
+    let (width, height) = (size.width as i32, size.height as i32);
     // SAFETY: the class's name is a static wide string, and the other pointers may be null.
     let hwnd = unsafe {
-        CreateWindowExW(
-            extra,
-            CLASS,
-            null(),
-            style,
-            0,
-            0,
-            width,
-            height,
-            parent,
-            0,
-            instance(),
-            null(),
-        )
+        CreateWindowExW(0, CLASS, null(), style, 0, 0, width, height, 0, 0, instance(), null())
     };
     match hwnd {
         0 => Err(error!(Surface, "cannot make a window: {}", io::Error::last_os_error())),
