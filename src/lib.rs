@@ -1,4 +1,4 @@
-//! An XNA-style 2D and 3D renderer for Linux, on a thin safe binding of LLGL.
+//! An XNA-style 2D and 3D renderer for Linux and Windows, on a thin safe binding of LLGL.
 //!
 //! A game implements [`game::Game`], and draws through the [`GraphicsDevice`] that it is given. The
 //! manual in the repository's `docs/` has guides that start from whole programs. If you know XNA,
@@ -49,8 +49,8 @@
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
 //! | `wayland` | no | Native Wayland windows, on the built-in driver |
-//! | `audio` | no | Sound effects and music. It needs ALSA's headers to build |
-//! | `gamepad` | no | Gamepads in the game loop. It needs udev's headers to build |
+//! | `audio` | no | Sound effects and music. On Linux it needs ALSA's headers to build |
+//! | `gamepad` | no | Gamepads in the game loop. On Linux it needs udev's headers to build |
 //! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
 
 #![deny(unsafe_code)]

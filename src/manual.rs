@@ -33,6 +33,7 @@ pages! {
     scenes: "docs/scenes.md",
     shaders: "docs/shaders.md",
     text: "docs/text.md",
+    windows: "docs/windows.md",
     guide_3d: "docs/guides/3d.md",
     guide_own_window: "docs/guides/own-window.md",
     guide_render_targets: "docs/guides/render-targets.md",

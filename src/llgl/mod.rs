@@ -1,5 +1,5 @@
 //! A thin, safe binding of [LLGL](https://github.com/LukasBanana/LLGL) 0.04b, for its OpenGL
-//! module on X11.
+//! module on X11 and Windows.
 //! Needs the feature `llgl`.
 //!
 //! Names are LLGL's, so its documentation carries over. `docs/llgl.md` lists what is bound, and
