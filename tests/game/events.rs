@@ -97,12 +97,11 @@ fn a_held_key_repeats_as_events_and_is_pressed_once() -> Result<()> {
     })
 }
 
-/// The place, meaning and symbol of each key that goes down, in a layout.
-fn pressed(
-    user: &dyn User,
-    layout: &str,
-    chords: &[&[u32]],
-) -> Result<Vec<(Key, Option<Key>, Option<char>)>> {
+/// A key's place, meaning and symbol.
+type Press = (Key, Option<Key>, Option<char>);
+
+/// Each key that goes down, in a layout.
+fn pressed(user: &dyn User, layout: &str, chords: &[&[u32]]) -> Result<Vec<Press>> {
     let log = Log::default();
     // The first key that is faked brings a layout of its own.
     user.chord(&[SHIFT])?;

@@ -129,7 +129,9 @@ impl Forwarder {
     }
 
     fn send_modifiers(&mut self) {
-        let _ = self.modifiers.take().map(|modifiers| self.messages.send(modifiers));
+        if let Some(modifiers) = self.modifiers.take() {
+            let _ = self.messages.send(modifiers);
+        }
     }
 
     /// Whether this is a release that the window will not hear of. Windows's own loop takes those that
