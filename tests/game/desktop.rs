@@ -214,6 +214,8 @@ fn the_position_follows_a_window_that_changes_under_a_resting_pointer() -> Resul
                 &active,
                 &|context| done(Ok(context.set_fullscreen(true)?)),
                 &|context| has_size(user, context, [800, 600]),
+                // Under Wine, other sizes come and go until the window manager has answered.
+                &pause(50),
                 // The middle of the screen, where openbox has the window's place too.
                 &|_| done(user.point(400, 300)),
                 &|context| Ok(context.mouse().position() == Some(vec2(32.0, 16.0))),
