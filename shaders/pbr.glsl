@@ -88,6 +88,7 @@ const float PI = 3.14159265358979;
 
 uniform sampler2D cna_Texture;
 uniform sampler2D cna_NormalMap;
+uniform float cna_NormalLacksZ;
 uniform sampler2D cna_MetallicRoughnessMap;
 uniform sampler2D cna_OcclusionMap;
 uniform sampler2D cna_EmissiveMap;
@@ -145,6 +146,9 @@ vec3 shadingNormal() {
 #endif
 #ifdef NORMAL_MAP
     vec3 bump = 2.0 * texture(cna_NormalMap, uv(1)).xyz - 1.0;
+    if (cna_NormalLacksZ != 0.0) {
+        bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0));
+    }
     vec3 tangent = unitOrZero(worldTangent.xyz - normal * dot(normal, worldTangent.xyz));
     vec3 bitangent = cross(normal, tangent) * (worldTangent.w < 0.0 ? -1.0 : 1.0);
     normal = normalize((tangent * bump.x + bitangent * bump.y) * cna_NormalScale + normal * bump.z);

@@ -17,9 +17,9 @@ pub(crate) fn try_with_capacity<T>(count: usize) -> Result<Vec<T>> {
 }
 
 #[cfg(feature = "image")]
-pub(crate) fn try_to_vec(bytes: &[u8]) -> Result<Vec<u8>> {
-    let mut copy: Vec<u8> = try_with_capacity(bytes.len())?;
-    copy.extend_from_slice(bytes);
+pub(crate) fn try_to_vec<T: Copy>(items: &[T]) -> Result<Vec<T>> {
+    let mut copy: Vec<T> = try_with_capacity(items.len())?;
+    copy.extend_from_slice(items);
     Ok(copy)
 }
 

@@ -5,6 +5,8 @@
 mod common;
 #[path = "common/heap.rs"]
 mod heap;
+#[path = "../benches/frames/levels.rs"]
+mod levels;
 #[path = "../benches/frames/lit.rs"]
 mod lit;
 #[path = "../benches/frames/scene.rs"]

@@ -1,6 +1,7 @@
 //! Times one workload in a real window: `cargo bench --bench frames -- sprites`.
 //! `docs/performance.md` describes the workloads.
 
+mod levels;
 mod lit;
 mod scene;
 mod timing;
@@ -67,10 +68,12 @@ impl Game for Bench {
 
 fn main() -> Result<()> {
     let Arguments { workload, frames, scale, screenshot } = Arguments::parse()?;
-    for name in
-        workload.as_deref().map_or([&workloads::NAMES[..], &lit::NAMES].concat(), |name| vec![name])
+    for name in workload
+        .as_deref()
+        .map_or([&workloads::NAMES[..], &lit::NAMES, &levels::NAMES].concat(), |name| vec![name])
     {
-        let profile = if lit::NAMES.contains(&name) { Profile::Extended } else { Profile::Cna };
+        let profile =
+            if workloads::NAMES.contains(&name) { Profile::Cna } else { Profile::Extended };
         let options = GameOptions::new("frames", scene::WIDTH, scene::HEIGHT)
             .with_time_step(TimeStep::Unpaced(std::time::Duration::from_millis(16)))
             .with_profile(profile)

@@ -2,7 +2,8 @@
 
 #![allow(dead_code, reason = "not every contender has every workload")]
 
-use glam::camera::rh::proj::directx::orthographic;
+use glam::camera::rh::proj::directx::{orthographic, perspective};
+use glam::camera::rh::view::look_at_mat4;
 use glam::{Mat4, Quat, Vec2, Vec3, vec2, vec3};
 
 pub const WIDTH: u32 = 1280;
@@ -74,4 +75,34 @@ pub const EYE: Vec3 = vec3(640.0, 360.0, 500.0);
 /// The view and the projection, with one unit to a pixel.
 pub fn camera() -> (Mat4, Mat4) {
     (Mat4::from_translation(-EYE), orthographic(-640.0, 640.0, -360.0, 360.0, 1.0, 1000.0))
+}
+
+pub const LEVEL_MESHES: usize = 5000;
+pub const LEVEL_MATERIALS: usize = 200;
+
+/// The radius and the height of one of the level's cylinders, each of which has 100 triangles.
+pub fn level_cylinder(number: usize) -> Vec2 {
+    vec2(0.3 + (number % LEVEL_MESHES) as f32 * 2e-5, 0.6 + (number % 7) as f32 * 0.2)
+}
+
+pub fn level_place(number: usize) -> Vec3 {
+    vec3((number % 100) as f32 - 49.5, 0.5, (number / 100 % 50) as f32 - 24.5)
+        + Vec3::Y * 2.0 * (number / LEVEL_MESHES) as f32
+}
+
+pub fn level_texture(number: usize) -> usize {
+    number * 7 % LEVEL_MATERIALS
+}
+
+/// 64 by 64 of them.
+pub fn level_texels(texture: usize) -> Vec<[u8; 4]> {
+    let channel = |i: usize, step: usize| {
+        (64 + (texture * step + i / 256 * 40 + i % 64 / 4 * 24) % 192) as u8
+    };
+    (0..64 * 64).map(|i| [channel(i, 37), channel(i, 59), channel(i, 83), 255]).collect()
+}
+
+pub fn level_camera() -> (Mat4, Mat4) {
+    let view = look_at_mat4(vec3(0.0, 70.0, 50.0), Vec3::ZERO, Vec3::Y);
+    (view, perspective(0.8, WIDTH as f32 / HEIGHT as f32, 1.0, 200.0))
 }

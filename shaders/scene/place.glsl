@@ -1,5 +1,6 @@
 // Puts a model's vertices in the world, and hands them to the fragment stage.
-// Defines: CNA_DEFORMED, CNA_COLORS, CNA_TANGENTS, CNA_HALVES, and CNA_OWN_VERTEX where a user's code follows.
+// Defines: CNA_DEFORMED, CNA_COLORS, CNA_SECOND_UV, CNA_TANGENTS, CNA_HALVES, CNA_POSITION_ONLY, and
+// CNA_OWN_VERTEX where a user's code follows.
 
 // The point of the world that every position in these shaders is measured from, but those that a user sees.
 uniform vec3 cna_Origin;
@@ -23,12 +24,29 @@ CNA_VARYING float cna_Rounding;
 flat CNA_VARYING float cna_Half;
 
 #ifdef CNA_VERTEX
+// The depth prepass must cover the very pixels that the picture does.
+invariant gl_Position;
+
 in vec3 cna_Position;
+#ifdef CNA_POSITION_ONLY
+const vec3 cna_Normal = vec3(0.0, 0.0, 1.0);
+const vec4 cna_Tangent = vec4(1.0, 0.0, 0.0, 1.0);
+const vec2 cna_TexCoord0 = vec2(0.0);
+#else
 in vec3 cna_Normal;
 in vec4 cna_Tangent;
 in vec2 cna_TexCoord0;
+#endif
+#ifdef CNA_SECOND_UV
 in vec2 cna_TexCoord1;
+#else
+const vec2 cna_TexCoord1 = vec2(0.0);
+#endif
+#ifdef CNA_COLORS
 in vec4 cna_Color0;
+#else
+const vec4 cna_Color0 = vec4(1.0);
+#endif
 // The top three rows of the instance's world matrix.
 layout(location = 10) in mat3x4 cna_InstanceRows;
 // Its tint, and where its pose starts; or for the back faces alone, -1 less that.

@@ -1,4 +1,4 @@
-// The start of every pass that covers its viewport. `src/scene/screen.rs` draws them.
+// The start of every pass that covers its viewport. `src/scene/fullscreen.rs` draws them.
 
 // From (0, 0) at the top left to (1, 1).
 CNA_VARYING vec2 cna_At;
@@ -18,4 +18,10 @@ uniform sampler2D cna_Source;
 uniform sampler2D cna_Second;
 uniform samplerCube cna_Cube;
 layout(location = 0) out vec4 cna_Output;
+
+#ifdef CNA_BLANK
+void main() {
+    cna_Output = vec4(0.0);
+}
+#endif
 #endif

@@ -1,7 +1,8 @@
 // Reads a material and its maps into the surface at one pixel.
 //
 // Each CNA_…_MAP that is defined names one of the samplers below, which maps with the same texture
-// share. CNA_ENCODED has a bit for each map of colours that sampling does not decode.
+// share. CNA_ENCODED has a bit for each map of colours that sampling does not decode, and for each normal
+// map that lacks Z.
 
 uniform sampler2D cna_Map0, cna_Map1, cna_Map2, cna_Map3, cna_Map4, cna_Map5, cna_Map6, cna_Map7, cna_Map8,
     cna_Map9, cna_Map10, cna_Map11, cna_Map12, cna_Map13, cna_Map14, cna_Map15, cna_Map16;
@@ -73,8 +74,11 @@ vec4 cna_Texel(sampler2D image, int map) {
     return (CNA_ENCODED >> map & 1) != 0 ? vec4(cna_FromSrgb(texel.rgb), texel.a) : texel;
 }
 
-vec3 cna_Bumped(cna_Surface s, vec4 texel, float scale) {
-    vec3 bump = 2.0 * texel.xyz - 1.0;
+vec3 cna_Bumped(cna_Surface s, sampler2D image, int map, float scale) {
+    vec3 bump = 2.0 * texture(image, cna_MapUv(map)).xyz - 1.0;
+    if ((CNA_ENCODED >> map & 1) != 0) {
+        bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0));
+    }
     return cna_Unit((s.tangent * bump.x + s.bitangent * bump.y) * scale + s.meshNormal * bump.z);
 }
 
@@ -123,7 +127,7 @@ cna_Surface cna_ReadSurface() {
     cna_ReadFrame(s);
 
     s.baseColor = cna_BaseColor * vec4(cna_TintAndWinding.rgb, 1.0);
-#ifdef CNA_COLORS
+#if defined(CNA_COLORS) || defined(CNA_OWN_VERTEX)
     s.baseColor *= s.vertexColor;
 #endif
 #ifdef CNA_BASE_COLOR_MAP
@@ -131,7 +135,7 @@ cna_Surface cna_ReadSurface() {
 #endif
     s.normal = s.meshNormal;
 #ifdef CNA_NORMAL_MAP
-    s.normal = cna_Bumped(s, cna_Texel(CNA_NORMAL_MAP, 1), cna_Finish.z);
+    s.normal = cna_Bumped(s, CNA_NORMAL_MAP, 1, cna_Finish.z);
 #endif
     s.metallic = cna_Finish.x;
     s.roughness = cna_Finish.y;
@@ -172,7 +176,7 @@ cna_Surface cna_ReadSurface() {
 #endif
     s.clearcoatNormal = s.meshNormal;
 #ifdef CNA_CLEARCOAT_NORMAL_MAP
-    s.clearcoatNormal = cna_Bumped(s, cna_Texel(CNA_CLEARCOAT_NORMAL_MAP, 9), cna_Clearcoat.z);
+    s.clearcoatNormal = cna_Bumped(s, CNA_CLEARCOAT_NORMAL_MAP, 9, cna_Clearcoat.z);
 #endif
 
     s.sheenColor = cna_Sheen.rgb;

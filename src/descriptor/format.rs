@@ -131,7 +131,6 @@ impl Format {
     }
 
     /// The format of the same bytes that is decoded from sRGB, or else this one.
-    #[cfg(any(feature = "gltf", feature = "llgl"))]
     pub(crate) const fn as_srgb(self) -> Self {
         match self {
             Self::RGB8UNorm => Self::RGB8UNorm_sRGB,

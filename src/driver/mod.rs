@@ -101,6 +101,30 @@ pub(crate) struct Draw {
     pub instances: Range<u32>,
 }
 
+/// One draw of a [`MultiDraw`], as the GPU reads it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct DrawCommand {
+    pub index_count: u32,
+    pub instance_count: u32,
+    pub first_index: u32,
+    pub base_vertex: i32,
+    pub first_instance: u32,
+}
+
+/// Indexed draws whose arguments are in a buffer. No driver can check those, so `graphics` vouches that
+/// each would be a valid [`Draw`].
+#[derive(Clone, Debug)]
+pub(crate) struct MultiDraw {
+    /// A buffer array.
+    pub vertices: Id,
+    /// Of 32 bits each.
+    pub indices: Id,
+    /// An indirect buffer of [`DrawCommand`]s, and those to run, of which there is at least one.
+    pub commands: Id,
+    pub range: Range<u32>,
+}
+
 /// A run of a compute program. Each list is in the order of its reflection.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dispatch<'a> {
@@ -124,7 +148,7 @@ pub(crate) trait Driver {
 
     // Objects. These may be called inside a pass, and leave all that is bound as it was.
 
-    /// A vertex, index, constant or storage buffer that holds `data`, which is not empty.
+    /// A vertex, index, constant, storage or indirect buffer that holds `data`, which is not empty.
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id>;
     /// The same as a storage buffer, but in memory that the CPU reads directly. Mesa's drivers for
     /// AMD read any other through a copy, which waits behind all the work that has been queued.
@@ -139,13 +163,16 @@ pub(crate) trait Driver {
     /// Copies texels that are not compressed, depth or sRGB to the start of a storage buffer.
     fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()>;
     /// Copies a region of a 2D image, a face or a layer to the same place in a 2D texture of its
-    /// format, or of that format's sRGB form.
+    /// format.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()>;
     /// Two or more vertex buffers with no location in common.
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id>;
-    /// A 2D, multisampled 2D, 3D or cube texture.
+    /// A 2D, multisampled 2D, 3D or cube texture. One of BC4 is sampled as grey.
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id>;
+    /// A 2D texture's own memory in the sRGB form of its format. It can be sampled, and can generate mips.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    fn create_srgb_view(&mut self, texture: Id) -> Result<Id>;
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()>;
     /// Never asked of compressed or multisampled textures.
     fn read_texture(&mut self, texture: Id, region: &TextureRegion, data: &mut [u8]) -> Result<()>;
@@ -211,6 +238,7 @@ pub(crate) trait Driver {
     fn set_constant_buffer(&mut self, index: usize, buffer: Id) -> Result<()>;
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()>;
     fn draw(&mut self, draw: &Draw) -> Result<()>;
+    fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()>;
     /// Inside a pass on the window: all of it as RGBA8, top row first, whatever the state.
     /// A pipeline must be set again afterwards.
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()>;

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::slab::Slab;
 use super::{
-    Dispatch, Draw, Driver, DriverInfo, Id, ProgramError, ProgramSource, TargetDescriptor,
+    Dispatch, Draw, Driver, DriverInfo, Id, MultiDraw, ProgramError, ProgramSource,
+    TargetDescriptor,
 };
 use crate::descriptor::{
     BufferUsage, ClearValue, Extent2D, Format, GraphicsState, IndexShadow, ProgramReflection,
@@ -73,6 +74,7 @@ impl Driver for NullDriver {
         create_readback_buffer(&[u8]);
         create_buffer_array(&[Id]);
         create_texture(&TextureDescriptor);
+        create_srgb_view(Id);
         create_sampler(&SamplerDescriptor);
         create_pipeline(Id, &GraphicsState);
         create_render_target(&TargetDescriptor);
@@ -107,6 +109,7 @@ impl Driver for NullDriver {
         set_constant_buffer(usize, Id);
         set_texture(usize, Id, Id);
         draw(&Draw);
+        multi_draw(&MultiDraw);
         read_back_buffer(&mut [u8]);
         present();
         resize(Extent2D);

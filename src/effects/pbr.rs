@@ -187,6 +187,14 @@ impl PbrEffect {
             (Name::Metallic, self.metallic_factor),
             (Name::Roughness, self.roughness_factor),
             (Name::NormalScale, self.normal_scale),
+            (
+                Name::NormalLacksZ,
+                self.normal_map
+                    .texture
+                    .as_ref()
+                    .is_some_and(|map| map.format().lacks_normal_z())
+                    .into(),
+            ),
             (Name::OcclusionStrength, self.occlusion_strength),
             (Name::SpecularFactor, self.specular_factor),
             (Name::AlphaCutoff, self.alpha_cutoff.unwrap_or_default()),

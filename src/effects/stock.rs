@@ -80,7 +80,7 @@ names! {
     ReferenceAlpha AlphaKeeps
     EnvironmentMap EnvironmentMapAmount EnvironmentMapSpecular FresnelFactor
     NormalMap MetallicRoughnessMap OcclusionMap EmissiveMap SpecularMap SpecularColorMap
-    MapU MapV MapOffset Metallic Roughness NormalScale OcclusionStrength SpecularFactor AlphaCutoff
+    MapU MapV MapOffset Metallic Roughness NormalScale NormalLacksZ OcclusionStrength SpecularFactor AlphaCutoff
     NormalSigns DecodeBaseColor DecodeEmissive DecodeSpecularColor EncodeOutput Opaque
     SpriteMatrix PixelGrid HalfTexels;
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15

@@ -115,7 +115,7 @@ impl GraphicsDevice {
         let given = reflection.textures.iter().zip(inputs.textures.iter().flatten());
         given
             .filter(|(wanted, _)| wanted.storage)
-            .for_each(|(_, (image, _))| image.0.is_twin_stale.set(true));
+            .for_each(|(_, (image, _))| image.0.note_change());
         self.end_pass()?;
         self.backlog.flushed()?.dispatch(&Dispatch {
             program: id,

@@ -49,6 +49,8 @@ mod program;
 mod query;
 mod readback;
 mod rectangle;
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+mod revision;
 #[cfg(feature = "image")]
 pub(crate) mod srgb;
 mod state;
@@ -59,10 +61,10 @@ mod viewport;
 pub use capability::{Capability, Profile};
 pub use color::Color;
 pub(crate) use compute::ComputeInputs;
-#[cfg(feature = "gltf")]
-pub(crate) use device::TargetCopies;
 pub use device::{Clear, GraphicsDevice};
 pub(crate) use device::{HighWaterMark, QuadShape, Scratch};
+#[cfg(feature = "gltf")]
+pub(crate) use device::{MeshList, TargetCopies};
 pub use effect::Effect;
 pub(crate) use effect::{Apply, Parameters};
 pub(crate) use fingerprint::{FingerprintWriter, Fingerprinted, UniformGroup};
@@ -76,6 +78,9 @@ pub(crate) use program::{Program, StockProgram};
 pub use query::OcclusionQuery;
 pub use readback::Readback;
 pub use rectangle::Rectangle;
+#[cfg(feature = "gltf")]
+pub(crate) use revision::digest;
+pub(crate) use revision::next_revision;
 pub(crate) use settings;
 pub use state::*;
 pub use statistics::FrameStatistics;

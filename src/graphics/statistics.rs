@@ -11,10 +11,10 @@ use crate::error::Result;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStatistics {
-    /// Draw calls that reached the driver.
+    /// Draw calls that reached the driver. A multi-draw of many meshes is one.
     pub draws: u64,
-    /// Draws before any were merged: one for each call of `draw_primitives` that drew, and one for
-    /// each run of sprites.
+    /// Draws before any were merged: one for each call of `draw_primitives` that drew, for each
+    /// run of sprites, and for each mesh of a multi-draw, however many copies it has.
     pub requested_draws: u64,
     /// Sprite batches that were ended.
     pub batches: u64,

@@ -59,14 +59,15 @@ impl Entry {
     ) -> Result<Self> {
         let BindingDescriptor { ref name, binding_type, .. } = *binding;
         let view = match (&given.resource, &given.texture_view) {
+            (Resource::TextureView(view), None) => Some(view.clone()),
             (_, None) => None,
             (Resource::Texture(texture), Some(view)) => {
-                Some(TextureView::new(system, texture, view)?)
+                Some(system.create_texture_view(texture, view)?)
             }
             _ => bail!(InvalidArgument, "{name:?} is given a texture view of {:?}", given.resource),
         };
         let resource =
-            view.as_ref().map_or_else(|| given.resource.clone(), |view| (&view.stand_in).into());
+            view.as_ref().map_or_else(|| given.resource.clone(), |view| view.stand_in().into());
         resource.check_kind(binding)?;
         let bytes = given.buffer_bytes.clone().unwrap_or(0..resource.size_bytes());
         let Resource::Buffer(buffer) = &resource else {

@@ -83,6 +83,9 @@ impl Need {
                     }
                 );
             }
+            (_, Resource::TextureView(view)) => {
+                self.check(name, &view.stand_in().into(), size_bytes)?
+            }
             (Self::Texels { integer }, Resource::Buffer(buffer)) => {
                 let usage = &buffer.descriptor().usage;
                 ensure!(

@@ -138,7 +138,7 @@ pub use shader::{Shader, ShaderDescriptor, ShaderReflection, ShaderType};
 pub use swap_chain::SwapChain;
 pub use system::{ClippingRange, RenderSystem, RenderSystemDescriptor, RendererModule, version};
 pub use texture::Texture;
-pub use texture_view::{TextureSubresource, TextureSwizzle, TextureViewDescriptor};
+pub use texture_view::{TextureSubresource, TextureSwizzle, TextureView, TextureViewDescriptor};
 pub use vertex_input::BufferArray;
 
 pub use crate::descriptor::{

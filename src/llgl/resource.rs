@@ -1,6 +1,6 @@
 //! What bindings take.
 
-use super::{BindingDescriptor, BindingType, Buffer, Sampler, Texture, ffi};
+use super::{BindingDescriptor, BindingType, Buffer, Sampler, Texture, TextureView, ffi};
 use crate::descriptor::BufferUsage;
 use crate::error::{Result, ensure};
 
@@ -14,6 +14,8 @@ pub enum Resource {
     Texture(Texture),
     /// A sampler.
     Sampler(Sampler),
+    /// A view of a texture.
+    TextureView(TextureView),
 }
 
 macro_rules! resources {
@@ -26,7 +28,7 @@ macro_rules! resources {
     )+};
 }
 
-resources!(Buffer, Texture, Sampler);
+resources!(Buffer, Texture, Sampler, TextureView);
 
 impl Resource {
     pub(super) fn raw(&self) -> *mut ffi::Resource {
@@ -35,6 +37,7 @@ impl Resource {
             match self {
                 Self::Buffer(buffer) => ffi::buffer_resource(buffer.raw()),
                 Self::Texture(texture) => ffi::texture_resource(texture.raw()),
+                Self::TextureView(view) => ffi::texture_resource(view.stand_in().raw()),
                 Self::Sampler(sampler) => ffi::sampler_resource(sampler.0.object.raw()),
             }
         }
@@ -68,6 +71,7 @@ impl Resource {
                 descriptor.format.is_color_renderable() && descriptor.samples == 1
             }
             (Self::Texture(_), _) => binding_type == BindingType::Texture,
+            (Self::TextureView(view), _) => return Self::from(view.stand_in()).check_kind(binding),
             (Self::Sampler(_), _) => binding_type == BindingType::Sampler,
         };
         ensure!(suits, InvalidArgument, "{name:?} takes a {binding_type:?}, which {self:?} is not");

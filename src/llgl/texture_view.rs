@@ -4,8 +4,12 @@
 //! deletes another that is still in use. So a view is made with OpenGL. LLGL binds a stand-in of one
 //! texel, which keeps its cache right, and the view is then bound over that.
 
+use std::fmt;
+use std::rc::Rc;
+
 use glow::HasContext;
 
+use super::commands::check_filterable;
 use super::{RenderSystem, Resource, Texture};
 use crate::descriptor::{Format, TextureDescriptor, TextureType, llgl_enum};
 use crate::error::{Result, ensure, error};
@@ -119,19 +123,57 @@ impl TextureViewDescriptor {
     }
 }
 
-pub(super) struct TextureView {
+/// A texture's memory, seen in another format or in part. It keeps the texture alive, and is bound as a
+/// texture is, though only by an immediate command buffer.
+#[derive(Clone)]
+pub struct TextureView(Rc<ViewData>);
+
+struct ViewData {
+    texture: Texture,
     /// It has the view's type and format, so it also stands in for it in every check.
-    pub stand_in: Texture,
+    stand_in: Texture,
     /// `None` with the Null module.
     name: Option<glow::Texture>,
 }
 
-impl TextureView {
-    pub fn new(
-        system: &RenderSystem,
+impl RenderSystem {
+    /// Makes a view of a texture.
+    ///
+    /// # Errors
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the texture cannot be seen as that type or
+    ///   format.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the levels or layers are not in it.
+    pub fn create_texture_view(
+        &self,
         texture: &Texture,
         view: &TextureViewDescriptor,
-    ) -> Result<Self> {
+    ) -> Result<TextureView> {
+        ViewData::new(self, texture, view).map(|data| TextureView(Rc::new(data)))
+    }
+
+    /// Fills a view's lower levels from its top one, at once. An sRGB view filters in linear light.
+    ///
+    /// # Errors
+    ///
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if its format is compressed, depth or integers, or it
+    /// is multisampled.
+    pub fn generate_view_mips(&self, view: &TextureView) -> Result<()> {
+        self.0.ready()?;
+        check_filterable(view.stand_in())?;
+        let samples = view.stand_in().descriptor().samples;
+        ensure!(samples == 1, Unsupported, "a view of {samples} samples has no mips");
+        let (Some(gl), Some(name)) = (self.0.gl(), view.0.name) else { return Ok(()) };
+        self.0.checked("generating a view's mips", || {
+            // SAFETY: the context is current, and the call takes no pointer.
+            unsafe { gl.api.generate_texture_mipmap(name) };
+            Ok(())
+        })
+    }
+}
+
+impl ViewData {
+    fn new(system: &RenderSystem, texture: &Texture, view: &TextureViewDescriptor) -> Result<Self> {
         view.check(texture.descriptor())?;
         let texel = TextureDescriptor::new(view.texture_type, view.format, [1; 3]);
         let samples = texture.descriptor().samples;
@@ -140,7 +182,7 @@ impl TextureView {
             no_initial_data: true,
             ..texel
         })?;
-        let mut this = Self { stand_in, name: None };
+        let mut this = Self { texture: texture.clone(), stand_in, name: None };
         let (Some(gl), Some(viewed)) = (system.0.gl(), Resource::from(texture).native_handle())
         else {
             return Ok(this);
@@ -177,14 +219,25 @@ impl TextureView {
         })?;
         Ok(this)
     }
+}
+
+impl TextureView {
+    /// The texture that it views.
+    pub fn texture(&self) -> &Texture {
+        &self.0.texture
+    }
+
+    pub(super) fn stand_in(&self) -> &Texture {
+        &self.0.stand_in
+    }
 
     /// Takes the place of the stand-in, which LLGL has just bound to `slot`.
-    pub fn bind(&self, slot: u32, as_image: bool) {
-        let (Some(gl), Some(name)) = (self.stand_in.0.object.context.gl(), self.name) else {
+    pub(super) fn bind(&self, slot: u32, as_image: bool) {
+        let (Some(gl), Some(name)) = (self.stand_in().0.object.context.gl(), self.0.name) else {
             return;
         };
         if as_image {
-            gl.bind_image(slot, name, self.stand_in.descriptor().format);
+            gl.bind_image(slot, name, self.stand_in().descriptor().format);
         } else {
             // SAFETY: the context is current, and the call takes no pointer.
             unsafe { gl.api.bind_texture_unit(slot, Some(name)) };
@@ -192,7 +245,22 @@ impl TextureView {
     }
 }
 
-impl Drop for TextureView {
+/// Handles are equal when they name the same view.
+impl PartialEq for TextureView {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for TextureView {}
+
+impl fmt::Debug for TextureView {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("TextureView").field(self.texture()).finish()
+    }
+}
+
+impl Drop for ViewData {
     fn drop(&mut self) {
         let context = &self.stand_in.0.object.context;
         if let (Some(gl), Some(name)) = (context.gl(), self.name) {

@@ -32,17 +32,13 @@ impl ModelData {
 pub(crate) struct MeshNode {
     pub node: usize,
     skin: Option<Joints>,
-    /// There is at least one. `None` is the node's own place.
-    pub instances: Vec<Option<Mat4>>,
+    /// With none, the mesh is at the node's own place.
+    pub instances: Vec<Mat4>,
 }
 
 impl MeshNode {
     pub(super) fn new(data: &ModelData, node: usize, skin: Option<Joints>) -> Self {
-        let instances = match &data.nodes[node].instances[..] {
-            [] => vec![None],
-            instances => instances.iter().copied().map(Some).collect(),
-        };
-        Self { node, skin, instances }
+        Self { node, skin, instances: data.nodes[node].instances.clone() }
     }
 }
 
@@ -92,8 +88,11 @@ impl<'a> PosedPrimitive<'a> {
             }
             Some(_) => Mat4::IDENTITY,
         };
-        let weights = &pose.weights[pose.rig.nodes[mesh_node.node].weights.clone()];
-        Self { cpu_mesh, mesh_node, weights: &weights[..cpu_mesh.morphs.len()], bones, base }
+        let weights = match cpu_mesh.morphs.len() {
+            0 => &[],
+            count => &pose.weights[pose.rig.nodes[mesh_node.node].weights.start..][..count],
+        };
+        Self { cpu_mesh, mesh_node, weights, bones, base }
     }
 
     #[inline]
@@ -104,8 +103,9 @@ impl<'a> PosedPrimitive<'a> {
     /// For each instance, from the deformed primitive to the model.
     #[inline]
     pub fn placements(&self) -> impl Iterator<Item = Mat4> + use<'a> {
-        let base = self.base;
-        self.mesh_node.instances.iter().map(move |instance| instance.map_or(base, |at| base * at))
+        let (base, instances) = (self.base, &self.mesh_node.instances);
+        (0..instances.len().max(1))
+            .map(move |index| instances.get(index).map_or(base, |at| base * at))
     }
 
     /// Around the deformed primitive. It costs one box for each bone.

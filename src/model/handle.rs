@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::cameras_and_lights::{CameraData, LightData};
 use super::clip::AnimationClip;
 use super::draw_list::Workspace;
-use super::material::Material;
+use super::material::{Material, MaterialDigest};
 use super::part::ModelMesh;
 use super::pose::Pose;
 use super::rig::{ModelNode, Rig};
@@ -63,6 +63,7 @@ pub(crate) struct Shared {
     pub clips: Vec<AnimationClip>,
     pub meshes: Vec<ModelMesh>,
     pub materials: Rc<[Material]>,
+    pub material_digests: Vec<MaterialDigest>,
     pub cameras: Vec<CameraData>,
     pub lights: Vec<LightData>,
     /// Each node of the scene that has a light, with the light.
@@ -150,7 +151,7 @@ impl Model {
         let of_mesh = |(_, mesh): (usize, &ModelMesh)| {
             let solid = mesh.parts().iter().filter(|part| part.is_solid());
             let indices: u64 = solid.map(|part| u64::from(part.index_buffer().index_count())).sum();
-            indices / 3 * mesh.mesh_node.instances.len() as u64
+            indices / 3 * mesh.mesh_node.instances.len().max(1) as u64
         };
         self.view().meshes().map(of_mesh).sum()
     }

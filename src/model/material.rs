@@ -1,13 +1,19 @@
 //! What a surface is made of.
 
+use std::rc::Rc;
+
+use bytemuck::bytes_of;
 use glam::{Vec2, Vec3, Vec4};
 
 use super::image::ImageData;
 use crate::error::{Error, Result, ensure};
-use crate::graphics::{SamplerState, Texture2D, TextureFilter};
+use crate::graphics::{SamplerState, Texture2D, TextureFilter, digest};
 
 /// How many of the maps a `PbrEffect` has. They come first, in the order of its sampler slots.
 pub(crate) const STOCK_MAP_COUNT: usize = 7;
+
+/// The positions of the normal maps among a material's.
+pub(crate) const NORMAL_MAPS: [usize; 2] = [1, 9];
 
 /// A [`Material`] whose textures are still images in memory.
 pub type MaterialData = Material<ImageData>;
@@ -93,6 +99,14 @@ impl MaterialMap {
     }
 }
 
+/// What a batch needs to know of a material to find its group.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct MaterialDigest {
+    /// Equal for materials that look the same, for as long as their textures live.
+    pub hash: u64,
+    pub blends_both_sides: bool,
+}
+
 macro_rules! material {
     (
         switches { $($(#[$switch_doc:meta])* $switch:ident: $switch_type:ty,)+ }
@@ -171,6 +185,23 @@ macro_rules! material {
                 Ok(())
             }
         }
+
+        impl Material {
+            pub(crate) fn digest(&self) -> MaterialDigest {
+                let map = |map: &MaterialMap| {
+                    let MaterialMap { uv_set, scale, rotation, offset, .. } = *map;
+                    let transform = [scale.x, scale.y, rotation, offset.x, offset.y].map(f32::to_bits);
+                    (Rc::as_ptr(&map.texture.0), map.sampler.key(), uv_set, transform)
+                };
+                let hash = digest((
+                    ($(self.$switch,)+),
+                    [$(bytes_of(&self.$factor),)+ bytes_of(&self.attenuation_distance)],
+                    self.maps().map(|own| own.map(map)),
+                ));
+                let blends_both_sides = self.double_sided && self.alpha_mode == AlphaMode::Blend;
+                MaterialDigest { hash, blends_both_sides }
+            }
+        }
     };
 }
 
@@ -242,7 +273,7 @@ material! {
     maps {
         /// sRGB colour, and alpha.
         base_color_map,
-        /// In tangent space, with green up the image.
+        /// In tangent space, with green up the image. A format of two channels has its Z worked out.
         normal_map,
         /// Green is roughness and blue is metalness.
         metallic_roughness_map,

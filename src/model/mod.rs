@@ -12,6 +12,7 @@
 //! | Share textures between models | [`SharedTextures`] |
 
 mod assemble;
+mod buffers;
 mod cameras_and_lights;
 mod check;
 pub(crate) mod clip;
@@ -45,13 +46,14 @@ mod vertex;
 
 pub use self::image::ImageData;
 pub(crate) use self::image::{Decode, identity_of};
+pub use buffers::{PartIndices, PartVertices};
 pub use cameras_and_lights::{CameraData, CameraKind, LightData, LightKind};
 pub(crate) use check::label;
 pub use clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
 pub use data::{MeshData, ModelData, NodeData, SceneData, SkinData};
 pub use layers::JointMask;
-pub(crate) use material::MAP_COUNT;
 pub use material::{AlphaMode, Material, MaterialData, MaterialMap};
+pub(crate) use material::{MAP_COUNT, NORMAL_MAPS};
 pub use part::{ModelMesh, ModelMeshPart};
 pub use pick::ModelHit;
 pub use player::AnimationPlayer;

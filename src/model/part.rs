@@ -1,21 +1,24 @@
 //! A model's meshes on the device.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::fmt;
 use std::rc::Rc;
 
 use glam::{Vec2, Vec3, Vec4};
 
+use super::buffers::{PartIndices, PartVertices};
 use super::cpu_mesh::CpuMesh;
 use super::deformation::{MeshNode, PosedPrimitive};
 use super::material::MaterialMap;
 use super::primitive::{MorphDelta, PrimitiveData, grouped};
 use super::triangle_order::Sides;
-use super::vertex::{ModelVertex, frame};
+use super::vertex::{ModelVertex, frame, pack};
 use crate::error::{Result, ensure};
-use crate::fallible::try_with_capacity;
+use crate::fallible::{try_to_vec, try_with_capacity};
+use crate::graphics::mesh_streams::DeformationStream;
 use crate::graphics::{
-    DataTexture, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Texture2D, VertexBuffer,
+    DataTexture, GraphicsDevice, MeshStreams, PooledMesh, PrimitiveType, Primitives, Texture2D,
+    digest,
 };
 use crate::math::bounds::BoundingBox;
 
@@ -54,8 +57,12 @@ impl fmt::Debug for ModelMesh {
 /// The vertices and indices of one material.
 pub struct ModelMeshPart {
     primitive_type: PrimitiveType,
-    vertices: VertexBuffer<ModelVertex>,
-    indices: IndexBuffer<u32>,
+    vertices: PartVertices,
+    indices: PartIndices,
+    /// Parts of one kind can be in one multi-draw, unless they are deformed.
+    pub(crate) kind: u64,
+    /// The revision of the batch that last drew it, and the number that it has there.
+    pub(crate) last_drawn: Cell<(u64, u32)>,
     material: usize,
     variant_materials: Vec<(usize, usize)>,
     /// The primitive's sets that have become a vertex's two.
@@ -68,6 +75,7 @@ pub struct ModelMeshPart {
     pub(crate) has_normals: bool,
     pub(crate) has_tangents: bool,
     pub(crate) has_colors: bool,
+    pub(crate) has_second_uv: bool,
     is_flat: bool,
     pub(crate) cpu_mesh: CpuMesh,
     /// Around each run of triangles, once a ray has needed them.
@@ -82,12 +90,12 @@ impl ModelMeshPart {
     }
 
     /// Its vertices, before any morph or skin. Bounds and rays do not see a change to them.
-    pub fn vertex_buffer(&self) -> &VertexBuffer<ModelVertex> {
+    pub fn vertex_buffer(&self) -> &PartVertices {
         &self.vertices
     }
 
     /// Its indices, all of which are drawn.
-    pub fn index_buffer(&self) -> &IndexBuffer<u32> {
+    pub fn index_buffer(&self) -> &PartIndices {
         &self.indices
     }
 
@@ -103,8 +111,14 @@ impl ModelMeshPart {
     }
 
     /// Around its vertices, before any morph or skin.
+    #[inline]
     pub fn bounds(&self) -> BoundingBox {
         self.cpu_mesh.bounds.unskinned(&[])
+    }
+
+    #[inline]
+    pub(crate) fn mesh(&self) -> &PooledMesh {
+        &self.vertices.0
     }
 
     #[inline]
@@ -148,13 +162,14 @@ impl ModelMeshPart {
         self.table.or(blank)
     }
 
-    /// The primitive has been checked and completed, and has indices.
-    pub(super) fn new(
+    /// The primitive has been checked and completed, and has indices. Returns what is to be uploaded, and
+    /// what makes the part once it has been.
+    pub(super) fn prepare(
         device: &mut GraphicsDevice,
         primitive: &PrimitiveData,
         material: usize,
         uv_sets: [usize; 2],
-    ) -> Result<Self> {
+    ) -> Result<(MeshStreams, impl FnOnce(PooledMesh) -> Self + use<>)> {
         let (cpu_mesh, count) = (CpuMesh::new(primitive)?, primitive.positions.len());
         let targets = &primitive.morph_targets;
         let last_used =
@@ -186,11 +201,11 @@ impl ModelMeshPart {
             );
             let record =
                 [start % DataTexture::WIDTH, start / DataTexture::WIDTH, extra, moves.len()];
-            vertex.record = record.map(|number| number as u16);
+            vertex.deformation.record = record.map(|number| number as u16);
             if let Some(influences) = cpu_mesh.influences.get(index) {
                 let (bones, weights) = (influences.bones, influences.weights);
-                vertex.weights.copy_from_slice(&weights[..4]);
-                vertex.bones =
+                vertex.deformation.weights.copy_from_slice(&weights[..4]);
+                vertex.deformation.bones =
                     [0, 1].map(|byte| [0, 1, 2, 3].map(|i| bones[i].to_le_bytes()[byte]));
                 let pair = |i: usize| Vec2::new(bones[i].into(), weights[i]);
                 vectors.extend(
@@ -206,24 +221,45 @@ impl ModelMeshPart {
         }
         let mut table = DataTexture::default();
         table.write(device, &vectors)?;
-        Ok(Self {
-            primitive_type: primitive.primitive_type,
-            vertices: VertexBuffer::new(device, &vertices)?,
-            indices: IndexBuffer::new(device, &primitive.indices)?,
+        let has_colors = !primitive.colors.is_empty() || morph_stride == 5;
+        let has_second_uv = primitive.uvs.get(uv_sets[1]).is_some_and(|uvs| !uvs.is_empty());
+        let is_deformable = !cpu_mesh.influences.is_empty() || !targets.is_empty();
+        let streams = pack(&vertices, [has_second_uv, has_colors, is_deformable])?;
+        let streams = MeshStreams::new(streams, try_to_vec(&primitive.indices)?)?;
+
+        let PrimitiveData { primitive_type, flat_shading: is_flat, .. } = *primitive;
+        let (has_normals, has_tangents) =
+            (!primitive.normals.is_empty(), !primitive.tangents.is_empty());
+        let (variant_materials, has_model_data) =
+            (primitive.variant_materials.clone(), !vectors.is_empty());
+        let finish = move |mesh: PooledMesh| Self {
+            primitive_type,
+            kind: digest((
+                Rc::as_ptr(mesh.arena()),
+                primitive_type,
+                uv_sets,
+                has_normals,
+                has_tangents,
+            )),
+            last_drawn: Cell::default(),
+            vertices: PartVertices(mesh.clone()),
+            indices: PartIndices(mesh),
             material,
-            variant_materials: primitive.variant_materials.clone(),
+            variant_materials,
             uv_sets,
             table,
-            has_model_data: !vectors.is_empty(),
+            has_model_data,
             morph_stride,
-            has_normals: !primitive.normals.is_empty(),
-            has_tangents: !primitive.tangents.is_empty(),
-            has_colors: !primitive.colors.is_empty() || morph_stride == 5,
-            is_flat: primitive.flat_shading,
+            has_normals,
+            has_tangents,
+            has_colors,
+            has_second_uv,
+            is_flat,
             cpu_mesh,
             runs: OnceCell::new(),
             sides: OnceCell::new(),
-        })
+        };
+        Ok((streams, finish))
     }
 }
 
@@ -242,8 +278,7 @@ fn surface(primitive: &PrimitiveData, index: usize, uv_sets: [usize; 2]) -> Mode
         tangent: tangent.into(),
         uv: uv_sets.map(|set| uv(set).unwrap_or_default().into()),
         color: primitive.colors.get(index).copied().unwrap_or(Vec4::ONE).into(),
-        weights: Vec4::X.into(),
-        ..bytemuck::Zeroable::zeroed()
+        deformation: DeformationStream::NONE,
     }
 }
 

@@ -1,12 +1,13 @@
 //! One character's look.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use glam::{Mat4, Vec3};
 
 use super::draw::ModelEffect;
 use super::handle::{Model, Shared, find};
-use super::material::{Material, MaterialMap};
+use super::material::{Material, MaterialDigest, MaterialMap};
 use super::part::{ModelMesh, ModelMeshPart};
 use super::pick::ModelHit;
 use super::pose::Pose;
@@ -43,8 +44,9 @@ pub struct StyledModel {
 pub(crate) struct Style {
     pub tint: Vec3,
     pub variant: Option<usize>,
-    /// Each is a list of one, so that a batch can hold it as it holds a model's list.
-    materials: Vec<(usize, Rc<[Material]>)>,
+    /// Each is a list of one, so that a batch can hold it as it holds a model's list, and comes with its
+    /// digest.
+    materials: Vec<(usize, Rc<[Material]>, OnceCell<MaterialDigest>)>,
     /// For each node, whether it is hidden itself, and whether it or an ancestor is.
     hidden: Rc<[Vec<bool>; 2]>,
 }
@@ -89,7 +91,15 @@ impl<'a> StyledView<'a> {
     }
 
     #[inline]
-    fn material_at(self, index: usize) -> (&'a Rc<[Material]>, usize) {
+    pub fn material_digest(self, index: usize) -> MaterialDigest {
+        match self.style.materials.iter().find(|pair| pair.0 == index) {
+            Some((_, own, digest)) => *digest.get_or_init(|| own[0].digest()),
+            None => self.model.material_digests[index],
+        }
+    }
+
+    #[inline]
+    pub fn material_at(self, index: usize) -> (&'a Rc<[Material]>, usize) {
         let own = self.style.materials.iter().find(|pair| pair.0 == index);
         own.map_or((&self.model.materials, index), |pair| (&pair.1, 0))
     }
@@ -190,9 +200,10 @@ impl StyledModel {
         self.material(index)?;
         let own = &mut self.style.materials;
         let place = own.iter().position(|pair| pair.0 == index).unwrap_or_else(|| {
-            own.push((index, Rc::new([self.model.materials()[index].clone()])));
+            own.push((index, Rc::new([self.model.materials()[index].clone()]), OnceCell::new()));
             own.len() - 1
         });
+        own[place].2.take();
         Ok(&mut Rc::make_mut(&mut own[place].1)[0])
     }
 

@@ -4,12 +4,9 @@ use std::collections::HashMap;
 use std::rc::{Rc, Weak};
 
 use super::image::ImageData;
-use super::material::{AlphaMode, Material, MaterialData};
+use super::material::{AlphaMode, Material, MaterialData, NORMAL_MAPS};
 use crate::error::Result;
 use crate::graphics::{AlphaUse, GraphicsDevice, Storage, SurfaceFormat, Texture2D};
-
-/// The positions of the normal maps among a material's. DXT would show as facets in them.
-const NORMAL_MAPS: [usize; 2] = [1, 9];
 
 /// Lets models share their textures. Two images are one texture if their files have the same bytes,
 /// wherever they lie. It does not keep a texture alive once the last model with it is gone.
@@ -55,6 +52,7 @@ impl SharedTextures {
         material.convert(|position, map| {
             map.sampler.check(device)?;
             let alpha = alpha_use(material).filter(|_| position == 0 && map.mipmaps);
+            // DXT would show as facets in a normal map.
             self.texture(device, &map.texture, map.mipmaps, alpha, !NORMAL_MAPS.contains(&position))
         })
     }

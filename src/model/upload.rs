@@ -1,17 +1,15 @@
 //! Puts a model's data on the device.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::check::label;
-use super::data::{MeshData, ModelData};
+use super::data::ModelData;
 use super::deformation::{Joints, MeshNode};
 use super::handle::{Model, Shared};
 use super::material::{Material, MaterialData, STOCK_MAP_COUNT};
 use super::part::{ModelMesh, ModelMeshPart};
-use super::primitive::PrimitiveData;
 use super::style::Style;
 use super::textures::SharedTextures;
 use crate::error::Result;
@@ -56,18 +54,11 @@ impl SharedTextures {
             });
         }
 
-        let mut parts: HashMap<usize, Rc<[ModelMeshPart]>> = HashMap::new();
+        let parts = upload_meshes(device, data, checked.shown_meshes(data).map(|(_, mesh)| mesh))?;
         let mut skins: HashMap<usize, Joints> = HashMap::new();
         let mut meshes: Vec<ModelMesh> = Vec::new();
         for (node, index) in checked.shown_meshes(data) {
-            let mesh = &data.meshes[index];
-            let name = || label("mesh", index, &mesh.name);
-            let parts = match parts.entry(index) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(place) => {
-                    place.insert(upload_mesh(device, data, mesh).map_err(|e| e.about(name()))?)
-                }
-            };
+            let (mesh, parts) = (&data.meshes[index], &parts[&index]);
             let joints =
                 |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
             let mesh_node = MeshNode::new(data, node, data.nodes[node].skin.map(joints));
@@ -85,6 +76,7 @@ impl SharedTextures {
             rig: checked.rig,
             clips: checked.clips,
             meshes,
+            material_digests: materials.iter().map(Material::digest).collect(),
             materials: materials.into(),
             cameras: data.cameras.clone(),
             lights: data.lights.clone(),
@@ -96,25 +88,41 @@ impl SharedTextures {
     }
 }
 
-fn upload_mesh(
+/// The parts of some meshes, by their indices. They go up together, and so lie side by side.
+fn upload_meshes(
     device: &mut GraphicsDevice,
     data: &ModelData,
-    mesh: &MeshData,
-) -> Result<Rc<[ModelMeshPart]>> {
-    let part = |(number, primitive): (usize, &PrimitiveData)| {
-        let materials = primitive.materials().map(|index| &data.materials[index]);
-        let tangent_set = materials.clone().find_map(MaterialData::tangent_set);
-        let material = primitive.material.unwrap_or(data.materials.len());
-        let mut primitive = Cow::Borrowed(primitive);
-        let mut upload = || {
-            if primitive.is_incomplete(tangent_set) {
-                primitive.to_mut().complete(tangent_set)?;
-            }
-            ModelMeshPart::new(device, &primitive, material, uv_sets(materials.clone()))
-        };
-        upload().map_err(|e| e.about(format_args!("primitive {number}")))
-    };
-    mesh.primitives.iter().enumerate().filter(|(_, p)| !p.indices.is_empty()).map(part).collect()
+    shown: impl Iterator<Item = usize>,
+) -> Result<HashMap<usize, Rc<[ModelMeshPart]>>> {
+    let (mut streams, mut meshes, mut known) = (Vec::new(), Vec::new(), HashSet::new());
+    for index in shown.filter(|&index| known.insert(index)) {
+        let (mesh, mut parts) = (&data.meshes[index], Vec::new());
+        for (number, primitive) in
+            mesh.primitives.iter().enumerate().filter(|(_, p)| !p.indices.is_empty())
+        {
+            let materials = primitive.materials().map(|index| &data.materials[index]);
+            let tangent_set = materials.clone().find_map(MaterialData::tangent_set);
+            let material = primitive.material.unwrap_or(data.materials.len());
+            let mut primitive = Cow::Borrowed(primitive);
+            let mut prepare = || {
+                if primitive.is_incomplete(tangent_set) {
+                    primitive.to_mut().complete(tangent_set)?;
+                }
+                ModelMeshPart::prepare(device, &primitive, material, uv_sets(materials.clone()))
+            };
+            let (own, finish) = prepare().map_err(|e| {
+                e.about(format_args!("primitive {number}")).about(label("mesh", index, &mesh.name))
+            })?;
+            streams.push(own);
+            parts.push(finish);
+        }
+        meshes.push((index, parts));
+    }
+    let mut pooled = device.pool_meshes(streams)?.into_iter();
+    let finished = meshes.into_iter().map(|(index, parts)| {
+        (index, parts.into_iter().zip(&mut pooled).map(|(finish, mesh)| finish(mesh)).collect())
+    });
+    Ok(finished.collect())
 }
 
 /// The two sets that a vertex gets. They are 0 and 1 unless a map asks for another.

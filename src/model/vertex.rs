@@ -1,13 +1,19 @@
-//! The one vertex that every model uses.
+//! A model's vertex as users see it, and the streams that the device keeps it in.
 
 use std::mem::offset_of;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
+use crate::error::Result;
+use crate::fallible::try_with_capacity;
+use crate::graphics::mesh_streams::{
+    ColorStream, DeformationStream, MESH_STREAM_COUNT, PositionStream, SecondUvStream,
+    SurfaceStream,
+};
 use crate::graphics::{
-    Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
-    VertexElementUsage as Usage,
+    GraphicsDevice, PooledMesh, Vertex, VertexDeclaration, VertexElement,
+    VertexElementFormat as Format, VertexElementUsage as Usage,
 };
 
 /// The vertex of a [`ModelMeshPart`](super::ModelMeshPart), at rest.
@@ -27,11 +33,72 @@ pub struct ModelVertex {
     pub uv: [[f32; 2]; 2],
     /// Linear, where eight bits would show bands.
     pub color: [f32; 4],
-    pub(super) weights: [f32; 4],
-    /// The low bytes of its first four bones' numbers, and their high bytes.
-    pub(super) bones: [[u8; 4]; 2],
-    /// Where the rest is in the part's table; `shaders/cna/model.glsl` has the details.
-    pub(super) record: [u16; 4],
+    pub(super) deformation: DeformationStream,
+}
+
+impl ModelVertex {
+    /// Whether it needs a second UV set, a colour and a deformation stored.
+    pub(super) fn extras(&self) -> [bool; 3] {
+        [
+            self.uv[1] != [0.0; 2],
+            self.color != [1.0; 4],
+            self.deformation != DeformationStream::NONE,
+        ]
+    }
+}
+
+const UNIT: f32 = i16::MAX as f32;
+
+/// The bytes of each stream. `extras` says which of the three that are optional are wanted.
+pub(super) fn pack(
+    vertices: &[ModelVertex],
+    extras: [bool; 3],
+) -> Result<[Vec<u8>; MESH_STREAM_COUNT]> {
+    fn stream<T: Pod>(
+        vertices: &[ModelVertex],
+        part: impl Fn(&ModelVertex) -> T,
+    ) -> Result<Vec<u8>> {
+        let mut bytes: Vec<u8> = try_with_capacity(vertices.len() * size_of::<T>())?;
+        vertices
+            .iter()
+            .for_each(|vertex| bytes.extend_from_slice(bytemuck::bytes_of(&part(vertex))));
+        Ok(bytes)
+    }
+    let snorm = |vector: Vec4| (vector * UNIT).round().to_array().map(|value| value as i16);
+    let [uvs, colors, deformations] =
+        extras.map(|is_wanted| if is_wanted { vertices } else { &[] });
+    Ok([
+        stream(vertices, |vertex| PositionStream(vertex.position))?,
+        stream(vertices, |vertex| SurfaceStream {
+            normal: snorm(Vec3::from(vertex.normal).extend(0.0)),
+            tangent: snorm(vertex.tangent.into()),
+            uv: vertex.uv[0],
+        })?,
+        stream(uvs, |vertex| SecondUvStream(vertex.uv[1]))?,
+        stream(colors, |vertex| ColorStream(vertex.color))?,
+        stream(deformations, |vertex| vertex.deformation)?,
+    ])
+}
+
+pub(super) fn unpack(device: &mut GraphicsDevice, mesh: &PooledMesh) -> Result<Vec<ModelVertex>> {
+    let positions: Vec<PositionStream> = mesh.stream(device, 0)?;
+    let surfaces: Vec<SurfaceStream> = mesh.stream(device, 1)?;
+    let uvs: Vec<SecondUvStream> = mesh.stream(device, 2)?;
+    let colors: Vec<ColorStream> = mesh.stream(device, 3)?;
+    let deformations: Vec<DeformationStream> = mesh.stream(device, 4)?;
+    let float = |vector: [i16; 4]| Vec4::from(vector.map(f32::from)) / UNIT;
+    let mut vertices: Vec<ModelVertex> = try_with_capacity(positions.len())?;
+    vertices.extend(positions.iter().zip(&surfaces).enumerate().map(
+        |(index, (position, surface))| ModelVertex {
+            position: position.0,
+            normal: float(surface.normal).truncate().into(),
+            tangent: float(surface.tangent).into(),
+            uv: [surface.uv, uvs.get(index).map_or([0.0; 2], |uv| uv.0)],
+            color: colors.get(index).map_or([1.0; 4], |color| color.0),
+            deformation: deformations.get(index).copied().unwrap_or(DeformationStream::NONE),
+        },
+    ));
+    Ok(vertices)
 }
 
 /// A unit normal and a unit tangent across it, whatever is given: a zero or NaN in either would be
@@ -51,9 +118,21 @@ impl Vertex for ModelVertex {
         VertexElement::new(offset_of!(Self, uv), Format::Vector2, Usage::TextureCoordinate(0)),
         VertexElement::new(offset_of!(Self, uv) + 8, Format::Vector2, Usage::TextureCoordinate(1)),
         VertexElement::new(offset_of!(Self, color), Format::Vector4, Usage::Color(0)),
-        VertexElement::new(offset_of!(Self, weights), Format::Vector4, Usage::BlendWeight),
-        VertexElement::new(offset_of!(Self, bones), Format::Byte4, Usage::BlendIndices),
-        VertexElement::new(offset_of!(Self, bones) + 4, Format::Byte4, Usage::TextureCoordinate(2)),
-        VertexElement::new(offset_of!(Self, record), Format::Short4, Usage::TextureCoordinate(3)),
+        VertexElement::new(
+            offset_of!(Self, deformation.weights),
+            Format::Vector4,
+            Usage::BlendWeight,
+        ),
+        VertexElement::new(offset_of!(Self, deformation.bones), Format::Byte4, Usage::BlendIndices),
+        VertexElement::new(
+            offset_of!(Self, deformation.bones) + 4,
+            Format::Byte4,
+            Usage::TextureCoordinate(2),
+        ),
+        VertexElement::new(
+            offset_of!(Self, deformation.record),
+            Format::Short4,
+            Usage::TextureCoordinate(3),
+        ),
     ]);
 }

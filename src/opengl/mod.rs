@@ -45,7 +45,7 @@ pub(crate) struct Gl {
     get_program_resource: GetProgramResource,
     get_program_interface: unsafe extern "system" fn(u32, u32, u32, *mut i32),
     get_program: unsafe extern "system" fn(u32, u32, *mut i32),
-    #[cfg(feature = "llgl")]
+    pub multi_draw_elements_indirect: unsafe extern "system" fn(u32, u32, usize, i32, i32),
     pub texture_view: unsafe extern "system" fn(u32, u32, u32, u32, u32, u32, u32, u32),
     /// `GL_RENDERER`.
     pub adapter_name: String,
@@ -102,7 +102,9 @@ impl Gl {
                 get_program_resource: transmute(proc_address(c"glGetProgramResourceiv")),
                 get_program_interface: transmute(proc_address(c"glGetProgramInterfaceiv")),
                 get_program: transmute(proc_address(c"glGetProgramiv")),
-                #[cfg(feature = "llgl")]
+                multi_draw_elements_indirect: transmute(proc_address(
+                    c"glMultiDrawElementsIndirect",
+                )),
                 texture_view: transmute(proc_address(c"glTextureView")),
                 adapter_name: identity.adapter_name,
                 vertex_arrays: Default::default(),

@@ -8,7 +8,7 @@ use glam::{DMat4, IVec2, Mat3A, UVec2, Vec2, Vec3A, Vec4, vec2, vec4};
 use super::cache::SizeCache;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::passes::Settings;
-use super::queue::{Group, Item};
+use super::queue::Drawn;
 use super::tone::LINEAR;
 use super::transparency::Footprint;
 use crate::error::Result;
@@ -61,7 +61,7 @@ pub(super) struct GlassRegion {
 }
 
 impl GlassRegion {
-    pub fn new(settings: &Settings, group: &Group, item: &Item) -> Self {
+    pub fn new(settings: &Settings, Drawn { item, mesh, group }: Drawn<'_>) -> Self {
         let (material, to_clip) = (group.material(), settings.camera.view_projection.as_mat4());
         let footprint = |margin: f32| {
             Footprint::new(
@@ -75,7 +75,7 @@ impl GlassRegion {
             return Self { footprint: Footprint { nearest, ..Footprint::WHOLE }, blur: 0.0 };
         }
         // A skin's scale shows only in the size of the whole.
-        let (linear, size) = (item.instance.linear(), group.part().bounds().size().length());
+        let (linear, size) = (item.instance.linear(), mesh.size.length());
         let stretch = Vec3A::from([0, 1, 2].map(|axis| linear.col(axis).length())).max_element();
         let stretch = stretch.max(2.0 * item.aabb.half.length() / size);
         let roughness =

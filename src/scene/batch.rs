@@ -4,21 +4,23 @@ use std::fmt;
 
 use super::cache::SceneCache;
 use super::camera::Camera;
+use super::frustum::Frustum;
 use super::light::Light;
 use super::options::SceneOptions;
 use super::passes::Settings;
+use super::placed_part::PlacedModel;
 use super::placement::{AnyModel, ModelPlacement};
+use super::set::PlacementSet;
 use super::tone::{LINEAR, check_strength, from_srgb, is_linear_target};
 use crate::effects::Fog;
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, DepthFormat, GraphicsDevice};
-use crate::model::label;
 use crate::model::pose::Pose;
 
 /// Draws models under lights and shadows, as the glTF specification has them look.
 ///
 /// Begin with a camera, draw models in any order, and end. The batch leaves out what is not in view,
-/// joins equal meshes into one draw, and sorts what is blended. It draws into the bound target and
+/// draws all the meshes of a material in one call, and sorts what is blended. It draws into the bound target and
 /// viewport, and leaves depth there for what is drawn next.
 ///
 /// ```
@@ -134,34 +136,53 @@ impl<'a> ModelBatch<'a> {
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
-        let (model, cache) = (view.model, self.cache.as_mut().expect("the batch lives"));
-        pose.check_rig(&model.rig, "the model and the pose")?;
-        if let Some(part) = model.meshes.iter().find_map(|mesh| mesh.parts().first()) {
-            part.vertex_buffer().check_device(self.device)?;
-        }
-        for &(index, _) in placement.material_shaders {
-            let count = model.materials.len();
-            ensure!(
-                index < count,
-                OutOfRange,
-                "there is no material {index}; the model has {count}"
-            );
-        }
-        pose.all_absolute(&mut cache.queue.matrices.nodes);
+        self.or_nothing(|device, cache, view_frustum, model_lights| {
+            let SceneCache { queue, lights, .. } = cache;
+            let model = PlacedModel::new(view, pose, placement, &mut queue.matrices)?;
+            if let Some(shadows) = model_lights {
+                model.for_each_light(&queue.matrices, |light| {
+                    lights.push(light.with_shadows(shadows))
+                })?;
+            }
+            queue.push(device, model, placement.casts_shadows, view_frustum)
+        })
+    }
 
-        let light_count = cache.lights.count();
-        let lights = model.placed_lights.iter().filter(|(node, _)| view.style.shows(*node));
-        let lit = lights.zip(self.model_lights.into_iter().cycle()).try_for_each(
-            |(&(node, index), shadows)| {
-                let data = &model.lights[index];
-                let light =
-                    Light::from_data(data, placement.world * cache.queue.matrices.nodes[node]);
-                (cache.lights.push(light.with_shadows(shadows)))
-                    .map_err(|e| e.about(label("the model's light", index, &data.name)))
+    /// Adds all the models of a set, and those of their lights that reach the view.
+    ///
+    /// # Errors
+    ///
+    /// A refused draw adds nothing, and the batch goes on.
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the batch is full.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if a model is another device's.
+    /// - Those of [`add_light`](Self::add_light), for the models' lights.
+    pub fn draw_set(&mut self, set: &PlacementSet) -> Result<()> {
+        self.or_nothing(|device, cache, view, model_lights| {
+            let SceneCache { queue, sets, lights, frame, .. } = cache;
+            if let Some(shadows) = model_lights {
+                set.0
+                    .lights_in(view, &mut frame.found)
+                    .try_for_each(|light| lights.push(light.with_shadows(shadows)))?;
+            }
+            set.0.show(device, queue, view, &mut frame.found).map(|()| sets.push(set.0.clone()))
+        })
+    }
+
+    /// Takes back all that `add` has added if it fails.
+    #[inline(always)]
+    fn or_nothing(
+        &mut self,
+        add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Frustum, Option<bool>) -> Result<()>,
+    ) -> Result<()> {
+        let cache = self.cache.as_mut().expect("the batch lives");
+        let (checkpoint, light_count) = (cache.queue.checkpoint(), cache.lights.count());
+        add(self.device, cache, &self.settings.camera.frustum, self.model_lights).inspect_err(
+            |_| {
+                cache.queue.roll_back(checkpoint);
+                cache.lights.truncate(light_count);
             },
-        );
-        lit.and_then(|()| cache.queue.push(view, pose, placement))
-            .inspect_err(|_| cache.lights.truncate(light_count))
+        )
     }
 
     /// Draws it all. The device's stencil, scissor, fill mode and colour mask apply, and its states

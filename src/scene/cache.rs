@@ -2,34 +2,52 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
 use glam::{UVec2, Vec3, Vec4};
 
+use super::atlas::Atlas;
 use super::backdrop::Backdrops;
+use super::caster_history::CasterHistory;
 use super::environment::Environment;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
+use super::kept::{Found, Kept};
 use super::lights::Lights;
-use super::painter::Order;
-use super::programs::Variant;
-use super::queue::Queue;
+use super::painter::DrawLists;
+use super::queue::{Checkpoint, Queue};
+use super::rows::{Programs, Rows};
+use super::shadow_pass::ShadowCasters;
 use super::shadows::Shadows;
+use super::transparency::{Layering, Transparent};
 use crate::error::Result;
 use crate::graphics::{
-    DataTexture, GraphicsDevice, HighWaterMark, Program, RenderTarget2D, RenderTargetOptions,
-    Scratch, SurfaceFormat, Texture2D, TextureOptions,
+    DataTexture, GraphicsDevice, HighWaterMark, RenderTarget2D, RenderTargetOptions, Scratch,
+    SurfaceFormat, Texture2D, TextureOptions,
 };
 
 /// Targets of this many sizes are kept, so that split screens do not make them anew in each frame.
 const KEPT_SIZES: usize = 4;
 
+/// The lists whose length follows the queue's.
+#[derive(Default)]
+pub(super) struct FrameLists {
+    pub found: Found,
+    pub history: CasterHistory,
+    pub casters: ShadowCasters,
+    pub rows: Rows,
+    pub draws: DrawLists,
+    pub transparency: (Vec<Transparent>, Layering),
+    pub table: DataTexture,
+}
+
 #[derive(Default)]
 pub(super) struct SceneCache {
     pub queue: Queue,
+    /// The sets that have been drawn, which the shadow maps take their casters from.
+    pub sets: Vec<Rc<Kept>>,
     pub lights: Lights,
     pub shadows: Shadows,
-    pub order: Order,
-    pub table: DataTexture,
-    pub programs: HashMap<Variant, Rc<Program>>,
+    pub atlas: Atlas,
+    pub frame: FrameLists,
+    pub programs: Programs,
     pub backdrops: Backdrops,
     pub bloom: SizeCache<Vec<RenderTarget2D>>,
     /// These are large, and a window that is being dragged goes through many sizes. The key has the
@@ -48,9 +66,10 @@ impl SceneCache {
 
     pub fn put_back(mut self: Box<Self>, device: &mut GraphicsDevice) {
         self.queue_bytes.record(self.queue.bytes()[0]);
-        self.queue.clear();
+        self.queue.roll_back(Checkpoint::default());
+        self.sets.clear();
         self.lights.truncate(0);
-        self.order.clear();
+        self.frame.rows.clear();
         device.keep_scratch(self);
     }
 
@@ -92,9 +111,9 @@ impl Scratch for SceneCache {
 
     fn trim(&mut self) {
         if self.queue_bytes.is_far_below(self.queue.bytes()[1]) {
-            (self.queue, self.order, self.table, self.lights) = Default::default();
+            (self.queue, self.frame, self.lights) = Default::default();
         }
-        self.shadows.trim();
+        self.atlas.trim();
         self.backdrops.trim();
         self.bloom.trim();
         self.light.trim();

@@ -2,12 +2,13 @@
 
 use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, dvec3, dvec4};
 
-use super::frustum::{Aabb, planes_of};
+use super::frustum::{Aabb, Frustum, planes_of};
 use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy)]
 pub(super) struct Camera {
     pub view_projection: DMat4,
+    pub frustum: Frustum,
     /// From the eye's space to the world, and from clip space to the eye's.
     pub to_world: DMat4,
     pub from_clip: DMat4,
@@ -39,6 +40,7 @@ impl Camera {
         let view_projection = to_clip * view.as_dmat4();
         let camera = Self {
             view_projection,
+            frustum: Frustum::new(view_projection),
             to_world,
             from_clip,
             eye: eye.as_vec4(),

@@ -3,17 +3,26 @@
 //! They are fitted to the depths at which a shadow can be seen, and not to the near and far planes. The
 //! fit moves in coarse steps, and keeps the last frame's while that serves, so that edges stay still.
 
+use std::rc::Rc;
+
 use glam::{BVec3A, Vec3, Vec3A, Vec4};
 
 use super::camera::Camera;
-use super::frustum::{Aabb, Frustum};
+use super::frustum::{Aabb, Extent};
+use super::kept::Kept;
 use super::options::ShadowOptions;
-use super::queue::Queue;
+use super::queue::{Drawn, Item, Queue};
 
 /// The last part of a cascade, over which it blends into the next.
 const BLEND: f64 = 0.1;
 /// The fits that are remembered from one frame to the next: one for each camera.
 const MAX_FITS: usize = 8;
+
+/// As `min`, without its care for NaN.
+#[inline]
+fn lesser(a: f64, b: f64) -> f64 {
+    if b < a { b } else { a }
+}
 
 /// The surfaces in view that can show a shadow.
 #[derive(Clone, Copy)]
@@ -29,34 +38,44 @@ pub(super) struct Receivers {
 
 impl Receivers {
     pub fn new(queue: &Queue, camera: &Camera) -> Self {
-        let frustum = Frustum::new(camera.view_projection);
         let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
         let (radius, widening) = (camera.radius_at(near), camera.widening());
-        let lit = queue.groups.iter().filter(|group| group.is_lit());
-        let boxes = lit.flat_map(|group| queue.items_of(group)).map(|item| &item.aabb);
-        let each = boxes.filter(|aabb| frustum.touches(aabb)).filter_map(|aabb| {
+        let (mut extent, mut nearest, mut furthest, mut likely_nearest) =
+            (Extent::EMPTY, far, near, far);
+        let mut add = |item: &u32| {
+            let Drawn { item: Item { aabb, .. }, mesh, .. } = queue.drawn(*item);
             let mut depths = aabb.range_along(camera.depth).map(f64::from);
+            if !mesh.traits.is_lit {
+                return;
+            }
             // Little of a large box, such as the ground's, may be in view.
             if depths[1] - depths[0] > radius + widening * (depths[0] - near).max(0.0) {
-                depths = camera.depths_in_view(aabb)?;
+                let Some(seen) = camera.depths_in_view(aabb) else { return };
+                depths = seen;
             }
-            let [nearest, furthest] = depths.map(|depth| depth.clamp(near, far));
-            let is_around_eye = nearest <= near + 1e-3 * near.abs();
-            let likely_nearest = if is_around_eye { furthest / 1024.0 } else { nearest };
-            Some(Self { bounds: *aabb, nearest, furthest, likely_nearest })
-        });
-        let all = each.reduce(|a, b| Self {
-            bounds: a.bounds.merged(&b.bounds),
-            nearest: a.nearest.min(b.nearest),
-            furthest: a.furthest.max(b.furthest),
-            likely_nearest: a.likely_nearest.min(b.likely_nearest),
-        });
-        let bounds = Aabb::of_ball((camera.center_at(near).as_vec3(), 0.0));
-        all.unwrap_or(Self { bounds, nearest: near, furthest: near, likely_nearest: near })
+            let [from, to] = depths.map(|depth| depth.clamp(near, far));
+            let is_around_eye = from <= near + 1e-3 * near.abs();
+            extent.include(&aabb.into());
+            (nearest, furthest) = (lesser(nearest, from), -lesser(-furthest, -to));
+            likely_nearest = lesser(likely_nearest, if is_around_eye { to / 1024.0 } else { from });
+        };
+        [&queue.opaque, &queue.transparent]
+            .into_iter()
+            .for_each(|list| list.iter().for_each(&mut add));
+        if extent.is_empty() {
+            let bounds = Aabb::of_ball((camera.center_at(near).as_vec3(), 0.0));
+            return Self { bounds, nearest: near, furthest: near, likely_nearest: near };
+        }
+        Self { bounds: extent.aabb(), nearest, furthest, likely_nearest }
     }
 
     /// The greatest depth at which a light that shines this way can cast a shadow on them.
-    fn furthest_shadow(&self, queue: &Queue, camera: &Camera, direction: Vec3) -> Option<f64> {
+    fn furthest_shadow(
+        &self,
+        (queue, sets): (&Queue, &[Rc<Kept>]),
+        camera: &Camera,
+        direction: Vec3,
+    ) -> Option<f64> {
         let direction = Vec3A::from(direction);
         let is_rising: BVec3A = direction.cmpgt(Vec3A::ZERO);
         // Along each axis, how far the light goes from a box until it has passed them all.
@@ -65,13 +84,16 @@ impl Receivers {
             Vec3A::select(is_rising, bounds.max() - caster.min(), caster.max() - bounds.min())
         };
         // Level ground, with nothing beneath it, shadows nothing however wide it is.
-        let is_ground = |caster: &Aabb| {
-            let slack = Vec3A::splat(1e-6 * caster.half.max_element());
-            (caster.half.cmple(slack) & room(caster).cmple(slack)).any()
-        };
-        let casting = queue.groups.iter().filter(|group| group.casts_shadows);
-        let casters = casting.flat_map(|group| queue.items_of(group)).map(|item| item.aabb);
-        let casters = casters.filter(|caster| !is_ground(caster)).reduce(|a, b| a.merged(&b))?;
+        let is_ground =
+            |caster: &Aabb| (caster.flat_axes() & room(caster).cmple(caster.slack())).any();
+        let mut casters = Extent::EMPTY;
+        for aabb in queue.casters.iter().map(|&item| &queue.items[item as usize].aabb) {
+            if !casters.contains(&aabb.into()) && !is_ground(aabb) {
+                casters.include(&aabb.into());
+            }
+        }
+        sets.iter().for_each(|set| set.widen_by_casters(&mut casters, &is_ground));
+        let casters = (!casters.is_empty()).then(|| casters.aabb())?;
         let length = (room(&casters).max(Vec3A::ZERO) / direction.abs().max(Vec3A::splat(1e-9)))
             .min_element();
         let deepening = camera.depth.truncate().dot(direction.into()).max(0.0);
@@ -136,10 +158,11 @@ impl Cascades {
         &mut self,
         options: &ShadowOptions,
         camera: &Camera,
-        (queue, receivers): (&Queue, &Receivers),
+        casters: (&Queue, &[Rc<Kept>]),
+        receivers: &Receivers,
         suns: impl Iterator<Item = Vec3>,
     ) {
-        let shadows = suns.filter_map(|sun| receivers.furthest_shadow(queue, camera, sun));
+        let shadows = suns.filter_map(|sun| receivers.furthest_shadow(casters, camera, sun));
         let limit = options.distance.map_or(f64::INFINITY, f64::from);
         let mut nearest = receivers.nearest.min(limit);
         let furthest = shadows.fold(nearest, f64::max).min(receivers.furthest).min(limit);

@@ -1,12 +1,21 @@
 //! Boxes, and the planes that they are culled by.
 
-use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4};
+use glam::{BVec3A, DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4};
+
+use crate::math::bounds::BoundingBox;
 
 /// A box along the axes, as the tests below want it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Aabb {
     pub center: Vec3A,
     pub half: Vec3A,
+}
+
+impl From<BoundingBox> for Aabb {
+    #[inline]
+    fn from(bounds: BoundingBox) -> Self {
+        Extent { min: bounds.min.into(), max: bounds.max.into() }.aabb()
+    }
 }
 
 impl Aabb {
@@ -23,9 +32,31 @@ impl Aabb {
     }
 
     #[inline]
-    pub fn merged(&self, other: &Self) -> Self {
-        let (min, max) = (self.min().min(other.min()), self.max().max(other.max()));
-        Self { center: min.midpoint(max), half: (max - min) / 2.0 }
+    pub fn transformed(&self, matrix: &Mat4) -> Self {
+        let [x, y, z, w] =
+            [matrix.x_axis, matrix.y_axis, matrix.z_axis, matrix.w_axis].map(Vec3A::from_vec4);
+        let Self { center, half } = *self;
+        Self {
+            center: x * center.x + y * center.y + z * center.z + w,
+            half: x.abs() * half.x + y.abs() * half.y + z.abs() * half.z,
+        }
+    }
+
+    #[inline]
+    pub fn touches(&self, other: &Self) -> bool {
+        (self.center - other.center).abs().cmple(self.half + other.half).all()
+    }
+
+    /// What rounding can add to its thickness.
+    #[inline]
+    pub fn slack(&self) -> Vec3A {
+        Vec3A::splat(1e-6 * self.half.max_element())
+    }
+
+    /// The axes along which it has no thickness.
+    #[inline]
+    pub fn flat_axes(&self) -> BVec3A {
+        self.half.cmple(self.slack())
     }
 
     /// The least and the greatest value that a plane's equation has in it.
@@ -65,6 +96,50 @@ impl Aabb {
     }
 }
 
+/// A box by its corners. A union of these is exact, and so does not depend on their order.
+#[derive(Clone, Copy)]
+pub(super) struct Extent {
+    pub min: Vec3A,
+    pub max: Vec3A,
+}
+
+impl From<&Aabb> for Extent {
+    #[inline]
+    fn from(aabb: &Aabb) -> Self {
+        Self { min: aabb.min(), max: aabb.max() }
+    }
+}
+
+impl Extent {
+    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+
+    pub fn is_empty(&self) -> bool {
+        self.min.x > self.max.x
+    }
+
+    #[inline]
+    pub fn include(&mut self, other: &Self) {
+        (self.min, self.max) = (self.min.min(other.min), self.max.max(other.max));
+    }
+
+    pub fn contains(&self, other: &Self) -> bool {
+        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
+    }
+
+    #[inline]
+    pub fn aabb(&self) -> Aabb {
+        let (min, max) = (self.min * 0.5, self.max * 0.5);
+        Aabb { center: min + max, half: max - min }
+    }
+}
+
+/// How much of a box lies in a frustum.
+pub(super) enum Overlap {
+    None,
+    Part,
+    All,
+}
+
 /// The planes of a clip space, which face inwards: left, right, bottom, top, depth 0 and depth 1.
 pub(super) fn planes_of(to_clip: DMat4) -> [DVec4; 6] {
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
@@ -96,5 +171,19 @@ impl Frustum {
         let (center, half) = (aabb.center.extend(1.0), aabb.half.extend(0.0));
         let inmost = |set: usize| self.planes[set] * center + self.lengths[set] * half;
         !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
+    }
+
+    #[inline]
+    pub fn overlap(&self, aabb: &Aabb) -> Overlap {
+        let (center, half) = (aabb.center.extend(1.0), aabb.half.extend(0.0));
+        let [(a, a_reach), (b, b_reach)] =
+            [0, 1].map(|set| (self.planes[set] * center, self.lengths[set] * half));
+        if (a + a_reach).min(b + b_reach).cmplt(Vec4::ZERO).any() {
+            Overlap::None
+        } else if (a - a_reach).min(b - b_reach).cmpge(Vec4::ZERO).all() {
+            Overlap::All
+        } else {
+            Overlap::Part
+        }
     }
 }

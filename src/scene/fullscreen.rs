@@ -31,6 +31,7 @@ pub(super) enum FullscreenShader {
     DEPTH,
     SAMPLED_DEPTH,
     BACKDROP,
+    BLANK,
 }
 
 pub(super) struct FullscreenPass<'a> {

@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::camera::Camera;
-use super::frustum::{Aabb, Frustum};
+use super::frustum::Aabb;
 use super::light::Light;
 use super::light_grid::LightGrid;
 use super::shadows::Shadows;
@@ -86,10 +86,9 @@ impl Lights {
         shadows: &mut Shadows,
         vectors: &mut Vec<Vec4>,
     ) -> Lists {
-        let frustum = Frustum::new(camera.view_projection);
         let is_seen = |(_, light): &(usize, Light)| {
             light.color * light.intensity != Vec3::ZERO
-                && light.reach().is_none_or(|ball| frustum.touches(&Aabb::of_ball(ball)))
+                && light.reach().is_none_or(|ball| camera.frustum.touches(&Aabb::of_ball(ball)))
         };
         self.seen.clear();
         self.seen.extend(self.all.iter().copied().enumerate().filter(is_seen));

@@ -5,26 +5,34 @@
 //!
 //! # How it works
 //!
-//! This is a clustered forward renderer with no scene graph. Each `draw` only adds an instance, with its
-//! bounding box and its pose, to the group of its mesh and material. `end` does the rest. It fits the shadow
-//! maps to what is in view, assigns the lights to a grid of clusters, and uploads lights and poses in one
-//! float texture. So any number of either takes one upload and one texture slot.
+//! This is a clustered forward renderer with no scene graph. Each `draw` only queues instances, with their
+//! bounding boxes and poses, and culls them against the view. A [`PlacementSet`] keeps such instances in a
+//! bounding volume hierarchy, from which the batch takes those that a view needs. `end` does the rest. It fits
+//! the shadow maps to what is in view, assigns the lights to a grid of clusters, and uploads lights and poses
+//! in one float texture. So any number of either takes one upload and one texture slot.
 //!
-//! The passes follow, each with its own frustum culling. All shadow maps are drawn into one atlas. Then come
-//! the opaque groups, sorted by shader and material, with one instanced draw each, and the sky. Blended
-//! surfaces and glass come last, from far to near, and each layer of glass samples a copy of the target.
+//! The passes follow. All shadow maps lie in one atlas, of which only what has changed since the last batch
+//! is drawn again. A view with much overdraw gets a depth prepass. Then come the opaque meshes, with one
+//! multi-draw for each material, and the sky. Blended surfaces and glass come last, from far to near, and
+//! each layer of glass samples a copy of the target.
 //! Lighting is linear. Into an 8-bit target the shader tone-maps each sample itself, which keeps
 //! multisampling right; into a float target [`Finish`] does that later.
 
+mod atlas;
 mod backdrop;
 mod batch;
+mod bvh;
 mod cache;
 mod camera;
 mod cascades;
+mod caster_history;
+mod draw_list;
 mod environment;
 mod finish;
 mod frustum;
 mod fullscreen;
+mod group;
+mod kept;
 mod light;
 mod light_grid;
 mod lights;
@@ -32,10 +40,15 @@ mod options;
 mod painter;
 mod panorama;
 mod passes;
+mod placed_part;
 mod placement;
+mod prepass;
 mod programs;
 mod queue;
+mod rows;
+mod set;
 mod shading;
+mod shadow_pass;
 mod shadows;
 mod surface;
 pub(crate) mod tone;
@@ -48,5 +61,6 @@ pub use light::Light;
 pub use options::{SceneOptions, ShadowOptions};
 pub use panorama::Panorama;
 pub use placement::{AnyModel, ModelPlacement};
+pub use set::{PlacementId, PlacementSet};
 pub use surface::SurfaceShader;
 pub use tone::ToneMapping;

@@ -1,114 +1,81 @@
-//! Draws a batch's groups: into the shadow maps, and into the picture.
+//! Draws a batch's picture.
 
 use glam::{DMat4, Mat3A, Mat4, Vec3A, Vec4};
 
 use super::backdrop::{Backdrop, Backdrops, GlassRegion, Moment};
-use super::frustum::Frustum;
+use super::draw_list::{DrawList, Run, Sequence};
 use super::fullscreen::{FullscreenPass, FullscreenShader};
+use super::group::Group;
 use super::passes::Settings;
-use super::programs::Variant;
-use super::queue::{Group, Instance, Item, Queue};
-use super::shading::{Pass, Scene, Shader, Shading};
+use super::prepass::Prepass;
+use super::queue::{Drawn, Item, Queue};
+use super::rows::{Programs, Row, Rows};
+use super::shading::{Pass, Scene, Shading};
 use super::tone::LINEAR;
 use super::transparency::{Layering, Transparent};
 use crate::error::Result;
 use crate::graphics::{
-    BlendState, Clear, ColorWriteChannels, CompareFunction, CullMode, DepthStencilState, FillMode,
-    GraphicsDevice, PixelCenter, RasterizerState, Viewport,
+    BlendState, ColorWriteChannels, CompareFunction, CullMode, FillMode, GraphicsDevice, MeshList,
+    PixelCenter, RasterizerState,
 };
 use crate::model::stock::{BLEND, cull_mode};
 use crate::model::triangle_order::Sides;
 
-const NO_COLOR: BlendState =
+pub(super) const NO_COLOR: BlendState =
     BlendState::OPAQUE.with_color_write_channels([ColorWriteChannels::NONE; 4]);
-/// Both sides cast, so that a leaf or a wall of one plane has a shadow. The bias covers the slope
-/// within a texel, and the shader's lift the rest.
-const CASTING: RasterizerState = RasterizerState::CULL_NONE.with_slope_scale_depth_bias(-1.0);
 /// A surface that glass lies flat on is not in front of it.
 const GLASS_DEPTH: RasterizerState = RasterizerState::CULL_NONE.with_slope_scale_depth_bias(-3.0);
 
-/// A group, with its shaders.
-pub(super) struct Row {
-    pub variant: Variant,
-    pub group: usize,
-    pub seen: Shader,
-    /// If it casts a shadow or is glass.
-    pub depth_only: Option<Shader>,
-}
-
 /// Kept between frames, so that a steady one allocates nothing.
 #[derive(Default)]
-pub(super) struct Order {
-    /// Sorted by their state.
-    pub rows: Vec<Row>,
-    pub transparency: (Vec<Transparent>, Layering),
-    pub instances: Vec<Instance>,
-}
-
-impl Order {
-    pub fn clear(&mut self) {
-        self.rows.clear();
-    }
+pub(super) struct DrawLists {
+    pub sorted: DrawList,
+    pub prepass: Prepass,
+    sequence: Sequence,
 }
 
 pub(super) struct Painter<'a> {
     pub scene: &'a Scene<'a>,
     pub settings: &'a Settings,
     pub queue: &'a Queue,
-    pub rows: &'a [Row],
-    /// Those of the next draw.
-    pub instances: &'a mut Vec<Instance>,
+    pub rows: &'a Rows,
+    pub lists: &'a mut DrawLists,
 }
 
-impl<'a> Painter<'a> {
-    pub fn shadow_maps(&mut self, device: &mut GraphicsDevice) -> Result<()> {
-        device.clear_with(Clear::new().with_depth(0.0))?;
-        device.set_blend_state(NO_COLOR)?;
-        device.set_depth_stencil_state(
-            DepthStencilState::DEFAULT.with_depth_buffer_function(CompareFunction::GreaterEqual),
-        )?;
-        for view in &self.scene.shadows.views {
-            let (corner, side) = (view.corner.as_ivec2(), view.side as i32);
-            device.set_viewport(Viewport::new(corner.x, corner.y, side, side))?;
-            device.set_rasterizer_state(CASTING.with_depth_clip_enable(!view.clamps_depth))?;
-            let pass =
-                Pass::new(self.scene, view.to_clip, view.to_clip.determinant().signum() as f32);
-            for row in self.rows.iter().filter(|row| self.queue.groups[row.group].casts_shadows) {
-                self.cull(row, &view.casters);
-                self.draw(device, pass, row, None)?;
-            }
-        }
-        Ok(())
-    }
-
+impl Painter<'_> {
     /// The opaque surfaces, the sky, and then what is transparent from far to near.
     pub fn picture(
         &mut self,
         device: &mut GraphicsDevice,
+        programs: &mut Programs,
         (entries, layering): &mut (Vec<Transparent>, Layering),
         backdrops: &mut Backdrops,
     ) -> Result<()> {
-        let (camera, tone) = (self.scene.camera, self.settings.tone);
-        let frustum = Frustum::new(camera.view_projection);
+        let (queue, rows, camera, tone) =
+            (self.queue, self.rows, self.scene.camera, self.settings.tone);
         let pass = Pass {
             tone: Some(tone),
-            ..Pass::new(self.scene, camera.view_projection, camera.winding)
+            ..Pass::new(self.scene.origin, camera.view_projection, camera.winding)
         };
-        self.list_transparent(&frustum, entries);
-        let has_glass = entries.iter().any(|entry| self.look_up(entry).0.is_transmissive())
-            && device.viewport_area().size().min_element() > 0;
+        self.list_transparent(entries);
+        let is_glass = |entry: &Transparent| queue.drawn(entry.item).group.is_transmissive();
+        let has_glass =
+            entries.iter().any(is_glass) && device.viewport_area().size().min_element() > 0;
         if has_glass {
-            layering.arrange(entries, camera, |entry| self.look_up(entry));
+            layering.arrange(entries, camera, queue);
             if tone != LINEAR {
                 backdrops.capture_depth(device, Moment::BeforeBatch)?;
             }
         } else {
-            entries.retain(|entry| !self.look_up(entry).0.is_transmissive());
+            entries.retain(|entry| !is_glass(entry));
         }
 
-        for row in self.rows.iter().filter(|row| !is_transparent(&self.queue.groups[row.group])) {
-            self.cull(row, &frustum);
-            self.paint(device, pass, row, None)?;
+        self.depth_prepass(device, pass, programs)?;
+        self.lists.sorted.sort(queue, &queue.opaque, rows.seen.len(), |mesh| {
+            rows.places[mesh.group as usize][0]
+        });
+        for (row, run) in self.lists.sorted.runs() {
+            self.paint(device, pass, &rows.seen[row], run, None)?;
         }
         if self.settings.sky {
             device.preserving_states(|device| self.sky(device))?;
@@ -124,26 +91,20 @@ impl<'a> Painter<'a> {
     }
 
     /// Those in view, from far to near.
-    fn list_transparent(&self, frustum: &Frustum, entries: &mut Vec<Transparent>) {
+    fn list_transparent(&self, entries: &mut Vec<Transparent>) {
         entries.clear();
-        for (row, group) in (0..).zip(self.rows.iter().map(|row| &self.queue.groups[row.group])) {
-            for item in group.items.clone().take_while(|_| is_transparent(group)) {
-                let aabb = &self.queue.items[item].aabb;
-                if frustum.touches(aabb) {
-                    let depth = self.scene.camera.depth.dot(aabb.center.extend(1.0));
-                    entries.push(Transparent { depth, row, item: item as u32, layer: 0 });
-                }
+        entries.extend(self.queue.transparent.iter().map(|&number| {
+            let Drawn { item, mesh, .. } = self.queue.drawn(number);
+            let depth = self.scene.camera.depth.dot(item.aabb.center.extend(1.0));
+            Transparent {
+                depth,
+                row: self.rows.places[mesh.group as usize][0],
+                item: number,
+                layer: 0,
             }
-        }
+        }));
         // Of two at one depth, such as a decal and its glass, the one that was drawn first comes first.
         entries.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.item.cmp(&b.item)));
-    }
-
-    fn look_up(&self, entry: &Transparent) -> (&'a Group, &'a Item) {
-        (
-            &self.queue.groups[self.rows[entry.row as usize].group],
-            &self.queue.items[entry.item as usize],
-        )
     }
 
     /// What lies behind a layer, if it has any glass.
@@ -153,28 +114,31 @@ impl<'a> Painter<'a> {
         layer: &[Transparent],
         backdrops: &mut Backdrops,
     ) -> Result<Option<Backdrop>> {
+        let (queue, rows, camera, settings) =
+            (self.queue, self.rows, self.scene.camera, self.settings);
         let glass = layer
             .iter()
-            .map(|entry| self.look_up(entry))
-            .filter(|(group, _)| group.is_transmissive());
-        let reach = glass
-            .map(|(group, item)| GlassRegion::new(self.settings, group, item))
-            .reduce(GlassRegion::merged);
+            .map(|entry| queue.drawn(entry.item))
+            .filter(|drawn| drawn.group.is_transmissive());
+        let reach =
+            glass.map(|drawn| GlassRegion::new(settings, drawn)).reduce(GlassRegion::merged);
         let Some(reach) = reach else { return Ok(None) };
-        let (camera, settings) = (self.scene.camera, self.settings);
         let draw_glass = |device: &mut GraphicsDevice, to_tile: DMat4| {
-            let pass = Pass::new(self.scene, to_tile * camera.view_projection, camera.winding);
+            let pass =
+                Pass::new(self.scene.origin, to_tile * camera.view_projection, camera.winding);
             device.set_blend_state(NO_COLOR)?;
             for run in layer.chunk_by(|a, b| a.row == b.row) {
-                let (group, _) = self.look_up(&run[0]);
+                let Drawn { mesh, group, .. } = queue.drawn(run[0].item);
                 if group.is_transmissive() {
                     device
                         .set_rasterizer_state(GLASS_DEPTH.with_cull_mode(self.cull_mode(group)))?;
-                    self.instances.clear();
-                    self.instances.extend(
-                        run.iter().map(|entry| self.queue.items[entry.item as usize].instance),
-                    );
-                    self.draw(device, pass, &self.rows[run[0].row as usize], None)?;
+                    self.lists.sequence.clear();
+                    for Drawn { item, mesh, .. } in run.iter().map(|entry| queue.drawn(entry.item))
+                    {
+                        self.lists.sequence.push(mesh, item.instance);
+                    }
+                    let row = &rows.depth_only[rows.places[mesh.group as usize][1] as usize];
+                    self.draw(device, (pass, PixelCenter::OpenGl), row, self.lists.sequence.run())?;
                 }
             }
             Ok(())
@@ -194,30 +158,32 @@ impl<'a> Painter<'a> {
         pass: Pass<'_>,
         entries: &[Transparent],
     ) -> Result<()> {
+        let queue = self.queue;
         for run in entries.chunk_by(|a, b| a.row == b.row) {
-            let (row, (group, _)) = (&self.rows[run[0].row as usize], self.look_up(&run[0]));
-            let (sides, mut order) = (group.blended_sides(), None);
-            self.instances.clear();
-            for item in run.iter().map(|entry| &self.queue.items[entry.item as usize]) {
+            let row = &self.rows.seen[run[0].row as usize];
+            let (sides, mut order) = (queue.drawn(run[0].item).group.blended_sides(), None);
+            self.lists.sequence.clear();
+            for Drawn { item, mesh, group } in run.iter().map(|entry| queue.drawn(entry.item)) {
                 match sides {
                     Some(&Sides::Convex { is_inside_out }) => {
                         let mut halves = [item.instance.back_half(), item.instance];
                         halves.rotate_left(is_inside_out.into());
-                        self.instances.extend(halves);
+                        halves.into_iter().for_each(|half| self.lists.sequence.push(mesh, half));
                         continue;
                     }
                     Some(Sides::Folded { .. }) => {
                         let wanted = group.part().order_for(self.way_to_eye(group, item).into());
                         if wanted != order {
-                            self.paint(device, pass, row, std::mem::replace(&mut order, wanted))?;
-                            self.instances.clear();
+                            let last = std::mem::replace(&mut order, wanted);
+                            self.paint(device, pass, row, self.lists.sequence.run(), last)?;
+                            self.lists.sequence.clear();
                         }
                     }
                     _ => {}
                 }
-                self.instances.push(item.instance);
+                self.lists.sequence.push(mesh, item.instance);
             }
-            self.paint(device, pass, row, order)?;
+            self.paint(device, pass, row, self.lists.sequence.run(), order)?;
         }
         Ok(())
     }
@@ -234,57 +200,51 @@ impl<'a> Painter<'a> {
             * (Vec3A::from_vec4(eye) - item.aabb.center * eye.w)
     }
 
-    fn cull(&mut self, row: &Row, frustum: &Frustum) {
-        let items = self.queue.items_of(&self.queue.groups[row.group]).iter();
-        self.instances.clear();
-        self.instances
-            .extend(items.filter(|item| frustum.touches(&item.aabb)).map(|item| item.instance));
-    }
-
-    fn cull_mode(&self, group: &Group) -> CullMode {
-        let is_mirrored = group.is_mirrored != (self.scene.camera.winding < 0.0);
+    pub fn cull_mode(&self, group: &Group) -> CullMode {
+        let is_mirrored = group.key.is_mirrored != (self.scene.camera.winding < 0.0);
         cull_mode(CullMode::CullCounterClockwiseFace, group.material(), is_mirrored)
     }
 
-    /// Draws into the picture, under the states that the material needs and the user's others.
+    /// Draws into the picture, under the states that the material needs and the user's others. `order` is
+    /// that of the triangles, where the run has one mesh.
     fn paint(
         &self,
         device: &mut GraphicsDevice,
         pass: Pass<'_>,
         row: &Row,
+        run @ (_, instances): Run<'_>,
         order: Option<usize>,
     ) -> Result<()> {
-        if self.instances.is_empty() {
+        if instances.is_empty() {
             return Ok(());
         }
-        let group = &self.queue.groups[row.group];
+        let (group, center) =
+            (&self.queue.catalog.groups[row.group as usize], device.pixel_center());
         let blend = if group.is_blended() { BLEND } else { BlendState::OPAQUE };
-        set_states(
-            device,
-            blend,
-            !group.is_blended(),
-            device.rasterizer_state().with_cull_mode(self.cull_mode(group)),
-        )?;
-        self.draw(device, pass, row, order)
+        let rasterizer = device.rasterizer_state().with_cull_mode(self.cull_mode(group));
+        set_states(device, blend, !group.is_blended(), rasterizer)?;
+        if order.is_none() {
+            return self.draw(device, (pass, center), row, run);
+        }
+        let primitives = group.part().primitives_in(device, order)?.with_stream(instances);
+        device.draw(
+            &Shading { scene: self.scene, pass, group, shader: &row.shader },
+            &primitives,
+            center,
+        )
     }
 
-    /// `order` is that of the triangles.
-    fn draw(
+    pub fn draw(
         &self,
         device: &mut GraphicsDevice,
-        pass: Pass<'_>,
+        (pass, center): (Pass<'_>, PixelCenter),
         row: &Row,
-        order: Option<usize>,
+        (meshes, instances): Run<'_>,
     ) -> Result<()> {
-        let (shader, center) = match pass.tone {
-            Some(_) => (Some(&row.seen), device.pixel_center()),
-            None => (row.depth_only.as_ref(), PixelCenter::OpenGl),
-        };
-        let Some(shader) = shader.filter(|_| !self.instances.is_empty()) else { return Ok(()) };
-        let group = &self.queue.groups[row.group];
-        let primitives =
-            group.part().primitives_in(device, order)?.with_stream(&self.instances[..]);
-        device.draw(&Shading { scene: self.scene, pass, group, shader }, &primitives, center)
+        let group = &self.queue.catalog.groups[row.group as usize];
+        let (arena, primitive_type) = (group.part().mesh().arena(), group.part().primitive_type());
+        let shading = &Shading { scene: self.scene, pass, group, shader: &row.shader };
+        device.draw_meshes(shading, MeshList { arena, primitive_type, meshes, instances }, center)
     }
 
     fn sky(&self, device: &mut GraphicsDevice) -> Result<()> {
@@ -308,10 +268,6 @@ impl<'a> Painter<'a> {
         }
         .draw(device)
     }
-}
-
-fn is_transparent(group: &Group) -> bool {
-    group.is_blended() || group.is_transmissive()
 }
 
 /// The device's colour mask and stencil stay.

@@ -33,7 +33,7 @@ macro_rules! features {
 
 features! {
     DEFORMED NO_MODEL_DATA COLORS TANGENTS FLAT DOUBLE_SIDED MASK BLEND UNLIT DEPTH_ONLY SHADOWS HALVES
-    GLOSSY CLEARCOAT SHEEN TRANSMISSION IRIDESCENCE ANISOTROPY
+    SECOND_UV POSITION_ONLY GLOSSY CLEARCOAT SHEEN TRANSMISSION IRIDESCENCE ANISOTROPY
 }
 
 /// In the order of a material's maps.
@@ -89,12 +89,12 @@ impl From<Name> for usize {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     features: u32,
     /// For each map, the first that has its texture and its sampler.
     pub samplers: [Option<u8>; MAP_COUNT],
-    /// A bit for each map of colours that sampling does not decode.
+    /// A bit for each map of colours that sampling does not decode, and for each normal map that lacks Z.
     pub encoded: u32,
 }
 

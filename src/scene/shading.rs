@@ -6,9 +6,9 @@ use glam::{DMat4, Mat4, Vec2, Vec3, Vec4, vec3, vec4};
 
 use super::backdrop::Backdrop;
 use super::camera::Camera;
+use super::group::Group;
 use super::lights::Lists;
 use super::programs::{Feature, Name, Variant};
-use super::queue::Group;
 use super::shadows::Shadows;
 use crate::effects::{PbrMap, ShaderVariant};
 use crate::error::Result;
@@ -17,7 +17,7 @@ use crate::graphics::{
     Texture2D, TextureCube,
 };
 use crate::model::triangle_order::Sides;
-use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap};
+use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap, NORMAL_MAPS};
 
 /// The positions of the maps that hold sRGB colours.
 const COLOR_MAPS: [usize; 4] = [0, 4, 6, 10];
@@ -36,7 +36,7 @@ pub(super) enum Shader {
 /// What all the draws of a batch share.
 pub(super) struct Scene<'a> {
     pub camera: &'a Camera,
-    /// The point of the world that the shaders measure from. It lies near what is in view, where floats
+    /// The point of the world that the picture's shaders measure from. It lies near what is in view, where floats
     /// are then fine however far that is from the world's own origin.
     pub origin: Vec3,
     pub table: &'a Texture2D,
@@ -54,7 +54,8 @@ pub(super) struct Scene<'a> {
 /// What all the draws into one view share.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
-    /// From the shaders' origin.
+    /// The point of the world that its shaders measure from, and the way from there to clip space.
+    pub origin: Vec3,
     pub to_clip: Mat4,
     /// What `cna_ViewWinding` holds.
     pub winding: f32,
@@ -65,9 +66,9 @@ pub(super) struct Pass<'a> {
 
 impl Pass<'_> {
     /// One that draws only depth. `to_clip` is from the world.
-    pub fn new(scene: &Scene<'_>, to_clip: DMat4, winding: f32) -> Self {
-        let to_clip = (to_clip * DMat4::from_translation(scene.origin.into())).as_mat4();
-        Self { to_clip, winding, tone: None, behind: None }
+    pub fn new(origin: Vec3, to_clip: DMat4, winding: f32) -> Self {
+        let to_clip = (to_clip * DMat4::from_translation(origin.into())).as_mat4();
+        Self { origin, to_clip, winding, tone: None, behind: None }
     }
 }
 
@@ -86,7 +87,7 @@ fn maps(group: &Group, is_depth_only: bool) -> impl Iterator<Item = (usize, &Mat
         (9..10, has_frame),
     ];
     material.used_maps().filter(move |(position, _)| {
-        match is_depth_only && group.shader.is_none() {
+        match is_depth_only && group.depth_shader().is_none() {
             true => *position == 0 && material.alpha_mode != AlphaMode::Opaque,
             false => layers.iter().all(|(maps, is_on)| *is_on || !maps.contains(position)),
         }
@@ -110,10 +111,12 @@ pub(super) fn variant(
         map.sampler.check(device)?;
         part.check_uv_set(map)?;
         if COLOR_MAPS.contains(&position) {
-            map.texture.update_srgb_twin(device)?;
+            map.texture.prepare_srgb_view(device)?;
             let is_encoded = !map.texture.format().is_float()
                 && !map.texture.for_colors().descriptor.format.is_srgb();
             variant.encoded |= u32::from(is_encoded) << position;
+        } else if NORMAL_MAPS.contains(&position) {
+            variant.encoded |= u32::from(map.texture.format().lacks_normal_z()) << position;
         }
         seen[position] = Some((storage(position, map), map.sampler));
         variant.samplers[position] =
@@ -125,11 +128,15 @@ pub(super) fn variant(
         .with(Feature::NO_MODEL_DATA, group.layout.is_some() && !part.has_model_data)
         .with(Feature::MASK, is_cut)
         .with(Feature::DEPTH_ONLY, is_depth_only);
-    if is_depth_only && group.shader.is_none() {
-        return Ok(variant.with(Feature::COLORS, is_cut && part.has_colors));
+    if is_depth_only && group.depth_shader().is_none() {
+        return Ok(variant
+            .with(Feature::POSITION_ONLY, !is_cut)
+            .with(Feature::COLORS, is_cut && part.has_colors)
+            .with(Feature::SECOND_UV, is_cut && part.has_second_uv));
     }
     Ok(variant
-        .with(Feature::COLORS, part.has_colors || group.shader.is_some())
+        .with(Feature::COLORS, part.has_colors)
+        .with(Feature::SECOND_UV, part.has_second_uv)
         .with(Feature::TANGENTS, part.has_tangents)
         .with(Feature::FLAT, part.is_shaded_flat(group.layout.is_some()))
         .with(Feature::DOUBLE_SIDED, material.double_sided && part.is_solid())
@@ -170,8 +177,8 @@ impl Apply for Shading<'_> {
         }
         parameters.set(Name::ViewProjection, &[pass.to_clip])?;
         let eye = scene.camera.eye;
-        parameters.set(Name::Origin, &[scene.origin])?;
-        parameters.set(Name::Eye, &[eye - scene.origin.extend(0.0) * eye.w])?;
+        parameters.set(Name::Origin, &[pass.origin])?;
+        parameters.set(Name::Eye, &[eye - pass.origin.extend(0.0) * eye.w])?;
         parameters.set(Name::ViewWinding, &[pass.winding])?;
         parameters.set(Name::ModelLayout, &[group.layout.unwrap_or_default()])?;
         parameters.sample_with(Name::ModelPose, &scene.table.0, &SamplerState::POINT_CLAMP)?;

@@ -1,20 +1,18 @@
-//! The views from which lights see the scene, and where each lies in the one shadow map.
+//! The views from which lights see the scene.
 //!
 //! Depth is a float that falls from 1 to 0 away from the light. A lamp's is then as exact beside it as
 //! miles off, and so needs no near or far plane to speak of.
 
-use std::cmp::Reverse;
-
 use glam::camera::rh::view;
-use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec3, Vec4, dvec3, dvec4, uvec2};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec4, dvec3, dvec4};
 
+use super::atlas::Atlas;
 use super::camera::Camera;
 use super::cascades::{Cascades, Receivers};
-use super::frustum::{Aabb, Frustum, planes_of};
+use super::frustum::{Aabb, Frustum};
 use super::light::Light;
 use super::options::ShadowOptions;
-use crate::error::Result;
-use crate::graphics::{CubeMapFace, GraphicsDevice, HighWaterMark, RenderTarget2D};
+use crate::graphics::{CubeMapFace, Rectangle};
 use crate::model::LightKind;
 
 /// The texels around a view that only the taps and the lift of its pixels reach.
@@ -28,6 +26,12 @@ const WIDEST_SPOT: f32 = 1.1;
 pub(super) struct ShadowView {
     /// From the world.
     pub to_clip: DMat4,
+    /// What its casters are measured from. It is not the camera's, which would change the map as it moves.
+    pub origin: Vec3,
+    /// Nothing beyond this plane casts a shadow that is seen.
+    far: DVec4,
+    /// Around all six views, if it is a point light's.
+    pub reach: Option<Aabb>,
     /// Holds all that can cast a shadow into it.
     pub casters: Frustum,
     /// A directional light's map is only as deep as what it shadows. What lies before that is flattened
@@ -36,7 +40,43 @@ pub(super) struct ShadowView {
     /// A texel's width in the world; with perspective, at a distance of 1.
     texel: f32,
     pub side: u32,
-    pub corner: UVec2,
+}
+
+impl ShadowView {
+    fn new(to_clip: DMat4, origin: Vec3, far: DVec4, texel: f32, side: u32) -> Self {
+        let (casters, clamps_depth) = (Frustum::new(to_clip), to_clip.row(3) == DVec4::W);
+        let view = Self { to_clip, origin, far, reach: None, casters, clamps_depth, texel, side };
+        Self { casters: view.casters_of(view.bounds()), ..view }
+    }
+
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.origin == other.origin && self.side == other.side && self.to_clip == other.to_clip
+    }
+
+    pub fn bounds(&self) -> Rectangle {
+        Rectangle::new(0, 0, self.side as i32, self.side as i32)
+    }
+
+    pub fn clip_from_origin(&self) -> Mat4 {
+        (self.to_clip * DMat4::from_translation(self.origin.into())).as_mat4()
+    }
+
+    /// Holds all that can cast a shadow into some of its texels.
+    pub fn casters_of(&self, texels: Rectangle) -> Frustum {
+        let [x, y, w] = [0, 1, 3].map(|row| self.to_clip.row(row));
+        let clip = |texel: i32| f64::from(texel) / f64::from(self.side) * 2.0 - 1.0;
+        let (start, end) = (texels.position() - 1, texels.position() + texels.size() + 1);
+        let planes = [
+            x - w * clip(start.x),
+            w * clip(end.x) - x,
+            -y - w * clip(start.y),
+            w * clip(end.y) + y,
+        ];
+        // The test is only as exact as a float is that far from the world's origin.
+        let slack = 1e-6 * f64::from(self.origin.abs().max_element());
+        let [a, b, c, d] = planes.map(|plane| plane + DVec4::W * slack * plane.truncate().length());
+        Frustum::from_planes([a, b, c, d, self.far, self.far])
+    }
 }
 
 #[derive(Default)]
@@ -46,22 +86,12 @@ pub(super) struct Shadows {
     receivers: Aabb,
     pub cascades: Cascades,
     pub views: Vec<ShadowView>,
-    order: Vec<usize>,
-    pub atlas: Option<RenderTarget2D>,
-    atlas_bytes: HighWaterMark,
 }
 
 impl Shadows {
     pub fn start(&mut self, options: ShadowOptions, receivers: &Receivers) {
         (self.options, self.receivers) = (options, receivers.bounds);
         self.views.clear();
-    }
-
-    pub fn trim(&mut self) {
-        let held = self.atlas.as_ref().map_or(UVec2::ZERO, |atlas| atlas.size());
-        if self.atlas_bytes.is_far_below(bytes_of(held)) {
-            self.atlas = None;
-        }
     }
 
     /// Adds a light's views. Returns the `code` that `cna_Passed` takes.
@@ -76,12 +106,21 @@ impl Shadows {
             LightKind::Spot { outer_angle, .. } if outer_angle <= WIDEST_SPOT => {
                 let view =
                     view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
-                self.add_lamp_view(light, view, outer_angle.tan(), size / 2);
+                self.views.push(lamp_view(
+                    light,
+                    self.reach_of(light),
+                    view,
+                    outer_angle.tan(),
+                    size / 2,
+                ));
             }
             _ => {
-                for face in CubeMapFace::ALL {
-                    self.add_lamp_view(light, face.view(Vec3::ZERO), 1.0, size / 4);
-                }
+                let far = self.reach_of(light);
+                // The margins widen each view by a third at most.
+                let reach = Some(Aabb::of_ball((light.position, far * 1.34)));
+                let face =
+                    |face: CubeMapFace| lamp_view(light, far, face.view(Vec3::ZERO), 1.0, size / 4);
+                self.views.extend(CubeMapFace::ALL.map(|side| ShadowView { reach, ..face(side) }));
                 return code + 1.0;
             }
         }
@@ -108,99 +147,54 @@ impl Shadows {
         let forward = direction.as_dvec3().normalize();
         let (right, up) = forward.any_orthonormal_pair();
         let center = (camera.to_world * center.extend(1.0)).truncate();
-        let across = |axis: DVec3| {
-            axis.extend(-(center.dot(axis) / texel).round() * texel) / (texel * side / 2.0)
-        };
-        let depth = (-forward).extend(center.dot(forward) + radius * 1.05) / (radius * 2.1);
+        let snapped = |axis: DVec3| (center.dot(axis) / texel).round() * texel;
+        let across = |axis: DVec3| axis.extend(-snapped(axis)) / (texel * side / 2.0);
+        let depth = (-forward).extend(snapped(forward) + radius * 1.05) / (radius * 2.1);
         let to_clip = DMat4::from_cols(across(right), across(up), depth, DVec4::W).transpose();
-        self.push(to_clip, depth, texel as f32, self.options.size);
+        let origin: DVec3 = [right, up, forward].into_iter().map(|axis| axis * snapped(axis)).sum();
+        self.views.push(ShadowView::new(
+            to_clip,
+            origin.as_vec3(),
+            depth,
+            texel as f32,
+            self.options.size,
+        ));
     }
 
-    /// `view` only turns.
-    fn add_lamp_view(&mut self, light: &Light, view: Mat4, tangent: f32, side: u32) {
+    /// How far a lamp's maps go. It changes only by powers of two, so that they outlast a moving camera.
+    fn reach_of(&self, light: &Light) -> f32 {
         let Aabb { center, half } = self.receivers;
         let furthest =
             ((Vec3::from(center) - light.position).abs() + Vec3::from(half)).length() * 1.01;
-        let far = f64::from(light.range.map_or(furthest, |range| range.min(furthest)).max(1e-20));
-        // The smallest maps give up some of their margin.
-        let margin = MARGIN.min(side as f32 / 8.0);
-        let tangent = tangent * side as f32 / (side as f32 - 2.0 * margin);
-        let zoom = f64::from(tangent).recip();
-        let projection =
-            DMat4::from_cols(DVec4::X * zoom, DVec4::Y * zoom, DVec4::NEG_W, DVec4::Z * far * NEAR);
-        let to_clip =
-            projection * view.as_dmat4() * DMat4::from_translation(-light.position.as_dvec3());
-        self.push(
-            to_clip,
-            dvec4(0.0, 0.0, 0.0, far) - to_clip.row(3),
-            2.0 * tangent / side as f32,
-            side,
-        );
-    }
-
-    /// Nothing beyond the plane `far` casts a shadow that is seen.
-    fn push(&mut self, to_clip: DMat4, far: DVec4, texel: f32, side: u32) {
-        let [left, right, bottom, top, ..] = planes_of(to_clip);
-        let casters = Frustum::from_planes([left, right, bottom, top, far, far]);
-        let clamps_depth = to_clip.row(3) == DVec4::W;
-        self.views.push(ShadowView {
-            to_clip,
-            casters,
-            clamps_depth,
-            texel,
-            side,
-            corner: UVec2::ZERO,
-        });
-    }
-
-    /// Finds room for the views, and appends what `cna_PassedInView` reads of each.
-    pub fn append(
-        &mut self,
-        device: &mut GraphicsDevice,
-        origin: Vec3,
-        vectors: &mut Vec<Vec4>,
-    ) -> Result<()> {
-        let atlas = self.make_room(device)?.as_dvec2();
-        for &ShadowView { to_clip, texel, side, corner, .. } in &self.views {
-            let half = f64::from(side) / 2.0 / atlas;
-            let middle = corner.as_dvec2() / atlas + half;
-            let to_atlas = DMat4::from_translation(middle.extend(0.0))
-                * DMat4::from_scale(dvec3(half.x, -half.y, 1.0));
-            let rows =
-                (to_atlas * to_clip * DMat4::from_translation(origin.into())).as_mat4().transpose();
-            vectors.extend([rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis, Vec4::X * texel]);
-        }
-        Ok(())
-    }
-
-    /// Lays the views out in rows, from the largest on, and returns the size of the atlas.
-    fn make_room(&mut self, device: &mut GraphicsDevice) -> Result<UVec2> {
-        self.order.clear();
-        self.order.extend(0..self.views.len());
-        self.order.sort_unstable_by_key(|&index| (Reverse(self.views[index].side), index));
-        let (mut at, mut needed) = (UVec2::ZERO, UVec2::ONE);
-        for &index in &self.order {
-            let view = &mut self.views[index];
-            if at.x + view.side > 4 * self.options.size {
-                at = uvec2(0, needed.y);
-            }
-            (view.corner, needed) = (at, needed.max(at + view.side));
-            at.x += view.side;
-        }
-        // It shrinks only after a while, so that lights can come and go.
-        self.atlas_bytes.record(bytes_of(needed));
-        let held = self.atlas.as_ref().map_or(UVec2::ZERO, |atlas| atlas.size());
-        let size = held.max(needed);
-        if size != held {
-            let atlas = RenderTarget2D::with_float_depth(device, size);
-            self.atlas = Some(
-                atlas.map_err(|e| e.about("the shadow maps need a smaller ShadowOptions::size"))?,
-            );
-        }
-        Ok(size)
+        furthest.log2().ceil().exp2().min(light.range.unwrap_or(f32::MAX)).max(1e-20)
     }
 }
 
-fn bytes_of(atlas: UVec2) -> usize {
-    4 * atlas.x as usize * atlas.y as usize
+/// `view` only turns.
+fn lamp_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> ShadowView {
+    // The smallest maps give up some of their margin.
+    let margin = MARGIN.min(side as f32 / 8.0);
+    let tangent = tangent * side as f32 / (side as f32 - 2.0 * margin);
+    let (zoom, far) = (f64::from(tangent).recip(), f64::from(far));
+    let projection =
+        DMat4::from_cols(DVec4::X * zoom, DVec4::Y * zoom, DVec4::NEG_W, DVec4::Z * far * NEAR);
+    let to_clip =
+        projection * view.as_dmat4() * DMat4::from_translation(-light.position.as_dvec3());
+    let far = dvec4(0.0, 0.0, 0.0, far) - to_clip.row(3);
+    ShadowView::new(to_clip, light.position, far, 2.0 * tangent / side as f32, side)
+}
+
+/// Appends what `cna_PassedInView` reads of each view.
+pub(super) fn append_views(atlas: &Atlas, origin: Vec3, vectors: &mut Vec<Vec4>) {
+    let size = atlas.size().as_dvec2();
+    for tile in &atlas.tiles {
+        let ShadowView { to_clip, texel, side, .. } = tile.view;
+        let half = f64::from(side) / 2.0 / size;
+        let middle = tile.corner.as_dvec2() / size + half;
+        let to_atlas = DMat4::from_translation(middle.extend(0.0))
+            * DMat4::from_scale(dvec3(half.x, -half.y, 1.0));
+        let rows =
+            (to_atlas * to_clip * DMat4::from_translation(origin.into())).as_mat4().transpose();
+        vectors.extend([rows.x_axis, rows.y_axis, rows.z_axis, rows.w_axis, Vec4::X * texel]);
+    }
 }

@@ -11,6 +11,10 @@ use crate::effects::{ShaderEffect, ShaderVariant, UniformValue};
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice, SamplerState, Texture};
 
+/// A surface's code with none of these leaves its depth alone. Pasted tokens or a continued line could spell
+/// any word. One that is found in vain costs only speed.
+const DEPTH_WORDS: [&str; 5] = ["discard", "gl_FragDepth", "gl_SampleMask", "##", "\\"];
+
 /// Your own GLSL that moves a model's vertices or changes its surface. The batch still skins, lights
 /// and shadows it, and the shadow that it casts follows too.
 ///
@@ -38,6 +42,7 @@ pub struct SurfaceShader(Rc<Shared>);
 struct Shared {
     code: [Option<String>; 2],
     parameters: ShaderEffect,
+    changes_depth: bool,
     reach: Cell<Option<f32>>,
     variants: RefCell<HashMap<Variant, Rc<ShaderVariant>>>,
 }
@@ -67,6 +72,8 @@ impl SurfaceShader {
         Ok(Self(Rc::new(Shared {
             code: [vertex, surface].map(|code| code.map(str::to_owned)),
             parameters: ShaderEffect::for_parameters(device, stages)?,
+            changes_depth: vertex.is_some()
+                || surface.is_some_and(|code| DEPTH_WORDS.iter().any(|word| code.contains(word))),
             reach: Cell::new(None),
             variants: RefCell::default(),
         })))
@@ -107,6 +114,11 @@ impl SurfaceShader {
 
     pub(super) fn moves_vertices(&self) -> bool {
         self.0.code[0].is_some()
+    }
+
+    /// Whether it can change where an opaque surface has depth.
+    pub(super) fn changes_depth(&self) -> bool {
+        self.0.changes_depth
     }
 
     pub(super) fn reach_for(&self, diagonal: f32) -> f32 {

@@ -7,7 +7,7 @@ use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3A, Vec4, uvec2};
 
 use super::camera::Camera;
 use super::frustum::Aabb;
-use super::queue::{Group, Item};
+use super::queue::{Drawn, Queue};
 
 /// The picture is cut into this many cells, to find what overlaps.
 const CELLS: UVec2 = uvec2(64, 36);
@@ -80,12 +80,10 @@ struct OrientedBox {
 }
 
 impl OrientedBox {
-    fn new(entry: Transparent, group: &Group, item: &Item, camera: &Camera) -> Self {
+    fn new(entry: Transparent, Drawn { item, mesh, group }: Drawn<'_>, camera: &Camera) -> Self {
         let Aabb { center, half } = item.aabb;
         let axes = match group.layout.is_none() && !group.moves_vertices() {
-            true => {
-                item.instance.linear() * Mat3A::from_diagonal(group.part().bounds().size() / 2.0)
-            }
+            true => item.instance.linear() * Mat3A::from_diagonal(mesh.size / 2.0),
             false => Mat3A::from_diagonal(half.into()),
         };
         let to_eye = Vec3A::from_vec4(camera.eye) - center * camera.eye.w;
@@ -181,17 +179,11 @@ pub(super) struct Layering {
 impl Layering {
     /// Takes entries from far to near by their middles. Puts each on its side of the glass, and gives it
     /// its layer.
-    pub fn arrange<'a>(
-        &mut self,
-        entries: &mut Vec<Transparent>,
-        camera: &Camera,
-        look_up: impl Fn(&Transparent) -> (&'a Group, &'a Item),
-    ) {
+    pub fn arrange(&mut self, entries: &mut Vec<Transparent>, camera: &Camera, queue: &Queue) {
         self.boxes.clear();
-        self.boxes.extend(entries.iter().map(|entry| {
-            let (group, item) = look_up(entry);
-            OrientedBox::new(*entry, group, item, camera)
-        }));
+        self.boxes.extend(
+            entries.iter().map(|entry| OrientedBox::new(*entry, queue.drawn(entry.item), camera)),
+        );
         self.order.clear();
         self.order.extend(0..entries.len() as u32);
         partition(&self.boxes, &mut self.order, &mut self.in_front, MAX_PARTITIONS);

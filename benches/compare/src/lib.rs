@@ -1,6 +1,7 @@
-//! What the two contenders that call OpenGL themselves share: a window, the pictures' ingredients,
+//! What the contenders that call OpenGL themselves share: a window, the pictures' ingredients,
 //! and the loop. The context is current from [`open`] until the process ends.
 
+mod ring;
 #[path = "../../frames/scene.rs"]
 pub mod scene;
 #[path = "../../frames/timing.rs"]
@@ -8,11 +9,12 @@ pub mod timing;
 
 use std::ptr::{null, null_mut};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use glam::{Mat4, Vec3, vec2, vec3};
 use glow::{Context, HasContext};
 use x11_dl::{glx, xlib};
 
+pub use ring::{PARTS, Ring};
 use scene::{HEIGHT, WIDTH};
 
 pub const ONE_TEXTURE: &str = "
@@ -76,8 +78,22 @@ pub fn open() -> Result<(Context, impl Fn())> {
     }
 }
 
+type MultiDraw = unsafe extern "C" fn(u32, u32, usize, i32, i32);
+
+/// glow lacks it.
+pub fn multi_draw_elements_indirect() -> Result<MultiDraw> {
+    let glx = std::mem::ManuallyDrop::new(glx::Glx::open()?);
+    // SAFETY: the name ends in a NUL, the type is the specification's, and the library stays open.
+    unsafe {
+        let address = (glx.glXGetProcAddress)(c"glMultiDrawElementsIndirect".as_ptr().cast());
+        Ok(std::mem::transmute::<unsafe extern "C" fn(), MultiDraw>(
+            address.context("OpenGL has no multi-draw")?,
+        ))
+    }
+}
+
 /// Links a program and binds it for good, with a vertex array and its `projection`.
-fn use_program(gl: &Context, shaders: [&str; 2], projection: Mat4) -> glow::Program {
+pub fn use_program(gl: &Context, shaders: [&str; 2], projection: Mat4) -> glow::Program {
     // SAFETY: the context is current, and glow passes each slice's length.
     unsafe {
         let program = gl.create_program().unwrap();

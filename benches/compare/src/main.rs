@@ -15,7 +15,7 @@ const USAGE: &str = "usage: compare [WORKLOAD]... [--scale N] [--frames N] [--ro
 
 /// A workload, who has it beside our drivers, and how many of those draw its very picture. The
 /// first one's picture is the reference.
-const WORKLOADS: [(&str, &[&str], usize); 9] = [
+const WORKLOADS: [(&str, &[&str], usize); 12] = [
     ("empty", &["bare", "macroquad"], 2),
     ("sprites", &["bare", "limit", "macroquad"], 3),
     ("switch", &["bare", "macroquad"], 2),
@@ -25,6 +25,9 @@ const WORKLOADS: [(&str, &[&str], usize); 9] = [
     ("slices", &["limit"], 0),
     ("refill", &["limit"], 0),
     ("textures", &["limit"], 0),
+    ("buffers", &["meshes"], 0),
+    ("custom", &["meshes"], 0),
+    ("level", &["meshes"], 0),
 ];
 
 struct Options {
@@ -170,7 +173,7 @@ fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()>
         let (time, fastest) = (median(own.clone()), own.iter().copied().fold(f64::MAX, f64::min));
         println!(
             "{workload:8} {name:10} {time:7.2} ({fastest:7.2}) {} {}",
-            ratio("limit"),
+            ratio(if entered[0].name == "meshes" { "meshes" } else { "limit" }),
             ratio("bare")
         );
     }
@@ -198,6 +201,7 @@ fn main() -> Result<()> {
     let others = [
         Contender { name: "bare", program: find(".", &["--bin", "bare"])? },
         Contender { name: "limit", program: find(".", &["--bin", "limit"])? },
+        Contender { name: "meshes", program: find(".", &["--bin", "meshes"])? },
         Contender { name: "macroquad", program: find(".", &["--bin", "with_macroquad"])? },
     ];
     if let Some(pack) = &options.pack {

@@ -73,6 +73,23 @@ impl TextureData {
         self.converted(Format::R8G8B8A8_UNORM, |image| self.decode_colors(image))
     }
 
+    /// Signed BC4 or BC5 as unsigned, with 0 at 128 as in [`colors`](Self::colors). Only the two end points of
+    /// each block change, and they keep their order, which says how the block is read.
+    pub(super) fn to_unsigned_blocks(&self) -> Result<Self> {
+        let format = if self.header.format == Format::BC4_SNORM {
+            Format::BC4_UNORM
+        } else {
+            Format::BC5_UNORM
+        };
+        self.converted(format, |image| {
+            let mut blocks = try_to_vec(&self.images[image])?;
+            for [first, second, ..] in blocks.as_chunks_mut::<8>().0 {
+                (*first, *second) = (*first ^ 0x80, *second ^ 0x80);
+            }
+            Ok(blocks)
+        })
+    }
+
     /// As four floats. Half floats hold every value of the formats that pack theirs.
     pub(super) fn to_floats(&self) -> Result<Self> {
         let decode = |image: usize| self.decode(image, ColorFormat::RGBA_F32);

@@ -36,6 +36,8 @@ impl Formats {
             Format::BC1_UNORM if compressed => SurfaceFormat::Dxt1,
             Format::BC2_UNORM if compressed => SurfaceFormat::Dxt3,
             Format::BC3_UNORM if compressed => SurfaceFormat::Dxt5,
+            Format::BC4_UNORM if compressed => SurfaceFormat::Bc4,
+            Format::BC5_UNORM if compressed => SurfaceFormat::Bc5,
             _ if !self.plain => return None,
             Format::B5G6R5_UNORM => SurfaceFormat::Bgr565,
             Format::B5G5R5A1_UNORM => SurfaceFormat::Bgra5551,
@@ -99,8 +101,12 @@ impl TextureData {
 
     /// As it is if the device takes that, and otherwise as floats or as `Color`.
     pub(in crate::content) fn fitted(self, formats: Formats) -> Result<Self> {
+        let is_signed = matches!(self.header.format, Format::BC4_SNORM | Format::BC5_SNORM);
         match formats.taking(&self.header) {
             Some(_) => Ok(self),
+            None if formats.compressed && is_signed && self.shape() != TextureShape::Volume => {
+                self.to_unsigned_blocks()
+            }
             None if formats.plain && self.has_floats() => self.to_floats(),
             None => self.to_colors(),
         }

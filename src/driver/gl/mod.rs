@@ -6,6 +6,7 @@
 mod buffer;
 mod compute;
 mod conv;
+mod draw;
 mod objects;
 mod program;
 mod state;
@@ -23,7 +24,7 @@ use self::target::Target;
 use self::texture::Texture;
 use super::slab::Slab;
 use super::{
-    Attachment, Dispatch, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, ProgramError,
+    Attachment, Dispatch, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, MultiDraw, ProgramError,
     ProgramSource, TargetDescriptor,
 };
 use crate::descriptor::{
@@ -50,6 +51,7 @@ struct Bound {
     program: Option<Id>,
     vertices: Option<Id>,
     indices: Option<Id>,
+    commands: Option<Id>,
     textures: [Option<(Id, Id)>; MAX_TEXTURE_SLOTS],
 }
 
@@ -228,6 +230,11 @@ impl Driver for GlDriver {
             zeroed.inspect_err(|_| self.release(id))?;
         }
         Ok(id)
+    }
+
+    fn create_srgb_view(&mut self, texture: Id) -> Result<Id> {
+        let view = self.objects[texture].texture().srgb_view(&self.context.gl)?;
+        self.keep(Object::Texture(view), "making a texture view")
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
@@ -469,45 +476,12 @@ impl Driver for GlDriver {
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {
-        let (api, mode) = (&self.context.gl.api, self.topology);
-        let (first, count) = (draw.range.start as i32, draw.range.len() as i32);
-        let (first_instance, instances) = (draw.instances.start, draw.instances.len() as i32);
-        // SAFETY: the context is current. `graphics` has checked that every index and vertex that
-        // the draw reads lies in its buffer, and an index buffer is bound, so the offset is no
-        // pointer.
-        unsafe {
-            if self.bound.vertices.replace(draw.vertices) != Some(draw.vertices) {
-                api.bind_vertex_array(self.objects[draw.vertices].vertex_array());
-                self.bound.indices = None;
-            }
-            let Some((indices, base)) = draw.indices else {
-                api.draw_arrays_instanced_base_instance(
-                    mode,
-                    first,
-                    count,
-                    instances,
-                    first_instance,
-                );
-                return Ok(());
-            };
-            let buffer = self.objects[indices].buffer();
-            if self.bound.indices.replace(indices) != Some(indices) {
-                api.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer.name));
-            }
-            let (kind, offset) = match buffer.usage {
-                BufferUsage::Index(Format::R16UInt) => (glow::UNSIGNED_SHORT, first * 2),
-                _ => (glow::UNSIGNED_INT, first * 4),
-            };
-            api.draw_elements_instanced_base_vertex_base_instance(
-                mode,
-                count,
-                kind,
-                offset,
-                instances,
-                base,
-                first_instance,
-            );
-        }
+        self.draw_one(draw);
+        Ok(())
+    }
+
+    fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()> {
+        self.draw_many(draws);
         Ok(())
     }
 

@@ -36,13 +36,42 @@ impl Texture {
                 }
                 _ => api.tex_storage_2d(target, levels, format, width, height),
             }
-            if descriptor.format == Format::A8UNorm {
-                let swizzle = [glow::ZERO, glow::ZERO, glow::ZERO, glow::RED].map(|c| c as i32);
-                api.tex_parameter_i32_slice(target, glow::TEXTURE_SWIZZLE_RGBA, &swizzle);
+            let swizzle = match descriptor.format {
+                Format::A8UNorm => Some([glow::ZERO, glow::ZERO, glow::ZERO, glow::RED]),
+                Format::BC4UNorm => Some([glow::RED, glow::RED, glow::RED, glow::ONE]),
+                _ => None,
+            };
+            if let Some(swizzle) = swizzle {
+                api.tex_parameter_i32_slice(
+                    target,
+                    glow::TEXTURE_SWIZZLE_RGBA,
+                    &swizzle.map(|c| c as i32),
+                );
             }
             name
         };
         Ok(Self { name, descriptor: *descriptor })
+    }
+
+    pub fn srgb_view(&self, gl: &Gl) -> Result<Self> {
+        let descriptor =
+            TextureDescriptor { format: self.descriptor.format.as_srgb(), ..self.descriptor };
+        let (format, levels) = (internal_format(descriptor.format), descriptor.mip_levels);
+        // SAFETY: the context is current, and the calls take no pointer of ours.
+        unsafe {
+            let name = created(gl.api.create_texture())?;
+            (gl.texture_view)(
+                name.0.get(),
+                glow::TEXTURE_2D,
+                self.name.0.get(),
+                format,
+                0,
+                levels,
+                0,
+                1,
+            );
+            Ok(Self { name, descriptor })
+        }
     }
 
     pub fn write(&self, gl: &Gl, region: &TextureRegion, data: &[u8]) {

@@ -12,8 +12,8 @@ use self::objects::Object;
 use self::program::ShaderPair;
 use super::slab::Slab;
 use super::{
-    Attachment, Dispatch, Draw, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, NullDriver,
-    ProgramError, ProgramSource, TargetDescriptor,
+    Attachment, Dispatch, Draw, DrawCommand, Driver, DriverInfo, Id, MAX_TEXTURE_SLOTS, MultiDraw,
+    NullDriver, ProgramError, ProgramSource, TargetDescriptor,
 };
 use crate::error::{Result, error};
 use crate::llgl::{
@@ -21,7 +21,7 @@ use crate::llgl::{
     CommandBufferMode, CommandQueue, Extent2D, Format, GraphicsState, ProgramReflection, QueryType,
     RenderPassEncoder, RenderSystem, RenderSystemDescriptor, RenderTargetDescriptor,
     RendererModule, SamplerDescriptor, Scissor, ScreenOrigin, Surface, SwapChain, Texture,
-    TextureDescriptor, TextureRegion, TextureType, Viewport,
+    TextureDescriptor, TextureRegion, TextureSwizzle, TextureType, TextureViewDescriptor, Viewport,
 };
 
 /// Opens LLGL's OpenGL module on `surface`.
@@ -174,7 +174,21 @@ impl Driver for LlglDriver {
         let is_float_depth = descriptor.format == Format::D32Float;
         let format = if is_float_depth { Format::D32FloatS8X24UInt } else { descriptor.format };
         let texture = self.system.create_texture(&TextureDescriptor { format, ..*descriptor })?;
-        Ok(self.objects.insert(Object::Texture(texture)))
+        if format != Format::BC4UNorm {
+            return Ok(self.objects.insert(Object::Texture(texture)));
+        }
+        let mut grey = TextureViewDescriptor::new(&texture);
+        grey.swizzle =
+            [TextureSwizzle::Red, TextureSwizzle::Red, TextureSwizzle::Red, TextureSwizzle::One];
+        Ok(self.objects.insert(Object::View(self.system.create_texture_view(&texture, &grey)?)))
+    }
+
+    fn create_srgb_view(&mut self, texture: Id) -> Result<Id> {
+        let texture = self.objects[texture].texture();
+        let mut descriptor = TextureViewDescriptor::new(texture);
+        descriptor.format = descriptor.format.as_srgb();
+        let view = self.system.create_texture_view(texture, &descriptor)?;
+        Ok(self.objects.insert(Object::View(view)))
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
@@ -186,7 +200,10 @@ impl Driver for LlglDriver {
     }
 
     fn generate_mips(&mut self, texture: Id) -> Result<()> {
-        self.commands.generate_mips(self.objects[texture].texture())
+        match &self.objects[texture] {
+            Object::View(view) => self.system.generate_view_mips(view),
+            other => self.commands.generate_mips(other.texture()),
+        }
     }
 
     fn create_sampler(&mut self, descriptor: &SamplerDescriptor) -> Result<Id> {
@@ -257,6 +274,7 @@ impl Driver for LlglDriver {
         match &self.objects[object] {
             Object::Buffer(buffer) => buffer.set_debug_name(name),
             Object::Texture(texture) => texture.set_debug_name(name),
+            Object::View(view) => view.texture().set_debug_name(name),
             Object::Compute(program) => program.linked.set_debug_name(name),
             other => other.program().linked.set_debug_name(name),
         }
@@ -338,7 +356,7 @@ impl Driver for LlglDriver {
 
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()> {
         let binding = program::texture_binding(index);
-        self.commands.set_resource(binding, self.objects[texture].texture())?;
+        self.commands.set_resource(binding, self.objects[texture].sampled())?;
         if self.samplers[index].replace(sampler) == Some(sampler) {
             return Ok(());
         }
@@ -356,6 +374,18 @@ impl Driver for LlglDriver {
         };
         pass.set_index_buffer(self.objects[indices].buffer())?;
         pass.draw_indexed(draw.range.clone(), vertex_offset, draw.instances.clone())
+    }
+
+    #[allow(unsafe_code)]
+    fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()> {
+        let (pass, commands) = (self.pass()?, self.objects[draws.commands].buffer());
+        pass.set_vertex_buffer_array(self.objects[draws.vertices].buffer_array())?;
+        pass.set_index_buffer(self.objects[draws.indices].buffer())?;
+        let offset_bytes = draws.range.start as usize * size_of::<DrawCommand>();
+        // SAFETY: the binding cannot check commands that the GPU reads. By the driver's contract each names
+        // the indices of one pooled mesh, which were checked against its vertices when they were written, and
+        // instances that were streamed with it.
+        unsafe { pass.draw_indexed_indirect(commands, offset_bytes, draws.range.len() as u32, 0) }
     }
 
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {

@@ -3,13 +3,16 @@
 use super::compute::ComputeProgram;
 use super::program::ShaderPair;
 use crate::llgl::{
-    Buffer, BufferArray, Fence, PipelineState, QueryHeap, RenderTarget, Sampler, Texture,
+    Buffer, BufferArray, Fence, PipelineState, QueryHeap, RenderTarget, Resource, Sampler, Texture,
+    TextureView,
 };
 
 pub(super) enum Object {
     Buffer(Buffer),
     BufferArray(BufferArray),
     Texture(Texture),
+    /// It is sampled as the view, and is otherwise the texture that is viewed.
+    View(TextureView),
     Sampler(Sampler),
     Program(ShaderPair),
     Pipeline(PipelineState),
@@ -34,7 +37,7 @@ macro_rules! accessors {
 
 accessors! {
     buffer: Buffer(Buffer),
-    texture: Texture(Texture),
+    buffer_array: BufferArray(BufferArray),
     sampler: Sampler(Sampler),
     program: Program(ShaderPair),
     pipeline: Pipeline(PipelineState),
@@ -42,4 +45,19 @@ accessors! {
     query: Query(QueryHeap),
     compute: Compute(ComputeProgram),
     fence: Fence(Fence),
+}
+
+impl Object {
+    pub fn texture(&self) -> &Texture {
+        match self {
+            Self::Texture(texture) => texture,
+            Self::View(view) => view.texture(),
+            _ => unreachable!("the id does not name a texture"),
+        }
+    }
+
+    #[inline]
+    pub fn sampled(&self) -> Resource {
+        if let Self::View(view) = self { view.into() } else { self.texture().into() }
+    }
 }

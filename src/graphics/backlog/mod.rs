@@ -22,7 +22,7 @@ use self::rings::Ring;
 use super::FrameStatistics;
 use super::handle::ReleaseQueue;
 use crate::descriptor::{Scissor, Viewport};
-use crate::driver::{Draw, Driver, Id};
+use crate::driver::{Draw, Driver, Id, MultiDraw};
 use crate::error::Result;
 
 /// The backlog is flushed at either size, so that it stays in the cache and the GPU has work.
@@ -47,6 +47,7 @@ enum Command {
     Uniform(usize, Range<usize>),
     WriteBlock(Id, Range<usize>),
     Draw(Draw),
+    MultiDraw(MultiDraw),
 }
 
 /// How a draw may lengthen the one before it, if no state has changed between them.
@@ -201,6 +202,13 @@ impl Backlog {
         self.push(Command::Draw(draw))
     }
 
+    /// An arena is written only after a flush, so its buffers need no note.
+    pub fn multi_draw(&mut self, draws: MultiDraw) -> Result<()> {
+        self.frame.requested_draws += draws.range.len() as u64;
+        self.frame.draws += 1;
+        self.push(Command::MultiDraw(draws))
+    }
+
     /// Notes that a draw that is held back reads this vertex or index buffer.
     #[inline]
     pub fn note_read(&mut self, buffer: Id) {
@@ -256,6 +264,7 @@ impl Command {
                 upload(driver, frame, buffer, 0, bytemuck::cast_slice(&words[range]))
             }
             Self::Draw(draw) => driver.draw(&draw),
+            Self::MultiDraw(draws) => driver.multi_draw(&draws),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Backlog, Command, upload};
 use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
-use crate::driver::{Driver, Id};
+use crate::driver::{DrawCommand, Driver, Id};
 use crate::error::Result;
 use crate::fallible::{try_with_capacity, try_zeroed};
 use crate::graphics::geometry::{Layout, index_usage};
@@ -25,6 +25,8 @@ pub(in crate::graphics) enum BufferKind {
     Vertices(&'static Layout),
     /// By the size of one.
     Indices(usize),
+    /// Of multi-draws.
+    Commands,
 }
 
 impl BufferKind {
@@ -33,6 +35,7 @@ impl BufferKind {
         match self {
             Self::Vertices(layout) => layout.stride_bytes,
             Self::Indices(size) => size,
+            Self::Commands => size_of::<DrawCommand>(),
         }
     }
 
@@ -42,6 +45,7 @@ impl BufferKind {
         match (self, other) {
             (Self::Vertices(this), Self::Vertices(other)) => std::ptr::eq(this, other),
             (Self::Indices(this), Self::Indices(other)) => this == other,
+            (Self::Commands, Self::Commands) => true,
             _ => false,
         }
     }
@@ -51,7 +55,7 @@ impl BufferKind {
     }
 }
 
-/// There is one for each content that has been streamed.
+/// There is one for each kind of buffer that has been streamed.
 pub(super) struct Ring {
     kind: BufferKind,
     buffer: Handle,
@@ -129,7 +133,7 @@ impl Ring {
 
 impl Backlog {
     /// Puts `count` items, which are `bytes`, where a later draw can read them. Returns the buffer,
-    /// and the first item's place in it. They stay until the same content is streamed again.
+    /// and the first item's place in it. They stay until the same kind is streamed again.
     #[inline(always)]
     pub fn stream(&mut self, kind: BufferKind, bytes: &[u8], count: usize) -> Result<(Id, u32)> {
         let ring = self.ring_with_room(kind, count)?;
@@ -137,7 +141,7 @@ impl Backlog {
     }
 
     /// Adds an instance to the last draw, whose last instance is the last that was streamed of this
-    /// content. Returns false, and does nothing, if that takes more than a copy.
+    /// kind. Returns false, and does nothing, if that takes more than a copy.
     #[inline(always)]
     pub fn add_instance(&mut self, kind: BufferKind, bytes: &[u8]) -> bool {
         if let Some(ring) = self.rings.iter_mut().find(|ring| ring.kind.is(kind))
@@ -158,7 +162,7 @@ impl Backlog {
         self.rings.retain_mut(|ring| !ring.needed.is_far_below(ring.size * ring.kind.item_bytes()));
     }
 
-    /// Makes the next `count` items of this content start their buffer.
+    /// Makes the next `count` items of this kind start their buffer.
     pub fn rewind(&mut self, kind: BufferKind, count: usize) -> Result<()> {
         let ring = self.ring_with_room(kind, count)?;
         if self.rings[ring].used > 0 {
@@ -217,6 +221,7 @@ impl Backlog {
         let usage = match kind {
             BufferKind::Vertices(layout) => BufferUsage::Vertex(layout.native()?),
             BufferKind::Indices(size) => index_usage(size),
+            BufferKind::Commands => BufferUsage::Indirect,
         };
         let item_bytes = kind.item_bytes();
         let for_frames = 2 * FRAMES * (used_in_frame + count) * item_bytes;

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 
 use super::GraphicsDevice;
 use crate::descriptor::GraphicsState;
-use crate::driver::{Id, MAX_TEXTURE_SLOTS};
+use crate::driver::{DrawCommand, Id, MAX_TEXTURE_SLOTS};
 use crate::error::Result;
-use crate::graphics::geometry::{Inputs, Layout, MAX_STREAMS};
+use crate::graphics::geometry::{Inputs, Layout, MAX_STREAMS, MESH_STREAM_COUNT};
 use crate::graphics::state::SamplerKey;
 use crate::graphics::{
     BlendState, Color, CullMode, DepthStencilState, FillMode, Handle, PrimitiveType, Program,
@@ -33,7 +33,15 @@ struct PipelineKey {
     depth_bits: u32,
 }
 
-pub(super) type ArrayKey = [Option<Id>; MAX_STREAMS];
+/// A pooled mesh counts as one of a draw's streams.
+pub(super) type ArrayKey = [Option<Id>; MESH_STREAM_COUNT + MAX_STREAMS - 1];
+
+#[inline(always)]
+pub(super) fn pair(first: Id, second: Id) -> ArrayKey {
+    let mut key = ArrayKey::default();
+    (key[0], key[1]) = (Some(first), Some(second));
+    key
+}
 
 #[derive(Default)]
 pub(in crate::graphics) struct Caches {
@@ -49,6 +57,8 @@ pub(in crate::graphics) struct Caches {
     dropped: Vec<Id>,
     /// Room for the indices of a small draw.
     pub renumbered: Vec<u32>,
+    /// Room for the commands of a multi-draw.
+    pub commands: Vec<DrawCommand>,
     /// The last layout that a slice had, and what it feeds.
     last_layout: Cell<Option<(&'static Layout, Inputs)>>,
     /// The four corners that every sprite is drawn from.

@@ -78,13 +78,15 @@ impl GraphicsDevice {
             return Ok(());
         }
         self.bind_rectangles(center)?;
-        let draw = self.upload(primitives, &checked, !program.reads_vertex_id)?;
-        let is_plain =
-            !program.reads_vertex_id && primitives.streams().len() == 1 && checked.instances == 1;
+        let draw = self.upload(primitives, &checked, &program)?;
+        let is_plain = !program.reads_vertex_id
+            && primitives.streams().len() == 1
+            && checked.instances == 1
+            && primitives.pooled().is_none_or(|mesh| mesh.feeds(program.inputs));
         let merge = if is_plain && kind.is_list() { Merge::Range } else { Merge::Never };
         match placement {
             Some(placement) if self.is_repeated(&draw, is_plain && program.takes_placements)? => {
-                self.draw_instance(&program, placement, draw)?;
+                self.draw_instance(&program, placement, primitives, draw)?;
                 self.start_run(effect, primitives, program);
             }
             Some(placement) => {

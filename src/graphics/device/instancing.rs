@@ -3,6 +3,8 @@
 use std::rc::Rc;
 
 use super::GraphicsDevice;
+use super::caches::pair;
+use super::pooled_draws::with_stream;
 use crate::driver::Draw;
 use crate::error::Result;
 use crate::graphics::backlog::{BufferKind, Merge};
@@ -41,11 +43,15 @@ impl GraphicsDevice {
         &mut self,
         program: &Program,
         placement: &Placement,
+        primitives: &Primitives<'_>,
         draw: Draw,
     ) -> Result<()> {
         self.set_placement(program, None)?;
         let (ring, first) = self.backlog.stream(PLACEMENTS, bytemuck::bytes_of(placement), 1)?;
-        let vertices = self.buffer_array([Some(draw.vertices), Some(ring), None, None])?;
+        let vertices = self.buffer_array(match primitives.pooled() {
+            Some(mesh) => with_stream(mesh.arena(), ring),
+            None => pair(draw.vertices, ring),
+        })?;
         self.backlog.draw(Draw { vertices, instances: first..first + 1, ..draw }, Merge::Instances)
     }
 

@@ -57,6 +57,11 @@ impl GraphicsDevice {
         (color.unwrap_or_default(), self.depth_format())
     }
 
+    /// Whether an occlusion query is running.
+    pub(crate) fn is_counting_samples(&self) -> bool {
+        self.running_query.is_some()
+    }
+
     /// In the target's real pixels.
     pub(crate) fn viewport_pixels(&self) -> UVec2 {
         self.physical_viewport().1.round().as_uvec2()

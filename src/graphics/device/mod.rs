@@ -12,6 +12,8 @@ mod instancing;
 mod internal_pass;
 mod open;
 mod pass;
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+mod pooled_draws;
 mod present;
 mod quads;
 mod scratch;
@@ -28,6 +30,8 @@ use self::caches::Caches;
 pub use self::clear::Clear;
 use self::instancing::InstanceRun;
 use self::pass::Pass;
+#[cfg(feature = "gltf")]
+pub(crate) use self::pooled_draws::MeshList;
 pub(crate) use self::quads::QuadShape;
 use self::scratch::Scratches;
 pub(crate) use self::scratch::{HighWaterMark, Scratch};
@@ -35,6 +39,7 @@ use self::state::DrawState;
 #[cfg(feature = "gltf")]
 pub(crate) use self::target_images::TargetCopies;
 use super::backlog::Backlog;
+use super::geometry::MeshPool;
 use super::handle::ReleaseQueue;
 use super::presentation::Canvas;
 use super::statistics::GpuTimer;
@@ -85,6 +90,7 @@ pub struct GraphicsDevice {
     pub(super) debug_groups: u32,
 
     pub(super) caches: Caches,
+    pub(super) mesh_pool: MeshPool,
     white: Option<Texture2D>,
     /// From work that had no call to return it from. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,

@@ -219,6 +219,7 @@ impl GraphicsDevice {
             running_query: None,
             debug_groups: 0,
             caches: Default::default(),
+            mesh_pool: Default::default(),
             white: None,
             unreported_error: None,
             #[cfg(feature = "gltf")]

@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 
 use super::GraphicsDevice;
+use super::caches::pair;
 use crate::descriptor::BufferUsage;
 use crate::driver::{Draw, Id};
 use crate::error::Result;
@@ -83,7 +84,7 @@ impl GraphicsDevice {
         let vertices = match quads.shape {
             QuadShape::One => {
                 let corners = self.corners()?;
-                self.buffer_array([Some(corners), Some(quads.ring), None, None])?
+                self.buffer_array(pair(corners, quads.ring))?
             }
             QuadShape::Several(_) => quads.ring,
         };

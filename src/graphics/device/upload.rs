@@ -8,7 +8,7 @@ use crate::driver::{Draw, Id};
 use crate::error::Result;
 use crate::graphics::backlog::BufferKind;
 use crate::graphics::geometry::{CheckedDraw, IndexData, VertexData};
-use crate::graphics::{Primitives, VertexSource};
+use crate::graphics::{Primitives, Program, VertexSource};
 
 /// A slice of at most this many indices is renumbered, so that its draw can merge with others.
 const MAX_RENUMBERED: usize = 256;
@@ -18,16 +18,20 @@ fn items_of<'a>(bytes: &'a [u8], item_bytes: usize, items: &Range<u32>) -> &'a [
 }
 
 impl GraphicsDevice {
-    /// Unless vertices `may_move`, each keeps the number that the draw gives it.
+    /// If the program reads a vertex's number, each keeps the number that the draw gives it.
     #[inline(always)]
     pub(super) fn upload(
         &mut self,
         primitives: &Primitives<'_>,
         checked: &CheckedDraw,
-        may_move: bool,
+        program: &Program,
     ) -> Result<Draw> {
+        let may_move = !program.reads_vertex_id;
         // `shift` turns the number of a vertex in the stream into its number in the buffer.
         let (vertices, shift, first_instance) = match primitives.streams() {
+            streams if primitives.pooled().is_some() => {
+                self.gather_pooled(streams, checked, (program.inputs, may_move))?
+            }
             [stream] => {
                 let (id, first) = self.locate_vertices(stream, &checked.vertices, may_move)?;
                 (id, first as i32 - checked.vertices.start as i32, 0)
@@ -38,11 +42,15 @@ impl GraphicsDevice {
         let (indices, first) = match primitives.indices {
             None => (None, checked.range.start.wrapping_add_signed(shift)),
             Some(IndexData::Buffer(storage)) => {
-                let content = BufferKind::Indices(storage.item_bytes);
+                let kind = BufferKind::Indices(storage.item_bytes);
                 let (id, first) =
-                    self.backlog.locate(storage.own_id(), content, &checked.range, true)?;
+                    self.backlog.locate(storage.own_id(), kind, &checked.range, true)?;
                 (Some((id, base)), first)
             }
+            Some(IndexData::Pooled(mesh)) => (
+                Some((mesh.arena().index_id(self)?, base)),
+                mesh.range.first_index + checked.range.start,
+            ),
             Some(IndexData::Slice(bytes, size)) => {
                 let bytes = items_of(bytes, size, &checked.range);
                 let (id, first, base) = if may_move && count <= MAX_RENUMBERED {
@@ -67,36 +75,35 @@ impl GraphicsDevice {
         items: &Range<u32>,
         may_move: bool,
     ) -> Result<(Id, u32)> {
-        let content = BufferKind::Vertices(stream.layout);
+        let kind = BufferKind::Vertices(stream.layout);
         match stream.data {
             VertexData::Buffer(buffer, _) => {
                 let items = items.start + stream.offset..items.end + stream.offset;
-                self.backlog.locate(buffer.own_id(), content, &items, may_move)
+                self.backlog.locate(buffer.own_id(), kind, &items, may_move)
             }
-            VertexData::Slice(bytes) if may_move => self.backlog.stream(
-                content,
-                items_of(bytes, content.item_bytes(), items),
-                items.len(),
-            ),
-            VertexData::Slice(_) => Ok((self.locate_at_start(stream, items.end)?, items.start)),
+            VertexData::Slice(bytes) if may_move => {
+                self.backlog.stream(kind, items_of(bytes, kind.item_bytes(), items), items.len())
+            }
+            _ => Ok((self.locate_at_start(stream, items.end)?, items.start)),
         }
     }
 
     /// A buffer that starts with the first `count` items of a stream.
     fn locate_at_start(&mut self, stream: &VertexSource<'_>, count: u32) -> Result<Id> {
-        let (content, length) = (BufferKind::Vertices(stream.layout), count as usize);
+        let (kind, length) = (BufferKind::Vertices(stream.layout), count as usize);
         match stream.data {
             VertexData::Buffer(buffer, _) if stream.offset == 0 => {
-                Ok(self.backlog.locate(buffer.own_id(), content, &(0..count), false)?.0)
+                Ok(self.backlog.locate(buffer.own_id(), kind, &(0..count), false)?.0)
             }
             VertexData::Buffer(buffer, _) => {
-                self.backlog.copy_to_start(content, buffer.own_id(), stream.offset as usize, length)
+                self.backlog.copy_to_start(kind, buffer.own_id(), stream.offset as usize, length)
             }
             VertexData::Slice(bytes) => {
-                self.backlog.rewind(content, length)?;
-                let bytes = items_of(bytes, content.item_bytes(), &(0..count));
-                Ok(self.backlog.stream(content, bytes, length)?.0)
+                self.backlog.rewind(kind, length)?;
+                let bytes = items_of(bytes, kind.item_bytes(), &(0..count));
+                Ok(self.backlog.stream(kind, bytes, length)?.0)
             }
+            VertexData::Pooled(_) => unreachable!("`gather_pooled` locates these"),
         }
     }
 
@@ -110,9 +117,21 @@ impl GraphicsDevice {
         may_move: bool,
     ) -> Result<(Id, u32)> {
         let stepping = streams.iter().filter(|stream| stream.layout.instance_frequency() > 0);
-        let (mut buffers, mut first_instance) = (ArrayKey::default(), 0);
-        let is_alone = may_move && stepping.count() == 1;
-        for (stream, slot) in streams.iter().zip(&mut buffers) {
+        let (mut buffers, is_alone) = (ArrayKey::default(), may_move && stepping.count() == 1);
+        let first_instance =
+            self.locate_streams(streams.iter().zip(&mut buffers), checked, is_alone)?;
+        Ok((self.buffer_array(buffers)?, first_instance))
+    }
+
+    /// Gives each stream's slot its buffer, and returns the first instance.
+    pub(super) fn locate_streams<'a>(
+        &mut self,
+        streams: impl Iterator<Item = (&'a VertexSource<'a>, &'a mut Option<Id>)>,
+        checked: &CheckedDraw,
+        is_alone: bool,
+    ) -> Result<u32> {
+        let mut first_instance = 0;
+        for (stream, slot) in streams {
             *slot = Some(match stream.layout.instance_frequency() {
                 0 => self.locate_at_start(stream, checked.vertices.end)?,
                 frequency if is_alone => {
@@ -124,7 +143,7 @@ impl GraphicsDevice {
                 frequency => self.locate_at_start(stream, checked.instances.div_ceil(frequency))?,
             });
         }
-        Ok((self.buffer_array(buffers)?, first_instance))
+        Ok(first_instance)
     }
 
     /// Streams indices with `base` added to each.

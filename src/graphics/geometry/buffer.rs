@@ -202,14 +202,6 @@ impl<V: Vertex> VertexBuffer<V> {
     }
 }
 
-#[cfg(feature = "gltf")]
-impl<V> VertexBuffer<V> {
-    #[inline]
-    pub(crate) fn check_device(&self, device: &GraphicsDevice) -> Result<()> {
-        self.storage.id(device).map(drop)
-    }
-}
-
 impl<V> fmt::Debug for VertexBuffer<V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "VertexBuffer({} of {})", self.storage.count, std::any::type_name::<V>())

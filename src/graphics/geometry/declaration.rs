@@ -129,9 +129,24 @@ impl VertexElementUsage {
         ]
     };
 
+    const fn checked_location(self) -> Option<u32> {
+        Some(match self {
+            Self::Position => 0,
+            Self::TextureCoordinate(0) => 1,
+            Self::Color(0) => 2,
+            Self::Normal => 3,
+            Self::BlendWeight => 4,
+            Self::BlendIndices => 5,
+            Self::Tangent => 6,
+            Self::TextureCoordinate(set @ 1..8) => 6 + set as u32,
+            Self::Color(1) => 14,
+            Self::Binormal => 15,
+            _ => return None,
+        })
+    }
+
     fn location(self) -> Result<u32> {
-        let location = Self::BY_LOCATION.iter().position(|&usage| usage == self);
-        location.map(|location| location as u32).ok_or_else(|| {
+        self.checked_location().ok_or_else(|| {
             error!(OutOfRange, "{self:?} is past the limit of 8 texture coordinates and 2 colours")
         })
     }
@@ -175,6 +190,17 @@ impl VertexDeclaration {
     pub const fn with_instance_frequency(mut self, frequency: u32) -> Self {
         self.instance_frequency = frequency;
         self
+    }
+
+    /// What one of the library's own declarations feeds.
+    pub(in crate::graphics) const fn inputs(&self) -> Inputs {
+        let (mut inputs, mut elements) = (Inputs::floats(0), self.elements);
+        while let [VertexElement { format, usage, .. }, rest @ ..] = elements {
+            let location = usage.checked_location().expect("the declaration is valid");
+            inputs = inputs.union(Inputs::single(location, format.native().is_integer()));
+            elements = rest;
+        }
+        inputs
     }
 }
 
@@ -242,10 +268,10 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub fn single(location: u32, integer: bool) -> Self {
+    pub const fn single(location: u32, integer: bool) -> Self {
         Self {
             present: 1 << location,
-            integer: u16::from(integer) << location,
+            integer: (integer as u16) << location,
             is_deformed: false,
             has_model_data: false,
         }
@@ -257,6 +283,14 @@ impl Inputs {
 
     pub fn overlaps(self, other: Self) -> bool {
         self.present & other.present != 0
+    }
+
+    pub const fn union(self, other: Self) -> Self {
+        Self {
+            present: self.present | other.present,
+            integer: self.integer | other.integer,
+            ..self
+        }
     }
 
     pub fn without(self, other: Self) -> Self {
@@ -280,11 +314,7 @@ impl Inputs {
             "the vertices have {:?} twice",
             Self::first_usage(both)
         );
-        Ok(Self {
-            present: self.present | other.present,
-            integer: self.integer | other.integer,
-            ..self
-        })
+        Ok(self.union(other))
     }
 
     /// Checks that these inputs are all that an effect reads, and of the right kind.

@@ -2,6 +2,10 @@
 
 mod buffer;
 mod declaration;
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+pub(crate) mod mesh_streams;
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+mod pool;
 mod primitives;
 mod storage;
 mod vertex_types;
@@ -12,6 +16,11 @@ pub(crate) use declaration::{ATTRIBUTE_NAMES, Inputs, Layout};
 pub use declaration::{
     Vertex, VertexDeclaration, VertexElement, VertexElementFormat, VertexElementUsage,
 };
+pub(super) use mesh_streams::{MESH_LAYOUTS, MESH_STREAM_COUNT, MESH_STREAM_INPUTS, absent_value};
+pub(super) use pool::MeshPool;
+#[cfg(feature = "gltf")]
+pub(crate) use pool::MeshStreams;
+pub(crate) use pool::{Arena, MeshRange, PooledMesh};
 pub(super) use primitives::{CheckedDraw, IndexData, MAX_STREAMS, MeshName, VertexData};
 pub use primitives::{IndexSource, PrimitiveType, Primitives, VertexSource};
 pub use storage::{BufferBinding, StorageBuffer};

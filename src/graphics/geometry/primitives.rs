@@ -3,7 +3,11 @@
 use std::ops::Range;
 
 use super::buffer::checked_bounds;
-use super::{BufferStorage, IndexBuffer, IndexElement, Inputs, Layout, Vertex, VertexBuffer};
+use super::mesh_streams::MESH_INPUTS;
+use super::{
+    BufferStorage, IndexBuffer, IndexElement, Inputs, Layout, MESH_LAYOUTS, PooledMesh, Vertex,
+    VertexBuffer,
+};
 use crate::descriptor::{PrimitiveTopology, check_range, indexed_vertices};
 use crate::error::{Result, ensure};
 use crate::graphics::state::translated;
@@ -50,6 +54,9 @@ impl PrimitiveType {
 pub(in crate::graphics) enum VertexData<'a> {
     Buffer(&'a BufferStorage, Inputs),
     Slice(&'a [u8]),
+    /// All the streams of a mesh. They count as one.
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    Pooled(&'a PooledMesh),
 }
 
 /// One stream of a draw. It comes from a reference to a [`VertexBuffer`], or to a slice, array
@@ -95,6 +102,19 @@ impl<'a, V: Vertex> From<&'a Vec<V>> for VertexSource<'a> {
     }
 }
 
+#[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+impl PooledMesh {
+    #[inline]
+    pub fn vertex_source(&self, offset: u32) -> VertexSource<'_> {
+        VertexSource { data: VertexData::Pooled(self), layout: MESH_LAYOUTS[0], offset }
+    }
+
+    #[inline]
+    pub fn index_source(&self) -> IndexSource<'_> {
+        IndexSource(IndexData::Pooled(self))
+    }
+}
+
 impl VertexSource<'_> {
     /// What the stream feeds, and how many vertices it has from its offset on.
     #[inline]
@@ -108,6 +128,9 @@ impl VertexSource<'_> {
                 BufferStorage::check_count((bytes.len() / stride).max(1), stride, "vertices")?;
                 (inputs, (bytes.len() / stride) as u32)
             }
+            VertexData::Pooled(mesh) => {
+                mesh.check_device(device).map(|()| (MESH_INPUTS, mesh.range.vertex_count))?
+            }
         };
         let offset = self.offset;
         ensure!(offset <= count, OutOfRange, "vertex offset {offset} is past the buffer's {count}");
@@ -120,6 +143,8 @@ pub(in crate::graphics) enum IndexData<'a> {
     Buffer(&'a BufferStorage),
     /// The bytes, and the size of an index.
     Slice(&'a [u8], usize),
+    #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
+    Pooled(&'a PooledMesh),
 }
 
 /// The indices of a draw. They come from a reference to an [`IndexBuffer`], or to a slice, array
@@ -156,6 +181,7 @@ impl IndexData<'_> {
     fn count(self, device: &GraphicsDevice) -> Result<u32> {
         match self {
             Self::Buffer(storage) => storage.id(device).map(|_| storage.count),
+            Self::Pooled(mesh) => mesh.check_device(device).map(|()| mesh.range.index_count),
             Self::Slice([], _) => Ok(0),
             Self::Slice(bytes, size) => {
                 BufferStorage::check_count(bytes.len() / size, size, "indices")
@@ -169,6 +195,10 @@ impl IndexData<'_> {
         match self {
             Self::Buffer(storage) => {
                 Ok(device.backlog.index_bounds(storage.own_id(), storage.item_bytes, range))
+            }
+            Self::Pooled(mesh) => {
+                let (id, first) = (mesh.arena().index_id(device)?, mesh.range.first_index);
+                Ok(device.backlog.index_bounds(id, 4, first + range.start..first + range.end))
             }
             Self::Slice(bytes, 2) => checked_bounds::<u16>(&bytemuck::cast_slice(bytes)[items]),
             Self::Slice(bytes, _) => checked_bounds::<u32>(&bytemuck::cast_slice(bytes)[items]),
@@ -192,7 +222,7 @@ pub struct Primitives<'a> {
 /// All that a draw of one vertex buffer, and perhaps an index buffer, is described by.
 #[derive(PartialEq)]
 pub(in crate::graphics) struct MeshName {
-    /// Their addresses. One serves again only after a release, and so a flush.
+    /// Their addresses. One serves again only after a release or an upload, and so a flush.
     buffers: [usize; 2],
     offsets: (u32, i32),
     range: Option<Range<u32>>,
@@ -270,21 +300,31 @@ impl<'a> Primitives<'a> {
         &self.streams[..self.stream_count.min(MAX_STREAMS)]
     }
 
+    /// The mesh among its streams.
+    #[inline]
+    pub(in crate::graphics) fn pooled(&self) -> Option<&'a PooledMesh> {
+        self.streams().iter().find_map(|stream| match stream.data {
+            VertexData::Pooled(mesh) => Some(mesh),
+            _ => None,
+        })
+    }
+
     /// `None` if it has a slice, several streams, or instances.
     #[inline(always)]
     pub(in crate::graphics) fn name(&self) -> Option<MeshName> {
-        let (1, None, VertexData::Buffer(vertices, _)) =
-            (self.stream_count, self.instances, self.streams[0].data)
-        else {
-            return None;
+        let vertices = match (self.stream_count, self.instances, self.streams[0].data) {
+            (1, None, VertexData::Buffer(vertices, _)) => std::ptr::from_ref(vertices).addr(),
+            (1, None, VertexData::Pooled(mesh)) => std::ptr::from_ref(mesh).addr(),
+            _ => return None,
         };
-        let indices: *const BufferStorage = match self.indices {
-            None => std::ptr::null(),
-            Some(IndexData::Buffer(indices)) => indices,
+        let indices = match self.indices {
+            None => 0,
+            Some(IndexData::Buffer(indices)) => std::ptr::from_ref(indices).addr(),
+            Some(IndexData::Pooled(mesh)) => std::ptr::from_ref(mesh).addr(),
             Some(IndexData::Slice(..)) => return None,
         };
         Some(MeshName {
-            buffers: [std::ptr::from_ref(vertices).addr(), indices.addr()],
+            buffers: [vertices, indices],
             offsets: (self.streams[0].offset, self.base_vertex),
             range: self.range.clone(),
             primitive_type: self.primitive_type,
@@ -309,7 +349,15 @@ impl<'a> Primitives<'a> {
         );
         let vertices = match self.indices {
             Some(indices) if start < end => {
-                let bounds @ (_, high) = indices.bounds(device, range.clone())?;
+                let bounds @ (_, high) = match indices {
+                    // A pooled mesh's indices have been checked against its vertices.
+                    IndexData::Pooled(mesh)
+                        if base == 0 && mesh.range.vertex_count <= vertex_count =>
+                    {
+                        (0, mesh.range.vertex_count - 1)
+                    }
+                    _ => indices.bounds(device, range.clone())?,
+                };
                 let vertices = indexed_vertices(bounds, base, vertex_count)?;
                 // Drivers add the two as 32-bit numbers, after a stream's offset has joined the base.
                 ensure!(

@@ -55,6 +55,10 @@ pub enum SurfaceFormat {
     HalfVector2,
     /// Four 16-bit floats. It stands for XNA's `HdrBlendable` too.
     HalfVector4,
+    /// BC4: 8 bytes for each block of 4×4 texels. Its one channel is sampled as grey.
+    Bc4,
+    /// BC5: 16 bytes for each block of 4×4 texels, of red and green. As a normal map it has its Z worked out.
+    Bc5,
 }
 
 impl SurfaceFormat {
@@ -65,6 +69,8 @@ impl SurfaceFormat {
             Self::Dxt1 => Format::BC1UNorm,
             Self::Dxt3 => Format::BC2UNorm,
             Self::Dxt5 => Format::BC3UNorm,
+            Self::Bc4 => Format::BC4UNorm,
+            Self::Bc5 => Format::BC5UNorm,
             Self::NormalizedByte2 => Format::RG8SNorm,
             Self::NormalizedByte4 => Format::RGBA8SNorm,
             Self::Rg32 => Format::RG16UNorm,
@@ -89,6 +95,11 @@ impl SurfaceFormat {
             _ => return None,
         };
         Some(Packing { size_bytes, fields })
+    }
+
+    /// Whether a normal map of it holds only X and Y, from 0 to 1.
+    pub(crate) const fn lacks_normal_z(self) -> bool {
+        matches!(self, Self::Bc5 | Self::Rg32)
     }
 
     /// Whether it holds light as it is, beyond 1 too.

@@ -1,7 +1,6 @@
-//! A colour texture's twin in an sRGB format, which is decoded before it is filtered.
+//! A colour texture's memory seen in an sRGB format, which is decoded before it is filtered.
 //!
-//! The stock effects filter first, as CNA does, so one texture cannot serve both. LLGL has no way
-//! to sample the same texels as another format outside a resource heap.
+//! The stock effects filter first, as CNA does, so the texture itself cannot have that format.
 
 use super::{Storage, Texture2D};
 use crate::descriptor::TextureDescriptor;
@@ -9,39 +8,28 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
 impl Texture2D {
-    /// Makes the twin, or brings it up to date, if the format has one.
-    pub(crate) fn update_srgb_twin(&self, device: &mut GraphicsDevice) -> Result<()> {
-        let Storage { descriptor, srgb_twin, is_twin_stale, has_own_mips, .. } = &*self.0;
-        let format = descriptor.format.as_srgb();
-        if format == descriptor.format || !is_twin_stale.get() {
+    /// Makes the view if the format has one. From then on, mips that are generated are means of light.
+    #[inline]
+    pub(crate) fn prepare_srgb_view(&self, device: &mut GraphicsDevice) -> Result<()> {
+        let Storage { descriptor, srgb_view, has_own_mips, .. } = &*self.0;
+        let (format, id) = (descriptor.format.as_srgb(), self.0.usable_id(device, "sampled")?);
+        if format == descriptor.format || srgb_view.get().is_some() {
             return Ok(());
         }
-        let source = self.0.usable_id(device, "sampled")?;
-        if srgb_twin.get().is_none() {
-            let whole = TextureDescriptor::new(descriptor.texture_type, format, descriptor.extent);
-            let like = TextureDescriptor { mip_levels: descriptor.mip_levels, ..whole };
-            let twin = Storage::new(device, like, self.format())?;
-            srgb_twin.get_or_init(|| twin);
+        let handle = device.create(|driver| driver.create_srgb_view(id))?;
+        let descriptor = TextureDescriptor { format, ..*descriptor };
+        srgb_view.get_or_init(|| Storage::owning(handle, descriptor, self.format(), Vec::new()));
+        if descriptor.mip_levels > 1 && !has_own_mips.get() && !format.is_compressed() {
+            // Its alpha stays as it was, and so does any shadow of it.
+            let revision = self.0.revision.get();
+            self.0.generate_mips(device)?;
+            self.0.revision.set(revision);
         }
-        let twin = self.for_colors();
-        if has_own_mips.get() || format.is_compressed() {
-            for region in (0..descriptor.mip_levels).map(|level| descriptor.region(level, 0)) {
-                let texels: Vec<u8> = self.0.read(device, &region)?;
-                twin.write(device, &region, &texels)?;
-            }
-        } else {
-            let region = descriptor.region(0, 0);
-            device.backlog.flushed()?.copy_texture(twin.handle.id(), source, &region)?;
-            if descriptor.mip_levels > 1 {
-                twin.generate_mips(device)?;
-            }
-        }
-        is_twin_stale.set(false);
         Ok(())
     }
 
-    /// The twin if there is one, and otherwise the texture itself.
+    /// The view if there is one, and otherwise the texture itself.
     pub(crate) fn for_colors(&self) -> &Storage {
-        self.0.srgb_twin.get().unwrap_or(&self.0)
+        self.0.srgb_view.get().unwrap_or(&self.0)
     }
 }

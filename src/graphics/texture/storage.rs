@@ -12,7 +12,7 @@ use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
 use crate::driver::Id;
 use crate::error::{Result, bail, ensure, error};
 use crate::fallible::try_zeroed;
-use crate::graphics::{Capability, GraphicsDevice, Handle, Readback, Rectangle};
+use crate::graphics::{Capability, GraphicsDevice, Handle, Readback, Rectangle, next_revision};
 
 /// The longest side of any texture; viewports and scissors are built on it.
 pub(in crate::graphics) const MAX_TEXTURE_SIDE: u32 = 16384;
@@ -55,10 +55,10 @@ pub(crate) struct Storage {
     /// Whether those levels keep the coverage of an alpha test.
     #[cfg(feature = "gltf")]
     pub is_cut_out: Cell<bool>,
-    /// A copy in an sRGB format, which every upload reaches too.
-    pub(super) srgb_twin: OnceCell<Rc<Self>>,
-    /// Whether that is yet to be made, or has missed what the GPU wrote.
-    pub(in crate::graphics) is_twin_stale: Cell<bool>,
+    /// The same memory in an sRGB format, once it has been a material's colours.
+    pub(super) srgb_view: OnceCell<Rc<Self>>,
+    /// When it was made, or may last have changed.
+    pub revision: Cell<u64>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
     blocks: RefCell<Vec<Vec<u8>>>,
 }
@@ -119,7 +119,16 @@ impl Storage {
                 levels.map(|level| descriptor.region(level, 0).size_bytes(descriptor.format));
             blocks = sizes.map(try_zeroed).collect::<Result<_>>()?;
         }
-        Ok(Rc::new(Self {
+        Ok(Self::owning(handle, descriptor, format, blocks))
+    }
+
+    pub(super) fn owning(
+        handle: Handle,
+        descriptor: TextureDescriptor,
+        format: SurfaceFormat,
+        blocks: Vec<Vec<u8>>,
+    ) -> Rc<Self> {
+        Rc::new(Self {
             handle,
             descriptor,
             format,
@@ -128,10 +137,14 @@ impl Storage {
             has_own_mips: Cell::new(false),
             #[cfg(feature = "gltf")]
             is_cut_out: Cell::new(false),
-            srgb_twin: OnceCell::new(),
-            is_twin_stale: Cell::new(true),
+            srgb_view: OnceCell::new(),
+            revision: Cell::new(next_revision()),
             blocks: RefCell::new(blocks),
-        }))
+        })
+    }
+
+    pub(in crate::graphics) fn note_change(&self) {
+        self.revision.set(next_revision());
     }
 
     /// A texture of the given images: for each layer, the same number of levels, from the largest. If
@@ -214,7 +227,8 @@ impl Storage {
             self.for_block_rows(region, |stored, row| stored.copy_from_slice(&data[row]));
         }
         self.has_own_mips.set(self.has_own_mips.get() || region.mip_level > 0);
-        self.srgb_twin.get().map_or(Ok(()), |twin| twin.write(device, region, data))
+        self.note_change();
+        Ok(())
     }
 
     pub(super) fn read<T: Pod>(
@@ -283,7 +297,7 @@ impl Storage {
     }
 
     pub(super) fn generate_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
-        let id = self.usable_id(device, "filtered")?;
+        self.usable_id(device, "filtered")?;
         let TextureDescriptor { format, mip_levels, extent, .. } = self.descriptor;
         ensure!(
             !format.is_compressed(),
@@ -297,8 +311,13 @@ impl Storage {
             "this texture has no mip levels; make it with TextureOptions::with_mipmaps"
         );
         self.has_own_mips.set(false);
-        self.srgb_twin.get().map_or(Ok(()), |twin| twin.generate_mips(device))?;
-        if mip_levels > 1 { device.backlog.flushed()?.generate_mips(id) } else { Ok(()) }
+        self.note_change();
+        if mip_levels > 1 { device.backlog.flushed()?.generate_mips(self.filtered_id()) } else { Ok(()) }
+    }
+
+    /// What its mips are generated through.
+    pub(super) fn filtered_id(&self) -> Id {
+        self.srgb_view.get().map_or(&self.handle, |view| &view.handle).id()
     }
 
     /// Gives `visit` each stored row of blocks in `region`, and its place in the region's data.
@@ -378,7 +397,7 @@ macro_rules! texture_basics {
             ///
             /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture was made
             ///   without mipmaps, or is a bound target.
-            /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a DXT format.
+            /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compressed format.
             pub fn generate_mips(&self, device: &mut $crate::GraphicsDevice) -> $crate::Result<()> {
                 self.0.generate_mips(device)
             }

@@ -36,7 +36,7 @@ pub enum DepthFormat {
 }
 
 impl DepthFormat {
-    pub(in crate::graphics) const fn depth_bits(self) -> u32 {
+    pub(crate) const fn depth_bits(self) -> u32 {
         match self {
             Self::None => 0,
             Self::Depth16 => 16,
@@ -170,7 +170,7 @@ impl Target {
     fn fill_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
         let has_mips = self.color.descriptor.mip_levels > 1;
         if has_mips {
-            device.backlog.flushed()?.generate_mips(self.color.handle.id())
+            device.backlog.flushed()?.generate_mips(self.color.filtered_id())
         } else {
             Ok(())
         }
@@ -422,7 +422,7 @@ impl RenderTargetBinding {
     pub(in crate::graphics) fn set_bound(&self, bound: bool) {
         for storage in self.target.depth.iter().chain([&self.target.color]) {
             storage.is_bound.set(bound);
-            storage.is_twin_stale.set(true);
+            storage.note_change();
         }
     }
 

@@ -207,6 +207,7 @@ impl CommandBuffer {
     ///   smaller than its block or larger than a storage block can be.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the resource is not what the
     ///   binding and the shader take.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a texture view in a deferred buffer.
     pub fn set_resource(&self, descriptor: u32, resource: impl Into<Resource>) -> Result<()> {
         let (mut this, resource, index) = (self.record()?, resource.into(), descriptor as usize);
         let interface = this.bound.interface()?;
@@ -216,8 +217,13 @@ impl CommandBuffer {
         };
         resource.check_kind(binding)?;
         interface.needs[index].check(&binding.name, &resource, resource.size_bytes())?;
-        // SAFETY: the resource is of the binding's kind, and is held while it is bound.
-        unsafe { ffi::set_resource(this.raw(), descriptor, resource.raw()) };
+        ensure!(
+            this.is_immediate() || !matches!(resource, Resource::TextureView(_)),
+            Unsupported,
+            "only an immediate command buffer can bind the texture view for {:?}",
+            binding.name
+        );
+        this.apply_resource(descriptor, &resource);
         this.keep(&resource);
         this.bound.resources[index] = Some(resource);
         this.bound.missing &= !(1 << index);
@@ -361,14 +367,22 @@ impl Recorder {
         }
     }
 
+    /// The resource has been checked against the bound pipeline, and is held while it is bound.
+    #[inline]
+    fn apply_resource(&self, descriptor: u32, resource: &Resource) {
+        // SAFETY: the buffer is recording, and the resource is of the binding's kind.
+        unsafe { ffi::set_resource(self.raw(), descriptor, resource.raw()) };
+        if let Resource::TextureView(view) = resource
+            && let Ok(interface) = self.bound.interface()
+        {
+            let binding = &interface.layout.descriptor().bindings[descriptor as usize];
+            view.bind(binding.slot, binding.binding_type.is_storage());
+        }
+    }
+
     pub(super) fn apply_resources(&self) {
-        // SAFETY: each of these was checked against the bound pipeline when it was set.
-        unsafe {
-            for (descriptor, resource) in (0..).zip(&self.bound.resources) {
-                if let Some(resource) = resource {
-                    ffi::set_resource(self.raw(), descriptor, resource.raw());
-                }
-            }
+        for (descriptor, resource) in (0..).zip(&self.bound.resources) {
+            resource.as_ref().inspect(|resource| self.apply_resource(descriptor, resource));
         }
         self.apply_heap();
     }

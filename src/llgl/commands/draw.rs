@@ -269,7 +269,8 @@ impl Recorder {
                     }
                     Resource::Buffer(buffer) => ffi::buffer_barrier(self.raw(), buffer.raw()),
                     Resource::Texture(texture) => ffi::texture_barrier(self.raw(), texture.raw()),
-                    Resource::Sampler(_) => {}
+                    // Only an immediate buffer binds a view, and it waits after each store.
+                    Resource::Sampler(_) | Resource::TextureView(_) => {}
                 }
             }
         }

@@ -29,6 +29,7 @@ pub use indirect::{
 };
 pub use pass::{PassTarget, RenderPassEncoder};
 pub use queries::RenderConditionMode;
+pub(super) use transfers::check_filterable;
 
 use self::bindings::Bound;
 use self::deferred::Recording;

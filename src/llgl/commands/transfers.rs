@@ -310,7 +310,7 @@ impl Recorder {
     }
 }
 
-fn check_filterable(texture: &Texture) -> Result<()> {
+pub(in crate::llgl) fn check_filterable(texture: &Texture) -> Result<()> {
     let format = texture.descriptor().format;
     ensure!(
         !(format.is_compressed() || format.is_depth() || format.is_integer()),

@@ -1,0 +1,182 @@
+//! The one texture that holds all shadow maps, and keeps them from batch to batch.
+//!
+//! A view that the last batch had too keeps its tile. Of that, only the texels under casters that have changed
+//! are stale, and only those are cleared and drawn again.
+
+use std::cmp::Reverse;
+
+use glam::{Mat3A, UVec2, Vec2, Vec3A, uvec2};
+
+use super::frustum::Aabb;
+use super::shadows::ShadowView;
+use super::transparency::Footprint;
+use crate::error::Result;
+use crate::graphics::{GraphicsDevice, HighWaterMark, Rectangle, RenderTarget2D};
+
+/// The atlas is this many of the smallest tiles wide, at most.
+const COLUMNS: u32 = 16;
+
+/// A view, and its square of the atlas.
+#[derive(Clone, Copy)]
+pub(super) struct Tile {
+    pub view: ShadowView,
+    pub corner: UVec2,
+    /// What must be drawn again, counted from its corner.
+    pub stale: Option<Rectangle>,
+    /// Whether it is known to have no caster.
+    pub is_blank: bool,
+}
+
+impl Tile {
+    fn new(view: ShadowView) -> Self {
+        Self { view, corner: UVec2::ZERO, stale: Some(view.bounds()), is_blank: false }
+    }
+
+    pub fn is_all_stale(&self) -> bool {
+        self.stale == Some(self.view.bounds())
+    }
+
+    fn mark_stale(&mut self, changes: &[Aabb]) {
+        let (view, side) = (self.view, self.view.side as f32);
+        let to_clip = view.clip_from_origin();
+        for aabb in changes {
+            // The box is only as exact as a float is that far from the world's origin.
+            let aabb = Aabb { half: aabb.half + 1e-6 * aabb.center.abs().max_element(), ..*aabb };
+            if self.is_all_stale() {
+                return;
+            } else if view.casters.touches(&aabb) {
+                let center = aabb.center - Vec3A::from(view.origin);
+                let Footprint { min, max, .. } =
+                    Footprint::new(to_clip, center, Mat3A::from_diagonal(aabb.half.into()));
+                let texel = |x: f32, y: f32| Vec2::new(1.0 + x, 1.0 - y) * side / 2.0;
+                let [start, end] =
+                    [texel(min.x, max.y).floor() - 1.0, texel(max.x, min.y).ceil() + 1.0]
+                        .map(|at| at.clamp(Vec2::ZERO, Vec2::splat(side)).as_ivec2());
+                if start.cmplt(end).all() {
+                    let texels = Rectangle::new(start.x, start.y, end.x - start.x, end.y - start.y);
+                    let all = self.stale.map_or(texels, |stale| stale.union(texels));
+                    let is_most =
+                        2 * all.size().element_product() > view.bounds().size().element_product();
+                    self.stale =
+                        Some(if is_most || !(min + max).is_finite() { view.bounds() } else { all });
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Atlas {
+    pub target: Option<RenderTarget2D>,
+    /// One for each of the batch's views.
+    pub tiles: Vec<Tile>,
+    last_tiles: Vec<Tile>,
+    /// The side of the smallest tile.
+    cell: u32,
+    /// The tiles that have no place yet, from the largest.
+    homeless: Vec<usize>,
+    /// For each row of cells, a bit for each that is taken.
+    rows: Vec<u32>,
+    bytes: HighWaterMark,
+}
+
+impl Atlas {
+    pub fn size(&self) -> UVec2 {
+        self.target.as_ref().map_or(UVec2::ZERO, |target| target.size())
+    }
+
+    pub fn trim(&mut self) {
+        if self.bytes.is_far_below(bytes_of(self.size())) {
+            *self = Self::default();
+        }
+    }
+
+    /// Gives each view a tile. `changes` is what [`CasterHistory`](super::caster_history::CasterHistory) found.
+    pub fn arrange(
+        &mut self,
+        device: &mut GraphicsDevice,
+        views: &[ShadowView],
+        cell: u32,
+        changes: Option<&[Aabb]>,
+    ) -> Result<()> {
+        std::mem::swap(&mut self.tiles, &mut self.last_tiles);
+        if std::mem::replace(&mut self.cell, cell) != cell || changes.is_none() {
+            self.last_tiles.clear();
+        }
+        self.tiles.clear();
+        self.homeless.clear();
+        self.rows.clear();
+        self.rows.resize((self.size().y / cell) as usize, 0);
+        for (index, view) in views.iter().enumerate() {
+            let mut near_first = self.last_tiles.iter().skip(index).chain(&self.last_tiles);
+            match near_first.find(|tile| tile.view.is_same_as(view)).copied() {
+                Some(mut tile) => {
+                    tile.mark_stale(changes.unwrap_or_default());
+                    self.occupy(tile.corner / cell, view.side / cell);
+                    self.tiles.push(tile);
+                }
+                None => {
+                    self.homeless.push(index);
+                    self.tiles.push(Tile::new(*view));
+                }
+            }
+        }
+        let size = self.size();
+        if !self.house(size.x / cell) {
+            // The gaps are too small, so all start afresh.
+            self.tiles.iter_mut().for_each(|tile| *tile = Tile::new(tile.view));
+            self.homeless.clear();
+            self.homeless.extend(0..views.len());
+            self.rows.clear();
+            self.rows.resize(views.iter().map(|view| (view.side / cell) as usize).sum(), 0);
+            self.house(COLUMNS);
+        }
+        let needed =
+            self.tiles.iter().fold(UVec2::ONE, |size, tile| size.max(tile.corner + tile.view.side));
+        // It shrinks only after a while, so that lights can come and go.
+        self.bytes.record(views.iter().map(|view| bytes_of(UVec2::splat(view.side))).sum());
+        if size.max(needed) != size {
+            self.target = None;
+            let target = RenderTarget2D::with_float_depth(device, size.max(needed))
+                .inspect_err(|_| self.tiles.clear());
+            self.target = Some(
+                target
+                    .map_err(|e| e.about("the shadow maps need a smaller ShadowOptions::size"))?,
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts each homeless tile into the first free square. Returns whether there was one for all.
+    fn house(&mut self, columns: u32) -> bool {
+        self.homeless.sort_unstable_by_key(|&index| (Reverse(self.tiles[index].view.side), index));
+        for place in 0..self.homeless.len() {
+            let (index, rows) = (self.homeless[place], &self.rows);
+            let side = self.tiles[index].view.side / self.cell;
+            let squares = (0..rows.len() as u32 / side)
+                .flat_map(|y| (0..columns / side).map(move |x| uvec2(x, y) * side));
+            let is_free = |at: &UVec2| {
+                rows[at.y as usize..][..side as usize].iter().all(|row| row & mask(*at, side) == 0)
+            };
+            let Some(at) = squares.into_iter().find(is_free) else { return false };
+            self.occupy(at, side);
+            self.tiles[index].corner = at * self.cell;
+        }
+        true
+    }
+
+    fn occupy(&mut self, at: UVec2, side: u32) {
+        self.rows[at.y as usize..][..side as usize]
+            .iter_mut()
+            .for_each(|row| *row |= mask(at, side));
+    }
+}
+
+/// The cells of one row of a square.
+fn mask(at: UVec2, side: u32) -> u32 {
+    ((1 << side) - 1) << at.x
+}
+
+fn bytes_of(size: UVec2) -> usize {
+    4 * size.x as usize * size.y as usize
+}

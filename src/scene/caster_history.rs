@@ -1,0 +1,122 @@
+//! Finds where the casters differ from those of the last batch that had shadows.
+
+use std::rc::Rc;
+use std::time::{Duration, Instant, SystemTime};
+
+use foldhash::HashMap;
+
+use super::frustum::{Aabb, Extent};
+use super::kept::Kept;
+use super::queue::{Drawn, Queue};
+use crate::graphics::{GraphicsDevice, digest, next_revision};
+
+#[derive(Default)]
+pub(super) struct CasterHistory {
+    /// The digest and the box of each caster outside a set: in the last batch, and in this one.
+    casters: [Vec<(u64, Aabb)>; 2],
+    /// The revision of each set, and the box around its casters.
+    sets: Vec<(u64, Extent)>,
+    revision: u64,
+    clocks: Option<(Instant, SystemTime)>,
+    /// For each group, the digest of all but a placement that its shadow depends on.
+    shapes: Vec<u64>,
+    /// The casters that are no longer at their place in the list, and whether they are elsewhere in it.
+    displaced: HashMap<u64, bool>,
+    changes: Vec<Aabb>,
+}
+
+impl CasterHistory {
+    /// Returns boxes that hold each caster that has come, gone or changed, or `None` if all must be drawn again.
+    pub fn advance(
+        &mut self,
+        device: &GraphicsDevice,
+        queue: &Queue,
+        sets: &[Rc<Kept>],
+    ) -> Option<&[Aabb]> {
+        let last = std::mem::replace(&mut self.revision, next_revision());
+        self.changes.clear();
+        self.list_casters(queue);
+        self.compare_casters();
+        self.compare_sets(sets, last);
+        (!self.has_slept() && device.last_mesh_edit() < last).then_some(&self.changes)
+    }
+
+    /// NVIDIA's Linux driver loses the contents of render targets in a suspend, during which only the wall
+    /// clock runs.
+    fn has_slept(&mut self) -> bool {
+        let (now, date) = (Instant::now(), SystemTime::now());
+        self.clocks.replace((now, date)).is_some_and(|(then, earlier)| {
+            date.duration_since(earlier)
+                .is_ok_and(|passed| passed > now - then + Duration::from_secs(1))
+        })
+    }
+
+    fn list_casters(&mut self, queue: &Queue) {
+        let groups = queue.catalog.groups.iter();
+        self.shapes.clear();
+        self.shapes.extend(
+            groups
+                .map(|group| digest((group.depth_digest(), group.shadow_revision(self.revision)))),
+        );
+        self.casters.reverse();
+        self.casters[1].clear();
+        self.casters[1].extend(queue.casters.iter().map(|&number| {
+            let Drawn { item, mesh, group } = queue.drawn(number);
+            let rows: [u128; 3] = bytemuck::cast(item.instance.rows);
+            let mut all =
+                digest((mesh.serial, self.shapes[mesh.group as usize], rows[0], rows[1], rows[2]));
+            if group.pose_length > 0 {
+                let pose = &queue.vectors[item.instance.pose_start()..][..group.pose_length];
+                all = digest((all, bytemuck::cast_slice::<_, u8>(pose)));
+            }
+            (all, item.aabb)
+        }));
+    }
+
+    fn compare_casters(&mut self) {
+        /// Those of `list` that `other` does not have at the same place.
+        fn displaced<'a>(
+            list: &'a [(u64, Aabb)],
+            other: &'a [(u64, Aabb)],
+        ) -> impl Iterator<Item = &'a (u64, Aabb)> {
+            let differs = |(index, own): &(usize, &(u64, Aabb))| {
+                other.get(*index).is_none_or(|other| other.0 != own.0)
+            };
+            list.iter().enumerate().filter(differs).map(|pair| pair.1)
+        }
+        let [before, now] = &self.casters;
+        self.displaced.clear();
+        self.displaced.extend(displaced(before, now).map(|caster| (caster.0, false)));
+        for (digest, aabb) in displaced(now, before) {
+            match self.displaced.get_mut(digest) {
+                Some(is_elsewhere) => *is_elsewhere = true,
+                None => self.changes.push(*aabb),
+            }
+        }
+        if !self.displaced.is_empty() {
+            self.changes.extend(
+                displaced(before, now).filter(|old| !self.displaced[&old.0]).map(|old| old.1),
+            );
+        }
+    }
+
+    fn compare_sets(&mut self, sets: &[Rc<Kept>], last: u64) {
+        let boxed = |extent: Extent| (!extent.is_empty()).then(|| extent.aabb());
+        for set in sets {
+            let known = self
+                .sets
+                .iter()
+                .enumerate()
+                .find_map(|(index, old)| Some((index, set.edits_since(old.0)?)));
+            match known {
+                Some((index, edits)) => {
+                    self.changes.extend(edits.chain(set.reshaped_since(last)));
+                    self.sets.swap_remove(index);
+                }
+                None => self.changes.extend(boxed(set.caster_extent())),
+            }
+        }
+        self.changes.extend(self.sets.drain(..).filter_map(|gone| boxed(gone.1)));
+        self.sets.extend(sets.iter().map(|set| (set.revision, set.caster_extent())));
+    }
+}

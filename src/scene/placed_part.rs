@@ -1,0 +1,224 @@
+//! Takes one draw of a model apart into copies of its parts, each with its matrix and its box.
+
+use std::rc::Rc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Mat3A, Mat4, Vec3A, Vec4};
+
+use super::frustum::Aabb;
+use super::group::{Group, GroupKey};
+use super::light::Light;
+use super::placement::ModelPlacement;
+use super::surface::SurfaceShader;
+use crate::error::{Error, Result, ensure};
+use crate::graphics::{
+    Vertex, VertexDeclaration, VertexElement, VertexElementFormat::Vector4,
+    VertexElementUsage::TextureCoordinate,
+};
+use crate::model::deformation::{Matrices, PosedPrimitive};
+use crate::model::pose::Pose;
+use crate::model::style::StyledView;
+use crate::model::{ModelMeshPart, label};
+
+/// A float holds the number of any of them exactly. That is some 200,000 poses of 24 joints.
+const MAX_POSE_VECTORS: usize = 14 << 20;
+
+/// The inputs of `shaders/scene/place.glsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Instance {
+    pub rows: [Vec4; 3],
+    tint_and_pose: Vec4,
+}
+
+impl Vertex for Instance {
+    const DECLARATION: VertexDeclaration = VertexDeclaration::new(&[
+        VertexElement::new(0, Vector4, TextureCoordinate(4)),
+        VertexElement::new(16, Vector4, TextureCoordinate(5)),
+        VertexElement::new(32, Vector4, TextureCoordinate(6)),
+        VertexElement::new(48, Vector4, TextureCoordinate(7)),
+    ])
+    .with_instance_frequency(1);
+}
+
+impl Instance {
+    /// The world matrix without its translation.
+    pub fn linear(&self) -> Mat3A {
+        let [x, y, z] = self.rows.map(Vec3A::from_vec4);
+        Mat3A::from_cols(x, y, z).transpose()
+    }
+
+    /// Where its pose starts in the queue's vectors.
+    pub fn pose_start(&self) -> usize {
+        self.tint_and_pose.w as usize
+    }
+
+    pub fn with_pose_start(mut self, start: usize) -> Self {
+        self.tint_and_pose.w = start as f32;
+        self
+    }
+
+    /// The same, of which a shader with `CNA_HALVES` draws the back faces and not the front ones.
+    pub fn back_half(mut self) -> Self {
+        self.tint_and_pose.w = -1.0 - self.tint_and_pose.w;
+        self
+    }
+}
+
+pub(super) fn check_pose_count(vectors: &[Vec4]) -> Result<()> {
+    ensure!(
+        vectors.len() <= MAX_POSE_VECTORS,
+        OutOfRange,
+        "the batch's poses are past the limit of {} joints",
+        MAX_POSE_VECTORS / 3
+    );
+    Ok(())
+}
+
+/// One copy of a part.
+pub(super) struct PlacedPart<'a> {
+    pub part: &'a ModelMeshPart,
+    pub key: GroupKey,
+    pub instance: Instance,
+    pub aabb: Aabb,
+    /// Empty unless it is deformed.
+    pub pose: &'a [Vec4],
+    model: StyledView<'a>,
+    parts: (&'a Rc<[ModelMeshPart]>, usize),
+    material: usize,
+    shader: Option<&'a SurfaceShader>,
+    posed: &'a PosedPrimitive<'a>,
+}
+
+impl PlacedPart<'_> {
+    /// A group that it stands for, if its material is valid.
+    #[inline(never)]
+    pub fn group(&self) -> Result<Group> {
+        let (list, place) = self.model.material_at(self.material);
+        list[place]
+            .check()
+            .map_err(|e| e.about(label("material", self.material, &list[place].name)))?;
+        Ok(Group {
+            key: self.key,
+            parts: (self.parts.0.clone(), self.parts.1),
+            materials: (list.clone(), place),
+            shader: self.shader.cloned(),
+            layout: self.posed.is_deformed().then(|| self.part.layout(self.posed, 0)),
+            pose_length: self.pose.len(),
+        })
+    }
+}
+
+/// A draw of a model whose arguments suit each other.
+#[derive(Clone, Copy)]
+pub(super) struct PlacedModel<'a> {
+    model: StyledView<'a>,
+    pose: &'a Pose,
+    placement: &'a ModelPlacement<'a>,
+}
+
+impl<'a> PlacedModel<'a> {
+    /// Gives `matrices` the nodes of the pose, which the other methods then expect there.
+    #[inline]
+    pub fn new(
+        model: StyledView<'a>,
+        pose: &'a Pose,
+        placement: &'a ModelPlacement<'a>,
+        matrices: &mut Matrices,
+    ) -> Result<Self> {
+        pose.check_rig(&model.model.rig, "the model and the pose")?;
+        for &(index, _) in placement.material_shaders {
+            let count = model.model.materials.len();
+            ensure!(
+                index < count,
+                OutOfRange,
+                "there is no material {index}; the model has {count}"
+            );
+        }
+        pose.all_absolute(&mut matrices.nodes);
+        Ok(Self { model, pose, placement })
+    }
+
+    #[inline]
+    pub fn for_each_light(
+        self,
+        matrices: &Matrices,
+        mut visit: impl FnMut(Light) -> Result<()>,
+    ) -> Result<()> {
+        let StyledView { model, style } = self.model;
+        model.placed_lights.iter().filter(|(node, _)| style.shows(*node)).try_for_each(
+            |&(node, index)| {
+                let data = &model.lights[index];
+                visit(Light::from_data(data, self.placement.world * matrices.nodes[node]))
+                    .map_err(|e: Error| e.about(label("the model's light", index, &data.name)))
+            },
+        )
+    }
+
+    /// The poses of deformed parts are appended to `vectors`.
+    #[inline(always)]
+    pub fn for_each_part(
+        self,
+        matrices: &mut Matrices,
+        vectors: &mut Vec<Vec4>,
+        mut visit: impl FnMut(&PlacedPart<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let Self { model, pose, placement } = self;
+        let tint = placement.tint * model.style.tint;
+        for (_, mesh) in model.meshes() {
+            for (number, part) in mesh.parts().iter().enumerate() {
+                let posed = &PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
+                let start = vectors.len();
+                if posed.is_deformed() {
+                    posed.append_to(vectors);
+                    check_pose_count(vectors)?;
+                }
+                let material = part.material_in(model.style.variant);
+                let (digest, shader) =
+                    (model.material_digest(material), placement.shader_for(material));
+                let is_apart = posed.is_deformed() || digest.blends_both_sides;
+                let bounds = Aabb::from(posed.loose_bounds());
+                for own in posed.placements() {
+                    let world: Mat4 = placement.world * own;
+                    let mut aabb = bounds.transformed(&world);
+                    if let Some(shader) = shader {
+                        aabb.half += shader.reach_for(2.0 * aabb.half.length());
+                    }
+                    ensure!(
+                        (aabb.center + aabb.half + tint.element_sum()).is_finite(),
+                        InvalidArgument,
+                        "with its pose, the tint {tint} and the world matrix {}, node {} is not finite",
+                        placement.world,
+                        mesh.node()
+                    );
+                    let key = GroupKey {
+                        material: digest.hash,
+                        geometry: if is_apart { part.mesh().serial } else { part.kind },
+                        shader: shader.map_or(0, SurfaceShader::address),
+                        is_mirrored: Mat3A::from_mat4(world).determinant() < 0.0,
+                        is_skinned: !posed.bones.is_empty(),
+                    };
+                    let Mat4 { x_axis, y_axis, z_axis, .. } = world.transpose();
+                    let instance = Instance {
+                        rows: [x_axis, y_axis, z_axis],
+                        tint_and_pose: tint.extend(start as f32),
+                    };
+                    let (pose, parts) = (&vectors[start..], (&mesh.parts, number));
+                    visit(&PlacedPart {
+                        part,
+                        key,
+                        instance,
+                        aabb,
+                        pose,
+                        model,
+                        parts,
+                        material,
+                        shader,
+                        posed,
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

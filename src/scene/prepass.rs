@@ -1,0 +1,110 @@
+//! Lays down the depth of large, plain meshes first, so that what they hide is not shaded.
+//!
+//! Sorting from near to far would do that only within each material. This depth lies a little behind the
+//! surface, so the picture's own pass goes on as it would have, and no pixel changes.
+
+use glam::Vec3Swizzles;
+
+use super::painter::{NO_COLOR, Painter};
+use super::queue::{Drawn, Mesh};
+use super::rows::{Programs, Row};
+use super::shading::Pass;
+use crate::error::Result;
+use crate::graphics::{CompareFunction, CullMode, FillMode, GraphicsDevice};
+
+/// There is a prepass once the boxes in view cover the picture this many times.
+const LEAST_OVERDRAW: f32 = 2.5;
+/// A mesh with fewer pixels to a triangle would cost more to draw twice than it saves.
+const LEAST_PIXELS_PER_TRIANGLE: f32 = 32.0;
+
+#[derive(Default)]
+pub(super) struct Prepass {
+    occluders: Vec<u32>,
+    /// The rows, each with the digest of its depth and its culling, and each group's place among them.
+    rows: Vec<(Row, u64, CullMode)>,
+    places: Vec<Option<u32>>,
+}
+
+impl Painter<'_> {
+    pub fn depth_prepass(
+        &mut self,
+        device: &mut GraphicsDevice,
+        pass: Pass<'_>,
+        programs: &mut Programs,
+    ) -> Result<()> {
+        let (rasterizer, depth) = (device.rasterizer_state(), device.depth_stencil_state());
+        // A second pass would show in these.
+        if depth.stencil_enable
+            || rasterizer.fill_mode != FillMode::Solid
+            || device.is_counting_samples()
+        {
+            return Ok(());
+        }
+        let (queue, mut prepass) = (self.queue, std::mem::take(&mut self.lists.prepass));
+        self.choose_occluders(device, &mut prepass.occluders);
+        let Prepass { occluders, rows, places } = &mut prepass;
+        places.clear();
+        places.resize(if occluders.is_empty() { 0 } else { queue.catalog.groups.len() }, None);
+        for Drawn { mesh, group, .. } in occluders.iter().map(|&item| queue.drawn(item)) {
+            if let place @ None = &mut places[mesh.group as usize] {
+                let key = (group.depth_digest(), self.cull_mode(group));
+                let known = rows.iter().position(|row| (row.1, row.2) == key);
+                *place = Some(known.unwrap_or(rows.len()) as u32);
+                if known.is_none() {
+                    let row =
+                        Row { group: mesh.group, shader: programs.shader(device, group, None)?.1 };
+                    rows.push((row, key.0, key.1));
+                }
+            }
+        }
+        let place = |mesh: &Mesh| places[mesh.group as usize].unwrap_or_default();
+        self.lists.sorted.sort(queue, occluders, rows.len(), place);
+        let behind = rasterizer
+            .with_depth_bias(
+                rasterizer.depth_bias
+                    + 2.0 / (device.target_formats().1.depth_bits().min(24) as f32).exp2(),
+            )
+            .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + 1.0);
+        let writing = depth.with_depth_buffer_enable(true).with_depth_buffer_write_enable(true);
+        for (row, run) in self.lists.sorted.runs() {
+            let (row, _, cull_mode) = &rows[row];
+            device.preserving_states(|device| {
+                device.set_blend_state(NO_COLOR)?;
+                device.set_depth_stencil_state(
+                    writing.with_depth_buffer_function(CompareFunction::LessEqual),
+                )?;
+                device.set_rasterizer_state(behind.with_cull_mode(*cull_mode))?;
+                self.draw(device, (Pass { tone: None, ..pass }, device.pixel_center()), row, run)
+            })?;
+        }
+        rows.clear();
+        self.lists.prepass = prepass;
+        Ok(())
+    }
+
+    /// There are none unless a prepass is likely to pay.
+    fn choose_occluders(&self, device: &GraphicsDevice, occluders: &mut Vec<u32>) {
+        let (camera, pixels) =
+            (self.scene.camera, device.viewport_pixels().as_vec2().element_product());
+        let [x, y, w] = [0, 1, 3].map(|row| camera.view_projection.row(row).as_vec4());
+        // The pixels of a unit square where w is 1.
+        let density = pixels / 4.0 * x.truncate().length() * y.truncate().length();
+        let mut covered = 0.0;
+        occluders.clear();
+        for &number in &self.queue.opaque {
+            let Drawn { item, mesh, .. } = self.queue.drawn(number);
+            let (half, distance) = (item.aabb.half, w.dot(item.aabb.center.extend(1.0)));
+            // A convex body shows a quarter of its surface, on average.
+            let area = (2.0 * half.dot(half.yzx()) * density / (distance * distance)).min(pixels);
+            covered += area;
+            if mesh.traits.is_plain
+                && 3.0 * area >= LEAST_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32
+            {
+                occluders.push(number);
+            }
+        }
+        if covered < LEAST_OVERDRAW * pixels {
+            occluders.clear();
+        }
+    }
+}
