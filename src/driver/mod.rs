@@ -228,8 +228,8 @@ pub(crate) trait Driver {
     fn clear(&mut self, value: ClearValue) -> Result<()>;
     fn set_viewport(&mut self, viewport: Viewport) -> Result<()>;
     fn set_scissor(&mut self, scissor: Scissor) -> Result<()>;
-    /// Textures, constant buffers, the stencil reference and the blend factor must be set again
-    /// afterwards. Uniform values stay with the program.
+    /// The stencil reference and the blend factor must be set again afterwards, and so must textures and
+    /// constant buffers unless the pass's last pipeline had the same program. Uniform values stay with the program.
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()>;
     fn set_stencil_reference(&mut self, reference: u8) -> Result<()>;
     fn set_blend_factor(&mut self, factor: [f32; 4]) -> Result<()>;
@@ -239,6 +239,12 @@ pub(crate) trait Driver {
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()>;
     fn draw(&mut self, draw: &Draw) -> Result<()>;
     fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()>;
+    /// Has the processor's cache fetch what a draw that is soon to come will need.
+    fn prefetch(&self, _: &Draw) {}
+    /// Whether that does anything.
+    fn wants_prefetch(&self) -> bool {
+        false
+    }
     /// Inside a pass on the window: all of it as RGBA8, top row first, whatever the state.
     /// A pipeline must be set again afterwards.
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()>;

@@ -42,6 +42,17 @@ impl Drop for BufferData {
     }
 }
 
+#[inline(always)]
+fn prefetch(start: *const u8, bytes: usize) {
+    for _line in (0..bytes + 63).step_by(64).map(|offset| start.wrapping_add(offset)) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch reads nothing and cannot fault, and every x86-64 processor has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(_line.cast());
+        }
+    }
+}
+
 /// What an index buffer holds. OpenGL would fetch whatever vertex an index names.
 pub(super) struct Indices {
     shadow: RefCell<IndexShadow>,
@@ -281,6 +292,14 @@ impl Buffer {
     pub fn index_bounds(&self, indices: Range<u32>) -> Option<(u32, u32)> {
         let shadow = self.0.indices.as_ref()?.shadow.borrow();
         (indices.end as usize <= shadow.len()).then(|| shadow.bounds(indices))?
+    }
+
+    /// Has the processor's cache fetch what binding it reads, here and in LLGL.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        // The handle's counts lie before its data. LLGL's buffer is private, and about this large.
+        prefetch(Rc::as_ptr(&self.0).cast::<u8>().wrapping_sub(16), 16 + size_of::<BufferData>());
+        prefetch(self.raw().cast(), 192);
     }
 
     /// What the buffer was made with.

@@ -1,7 +1,7 @@
 //! What all objects of one render system share.
 
 use std::cell::{Cell, OnceCell, RefCell};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::ffi;
@@ -9,6 +9,7 @@ use super::object::Native;
 use super::query::CHANNELS;
 use super::spare::Spares;
 use super::system::{RenderSystemDescriptor, RendererModule};
+use super::texture::TextureData;
 use crate::error::{Result, ensure, error};
 use crate::opengl::{Claim, Gl};
 use crate::platform::Surface;
@@ -49,6 +50,8 @@ pub(super) struct SystemState {
     /// They exist beside `device`, unless the module is Null.
     pub spares: OnceCell<Spares>,
     pub disturbed: Cell<Disturbed>,
+    /// Those of the texture views that live.
+    pub stand_ins: RefCell<Vec<Weak<TextureData>>>,
     /// Whether an immediate command buffer is recording, and whether it is inside a pass.
     pub recording: Cell<bool>,
     pub in_pass: Cell<bool>,
@@ -79,6 +82,7 @@ impl SystemState {
             current: RefCell::new(None),
             spares: OnceCell::new(),
             disturbed: Cell::new(Disturbed::empty()),
+            stand_ins: RefCell::default(),
             recording: Cell::new(false),
             in_pass: Cell::new(false),
             queries_running: Cell::default(),
@@ -98,6 +102,7 @@ impl SystemState {
         self.descriptor.module == RendererModule::Null
     }
 
+    #[inline]
     pub fn gl(&self) -> Option<&Gl> {
         self.device.get()?.gl.as_ref()
     }

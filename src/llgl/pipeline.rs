@@ -12,7 +12,7 @@ use super::{
     AttachmentFormatDescriptor, AttachmentLoadOp, PipelineCache, PipelineLayout, RenderPass,
     RenderPassDescriptor, RenderSystem, Shader, ffi,
 };
-use crate::descriptor::{Format, GraphicsState, PrimitiveTopology, ProgramReflection};
+use crate::descriptor::{BlendOp, Format, GraphicsState, PrimitiveTopology, ProgramReflection};
 use crate::error::{Result, bail};
 
 /// Describes a graphics pipeline. It suits any render target.
@@ -75,6 +75,7 @@ pub(super) struct PipelineData {
     /// What reaches stream output.
     pub output: PrimitiveTopology,
     pub is_dual_source: bool,
+    pub uses_blend_factor: bool,
     /// Whether the shaders use storage.
     pub stores: bool,
     _blend_pass: Option<RenderPass>,
@@ -231,6 +232,13 @@ impl RenderSystem {
             state,
             output,
             is_dual_source: is_dual_source(&fixed.blend),
+            uses_blend_factor: fixed.blend.targets.iter().any(|target| {
+                let factors =
+                    [target.src_color, target.dst_color, target.src_alpha, target.dst_alpha];
+                factors
+                    .iter()
+                    .any(|op| matches!(op, BlendOp::BlendFactor | BlendOp::InvBlendFactor))
+            }),
             stores: program.storage().is_some(),
             program,
             _blend_pass: blend_pass,

@@ -204,7 +204,7 @@ impl RenderSystem {
         let none = ffi::Attachment { texture: null_mut(), mip_level: 0, array_layer: 0 };
         let depth = depth_stencil_attachment.as_ref().map_or(none, AttachmentDescriptor::native);
 
-        context.disturb(Disturbed::TARGET);
+        context.disturb(Disturbed::TARGET | Disturbed::RESOURCES);
         // With no attachment LLGL binds the framebuffer behind the back of its own cache.
         let is_bare = colors.is_empty() && depth_stencil_attachment.is_none();
         let bound = context.gl().filter(|_| is_bare).map(|gl| (gl, gl.framebuffers()));

@@ -5,7 +5,7 @@
 //! texel, which keeps its cache right, and the view is then bound over that.
 
 use std::fmt;
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
 use glow::HasContext;
 
@@ -124,7 +124,8 @@ impl TextureViewDescriptor {
 }
 
 /// A texture's memory, seen in another format or in part. It keeps the texture alive, and is bound as a
-/// texture is, though only by an immediate command buffer.
+/// texture is, though only by an immediate command buffer. Changing from one view to another of the
+/// same type and format takes one OpenGL call, where a texture takes two.
 #[derive(Clone)]
 pub struct TextureView(Rc<ViewData>);
 
@@ -134,6 +135,28 @@ struct ViewData {
     stand_in: Texture,
     /// `None` with the Null module.
     name: Option<glow::Texture>,
+    /// Whether it shows the texture just as that is. It then has the texture's own name.
+    is_whole: bool,
+}
+
+/// Views of one type and format share theirs.
+fn stand_in(system: &RenderSystem, descriptor: &TextureDescriptor) -> Result<Texture> {
+    let known = &system.0.stand_ins;
+    known.borrow_mut().retain(|texture| texture.strong_count() > 0);
+    let found = known
+        .borrow()
+        .iter()
+        .filter_map(Weak::upgrade)
+        .map(Texture)
+        .find(|own| own.descriptor() == descriptor);
+    found.map_or_else(
+        || {
+            system
+                .create_texture(descriptor)
+                .inspect(|new| known.borrow_mut().push(Rc::downgrade(&new.0)))
+        },
+        Ok,
+    )
 }
 
 impl RenderSystem {
@@ -177,16 +200,18 @@ impl ViewData {
         view.check(texture.descriptor())?;
         let texel = TextureDescriptor::new(view.texture_type, view.format, [1; 3]);
         let samples = texture.descriptor().samples;
-        let stand_in = system.create_texture(&TextureDescriptor {
-            samples,
-            no_initial_data: true,
-            ..texel
-        })?;
-        let mut this = Self { texture: texture.clone(), stand_in, name: None };
+        let stand_in =
+            stand_in(system, &TextureDescriptor { samples, no_initial_data: true, ..texel })?;
+        let is_whole = *view == TextureViewDescriptor::new(texture);
+        let mut this = Self { texture: texture.clone(), stand_in, name: None, is_whole };
         let (Some(gl), Some(viewed)) = (system.0.gl(), Resource::from(texture).native_handle())
         else {
             return Ok(this);
         };
+        if is_whole {
+            this.name = Some(glow::NativeTexture(viewed));
+            return Ok(this);
+        }
         let TextureSubresource {
             base_array_layer,
             num_array_layers,
@@ -227,11 +252,13 @@ impl TextureView {
         &self.0.texture
     }
 
+    #[inline]
     pub(super) fn stand_in(&self) -> &Texture {
         &self.0.stand_in
     }
 
     /// Takes the place of the stand-in, which LLGL has just bound to `slot`.
+    #[inline]
     pub(super) fn bind(&self, slot: u32, as_image: bool) {
         let (Some(gl), Some(name)) = (self.stand_in().0.object.context.gl(), self.0.name) else {
             return;
@@ -263,7 +290,7 @@ impl fmt::Debug for TextureView {
 impl Drop for ViewData {
     fn drop(&mut self) {
         let context = &self.stand_in.0.object.context;
-        if let (Some(gl), Some(name)) = (context.gl(), self.name) {
+        if let (Some(gl), Some(name)) = (context.gl(), self.name.filter(|_| !self.is_whole)) {
             // SAFETY: the context is current, and the call takes no pointer of ours.
             unsafe { gl.api.delete_texture(name) };
         }

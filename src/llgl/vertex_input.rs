@@ -75,7 +75,10 @@ impl VertexInput {
     pub fn check_instances(&self, instances: &Range<u32>) -> Result<()> {
         for &(divisor, count) in &self.instanced {
             // OpenGL does not divide the first instance.
-            let needed = instances.start + (instances.end - instances.start).div_ceil(divisor);
+            let needed = match divisor {
+                1 => instances.end,
+                _ => instances.start + (instances.end - instances.start).div_ceil(divisor),
+            };
             ensure!(
                 needed <= count,
                 OutOfRange,

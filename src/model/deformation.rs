@@ -62,7 +62,7 @@ pub(crate) struct PosedPrimitive<'a> {
 
 impl<'a> PosedPrimitive<'a> {
     /// `matrices` has the nodes of `pose`.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         cpu_mesh: &'a CpuMesh,
         mesh_node: &'a MeshNode,

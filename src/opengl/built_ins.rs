@@ -11,9 +11,13 @@ impl Gl {
     /// They stay so until the next call. Clears and copies do not depend on them.
     #[inline]
     pub fn set_built_ins(&self, wanted: BuiltInDescriptor) {
-        if self.built_ins.replace(wanted) == wanted {
-            return;
+        if self.built_ins.get() != wanted {
+            self.change_built_ins(wanted);
         }
+    }
+
+    fn change_built_ins(&self, wanted: BuiltInDescriptor) {
+        self.built_ins.set(wanted);
         for plane in 0..u8::BITS {
             let is_enabled = wanted.clip_distance_mask >> plane & 1 != 0;
             self.set_enabled(glow::CLIP_DISTANCE0 + plane, is_enabled);

@@ -15,6 +15,8 @@ use crate::graphics::{GraphicsDevice, HighWaterMark, Rectangle, RenderTarget2D};
 
 /// The atlas is this many of the smallest tiles wide, at most.
 const COLUMNS: u32 = 16;
+/// With more changes than this in a view, all of it is drawn again.
+const MAX_CHANGES: usize = 32;
 
 /// A view, and its square of the atlas.
 #[derive(Clone, Copy)]
@@ -39,27 +41,29 @@ impl Tile {
     fn mark_stale(&mut self, changes: &[Aabb]) {
         let (view, side) = (self.view, self.view.side as f32);
         let to_clip = view.clip_from_origin();
-        for aabb in changes {
-            // The box is only as exact as a float is that far from the world's origin.
-            let aabb = Aabb { half: aabb.half + 1e-6 * aabb.center.abs().max_element(), ..*aabb };
-            if self.is_all_stale() {
+        // A box is only as exact as a float is that far from the world's origin.
+        let widened = |aabb: &Aabb| Aabb {
+            half: aabb.half + 1e-6 * aabb.center.abs().max_element(),
+            ..*aabb
+        };
+        for (count, aabb) in
+            changes.iter().map(widened).filter(|aabb| view.casters.touches(aabb)).enumerate()
+        {
+            let (center, axes) =
+                (aabb.center - Vec3A::from(view.origin), Mat3A::from_diagonal(aabb.half.into()));
+            let Footprint { min, max, .. } = Footprint::new(to_clip, center, axes);
+            let texel = |x: f32, y: f32| Vec2::new(1.0 + x, 1.0 - y) * side / 2.0;
+            let [start, end] = [texel(min.x, max.y) - 1.0, texel(max.x, min.y) + 2.0]
+                .map(|at| at.clamp(Vec2::ZERO, Vec2::splat(side)).as_ivec2());
+            if start.cmplt(end).all() {
+                let texels = Rectangle::new(start.x, start.y, end.x - start.x, end.y - start.y);
+                self.stale = Some(self.stale.map_or(texels, |stale| stale.union(texels)));
+            }
+            let texels = self.stale.map_or(0, |stale| stale.size().element_product());
+            if count == MAX_CHANGES || 2.0 * texels as f32 > side * side || !(min + max).is_finite()
+            {
+                self.stale = Some(view.bounds());
                 return;
-            } else if view.casters.touches(&aabb) {
-                let center = aabb.center - Vec3A::from(view.origin);
-                let Footprint { min, max, .. } =
-                    Footprint::new(to_clip, center, Mat3A::from_diagonal(aabb.half.into()));
-                let texel = |x: f32, y: f32| Vec2::new(1.0 + x, 1.0 - y) * side / 2.0;
-                let [start, end] =
-                    [texel(min.x, max.y).floor() - 1.0, texel(max.x, min.y).ceil() + 1.0]
-                        .map(|at| at.clamp(Vec2::ZERO, Vec2::splat(side)).as_ivec2());
-                if start.cmplt(end).all() {
-                    let texels = Rectangle::new(start.x, start.y, end.x - start.x, end.y - start.y);
-                    let all = self.stale.map_or(texels, |stale| stale.union(texels));
-                    let is_most =
-                        2 * all.size().element_product() > view.bounds().size().element_product();
-                    self.stale =
-                        Some(if is_most || !(min + max).is_finite() { view.bounds() } else { all });
-                }
             }
         }
     }

@@ -123,7 +123,7 @@ impl Bvh {
 
     fn find_below(&self, node: u32, frustum: &Frustum, found: &mut Vec<u32>) {
         let Node { extent, link } = &self.nodes[node as usize];
-        match (frustum.overlap(&extent.aabb()), *link) {
+        match (frustum.overlap(extent), *link) {
             (Overlap::None, _) => {}
             (Overlap::Part, Link::Branch { children, .. }) => {
                 children.into_iter().for_each(|child| self.find_below(child, frustum, found));

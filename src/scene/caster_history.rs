@@ -10,10 +10,16 @@ use super::kept::Kept;
 use super::queue::{Drawn, Queue};
 use crate::graphics::{GraphicsDevice, digest, next_revision};
 
+/// A digest of all that its shadow depends on, and its box.
+type Caster = (u64, Aabb);
+
+/// In place of a digest. It equals no other, and not itself.
+const MOVING: u64 = 0;
+
 #[derive(Default)]
 pub(super) struct CasterHistory {
-    /// The digest and the box of each caster outside a set: in the last batch, and in this one.
-    casters: [Vec<(u64, Aabb)>; 2],
+    /// Those outside a set: in the last batch, and in this one.
+    casters: [Vec<Caster>; 2],
     /// The revision of each set, and the box around its casters.
     sets: Vec<(u64, Extent)>,
     revision: u64,
@@ -59,45 +65,52 @@ impl CasterHistory {
                 .map(|group| digest((group.depth_digest(), group.shadow_revision(self.revision)))),
         );
         self.casters.reverse();
-        self.casters[1].clear();
-        self.casters[1].extend(queue.casters.iter().map(|&number| {
+        let [before, now] = &mut self.casters;
+        now.clear();
+        now.extend(queue.casters.iter().enumerate().map(|(index, &number)| {
             let Drawn { item, mesh, group } = queue.drawn(number);
-            let rows: [u128; 3] = bytemuck::cast(item.instance.rows);
-            let mut all =
-                digest((mesh.serial, self.shapes[mesh.group as usize], rows[0], rows[1], rows[2]));
-            if group.pose_length > 0 {
-                let pose = &queue.vectors[item.instance.pose_start()..][..group.pose_length];
-                all = digest((all, bytemuck::cast_slice::<_, u8>(pose)));
-            }
-            (all, item.aabb)
+            let [x, y, z]: [u128; 3] = bytemuck::cast(item.instance.rows);
+            let placed = (mesh.serial, self.shapes[mesh.group as usize], x, y, z);
+            let pose: &[u8] = match group.pose_length {
+                0 => return (digest(placed), item.aabb),
+                // A crowd's poses take long to read, and its boxes show that they have changed.
+                _ if before.get(index).is_some_and(|old| old.1 != item.aabb) => {
+                    return (MOVING, item.aabb);
+                }
+                length => {
+                    bytemuck::cast_slice(&queue.vectors[item.instance.pose_start()..][..length])
+                }
+            };
+            (digest((placed, pose)), item.aabb)
         }));
     }
 
     fn compare_casters(&mut self) {
         /// Those of `list` that `other` does not have at the same place.
         fn displaced<'a>(
-            list: &'a [(u64, Aabb)],
-            other: &'a [(u64, Aabb)],
-        ) -> impl Iterator<Item = &'a (u64, Aabb)> {
-            let differs = |(index, own): &(usize, &(u64, Aabb))| {
-                other.get(*index).is_none_or(|other| other.0 != own.0)
+            list: &'a [Caster],
+            other: &'a [Caster],
+        ) -> impl Iterator<Item = &'a Caster> {
+            let stays = |index: usize, own: u64| {
+                own != MOVING && other.get(index).is_some_and(|other| other.0 == own)
             };
-            list.iter().enumerate().filter(differs).map(|pair| pair.1)
+            list.iter()
+                .enumerate()
+                .filter(move |(index, own)| !stays(*index, own.0))
+                .map(|pair| pair.1)
         }
         let [before, now] = &self.casters;
         self.displaced.clear();
-        self.displaced.extend(displaced(before, now).map(|caster| (caster.0, false)));
+        self.displaced
+            .extend(displaced(before, now).filter(|old| old.0 != MOVING).map(|old| (old.0, false)));
         for (digest, aabb) in displaced(now, before) {
             match self.displaced.get_mut(digest) {
                 Some(is_elsewhere) => *is_elsewhere = true,
                 None => self.changes.push(*aabb),
             }
         }
-        if !self.displaced.is_empty() {
-            self.changes.extend(
-                displaced(before, now).filter(|old| !self.displaced[&old.0]).map(|old| old.1),
-            );
-        }
+        let gone = displaced(before, now).filter(|old| self.displaced.get(&old.0) != Some(&true));
+        self.changes.extend(gone.map(|old| old.1));
     }
 
     fn compare_sets(&mut self, sets: &[Rc<Kept>], last: u64) {

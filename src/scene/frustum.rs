@@ -173,14 +173,23 @@ impl Frustum {
         !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
     }
 
+    /// It goes by the corners, since the middle and the size of a vast box would lose its near end.
     #[inline]
-    pub fn overlap(&self, aabb: &Aabb) -> Overlap {
-        let (center, half) = (aabb.center.extend(1.0), aabb.half.extend(0.0));
-        let [(a, a_reach), (b, b_reach)] =
-            [0, 1].map(|set| (self.planes[set] * center, self.lengths[set] * half));
-        if (a + a_reach).min(b + b_reach).cmplt(Vec4::ZERO).any() {
+    pub fn overlap(&self, &Extent { min, max }: &Extent) -> Overlap {
+        let [(a_least, a_most), (b_least, b_most)] = self.planes.map(|planes| {
+            let ends = |column: Vec4, min: f32, max: f32| (column * min, column * max);
+            let Mat4 { x_axis, y_axis, z_axis, w_axis } = planes;
+            let axes = [
+                ends(x_axis, min.x, max.x),
+                ends(y_axis, min.y, max.y),
+                ends(z_axis, min.z, max.z),
+            ];
+            axes.into_iter()
+                .fold((w_axis, w_axis), |(least, most), (a, b)| (least + a.min(b), most + a.max(b)))
+        });
+        if a_most.min(b_most).cmplt(Vec4::ZERO).any() {
             Overlap::None
-        } else if (a - a_reach).min(b - b_reach).cmpge(Vec4::ZERO).all() {
+        } else if a_least.min(b_least).cmpge(Vec4::ZERO).all() {
             Overlap::All
         } else {
             Overlap::Part

@@ -67,19 +67,15 @@ impl<'a> SpriteBatch<'a> {
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a state needs a capability that is
     ///   refused.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the transform is not finite.
+    #[inline]
     pub fn begin(device: &'a mut GraphicsDevice, options: SpriteOptions) -> Result<Self> {
-        let SpriteOptions { blend, sampler, depth_stencil, rasterizer, transform, .. } = options;
+        let SpriteOptions { blend, sampler, depth_stencil, rasterizer, transform, .. } = &options;
         ensure!(
             transform.is_finite(),
             InvalidArgument,
             "the batch's transform {transform} is not finite"
         );
-        // One refused state must leave the others as they were.
-        depth_stencil.check(device).and(rasterizer.check(device)).and(sampler.check(device))?;
-        device.set_blend_state(blend)?;
-        device.set_depth_stencil_state(depth_stencil)?;
-        device.set_rasterizer_state(rasterizer)?;
-        device.set_sampler_state(0, sampler)?;
+        device.set_states(blend, depth_stencil, rasterizer, sampler)?;
         let most_queued = match options.sort_mode {
             SpriteSortMode::Immediate => 1,
             // An effect's values count as they stand at the end.
@@ -126,10 +122,12 @@ impl<'a> SpriteBatch<'a> {
     /// Those of [`GraphicsDevice::draw_primitives`], and
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect has a texture that
     /// has not been set.
+    #[inline]
     pub fn end(mut self) -> Result<()> {
         self.finish()
     }
 
+    #[inline]
     fn finish(&mut self) -> Result<()> {
         let outcome = self.flush();
         self.failure.take().map_or(outcome, Err)
@@ -193,7 +191,10 @@ fn not_finite(
 
 impl Drop for SpriteBatch<'_> {
     fn drop(&mut self) {
-        if !std::thread::panicking()
+        let is_pending = self.failure.is_some()
+            || self.cache.as_ref().is_some_and(|cache| !cache.queue.quads.is_empty());
+        if is_pending
+            && !std::thread::panicking()
             && let Err(error) = self.finish()
         {
             self.device

@@ -46,6 +46,7 @@ impl Queue {
         Ok(place)
     }
 
+    #[inline]
     pub fn clear(&mut self) {
         self.quads.clear();
         self.order.clear();

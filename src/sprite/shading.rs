@@ -27,6 +27,7 @@ pub(super) struct Shading<'a> {
 }
 
 impl Apply for Shading<'_> {
+    #[inline(always)]
     fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         if let Some(effect) = self.custom {
             return Ok(effect.linked_program());

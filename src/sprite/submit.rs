@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec4, vec4};
 
-use super::SpriteOptions;
 use super::quad::{FourQuads, Quad};
 use super::queue::Queue;
 use super::shading::{MAX_SLOTS, Shading};
 use super::tuning::Tuning;
+use super::{SpriteOptions, SpriteSortMode};
 use crate::error::Result;
 use crate::graphics::{
     Apply, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, TextureAddressMode,
@@ -131,6 +131,7 @@ pub(super) struct Submitter {
     sorted: Vec<Quad>,
     batches: SubBatches,
     corners: Corners,
+    tuning: Option<Tuning>,
     /// Whether the last chunk was a whole one, on a device that draws those in fours.
     follows_fours: bool,
 }
@@ -142,18 +143,23 @@ impl Submitter {
         queue: &mut Queue,
         options: &SpriteOptions,
     ) -> Result<()> {
-        let (custom, transform, sampler) = (options.effect(), options.transform, options.sampler);
+        let (custom, transform, sampler) = (options.effect(), options.transform, &options.sampler);
         let stock = options.stock_effect();
         let scale = 2.0 / device.viewport().bounds().size().as_vec2();
-        let to_clip = Mat4::from_translation(Vec3::new(-1.0, 1.0, 0.0))
-            * Mat4::from_scale(Vec3::new(scale.x, -scale.y, 1.0));
+        let to_clip = |column: Vec4| {
+            column * vec4(scale.x, -scale.y, 1.0, 1.0) + vec4(-1.0, 1.0, 0.0, 0.0) * column.w
+        };
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = transform;
+        let matrix =
+            Mat4::from_cols(to_clip(x_axis), to_clip(y_axis), to_clip(z_axis), to_clip(w_axis));
         let repeats = [sampler.address_u, sampler.address_v] != [TextureAddressMode::Clamp; 2];
         let clamps = custom.is_none()
             && stock.is_none()
             && sampler.filter.magnifies_by_point()
             && (queue.has_sources || repeats);
-        let (matrix, textures) = (to_clip * transform, &queue.textures[..]);
-        let Tuning { indexes_slots, least_for_fours } = Tuning::of(device);
+        let textures = &queue.textures[..];
+        let Tuning { indexes_slots, least_for_fours } =
+            *self.tuning.get_or_insert_with(|| Tuning::of(device));
         let shading = Shading {
             custom,
             matrix,
@@ -164,6 +170,17 @@ impl Submitter {
             in_fours: false,
         };
         let max_slots = if custom.is_some() || stock.is_some() { 1 } else { MAX_SLOTS };
+
+        // A short batch of one texture needs none of the rest.
+        let count = queue.quads.len();
+        if (textures.len(), max_slots) == (1, MAX_SLOTS)
+            && count < least_for_fours.min(CHUNK)
+            && !self.follows_fours
+            && matches!(options.sort_mode, SpriteSortMode::Deferred | SpriteSortMode::Immediate)
+        {
+            let quads = device.stream_quads(&queue.quads, QuadShape::One)?;
+            return device.draw_quads(&Shading { slots: &[0], ..shading }, &quads, 0..count as u32);
+        }
 
         let mut draw = |chunk: &mut [Quad]| {
             let batches = self.batches.find(chunk, textures.len(), max_slots);

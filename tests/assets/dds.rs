@@ -74,6 +74,39 @@ fn dxt_keeps_its_levels_in_both_profiles() -> Result<()> {
     Ok(())
 }
 
+/// Every texel of a channel's block takes the first of its two ends.
+fn flat_block(value: u8) -> [u8; 8] {
+    [value, 0, 0, 0, 0, 0, 0, 0]
+}
+
+#[test]
+fn bc4_and_bc5_stay_compressed_and_look_as_they_do_decoded() -> Result<()> {
+    use SurfaceFormat::{Bc4, Bc5};
+    let two = |red: u8, green: u8| [flat_block(red), flat_block(green)].concat();
+    for (code, blocks, format, expected) in [
+        (b"ATI1", flat_block(200).to_vec(), Bc4, [200, 200, 200]),
+        (b"BC4S", flat_block(-64i8 as u8).to_vec(), Bc4, [64, 64, 64]),
+        (b"BC5U", two(10, 240), Bc5, [10, 240, 0]),
+        (b"BC5S", two(0, 127), Bc5, [128, 255, 0]),
+    ] {
+        let device = &mut *common::extended_device(1, 1);
+        let bytes = file(Format::FourCc(code), [4, 4, 1], 1, 0, &blocks);
+        let texture = Texture2D::from_bytes(device, &bytes, ImageOptions::new())?;
+        assert_eq!((texture.format(), texture.data::<u8>(device)?.len()), (format, blocks.len()));
+        common::draw_sprite(
+            device,
+            SpriteOptions::new(),
+            &texture,
+            Sprite::from(Rectangle::new(0, 0, 1, 1)),
+        )?;
+        let (seen, decoded) =
+            (device.back_buffer_data()?[0], TextureData::from_bytes(&bytes)?.colors(0, 0)?[0]);
+        common::assert_near(seen, Color::rgb(expected[0], expected[1], expected[2]));
+        common::assert_near(seen, Color { b: seen.b, ..decoded });
+    }
+    Ok(())
+}
+
 #[test]
 fn image_options_apply_to_it() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);

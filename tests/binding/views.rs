@@ -50,6 +50,49 @@ fn one_image(texture: &Texture, layer: u32, level: u32) -> TextureViewDescriptor
 }
 
 #[test]
+fn a_view_is_bound_as_a_texture_is_and_filters_its_mips_in_its_own_format() -> Result<()> {
+    run(|rig| {
+        let layout = rig.layout(&sampled("t", 3), &[])?;
+        let pipeline = rig.cover(
+            "uniform sampler2D t; void main() { pixel = texelFetch(t, ivec2(0), 1); }",
+            &layout,
+        )?;
+        let mut descriptor = flat(Format::RGBA8UNorm, 2, 1);
+        descriptor.mip_levels = 2;
+        let texture = rig.create_texture(&descriptor)?;
+        rig.write_texture(&texture, &descriptor.region(0, 0), &[[0, 0, 0, 255], RED].concat())?;
+        let mut srgb = TextureViewDescriptor::new(&texture);
+        srgb.format = Format::RGBA8UNorm_sRGB;
+        let view = rig.create_texture_view(&texture, &srgb)?;
+        rig.generate_view_mips(&view)?;
+        let sampler = rig.create_sampler(&SamplerDescriptor::default())?;
+        let show = |pass: &RenderPassEncoder, resource: Resource| {
+            pass.set_pipeline_state(&pipeline)?;
+            pass.set_resource(0, resource)?;
+            pass.set_resource(1, &sampler)?;
+            // This disturbs what is bound.
+            rig.row(&[GREEN])?;
+            pass.draw(0..3, 0..1)
+        };
+        let pixels = rig.render_row(3, |pass| {
+            let resources = [Resource::from(&view), (&texture).into(), (&view).into()];
+            (0..).zip(resources).try_for_each(|(x, resource)| {
+                columns(pass, x, 1).and_then(|()| show(pass, resource))
+            })
+        })?;
+        // Half the light of white is 188 in sRGB.
+        assert!(
+            pixels.iter().zip([128, 188, 128]).all(|(pixel, red)| pixel[0].abs_diff(red) <= 1),
+            "{pixels:?}"
+        );
+        let deferred =
+            rig.render(CommandBufferMode::Deferred, [1, 1], |pass| show(pass, (&view).into()));
+        refused(deferred, Unsupported, "only an immediate");
+        Ok(())
+    })
+}
+
+#[test]
 fn a_view_picks_a_layer_a_level_a_format_and_channels() -> Result<()> {
     use TextureSwizzle::*;
     run(|rig| {

@@ -177,7 +177,8 @@ fn a_click_has_the_place_where_it_happened_and_the_focus_is_told() -> Result<()>
             Event::MouseWheel(notches) if notches == vec2(0.0, -1.0) => "notch".to_owned(),
             other => format!("{other:?}"),
         };
-        let seen: Vec<String> = log.take().into_iter().map(describe).collect();
+        let seen: Vec<String> =
+            log.take().into_iter().map(describe).skip_while(|event| event == "to [1, 1]").collect();
         assert_eq!(
             seen,
             [

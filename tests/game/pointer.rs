@@ -80,6 +80,10 @@ fn a_confined_pointer_stops_at_the_edge_and_still_clicks_and_scrolls() -> Result
                 &|_| done(user.click(3)),
                 &|context| Ok(context.mouse().was_pressed(MouseButton::Right)),
                 &|_| done(user.click(4).and(user.click(4))),
+                &|context| {
+                    wheel.set(wheel.get() + context.mouse().wheel());
+                    Ok(wheel.get().y >= 2.0)
+                },
                 &during(50, |context| wheel.set(wheel.get() + context.mouse().wheel())),
                 &set_mode(PointerMode::Free),
                 &|_| user.nudge(20, 0).and_then(|()| Ok(!is_inside(user)?)),

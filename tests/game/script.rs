@@ -94,9 +94,16 @@ pub fn during(updates: u32, check: impl Fn(&mut Context)) -> impl Fn(&mut Contex
     }
 }
 
-/// A step that lets this many updates pass.
+/// A step that lets this many updates pass, and their time too: after a slow step they come all at once.
 pub fn pause(updates: u32) -> impl Fn(&mut Context) -> Result<bool> {
-    during(updates, |_| {})
+    let begun = std::cell::Cell::new(None);
+    move |_| {
+        let (start, seen) = begun.take().unwrap_or((Instant::now(), 1));
+        let is_over =
+            seen >= updates && start.elapsed() >= Duration::from_millis(4) * (updates - 1);
+        begun.set((!is_over).then_some((start, seen + 1)));
+        Ok(is_over)
+    }
 }
 
 /// A call was refused with this kind, in a message that has `words`.

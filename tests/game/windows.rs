@@ -313,9 +313,7 @@ fn a_pointer_that_is_hidden_and_confined_moves_within_the_window_as_that_grows()
                 &|_| done(user.nudge(8, 4)),
                 &|context| Ok(context.mouse().position() == Some(vec2(12.0, 6.0))),
                 &|context| done(Ok(context.set_window_size(uvec2(512, 256))?)),
-                &pause(25),
-                &|_| done(user.nudge(600, 0)),
-                &|_| Ok(user.pointer()?[0] == 511),
+                &|_| user.nudge(600, 0).and_then(|()| Ok(user.pointer()?[0] == 511)),
             ],
         )
     })

@@ -9,7 +9,7 @@ use crate::shadows::NOON;
 use crate::*;
 
 /// A square that follows node 1.
-fn puppet(material: MaterialData) -> Result<ModelData> {
+pub fn puppet(material: MaterialData) -> Result<ModelData> {
     let mut shape = square()?;
     (shape.joints, shape.weights) = (vec![[0; 8]; 4], vec![[1.0; 8]; 4]);
     let mut data = ModelData::from_shape(shape, material);

@@ -360,3 +360,36 @@ fn so_are_those_of_compressed_textures_and_of_what_the_gpu_has_drawn() -> Result
     }
     Ok(())
 }
+
+#[test]
+fn a_normal_map_of_two_channels_has_its_z_worked_out() -> Result<()> {
+    let device = &mut common::extended_device(1, 1);
+    let mut wall = model::StyledModel::new(&model(device, square(), chalk(Vec3::ONE)));
+    let bc5 =
+        Texture2D::empty(device, 4, 4, TextureOptions::new().with_format(SurfaceFormat::Bc5))?;
+    // X is 0.6 and Y is 0, so Z is 0.8.
+    bc5.set_data(device, &[204u64, 128])?;
+    let whole = Texture2D::new(device, 1, 1, &[Color::rgb(204, 128, 230)])?;
+    let (pose, lights) = (
+        wall.model().rest_pose(),
+        [Light::directional(Vec3::NEG_Z, Vec3::ONE, std::f32::consts::PI)],
+    );
+    let mut stock = Vec::new();
+    for texture in [bc5, whole] {
+        wall.material_mut(0)?.normal_map = Some(MaterialMap::new(texture));
+        let seen = light_of(device, |device| {
+            let mut batch = ModelBatch::begin(device, front().with_lights(&lights))?;
+            batch.draw(&wall, &pose, Mat4::IDENTITY).and_then(|()| batch.end())
+        });
+        assert_close(seen[0], Vec3::splat(0.8), 0.01);
+        device.clear(Color::BLACK)?;
+        let mut effect = ModelEffect::default();
+        (effect.view, effect.projection) =
+            (at(0.0, 0.0, -2.0), directx::perspective(0.5, 1.0, 1.0, 3.0));
+        wall.draw(device, &pose, &effect)?;
+        stock.push(device.back_buffer_data()?[0]);
+    }
+    assert!(stock[1].r > 50);
+    common::assert_near(stock[0], stock[1]);
+    Ok(())
+}

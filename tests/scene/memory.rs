@@ -27,7 +27,7 @@ fn a_changing_order_of_draws_allocates_nothing_and_draws_no_more() -> Result<()>
         batch.end()?;
         device.present()?;
         assert!(
-            frame < 6 || (HEAP.get().0 - before, device.statistics().draws) == (0, 20),
+            frame < 6 || (HEAP.get().0 - before, device.statistics().draws) == (0, 1),
             "frame {frame}"
         );
     }

@@ -277,7 +277,11 @@ impl Driver for GlDriver {
     }
 
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id> {
-        Ok(self.objects.insert(Object::Pipeline(Box::new(Pipeline { program, state: *state }))))
+        Ok(self.objects.insert(Object::Pipeline(Box::new(Pipeline {
+            program,
+            state: *state,
+            blend: (&state.blend).into(),
+        }))))
     }
 
     fn create_render_target(&mut self, descriptor: &TargetDescriptor) -> Result<Id> {
@@ -427,8 +431,8 @@ impl Driver for GlDriver {
 
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()> {
         self.use_program(self.objects[pipeline].pipeline().program);
-        let state = &self.objects[pipeline].pipeline().state;
-        self.applied.apply(&self.context.gl, state);
+        let Pipeline { state, blend, .. } = &**self.objects[pipeline].pipeline();
+        self.applied.apply(&self.context.gl, state, blend);
         self.topology = conv::topology(state.primitive_topology);
         Ok(())
     }

@@ -4,6 +4,7 @@ use glow::HasContext;
 
 use super::buffer::Buffer;
 use super::program::GlProgram;
+use super::state::Blending;
 use super::target::Target;
 use super::texture::Texture;
 use crate::descriptor::GraphicsState;
@@ -13,6 +14,7 @@ use crate::opengl::Gl;
 pub(super) struct Pipeline {
     pub program: Id,
     pub state: GraphicsState,
+    pub blend: Blending,
 }
 
 pub(super) struct Query {

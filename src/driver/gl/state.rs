@@ -15,15 +15,19 @@ pub(super) struct Applied {
     depth: Option<DepthDescriptor>,
     stencil: Option<StencilDescriptor>,
     rasterizer: Option<RasterizerDescriptor>,
-    blend: Option<BlendDescriptor>,
+    blend: Option<Blending>,
 }
 
 fn changes<T: PartialEq + Copy>(held: &mut Option<T>, wanted: &T) -> bool {
-    held.replace(*wanted).as_ref() != Some(wanted)
+    let differs = held.as_ref() != Some(wanted);
+    if differs {
+        *held = Some(*wanted);
+    }
+    differs
 }
 
 impl Applied {
-    pub fn apply(&mut self, gl: &Gl, state: &GraphicsState) {
+    pub fn apply(&mut self, gl: &Gl, state: &GraphicsState, blend: &Blending) {
         if changes(&mut self.depth, &state.depth) {
             apply_depth(gl, &state.depth);
         }
@@ -33,9 +37,8 @@ impl Applied {
         if changes(&mut self.rasterizer, &state.rasterizer) {
             apply_rasterizer(gl, &state.rasterizer);
         }
-        if changes(&mut self.blend, &state.blend) {
-            apply_blend(gl, &state.blend);
-        }
+        apply_blend(gl, self.blend.as_ref(), blend);
+        self.blend = Some(*blend);
         gl.set_built_ins(state.built_ins);
     }
 
@@ -62,7 +65,7 @@ impl Applied {
                 gl.api.stencil_mask(u32::MAX);
                 self.stencil = None;
             }
-            if self.blend.is_none_or(|blend| blend.targets.iter().any(|t| t.color_mask != 0xF)) {
+            if self.blend.is_none_or(|blend| blend.color_masks != [0xF; 8]) {
                 gl.api.color_mask(true, true, true, true);
                 self.blend = None;
             }
@@ -118,26 +121,57 @@ fn apply_rasterizer(gl: &Gl, rasterizer: &RasterizerDescriptor) {
     }
 }
 
-/// Attachments differ in their write masks only.
-fn apply_blend(gl: &Gl, blend: &BlendDescriptor) {
-    let first = &blend.targets[0];
-    let [src_color, dst_color, src_alpha, dst_alpha] =
-        [first.src_color, first.dst_color, first.src_alpha, first.dst_alpha].map(conv::blend_op);
-    let [color, alpha] =
-        [first.color_arithmetic, first.alpha_arithmetic].map(conv::blend_arithmetic);
-    let channels = |mask: u8| [1, 2, 4, 8].map(|bit| mask & bit != 0);
-    gl.set_enabled(glow::BLEND, first.blend_enabled);
-    gl.set_sample_mask(blend.sample_mask);
+/// A blend state as OpenGL's calls take it. Attachments differ in their write masks only.
+#[derive(Clone, Copy)]
+pub(super) struct Blending {
+    factors: [u32; 4],
+    equations: [u32; 2],
+    color_masks: [u8; 8],
+    sample_mask: u32,
+    is_enabled: bool,
+}
+
+impl From<&BlendDescriptor> for Blending {
+    fn from(blend: &BlendDescriptor) -> Self {
+        let first = &blend.targets[0];
+        Self {
+            factors: [first.src_color, first.dst_color, first.src_alpha, first.dst_alpha]
+                .map(conv::blend_op),
+            equations: [first.color_arithmetic, first.alpha_arithmetic].map(conv::blend_arithmetic),
+            color_masks: blend
+                .targets
+                .map(|own| if blend.independent_blend_enabled { own } else { *first }.color_mask),
+            sample_mask: blend.sample_mask,
+            is_enabled: first.blend_enabled,
+        }
+    }
+}
+
+#[inline]
+fn apply_blend(gl: &Gl, held: Option<&Blending>, wanted: &Blending) {
+    let Blending { factors, equations, color_masks, sample_mask, is_enabled } = *wanted;
+    if held.is_none_or(|held| held.is_enabled != is_enabled) {
+        gl.set_enabled(glow::BLEND, is_enabled);
+    }
+    if held.is_none_or(|held| held.sample_mask != sample_mask) {
+        gl.set_sample_mask(sample_mask);
+    }
     // SAFETY: the context is current, and the calls take no pointer.
     unsafe {
-        gl.api.blend_func_separate(src_color, dst_color, src_alpha, dst_alpha);
-        gl.api.blend_equation_separate(color, alpha);
-        let [r, g, b, a] = channels(first.color_mask);
-        gl.api.color_mask(r, g, b, a);
-        for (slot, target) in (0..).zip(&blend.targets).filter(|_| blend.independent_blend_enabled)
-        {
-            let [r, g, b, a] = channels(target.color_mask);
-            gl.api.color_mask_draw_buffer(slot, r, g, b, a);
+        if held.is_none_or(|held| held.factors != factors) {
+            gl.api.blend_func_separate(factors[0], factors[1], factors[2], factors[3]);
+        }
+        if held.is_none_or(|held| held.equations != equations) {
+            gl.api.blend_equation_separate(equations[0], equations[1]);
+        }
+        if held.is_none_or(|held| held.color_masks != color_masks) {
+            let channels = |mask: u8| [1, 2, 4, 8].map(|bit| mask & bit != 0);
+            let [r, g, b, a] = channels(color_masks[0]);
+            gl.api.color_mask(r, g, b, a);
+            for (slot, mask) in (0..).zip(color_masks).filter(|&(_, mask)| mask != color_masks[0]) {
+                let [r, g, b, a] = channels(mask);
+                gl.api.color_mask_draw_buffer(slot, r, g, b, a);
+            }
         }
     }
 }

@@ -56,7 +56,13 @@ impl LlglDriver {
         }
         let textures = dispatch.textures.iter().flat_map(|&(texture, sampler)| {
             let sampler = sampler.map(|sampler| Resource::from(objects[sampler].sampler()));
-            std::iter::once(objects[texture].sampled()).chain(sampler)
+            let texture = &objects[texture];
+            std::iter::once(if sampler.is_some() {
+                texture.sampled()
+            } else {
+                texture.texture().into()
+            })
+            .chain(sampler)
         });
         let buffers = dispatch.blocks.iter().chain(dispatch.buffers);
         let resources = textures.chain(buffers.map(|&buffer| objects[buffer].buffer().into()));

@@ -45,6 +45,8 @@ pub(crate) fn open(surface: &Surface, debug: bool) -> Result<Box<dyn Driver>> {
         pass: None,
         commands,
         objects: Slab::new(),
+        vertices: None,
+        program: None,
         first_block: 0,
         samplers: Default::default(),
         capture: None,
@@ -76,9 +78,12 @@ struct LlglDriver {
     /// It is always recording.
     commands: CommandBuffer,
     objects: Slab<Object>,
-    /// The binding of the bound pipeline's first uniform block.
+    /// What the pass's last draw bound.
+    vertices: Option<Id>,
+    /// The program of the pass's last pipeline, and the binding of its first uniform block.
+    program: Option<Id>,
     first_block: u32,
-    /// The samplers that have been set since the pipeline was.
+    /// The samplers that have been set since the program was.
     samplers: [Option<Id>; MAX_TEXTURE_SLOTS],
     /// What the back buffer is read through.
     capture: Option<Texture>,
@@ -88,6 +93,7 @@ struct LlglDriver {
 }
 
 impl LlglDriver {
+    #[inline]
     fn pass(&self) -> Result<&RenderPassEncoder> {
         self.pass.as_ref().ok_or_else(|| error!(InvalidOperation, "no render pass is open"))
     }
@@ -174,13 +180,20 @@ impl Driver for LlglDriver {
         let is_float_depth = descriptor.format == Format::D32Float;
         let format = if is_float_depth { Format::D32FloatS8X24UInt } else { descriptor.format };
         let texture = self.system.create_texture(&TextureDescriptor { format, ..*descriptor })?;
-        if format != Format::BC4UNorm {
+        if descriptor.texture_type != TextureType::Texture2D && format != Format::BC4UNorm {
             return Ok(self.objects.insert(Object::Texture(texture)));
         }
-        let mut grey = TextureViewDescriptor::new(&texture);
-        grey.swizzle =
-            [TextureSwizzle::Red, TextureSwizzle::Red, TextureSwizzle::Red, TextureSwizzle::One];
-        Ok(self.objects.insert(Object::View(self.system.create_texture_view(&texture, &grey)?)))
+        // A view binds faster than a texture.
+        let mut view = TextureViewDescriptor::new(&texture);
+        if format == Format::BC4UNorm {
+            view.swizzle = [
+                TextureSwizzle::Red,
+                TextureSwizzle::Red,
+                TextureSwizzle::Red,
+                TextureSwizzle::One,
+            ];
+        }
+        Ok(self.objects.insert(Object::View(self.system.create_texture_view(&texture, &view)?)))
     }
 
     fn create_srgb_view(&mut self, texture: Id) -> Result<Id> {
@@ -188,7 +201,7 @@ impl Driver for LlglDriver {
         let mut descriptor = TextureViewDescriptor::new(texture);
         descriptor.format = descriptor.format.as_srgb();
         let view = self.system.create_texture_view(texture, &descriptor)?;
-        Ok(self.objects.insert(Object::View(view)))
+        Ok(self.objects.insert(Object::SrgbView(view)))
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
@@ -201,7 +214,7 @@ impl Driver for LlglDriver {
 
     fn generate_mips(&mut self, texture: Id) -> Result<()> {
         match &self.objects[texture] {
-            Object::View(view) => self.system.generate_view_mips(view),
+            Object::SrgbView(view) => self.system.generate_view_mips(view),
             other => self.commands.generate_mips(other.texture()),
         }
     }
@@ -230,7 +243,7 @@ impl Driver for LlglDriver {
 
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id> {
         let pipeline = self.objects[program].program().pipeline(&self.system, state)?;
-        Ok(self.objects.insert(Object::Pipeline(pipeline)))
+        Ok(self.objects.insert(Object::Pipeline((pipeline, program))))
     }
 
     fn create_render_target(&mut self, descriptor: &TargetDescriptor) -> Result<Id> {
@@ -314,7 +327,7 @@ impl Driver for LlglDriver {
     }
 
     fn end_pass(&mut self) -> Result<()> {
-        self.pass = None;
+        (self.pass, self.program, self.vertices) = (None, None, None);
         self.unbind()
     }
 
@@ -331,11 +344,12 @@ impl Driver for LlglDriver {
     }
 
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()> {
-        let pipeline = self.objects[pipeline].pipeline();
-        self.samplers = Default::default();
-        self.commands.set_pipeline_state(pipeline)?;
-        self.first_block = program::texture_binding(pipeline.reflection().textures.len());
-        Ok(())
+        let (pipeline, program) = self.objects[pipeline].pipeline();
+        if self.program.replace(*program) != Some(*program) {
+            self.samplers = Default::default();
+            self.first_block = program::texture_binding(pipeline.reflection().textures.len());
+        }
+        self.commands.set_pipeline_state(pipeline)
     }
 
     fn set_stencil_reference(&mut self, reference: u8) -> Result<()> {
@@ -356,7 +370,12 @@ impl Driver for LlglDriver {
 
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()> {
         let binding = program::texture_binding(index);
-        self.commands.set_resource(binding, self.objects[texture].sampled())?;
+        match &self.objects[texture] {
+            Object::View(view) | Object::SrgbView(view) => {
+                self.commands.set_resource(binding, view)?
+            }
+            other => self.commands.set_resource(binding, other.texture())?,
+        }
         if self.samplers[index].replace(sampler) == Some(sampler) {
             return Ok(());
         }
@@ -364,11 +383,15 @@ impl Driver for LlglDriver {
     }
 
     fn draw(&mut self, draw: &Draw) -> Result<()> {
+        let is_bound = self.vertices.take() == Some(draw.vertices);
         let pass = self.pass()?;
         match &self.objects[draw.vertices] {
+            _ if is_bound => {}
             Object::BufferArray(array) => pass.set_vertex_buffer_array(array)?,
             buffer => pass.set_vertex_buffer(buffer.buffer())?,
         }
+        self.vertices = Some(draw.vertices);
+        let pass = self.pass()?;
         let Some((indices, vertex_offset)) = draw.indices else {
             return pass.draw(draw.range.clone(), draw.instances.clone());
         };
@@ -378,6 +401,7 @@ impl Driver for LlglDriver {
 
     #[allow(unsafe_code)]
     fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()> {
+        self.vertices = None;
         let (pass, commands) = (self.pass()?, self.objects[draws.commands].buffer());
         pass.set_vertex_buffer_array(self.objects[draws.vertices].buffer_array())?;
         pass.set_index_buffer(self.objects[draws.indices].buffer())?;
@@ -386,6 +410,18 @@ impl Driver for LlglDriver {
         // the indices of one pooled mesh, which were checked against its vertices when they were written, and
         // instances that were streamed with it.
         unsafe { pass.draw_indexed_indirect(commands, offset_bytes, draws.range.len() as u32, 0) }
+    }
+
+    fn wants_prefetch(&self) -> bool {
+        true
+    }
+
+    fn prefetch(&self, draw: &Draw) {
+        for id in std::iter::once(draw.vertices).chain(draw.indices.map(|(id, _)| id)) {
+            if let Object::Buffer(buffer) = &self.objects[id] {
+                buffer.prefetch();
+            }
+        }
     }
 
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use super::compute::ComputeProgram;
 use super::program::ShaderPair;
+use crate::driver::Id;
 use crate::llgl::{
     Buffer, BufferArray, Fence, PipelineState, QueryHeap, RenderTarget, Resource, Sampler, Texture,
     TextureView,
@@ -13,9 +14,11 @@ pub(super) enum Object {
     Texture(Texture),
     /// It is sampled as the view, and is otherwise the texture that is viewed.
     View(TextureView),
+    SrgbView(TextureView),
     Sampler(Sampler),
     Program(ShaderPair),
-    Pipeline(PipelineState),
+    /// With its program.
+    Pipeline((PipelineState, Id)),
     Target(RenderTarget),
     Query(QueryHeap),
     Compute(ComputeProgram),
@@ -40,7 +43,7 @@ accessors! {
     buffer_array: BufferArray(BufferArray),
     sampler: Sampler(Sampler),
     program: Program(ShaderPair),
-    pipeline: Pipeline(PipelineState),
+    pipeline: Pipeline((PipelineState, Id)),
     target: Target(RenderTarget),
     query: Query(QueryHeap),
     compute: Compute(ComputeProgram),
@@ -56,8 +59,11 @@ impl Object {
         }
     }
 
-    #[inline]
     pub fn sampled(&self) -> Resource {
-        if let Self::View(view) = self { view.into() } else { self.texture().into() }
+        if let Self::View(view) | Self::SrgbView(view) = self {
+            view.into()
+        } else {
+            self.texture().into()
+        }
     }
 }

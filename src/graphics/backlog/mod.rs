@@ -28,6 +28,8 @@ use crate::error::Result;
 /// The backlog is flushed at either size, so that it stays in the cache and the GPU has work.
 const MAX_COMMANDS: usize = 4096;
 const MAX_WORDS: usize = 1 << 16;
+/// The buffers of thousands of meshes are not in the cache. Fetched this many at a time, the waits overlap.
+const PREFETCHED_COMMANDS: usize = 64;
 
 /// A call of the driver's that changes what later draws use.
 pub(super) enum State {
@@ -110,6 +112,7 @@ impl Backlog {
     }
 
     /// A call that fails does not keep the later ones from running. The first error is returned.
+    #[inline(never)]
     fn flush(&mut self) -> Result<()> {
         let Self { driver, rings, commands, words, refills, frame, .. } = self;
         let driver = &mut **driver;
@@ -117,15 +120,24 @@ impl Backlog {
         for ring in rings {
             outcome = outcome.and(ring.upload_staged(driver, frame));
         }
-        for command in commands.drain(..) {
-            outcome = outcome.and(command.run(driver, words, frame));
+        let prefetches = driver.wants_prefetch();
+        for chunk in commands.chunks(PREFETCHED_COMMANDS) {
+            if prefetches {
+                prefetch(driver, chunk);
+            }
+            for command in chunk {
+                if let Err(error) = command.run(driver, words, frame) {
+                    outcome = outcome.and(Err(error));
+                }
+            }
         }
+        commands.clear();
         words.clear();
         self.flushes += 1;
         outcome.and(refills.commit(driver, frame))
     }
 
-    #[inline]
+    #[inline(always)]
     fn push(&mut self, command: Command) -> Result<()> {
         if self.commands.len() == MAX_COMMANDS {
             self.flush()?;
@@ -148,7 +160,7 @@ impl Backlog {
         self.push(command(start..self.words.len()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, state: State) -> Result<()> {
         self.push(Command::Set(state))
     }
@@ -240,12 +252,12 @@ impl Backlog {
 impl Command {
     #[inline]
     fn run(
-        self,
+        &self,
         driver: &mut dyn Driver,
         words: &[u32],
         frame: &mut FrameStatistics,
     ) -> Result<()> {
-        match self {
+        match *self {
             Self::Set(State::Pipeline(pipeline)) => driver.set_pipeline(pipeline),
             Self::Set(State::StencilReference(reference)) => {
                 driver.set_stencil_reference(reference)
@@ -259,12 +271,23 @@ impl Command {
             Self::Set(State::Texture(index, texture, sampler)) => {
                 driver.set_texture(index, texture, sampler)
             }
-            Self::Uniform(index, range) => driver.set_uniform(index, &words[range]),
-            Self::WriteBlock(buffer, range) => {
-                upload(driver, frame, buffer, 0, bytemuck::cast_slice(&words[range]))
+            Self::Uniform(index, ref range) => driver.set_uniform(index, &words[range.clone()]),
+            Self::WriteBlock(buffer, ref range) => {
+                upload(driver, frame, buffer, 0, bytemuck::cast_slice(&words[range.clone()]))
             }
-            Self::Draw(draw) => driver.draw(&draw),
-            Self::MultiDraw(draws) => driver.multi_draw(&draws),
+            Self::Draw(ref draw) => driver.draw(draw),
+            Self::MultiDraw(ref draws) => driver.multi_draw(draws),
+        }
+    }
+}
+
+fn prefetch(driver: &dyn Driver, commands: &[Command]) {
+    let mut last = None;
+    for command in commands {
+        if let Command::Draw(draw) = command
+            && last.replace(draw.vertices) != Some(draw.vertices)
+        {
+            driver.prefetch(draw);
         }
     }
 }

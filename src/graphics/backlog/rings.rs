@@ -17,7 +17,7 @@ const AMPLE_BYTES: usize = 1 << 24;
 /// The most that waits in memory to be uploaded.
 const STAGING_BYTES: usize = 1 << 20;
 /// From this size on, an upload of its own costs less than a copy.
-const DIRECT_BYTES: usize = 1 << 17;
+const DIRECT_BYTES: usize = 1 << 16;
 
 /// What a buffer holds. LLGL fixes that when the buffer is made.
 #[derive(Clone, Copy)]

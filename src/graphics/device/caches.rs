@@ -1,19 +1,20 @@
 //! The driver objects that the device makes for itself, and the release of all that is dropped.
 
 use std::cell::Cell;
+use std::hash::Hash;
 use std::rc::Rc;
 
 use foldhash::HashMap;
 
 use super::GraphicsDevice;
+use super::state::DrawState;
 use crate::descriptor::GraphicsState;
 use crate::driver::{DrawCommand, Id, MAX_TEXTURE_SLOTS};
 use crate::error::Result;
 use crate::graphics::geometry::{Inputs, Layout, MAX_STREAMS, MESH_STREAM_COUNT};
 use crate::graphics::state::SamplerKey;
 use crate::graphics::{
-    BlendState, Color, CullMode, DepthStencilState, FillMode, Handle, PrimitiveType, Program,
-    RenderTargetBinding, SamplerState, StockProgram, TargetKey,
+    Handle, PrimitiveType, Program, RenderTargetBinding, SamplerState, StockProgram, TargetKey,
 };
 
 /// A cache of pipelines, samplers or framebuffers starts afresh at this size, so that a value
@@ -25,16 +26,19 @@ const MAX_ARRAYS: usize = 1 << 16;
 #[derive(PartialEq, Eq, Hash)]
 struct PipelineKey {
     program: Id,
-    primitive_type: PrimitiveType,
-    blend: BlendState,
-    depth_stencil: DepthStencilState,
-    rasterizer: (CullMode, FillMode, [bool; 3], [u32; 2]),
-    target_count: usize,
-    depth_bits: u32,
+    /// The primitive type, the count of targets and the bits of depth.
+    shape: u32,
+    /// Of blending, of depth and stencil, and of the rasterizer.
+    states: (u128, u128, u128),
 }
 
 /// A pooled mesh counts as one of a draw's streams.
 pub(super) type ArrayKey = [Option<Id>; MESH_STREAM_COUNT + MAX_STREAMS - 1];
+
+#[inline(always)]
+fn is_same(a: &ArrayKey, b: &ArrayKey) -> bool {
+    a.iter().zip(b).fold(true, |all, (a, b)| all & (a == b))
+}
 
 #[inline(always)]
 pub(super) fn pair(first: Id, second: Id) -> ArrayKey {
@@ -49,7 +53,7 @@ pub(in crate::graphics) struct Caches {
     last_program: Option<(StockProgram, Rc<Program>)>,
     pipelines: HashMap<PipelineKey, Handle>,
     samplers: HashMap<SamplerKey, Handle>,
-    last_samplers: [Option<(SamplerState, Id)>; MAX_TEXTURE_SLOTS],
+    last_samplers: [Option<(SamplerKey, Id)>; MAX_TEXTURE_SLOTS],
     arrays: HashMap<ArrayKey, Handle>,
     last_array: Option<(ArrayKey, Id)>,
     framebuffers: HashMap<TargetKey, Handle>,
@@ -80,14 +84,24 @@ impl Caches {
 }
 
 /// The entry for `key`, which `make` makes if there is none. The cache holds at most `limit`.
-fn cached<K: std::hash::Hash + Eq>(
+#[inline(always)]
+fn cached<K: Hash + Eq>(
     cache: &mut HashMap<K, Handle>,
     (key, limit): (K, usize),
     make: impl FnOnce() -> Result<Handle>,
 ) -> Result<Id> {
-    if let Some(handle) = cache.get(&key) {
-        return Ok(handle.id());
+    match cache.get(&key) {
+        Some(handle) => Ok(handle.id()),
+        None => add_entry(cache, (key, limit), make),
     }
+}
+
+#[cold]
+fn add_entry<K: Hash + Eq>(
+    cache: &mut HashMap<K, Handle>,
+    (key, limit): (K, usize),
+    make: impl FnOnce() -> Result<Handle>,
+) -> Result<Id> {
     let handle = make()?;
     if cache.len() >= limit {
         cache.clear();
@@ -97,25 +111,19 @@ fn cached<K: std::hash::Hash + Eq>(
 
 impl GraphicsDevice {
     /// The pipeline of `program` with the current states and targets.
+    #[inline(always)]
     pub(super) fn pipeline(
         &mut self,
         program: &Program,
         primitive_type: PrimitiveType,
     ) -> Result<Id> {
-        let rasterizer = self.state.rasterizer;
-        // The blend factor and the stencil reference are set apart from the pipeline.
-        let blend = self.state.blend.with_blend_factor(Color::WHITE);
-        let depth_stencil = self.state.depth_stencil.with_reference_stencil(0);
+        let DrawState { blend, depth_stencil, rasterizer, .. } = &self.state;
         let (target_count, depth_bits) =
             (self.targets.len().max(1), self.depth_format().depth_bits());
         let key = PipelineKey {
             program: program.handle.id(),
-            primitive_type,
-            blend,
-            depth_stencil,
-            rasterizer: rasterizer.key(),
-            target_count,
-            depth_bits,
+            shape: primitive_type as u32 | (target_count as u32) << 8 | depth_bits << 16,
+            states: (blend.key(), depth_stencil.key(), rasterizer.key()),
         };
         cached(&mut self.caches.pipelines, (key, MAX_ENTRIES), || {
             let (depth, stencil) = depth_stencil.native();
@@ -149,21 +157,25 @@ impl GraphicsDevice {
         index: usize,
         state: &SamplerState,
     ) -> Result<Id> {
-        if let Some((_, id)) = self.caches.last_samplers[index].filter(|(last, _)| last == state) {
-            return Ok(id);
+        match self.caches.last_samplers[index] {
+            Some((last, id)) if last == state.key() => Ok(id),
+            _ => self.find_sampler(index, state),
         }
+    }
+
+    fn find_sampler(&mut self, index: usize, state: &SamplerState) -> Result<Id> {
         let id = cached(&mut self.caches.samplers, (state.key(), MAX_ENTRIES), || {
             let descriptor = state.native(self.backlog.driver().info().max_anisotropy);
             Ok(self.queue.own(self.backlog.unordered().create_sampler(&descriptor)?))
         })?;
-        self.caches.last_samplers[index] = Some((*state, id));
+        self.caches.last_samplers[index] = Some((state.key(), id));
         Ok(id)
     }
 
     #[inline(always)]
     pub(super) fn buffer_array(&mut self, key: ArrayKey) -> Result<Id> {
         match self.caches.last_array {
-            Some((last, id)) if last == key => Ok(id),
+            Some((ref last, id)) if is_same(last, &key) => Ok(id),
             _ => self.find_buffer_array(key),
         }
     }

@@ -98,7 +98,8 @@ impl GraphicsDevice {
 
     pub(super) fn clear_bound(&mut self, value: ClearValue) -> Result<()> {
         self.release_dropped()?;
-        self.begin_pass()?.pipeline = None;
+        let pass = self.begin_pass()?;
+        (pass.pipeline, pass.program) = (None, None);
         self.backlog.flushed()?.clear(value)
     }
 }

@@ -9,6 +9,7 @@ use crate::descriptor::{self, Scissor};
 use crate::driver::Id;
 use crate::error::Result;
 use crate::graphics::backlog::{Merge, State};
+use crate::graphics::geometry::VertexData;
 use crate::graphics::{
     Apply, Effect, Inputs, Parameters, PixelCenter, Placement, PrimitiveType, Primitives, Program,
     SamplerState, Viewport,
@@ -82,7 +83,7 @@ impl GraphicsDevice {
         let is_plain = !program.reads_vertex_id
             && primitives.streams().len() == 1
             && checked.instances == 1
-            && primitives.pooled().is_none_or(|mesh| mesh.feeds(program.inputs));
+            && !matches!(primitives.streams()[0].data, VertexData::Pooled(mesh) if !mesh.feeds(program.inputs));
         let merge = if is_plain && kind.is_list() { Merge::Range } else { Merge::Never };
         match placement {
             Some(placement) if self.is_repeated(&draw, is_plain && program.takes_placements)? => {
@@ -143,23 +144,27 @@ impl GraphicsDevice {
 
     #[inline(never)]
     fn change_pipeline(&mut self, program: &Program, primitive_type: PrimitiveType) -> Result<()> {
-        let (blend, depth_stencil) = (self.state.blend, self.state.depth_stencil);
-        if depth_stencil.stencil_enable {
+        let has_stencil = self.state.depth_stencil.stencil_enable;
+        if has_stencil {
             self.check_has_stencil()?;
         }
         let pipeline = self.pipeline(program, primitive_type)?;
         self.forget_pipeline();
         self.backlog.set(State::Pipeline(pipeline))?;
-        if depth_stencil.stencil_enable {
-            self.backlog.set(State::StencilReference(depth_stencil.reference_stencil))?;
+        if has_stencil {
+            self.backlog
+                .set(State::StencilReference(self.state.depth_stencil.reference_stencil))?;
         }
-        if blend.uses_blend_factor() {
-            self.backlog.set(State::BlendFactor(Vec4::from(blend.blend_factor).to_array()))?;
+        if self.state.blend.uses_blend_factor() {
+            self.backlog
+                .set(State::BlendFactor(Vec4::from(self.state.blend.blend_factor).to_array()))?;
         }
         self.frame().state_changes += 1;
         let pass = self.begin_pass()?;
         pass.pipeline = Some((program.handle.id(), primitive_type));
-        (pass.textures, pass.blocks) = Default::default();
+        if pass.program.replace(program.handle.id()) != Some(program.handle.id()) {
+            (pass.textures, pass.blocks) = Default::default();
+        }
         Ok(())
     }
 

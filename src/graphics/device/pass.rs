@@ -18,6 +18,8 @@ pub(super) struct Pass {
     pub pipeline: Option<(Id, PrimitiveType)>,
     /// The current viewport and scissor, by the pixel centre that they were placed for.
     pub rectangles: Option<PixelCenter>,
+    /// The last pipeline's program, which the next two are of.
+    pub program: Option<Id>,
     pub textures: [Option<(Id, Id)>; MAX_TEXTURE_SLOTS],
     /// A bit for each of the program's blocks that has its buffer.
     pub blocks: u16,

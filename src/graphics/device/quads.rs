@@ -49,6 +49,7 @@ pub(crate) struct Quads {
 
 impl GraphicsDevice {
     /// `V` steps by instance. There is at least one.
+    #[inline(always)]
     pub(crate) fn stream_quads<V: Vertex>(
         &mut self,
         quads: &[V],
@@ -66,6 +67,7 @@ impl GraphicsDevice {
     }
 
     /// Draws a range of the instances that is not empty.
+    #[inline(always)]
     pub(crate) fn draw_quads(
         &mut self,
         effect: &dyn Apply,
@@ -83,7 +85,10 @@ impl GraphicsDevice {
         self.bind_rectangles(PixelCenter::OpenGl)?;
         let vertices = match quads.shape {
             QuadShape::One => {
-                let corners = self.corners()?;
+                let corners = match &self.caches.corners {
+                    Some(known) => known.id(),
+                    None => self.make_corners()?,
+                };
                 self.buffer_array(pair(corners, quads.ring))?
             }
             QuadShape::Several(_) => quads.ring,
@@ -93,10 +98,8 @@ impl GraphicsDevice {
             .draw(Draw { vertices, indices: None, range: 0..count, instances }, Merge::Instances)
     }
 
-    fn corners(&mut self) -> Result<Id> {
-        if let Some(corners) = &self.caches.corners {
-            return Ok(corners.id());
-        }
+    #[cold]
+    fn make_corners(&mut self) -> Result<Id> {
         let corners = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]].map(Corner);
         let usage = BufferUsage::Vertex(Layout::of::<Corner>().native()?);
         let id = self.backlog.unordered().create_buffer(usage, bytemuck::cast_slice(&corners))?;

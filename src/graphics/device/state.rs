@@ -43,9 +43,12 @@ impl GraphicsDevice {
     /// # Errors
     ///
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    #[inline]
     pub fn set_blend_state(&mut self, state: BlendState) -> Result<()> {
-        state.check(self)?;
-        if std::mem::replace(&mut self.state.blend, state) != state {
+        let old = &self.state.blend;
+        if (old.key(), old.blend_factor) != (state.key(), state.blend_factor) {
+            state.check(self)?;
+            self.state.blend = state;
             self.forget_pipeline();
         }
         Ok(())
@@ -61,9 +64,12 @@ impl GraphicsDevice {
     /// # Errors
     ///
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    #[inline]
     pub fn set_depth_stencil_state(&mut self, state: DepthStencilState) -> Result<()> {
-        state.check(self)?;
-        if std::mem::replace(&mut self.state.depth_stencil, state) != state {
+        let old = &self.state.depth_stencil;
+        if (old.key(), old.reference_stencil) != (state.key(), state.reference_stencil) {
+            state.check(self)?;
+            self.state.depth_stencil = state;
             self.forget_pipeline();
         }
         Ok(())
@@ -80,9 +86,11 @@ impl GraphicsDevice {
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a bias outside its limits.
+    #[inline]
     pub fn set_rasterizer_state(&mut self, state: RasterizerState) -> Result<()> {
-        state.check(self)?;
-        if std::mem::replace(&mut self.state.rasterizer, state) != state {
+        if self.state.rasterizer.key() != state.key() {
+            state.check(self)?;
+            self.state.rasterizer = state;
             self.forget_pipeline();
         }
         Ok(())
@@ -115,6 +123,29 @@ impl GraphicsDevice {
     /// The viewport. Binding a target, or resizing the bound back buffer, makes it cover all.
     pub fn viewport(&self) -> Viewport {
         self.state.viewport
+    }
+
+    /// Sets the four states of a sprite batch, or none if one is refused.
+    #[inline(always)]
+    pub(crate) fn set_states(
+        &mut self,
+        blend: &BlendState,
+        depth_stencil: &DepthStencilState,
+        rasterizer: &RasterizerState,
+        sampler: &SamplerState,
+    ) -> Result<()> {
+        let old = &self.state;
+        let keeps_others = (old.depth_stencil.key(), old.rasterizer.key(), self.samplers[0].key())
+            == (depth_stencil.key(), rasterizer.key(), sampler.key())
+            && old.depth_stencil.reference_stencil == depth_stencil.reference_stencil;
+        if keeps_others {
+            return self.set_blend_state(*blend);
+        }
+        depth_stencil.check(self).and(rasterizer.check(self)).and(sampler.check(self))?;
+        self.set_blend_state(*blend)?;
+        self.set_depth_stencil_state(*depth_stencil)?;
+        self.set_rasterizer_state(*rasterizer)?;
+        self.set_sampler_state(0, *sampler)
     }
 
     /// Sets the viewport.

@@ -29,12 +29,12 @@ impl GraphicsDevice {
         let may_move = !program.reads_vertex_id;
         // `shift` turns the number of a vertex in the stream into its number in the buffer.
         let (vertices, shift, first_instance) = match primitives.streams() {
-            streams if primitives.pooled().is_some() => {
-                self.gather_pooled(streams, checked, (program.inputs, may_move))?
-            }
-            [stream] => {
+            [stream] if !matches!(stream.data, VertexData::Pooled(_)) => {
                 let (id, first) = self.locate_vertices(stream, &checked.vertices, may_move)?;
                 (id, first as i32 - checked.vertices.start as i32, 0)
+            }
+            streams if primitives.pooled().is_some() => {
+                self.gather_pooled(streams, checked, (program.inputs, may_move))?
             }
             streams => self.gather(streams, checked, may_move).map(|(id, first)| (id, 0, first))?,
         };

@@ -91,6 +91,7 @@ settings! {
     /// assert_eq!(MULTIPLY.alpha_source_blend(), Blend::DestinationColor);
     /// ```
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[repr(C)]
     BlendState {
         /// Scales the drawn colour.
         color_source_blend, with_color_source_blend: Blend;
@@ -137,6 +138,31 @@ impl BlendState {
             blend_factor: Color::WHITE,
             multi_sample_mask: u32::MAX,
         }
+    }
+
+    /// Every field but the blend factor, which is no part of a pipeline.
+    #[inline(always)]
+    pub(crate) fn key(&self) -> u128 {
+        let [a, b, c, d] = self.color_write_channels.map(|channels| channels.0);
+        let [m0, m1, m2, m3] = self.multi_sample_mask.to_le_bytes();
+        u128::from_le_bytes([
+            self.color_source_blend as u8,
+            self.color_destination_blend as u8,
+            self.color_blend_function as u8,
+            self.alpha_source_blend as u8,
+            self.alpha_destination_blend as u8,
+            self.alpha_blend_function as u8,
+            a,
+            b,
+            c,
+            d,
+            0,
+            0,
+            m0,
+            m1,
+            m2,
+            m3,
+        ])
     }
 
     fn factors(&self) -> [Blend; 4] {

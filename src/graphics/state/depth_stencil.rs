@@ -53,6 +53,7 @@ translated! {
 settings! {
     /// The depth and stencil tests. The default is [`DEFAULT`](Self::DEFAULT).
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    #[repr(C)]
     DepthStencilState {
         /// Whether depth is tested. Without the test it is not written either.
         depth_buffer_enable, with_depth_buffer_enable: bool;
@@ -114,6 +115,29 @@ impl DepthStencilState {
     pub const DEPTH_READ: Self = Self::DEFAULT.with_depth_buffer_write_enable(false);
     /// Ignores depth.
     pub const NONE: Self = Self::DEPTH_READ.with_depth_buffer_enable(false);
+
+    /// Every field but the stencil reference, which is no part of a pipeline.
+    #[inline(always)]
+    pub(crate) fn key(&self) -> u128 {
+        u128::from_le_bytes([
+            self.depth_buffer_enable.into(),
+            self.depth_buffer_write_enable.into(),
+            self.depth_buffer_function as u8,
+            self.stencil_enable.into(),
+            self.stencil_function as u8,
+            self.stencil_pass as u8,
+            self.stencil_fail as u8,
+            self.stencil_depth_buffer_fail as u8,
+            self.two_sided_stencil_mode.into(),
+            self.counter_clockwise_stencil_function as u8,
+            self.counter_clockwise_stencil_pass as u8,
+            self.counter_clockwise_stencil_fail as u8,
+            self.counter_clockwise_stencil_depth_buffer_fail as u8,
+            self.stencil_mask,
+            self.stencil_write_mask,
+            0,
+        ])
+    }
 
     pub(crate) fn check(&self, device: &GraphicsDevice) -> Result<()> {
         if self.stencil_enable { device.require(Capability::StencilBuffer) } else { Ok(()) }

@@ -30,6 +30,7 @@ settings! {
     /// How triangles become pixels. The default is
     /// [`CULL_COUNTER_CLOCKWISE`](Self::CULL_COUNTER_CLOCKWISE).
     #[derive(Clone, Copy, Debug, PartialEq)]
+    #[repr(C)]
     RasterizerState {
         /// Which triangles are removed.
         cull_mode, with_cull_mode: CullMode;
@@ -79,7 +80,8 @@ impl RasterizerState {
     }
 
     /// Every field, in a form that can be hashed.
-    pub(crate) fn key(&self) -> (CullMode, FillMode, [bool; 3], [u32; 2]) {
+    #[inline(always)]
+    pub(crate) fn key(&self) -> u128 {
         let Self {
             cull_mode,
             fill_mode,
@@ -89,13 +91,18 @@ impl RasterizerState {
             slope_scale_depth_bias,
             depth_clip_enable,
         } = *self;
-        let biases = [depth_bias, slope_scale_depth_bias].map(f32::to_bits);
-        (
-            cull_mode,
-            fill_mode,
-            [scissor_test_enable, multi_sample_anti_alias, depth_clip_enable],
-            biases,
-        )
+        let modes = [
+            cull_mode as u8,
+            fill_mode as u8,
+            scissor_test_enable.into(),
+            multi_sample_anti_alias.into(),
+        ];
+        bytemuck::cast([
+            u32::from_le_bytes(modes),
+            depth_bias.to_bits(),
+            slope_scale_depth_bias.to_bits(),
+            depth_clip_enable.into(),
+        ])
     }
 
     pub(crate) fn native(&self, steps_per_depth: f32) -> RasterizerDescriptor {

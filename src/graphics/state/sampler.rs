@@ -67,6 +67,7 @@ impl TextureFilter {
 settings! {
     /// How a texture is read. The default is [`LINEAR_WRAP`](Self::LINEAR_WRAP).
     #[derive(Clone, Copy, Debug, PartialEq)]
+    #[repr(C)]
     SamplerState {
         /// How texels combine.
         filter, with_filter: TextureFilter;
@@ -146,6 +147,7 @@ impl SamplerState {
     }
 
     /// Every field, in a form that can be hashed.
+    #[inline(always)]
     pub(crate) fn key(&self) -> SamplerKey {
         let Self {
             filter,
@@ -158,8 +160,10 @@ impl SamplerState {
             comparison,
             border_color,
         } = *self;
-        let numbers = [max_anisotropy, max_mip_level, bias.to_bits(), bytemuck::cast(border_color)];
-        (filter, [address_u, address_v, address_w], numbers, comparison)
+        let modes =
+            u32::from_le_bytes([filter as u8, address_u as u8, address_v as u8, address_w as u8]);
+        let numbers = bytemuck::cast([modes, max_anisotropy, max_mip_level, bias.to_bits()]);
+        (numbers, bytemuck::cast(border_color), comparison)
     }
 
     pub(crate) fn native(&self, device_anisotropy: u32) -> SamplerDescriptor {
@@ -185,8 +189,7 @@ impl SamplerState {
     }
 }
 
-pub(crate) type SamplerKey =
-    (TextureFilter, [TextureAddressMode; 3], [u32; 4], Option<CompareFunction>);
+pub(crate) type SamplerKey = (u128, u32, Option<CompareFunction>);
 
 impl Default for SamplerState {
     fn default() -> Self {

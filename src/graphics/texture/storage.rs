@@ -312,7 +312,11 @@ impl Storage {
         );
         self.has_own_mips.set(false);
         self.note_change();
-        if mip_levels > 1 { device.backlog.flushed()?.generate_mips(self.filtered_id()) } else { Ok(()) }
+        if mip_levels > 1 {
+            device.backlog.flushed()?.generate_mips(self.filtered_id())
+        } else {
+            Ok(())
+        }
     }
 
     /// What its mips are generated through.

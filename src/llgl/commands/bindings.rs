@@ -10,7 +10,7 @@ use crate::llgl::fixed_state::check_blend_factor;
 use crate::llgl::interface::Interface;
 use crate::llgl::layout::Slot;
 use crate::llgl::vertex_input::VertexInput;
-use crate::llgl::{Buffer, BufferArray, PipelineState, Resource, ResourceHeap, ffi};
+use crate::llgl::{Buffer, BufferArray, PipelineState, Resource, ResourceHeap, TextureView, ffi};
 
 llgl_enum! {
     /// The faces that a stencil reference is for.
@@ -109,8 +109,8 @@ impl Bound {
 }
 
 impl CommandBuffer {
-    /// Binds a pipeline, with its stencil reference and blend factor. Its resources and heap must
-    /// be set afterwards.
+    /// Binds a pipeline, with its stencil reference and blend factor. Its heap must be set afterwards.
+    /// So must its resources, unless the pipeline before it had the same shaders and layout.
     ///
     /// # Errors
     ///
@@ -118,6 +118,7 @@ impl CommandBuffer {
     ///   render pass, and during stream output.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a sample mask, or the state of a
     ///   built-in variable, in a deferred buffer.
+    #[inline]
     pub fn set_pipeline_state(&self, pipeline: &PipelineState) -> Result<()> {
         let mut this = self.record()?;
         this.check_not_streaming("binding a pipeline")?;
@@ -140,13 +141,17 @@ impl CommandBuffer {
             this.unbind_independent_blend();
         }
         let (bound, interface) = (&mut this.bound, pipeline.interface());
-        bound.heap = None;
-        bound.resources.clear();
-        bound.resources.resize(interface.map_or(0, |interface| interface.needs.len()), None);
-        (bound.missing, bound.incomplete) = match interface {
-            Some(interface) => (interface.required, interface.requires_heap),
-            None => (0, !pipeline.0.program.is_self_contained()),
+        let keeps_resources = |old: &PipelineState| {
+            old.interface().zip(interface).is_some_and(|(old, new)| std::ptr::eq(old, new))
         };
+        if !bound.pipeline.as_ref().is_some_and(keeps_resources) {
+            bound.resources.clear();
+            bound.resources.resize(interface.map_or(0, |interface| interface.needs.len()), None);
+            bound.missing = interface.map_or(0, |interface| interface.required);
+        }
+        bound.heap = None;
+        bound.incomplete = interface
+            .map_or_else(|| !pipeline.0.program.is_self_contained(), |own| own.requires_heap);
         let _previous = bound.pipeline.replace(pipeline.clone());
         this.apply_pipeline();
         this.keep(pipeline);
@@ -208,26 +213,20 @@ impl CommandBuffer {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the resource is not what the
     ///   binding and the shader take.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a texture view in a deferred buffer.
+    #[inline(always)]
     pub fn set_resource(&self, descriptor: u32, resource: impl Into<Resource>) -> Result<()> {
-        let (mut this, resource, index) = (self.record()?, resource.into(), descriptor as usize);
-        let interface = this.bound.interface()?;
-        let bindings = &interface.layout.descriptor().bindings;
-        let Some(binding) = bindings.get(index) else {
-            bail!(OutOfRange, "binding {descriptor} is not in a layout of {}", bindings.len());
-        };
-        resource.check_kind(binding)?;
-        interface.needs[index].check(&binding.name, &resource, resource.size_bytes())?;
-        ensure!(
-            this.is_immediate() || !matches!(resource, Resource::TextureView(_)),
-            Unsupported,
-            "only an immediate command buffer can bind the texture view for {:?}",
-            binding.name
-        );
-        this.apply_resource(descriptor, &resource);
-        this.keep(&resource);
-        this.bound.resources[index] = Some(resource);
-        this.bound.missing &= !(1 << index);
-        Ok(())
+        let (mut this, resource) = (self.record()?, resource.into());
+        // A view with the stand-in of the one before passes the same checks, and LLGL has that bound.
+        if let Resource::TextureView(view) = &resource
+            && let Some(Some(Resource::TextureView(old))) =
+                this.bound.resources.get(descriptor as usize)
+            && old.stand_in() == view.stand_in()
+        {
+            this.bind_view(descriptor, view);
+            this.bound.resources[descriptor as usize] = Some(resource);
+            return Ok(());
+        }
+        this.set_resource(descriptor, resource)
     }
 
     /// Fills the heap bindings of the bound pipeline's layout from one of the heap's sets.
@@ -256,6 +255,7 @@ impl CommandBuffer {
     /// # Errors
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is not a vertex buffer.
+    #[inline]
     pub fn set_vertex_buffer(&self, buffer: &Buffer) -> Result<()> {
         let mut this = self.record()?;
         if !matches!(&this.bound.vertices, Some(Vertices::Buffer(bound)) if bound == buffer) {
@@ -272,6 +272,7 @@ impl CommandBuffer {
     /// # Errors
     ///
     /// Only [those of every command](Self).
+    #[inline]
     pub fn set_vertex_buffer_array(&self, array: &BufferArray) -> Result<()> {
         let mut this = self.record()?;
         if !matches!(&this.bound.vertices, Some(Vertices::Array(bound)) if bound == array) {
@@ -287,6 +288,7 @@ impl CommandBuffer {
     /// # Errors
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is not an index buffer.
+    #[inline]
     pub fn set_index_buffer(&self, buffer: &Buffer) -> Result<()> {
         let mut this = self.record()?;
         if this.bound.indices.as_ref() != Some(buffer) {
@@ -300,15 +302,39 @@ impl CommandBuffer {
 }
 
 impl Recorder {
+    fn set_resource(&mut self, descriptor: u32, resource: Resource) -> Result<()> {
+        let (interface, index) = (self.bound.interface()?, descriptor as usize);
+        let bindings = &interface.layout.descriptor().bindings;
+        let Some(binding) = bindings.get(index) else {
+            bail!(OutOfRange, "binding {descriptor} is not in a layout of {}", bindings.len());
+        };
+        resource.check_kind(binding)?;
+        interface.needs[index].check(&binding.name, &resource, resource.size_bytes())?;
+        ensure!(
+            self.is_immediate() || !matches!(resource, Resource::TextureView(_)),
+            Unsupported,
+            "only an immediate command buffer can bind the texture view for {:?}",
+            binding.name
+        );
+        self.apply_resource(descriptor, &resource);
+        self.keep(&resource);
+        self.bound.resources[index] = Some(resource);
+        self.bound.missing &= !(1 << index);
+        Ok(())
+    }
+
     /// The reference and the factor are always dynamic, because LLGL's pool does not tell static
     /// ones from dynamic ones. Setting the reference is also what sets the stencil comparison.
+    #[inline(always)]
     pub(super) fn apply_pipeline(&self) {
         let Some(pipeline) = &self.bound.pipeline else { return };
         // SAFETY: the buffer is recording, and the pipeline has linked and is held.
         unsafe {
             ffi::set_pipeline_state(self.raw(), pipeline.0.object.raw());
             let Some(state) = &pipeline.0.state else { return };
-            ffi::set_blend_factor(self.raw(), self.bound.blend_factor);
+            if pipeline.0.uses_blend_factor {
+                ffi::set_blend_factor(self.raw(), self.bound.blend_factor);
+            }
             if state.stencil.test_enabled {
                 self.apply_stencil_references();
             }
@@ -352,6 +378,7 @@ impl Recorder {
     }
 
     /// LLGL takes a sample mask and never applies it.
+    #[inline]
     pub(super) fn apply_sample_mask(&self, mask: u32) {
         if self.bound.sample_mask.replace(mask) != mask
             && let Some(gl) = self.context().gl()
@@ -361,6 +388,7 @@ impl Recorder {
     }
 
     /// LLGL has no such state. A deferred buffer runs with none of it.
+    #[inline]
     pub(super) fn apply_built_ins(&self, built_ins: BuiltInDescriptor) {
         if let Some(gl) = self.context().gl().filter(|_| self.live) {
             gl.set_built_ins(built_ins);
@@ -372,9 +400,14 @@ impl Recorder {
     fn apply_resource(&self, descriptor: u32, resource: &Resource) {
         // SAFETY: the buffer is recording, and the resource is of the binding's kind.
         unsafe { ffi::set_resource(self.raw(), descriptor, resource.raw()) };
-        if let Resource::TextureView(view) = resource
-            && let Ok(interface) = self.bound.interface()
-        {
+        if let Resource::TextureView(view) = resource {
+            self.bind_view(descriptor, view);
+        }
+    }
+
+    #[inline]
+    fn bind_view(&self, descriptor: u32, view: &TextureView) {
+        if let Some(interface) = self.bound.pipeline.as_ref().and_then(PipelineState::interface) {
             let binding = &interface.layout.descriptor().bindings[descriptor as usize];
             view.bind(binding.slot, binding.binding_type.is_storage());
         }

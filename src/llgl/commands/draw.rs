@@ -23,6 +23,7 @@ impl RenderPassEncoder {
     ///   attachments.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range runs backwards, or past the end of
     ///   a vertex buffer.
+    #[inline]
     pub fn draw(&self, vertices: Range<u32>, instances: Range<u32>) -> Result<()> {
         let mut this = self.record()?;
         let Some(count) = this.check_draw(&vertices, &instances)? else { return Ok(()) };
@@ -42,6 +43,7 @@ impl RenderPassEncoder {
     ///
     /// As for [`draw`](Self::draw). A vertex buffer and an index buffer must be bound, and every
     /// index must name a vertex.
+    #[inline]
     pub fn draw_indexed(
         &self,
         indices: Range<u32>,
@@ -169,7 +171,7 @@ impl Recorder {
     }
 
     /// Returns how many vertices are bound, or `None` if there is nothing to draw.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_draw(
         &mut self,
         range: &Range<u32>,

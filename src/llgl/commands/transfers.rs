@@ -207,7 +207,6 @@ impl CommandBuffer {
         unsafe { ffi::copy_texture(this.raw(), destination.raw(), &to, source.raw(), &from) };
         this.keep(destination);
         this.keep(source);
-        this.context().disturb(Disturbed::RESOURCES);
         Ok(())
     }
 
@@ -258,13 +257,14 @@ impl CommandBuffer {
             )
         };
         this.keep(texture);
-        this.context().disturb(Disturbed::RESOURCES);
         Ok(())
     }
 
     pub(super) fn record_transfer(&self) -> Result<RefMut<'_, Recorder>> {
         let this = self.record_primary()?;
         this.check_not_streaming("copying")?;
+        // LLGL may bind a texture to work on it, and afterwards puts back a view's stand-in.
+        this.context().disturb(Disturbed::RESOURCES);
         // OpenGL would skip some copies under a condition, and not others.
         ensure!(
             this.condition.is_none(),
