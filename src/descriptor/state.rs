@@ -291,3 +291,13 @@ pub struct ClearValue {
     /// For the stencil buffer.
     pub stencil: Option<u8>,
 }
+
+impl GraphicsState {
+    /// Two states that differ share this with a chance of 2⁻⁶⁴. It hashes their text, as floats have no `Hash`.
+    pub(crate) fn digest(&self) -> u64 {
+        std::hash::BuildHasher::hash_one(
+            &foldhash::quality::FixedState::default(),
+            format!("{self:?}"),
+        )
+    }
+}

@@ -12,8 +12,11 @@ use super::{
     AttachmentFormatDescriptor, AttachmentLoadOp, PipelineCache, PipelineLayout, RenderPass,
     RenderPassDescriptor, RenderSystem, Shader, ffi,
 };
-use crate::descriptor::{BlendOp, Format, GraphicsState, PrimitiveTopology, ProgramReflection};
+use crate::descriptor::{
+    BlendOp, BlendTargetDescriptor, Format, GraphicsState, PrimitiveTopology, ProgramReflection,
+};
 use crate::error::{Result, bail};
+use crate::opengl::blend_factors;
 
 /// Describes a graphics pipeline. It suits any render target.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,6 +65,36 @@ handle! {
     PipelineState(PipelineData)
 }
 
+/// Tells which pipelines of a program differ only in their blend factors.
+#[derive(Clone, Copy)]
+pub(super) struct Blending {
+    /// A hash of all the other state.
+    pub others: u64,
+    pub factors: [u32; 4],
+}
+
+impl Blending {
+    /// `None` unless it blends all attachments alike from one source, and has no stencil reference to restore.
+    fn of(mut state: GraphicsState) -> Option<Self> {
+        let (first, blend) = (state.blend.targets[0], &mut state.blend);
+        if !first.blend_enabled
+            || blend.independent_blend_enabled
+            || is_dual_source(blend)
+            || state.stencil.test_enabled
+        {
+            return None;
+        }
+        blend.targets.fill(BlendTargetDescriptor {
+            src_color: BlendOp::One,
+            dst_color: BlendOp::One,
+            src_alpha: BlendOp::One,
+            dst_alpha: BlendOp::One,
+            ..first
+        });
+        Some(Self { others: state.digest(), factors: blend_factors(&first) })
+    }
+}
+
 pub(super) struct PipelineData {
     pub object: Object<ffi::PipelineState>,
     /// LLGL begins stream output with the primitive of the bound pipeline's topology. If the last
@@ -76,6 +109,7 @@ pub(super) struct PipelineData {
     pub output: PrimitiveTopology,
     pub is_dual_source: bool,
     pub uses_blend_factor: bool,
+    pub blending: Option<Blending>,
     /// Whether the shaders use storage.
     pub stores: bool,
     _blend_pass: Option<RenderPass>,
@@ -225,6 +259,10 @@ impl RenderSystem {
         let differs = list_of(topology).unwrap_or(PrimitiveTopology::TriangleList) != output;
         let stream_pipeline = (differs && !program.stream_outputs.is_empty())
             .then(|| link(&ffi::GraphicsState { topology: output as u32, ..native }));
+        let uses_blend_factor = fixed.blend.targets.iter().any(|target| {
+            let factors = [target.src_color, target.dst_color, target.src_alpha, target.dst_alpha];
+            factors.iter().any(|op| matches!(op, BlendOp::BlendFactor | BlendOp::InvBlendFactor))
+        });
         Ok(PipelineState(Rc::new(PipelineData {
             object: link(&native)?,
             stream_pipeline: stream_pipeline.transpose()?,
@@ -232,13 +270,12 @@ impl RenderSystem {
             state,
             output,
             is_dual_source: is_dual_source(&fixed.blend),
-            uses_blend_factor: fixed.blend.targets.iter().any(|target| {
-                let factors =
-                    [target.src_color, target.dst_color, target.src_alpha, target.dst_alpha];
-                factors
-                    .iter()
-                    .any(|op| matches!(op, BlendOp::BlendFactor | BlendOp::InvBlendFactor))
-            }),
+            uses_blend_factor,
+            blending: state
+                .filter(|_| {
+                    layout.is_some() && program.stream_outputs.is_empty() && !uses_blend_factor
+                })
+                .and_then(Blending::of),
             stores: program.storage().is_some(),
             program,
             _blend_pass: blend_pass,

@@ -1,9 +1,9 @@
 //! The OpenGL calls that both drivers need.
 //!
-//! The built-in driver draws through this. The binding uses it only for what LLGL does not
-//! report or set: allocation failures, real sample counts, a linked program's interface, the clip
-//! depth, the sample mask and the state of GLSL's built-in variables.
+//! The built-in driver draws through this. The binding uses it only for what LLGL does not report or set,
+//! and for two calls that LLGL makes slowly. `docs/llgl.md` lists those.
 
+mod blend;
 mod built_ins;
 mod claim;
 mod format;
@@ -18,6 +18,7 @@ use std::num::NonZeroU32;
 
 use glow::HasContext;
 
+pub(crate) use blend::blend_factors;
 pub(crate) use claim::Claim;
 pub(crate) use format::{internal_format, texture_target, transfer_format};
 pub(crate) use identity::{Identity, Rasterizer};

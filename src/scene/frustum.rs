@@ -168,8 +168,15 @@ impl Frustum {
     /// It may also say so of a box just outside a corner.
     #[inline]
     pub fn touches(&self, aabb: &Aabb) -> bool {
-        let (center, half) = (aabb.center.extend(1.0), aabb.half.extend(0.0));
-        let inmost = |set: usize| self.planes[set] * center + self.lengths[set] * half;
+        let Aabb { center, half } = *aabb;
+        let inmost = |set: usize| {
+            let (planes, lengths) = (&self.planes[set], &self.lengths[set]);
+            (planes.x_axis * center.x
+                + planes.y_axis * center.y
+                + planes.z_axis * center.z
+                + planes.w_axis)
+                + (lengths.x_axis * half.x + lengths.y_axis * half.y + lengths.z_axis * half.z)
+        };
         !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
     }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use glam::Vec2;
+use glam::{Mat4, Vec2, Vec4};
 
 use super::quad::Quad;
 use super::queue::Queue;
@@ -67,11 +67,13 @@ impl<'a> SpriteBatch<'a> {
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a state needs a capability that is
     ///   refused.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the transform is not finite.
-    #[inline]
+    #[inline(always)]
     pub fn begin(device: &'a mut GraphicsDevice, options: SpriteOptions) -> Result<Self> {
         let SpriteOptions { blend, sampler, depth_stencil, rasterizer, transform, .. } = &options;
+        // A finite number times zero is zero, and any other is NaN.
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = *transform * 0.0;
         ensure!(
-            transform.is_finite(),
+            (x_axis + y_axis) + (z_axis + w_axis) == Vec4::ZERO,
             InvalidArgument,
             "the batch's transform {transform} is not finite"
         );
@@ -122,7 +124,7 @@ impl<'a> SpriteBatch<'a> {
     /// Those of [`GraphicsDevice::draw_primitives`], and
     /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect has a texture that
     /// has not been set.
-    #[inline]
+    #[inline(always)]
     pub fn end(mut self) -> Result<()> {
         self.finish()
     }
@@ -153,7 +155,7 @@ impl<'a> SpriteBatch<'a> {
     #[cfg(feature = "font")]
     pub(crate) fn flat_transform(&self, depth: f32) -> Option<glam::Affine2> {
         use glam::Vec4Swizzles;
-        let glam::Mat4 { x_axis, y_axis, z_axis, w_axis } = self.options.transform;
+        let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.options.transform;
         let origin = w_axis + z_axis * depth;
         let is_flat = [x_axis.w, y_axis.w, origin.w] == [0.0, 0.0, 1.0]
             && self.options.stock_effect().is_none()

@@ -79,6 +79,47 @@ fn blending_uses_the_factor_and_the_colour_mask() -> Result<()> {
 }
 
 #[test]
+fn pipelines_that_differ_only_in_their_blend_factors_each_keep_their_own() -> Result<()> {
+    run(|rig| {
+        let layout = rig.layout(&[], &[])?;
+        let stages = [
+            rig.shader(ShaderType::Vertex, "void main() { gl_Position = vec4(gl_VertexID % 2 * 4 - 1, gl_VertexID / 2 * 4 - 1, 0, 1); }")?,
+            rig.shader(ShaderType::Fragment, "out vec4 color; void main() { color = vec4(0.8, 0, 0, 0.25); }")?,
+        ];
+        let pipeline = |source: BlendOp, test_enabled: bool| {
+            let mut descriptor = GraphicsPipelineDescriptor::new(&stages[0], Some(&stages[1]));
+            descriptor.pipeline_layout = Some(&layout);
+            let target = &mut descriptor.state.blend.targets[0];
+            (target.blend_enabled, target.src_color) = (true, source);
+            descriptor.state.depth.test_enabled = test_enabled;
+            rig.create_graphics_pipeline_state(&descriptor)
+        };
+        let (whole, quarter) =
+            (pipeline(BlendOp::One, false)?, pipeline(BlendOp::SrcAlpha, false)?);
+        // LLGL gives this the very blend state of the first.
+        let tested = pipeline(BlendOp::One, true)?;
+        for mode in [CommandBufferMode::Immediate, CommandBufferMode::Deferred] {
+            let pixels = rig.render(mode, [6, 1], |pass| {
+                for (x, pipeline) in
+                    (0..).zip([&whole, &quarter, &tested, &whole, &quarter, &quarter])
+                {
+                    columns(pass, x, 1)?;
+                    pass.set_pipeline_state(pipeline)?;
+                    pass.draw(0..3, 0..1)?;
+                }
+                Ok(())
+            })?;
+            assert_eq!(
+                pixels.iter().map(|pixel| pixel[0]).collect::<Vec<u8>>(),
+                [204, 51, 204, 204, 51, 51],
+                "{mode:?}"
+            );
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn origin_and_winding_are_the_same_on_targets_and_the_back_buffer() -> Result<()> {
     run(|rig| {
         let culling = |cull_mode| {

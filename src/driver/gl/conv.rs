@@ -1,8 +1,8 @@
 //! OpenGL's names for LLGL's enums.
 
 use crate::descriptor::{
-    BlendArithmetic, BlendOp, CompareOp, PolygonMode, PrimitiveTopology, QueryType,
-    SamplerAddressMode, SamplerFilter, StencilOp, TextureType,
+    BlendArithmetic, CompareOp, PolygonMode, PrimitiveTopology, QueryType, SamplerAddressMode,
+    SamplerFilter, StencilOp, TextureType,
 };
 use crate::opengl::texture_target;
 
@@ -32,25 +32,6 @@ pub(super) fn stencil_op(op: StencilOp) -> u32 {
         StencilOp::Invert => glow::INVERT,
         StencilOp::IncWrap => glow::INCR_WRAP,
         StencilOp::DecWrap => glow::DECR_WRAP,
-    }
-}
-
-pub(super) fn blend_op(op: BlendOp) -> u32 {
-    match op {
-        BlendOp::Zero => glow::ZERO,
-        BlendOp::One => glow::ONE,
-        BlendOp::SrcColor => glow::SRC_COLOR,
-        BlendOp::InvSrcColor => glow::ONE_MINUS_SRC_COLOR,
-        BlendOp::SrcAlpha => glow::SRC_ALPHA,
-        BlendOp::InvSrcAlpha => glow::ONE_MINUS_SRC_ALPHA,
-        BlendOp::DstColor => glow::DST_COLOR,
-        BlendOp::InvDstColor => glow::ONE_MINUS_DST_COLOR,
-        BlendOp::DstAlpha => glow::DST_ALPHA,
-        BlendOp::InvDstAlpha => glow::ONE_MINUS_DST_ALPHA,
-        BlendOp::SrcAlphaSaturate => glow::SRC_ALPHA_SATURATE,
-        BlendOp::BlendFactor => glow::CONSTANT_COLOR,
-        BlendOp::InvBlendFactor => glow::ONE_MINUS_CONSTANT_COLOR,
-        _ => unreachable!("XNA has no second source"),
     }
 }
 

@@ -277,11 +277,7 @@ impl Driver for GlDriver {
     }
 
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id> {
-        Ok(self.objects.insert(Object::Pipeline(Box::new(Pipeline {
-            program,
-            state: *state,
-            blend: (&state.blend).into(),
-        }))))
+        Ok(self.objects.insert(Object::Pipeline(Box::new(Pipeline::new(program, state)))))
     }
 
     fn create_render_target(&mut self, descriptor: &TargetDescriptor) -> Result<Id> {
@@ -431,9 +427,9 @@ impl Driver for GlDriver {
 
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()> {
         self.use_program(self.objects[pipeline].pipeline().program);
-        let Pipeline { state, blend, .. } = &**self.objects[pipeline].pipeline();
-        self.applied.apply(&self.context.gl, state, blend);
-        self.topology = conv::topology(state.primitive_topology);
+        let pipeline = self.objects[pipeline].pipeline();
+        self.applied.apply(&self.context.gl, pipeline);
+        self.topology = conv::topology(pipeline.state.primitive_topology);
         Ok(())
     }
 

@@ -15,6 +15,14 @@ pub(super) struct Pipeline {
     pub program: Id,
     pub state: GraphicsState,
     pub blend: Blending,
+    pub all_but_blend: u64,
+}
+
+impl Pipeline {
+    pub fn new(program: Id, state: &GraphicsState) -> Self {
+        let all_but_blend = GraphicsState { blend: Default::default(), ..*state }.digest();
+        Self { program, state: *state, blend: (&state.blend).into(), all_but_blend }
+    }
 }
 
 pub(super) struct Query {

@@ -3,11 +3,12 @@
 use glow::HasContext;
 
 use super::conv;
+use super::objects::Pipeline;
 use crate::descriptor::{
     BlendDescriptor, CullMode, DepthDescriptor, GraphicsState, RasterizerDescriptor,
     StencilDescriptor,
 };
-use crate::opengl::Gl;
+use crate::opengl::{Gl, blend_factors};
 
 /// What OpenGL holds; `None` is unknown.
 #[derive(Default)]
@@ -16,6 +17,8 @@ pub(super) struct Applied {
     stencil: Option<StencilDescriptor>,
     rasterizer: Option<RasterizerDescriptor>,
     blend: Option<Blending>,
+    /// The digest of the first three, and of the built-in variables' state.
+    all_but_blend: Option<u64>,
 }
 
 fn changes<T: PartialEq + Copy>(held: &mut Option<T>, wanted: &T) -> bool {
@@ -27,7 +30,16 @@ fn changes<T: PartialEq + Copy>(held: &mut Option<T>, wanted: &T) -> bool {
 }
 
 impl Applied {
-    pub fn apply(&mut self, gl: &Gl, state: &GraphicsState, blend: &Blending) {
+    #[inline]
+    pub fn apply(&mut self, gl: &Gl, pipeline: &Pipeline) {
+        if self.all_but_blend.replace(pipeline.all_but_blend) != Some(pipeline.all_but_blend) {
+            self.apply_all_but_blend(gl, &pipeline.state);
+        }
+        apply_blend(gl, self.blend.as_ref(), &pipeline.blend);
+        self.blend = Some(pipeline.blend);
+    }
+
+    fn apply_all_but_blend(&mut self, gl: &Gl, state: &GraphicsState) {
         if changes(&mut self.depth, &state.depth) {
             apply_depth(gl, &state.depth);
         }
@@ -37,20 +49,19 @@ impl Applied {
         if changes(&mut self.rasterizer, &state.rasterizer) {
             apply_rasterizer(gl, &state.rasterizer);
         }
-        apply_blend(gl, self.blend.as_ref(), blend);
-        self.blend = Some(*blend);
         gl.set_built_ins(state.built_ins);
     }
 
     pub fn set_stencil_reference(&mut self, gl: &Gl, reference: u8) {
         if let Some(stencil) = &mut self.stencil {
-            stencil.reference = reference;
+            (stencil.reference, self.all_but_blend) = (reference, None);
             apply_stencil(gl, stencil);
         }
     }
 
     /// Switches off the scissor and every write mask, for clears and copies.
     pub fn unmask(&mut self, gl: &Gl) {
+        self.all_but_blend = None;
         if self.rasterizer.is_none_or(|rasterizer| rasterizer.scissor_test_enabled) {
             gl.set_enabled(glow::SCISSOR_TEST, false);
             self.rasterizer = None;
@@ -135,8 +146,7 @@ impl From<&BlendDescriptor> for Blending {
     fn from(blend: &BlendDescriptor) -> Self {
         let first = &blend.targets[0];
         Self {
-            factors: [first.src_color, first.dst_color, first.src_alpha, first.dst_alpha]
-                .map(conv::blend_op),
+            factors: blend_factors(first),
             equations: [first.color_arithmetic, first.alpha_arithmetic].map(conv::blend_arithmetic),
             color_masks: blend
                 .targets
@@ -153,14 +163,14 @@ fn apply_blend(gl: &Gl, held: Option<&Blending>, wanted: &Blending) {
     if held.is_none_or(|held| held.is_enabled != is_enabled) {
         gl.set_enabled(glow::BLEND, is_enabled);
     }
+    if held.is_none_or(|held| held.factors != factors) {
+        gl.set_blend_factors(factors);
+    }
     if held.is_none_or(|held| held.sample_mask != sample_mask) {
         gl.set_sample_mask(sample_mask);
     }
     // SAFETY: the context is current, and the calls take no pointer.
     unsafe {
-        if held.is_none_or(|held| held.factors != factors) {
-            gl.api.blend_func_separate(factors[0], factors[1], factors[2], factors[3]);
-        }
         if held.is_none_or(|held| held.equations != equations) {
             gl.api.blend_equation_separate(equations[0], equations[1]);
         }

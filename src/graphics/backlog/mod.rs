@@ -71,6 +71,8 @@ pub(super) struct Backlog {
     refills: Refills,
     /// By a buffer's number, the value that `flushes` had when a draw last read it.
     read_at: Vec<u64>,
+    /// Whether any draw that is held back reads a user's buffer.
+    reads_buffers: bool,
     flushes: u64,
     writes: u64,
     follows_draw: bool,
@@ -88,6 +90,7 @@ impl Backlog {
             rings: Vec::new(),
             refills: Refills::default(),
             read_at: Vec::new(),
+            reads_buffers: false,
             flushes: 1,
             writes: 0,
             follows_draw: false,
@@ -114,13 +117,13 @@ impl Backlog {
     /// A call that fails does not keep the later ones from running. The first error is returned.
     #[inline(never)]
     fn flush(&mut self) -> Result<()> {
-        let Self { driver, rings, commands, words, refills, frame, .. } = self;
+        let Self { driver, rings, commands, words, refills, frame, reads_buffers, .. } = self;
         let driver = &mut **driver;
         let mut outcome = Ok(());
         for ring in rings {
             outcome = outcome.and(ring.upload_staged(driver, frame));
         }
-        let prefetches = driver.wants_prefetch();
+        let prefetches = std::mem::take(reads_buffers) && driver.wants_prefetch();
         for chunk in commands.chunks(PREFETCHED_COMMANDS) {
             if prefetches {
                 prefetch(driver, chunk);
@@ -227,7 +230,7 @@ impl Backlog {
         if self.read_at.len() <= buffer.number() {
             self.read_at.resize(buffer.number() + 1, 0);
         }
-        self.read_at[buffer.number()] = self.flushes;
+        (self.read_at[buffer.number()], self.reads_buffers) = (self.flushes, true);
     }
 
     /// Writes a vertex or index buffer. Earlier draws keep the old data.

@@ -43,7 +43,7 @@ impl GraphicsDevice {
     /// # Errors
     ///
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
-    #[inline]
+    #[inline(always)]
     pub fn set_blend_state(&mut self, state: BlendState) -> Result<()> {
         let old = &self.state.blend;
         if (old.key(), old.blend_factor) != (state.key(), state.blend_factor) {
@@ -139,8 +139,20 @@ impl GraphicsDevice {
             == (depth_stencil.key(), rasterizer.key(), sampler.key())
             && old.depth_stencil.reference_stencil == depth_stencil.reference_stencil;
         if keeps_others {
-            return self.set_blend_state(*blend);
+            self.set_blend_state(*blend)
+        } else {
+            self.change_states(blend, depth_stencil, rasterizer, sampler)
         }
+    }
+
+    #[inline(never)]
+    fn change_states(
+        &mut self,
+        blend: &BlendState,
+        depth_stencil: &DepthStencilState,
+        rasterizer: &RasterizerState,
+        sampler: &SamplerState,
+    ) -> Result<()> {
         depth_stencil.check(self).and(rasterizer.check(self)).and(sampler.check(self))?;
         self.set_blend_state(*blend)?;
         self.set_depth_stencil_state(*depth_stencil)?;

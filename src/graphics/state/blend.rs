@@ -174,10 +174,12 @@ impl BlendState {
         ]
     }
 
+    #[inline]
     pub(crate) fn uses_blend_factor(&self) -> bool {
         self.factors().iter().any(|f| matches!(f, Blend::BlendFactor | Blend::InverseBlendFactor))
     }
 
+    #[inline]
     pub(crate) fn check(&self, device: &GraphicsDevice) -> Result<()> {
         if self.uses_blend_factor() {
             device.require(Capability::BlendFactor)?;

@@ -1,6 +1,7 @@
 //! Commands that bind a pipeline and what it reads.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use super::deferred::HeapUse;
 use super::{CommandBuffer, Recorder};
@@ -42,6 +43,8 @@ impl Vertices {
 /// What a command buffer has bound.
 pub(super) struct Bound {
     pub pipeline: Option<PipelineState>,
+    /// The pipeline that LLGL has bound, while only the binding has applied that one.
+    known_to_llgl: Cell<Option<PipelineState>>,
     /// One for each of the layout's bindings.
     pub resources: Vec<Option<Resource>>,
     /// With the set, and the version that this had when it was checked.
@@ -62,6 +65,7 @@ impl Bound {
     pub fn new() -> Self {
         Self {
             pipeline: None,
+            known_to_llgl: Cell::new(None),
             resources: Vec::with_capacity(u128::BITS as usize),
             heap: None,
             missing: 0,
@@ -122,40 +126,7 @@ impl CommandBuffer {
     pub fn set_pipeline_state(&self, pipeline: &PipelineState) -> Result<()> {
         let mut this = self.record()?;
         this.check_not_streaming("binding a pipeline")?;
-        if let Some(state) = &pipeline.0.state {
-            ensure!(
-                state.blend.sample_mask == u32::MAX || this.is_immediate(),
-                Unsupported,
-                "a deferred command buffer cannot apply a sample mask"
-            );
-            ensure!(
-                state.built_ins == BuiltInDescriptor::default() || this.is_immediate(),
-                Unsupported,
-                "a deferred command buffer cannot apply {:?}",
-                state.built_ins
-            );
-            this.bound.stencil_references = [state.stencil.reference; 2];
-            this.bound.blend_factor = state.blend.blend_factor;
-        } else {
-            ensure!(!this.is_in_pass(), InvalidOperation, "compute cannot run in a render pass");
-            this.unbind_independent_blend();
-        }
-        let (bound, interface) = (&mut this.bound, pipeline.interface());
-        let keeps_resources = |old: &PipelineState| {
-            old.interface().zip(interface).is_some_and(|(old, new)| std::ptr::eq(old, new))
-        };
-        if !bound.pipeline.as_ref().is_some_and(keeps_resources) {
-            bound.resources.clear();
-            bound.resources.resize(interface.map_or(0, |interface| interface.needs.len()), None);
-            bound.missing = interface.map_or(0, |interface| interface.required);
-        }
-        bound.heap = None;
-        bound.incomplete = interface
-            .map_or_else(|| !pipeline.0.program.is_self_contained(), |own| own.requires_heap);
-        let _previous = bound.pipeline.replace(pipeline.clone());
-        this.apply_pipeline();
-        this.keep(pipeline);
-        Ok(())
+        if this.swap_blend_factors(pipeline) { Ok(()) } else { this.set_pipeline(pipeline) }
     }
 
     /// Replaces the bound pipeline's stencil reference, for both faces.
@@ -302,6 +273,74 @@ impl CommandBuffer {
 }
 
 impl Recorder {
+    /// Binds a pipeline that differs from the bound one only in its blend factors, and returns whether it was
+    /// such a one. LLGL would send all of the blend state again, so it is not told.
+    #[inline(always)]
+    fn swap_blend_factors(&mut self, pipeline: &PipelineState) -> bool {
+        let Bound { pipeline: Some(old), heap: None, known_to_llgl, .. } = &mut self.bound else {
+            return false;
+        };
+        let (Some(from), Some(to), Some(gl)) =
+            (&old.0.blending, &pipeline.0.blending, self.object.context.gl())
+        else {
+            return false;
+        };
+        let suits = self.live
+            && from.others == to.others
+            && Rc::ptr_eq(&old.0.program, &pipeline.0.program);
+        if suits {
+            gl.set_blend_factors(to.factors);
+            let old = std::mem::replace(old, pipeline.clone());
+            known_to_llgl.get_mut().get_or_insert(old);
+        }
+        suits
+    }
+
+    /// Gives OpenGL the factors that LLGL believes it has. Returns the pipeline that LLGL has bound, which must
+    /// live until another is.
+    pub(super) fn restore_blend_factors(&self) -> Option<PipelineState> {
+        let known = self.bound.known_to_llgl.take()?;
+        self.context().gl()?.set_blend_factors(known.0.blending?.factors);
+        Some(known)
+    }
+
+    fn set_pipeline(&mut self, pipeline: &PipelineState) -> Result<()> {
+        if let Some(state) = &pipeline.0.state {
+            ensure!(
+                state.blend.sample_mask == u32::MAX || self.is_immediate(),
+                Unsupported,
+                "a deferred command buffer cannot apply a sample mask"
+            );
+            ensure!(
+                state.built_ins == BuiltInDescriptor::default() || self.is_immediate(),
+                Unsupported,
+                "a deferred command buffer cannot apply {:?}",
+                state.built_ins
+            );
+            self.bound.stencil_references = [state.stencil.reference; 2];
+            self.bound.blend_factor = state.blend.blend_factor;
+        } else {
+            ensure!(!self.is_in_pass(), InvalidOperation, "compute cannot run in a render pass");
+            self.unbind_independent_blend();
+        }
+        let (bound, interface) = (&mut self.bound, pipeline.interface());
+        let keeps_resources = |old: &PipelineState| {
+            old.interface().zip(interface).is_some_and(|(old, new)| std::ptr::eq(old, new))
+        };
+        if !bound.pipeline.as_ref().is_some_and(keeps_resources) {
+            bound.resources.clear();
+            bound.resources.resize(interface.map_or(0, |interface| interface.needs.len()), None);
+            bound.missing = interface.map_or(0, |interface| interface.required);
+        }
+        bound.heap = None;
+        bound.incomplete = interface
+            .map_or_else(|| !pipeline.0.program.is_self_contained(), |own| own.requires_heap);
+        let _previous = bound.pipeline.replace(pipeline.clone());
+        self.apply_pipeline();
+        self.keep(pipeline);
+        Ok(())
+    }
+
     fn set_resource(&mut self, descriptor: u32, resource: Resource) -> Result<()> {
         let (interface, index) = (self.bound.interface()?, descriptor as usize);
         let bindings = &interface.layout.descriptor().bindings;
@@ -325,8 +364,8 @@ impl Recorder {
 
     /// The reference and the factor are always dynamic, because LLGL's pool does not tell static
     /// ones from dynamic ones. Setting the reference is also what sets the stencil comparison.
-    #[inline(always)]
     pub(super) fn apply_pipeline(&self) {
+        let _previous = self.restore_blend_factors();
         let Some(pipeline) = &self.bound.pipeline else { return };
         // SAFETY: the buffer is recording, and the pipeline has linked and is held.
         unsafe {

@@ -138,12 +138,19 @@ impl Recorder {
     }
 
     /// Makes what the bound pipeline has just stored visible to later work.
-    #[inline]
+    #[inline(always)]
     pub(super) fn note_stores(&mut self) {
-        let Some(pipeline) = self.bound.pipeline.as_ref().filter(|p| p.0.stores) else { return };
+        if self.bound.pipeline.as_ref().is_some_and(|pipeline| pipeline.0.stores) {
+            self.publish_stores();
+        }
+    }
+
+    fn publish_stores(&mut self) {
         if let Some(gl) = self.context().gl().filter(|_| self.live) {
             gl.full_barrier();
-        } else if let Some(interface) = pipeline.interface() {
+        } else if let Some(interface) =
+            self.bound.pipeline.as_ref().and_then(PipelineState::interface)
+        {
             let layout = interface.layout.descriptor();
             let set = self.bound.heap.as_ref().map(|(heap, set, _)| heap.set(*set));
             let entries = set.iter().flat_map(|set| set.iter());
@@ -189,7 +196,7 @@ impl Recorder {
                 "a draw cannot read a buffer that its stream output writes"
             );
         }
-        let program = &self.check_pipeline(true)?.0.program;
+        let program = &self.bound.pipeline.as_ref().expect("it has been checked").0.program;
         for range in [range, instances] {
             ensure!(
                 range.start <= range.end && range.end <= VertexInput::UNLIMITED,

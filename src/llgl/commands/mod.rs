@@ -291,6 +291,7 @@ impl Recorder {
     }
 
     fn finish(&mut self) {
+        let _previous = self.restore_blend_factors();
         self.unbind_independent_blend();
         // SAFETY: the buffer is recording, and outside a pass.
         unsafe { ffi::end(self.raw()) };
@@ -317,6 +318,7 @@ impl Drop for Recorder {
         (0..self.queries.len()).for_each(|channel| self.end_query(channel));
         (0..self.debug_groups).for_each(|_| self.pop_debug_group());
         if self.phase == Phase::Recording {
+            let _previous = self.restore_blend_factors();
             self.unbind_independent_blend();
             self.apply_sample_mask(u32::MAX);
             self.context().recording.set(false);

@@ -69,6 +69,7 @@ impl CommandBuffer {
         }
         recording.check()?;
 
+        let _previous = this.restore_blend_factors();
         this.apply_sample_mask(u32::MAX);
         this.apply_built_ins(Default::default());
         // SAFETY: the secondary buffer has ended, keeps all that it names, and has been checked. If
