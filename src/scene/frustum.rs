@@ -146,7 +146,7 @@ pub(super) fn planes_of(to_clip: DMat4) -> [DVec4; 6] {
     [w + x, w - x, w + y, w - y, z, w - z]
 }
 
-/// Six planes. Each matrix has four of them as its rows.
+/// Up to eight planes. Each matrix has four of them as its rows.
 #[derive(Clone, Copy)]
 pub(super) struct Frustum {
     planes: [Mat4; 2],
@@ -155,12 +155,13 @@ pub(super) struct Frustum {
 
 impl Frustum {
     pub fn new(to_clip: DMat4) -> Self {
-        Self::from_planes(planes_of(to_clip))
+        let [a, b, c, d, e, f] = planes_of(to_clip);
+        Self::from_planes([a, b, c, d, e, f, e, f])
     }
 
-    pub fn from_planes(planes: [DVec4; 6]) -> Self {
-        let [a, b, c, d, e, f] = planes.map(|plane| plane.as_vec4());
-        let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, e, e)];
+    pub fn from_planes(planes: [DVec4; 8]) -> Self {
+        let [a, b, c, d, e, f, g, h] = planes.map(|plane| plane.as_vec4());
+        let planes = [Mat4::from_cols(a, b, c, d), Mat4::from_cols(e, f, g, h)];
         let planes = planes.map(|planes| planes.transpose());
         Self { planes, lengths: planes.map(|planes| planes.abs()) }
     }

@@ -89,7 +89,7 @@ impl From<Name> for usize {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Variant {
     features: u32,
     /// For each map, the first that has its texture and its sampler.

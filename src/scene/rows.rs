@@ -61,9 +61,7 @@ pub(super) struct Rows {
     pub depth_only: Vec<Row>,
     /// For each group, its place in those two. The second holds only if it casts a shadow or is glass.
     pub places: Vec<[u32; 2]>,
-    /// The variants in the order in which they were first seen, and each group's number among them.
-    variants: HashMap<Variant, u32>,
-    unsorted: Vec<(u32, Row)>,
+    unsorted: Vec<(Variant, Row)>,
     depth_numbers: HashMap<u64, u32>,
 }
 
@@ -72,7 +70,6 @@ impl Rows {
         self.seen.clear();
         self.depth_only.clear();
         self.places.clear();
-        self.variants.clear();
         self.unsorted.clear();
         self.depth_numbers.clear();
     }
@@ -87,11 +84,7 @@ impl Rows {
     ) -> Result<()> {
         for (number, group) in (0..).zip(groups) {
             let (variant, shader) = programs.shader(device, group, Some(has_shadows))?;
-            let next = self.variants.len() as u32;
-            self.unsorted.push((
-                *self.variants.entry(variant).or_insert(next),
-                Row { group: number, shader },
-            ));
+            self.unsorted.push((variant, Row { group: number, shader }));
             let mut depth_row = 0;
             if has_shadows && group.can_cast() || group.is_transmissive() {
                 let next = self.depth_only.len() as u32;
@@ -105,7 +98,7 @@ impl Rows {
             }
             self.places.push([0, depth_row]);
         }
-        self.unsorted.sort_unstable_by_key(|(variant, row)| (*variant, row.group));
+        self.unsorted.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.group.cmp(&b.1.group)));
         for (place, (_, row)) in (0..).zip(self.unsorted.drain(..)) {
             self.places[row.group as usize][0] = place;
             self.seen.push(row);

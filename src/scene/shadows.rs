@@ -28,8 +28,8 @@ pub(super) struct ShadowView {
     pub to_clip: DMat4,
     /// What its casters are measured from. It is not the camera's, which would change the map as it moves.
     pub origin: Vec3,
-    /// Nothing beyond this plane casts a shadow that is seen.
-    far: DVec4,
+    /// Nothing behind any of these planes casts a shadow that is seen.
+    limits: [DVec4; 3],
     /// Around all six views, if it is a point light's.
     pub reach: Option<Aabb>,
     /// Holds all that can cast a shadow into it.
@@ -43,14 +43,18 @@ pub(super) struct ShadowView {
 }
 
 impl ShadowView {
-    fn new(to_clip: DMat4, origin: Vec3, far: DVec4, texel: f32, side: u32) -> Self {
+    fn new(to_clip: DMat4, origin: Vec3, limits: [DVec4; 3], texel: f32, side: u32) -> Self {
         let (casters, clamps_depth) = (Frustum::new(to_clip), to_clip.row(3) == DVec4::W);
-        let view = Self { to_clip, origin, far, reach: None, casters, clamps_depth, texel, side };
+        let view =
+            Self { to_clip, origin, limits, reach: None, casters, clamps_depth, texel, side };
         Self { casters: view.casters_of(view.bounds()), ..view }
     }
 
     pub fn is_same_as(&self, other: &Self) -> bool {
-        self.origin == other.origin && self.side == other.side && self.to_clip == other.to_clip
+        self.origin == other.origin
+            && self.side == other.side
+            && self.to_clip == other.to_clip
+            && self.limits == other.limits
     }
 
     pub fn bounds(&self) -> Rectangle {
@@ -75,7 +79,8 @@ impl ShadowView {
         // The test is only as exact as a float is that far from the world's origin.
         let slack = 1e-6 * f64::from(self.origin.abs().max_element());
         let [a, b, c, d] = planes.map(|plane| plane + DVec4::W * slack * plane.truncate().length());
-        Frustum::from_planes([a, b, c, d, self.far, self.far])
+        let [e, f, g] = self.limits;
+        Frustum::from_planes([a, b, c, d, e, f, g, g])
     }
 }
 
@@ -151,14 +156,44 @@ impl Shadows {
         let across = |axis: DVec3| axis.extend(-snapped(axis)) / (texel * side / 2.0);
         let depth = (-forward).extend(snapped(forward) + radius * 1.05) / (radius * 2.1);
         let to_clip = DMat4::from_cols(across(right), across(up), depth, DVec4::W).transpose();
+        let [nearer, further] = self.cascade_limits(forward, camera, cascade, texel);
         let origin: DVec3 = [right, up, forward].into_iter().map(|axis| axis * snapped(axis)).sum();
         self.views.push(ShadowView::new(
             to_clip,
             origin.as_vec3(),
-            depth,
+            [depth, nearer, further],
             texel as f32,
             self.options.size,
         ));
+    }
+
+    /// Two planes between which lies all whose shadow reaches a cascade's stretch of the view before it has
+    /// passed the receivers. The map's ball holds far more than that.
+    fn cascade_limits(
+        &self,
+        forward: DVec3,
+        camera: &Camera,
+        cascade: usize,
+        texel: f64,
+    ) -> [DVec4; 2] {
+        // The taps and the lift of a pixel reach this far.
+        let margin = 2.0 * f64::from(MARGIN) * texel;
+        let (center, half) = (self.receivers.center.as_dvec3(), self.receivers.half.as_dvec3());
+        let axis = (forward.abs() / (half + margin)).max_position();
+        let sign = forward[axis].signum();
+        // In steps, so that a receiver that moves a little does not change the map.
+        let exit = sign * ((sign * center[axis] + half[axis]) / margin + 1.5).ceil() * margin;
+        let travel = (-DVec3::AXES[axis]).extend(exit) / forward[axis];
+
+        let depth = camera.depth.as_dvec4();
+        let deepening = depth.truncate().dot(forward);
+        let [nearest, furthest] =
+            [deepening.min(0.0), deepening.max(0.0)].map(|rate| depth + travel * rate);
+        let ([from, to], slack) =
+            (self.cascades.depths(cascade), margin * depth.truncate().length());
+        // The first also serves all that is nearer than its stretch.
+        let nearer = if cascade == 0 { DVec4::W } else { furthest - DVec4::W * (from - slack) };
+        [nearer, DVec4::W * (to + slack) - nearest]
     }
 
     /// How far a lamp's maps go. It changes only by powers of two, so that they outlast a moving camera.
@@ -181,7 +216,7 @@ fn lamp_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> Sh
     let to_clip =
         projection * view.as_dmat4() * DMat4::from_translation(-light.position.as_dvec3());
     let far = dvec4(0.0, 0.0, 0.0, far) - to_clip.row(3);
-    ShadowView::new(to_clip, light.position, far, 2.0 * tangent / side as f32, side)
+    ShadowView::new(to_clip, light.position, [far; 3], 2.0 * tangent / side as f32, side)
 }
 
 /// Appends what `cna_PassedInView` reads of each view.
