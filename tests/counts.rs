@@ -53,7 +53,7 @@ fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
             "cubes" => (2000, 4, 1),
             "text" | "new-text" => (2, 1, 2),
             "skinned" => (200, 200, 0),
-            "batches" => (5000, 5000, 4),
+            "batches" => (5000, 5000, 3),
             "slices" => (10_000, 1, 1),
             "refill" => (2000, 2, 3),
             "textures" => (6250, 6250, 13),

@@ -65,7 +65,7 @@ capabilities! {
     VolumeSampling, Extended, "sampling of volume textures";
     CustomEffects3D, Extended, "a `ShaderEffect` on any geometry";
     SurfaceFormats, Extended, "surface formats other than `Color`";
-    CompressedFormats, Extended, "the DXT formats";
+    CompressedFormats, Extended, "the block-compressed formats";
     DepthSampling, Extended, "depth textures and comparison samplers";
     ModelBatch, Extended, "lit and shadowed scenes";
     BorderAddressing, Extended, "a colour outside a texture's edges";

@@ -126,7 +126,7 @@ impl Atlas {
             }
         }
         let size = self.size();
-        if !self.house(size.x / cell) {
+        if !self.house(COLUMNS.min(size.x / cell)) {
             // The gaps are too small, so all start afresh.
             self.tiles.iter_mut().for_each(|tile| *tile = Tile::new(tile.view));
             self.homeless.clear();

@@ -59,11 +59,9 @@ impl Painter<'_> {
         }
         let place = |mesh: &Mesh| places[mesh.group as usize].unwrap_or_default();
         self.lists.sorted.sort(queue, occluders, rows.len(), place);
+        let two_steps = 2.0 / (device.target_formats().1.depth_bits().min(24) as f32).exp2();
         let behind = rasterizer
-            .with_depth_bias(
-                rasterizer.depth_bias
-                    + 2.0 / (device.target_formats().1.depth_bits().min(24) as f32).exp2(),
-            )
+            .with_depth_bias((rasterizer.depth_bias + two_steps).min(1.0))
             .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + 1.0);
         let writing = depth.with_depth_buffer_enable(true).with_depth_buffer_write_enable(true);
         for (row, run) in self.lists.sorted.runs() {

@@ -159,7 +159,10 @@ fn resources_that_are_missing_or_of_the_wrong_kind_are_refused() -> Result<()> {
             refused(pass.draw(0..3, 0..1), InvalidOperation, "binding 2, the Sampler");
             pass.set_resource(2, &rig.nearest()?)?;
             pass.draw(0..3, 0..1)?;
+            // They stay bound for the same shaders, and for no others.
             pass.set_pipeline_state(&pipeline)?;
+            pass.draw(0..3, 0..1)?;
+            pass.set_pipeline_state(&rig.cover(fragment, &layout)?)?;
             refused(pass.draw(0..3, 0..1), InvalidOperation, "binding 0");
             pass.set_pipeline_state(&rig.pipeline(
                 [COVER, BLOCK],

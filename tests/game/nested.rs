@@ -107,6 +107,8 @@ fn a_window_draws_its_own_title_bar_whose_button_closes_it() -> Result<()> {
         let closes = |context: &mut cna_llgl::game::Context| {
             if a_while(context)? {
                 let (x, y) = (corner.get().x as i16 + 256 - 17, corner.get().y as i16 - 17);
+                // Weston follows the pointer by its steps, and may start elsewhere. A corner aligns the two.
+                user.point(799, 599).and(user.point(0, 0))?;
                 user.point(x + 1, y).and(user.point(x, y)).and(user.click(1))?;
             }
             Ok(false)

@@ -235,6 +235,21 @@ fn a_still_room_draws_no_shadow_map_and_a_walker_only_what_is_near_it() -> Resul
 }
 
 #[test]
+fn many_small_maps_find_room_in_an_atlas_that_large_ones_have_left() -> Result<()> {
+    let device = &mut common::extended_device(32, 32);
+    let room = room(device)?;
+    let lights: Vec<Light> = (0..8).map(|x| lamp(vec3(x as f32 - 4.0, 0.5, 0.0))).collect();
+    let before =
+        picture(device, from_above(vec3(0.0, 9.0, 4.0), &lights), &[(&room, Mat4::IDENTITY)]);
+    let large = from_above(Vec3::ONE, &[SUN]).with_shadows(ShadowOptions::new().with_size(1024));
+    picture(device, large, &[]);
+    let after =
+        picture(device, from_above(vec3(0.0, 9.0, 4.0), &lights), &[(&room, Mat4::IDENTITY)]);
+    before.into_iter().zip(after).for_each(|(before, after)| common::assert_near(after, before));
+    Ok(())
+}
+
+#[test]
 fn what_is_out_of_view_is_not_sent_and_a_steady_frame_allocates_nothing() -> Result<()> {
     let device = &mut common::extended_device(16, 16);
     let cube = model(device, PrimitiveData::cuboid(Vec3::ONE), chalk(Vec3::ONE));
