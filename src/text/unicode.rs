@@ -54,9 +54,11 @@ pub(super) fn is_glue(character: char) -> bool {
 }
 
 /// A carriage return is none, as in XNA.
+#[inline]
 pub(crate) fn is_line_end(character: char) -> bool {
     use BreakClass::{LineFeed, Mandatory, NextLine};
-    character.is_whitespace()
+    !matches!(character, ' '..='~')
+        && character.is_whitespace()
         && matches!(break_property(character.into()), LineFeed | Mandatory | NextLine)
 }
 
