@@ -28,6 +28,7 @@ pages! {
     llgl: "docs/llgl.md",
     models: "docs/models.md",
     parity: "docs/parity.md",
+    particles_and_decals: "docs/particles-and-decals.md",
     performance: "docs/performance.md",
     porting: "docs/porting.md",
     scenes: "docs/scenes.md",

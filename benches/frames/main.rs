@@ -1,6 +1,7 @@
 //! Times one workload in a real window: `cargo bench --bench frames -- sprites`.
 //! `docs/performance.md` describes the workloads.
 
+mod effects;
 mod levels;
 mod lit;
 mod scene;
@@ -68,10 +69,10 @@ impl Game for Bench {
 
 fn main() -> Result<()> {
     let Arguments { workload, frames, scale, screenshot } = Arguments::parse()?;
-    for name in workload
-        .as_deref()
-        .map_or([&workloads::NAMES[..], &lit::NAMES, &levels::NAMES].concat(), |name| vec![name])
-    {
+    for name in workload.as_deref().map_or(
+        [&workloads::NAMES[..], &lit::NAMES, &levels::NAMES, &effects::NAMES].concat(),
+        |name| vec![name],
+    ) {
         let profile =
             if workloads::NAMES.contains(&name) { Profile::Cna } else { Profile::Extended };
         let options = GameOptions::new("frames", scene::WIDTH, scene::HEIGHT)

@@ -4,7 +4,7 @@ use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use cna_llgl::*;
 
-use super::{levels, lit, scene};
+use super::{effects, levels, lit, scene};
 
 pub const NAMES: [&str; 12] = [
     "empty", "sprites", "switch", "cubes", "text", "skinned", "sorted", "batches", "slices",
@@ -31,9 +31,10 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
         ("lights", _) => lit::lights(device, 256 * scale)?,
         ("few-lights", _) => lit::lights(device, 8 * scale)?,
         _ if levels::NAMES.contains(&name) => levels::load(device, name, scale)?,
+        _ if effects::NAMES.contains(&name) => effects::load(device, name, scale)?,
         _ => bail!(
             "there is no workload {name:?}, only {:?}",
-            [&NAMES[..], &lit::NAMES, &levels::NAMES].concat()
+            [&NAMES[..], &lit::NAMES, &levels::NAMES, &effects::NAMES].concat()
         ),
     })
 }

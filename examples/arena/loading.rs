@@ -39,8 +39,8 @@ impl Loading {
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
         if let Some(sky) = self.sky.take() {
             let models = std::mem::take(&mut self.models).try_into();
-            let [hero, foe, orb, stage] = models.ok().context("a model is missing")?;
-            return Ok(Some(Art { hero, foe, orb, stage, sky }));
+            let [hero, foe, stage] = models.ok().context("a model is missing")?;
+            return Ok(Some(Art { hero, foe, stage, sky, sheet: art::sheet::Sheet::new(device)? }));
         }
         match self.pieces.try_recv() {
             Ok(piece) => match piece? {

@@ -7,6 +7,7 @@ mod art;
 #[path = "../common/mod.rs"]
 mod common;
 mod controls;
+mod effects;
 mod hud;
 mod loading;
 mod menu;

@@ -43,18 +43,16 @@ impl Robot {
         vec3(self.at.x, 1.25, self.at.y)
     }
 
-    /// It grows when it comes, and sinks into the floor some time after it has fallen.
+    /// It grows when it comes.
     pub fn world(&self) -> Mat4 {
-        let (size, depth) = match self.stands() {
-            true => ((0.2 + 3.0 * self.age).min(1.0), 0.0),
-            false => (1.0, (self.age - 2.0).max(0.0) * 0.6),
-        };
+        let size = if self.stands() { (0.2 + 3.0 * self.age).min(1.0) } else { 1.0 };
         let turn = Quat::from_rotation_y(self.facing.angle_to(Vec2::NEG_Y));
-        Mat4::from_scale_rotation_translation(
-            Vec3::splat(size),
-            turn,
-            vec3(self.at.x, -depth, self.at.y),
-        )
+        Mat4::from_scale_rotation_translation(Vec3::splat(size), turn, self.chest().with_y(0.0))
+    }
+
+    /// It fades away some time after it has fallen.
+    pub fn opacity(&self) -> f32 {
+        if self.stands() { 1.0 } else { ((3.0 - self.age) / 1.5).clamp(0.0, 1.0) }
     }
 
     /// Fades to a clip that loops, unless it has fallen.

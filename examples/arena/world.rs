@@ -17,6 +17,7 @@ const SHOT_SECONDS: f32 = 0.3;
 const BOLT_SPEED: f32 = 45.0;
 const STRIKE_REACH: f32 = 1.3;
 const STRIKE_SECONDS: f32 = 0.9;
+pub const SCORCH_SECONDS: f32 = 30.0;
 const MOST_FOES: usize = 12;
 
 /// Something that makes a sound.
@@ -37,10 +38,19 @@ pub struct Spark {
     pub is_bolt: bool,
 }
 
+/// Where a bolt has struck the stone, or a foe has fallen.
+pub struct Scorch {
+    pub at: Vec3,
+    pub normal: Vec3,
+    pub size: f32,
+    pub age: f32,
+}
+
 pub struct World {
     pub hero: Robot,
     pub foes: Vec<Robot>,
     pub sparks: Vec<Spark>,
+    pub scorches: Vec<Scorch>,
     /// What has happened in this update, and where.
     pub cues: Vec<(Cue, Vec3)>,
     /// How far the camera is turned to the left, and upwards.
@@ -64,13 +74,14 @@ impl World {
         let mut hero = Robot::new(&art.hero, vec2(2.0, 10.0), Vec2::NEG_Y);
         hero.age = 1.0;
         hero.act("Idle", 1.0)?;
-        let (foes, sparks, cues, target) = Default::default();
+        let (foes, sparks, scorches, cues, target) = Default::default();
         let (wave, score, best, clock, aiming, dice) = Default::default();
         let (look, foes_to_come, seconds_to_next) = (vec2(0.0, -0.1), 0, 0.0);
         Ok(Self {
             hero,
             foes,
             sparks,
+            scorches,
             cues,
             look,
             target,
@@ -117,11 +128,13 @@ impl World {
         self.move_hero(wishes, seconds)?;
         self.bring_foes(art, seconds);
         self.move_foes(seconds)?;
-        let point = self.pick(art)?;
+        let (point, normal) = self.pick(art)?;
         if wishes.fire && self.hero.stands() && self.hero.wait == 0.0 && self.aiming > 0.6 {
-            self.fire(point)?;
+            self.fire(point, normal)?;
         }
         self.move_sparks(seconds);
+        self.scorches.iter_mut().for_each(|scorch| scorch.age += seconds);
+        self.scorches.retain(|scorch| scorch.age < SCORCH_SECONDS);
         Ok(())
     }
 
@@ -194,8 +207,8 @@ impl World {
         Ok(())
     }
 
-    /// Finds the target, and returns the point under the crosshair.
-    fn pick(&mut self, art: &Art) -> Result<Vec3> {
+    /// Finds the target, and returns the point under the crosshair, with its normal if it is of the stage.
+    fn pick(&mut self, art: &Art) -> Result<(Vec3, Option<Vec3>)> {
         // What is between the camera and the hero is not in the way.
         let sight = Ray::new(self.sight().at(4.0), self.sight().direction);
         let scenery = art.stage.intersect(&art.stage.rest_pose(), Mat4::IDENTITY, sight)?;
@@ -207,21 +220,39 @@ impl World {
                 (self.target, distance) = (Some(index), hit.distance);
             }
         }
-        Ok(sight.at(distance))
+        Ok((
+            sight.at(distance),
+            scenery.filter(|hit| hit.distance == distance).map(|hit| hit.normal),
+        ))
     }
 
-    fn fire(&mut self, point: Vec3) -> Result<()> {
+    fn fire(&mut self, point: Vec3, normal: Option<Vec3>) -> Result<()> {
         let at = self.hero.muzzle()?;
         let (way, distance) = (point - at).normalize_and_length();
         let (velocity, seconds_left) = (way * BOLT_SPEED, distance / BOLT_SPEED);
         self.sparks.push(Spark { at, velocity, color: HERO_GLOW, seconds_left, is_bolt: true });
         self.cues.push((Cue::Shot, at));
         self.hero.wait = SHOT_SECONDS;
+        // It shows once the bolt has arrived.
+        self.scorches.extend(normal.map(|normal| Scorch {
+            at: point,
+            normal,
+            size: 0.9,
+            age: -seconds_left,
+        }));
         if let Some(foe) = self.target.map(|index| &mut self.foes[index]) {
             foe.hurt(0.34)?;
             self.cues.push((if foe.stands() { Cue::Hit } else { Cue::Fall }, point));
             self.score += if foe.stands() { 10 } else { 100 };
             self.best = self.best.max(self.score);
+            if !foe.stands() {
+                self.scorches.push(Scorch {
+                    at: foe.chest().with_y(0.0),
+                    normal: Vec3::Y,
+                    size: 2.8,
+                    age: 0.0,
+                });
+            }
             self.burst(point, FOE_GLOW, 10);
         }
         Ok(())
@@ -257,15 +288,16 @@ mod tests {
 
     use super::*;
     use crate::art::MODELS;
+    use crate::art::sheet::Sheet;
     use crate::controls::autopilot;
 
     #[test]
     fn the_autopilot_wins_a_wave_and_a_hero_who_stands_still_falls() -> Result<()> {
         let device =
             &mut GraphicsDevice::hidden(DeviceOptions::new(8, 8).with_profile(Profile::Extended))?;
-        let [hero, foe, orb, stage] =
-            MODELS.map(|make| Model::new(device, &make().unwrap()).unwrap());
-        let art = Art { hero, foe, orb, stage, sky: Environment::uniform(device, Vec3::ONE)? };
+        let [hero, foe, stage] = MODELS.map(|make| Model::new(device, &make().unwrap()).unwrap());
+        let (sky, sheet) = (Environment::uniform(device, Vec3::ONE)?, Sheet::new(device)?);
+        let art = Art { hero, foe, stage, sky, sheet };
         let (mut world, step) = (World::new(&art)?, 1.0 / 20.0);
         for _ in 0..20 * 20 {
             world.update(&art, &autopilot(&world, step), step)?;

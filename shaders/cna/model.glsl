@@ -3,7 +3,9 @@
 #define CNA_MODEL
 
 // From where the part's pose starts: three rows for each bone, then the morph weights, four to a texel.
+#ifndef CNA_HAS_MODEL_POSE
 uniform sampler2D cna_ModelPose;
+#endif
 // For each vertex: its bones after the first four, as two pairs of index and weight to a texel. Then,
 // for each target that moves it, a texel with the offset and the target's number, and perhaps one
 // each for the normal, the tangent, both UVs and the colour.

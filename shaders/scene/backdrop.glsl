@@ -1,29 +1,5 @@
-// The passes that copy what lies behind glass. `src/scene/backdrop.rs` draws them.
-// 0: the corner and the size of the copy, in the target's pixels. 1, x: whether its rows run from the bottom.
-
-#if defined(CNA_DEPTH) || defined(CNA_SAMPLED_DEPTH) || defined(CNA_BACKDROP)
-ivec2 targetPixel() {
-    return ivec2(floor(cna_Values[0].xy + cna_At * cna_Values[0].zw));
-}
-
-ivec2 stored(ivec2 pixel, ivec2 size) {
-    return ivec2(pixel.x, cna_Values[1].x != 0.0 ? size.y - 1 - pixel.y : pixel.y);
-}
-#endif
-
-#ifdef CNA_DEPTH
-void main() {
-    cna_Output = texelFetch(cna_Source, stored(targetPixel(), textureSize(cna_Source, 0)), 0).rrrr;
-}
-#endif
-
-#ifdef CNA_SAMPLED_DEPTH
-uniform sampler2DMS cna_Samples;
-
-void main() {
-    cna_Output = texelFetch(cna_Samples, stored(targetPixel(), textureSize(cna_Samples)), 0).rrrr;
-}
-#endif
+// The pass that copies what lies behind glass. `src/scene/backdrop.rs` draws it, and `depth.glsl` says what
+// its first values are.
 
 // The first layer gets linear light, and in alpha 1 for what is behind the glass and 0 for the rest.
 // Of a target that is tone-mapped, the second gets what that light's curve lacks of the pixel's colour;
@@ -31,9 +7,10 @@ void main() {
 //
 // The textures are the target's colour, its depth after the opaque surfaces and before the batch, and the
 // depth of the glass. 1, y: whether the target has samples; z: the depth of the nearest glass; w: that of
-// the sky. 2: the corner and the size of the viewport, which the two depths cover.
+// the sky. 2: the corner and the size of the viewport, which the two depths cover. 3: the sign that
+// makes nearer depths less, which all of these have; the depth of the far plane; and how far two depths
+// can differ by rounding, in all and as a share.
 #ifdef CNA_BACKDROP
-uniform sampler2D cna_Third;
 uniform sampler2D cna_Fourth;
 layout(location = 1) out vec4 cna_Residual;
 
@@ -64,8 +41,9 @@ void main() {
     for (int tap = cna_Values[1].y != 0.0 ? 0 : 9; tap < 9; tap++) {
         nearest = min(nearest, texelFetch(cna_Second, clamp(inView + ivec2(tap % 3, tap / 3) - 1, ivec2(0), last), 0).r);
     }
-    float glass = texelFetch(cna_Fourth, pixel - ivec2(cna_Values[0].xy), 0).r;
-    if (nearest < (glass < 1.0 ? glass : cna_Values[1].z) - 4e-7) {
+    float glass = texelFetch(cna_Fourth, pixel - ivec2(cna_Values[0].xy), 0).r * cna_Values[3].x;
+    glass = glass < cna_Values[3].y ? glass : cna_Values[1].z;
+    if (nearest < glass - cna_Values[3].z - cna_Values[3].w * abs(glass)) {
         return;
     }
     vec3 color = texelFetch(cna_Source, stored(pixel, textureSize(cna_Source, 0)), 0).rgb;

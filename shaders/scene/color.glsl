@@ -5,6 +5,8 @@
 const float cna_Pi = 3.14159265358979;
 // The most that a half float holds.
 const float cna_Brightest = 65504.0;
+// The depth of a far plane that is infinitely far away.
+const float cna_Furthest = 1e30;
 
 // The exposure, and the curve: 0 none, 1 neutral, 2 filmic, 3 Reinhard, and -1 for linear output.
 uniform vec2 cna_Tone;
@@ -26,6 +28,14 @@ vec3 cna_FromSrgb(vec3 c) {
 vec3 cna_ToSrgb(vec3 c) {
     vec3 curve = 1.055 * pow(max(c, 1e-6), vec3(1.0 / 2.4)) - 0.055;
     return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
+}
+
+// The linear colour of a sprite's premultiplied one, and how much of it there is. That is more than alpha for
+// one that adds light.
+vec4 cna_Unpremultiplied(vec4 color, bool isSrgb) {
+    float amount = max(color.a, min(cna_Largest(color.rgb), 1.0));
+    vec3 straight = color.rgb / max(amount, 1e-6);
+    return vec4(isSrgb ? cna_FromSrgb(straight) : straight, amount);
 }
 
 // Negative light and NaN count as none.

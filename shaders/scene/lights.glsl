@@ -1,33 +1,51 @@
 // Finds the lights that reach a pixel, and how much of each gets past the shadows.
 // `src/scene/lights.rs` and `shadows.rs` write the list that this reads, after the poses.
 
-uniform sampler2D cna_ModelPose;
 // Where the lights start, how many are directional, how many reach everywhere, and where the cells start.
 uniform vec4 cna_LightLists;
 // The depth of the nearest cell, and what turns the root of a depth beyond that into a slice.
 uniform vec2 cna_CellDepths;
-// Its dot product with a point of the world is the depth in front of the eye.
-uniform vec4 cna_ViewDepth;
+// `prefilter.glsl` makes it. Its levels 0 to 4 are for roughness 0 to 1, and 5 and 6 for sheen.
+uniform samplerCube cna_Environment;
+// The cosine and the sine of the environment's turn, and its strength.
+uniform vec3 cna_EnvironmentSetting;
 
 const ivec3 cna_Cells = ivec3(64, 36, 12);
 
-vec4 cna_Listed(int index) {
-    return texelFetch(cna_ModelPose, ivec2(index & 4095, index >> 12), 0);
+vec3 cna_Around(vec3 direction, float level) {
+    vec2 turn = cna_EnvironmentSetting.xy;
+    direction.xz = vec2(dot(direction.xz, vec2(turn.x, -turn.y)), dot(direction.xz, turn.yx));
+    return textureLod(cna_Environment, direction, level).rgb * cna_EnvironmentSetting.z;
 }
 
-// The number of the first entry of a point's cell, at four to a texel, and how many it has.
-ivec2 cna_CellEntries(vec3 position, float depth) {
-    if (cna_CellDepths.y == 0.0) {
+// Of a grid that starts at `start`: the number of the first entry of a point's cell, at four to a texel, and
+// how many it has. `depths` is as `cna_CellDepths` is.
+ivec2 cna_CellEntries(int start, vec2 depths, vec3 position, float depth) {
+    if (depths.y == 0.0) {
         return ivec2(0);
     }
-    vec4 clip = cna_ViewProjection * vec4(position, 1.0);
-    vec2 tile = (clip.xy / clip.w * 0.5 + 0.5) * vec2(cna_Cells.xy);
-    float slice = sqrt(max(depth - cna_CellDepths.x, 0.0)) * cna_CellDepths.y;
+    vec2 tile = (cna_OnScreen(position) * 0.5 + 0.5) * vec2(cna_Cells.xy);
+    float slice = sqrt(max(depth - depths.x, 0.0)) * depths.y;
     ivec3 cell = ivec3(clamp(vec3(tile, slice), vec3(0.0), vec3(cna_Cells - 1)));
     int number = (cell.z * cna_Cells.y + cell.y) * cna_Cells.x + cell.x;
-    vec4 pair = cna_Listed(int(cna_LightLists.w) + (number >> 1));
+    vec4 pair = cna_Listed(start + (number >> 1));
     ivec2 entries = ivec2((number & 1) == 0 ? pair.xy : pair.zw);
-    return ivec2(entries.x + 4 * int(cna_LightLists.w), entries.y);
+    return ivec2(entries.x + 4 * start, entries.y);
+}
+
+int cna_Entry(int entry) {
+    return int(cna_Listed(entry >> 2)[entry & 3]);
+}
+
+// The lights that reach a point are those that reach everywhere, and then those of its cell. These are the
+// range of `cna_LightNumber`'s first argument, and its second.
+ivec3 cna_LightsAt(vec3 position, float depth) {
+    ivec2 entries = cna_CellEntries(int(cna_LightLists.w), cna_CellDepths, position, depth);
+    return ivec3(-int(cna_LightLists.z), entries.y, entries.x);
+}
+
+int cna_LightNumber(int index, int firstEntry) {
+    return index < 0 ? index + int(cna_LightLists.z) : cna_Entry(firstEntry + max(index, 0));
 }
 
 #ifdef CNA_SHADOWS
@@ -84,7 +102,7 @@ float cna_Passed(int code, bool isDirectional, vec3 position, float depth, vec3 
 }
 #endif
 
-// What a light gives a surface that faces it.
+// What a light gives a surface that faces it. With a normal of no length, a shadow is that of the point itself.
 vec3 cna_Arriving(int light, vec3 position, float depth, vec3 normal, out vec3 toLight) {
     int first = int(cna_LightLists.x) + 3 * light;
     vec4 place = cna_Listed(first), color = cna_Listed(first + 1), cone = cna_Listed(first + 2);

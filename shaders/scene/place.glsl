@@ -1,10 +1,6 @@
 // Puts a model's vertices in the world, and hands them to the fragment stage.
-// Defines: CNA_DEFORMED, CNA_COLORS, CNA_SECOND_UV, CNA_TANGENTS, CNA_HALVES, CNA_POSITION_ONLY, and
+// Defines: CNA_DEFORMED, CNA_COLORS, CNA_SECOND_UV, CNA_TANGENTS, CNA_HEADER, CNA_POSITION_ONLY, and
 // CNA_OWN_VERTEX where a user's code follows.
-
-// The point of the world that every position in these shaders is measured from, but those that a user sees.
-uniform vec3 cna_Origin;
-uniform mat4 cna_ViewProjection;
 
 // The linker drops those that a variant leaves unread.
 CNA_VARYING vec3 cna_WorldPosition;
@@ -20,8 +16,13 @@ flat CNA_VARYING vec4 cna_TintAndWinding;
 flat CNA_VARYING vec3 cna_Stretch;
 // How far rounding may move the surface when its triangle is clipped, which grows with the triangle.
 CNA_VARYING float cna_Rounding;
-// With CNA_HALVES, the faces that the instance draws: 1 for the front ones, and -1 for the back ones.
+// -1 for the first of two instances of one copy, else 1. With CNA_HALVES that draws the back faces, and with
+// CNA_FADING only depth.
 flat CNA_VARYING float cna_Half;
+#ifdef CNA_HEADER
+// The vector before the instance's pose: its opacity, and where the values of a user's shader start.
+flat CNA_VARYING vec2 cna_Header;
+#endif
 
 #ifdef CNA_VERTEX
 // The depth prepass must cover the very pixels that the picture does.
@@ -49,11 +50,12 @@ const vec4 cna_Color0 = vec4(1.0);
 #endif
 // The top three rows of the instance's world matrix.
 layout(location = 10) in mat3x4 cna_InstanceRows;
-// Its tint, and where its pose starts; or for the back faces alone, -1 less that.
+// Its tint, and where its pose starts; or for the first of two instances, -1 less that.
 layout(location = 13) in vec4 cna_InstanceRest;
 
-#ifdef CNA_DEFORMED
 #define CNA_POSE_START int(max(cna_InstanceRest.w, -1.0 - cna_InstanceRest.w))
+#define CNA_VALUES_START int(cna_Listed(CNA_POSE_START - 1).y)
+#ifdef CNA_DEFORMED
 #include "cna/model.glsl"
 #endif
 
@@ -114,5 +116,17 @@ void main() {
     cna_TintAndWinding = vec4(cna_InstanceRest.rgb, winding);
     cna_Stretch = stretch;
     cna_Half = cna_InstanceRest.w < 0.0 ? -1.0 : 1.0;
+#ifdef CNA_HEADER
+    cna_Header = cna_Listed(CNA_POSE_START - 1).xy;
+#endif
+}
+#else
+#define CNA_VALUES_START int(cna_Header.y)
+#endif
+
+#ifdef CNA_HEADER
+// `src/effects/glsl/instanced.rs` has a user's uniforms read this.
+float cna_Value(int index) {
+    return cna_Listed(CNA_VALUES_START + (index >> 2))[index & 3];
 }
 #endif

@@ -16,8 +16,32 @@ void main() {
 #else
 uniform sampler2D cna_Source;
 uniform sampler2D cna_Second;
+uniform sampler2D cna_Third;
 uniform samplerCube cna_Cube;
 layout(location = 0) out vec4 cna_Output;
+
+#ifdef CNA_COPY
+void main() {
+    cna_Output = textureLod(cna_Source, cna_At, 0.0);
+}
+#endif
+
+// Fills a tile of the decals' atlas, whose view decodes it. The image's last texels run on to the tile's edges.
+// 0: the image's corner and size in its texture. 1: the tile's side; whether it holds normals; and whether they
+// lack Z, or else whether the colours are sRGB; and whether their alpha is straight.
+#ifdef CNA_DECAL_TILE
+void main() {
+    vec4 texel = texelFetch(cna_Source, ivec2(cna_Values[0].xy + min(cna_At * cna_Values[1].x, cna_Values[0].zw - 0.5)), 0);
+    if (cna_Values[1].y == 0.0) {
+        texel.rgb *= cna_Values[1].w != 0.0 ? texel.a : 1.0;
+        vec4 color = cna_Unpremultiplied(texel, cna_Values[1].z != 0.0);
+        texel.rgb = color.rgb * color.a;
+    } else if (cna_Values[1].z != 0.0) {
+        texel.b = 0.5 + sqrt(max(0.25 - dot(texel.rg - 0.5, texel.rg - 0.5), 0.0));
+    }
+    cna_Output = vec4(cna_ToSrgb(texel.rgb), texel.a);
+}
+#endif
 
 #ifdef CNA_BLANK
 void main() {

@@ -1,11 +1,8 @@
 // Lights a surface as the glTF specification and its extensions say. Each layer has a define:
 // CNA_CLEARCOAT, CNA_SHEEN, CNA_TRANSMISSION, CNA_IRIDESCENCE and CNA_ANISOTROPY.
 
-// `prefilter.glsl` makes both. The cube's levels 0 to 4 are for roughness 0 to 1, and 5 and 6 for sheen.
-uniform samplerCube cna_Environment;
+// `prefilter.glsl` makes it.
 uniform sampler2D cna_BrdfLut;
-// The cosine and the sine of the environment's turn, and its strength.
-uniform vec3 cna_EnvironmentSetting;
 // What lies behind glass, as `backdrop.glsl` makes it; the scale and the offset from normalised device
 // coordinates to it; and the level at which one texel is as high as the picture.
 uniform sampler2DArray cna_Behind;
@@ -26,12 +23,6 @@ struct cna_Layers {
     float coat;
     float underSheen;
 };
-
-vec3 cna_Around(vec3 direction, float level) {
-    vec2 turn = cna_EnvironmentSetting.xy;
-    direction.xz = vec2(dot(direction.xz, vec2(turn.x, -turn.y)), dot(direction.xz, turn.yx));
-    return textureLod(cna_Environment, direction, level).rgb * cna_EnvironmentSetting.z;
-}
 
 // The factor and the offset that turn a head-on reflectance into an albedo, and sheen's albedo.
 vec3 cna_Integral(float cosine, float roughness) {
@@ -210,12 +201,9 @@ vec3 cna_Shade(cna_Surface s, float depth) {
 #endif
 
     vec3 light = cna_FromEnvironment(s, layers) + s.emissive * (1.0 - layers.coat);
-    // First those that reach everywhere, and then those of this cell.
-    int everywhere = int(cna_LightLists.z);
-    ivec2 entries = cna_CellEntries(s.position, depth);
-    for (int i = -everywhere; i < entries.y; i++) {
-        int entry = entries.x + max(i, 0);
-        int number = i < 0 ? i + everywhere : int(cna_Listed(entry >> 2)[entry & 3]);
+    ivec3 lights = cna_LightsAt(s.position, depth);
+    for (int i = lights.x; i < lights.y; i++) {
+        int number = cna_LightNumber(i, lights.z);
         vec3 toLight;
         vec3 arriving = cna_Arriving(number, s.position, depth, s.meshNormal, toLight);
         light += arriving * cna_FromLight(s, layers, toLight);

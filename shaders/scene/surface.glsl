@@ -29,8 +29,6 @@ uniform vec4 cna_Iridescence;
 // The cosine and the sine of its rotation, and its strength.
 uniform vec3 cna_Anisotropy;
 
-// A point of the world, or with w = 0 the direction of an eye that is infinitely far away.
-uniform vec4 cna_Eye;
 // -1 where the camera mirrors, else 1.
 uniform float cna_ViewWinding;
 
@@ -38,6 +36,7 @@ uniform float cna_ViewWinding;
 struct cna_Surface {
     vec3 position;
     vec3 toEye;
+    float depth;
     vec2 uv;
     vec2 uv1;
     vec4 vertexColor;
@@ -120,7 +119,8 @@ void cna_ReadFrame(inout cna_Surface s) {
 cna_Surface cna_ReadSurface() {
     cna_Surface s;
     s.position = cna_WorldPosition;
-    s.toEye = cna_Unit(cna_Eye.xyz - s.position * cna_Eye.w);
+    s.toEye = cna_ToEye(s.position);
+    s.depth = cna_DepthOf(s.position);
     s.uv = cna_Uvs.xy;
     s.uv1 = cna_Uvs.zw;
     s.vertexColor = cna_VertexColor;

@@ -60,8 +60,8 @@ pub struct UniformReflection {
     pub uniform_type: UniformType,
     /// The number of active elements; 1 if it is not an array.
     pub array_size: usize,
-    /// For an array outside any block, what it holds when linked, as 32-bit words with no padding.
-    /// That is zeros unless it has an initialiser. For anything else this is empty.
+    /// Outside any block, what it holds when linked, as 32-bit words with no padding.
+    /// That is zeros unless it has an initialiser. In a block this is empty.
     pub initial_words: Vec<u32>,
 }
 

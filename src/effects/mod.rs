@@ -113,10 +113,10 @@ pub(crate) mod stock;
 pub use alpha_test::AlphaTestEffect;
 pub use any_stock::StockEffect;
 pub use basic::{BasicEffect, SkinnedEffect};
-#[cfg(feature = "gltf")]
-pub(crate) use custom::ShaderVariant;
 pub(crate) use custom::SpriteInputs;
 pub use custom::{ComputeEffect, ShaderEffect, UniformValue};
+#[cfg(feature = "gltf")]
+pub(crate) use custom::{DrawValues, ShaderParameters, ShaderVariant};
 pub use dual_texture::DualTextureEffect;
 pub use environment_map::EnvironmentMapEffect;
 pub use pbr::{PbrEffect, PbrMap, SkinnedPbrEffect};

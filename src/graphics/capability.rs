@@ -67,6 +67,7 @@ capabilities! {
     SurfaceFormats, Extended, "surface formats other than `Color`";
     CompressedFormats, Extended, "the block-compressed formats";
     DepthSampling, Extended, "depth textures and comparison samplers";
+    FloatDepth, Extended, "`DepthFormat::Depth32Float`";
     ModelBatch, Extended, "lit and shadowed scenes";
     BorderAddressing, Extended, "a colour outside a texture's edges";
     DepthClamp, Extended, "drawing with depth clipping off";

@@ -14,6 +14,7 @@ pub(crate) mod bounds;
 mod frustum;
 mod plane;
 mod ray;
+pub(crate) mod sort;
 mod sphere;
 
 pub use frustum::BoundingFrustum;

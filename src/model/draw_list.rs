@@ -5,7 +5,7 @@ use std::cell::RefMut;
 use glam::{Mat3, Mat4, Vec3, Vec4};
 
 use super::deformation::{Matrices, PosedPrimitive};
-use super::material::{AlphaMode, Material};
+use super::material::Material;
 use super::part::ModelMeshPart;
 use super::pose::Pose;
 use super::style::StyledView;
@@ -54,7 +54,7 @@ impl Eye {
         posed: &PosedPrimitive<'_>,
         placement: Mat4,
     ) -> (Option<f32>, Option<usize>) {
-        if material.alpha_mode != AlphaMode::Blend {
+        if !material.alpha_mode.is_blended() {
             return (None, None);
         }
         let to_view = self.model_to_view * placement;

@@ -29,6 +29,16 @@ pub enum AlphaMode {
     Mask,
     /// How much of what lies behind is covered.
     Blend,
+    /// How much of the surface's light is added to what lies behind, as for a flame or a force field. It
+    /// casts no shadow.
+    Additive,
+}
+
+impl AlphaMode {
+    /// Whether what lies behind shows through.
+    pub(crate) fn is_blended(self) -> bool {
+        matches!(self, Self::Blend | Self::Additive)
+    }
 }
 
 /// One texture of a [`Material`], and how it lies on the surface: the coordinates are scaled, then
@@ -104,6 +114,7 @@ impl MaterialMap {
 pub(crate) struct MaterialDigest {
     /// Equal for materials that look the same, for as long as their textures live.
     pub hash: u64,
+    pub is_blended: bool,
     pub blends_both_sides: bool,
 }
 
@@ -199,7 +210,7 @@ macro_rules! material {
                     self.maps().map(|own| own.map(map)),
                 ));
                 let blends_both_sides = self.double_sided && self.alpha_mode == AlphaMode::Blend;
-                MaterialDigest { hash, blends_both_sides }
+                MaterialDigest { hash, is_blended: self.alpha_mode.is_blended(), blends_both_sides }
             }
         }
     };

@@ -58,6 +58,7 @@ pub use part::{ModelMesh, ModelMeshPart};
 pub use pick::ModelHit;
 pub use player::AnimationPlayer;
 pub use primitive::{MorphDelta, PrimitiveData};
+pub(crate) use retarget::PoseFollower;
 pub use style::StyledModel;
 pub use textures::SharedTextures;
 pub use vertex::ModelVertex;

@@ -1,4 +1,4 @@
-//! Fits a clip to another model with the same joint names.
+//! Fits a clip or a pose to another model with the same joint names.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,7 +8,8 @@ use glam::{Vec3, Vec4};
 use super::clip::{AnimationClip, Channel, Clip, Values};
 use super::clip_data::Interpolation;
 use super::handle::Model;
-use super::rig::ModelNode;
+use super::pose::Pose;
+use super::rig::{ModelNode, Rig};
 use crate::error::{Result, ensure};
 
 impl Model {
@@ -26,13 +27,7 @@ impl Model {
     /// match. The message lists the names.
     pub fn retarget(&self, clip: &AnimationClip) -> Result<AnimationClip> {
         let (Clip { name, duration, channels, rig: source }, rig) = (&*clip.0, &self.shared.rig);
-        // The second node of a name matches the second.
-        let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
-        for (index, node) in rig.nodes.iter().enumerate().rev() {
-            node.name().inspect(|name| by_name.entry(name).or_default().push(index));
-        }
-        let matches: Vec<Option<usize>> =
-            source.nodes.iter().map(|node| by_name.get_mut(node.name()?)?.pop()).collect();
+        let matches = matching_nodes(source, rig);
 
         let (mut fitted, mut unmatched): (Vec<Channel>, Vec<&str>) = Default::default();
         for channel in channels {
@@ -55,6 +50,53 @@ impl Model {
         }
         let (name, duration, rig) = (name.clone(), *duration, rig.clone());
         Ok(AnimationClip(Arc::new(Clip { name, duration, channels: fitted, rig })))
+    }
+}
+
+/// For each node of `source`, the one of `target` that has its name. The second of a name matches the second.
+fn matching_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, node) in target.nodes.iter().enumerate().rev() {
+        node.name().inspect(|name| by_name.entry(name).or_default().push(index));
+    }
+    source.nodes.iter().map(|node| by_name.get_mut(node.name()?)?.pop()).collect()
+}
+
+/// A pose of one model that follows the poses of another, with the same skeleton.
+#[derive(Clone, Debug)]
+pub(crate) struct PoseFollower {
+    /// A node of the model that leads, and its match.
+    pairs: Vec<(usize, usize)>,
+    pose: Pose,
+}
+
+impl PoseFollower {
+    /// Nodes with no name match by their index, if the two models have as many.
+    pub fn new(leader: &Model, follower: &Model) -> Self {
+        let (source, target) = (&leader.shared.rig, &follower.shared.rig);
+        let unnamed = |index: usize| {
+            let is_alike = source.nodes.len() == target.nodes.len()
+                && source.nodes[index].name().or(target.nodes[index].name()).is_none();
+            is_alike.then_some(index)
+        };
+        let matches = matching_nodes(source, target).into_iter().enumerate();
+        let pairs = matches.filter_map(|(from, to)| Some((from, to.or_else(|| unnamed(from))?)));
+        Self { pairs: pairs.collect(), pose: follower.rest_pose() }
+    }
+
+    /// `leader` must be a pose of the model that leads. What is at rest there stays at its own rest.
+    pub fn follow(&mut self, leader: &Pose) -> &Pose {
+        let Pose { rig, locals, weights } = &mut self.pose;
+        for &(from, to) in &self.pairs {
+            let (source, target) = (&leader.rig.nodes[from], &rig.nodes[to]);
+            let local = leader.locals[from];
+            locals[to] = if local == source.rest { target.rest } else { local };
+            if source.weights.len() == target.weights.len() {
+                weights[target.weights.clone()]
+                    .copy_from_slice(&leader.weights[source.weights.clone()]);
+            }
+        }
+        &self.pose
     }
 }
 

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::draw::ModelEffect;
 use super::material::{AlphaMode, Material, MaterialMap, STOCK_MAP_COUNT};
 use super::part::ModelMeshPart;
-use crate::effects::{Lighting, PbrEffect, PbrMap};
+use crate::effects::{Fog, Lighting, PbrEffect, PbrMap};
 use crate::error::Result;
 use crate::graphics::{
     Blend, BlendState, CullMode, DepthStencilState, GraphicsDevice, RasterizerState, SamplerState,
@@ -14,6 +14,16 @@ use crate::graphics::{
 /// Blends straight colours, and leaves a target premultiplied.
 pub(crate) const BLEND: BlendState =
     BlendState::ALPHA_BLEND.with_color_source_blend(Blend::SourceAlpha);
+/// Adds straight colours, and leaves a target's alpha.
+const ADD: BlendState = BlendState::ADDITIVE.with_alpha_source_blend(Blend::Zero);
+
+pub(crate) fn blend_state(mode: AlphaMode) -> BlendState {
+    match mode {
+        AlphaMode::Opaque | AlphaMode::Mask => BlendState::OPAQUE,
+        AlphaMode::Blend => BLEND,
+        AlphaMode::Additive => ADD,
+    }
+}
 
 pub(super) fn effect(
     material: &Material,
@@ -30,6 +40,9 @@ pub(super) fn effect(
             PbrMap { texture, uv_set, scale, rotation, offset }
         })
     };
+    // What lies behind has its fog already.
+    let is_additive = material.alpha_mode == AlphaMode::Additive;
+    let fog = fog.map(|fog| if is_additive { Fog { color: Vec3::ZERO, ..fog } } else { fog });
     // glTF draws lines and points that have no normals with no lighting, as base colour plus emissive.
     let is_lit = part.has_normals;
     PbrEffect {
@@ -61,7 +74,7 @@ pub(super) fn effect(
         specular_color_map: map(&material.specular_color_map),
         vertex_color_enabled: part.has_colors,
         alpha_cutoff: (material.alpha_mode == AlphaMode::Mask).then_some(material.alpha_cutoff),
-        opaque: material.alpha_mode != AlphaMode::Blend,
+        opaque: !material.alpha_mode.is_blended(),
         double_sided: material.double_sided,
         flat_shading: part.is_shaded_flat(is_deformed),
         unlit: material.unlit,
@@ -92,8 +105,8 @@ impl States {
     }
 
     pub fn for_material(&self, material: &Material, is_mirrored: bool) -> Self {
-        let is_opaque = material.alpha_mode != AlphaMode::Blend;
-        let blend = if is_opaque { BlendState::OPAQUE } else { BLEND };
+        let is_opaque = !material.alpha_mode.is_blended();
+        let blend = blend_state(material.alpha_mode);
         let depth_stencil = self.depth_stencil.with_depth_buffer_enable(true);
         let cull_mode = cull_mode(CullMode::CullCounterClockwiseFace, material, is_mirrored);
         let maps = material.maps();

@@ -84,7 +84,7 @@ impl SharedTextures {
 fn alpha_use(material: &MaterialData) -> Option<AlphaUse> {
     match material.alpha_mode {
         AlphaMode::Opaque => None,
-        AlphaMode::Blend => Some(AlphaUse::Blend),
+        AlphaMode::Blend | AlphaMode::Additive => Some(AlphaUse::Blend),
         AlphaMode::Mask => {
             let cutoff = material.alpha_cutoff / material.base_color.w;
             Some(AlphaUse::CutOut((cutoff * 255.0).ceil() as u8))

@@ -148,8 +148,11 @@ impl Gl {
                 continue;
             }
             let uniform_type = uniform_type(kind as u32);
-            let elements = 0..if count > 1 && block < 0 { count } else { 0 };
-            let value = |element| self.value(program, &format!("{name}[{element}]"), uniform_type);
+            let elements = 0..if block < 0 { count } else { 0 };
+            let value = |element| match count {
+                1 => self.value(program, &name, uniform_type),
+                _ => self.value(program, &format!("{name}[{element}]"), uniform_type),
+            };
             let initial_words = elements.flat_map(value).collect();
             let uniform =
                 UniformReflection { name, uniform_type, array_size: count as usize, initial_words };

@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 
 use glam::{Mat3A, UVec2, Vec2, Vec3A, uvec2};
 
+use super::depth::depth_target;
 use super::frustum::Aabb;
 use super::shadows::ShadowView;
 use super::transparency::Footprint;
 use crate::error::Result;
-use crate::graphics::{GraphicsDevice, HighWaterMark, Rectangle, RenderTarget2D};
+use crate::graphics::{DepthFormat, GraphicsDevice, HighWaterMark, Rectangle, RenderTarget2D};
 
 /// The atlas is this many of the smallest tiles wide, at most.
 const COLUMNS: u32 = 16;
@@ -141,7 +142,7 @@ impl Atlas {
         self.bytes.record(views.iter().map(|view| bytes_of(UVec2::splat(view.side))).sum());
         if size.max(needed) != size {
             self.target = None;
-            let target = RenderTarget2D::with_float_depth(device, size.max(needed))
+            let target = depth_target(device, size.max(needed), DepthFormat::Depth32Float)
                 .inspect_err(|_| self.tiles.clear());
             self.target = Some(
                 target

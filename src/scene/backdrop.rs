@@ -6,15 +6,17 @@
 use glam::{DMat4, IVec2, Mat3A, UVec2, Vec2, Vec3A, Vec4, vec2, vec4};
 
 use super::cache::SizeCache;
-use super::fullscreen::{FullscreenPass, FullscreenShader};
+use super::camera::Camera;
+use super::depth::{DepthScale, copy_depth, copy_size, depth_target, plain_target};
+use super::fullscreen::{FullscreenPass, FullscreenShader, as_vector};
 use super::passes::Settings;
 use super::queue::Drawn;
 use super::tone::LINEAR;
 use super::transparency::Footprint;
 use crate::error::Result;
 use crate::graphics::{
-    Clear, DepthFormat, GraphicsDevice, Rectangle, RenderTarget2D, RenderTargetArray,
-    RenderTargetOptions, SamplerState, SurfaceFormat, TargetCopies, Viewport,
+    Clear, DepthFormat, DepthStencilState, GraphicsDevice, Rectangle, RenderTarget2D,
+    RenderTargetArray, RenderTargetOptions, SamplerState, SurfaceFormat, TargetCopies, Viewport,
 };
 
 const LEAST_TILE: u32 = 64;
@@ -40,10 +42,13 @@ pub(super) struct Backdrops {
     copies: TargetCopies,
     /// The target's depth before the batch, and after its opaque surfaces.
     depths: [SizeCache<RenderTarget2D>; 2],
-    /// By their size and their layers: square ones, and those that cover a whole viewport.
-    tiles: SizeCache<Tile, (UVec2, u32), 12>,
-    whole: SizeCache<Tile, (UVec2, u32)>,
+    /// Square ones, and those that cover a whole viewport.
+    tiles: SizeCache<Tile, TileKey, 12>,
+    whole: SizeCache<Tile, TileKey>,
 }
+
+/// A tile's size, its layers, and the format of its depth.
+type TileKey = (UVec2, u32, DepthFormat);
 
 /// When a target's depth is captured.
 #[derive(Clone, Copy)]
@@ -119,36 +124,19 @@ impl Backdrops {
     }
 
     fn depth(&mut self, device: &mut GraphicsDevice, moment: Moment) -> Result<RenderTarget2D> {
-        let size = device.viewport_area().size().as_uvec2();
-        let options = RenderTargetOptions::new().with_format(SurfaceFormat::Single);
-        self.depths[moment as usize]
-            .get(size, || RenderTarget2D::new(device, size.x, size.y, options))
-            .cloned()
+        let size = copy_size(device);
+        let make = || plain_target(device, size, SurfaceFormat::Single);
+        self.depths[moment as usize].get(size, make).cloned()
     }
 
-    pub fn capture_depth(&mut self, device: &mut GraphicsDevice, moment: Moment) -> Result<()> {
-        let (area, copy) = (device.viewport_area(), self.depth(device, moment)?);
-        let source = device.target_depth(area, &mut self.copies)?;
-        let shader = if source.texture.0.descriptor.samples > 1 {
-            FullscreenShader::SAMPLED_DEPTH
-        } else {
-            FullscreenShader::DEPTH
-        };
-        let values = [
-            as_vector(area),
-            Vec4::X * f32::from(source.is_bottom_up),
-            Vec4::ZERO,
-            Vec4::ZERO,
-            Vec4::ZERO,
-        ];
-        let textures = [Some(&source.texture), None, None, None];
-        let pass = FullscreenPass {
-            values,
-            textures,
-            sampler: SamplerState::POINT_CLAMP,
-            ..FullscreenPass::new(shader, Vec4::ZERO)
-        };
-        device.internal_pass(&copy, |device| pass.draw(device))
+    pub fn capture_depth(
+        &mut self,
+        device: &mut GraphicsDevice,
+        camera: &Camera,
+        moment: Moment,
+    ) -> Result<()> {
+        let copy = self.depth(device, moment)?;
+        copy_depth(device, &mut self.copies, DepthScale::signed(camera), &copy)
     }
 
     /// Copies the target as it now stands. `draw_glass` draws the layer's depth, and is given the matrix
@@ -165,7 +153,11 @@ impl Backdrops {
         let is_tone_mapped = settings.tone != LINEAR;
         let square = reach.tile(grid, area);
         let bounds = square.unwrap_or(area);
-        let key = (bounds.size().as_uvec2(), 1 + u32::from(is_tone_mapped));
+        let (camera, has_float_depth) =
+            (&settings.camera, device.target_formats().1 == DepthFormat::Depth32Float);
+        let depth = if has_float_depth { DepthFormat::Depth32Float } else { DepthFormat::Depth24 };
+        let key = (bounds.size().as_uvec2(), 1 + u32::from(is_tone_mapped), depth);
+        let far = f32::from(!camera.is_reversed);
         let make = || Tile::new(device, key);
         let tile =
             if square.is_some() { self.tiles.get(key, make) } else { self.whole.get(key, make) }?
@@ -177,7 +169,10 @@ impl Backdrops {
             (vec2(grid.z, grid.w) - bounds.position().as_vec2()) / size,
         );
         device.internal_pass(&tile.glass, |device| {
-            device.clear_with(Clear::new().with_depth(1.0))?;
+            device.clear_with(Clear::new().with_depth(far))?;
+            device.set_depth_stencil_state(
+                DepthStencilState::DEFAULT.with_depth_buffer_function(camera.depth_test()),
+            )?;
             device.set_viewport(Viewport { bounds: tile.glass.bounds(), ..viewport })?;
             let flip = vec2(2.0, -2.0);
             let shift = DMat4::from_translation(((offset - 0.5) * flip).extend(0.0).as_dvec3());
@@ -190,15 +185,20 @@ impl Backdrops {
         let (source, glass) =
             (device.target_color(bounds, &mut self.copies)?, tile.glass.depth_texture(device)?);
         let nearest = reach.footprint.nearest.clamp(0.0, 1.0);
-        let nearest = viewport.min_depth + nearest * (viewport.max_depth - viewport.min_depth);
+        let Viewport { min_depth, max_depth, .. } = viewport;
+        let [front, back] =
+            if camera.is_reversed { [-max_depth, -min_depth] } else { [min_depth, max_depth] };
+        let is_exact = camera.is_reversed && has_float_depth;
+        let nearest = front + nearest * (back - front) - if is_exact { 4e-7 } else { 0.0 };
+        let rounding = if is_exact { vec2(0.0, 4e-6) } else { vec2(4e-7, 0.0) };
         let switches = [source.is_bottom_up, device.target_samples() > 1].map(f32::from);
-        let sky_depth = if settings.sky { viewport.max_depth } else { 2.0 };
+        let sky_depth = if settings.sky { back } else { 2.0 };
         let pass = FullscreenPass {
             values: [
                 as_vector(bounds),
                 vec4(switches[0], switches[1], nearest, sky_depth),
                 as_vector(area),
-                Vec4::ZERO,
+                vec4(camera.away(), far, rounding.x, rounding.y),
                 Vec4::ZERO,
             ],
             tone: vec2(1.0, settings.tone.y),
@@ -217,19 +217,12 @@ impl Backdrops {
 }
 
 impl Tile {
-    fn new(device: &mut GraphicsDevice, (size, layers): (UVec2, u32)) -> Result<Self> {
-        let depth = RenderTargetOptions::new()
-            .with_format(SurfaceFormat::Red8)
-            .with_depth_format(DepthFormat::Depth24);
+    fn new(device: &mut GraphicsDevice, (size, layers, depth): TileKey) -> Result<Self> {
         let light =
             RenderTargetOptions::new().with_format(SurfaceFormat::HalfVector4).with_mipmaps(true);
         Ok(Self {
-            glass: RenderTarget2D::new(device, size.x, size.y, depth)?,
+            glass: depth_target(device, size, depth)?,
             light: RenderTargetArray::new(device, size.x, size.y, layers, light)?,
         })
     }
-}
-
-fn as_vector(rectangle: Rectangle) -> Vec4 {
-    (rectangle.position().as_vec2(), rectangle.size().as_vec2()).into()
 }

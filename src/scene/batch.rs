@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use super::billboards::{Billboard, BillboardMaterial, Line, RibbonPoint};
 use super::cache::SceneCache;
 use super::camera::Camera;
-use super::frustum::Frustum;
+use super::decals::Decal;
 use super::light::Light;
+use super::lod::{LodGroup, LodState};
 use super::options::SceneOptions;
 use super::passes::Settings;
 use super::placed_part::PlacedModel;
@@ -14,8 +16,9 @@ use super::set::PlacementSet;
 use super::tone::{LINEAR, check_strength, from_srgb, is_linear_target};
 use crate::effects::Fog;
 use crate::error::{Result, ensure};
-use crate::graphics::{Capability, DepthFormat, GraphicsDevice};
+use crate::graphics::{Capability, DepthFormat, GraphicsDevice, Texture2D};
 use crate::model::pose::Pose;
+use crate::model::style::StyledView;
 
 /// Draws models under lights and shadows, as the glTF specification has them look.
 ///
@@ -83,6 +86,7 @@ impl<'a> ModelBatch<'a> {
         let lit = options.lights.iter().try_for_each(|&light| cache.lights.push(light));
         match lit.and_then(|()| settings(device, &mut cache, &options)) {
             Ok(settings) => {
+                cache.sets.view = cache.lod_views.view(&settings.camera, device.viewport_area());
                 let model_lights = options.model_lights.then_some(options.model_light_shadows);
                 Ok(Self { device, settings, model_lights, cache: Some(cache) })
             }
@@ -107,8 +111,8 @@ impl<'a> ModelBatch<'a> {
         self.cache.as_mut().expect("the batch lives").lights.push(light)
     }
 
-    /// Adds a model, and its lights. The pose and the look are taken as they are now, so both can be
-    /// changed for the next draw.
+    /// Adds a model, and its lights. The pose, the look and a shader's values are taken as they are now,
+    /// so all can be changed for the next draw.
     ///
     /// # Errors
     ///
@@ -116,8 +120,8 @@ impl<'a> ModelBatch<'a> {
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's, or the
     ///   placement or a material is not finite.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a shader is given for a material that the
-    ///   model lacks, or the batch is full.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity or a depth layer past its limit, if
+    ///   a shader is given for a material that the model lacks, or if the batch is full.
     /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if the model is another device's.
     /// - Those of [`add_light`](Self::add_light), for the model's lights.
     #[inline]
@@ -136,16 +140,44 @@ impl<'a> ModelBatch<'a> {
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
-        self.or_nothing(|device, cache, view_frustum, model_lights| {
-            let SceneCache { queue, lights, .. } = cache;
-            let model = PlacedModel::new(view, pose, placement, &mut queue.matrices)?;
-            if let Some(shadows) = model_lights {
-                model.for_each_light(&queue.matrices, |light| {
-                    lights.push(light.with_shadows(shadows))
-                })?;
-            }
-            queue.push(device, model, placement.casts_shadows, view_frustum)
+        self.or_nothing(|device, cache, camera, model_lights| {
+            let model = cache.place(view, pose, placement, model_lights)?;
+            cache.queue.push(device, model, &camera.frustum)
         })
+    }
+
+    /// Adds the level of detail that suits a model's size on screen, and returns its number. That is `None`
+    /// below the cutoff. `state` is the object's own, and `pose` is one of the finest level.
+    ///
+    /// # Errors
+    ///
+    /// As for [`draw`](Self::draw).
+    pub fn draw_lod<'p>(
+        &mut self,
+        group: &LodGroup,
+        state: &mut LodState,
+        pose: &Pose,
+        placement: impl Into<ModelPlacement<'p>>,
+    ) -> Result<Option<usize>> {
+        let placement: ModelPlacement<'_> = placement.into();
+        let (mut next, mut picked) = (*state, None);
+        self.or_nothing(|device, cache, camera, model_lights| {
+            let ball = group.ball_at(&placement.world);
+            let world = placement.world;
+            ensure!(ball.is_finite(), InvalidArgument, "the world matrix {world} is not finite");
+            let level = group.sizes.pick(&cache.sets.view, ball, &mut next);
+            picked = Some(level).filter(|&level| level < group.level_count());
+            if picked.is_none() || !group.finest().model.placed_lights.is_empty() {
+                cache.place(group.finest(), pose, &placement, model_lights)?;
+            }
+            let Some(level) = picked else { return Ok(()) };
+            group.with_level_posed(level, pose, |model, pose| {
+                let model = cache.place(model, pose, &placement, None)?;
+                cache.queue.push(device, model, &camera.frustum)
+            })
+        })?;
+        *state = next;
+        Ok(picked)
     }
 
     /// Adds all the models of a set, and those of their lights that reach the view.
@@ -158,14 +190,119 @@ impl<'a> ModelBatch<'a> {
     /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if a model is another device's.
     /// - Those of [`add_light`](Self::add_light), for the models' lights.
     pub fn draw_set(&mut self, set: &PlacementSet) -> Result<()> {
-        self.or_nothing(|device, cache, view, model_lights| {
-            let SceneCache { queue, sets, lights, frame, .. } = cache;
+        self.or_nothing(|device, cache, camera, model_lights| {
+            let SceneCache { queue, sets, lights, .. } = cache;
             if let Some(shadows) = model_lights {
-                set.0
-                    .lights_in(view, &mut frame.found)
+                sets.lights_in(&set.0, &camera.frustum)
                     .try_for_each(|light| lights.push(light.with_shadows(shadows)))?;
             }
-            set.0.show(device, queue, view, &mut frame.found).map(|()| sets.push(set.0.clone()))
+            sets.show(device, queue, &set.0, &camera.frustum)
+        })
+    }
+
+    /// Adds one billboard. For many, [`draw_billboards`](Self::draw_billboards) is faster.
+    ///
+    /// # Errors
+    ///
+    /// As for [`draw_billboards`](Self::draw_billboards).
+    #[inline]
+    pub fn draw_billboard(
+        &mut self,
+        material: &BillboardMaterial,
+        billboard: Billboard,
+    ) -> Result<()> {
+        let billboards = &mut self.cache.as_mut().expect("the batch lives").billboards;
+        let material = billboards.list_material(self.device, material)?;
+        billboards.push_billboard(&self.settings.camera, &material, billboard)
+    }
+
+    /// Adds billboards of one material.
+    ///
+    /// # Errors
+    ///
+    /// A refused call adds none of them, and the batch goes on. An error names a billboard by its number.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, an intensity or
+    ///   the softness is negative, or an axis has no length.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity outside 0 to 1, a source that is not
+    ///   inside the texture, or past 4,194,304 in view.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if the texture is another device's, and
+    ///   [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it is the bound target.
+    pub fn draw_billboards(
+        &mut self,
+        material: &BillboardMaterial,
+        billboards: impl IntoIterator<Item = Billboard>,
+    ) -> Result<()> {
+        self.quads_or_nothing(|device, cache, camera| {
+            let material = cache.billboards.list_material(device, material)?;
+            billboards.into_iter().enumerate().try_for_each(|(number, billboard)| {
+                let pushed = cache.billboards.push_billboard(camera, &material, billboard);
+                pushed.map_err(|e| e.about(format_args!("billboard {number}")))
+            })
+        })
+    }
+
+    /// Adds a strip through some points that turns its face to the camera. Its texture runs along it from left
+    /// to right, and each of its segments is sorted as a billboard is.
+    ///
+    /// # Errors
+    ///
+    /// As for [`draw_billboards`](Self::draw_billboards), or for a negative width.
+    pub fn draw_ribbon(
+        &mut self,
+        material: &BillboardMaterial,
+        points: impl IntoIterator<Item = RibbonPoint>,
+    ) -> Result<()> {
+        self.quads_or_nothing(|device, SceneCache { billboards, queue, .. }, camera| {
+            let material = billboards.list_material(device, material)?;
+            billboards.push_ribbon((camera, &mut queue.vectors), &material, points.into_iter())
+        })
+    }
+
+    /// Adds lines, which are unlit and sorted as billboards are.
+    ///
+    /// # Errors
+    ///
+    /// A refused call adds none of them, and the batch goes on. An error names a line by its number.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an end is not finite.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a width past its limits, or if the batch is full.
+    pub fn draw_lines(&mut self, lines: impl IntoIterator<Item = Line>) -> Result<()> {
+        self.quads_or_nothing(|device, SceneCache { billboards, queue, .. }, camera| {
+            lines.into_iter().enumerate().try_for_each(|(number, line)| {
+                let pushed = billboards.push_line(device, (camera, &mut queue.vectors), line);
+                pushed.map_err(|e| e.about(format_args!("line {number}")))
+            })
+        })
+    }
+
+    /// Adds a decal. It is painted onto all of the batch, onto what has been drawn already too.
+    ///
+    /// # Errors
+    ///
+    /// A refused decal is not added, and the batch goes on.
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, or its box has no
+    ///   volume.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a value past its limit, past 65,536 decals in
+    ///   view, for an image of more than 4096 texels a side, or if the different images in view do not fit
+    ///   in 8192 by 8192.
+    /// - As for a [billboard's](Self::draw_billboards) texture.
+    pub fn draw_decal(&mut self, decal: Decal<'_>) -> Result<()> {
+        let decals = &mut self.cache.as_mut().expect("the batch lives").decals;
+        decals.push(self.device, &self.settings.camera, &decal).map_err(|e| e.about("the decal"))
+    }
+
+    #[inline(always)]
+    fn quads_or_nothing(
+        &mut self,
+        add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Camera) -> Result<()>,
+    ) -> Result<()> {
+        let cache = self.cache.as_mut().expect("the batch lives");
+        let (count, vector_count) = (cache.billboards.len(), cache.queue.vectors.len());
+        add(self.device, cache, &self.settings.camera).inspect_err(|_| {
+            cache.billboards.truncate(count);
+            cache.queue.vectors.truncate(vector_count);
         })
     }
 
@@ -173,16 +310,14 @@ impl<'a> ModelBatch<'a> {
     #[inline(always)]
     fn or_nothing(
         &mut self,
-        add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Frustum, Option<bool>) -> Result<()>,
+        add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Camera, Option<bool>) -> Result<()>,
     ) -> Result<()> {
         let cache = self.cache.as_mut().expect("the batch lives");
         let (checkpoint, light_count) = (cache.queue.checkpoint(), cache.lights.count());
-        add(self.device, cache, &self.settings.camera.frustum, self.model_lights).inspect_err(
-            |_| {
-                cache.queue.roll_back(checkpoint);
-                cache.lights.truncate(light_count);
-            },
-        )
+        add(self.device, cache, &self.settings.camera, self.model_lights).inspect_err(|_| {
+            cache.queue.roll_back(checkpoint);
+            cache.lights.truncate(light_count);
+        })
     }
 
     /// Draws it all. The device's stencil, scissor, fill mode and colour mask apply, and its states
@@ -192,12 +327,37 @@ impl<'a> ModelBatch<'a> {
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a material needs more textures than a shader
-    ///   can have, or the shadow maps are too large.
+    ///   can have, the shadow maps are too large, or the lights or the decals together cover the view
+    ///   more than 600 times.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a
-    ///   [`SurfaceShader`](super::SurfaceShader)'s texture has not been set.
+    ///   [`SurfaceShader`](super::SurfaceShader)'s texture had not been set at its draw.
     /// - Those of [`GraphicsDevice::draw_primitives`].
     pub fn end(mut self) -> Result<()> {
         self.finish()
+    }
+
+    /// Ends the batch, and returns the scene's depth for a shader of your own to read, whether or not the
+    /// target has samples.
+    ///
+    /// The texture is of [`SurfaceFormat::Single`](crate::SurfaceFormat::Single), and has a texel for each of
+    /// the viewport's pixels. That holds how far in front of the eye the surface there lies, along the
+    /// camera's axis. Where there is none it holds the far plane's distance, or 10³⁰. It stays as it is for as
+    /// long as you keep it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`end`](Self::end).
+    pub fn end_with_depth(mut self) -> Result<Texture2D> {
+        self.finish()?;
+        let mut cache = SceneCache::take(self.device);
+        let depth = cache.depths.target(self.device).and_then(|target| {
+            cache
+                .depths
+                .fill(self.device, &self.settings.camera, &target)
+                .map(|()| (*target).clone())
+        });
+        cache.put_back(self.device);
+        depth
     }
 
     fn finish(&mut self) -> Result<()> {
@@ -206,6 +366,27 @@ impl<'a> ModelBatch<'a> {
             self.device.in_subgroup("ModelBatch", |device| cache.draw(device, &self.settings));
         cache.put_back(self.device);
         outcome
+    }
+}
+
+impl SceneCache {
+    /// Checks a draw, and adds its model's lights if they shine.
+    #[inline(always)]
+    fn place<'m>(
+        &mut self,
+        model: StyledView<'m>,
+        pose: &'m Pose,
+        placement: &'m ModelPlacement<'m>,
+        model_lights: Option<bool>,
+    ) -> Result<PlacedModel<'m>> {
+        let Self { queue, lights, .. } = self;
+        let model = PlacedModel::new(model, pose, placement, &mut queue.matrices)?;
+        if let Some(shadows) = model_lights {
+            model.for_each_light(&queue.matrices, |light| {
+                lights.push(light.with_shadows(shadows))
+            })?;
+        }
+        Ok(model)
     }
 }
 
@@ -232,6 +413,7 @@ fn settings(
     );
     ensure!(max_anisotropy > 0, OutOfRange, "a max_anisotropy of 0 is below the limit of 1");
     shadows.check()?;
+    options.ambient_occlusion.map_or(Ok(()), |occlusion| occlusion.check())?;
     let (color, per_depth, at_eye) = Fog::ramp(options.fog);
     let color = from_srgb(color);
     let is_finite = color.is_finite() && per_depth.is_finite() && at_eye.is_finite();
@@ -249,6 +431,7 @@ fn settings(
         environment_rotation,
         sky,
         shadows,
+        ambient_occlusion: options.ambient_occlusion.filter(|_| environment_intensity > 0.0),
         fog: (color, per_depth, at_eye),
         tone: if is_linear_target(device) { LINEAR } else { tone },
         max_anisotropy: if device.supports(Capability::AnisotropicFiltering) {

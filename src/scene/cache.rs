@@ -1,22 +1,27 @@
 //! What a device keeps for scenes from frame to frame.
 
-use std::rc::Rc;
+use std::time::{Duration, Instant, SystemTime};
 
 use glam::{UVec2, Vec3, Vec4};
 
 use super::atlas::Atlas;
 use super::backdrop::Backdrops;
+use super::billboards::Billboards;
 use super::caster_history::CasterHistory;
+use super::decals::Decals;
+use super::depth::SceneDepths;
+use super::drawn_sets::DrawnSets;
 use super::environment::Environment;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
-use super::kept::{Found, Kept};
 use super::lights::Lights;
+use super::lod::LodViews;
+use super::occlusion::OcclusionTargets;
 use super::painter::DrawLists;
 use super::queue::{Checkpoint, Queue};
 use super::rows::{Programs, Rows};
 use super::shadow_pass::ShadowCasters;
 use super::shadows::Shadows;
-use super::transparency::{Layering, Transparent};
+use super::sorting::Sorting;
 use crate::error::Result;
 use crate::graphics::{
     DataTexture, GraphicsDevice, HighWaterMark, RenderTarget2D, RenderTargetOptions, Scratch,
@@ -29,12 +34,11 @@ const KEPT_SIZES: usize = 4;
 /// The lists whose length follows the queue's.
 #[derive(Default)]
 pub(super) struct FrameLists {
-    pub found: Found,
     pub history: CasterHistory,
     pub casters: ShadowCasters,
     pub rows: Rows,
     pub draws: DrawLists,
-    pub transparency: (Vec<Transparent>, Layering),
+    pub sorting: Sorting,
     pub table: DataTexture,
 }
 
@@ -42,7 +46,12 @@ pub(super) struct FrameLists {
 pub(super) struct SceneCache {
     pub queue: Queue,
     /// The sets that have been drawn, which the shadow maps take their casters from.
-    pub sets: Vec<Rc<Kept>>,
+    pub sets: DrawnSets,
+    pub billboards: Billboards,
+    pub decals: Decals,
+    pub lod_views: LodViews,
+    pub depths: SceneDepths,
+    pub occlusion: SizeCache<OcclusionTargets>,
     pub lights: Lights,
     pub shadows: Shadows,
     pub atlas: Atlas,
@@ -50,9 +59,10 @@ pub(super) struct SceneCache {
     pub programs: Programs,
     pub backdrops: Backdrops,
     pub bloom: SizeCache<Vec<RenderTarget2D>>,
-    /// These are large, and a window that is being dragged goes through many sizes. The key has the
-    /// samples too.
-    pub light: SizeCache<RenderTarget2D, (UVec2, u32), 2>,
+    /// These are large, and a window that is being dragged goes through many sizes.
+    pub light: SizeCache<RenderTarget2D, (UVec2, RenderTargetOptions), 2>,
+    /// The finished picture before FXAA, and after it.
+    pub encoded: SizeCache<RenderTarget2D, (UVec2, u8)>,
     /// The built-in one, and a black one.
     environments: [Option<Environment>; 2],
     brdf_lut: Option<Texture2D>,
@@ -65,12 +75,19 @@ impl SceneCache {
     }
 
     pub fn put_back(mut self: Box<Self>, device: &mut GraphicsDevice) {
-        self.queue_bytes.record(self.queue.bytes()[0]);
+        self.queue_bytes.record(self.bytes()[0]);
+        self.billboards.clear();
+        self.decals.clear();
         self.queue.roll_back(Checkpoint::default());
         self.sets.clear();
         self.lights.truncate(0);
         self.frame.rows.clear();
         device.keep_scratch(self);
+    }
+
+    /// The bytes that its longest lists use, and those that they have room for.
+    fn bytes(&self) -> [usize; 2] {
+        [0, 1].map(|kind| self.queue.bytes()[kind] + self.billboards.bytes()[kind])
     }
 
     /// The built-in one is not made for a scene that gives it no strength.
@@ -110,13 +127,32 @@ impl Scratch for SceneCache {
     }
 
     fn trim(&mut self) {
-        if self.queue_bytes.is_far_below(self.queue.bytes()[1]) {
-            (self.queue, self.frame, self.lights) = Default::default();
+        if self.queue_bytes.is_far_below(self.bytes()[1]) {
+            (self.queue, self.sets, self.billboards, self.frame, self.lights) = Default::default();
         }
         self.atlas.trim();
         self.backdrops.trim();
         self.bloom.trim();
         self.light.trim();
+        self.encoded.trim();
+        self.occlusion.trim();
+        self.depths.trim();
+        self.decals.trim();
+    }
+}
+
+/// NVIDIA's Linux driver loses the contents of render targets in a suspend, during which only the wall clock runs.
+#[derive(Default)]
+pub(super) struct SleepWatch(Option<(Instant, SystemTime)>);
+
+impl SleepWatch {
+    /// Since the last call.
+    pub fn has_slept(&mut self) -> bool {
+        let (now, date) = (Instant::now(), SystemTime::now());
+        self.0.replace((now, date)).is_some_and(|(then, earlier)| {
+            date.duration_since(earlier)
+                .is_ok_and(|passed| passed > now - then + Duration::from_secs(1))
+        })
     }
 }
 

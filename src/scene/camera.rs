@@ -1,13 +1,21 @@
 //! A view of the world.
 
-use glam::{DMat4, DVec3, Mat4, Vec3, Vec4, dvec3, dvec4};
+use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4, dvec3, dvec4};
 
 use super::frustum::{Aabb, Frustum, planes_of};
 use crate::error::{Result, ensure};
+use crate::graphics::CompareFunction;
+
+/// Turns the depth of clip space round.
+pub(super) const REVERSE: DMat4 =
+    DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::NEG_Z, dvec4(0.0, 0.0, 1.0, 1.0));
 
 #[derive(Clone, Copy)]
 pub(super) struct Camera {
+    /// Its depth rises from 0 to 1, even if that of the user's projection falls.
     pub view_projection: DMat4,
+    /// Whether the target's depth falls from 1 to 0.
+    pub is_reversed: bool,
     pub frustum: Frustum,
     /// From the eye's space to the world, and from clip space to the eye's.
     pub to_world: DMat4,
@@ -32,14 +40,18 @@ impl Camera {
             Ok(matrix.as_dmat4().inverse())
         };
         let to_world = inverse("view", view)?;
-        let to_clip = inverse("projection", projection)
-            .map(|_| with_depth_from_zero(projection.as_dmat4()))?;
+        let is_reversed = is_reversed(inverse("projection", projection)?);
+        let to_clip = match is_reversed {
+            true => REVERSE * projection.as_dmat4(),
+            false => with_depth_from_zero(projection.as_dmat4()),
+        };
         let from_clip = to_clip.inverse();
         let is_perspective = projection.row(3).truncate() != Vec3::ZERO;
         let eye = if is_perspective { to_world.w_axis } else { to_world.z_axis };
         let view_projection = to_clip * view.as_dmat4();
         let camera = Self {
             view_projection,
+            is_reversed,
             frustum: Frustum::new(view_projection),
             to_world,
             from_clip,
@@ -60,9 +72,35 @@ impl Camera {
             near < further && (near > 0.0 || !is_perspective),
             InvalidArgument,
             "the camera's projection must look down −Z, with depth 0 at the near plane and 1 at the far \
-             one, as those of glam::camera::rh::proj::directx do; it is {projection}"
+             one or the other way round, as those of glam::camera::rh::proj::directx do; it is {projection}"
         );
         Ok(camera)
+    }
+
+    /// From the world to the clip space that is drawn in.
+    pub fn target_clip(&self) -> DMat4 {
+        if self.is_reversed { REVERSE * self.view_projection } else { self.view_projection }
+    }
+
+    /// The sign of a change in the target's depth that leads away from the eye.
+    pub fn away(&self) -> f32 {
+        if self.is_reversed { -1.0 } else { 1.0 }
+    }
+
+    /// The depth test that passes what is no further than the target's depth.
+    pub fn depth_test(&self) -> CompareFunction {
+        if self.is_reversed { CompareFunction::GreaterEqual } else { CompareFunction::LessEqual }
+    }
+
+    #[inline]
+    pub fn depth_of(&self, point: Vec3A) -> f32 {
+        self.depth.dot(point.extend(1.0))
+    }
+
+    /// It is not of unit length.
+    #[inline]
+    pub fn way_to_eye(&self, point: Vec3A) -> Vec3A {
+        Vec3A::from_vec4(self.eye) - point * self.eye.w
     }
 
     /// A point of clip space, in the eye's.
@@ -129,9 +167,15 @@ impl Camera {
             to_eye.w_axis.z = -1.0;
         }
         let mut rotation = self.to_world;
-        rotation.w_axis = glam::DVec4::ZERO;
+        rotation.w_axis = DVec4::ZERO;
         rotation * to_eye
     }
+}
+
+/// Whether depth 1 is the near plane. That must not lie behind the eye, or a left-handed projection would pass.
+fn is_reversed(from_clip: DMat4) -> bool {
+    let [near, further] = [1.0, 0.5].map(|z| depth_at(from_clip, z));
+    near < further && near >= -1e-6 * further
 }
 
 /// A projection whose depth runs from −1 to 1, as OpenGL's does, is also one whose depth runs from 0 to 1

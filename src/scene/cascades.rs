@@ -3,15 +3,13 @@
 //! They are fitted to the depths at which a shadow can be seen, and not to the near and far planes. The
 //! fit moves in coarse steps, and keeps the last frame's while that serves, so that edges stay still.
 
-use std::rc::Rc;
-
 use glam::{BVec3A, Vec3, Vec3A, Vec4};
 
 use super::camera::Camera;
+use super::drawn_sets::DrawnSets;
 use super::frustum::{Aabb, Extent};
-use super::kept::Kept;
 use super::options::ShadowOptions;
-use super::queue::{Drawn, Item, Queue};
+use super::queue::Queue;
 
 /// The last part of a cascade, over which it blends into the next.
 const BLEND: f64 = 0.1;
@@ -37,17 +35,14 @@ pub(super) struct Receivers {
 }
 
 impl Receivers {
-    pub fn new(queue: &Queue, camera: &Camera) -> Self {
+    /// `billboards` holds those that are lit.
+    pub fn new(queue: &Queue, billboards: Option<Aabb>, camera: &Camera) -> Self {
         let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
         let (radius, widening) = (camera.radius_at(near), camera.widening());
         let (mut extent, mut nearest, mut furthest, mut likely_nearest) =
             (Extent::EMPTY, far, near, far);
-        let mut add = |item: &u32| {
-            let Drawn { item: Item { aabb, .. }, mesh, .. } = queue.drawn(*item);
+        let mut add = |aabb: &Aabb| {
             let mut depths = aabb.range_along(camera.depth).map(f64::from);
-            if !mesh.traits.is_lit {
-                return;
-            }
             // Little of a large box, such as the ground's, may be in view.
             if depths[1] - depths[0] > radius + widening * (depths[0] - near).max(0.0) {
                 let Some(seen) = camera.depths_in_view(aabb) else { return };
@@ -59,9 +54,11 @@ impl Receivers {
             (nearest, furthest) = (lesser(nearest, from), -lesser(-furthest, -to));
             likely_nearest = lesser(likely_nearest, if is_around_eye { to / 1024.0 } else { from });
         };
-        [&queue.opaque, &queue.transparent]
-            .into_iter()
-            .for_each(|list| list.iter().for_each(&mut add));
+        for list in [&queue.opaque, &queue.transparent] {
+            let drawn = list.iter().map(|&item| queue.drawn(item));
+            drawn.filter(|drawn| drawn.mesh.traits.is_lit).for_each(|drawn| add(&drawn.item.aabb));
+        }
+        billboards.iter().for_each(add);
         if extent.is_empty() {
             let bounds = Aabb::of_ball((camera.center_at(near).as_vec3(), 0.0));
             return Self { bounds, nearest: near, furthest: near, likely_nearest: near };
@@ -72,7 +69,7 @@ impl Receivers {
     /// The greatest depth at which a light that shines this way can cast a shadow on them.
     fn furthest_shadow(
         &self,
-        (queue, sets): (&Queue, &[Rc<Kept>]),
+        (queue, sets): (&Queue, &DrawnSets),
         camera: &Camera,
         direction: Vec3,
     ) -> Option<f64> {
@@ -158,7 +155,7 @@ impl Cascades {
         &mut self,
         options: &ShadowOptions,
         camera: &Camera,
-        casters: (&Queue, &[Rc<Kept>]),
+        casters: (&Queue, &DrawnSets),
         receivers: &Receivers,
         suns: impl Iterator<Item = Vec3>,
     ) {

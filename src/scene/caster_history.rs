@@ -1,12 +1,10 @@
 //! Finds where the casters differ from those of the last batch that had shadows.
 
-use std::rc::Rc;
-use std::time::{Duration, Instant, SystemTime};
-
 use foldhash::HashMap;
 
+use super::cache::SleepWatch;
+use super::drawn_sets::DrawnSets;
 use super::frustum::{Aabb, Extent};
-use super::kept::Kept;
 use super::queue::{Drawn, Queue};
 use crate::graphics::{GraphicsDevice, digest, next_revision};
 
@@ -23,7 +21,7 @@ pub(super) struct CasterHistory {
     /// The revision of each set, and the box around its casters.
     sets: Vec<(u64, Extent)>,
     revision: u64,
-    clocks: Option<(Instant, SystemTime)>,
+    sleep: SleepWatch,
     /// For each group, the digest of all but a placement that its shadow depends on.
     shapes: Vec<u64>,
     /// The casters that are no longer at their place in the list, and whether they are elsewhere in it.
@@ -37,24 +35,15 @@ impl CasterHistory {
         &mut self,
         device: &GraphicsDevice,
         queue: &Queue,
-        sets: &[Rc<Kept>],
+        sets: &mut DrawnSets,
     ) -> Option<&[Aabb]> {
         let last = std::mem::replace(&mut self.revision, next_revision());
         self.changes.clear();
         self.list_casters(queue);
         self.compare_casters();
         self.compare_sets(sets, last);
-        (!self.has_slept() && device.last_mesh_edit() < last).then_some(&self.changes)
-    }
-
-    /// NVIDIA's Linux driver loses the contents of render targets in a suspend, during which only the wall
-    /// clock runs.
-    fn has_slept(&mut self) -> bool {
-        let (now, date) = (Instant::now(), SystemTime::now());
-        self.clocks.replace((now, date)).is_some_and(|(then, earlier)| {
-            date.duration_since(earlier)
-                .is_ok_and(|passed| passed > now - then + Duration::from_secs(1))
-        })
+        self.changes.append(&mut sets.level_changes);
+        (!self.sleep.has_slept() && device.last_mesh_edit() < last).then_some(&self.changes)
     }
 
     fn list_casters(&mut self, queue: &Queue) {
@@ -70,7 +59,12 @@ impl CasterHistory {
         now.extend(queue.casters.iter().enumerate().map(|(index, &number)| {
             let Drawn { item, mesh, group } = queue.drawn(number);
             let [x, y, z]: [u128; 3] = bytemuck::cast(item.instance.rows);
-            let placed = (mesh.serial, self.shapes[mesh.group as usize], x, y, z);
+            let opacity = match group.has_header {
+                true => queue.vectors[item.instance.pose_start() - 1].x.to_bits(),
+                false => 0,
+            };
+            let placed =
+                (mesh.serial ^ u64::from(opacity) << 32, self.shapes[mesh.group as usize], x, y, z);
             let pose: &[u8] = match group.pose_length {
                 0 => return (digest(placed), item.aabb),
                 // A crowd's poses take long to read, and its boxes show that they have changed.
@@ -113,9 +107,9 @@ impl CasterHistory {
         self.changes.extend(gone.map(|old| old.1));
     }
 
-    fn compare_sets(&mut self, sets: &[Rc<Kept>], last: u64) {
+    fn compare_sets(&mut self, sets: &DrawnSets, last: u64) {
         let boxed = |extent: Extent| (!extent.is_empty()).then(|| extent.aabb());
-        for set in sets {
+        for set in sets.iter() {
             let known = self
                 .sets
                 .iter()

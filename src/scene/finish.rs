@@ -1,8 +1,9 @@
 //! The last pass of a scene that has been drawn into a float target.
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 
 use super::cache::SceneCache;
+use super::depth::plain_target;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::tone::ToneMapping;
 use crate::error::{Result, ensure};
@@ -15,7 +16,7 @@ use crate::graphics::{
 const LOWEST_BLOOM: u32 = 8;
 
 settings! {
-    /// Takes the linear light in a float target to the screen: bloom, exposure, tone mapping and sRGB.
+    /// Takes the linear light in a float target to the screen: bloom, exposure, tone mapping, sRGB and FXAA.
     ///
     /// ```
     /// # use cna_llgl::{glam::*, scene::*, *};
@@ -44,6 +45,12 @@ settings! {
         /// The size of its [`target`](Self::target) as a share of the viewport's, from 0.125 to 2; 1 by
         /// default. Less is faster and more blurred.
         resolution, with_resolution: f32;
+        /// Whether edges are smoothed after tone mapping, by FXAA; off by default. It costs less than
+        /// samples do, and softens textures a little.
+        fxaa, with_fxaa: bool;
+        /// Whether its [`target`](Self::target) has [`DepthFormat::Depth32Float`], which suits a reversed
+        /// projection; off by default.
+        float_depth, with_float_depth: bool;
     }
 }
 
@@ -62,6 +69,8 @@ impl Finish {
             bloom: 0.0,
             samples: 1,
             resolution: 1.0,
+            fxaa: false,
+            float_depth: false,
         }
     }
 
@@ -83,13 +92,14 @@ impl Finish {
             "a resolution of {share} is outside 0.125 to 2"
         );
         let size = (device.viewport_pixels().as_vec2() * share).round().as_uvec2().max(UVec2::ONE);
+        let depth = if self.float_depth { DepthFormat::Depth32Float } else { DepthFormat::Depth24 };
         let options = RenderTargetOptions::new()
             .with_format(SurfaceFormat::HalfVector4)
-            .with_depth_format(DepthFormat::Depth24)
+            .with_depth_format(depth)
             .with_samples(self.samples);
         let mut cache = SceneCache::take(device);
         let make = || RenderTarget2D::new(device, size.x, size.y, options);
-        let target = cache.light.get((size, self.samples), make).cloned();
+        let target = cache.light.get((size, options), make).cloned();
         cache.put_back(device);
         target
     }
@@ -109,34 +119,70 @@ impl Finish {
         ensure!((0.0..=1.0).contains(&bloom), OutOfRange, "a bloom of {bloom} is outside 0 to 1");
         light.0.usable_id(device, "finished")?;
         let mut cache = SceneCache::take(device);
-        let glow = (bloom > 0.0).then(|| glow(device, &mut cache, light)).transpose();
+        let outcome = self.draw_passes(device, &mut cache, tone, light);
         cache.put_back(device);
-        let glow = glow?;
+        outcome
+    }
+
+    fn draw_passes(
+        &self,
+        device: &mut GraphicsDevice,
+        cache: &mut SceneCache,
+        tone: Vec2,
+        light: &Texture2D,
+    ) -> Result<()> {
+        let glow = (self.bloom > 0.0).then(|| glow(device, cache, light)).transpose()?;
         let shader = if glow.is_some() {
             FullscreenShader::FINISH_WITH_BLOOM
         } else {
             FullscreenShader::FINISH
         };
+        let whole = device.viewport_pixels();
+        // FXAA needs the edges as they were drawn, so it comes before the picture is enlarged.
+        let size = if self.fxaa { light.size().min(whole).max(UVec2::ONE) } else { whole };
         // Even with no weight, a neighbour that is NaN would spoil a filtered pixel.
-        let is_same_size = light.size() == device.viewport_pixels();
-        let sampler =
-            if is_same_size { SamplerState::POINT_CLAMP } else { SamplerState::LINEAR_CLAMP };
-        device.preserving_states(|device| {
-            let scissors = device.rasterizer_state().scissor_test_enable;
-            device.set_blend_state(BlendState::OPAQUE)?;
-            device.set_depth_stencil_state(DepthStencilState::NONE)?;
-            device.set_rasterizer_state(
-                RasterizerState::CULL_NONE.with_scissor_test_enable(scissors),
-            )?;
-            FullscreenPass {
-                tone,
-                sampler,
-                textures: [Some(light), glow.as_ref(), None, None],
-                ..FullscreenPass::new(shader, Vec4::X * bloom)
-            }
-            .draw(device)
-        })
+        let sampler = if light.size() == size {
+            SamplerState::POINT_CLAMP
+        } else {
+            SamplerState::LINEAR_CLAMP
+        };
+        let mapping = FullscreenPass {
+            tone,
+            sampler,
+            textures: [Some(light), glow.as_ref(), None, None],
+            ..FullscreenPass::new(shader, Vec4::X * self.bloom)
+        };
+        if !self.fxaa {
+            return fill_viewport(device, &mapping);
+        }
+        let filtering = |shader: FullscreenShader, source| FullscreenPass {
+            sampler: SamplerState::LINEAR_CLAMP,
+            ..FullscreenPass::reading(shader, source, &[])
+        };
+        let mut drawn = |device: &mut GraphicsDevice, step: u8, pass: &FullscreenPass<'_>| {
+            let make = || plain_target(device, size, SurfaceFormat::Color);
+            let target = cache.encoded.get((size, step), make)?.clone();
+            device.internal_pass(&target, |device| pass.draw(device)).map(|()| target)
+        };
+        let encoded = drawn(device, 0, &mapping)?;
+        let smoothing = filtering(FullscreenShader::FXAA, &encoded);
+        if size == whole {
+            return fill_viewport(device, &smoothing);
+        }
+        let smooth = drawn(device, 1, &smoothing)?;
+        fill_viewport(device, &filtering(FullscreenShader::COPY, &smooth))
     }
+}
+
+fn fill_viewport(device: &mut GraphicsDevice, pass: &FullscreenPass<'_>) -> Result<()> {
+    device.preserving_states(|device| {
+        let scissors = device.rasterizer_state().scissor_test_enable;
+        device.set_blend_state(BlendState::OPAQUE)?;
+        device.set_depth_stencil_state(DepthStencilState::NONE)?;
+        device
+            .set_rasterizer_state(RasterizerState::CULL_NONE.with_scissor_test_enable(scissors))?;
+        pass.draw(device)
+    })
 }
 
 /// The mean of ever wider blurs.

@@ -9,11 +9,11 @@ use super::tone::LINEAR;
 use crate::error::Result;
 use crate::graphics::{
     Apply, GraphicsDevice, Inputs, Parameters, PixelCenter, PrimitiveType, Primitives, Program,
-    SamplerState, Texture2D, TextureCube, VertexPositionTexture,
+    Rectangle, SamplerState, Texture2D, TextureCube, VertexPositionTexture,
 };
 
 /// Their numbers among the device's stock programs start here.
-const FIRST_PROGRAM: u8 = 128;
+pub(super) const FIRST_PROGRAM: u8 = 128;
 
 /// The shaders spell each with `CNA_` in front, and say what values it takes.
 #[derive(Clone, Copy, Debug)]
@@ -32,6 +32,11 @@ pub(super) enum FullscreenShader {
     SAMPLED_DEPTH,
     BACKDROP,
     BLANK,
+    COPY,
+    DECAL_TILE,
+    OCCLUSION,
+    OCCLUSION_BLUR,
+    FXAA,
 }
 
 pub(super) struct FullscreenPass<'a> {
@@ -50,6 +55,20 @@ impl FullscreenPass<'_> {
         Self { shader, values, tone: LINEAR, textures: [None; 4], cube: None, sampler }
     }
 
+    /// One that reads single texels of a texture. `values` are its first ones.
+    pub fn reading<'a>(
+        shader: FullscreenShader,
+        source: &'a Texture2D,
+        values: &[Vec4],
+    ) -> FullscreenPass<'a> {
+        FullscreenPass {
+            values: std::array::from_fn(|index| values.get(index).copied().unwrap_or_default()),
+            textures: [Some(source), None, None, None],
+            sampler: SamplerState::POINT_CLAMP,
+            ..FullscreenPass::new(shader, Vec4::ZERO)
+        }
+    }
+
     /// At the far plane, under the device's states.
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let corners = [(-1.0, -1.0), (-1.0, 3.0), (3.0, -1.0)];
@@ -65,8 +84,17 @@ impl FullscreenPass<'_> {
 impl Apply for FullscreenPass<'_> {
     fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         device.stock_program((FIRST_PROGRAM, self.shader as u32), |device| {
-            let fragment =
-                sources!("color", "screen", "microfacets", "prefilter", "finish", "backdrop");
+            let fragment = sources!(
+                "color",
+                "screen",
+                "microfacets",
+                "prefilter",
+                "finish",
+                "fxaa",
+                "depth",
+                "backdrop",
+                "occlusion"
+            );
             link(
                 device,
                 stages([sources!("screen"), fragment], &[format!("CNA_{:?}", self.shader)])?,
@@ -91,4 +119,8 @@ impl Apply for FullscreenPass<'_> {
         }
         Ok(())
     }
+}
+
+pub(super) fn as_vector(rectangle: Rectangle) -> Vec4 {
+    (rectangle.position().as_vec2(), rectangle.size().as_vec2()).into()
 }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::surface::SurfaceShader;
+use crate::effects::DrawValues;
 use crate::graphics::digest;
 use crate::model::triangle_order::Sides;
 use crate::model::{AlphaMode, Material, ModelMeshPart};
@@ -16,10 +17,14 @@ pub(super) struct GroupKey {
     pub material: u64,
     /// The part's kind, or its serial number if it needs a draw of its own.
     pub geometry: u64,
-    /// The address of the shader, which the group holds, or 0.
-    pub shader: usize,
+    /// The key of the shader's binding, or 0.
+    pub shader: u64,
     pub is_mirrored: bool,
     pub is_skinned: bool,
+    /// Whether a material that is not blended has an opacity below 1.
+    pub is_fading: bool,
+    pub takes_decals: bool,
+    pub depth_layer: u8,
 }
 
 /// A material and a kind of geometry. The first part that was drawn so stands for all the others.
@@ -29,6 +34,10 @@ pub(super) struct Group {
     pub parts: (Rc<[ModelMeshPart]>, usize),
     pub materials: (Rc<[Material]>, usize),
     pub shader: Option<SurfaceShader>,
+    /// The shader's values at the draw. A set's own groups have none.
+    pub values: Option<Rc<DrawValues>>,
+    /// Whether a vector with each copy's opacity and the start of its values comes before its pose.
+    pub has_header: bool,
     /// What `cna_ModelLayout` holds, if its vertices are skinned or morphed.
     pub layout: Option<Vec3>,
     /// How many vectors each copy's pose takes.
@@ -52,11 +61,34 @@ impl Group {
 
     /// How its faces can hide each other, if both sides are blended.
     pub fn blended_sides(&self) -> Option<&Sides> {
-        (self.is_blended() && self.material().double_sided).then(|| self.part().sides())
+        let material = self.material();
+        (material.alpha_mode == AlphaMode::Blend && material.double_sided)
+            .then(|| self.part().sides())
     }
 
     pub fn is_blended(&self) -> bool {
-        self.material().alpha_mode == AlphaMode::Blend
+        self.material().alpha_mode.is_blended()
+    }
+
+    pub fn is_additive(&self) -> bool {
+        self.material().alpha_mode == AlphaMode::Additive
+    }
+
+    pub fn reads_scene_depth(&self) -> bool {
+        self.shader.as_ref().is_some_and(SurfaceShader::reads_scene_depth)
+    }
+
+    /// Whether it comes after the opaque surfaces, in the order of its depth.
+    pub fn is_transparent(&self) -> bool {
+        self.is_blended()
+            || self.key.is_fading
+            || self.is_transmissive()
+            || self.reads_scene_depth()
+    }
+
+    /// Whether each copy's depth is drawn before its colour, so that only its nearest surface shows.
+    pub fn fades_as_a_whole(&self) -> bool {
+        self.key.is_fading && !self.is_transmissive()
     }
 
     pub fn is_lit(&self) -> bool {
@@ -69,7 +101,7 @@ impl Group {
 
     /// Glass lets most of the light through.
     pub fn can_cast(&self) -> bool {
-        self.part().is_solid() && self.material().transmission < 0.5
+        self.part().is_solid() && self.material().transmission < 0.5 && !self.is_additive()
     }
 
     /// Whether its alpha decides where it has depth.
@@ -84,19 +116,22 @@ impl Group {
 
     /// Whether its depth follows from its positions and its matrices alone.
     pub fn is_plain(&self) -> bool {
-        self.layout.is_none() && !self.is_cut_out() && self.depth_shader().is_none()
+        self.layout.is_none()
+            && !self.is_cut_out()
+            && self.depth_shader().is_none()
+            && !self.key.is_fading
     }
 
     /// Groups that share this can share a draw of depth alone.
     pub fn depth_digest(&self) -> u64 {
-        let (GroupKey { material, geometry, shader, is_skinned, .. }, part) =
-            (self.key, self.part());
+        let GroupKey { material, geometry, shader, is_skinned, .. } = self.key;
+        let (part, is_dithered) = (self.part(), self.fades_as_a_whole());
         if self.is_cut_out() || self.depth_shader().is_some() {
-            digest((material, geometry, shader, is_skinned))
+            digest((material, geometry, shader, is_skinned, is_dithered))
         } else if self.layout.is_some() {
-            digest((geometry, is_skinned))
+            digest((geometry, is_skinned, is_dithered))
         } else {
-            digest((Rc::as_ptr(part.mesh().arena()), part.primitive_type()))
+            digest((Rc::as_ptr(part.mesh().arena()), part.primitive_type(), is_dithered))
         }
     }
 

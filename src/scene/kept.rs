@@ -1,10 +1,8 @@
-//! What a `PlacementSet` holds, and how a batch takes from it.
-//!
-//! Its items are those that a batch would have made of the same draws. A batch copies only the ones that a
-//! view needs into its own queue, and from there on treats them as any others.
+//! What a `PlacementSet` holds. Its items are those that a batch would have made of the same draws.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -12,15 +10,17 @@ use glam::Vec4;
 use slab::Slab;
 
 use super::bvh::Bvh;
-use super::frustum::{Aabb, Extent, Frustum};
+use super::frustum::{Aabb, Extent};
 use super::group::{Group, GroupKey};
 use super::light::Light;
-use super::placed_part::{Instance, PlacedModel, check_pose_count};
+use super::lod::{LodGroup, LodSizes, LodState};
+use super::placed_part::{Instance, PlacedModel};
 use super::placement::ModelPlacement;
-use super::queue::{Item, MAX_ITEMS, Queue, push_item};
+use super::queue::MAX_ITEMS;
 use super::set::PlacementId;
+use super::surface::SurfaceShader;
 use crate::error::{Result, ensure};
-use crate::graphics::{GraphicsDevice, next_revision};
+use crate::graphics::next_revision;
 use crate::model::deformation::Matrices;
 use crate::model::pose::Pose;
 use crate::model::style::StyledView;
@@ -32,7 +32,7 @@ const EVERYWHERE: f32 = 1e30;
 
 /// Which of the three trees an item is in.
 #[derive(Clone, Copy)]
-enum Casting {
+pub(super) enum Casting {
     No,
     Solid,
     /// It may be the ground, which the fit of the cascades leaves out.
@@ -40,16 +40,20 @@ enum Casting {
 }
 
 #[derive(Clone)]
-struct KeptItem {
-    instance: Instance,
-    aabb: Aabb,
-    kind: u32,
+pub(super) struct KeptItem {
+    pub instance: Instance,
+    pub aabb: Aabb,
+    pub kind: u32,
     casting: Casting,
     /// The placement's serial number, and then the item's place among its others.
-    order: u64,
-    pose: Option<Rc<[Vec4]>>,
-    /// The revision of the catalog that last took it, and its number in that batch.
-    taken: Cell<(u64, u32)>,
+    pub turn: u64,
+    pub opacity: f32,
+    pub order: i16,
+    pub pose: Option<Rc<[Vec4]>>,
+    /// Its placement's slot and its level, if that has levels of detail.
+    pub level: Option<(u32, u8)>,
+    /// The stamp of the `draw_set` that last took it, and its number in that batch.
+    pub taken: Cell<(u64, u32)>,
 }
 
 /// The addresses of a part and a material, which the kind holds, and the rest of its state.
@@ -57,34 +61,56 @@ type KindKey = ([usize; 2], GroupKey);
 
 /// One part with one material. It is not shared with equal ones, which would keep their models alive.
 #[derive(Clone)]
-struct Kind {
-    group: Group,
+pub(super) struct Kind {
+    pub group: Group,
     item_count: usize,
     /// Around all the casters that it has had.
     extent: Extent,
 }
 
 #[derive(Clone, Default)]
-struct Placement {
+pub(super) struct Placement {
     serial: u64,
+    pub lod: Option<Box<KeptLod>>,
     items: Vec<u32>,
     lights: Vec<u32>,
 }
 
+/// What a placement needs to pick among its levels of detail, all of whose items the set holds.
+#[derive(Clone)]
+pub(super) struct KeptLod {
+    pub sizes: LodSizes,
+    pub ball: Vec4,
+    pub state: Cell<LodState>,
+    /// The level that was last picked, in any view.
+    pub level: Cell<usize>,
+    /// Around the casters of all its levels.
+    pub casters: Extent,
+}
+
+/// What is placed.
+#[derive(Clone, Copy)]
+pub(super) enum Subject<'a> {
+    Model(StyledView<'a>),
+    Levels(&'a LodGroup),
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Kept {
-    placements: Slab<Placement>,
-    items: Slab<KeptItem>,
-    trees: [Bvh; 3],
-    kinds: Slab<Kind>,
+    pub placements: Slab<Placement>,
+    pub items: Slab<KeptItem>,
+    pub trees: [Bvh; 3],
+    pub kinds: Slab<Kind>,
+    /// By their addresses, each with its count of kinds.
+    pub shaders: HashMap<u64, (SurfaceShader, usize)>,
     kind_numbers: HashMap<KindKey, u32>,
     /// The kinds whose shadows can change with no edit.
     watched: HashSet<u32>,
     /// Whether it has kinds that no batch has seen.
-    has_new_kinds: Cell<bool>,
-    /// Each with its order.
-    lights: Slab<(u64, Light)>,
-    light_tree: Bvh,
+    pub has_new_kinds: Cell<bool>,
+    /// Each with its turn.
+    pub lights: Slab<(u64, Light)>,
+    pub light_tree: Bvh,
     /// Of its casters. It is 0 until it has had any.
     pub revision: u64,
     /// For each of the last edits, the revision before it and a box around the casters that it touched.
@@ -120,17 +146,33 @@ impl Kept {
     pub fn place(
         &mut self,
         id: Option<PlacementId>,
-        model: StyledView<'_>,
+        subject: Subject<'_>,
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<PlacementId> {
         let (matrices, mut parts, mut lights) = (&mut Matrices::default(), Vec::new(), Vec::new());
-        let placed = PlacedModel::new(model, pose, placement, matrices)?;
-        placed.for_each_light(matrices, |light| light.check().map(|()| lights.push(light)))?;
-        placed.for_each_part(matrices, &mut Vec::new(), |part| {
-            let pose = (!part.pose.is_empty()).then(|| Rc::from(part.pose));
-            part.group().map(|group| parts.push((group, part.instance, part.aabb, pose)))
-        })?;
+        let mut add = |level: usize, model: StyledView<'_>, pose: &Pose| {
+            let placed = PlacedModel::new(model, pose, placement, matrices)?;
+            if level == 0 {
+                placed
+                    .for_each_light(matrices, |light| light.check().map(|()| lights.push(light)))?;
+            }
+            placed.for_each_part(matrices, (None, &mut Vec::new()), |part| {
+                let pose = (!part.pose.is_empty()).then(|| Rc::from(part.pose));
+                let group = Group { values: None, ..part.group()? };
+                parts.push((group, part.instance, part.aabb, pose, level as u8));
+                Ok(())
+            })
+        };
+        let lod = match subject {
+            Subject::Model(model) => add(0, model, pose).map(|()| None)?,
+            Subject::Levels(group) => {
+                (0..group.level_count()).try_for_each(|level| {
+                    group.with_level_posed(level, pose, |model, pose| add(level, model, pose))
+                })?;
+                Some(group)
+            }
+        };
         let old = id.map(|id| &self.placements[id.slot as usize]);
         let (old_items, old_lights) = old.map_or((0, 0), |old| (old.items.len(), old.lights.len()));
         let count = (self.items.len() - old_items + parts.len())
@@ -150,8 +192,8 @@ impl Kept {
         });
         let mut own = std::mem::take(&mut self.placements[id.slot as usize]);
         self.empty(&mut own);
-        let (first_order, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
-        for (order, (group, instance, aabb, pose)) in (first_order..).zip(parts) {
+        let (first_turn, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
+        for (turn, (group, instance, aabb, pose, level)) in (first_turn..).zip(parts) {
             let casting = match placement.casts_shadows && group.can_cast() {
                 false => Casting::No,
                 true if aabb.flat_axes().any() => Casting::Flat,
@@ -163,15 +205,31 @@ impl Kept {
                 self.kinds[kind as usize].extent.include(&Extent::from(&aabb));
                 changed.include(&Extent::from(&aabb));
             }
-            let item =
-                KeptItem { instance, aabb, kind, casting, order, pose, taken: Cell::default() };
+            let item = KeptItem {
+                instance,
+                aabb,
+                kind,
+                casting,
+                turn,
+                opacity: placement.opacity,
+                order: placement.order,
+                pose,
+                level: lod.map(|_| (id.slot, level)),
+                taken: Cell::default(),
+            };
             let number = *own.items.push_mut(self.items.insert(item) as u32);
             self.trees[casting as usize].insert(&aabb, number);
         }
-        for (order, light) in (first_order..).zip(lights) {
-            let number = *own.lights.push_mut(self.lights.insert((order, light)) as u32);
+        for (turn, light) in (first_turn..).zip(lights) {
+            let number = *own.lights.push_mut(self.lights.insert((turn, light)) as u32);
             self.light_tree.insert(&reach_of(&light), number);
         }
+        own.lod = lod.map(|group| {
+            let (state, level) =
+                own.lod.take().map(|old| (old.state, old.level)).unwrap_or_default();
+            let (sizes, ball) = (group.sizes, group.ball_at(&placement.world));
+            Box::new(KeptLod { sizes, ball, state, level, casters: changed })
+        });
         self.placements[id.slot as usize] = own;
         self.log(changed);
         Ok(id)
@@ -181,6 +239,9 @@ impl Kept {
         *self.kind_numbers.entry(key_of(&group)).or_insert_with(|| {
             if group.shadow_revision(1) != 0 {
                 self.watched.insert(self.kinds.vacant_key() as u32);
+            }
+            if let Some(shader) = &group.shader {
+                self.shaders.entry(group.key.shader).or_insert_with(|| (shader.clone(), 0)).1 += 1;
             }
             self.has_new_kinds.set(true);
             self.kinds.insert(Kind { group, item_count: 0, extent: Extent::EMPTY }) as u32
@@ -202,7 +263,14 @@ impl Kept {
             }
             self.kinds[kind as usize].item_count -= 1;
             if self.kinds[kind as usize].item_count == 0 {
-                self.kind_numbers.remove(&key_of(&self.kinds.remove(kind as usize).group));
+                let group = self.kinds.remove(kind as usize).group;
+                self.kind_numbers.remove(&key_of(&group));
+                if let Entry::Occupied(mut users) = self.shaders.entry(group.key.shader) {
+                    users.get_mut().1 -= 1;
+                    if users.get().1 == 0 {
+                        users.remove();
+                    }
+                }
                 self.watched.remove(&kind);
             }
         }
@@ -248,104 +316,5 @@ impl Kept {
         let mut all = self.trees[Casting::Solid as usize].extent();
         all.include(&self.trees[Casting::Flat as usize].extent());
         all
-    }
-}
-
-/// Room for the results of a search.
-#[derive(Default)]
-pub(super) struct Found {
-    numbers: Vec<u32>,
-    ordered: Vec<(u64, u32)>,
-}
-
-impl Found {
-    /// The leaves of some trees that touch a frustum, in their order.
-    fn in_order(
-        &mut self,
-        trees: &[Bvh],
-        view: &Frustum,
-        order: impl Fn(usize) -> u64,
-    ) -> &[(u64, u32)] {
-        self.numbers.clear();
-        trees.iter().for_each(|tree| tree.find(view, &mut self.numbers));
-        self.ordered.clear();
-        self.ordered.extend(self.numbers.iter().map(|&number| (order(number as usize), number)));
-        sort_by_order(&mut self.ordered);
-        &self.ordered
-    }
-}
-
-fn sort_by_order(list: &mut [(u64, u32)]) {
-    list.sort_unstable_by_key(|pair| pair.0);
-}
-
-/// After an error from any of these, the queue must be rolled back.
-impl Kept {
-    pub fn lights_in<'a>(
-        &'a self,
-        view: &Frustum,
-        found: &'a mut Found,
-    ) -> impl Iterator<Item = Light> + use<'a> {
-        let ordered = found
-            .in_order(std::slice::from_ref(&self.light_tree), view, |number| self.lights[number].0);
-        ordered.iter().map(|&(_, number)| self.lights[number as usize].1)
-    }
-
-    /// Queues what is in view.
-    pub fn show(
-        &self,
-        device: &GraphicsDevice,
-        queue: &mut Queue,
-        view: &Frustum,
-        found: &mut Found,
-    ) -> Result<()> {
-        // A shader is compiled when its kind is new, and not later, when it first comes into view.
-        let count = if self.has_new_kinds.get() { usize::MAX } else { 0 };
-        for (_, Kind { group, .. }) in self.kinds.iter().take(count) {
-            queue.catalog.mesh_number(device, (group.part(), &group.key), || Ok(group.clone()))?;
-        }
-        self.has_new_kinds.set(false);
-        for &(_, number) in found.in_order(&self.trees, view, |number| self.items[number].order) {
-            let item = self.take(device, queue, number)?;
-            let is_transparent = queue.drawn(item).mesh.traits.is_transparent;
-            if is_transparent { queue.transparent.push(item) } else { queue.opaque.push(item) }
-        }
-        Ok(())
-    }
-
-    /// Queues the casters that touch a frustum, and appends their numbers in the queue.
-    pub fn cast(
-        &self,
-        device: &GraphicsDevice,
-        queue: &mut Queue,
-        view: &Frustum,
-        casters: &mut Vec<u32>,
-    ) -> Result<()> {
-        let start = casters.len();
-        self.trees[Casting::Solid as usize..].iter().for_each(|tree| tree.find(view, casters));
-        casters[start..]
-            .iter_mut()
-            .try_for_each(|number| self.take(device, queue, *number).map(|item| *number = item))
-    }
-
-    #[inline(always)]
-    fn take(&self, device: &GraphicsDevice, queue: &mut Queue, number: u32) -> Result<u32> {
-        let kept = &self.items[number as usize];
-        let (revision, item) = kept.taken.get();
-        if revision == queue.catalog.revision {
-            return Ok(item);
-        }
-        let group = &self.kinds[kept.kind as usize].group;
-        let (mesh, _) =
-            queue.catalog.mesh_number(device, (group.part(), &group.key), || Ok(group.clone()))?;
-        let mut instance = kept.instance;
-        if let Some(pose) = &kept.pose {
-            instance = instance.with_pose_start(queue.vectors.len());
-            queue.vectors.extend_from_slice(pose);
-            check_pose_count(&queue.vectors)?;
-        }
-        let item = push_item(&mut queue.items, Item { instance, aabb: kept.aabb, mesh })?;
-        kept.taken.set((queue.catalog.revision, item));
-        Ok(item)
     }
 }

@@ -1,14 +1,17 @@
-//! Cuts the view into cells, and lists for each the lights that reach it.
+//! Cuts the view into cells, and lists for each the lights, or the decals, that reach it.
 
 use glam::{Vec3, Vec4};
 
 use super::camera::Camera;
+use crate::error::{Result, ensure};
 
 /// `cna_Cells` in `shaders/scene/lights.glsl` has these numbers too.
 const COLUMNS: usize = 64;
 const ROWS: usize = 36;
 const SLICES: usize = 12;
 const COUNT: usize = COLUMNS * ROWS * SLICES;
+/// A float holds the number of any entry exactly.
+const MAX_ENTRIES: usize = 600 * COUNT;
 
 #[derive(Default)]
 pub(super) struct LightGrid {
@@ -25,14 +28,14 @@ impl LightGrid {
         camera: &Camera,
         balls: impl Iterator<Item = (usize, (Vec3, f32))> + Clone,
         vectors: &mut Vec<Vec4>,
-    ) -> [f32; 2] {
+    ) -> Result<[f32; 2]> {
         let per_unit = camera.depth.truncate().length();
         let depths = |(center, radius): (Vec3, f32)| {
             [-radius, radius].map(|offset| camera.depth.dot(center.extend(1.0)) + offset * per_unit)
         };
         let all = balls.clone().map(|(_, ball)| depths(ball));
         let Some([near, far]) = all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
-            return [0.0; 2];
+            return Ok([0.0; 2]);
         };
         let near = near.max(camera.depth_at(0.0) as f32);
         let scale = (SLICES as f32 / (far - near).max(0.0).sqrt()).clamp(1e-30, 1e30);
@@ -58,9 +61,15 @@ impl LightGrid {
                     self.pairs.extend((first..=last).map(|slice| (cell(slice), light as u16)));
                 }
             }
+            ensure!(
+                self.pairs.len() <= MAX_ENTRIES,
+                OutOfRange,
+                "together they cover the view more than the limit of {} times",
+                MAX_ENTRIES / COUNT
+            );
         }
         self.write(vectors);
-        [near, scale]
+        Ok([near, scale])
     }
 
     fn write(&mut self, vectors: &mut Vec<Vec4>) {

@@ -85,7 +85,7 @@ impl Lights {
         origin: Vec3,
         shadows: &mut Shadows,
         vectors: &mut Vec<Vec4>,
-    ) -> Lists {
+    ) -> Result<Lists> {
         let is_seen = |(_, light): &(usize, Light)| {
             light.color * light.intensity != Vec3::ZERO
                 && light.reach().is_none_or(|ball| camera.frustum.touches(&Aabb::of_ball(ball)))
@@ -120,6 +120,8 @@ impl Lights {
         let starts =
             [first, directional, everywhere, vectors.len()].map(|count| count as f32).into();
         let balls = lights.enumerate().filter_map(|(number, light)| Some((number, light.reach()?)));
-        Lists { starts, depths: self.cells.append(camera, balls, vectors).into() }
+        let depths =
+            self.cells.append(camera, balls, vectors).map_err(|e| e.about("the lights"))?;
+        Ok(Lists { starts, depths: depths.into() })
     }
 }

@@ -8,34 +8,42 @@
 //! This is a clustered forward renderer with no scene graph. Each `draw` only queues instances, with their
 //! bounding boxes and poses, and culls them against the view. A [`PlacementSet`] keeps such instances in a
 //! bounding volume hierarchy, from which the batch takes those that a view needs. `end` does the rest. It fits
-//! the shadow maps to what is in view, assigns the lights to a grid of clusters, and uploads lights and poses
-//! in one float texture. So any number of either takes one upload and one texture slot.
+//! the shadow maps to what is in view, assigns the lights and the decals to a grid of clusters, and uploads
+//! them with the poses in one float texture. So any number of each takes one upload and one texture slot.
 //!
 //! The passes follow. All shadow maps lie in one atlas, of which only what has changed since the last batch
-//! is drawn again. A view with much overdraw gets a depth prepass. Then come the opaque meshes, with one
-//! multi-draw for each material, and the sky. Blended surfaces and glass come last, from far to near, and
-//! each layer of glass samples a copy of the target.
+//! is drawn again. Ambient occlusion comes next, from a depth pass of its own. A view with much overdraw gets a
+//! depth prepass. Then come the opaque meshes, with one multi-draw for each material, and the sky. Blended
+//! surfaces, billboards and glass come last, from far to near, and each layer of glass samples a copy of the target.
 //! Lighting is linear. Into an 8-bit target the shader tone-maps each sample itself, which keeps
 //! multisampling right; into a float target [`Finish`] does that later.
 
 mod atlas;
 mod backdrop;
 mod batch;
+mod billboards;
 mod bvh;
 mod cache;
 mod camera;
 mod cascades;
 mod caster_history;
+mod decals;
+mod depth;
 mod draw_list;
+mod drawn_sets;
 mod environment;
+mod fading;
 mod finish;
 mod frustum;
 mod fullscreen;
+mod glass_index;
 mod group;
 mod kept;
 mod light;
 mod light_grid;
 mod lights;
+mod lod;
+mod occlusion;
 mod options;
 mod painter;
 mod panorama;
@@ -50,14 +58,20 @@ mod set;
 mod shading;
 mod shadow_pass;
 mod shadows;
+mod sorting;
 mod surface;
 pub(crate) mod tone;
 mod transparency;
+mod transparent_pass;
 
 pub use batch::ModelBatch;
+pub use billboards::{Billboard, BillboardMaterial, Line, RibbonPoint};
+pub use decals::Decal;
 pub use environment::Environment;
 pub use finish::Finish;
 pub use light::Light;
+pub use lod::{LodGroup, LodState};
+pub use occlusion::AmbientOcclusion;
 pub use options::{SceneOptions, ShadowOptions};
 pub use panorama::Panorama;
 pub use placement::{AnyModel, ModelPlacement};

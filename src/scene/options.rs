@@ -4,6 +4,7 @@ use glam::Mat4;
 
 use super::environment::Environment;
 use super::light::Light;
+use super::occlusion::AmbientOcclusion;
 use super::tone::ToneMapping;
 use crate::effects::Fog;
 use crate::error::{Result, ensure};
@@ -23,6 +24,7 @@ pub struct SceneOptions<'a> {
     pub(super) environment_rotation: f32,
     pub(super) sky: bool,
     pub(super) shadows: ShadowOptions,
+    pub(super) ambient_occlusion: Option<AmbientOcclusion>,
     pub(super) fog: Option<Fog>,
     pub(super) exposure: f32,
     pub(super) tone_mapping: ToneMapping,
@@ -34,6 +36,9 @@ impl<'a> SceneOptions<'a> {
     ///
     /// `view` goes from the world to the eye, which looks down −Z. `projection` goes on to a depth of
     /// 0 at the near plane and 1 at the far one; take it from `glam::camera::rh::proj::directx`.
+    ///
+    /// A reversed one, with 1 at the near plane and 0 at the far one, works too. The batch then tests for
+    /// greater depth, and takes a target that has just been cleared to depth 1 as empty.
     ///
     /// One of OpenGL's kind, whose depth starts at −1, is converted. The two kinds differ only in where
     /// the near plane lies, so it is known by having that at a round number of up to two digits.
@@ -49,6 +54,7 @@ impl<'a> SceneOptions<'a> {
             environment_rotation: 0.0,
             sky: false,
             shadows: ShadowOptions::new(),
+            ambient_occlusion: None,
             fog: None,
             exposure: 1.0,
             tone_mapping: ToneMapping::Neutral,
@@ -94,6 +100,11 @@ impl<'a> SceneOptions<'a> {
     /// How shadows are drawn, for the lights that cast them.
     pub const fn with_shadows(self, shadows: ShadowOptions) -> Self {
         Self { shadows, ..self }
+    }
+
+    /// Darkens the environment's light in creases and corners. By default there is none.
+    pub const fn with_ambient_occlusion(self, ambient_occlusion: Option<AmbientOcclusion>) -> Self {
+        Self { ambient_occlusion, ..self }
     }
 
     /// Fog, which covers the models and not the sky. Its colour is sRGB, as a clear colour is.

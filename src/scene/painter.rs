@@ -1,75 +1,71 @@
-//! Draws a batch's picture.
+//! Draws a batch's meshes, and the opaque part of its picture.
 
-use glam::{DMat4, Mat3A, Mat4, Vec3A, Vec4};
+use glam::{DMat4, Mat4, Vec4};
 
-use super::backdrop::{Backdrop, Backdrops, GlassRegion, Moment};
+use super::backdrop::{Backdrops, Moment};
+use super::billboards::Billboards;
 use super::draw_list::{DrawList, Run, Sequence};
+use super::fading::FadingSchedule;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::group::Group;
 use super::passes::Settings;
 use super::prepass::Prepass;
-use super::queue::{Drawn, Item, Queue};
+use super::queue::Queue;
 use super::rows::{Programs, Row, Rows};
 use super::shading::{Pass, Scene, Shading};
 use super::tone::LINEAR;
-use super::transparency::{Layering, Transparent};
 use crate::error::Result;
 use crate::graphics::{
-    BlendState, ColorWriteChannels, CompareFunction, CullMode, FillMode, GraphicsDevice, MeshList,
-    PixelCenter, RasterizerState,
+    BlendState, ColorWriteChannels, CullMode, FillMode, GraphicsDevice, MeshList, PixelCenter,
+    RasterizerState, Viewport,
 };
-use crate::model::stock::{BLEND, cull_mode};
-use crate::model::triangle_order::Sides;
+use crate::model::stock::{BLEND, blend_state, cull_mode};
 
 pub(super) const NO_COLOR: BlendState =
     BlendState::OPAQUE.with_color_write_channels([ColorWriteChannels::NONE; 4]);
-/// A surface that glass lies flat on is not in front of it.
-const GLASS_DEPTH: RasterizerState = RasterizerState::CULL_NONE.with_slope_scale_depth_bias(-3.0);
+/// How far each depth layer is brought towards the eye, as a share of its distance or of the view's size.
+const LAYER_LIFT: f64 = 1e-4;
 
 /// Kept between frames, so that a steady one allocates nothing.
 #[derive(Default)]
 pub(super) struct DrawLists {
     pub sorted: DrawList,
     pub prepass: Prepass,
-    sequence: Sequence,
+    pub sequence: Sequence,
+    pub fading: FadingSchedule,
 }
 
 pub(super) struct Painter<'a> {
     pub scene: &'a Scene<'a>,
     pub settings: &'a Settings,
     pub queue: &'a Queue,
+    pub billboards: &'a Billboards,
     pub rows: &'a Rows,
     pub lists: &'a mut DrawLists,
 }
 
 impl Painter<'_> {
-    /// The opaque surfaces, the sky, and then what is transparent from far to near.
-    pub fn picture(
+    pub fn picture_pass(&self) -> Pass<'static> {
+        let camera = self.scene.camera;
+        let pass = Pass::new(self.scene.origin, camera.target_clip(), camera.winding);
+        Pass { tone: Some(self.settings.tone), ..pass }
+    }
+
+    /// The opaque surfaces and the sky. With glass in view, `backdrops` are given the depth that it needs.
+    pub fn opaque(
         &mut self,
         device: &mut GraphicsDevice,
         programs: &mut Programs,
-        (entries, layering): &mut (Vec<Transparent>, Layering),
-        backdrops: &mut Backdrops,
+        mut backdrops: Option<&mut Backdrops>,
     ) -> Result<()> {
-        let (queue, rows, camera, tone) =
-            (self.queue, self.rows, self.scene.camera, self.settings.tone);
-        let pass = Pass {
-            tone: Some(tone),
-            ..Pass::new(self.scene.origin, camera.view_projection, camera.winding)
-        };
-        self.list_transparent(entries);
-        let is_glass = |entry: &Transparent| queue.drawn(entry.item).group.is_transmissive();
-        let has_glass =
-            entries.iter().any(is_glass) && device.viewport_area().size().min_element() > 0;
-        if has_glass {
-            layering.arrange(entries, camera, queue);
-            if tone != LINEAR {
-                backdrops.capture_depth(device, Moment::BeforeBatch)?;
-            }
-        } else {
-            entries.retain(|entry| !is_glass(entry));
+        let (queue, rows, camera, pass) =
+            (self.queue, self.rows, self.scene.camera, self.picture_pass());
+        if camera.is_reversed {
+            device.reverse_blank_depth()?;
         }
-
+        if let Some(backdrops) = backdrops.as_mut().filter(|_| self.settings.tone != LINEAR) {
+            backdrops.capture_depth(device, camera, Moment::BeforeBatch)?;
+        }
         self.depth_prepass(device, pass, programs)?;
         self.lists.sorted.sort(queue, &queue.opaque, rows.seen.len(), |mesh| {
             rows.places[mesh.group as usize][0]
@@ -80,124 +76,7 @@ impl Painter<'_> {
         if self.settings.sky {
             device.preserving_states(|device| self.sky(device))?;
         }
-        if has_glass {
-            backdrops.capture_depth(device, Moment::AfterOpaque)?;
-        }
-        for layer in entries.chunk_by(|a, b| a.layer == b.layer) {
-            let behind = self.backdrop(device, layer, backdrops)?;
-            self.transparent(device, Pass { behind: behind.as_ref(), ..pass }, layer)?;
-        }
-        Ok(())
-    }
-
-    /// Those in view, from far to near.
-    fn list_transparent(&self, entries: &mut Vec<Transparent>) {
-        entries.clear();
-        entries.extend(self.queue.transparent.iter().map(|&number| {
-            let Drawn { item, mesh, .. } = self.queue.drawn(number);
-            let depth = self.scene.camera.depth.dot(item.aabb.center.extend(1.0));
-            Transparent {
-                depth,
-                row: self.rows.places[mesh.group as usize][0],
-                item: number,
-                layer: 0,
-            }
-        }));
-        // Of two at one depth, such as a decal and its glass, the one that was drawn first comes first.
-        entries.sort_unstable_by(|a, b| b.depth.total_cmp(&a.depth).then(a.item.cmp(&b.item)));
-    }
-
-    /// What lies behind a layer, if it has any glass.
-    fn backdrop(
-        &mut self,
-        device: &mut GraphicsDevice,
-        layer: &[Transparent],
-        backdrops: &mut Backdrops,
-    ) -> Result<Option<Backdrop>> {
-        let (queue, rows, camera, settings) =
-            (self.queue, self.rows, self.scene.camera, self.settings);
-        let glass = layer
-            .iter()
-            .map(|entry| queue.drawn(entry.item))
-            .filter(|drawn| drawn.group.is_transmissive());
-        let reach =
-            glass.map(|drawn| GlassRegion::new(settings, drawn)).reduce(GlassRegion::merged);
-        let Some(reach) = reach else { return Ok(None) };
-        let draw_glass = |device: &mut GraphicsDevice, to_tile: DMat4| {
-            let pass =
-                Pass::new(self.scene.origin, to_tile * camera.view_projection, camera.winding);
-            device.set_blend_state(NO_COLOR)?;
-            for run in layer.chunk_by(|a, b| a.row == b.row) {
-                let Drawn { mesh, group, .. } = queue.drawn(run[0].item);
-                if group.is_transmissive() {
-                    device
-                        .set_rasterizer_state(GLASS_DEPTH.with_cull_mode(self.cull_mode(group)))?;
-                    self.lists.sequence.clear();
-                    for Drawn { item, mesh, .. } in run.iter().map(|entry| queue.drawn(entry.item))
-                    {
-                        self.lists.sequence.push(mesh, item.instance);
-                    }
-                    let row = &rows.depth_only[rows.places[mesh.group as usize][1] as usize];
-                    self.draw(device, (pass, PixelCenter::OpenGl), row, self.lists.sequence.run())?;
-                }
-            }
-            Ok(())
-        };
-        let mut made = None;
-        device.in_subgroup("Behind glass", |device| {
-            backdrops
-                .make(device, settings, reach, draw_glass)
-                .map(|backdrop| made = Some(backdrop))
-        })?;
-        Ok(made)
-    }
-
-    fn transparent(
-        &mut self,
-        device: &mut GraphicsDevice,
-        pass: Pass<'_>,
-        entries: &[Transparent],
-    ) -> Result<()> {
-        let queue = self.queue;
-        for run in entries.chunk_by(|a, b| a.row == b.row) {
-            let row = &self.rows.seen[run[0].row as usize];
-            let (sides, mut order) = (queue.drawn(run[0].item).group.blended_sides(), None);
-            self.lists.sequence.clear();
-            for Drawn { item, mesh, group } in run.iter().map(|entry| queue.drawn(entry.item)) {
-                match sides {
-                    Some(&Sides::Convex { is_inside_out }) => {
-                        let mut halves = [item.instance.back_half(), item.instance];
-                        halves.rotate_left(is_inside_out.into());
-                        halves.into_iter().for_each(|half| self.lists.sequence.push(mesh, half));
-                        continue;
-                    }
-                    Some(Sides::Folded { .. }) => {
-                        let wanted = group.part().order_for(self.way_to_eye(group, item).into());
-                        if wanted != order {
-                            let last = std::mem::replace(&mut order, wanted);
-                            self.paint(device, pass, row, self.lists.sequence.run(), last)?;
-                            self.lists.sequence.clear();
-                        }
-                    }
-                    _ => {}
-                }
-                self.lists.sequence.push(mesh, item.instance);
-            }
-            self.paint(device, pass, row, self.lists.sequence.run(), order)?;
-        }
-        Ok(())
-    }
-
-    /// In the space of the item's mesh. A skin is taken to turn as the mean of its bones does.
-    fn way_to_eye(&self, group: &Group, item: &Item) -> Vec3A {
-        let bones = group.layout.map_or(0, |layout| layout.y as usize);
-        let rows = self.queue.vectors[item.instance.pose_start()..][..3 * bones].as_chunks::<3>().0;
-        let turns = rows.iter().map(|rows| rows.map(Vec3A::from_vec4));
-        let skin =
-            turns.map(|[x, y, z]| Mat3A::from_cols(x, y, z).transpose()).reduce(|a, b| a + b);
-        let eye = self.scene.camera.eye;
-        (item.instance.linear() * skin.unwrap_or_default()).inverse()
-            * (Vec3A::from_vec4(eye) - item.aabb.center * eye.w)
+        backdrops.map_or(Ok(()), |own| own.capture_depth(device, camera, Moment::AfterOpaque))
     }
 
     pub fn cull_mode(&self, group: &Group) -> CullMode {
@@ -207,7 +86,51 @@ impl Painter<'_> {
 
     /// Draws into the picture, under the states that the material needs and the user's others. `order` is
     /// that of the triangles, where the run has one mesh.
-    fn paint(
+    pub fn paint(
+        &self,
+        device: &mut GraphicsDevice,
+        pass: Pass<'_>,
+        row: &Row,
+        run: Run<'_>,
+        order: Option<usize>,
+    ) -> Result<()> {
+        if run.1.is_empty() {
+            return Ok(());
+        }
+        let group = &self.queue.catalog.groups[row.group as usize];
+        let blend =
+            if group.key.is_fading { BLEND } else { blend_state(group.material().alpha_mode) };
+        let rasterizer = device.rasterizer_state().with_cull_mode(self.cull_mode(group));
+        self.set_states(device, blend, !group.is_blended(), rasterizer)?;
+        match group.key.depth_layer {
+            0 => self.paint_triangles(device, pass, row, run, order),
+            layer => device.preserving_states(|device| {
+                let pass = self.lift(device, pass, layer)?;
+                self.paint_triangles(device, pass, row, run, order)
+            }),
+        }
+    }
+
+    /// Brings what is drawn next in front of its own plane, and leaves its place on screen. The bias covers the
+    /// rounding of the rasterizer and the depth buffer, and the lift that of the vertices.
+    fn lift<'p>(&self, device: &mut GraphicsDevice, pass: Pass<'p>, layer: u8) -> Result<Pass<'p>> {
+        let (camera, rasterizer) = (self.scene.camera, device.rasterizer_state());
+        let nearer = -camera.away() * f32::from(layer);
+        let step = (device.target_formats().1.depth_bits().min(24) as f32).exp2().recip();
+        device.set_rasterizer_state(
+            rasterizer
+                .with_depth_bias((rasterizer.depth_bias + 4.0 * step * nearer).clamp(-1.0, 1.0))
+                .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + 0.5 * nearer),
+        )?;
+        let (share, eye) = (LAYER_LIFT * f64::from(layer), camera.eye.as_dvec4());
+        let mut lift = DMat4::from_scale(glam::DVec3::splat(1.0 - share * eye.w));
+        let size = if camera.is_perspective { 1.0 } else { camera.radius_at(0.0) };
+        lift.w_axis = (eye.truncate() * share * size).extend(1.0);
+        let to_clip = Pass::new(pass.origin, camera.target_clip() * lift, pass.winding).to_clip;
+        Ok(Pass { to_clip, ..pass })
+    }
+
+    fn paint_triangles(
         &self,
         device: &mut GraphicsDevice,
         pass: Pass<'_>,
@@ -215,14 +138,8 @@ impl Painter<'_> {
         run @ (_, instances): Run<'_>,
         order: Option<usize>,
     ) -> Result<()> {
-        if instances.is_empty() {
-            return Ok(());
-        }
         let (group, center) =
             (&self.queue.catalog.groups[row.group as usize], device.pixel_center());
-        let blend = if group.is_blended() { BLEND } else { BlendState::OPAQUE };
-        let rasterizer = device.rasterizer_state().with_cull_mode(self.cull_mode(group));
-        set_states(device, blend, !group.is_blended(), rasterizer)?;
         if order.is_none() {
             return self.draw(device, (pass, center), row, run);
         }
@@ -259,7 +176,11 @@ impl Painter<'_> {
             .rasterizer_state()
             .with_cull_mode(CullMode::None)
             .with_fill_mode(FillMode::Solid);
-        set_states(device, BlendState::OPAQUE, false, rasterizer)?;
+        self.set_states(device, BlendState::OPAQUE, false, rasterizer)?;
+        if camera.is_reversed {
+            let viewport = device.viewport();
+            device.set_viewport(Viewport { max_depth: viewport.min_depth, ..viewport })?;
+        }
         FullscreenPass {
             values,
             tone: *tone,
@@ -268,20 +189,21 @@ impl Painter<'_> {
         }
         .draw(device)
     }
-}
 
-/// The device's colour mask and stencil stay.
-fn set_states(
-    device: &mut GraphicsDevice,
-    blend: BlendState,
-    writes_depth: bool,
-    rasterizer: RasterizerState,
-) -> Result<()> {
-    let depth = device.depth_stencil_state().with_depth_buffer_enable(true);
-    let depth = depth.with_depth_buffer_function(CompareFunction::LessEqual);
-    device.set_blend_state(
-        blend.with_color_write_channels(device.blend_state().color_write_channels()),
-    )?;
-    device.set_depth_stencil_state(depth.with_depth_buffer_write_enable(writes_depth))?;
-    device.set_rasterizer_state(rasterizer)
+    /// The device's colour mask and stencil stay.
+    pub fn set_states(
+        &self,
+        device: &mut GraphicsDevice,
+        blend: BlendState,
+        writes_depth: bool,
+        rasterizer: RasterizerState,
+    ) -> Result<()> {
+        let depth = device.depth_stencil_state().with_depth_buffer_enable(true);
+        let depth = depth.with_depth_buffer_function(self.scene.camera.depth_test());
+        device.set_blend_state(
+            blend.with_color_write_channels(device.blend_state().color_write_channels()),
+        )?;
+        device.set_depth_stencil_state(depth.with_depth_buffer_write_enable(writes_depth))?;
+        device.set_rasterizer_state(rasterizer)
+    }
 }

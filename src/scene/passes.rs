@@ -1,14 +1,18 @@
-//! Readies what a batch has gathered, and has its passes drawn: the shadow maps, and then the picture.
+//! Readies what a batch has gathered, and has its passes drawn: the shadow maps, the ambient
+//! occlusion, and then the picture.
 
 use glam::{Vec2, Vec3};
 
 use super::cache::{FrameLists, SceneCache};
 use super::camera::Camera;
 use super::cascades::Receivers;
+use super::depth::viewport_grid;
 use super::environment::Environment;
+use super::group::Group;
+use super::occlusion::AmbientOcclusion;
 use super::options::ShadowOptions;
 use super::painter::Painter;
-use super::shading::Scene;
+use super::shading::{Scene, SceneFeatures};
 use super::shadows::append_views;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
@@ -21,6 +25,7 @@ pub(super) struct Settings {
     pub environment_rotation: f32,
     pub sky: bool,
     pub shadows: ShadowOptions,
+    pub ambient_occlusion: Option<AmbientOcclusion>,
     pub fog: (Vec3, f32, f32),
     pub tone: Vec2,
     pub max_anisotropy: u32,
@@ -30,9 +35,23 @@ impl SceneCache {
     pub fn draw(&mut self, device: &mut GraphicsDevice, settings: &Settings) -> Result<()> {
         let (camera, has_shadows) = (&settings.camera, self.lights.cast_shadows());
         let brdf_lut = self.brdf_lut(device)?;
-        let Self { queue, sets, lights, shadows, atlas, programs, frame, backdrops, .. } = self;
-        let FrameLists { history, casters, rows, draws, transparency, table, .. } = frame;
-        let receivers = has_shadows.then(|| Receivers::new(queue, camera));
+        let Self {
+            queue,
+            sets,
+            lights,
+            shadows,
+            atlas,
+            programs,
+            frame,
+            backdrops,
+            billboards,
+            decals,
+            depths,
+            occlusion,
+            ..
+        } = self;
+        let FrameLists { history, casters, rows, draws, sorting, table } = frame;
+        let receivers = has_shadows.then(|| Receivers::new(queue, billboards.receivers(), camera));
         if let Some(receivers) = &receivers {
             shadows.start(settings.shadows, receivers);
             if lights.suns().next().is_some() {
@@ -47,7 +66,9 @@ impl SceneCache {
         }
         let origin =
             camera.center_at(receivers.map_or(camera.depth_at(0.0), |seen| seen.nearest)).as_vec3();
-        let lists = lights.append(camera, origin, shadows, &mut queue.vectors);
+        let lists = lights.append(camera, origin, shadows, &mut queue.vectors)?;
+        let decals = decals.append(device, (camera, origin), &mut queue.vectors)?;
+        billboards.append_materials(&mut queue.vectors);
         let views_start = queue.vectors.len();
         if has_shadows {
             let changes = history.advance(device, queue, sets);
@@ -55,7 +76,17 @@ impl SceneCache {
             append_views(atlas, origin, &mut queue.vectors);
             casters.find(device, &atlas.tiles, queue, sets)?;
         }
-        rows.fill(device, programs, &queue.catalog.groups, has_shadows)?;
+        let targets = |options| occlusion.for_viewport(device, options).map(|own| (options, own));
+        let occlusion = settings.ambient_occlusion.map(targets).transpose()?;
+        let reads_depth =
+            billboards.has_soft() || queue.catalog.groups.iter().any(Group::reads_scene_depth);
+        let opaque_depth = reads_depth.then(|| depths.target(device)).transpose()?;
+        let features = SceneFeatures {
+            shadows: has_shadows,
+            decals: decals.is_some(),
+            occlusion: occlusion.is_some(),
+        };
+        rows.fill(device, programs, &queue.catalog.groups, features)?;
         table.write(device, &queue.vectors)?;
 
         let target = atlas.target.clone().filter(|_| has_shadows);
@@ -73,8 +104,15 @@ impl SceneCache {
             brdf_lut: &brdf_lut,
             fog: settings.fog,
             max_anisotropy: settings.max_anisotropy,
+            opaque_depth: opaque_depth.as_deref(),
+            viewport_grid: viewport_grid(device),
+            occlusion: occlusion
+                .as_ref()
+                .map(|(options, own)| (&*own.result, options.setting(camera))),
+            decals,
         };
-        let mut painter = Painter { scene, settings, queue, rows, lists: draws };
+        sorting.sort(camera, queue, rows, billboards);
+        let mut painter = Painter { scene, settings, queue, billboards, rows, lists: draws };
         if let Some(target) = target.filter(|_| atlas.tiles.iter().any(|tile| tile.stale.is_some()))
         {
             device.in_subgroup("Shadow maps", |device| {
@@ -83,7 +121,15 @@ impl SceneCache {
                 drawn.inspect_err(|_| atlas.tiles.clear())
             })?;
         }
-        device
-            .preserving_states(|device| painter.picture(device, programs, transparency, backdrops))
+        if let Some(occlusion) = &occlusion {
+            device.in_subgroup("Ambient occlusion", |device| {
+                painter.ambient_occlusion(device, programs, occlusion)
+            })?;
+        }
+        device.preserving_states(|device| {
+            painter.opaque(device, programs, sorting.has_glass.then_some(&mut *backdrops))?;
+            opaque_depth.iter().try_for_each(|target| depths.fill(device, camera, target))?;
+            painter.transparent(device, sorting, backdrops)
+        })
     }
 }

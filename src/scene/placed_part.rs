@@ -9,7 +9,7 @@ use super::frustum::Aabb;
 use super::group::{Group, GroupKey};
 use super::light::Light;
 use super::placement::ModelPlacement;
-use super::surface::SurfaceShader;
+use super::surface::{Binding, SurfaceShader};
 use crate::error::{Error, Result, ensure};
 use crate::graphics::{
     Vertex, VertexDeclaration, VertexElement, VertexElementFormat::Vector4,
@@ -58,18 +58,24 @@ impl Instance {
         self
     }
 
-    /// The same, of which a shader with `CNA_HALVES` draws the back faces and not the front ones.
-    pub fn back_half(mut self) -> Self {
+    /// The first of two instances of one copy: its back faces, or for one that fades, its depth.
+    pub fn first_half(mut self) -> Self {
         self.tint_and_pose.w = -1.0 - self.tint_and_pose.w;
         self
     }
 }
 
+/// The vector before a pose, as `cna_Header` has it.
+pub(super) fn header(opacity: f32, binding: Binding) -> Vec4 {
+    Vec4::new(opacity, binding.values_start as f32, 0.0, 0.0)
+}
+
+#[inline]
 pub(super) fn check_pose_count(vectors: &[Vec4]) -> Result<()> {
     ensure!(
         vectors.len() <= MAX_POSE_VECTORS,
         OutOfRange,
-        "the batch's poses are past the limit of {} joints",
+        "the batch's poses, ribbons and shader values are past the limit of {} joints' worth",
         MAX_POSE_VECTORS / 3
     );
     Ok(())
@@ -86,6 +92,7 @@ pub(super) struct PlacedPart<'a> {
     model: StyledView<'a>,
     parts: (&'a Rc<[ModelMeshPart]>, usize),
     material: usize,
+    has_header: bool,
     shader: Option<&'a SurfaceShader>,
     posed: &'a PosedPrimitive<'a>,
 }
@@ -103,6 +110,8 @@ impl PlacedPart<'_> {
             parts: (self.parts.0.clone(), self.parts.1),
             materials: (list.clone(), place),
             shader: self.shader.cloned(),
+            values: self.shader.map(SurfaceShader::draw_values),
+            has_header: self.has_header,
             layout: self.posed.is_deformed().then(|| self.part.layout(self.posed, 0)),
             pose_length: self.pose.len(),
         })
@@ -114,7 +123,7 @@ impl PlacedPart<'_> {
 pub(super) struct PlacedModel<'a> {
     model: StyledView<'a>,
     pose: &'a Pose,
-    placement: &'a ModelPlacement<'a>,
+    pub placement: &'a ModelPlacement<'a>,
 }
 
 impl<'a> PlacedModel<'a> {
@@ -127,14 +136,7 @@ impl<'a> PlacedModel<'a> {
         matrices: &mut Matrices,
     ) -> Result<Self> {
         pose.check_rig(&model.model.rig, "the model and the pose")?;
-        for &(index, _) in placement.material_shaders {
-            let count = model.model.materials.len();
-            ensure!(
-                index < count,
-                OutOfRange,
-                "there is no material {index}; the model has {count}"
-            );
-        }
+        placement.check(model.model.materials.len())?;
         pose.all_absolute(&mut matrices.nodes);
         Ok(Self { model, pose, placement })
     }
@@ -155,27 +157,38 @@ impl<'a> PlacedModel<'a> {
         )
     }
 
-    /// The poses of deformed parts are appended to `vectors`.
+    /// Headers and poses are appended to `vectors`, and so are shaders' values if they are a `batch`'s.
     #[inline(always)]
     pub fn for_each_part(
         self,
         matrices: &mut Matrices,
-        vectors: &mut Vec<Vec4>,
+        (batch, vectors): (Option<u64>, &mut Vec<Vec4>),
         mut visit: impl FnMut(&PlacedPart<'_>) -> Result<()>,
     ) -> Result<()> {
         let Self { model, pose, placement } = self;
         let tint = placement.tint * model.style.tint;
-        for (_, mesh) in model.meshes() {
+        for (_, mesh) in model.meshes().take_while(|_| placement.opacity > 0.0) {
             for (number, part) in mesh.parts().iter().enumerate() {
                 let posed = &PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
-                let start = vectors.len();
-                if posed.is_deformed() {
-                    posed.append_to(vectors);
-                    check_pose_count(vectors)?;
-                }
                 let material = part.material_in(model.style.variant);
                 let (digest, shader) =
                     (model.material_digest(material), placement.shader_for(material));
+                let is_fading = placement.opacity < 1.0 && !digest.is_blended;
+                let binding = shader.map_or_else(Binding::default, |shader| match batch {
+                    Some(batch) => shader.bind(batch, vectors),
+                    None => Binding { key: shader.address() as u64, values_start: 0 },
+                });
+                let has_header = is_fading
+                    || digest.is_blended
+                    || shader.is_some_and(SurfaceShader::has_instance_values);
+                if has_header {
+                    vectors.push(header(placement.opacity, binding));
+                }
+                let start = vectors.len();
+                if posed.is_deformed() {
+                    posed.append_to(vectors);
+                }
+                check_pose_count(vectors)?;
                 let is_apart = posed.is_deformed() || digest.blends_both_sides;
                 let bounds = Aabb::from(posed.loose_bounds());
                 for own in posed.placements() {
@@ -194,7 +207,10 @@ impl<'a> PlacedModel<'a> {
                     let key = GroupKey {
                         material: digest.hash,
                         geometry: if is_apart { part.mesh().serial } else { part.kind },
-                        shader: shader.map_or(0, SurfaceShader::address),
+                        shader: binding.key,
+                        is_fading,
+                        takes_decals: placement.takes_decals,
+                        depth_layer: placement.depth_layer,
                         is_mirrored: Mat3A::from_mat4(world).determinant() < 0.0,
                         is_skinned: !posed.bones.is_empty(),
                     };
@@ -213,6 +229,7 @@ impl<'a> PlacedModel<'a> {
                         model,
                         parts,
                         material,
+                        has_header,
                         shader,
                         posed,
                     })?;

@@ -3,9 +3,13 @@
 use glam::{Mat4, Vec3};
 
 use super::surface::SurfaceShader;
+use super::tone::check_opacity;
+use crate::error::{Result, ensure};
 use crate::model::StyledModel;
 use crate::model::handle::Model;
 use crate::model::style::StyledView;
+
+const MAX_DEPTH_LAYER: u8 = 15;
 
 /// A [`Model`] or a [`StyledModel`]. It comes from a reference to either.
 #[derive(Clone, Copy)]
@@ -40,22 +44,61 @@ impl std::fmt::Debug for AnyModel<'_> {
 pub struct ModelPlacement<'a> {
     pub(super) world: Mat4,
     pub(super) tint: Vec3,
+    pub(super) opacity: f32,
+    pub(super) order: i16,
+    pub(super) depth_layer: u8,
     pub(super) casts_shadows: bool,
-    shader: Option<&'a SurfaceShader>,
-    pub(super) material_shaders: &'a [(usize, &'a SurfaceShader)],
+    pub(super) takes_decals: bool,
+    pub(super) shader: Option<&'a SurfaceShader>,
+    material_shaders: &'a [(usize, &'a SurfaceShader)],
 }
 
 impl<'a> ModelPlacement<'a> {
     /// `world` goes from the model to the world. Its last row is taken to be (0, 0, 0, 1).
     #[inline]
     pub const fn new(world: Mat4) -> Self {
-        Self { world, tint: Vec3::ONE, casts_shadows: true, shader: None, material_shaders: &[] }
+        Self {
+            world,
+            tint: Vec3::ONE,
+            opacity: 1.0,
+            order: 0,
+            depth_layer: 0,
+            casts_shadows: true,
+            takes_decals: true,
+            shader: None,
+            material_shaders: &[],
+        }
     }
 
     /// Multiplies every base colour by a linear one. Copies that differ only in this and in their
     /// place and pose are still one draw.
     pub const fn with_tint(self, tint: Vec3) -> Self {
         Self { tint, ..self }
+    }
+
+    /// Fades it, from 1, the default, to 0. Only its nearest surface shows, and its shadow fades too.
+    /// Copies that differ in this are still one draw.
+    pub const fn with_opacity(self, opacity: f32) -> Self {
+        Self { opacity, ..self }
+    }
+
+    /// Where its blended and fading parts come among all that is blended. A higher order is painted over
+    /// a lower one, whatever their depths, and equal ones are sorted far to near. The default is 0.
+    #[doc(alias("render_order", "sorting_layer"))]
+    pub const fn with_order(self, order: i16) -> Self {
+        Self { order, ..self }
+    }
+
+    /// For a mesh that lies in the plane of another, such as a road marking. The higher layer shows,
+    /// with no flicker. The default is 0, and the most is 15.
+    #[doc(alias("depth_bias", "polygon_offset", "coplanar"))]
+    pub const fn with_depth_layer(self, depth_layer: u8) -> Self {
+        Self { depth_layer, ..self }
+    }
+
+    /// Whether decals are painted onto it, as they are by default. Turn that off for what walks through them.
+    pub const fn with_decals(self, takes_decals: bool) -> Self {
+        Self { takes_decals, ..self }
     }
 
     /// Whether it casts shadows, as it does by default. It receives them either way.
@@ -74,6 +117,25 @@ impl<'a> ModelPlacement<'a> {
         material_shaders: &'a [(usize, &'a SurfaceShader)],
     ) -> Self {
         Self { material_shaders, ..self }
+    }
+
+    #[inline]
+    pub(super) fn check(&self, material_count: usize) -> Result<()> {
+        let Self { opacity, depth_layer, .. } = *self;
+        check_opacity(opacity)?;
+        ensure!(
+            depth_layer <= MAX_DEPTH_LAYER,
+            OutOfRange,
+            "a depth layer of {depth_layer} is past the limit of {MAX_DEPTH_LAYER}"
+        );
+        for &(index, _) in self.material_shaders {
+            ensure!(
+                index < material_count,
+                OutOfRange,
+                "there is no material {index}; the model has {material_count}"
+            );
+        }
+        Ok(())
     }
 
     #[inline]

@@ -10,7 +10,10 @@ use super::queue::{Drawn, Mesh};
 use super::rows::{Programs, Row};
 use super::shading::Pass;
 use crate::error::Result;
-use crate::graphics::{CompareFunction, CullMode, FillMode, GraphicsDevice};
+use crate::graphics::{
+    CompareFunction, CullMode, DepthStencilState, FillMode, GraphicsDevice, PixelCenter,
+    RasterizerState,
+};
 
 /// There is a prepass once the boxes in view cover the picture this many times.
 const LEAST_OVERDRAW: f32 = 2.5;
@@ -19,7 +22,7 @@ const LEAST_PIXELS_PER_TRIANGLE: f32 = 32.0;
 
 #[derive(Default)]
 pub(super) struct Prepass {
-    occluders: Vec<u32>,
+    pub occluders: Vec<u32>,
     /// The rows, each with the digest of its depth and its culling, and each group's place among them.
     rows: Vec<(Row, u64, CullMode)>,
     places: Vec<Option<u32>>,
@@ -40,8 +43,25 @@ impl Painter<'_> {
         {
             return Ok(());
         }
+        self.choose_occluders(device);
+        let (camera, bits) = (self.scene.camera, device.target_formats().1.depth_bits());
+        let two_steps = 2.0 / (bits.min(24) as f32).exp2();
+        let behind = rasterizer
+            .with_depth_bias((rasterizer.depth_bias + two_steps * camera.away()).clamp(-1.0, 1.0))
+            .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + camera.away());
+        let pass = (Pass { tone: None, ..pass }, device.pixel_center());
+        self.occluders(device, programs, pass, (camera.depth_test(), behind))
+    }
+
+    /// Draws the depth of the items that have been listed as occluders.
+    pub fn occluders(
+        &mut self,
+        device: &mut GraphicsDevice,
+        programs: &mut Programs,
+        pass: (Pass<'_>, PixelCenter),
+        (test, rasterizer): (CompareFunction, RasterizerState),
+    ) -> Result<()> {
         let (queue, mut prepass) = (self.queue, std::mem::take(&mut self.lists.prepass));
-        self.choose_occluders(device, &mut prepass.occluders);
         let Prepass { occluders, rows, places } = &mut prepass;
         places.clear();
         places.resize(if occluders.is_empty() { 0 } else { queue.catalog.groups.len() }, None);
@@ -59,20 +79,14 @@ impl Painter<'_> {
         }
         let place = |mesh: &Mesh| places[mesh.group as usize].unwrap_or_default();
         self.lists.sorted.sort(queue, occluders, rows.len(), place);
-        let two_steps = 2.0 / (device.target_formats().1.depth_bits().min(24) as f32).exp2();
-        let behind = rasterizer
-            .with_depth_bias((rasterizer.depth_bias + two_steps).min(1.0))
-            .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + 1.0);
-        let writing = depth.with_depth_buffer_enable(true).with_depth_buffer_write_enable(true);
+        let writing = DepthStencilState::DEFAULT.with_depth_buffer_function(test);
         for (row, run) in self.lists.sorted.runs() {
             let (row, _, cull_mode) = &rows[row];
             device.preserving_states(|device| {
                 device.set_blend_state(NO_COLOR)?;
-                device.set_depth_stencil_state(
-                    writing.with_depth_buffer_function(CompareFunction::LessEqual),
-                )?;
-                device.set_rasterizer_state(behind.with_cull_mode(*cull_mode))?;
-                self.draw(device, (Pass { tone: None, ..pass }, device.pixel_center()), row, run)
+                device.set_depth_stencil_state(writing)?;
+                device.set_rasterizer_state(rasterizer.with_cull_mode(*cull_mode))?;
+                self.draw(device, pass, row, run)
             })?;
         }
         rows.clear();
@@ -81,7 +95,8 @@ impl Painter<'_> {
     }
 
     /// There are none unless a prepass is likely to pay.
-    fn choose_occluders(&self, device: &GraphicsDevice, occluders: &mut Vec<u32>) {
+    fn choose_occluders(&mut self, device: &GraphicsDevice) {
+        let occluders = &mut self.lists.prepass.occluders;
         let (camera, pixels) =
             (self.scene.camera, device.viewport_pixels().as_vec2().element_product());
         let [x, y, w] = [0, 1, 3].map(|row| camera.view_projection.row(row).as_vec4());

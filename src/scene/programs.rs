@@ -10,15 +10,24 @@ use crate::model::MAP_COUNT;
 /// Joins files of `shaders/scene`.
 macro_rules! sources {
     ($($file:literal),+) => {
-        concat!($(include_str!(concat!("../../shaders/scene/", $file, ".glsl"))),+)
+        concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/scene/", $file, ".glsl"))),+)
     };
 }
 
 pub(super) use sources;
 
-const VERTEX: &str = sources!("color", "place");
-const FRAGMENT: &str =
-    sources!("color", "place", "surface", "microfacets", "lights", "shade", "fragment");
+const VERTEX: &str = sources!("color", "view", "place");
+const FRAGMENT: &str = sources!(
+    "color",
+    "view",
+    "place",
+    "surface",
+    "microfacets",
+    "lights",
+    "decals",
+    "shade",
+    "fragment"
+);
 
 macro_rules! features {
     ($($name:ident)+) => {
@@ -34,6 +43,7 @@ macro_rules! features {
 features! {
     DEFORMED NO_MODEL_DATA COLORS TANGENTS FLAT DOUBLE_SIDED MASK BLEND UNLIT DEPTH_ONLY SHADOWS HALVES
     SECOND_UV POSITION_ONLY GLOSSY CLEARCOAT SHEEN TRANSMISSION IRIDESCENCE ANISOTROPY
+    HEADER FADING ADDITIVE DECALS OCCLUDED
 }
 
 /// In the order of a material's maps.
@@ -78,6 +88,7 @@ names! {
     ModelPose ModelData ModelLayout LightLists CellDepths
     ShadowAtlas Shadows CascadeBlends CascadeEnds Cascades
     Environment BrdfLut EnvironmentSetting Behind BehindPlace BehindLevel
+    OpaqueDepth ViewportGrid Occlusion OcclusionSetting DecalAtlas DecalLists
     BaseColor Finish EmissiveAndCutoff Specular Clearcoat Sheen Transmission Absorption Iridescence
     Anisotropy MapU MapV MapOffset;
     0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec4};
 use super::frustum::{Aabb, Frustum};
 use super::group::{Group, GroupKey};
 use super::placed_part::{Instance, PlacedModel};
+use super::placement::ModelPlacement;
 use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, MeshRange, next_revision};
 use crate::model::ModelMeshPart;
@@ -18,6 +19,9 @@ pub(super) struct Item {
     pub instance: Instance,
     pub aabb: Aabb,
     pub mesh: u32,
+    /// The parts of one placement share this, and those of the next in the queue have another.
+    pub placement: u32,
+    pub order: i16,
 }
 
 /// A part, as one group draws it. Its copies are the instances of one command of a multi-draw.
@@ -111,7 +115,7 @@ impl Catalog {
         group.part().mesh().check_device(device)?;
         let traits = Traits {
             is_lit: group.is_lit(),
-            is_transparent: group.is_blended() || group.is_transmissive(),
+            is_transparent: group.is_transparent(),
             is_plain: group.is_plain() && group.part().is_solid(),
             can_cast: group.can_cast(),
         };
@@ -136,7 +140,7 @@ pub(super) struct Queue {
     pub transparent: Vec<u32>,
     /// The items that cast shadows, but for those of a set.
     pub casters: Vec<u32>,
-    /// The poses, and after them what the lights add.
+    /// What `cna_Listed` reads: poses, headers, shaders' values and ribbons, and then what `end` adds.
     pub vectors: Vec<Vec4>,
     pub matrices: Matrices,
 }
@@ -205,15 +209,18 @@ impl Queue {
         &mut self,
         device: &GraphicsDevice,
         model: PlacedModel<'_>,
-        casts_shadows: bool,
         view: &Frustum,
     ) -> Result<()> {
         let Self { catalog, items, opaque, transparent, casters, vectors, matrices } = self;
-        model.for_each_part(matrices, vectors, |placed| {
+        let (&ModelPlacement { casts_shadows, order, .. }, placement) =
+            (model.placement, items.len() as u32);
+        model.for_each_part(matrices, (Some(catalog.revision), vectors), |placed| {
             let (mesh, traits) =
                 catalog.mesh_number(device, (placed.part, &placed.key), || placed.group())?;
-            let number =
-                push_item(items, Item { instance: placed.instance, aabb: placed.aabb, mesh })?;
+            let number = push_item(
+                items,
+                Item { instance: placed.instance, aabb: placed.aabb, mesh, placement, order },
+            )?;
             if view.touches(&placed.aabb) {
                 if traits.is_transparent { transparent.push(number) } else { opaque.push(number) }
             }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::group::Group;
 use super::programs::{Variant, link};
-use super::shading::{Shader, variant};
+use super::shading::{SceneFeatures, Shader, variant};
 use crate::error::{Error, Result};
 use crate::graphics::{GraphicsDevice, Program};
 use crate::model::label;
@@ -25,17 +25,16 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// Compiles it if it is new. `has_shadows` is `None` for depth alone.
+    /// Compiles it if it is new. `scene` is `None` for depth alone.
     pub fn shader(
         &mut self,
         device: &mut GraphicsDevice,
         group: &Group,
-        has_shadows: Option<bool>,
+        scene: Option<SceneFeatures>,
     ) -> Result<(Variant, Shader)> {
         let mut find = || {
-            let variant = variant(device, group, has_shadows)?;
-            let own =
-                if has_shadows.is_some() { group.shader.as_ref() } else { group.depth_shader() };
+            let variant = variant(device, group, scene)?;
+            let own = if scene.is_some() { group.shader.as_ref() } else { group.depth_shader() };
             let shader = match (own, self.all.get(&variant)) {
                 (Some(own), _) => Shader::Own(own.variant(device, variant)?),
                 (None, Some(known)) => Shader::Stock(known.clone()),
@@ -80,13 +79,13 @@ impl Rows {
         device: &mut GraphicsDevice,
         programs: &mut Programs,
         groups: &[Group],
-        has_shadows: bool,
+        scene: SceneFeatures,
     ) -> Result<()> {
         for (number, group) in (0..).zip(groups) {
-            let (variant, shader) = programs.shader(device, group, Some(has_shadows))?;
+            let (variant, shader) = programs.shader(device, group, Some(scene))?;
             self.unsorted.push((variant, Row { group: number, shader }));
             let mut depth_row = 0;
-            if has_shadows && group.can_cast() || group.is_transmissive() {
+            if scene.shadows && group.can_cast() || group.is_transmissive() {
                 let next = self.depth_only.len() as u32;
                 depth_row = *self.depth_numbers.entry(group.depth_digest()).or_insert(next);
                 if depth_row == next {

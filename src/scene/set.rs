@@ -3,7 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::kept::Kept;
+use super::kept::{Kept, Subject};
+use super::lod::LodGroup;
 use super::placement::{AnyModel, ModelPlacement};
 use crate::error::Result;
 use crate::model::pose::Pose;
@@ -74,6 +75,7 @@ impl PlacementSet {
     }
 
     /// Adds a model, and its lights. The pose, the look and a shader's reach are taken as they are now.
+    /// A shader's values are those that stand at each `draw_set`.
     ///
     /// # Errors
     ///
@@ -81,15 +83,20 @@ impl PlacementSet {
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's, or the
     ///   placement, a material or a light is not finite.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a shader is given for a material that the model
-    ///   lacks, or past 4,194,304 primitives or lights in the set.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity or a depth layer past its limit, if a
+    ///   shader is given for a material that the model lacks, or past 4,194,304 primitives or lights in the set.
     pub fn insert<'m, 'p>(
         &mut self,
         model: impl Into<AnyModel<'m>>,
         pose: &Pose,
         placement: impl Into<ModelPlacement<'p>>,
     ) -> Result<PlacementId> {
-        Rc::make_mut(&mut self.0).place(None, model.into().0, pose, &placement.into())
+        Rc::make_mut(&mut self.0).place(
+            None,
+            Subject::Model(model.into().0),
+            pose,
+            &placement.into(),
+        )
     }
 
     /// Gives a placement another model, pose or place. It keeps its id and its turn in the order.
@@ -105,7 +112,41 @@ impl PlacementSet {
         placement: impl Into<ModelPlacement<'p>>,
     ) -> Result<()> {
         self.0.check_has(id)?;
-        Rc::make_mut(&mut self.0).place(Some(id), model.into().0, pose, &placement.into()).map(drop)
+        Rc::make_mut(&mut self.0)
+            .place(Some(id), Subject::Model(model.into().0), pose, &placement.into())
+            .map(drop)
+    }
+
+    /// Adds a model with levels of detail, among which each batch then picks as
+    /// [`draw_lod`](super::ModelBatch::draw_lod) does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`insert`](Self::insert), for each level.
+    pub fn insert_lod<'p>(
+        &mut self,
+        group: &LodGroup,
+        pose: &Pose,
+        placement: impl Into<ModelPlacement<'p>>,
+    ) -> Result<PlacementId> {
+        Rc::make_mut(&mut self.0).place(None, Subject::Levels(group), pose, &placement.into())
+    }
+
+    /// As [`replace`](Self::replace), with levels of detail.
+    ///
+    /// # Errors
+    ///
+    /// As for [`insert_lod`](Self::insert_lod) and [`remove`](Self::remove).
+    pub fn replace_lod<'p>(
+        &mut self,
+        id: PlacementId,
+        group: &LodGroup,
+        pose: &Pose,
+        placement: impl Into<ModelPlacement<'p>>,
+    ) -> Result<()> {
+        self.0.check_has(id)?;
+        let kept = Rc::make_mut(&mut self.0);
+        kept.place(Some(id), Subject::Levels(group), pose, &placement.into()).map(drop)
     }
 
     /// Takes a placement out.

@@ -6,6 +6,7 @@ use glam::{DMat4, Mat4, Vec2, Vec3, Vec4, vec3, vec4};
 
 use super::backdrop::Backdrop;
 use super::camera::Camera;
+use super::decals::DecalLists;
 use super::group::Group;
 use super::lights::Lists;
 use super::programs::{Feature, Name, Variant};
@@ -49,6 +50,20 @@ pub(super) struct Scene<'a> {
     pub brdf_lut: &'a Texture2D,
     pub fog: (Vec3, f32, f32),
     pub max_anisotropy: u32,
+    /// What `cna_OpaqueDepth` and `cna_ViewportGrid` hold.
+    pub opaque_depth: Option<&'a Texture2D>,
+    pub viewport_grid: Vec4,
+    /// What `cna_Occlusion` and `cna_OcclusionSetting` hold.
+    pub occlusion: Option<(&'a Texture2D, Vec2)>,
+    pub decals: Option<DecalLists>,
+}
+
+/// What a batch has that the shaders of its picture must be compiled for.
+#[derive(Clone, Copy)]
+pub(super) struct SceneFeatures {
+    pub shadows: bool,
+    pub decals: bool,
+    pub occlusion: bool,
 }
 
 /// What all the draws into one view share.
@@ -98,13 +113,13 @@ fn storage(position: usize, map: &MaterialMap) -> &Storage {
     if COLOR_MAPS.contains(&position) { map.texture.for_colors() } else { &map.texture.0 }
 }
 
-/// Readies a group's textures, and names its program. `has_shadows` is `None` for depth alone.
+/// Readies a group's textures, and names its program. `scene` is `None` for depth alone.
 pub(super) fn variant(
     device: &mut GraphicsDevice,
     group: &Group,
-    has_shadows: Option<bool>,
+    scene: Option<SceneFeatures>,
 ) -> Result<Variant> {
-    let (material, part, is_depth_only) = (group.material(), group.part(), has_shadows.is_none());
+    let (material, part, is_depth_only) = (group.material(), group.part(), scene.is_none());
     let mut variant = Variant::default();
     let mut seen: [Option<(*const Storage, SamplerState)>; MAP_COUNT] = [None; MAP_COUNT];
     for (position, map) in maps(group, is_depth_only) {
@@ -127,9 +142,12 @@ pub(super) fn variant(
         .with(Feature::DEFORMED, group.layout.is_some())
         .with(Feature::NO_MODEL_DATA, group.layout.is_some() && !part.has_model_data)
         .with(Feature::MASK, is_cut)
+        .with(Feature::BLEND, group.is_blended())
+        .with(Feature::FADING, group.fades_as_a_whole() || group.key.is_fading && !is_depth_only)
         .with(Feature::DEPTH_ONLY, is_depth_only);
     if is_depth_only && group.depth_shader().is_none() {
         return Ok(variant
+            .with(Feature::HEADER, group.is_blended() || group.fades_as_a_whole())
             .with(Feature::POSITION_ONLY, !is_cut)
             .with(Feature::COLORS, is_cut && part.has_colors)
             .with(Feature::SECOND_UV, is_cut && part.has_second_uv));
@@ -140,13 +158,19 @@ pub(super) fn variant(
         .with(Feature::TANGENTS, part.has_tangents)
         .with(Feature::FLAT, part.is_shaded_flat(group.layout.is_some()))
         .with(Feature::DOUBLE_SIDED, material.double_sided && part.is_solid())
-        .with(Feature::BLEND, group.is_blended())
+        .with(Feature::HEADER, group.has_header)
+        .with(Feature::ADDITIVE, group.is_additive())
+        .with(Feature::DECALS, scene.is_some_and(|scene| scene.decals) && group.key.takes_decals)
+        .with(
+            Feature::OCCLUDED,
+            scene.is_some_and(|scene| scene.occlusion) && group.is_lit() && !group.is_transparent(),
+        )
         .with(
             Feature::HALVES,
             !is_depth_only && matches!(group.blended_sides(), Some(Sides::Convex { .. })),
         )
         .with(Feature::UNLIT, !group.is_lit())
-        .with(Feature::SHADOWS, has_shadows == Some(true) && group.is_lit())
+        .with(Feature::SHADOWS, scene.is_some_and(|scene| scene.shadows) && group.is_lit())
         .with(Feature::GLOSSY, material.specular_glossiness)
         .with(Feature::CLEARCOAT, material.clearcoat > 0.0)
         .with(Feature::SHEEN, material.sheen_color != Vec3::ZERO)
@@ -166,31 +190,23 @@ impl Apply for Shading<'_> {
     fn program(&self, _: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         Ok(match self.shader {
             Shader::Stock(program) => program.clone(),
-            Shader::Own(relative) => relative.program(),
+            Shader::Own(variant) => variant.program(),
         })
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         let Self { scene, pass, group, shader } = *self;
-        if let (Shader::Own(relative), Some(own)) = (shader, &group.shader) {
-            relative.apply(own.parameters(), parameters)?;
+        if let (Shader::Own(variant), Some(values)) = (shader, &group.values) {
+            variant.apply(values, parameters)?;
         }
-        parameters.set(Name::ViewProjection, &[pass.to_clip])?;
-        let eye = scene.camera.eye;
-        parameters.set(Name::Origin, &[pass.origin])?;
-        parameters.set(Name::Eye, &[eye - pass.origin.extend(0.0) * eye.w])?;
+        scene.apply(pass, parameters)?;
         parameters.set(Name::ViewWinding, &[pass.winding])?;
         parameters.set(Name::ModelLayout, &[group.layout.unwrap_or_default()])?;
-        parameters.sample_with(Name::ModelPose, &scene.table.0, &SamplerState::POINT_CLAMP)?;
         parameters.sample_with(
             Name::ModelData,
             &group.part().table(scene.table).0,
             &SamplerState::POINT_CLAMP,
         )?;
-        if let Some(tone) = pass.tone {
-            parameters.set(Name::Tone, &[tone])?;
-            scene.apply(parameters)?;
-        }
         if let Some(behind) = pass.behind {
             parameters.sample_with(Name::Behind, &behind.texture.0, &SamplerState::LINEAR_CLAMP)?;
             parameters.set(Name::BehindPlace, &[behind.place])?;
@@ -202,10 +218,31 @@ impl Apply for Shading<'_> {
 }
 
 impl Scene<'_> {
-    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        let depth = self.camera.depth;
-        let at_origin = depth.as_dvec4().dot(self.origin.as_dvec3().extend(1.0));
+    pub fn apply(&self, pass: Pass<'_>, parameters: &mut Parameters<'_>) -> Result<()> {
+        let Camera { eye, depth, .. } = *self.camera;
+        parameters.set(Name::ViewProjection, &[pass.to_clip])?;
+        parameters.set(Name::Origin, &[pass.origin])?;
+        parameters.set(Name::Eye, &[eye - pass.origin.extend(0.0) * eye.w])?;
+        let at_origin = depth.as_dvec4().dot(pass.origin.as_dvec3().extend(1.0));
         parameters.set(Name::ViewDepth, &[depth.with_w(at_origin as f32)])?;
+        parameters.sample_with(Name::ModelPose, &self.table.0, &SamplerState::POINT_CLAMP)?;
+        let Some(tone) = pass.tone else { return Ok(()) };
+        parameters.set(Name::Tone, &[tone])?;
+        parameters.set(Name::ViewportGrid, &[self.viewport_grid])?;
+        let opaque_depth = self.opaque_depth.unwrap_or(self.table);
+        parameters.sample_with(Name::OpaqueDepth, &opaque_depth.0, &SamplerState::POINT_CLAMP)?;
+        if let Some((texture, setting)) = self.occlusion {
+            parameters.set(Name::OcclusionSetting, &[setting])?;
+            parameters.sample_with(Name::Occlusion, &texture.0, &SamplerState::POINT_CLAMP)?;
+        }
+        if let Some(DecalLists { atlas, starts_and_depths }) = &self.decals {
+            parameters.set(Name::DecalLists, &[*starts_and_depths])?;
+            parameters.sample_with(
+                Name::DecalAtlas,
+                atlas.for_colors(),
+                &SamplerState::LINEAR_CLAMP,
+            )?;
+        }
         parameters.set(Name::FogColor, &[self.fog.0])?;
         parameters.set(Name::FogRamp, &[self.fog.1, self.fog.2])?;
         parameters.set(Name::LightLists, &[self.lists.starts])?;

@@ -1,14 +1,13 @@
 //! Finds the casters of what is stale in the shadow atlas, and draws them.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use glam::Vec4;
 
 use super::atlas::{Atlas, Tile};
+use super::drawn_sets::DrawnSets;
 use super::frustum::Aabb;
 use super::fullscreen::{FullscreenPass, FullscreenShader};
-use super::kept::Kept;
 use super::painter::{NO_COLOR, Painter};
 use super::queue::Queue;
 use super::shading::Pass;
@@ -38,7 +37,7 @@ impl ShadowCasters {
         device: &GraphicsDevice,
         tiles: &[Tile],
         queue: &mut Queue,
-        sets: &[Rc<Kept>],
+        sets: &mut DrawnSets,
     ) -> Result<()> {
         let Self { items, ranges, near } = self;
         items.clear();
@@ -56,7 +55,7 @@ impl ShadowCasters {
                 }
                 let candidates = if view.reach.is_some() { &*near } else { &queue.casters };
                 items.extend(candidates.iter().filter(|&&item| frustum.touches(aabb(item))));
-                sets.iter().try_for_each(|set| set.cast(device, queue, &frustum, items))?;
+                sets.cast(device, queue, &frustum, items)?;
             }
             ranges.push(start..items.len());
         }

@@ -1,9 +1,9 @@
 //! From linear light to what a target holds.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::{Result, ensure};
-use crate::graphics::{GraphicsDevice, srgb};
+use crate::graphics::{Color, GraphicsDevice, srgb};
 
 /// How light that is brighter than the screen is brought into its range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,4 +49,20 @@ pub(super) fn check_strength(what: &str, value: f32) -> Result<()> {
     let fits = (0.0..f32::INFINITY).contains(&value);
     ensure!(fits, InvalidArgument, "{what} of {value} is not 0 or more, and finite");
     Ok(())
+}
+
+#[inline]
+pub(super) fn check_opacity(opacity: f32) -> Result<()> {
+    ensure!(
+        (0.0..=1.0).contains(&opacity),
+        OutOfRange,
+        "an opacity of {opacity} is outside 0 to 1"
+    );
+    Ok(())
+}
+
+/// The linear colour of a premultiplied sRGB one, with straight alpha.
+pub(super) fn unpremultiplied(color: Color) -> Vec4 {
+    let color = Vec4::from(color);
+    from_srgb(color.truncate() / color.max_element().max(1e-6)).extend(color.max_element())
 }

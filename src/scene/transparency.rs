@@ -1,4 +1,4 @@
-//! The order in which blended surfaces and glass are drawn, and the layers of glass.
+//! Puts blended surfaces and glass on their sides of each other, and gives them layers.
 //!
 //! Glass shows what its target holds when its layer begins. So whatever lies behind a pane must come
 //! before it, in an earlier layer, and whatever lies in front must come after.
@@ -7,24 +7,14 @@ use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3A, Vec4, uvec2};
 
 use super::camera::Camera;
 use super::frustum::Aabb;
+use super::glass_index::Pane;
 use super::queue::{Drawn, Queue};
+use super::sorting::Transparent;
 
 /// The picture is cut into this many cells, to find what overlaps.
-const CELLS: UVec2 = uvec2(64, 36);
+pub(super) const CELLS: UVec2 = uvec2(64, 36);
 /// Past this depth of partitions, the order of the middles stands.
 const MAX_PARTITIONS: u32 = 64;
-
-/// One copy of a part that is blended or glass.
-#[derive(Clone, Copy)]
-pub(super) struct Transparent {
-    /// Of its middle.
-    pub depth: f32,
-    /// Its group's place in the batch's order, and its own in the queue.
-    pub row: u32,
-    pub item: u32,
-    /// Layer 0 has no glass.
-    pub layer: u32,
-}
 
 /// A part of the picture, in normalised device coordinates, and the least depth of what covers it.
 #[derive(Clone, Copy)]
@@ -58,9 +48,15 @@ impl Footprint {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
-    fn cells(&self) -> impl Iterator<Item = usize> + use<> {
-        let cell = |at: Vec2| ((at + 1.0) / 2.0 * CELLS.as_vec2()).as_uvec2().min(CELLS - 1);
-        let (first, last) = (cell(self.min), cell(self.max));
+    /// The first and the last cell that it covers.
+    #[inline]
+    pub fn corner_cells(&self) -> [UVec2; 2] {
+        [self.min, self.max]
+            .map(|at| ((at + 1.0) / 2.0 * CELLS.as_vec2()).as_uvec2().min(CELLS - 1))
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = usize> + use<> {
+        let [first, last] = self.corner_cells();
         (first.y..=last.y)
             .flat_map(move |y| (first.x..=last.x).map(move |x| (y * CELLS.x + x) as usize))
     }
@@ -86,7 +82,7 @@ impl OrientedBox {
             true => item.instance.linear() * Mat3A::from_diagonal(mesh.size / 2.0),
             false => Mat3A::from_diagonal(half.into()),
         };
-        let to_eye = Vec3A::from_vec4(camera.eye) - center * camera.eye.w;
+        let to_eye = camera.way_to_eye(center);
         let faces = faces(axes).map(|(normal, area, half_depth)| {
             let normal = normal * normal.dot(to_eye).signum();
             let seen = area * (normal.dot(to_eye) - half_depth * camera.eye.w);
@@ -96,7 +92,7 @@ impl OrientedBox {
             faces.into_iter().filter(|face| face.0 > 0.0).max_by(|a, b| a.0.total_cmp(&b.0));
         Self {
             entry,
-            is_glass: group.is_transmissive(),
+            is_glass: entry.is_glass,
             center,
             axes,
             size: (0..3).map(|axis| axes.col(axis).length_squared()).sum::<f32>().sqrt(),
@@ -174,11 +170,13 @@ pub(super) struct Layering {
     in_front: Vec<u32>,
     /// For each cell, the last solid that covers it.
     cells: Vec<Option<u32>>,
+    /// The camera's.
+    depth: Vec4,
 }
 
 impl Layering {
     /// Takes entries from far to near by their middles. Puts each on its side of the glass, and gives it
-    /// its layer.
+    /// its place and its layer.
     pub fn arrange(&mut self, entries: &mut Vec<Transparent>, camera: &Camera, queue: &Queue) {
         self.boxes.clear();
         self.boxes.extend(
@@ -189,15 +187,21 @@ impl Layering {
         partition(&self.boxes, &mut self.order, &mut self.in_front, MAX_PARTITIONS);
         self.number_layers();
 
-        let boxes = &mut self.boxes;
-        // From here on, the depth only keeps the order within a layer.
-        self.order
-            .iter()
-            .enumerate()
-            .for_each(|(place, &index)| boxes[index as usize].entry.depth = place as f32);
         entries.clear();
-        entries.extend(boxes.iter().map(|obb| obb.entry));
-        entries.sort_unstable_by(|a, b| a.layer.cmp(&b.layer).then(a.depth.total_cmp(&b.depth)));
+        let sorted = (0..).zip(&self.order);
+        entries.extend(
+            sorted.map(|(place, &index)| Transparent { place, ..self.boxes[index as usize].entry }),
+        );
+        self.depth = camera.depth;
+    }
+
+    /// The glass that was last arranged. With the eye inside its box, its furthest point counts as its front.
+    pub fn panes(&self) -> impl Iterator<Item = Pane> {
+        self.boxes.iter().filter(|obb| obb.is_glass).map(|obb| Pane {
+            layer: obb.entry.layer,
+            footprint: obb.footprint,
+            front: obb.front.unwrap_or(Vec4::W * obb.depths[1] - self.depth),
+        })
     }
 
     fn number_layers(&mut self) {

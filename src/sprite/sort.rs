@@ -2,10 +2,7 @@
 
 use super::SpriteSortMode;
 use super::quad::Quad;
-
-const DIGIT_BITS: usize = 11;
-/// Fewer keys than this take less time to compare than the digits' counts take to clear.
-const LEAST_FOR_RADIX: usize = 512;
+use crate::math::sort::{ascending, sort_by_high_half};
 
 /// For each quad, its sort key in the high half and its index in the low one.
 #[derive(Default)]
@@ -32,63 +29,11 @@ impl Order {
         if self.keys.is_sorted() {
             return None;
         }
-        match self.keys.len() {
-            ..LEAST_FOR_RADIX => self.keys.sort_unstable(),
-            _ => sort_by_high_half(&mut self.keys, &mut self.spare),
-        }
+        sort_by_high_half(&mut self.keys, &mut self.spare);
         Some(self.keys.iter().map(|&key| key as u32 as usize))
     }
 
     pub fn clear(&mut self) {
         self.keys.clear();
-    }
-}
-
-/// A stable radix sort, so that the time grows no faster than the batch.
-fn sort_by_high_half(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
-    let digit =
-        |key: u64, pass: usize| (key >> (32 + DIGIT_BITS * pass)) as usize % (1 << DIGIT_BITS);
-    let mut counts = [[0u32; 1 << DIGIT_BITS]; 3];
-    for &key in keys.iter() {
-        (0..3).for_each(|pass| counts[pass][digit(key, pass)] += 1);
-    }
-    spare.resize(keys.len(), 0);
-    for (pass, places) in counts.iter_mut().enumerate() {
-        if places[digit(keys[0], pass)] as usize == keys.len() {
-            continue;
-        }
-        places.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for &key in keys.iter() {
-            let place = &mut places[digit(key, pass)];
-            spare[*place as usize] = key;
-            *place += 1;
-        }
-        std::mem::swap(keys, spare);
-    }
-}
-
-/// Bits that order as the numbers do, with both zeros equal.
-#[inline]
-fn ascending(depth: f32) -> u32 {
-    let bits = (depth + 0.0).to_bits();
-    if bits >> 31 == 0 { bits | 1 << 31 } else { !bits }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn depths_of_any_sign_and_size_sort_as_numbers() {
-        let mut random = fastrand::Rng::with_seed(4);
-        let depths: Vec<f32> = (0..2000).map(|_| (random.f32() - 0.5).powi(9)).collect();
-        let mut keys: Vec<u64> = (0..)
-            .zip(&depths)
-            .map(|(index, &depth)| u64::from(ascending(depth)) << 32 | index)
-            .collect();
-        sort_by_high_half(&mut keys, &mut Vec::new());
-        let mut expected: Vec<usize> = (0..depths.len()).collect();
-        expected.sort_by(|&a, &b| depths[a].partial_cmp(&depths[b]).unwrap());
-        assert!(keys.iter().map(|&key| key as u32 as usize).eq(expected));
     }
 }

@@ -158,6 +158,9 @@ fn other_surface_formats_and_depth_sampling() {
     refuses(Capability::CompressedFormats, |device| {
         Texture2D::empty(device, 4, 4, of(SurfaceFormat::Dxt1))
     });
+    refuses(Capability::FloatDepth, |device| {
+        RenderTarget2D::new(device, 1, 1, PLAIN.with_depth_format(DepthFormat::Depth32Float))
+    });
     refuses(Capability::DepthSampling, |device| {
         RenderTarget2D::new(device, 1, 1, PLAIN.with_depth_format(DepthFormat::Depth24))
             .unwrap()

@@ -77,6 +77,10 @@ const USES: &[(Capability, Use)] = &[
     }),
     (Capability::SurfaceFormats, |d| texture(d, SurfaceFormat::HalfVector4)),
     (Capability::CompressedFormats, |d| texture(d, SurfaceFormat::Dxt5)),
+    (Capability::FloatDepth, |d| {
+        let options = RenderTargetOptions::new().with_depth_format(DepthFormat::Depth32Float);
+        RenderTarget2D::new(d, 1, 1, options).map(drop)
+    }),
     (Capability::DepthSampling, |d| {
         d.set_sampler_state(
             9,

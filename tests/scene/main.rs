@@ -3,23 +3,30 @@
 #![cfg(feature = "gltf")]
 
 mod batching;
+mod billboards;
 #[path = "../common/mod.rs"]
 mod common;
+mod decals;
+mod depth;
 mod environments;
 mod glass;
 #[path = "../common/heap.rs"]
 mod heap;
 mod khronos;
 mod lights;
+mod lod;
 mod materials;
 mod memory;
 mod multi_draws;
+mod occlusion;
 mod output;
+mod placement_values;
 mod refusals;
 mod sets;
 mod shaders;
 mod shadow_reach;
 mod shadows;
+mod sorting;
 mod transparency;
 
 use cna_llgl::glam::camera::rh::{proj::directx, view};
@@ -86,6 +93,82 @@ fn draw(
     let mut batch = ModelBatch::begin(device, options)?;
     models.iter().try_for_each(|&(model, world)| batch.draw(model, &model.rest_pose(), world))?;
     batch.end()
+}
+
+fn batch(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    work: impl FnOnce(&mut ModelBatch<'_>) -> Result<()>,
+) -> Result<()> {
+    let mut batch = ModelBatch::begin(device, options)?;
+    work(&mut batch)?;
+    batch.end()
+}
+
+fn put<'a>(
+    batch: &mut ModelBatch<'_>,
+    model: &Model,
+    placement: impl Into<ModelPlacement<'a>>,
+) -> Result<()> {
+    batch.draw(model, &model.rest_pose(), placement)
+}
+
+/// The light of one batch.
+fn light_in(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    work: impl FnOnce(&mut ModelBatch<'_>) -> Result<()>,
+) -> Vec<Vec3> {
+    light_of(device, |device| batch(device, options, work))
+}
+
+/// The native draws of one batch.
+fn draws_in(
+    device: &mut GraphicsDevice,
+    options: SceneOptions<'_>,
+    work: impl Fn(&mut ModelBatch<'_>) -> Result<()>,
+) -> u32 {
+    for _ in 0..2 {
+        batch(device, options, &work).unwrap();
+        device.present().unwrap();
+    }
+    device.statistics().draws as u32
+}
+
+/// A square picture in perspective.
+#[derive(Clone, Copy)]
+struct Lens {
+    eye: Vec3,
+    target: Vec3,
+}
+
+impl Lens {
+    const FIELD: f32 = 0.9;
+
+    fn view(self) -> Mat4 {
+        view::look_at_mat4(self.eye, self.target, Vec3::Y)
+    }
+
+    /// It has no light, and no tone mapping.
+    fn with(self, projection: Mat4) -> SceneOptions<'static> {
+        let options = SceneOptions::new(self.view(), projection);
+        options.with_environment_intensity(0.0).with_tone_mapping(ToneMapping::None)
+    }
+
+    fn options(self) -> SceneOptions<'static> {
+        self.with(directx::perspective(Self::FIELD, 1.0, 0.1, 100.0))
+    }
+
+    /// The way through a pixel that leads one unit deeper.
+    fn ray(self, index: usize, side: usize) -> Vec3 {
+        let across = place(index, side) * (Self::FIELD / 2.0).tan();
+        self.view().inverse().transform_vector3(across.extend(-1.0))
+    }
+}
+
+fn linear(color: Color) -> Vec3 {
+    let decode = |c: f32| if c <= 0.04045 { c / 12.92 } else { ((c + 0.055) / 1.055).powf(2.4) };
+    Vec4::from(color).truncate().map(decode)
 }
 
 /// The back buffer, over black.

@@ -393,3 +393,20 @@ fn a_normal_map_of_two_channels_has_its_z_worked_out() -> Result<()> {
     common::assert_near(stock[0], stock[1]);
     Ok(())
 }
+
+/// `docs/models.md` has this square.
+#[test]
+fn a_mesh_built_in_code_shows_the_side_from_which_it_runs_clockwise() {
+    let device = &mut common::extended_device(2, 2);
+    let corners = vec![Vec3::ZERO, Vec3::X, Vec3::X + Vec3::Z, Vec3::Z];
+    let ground = PrimitiveData::new(PrimitiveType::TriangleList, corners, vec![0, 1, 2, 0, 2, 3]);
+    let mut material = unlit(Vec4::ONE);
+    material.double_sided = false;
+    let ground = model(device, Ok(ground), material);
+    let shown = [5.0, -5.0].map(|y| {
+        light(device, seen_from(Vec3::Y * y, 1.0), &[(&ground, Mat4::IDENTITY)])
+            .iter()
+            .sum::<Vec3>()
+    });
+    assert_eq!(shown, [Vec3::ONE, Vec3::ZERO]);
+}

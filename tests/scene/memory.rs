@@ -35,6 +35,54 @@ fn a_changing_order_of_draws_allocates_nothing_and_draws_no_more() -> Result<()>
 }
 
 #[test]
+fn a_steady_frame_with_billboards_decals_values_and_levels_allocates_nothing() -> Result<()> {
+    let device = &mut common::extended_device(16, 16);
+    let mut glass = chalk(Vec3::ONE);
+    glass.transmission = 1.0;
+    let [wall, pane] = [chalk(Vec3::ONE), glass].map(|material| model(device, square(), material));
+    let (poses, image) = ([wall.rest_pose(), pane.rest_pose()], common::solid(device, Color::RED));
+    let code = "uniform float flash, list[2]; uniform sampler2D last;
+        void cna_ChangeSurface(inout cna_Surface s) { s.emissive.r = flash + list[1] + texture(last, s.uv).r; }";
+    let shader = SurfaceShader::new(device, None, Some(code))?;
+    shader.set_texture("last", &image, SamplerState::POINT_CLAMP)?;
+    let (group, mut state) = (LodGroup::new(&wall)?.with_level(9.0, &wall)?, LodState::new());
+    let smoke = BillboardMaterial::new(&image).with_softness(1.0).with_lighting(true).with_order(1);
+    let finish = Finish::new().with_fxaa(true);
+    for frame in 0..12 {
+        let before = HEAP.get().0;
+        let target = finish.target(device)?;
+        device.set_render_target(&target)?;
+        let options = front().with_environment_intensity(1.0);
+        let mut batch = ModelBatch::begin(
+            device,
+            options.with_ambient_occlusion(Some(AmbientOcclusion::new())),
+        )?;
+        shader.set("list", &[0.0, frame as f32])?;
+        for z in (0..20).map(|i| i as f32 / 10.0) {
+            shader.set("flash", z)?;
+            batch.draw(
+                &wall,
+                &poses[0],
+                ModelPlacement::new(at(0.0, 0.0, z)).with_shader(&shader).with_opacity(0.5),
+            )?;
+            batch.draw_billboard(&smoke, Billboard::new(Vec3::Z * z, Vec2::ONE))?;
+            batch.draw_decal(Decal::new(&image, at(0.0, z, 0.0)))?;
+        }
+        batch.draw(&pane, &poses[1], Mat4::IDENTITY)?;
+        batch.draw_lod(&group, &mut state, &poses[0], at(0.0, 0.0, -1.0))?;
+        batch.draw_ribbon(&smoke, Vec3::AXES.map(|point| RibbonPoint::new(point, 0.1)))?;
+        batch.draw_lines([Line::new(Vec3::ZERO, Vec3::ONE, Color::RED)])?;
+        let depth = batch.end_with_depth()?;
+        shader.set_texture("last", &depth, SamplerState::POINT_CLAMP)?;
+        device.set_back_buffer()?;
+        finish.draw(device, &target)?;
+        device.present()?;
+        assert!(frame < 6 || HEAP.get().0 == before, "frame {frame}");
+    }
+    Ok(())
+}
+
+#[test]
 fn what_one_large_frame_took_comes_back_whether_or_not_batches_go_on() -> Result<()> {
     let device = &mut common::extended_device(4, 4);
     let mut glass = chalk(Vec3::ONE);

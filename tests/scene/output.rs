@@ -131,3 +131,45 @@ fn a_finish_keeps_a_target_that_fits_the_viewport() -> Result<()> {
     assert_eq!(device.is_software(), device.adapter_name().contains("llvmpipe"));
     Ok(())
 }
+
+#[test]
+fn fxaa_brings_edges_near_their_true_coverage_and_leaves_the_rest() -> Result<()> {
+    const SIDE: usize = 64;
+    let device = &mut common::extended_device(SIDE as u32, SIDE as u32);
+    let wall = model(device, square(), unlit(Vec4::ONE));
+    for angle in [0.06, 0.2, 0.5, 1.4] {
+        let covers = |at: Vec2| Vec2::from_angle(-angle).rotate(at).abs().max_element() < 0.6;
+        let mut error = |finish: Finish| -> Result<f32> {
+            let finish = finish.with_tone_mapping(ToneMapping::None);
+            let target = finish.target(device)?;
+            device.set_render_target(&target)?;
+            draw(
+                device,
+                front(),
+                &[(&wall, Mat4::from_rotation_z(angle) * Mat4::from_scale(Vec3::splat(0.6)))],
+            )?;
+            device.set_back_buffer()?;
+            finish.draw(device, &target)?;
+            let mut sum = 0.0;
+            for (index, pixel) in device.back_buffer_data()?.into_iter().enumerate() {
+                let share = |reach: f32| {
+                    let taps = (0..256)
+                        .map(|tap| place(index, SIDE) + place(tap, 16) * reach / SIDE as f32);
+                    taps.filter(|&at| covers(at)).count() as f32 / 256.0
+                };
+                if share(8.0).fract() == 0.0 {
+                    assert_eq!(f32::from(pixel.r), share(8.0) * 255.0);
+                }
+                sum += (f32::from(pixel.r) / 255.0 - share(1.0)).powi(2);
+            }
+            Ok(sum)
+        };
+        let [plain, smooth] = [false, true].map(|fxaa| error(Finish::new().with_fxaa(fxaa)));
+        let [coarse, coarse_smooth] =
+            [false, true].map(|fxaa| error(Finish::new().with_resolution(0.5).with_fxaa(fxaa)));
+        let errors = [plain?, smooth?, coarse?, coarse_smooth?];
+        println!("{angle}: {errors:?}");
+        assert!(errors[1] < errors[0] / 3.0 && errors[3] < errors[2]);
+    }
+    Ok(())
+}

@@ -33,7 +33,10 @@ fn a_bad_camera_option_or_target_is_refused() -> Result<()> {
         ),
         (SceneOptions::new(Mat4::ZERO, lens), InvalidArgument, "no inverse"),
         (
-            SceneOptions::new(Mat4::IDENTITY, directx::perspective_infinite_reverse(1.0, 1.0, 0.1)),
+            SceneOptions::new(
+                Mat4::IDENTITY,
+                glam::camera::lh::proj::directx::orthographic(-1.0, 1.0, -1.0, 1.0, -9.0, 9.0),
+            ),
             InvalidArgument,
             "near plane",
         ),

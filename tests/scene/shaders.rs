@@ -31,6 +31,7 @@ fn moved_and_dissolved_surfaces_cast_their_new_shape_and_changed_ones_are_still_
     for (shift, expected) in [(18.0, "....##.........."), (22.0, "............##..")] {
         let pixels = light_of(device, |device| {
             let mut batch = ModelBatch::begin(device, from_above(&[NOON]))?;
+            moving.set("shift", shift)?;
             batch.draw(
                 &roof,
                 &roof.rest_pose(),
@@ -41,7 +42,6 @@ fn moved_and_dissolved_surfaces_cast_their_new_shape_and_changed_ones_are_still_
                 &floor.rest_pose(),
                 ModelPlacement::new(Mat4::IDENTITY).with_material_shaders(&[(0, &painting)]),
             )?;
-            moving.set("shift", shift)?;
             batch.end()
         });
         assert_eq!(row(&pixels), expected);
@@ -85,6 +85,6 @@ fn a_mistake_is_named_by_its_own_line() -> Result<()> {
         &wall.rest_pose(),
         ModelPlacement::new(Mat4::IDENTITY).with_shader(&shader),
     )?;
-    assert_refused(batch.end(), InvalidOperation, &["`noise` has not been set"]);
+    assert_refused(batch.end(), InvalidOperation, &["`noise` had not been set"]);
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! All that is seen, made in code. Colours are linear, and a unit is a metre.
 
 pub mod figure;
+pub mod sheet;
 pub mod sky;
 pub mod stage;
 
@@ -15,17 +16,15 @@ pub const FOE_GLOW: Vec3 = vec3(1.0, 0.25, 0.03);
 pub struct Art {
     pub hero: Model,
     pub foe: Model,
-    /// A white light of radius 1, for flames, bolts and sparks.
-    pub orb: Model,
     pub stage: Model,
     pub sky: Environment,
+    pub sheet: sheet::Sheet,
 }
 
 /// In the order of [`Art`].
-pub const MODELS: [fn() -> Result<ModelData>; 4] = [
+pub const MODELS: [fn() -> Result<ModelData>; 3] = [
     || figure::data(vec3(0.8, 0.82, 0.85), vec3(0.02, 0.25, 0.5), HERO_GLOW, true),
     || figure::data(vec3(0.55, 0.04, 0.03), vec3(0.5, 0.3, 0.08), FOE_GLOW, false),
-    || Ok(ModelData::from_shape(PrimitiveData::sphere(1.0, 12)?, glowing(Vec3::ONE))),
     stage::data,
 ];
 

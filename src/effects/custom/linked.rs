@@ -90,6 +90,16 @@ impl Linked {
         }
     }
 
+    /// Gives all that has been set the value that it had when the program was linked.
+    #[cfg(feature = "gltf")]
+    pub fn reset(&mut self) {
+        for (words, uniform) in self.uniforms.iter_mut().zip(&self.program.reflection.uniforms) {
+            let initial = uniform.initial_words.iter().chain(std::iter::repeat(&0));
+            words.iter_mut().zip(initial).for_each(|(word, initial)| *word = *initial);
+        }
+        self.blocks.iter_mut().for_each(|block| block.fill(0));
+    }
+
     pub fn is_active(&self, name: &str) -> bool {
         self.places.contains_key(name)
     }
@@ -273,7 +283,7 @@ fn is_texture(glsl_type: &str) -> bool {
     glsl_type.contains("sampler") || glsl_type.contains("image")
 }
 
-fn check_type(name: &str, declared: &str, given: UniformType) -> Result<()> {
+pub(super) fn check_type(name: &str, declared: &str, given: UniformType) -> Result<()> {
     let given = given.glsl_name();
     ensure!(
         declared == given,
@@ -283,7 +293,7 @@ fn check_type(name: &str, declared: &str, given: UniformType) -> Result<()> {
     Ok(())
 }
 
-fn check_count(name: &str, count: usize, limit: usize) -> Result<()> {
+pub(super) fn check_count(name: &str, count: usize, limit: usize) -> Result<()> {
     ensure!(
         (1..=limit).contains(&count),
         OutOfRange,

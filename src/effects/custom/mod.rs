@@ -20,7 +20,7 @@ pub(super) use self::value::Element;
 pub use self::value::UniformValue;
 use self::value::Words;
 #[cfg(feature = "gltf")]
-pub(crate) use self::variant::ShaderVariant;
+pub(crate) use self::variant::{DrawValues, ShaderParameters, ShaderVariant};
 use super::shared::{Fog, Lighting, Sink, WeightsPerVertex, put_bones, put_fog, put_transforms};
 use super::stock::{NAMES, Name};
 use crate::descriptor::UniformType;

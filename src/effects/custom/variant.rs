@@ -1,44 +1,136 @@
-//! Variants of a stock shader that all hold the same code of a user's, and share its parameters' values.
+//! Variants of a stock shader that all hold the same code of a user's, and the values of its parameters.
+//!
+//! A draw keeps the values that stood when it was made. Most are an instance's own, so that draws which
+//! differ in them still merge. Arrays, structs, blocks and textures are shared by a whole draw.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::linked::Linked;
-use super::{ShaderEffect, Shared};
-use crate::effects::glsl::Glsl;
-use crate::error::Result;
-use crate::graphics::{GraphicsDevice, Parameters, Program};
+use glam::Vec4;
 
-impl ShaderEffect {
-    /// An effect that is never drawn with. It holds the variants' parameters, and checks their names and types.
-    pub(crate) fn for_parameters(
+use super::linked::{Linked, check_count, check_type};
+use super::{Shared, UniformValue, remember};
+use crate::descriptor::UniformType;
+use crate::effects::glsl::{Glsl, InstanceLayout};
+use crate::error::{Result, bail};
+use crate::graphics::{GraphicsDevice, Parameters, Program, SamplerState, Texture, digest};
+
+/// The values that a whole draw shares.
+#[derive(Clone, Default)]
+pub(crate) struct DrawValues {
+    values: BTreeMap<String, (UniformType, Vec<u32>)>,
+    textures: BTreeMap<String, (Texture, SamplerState)>,
+    /// Equal for equal values, for as long as their textures live.
+    pub digest: u64,
+}
+
+/// The values as they now stand.
+pub(crate) struct ShaderParameters {
+    /// A program that is never drawn with. It checks names and types, and holds the shared values.
+    checker: Shared,
+    layout: InstanceLayout,
+    pub instance: Vec<Vec4>,
+    shared: Rc<DrawValues>,
+    is_shared_stale: bool,
+}
+
+impl ShaderParameters {
+    pub fn new(device: &mut GraphicsDevice, stages: [Glsl; 2]) -> Result<Self> {
+        let layout = InstanceLayout::new(device, &stages)?;
+        let [vertex, fragment] = stages;
+        let linked = Linked::of_stages(device, vertex, fragment, &[])?;
+        Ok(Self {
+            checker: Shared::new(device, linked),
+            instance: vec![Vec4::ZERO; layout.float_count().div_ceil(4)],
+            layout,
+            shared: Rc::default(),
+            is_shared_stale: false,
+        })
+    }
+
+    pub fn set<T: UniformValue>(&mut self, name: &str, value: T) -> Result<()> {
+        let Some((place, kind)) = self.layout.find(name) else {
+            self.is_shared_stale = true;
+            return if self.checker.accepts_all {
+                Ok(())
+            } else {
+                self.checker.set(name, value, true)
+            };
+        };
+        let words = &mut self.checker.scratch;
+        words.clear();
+        value.append_to(words);
+        if T::TYPE != kind || words.len() * 4 != kind.size_bytes() {
+            check_type(name, kind.glsl_name(), T::TYPE)?;
+            check_count(name, words.len() * 4 / kind.size_bytes(), 1)?;
+        }
+        self.layout.write(place, words, bytemuck::cast_slice_mut(&mut self.instance));
+        Ok(())
+    }
+
+    pub fn set_texture(
+        &mut self,
+        name: &str,
+        texture: Texture,
+        sampler: SamplerState,
+    ) -> Result<()> {
+        self.is_shared_stale = true;
+        self.checker.set_texture(name, texture, sampler)
+    }
+
+    /// Those who hold an earlier result keep it as it was.
+    #[inline]
+    pub fn shared(&mut self) -> &Rc<DrawValues> {
+        if std::mem::take(&mut self.is_shared_stale) {
+            Rc::make_mut(&mut self.shared).copy_from(&self.checker);
+        }
+        &self.shared
+    }
+
+    /// Compiles a variant. `names` are the parameters that the caller sets itself.
+    pub fn variant(
+        &self,
         device: &mut GraphicsDevice,
         [vertex, fragment]: [Glsl; 2],
-    ) -> Result<Self> {
-        let linked = Linked::of_stages(device, vertex, fragment, &[])?;
-        Ok(Self(Rc::new(RefCell::new(Shared::new(device, linked)))))
+        names: &[&str],
+    ) -> Result<ShaderVariant> {
+        let (vertex, fragment) =
+            (self.layout.rewrite(device, vertex)?, self.layout.rewrite(device, fragment)?);
+        Linked::of_stages(device, vertex, fragment, names).map(RefCell::new).map(ShaderVariant)
+    }
+}
+
+impl DrawValues {
+    /// Allocates only for a new name.
+    fn copy_from(&mut self, source: &Shared) {
+        self.digest = 0;
+        for (name, (kind, words)) in &source.values {
+            match self.values.get_mut(name) {
+                Some((_, own)) => own.clone_from(words),
+                None => drop(self.values.insert(name.clone(), (*kind, words.clone()))),
+            }
+            self.digest = digest((self.digest, name, words));
+        }
+        for (name, (texture, sampler)) in &source.textures {
+            remember(&mut self.textures, name, (texture.clone(), *sampler));
+            self.digest = digest((self.digest, name, Rc::as_ptr(&texture.0), sampler.key()));
+        }
     }
 }
 
 pub(crate) struct ShaderVariant(RefCell<Linked>);
 
 impl ShaderVariant {
-    /// `names` are the parameters that the caller sets itself.
-    pub fn new(
-        device: &mut GraphicsDevice,
-        [vertex, fragment]: [Glsl; 2],
-        names: &[&str],
-    ) -> Result<Self> {
-        Linked::of_stages(device, vertex, fragment, names).map(RefCell::new).map(Self)
-    }
-
     pub fn program(&self) -> Rc<Program> {
         self.0.borrow().program.clone()
     }
 
-    /// Sets all that is not ours, from the values that `values` has now.
-    pub fn apply(&self, values: &ShaderEffect, parameters: &mut Parameters<'_>) -> Result<()> {
-        let (linked, values) = (&mut *self.0.borrow_mut(), values.0.borrow());
+    /// Sets all that is not ours.
+    pub fn apply(&self, values: &DrawValues, parameters: &mut Parameters<'_>) -> Result<()> {
+        let linked = &mut *self.0.borrow_mut();
+        // A draw with later values may have come first.
+        linked.reset();
         for (name, (kind, words)) in &values.values {
             if linked.is_active(name) {
                 linked.set(name, *kind, words)?;
@@ -55,7 +147,7 @@ impl ShaderVariant {
         let wanted = linked.program.reflection.textures.iter().enumerate();
         for (index, wanted) in wanted.filter(|(_, wanted)| !wanted.name.starts_with("cna_")) {
             let Some((texture, sampler)) = values.textures.get(&wanted.name) else {
-                crate::error::bail!(InvalidOperation, "texture `{}` has not been set", wanted.name);
+                bail!(InvalidOperation, "texture `{}` had not been set at the draw", wanted.name);
             };
             sampler.check(parameters.device())?;
             parameters.set_texture(index, &texture.0, sampler)?;

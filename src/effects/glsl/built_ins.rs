@@ -98,7 +98,7 @@ impl<'a> Stage<'a> {
         if let Some(fault) = &source.fault {
             bail!(Unsupported, "the {stage} shader cannot be followed: {fault}");
         }
-        let tokens: Vec<&str> = source.tokens.iter().map(String::as_str).collect();
+        let tokens: Vec<&str> = source.words().collect();
         let (mut is_code, mut is_initializer): (Vec<bool>, bool) = (Vec::new(), false);
         while let rest @ [first, ..] = &tokens[is_code.len()..] {
             let is_body = *first == "{" && tokens[..is_code.len()].last() == Some(&")");

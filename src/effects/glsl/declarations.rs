@@ -54,7 +54,7 @@ pub struct Declarations {
 impl Declarations {
     pub fn read(source: &Preprocessed) -> Self {
         let mut this = Self { is_whole: source.fault.is_none(), ..Self::default() };
-        let tokens: Vec<&str> = source.tokens.iter().map(String::as_str).collect();
+        let tokens: Vec<&str> = source.words().collect();
         let (mut start, mut at) = (0, 0);
         while let Some(&token) = tokens.get(at) {
             let end = at + group(&tokens[at..]).len();
@@ -288,7 +288,7 @@ pub(super) fn inside<'a>(group: Tokens<'a>) -> Tokens<'a> {
 }
 
 /// Splits at each `separator` that is in no brackets.
-fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
+pub(super) fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
     let (mut parts, mut start, mut at): (Vec<Tokens<'a>>, usize, usize) = (Vec::new(), 0, 0);
     while at < tokens.len() {
         if tokens[at] == separator {

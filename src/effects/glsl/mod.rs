@@ -3,6 +3,8 @@
 mod built_ins;
 mod declarations;
 mod guard;
+#[cfg(feature = "gltf")]
+mod instanced;
 mod lines;
 mod preprocess;
 mod syntax;
@@ -13,6 +15,8 @@ use std::fmt::Write;
 pub(super) use self::built_ins::Adapted;
 pub(super) use self::declarations::{Declarations, Type, Variable};
 pub(super) use self::guard::Guarded;
+#[cfg(feature = "gltf")]
+pub(crate) use self::instanced::InstanceLayout;
 use self::lines::Line;
 pub(crate) use self::preprocess::Version;
 use self::preprocess::{Preprocessed, preprocess};
@@ -141,6 +145,12 @@ impl Glsl {
         let source_line = |index: usize| self.origins.get(index).map_or(0, |&(number, _)| number);
         let expanded = preprocess(&self.text, &source_line, compiler);
         outcome.map(|()| self.expanded.get_or_init(|| expanded))
+    }
+
+    /// How often a name occurs, once the macros have been expanded.
+    #[cfg(feature = "gltf")]
+    pub fn mentions(&self, device: &mut GraphicsDevice, name: &str) -> Result<usize> {
+        Ok(self.expanded(device)?.words().filter(|word| *word == name).count())
     }
 
     /// Asks the compiler of this stage, with a shader that always fails and so is never linked.

@@ -22,7 +22,11 @@ impl BiasSteps {
     pub const NOMINAL: Self = Self([65_535.0, 16_777_215.0]);
 
     pub fn of(self, depth_bits: u32) -> f32 {
-        self.0[usize::from(depth_bits > 16)]
+        match depth_bits {
+            // OpenGL fixes a float's step, which this is for depths from 0.5 to 1.
+            32 => 16_777_216.0,
+            bits => self.0[usize::from(bits > 16)],
+        }
     }
 }
 

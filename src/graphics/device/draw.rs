@@ -148,6 +148,10 @@ impl GraphicsDevice {
         if has_stencil {
             self.check_has_stencil()?;
         }
+        let depth = &self.state.depth_stencil;
+        if depth.depth_buffer_enable && depth.depth_buffer_write_enable {
+            self.is_depth_blank().set(false);
+        }
         let pipeline = self.pipeline(program, primitive_type)?;
         self.forget_pipeline();
         self.backlog.set(State::Pipeline(pipeline))?;

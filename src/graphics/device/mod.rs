@@ -80,6 +80,8 @@ pub struct GraphicsDevice {
     /// `None` if the back buffer is the window's own.
     off_screen: Option<OffScreen>,
 
+    /// Whether the back buffer's depth has been cleared to the far plane, and not written since.
+    is_depth_blank: std::cell::Cell<bool>,
     bias_steps: BiasSteps,
     state: DrawState,
     pub(super) samplers: [SamplerState; MAX_TEXTURE_SLOTS],

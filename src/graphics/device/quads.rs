@@ -45,6 +45,8 @@ pub(crate) struct Quads {
     first: u32,
     inputs: Inputs,
     shape: QuadShape,
+    /// OpenGL's, unless it is changed.
+    pub center: PixelCenter,
 }
 
 impl GraphicsDevice {
@@ -63,7 +65,7 @@ impl GraphicsDevice {
         let bytes: &[u8] = bytemuck::cast_slice(quads);
         let (ring, first) =
             self.backlog.stream(BufferKind::Vertices(layout), bytes, quads.len())?;
-        Ok(Quads { ring, first, inputs, shape })
+        Ok(Quads { ring, first, inputs, shape, center: PixelCenter::OpenGl })
     }
 
     /// Draws a range of the instances that is not empty.
@@ -82,7 +84,7 @@ impl GraphicsDevice {
         if self.is_back_buffer_empty() {
             return Ok(());
         }
-        self.bind_rectangles(PixelCenter::OpenGl)?;
+        self.bind_rectangles(quads.center)?;
         let vertices = match quads.shape {
             QuadShape::One => {
                 let corners = match &self.caches.corners {

@@ -1,5 +1,6 @@
 //! Textures that can be drawn into.
 
+use std::cell::Cell;
 use std::ops::Deref;
 use std::rc::Rc;
 
@@ -33,6 +34,10 @@ pub enum DepthFormat {
     Depth24,
     /// 24 bits of depth and 8 of stencil, as the back buffer has.
     Depth24Stencil8,
+    /// A 32-bit float, which with a reversed projection is as exact far away as nearby. A constant
+    /// depth bias holds at depths from 0.5 to 1, and halves with each halving of the depth. Needs
+    /// [`Capability::FloatDepth`].
+    Depth32Float,
 }
 
 impl DepthFormat {
@@ -41,6 +46,7 @@ impl DepthFormat {
             Self::None => 0,
             Self::Depth16 => 16,
             Self::Depth24 | Self::Depth24Stencil8 => 24,
+            Self::Depth32Float => 32,
         }
     }
 
@@ -49,6 +55,7 @@ impl DepthFormat {
             Self::None => None,
             Self::Depth16 => Some(Format::D16UNorm),
             Self::Depth24 | Self::Depth24Stencil8 => Some(Format::D24UNormS8UInt),
+            Self::Depth32Float => Some(Format::D32Float),
         }
     }
 }
@@ -108,6 +115,8 @@ struct Target {
     multisampled: Vec<Handle>,
     /// The faces of a cube share it.
     depth: Option<Rc<Storage>>,
+    /// Whether its depth has been cleared to the far plane, and not written since.
+    is_depth_blank: Cell<bool>,
     options: RenderTargetOptions,
 }
 
@@ -116,18 +125,12 @@ impl Target {
         device: &mut GraphicsDevice,
         shape: TextureType,
         extent: [u32; 3],
-        options: RenderTargetOptions,
-    ) -> Result<Rc<Self>> {
-        Self::with_depth(device, shape, extent, options, options.depth_format.native())
-    }
-
-    fn with_depth(
-        device: &mut GraphicsDevice,
-        shape: TextureType,
-        extent: [u32; 3],
         mut options: RenderTargetOptions,
-        depth_format: Option<Format>,
     ) -> Result<Rc<Self>> {
+        if options.depth_format == DepthFormat::Depth32Float {
+            device.require(Capability::FloatDepth)?;
+        }
+        let depth_format = options.depth_format.native();
         let RenderTargetOptions { format, mipmaps, .. } = options;
         let mut color =
             Storage::describe(device, shape, extent, TextureOptions { format, mipmaps })?;
@@ -160,7 +163,8 @@ impl Target {
         let color = Storage::new(device, color, format)?;
         color.is_resolved_into.set(samples > 1);
 
-        let target = Rc::new(Self { color, multisampled, depth, options });
+        let is_depth_blank = Cell::new(true);
+        let target = Rc::new(Self { color, multisampled, depth, is_depth_blank, options });
         for layer in 0..target.color.descriptor.array_layers {
             device.initialize_target(RenderTargetBinding { target: target.clone(), layer })?;
         }
@@ -215,15 +219,10 @@ impl RenderTarget2D {
         Ok(Self { texture: Texture2D(target.color.clone()), target })
     }
 
-    /// One for depth alone, of 32-bit floats. It passes for `Depth24`, so it takes no constant bias.
+    /// Whether anything else holds it or its texture.
     #[cfg(feature = "gltf")]
-    pub(crate) fn with_float_depth(device: &mut GraphicsDevice, size: UVec2) -> Result<Self> {
-        let options = RenderTargetOptions::new()
-            .with_format(SurfaceFormat::Red8)
-            .with_depth_format(DepthFormat::Depth24);
-        let (shape, extent) = (TextureType::Texture2D, size.extend(1).into());
-        let target = Target::with_depth(device, shape, extent, options, Some(Format::D32Float))?;
-        Ok(Self { texture: Texture2D(target.color.clone()), target })
+    pub(crate) fn is_shared(&self) -> bool {
+        Rc::strong_count(&self.texture.0) > 2 || Rc::strong_count(&self.target) > 1
     }
 
     /// The options as they were applied, with the real sample count.
@@ -417,6 +416,10 @@ impl RenderTargetBinding {
     #[cfg(feature = "gltf")]
     pub(in crate::graphics) fn depth(&self) -> Option<&Rc<Storage>> {
         self.target.depth.as_ref()
+    }
+
+    pub(in crate::graphics) fn is_depth_blank(&self) -> &Cell<bool> {
+        &self.target.is_depth_blank
     }
 
     pub(in crate::graphics) fn set_bound(&self, bound: bool) {

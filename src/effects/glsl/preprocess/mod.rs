@@ -51,6 +51,12 @@ pub struct Preprocessed {
     pub fault: Option<String>,
 }
 
+impl Preprocessed {
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.tokens.iter().map(String::as_str)
+    }
+}
+
 /// Where an `#if` stands.
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {

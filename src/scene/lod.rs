@@ -1,0 +1,236 @@
+//! Levels of detail.
+
+use std::cell::RefCell;
+
+use glam::{Mat4, Vec3, Vec4};
+
+use super::camera::Camera;
+use crate::error::{Result, ensure};
+use crate::graphics::Rectangle;
+use crate::model::handle::Model;
+use crate::model::pose::Pose;
+use crate::model::style::StyledView;
+use crate::model::{PoseFollower, StyledModel};
+
+/// Each takes a bit of a [`LodState`].
+const MAX_BOUNDARIES: usize = 8;
+const MAX_VIEWS: usize = 8;
+/// A level is kept until the size is this share past the boundary.
+const HYSTERESIS: f32 = 0.05;
+
+/// Several models of one thing, of which a batch draws the one that suits its size on screen.
+///
+/// That size is the height of the sphere around the finest model at rest, as a share of the viewport's
+/// height. A level changes only once the size is 5% past a boundary, so that it does not flicker there.
+///
+/// A pose is always one of the finest model. The others follow it by the names of their nodes. Only the finest
+/// one's lights shine.
+///
+/// ```
+/// use cna_llgl::glam::{Mat4, Vec3, Vec4, camera::rh};
+/// use cna_llgl::model::{MaterialData, ModelData, PrimitiveData};
+/// use cna_llgl::scene::{LodGroup, LodState, ModelBatch, SceneOptions};
+/// use cna_llgl::*;
+///
+/// let device = &mut GraphicsDevice::hidden(DeviceOptions::new(64, 64).with_profile(Profile::Extended))?;
+/// let mut ball = |segments| {
+///     let shape = PrimitiveData::sphere(0.5, segments)?;
+///     Model::new(device, &ModelData::from_shape(shape, MaterialData::matte(Vec4::ONE)))
+/// };
+/// let (fine, coarse) = (ball(64)?, ball(8)?);
+/// let rock = LodGroup::new(&fine)?.with_level(0.1, &coarse)?.with_cutoff(0.005)?;
+/// let (pose, mut state) = (fine.rest_pose(), LodState::new());
+///
+/// // Each frame:
+/// let projection = rh::proj::directx::perspective(0.8, 1.0, 0.1, 100.0);
+/// let mut batch = ModelBatch::begin(device, SceneOptions::new(Mat4::IDENTITY, projection))?;
+/// let level = batch.draw_lod(&rock, &mut state, &pose, Mat4::from_translation(Vec3::Z * -40.0))?;
+/// assert_eq!(level, Some(1));
+/// batch.end()?;
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[doc(alias = "LevelOfDetail")]
+pub struct LodGroup {
+    finest: StyledModel,
+    coarser: Vec<(StyledModel, RefCell<PoseFollower>)>,
+    pub(super) sizes: LodSizes,
+    /// Its centre and its radius.
+    ball: (Vec3, f32),
+}
+
+impl From<&Model> for StyledModel {
+    fn from(model: &Model) -> Self {
+        Self::new(model)
+    }
+}
+
+impl LodGroup {
+    /// One with only its finest model, a [`Model`] or a [`StyledModel`].
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if that has no size.
+    pub fn new(finest: impl Into<StyledModel>) -> Result<Self> {
+        let finest: StyledModel = finest.into();
+        let bounds = finest.bounds(&finest.model().rest_pose())?;
+        let radius = bounds.size().length() / 2.0;
+        ensure!(
+            radius > 0.0 && radius.is_finite() && bounds.min.cmple(bounds.max).all(),
+            InvalidArgument,
+            "the finest level must show something of a size, but its bounds are {bounds:?}"
+        );
+        let (coarser, sizes) = Default::default();
+        Ok(Self { finest, coarser, sizes, ball: (bounds.center(), radius) })
+    }
+
+    /// Adds a model that takes over below a size.
+    ///
+    /// # Errors
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the size is above 0 and below the
+    ///   one before.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 8 sizes.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) after a cutoff.
+    pub fn with_level(self, below: f32, model: impl Into<StyledModel>) -> Result<Self> {
+        let (mut this, model): (Self, StyledModel) = (self.with_cutoff(below)?, model.into());
+        let follower = PoseFollower::new(this.finest.model(), model.model());
+        this.coarser.push((model, follower.into()));
+        Ok(this)
+    }
+
+    /// Has nothing drawn below a size.
+    ///
+    /// # Errors
+    ///
+    /// As for [`with_level`](Self::with_level).
+    pub fn with_cutoff(mut self, below: f32) -> Result<Self> {
+        let LodSizes { sizes, count } = &mut self.sizes;
+        let last = sizes[..*count].last().copied().unwrap_or(f32::INFINITY);
+        ensure!(
+            *count == self.coarser.len(),
+            InvalidOperation,
+            "nothing can follow the cutoff at {last}"
+        );
+        ensure!(
+            0.0 < below && below < last,
+            InvalidArgument,
+            "a level's size of {below} is not above 0 and below {last}"
+        );
+        ensure!(
+            *count < MAX_BOUNDARIES,
+            OutOfRange,
+            "the size {below} is past the limit of {MAX_BOUNDARIES} sizes"
+        );
+        (sizes[*count], *count) = (below, *count + 1);
+        Ok(self)
+    }
+
+    /// How many models it has.
+    pub fn level_count(&self) -> usize {
+        1 + self.coarser.len()
+    }
+
+    /// The centre and the radius of its sphere in the world.
+    #[inline]
+    pub(super) fn ball_at(&self, world: &Mat4) -> Vec4 {
+        let squares =
+            [world.x_axis, world.y_axis, world.z_axis].map(|a| a.truncate().length_squared());
+        let scale = Vec3::from(squares).max_element().sqrt();
+        (*world * self.ball.0.extend(1.0)).with_w(self.ball.1 * scale)
+    }
+
+    pub(super) fn finest(&self) -> StyledView<'_> {
+        self.finest.view()
+    }
+
+    /// Calls `visit` with a level, and its pose for one of the finest.
+    #[inline]
+    pub(super) fn with_level_posed(
+        &self,
+        level: usize,
+        pose: &Pose,
+        visit: impl FnOnce(StyledView<'_>, &Pose) -> Result<()>,
+    ) -> Result<()> {
+        pose.check_rig(&self.finest().model.rig, "the finest level and the pose")?;
+        match level.checked_sub(1).map(|index| &self.coarser[index]) {
+            None => visit(self.finest(), pose),
+            Some((model, follower)) => visit(model.view(), follower.borrow_mut().follow(pose)),
+        }
+    }
+}
+
+/// Which levels of a [`LodGroup`] one object has last had. Keep one for each object from frame to frame. It
+/// serves up to eight viewports, as of a split screen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LodState([u8; MAX_VIEWS]);
+
+impl LodState {
+    /// That of an object that has not been drawn yet.
+    pub const fn new() -> Self {
+        Self([0; MAX_VIEWS])
+    }
+}
+
+/// The boundaries between the levels, from the largest.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LodSizes {
+    sizes: [f32; MAX_BOUNDARIES],
+    count: usize,
+}
+
+impl LodSizes {
+    /// The state has a bit for each boundary, for whether the object was last below it. Only a camera that is
+    /// near a boundary changes that, so that a second one in the same viewport does not disturb the first.
+    #[inline]
+    pub fn pick(&self, view: &LodView, ball: Vec4, state: &mut LodState) -> usize {
+        let distance = (view.eye.truncate() - ball.truncate() * view.eye.w).length();
+        let (size, bits) = (ball.w * view.scale / distance, &mut state.0[view.slot]);
+        let mut level = 0;
+        for (bit, &boundary) in self.sizes[..self.count].iter().enumerate() {
+            let past = (size - boundary).abs() / boundary;
+            let is_below = if past < HYSTERESIS { *bits >> bit & 1 != 0 } else { size < boundary };
+            if past < 5.0 * HYSTERESIS {
+                *bits = *bits & !(1 << bit) | u8::from(is_below) << bit;
+            }
+            level += usize::from(is_below);
+        }
+        level
+    }
+}
+
+/// What a batch picks levels by.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LodView {
+    /// With no perspective, this is a direction of unit length.
+    eye: Vec4,
+    /// The size on screen of a sphere of radius 1, at a distance of 1.
+    scale: f32,
+    slot: usize,
+}
+
+/// Gives the last few viewports each a slot in a [`LodState`].
+#[derive(Default)]
+pub(super) struct LodViews {
+    viewports: [Rectangle; MAX_VIEWS],
+    next: usize,
+}
+
+impl LodViews {
+    pub fn view(&mut self, camera: &Camera, viewport: Rectangle) -> LodView {
+        let slot =
+            self.viewports.iter().position(|&known| known == viewport).unwrap_or_else(|| {
+                self.next = (self.next + 1) % MAX_VIEWS;
+                self.viewports[self.next] = viewport;
+                self.next
+            });
+        let [bottom, _, top, _] = camera.corners_at(1.0);
+        let scale = (2.0 / bottom.distance(top)) as f32;
+        match camera.is_perspective {
+            true => LodView { eye: camera.eye, scale, slot },
+            false => {
+                LodView { eye: Vec4::X, scale: scale * camera.depth.truncate().length(), slot }
+            }
+        }
+    }
+}

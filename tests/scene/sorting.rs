@@ -1,0 +1,125 @@
+//! The one order of blended meshes, fading ones, billboards and glass.
+
+use cna_llgl::glam::{vec3, vec4};
+
+use crate::common::{extended_device, solid};
+use crate::*;
+
+#[test]
+fn meshes_and_billboards_are_painted_as_a_sort_by_hand_has_them() -> Result<()> {
+    const SIDE: usize = 16;
+    let device = &mut extended_device(SIDE as u32, SIDE as u32);
+    let mut random = fastrand::Rng::with_seed(29);
+    // One more than a draw has room for, and then many more.
+    for (count, textures, orders) in [(40, 9, 0), (2000, 20, 2)] {
+        let colors: Vec<Color> = (0..textures)
+            .map(|_| Color::rgb(random.u8(..), random.u8(..), random.u8(..)))
+            .collect();
+        let materials: Vec<_> =
+            colors.iter().map(|&color| BillboardMaterial::new(&solid(device, color))).collect();
+        let pane = model(device, square(), unlit(vec4(1.0, 1.0, 1.0, 0.5)));
+        let mut depths: Vec<f32> =
+            (0..count).map(|i| i as f32 / count as f32 * 8.0 - 4.0).collect();
+        random.shuffle(&mut depths);
+        let mut things: Vec<_> = depths
+            .into_iter()
+            .map(|z| {
+                let center = vec3(random.i8(-7..8).into(), random.i8(-7..8).into(), z * 8.0) / 8.0;
+                (
+                    random.i16(-orders..=orders),
+                    center,
+                    random.usize(..textures),
+                    random.f32(),
+                    random.u8(..4) == 0,
+                )
+            })
+            .collect();
+        let pixels = light_in(device, front(), |batch| {
+            things.iter().try_for_each(|&(order, center, texture, opacity, is_mesh)| {
+                let world = Mat4::from_translation(center) * Mat4::from_scale(Vec3::splat(0.25));
+                let placement = ModelPlacement::new(world).with_tint(linear(colors[texture]));
+                let billboard =
+                    Billboard::new(center, Vec2::splat(0.5)).with_opacity(opacity / 2.0);
+                match is_mesh {
+                    true => put(batch, &pane, placement.with_order(order).with_opacity(opacity)),
+                    false => batch
+                        .draw_billboard(&materials[texture].clone().with_order(order), billboard),
+                }
+            })
+        });
+        things.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.z.total_cmp(&b.1.z)));
+        for (index, &pixel) in pixels.iter().enumerate() {
+            let over = things.iter().filter(|thing| {
+                (thing.1.truncate() - place(index, SIDE)).abs().max_element() < 0.25
+            });
+            let expected = over.fold(Vec3::ZERO, |below, thing| {
+                below.lerp(linear(colors[thing.2]), thing.3 / 2.0)
+            });
+            assert_close(pixel, expected, 2e-3);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_lake_with_a_lower_order_is_not_painted_over_what_floats_on_its_far_side() -> Result<()> {
+    let device = &mut extended_device(33, 33);
+    let lake =
+        model(device, PrimitiveData::plane(Vec2::splat(40.0)), unlit(vec4(0.0, 0.0, 1.0, 0.75)));
+    let lens = Lens { eye: vec3(0.0, 6.0, 12.0), target: vec3(0.0, 1.0, -10.0) };
+    let mist = Billboard::new(lens.target, Vec2::ONE).with_color(Color::RED).with_opacity(0.5);
+    for (order, expected) in [(0, vec3(0.125, 0.0, 0.75)), (-1, vec3(0.5, 0.0, 0.375))] {
+        let pixels = light_in(device, lens.options(), |batch| {
+            batch.draw_billboard(&BillboardMaterial::plain(), mist)?;
+            put(batch, &lake, ModelPlacement::new(Mat4::IDENTITY).with_order(order))
+        });
+        assert_close(pixels[33 * 33 / 2], expected, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn what_is_behind_glass_is_seen_through_it_whatever_its_order() -> Result<()> {
+    let device = &mut extended_device(16, 16);
+    let mut glass = chalk(vec3(1.0, 0.5, 0.25));
+    (glass.transmission, glass.roughness) = (1.0, 0.0);
+    let (tint, window) = (glass.base_color.truncate(), model(device, square(), glass));
+    let veil = model(device, square(), unlit(vec4(1.0, 1.0, 1.0, 0.5)));
+    let small = Mat4::from_scale(Vec3::splat(0.25));
+    // The pane slants, so that its middle is nearer than some of what is in front of it.
+    let slanted = Mat4::from_rotation_y(1.0) * Mat4::from_scale(vec3(3.0, 2.0, 1.0));
+    for (order, is_mesh) in [(0, false), (5, false), (-5, false), (5, true), (-5, true)] {
+        let pixels = light_in(device, front(), |batch| {
+            for center in [vec3(-0.75, 0.0, 0.5), vec3(0.75, 0.0, -0.5)] {
+                let billboard = Billboard::new(center, Vec2::splat(0.5)).with_opacity(0.5);
+                match is_mesh {
+                    true => put(
+                        batch,
+                        &veil,
+                        ModelPlacement::new(Mat4::from_translation(center) * small)
+                            .with_order(order),
+                    )?,
+                    false => batch
+                        .draw_billboard(&BillboardMaterial::plain().with_order(order), billboard)?,
+                }
+            }
+            put(batch, &window, slanted)
+        });
+        assert_close(pixels[8 * 16 + 1], tint * 0.5, 0.01);
+        assert_close(pixels[8 * 16 + 14], Vec3::splat(0.5), 0.01);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_hundred_thousand_billboards_of_eight_textures_take_a_handful_of_draws() {
+    let device = &mut extended_device(4, 4);
+    let materials = [0; 8].map(|_| BillboardMaterial::new(&solid(device, Color::RED)));
+    let draws = draws_in(device, front(), |batch| {
+        (0..100_000).try_for_each(|i| {
+            let billboard = Billboard::new(Vec3::Z * (i as f32 * 0.618).fract(), Vec2::splat(1e-3));
+            batch.draw_billboard(&materials[i % 8].clone().with_additive(i % 3 == 0), billboard)
+        })
+    });
+    assert!((1..=8).contains(&draws), "{draws} draws");
+}
