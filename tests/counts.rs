@@ -85,7 +85,7 @@ fn a_level_takes_one_draw_for_each_material_and_shadow_map() {
 fn billboards_decals_and_values_of_each_copy_take_few_draws() {
     let mut device = extended_device(32, 18);
     for (name, draws) in
-        [("billboards", 4), ("copies", 1), ("fading", 1), ("decals", 1), ("lod", 1)]
+        [("billboards", 1), ("copies", 1), ("fading", 1), ("decals", 1), ("lod", 1)]
     {
         let workload = workloads::load(&mut device, name, 1).unwrap();
         assert_eq!(steady(&mut device, workload).draws, draws, "{name}");

@@ -26,11 +26,11 @@ fn options() -> SceneOptions<'static> {
     SceneOptions::new(view, projection)
 }
 
-/// Points that fill a box in view evenly, in no order of depth.
+/// Points that fill a box in view.
 fn scattered(count: usize) -> Vec<Vec3> {
-    let steps = glam::dvec3(0.819_172_513, 0.671_043_607, 0.549_700_478);
-    let point = |number: usize| (steps * number as f64).fract().as_vec3() - vec3(0.5, 0.0, 0.5);
-    (0..count).map(|number| point(number) * vec3(90.0, 10.0, 50.0)).collect()
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut point = || vec3(random.f32() - 0.5, random.f32(), random.f32() - 0.5);
+    (0..count).map(|_| point() * vec3(90.0, 10.0, 50.0)).collect()
 }
 
 fn matte(device: &mut GraphicsDevice, shape: PrimitiveData) -> Result<Model> {

@@ -57,8 +57,8 @@ fn brazier(batch: &mut ModelBatch<'_>, sheet: &Sheet, base: Vec3, time: f32) -> 
         Billboard::new(at, vec2(0.55, 0.85) * (1.1 - age))
             .with_source(PUFF)
             .with_rotation(way.x * 0.4)
-            .with_color(color_of(vec3(1.0, 0.42, 0.04).lerp(vec3(1.0, 0.06, 0.0), age.sqrt())))
-            .with_intensity(2.2)
+            .with_color(color_of(vec3(1.0, 0.5, 0.02).lerp(vec3(0.9, 0.1, 0.0), age.sqrt())))
+            .with_intensity(0.9)
             .with_opacity((8.0 * age).min(1.0))
     });
     let embers = particles(9, 1.9).map(|(age, way)| {

@@ -1,5 +1,5 @@
 // Makes a quad of each billboard, ribbon segment and line. `Quad` in src/scene/billboards/quad.rs explains
-// the instance, and `BillboardMaterial::vectors` its material.
+// its parts, and `BillboardMaterial::vectors` its material.
 
 CNA_VARYING vec3 cna_WorldPosition;
 // U; then V from the middle, times the width; then the width, which keeps a tapering ribbon's image straight.
@@ -18,19 +18,18 @@ uniform vec4 cna_Values[2];
 
 // The corner, from (0, 0) at the top left to (1, 1).
 in vec2 cna_Position;
-layout(location = 10) in vec4 cna_PositionAndRotation;
-layout(location = 11) in vec4 cna_AxisAndOpacity;
-layout(location = 12) in vec3 cna_SizeAndIntensity;
-layout(location = 13) in ivec4 cna_SourceTexels;
-in vec4 cna_Color0;
-layout(location = 9) in ivec4 cna_Numbers;
+layout(location = 9) in uvec4 cna_Instance;
+// Four texels for each quad.
+uniform sampler2D cna_Source;
+
+vec4 positionAndRotation, axisAndOpacity, sizeAndIntensity;
 
 const int AXIAL = 1, STRETCHED = 2, RIBBON = 3, LINE = 4;
 
 vec3 billboardCorner(int kind, vec2 origin) {
-    vec3 center = cna_PositionAndRotation.xyz - cna_Origin, toEye = cna_ToEye(center);
-    vec3 right = cna_Values[0].xyz, up = cna_Values[1].xyz, axis = cna_AxisAndOpacity.xyz;
-    vec2 size = cna_SizeAndIntensity.xy;
+    vec3 center = positionAndRotation.xyz - cna_Origin, toEye = cna_ToEye(center);
+    vec3 right = cna_Values[0].xyz, up = cna_Values[1].xyz, axis = axisAndOpacity.xyz;
+    vec2 size = sizeAndIntensity.xy;
     if (kind == STRETCHED) {
         axis -= toEye * dot(axis, toEye);
         size.y += length(axis);
@@ -41,17 +40,25 @@ vec3 billboardCorner(int kind, vec2 origin) {
         right = cna_Unit(dot(across, across) > 1e-10 ? across : right - up * dot(up, right));
     }
     vec2 offset = (cna_Position - origin) * size;
-    float cosine = cos(cna_PositionAndRotation.w), sine = sin(cna_PositionAndRotation.w);
+    float cosine = cos(positionAndRotation.w), sine = sin(positionAndRotation.w);
     return center + right * (offset.x * cosine - offset.y * sine) - up * (offset.x * sine + offset.y * cosine);
 }
 
 void main() {
-    int kind = cna_Numbers.y, first = int(cna_AxisAndOpacity.x), end = int(cna_Position.x);
-    int material = int(cna_Values[0].w) + 2 * (cna_Numbers.x & 0xFFFF);
+    int number = int(cna_Instance.x | cna_Instance.y << 8 | cna_Instance.z << 16);
+    ivec2 at = ivec2(4 * number & 4095, number >> 10);
+    positionAndRotation = texelFetch(cna_Source, at, 0);
+    axisAndOpacity = texelFetchOffset(cna_Source, at, 0, ivec2(1, 0));
+    sizeAndIntensity = texelFetchOffset(cna_Source, at, 0, ivec2(2, 0));
+    ivec4 bits = floatBitsToInt(texelFetchOffset(cna_Source, at, 0, ivec2(3, 0)));
+    ivec4 source = ivec4(bits.x, bits.x >> 15, bits.y, bits.y >> 15) & 0x7FFF;
+
+    int kind = bits.w >> 24 & 7, first = int(axisAndOpacity.x), end = int(cna_Position.x);
+    int material = int(cna_Values[0].w) + 2 * (bits.w & 0xFFFF);
     vec4 setting = cna_Listed(material), originAndTexel = cna_Listed(material + 1);
-    cna_Setting = vec4(setting.x, setting.y * cna_SizeAndIntensity.z, setting.z, cna_Numbers.z);
-    cna_Tint = cna_Color0;
-    cna_Opacity = cna_AxisAndOpacity.w;
+    cna_Setting = vec4(setting.x, setting.y * sizeAndIntensity.z, setting.z, cna_Instance.w > 0 ? float(cna_Instance.w - 1) : setting.w);
+    cna_Tint = vec4(ivec4(bits.z, bits.z >> 8, bits.z >> 16, bits.w >> 16) & 255) / 255.0;
+    cna_Opacity = axisAndOpacity.w;
     cna_Uvw = vec3(cna_Position.x, cna_Position.y - 0.5, 1.0);
     cna_Bounds = vec4(-cna_Furthest, -cna_Furthest, cna_Furthest, cna_Furthest);
 
@@ -66,8 +73,8 @@ void main() {
     } else {
         cna_WorldPosition = billboardCorner(kind, originAndTexel.xy);
     }
-    if (cna_SourceTexels.z > 0) {
-        vec4 region = vec4(cna_SourceTexels.xy, cna_SourceTexels.xy + cna_SourceTexels.zw);
+    if (source.z > 0) {
+        vec4 region = vec4(source.xy, source.xy + source.zw);
         cna_Uvw.xy = mix(region.xy, region.zw, cna_Position) * originAndTexel.zw - vec2(0.0, 0.5);
         cna_Bounds = (region + vec4(0.5, 0.5, -0.5, -0.5)) * originAndTexel.zwzw;
     }
@@ -77,9 +84,9 @@ void main() {
         vec2 pixels = abs(cna_ViewportGrid.xy);
         vec2 along = cna_OnScreen(cna_Listed(first + 1).xyz - cna_Origin) - cna_OnScreen(cna_Listed(first).xyz - cna_Origin);
         vec2 across = cna_Unit(vec3(along.yx * pixels.yx * vec2(-1.0, 1.0), 0.0)).xy;
-        gl_Position.xy += across / pixels * (cna_Position.y - 0.5) * cna_SizeAndIntensity.x * gl_Position.w;
-        if (cna_SizeAndIntensity.y >= 0.0) {
-            gl_Position.z = cna_SizeAndIntensity.y * gl_Position.w;
+        gl_Position.xy += across / pixels * (cna_Position.y - 0.5) * sizeAndIntensity.x * gl_Position.w;
+        if (sizeAndIntensity.y >= 0.0) {
+            gl_Position.z = sizeAndIntensity.y * gl_Position.w;
         }
     }
 }

@@ -68,7 +68,7 @@ impl SceneCache {
             camera.center_at(receivers.map_or(camera.depth_at(0.0), |seen| seen.nearest)).as_vec3();
         let lists = lights.append(camera, origin, shadows, &mut queue.vectors)?;
         let decals = decals.append(device, (camera, origin), &mut queue.vectors)?;
-        billboards.append_materials(&mut queue.vectors);
+        billboards.upload(device, &mut queue.vectors)?;
         let views_start = queue.vectors.len();
         if has_shadows {
             let changes = history.advance(device, queue, sets);

@@ -112,7 +112,7 @@ fn what_is_behind_glass_is_seen_through_it_whatever_its_order() -> Result<()> {
 }
 
 #[test]
-fn a_hundred_thousand_billboards_of_eight_textures_take_a_handful_of_draws() {
+fn a_hundred_thousand_billboards_of_eight_textures_take_one_draw() {
     let device = &mut extended_device(4, 4);
     let materials = [0; 8].map(|_| BillboardMaterial::new(&solid(device, Color::RED)));
     let draws = draws_in(device, front(), |batch| {
@@ -121,5 +121,5 @@ fn a_hundred_thousand_billboards_of_eight_textures_take_a_handful_of_draws() {
             batch.draw_billboard(&materials[i % 8].clone().with_additive(i % 3 == 0), billboard)
         })
     });
-    assert!((1..=8).contains(&draws), "{draws} draws");
+    assert_eq!(draws, 1);
 }

@@ -1,9 +1,9 @@
 //! `Billboard`.
 
-use glam::{IVec2, IVec4, Vec2, Vec3, Vec3A};
+use glam::{IVec2, Vec2, Vec3, Vec3A, Vec4};
 
 use super::list::{Billboards, ListedMaterial};
-use super::quad::{Quad, QuadKind};
+use super::quad::{Packed, Quad, QuadKind};
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{Color, Rectangle};
 use crate::scene::camera::Camera;
@@ -39,14 +39,12 @@ use crate::scene::tone::{check_opacity, check_strength};
 #[must_use]
 #[doc(alias = "Particle")]
 pub struct Billboard {
-    position: Vec3,
-    rotation: f32,
-    axis: Vec3,
-    opacity: f32,
-    size: Vec2,
-    intensity: f32,
+    position_and_rotation: Vec4,
+    axis_and_opacity: Vec4,
+    size_and_intensity: Vec4,
     color: Color,
-    source: Option<Rectangle>,
+    source: Rectangle,
+    has_source: bool,
     kind: QuadKind,
 }
 
@@ -55,84 +53,86 @@ impl Billboard {
     #[inline]
     pub const fn new(position: Vec3, size: Vec2) -> Self {
         Self {
-            position,
-            rotation: 0.0,
-            axis: Vec3::ZERO,
-            opacity: 1.0,
-            size,
-            intensity: 1.0,
+            position_and_rotation: Vec4::new(position.x, position.y, position.z, 0.0),
+            axis_and_opacity: Vec4::W,
+            size_and_intensity: Vec4::new(size.x, size.y, 1.0, 0.0),
             color: Color::WHITE,
-            source: None,
+            source: Rectangle::new(0, 0, 0, 0),
+            has_source: false,
             kind: QuadKind::Facing,
         }
     }
 
     /// Multiplies the texture, as a sprite's colour does.
     #[inline]
-    pub const fn with_color(self, color: Color) -> Self {
+    pub fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
     /// From 0 to 1, the default.
     #[inline]
-    pub const fn with_opacity(self, opacity: f32) -> Self {
-        Self { opacity, ..self }
+    pub fn with_opacity(self, opacity: f32) -> Self {
+        Self { axis_and_opacity: self.axis_and_opacity.with_w(opacity), ..self }
     }
 
     /// Multiplies its material's intensity.
     #[inline]
-    pub const fn with_intensity(self, intensity: f32) -> Self {
-        Self { intensity, ..self }
+    pub fn with_intensity(self, intensity: f32) -> Self {
+        Self { size_and_intensity: self.size_and_intensity.with_z(intensity), ..self }
     }
 
     /// Turns it clockwise in its plane, in radians.
     #[inline]
-    pub const fn with_rotation(self, rotation: f32) -> Self {
-        Self { rotation, ..self }
+    pub fn with_rotation(self, rotation: f32) -> Self {
+        Self { position_and_rotation: self.position_and_rotation.with_w(rotation), ..self }
     }
 
     /// The part of the texture that it shows, in texels.
     #[inline]
-    pub const fn with_source(self, source: Rectangle) -> Self {
-        Self { source: Some(source), ..self }
+    pub fn with_source(self, source: Rectangle) -> Self {
+        Self { source, has_source: true, ..self }
     }
 
     /// Keeps the image's top along an axis, and turns only about that, as a tree or a beam does.
     #[inline]
-    pub const fn with_axis(self, axis: Vec3) -> Self {
-        Self { axis, kind: QuadKind::Axial, ..self }
+    pub fn with_axis(self, axis: Vec3) -> Self {
+        Self { kind: QuadKind::Axial, ..self.with_stretch(axis) }
     }
 
     /// Points the image's top along a stretch of its way, such as its velocity times a few hundredths of a
     /// second, and makes it taller by as much of that as the camera sees.
     #[inline]
     #[doc(alias = "velocity")]
-    pub const fn with_stretch(self, stretch: Vec3) -> Self {
-        Self { axis: stretch, kind: QuadKind::Stretched, ..self }
+    pub fn with_stretch(self, stretch: Vec3) -> Self {
+        let axis_and_opacity = stretch.extend(self.axis_and_opacity.w);
+        Self { axis_and_opacity, kind: QuadKind::Stretched, ..self }
     }
 
     #[inline(always)]
     fn is_valid(&self, texture_size: IVec2) -> bool {
-        let sum = self.position.extend(self.rotation) * 0.0
-            + self.axis.extend(self.opacity) * 0.0
-            + self.size.extend(self.intensity).extend(0.0) * 0.0;
-        !sum.is_nan()
-            && (0.0..=1.0).contains(&self.opacity)
-            && self.intensity >= 0.0
-            && self.source.is_none_or(|source| is_inside(source, texture_size))
-            && (self.kind != QuadKind::Axial || self.axis != Vec3::ZERO)
+        let Self { position_and_rotation, axis_and_opacity, size_and_intensity, .. } = *self;
+        !(position_and_rotation * 0.0 + axis_and_opacity * 0.0 + size_and_intensity * 0.0).is_nan()
+            && (0.0..=1.0).contains(&axis_and_opacity.w)
+            && size_and_intensity.z >= 0.0
+            && (!self.has_source || is_inside(self.source, texture_size))
+            && (self.kind != QuadKind::Axial || axis_and_opacity.truncate() != Vec3::ZERO)
     }
 
     /// Says why it is not valid.
     #[cold]
+    #[inline(never)]
     fn refuse(self, texture_size: IVec2) -> Result<()> {
-        let Self { position, rotation, axis, size, .. } = self;
+        let [(position, rotation), (axis, opacity)] =
+            [self.position_and_rotation, self.axis_and_opacity].map(|own| (own.truncate(), own.w));
+        let size = self.size_and_intensity.truncate().truncate();
         ensure!(position.is_finite(), InvalidArgument, "a position of {position} is not finite");
         ensure!(size.is_finite(), InvalidArgument, "a size of {size} is not finite");
         ensure!(rotation.is_finite(), InvalidArgument, "a rotation of {rotation} is not finite");
-        check_opacity(self.opacity)?;
-        check_strength("an intensity", self.intensity)?;
-        self.source.map_or(Ok(()), |source| check_source(source, texture_size))?;
+        check_opacity(opacity)?;
+        check_strength("an intensity", self.size_and_intensity.z)?;
+        if self.has_source {
+            check_source(self.source, texture_size)?;
+        }
         match self.kind {
             QuadKind::Axial => bail!(InvalidArgument, "an axis of {axis} gives no direction"),
             _ => bail!(InvalidArgument, "a stretch of {axis} is not finite"),
@@ -164,30 +164,36 @@ impl Billboards {
         material: &ListedMaterial,
         billboard: Billboard,
     ) -> Result<()> {
-        if !billboard.is_valid(material.texture_size) {
-            return billboard.refuse(material.texture_size);
-        }
-        let Billboard { position, rotation, axis, opacity, size, intensity, color, source, kind } =
-            billboard;
-        let stretch = if kind == QuadKind::Stretched { axis.abs().element_sum() } else { 0.0 };
-        let radius = (size.abs().element_sum() + stretch) * material.reach;
-        let Rectangle { x, y, width, height } = source.unwrap_or_default();
-        let quad = Quad {
-            position_and_rotation: position.extend(rotation),
-            axis_and_opacity: axis.extend(opacity),
-            size_and_intensity: size.extend(intensity),
+        let Billboard {
+            position_and_rotation,
+            axis_and_opacity,
+            size_and_intensity,
             color,
-            source: IVec4::new(x, y, width, height).as_i16vec4().into(),
-            material: material.number,
-            kind: kind as u16,
-            slot: 0,
-            unused: 0,
-        };
-        self.push(
-            camera,
-            material,
-            quad,
-            Aabb { center: position.into(), half: Vec3A::splat(radius) },
-        )
+            source,
+            has_source,
+            kind,
+        } = billboard;
+        if !billboard.is_valid(material.texture_size) {
+            // A copy, so that a valid one can stay in registers.
+            let copy = Billboard {
+                position_and_rotation,
+                axis_and_opacity,
+                size_and_intensity,
+                color,
+                source,
+                has_source,
+                kind,
+            };
+            return copy.refuse(material.texture_size);
+        }
+        let mut length = size_and_intensity.x.abs() + size_and_intensity.y.abs();
+        if kind == QuadKind::Stretched {
+            length += Vec3A::from_vec4(axis_and_opacity).abs().element_sum();
+        }
+        let (center, half) =
+            (Vec3A::from_vec4(position_and_rotation), Vec3A::splat(length * material.reach));
+        let packed = Packed::new(kind, material.number, color, source);
+        let quad = Quad { position_and_rotation, axis_and_opacity, size_and_intensity, packed };
+        self.push(camera, material, quad, Aabb { center, half })
     }
 }

@@ -2,11 +2,10 @@
 
 use std::rc::Rc;
 
-use bytemuck::Zeroable;
 use glam::{DVec4, Vec4};
 
 use super::list::Billboards;
-use super::quad::Quad;
+use super::quad::QuadInstance;
 use crate::error::Result;
 use crate::graphics::{
     Apply, GraphicsDevice, Inputs, Parameters, Program, QuadShape, SamplerState,
@@ -17,7 +16,7 @@ use crate::scene::shading::{Pass, Scene};
 
 /// The shader has as many samplers.
 const SLOT_COUNT: usize = 8;
-/// So many quads are gathered at a time, which stay in the processor's cache until they have been copied.
+/// With more textures than that, so many quads are given their slots at a time.
 const CHUNK: usize = 256;
 
 /// The batch's textures that one draw has.
@@ -30,12 +29,12 @@ struct Slots {
 impl Slots {
     /// `None` if they are all taken.
     #[inline]
-    fn slot_for(&mut self, texture: u16) -> Option<u16> {
+    fn slot_for(&mut self, texture: u16) -> Option<u32> {
         let known = self.textures[..self.count].iter().position(|&own| own == texture);
         let slot = known.unwrap_or(self.count);
         *self.textures.get_mut(slot)? = texture;
         self.count = self.count.max(slot + 1);
-        Some(slot as u16)
+        Some(slot as u32)
     }
 }
 
@@ -54,39 +53,42 @@ impl Billboards {
         &self,
         device: &mut GraphicsDevice,
         (scene, pass): (&Scene<'_>, Pass<'_>),
-        mut quads: &[u32],
+        quads: &[u32],
     ) -> Result<()> {
-        let count = self.textures.len();
-        // If all fit, each has the slot of its number, and every draw of the batch can merge.
-        let fixed = Slots { textures: std::array::from_fn(|slot| slot as u16), count };
-        let slots = if count <= SLOT_COUNT { fixed } else { Slots::default() };
+        // If all the textures fit, each has the slot of its number.
+        let count = self.textures.len().min(SLOT_COUNT);
+        let slots = Slots { textures: std::array::from_fn(|slot| slot as u16), count };
         let mut shading = Shading { scene, pass, billboards: self, is_lit: self.has_lit(), slots };
         shading.program(device, Inputs::default())?;
-        let mut chunk = [Quad::zeroed(); CHUNK];
-        while !quads.is_empty() {
-            let mut length = 0;
-            for (place, &number) in chunk.iter_mut().zip(quads) {
-                let quad = &self.quads[number as usize];
-                let texture = self.materials[usize::from(quad.material)].texture;
-                let slot = if count <= SLOT_COUNT {
-                    Some(texture)
-                } else {
-                    shading.slots.slot_for(texture)
-                };
-                let Some(slot) = slot else { break };
-                (*place, length) = (Quad { slot, ..*quad }, length + 1);
-            }
-            if length > 0 {
-                let mut streamed = device.stream_quads(&chunk[..length], QuadShape::One)?;
-                streamed.center = device.pixel_center();
-                device.draw_quads(&shading, &streamed, 0..length as u32)?;
-            }
-            if length < CHUNK {
-                shading.slots = slots;
-            }
-            quads = &quads[length..];
+        if self.textures.len() <= SLOT_COUNT {
+            return shading.draw(device, bytemuck::cast_slice(quads));
         }
-        Ok(())
+        let (mut run, mut length) = ([QuadInstance(0); CHUNK], 0);
+        shading.slots = Slots::default();
+        for &quad in quads {
+            let texture = self.material_of(quad).texture;
+            let slot = shading.slots.slot_for(texture);
+            if slot.is_none() || length == CHUNK {
+                shading.draw(device, &run[..std::mem::take(&mut length)])?;
+            }
+            let slot = slot.unwrap_or_else(|| {
+                shading.slots = Slots { textures: [texture; SLOT_COUNT], count: 1 };
+                0
+            });
+            (run[length], length) = (QuadInstance(quad | (slot + 1) << 24), length + 1);
+        }
+        shading.draw(device, &run[..length])
+    }
+}
+
+impl Shading<'_> {
+    fn draw(&self, device: &mut GraphicsDevice, quads: &[QuadInstance]) -> Result<()> {
+        if quads.is_empty() {
+            return Ok(());
+        }
+        let mut streamed = device.stream_quads(quads, QuadShape::One)?;
+        streamed.center = device.pixel_center();
+        device.draw_quads(self, &streamed, 0..quads.len() as u32)
     }
 }
 
@@ -118,6 +120,8 @@ impl Apply for Shading<'_> {
         let to_world = scene.camera.to_world;
         let right = axis(to_world.x_axis).with_w(billboards.materials_start as f32);
         parameters.set(Name::Values, &[right, axis(to_world.y_axis)])?;
+        let table = billboards.table.or(scene.table);
+        parameters.sample_with(Name::Source, &table.0, &SamplerState::POINT_CLAMP)?;
         let white = parameters.device().white_texture().clone();
         for slot in 0..SLOT_COUNT {
             let own = slots.textures[..slots.count].get(slot);

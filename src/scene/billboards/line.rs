@@ -1,12 +1,12 @@
 //! `Line`.
 
-use glam::{Vec3, Vec4, vec3};
+use glam::{Vec3, Vec4, vec4};
 
 use super::list::Billboards;
 use super::material::BillboardMaterial;
-use super::quad::{Quad, QuadKind};
+use super::quad::{Packed, Quad, QuadKind};
 use crate::error::{Result, ensure};
-use crate::graphics::{Color, GraphicsDevice};
+use crate::graphics::{Color, GraphicsDevice, Rectangle};
 use crate::math::bounds::BoundingBox;
 use crate::scene::camera::Camera;
 use crate::scene::frustum::{Aabb, planes_of};
@@ -90,10 +90,10 @@ impl Billboards {
         let middle = from.midpoint(to);
         let sorted_at =
             if is_on_top { camera.center_at(camera.depth_at(0.0)).as_vec3() } else { middle };
+        let packed = Packed::new(QuadKind::Line, material.number, color, Rectangle::default());
         let quad = Quad {
-            size_and_intensity: vec3(width, depth, 1.0),
-            color,
-            ..Quad::between(QuadKind::Line, sorted_at, vectors.len())
+            size_and_intensity: vec4(width, depth, 1.0, 0.0),
+            ..Quad::between(packed, sorted_at, vectors.len())
         };
         vectors.extend([from.extend(0.0), to.extend(0.0)]);
         check_pose_count(vectors)?;

@@ -7,7 +7,7 @@ use super::material::BillboardMaterial;
 use super::quad::{Quad, QuadKind};
 use super::ribbon::RibbonPoint;
 use crate::error::{Result, ensure};
-use crate::graphics::{GraphicsDevice, SamplerState, Texture2D, digest};
+use crate::graphics::{DataTexture, GraphicsDevice, SamplerState, Texture2D, digest};
 use crate::math::sort::{ascending, sort_by_high_half};
 use crate::scene::camera::Camera;
 use crate::scene::frustum::{Aabb, Extent};
@@ -30,11 +30,12 @@ pub(in crate::scene) struct ListedMaterial {
 
 #[derive(Default)]
 pub(in crate::scene) struct Billboards {
-    pub(super) quads: Vec<Quad>,
+    quads: Vec<Quad>,
+    pub(super) table: DataTexture,
     /// For each quad, a key in the high half and its number in the low one.
     keys: Vec<u64>,
     spare: Vec<u64>,
-    pub(super) materials: Vec<ListedMaterial>,
+    materials: Vec<ListedMaterial>,
     material_vectors: Vec<Vec4>,
     material_numbers: HashMap<u64, u16>,
     last_material: Option<(BillboardMaterial, u16)>,
@@ -119,7 +120,8 @@ impl Billboards {
                     is_lit: *is_lit,
                     is_soft: *softness > 0.0,
                 });
-                self.material_vectors.extend(vectors);
+                let texture = self.materials[usize::from(number)].texture;
+                self.material_vectors.extend([vectors[0].with_w(texture.into()), vectors[1]]);
                 self.material_numbers.insert(key, number);
                 number
             }
@@ -152,7 +154,7 @@ impl Billboards {
         }
         let depth = camera.depth_of(Vec3A::from_vec4(quad.position_and_rotation));
         self.keys.push(u64::from(!ascending(depth)) << 32 | number as u64);
-        self.quads.push(Quad { material: material.number, ..quad });
+        self.quads.push(quad);
         Ok(())
     }
 
@@ -173,9 +175,11 @@ impl Billboards {
         !self.materials.is_empty()
     }
 
-    pub fn append_materials(&mut self, vectors: &mut Vec<Vec4>) {
+    /// Uploads the quads, and appends the materials to the batch's vectors.
+    pub fn upload(&mut self, device: &mut GraphicsDevice, vectors: &mut Vec<Vec4>) -> Result<()> {
         self.materials_start = vectors.len();
         vectors.extend_from_slice(&self.material_vectors);
+        self.table.write(device, bytemuck::cast_slice(&self.quads))
     }
 
     /// Lists the quads by their orders, and then from far to near.
@@ -204,7 +208,12 @@ impl Billboards {
 
     #[inline]
     pub fn order_of(&self, quad: u32) -> i16 {
-        self.materials[usize::from(self.quads[quad as usize].material)].order
+        self.material_of(quad).order
+    }
+
+    #[inline]
+    pub(super) fn material_of(&self, quad: u32) -> &ListedMaterial {
+        &self.materials[self.quads[quad as usize].packed.material()]
     }
 
     #[inline]
@@ -215,17 +224,18 @@ impl Billboards {
     /// The radius of a sphere about its position that holds it. `vectors` are the batch's.
     pub fn radius_of(&self, quad: u32, vectors: &[Vec4]) -> f32 {
         let own = &self.quads[quad as usize];
-        let (axis, size) = (own.axis_and_opacity.truncate(), own.size_and_intensity.truncate());
-        let reach = self.materials[usize::from(own.material)].reach;
+        let (axis, size) =
+            (own.axis_and_opacity.truncate(), own.size_and_intensity.truncate().truncate());
+        let reach = self.material_of(quad).reach;
         let length = |vector: Vec4| vector.truncate().length();
         let to_first = |first: usize| length(vectors[first] - own.position_and_rotation);
-        match own.kind {
-            kind if kind == QuadKind::Line as u16 => to_first(axis.x as usize),
-            kind if kind == QuadKind::Ribbon as u16 => {
+        match own.packed {
+            packed if packed.is(QuadKind::Line) => to_first(axis.x as usize),
+            packed if packed.is(QuadKind::Ribbon) => {
                 let first = axis.x as usize;
                 to_first(first) + length(vectors[first + 1]).max(length(vectors[first + 4]))
             }
-            kind if kind == QuadKind::Stretched as u16 => (size.length() + axis.length()) * reach,
+            packed if packed.is(QuadKind::Stretched) => (size.length() + axis.length()) * reach,
             _ => size.length() * reach,
         }
     }

@@ -109,7 +109,8 @@ impl BillboardMaterial {
         self.texture.iter().try_for_each(|texture| texture.0.usable_id(device, "sampled").map(drop))
     }
 
-    /// What the shaders read: the softness, the intensity and the flags; then the origin and a texel's size.
+    /// What the shaders read: the softness, the intensity, the flags and room for the texture's number;
+    /// then the origin and a texel's size.
     pub(super) fn vectors(&self) -> [Vec4; 2] {
         let texture = self.texture.as_ref();
         let is_srgb = texture.is_some_and(|texture| !texture.format().is_float());

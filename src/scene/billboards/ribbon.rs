@@ -3,9 +3,9 @@
 use glam::{Vec3, Vec3A, Vec4};
 
 use super::list::{Billboards, ListedMaterial};
-use super::quad::{Quad, QuadKind};
+use super::quad::{Packed, Quad, QuadKind};
 use crate::error::{Result, ensure};
-use crate::graphics::Color;
+use crate::graphics::{Color, Rectangle};
 use crate::scene::camera::Camera;
 use crate::scene::frustum::Aabb;
 use crate::scene::placed_part::check_pose_count;
@@ -99,12 +99,14 @@ impl Billboards {
             (incoming, walked) = (outgoing, walked + outgoing.length());
         }
         check_pose_count(vectors)?;
+        let packed =
+            Packed::new(QuadKind::Ribbon, material.number, Color::WHITE, Rectangle::default());
         for (index, pair) in own.windows(2).enumerate() {
             let [from, to] = [pair[0].position, pair[1].position];
             if from != to {
                 let middle = from.midpoint(to);
                 let half = ((to - from).abs() / 2.0 + pair[0].width.max(pair[1].width)).into();
-                let quad = Quad::between(QuadKind::Ribbon, middle, first + 3 * index);
+                let quad = Quad::between(packed, middle, first + 3 * index);
                 self.push(camera, material, quad, Aabb { center: middle.into(), half })?;
             }
         }
