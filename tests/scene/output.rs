@@ -138,7 +138,7 @@ fn fxaa_brings_edges_near_their_true_coverage_and_leaves_the_rest() -> Result<()
     let device = &mut common::extended_device(SIDE as u32, SIDE as u32);
     let wall = model(device, square(), unlit(Vec4::ONE));
     for angle in [0.06, 0.2, 0.5, 1.4] {
-        let covers = |at: Vec2| Vec2::from_angle(-angle).rotate(at).abs().max_element() < 0.6;
+        let covers = |at: Vec2| Vec2::from_angle(-angle).rotate(at).y.abs() < 0.6;
         let mut error = |finish: Finish| -> Result<f32> {
             let finish = finish.with_tone_mapping(ToneMapping::None);
             let target = finish.target(device)?;
@@ -146,7 +146,10 @@ fn fxaa_brings_edges_near_their_true_coverage_and_leaves_the_rest() -> Result<()
             draw(
                 device,
                 front(),
-                &[(&wall, Mat4::from_rotation_z(angle) * Mat4::from_scale(Vec3::splat(0.6)))],
+                &[(
+                    &wall,
+                    Mat4::from_rotation_z(angle) * Mat4::from_scale(Vec3::new(3.0, 0.6, 1.0)),
+                )],
             )?;
             device.set_back_buffer()?;
             finish.draw(device, &target)?;
