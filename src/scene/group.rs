@@ -1,5 +1,6 @@
 //! The state that the meshes of one multi-draw share.
 
+use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use glam::Vec3;
@@ -11,7 +12,7 @@ use crate::model::triangle_order::Sides;
 use crate::model::{AlphaMode, Material, ModelMeshPart};
 
 /// Parts with equal keys are in one group.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct GroupKey {
     /// The material's digest.
     pub material: u64,
@@ -25,6 +26,15 @@ pub(super) struct GroupKey {
     pub is_fading: bool,
     pub takes_decals: bool,
     pub depth_layer: u8,
+}
+
+/// Few keys differ in their switches alone, so those are left out.
+impl Hash for GroupKey {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state
+            .write_u64(self.material ^ self.geometry.rotate_left(21) ^ self.shader.rotate_left(42));
+    }
 }
 
 /// A material and a kind of geometry. The first part that was drawn so stands for all the others.

@@ -136,7 +136,7 @@ impl<'a> PlacedModel<'a> {
         matrices: &mut Matrices,
     ) -> Result<Self> {
         pose.check_rig(&model.model.rig, "the model and the pose")?;
-        placement.check(model.model.materials.len())?;
+        placement.check(model)?;
         pose.all_absolute(&mut matrices.nodes);
         Ok(Self { model, pose, placement })
     }
@@ -166,8 +166,11 @@ impl<'a> PlacedModel<'a> {
         mut visit: impl FnMut(&PlacedPart<'_>) -> Result<()>,
     ) -> Result<()> {
         let Self { model, pose, placement } = self;
+        if placement.opacity == 0.0 {
+            return Ok(());
+        }
         let tint = placement.tint * model.style.tint;
-        for (_, mesh) in model.meshes().take_while(|_| placement.opacity > 0.0) {
+        for (_, mesh) in model.meshes() {
             for (number, part) in mesh.parts().iter().enumerate() {
                 let posed = &PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
                 let material = part.material_in(model.style.variant);

@@ -120,7 +120,7 @@ impl<'a> ModelPlacement<'a> {
     }
 
     #[inline]
-    pub(super) fn check(&self, material_count: usize) -> Result<()> {
+    pub(super) fn check(&self, model: StyledView<'_>) -> Result<()> {
         let Self { opacity, depth_layer, .. } = *self;
         check_opacity(opacity)?;
         ensure!(
@@ -129,6 +129,7 @@ impl<'a> ModelPlacement<'a> {
             "a depth layer of {depth_layer} is past the limit of {MAX_DEPTH_LAYER}"
         );
         for &(index, _) in self.material_shaders {
+            let material_count = model.model.materials.len();
             ensure!(
                 index < material_count,
                 OutOfRange,

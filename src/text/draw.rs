@@ -16,6 +16,8 @@ use crate::error::Result;
 use crate::graphics::Color;
 use crate::sprite::{Sprite, SpriteBatch};
 
+/// Adding it and taking it away again rounds a float, at a fraction of the cost of a cast.
+const ROUNDER: f32 = 12_582_912.0;
 /// Glyphs that are magnified past this many texels to the em are rasterised only where they show.
 const CULLED_SIZE: f32 = 96.0;
 
@@ -223,7 +225,7 @@ fn origin_of(glyph: &PlacedGlyph, baseline: f32, scale: Vec2) -> (Vec2, [u8; 2])
         }
         let baseline = Vec2::Y * baseline * scale;
         position += nearest_pixel(baseline) - baseline;
-    } else if position.as_ivec2().as_vec2() == position {
+    } else if position + ROUNDER - ROUNDER == position {
         return (position, [0; 2]);
     }
     let steps = (position * PHASES).round();
