@@ -84,6 +84,28 @@ fn arrays_structs_and_textures_hold_for_the_draws_after_them_too() -> Result<()>
     Ok(())
 }
 
+/// GLSL lets only a value that is the same for a whole draw pick a sampler.
+#[test]
+fn values_that_can_pick_among_samplers_take_a_draw_each() -> Result<()> {
+    let device = &mut extended_device(2, 1);
+    let wall = model(device, square(), unlit(Vec4::W));
+    let code = "uniform int which; uniform sampler2D images[2];
+        void cna_ChangeSurface(inout cna_Surface s) { s.emissive = texture(images[which], s.uv).rgb; }";
+    let shader = SurfaceShader::new(device, None, Some(code))?;
+    for (name, color) in [("images[0]", Color::RED), ("images[1]", Color::BLUE)] {
+        shader.set_texture(name, &solid(device, color), SamplerState::POINT_CLAMP)?;
+    }
+    let work = |batch: &mut ModelBatch<'_>| {
+        (0..2).try_for_each(|i| {
+            shader.set("which", i as i32)?;
+            put(batch, &wall, column(i, 2).with_shader(&shader))
+        })
+    };
+    assert_eq!(light_in(device, front(), work), [Vec3::X, Vec3::Z]);
+    assert_eq!(draws_in(device, front(), work), 2);
+    Ok(())
+}
+
 #[test]
 fn a_set_takes_the_values_that_stand_at_each_of_its_draws() -> Result<()> {
     let device = &mut extended_device(4, 1);

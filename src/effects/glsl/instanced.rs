@@ -100,6 +100,11 @@ fn statements<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tokens<'a>> {
     })
 }
 
+fn declares_sampler_array(statement: Tokens<'_>) -> bool {
+    ["uniform", "["].iter().all(|word| statement.contains(word))
+        && statement.iter().any(|word| word.starts_with("sampler"))
+}
+
 /// A float texture holds an integer exactly only as two halves.
 fn is_integer(kind: UniformType) -> bool {
     kind.glsl_name().starts_with(['i', 'u'])
@@ -116,6 +121,10 @@ impl InstanceLayout {
         let mut shared: Vec<String> = Vec::new();
         for stage in stages {
             let tokens: Vec<&str> = stage.expanded(device)?.words().collect();
+            // Its subscript must be the same for a whole draw, and may come from any value.
+            if statements(&tokens).any(declares_sampler_array) {
+                return Ok(Self::default());
+            }
             for Statement { kind, declarators, .. } in
                 statements(&tokens).filter_map(Statement::read)
             {
