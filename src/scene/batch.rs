@@ -9,12 +9,10 @@ use super::decals::Decal;
 use super::light::Light;
 use super::lod::{LodGroup, LodState};
 use super::options::SceneOptions;
-use super::passes::Settings;
 use super::placed_part::PlacedModel;
 use super::placement::{AnyModel, ModelPlacement};
 use super::set::PlacementSet;
-use super::tone::{LINEAR, check_strength, from_srgb, is_linear_target};
-use crate::effects::Fog;
+use super::settings::Settings;
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, DepthFormat, GraphicsDevice, Texture2D};
 use crate::model::pose::Pose;
@@ -84,7 +82,7 @@ impl<'a> ModelBatch<'a> {
         );
         let mut cache = SceneCache::take(device);
         let lit = options.lights.iter().try_for_each(|&light| cache.lights.push(light));
-        match lit.and_then(|()| settings(device, &mut cache, &options)) {
+        match lit.and_then(|()| Settings::new(device, &mut cache, &options)) {
             Ok(settings) => {
                 cache.sets.view = cache.lod_views.view(&settings.camera, device.viewport_area());
                 let model_lights = options.model_lights.then_some(options.model_light_shadows);
@@ -388,58 +386,6 @@ impl SceneCache {
         }
         Ok(model)
     }
-}
-
-fn settings(
-    device: &mut GraphicsDevice,
-    cache: &mut SceneCache,
-    options: &SceneOptions<'_>,
-) -> Result<Settings> {
-    let SceneOptions {
-        environment_intensity,
-        environment_rotation,
-        sky,
-        shadows,
-        max_anisotropy,
-        ..
-    } = *options;
-    let camera = Camera::new(options.view, options.projection)?;
-    let tone = options.tone_mapping.with_exposure(options.exposure)?;
-    check_strength("an environment intensity", environment_intensity)?;
-    ensure!(
-        environment_rotation.is_finite(),
-        InvalidArgument,
-        "an environment rotation of {environment_rotation} is not finite"
-    );
-    ensure!(max_anisotropy > 0, OutOfRange, "a max_anisotropy of 0 is below the limit of 1");
-    shadows.check()?;
-    options.ambient_occlusion.map_or(Ok(()), |occlusion| occlusion.check())?;
-    let (color, per_depth, at_eye) = Fog::ramp(options.fog);
-    let color = from_srgb(color);
-    let is_finite = color.is_finite() && per_depth.is_finite() && at_eye.is_finite();
-    ensure!(is_finite, InvalidArgument, "the fog {:?} is not finite", options.fog);
-    let environment = match options.environment {
-        Some(environment) => {
-            environment.filtered.0.usable_id(device, "used").map(|_| environment.clone())?
-        }
-        None => cache.environment(device, environment_intensity == 0.0)?,
-    };
-    Ok(Settings {
-        camera,
-        environment,
-        environment_intensity,
-        environment_rotation,
-        sky,
-        shadows,
-        ambient_occlusion: options.ambient_occlusion.filter(|_| environment_intensity > 0.0),
-        fog: (color, per_depth, at_eye),
-        tone: if is_linear_target(device) { LINEAR } else { tone },
-        max_anisotropy: if device.supports(Capability::AnisotropicFiltering) {
-            max_anisotropy
-        } else {
-            1
-        },
-    })
 }
 
 impl Drop for ModelBatch<'_> {

@@ -55,6 +55,7 @@ mod programs;
 mod queue;
 mod rows;
 mod set;
+mod settings;
 mod shading;
 mod shadow_pass;
 mod shadows;

@@ -1,35 +1,18 @@
 //! Readies what a batch has gathered, and has its passes drawn: the shadow maps, the ambient
 //! occlusion, and then the picture.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 
 use super::cache::{FrameLists, SceneCache};
-use super::camera::Camera;
 use super::cascades::Receivers;
 use super::depth::viewport_grid;
-use super::environment::Environment;
 use super::group::Group;
-use super::occlusion::AmbientOcclusion;
-use super::options::ShadowOptions;
 use super::painter::Painter;
+use super::settings::Settings;
 use super::shading::{Scene, SceneFeatures};
 use super::shadows::append_views;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
-
-/// A batch's options, checked and in the shaders' terms.
-pub(super) struct Settings {
-    pub camera: Camera,
-    pub environment: Environment,
-    pub environment_intensity: f32,
-    pub environment_rotation: f32,
-    pub sky: bool,
-    pub shadows: ShadowOptions,
-    pub ambient_occlusion: Option<AmbientOcclusion>,
-    pub fog: (Vec3, f32, f32),
-    pub tone: Vec2,
-    pub max_anisotropy: u32,
-}
 
 impl SceneCache {
     pub fn draw(&mut self, device: &mut GraphicsDevice, settings: &Settings) -> Result<()> {
