@@ -214,7 +214,6 @@ fn the_position_follows_a_window_that_changes_under_a_resting_pointer() -> Resul
                 &active,
                 &|context| done(Ok(context.set_fullscreen(true)?)),
                 &|context| has_size(user, context, [800, 600]),
-                // Under Wine, other sizes come and go until the window manager has answered.
                 &pause(50),
                 // The middle of the screen, where openbox has the window's place too.
                 &|_| done(user.point(400, 300)),
@@ -243,7 +242,6 @@ fn resizing_the_device_resizes_the_window_unless_that_is_full_screen() -> Result
                     &|_| shows(user, [0, 0, 191, 95]),
                     &|context| done(Ok(context.set_fullscreen(true)?)),
                     &|context| has_size(user, context, [800, 600]),
-                    // Under Wine, other sizes come and go until the window manager has answered.
                     &pause(50),
                     &|context| done(Ok(context.device().resize(320, 160)?)),
                     &|context| {

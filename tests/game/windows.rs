@@ -14,7 +14,7 @@ use crate::desktop::{active, has_size, large};
 use crate::native_user::NativeUser;
 use crate::pointer::{moves_by, set_mode};
 use crate::script::*;
-use crate::server::on_desktop;
+use crate::server::{on_desktop, on_managed_desktop};
 use crate::user::*;
 
 const ALT: u32 = 0xFFE9;
@@ -53,7 +53,7 @@ fn is_in_menu(user: &NativeUser) -> Result<bool> {
 /// The window's menu holds its thread in a loop of Windows's own, as a drag does.
 #[test]
 fn the_game_goes_on_while_windows_holds_the_windows_thread_and_no_key_sticks() -> Result<()> {
-    on_desktop(|user| {
+    on_managed_desktop(|user| {
         play(
             large(),
             &[
@@ -99,7 +99,7 @@ fn the_picture_follows_a_drag_of_the_corner_before_the_button_comes_up() -> Resu
 
 #[test]
 fn alt_or_f10_alone_is_a_key_like_any_other_and_alt_f4_closes() -> Result<()> {
-    on_desktop(|user| {
+    on_managed_desktop(|user| {
         let is_closing = Cell::new(false);
         let tap = |symbol: u32| move |_: &mut Context| done(user.chord(&[symbol]));
         let came_up =
@@ -162,7 +162,7 @@ fn alt_tab_leaves_full_screen_with_the_pointer_free_and_no_key_down() -> Result<
 #[test]
 fn a_minimised_window_has_no_size_keeps_its_place_and_takes_changes_when_it_is_back() -> Result<()>
 {
-    on_desktop(|user| {
+    on_managed_desktop(|user| {
         let (window, place) = (Cell::new(0), ivec2(120, 90));
         play(
             large().with_position(place),
