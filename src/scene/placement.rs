@@ -76,8 +76,8 @@ impl<'a> ModelPlacement<'a> {
         Self { tint, ..self }
     }
 
-    /// Fades it, from 1, the default, to 0. Only its nearest surface shows, and its shadow fades too.
-    /// Copies that differ in this are still one draw.
+    /// Fades it, from 1, the default, to 0. Of its opaque parts only the nearest surface shows, and their
+    /// shadow fades too. Copies that differ in this are still one draw if the model has one material.
     pub const fn with_opacity(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
