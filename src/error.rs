@@ -88,6 +88,13 @@ impl Error {
         self
     }
 
+    /// The same error with another message.
+    #[cfg(any(feature = "font", feature = "gltf"))]
+    pub(crate) fn reworded(mut self, message: String) -> Self {
+        self.0.message = message;
+        self
+    }
+
     /// Starts the message with the path of the file that was being read or written.
     #[cfg(any(feature = "audio", feature = "image"))]
     pub(crate) fn in_file(self, path: &Path) -> Self {
@@ -115,11 +122,15 @@ impl Error {
         self
     }
 
-    pub(crate) fn caused_by(
+    pub(crate) fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        self.caused_by_boxed(Box::new(cause))
+    }
+
+    pub(crate) fn caused_by_boxed(
         mut self,
-        cause: impl std::error::Error + Send + Sync + 'static,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     ) -> Self {
-        self.0.cause = Some(Arc::new(AssertUnwindSafe(Box::new(cause))));
+        self.0.cause = Some(Arc::new(AssertUnwindSafe(cause)));
         self
     }
 

@@ -7,7 +7,20 @@ use std::path::Path;
 use crate::error::{Error, Result, ensure, error};
 use crate::fallible::try_with_capacity;
 
-const MAX_FILE_BYTES: u64 = 2 << 30;
+pub(crate) const MAX_FILE_BYTES: u64 = 2 << 30;
+
+#[cfg(feature = "audio")]
+pub(crate) trait ReadSeek: Read + std::io::Seek + Send {}
+
+#[cfg(feature = "audio")]
+impl<T: Read + std::io::Seek + Send> ReadSeek for T {}
+
+/// An open file, on disk or in a package.
+#[cfg(feature = "audio")]
+pub(crate) struct Stream {
+    pub reader: Box<dyn ReadSeek>,
+    pub length: u64,
+}
 
 pub(crate) fn unreadable(cause: std::io::Error) -> Error {
     error!(Content, "cannot read the file: {cause}").caused_by(cause)

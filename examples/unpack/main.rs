@@ -5,24 +5,25 @@
 
 mod pictures;
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cna_llgl::anyhow::{Context, Result, bail, ensure};
+use cna_llgl::anyhow::{Context, Result, anyhow, bail, ensure};
 use cna_llgl::content::{Content, SoundData, TextureData, TextureShape, Xnb, XnbKind, XnbReaders};
 use cna_llgl::glam::Vec3;
-use cna_llgl::{DeviceOptions, GraphicsDevice, Profile};
+use cna_llgl::{DeviceOptions, Error, GraphicsDevice, Profile};
 
 use pictures::Camera;
 
 const USAGE: &str =
-    "usage: unpack FILE OUT [--eye X,Y,Z --target X,Y,Z --near N --far N] [--root FOLDER]";
+    "usage: unpack FILE OUT [--eye X,Y,Z --target X,Y,Z --near N --far N] [--root FOLDER|FILE.zip]";
 
 struct Arguments {
     file: PathBuf,
     out: PathBuf,
     camera: Camera,
-    /// Where a model's textures may lie. It is the file's own folder by default.
+    /// The folder or archive in which a model's textures may lie. `file` may be an asset's name in it.
     root: Option<PathBuf>,
 }
 
@@ -89,16 +90,28 @@ fn write_wav(sound: &SoundData, out: &Path) -> Result<()> {
     std::fs::write(out, wav).with_context(|| format!("cannot write {}", out.display()))
 }
 
-/// The content folder, and the file's name in it. A model's textures often lie in a folder beside its
-/// own, so one above it that is called `Content` is taken.
+/// The content, and the file's name in it. A model's textures often lie in a folder beside its own, so one
+/// above it that is called `Content` is taken.
 fn content_of(file: &Path, root: Option<PathBuf>) -> Result<(Content, String)> {
-    let file = file.canonicalize()?;
+    if let Some(root) = root.as_ref().filter(|root| !root.is_dir() || !file.is_file()) {
+        let (content, name) = (Content::new(root)?, file.to_string_lossy());
+        let full = ["", ".xnb", ".dds"].map(|extension| format!("{name}{extension}"));
+        let is_missing = |error: Error| {
+            let cause = std::error::Error::source(&error)
+                .and_then(|cause| cause.downcast_ref::<io::Error>());
+            cause.is_some_and(|cause| cause.kind() == io::ErrorKind::NotFound)
+        };
+        let found = full.iter().find(|name| !content.read_file(name).is_err_and(is_missing));
+        let name = found.unwrap_or(&full[0]).clone();
+        return Ok((content, name));
+    }
+    let file = file.canonicalize().with_context(|| format!("cannot read {}", file.display()))?;
     let is_content = |folder: &&Path| {
         folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("content"))
     };
     let usual = file.ancestors().skip(1).find(is_content).or(file.parent()).map(Path::to_owned);
     let content = Content::new(root.or(usual).unwrap_or_default())?;
-    let name = file.strip_prefix(content.root()).ok().and_then(Path::to_str);
+    let name = file.strip_prefix(content.root().canonicalize()?).ok().and_then(Path::to_str);
     let name = name.with_context(|| {
         format!("{} has no name in {}", file.display(), content.root().display())
     })?;
@@ -107,12 +120,16 @@ fn content_of(file: &Path, root: Option<PathBuf>) -> Result<(Content, String)> {
 
 fn run() -> Result<()> {
     let Arguments { file, out, camera, root } = arguments()?;
-    let bytes = std::fs::read(&file).with_context(|| format!("cannot read {}", file.display()))?;
-    ensure!(out.canonicalize().ok() != file.canonicalize().ok(), "OUT must not be FILE itself");
+    let (mut content, name) = content_of(&file, root)?;
+    let bytes = content.read_file(&name)?;
+    let is_input = |out: PathBuf| [content.root(), &content.root().join(&name)].contains(&&*out);
+    ensure!(!out.canonicalize().is_ok_and(is_input), "OUT must not be FILE itself");
+    let in_file = |error: Error| anyhow!("{}: {error}", content.root().join(&name).display());
     if !bytes.starts_with(b"XNB") {
-        return pictures::texture(&mut device()?, &TextureData::from_file(&file)?, &out);
+        let data = TextureData::from_bytes(&bytes).map_err(in_file)?;
+        return pictures::texture(&mut device()?, &data, &out);
     }
-    let xnb = Xnb::from_file(&file, &XnbReaders::new())?;
+    let xnb = Xnb::from_bytes(&bytes, &XnbReaders::new()).map_err(in_file)?;
     match xnb.kind() {
         XnbKind::SoundEffect => write_wav(&xnb.asset().get()?, &out),
         XnbKind::Texture => {
@@ -124,7 +141,7 @@ fn run() -> Result<()> {
             pictures::sampled(device, &texture, &out)
         }
         kind @ (XnbKind::SpriteFont | XnbKind::Model) => {
-            let ((mut content, name), device) = (content_of(&file, root)?, &mut device()?);
+            let device = &mut device()?;
             if kind == XnbKind::Model {
                 let model = content.load(device, &name)?;
                 return pictures::model(device, model, camera, &out);

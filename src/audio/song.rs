@@ -1,16 +1,19 @@
 //! A long sound, which is decoded as it plays.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, RefUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::decode::{Decoder, Source};
 use crate::error::{Error, Result};
+use crate::file::{self, Stream};
 
 #[derive(Clone)]
 enum Origin {
-    File(PathBuf),
+    /// A path for messages, and how to open the file.
+    File(PathBuf, Arc<dyn Fn() -> Result<Stream> + Send + Sync + RefUnwindSafe>),
     Bytes(Arc<[u8]>),
 }
 
@@ -33,7 +36,19 @@ impl Song {
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         // The game may change its working folder before it plays the song.
         let path = path.as_ref();
-        Self::checked(Origin::File(std::path::absolute(path).unwrap_or_else(|_| path.to_owned())))
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        Self::streamed(path.clone(), move || {
+            file::open(&path).map(|(file, length)| Stream { reader: Box::new(file), length })
+        })
+    }
+
+    /// `open` is called each time that it is played.
+    pub(crate) fn streamed(
+        path: PathBuf,
+        open: impl Fn() -> Result<Stream> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let open = AssertUnwindSafe(open);
+        Self::checked(Origin::File(path, Arc::new(move || (*open)())))
     }
 
     /// Keeps the bytes of such a file.
@@ -62,7 +77,9 @@ impl Song {
     pub(super) fn open(&self, prepare: fn(Source) -> Source) -> Result<Decoder> {
         let source = match &self.origin {
             Origin::Bytes(bytes) => Ok(Source::from_bytes(bytes.clone())),
-            Origin::File(path) => Source::from_file(path),
+            Origin::File(path, open) => {
+                open().map(|stream| Source::from_stream(stream).named(path))
+            }
         };
         source.map(prepare).and_then(Decoder::new).map_err(|error| self.blame(error))
     }
@@ -70,7 +87,7 @@ impl Song {
     /// Adds the file's name to an error.
     pub(super) fn blame(&self, error: Error) -> Error {
         match &self.origin {
-            Origin::File(path) => error.in_file(path),
+            Origin::File(path, _) => error.in_file(path),
             Origin::Bytes(_) => error,
         }
     }
@@ -79,7 +96,7 @@ impl Song {
 impl fmt::Debug for Song {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.origin {
-            Origin::File(path) => write!(f, "Song({path:?})"),
+            Origin::File(path, _) => write!(f, "Song({path:?})"),
             Origin::Bytes(bytes) => write!(f, "Song({} bytes)", bytes.len()),
         }
     }

@@ -1,9 +1,11 @@
-//! A game's folder of assets, and XNA's XNB and DDS files. `docs/assets.md` is the guide.
+//! A game's assets, and XNA's XNB and DDS files. `docs/assets.md` is the guide.
 //! Needs the feature `content`.
 //!
 //! | To | Use |
 //! |---|---|
 //! | Load any asset by name, now or in the background | [`Content`] |
+//! | Load from an archive, from embedded files, or with mods on top | [`ContentSource`] |
+//! | Add a kind of asset | [`Asset`] |
 //! | Draw a model as XNA does | [`XnaModel`] |
 //! | Read a type of the game's own | [`XnbReaders`] |
 //! | Look into a file with no device | [`Xnb`], [`TextureData`], [`SoundData`] |
@@ -21,6 +23,8 @@ mod radiance;
 #[cfg(any(feature = "font", feature = "gltf"))]
 mod resolver;
 #[cfg(feature = "content")]
+mod sources;
+#[cfg(feature = "content")]
 mod texture;
 #[cfg(feature = "content")]
 mod xna_model;
@@ -31,7 +35,11 @@ mod xnb;
 
 #[cfg(feature = "content")]
 pub use self::{
-    manager::{Asset, Content, LoadProgress},
+    manager::{
+        Asset, AssetFile, Bytes, Content, Dependencies, Dependency, LoadProgress, ShaderSource,
+        Text,
+    },
+    sources::ContentSource,
     texture::{TextureData, TextureShape},
     xna_model::{XnaBone, XnaEffect, XnaMesh, XnaMeshPart, XnaModel},
     xnb::{
@@ -39,3 +47,6 @@ pub use self::{
         XnbReference, XnbValue,
     },
 };
+#[cfg(feature = "content")]
+#[doc(hidden)]
+pub use include_dir as __include_dir;

@@ -5,6 +5,7 @@
 mod background;
 #[path = "../common/mod.rs"]
 mod common;
+mod custom;
 mod damage;
 mod dds;
 #[path = "../common/files.rs"]
@@ -15,6 +16,8 @@ mod models;
 mod objects;
 mod reloading;
 mod samples;
+mod shaders;
 mod sounds;
+mod sources;
 mod textures;
 mod writer;

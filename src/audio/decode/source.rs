@@ -1,14 +1,13 @@
 //! The bytes of a sound file, in memory or on disk, read at any offset.
 
 use std::fmt;
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::error::Result;
-use crate::file;
+use crate::file::{self, ReadSeek, Stream};
 
 const WINDOW_BYTES: usize = 1 << 16;
 /// A file that is damaged all through does not flood the log.
@@ -17,7 +16,7 @@ const MAX_WARNINGS: u32 = 8;
 /// Clones share the file, and read on their own.
 #[derive(Clone)]
 pub(in crate::audio) struct Source {
-    file: Option<Arc<Mutex<File>>>,
+    file: Option<Arc<Mutex<Box<dyn ReadSeek>>>>,
     /// The bytes from `window_start` on. With no file, they are all.
     window: Arc<[u8]>,
     window_start: u64,
@@ -42,14 +41,13 @@ impl Source {
         }
     }
 
-    pub fn from_file(path: &Path) -> Result<Self> {
-        let (file, length) = file::open(path)?;
-        Ok(Self {
-            file: Some(Arc::new(Mutex::new(file))),
+    pub fn from_stream(Stream { reader, length }: Stream) -> Self {
+        Self {
+            file: Some(Arc::new(Mutex::new(reader))),
             file_bytes: length,
             end: length,
-            ..Self::from_bytes(Arc::default()).named(path)
-        })
+            ..Self::from_bytes(Arc::default())
+        }
     }
 
     /// Starts its warnings with `path`.

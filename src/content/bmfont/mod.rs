@@ -140,8 +140,7 @@ impl SpriteFont {
         let path = path.as_ref();
         file::load(path, |bytes| {
             let folder = Resolver::new(path.parent().unwrap_or(path), "")?;
-            let read_page =
-                |name: &str| file::read(&folder.find(folder.root(), name.as_ref(), &[])?);
+            let read_page = |name: &str| folder.find(folder.root(), name.as_ref(), &[])?.read();
             BmFont::read(&bytes, read_page)?.upload(device)
         })
     }

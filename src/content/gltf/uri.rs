@@ -8,7 +8,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use crate::content::resolver::{Resolver, real_folder};
+use crate::content::resolver::{Found, Resolver, real_folder};
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 use crate::platform::files::name_from_bytes;
@@ -18,7 +18,7 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
 
-type Find = dyn Fn(&OsStr) -> Result<PathBuf>;
+type Find = dyn Fn(&OsStr) -> Result<Found>;
 
 /// Gives the file of each name in a model.
 pub(in crate::content) struct Files(pub Box<Find>);
@@ -62,9 +62,9 @@ impl Files {
             "only relative paths and data URIs are supported"
         );
         let name: Vec<u8> = percent_decode_str(uri).collect();
-        let path = self.0(&name_from_bytes(&name))?;
-        let bytes = file::read(&path).map_err(|error| error.with_path(&path))?;
-        file::check_content(&bytes).map_err(|error| error.with_path(&path))?;
+        let found = self.0(&name_from_bytes(&name))?;
+        let bytes = found.read().map_err(|error| error.with_path(&found.path))?;
+        file::check_content(&bytes).map_err(|error| error.with_path(&found.path))?;
         Ok(bytes)
     }
 }

@@ -1,11 +1,11 @@
 //! Loading while the game goes on.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
+use super::file::Library;
 use super::job::{Attempt, Job, Request};
 use super::names::AssetId;
-use super::source::Library;
 use super::workers::{Ticket, Workers};
 use super::{Asset, Content};
 use crate::error::{Error, Result, bail};
@@ -20,7 +20,7 @@ pub struct LoadProgress {
     pub loaded: usize,
     /// Those that could not be loaded. [`Content::failures`] says why.
     pub failed: usize,
-    /// Those that are still to come. A model adds its textures once it has been read.
+    /// Those that are still to come. An asset adds those that it holds once it has been read.
     pub pending: usize,
 }
 
@@ -77,6 +77,17 @@ impl Background {
         Some(pending)
     }
 
+    /// An asset, and all that wait for it through any others.
+    fn waiting_for(&self, ticket: Ticket) -> HashSet<Ticket> {
+        let (mut open, mut waiting) = (vec![ticket], HashSet::new());
+        while let Some(ticket) = open.pop() {
+            if waiting.insert(ticket) {
+                open.extend(self.pending.get(&ticket).iter().flat_map(|pending| &pending.holders));
+            }
+        }
+        waiting
+    }
+
     fn progress(&self) -> LoadProgress {
         LoadProgress { loaded: self.loaded, failed: self.failed, pending: self.pending.len() }
     }
@@ -123,7 +134,7 @@ impl Content {
             return Some(ticket);
         }
         let name = request.resolve(&self.resolver);
-        let (id, path) = (name.id(), name.lookup.path.clone());
+        let (id, found) = (name.id(), name.lookup.found.clone());
         self.bind(name, &id);
         let background = &mut self.background;
         if self.assets.contains_key(&id) || background.tickets.contains_key(&id) {
@@ -134,7 +145,7 @@ impl Content {
         }
         let (ticket, job) = (background.next_ticket, Job { read: request.read, library });
         let workers = background.workers.as_ref().expect("they have been started");
-        let unresolved = path.map(|path| workers.send(ticket, job.clone(), path)).err();
+        let unresolved = found.map(|found| workers.send(ticket, job.clone(), found)).err();
         background.ready.extend(unresolved.is_some().then_some(ticket));
         background.next_ticket += 1;
         background.failures.remove(&id);
@@ -175,8 +186,14 @@ impl Content {
         };
         let Some(pending) = self.background.pending.get(&ticket) else { return true };
         let (library, mut awaited) = (pending.job.library.clone(), 0);
-        for need in attempt.outcome.iter().flat_map(|loaded| &loaded.needs) {
-            let held = self.queue(need, library.clone());
+        // To wait for one of these would be to wait for ever. The upload reports the cycle.
+        let waiting = if attempt.needs.is_empty() {
+            HashSet::new()
+        } else {
+            self.background.waiting_for(ticket)
+        };
+        for need in &attempt.needs {
+            let held = self.queue(need, library.clone()).filter(|held| !waiting.contains(held));
             if let Some(held) = held.and_then(|held| self.background.pending.get_mut(&held)) {
                 held.holders.push(ticket);
                 awaited += 1;
@@ -198,7 +215,7 @@ impl Content {
         };
         let outcome = read.and_then(|attempt| {
             if !self.assets.contains_key(&id) {
-                let entry = self.upload(device, &job, attempt, None);
+                let entry = self.upload(device, &id, &job, attempt, None);
                 self.keep(&id, entry.map_err(|failure| failure.error)?);
             }
             Ok(())

@@ -4,12 +4,12 @@ use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
 
 use super::Content;
-use super::assets::Load;
+use super::asset::{Asset, Dependencies};
+use super::file::{Asked, AssetFile, Library};
 use super::lookup::Lookup;
 use super::names::Name;
-use super::source::{Library, Source};
-use crate::content::resolver::Resolver;
-use crate::error::{Error, Result};
+use crate::content::resolver::{Found, Resolver};
+use crate::error::{Error, Result, error};
 use crate::graphics::GraphicsDevice;
 use crate::unwind::catch_panic;
 
@@ -23,10 +23,10 @@ pub(super) struct Request {
     pub read: Read,
 }
 
-type Read = fn(&mut Source<'_>) -> Result<Loaded>;
+type Read = fn(&mut AssetFile<'_>) -> Result<Upload>;
 
 /// It is given the asset that it replaces, if there is one.
-type Upload = Box<
+pub(super) type Upload = Box<
     dyn FnOnce(&mut GraphicsDevice, &mut Content, Option<&dyn Any>) -> Result<Box<dyn Any>> + Send,
 >;
 
@@ -37,21 +37,17 @@ pub(super) struct Job {
     pub library: Library,
 }
 
-/// An asset that has been read.
-pub(super) struct Loaded {
-    pub needs: Vec<Request>,
-    pub upload: Upload,
-}
-
 /// How reading went, and the other files that this depended on.
 pub(super) struct Attempt {
     pub path: PathBuf,
-    pub outcome: Result<Loaded>,
+    pub outcome: Result<Upload>,
+    pub needs: Vec<Request>,
     pub lookups: Vec<Lookup>,
 }
 
 impl Request {
-    pub fn new<T: Load>(name: String) -> Self {
+    pub fn new<T: Asset>(name: String) -> Self {
+        const { assert!(are_extensions(T::EXTENSIONS), "EXTENSIONS are in lower case, with no dot") };
         Self { key: (TypeId::of::<T>(), name), extensions: T::EXTENSIONS, read: read::<T> }
     }
 
@@ -63,11 +59,26 @@ impl Request {
 
 impl Job {
     /// It never unwinds.
-    pub fn run(&self, path: PathBuf) -> Attempt {
-        let mut source = Source::new(&self.library, path.clone());
-        let outcome = catch_panic("its loader gave up", || (self.read)(&mut source));
-        Attempt { path, outcome, lookups: source.into_lookups() }
+    pub fn run(&self, found: Found) -> Attempt {
+        let path = found.path.clone();
+        let mut file = AssetFile::new(&self.library, found);
+        let outcome = catch_panic("its loader gave up", || (self.read)(&mut file));
+        let Asked { lookups, mut needs } = file.into_asked();
+        needs.retain(|_| outcome.is_ok());
+        Attempt { path, outcome, needs, lookups }
     }
+}
+
+const fn are_extensions(extensions: &[&str]) -> bool {
+    let [first, rest @ ..] = extensions else { return true };
+    let mut bytes = first.as_bytes();
+    while let [byte, later @ ..] = bytes {
+        if *byte == b'.' || byte.is_ascii_uppercase() {
+            return false;
+        }
+        bytes = later;
+    }
+    are_extensions(rest)
 }
 
 /// Some loaders name the file themselves.
@@ -76,14 +87,30 @@ pub(super) fn blame(path: &Path, error: Error) -> Error {
     if is_named { error.with_path(path) } else { error.in_file(path) }
 }
 
-fn read<T: Load>(source: &mut Source<'_>) -> Result<Loaded> {
-    let data = T::read(source)?;
-    let needs = T::needs(&data);
-    let upload: Upload = Box::new(|device, content, old| {
+/// An error of the library's keeps its kind, path and line under whatever a loader has added.
+fn from_loader(error: anyhow::Error) -> Error {
+    let mut message = String::new();
+    for cause in error.chain() {
+        let text = cause.to_string();
+        if !message.contains(&text) {
+            message += if message.is_empty() { "" } else { ": " };
+            message += &text;
+        }
+        if let Some(own) = cause.downcast_ref::<Error>() {
+            return own.clone().reworded(message);
+        }
+    }
+    error!(Content, "{message}")
+        .caused_by_boxed(error.reallocate_into_boxed_dyn_error_without_backtrace())
+}
+
+fn read<T: Asset>(file: &mut AssetFile<'_>) -> Result<Upload> {
+    let data = T::read(file).map_err(from_loader)?;
+    Ok(Box::new(|device, content, old| {
+        let loaded = &mut Dependencies(content);
         Ok(Box::new(match old.and_then(<dyn Any>::downcast_ref::<T>) {
-            Some(old) if old.replace(&data, device)? => old.clone(),
-            _ => T::upload(data, device, content)?,
+            Some(old) if old.replace(&data, device, loaded).map_err(from_loader)? => old.clone(),
+            _ => T::upload(data, device, loaded).map_err(from_loader)?,
         }))
-    });
-    Ok(Loaded { needs, upload })
+    }))
 }

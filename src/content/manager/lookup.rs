@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::content::resolver::Resolver;
+use crate::content::resolver::{Found, Resolver};
 use crate::error::Result;
 use crate::platform::files::FileStamp;
 
@@ -13,8 +13,14 @@ pub(super) struct Lookup {
     from: PathBuf,
     name: OsString,
     extensions: &'static [&'static str],
-    pub path: Result<PathBuf>,
-    stamp: Option<FileStamp>,
+    pub found: Result<Found>,
+    stamp: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stamp {
+    Loose(FileStamp),
+    Packed([u64; 2]),
 }
 
 impl Lookup {
@@ -24,15 +30,22 @@ impl Lookup {
         name: &OsStr,
         extensions: &'static [&'static str],
     ) -> Self {
-        let path = resolver.find(from, name, extensions);
-        let stamp = path.as_ref().ok().and_then(|path| FileStamp::of(path).ok());
-        Self { from: from.to_owned(), name: name.to_owned(), extensions, path, stamp }
+        let found = resolver.find(from, name, extensions);
+        let stamp = found.as_ref().ok().and_then(|found| match &found.packed {
+            Some(packed) => Some(Stamp::Packed(packed.stamp())),
+            None => FileStamp::of(&found.path).ok().map(Stamp::Loose),
+        });
+        Self { from: from.to_owned(), name: name.to_owned(), extensions, found, stamp }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.found.as_ref().ok().map(|found| &*found.path)
     }
 
     /// Looks again, and returns whether the file has changed, come or gone, or is now another.
     pub fn refresh(&mut self, resolver: &Resolver) -> bool {
         let now = Self::new(resolver, &self.from, &self.name, self.extensions);
         let before = std::mem::replace(self, now);
-        (before.path.as_ref().ok(), before.stamp) != (self.path.as_ref().ok(), self.stamp)
+        (before.path(), before.stamp) != (self.path(), self.stamp)
     }
 }

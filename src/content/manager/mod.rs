@@ -1,14 +1,15 @@
 //! `Content`: the cache of assets.
 
-mod assets;
+mod asset;
 mod background;
+mod file;
 mod job;
+mod kinds;
+mod listing;
+mod loading;
 mod lookup;
 mod names;
 mod reload;
-#[cfg(feature = "audio")]
-mod sounds;
-mod source;
 mod workers;
 
 use std::any::Any;
@@ -18,33 +19,37 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use assets::Asset;
+pub use asset::{Asset, Dependencies, Dependency};
 pub use background::LoadProgress;
+pub use file::AssetFile;
+pub use kinds::{Bytes, ShaderSource, Text};
 
 use self::background::Background;
-use self::job::{Attempt, Job, Key, Loaded, Request, blame};
+use self::file::Library;
+use self::job::{Job, Key, Request};
 use self::lookup::Lookup;
 use self::names::{AssetId, Name, Names};
-use self::source::Library;
 use super::image::ImageOptions;
 use super::resolver::Resolver;
+use super::sources::ContentSource;
 use super::texture::Formats;
 use super::xnb::XnbReaders;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::model::SharedTextures;
 
-/// XNA's `ContentManager`: it loads any [`Asset`] from a folder by name, and keeps it.
+/// XNA's `ContentManager`: it loads any [`Asset`] by name from a folder, a zip archive or another
+/// [`ContentSource`], and keeps it.
 ///
 /// A name may be written as on Windows: with backslashes, in any letter case and with no extension.
 /// An XNB file then wins over the source that it was built from. No name, and nothing that a file names,
-/// leads out of the folder.
+/// leads out of the root.
 ///
 /// ```no_run
 /// use cna_llgl::{content::Content, *};
 ///
 /// # let device = &mut GraphicsDevice::hidden(DeviceOptions::new(64, 64))?;
-/// let mut content = Content::new("Content")?;
+/// let mut content = Content::beside_program("Content")?;
 /// let hero: Texture2D = content.load(device, r"Sprites\Hero")?;
 /// let font: SpriteFont = content.load(device, "Fonts/Hud")?;
 /// let lines: Vec<String> = content.load(device, "Dialogue")?;
@@ -59,6 +64,9 @@ pub struct Content {
     assets: HashMap<AssetId, Entry>,
     model_textures: SharedTextures,
     background: Background,
+    /// The assets that wait for those that they hold to be loaded, from the outermost.
+    holders: Vec<AssetId>,
+    revisions: u64,
 }
 
 struct Entry {
@@ -66,33 +74,64 @@ struct Entry {
     job: Job,
     /// The files beside its own that the last attempt to load it asked for.
     lookups: Vec<Lookup>,
-    /// The assets that it holds, which hold none themselves.
-    needs: Vec<Key>,
+    /// The assets that it holds, with the revision of each that it was given.
+    needs: Vec<(Key, u64)>,
+    /// 0 if it holds none, and otherwise 1 more than the deepest that it holds.
+    depth: usize,
+    /// No other entry has had it.
+    revision: u64,
     /// Whether the last attempt to load it again met a file that another program had locked.
     was_locked: bool,
 }
 
-/// Why an asset could not be kept, and the files in which that may be mended.
-struct Failure {
-    error: Error,
-    lookups: Vec<Lookup>,
-}
-
 impl Content {
-    /// An empty cache of the assets in a folder. A relative path starts at the working folder as it is
-    /// now.
+    /// An empty cache of the assets in a folder or a zip archive. A relative path starts at the working
+    /// folder as it is now, so a game that goes to players uses [`beside_program`](Self::beside_program).
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if there is no such folder.
+    /// Those of [`ContentSource::open`].
     pub fn new(root: impl AsRef<Path>) -> Result<Self> {
-        let resolver = Resolver::new(root.as_ref(), "")?;
-        let (readers, image_options, names, assets, model_textures, background) =
-            Default::default();
-        Ok(Self { resolver, readers, image_options, names, assets, model_textures, background })
+        ContentSource::open(root).map(Self::from_source)
     }
 
-    /// The folder, as an absolute path.
+    /// An empty cache of the folder `name` or the archive `name.zip`. They are found beside the program
+    /// wherever it is started from, and beside `Cargo.toml` under `cargo run`.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`ContentSource::beside_program`].
+    pub fn beside_program(name: &str) -> Result<Self> {
+        ContentSource::beside_program(name).map(Self::from_source)
+    }
+
+    /// An empty cache of the assets in any source.
+    pub fn from_source(source: ContentSource) -> Self {
+        Self {
+            resolver: source.0,
+            readers: Arc::default(),
+            image_options: ImageOptions::new(),
+            names: Names::default(),
+            assets: HashMap::new(),
+            model_textures: SharedTextures::new(),
+            background: Background::default(),
+            holders: Vec::new(),
+            revisions: 0,
+        }
+    }
+
+    /// Its source, from which another `Content` can be made, as for one level's assets.
+    pub fn source(&self) -> ContentSource {
+        ContentSource(self.resolver.clone())
+    }
+
+    /// Puts a patch or a mod on top, as [`ContentSource::with_layer`] does. Assets that are kept already
+    /// follow at the next [`reload_changed`](Self::reload_changed).
+    pub fn add_layer(&mut self, upper: ContentSource) {
+        self.resolver = self.source().with_layer(upper).0;
+    }
+
+    /// The absolute path of the folder or the archive. With layers, it is that of the lowest.
     pub fn root(&self) -> &Path {
         self.resolver.root()
     }
@@ -133,13 +172,25 @@ impl Content {
         let request = Request::new::<T>(name.to_owned());
         if !self.is_kept(&request.key) {
             let job = Job { read: request.read, library: self.library(device) };
-            self.load_named(device, request.resolve(&self.resolver), &job)?;
+            self.load_named(device, request.resolve(&self.resolver), &job)
+                .map_err(|failure| failure.error)?;
         }
         Ok(self.names.id(&request.key).and_then(|id| self.kept(id)).expect("it has been kept"))
     }
 
+    /// Reads a file by its full name, with no device, and does not keep it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`load`](Self::load).
+    #[doc(alias = "OpenStream")]
+    pub fn read_file(&self, name: &str) -> Result<Vec<u8>> {
+        let found = self.resolver.find(self.root(), name.as_ref(), &[])?;
+        found.read().map_err(|error| error.in_file(&found.path))
+    }
+
     fn is_kept(&self, key: &Key) -> bool {
-        self.names.id(key).is_some_and(|id| self.assets.contains_key(id))
+        self.entry(key).is_some()
     }
 
     fn kept<T: Asset>(&self, id: &AssetId) -> Option<T> {
@@ -151,46 +202,8 @@ impl Content {
         self.names.id(&request.key).cloned().unwrap_or_else(|| request.resolve(&self.resolver).id())
     }
 
-    fn load_named(&mut self, device: &mut GraphicsDevice, name: Name, job: &Job) -> Result<()> {
-        let (id, path) = (name.id(), name.lookup.path.clone()?);
-        if !self.assets.contains_key(&id) {
-            let entry =
-                self.upload(device, job, job.run(path), None).map_err(|failure| failure.error)?;
-            self.keep(&id, entry);
-        }
-        self.bind(name, &id);
-        Ok(())
-    }
-
-    /// Uploads an asset, after those that it holds, which get its options.
-    fn upload(
-        &mut self,
-        device: &mut GraphicsDevice,
-        job: &Job,
-        attempt: Attempt,
-        old: Option<&dyn Any>,
-    ) -> std::result::Result<Entry, Failure> {
-        let Attempt { path, outcome, mut lookups } = attempt;
-        let uploaded = outcome.and_then(|Loaded { needs, upload }| {
-            for need in &needs {
-                if !self.is_kept(&need.key) {
-                    let name = need.resolve(&self.resolver);
-                    let (lookup, job) =
-                        (name.lookup.clone(), Job { read: need.read, ..job.clone() });
-                    self.load_named(device, name, &job).inspect_err(|_| lookups.push(lookup))?;
-                }
-            }
-            Ok((
-                upload(device, self, old)?.into(),
-                needs.into_iter().map(|need| need.key).collect(),
-            ))
-        });
-        match uploaded {
-            Ok((asset, needs)) => {
-                Ok(Entry { asset, job: job.clone(), lookups, needs, was_locked: false })
-            }
-            Err(error) => Err(Failure { error: blame(&path, error), lookups }),
-        }
+    fn entry(&self, key: &Key) -> Option<&Entry> {
+        self.assets.get(self.names.id(key)?)
     }
 
     fn keep(&mut self, id: &AssetId, entry: Entry) {

@@ -24,7 +24,7 @@ pub(super) struct Name {
 
 impl Name {
     pub fn id(&self) -> AssetId {
-        let file = self.lookup.path.clone().map_err(|_| folded(&self.key.1));
+        let file = self.lookup.path().map(PathBuf::from).ok_or_else(|| folded(&self.key.1));
         AssetId { file, kind: self.key.0 }
     }
 }

@@ -1,13 +1,14 @@
 //! Loads assets again whose files have changed.
 
-use std::collections::HashSet;
+use std::collections::BTreeMap;
 use std::error::Error as _;
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use super::Content;
 use super::job::{Job, Key};
+use super::loading::Failure;
 use super::names::{AssetId, Name};
-use super::{Content, Failure};
+use crate::content::resolver::Found;
 use crate::content::texture::Formats;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
@@ -18,32 +19,39 @@ impl Content {
     /// gives its name and how that went. This asks the system about every file, so call it about once
     /// a second, or on a key.
     ///
-    /// An asset keeps the options that it was first loaded with. A texture that has kept its size and
-    /// format changes in place, so every clone shows it. For any other asset, [`load`](Self::load)
+    /// An asset keeps the options that it was first loaded with. A shader, and a texture that has kept its
+    /// size and format, change in place, so every clone shows it. For any other asset, [`load`](Self::load)
     /// gives the new one. One that fails stays as it was, and is tried again once a file that it
     /// needs has changed or appeared. One whose file is locked, as Windows's programs lock a file while
     /// they save it, is left for a later call.
     pub fn reload_changed(&mut self, device: &mut GraphicsDevice) -> Vec<(String, Result<()>)> {
         let mut outcomes: Vec<(Key, Result<()>)> = Vec::new();
-        let mut renewed: HashSet<Key> = HashSet::new();
         // An asset that holds others comes after them.
-        let (plain, holders): (Vec<AssetId>, _) =
-            self.assets.keys().cloned().partition(|id| self.assets[id].needs.is_empty());
-        for mut stale in [plain, holders] {
-            stale.retain(|id| self.refresh(id, &renewed));
+        let mut by_depth: BTreeMap<usize, Vec<AssetId>> = BTreeMap::new();
+        for (id, entry) in &self.assets {
+            by_depth.entry(entry.depth).or_default().push(id.clone());
+        }
+        for mut stale in by_depth.into_values() {
+            stale.retain(|id| self.refresh(id));
             stale.sort();
             for id in stale {
-                self.reload(device, &id, &mut outcomes, &mut renewed);
+                self.reload(device, &id, &mut outcomes);
             }
         }
         outcomes.into_iter().map(|(key, outcome)| (key.1, outcome)).collect()
     }
 
     /// Looks at an asset's files again, and returns whether it is stale.
-    fn refresh(&mut self, id: &AssetId, renewed: &HashSet<Key>) -> bool {
-        let Some(entry) = self.assets.get_mut(id) else { return false };
-        let is_stale = std::mem::take(&mut entry.was_locked)
-            || entry.needs.iter().any(|need| renewed.contains(need));
+    fn refresh(&mut self, id: &AssetId) -> bool {
+        let Some(entry) = self.assets.get(id) else { return false };
+        let revision =
+            |(key, given): &(Key, u64)| self.entry(key).map_or(*given, |held| held.revision);
+        let revisions: Vec<u64> = entry.needs.iter().map(revision).collect();
+        let entry = self.assets.get_mut(id).expect("it has just been found");
+        let mut is_stale = std::mem::take(&mut entry.was_locked);
+        for ((_, given), now) in entry.needs.iter_mut().zip(revisions) {
+            is_stale |= std::mem::replace(given, now) != now;
+        }
         let own = self.names.of(id).iter_mut().map(|name| &mut name.lookup);
         let lookups = own.chain(&mut entry.lookups);
         lookups.fold(is_stale, |any, lookup| lookup.refresh(&self.resolver) | any)
@@ -54,27 +62,27 @@ impl Content {
         device: &mut GraphicsDevice,
         id: &AssetId,
         outcomes: &mut Vec<(Key, Result<()>)>,
-        renewed: &mut HashSet<Key>,
     ) {
         let Some(mut job) = self.assets.get(id).map(|entry| entry.job.clone()) else { return };
+        job.library.resolver = self.resolver.clone();
         job.library.formats = Formats::of(device);
         job.library.readers = Arc::new(job.library.readers.or(&self.readers));
         // The asset follows its first name to another file only if no name is left to its own.
         let mut names = self.names.of(id).to_vec();
-        names.sort_by_key(|name| (name.id() != *id, name.lookup.path.is_err()));
+        names.sort_by_key(|name| (name.id() != *id, name.lookup.found.is_err()));
         let Some(leader) = names.first().cloned() else { return };
         let new = leader.id();
-        let outcome = leader.lookup.path.and_then(|path| self.renew(device, id, &new, &job, path));
+        let outcome =
+            leader.lookup.found.and_then(|found| self.renew(device, id, &new, &job, found));
         let has_failed = outcome.is_err();
         self.report(id, leader.key, outcome, outcomes);
         if has_failed {
             return;
         }
         for name in self.names.remove(id) {
-            renewed.insert(name.key.clone());
             if name.id() == new {
                 self.bind(name, &new);
-            } else if name.lookup.path.is_ok() {
+            } else if name.lookup.found.is_ok() {
                 let (key, outcome) = (name.key.clone(), self.split_off(device, name, &job, &new));
                 self.report(&new, key, outcome, outcomes);
             }
@@ -103,11 +111,11 @@ impl Content {
         old: &AssetId,
         new: &AssetId,
         job: &Job,
-        path: PathBuf,
+        found: Found,
     ) -> Result<()> {
         if new == old || !self.assets.contains_key(new) {
             let asset = self.assets[old].asset.clone();
-            match self.upload(device, job, job.run(path), Some(&*asset)) {
+            match self.upload(device, old, job, job.run(found), Some(&*asset)) {
                 Ok(entry) => self.keep(new, entry),
                 Err(Failure { error, lookups }) => {
                     self.assets.entry(old.clone()).and_modify(|entry| entry.lookups = lookups);
@@ -130,6 +138,7 @@ impl Content {
         job: &Job,
         shared: &AssetId,
     ) -> Result<()> {
-        self.load_named(device, name.clone(), job).inspect_err(|_| self.bind(name, shared))
+        let outcome = self.load_named(device, name.clone(), job).map_err(|failure| failure.error);
+        outcome.inspect_err(|_| self.bind(name, shared))
     }
 }

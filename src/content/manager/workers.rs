@@ -1,11 +1,11 @@
 //! The threads that read assets in the background.
 
-use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::job::{Attempt, Job};
+use crate::content::resolver::Found;
 use crate::error::{Result, error};
 
 const MAX_THREADS: usize = 4;
@@ -17,24 +17,24 @@ pub(super) type Ticket = u64;
 
 /// When it is dropped, each thread ends after the asset that it is reading.
 pub(super) struct Workers {
-    jobs: Sender<(Ticket, Job, PathBuf)>,
+    jobs: Sender<(Ticket, Job, Found)>,
     pub finished: Receiver<(Ticket, Attempt)>,
 }
 
 impl Workers {
     /// One core is left to the game.
     pub fn start() -> Result<Self> {
-        let (jobs, queue) = mpsc::channel::<(Ticket, Job, PathBuf)>();
+        let (jobs, queue) = mpsc::channel::<(Ticket, Job, Found)>();
         let (results, finished) = mpsc::sync_channel(MAX_WAITING);
         let queue = Arc::new(Mutex::new(queue));
         let cores = thread::available_parallelism().map_or(1, usize::from);
         for _ in 0..(cores - 1).clamp(1, MAX_THREADS) {
             let (queue, results) = (queue.clone(), results.clone());
             let work = move || {
-                while let Some((ticket, job, path)) =
+                while let Some((ticket, job, found)) =
                     queue.lock().ok().and_then(|queue| queue.recv().ok())
                 {
-                    if results.send((ticket, job.run(path))).is_err() {
+                    if results.send((ticket, job.run(found))).is_err() {
                         return;
                     }
                 }
@@ -46,7 +46,7 @@ impl Workers {
         Ok(Self { jobs, finished })
     }
 
-    pub fn send(&self, ticket: Ticket, job: Job, path: PathBuf) {
-        self.jobs.send((ticket, job, path)).expect("the threads run for as long as this lives");
+    pub fn send(&self, ticket: Ticket, job: Job, found: Found) {
+        self.jobs.send((ticket, job, found)).expect("the threads run for as long as this lives");
     }
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::{folded, stored_name};
+use super::choice::folded;
+use super::folder::stored_name;
 use crate::platform::files::FileStamp;
 
 /// A folder that keeps changing is read this often, and after that only as lookups pay for it.

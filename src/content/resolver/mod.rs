@@ -1,136 +1,233 @@
-//! Finds files by names that were written on Windows, without leaving a folder.
+//! Finds files by names that were written on Windows, without leaving a root.
 //!
 //! Every name goes through here: those that a game gives `Content`, and those in glTF, BMFont and XNB
-//! files.
+//! files. A name is first joined to a path under the lowest layer's root, with no look at any file. The
+//! steps of that path are then looked up in each layer, from the top.
 
+mod choice;
+mod folder;
 mod listing;
+#[cfg(feature = "content")]
+pub(super) mod package;
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::Arc;
 
-use self::listing::Listings;
-use crate::error::{Error, Result, bail, ensure, error};
-use crate::platform::files::{self, name_from_bytes};
+pub(super) use self::choice::folded;
+pub(super) use self::folder::{Folder, real_folder};
+#[cfg(feature = "content")]
+use self::package::{Package, PackedFile};
+use crate::error::{Error, Result, ensure, error};
+use crate::file;
+use crate::platform::files::name_from_bytes;
 
 /// Clones share what they have learnt of the folders.
 #[derive(Clone)]
 pub(super) struct Resolver {
-    root: Arc<Path>,
+    /// From the lowest. There is at least one.
+    layers: Arc<[Layer]>,
     /// What the error for a name that leads out ends with.
     advice: &'static str,
-    listings: Arc<Listings>,
 }
 
-fn unreadable(path: &Path, cause: std::io::Error) -> Error {
-    error!(Content, "cannot open {}: {cause}", path.display()).caused_by(cause).with_path(path)
+/// One tree of files.
+#[derive(Clone)]
+pub(super) enum Layer {
+    Folder(Folder),
+    #[cfg(feature = "content")]
+    Package(Package),
 }
 
-/// An absolute path with no links. The folder of a bare file name is the empty path.
-pub(super) fn real_folder(path: &Path) -> Result<PathBuf> {
-    let name = path.display();
-    let real = files::real_path(&Path::new(".").join(path));
-    let real =
-        real.map_err(|e| error!(Content, "cannot open the folder {name}: {e}").caused_by(e))?;
-    ensure!(real.is_dir(), Content, "{name} is not a folder");
-    Ok(real)
+/// The file that a name means.
+#[derive(Clone)]
+pub(super) struct Found {
+    /// In an archive, it goes on from the archive's own path.
+    pub path: PathBuf,
+    #[cfg(feature = "content")]
+    root: Arc<Path>,
+    #[cfg(feature = "content")]
+    pub packed: Option<PackedFile>,
 }
 
-/// The same for all spellings of a name. Each letter is folded alone, since the lower case of a whole
-/// string depends on what follows a sigma.
-pub(super) fn folded(name: impl AsRef<OsStr>) -> String {
-    let fold = |letter: char| letter.to_uppercase().flat_map(char::to_lowercase);
-    let mut name = name.as_ref().to_string_lossy().replace('\\', "/");
-    name.make_ascii_lowercase();
-    if name.is_ascii() { name } else { name.chars().flat_map(fold).collect() }
+/// Why a layer gave no file.
+enum Miss {
+    /// The next layer is asked.
+    Absent(Error),
+    /// A link leads out of the root.
+    Outside,
+    Fault(Error),
 }
 
-/// The folder's own spelling of a name, on a system that opens a file by any.
-fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
-    files::stored_name(folder, name)
-        .filter(|stored| stored == name || folded(stored) == folded(name))
+impl From<Error> for Miss {
+    fn from(error: Error) -> Self {
+        Self::Fault(error)
+    }
+}
+
+/// Whether [`Resolver::find`] failed only because no file fits the name.
+#[cfg(feature = "content")]
+pub(super) fn is_absent(error: &Error) -> bool {
+    let cause =
+        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
+    cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
+}
+
+impl Found {
+    /// The caller adds the path to an error.
+    pub fn read(&self) -> Result<Vec<u8>> {
+        #[cfg(feature = "content")]
+        if let Some(packed) = &self.packed {
+            return packed.read();
+        }
+        file::read(&self.path)
+    }
+
+    /// Its path from the root.
+    #[cfg(feature = "content")]
+    pub fn relative(&self) -> &Path {
+        self.path.strip_prefix(&self.root).unwrap_or(&self.path)
+    }
+
+    /// Its folder's path from the root, with no links.
+    #[cfg(feature = "content")]
+    pub fn real_folder(&self) -> Result<PathBuf> {
+        let folder = self.path.parent().unwrap_or(&self.path);
+        let folder = if self.packed.is_some() { folder.to_owned() } else { real_folder(folder)? };
+        Ok(folder.strip_prefix(&self.root).unwrap_or(&folder).to_owned())
+    }
+}
+
+impl Layer {
+    pub fn root(&self) -> &Arc<Path> {
+        match self {
+            Self::Folder(folder) => &folder.root,
+            #[cfg(feature = "content")]
+            Self::Package(package) => &package.root,
+        }
+    }
+
+    fn find(&self, steps: &Path, extensions: &[&str]) -> Result<Found, Miss> {
+        match self {
+            Self::Folder(folder) => Ok(Found {
+                path: folder.find(steps, Some(extensions))?,
+                #[cfg(feature = "content")]
+                root: folder.root.clone(),
+                #[cfg(feature = "content")]
+                packed: None,
+            }),
+            #[cfg(feature = "content")]
+            Self::Package(package) => package.find(steps, extensions),
+        }
+    }
+}
+
+/// A name in a folder.
+#[cfg(feature = "content")]
+pub(super) struct Child {
+    pub name: String,
+    pub is_folder: bool,
 }
 
 impl Resolver {
     pub fn new(root: &Path, advice: &'static str) -> Result<Self> {
-        Ok(Self { root: real_folder(root)?.into(), advice, listings: Arc::default() })
+        Ok(Self { layers: [Layer::Folder(Folder::new(root)?)].into(), advice })
     }
 
-    #[cfg(feature = "font")]
+    /// There must be at least one.
+    #[cfg(feature = "content")]
+    pub fn of_layers(layers: Vec<Layer>) -> Self {
+        Self { layers: layers.into(), advice: "" }
+    }
+
+    #[cfg(feature = "content")]
+    pub fn layers(&self) -> &[Layer] {
+        &self.layers
+    }
+
+    /// That of the lowest layer.
     pub fn root(&self) -> &Path {
-        &self.root
+        self.layers[0].root()
     }
 
-    /// The file that `name` means, from the absolute folder `from`. It may leave out any of
-    /// `extensions`, which are in lower case. Letter case counts only to choose between files that
+    /// The file that `name` means, from the folder `from` under [`root`](Self::root). It may leave out
+    /// any of `extensions`, which are in lower case. Letter case counts only to choose between files that
     /// differ in nothing else.
-    pub fn find(&self, from: &Path, name: &OsStr, extensions: &[&str]) -> Result<PathBuf> {
-        let outside = || {
-            let (root, advice) = (self.root.display(), self.advice);
-            error!(Content, "{name:?} lies outside the folder {root}{advice}")
-        };
-        // Checked as written, so that nothing outside is even looked up.
-        let written = join(from, name).ok_or_else(outside)?;
-        let steps = written.strip_prefix(&self.root).map_err(|_| outside())?;
-        let count = steps.iter().count();
-        ensure!(count > 0, Content, "{name:?} names no file");
-        let mut path = self.root.to_path_buf();
-        for (index, step) in steps.iter().enumerate() {
-            path = self.entry(&path, step, (index + 1 == count).then_some(extensions))?;
-            let real = |path: &Path| path.canonicalize().map_err(|e| unreadable(path, e));
-            if path.is_symlink() && !real(&path)?.starts_with(real(&self.root)?) {
-                return Err(outside());
+    pub fn find(&self, from: &Path, name: &OsStr, extensions: &[&str]) -> Result<Found> {
+        let steps = self.steps(from, name)?;
+        ensure!(steps.iter().next().is_some(), Content, "{name:?} names no file");
+        let mut absent: Option<Error> = None;
+        for layer in self.layers.iter().rev() {
+            match layer.find(&steps, extensions) {
+                Ok(found) => return Ok(found),
+                Err(miss) => absent = Some(self.unless_fault(miss, name)?),
             }
         }
-        Ok(path)
+        Err(self.in_no_layer(absent))
     }
 
-    /// A folder in `folder`, or with `extensions` a file.
-    fn entry(&self, folder: &Path, name: &OsStr, extensions: Option<&[&str]>) -> Result<PathBuf> {
-        let is_of_kind = |name: &OsStr| {
-            folder.join(name).metadata().is_ok_and(|found| found.is_dir() == extensions.is_none())
-        };
-        let extensions = extensions.unwrap_or_default();
-        let wanted = folded(name);
-        let is_complete = extensions.is_empty()
-            || wanted.rsplit_once('.').is_some_and(|(_, end)| extensions.contains(&end));
-        if is_complete
-            && let Some(stored) = stored_name(folder, name).filter(|name| is_of_kind(name))
-        {
-            return Ok(folder.join(stored));
-        }
-        let extended = extensions
-            .iter()
-            .map(|extension| OsString::from_iter([name, OsStr::new("."), OsStr::new(extension)]));
-        let spellings: Vec<OsString> = extended.chain([name.to_owned()]).collect();
-        let found = self.listings.matching(folder, &spellings, is_of_kind);
-        let mut fitting = found.map_err(|e| unreadable(folder, e))?;
+    /// What each layer that has this folder holds in it.
+    #[cfg(feature = "content")]
+    pub fn children(&self, folder: &OsStr) -> Result<Vec<Child>> {
+        let listed = self.in_each_layer(folder, |layer, steps| match layer {
+            Layer::Folder(own) => own.children(steps),
+            Layer::Package(own) => own.children(steps),
+        });
+        Ok(listed?.into_iter().flatten().collect())
+    }
 
-        // A built file wins over its source, unless the name has the source's extension.
-        let rank = |found: &OsString| match folded(found).strip_prefix(&wanted) {
-            Some("") if is_complete => 0,
-            Some(".xnb") => 1,
-            Some("") => 2,
-            _ => 3,
-        };
-        let best = fitting.iter().map(rank).min();
-        fitting.retain(|found| Some(rank(found)) == best);
-        let is_exact =
-            |found: &OsString| found.as_encoded_bytes().starts_with(name.as_encoded_bytes());
-        if let Some(exact) = fitting.iter().find(|found| is_exact(found)).map(folded) {
-            fitting.retain(|found| is_exact(found) || folded(found) != exact);
-        }
-        match &fitting[..] {
-            [only] => Ok(folder.join(only)),
-            [] => {
-                let mut message = format!("there is no {name:?} in {}", folder.display());
-                if !extensions.is_empty() {
-                    message += &format!(", as it is or with any of {extensions:?}");
-                }
-                Err(error!(Content, "{message}").with_path(&folder.join(name)))
+    #[cfg(feature = "content")]
+    pub fn subfolder(&self, folder: &OsStr) -> Result<Self> {
+        let layers = self.in_each_layer(folder, |layer, steps| match layer {
+            Layer::Folder(own) => Ok(Layer::Folder(Folder::new(&own.find(steps, None)?)?)),
+            Layer::Package(own) => own.subfolder(steps).map(Layer::Package),
+        });
+        layers.map(Self::of_layers)
+    }
+
+    /// The answers of the layers that have `folder`, from the lowest. There is at least one.
+    #[cfg(feature = "content")]
+    fn in_each_layer<T>(
+        &self,
+        folder: &OsStr,
+        ask: impl Fn(&Layer, &Path) -> Result<T, Miss>,
+    ) -> Result<Vec<T>> {
+        let steps = self.steps(self.root(), folder)?;
+        let (mut answers, mut absent) = (Vec::<T>::new(), None);
+        for layer in self.layers.iter() {
+            match ask(layer, &steps) {
+                Ok(answer) => answers.push(answer),
+                Err(miss) => absent = absent.or(Some(self.unless_fault(miss, folder)?)),
             }
-            _ => bail!(Content, "{name:?} could be any of {fitting:?} in {}", folder.display()),
         }
+        if answers.is_empty() { Err(self.in_no_layer(absent)) } else { Ok(answers) }
+    }
+
+    /// Checked as written, so that nothing outside is even looked up.
+    pub fn steps(&self, from: &Path, name: &OsStr) -> Result<PathBuf> {
+        let written = join(from, name).ok_or_else(|| self.outside(name))?;
+        written.strip_prefix(self.root()).map(Path::to_owned).map_err(|_| self.outside(name))
+    }
+
+    fn outside(&self, name: &OsStr) -> Error {
+        let (root, advice) = (self.root().display(), self.advice);
+        error!(Content, "{name:?} lies outside the folder {root}{advice}")
+    }
+
+    fn unless_fault(&self, miss: Miss, name: &OsStr) -> Result<Error> {
+        match miss {
+            Miss::Absent(error) => Ok(error),
+            Miss::Outside => Err(self.outside(name)),
+            Miss::Fault(error) => Err(error),
+        }
+    }
+
+    fn in_no_layer(&self, lowest: Option<Error>) -> Error {
+        let lowest = lowest.expect("there is a layer");
+        let others =
+            self.layers[1..].iter().map(|layer| format!("; nor in {}", layer.root().display()));
+        let message: String = [lowest.to_string()].into_iter().chain(others).collect();
+        lowest.reworded(message)
     }
 }
 

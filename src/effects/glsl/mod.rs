@@ -3,6 +3,8 @@
 mod built_ins;
 mod declarations;
 mod guard;
+#[cfg(feature = "content")]
+mod includes;
 #[cfg(feature = "gltf")]
 mod instanced;
 mod lines;
@@ -15,6 +17,8 @@ use std::fmt::Write;
 pub(super) use self::built_ins::Adapted;
 pub(super) use self::declarations::{Declarations, Type, Variable};
 pub(super) use self::guard::Guarded;
+#[cfg(feature = "content")]
+pub(crate) use self::includes::{Expanded, IncludedFile};
 #[cfg(feature = "gltf")]
 pub(crate) use self::instanced::InstanceLayout;
 use self::lines::Line;

@@ -1,0 +1,36 @@
+//! How each of the library's kinds of asset is read, and then put on the device.
+
+mod fonts;
+mod models;
+mod plain;
+mod shaders;
+#[cfg(feature = "audio")]
+mod sounds;
+mod textures;
+
+pub use plain::{Bytes, Text};
+pub use shaders::ShaderSource;
+
+/// For the assets that have nothing on the device.
+macro_rules! plain_asset {
+    ($([$($generics:tt)*] $type:ty, $extensions:expr, |$file:ident| $read:expr;)+) => {$(
+        impl<$($generics)*> $crate::content::Asset for $type {
+            const EXTENSIONS: &[&str] = $extensions;
+            type Data = Self;
+
+            fn read($file: &mut $crate::content::AssetFile<'_>) -> anyhow::Result<Self> {
+                Ok($read?)
+            }
+
+            fn upload(
+                data: Self,
+                _: &mut $crate::GraphicsDevice,
+                _: &mut $crate::content::Dependencies<'_>,
+            ) -> anyhow::Result<Self> {
+                Ok(data)
+            }
+        }
+    )+};
+}
+
+use plain_asset;

@@ -1,0 +1,127 @@
+//! Loads an asset after those that it holds.
+
+use std::any::Any;
+use std::collections::HashSet;
+
+use super::job::{Attempt, Job, Key, Request, blame};
+use super::lookup::Lookup;
+use super::names::{AssetId, Name};
+use super::{Content, Entry};
+use crate::error::{Error, Result, ensure, error};
+use crate::graphics::GraphicsDevice;
+
+/// How deep assets may hold each other.
+pub(super) const MAX_DEPTH: usize = 64;
+
+/// Why an asset could not be kept, and the files in which that may be mended.
+pub(super) struct Failure {
+    pub error: Error,
+    pub lookups: Vec<Lookup>,
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self { error, lookups: Vec::new() }
+    }
+}
+
+fn cycle(key: &Key) -> Error {
+    error!(Content, "it needs {:?}, which needs it in turn; assets cannot form a cycle", key.1)
+}
+
+fn check_depth(depth: usize) -> Result<()> {
+    ensure!(depth <= MAX_DEPTH, OutOfRange, "assets hold each other more than {MAX_DEPTH} deep");
+    Ok(())
+}
+
+impl Content {
+    pub(super) fn load_named(
+        &mut self,
+        device: &mut GraphicsDevice,
+        name: Name,
+        job: &Job,
+    ) -> Result<(), Failure> {
+        let (id, found) = (name.id(), name.lookup.found.clone()?);
+        if !self.assets.contains_key(&id) {
+            if self.holders.contains(&id) {
+                return Err(cycle(&name.key).into());
+            }
+            check_depth(self.holders.len())?;
+            let entry = self.upload(device, &id, job, job.run(found), None)?;
+            self.keep(&id, entry);
+        }
+        self.bind(name, &id);
+        Ok(())
+    }
+
+    /// Uploads an asset, after those that it holds.
+    pub(super) fn upload(
+        &mut self,
+        device: &mut GraphicsDevice,
+        id: &AssetId,
+        job: &Job,
+        attempt: Attempt,
+        old: Option<&dyn Any>,
+    ) -> Result<Entry, Failure> {
+        let Attempt { path, outcome, needs, mut lookups } = attempt;
+        let uploaded = outcome.and_then(|upload| {
+            self.holders.push(id.clone());
+            let loaded =
+                needs.iter().try_for_each(|need| self.load_need(device, need, job, &mut lookups));
+            self.holders.pop();
+            loaded?;
+            let held =
+                needs.into_iter().filter_map(|need| Some((self.entry(&need.key)?, need.key)));
+            let (depths, needs): (Vec<usize>, Vec<(Key, u64)>) =
+                held.map(|(entry, key)| (entry.depth + 1, (key, entry.revision))).unzip();
+            let depth = depths.into_iter().max().unwrap_or(0);
+            check_depth(depth)?;
+            // Only an asset that is kept already can be held by one that has loaded.
+            if old.is_some()
+                && let Some((key, _)) = needs.iter().find(|(key, _)| self.holds(key, id))
+            {
+                return Err(cycle(key));
+            }
+            Ok((upload(device, self, old)?.into(), needs, depth))
+        });
+        self.revisions += 1;
+        match uploaded {
+            Ok((asset, needs, depth)) => {
+                let (job, revision) = (job.clone(), self.revisions);
+                Ok(Entry { asset, job, lookups, needs, depth, revision, was_locked: false })
+            }
+            Err(error) => Err(Failure { error: blame(&path, error), lookups }),
+        }
+    }
+
+    /// It gets the options of its holder, whose `lookups` get the files in which a failure may be mended.
+    fn load_need(
+        &mut self,
+        device: &mut GraphicsDevice,
+        need: &Request,
+        holder: &Job,
+        lookups: &mut Vec<Lookup>,
+    ) -> Result<()> {
+        if self.is_kept(&need.key) {
+            return Ok(());
+        }
+        let (name, job) = (need.resolve(&self.resolver), Job { read: need.read, ..holder.clone() });
+        let lookup = name.lookup.clone();
+        self.load_named(device, name, &job).map_err(|failure| {
+            lookups.extend(failure.lookups.into_iter().chain([lookup]));
+            failure.error
+        })
+    }
+
+    /// Whether the asset `holder` is `id`, or holds it at any depth.
+    fn holds(&self, holder: &Key, id: &AssetId) -> bool {
+        let (mut open, mut seen) = (vec![holder], HashSet::<&AssetId>::new());
+        while let Some(key) = open.pop() {
+            if let Some(own) = self.names.id(key).filter(|own| seen.insert(own)) {
+                let needs = self.assets.get(own).into_iter().flat_map(|entry| &entry.needs);
+                open.extend(needs.map(|(key, _)| key));
+            }
+        }
+        seen.contains(id)
+    }
+}
