@@ -96,13 +96,13 @@ impl Error {
     }
 
     /// Starts the message with the path of the file that was being read or written.
-    #[cfg(any(feature = "audio", feature = "image"))]
+    #[cfg(any(feature = "audio", feature = "image", feature = "storage"))]
     pub(crate) fn in_file(self, path: &Path) -> Self {
         self.with_path(path).about(path.display())
     }
 
     /// An error in a file that this one refers to keeps that file's path.
-    #[cfg(any(feature = "audio", feature = "image"))]
+    #[cfg(any(feature = "audio", feature = "image", feature = "storage"))]
     pub(crate) fn with_path(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
         self
@@ -132,6 +132,13 @@ impl Error {
     ) -> Self {
         self.0.cause = Some(Arc::new(AssertUnwindSafe(cause)));
         self
+    }
+
+    /// Whether its only cause is that there is no such file.
+    #[cfg(any(feature = "content", feature = "storage"))]
+    pub(crate) fn is_not_found(&self) -> bool {
+        let cause = self.0.cause.as_ref().and_then(|cause| cause.downcast_ref::<std::io::Error>());
+        cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
     }
 
     /// The class of this error.
@@ -174,6 +181,21 @@ impl std::error::Error for Error {
     fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
         Some(&*self.0.cause.as_ref()?.0)
     }
+}
+
+/// A game's error with its causes, but for those that the message has already.
+#[cfg(any(feature = "content", feature = "game"))]
+pub(crate) fn chain_of(error: &anyhow::Error) -> String {
+    let mut message = error.to_string();
+    let mut is_whole = error.chain().next().is_some_and(<dyn std::error::Error>::is::<Error>);
+    for cause in error.chain().skip(1) {
+        let text = cause.to_string();
+        if !is_whole && !message.contains(&text) {
+            message = format!("{message}: {text}");
+        }
+        is_whole |= cause.is::<Error>();
+    }
+    message
 }
 
 /// Makes an [`Error`] of the named kind from a format string.

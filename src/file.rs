@@ -49,11 +49,13 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Reads a whole file for `load`, and starts any error with the file's path.
+#[cfg(any(feature = "audio", feature = "image"))]
 pub(crate) fn load<T>(path: &Path, load: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
     read(path).and_then(load).map_err(|error| error.in_file(path))
 }
 
 /// Names what is wrong with bytes that cannot be content of any kind.
+#[cfg(any(feature = "audio", feature = "image"))]
 pub(crate) fn check_content(bytes: &[u8]) -> Result<()> {
     ensure!(!bytes.is_empty(), Content, "the file is empty");
     ensure!(

@@ -23,7 +23,8 @@
 //! | Write GLSL | [`ShaderEffect`] | [`ComputeEffect`], [`StorageBuffer`] | |
 //! | Pick and cull | [`math::Ray`] | [`Viewport::ray`], [`BoundingBox`], [`math`], [`OcclusionQuery`] | |
 //! | Measure a frame | [`FrameStatistics`] | [`GraphicsDevice::push_debug_group`] | |
-//! | Cache assets, or load XNA's | `content::Content` | `content::XnaModel` | `content` |
+//! | Cache assets, pack them, or load XNA's | `content::Content` | `content::ContentSource`, `content::Asset`, `content::XnaModel` | `content` |
+//! | Save a game or its settings | [`storage::Storage`] | [`game::GameOptions::with_error_report`] | `storage` |
 //! | Play sound | `audio::Audio` | `audio::SoundEffect`, `audio::MediaPlayer` | `audio` |
 //! | Use LLGL alone | `llgl::RenderSystem` | | `llgl` |
 //!
@@ -41,10 +42,11 @@
 //! | Feature | Default | Gives |
 //! |---|---|---|
 //! | `game` | yes | A window, a game loop, keyboard and mouse |
+//! | `storage` | yes | Save files and settings, in the user's folder for the game |
 //! | `image` | yes | Textures from image files, and PNG saving |
 //! | `font` | yes | `SpriteFont`, with a default font, and text in every script |
 //! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
-//! | `content` | no | `Content`, which caches assets and loads them in the background, and XNB and DDS files |
+//! | `content` | no | `Content`, which caches assets and loads them in the background, zip archives, and XNB and DDS files |
 //! | `dictionaries` | no | Lines of Thai, Lao, Khmer and Burmese that break between words |
 //! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
 //! | `ktx2` | no | KTX2 textures, Basis Universal among them |
@@ -67,7 +69,7 @@ mod driver;
 mod effects;
 mod error;
 mod fallible;
-#[cfg(any(feature = "audio", feature = "image"))]
+#[cfg(any(feature = "audio", feature = "image", feature = "storage"))]
 mod file;
 #[cfg(feature = "game")]
 pub mod game;
@@ -98,9 +100,11 @@ mod platform;
 #[cfg(feature = "gltf")]
 pub mod scene;
 mod sprite;
+#[cfg(feature = "storage")]
+pub mod storage;
 #[cfg(feature = "font")]
 pub mod text;
-#[cfg(any(feature = "audio", feature = "content"))]
+#[cfg(any(feature = "audio", feature = "content", feature = "game"))]
 mod unwind;
 
 #[cfg(feature = "gltf")]

@@ -33,6 +33,7 @@ pages! {
     porting: "docs/porting.md",
     scenes: "docs/scenes.md",
     shaders: "docs/shaders.md",
+    shipping: "docs/shipping.md",
     text: "docs/text.md",
     windows: "docs/windows.md",
     guide_3d: "docs/guides/3d.md",

@@ -1,14 +1,20 @@
 //! Turns the panic of code that is not ours into an error.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::any::Any;
 
-use crate::error::{Result, error};
+pub(crate) fn message_of(panic: &dyn Any) -> &str {
+    let owned = panic.downcast_ref::<String>().map(String::as_str);
+    owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
+}
 
 /// Runs a crate's decoder, or a game's reader, which may assert what a damaged file makes untrue.
-pub(crate) fn catch_panic<T>(fault: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let owned = panic.downcast_ref::<String>().map(String::as_str);
-        let reason = owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        Err(error!(Content, "{fault} ({reason})"))
+#[cfg(any(feature = "audio", feature = "content"))]
+pub(crate) fn catch_panic<T>(
+    fault: &str,
+    work: impl FnOnce() -> crate::error::Result<T>,
+) -> crate::error::Result<T> {
+    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(work));
+    outcome.unwrap_or_else(|panic| {
+        Err(crate::error::error!(Content, "{fault} ({})", message_of(&*panic)))
     })
 }

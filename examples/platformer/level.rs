@@ -3,18 +3,41 @@
 //! `#` is ground, `=` a plank, `~` water, `^` spikes, `J` a spring, `T` a tree, `L` a lantern and
 //! `F` the goal. `P` starts the player, `s` a slime and `o` a coin.
 
+use std::rc::Rc;
+
+use cna_llgl::GraphicsDevice;
+use cna_llgl::anyhow::{Result, ensure};
+use cna_llgl::content::{Asset, AssetFile, Dependencies};
 use cna_llgl::glam::{IVec2, Vec2};
 
 /// The side of a tile, in pixels.
 pub const TILE: f32 = 16.0;
 
+#[derive(Clone)]
 pub struct Level {
-    rows: Vec<&'static [u8]>,
+    rows: Rc<[Vec<u8>]>,
+}
+
+impl Asset for Level {
+    const EXTENSIONS: &[&str] = &["txt"];
+    type Data = String;
+
+    fn read(file: &mut AssetFile<'_>) -> Result<String> {
+        Ok(file.text()?)
+    }
+
+    fn upload(text: String, _: &mut GraphicsDevice, _: &mut Dependencies<'_>) -> Result<Self> {
+        Self::parse(&text)
+    }
 }
 
 impl Level {
-    pub fn new() -> Self {
-        Self { rows: include_str!("level.txt").lines().map(str::as_bytes).collect() }
+    pub fn parse(text: &str) -> Result<Self> {
+        let rows: Rc<[Vec<u8>]> = text.lines().map(Vec::from).collect();
+        let is_whole =
+            rows.len() >= 12 && rows.iter().all(|row| row.len() == rows[0].len().max(20));
+        ensure!(is_whole, "a level needs 12 or more rows of one length, 20 at least");
+        Ok(Self { rows })
     }
 
     fn cells(&self) -> IVec2 {

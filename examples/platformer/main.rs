@@ -5,6 +5,10 @@
 //!
 //! The world is drawn into a 320x180 target, at whole pixels, so that tiles scroll without seams.
 //! A post-process pass grades that, and the window shows it at a whole multiple of its size.
+//!
+//! It is also the game that `docs/shipping.md` ships.
+
+#![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod art;
 mod canvas;
@@ -13,6 +17,7 @@ mod common;
 mod level;
 #[cfg(feature = "gamepad")]
 mod pad;
+mod record;
 mod scene;
 mod scenery;
 #[cfg(feature = "audio")]
@@ -22,14 +27,17 @@ mod world;
 use std::process::ExitCode;
 
 use cna_llgl::anyhow::Result;
+use cna_llgl::content::Content;
 use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key, Keyboard};
 use cna_llgl::glam::{Vec2, vec2};
+use cna_llgl::storage::Storage;
 use cna_llgl::{
     BlendState, GraphicsDevice, PresentationMode, Rectangle, RenderTarget2D, RenderTargetOptions,
     SamplerState, ShaderEffect, Sprite, SpriteBatch, SpriteFont, SpriteOptions,
 };
 
 use canvas::hex;
+use record::Record;
 use scene::Scene;
 use world::{Controls, World};
 
@@ -42,6 +50,7 @@ const TEXT_DETAIL: f32 = 4.0;
 struct Platformer {
     world: World,
     playing: bool,
+    record: Record,
     /// The top left corner of the view.
     camera: Vec2,
     scene: Scene,
@@ -81,15 +90,20 @@ impl Wishes {
 }
 
 impl Platformer {
-    fn new(device: &mut GraphicsDevice) -> Result<Self> {
+    fn new(device: &mut GraphicsDevice, storage: Storage) -> Result<Self> {
+        // As an example, it does not have `Cargo.toml` to itself.
+        let in_checkout =
+            |error| Content::beside_program("examples/platformer/Content").map_err(|_| error);
+        let mut content = Content::beside_program("Content").or_else(in_checkout)?;
         Ok(Self {
-            world: World::new(),
+            world: World::new(content.load(device, "level")?),
             playing: false,
+            record: Record::load(storage)?,
             camera: vec2(0.0, 16.0),
             scene: Scene::new(device)?,
             frame: RenderTarget2D::new(device, WIDTH, HEIGHT, RenderTargetOptions::new())?,
             graded: RenderTarget2D::new(device, WIDTH, HEIGHT, RenderTargetOptions::new())?,
-            post_process: ShaderEffect::fragment(device, include_str!("post_process.glsl"))?,
+            post_process: content.load(device, "post_process")?,
             font: SpriteFont::built_in(7.0 * TEXT_DETAIL)?,
             #[cfg(feature = "audio")]
             sounds: sounds::Sounds::new()?,
@@ -118,6 +132,14 @@ impl Platformer {
         self.label(&mut batch, &format!("SCORE {score:04}"), vec2(6.0, 4.0), Vec2::ZERO)?;
         let clock = format!("TIME {:.1}", finished_at.unwrap_or(seconds));
         self.label(&mut batch, &clock, vec2(VIEW.x - 6.0, 4.0), Vec2::X)?;
+        if let Some(best) = self.record.seconds {
+            self.label(
+                &mut batch,
+                &format!("BEST {best:.1}"),
+                vec2(VIEW.x / 2.0, 4.0),
+                vec2(0.5, 0.0),
+            )?;
+        }
         if finished_at.is_some() {
             batch.fill_rectangle(Rectangle::new(112, 40, 96, 64), hex(0x1a1030) * 0.75)?;
             let coins = self.world.coins.len();
@@ -145,12 +167,15 @@ impl Game for Platformer {
         let demo_is_over =
             !self.playing && self.world.finished_at.is_some_and(|at| self.world.seconds > at + 3.0);
         if takes_over || demo_is_over || wishes.restart {
-            (self.world, self.playing) = (World::new(), !demo_is_over);
+            (self.world, self.playing) = (World::new(self.world.level.clone()), !demo_is_over);
             self.camera.x = 0.0;
         }
 
         self.world
             .step(if self.playing { wishes.controls } else { self.world.autopilot() }, seconds);
+        if let Some(seconds) = self.world.finished_at {
+            self.record.offer(seconds, self.playing)?;
+        }
         #[cfg(feature = "audio")]
         self.sounds.play(&self.world.cues);
         #[cfg(feature = "gamepad")]
@@ -187,11 +212,18 @@ fn copy(
     Ok(batch.end()?)
 }
 
-fn main() -> ExitCode {
-    let options = GameOptions::new("Platformer", WIDTH * 4, HEIGHT * 4).with_device(|device| {
+cna_llgl::prefer_discrete_gpu!();
+
+fn main() -> Result<ExitCode> {
+    let storage = Storage::new("cna-llgl", "Platformer")?;
+    let mut options = GameOptions::new("Platformer", WIDTH * 4, HEIGHT * 4).with_device(|device| {
         device
             .with_virtual_size(WIDTH, HEIGHT)
             .with_presentation_mode(PresentationMode::IntegerScale)
     });
-    common::run(options, Platformer::new)
+    // Nobody would close the box in a run from a script.
+    if std::env::args_os().len() == 1 {
+        options = options.with_error_report(&storage);
+    }
+    Ok(common::run(options, |device| Platformer::new(device, storage)))
 }

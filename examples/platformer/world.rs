@@ -79,8 +79,7 @@ pub struct World {
 }
 
 impl World {
-    pub fn new() -> Self {
-        let level = Level::new();
+    pub fn new(level: Level) -> Self {
         let start = level.find(b'P').next().unwrap_or_default();
         Self {
             player: Player { position: start, ..Player::default() },
@@ -253,9 +252,13 @@ impl World {
 mod tests {
     use super::*;
 
+    fn world() -> World {
+        World::new(Level::parse(include_str!("Content/level.txt")).unwrap())
+    }
+
     #[test]
     fn the_level_can_be_finished_without_a_fall() {
-        let mut world = World::new();
+        let mut world = world();
         while world.finished_at.is_none() {
             world.step(world.autopilot(), 1.0 / 60.0);
             let at = world.player.position / TILE;
@@ -266,7 +269,7 @@ mod tests {
 
     #[test]
     fn running_into_water_returns_the_player_to_the_last_lantern() {
-        let mut world = World::new();
+        let mut world = world();
         world.player.position = vec2(16.5, 9.0) * TILE;
         while world.falls == 0 && world.seconds < 5.0 {
             world.step(Controls { run: 1.0, ..Controls::default() }, 1.0 / 60.0);

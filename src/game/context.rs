@@ -12,7 +12,8 @@ use super::gamepad::GamePads;
 use super::pointer::Pointer;
 use super::sizing::Sizing;
 use super::text::InputMethod;
-use super::{Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse};
+use super::time::Clock;
+use super::{Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse, TimeStep};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::{NativeEvent, Window};
@@ -25,6 +26,7 @@ pub struct Context {
     pub(super) device: GraphicsDevice,
     pub(super) window: Window,
     pub(super) sizing: Sizing,
+    pub(super) clock: Clock,
     time: GameTime,
     pub(super) keyboard: Keyboard,
     pub(super) mouse: Mouse,
@@ -47,6 +49,29 @@ impl Context {
     /// The time of this update.
     pub fn time(&self) -> GameTime {
         self.time
+    }
+
+    /// How game time follows real time.
+    pub fn time_step(&self) -> TimeStep {
+        self.clock.step()
+    }
+
+    /// Changes the time step, from the next update on. Real time that the game has yet to catch up with is
+    /// kept.
+    ///
+    /// # Errors
+    ///
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a step outside 100 µs to one hour.
+    #[doc(alias("TargetElapsedTime", "IsFixedTimeStep"))]
+    pub fn set_time_step(&mut self, step: TimeStep) -> Result<()> {
+        self.clock.set_step(step)
+    }
+
+    /// Makes this frame count as at most one step, however long it takes, so that the game does not catch
+    /// up afterwards. Call it in an update that loads a level. A variable step's next update gets no time.
+    #[doc(alias = "ResetElapsedTime")]
+    pub fn reset_elapsed_time(&mut self) {
+        self.clock.reset();
     }
 
     /// The keyboard.
@@ -93,6 +118,7 @@ impl Context {
     }
 
     pub(super) fn open(options: &GameOptions) -> Result<Self> {
+        let clock = Clock::new(options.time_step)?;
         let window = options.open_window()?;
         let mut device = GraphicsDevice::on_surface(options.device, |size, samples| {
             window.surface(size, samples)
@@ -111,6 +137,7 @@ impl Context {
             device,
             window,
             sizing,
+            clock,
             time: GameTime::default(),
             keyboard: Keyboard::new(),
             mouse: Mouse::new(),

@@ -42,6 +42,7 @@ mod monitor;
 mod mouse;
 mod options;
 mod pointer;
+mod report;
 mod sizing;
 mod text;
 #[cfg(feature = "font")]
@@ -66,7 +67,7 @@ pub use text_field::TextField;
 pub use time::{GameTime, TimeStep};
 
 use crate::graphics::GraphicsDevice;
-use time::Clock;
+use report::Reporter;
 
 /// What [`run`] calls each frame.
 pub trait Game {
@@ -80,7 +81,8 @@ pub trait Game {
         Ok(())
     }
 
-    /// Draws one frame, which [`run`] then presents. At least one update comes before each.
+    /// Draws one frame, which [`run`] then presents. At least one update comes before the first, and
+    /// before each other unless the step is [`Interpolated`](TimeStep::Interpolated).
     ///
     /// # Errors
     ///
@@ -110,22 +112,36 @@ pub fn run<G: Game>(
     options: GameOptions,
     load: impl FnOnce(&mut GraphicsDevice) -> anyhow::Result<G>,
 ) -> anyhow::Result<()> {
-    let mut clock = Clock::new(options.time_step)?;
-    let mut context = Context::open(&options)?;
+    match &options.error_report {
+        Some(storage) => Reporter::watch(&options.title, storage, |reporter| {
+            play(&options, |device| {
+                reporter.describe(device);
+                load(device)
+            })
+        }),
+        None => play(&options, load),
+    }
+}
+
+fn play<G: Game>(
+    options: &GameOptions,
+    load: impl FnOnce(&mut GraphicsDevice) -> anyhow::Result<G>,
+) -> anyhow::Result<()> {
+    let mut context = Context::open(options)?;
     let mut game = load(context.device())?;
     context.follow_device_size()?;
 
     let mut last = Instant::now();
     loop {
         let is_minimised = context.device().back_buffer_size().min_element() == 0;
-        context.read_events(clock.wait(is_minimised).saturating_sub(last.elapsed()))?;
+        context.read_events(context.clock.wait(is_minimised).saturating_sub(last.elapsed()))?;
         if context.is_exiting() {
             return Ok(());
         }
         let now = Instant::now();
-        clock.advance(now - std::mem::replace(&mut last, now));
+        context.clock.advance(now - std::mem::replace(&mut last, now));
 
-        while let Some(time) = clock.next_update() {
+        while let Some(time) = context.clock.next_update() {
             context.begin_update(time);
             game.update(&mut context)?;
             if context.is_exiting() {
@@ -133,7 +149,7 @@ pub fn run<G: Game>(
             }
             context.follow_device_size()?;
         }
-        if let Some(time) = clock.next_draw() {
+        if let Some(time) = context.clock.next_draw() {
             game.draw(context.device(), time)?;
             context.follow_device_size()?;
             context.device().present()?;

@@ -9,6 +9,7 @@ use super::frame::{check_position, check_size, check_title};
 use crate::error::Result;
 use crate::graphics::{DeviceOptions, DriverKind, Profile};
 use crate::platform::{Window, WindowSystem};
+use crate::storage::Storage;
 
 /// The window, device and time step that [`run`](super::run) sets up.
 ///
@@ -35,6 +36,7 @@ pub struct GameOptions {
     pub(super) fullscreen: bool,
     pub(super) time_step: TimeStep,
     pub(super) device: DeviceOptions,
+    pub(super) error_report: Option<Storage>,
 }
 
 impl GameOptions {
@@ -52,6 +54,7 @@ impl GameOptions {
             fullscreen: false,
             time_step: TimeStep::default(),
             device: DeviceOptions::new(width, height).with_virtual_size(width, height),
+            error_report: None,
         }
     }
 
@@ -90,6 +93,17 @@ impl GameOptions {
     /// Changes the device's options. The size of the back buffer always follows the window.
     pub fn with_device(self, change: impl FnOnce(DeviceOptions) -> DeviceOptions) -> Self {
         Self { device: change(self.device), ..self }
+    }
+
+    /// Shows the player an error or a panic that ends the game, in a message box that needs no OpenGL. It is
+    /// also added to `errors.log` in `storage`, with the adapter and the driver. Once the box is closed,
+    /// [`run`](super::run) returns the error or passes the panic on, as it does without this.
+    ///
+    /// It covers opening the window, `load`, and every update and draw. So open the game's content and its
+    /// saves inside `load`.
+    #[doc(alias("MessageBox", "crash"))]
+    pub fn with_error_report(self, storage: &Storage) -> Self {
+        Self { error_report: Some(storage.clone()), ..self }
     }
 
     /// Opens the window, hidden.

@@ -19,12 +19,38 @@ pub enum TimeStep {
     /// Every update advances by this step. The loop sleeps when it is early, and runs several
     /// updates before a draw when it is late. The default, at 60 steps a second.
     Fixed(Duration),
+    /// Every update advances by this step, and the game draws as often as the screen does. A frame may
+    /// have no update, so `draw` interpolates between the last two by [`GameTime::fraction`].
+    Interpolated(Duration),
     /// One update a frame, which advances by the real time since the last. Only vertical sync
     /// paces the loop.
     Variable,
     /// One update a frame, which advances by this step however long the frame took. Every run is
     /// the same, which suits tests and screenshots.
     Unpaced(Duration),
+}
+
+impl TimeStep {
+    fn check(self) -> Result<()> {
+        let (Self::Fixed(length) | Self::Interpolated(length) | Self::Unpaced(length)) = self
+        else {
+            return Ok(());
+        };
+        ensure!(
+            (MIN_STEP..=MAX_STEP).contains(&length),
+            OutOfRange,
+            "a time step of {length:?} is outside the limit of {MIN_STEP:?} to {MAX_STEP:?}"
+        );
+        Ok(())
+    }
+
+    /// The length of a step that real time must have been saved up for.
+    fn paced_length(self) -> Option<Duration> {
+        match self {
+            Self::Fixed(length) | Self::Interpolated(length) => Some(length),
+            Self::Variable | Self::Unpaced(_) => None,
+        }
+    }
 }
 
 impl Default for TimeStep {
@@ -39,6 +65,8 @@ pub struct GameTime {
     elapsed: Duration,
     total: Duration,
     running_slowly: bool,
+    /// How far `total` is behind the last update, and the length of that update.
+    lag: Option<[Duration; 2]>,
 }
 
 impl GameTime {
@@ -62,6 +90,15 @@ impl GameTime {
         self.total.as_secs_f32()
     }
 
+    /// Where this draw lies between the last two updates, from 0 up to 1. Draw a thing at
+    /// `previous.lerp(current, fraction)`. [`total`](Self::total) is the time of that same moment.
+    ///
+    /// It is 1 in an update, and with any step but [`TimeStep::Interpolated`], so the same code serves all.
+    #[doc(alias("alpha", "interpolation"))]
+    pub fn fraction(self) -> f32 {
+        self.lag.map_or(1.0, |[lag, step]| 1.0 - lag.div_duration_f32(step))
+    }
+
     /// Whether this frame needs more than one fixed step to catch up with real time.
     pub fn is_running_slowly(self) -> bool {
         self.running_slowly
@@ -71,64 +108,91 @@ impl GameTime {
 #[derive(Debug)]
 pub(super) struct Clock {
     step: TimeStep,
-    /// Real time that no update has been scheduled for yet.
+    /// Real time that no update has used yet.
     owed: Duration,
-    updates_due: u32,
+    has_frame_updated: bool,
+    /// Whether the frame's real time is to be left out.
+    is_reset: bool,
     /// The time of the latest update.
     time: GameTime,
-    since_draw: Option<Duration>,
+    /// The total of the latest draw.
+    drawn: Duration,
 }
 
 impl Clock {
     pub fn new(step: TimeStep) -> Result<Self> {
-        let mut owed = Duration::ZERO;
-        if let TimeStep::Fixed(length) | TimeStep::Unpaced(length) = step {
-            ensure!(
-                (MIN_STEP..=MAX_STEP).contains(&length),
-                OutOfRange,
-                "a time step of {length:?} is outside the limit of {MIN_STEP:?} to {MAX_STEP:?}"
-            );
-            // The first frame does not wait.
-            owed = length;
-        }
-        Ok(Self { step, owed, updates_due: 0, time: GameTime::default(), since_draw: None })
+        step.check()?;
+        // The first frame does not wait.
+        let owed = step.paced_length().unwrap_or_default();
+        let (has_frame_updated, is_reset, time, drawn) = Default::default();
+        Ok(Self { step, owed, has_frame_updated, is_reset, time, drawn })
     }
 
-    /// How much more real time must pass before an update is due. Vertical sync paces nothing while the
+    pub fn step(&self) -> TimeStep {
+        self.step
+    }
+
+    pub fn set_step(&mut self, step: TimeStep) -> Result<()> {
+        step.check().map(|()| self.step = step)
+    }
+
+    /// Drops the updates that are still due in this frame, too.
+    pub fn reset(&mut self) {
+        let length = self.step.paced_length().map_or(1, |length| length.as_nanos());
+        self.owed = Duration::from_nanos((self.owed.as_nanos() % length) as u64);
+        self.is_reset = true;
+    }
+
+    /// How much more real time must pass before the next frame. Vertical sync paces nothing while the
     /// window is minimised.
     pub fn wait(&self, is_minimised: bool) -> Duration {
         match self.step {
             TimeStep::Fixed(length) => length.saturating_sub(self.owed),
+            TimeStep::Interpolated(length) if is_minimised => length.saturating_sub(self.owed),
             TimeStep::Variable if is_minimised => MINIMISED_STEP,
-            TimeStep::Variable | TimeStep::Unpaced(_) => Duration::ZERO,
+            TimeStep::Interpolated(_) | TimeStep::Variable | TimeStep::Unpaced(_) => Duration::ZERO,
         }
     }
 
-    /// Schedules the updates that `real` time calls for.
+    /// Starts a frame, `real` time after the last.
     pub fn advance(&mut self, real: Duration) {
-        (self.updates_due, self.time.elapsed) = match self.step {
-            TimeStep::Fixed(length) => {
-                self.owed = self.owed.saturating_add(real).min(MAX_ELAPSED.max(length));
-                let steps = (self.owed.as_nanos() / length.as_nanos()) as u32;
-                self.owed -= length * steps;
-                (steps, length)
-            }
-            TimeStep::Variable => (1, real.min(MAX_ELAPSED)),
-            TimeStep::Unpaced(length) => (1, length),
-        };
-        self.time.running_slowly = self.updates_due > 1;
+        let length = self.step.paced_length().unwrap_or_default();
+        let real = if mem::take(&mut self.is_reset) { real.min(length) } else { real };
+        self.owed = self.owed.saturating_add(real).min(MAX_ELAPSED.max(length));
+        self.time.running_slowly = !length.is_zero() && self.owed >= 2 * length;
+        self.has_frame_updated = false;
     }
 
     pub fn next_update(&mut self) -> Option<GameTime> {
-        self.updates_due = self.updates_due.checked_sub(1)?;
-        self.time.total = self.time.total.saturating_add(self.time.elapsed);
-        *self.since_draw.get_or_insert_default() += self.time.elapsed;
+        let elapsed = match self.step {
+            TimeStep::Fixed(length) | TimeStep::Interpolated(length) => {
+                self.owed = self.owed.checked_sub(length)?;
+                length
+            }
+            _ if self.has_frame_updated => return None,
+            TimeStep::Variable => mem::take(&mut self.owed),
+            TimeStep::Unpaced(length) => {
+                self.owed = Duration::ZERO;
+                length
+            }
+        };
+        self.has_frame_updated = true;
+        (self.time.elapsed, self.time.total) = (elapsed, self.time.total.saturating_add(elapsed));
         Some(self.time)
     }
 
-    /// The time to draw at, if there has been an update since the last draw.
+    /// The time to draw at, if the frame has anything new to show.
     pub fn next_draw(&mut self) -> Option<GameTime> {
-        mem::take(&mut self.since_draw).map(|elapsed| GameTime { elapsed, ..self.time })
+        let GameTime { elapsed: step, total, .. } = self.time;
+        let lag = match self.step {
+            // The picture never goes back in time, not even when the step has changed.
+            TimeStep::Interpolated(_) => step.saturating_sub(self.owed).min(total - self.drawn),
+            _ if self.has_frame_updated => Duration::ZERO,
+            _ => return None,
+        };
+        let elapsed = total - lag - mem::replace(&mut self.drawn, total - lag);
+        let (total, lag) = (total - lag, (!lag.is_zero()).then_some([lag, step]));
+        Some(GameTime { elapsed, total, lag, ..self.time })
     }
 }
 
@@ -194,6 +258,85 @@ mod tests {
     fn a_variable_step_does_not_spin_while_the_window_is_minimised() -> Result<()> {
         let clock = Clock::new(TimeStep::Variable)?;
         assert_eq!([false, true].map(|is_minimised| clock.wait(is_minimised)), [ms(0), ms(16)]);
+        Ok(())
+    }
+
+    #[test]
+    fn an_interpolated_step_draws_every_frame_one_step_behind_real_time() -> Result<()> {
+        let mut clock = Clock::new(TimeStep::Interpolated(ms(16)))?;
+        let (mut real, mut updates, mut position) = (ms(0), 0, [0.0_f32; 2]);
+        for frame in [0, 7, 7, 7, 7, 40, 1, 7].map(ms) {
+            assert_eq!(clock.wait(false), ms(0));
+            clock.advance(frame);
+            real += frame;
+            while let Some(time) = clock.next_update() {
+                assert_eq!((time.elapsed(), time.fraction()), (ms(16), 1.0));
+                (updates, position) = (updates + 1, [position[1], position[1] + 16.0]);
+            }
+            let time = clock.next_draw().unwrap();
+            assert_eq!((time.elapsed(), time.total()), (frame, real));
+            let drawn = position[0] + (position[1] - position[0]) * time.fraction();
+            assert_eq!(drawn, real.as_millis() as f32);
+        }
+        assert_eq!((updates, clock.wait(true)), (5, ms(4)));
+        Ok(())
+    }
+
+    #[test]
+    fn after_a_reset_a_long_frame_counts_as_one_step() -> Result<()> {
+        for (step, after) in [
+            (TimeStep::Fixed(ms(10)), ms(10)),
+            (TimeStep::Interpolated(ms(10)), ms(10)),
+            (TimeStep::Variable, ms(0)),
+        ] {
+            let mut clock = Clock::new(step)?;
+            clock.advance(ms(45));
+            clock.next_update();
+            clock.reset();
+            assert_eq!(clock.next_update(), None);
+            assert_eq!(frame(&mut clock, ms(1000)).0, [after]);
+            assert_eq!(frame(&mut clock, ms(30)).0.iter().sum::<Duration>(), ms(30));
+        }
+        Ok(())
+    }
+
+    #[test]
+    fn a_new_step_takes_over_the_time_that_is_owed() -> Result<()> {
+        let mut clock = Clock::new(TimeStep::Fixed(ms(10)))?;
+        clock.advance(ms(25));
+        clock.next_update();
+        clock.set_step(TimeStep::Fixed(ms(4)))?;
+        assert!(clock.set_step(TimeStep::Interpolated(ms(0))).is_err());
+        assert_eq!(frame(&mut clock, ms(0)), (vec![ms(4); 6], Some(ms(34))));
+        clock.set_step(TimeStep::Variable)?;
+        assert_eq!(frame(&mut clock, ms(2)).0, [ms(3)]);
+        Ok(())
+    }
+
+    #[test]
+    fn drawn_time_adds_up_through_any_changes() -> Result<()> {
+        let mut random = fastrand::Rng::with_seed(8);
+        let (mut clock, mut drawn) = (Clock::new(TimeStep::Interpolated(ms(9)))?, ms(0));
+        for _ in 0..5000 {
+            clock.advance(ms(random.u64(..40)));
+            while clock.next_update().is_some() {
+                let length = ms(random.u64(1..30));
+                let steps =
+                    [TimeStep::Fixed(length), TimeStep::Interpolated(length), TimeStep::Variable];
+                match steps.get(random.usize(..12)) {
+                    Some(&step) => clock.set_step(step)?,
+                    None if random.u8(..9) == 0 => clock.reset(),
+                    None => {}
+                }
+            }
+            if let Some(time) = clock.next_draw() {
+                drawn += time.elapsed();
+                assert!(
+                    time.total() == drawn && (0.0..=1.0).contains(&time.fraction()),
+                    "{time:?}"
+                );
+            }
+        }
         Ok(())
     }
 

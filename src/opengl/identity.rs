@@ -1,6 +1,7 @@
 //! What a context says that it is, before anything else is asked of it.
 
 use std::ffi::{CStr, c_char};
+use std::sync::Mutex;
 
 use super::Loader;
 use crate::error::{Result, ensure, error};
@@ -10,6 +11,9 @@ const LEAST_VERSION: (u32, u32) = (4, 5);
 
 /// Mesa's software renderers, and Windows's own.
 const SOFTWARE_NAMES: [&str; 4] = ["llvmpipe", "softpipe", "GDI Generic", "Basic Render Driver"];
+
+/// `GL_RENDERER` and `GL_VERSION` of the last context, even if that was too old to use.
+static LAST_SEEN: Mutex<Option<[String; 2]>> = Mutex::new(None);
 
 #[derive(Clone)]
 pub(crate) struct Identity {
@@ -34,12 +38,19 @@ impl Identity {
         };
         let identify = || {
             let version = text(glow::VERSION)?;
-            let is_mesa = version.contains("Mesa");
+            let (adapter_name, is_mesa) = (text(glow::RENDERER)?, version.contains("Mesa"));
+            *LAST_SEEN.lock().ok()? = Some([adapter_name.clone(), version.clone()]);
             let mut numbers = version.split(['.', ' ']).map(str::parse::<u32>);
             let version = (numbers.next()?.ok()?, numbers.next()?.ok()?);
-            Some(Self { adapter_name: text(glow::RENDERER)?, version, is_mesa })
+            Some(Self { adapter_name, version, is_mesa })
         };
         identify().ok_or_else(|| error!(Surface, "the display gave no working OpenGL context"))
+    }
+
+    /// The adapter's name, and the driver's whole version text.
+    #[cfg(feature = "game")]
+    pub fn last_seen() -> Option<[String; 2]> {
+        LAST_SEEN.lock().ok()?.clone()
     }
 
     pub fn check_version(&self) -> Result<()> {
@@ -47,7 +58,7 @@ impl Identity {
         ensure!(
             *version >= least,
             Unsupported,
-            "the adapter {adapter_name:?} offers OpenGL {}.{}; {}.{} is needed",
+            "the adapter {adapter_name:?} offers OpenGL {}.{}; {}.{} is needed, which a newer graphics driver may offer",
             version.0,
             version.1,
             least.0,

@@ -46,6 +46,10 @@ pub(crate) use self::system::files;
 pub(crate) use self::system::gamepad;
 pub(crate) use self::system::headless::SUITS_LLGL as LLGL_RUNS_HEADLESS;
 #[cfg(feature = "game")]
+pub(crate) use self::system::message_box;
+#[cfg(feature = "storage")]
+pub(crate) use self::system::saving;
+#[cfg(feature = "game")]
 pub(crate) use self::window::Window;
 use crate::descriptor::Extent2D;
 use crate::error::{Result, ensure};

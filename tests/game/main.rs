@@ -21,6 +21,7 @@ mod native_user;
 #[cfg(all(target_os = "linux", feature = "wayland"))]
 mod nested;
 mod pointer;
+mod report;
 #[cfg(target_os = "linux")]
 mod scale;
 mod script;
@@ -35,6 +36,7 @@ mod sway;
 mod sway_user;
 #[cfg(target_os = "linux")]
 mod text;
+mod time;
 #[cfg(windows)]
 #[path = "../common/tool.rs"]
 mod tool;

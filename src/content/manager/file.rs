@@ -13,7 +13,7 @@ use super::job::Request;
 use super::lookup::Lookup;
 use crate::content::gltf::Files;
 use crate::content::image::ImageOptions;
-use crate::content::resolver::{Found, Resolver, is_absent};
+use crate::content::resolver::{Found, Resolver};
 use crate::content::texture::Formats;
 use crate::content::xnb::{self, Xnb, XnbReaders, XnbReference};
 use crate::error::{Result, bail, ensure, error};
@@ -108,7 +108,7 @@ impl<'a> AssetFile<'a> {
     /// As for [`open`](Self::open), unless no file fits the name.
     pub fn open_if_there(&self, name: &str) -> Result<Option<Self>> {
         match self.open(name) {
-            Err(error) if is_absent(&error) => Ok(None),
+            Err(error) if error.is_not_found() => Ok(None),
             outcome => outcome.map(Some),
         }
     }

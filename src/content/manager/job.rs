@@ -9,7 +9,7 @@ use super::file::{Asked, AssetFile, Library};
 use super::lookup::Lookup;
 use super::names::Name;
 use crate::content::resolver::{Found, Resolver};
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result, chain_of, error};
 use crate::graphics::GraphicsDevice;
 use crate::unwind::catch_panic;
 
@@ -89,16 +89,9 @@ pub(super) fn blame(path: &Path, error: Error) -> Error {
 
 /// An error of the library's keeps its kind, path and line under whatever a loader has added.
 fn from_loader(error: anyhow::Error) -> Error {
-    let mut message = String::new();
-    for cause in error.chain() {
-        let text = cause.to_string();
-        if !message.contains(&text) {
-            message += if message.is_empty() { "" } else { ": " };
-            message += &text;
-        }
-        if let Some(own) = cause.downcast_ref::<Error>() {
-            return own.clone().reworded(message);
-        }
+    let message = chain_of(&error);
+    if let Some(own) = error.chain().find_map(|cause| cause.downcast_ref::<Error>()) {
+        return own.clone().reworded(message);
     }
     error!(Content, "{message}")
         .caused_by_boxed(error.reallocate_into_boxed_dyn_error_without_backtrace())

@@ -65,14 +65,6 @@ impl From<Error> for Miss {
     }
 }
 
-/// Whether [`Resolver::find`] failed only because no file fits the name.
-#[cfg(feature = "content")]
-pub(super) fn is_absent(error: &Error) -> bool {
-    let cause =
-        std::error::Error::source(error).and_then(|cause| cause.downcast_ref::<std::io::Error>());
-    cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
-}
-
 impl Found {
     /// The caller adds the path to an error.
     pub fn read(&self) -> Result<Vec<u8>> {

@@ -12,6 +12,10 @@ pub(crate) mod files;
 #[cfg(feature = "gamepad")]
 pub(crate) mod gamepad;
 pub(super) mod headless;
+#[cfg(feature = "game")]
+pub(crate) mod message_box;
+#[cfg(feature = "storage")]
+pub(crate) mod saving;
 #[cfg(feature = "wayland")]
 mod wayland;
 mod x11;

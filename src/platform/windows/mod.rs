@@ -19,11 +19,15 @@ pub(super) mod headless;
 mod hidden_window;
 #[cfg(feature = "llgl")]
 mod llgl;
+#[cfg(feature = "game")]
+pub(crate) mod message_box;
 mod pixel_format;
 #[cfg(feature = "game")]
 mod queries;
 #[cfg(feature = "game")]
 mod raw_input;
+#[cfg(feature = "storage")]
+pub(crate) mod saving;
 mod surface;
 mod swap_interval;
 #[cfg(feature = "game")]

@@ -10,6 +10,8 @@ mod handle;
 #[cfg(feature = "llgl")]
 mod llgl;
 #[cfg(feature = "game")]
+pub(super) mod message_box;
+#[cfg(feature = "game")]
 mod queries;
 #[cfg(feature = "game")]
 mod raw_mouse;
