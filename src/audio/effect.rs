@@ -11,7 +11,7 @@ use kira::Frame;
 use super::decode::{Block, Decoder, Source, check_finite, check_sample_rate};
 use super::resample::{Next, Resampler};
 use super::space::Spatial;
-use super::voice::Settings;
+use super::voice::{Feed, Settings};
 use super::{Audio, AudioEmitter, AudioListener, SoundEffectInstance};
 use crate::error::{Result, ensure, error};
 use crate::fallible::try_with_capacity;
@@ -158,7 +158,7 @@ impl SoundEffect {
     /// Plays it once, to its end, with nothing to keep. Returns false, and plays nothing, while
     /// [`MAX_SOUNDS`](super::MAX_SOUNDS) are playing.
     pub fn play(&self, audio: &Audio) -> bool {
-        audio.engine().start(self, Settings::default()).is_some()
+        audio.engine().start(Feed::Effect(self.clone()), Settings::default()).is_some()
     }
 
     /// Like [`play`](Self::play), in the [module's units](super).
@@ -168,7 +168,7 @@ impl SoundEffect {
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if one of the three is outside its range.
     pub fn play_with(&self, audio: &Audio, volume: f32, pitch: f32, pan: f32) -> Result<bool> {
         let settings = Settings { volume, pitch, pan, ..Settings::default() }.checked()?;
-        Ok(audio.engine().start(self, settings).is_some())
+        Ok(audio.engine().start(Feed::Effect(self.clone()), settings).is_some())
     }
 
     /// Like [`play`](Self::play), for a sound that comes from a place and is over before that has
@@ -185,12 +185,12 @@ impl SoundEffect {
     ) -> Result<bool> {
         let settings =
             Settings { spatial: Some(Spatial::new(listener, emitter)?), ..Settings::default() };
-        Ok(audio.engine().start(self, settings).is_some())
+        Ok(audio.engine().start(Feed::Effect(self.clone()), settings).is_some())
     }
 
     /// One playing of it that can be changed, looped, paused and stopped. It starts stopped.
     pub fn create_instance(&self, audio: &Audio) -> SoundEffectInstance {
-        SoundEffectInstance::new(self.clone(), audio.clone())
+        SoundEffectInstance::new(Feed::Effect(self.clone()), audio.clone())
     }
 }
 

@@ -6,13 +6,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 
-use super::SoundEffect;
 use super::control::check_unit;
 use super::decode::check_sample_rate;
 use super::output::{OfflineMixer, Output, Sink};
 use super::space::Scales;
 use super::stream::{Controls, Stream};
-use super::voice::{Bus, Settings, Voice};
+use super::voice::{Bus, Feed, Settings, Voice};
 use crate::error::{Error, Result, ensure};
 
 /// The most sound effects that play at once, those that are paused among them.
@@ -37,13 +36,13 @@ impl Engine {
     }
 
     /// Returns the new voice's number, or `None` if the mixer is full.
-    pub fn start(&mut self, effect: &SoundEffect, settings: Settings) -> Option<u64> {
+    pub fn start(&mut self, feed: Feed, settings: Settings) -> Option<u64> {
         self.voices.retain(|voice| !voice.has_ended());
         if self.voices.len() >= MAX_SOUNDS {
             return None;
         }
         let voice = Voice::new(self.started + 1, settings, self.bus());
-        self.manager.play(voice.playback(effect)).ok()?;
+        self.manager.play(voice.playback(feed)).ok()?;
         self.started += 1;
         self.voices.push(voice);
         Some(self.started)

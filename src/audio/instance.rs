@@ -1,8 +1,8 @@
 //! A playing of a sound effect that the game keeps hold of.
 
 use super::space::Spatial;
-use super::voice::{Settings, Voice};
-use super::{Audio, AudioEmitter, AudioListener, SoundEffect};
+use super::voice::{Feed, Settings, Voice};
+use super::{Audio, AudioEmitter, AudioListener};
 use crate::error::Result;
 
 /// What an instance or a player is doing.
@@ -17,14 +17,14 @@ pub enum SoundState {
     Stopped,
 }
 
-/// One playing of a [`SoundEffect`], from [`create_instance`](SoundEffect::create_instance).
+/// One playing of a [`SoundEffect`](super::SoundEffect), from [`create_instance`](super::SoundEffect::create_instance).
 /// Dropping it stops it.
 ///
 /// What is set before [`play`](Self::play) holds from the first sample. A later change, a pause
 /// and a stop take 10 ms, so that they do not click.
 #[derive(Debug)]
 pub struct SoundEffectInstance {
-    effect: SoundEffect,
+    pub(super) feed: Feed,
     audio: Audio,
     settings: Settings,
     /// The number of its voice, which may have ended.
@@ -33,8 +33,8 @@ pub struct SoundEffectInstance {
 }
 
 impl SoundEffectInstance {
-    pub(super) fn new(effect: SoundEffect, audio: Audio) -> Self {
-        Self { effect, audio, settings: Settings::default(), voice: None, paused: false }
+    pub(super) fn new(feed: Feed, audio: Audio) -> Self {
+        Self { feed, audio, settings: Settings::default(), voice: None, paused: false }
     }
 
     /// Returns whether there is a voice to do it to.
@@ -56,7 +56,7 @@ impl SoundEffectInstance {
     pub fn play(&mut self) -> bool {
         self.resume();
         if self.state() == SoundState::Stopped {
-            self.voice = self.audio.engine().start(&self.effect, self.settings);
+            self.voice = self.audio.engine().start(self.feed.clone(), self.settings);
         }
         self.voice.is_some()
     }

@@ -28,6 +28,7 @@
 
 mod control;
 mod decode;
+mod dynamic;
 mod effect;
 mod engine;
 mod instance;
@@ -40,6 +41,7 @@ mod space;
 mod stream;
 mod voice;
 
+pub use dynamic::DynamicSoundEffectInstance;
 pub use effect::SoundEffect;
 pub use engine::{Audio, MAX_SOUNDS};
 pub use instance::{SoundEffectInstance, SoundState};

@@ -13,6 +13,7 @@ use kira::sound::{Sound, SoundData};
 
 use super::SoundEffect;
 use super::control::{AtomicF32, Ramp, check_unit};
+use super::dynamic::BufferQueue;
 use super::resample::{Next, Resampler};
 use super::space::{Scales, Spatial};
 use crate::error::Result;
@@ -39,6 +40,13 @@ impl Settings {
         check_unit("pitch", self.pitch, -1.0)?;
         check_unit("pan", self.pan, -1.0).map(|()| self)
     }
+}
+
+/// Where a voice's frames come from.
+#[derive(Clone, Debug)]
+pub(super) enum Feed {
+    Effect(SoundEffect),
+    Queue(Arc<BufferQueue>),
 }
 
 /// What all sound effects of an `Audio` share.
@@ -76,10 +84,14 @@ impl Voice {
     }
 
     /// The mixer's side.
-    pub fn playback(&self, effect: &SoundEffect) -> Playback {
-        let (effect, controls) = (effect.clone(), self.controls.clone());
-        let (gain, pan, speed) = Default::default();
-        Playback { effect, controls, position: 0, resampler: Resampler::new(), gain, pan, speed }
+    pub fn playback(&self, feed: Feed) -> Playback {
+        let (effect, queue) = match feed {
+            Feed::Effect(effect) => (Some(effect), None),
+            Feed::Queue(queue) => (None, Some(queue)),
+        };
+        let (controls, resampler) = (self.controls.clone(), Resampler::new());
+        let (position, gain, pan, speed) = Default::default();
+        Playback { effect, queue, controls, position, resampler, gain, pan, speed }
     }
 
     pub fn has_ended(&self) -> bool {
@@ -116,7 +128,9 @@ fn panned(Frame { left, right }: Frame, pan: f32) -> Frame {
 }
 
 pub(super) struct Playback {
-    effect: SoundEffect,
+    /// What is playing, if a queue has not run dry.
+    effect: Option<SoundEffect>,
+    queue: Option<Arc<BufferQueue>>,
     controls: Arc<Controls>,
     /// The next frame for the resampler.
     position: usize,
@@ -128,22 +142,28 @@ pub(super) struct Playback {
 
 impl Sound for Playback {
     fn process(&mut self, out: &mut [Frame], seconds: f64, _: &Info<'_>) {
-        let (controls, frames) = (&*self.controls, &*self.effect.frames);
+        let controls = &*self.controls;
         let (is_stopped, is_looped) =
             (controls.stopped.load(Relaxed), controls.looped.load(Relaxed));
         let holds = is_stopped || controls.paused.load(Relaxed);
         self.gain.aim(if holds { 0.0 } else { controls.gain.get() }, seconds);
         self.pan.aim(controls.pan.get(), seconds);
         self.speed.aim(controls.speed.get(), seconds);
-        let repeated = self.effect.loop_frames.clone().unwrap_or(0..frames.len());
-        let rate = f64::from(self.effect.sample_rate);
         let mut next = || {
-            if is_looped && (self.position == repeated.end || self.position == frames.len()) {
-                self.position = repeated.start;
+            let length = self.effect.as_ref().map_or(0, |effect| effect.frames.len());
+            if let Some(queue) = self.queue.as_ref().filter(|_| self.position == length) {
+                (self.effect, self.position) = (queue.next(self.effect.is_some()), 0);
             }
-            let Some(&frame) = frames.get(self.position) else { return Next::End };
+            let Some(effect) = &self.effect else { return Next::Late };
+            if is_looped {
+                let repeated = effect.loop_frames.clone().unwrap_or(0..length);
+                if self.position == repeated.end || self.position == length {
+                    self.position = repeated.start;
+                }
+            }
+            let Some(&frame) = effect.frames.get(self.position) else { return Next::End };
             self.position += 1;
-            Next::Frame(frame, rate)
+            Next::Frame(frame, effect.sample_rate.into())
         };
         for frame in out {
             let (gain, pan, speed) =

@@ -18,6 +18,8 @@ pub(crate) mod gltf;
 pub(crate) mod image;
 #[cfg(feature = "content")]
 mod manager;
+#[cfg(feature = "content")]
+mod pipeline;
 #[cfg(feature = "gltf")]
 mod radiance;
 #[cfg(any(feature = "font", feature = "gltf"))]

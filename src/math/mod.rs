@@ -1,4 +1,4 @@
-//! Rays, planes, and the volumes that they are tested against. Touching always counts as meeting.
+//! Rays, planes, the volumes that they are tested against, and curves. Touching always counts as intersecting.
 //!
 //! ```
 //! use cna_llgl::glam::{Vec3, camera::rh::proj::directx};
@@ -11,12 +11,14 @@
 //! ```
 
 pub(crate) mod bounds;
+mod curve;
 mod frustum;
 mod plane;
 mod ray;
 pub(crate) mod sort;
 mod sphere;
 
+pub use curve::{Curve, CurveContinuity, CurveKey, CurveLoopType, CurveTangent};
 pub use frustum::BoundingFrustum;
 pub use plane::{Plane, PlaneIntersectionType};
 pub use ray::Ray;

@@ -165,7 +165,7 @@ impl FallbackChain {
         let face = &self.faces[usize::from(index)];
         let id = face.glyph(face.spelling(character)?)?;
         let (bearing, advance) = match face {
-            Face::Scalable(face) => (0.0, face.whole_pixels(face.advance(id))),
+            Face::Scalable(face) => (0.0, face.whole_advance(face.advance(id))),
             Face::Bitmap(face) => {
                 let glyph = &face.glyphs[id as usize];
                 (glyph.left_bearing, glyph.left_bearing + glyph.width + glyph.right_bearing)

@@ -34,3 +34,5 @@ pub use options::{LayoutOptions, TextAlignment, TextDirection};
 pub use typeface::{FontAxis, Typeface};
 
 pub(crate) use bitmap::{MAX_GLYPHS, MAX_KERNING_PAIRS, MAX_PAGES, check_counts};
+#[cfg(feature = "content")]
+pub(crate) use typeface::Synthesis;

@@ -79,7 +79,8 @@ impl Request {
     /// From the font's units to texels.
     pub fn transform(&self, face: &ScalableFace) -> Transform {
         let scale = face.pixels_per_unit * self.scale;
-        Transform::from_row(scale.x, 0.0, 0.0, -scale.y, self.shift.x, self.shift.y)
+        let left = self.shift.x + face.boldness * self.scale.x;
+        Transform::from_row(scale.x, 0.0, face.slant * scale.x, -scale.y, left, self.shift.y)
     }
 
     /// The corner and the size of the pixels that a rectangle touches, if it touches any.
@@ -128,7 +129,10 @@ pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Opt
         Some(glyph) => return strike::scaled(face, &glyph, request).map_err(damaged),
         None => own_path().map_err(damaged)?,
     };
-    path.map_or(Ok(None), |path| filled(&path, request))
+    let width = request.outline.unwrap_or(0.0) + face.boldness;
+    path.map_or(Ok(None), |path| {
+        filled(&path, Request { outline: Some(width).filter(|&w| w > 0.0), ..request })
+    })
 }
 
 /// In the font's units, with +Y up.

@@ -8,6 +8,9 @@ use read_fonts::types::GlyphId;
 use super::kerning::Kerning;
 use super::typeface::Typeface;
 
+/// The tangent of 12°.
+const SLANT: f32 = 0.2126;
+
 pub(super) struct ScalableFace {
     pub font: Font,
     pub size: f32,
@@ -17,7 +20,11 @@ pub(super) struct ScalableFace {
     pub has_colors: bool,
     /// Whether an axis is off its default. Only the shaper follows that in kerning and alternates.
     pub is_varied: bool,
-    kerning: Kerning,
+    /// How many pixels a synthetic bold adds to each side of a stem.
+    pub boldness: f32,
+    /// How far a synthetic italic leans, for each unit of height.
+    pub slant: f32,
+    kerning: Option<Kerning>,
 }
 
 impl ScalableFace {
@@ -38,7 +45,9 @@ impl ScalableFace {
                     .source()
                     .is_some_and(|source| source != BitmapSource::Ebdt),
             is_varied: font.normalized_coords().iter().any(|axis| axis.to_bits() != 0),
-            kerning: Kerning::new(&font),
+            boldness: if typeface.synthesis.is_emboldened { (size / 48.0).max(0.35) } else { 0.0 },
+            slant: if typeface.synthesis.is_slanted { SLANT } else { 0.0 },
+            kerning: (!typeface.synthesis.is_unkerned).then(|| Kerning::new(&font)),
             font,
         }
     }
@@ -56,6 +65,11 @@ impl ScalableFace {
         (units * self.pixels_per_unit).round()
     }
 
+    /// An advance in whole pixels, with room for a synthetic bold.
+    pub fn whole_advance(&self, units: f32) -> f32 {
+        self.whole_pixels(units) + if units == 0.0 { 0.0 } else { (2.0 * self.boldness).round() }
+    }
+
     pub fn glyph(&self, character: char) -> Option<u32> {
         self.font.charmap().map_unicode(character).map(GlyphId::to_u32).filter(|&id| id != 0)
     }
@@ -67,7 +81,11 @@ impl ScalableFace {
 
     #[inline]
     pub fn kerning(&mut self, script: Script, first: u32, second: u32) -> f32 {
-        match self.kerning.between(&self.font, script, first, second) {
+        match self
+            .kerning
+            .as_mut()
+            .map_or(0.0, |own| own.between(&self.font, script, first, second))
+        {
             0.0 => 0.0,
             units => self.whole_pixels(units),
         }

@@ -315,5 +315,5 @@ fn in_pixels(
     }
     // Rounded as an unshaped letter and its kerning are. A mark has no advance of its own.
     let own = if advance == 0.0 { 0.0 } else { face.advance(id) };
-    (offset.round(), face.whole_pixels(own) + face.whole_pixels(advance - own))
+    (offset.round(), face.whole_advance(own) + face.whole_pixels(advance - own))
 }

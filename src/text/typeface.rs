@@ -27,6 +27,16 @@ pub struct Typeface {
     bytes: Blob,
     pub(super) font: Font,
     axes: Vec<FontAxis>,
+    pub(crate) synthesis: Synthesis,
+}
+
+/// How a `.spritefont` has a typeface drawn otherwise than its file says.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Synthesis {
+    pub is_emboldened: bool,
+    pub is_slanted: bool,
+    /// XNA's fonts have no kerning pairs.
+    pub is_unkerned: bool,
 }
 
 /// One of the ways in which a variable font varies.
@@ -97,13 +107,23 @@ impl Typeface {
             max: axis.max_value(),
             value: axis.default_value(),
         });
-        Ok(Self { axes: axes.collect(), bytes, font })
+        Ok(Self { axes: axes.collect(), bytes, font, synthesis: Synthesis::default() })
     }
 
     /// Its full name, such as "Noto Sans Bold". That is empty if the file has none.
     pub fn name(&self) -> String {
         let name = self.font.names().get(NameId::FULL_NAME).and_then(|n| n.english_or_first());
         name.map(|name| name.name().chars().collect()).unwrap_or_default()
+    }
+
+    /// Whether its letters are bold, and whether they are italic.
+    #[cfg(feature = "content")]
+    pub(crate) fn style(&self) -> [bool; 2] {
+        let axis = |tag: &str| self.axes.iter().find(|axis| axis.tag == tag).map(|axis| axis.value);
+        let (tables, bit) = (self.font.tables(), |bits: u16, bit: u16| bits >> bit & 1 == 1);
+        let flags = tables.head().map_or(0, |head| head.mac_style().bits());
+        let weight = axis("wght").or(tables.os2().ok().map(|os2| os2.us_weight_class().into()));
+        [bit(flags, 0) || weight.is_some_and(|weight| weight >= 600.0), bit(flags, 1)]
     }
 
     /// How many fonts its file holds. Only a collection has more than one.
@@ -153,7 +173,7 @@ impl Typeface {
         axis.value = value;
         let values = self.font.axes().iter().zip(&axes).map(|(of, axis)| (of.tag(), axis.value));
         let font = self.font.instance_builder().variations(values).build();
-        Ok(Self { bytes: self.bytes.clone(), font, axes })
+        Ok(Self { bytes: self.bytes.clone(), font, axes, synthesis: self.synthesis })
     }
 }
 

@@ -14,6 +14,7 @@ mod growth;
 mod manager;
 mod models;
 mod objects;
+mod pipeline;
 mod reloading;
 mod samples;
 mod shaders;

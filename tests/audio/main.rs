@@ -8,6 +8,7 @@ mod card;
 #[path = "../common/child.rs"]
 mod child;
 mod damage;
+mod dynamic;
 mod effects;
 mod files;
 mod lengths;

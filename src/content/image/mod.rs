@@ -186,7 +186,11 @@ pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -
     {
         return Ok(image);
     }
-    let mut image = Encoded::open(bytes)?.decode_for(options.alpha)?;
+    with_mipmaps(Encoded::open(bytes)?.decode_for(options.alpha)?, options)
+}
+
+/// Asks for mipmaps if the options do. Those of straight alpha cannot be left to the driver.
+pub(super) fn with_mipmaps(mut image: MipChain, options: ImageOptions) -> Result<MipChain> {
     image.wants_mipmaps |= options.mipmaps;
     if image.wants_mipmaps && options.alpha == TextureAlpha::Straight {
         image.levels.extend(image.mipmaps_for(AlphaUse::Blend)?);

@@ -16,7 +16,7 @@ use crate::graphics::GraphicsDevice;
 /// |---|---|
 /// | `Texture2D` | XNB, DDS, PNG, JPEG, WebP, BMP, TGA, GIF and KTX2 |
 /// | `TextureCube`, `Texture3D`, `TextureArray` | XNB and DDS |
-/// | `SpriteFont` | XNB and BMFont |
+/// | `SpriteFont` | XNB, BMFont, `.spritefont` and font textures |
 /// | `Typeface` | TTF, OTF and TTC |
 /// | [`XnaModel`](crate::content::XnaModel) | XNB |
 /// | `Model`, `ModelData` | glTF, GLB and XNB |

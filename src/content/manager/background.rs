@@ -133,7 +133,7 @@ impl Content {
         if let Some(&ticket) = id.and_then(|id| self.background.tickets.get(id)) {
             return Some(ticket);
         }
-        let name = request.resolve(&self.resolver);
+        let name = request.resolve(&self.locator);
         let (id, found) = (name.id(), name.lookup.found.clone());
         self.bind(name, &id);
         let background = &mut self.background;

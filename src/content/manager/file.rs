@@ -10,10 +10,12 @@ use std::sync::Arc;
 
 use super::asset::{Asset, Dependency};
 use super::job::Request;
+use super::locator::Locator;
 use super::lookup::Lookup;
 use crate::content::gltf::Files;
 use crate::content::image::ImageOptions;
-use crate::content::resolver::{Found, Resolver};
+use crate::content::pipeline::{Item, Substitutes};
+use crate::content::resolver::Found;
 use crate::content::texture::Formats;
 use crate::content::xnb::{self, Xnb, XnbReaders, XnbReference};
 use crate::error::{Result, bail, ensure, error};
@@ -23,9 +25,10 @@ const MAX_REFERENCES: usize = 16;
 /// All that reading needs to know.
 #[derive(Clone)]
 pub(super) struct Library {
-    pub resolver: Resolver,
+    pub locator: Locator,
     pub readers: Arc<XnbReaders>,
     pub image_options: ImageOptions,
+    pub substitutes: Arc<Substitutes>,
     pub formats: Formats,
 }
 
@@ -136,22 +139,27 @@ impl<'a> AssetFile<'a> {
 
     /// As [`open`](Self::open), for a name that may leave out any of `extensions`.
     pub(super) fn find(&self, name: &str, extensions: &'static [&'static str]) -> Result<Self> {
-        let resolver = &self.library.resolver;
+        let locator = &self.library.locator;
         let (folder, name) = match name.strip_prefix(['/', '\\']) {
             Some(name) => (None, name),
             None => (self.found.relative().parent(), name),
         };
-        let from: PathBuf = resolver.root().join(folder.unwrap_or(Path::new("")));
-        let found = record(&self.asked, Lookup::new(resolver, &from, name.as_ref(), extensions))?;
+        let from: PathBuf = locator.root().join(folder.unwrap_or(Path::new("")));
+        let found = record(&self.asked, Lookup::new(locator, &from, name.as_ref(), extensions))?;
         Ok(Self { library: self.library, found, asked: self.asked.clone() })
     }
 
     /// The same for a glTF file.
     pub(super) fn files(&self) -> Result<Files> {
-        let (resolver, asked) = (self.library.resolver.clone(), self.asked.clone());
-        let from = resolver.root().join(self.found.real_folder()?);
-        let find = move |name: &OsStr| record(&asked, Lookup::new(&resolver, &from, name, &[]));
+        let (locator, asked) = (self.library.locator.clone(), self.asked.clone());
+        let from = locator.root().join(self.found.real_folder()?);
+        let find = move |name: &OsStr| record(&asked, Lookup::new(&locator, &from, name, &[]));
         Ok(Files(Box::new(find)))
+    }
+
+    /// How a content project says that it is built.
+    pub(super) fn project_item(&self) -> Result<Option<Arc<Item>>> {
+        self.library.locator.item_of(&self.found, &mut self.asked.borrow_mut().lookups)
     }
 
     pub(super) fn has_extension(&self, wanted: &str) -> bool {

@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use super::Content;
 use super::asset::{Asset, Dependencies};
 use super::file::{Asked, AssetFile, Library};
+use super::locator::Locator;
 use super::lookup::Lookup;
 use super::names::Name;
-use crate::content::resolver::{Found, Resolver};
+use crate::content::pipeline::unbuilt;
+use crate::content::resolver::Found;
 use crate::error::{Error, Result, chain_of, error};
 use crate::graphics::GraphicsDevice;
 use crate::unwind::catch_panic;
@@ -51,8 +53,8 @@ impl Request {
         Self { key: (TypeId::of::<T>(), name), extensions: T::EXTENSIONS, read: read::<T> }
     }
 
-    pub fn resolve(&self, resolver: &Resolver) -> Name {
-        let lookup = Lookup::new(resolver, resolver.root(), self.key.1.as_ref(), self.extensions);
+    pub fn resolve(&self, locator: &Locator) -> Name {
+        let lookup = Lookup::new(locator, locator.root(), self.key.1.as_ref(), self.extensions);
         Name { key: self.key.clone(), lookup }
     }
 }
@@ -98,7 +100,10 @@ fn from_loader(error: anyhow::Error) -> Error {
 }
 
 fn read<T: Asset>(file: &mut AssetFile<'_>) -> Result<Upload> {
-    let data = T::read(file).map_err(from_loader)?;
+    let data = T::read(file).map_err(|error| {
+        let source = T::EXTENSIONS.contains(&"xnb").then(|| unbuilt(file.path())).flatten();
+        source.unwrap_or_else(|| from_loader(error))
+    })?;
     Ok(Box::new(|device, content, old| {
         let loaded = &mut Dependencies(content);
         Ok(Box::new(match old.and_then(<dyn Any>::downcast_ref::<T>) {

@@ -36,7 +36,7 @@ impl Content {
     }
 
     fn list_names(&self, folder: &str, name_of: fn(&Child) -> Option<&str>) -> Result<Vec<String>> {
-        let children = self.resolver.children(folder.as_ref())?;
+        let children = self.locator.children(folder.as_ref())?;
         let folder = folder.trim_end_matches(['/', '\\']);
         let slash = if folder.is_empty() { "" } else { "/" };
         let names =

@@ -105,7 +105,7 @@ impl Content {
         if self.is_kept(&need.key) {
             return Ok(());
         }
-        let (name, job) = (need.resolve(&self.resolver), Job { read: need.read, ..holder.clone() });
+        let (name, job) = (need.resolve(&self.locator), Job { read: need.read, ..holder.clone() });
         let lookup = name.lookup.clone();
         self.load_named(device, name, &job).map_err(|failure| {
             lookups.extend(failure.lookups.into_iter().chain([lookup]));

@@ -3,7 +3,8 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use crate::content::resolver::{Found, Resolver};
+use super::locator::Locator;
+use crate::content::resolver::Found;
 use crate::error::Result;
 use crate::platform::files::FileStamp;
 
@@ -25,12 +26,12 @@ enum Stamp {
 
 impl Lookup {
     pub fn new(
-        resolver: &Resolver,
+        locator: &Locator,
         from: &Path,
         name: &OsStr,
         extensions: &'static [&'static str],
     ) -> Self {
-        let found = resolver.find(from, name, extensions);
+        let found = locator.locate(from, name, extensions);
         let stamp = found.as_ref().ok().and_then(|found| match &found.packed {
             Some(packed) => Some(Stamp::Packed(packed.stamp())),
             None => FileStamp::of(&found.path).ok().map(Stamp::Loose),
@@ -43,8 +44,8 @@ impl Lookup {
     }
 
     /// Looks again, and returns whether the file has changed, come or gone, or is now another.
-    pub fn refresh(&mut self, resolver: &Resolver) -> bool {
-        let now = Self::new(resolver, &self.from, &self.name, self.extensions);
+    pub fn refresh(&mut self, locator: &Locator) -> bool {
+        let now = Self::new(locator, &self.from, &self.name, self.extensions);
         let before = std::mem::replace(self, now);
         (before.path(), before.stamp) != (self.path(), self.stamp)
     }

@@ -7,6 +7,7 @@ mod job;
 mod kinds;
 mod listing;
 mod loading;
+mod locator;
 mod lookup;
 mod names;
 mod reload;
@@ -27,16 +28,18 @@ pub use kinds::{Bytes, ShaderSource, Text};
 use self::background::Background;
 use self::file::Library;
 use self::job::{Job, Key, Request};
+use self::locator::Locator;
 use self::lookup::Lookup;
 use self::names::{AssetId, Name, Names};
 use super::image::ImageOptions;
-use super::resolver::Resolver;
+use super::pipeline::Substitutes;
 use super::sources::ContentSource;
 use super::texture::Formats;
 use super::xnb::XnbReaders;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::model::SharedTextures;
+use crate::text::Typeface;
 
 /// XNA's `ContentManager`: it loads any [`Asset`] by name from a folder, a zip archive or another
 /// [`ContentSource`], and keeps it.
@@ -57,9 +60,10 @@ use crate::model::SharedTextures;
 /// ```
 #[doc(alias = "ContentManager")]
 pub struct Content {
-    resolver: Resolver,
+    locator: Locator,
     readers: Arc<XnbReaders>,
     image_options: ImageOptions,
+    substitutes: Arc<Substitutes>,
     names: Names,
     assets: HashMap<AssetId, Entry>,
     model_textures: SharedTextures,
@@ -108,7 +112,8 @@ impl Content {
     /// An empty cache of the assets in any source.
     pub fn from_source(source: ContentSource) -> Self {
         Self {
-            resolver: source.0,
+            locator: Locator::new(source.0),
+            substitutes: Arc::default(),
             readers: Arc::default(),
             image_options: ImageOptions::new(),
             names: Names::default(),
@@ -122,18 +127,18 @@ impl Content {
 
     /// Its source, from which another `Content` can be made, as for one level's assets.
     pub fn source(&self) -> ContentSource {
-        ContentSource(self.resolver.clone())
+        ContentSource((*self.locator).clone())
     }
 
     /// Puts a patch or a mod on top, as [`ContentSource::with_layer`] does. Assets that are kept already
     /// follow at the next [`reload_changed`](Self::reload_changed).
     pub fn add_layer(&mut self, upper: ContentSource) {
-        self.resolver = self.source().with_layer(upper).0;
+        self.locator = Locator::new(self.source().with_layer(upper).0);
     }
 
     /// The absolute path of the folder or the archive. With layers, it is that of the lowest.
     pub fn root(&self) -> &Path {
-        self.resolver.root()
+        self.locator.root()
     }
 
     /// The readers of the game's own types. A change counts for the assets that are asked for later.
@@ -147,12 +152,20 @@ impl Content {
         self.image_options = options;
     }
 
+    /// Names the typeface for each `.spritefont` that asks for the font `name` and has no file of it beside
+    /// it. It is taken before an installed font, so the game looks the same on every machine. The name `"*"`
+    /// stands for every font that is found nowhere else. It counts for the fonts that are asked for later.
+    pub fn substitute_font(&mut self, name: &str, typeface: &Typeface) {
+        Arc::make_mut(&mut self.substitutes).insert(name, typeface.clone());
+    }
+
     fn library(&self, device: &GraphicsDevice) -> Library {
-        let (resolver, readers) = (self.resolver.clone(), self.readers.clone());
+        let (locator, readers) = (self.locator.clone(), self.readers.clone());
         Library {
-            resolver,
+            locator,
             readers,
             image_options: self.image_options,
+            substitutes: self.substitutes.clone(),
             formats: Formats::of(device),
         }
     }
@@ -172,7 +185,7 @@ impl Content {
         let request = Request::new::<T>(name.to_owned());
         if !self.is_kept(&request.key) {
             let job = Job { read: request.read, library: self.library(device) };
-            self.load_named(device, request.resolve(&self.resolver), &job)
+            self.load_named(device, request.resolve(&self.locator), &job)
                 .map_err(|failure| failure.error)?;
         }
         Ok(self.names.id(&request.key).and_then(|id| self.kept(id)).expect("it has been kept"))
@@ -185,7 +198,7 @@ impl Content {
     /// As for [`load`](Self::load).
     #[doc(alias = "OpenStream")]
     pub fn read_file(&self, name: &str) -> Result<Vec<u8>> {
-        let found = self.resolver.find(self.root(), name.as_ref(), &[])?;
+        let found = self.locator.find(self.root(), name.as_ref(), &[])?;
         found.read().map_err(|error| error.in_file(&found.path))
     }
 
@@ -199,7 +212,7 @@ impl Content {
 
     /// The asset that a name was given to, or else the one that it would mean.
     fn id_of(&self, request: &Request) -> AssetId {
-        self.names.id(&request.key).cloned().unwrap_or_else(|| request.resolve(&self.resolver).id())
+        self.names.id(&request.key).cloned().unwrap_or_else(|| request.resolve(&self.locator).id())
     }
 
     fn entry(&self, key: &Key) -> Option<&Entry> {
@@ -234,6 +247,7 @@ impl Content {
     /// the game still holds stays valid.
     pub fn unload_all(&mut self) {
         (self.names, self.assets, self.background) = Default::default();
+        self.locator = Locator::new(self.source().0);
     }
 }
 

@@ -54,7 +54,7 @@ impl Content {
         }
         let own = self.names.of(id).iter_mut().map(|name| &mut name.lookup);
         let lookups = own.chain(&mut entry.lookups);
-        lookups.fold(is_stale, |any, lookup| lookup.refresh(&self.resolver) | any)
+        lookups.fold(is_stale, |any, lookup| lookup.refresh(&self.locator) | any)
     }
 
     fn reload(
@@ -64,7 +64,7 @@ impl Content {
         outcomes: &mut Vec<(Key, Result<()>)>,
     ) {
         let Some(mut job) = self.assets.get(id).map(|entry| entry.job.clone()) else { return };
-        job.library.resolver = self.resolver.clone();
+        job.library.locator = self.locator.clone();
         job.library.formats = Formats::of(device);
         job.library.readers = Arc::new(job.library.readers.or(&self.readers));
         // The asset follows its first name to another file only if no name is left to its own.

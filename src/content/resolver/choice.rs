@@ -51,6 +51,8 @@ impl Wanted<'_> {
             Some("") if is_complete => 0,
             Some(".xnb") => 1,
             Some("") => 2,
+            // It only describes a font, which another file of the name holds ready.
+            Some(".spritefont") => 4,
             _ => 3,
         };
         let best = fitting.iter().map(rank).min();

@@ -2,6 +2,7 @@
 
 mod adpcm;
 mod container;
+mod curve;
 pub(super) mod effect;
 pub(super) mod font;
 mod input;

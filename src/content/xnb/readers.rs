@@ -178,6 +178,7 @@ fn built_in(target: &str) -> Option<Reader> {
         "Texture2D" => reading!(|input| texture::read(input, TextureShape::Texture2D)),
         "TextureCube" => reading!(|input| texture::read(input, TextureShape::Cube)),
         "Texture3D" => reading!(|input| texture::read(input, TextureShape::Volume)),
+        "Curve" => reading!(super::curve::read),
         "SpriteFont" => reading!(font::read),
         "SoundEffect" => reading!(sound::read_effect),
         "Song" => reading!(sound::read_song),

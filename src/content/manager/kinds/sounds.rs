@@ -65,9 +65,9 @@ fn read_song(file: &mut AssetFile<'_>) -> Result<Song> {
 /// A packed song is looked up each time that it is played, since its archive may have been replaced.
 fn streamed(file: &AssetFile<'_>) -> Result<Song> {
     let Some(packed) = file.found.packed.clone() else { return Song::from_file(file.path()) };
-    let (resolver, name) = (file.library.resolver.clone(), file.found.relative().to_owned());
+    let (locator, name) = (file.library.locator.clone(), file.found.relative().to_owned());
     Song::streamed(file.path().to_owned(), move || {
-        let now = resolver.find(resolver.root(), name.as_ref(), &[])?.packed;
+        let now = locator.find(locator.root(), name.as_ref(), &[])?.packed;
         now.as_ref().unwrap_or(&packed).stream()
     })
 }

@@ -4,6 +4,7 @@ use super::plain_asset;
 use crate::content::image::decode::DDS_SIGNATURE;
 use crate::content::image::prepare;
 use crate::content::manager::file::Contents;
+use crate::content::pipeline::TextureProcessor;
 use crate::content::texture::{TextureData, TextureShape};
 use crate::content::{Asset, AssetFile, Dependencies};
 use crate::error::Result;
@@ -15,16 +16,26 @@ pub(super) const IMAGES: &[&str] =
 
 /// With whether its mipmaps are to be made.
 fn read_texture(file: &mut AssetFile<'_>, shape: TextureShape) -> Result<(TextureData, bool)> {
-    let (formats, options) = (file.library.formats, file.library.image_options);
+    let (formats, mut options) = (file.library.formats, file.library.image_options);
     let stored: TextureData = match file.contents()? {
         Contents::Xnb(xnb) => xnb.asset().get()?,
-        Contents::Other(bytes) if bytes.starts_with(DDS_SIGNATURE) => {
-            TextureData::from_bytes(&bytes)?
-        }
         Contents::Other(bytes) => {
-            let image = prepare(&bytes, options, formats.compressed)?;
-            let mipmaps = image.wants_mipmaps;
-            return Ok((TextureData::from(image).of_shape(shape)?, mipmaps));
+            let item = file.project_item()?.filter(|_| shape == TextureShape::Texture2D);
+            let processor =
+                item.map(|item| TextureProcessor::of(&item, options)).transpose()?.flatten();
+            options = processor.as_ref().map_or(options, |processor| processor.options);
+            let processed = processor.map(|processor| processor.process(&bytes));
+            let image = match processed {
+                // A DDS file keeps its format and its mipmaps, unless its texels have to change.
+                None | Some(Ok((_, false)) | Err(_)) if bytes.starts_with(DDS_SIGNATURE) => None,
+                Some(processed) => Some(processed?.0),
+                None => Some(prepare(&bytes, options, formats.compressed)?),
+            };
+            if let Some(image) = image {
+                let mipmaps = image.wants_mipmaps;
+                return Ok((TextureData::from(image).of_shape(shape)?, mipmaps));
+            }
+            TextureData::from_bytes(&bytes)?
         }
     };
     Ok(match shape {

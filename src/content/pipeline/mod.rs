@@ -1,0 +1,15 @@
+//! What XNA's content pipeline would have done with a source file, for folders in which no XNB was built.
+
+mod font_description;
+mod font_texture;
+mod project;
+mod system_fonts;
+mod texture;
+mod unbuilt;
+
+pub(super) use self::font_description::FontDescription;
+pub(super) use self::font_texture::FontTexture;
+pub(super) use self::project::{Item, Project};
+pub(super) use self::system_fonts::{Substitutes, among_files, installed};
+pub(super) use self::texture::TextureProcessor;
+pub(super) use self::unbuilt::{UNBUILT, unbuilt};
