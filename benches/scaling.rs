@@ -1,10 +1,11 @@
 //! How the time of `Content` and `ModelBatch` grows with ten times the work: `cargo bench --bench scaling`.
 
+use std::io::Write;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
 use cna_llgl::anyhow::{Result, ensure};
-use cna_llgl::content::Content;
+use cna_llgl::content::{Content, Text};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, Vec4, camera::rh};
 use cna_llgl::model::{MaterialData, ModelData, PrimitiveData};
 use cna_llgl::scene::{ModelBatch, SceneOptions};
@@ -109,6 +110,32 @@ fn batch(device: &mut GraphicsDevice, count: usize) -> Result<Times> {
     Ok(times)
 }
 
+/// An archive of 50,000 files for the larger `count`, in folders of 100.
+fn archive(device: &mut GraphicsDevice, count: usize) -> Result<Times> {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("scaling.zip");
+    let name = |index: usize| format!("Levels/World{}/Room{index}", index / 100);
+    let mut archive = zip::ZipWriter::new(std::io::BufWriter::new(std::fs::File::create(&path)?));
+    let stored =
+        zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for index in 0..count * 25 / 2 {
+        archive.start_file(name(index) + ".txt", stored)?;
+        write!(archive, "room {index}")?;
+    }
+    archive.finish()?.flush()?;
+    let (mut content, mut times) = (None, Times::new());
+    time(&mut times, "open a zip of 12.5 times as many", || {
+        content = Some(Content::new(&path)?);
+        Ok(())
+    })?;
+    let content = content.as_mut().expect("it is open");
+    time(&mut times, "load of text from it", || {
+        (0..count)
+            .try_for_each(|index| Ok(content.load::<Text>(device, &name(12 * index)).map(drop)?))
+    })?;
+    std::fs::remove_file(path)?;
+    Ok(times)
+}
+
 /// Each operation's median over the rounds.
 fn medians(device: &mut GraphicsDevice, workload: Workload, count: usize) -> Result<Times> {
     let rounds = (0..ROUNDS).map(|_| workload(device, count)).collect::<Result<Vec<Times>>>()?;
@@ -123,7 +150,7 @@ fn main() -> Result<()> {
     let options = DeviceOptions::new(8, 8).with_profile(Profile::Extended);
     let device = &mut GraphicsDevice::hidden(options)?;
     println!("{:32}{:>10}{:>10}", "Milliseconds for", SIZES[0], SIZES[1]);
-    for workload in [content as Workload, batch] {
+    for workload in [content as Workload, archive, batch] {
         let [few, many] = SIZES.map(|count| medians(device, workload, count));
         for ((name, few), (_, many)) in few?.into_iter().zip(many?) {
             let [few, many] = [few, many].map(|time| time.as_secs_f64() * 1e3);

@@ -36,6 +36,7 @@ pages! {
     shipping: "docs/shipping.md",
     text: "docs/text.md",
     windows: "docs/windows.md",
+    xna_content: "docs/xna-content.md",
     guide_3d: "docs/guides/3d.md",
     guide_own_window: "docs/guides/own-window.md",
     guide_render_targets: "docs/guides/render-targets.md",
