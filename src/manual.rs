@@ -26,6 +26,7 @@ pages! {
     #[cfg(feature = "gamepad")]
     input: "docs/input.md",
     llgl: "docs/llgl.md",
+    llgl_internals: "docs/llgl-internals.md",
     models: "docs/models.md",
     parity: "docs/parity.md",
     particles_and_decals: "docs/particles-and-decals.md",

@@ -3,7 +3,7 @@
 //! Needs the feature `llgl`.
 //!
 //! Names are LLGL's, so its documentation carries over. `docs/llgl.md` lists what is bound, and
-//! how each of LLGL's hazards is closed.
+//! `docs/llgl-internals.md` how each of LLGL's hazards is closed.
 //!
 //! ```
 //! use cna_llgl::llgl::*;

@@ -1,7 +1,7 @@
 //! The OpenGL calls that both drivers need.
 //!
 //! The built-in driver draws through this. The binding uses it only for what LLGL does not report or set,
-//! and for two calls that LLGL makes slowly. `docs/llgl.md` lists those.
+//! and for two calls that LLGL makes slowly. `docs/llgl-internals.md` lists those.
 
 mod blend;
 mod built_ins;

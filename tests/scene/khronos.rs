@@ -58,7 +58,7 @@ fn the_samples_look_as_the_khronos_viewer_draws_them() -> Result<()> {
     scores.sort_by(f64::total_cmp);
     let median = scores[(scores.len() - 1) / 2].midpoint(scores[scores.len() / 2]);
     println!("median: {median:.2}");
-    assert!(scores.len() >= 34 && median <= 3.0, "{scores:?}");
+    assert!(scores.len() >= 34 && median <= 1.0, "{scores:?}");
     Ok(())
 }
 

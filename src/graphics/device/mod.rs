@@ -121,8 +121,8 @@ impl GraphicsDevice {
         &self.backlog.driver().info().device_name
     }
 
-    /// Whether one of Mesa's software rasterizers draws, and not a graphics card. A game can then
-    /// start with lower settings.
+    /// Whether one of Mesa's software rasterizers draws, which can happen on a machine with a graphics card
+    /// too. A game can then start with lower settings.
     pub fn is_software(&self) -> bool {
         Rasterizer::of(self.adapter_name()).is_software()
     }
