@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
+use cna_llgl::glam::{Vec2, Vec3, vec2, vec3};
 use cna_llgl::scene::{Billboard, Decal, Light, ModelBatch, RibbonPoint};
 use cna_llgl::{Color, Result};
 
@@ -97,8 +97,6 @@ fn wisp(batch: &mut ModelBatch<'_>, sheet: &Sheet, light: Vec3, time: f32) -> Re
 }
 
 fn scorches(batch: &mut ModelBatch<'_>, sheet: &Sheet, world: &World) -> Result<()> {
-    // One that shows nothing keeps the stage's shader the same before the first shot.
-    batch.draw_decal(Decal::new(&sheet.texture, Mat4::IDENTITY).with_opacity(0.0))?;
     for scorch in world.scorches.iter().filter(|scorch| scorch.age >= 0.0) {
         let mark = |share: f32| {
             let size = Vec2::splat(scorch.size * share).extend(0.5);

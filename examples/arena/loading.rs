@@ -1,4 +1,5 @@
-//! The loading screen. A thread makes the art as plain data, and each frame uploads what has come.
+//! The loading screen. A thread makes the art as plain data, and each frame uploads what has come. Then each
+//! frame prepares some of the shaders.
 
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
@@ -10,6 +11,10 @@ use cna_llgl::{Color, GraphicsDevice, Model, Rectangle, SpriteBatch, SpriteOptio
 
 use crate::art::{self, Art};
 use crate::hud::{DUSK, GOLD, Hud};
+use crate::picture::{self, PREPARATIONS};
+
+/// The models, the sky, and the shaders.
+const STEPS: usize = art::MODELS.len() + 1 + PREPARATIONS;
 
 enum Piece {
     Model(Box<ModelData>),
@@ -20,7 +25,8 @@ pub struct Loading {
     pub hud: Hud,
     pieces: Receiver<cna_llgl::Result<Piece>>,
     models: Vec<Model>,
-    sky: Option<Environment>,
+    art: Option<Art>,
+    steps_done: usize,
 }
 
 impl Loading {
@@ -32,30 +38,47 @@ impl Loading {
             }
             sender.send(art::sky::panorama().map(Piece::Sky)).ok()
         });
-        Self { hud, pieces, models: Vec::new(), sky: None }
+        Self { hud, pieces, models: Vec::new(), art: None, steps_done: 0 }
     }
 
-    /// Gives the art once all of it is on the device.
+    /// Gives the art once all of it is on the device, and its shaders are ready.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
-        if let Some(sky) = self.sky.take() {
-            let models = std::mem::take(&mut self.models).try_into();
-            let [hero, foe, stage] = models.ok().context("a model is missing")?;
-            return Ok(Some(Art { hero, foe, stage, sky, sheet: art::sheet::Sheet::new(device)? }));
+        if self.steps_done == STEPS {
+            SpriteBatch::prepare(device, SpriteOptions::new())?;
+            return Ok(self.art.take());
         }
-        match self.pieces.try_recv() {
-            Ok(piece) => match piece? {
-                Piece::Model(data) => self.models.push(Model::new(device, &data)?),
-                Piece::Sky(panorama) => self.sky = Some(Environment::new(device, &panorama)?),
-            },
-            Err(TryRecvError::Empty) => {}
-            Err(TryRecvError::Disconnected) => bail!("the thread that makes the art has stopped"),
+        if let Some(art) = &self.art {
+            picture::prepare(device, art, self.steps_done + PREPARATIONS - STEPS)?;
+        } else {
+            match self.pieces.try_recv() {
+                Ok(piece) => self.upload(device, piece?)?,
+                Err(TryRecvError::Empty) => return Ok(None),
+                Err(TryRecvError::Disconnected) => {
+                    bail!("the thread that makes the art has stopped")
+                }
+            }
         }
+        self.steps_done += 1;
         Ok(None)
+    }
+
+    /// The sky comes last.
+    fn upload(&mut self, device: &mut GraphicsDevice, piece: Piece) -> Result<()> {
+        match piece {
+            Piece::Model(data) => self.models.push(Model::new(device, &data)?),
+            Piece::Sky(panorama) => {
+                let models = std::mem::take(&mut self.models).try_into();
+                let [hero, foe, stage] = models.ok().context("a model is missing")?;
+                let sky = Environment::new(device, &panorama)?;
+                let sheet = art::sheet::Sheet::new(device)?;
+                self.art = Some(Art { hero, foe, stage, sky, sheet });
+            }
+        }
+        Ok(())
     }
 
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let (hud, middle) = (&self.hud, device.logical_size().as_vec2() / 2.0);
-        let done = self.models.len() + usize::from(self.sky.is_some());
         device.clear(DUSK)?;
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         Hud::centered(
@@ -66,7 +89,7 @@ impl Loading {
             GOLD,
         )?;
         let bar: Rectangle = hud.area(middle, [-8.0, 0.5, 16.0, 0.4]);
-        Hud::bar(&mut batch, bar, done as f32 / (art::MODELS.len() + 1) as f32, GOLD)?;
+        Hud::bar(&mut batch, bar, self.steps_done as f32 / STEPS as f32, GOLD)?;
         Hud::centered(
             &mut batch,
             &hud.text,

@@ -52,7 +52,6 @@ struct Match {
 impl Match {
     fn new(device: &mut GraphicsDevice, art: Art, hud: Hud) -> Result<Self> {
         let (world, menu) = (World::new(&art)?, Menu::new(&hud, Settings::new(device))?);
-        picture::warm_up(device, &art, &world, &menu.settings)?;
         Ok(Self {
             art,
             world,

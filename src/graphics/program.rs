@@ -122,6 +122,7 @@ impl GraphicsDevice {
         reflection: ProgramReflection,
         names: &[&str],
     ) -> Result<Program> {
+        self.frame().compiled_programs += 1;
         let inputs = check_interface(&reflection)?;
         let uniform =
             |name: &str| reflection.uniforms.iter().position(|uniform| uniform.name == name);

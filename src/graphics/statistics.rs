@@ -26,6 +26,9 @@ pub struct FrameStatistics {
     pub bytes_uploaded: u64,
     /// Writes of buffers and textures that reached the driver.
     pub uploads: u64,
+    /// Shader programs that were compiled and linked. Each is a hitch, which
+    /// [preparing](GraphicsDevice::prepare_effect) moves to the loading screen.
+    pub compiled_programs: u64,
     /// The driver's objects at the end of the frame, the device's own caches included.
     pub live_resources: u64,
     /// The GPU's time for the latest frame that it has finished, which is a few frames old.

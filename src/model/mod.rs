@@ -32,6 +32,7 @@ pub(crate) mod part;
 mod pick;
 mod player;
 pub(crate) mod pose;
+mod prepare;
 mod primitive;
 mod procedural;
 mod retarget;

@@ -75,7 +75,7 @@ impl Model {
 }
 
 impl StyledView<'_> {
-    pub(super) fn bounds(self, pose: &Pose) -> Result<BoundingBox> {
+    pub(crate) fn bounds(self, pose: &Pose) -> Result<BoundingBox> {
         let matrices = &mut self.workspace_for(pose)?.matrices;
         let mut all: Option<BoundingBox> = None;
         for (_, mesh) in self.meshes() {

@@ -64,6 +64,11 @@ impl Style {
         }
     }
 
+    pub(super) fn with_all_shown(&self) -> Self {
+        let none: Vec<bool> = vec![false; self.hidden[0].len()];
+        Self { hidden: Rc::new([none.clone(), none]), ..self.clone() }
+    }
+
     #[inline]
     pub fn shows(&self, node: usize) -> bool {
         !self.hidden[1][node]

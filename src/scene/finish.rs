@@ -124,6 +124,19 @@ impl Finish {
         outcome
     }
 
+    /// Compiles the shaders of [`draw`](Self::draw) and makes its targets, so that the first frame has no hitch.
+    /// Call it while loading, with the target bound that the finished picture will go into. No pixel of that and
+    /// no state changes.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`target`](Self::target) and [`draw`](Self::draw).
+    #[doc(alias("warm_up", "precompile"))]
+    pub fn prepare(&self, device: &mut GraphicsDevice) -> Result<()> {
+        let light = self.target(device)?;
+        device.preparing(|device| self.draw(device, &light))
+    }
+
     fn draw_passes(
         &self,
         device: &mut GraphicsDevice,

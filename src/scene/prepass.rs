@@ -102,7 +102,7 @@ impl Painter<'_> {
         let [x, y, w] = [0, 1, 3].map(|row| camera.view_projection.row(row).as_vec4());
         // The pixels of a unit square where w is 1.
         let density = pixels / 4.0 * x.truncate().length() * y.truncate().length();
-        let mut covered = 0.0;
+        let (mut covered, is_preparing) = (0.0, self.settings.is_preparing);
         occluders.clear();
         for &number in &self.queue.opaque {
             let Drawn { item, mesh, .. } = self.queue.drawn(number);
@@ -110,13 +110,12 @@ impl Painter<'_> {
             // A convex body shows a quarter of its surface, on average.
             let area = (2.0 * half.dot(half.yzx()) * density / (distance * distance)).min(pixels);
             covered += area;
-            if mesh.traits.is_plain
-                && 3.0 * area >= LEAST_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32
-            {
+            let is_large = 3.0 * area >= LEAST_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32;
+            if mesh.traits.is_plain && (is_large || is_preparing) {
                 occluders.push(number);
             }
         }
-        if covered < LEAST_OVERDRAW * pixels {
+        if covered < LEAST_OVERDRAW * pixels && !is_preparing {
             occluders.clear();
         }
     }

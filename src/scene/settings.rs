@@ -24,6 +24,8 @@ pub(super) struct Settings {
     pub fog: (Vec3, f32, f32),
     pub tone: Vec2,
     pub max_anisotropy: u32,
+    /// Whether the batch only compiles shaders, and so takes the passes that would save nothing too.
+    pub is_preparing: bool,
 }
 
 impl Settings {
@@ -76,6 +78,7 @@ impl Settings {
             } else {
                 1
             },
+            is_preparing: device.is_preparing(),
         })
     }
 }

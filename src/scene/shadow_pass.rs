@@ -80,7 +80,8 @@ impl Painter<'_> {
             .sum();
         // One clear of the whole is the fastest, where that wipes nothing that is kept.
         let clears_all = 2 * stale_texels >= u64::from(atlas.size().element_product())
-            && atlas.tiles.iter().all(|tile| tile.is_all_stale() || tile.is_blank);
+            && atlas.tiles.iter().all(|tile| tile.is_all_stale() || tile.is_blank)
+            && !self.settings.is_preparing;
         device.set_blend_state(NO_COLOR)?;
         if clears_all {
             device.clear_with(Clear::new().with_depth(0.0))?;

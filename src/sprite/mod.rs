@@ -4,6 +4,7 @@ mod batch;
 mod camera;
 mod description;
 mod options;
+mod prepare;
 mod quad;
 mod queue;
 mod shading;

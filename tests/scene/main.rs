@@ -21,6 +21,7 @@ mod multi_draws;
 mod occlusion;
 mod output;
 mod placement_values;
+mod preparing;
 mod refusals;
 mod sets;
 mod shaders;

@@ -117,7 +117,9 @@ impl GraphicsDevice {
         program: &Program,
         primitive_type: PrimitiveType,
     ) -> Result<Id> {
-        let DrawState { blend, depth_stencil, rasterizer, .. } = &self.state;
+        let DrawState { blend, depth_stencil, rasterizer, is_preparing, .. } = &self.state;
+        let rasterizer =
+            rasterizer.with_scissor_test_enable(rasterizer.scissor_test_enable | is_preparing);
         let (target_count, depth_bits) =
             (self.targets.len().max(1), self.depth_format().depth_bits());
         let key = PipelineKey {

@@ -97,7 +97,7 @@ impl GraphicsDevice {
     /// plane of a reversed projection.
     #[cfg(feature = "gltf")]
     pub(crate) fn reverse_blank_depth(&mut self) -> Result<()> {
-        let is_blank = self.is_depth_blank().get();
+        let is_blank = self.is_depth_blank().get() && !self.state.is_preparing;
         if is_blank { self.clear_bound(Clear::new().with_depth(0.0).0) } else { Ok(()) }
     }
 

@@ -12,7 +12,7 @@ use crate::graphics::backlog::{Merge, State};
 use crate::graphics::geometry::VertexData;
 use crate::graphics::{
     Apply, Effect, Inputs, Parameters, PixelCenter, Placement, PrimitiveType, Primitives, Program,
-    SamplerState, Viewport,
+    Rectangle, SamplerState, Viewport,
 };
 
 /// Dropped objects wait for the next present, clear or new resource, unless there are this many.
@@ -149,7 +149,8 @@ impl GraphicsDevice {
             self.check_has_stencil()?;
         }
         let depth = &self.state.depth_stencil;
-        if depth.depth_buffer_enable && depth.depth_buffer_write_enable {
+        if depth.depth_buffer_enable && depth.depth_buffer_write_enable && !self.state.is_preparing
+        {
             self.is_depth_blank().set(false);
         }
         let pipeline = self.pipeline(program, primitive_type)?;
@@ -210,7 +211,9 @@ impl GraphicsDevice {
             max_depth,
         }))?;
 
-        let pixels = self.canvas().pixels(self.state.scissor);
+        let scissor =
+            if self.state.is_preparing { Rectangle::default() } else { self.state.scissor };
+        let pixels = self.canvas().pixels(scissor);
         let [x, y, width, height] =
             [pixels.x, pixels.y, pixels.width, pixels.height].map(|n| n as u16);
         self.backlog.set(State::Scissor(Scissor { x, y, width, height }))?;

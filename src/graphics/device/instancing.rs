@@ -12,7 +12,7 @@ use crate::graphics::geometry::{Layout, MeshName};
 use crate::graphics::{Apply, Parameters, Placement, Primitives, Program};
 
 /// This many draws of a row go singly, which costs less than changing to instances and back.
-const SINGLE_DRAWS: u32 = 3;
+pub(super) const SINGLE_DRAWS: u32 = 3;
 
 const PLACEMENTS: BufferKind = BufferKind::Vertices(Layout::of::<Placement>());
 

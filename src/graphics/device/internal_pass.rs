@@ -8,16 +8,6 @@ use crate::error::Result;
 use crate::graphics::{DepthFormat, RenderTargetBinding, SurfaceFormat};
 
 impl GraphicsDevice {
-    /// Puts the states and the viewport back after `work`.
-    pub(crate) fn preserving_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let state = self.state;
-        let outcome = work(self);
-        self.state = state;
-        self.forget_pipeline();
-        self.forget_rectangles();
-        outcome
-    }
-
     /// Has `work` draw into `target`, from the default states. Neither that nor the user's own target
     /// is cleared.
     pub(crate) fn internal_pass(
@@ -55,6 +45,11 @@ impl GraphicsDevice {
     pub(crate) fn target_formats(&self) -> (SurfaceFormat, DepthFormat) {
         let color = self.targets.first().map(|target| target.options().format);
         (color.unwrap_or_default(), self.depth_format())
+    }
+
+    /// Whether draws only compile their shaders.
+    pub(crate) fn is_preparing(&self) -> bool {
+        self.state.is_preparing
     }
 
     /// Whether an occlusion query is running.

@@ -14,6 +14,7 @@ mod open;
 mod pass;
 #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
 mod pooled_draws;
+mod prepare;
 mod present;
 mod quads;
 mod scratch;

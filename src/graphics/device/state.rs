@@ -16,6 +16,8 @@ pub(super) struct DrawState {
     pub rasterizer: RasterizerState,
     pub viewport: Viewport,
     pub scissor: Rectangle,
+    /// Whether draws only compile their shaders, and are scissored away.
+    pub is_preparing: bool,
 }
 
 impl DrawState {
@@ -28,6 +30,7 @@ impl DrawState {
             rasterizer: RasterizerState::CULL_COUNTER_CLOCKWISE,
             viewport: Viewport::new(0, 0, scissor.width, scissor.height),
             scissor,
+            is_preparing: false,
         }
     }
 }
@@ -205,6 +208,16 @@ impl GraphicsDevice {
         self.state.scissor = scissor;
         self.forget_rectangles();
         Ok(())
+    }
+
+    /// Puts the states and the viewport back after `work`.
+    pub(crate) fn preserving_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let state = self.state;
+        let outcome = work(self);
+        self.state = state;
+        self.forget_pipeline();
+        self.forget_rectangles();
+        outcome
     }
 
     pub(super) fn reset_rectangles(&mut self) {

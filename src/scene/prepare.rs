@@ -1,0 +1,183 @@
+//! Compiles the shaders of a scene ahead of their first use.
+//!
+//! It draws small batches that reach no pixel: one for each combination of the things that a batch's shaders
+//! depend on. So no list of variants has to be kept in step with the passes.
+
+use glam::{Mat4, Vec2, Vec3, Vec4};
+
+use super::batch::ModelBatch;
+use super::billboards::{Billboard, BillboardMaterial};
+use super::cache::SceneCache;
+use super::camera::Camera;
+use super::decals::Decal;
+use super::fullscreen::{FullscreenPass, FullscreenShader};
+use super::light::Light;
+use super::options::SceneOptions;
+use super::placement::{AnyModel, ModelPlacement};
+use crate::error::Result;
+use crate::graphics::{Apply, Capability, GraphicsDevice, Inputs};
+
+/// The batches that [`ModelBatch::prepare`] compiles shaders for. A [`SceneOptions`] alone converts to one.
+///
+/// By default those are all the batches with these options: with shadows and without, with decals and without,
+/// and with the model solid and fading. Each that you turn off about halves the time.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct PrepareOptions<'a> {
+    scene: SceneOptions<'a>,
+    shadows: bool,
+    decals: bool,
+    fading: bool,
+}
+
+impl<'a> PrepareOptions<'a> {
+    /// Of `scene`, the lights and the camera's place do not matter.
+    pub const fn new(scene: SceneOptions<'a>) -> Self {
+        Self { scene, shadows: true, decals: true, fading: true }
+    }
+
+    /// Whether a batch may have a light that casts shadows.
+    pub const fn with_shadows(self, shadows: bool) -> Self {
+        Self { shadows, ..self }
+    }
+
+    /// Whether a batch may have decals.
+    pub const fn with_decals(self, decals: bool) -> Self {
+        Self { decals, ..self }
+    }
+
+    /// Whether the model may be drawn with an opacity below 1.
+    pub const fn with_fading(self, fading: bool) -> Self {
+        Self { fading, ..self }
+    }
+
+    /// Has `draw` fill each of the batches. It is given a matrix that puts a sphere of radius 1 into view.
+    fn draw_batches(
+        self,
+        device: &mut GraphicsDevice,
+        mut draw: impl FnMut(&mut ModelBatch<'_>, Mat4) -> Result<()>,
+    ) -> Result<()> {
+        device.require(Capability::ModelBatch)?;
+        let scene = self.scene.with_lights(&[]).with_model_lights(false);
+        let in_view = in_view(&Camera::new(scene.view, scene.projection)?);
+        let white = device.white_texture().clone();
+        let mut draw_all = |device: &mut GraphicsDevice| {
+            for shadows in off_and_on(self.shadows) {
+                for decals in off_and_on(self.decals) {
+                    let mut batch = ModelBatch::begin(device, scene)?;
+                    let sun = Light::directional(Vec3::NEG_ONE, Vec3::ONE, 1.0);
+                    batch.add_light(sun.with_shadows(shadows))?;
+                    if decals {
+                        batch.draw_decal(Decal::new(&white, in_view))?;
+                    }
+                    draw(&mut batch, in_view)?;
+                    if shadows || decals { batch.end() } else { batch.end_with_depth().map(drop) }?;
+                }
+            }
+            // A caster needs this to move, even if nothing here has received its shadow.
+            let blank = FullscreenPass::new(FullscreenShader::BLANK, Vec4::ZERO);
+            if self.shadows { blank.program(device, Inputs::default()).map(drop) } else { Ok(()) }
+        };
+
+        // The next frame's cascades and levels of detail follow from the last frame's, and not from these.
+        let mut cache = SceneCache::take(device);
+        let kept = (std::mem::take(&mut cache.shadows), std::mem::take(&mut cache.lod_views));
+        cache.put_back(device);
+        let outcome = device.preparing(&mut draw_all);
+        let mut cache = SceneCache::take(device);
+        (cache.shadows, cache.lod_views) = kept;
+        cache.put_back(device);
+        outcome
+    }
+}
+
+impl<'a> From<SceneOptions<'a>> for PrepareOptions<'a> {
+    fn from(scene: SceneOptions<'a>) -> Self {
+        Self::new(scene)
+    }
+}
+
+impl ModelBatch<'_> {
+    /// Compiles every shader that a model can need in a batch with these options, so that it has no hitch when it is
+    /// first seen, casts a shadow, takes a decal or fades. Call it while loading, with the kind of target bound that
+    /// the scene will go into. No pixel and no state changes.
+    ///
+    /// Of the placement, its shaders and [`with_decals`](ModelPlacement::with_decals) matter, and its place does not.
+    /// The shaders serve any number of copies, in a set or not, and other models with the same kinds of material.
+    ///
+    /// ```
+    /// use cna_llgl::{glam::Mat4, scene::*, *};
+    ///
+    /// fn load(device: &mut GraphicsDevice, options: SceneOptions<'_>, level: &Model, enemy: &Model) -> Result<()> {
+    ///     ModelBatch::prepare(device, options, enemy, Mat4::IDENTITY)?;
+    ///     ModelBatch::prepare(device, PrepareOptions::new(options).with_fading(false), level, Mat4::IDENTITY)
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Those of [`begin`](Self::begin), [`draw`](Self::draw) and [`end`](Self::end). So a
+    /// [`SurfaceShader`](super::SurfaceShader)'s textures must have been set.
+    #[doc(alias("warm_up", "precompile"))]
+    pub fn prepare<'o, 'm, 'p>(
+        device: &mut GraphicsDevice,
+        options: impl Into<PrepareOptions<'o>>,
+        model: impl Into<AnyModel<'m>>,
+        placement: impl Into<ModelPlacement<'p>>,
+    ) -> Result<()> {
+        let (options, AnyModel(model)): (PrepareOptions<'_>, _) = (options.into(), model.into());
+        let mut placement: ModelPlacement<'_> = placement.into();
+        placement.check(model)?;
+        model.with_all_shown(|model, pose| {
+            let bounds = model.bounds(pose)?;
+            let radius = Some(bounds.size().length() / 2.0).filter(|radius| radius.is_normal());
+            let to_unit = Mat4::from_scale(Vec3::splat(radius.map_or(1.0, f32::recip)))
+                * Mat4::from_translation(-bounds.center());
+            options.draw_batches(device, |batch, in_view| {
+                placement.world = in_view * to_unit;
+                off_and_on(options.fading).try_for_each(|fades| {
+                    let opacity = if fades { 0.5 } else { 1.0 };
+                    batch.draw(AnyModel(model), pose, placement.with_opacity(opacity))
+                })
+            })
+        })
+    }
+
+    /// As [`prepare`](Self::prepare), for the billboards and ribbons of a material, and for lines.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`begin`](Self::begin), [`draw_billboards`](Self::draw_billboards) and [`end`](Self::end).
+    pub fn prepare_billboards<'o>(
+        device: &mut GraphicsDevice,
+        options: impl Into<PrepareOptions<'o>>,
+        material: &BillboardMaterial,
+    ) -> Result<()> {
+        let options = options.into().with_decals(false);
+        // The shader depends on whether any of a batch's materials is lit, and on whether they have several textures.
+        let (plain, white) =
+            (BillboardMaterial::plain(), BillboardMaterial::new(device.white_texture()));
+        let mixes: [&[&BillboardMaterial]; 4] =
+            [&[material], &[material, &plain, &white], &[&plain], &[&plain, &white]];
+        mixes.into_iter().try_for_each(|materials| {
+            options.draw_batches(device, |batch, in_view| {
+                let size = Vec2::splat(in_view.x_axis.length());
+                let billboard = Billboard::new(in_view.w_axis.truncate(), size);
+                materials.iter().try_for_each(|material| batch.draw_billboard(material, billboard))
+            })
+        })
+    }
+}
+
+fn off_and_on(may_be_on: bool) -> impl Iterator<Item = bool> {
+    [false, true].into_iter().take(1 + usize::from(may_be_on))
+}
+
+/// From a sphere of radius 1 about the origin to one in the middle of the view.
+fn in_view(camera: &Camera) -> Mat4 {
+    let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
+    let room = ((far - near) / 2.0).min(near.abs().max(1.0));
+    let radius = (camera.radius_at(near + room) / 4.0).min(room / 2.0);
+    Mat4::from_translation(camera.center_at(near + room).as_vec3())
+        * Mat4::from_scale(Vec3::splat((radius * camera.to_world.x_axis.length()) as f32))
+}
