@@ -11,10 +11,10 @@ use cna_llgl::{Color, GraphicsDevice, Model, Rectangle, SpriteBatch, SpriteOptio
 
 use crate::art::{self, Art};
 use crate::hud::{DUSK, GOLD, Hud};
-use crate::picture::{self, PREPARATIONS};
+use crate::picture;
 
-/// The models, the sky, and the shaders.
-const STEPS: usize = art::MODELS.len() + 1 + PREPARATIONS;
+/// The models and the sky.
+const PIECES: usize = art::MODELS.len() + 1;
 
 enum Piece {
     Model(Box<ModelData>),
@@ -43,12 +43,11 @@ impl Loading {
 
     /// Gives the art once all of it is on the device, and its shaders are ready.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
-        if self.steps_done == STEPS {
-            SpriteBatch::prepare(device, SpriteOptions::new())?;
+        if self.steps_done == PIECES + picture::preparations(device) {
             return Ok(self.art.take());
         }
         if let Some(art) = &self.art {
-            picture::prepare(device, art, self.steps_done + PREPARATIONS - STEPS)?;
+            picture::prepare(device, art, self.steps_done - PIECES)?;
         } else {
             match self.pieces.try_recv() {
                 Ok(piece) => self.upload(device, piece?)?,
@@ -71,6 +70,7 @@ impl Loading {
                 let [hero, foe, stage] = models.ok().context("a model is missing")?;
                 let sky = Environment::new(device, &panorama)?;
                 let sheet = art::sheet::Sheet::new(device)?;
+                SpriteBatch::prepare(device, SpriteOptions::new())?;
                 self.art = Some(Art { hero, foe, stage, sky, sheet });
             }
         }
@@ -79,6 +79,7 @@ impl Loading {
 
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let (hud, middle) = (&self.hud, device.logical_size().as_vec2() / 2.0);
+        let done = self.steps_done as f32 / (PIECES + picture::preparations(device)) as f32;
         device.clear(DUSK)?;
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         Hud::centered(
@@ -89,7 +90,7 @@ impl Loading {
             GOLD,
         )?;
         let bar: Rectangle = hud.area(middle, [-8.0, 0.5, 16.0, 0.4]);
-        Hud::bar(&mut batch, bar, self.steps_done as f32 / STEPS as f32, GOLD)?;
+        Hud::bar(&mut batch, bar, done, GOLD)?;
         Hud::centered(
             &mut batch,
             &hud.text,

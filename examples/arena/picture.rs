@@ -14,10 +14,12 @@ use crate::effects;
 use crate::settings::{QUALITIES, Settings};
 use crate::world::World;
 
-/// The steps of [`prepare`].
-pub const PREPARATIONS: usize = 4 * QUALITIES.len();
+/// The steps of [`prepare`]: four for the first quality, and for each that slow frames can lower it to.
+pub fn preparations(device: &GraphicsDevice) -> usize {
+    4 * (Settings::new(device).quality + 1)
+}
 
-/// Compiles some of the shaders of every setting, so that none has to be in the middle of the game.
+/// Compiles some of the shaders, so that none has to be in the middle of the game.
 pub fn prepare(device: &mut GraphicsDevice, art: &Art, step: usize) -> Result<()> {
     let mut settings = Settings::new(device);
     settings.quality = step / 4;
