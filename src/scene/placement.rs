@@ -49,7 +49,7 @@ pub struct ModelPlacement<'a> {
     pub(super) depth_layer: u8,
     pub(super) casts_shadows: bool,
     pub(super) takes_decals: bool,
-    pub(super) shader: Option<&'a SurfaceShader>,
+    shader: Option<&'a SurfaceShader>,
     material_shaders: &'a [(usize, &'a SurfaceShader)],
 }
 

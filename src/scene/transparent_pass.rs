@@ -1,5 +1,7 @@
 //! Draws what is blended, and glass, in the order that `sorting` has given it.
 
+use std::rc::Rc;
+
 use glam::{DMat4, Mat3A, Vec3A};
 
 use super::backdrop::{Backdrop, Backdrops, GlassRegion};
@@ -9,7 +11,9 @@ use super::queue::{Drawn, Item};
 use super::shading::Pass;
 use super::sorting::{Sorting, Transparent};
 use crate::error::Result;
-use crate::graphics::{BlendState, CullMode, GraphicsDevice, PixelCenter, RasterizerState};
+use crate::graphics::{
+    BlendState, CullMode, GraphicsDevice, PixelCenter, Program, RasterizerState,
+};
 use crate::model::triangle_order::Sides;
 
 /// The slope-scale bias by which a surface that glass lies flat on is not in front of it.
@@ -25,16 +29,20 @@ impl Painter<'_> {
         if device.viewport_area().size().min_element() == 0 {
             return Ok(());
         }
-        if self.billboards.has_materials() {
-            self.billboards.draw(device, (self.scene, self.picture_pass()), &[])?;
-        }
+        // It is compiled even if no quad is in view, so that turning the camera compiles nothing.
+        let program =
+            self.billboards.has_materials().then(|| self.billboards.program(device, self.scene));
+        let program: Option<Rc<Program>> = program.transpose()?;
         for (entries, quads) in sorting.layers() {
             let behind = self.backdrop(device, entries, backdrops)?;
             let pass = Pass { behind: behind.as_ref(), ..self.picture_pass() };
             let (glass, blended) =
                 entries.split_at(entries.partition_point(|entry| entry.is_glass));
             self.meshes(device, pass, glass)?;
-            self.merged(device, pass, blended, quads)?;
+            match &program {
+                Some(program) => self.merged(device, (pass, program), blended, quads)?,
+                None => self.meshes(device, pass, blended)?,
+            }
         }
         Ok(())
     }
@@ -81,7 +89,7 @@ impl Painter<'_> {
     fn merged(
         &mut self,
         device: &mut GraphicsDevice,
-        pass: Pass<'_>,
+        (pass, program): (Pass<'_>, &Rc<Program>),
         mut entries: &[Transparent],
         mut quads: &[u32],
     ) -> Result<()> {
@@ -93,7 +101,7 @@ impl Painter<'_> {
             if let Some(first @ [_, ..]) = quads.split_off(..count) {
                 let rasterizer = device.rasterizer_state().with_cull_mode(CullMode::None);
                 self.set_states(device, BlendState::ALPHA_BLEND, false, rasterizer)?;
-                billboards.draw(device, (self.scene, pass), first)?;
+                billboards.draw(device, (self.scene, pass, program), first)?;
             }
             let waits = |entry: &Transparent| {
                 quads.first().is_some_and(|&quad| entry.follows(camera, billboards, quad))

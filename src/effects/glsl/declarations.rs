@@ -55,18 +55,14 @@ impl Declarations {
     pub fn read(source: &Preprocessed) -> Self {
         let mut this = Self { is_whole: source.fault.is_none(), ..Self::default() };
         let tokens: Vec<&str> = source.words().collect();
-        let (mut start, mut at) = (0, 0);
-        while let Some(&token) = tokens.get(at) {
-            let end = at + group(&tokens[at..]).len();
-            if token == ";" {
-                let variables = this.declaration(&tokens[start..at], 0);
-                this.globals.extend(variables);
-                start = end;
-            } else if token == "{" && at > start && tokens[at - 1] == ")" {
-                this.function(&tokens[start..end]);
-                start = end;
+        for statement in statements(&tokens) {
+            match statement {
+                [declaration @ .., ";"] => {
+                    let variables = this.declaration(declaration, 0);
+                    this.globals.extend(variables);
+                }
+                function => this.function(function),
             }
-            at = end;
         }
         this
     }
@@ -262,6 +258,21 @@ fn count_elements(mut value: Tokens<'_>) -> Option<usize> {
     }
     let elements = split(inside(value), ",").into_iter().filter(|element| !element.is_empty());
     Some(elements.count()).filter(|&count| count > 0)
+}
+
+/// Cuts a stage into its global statements and functions.
+pub(super) fn statements<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tokens<'a>> {
+    std::iter::from_fn(move || {
+        let mut end = 0;
+        while let Some(&token) = tokens.get(end) {
+            let is_body = token == "{" && end > 0 && tokens[end - 1] == ")";
+            end += group(&tokens[end..]).len();
+            if token == ";" || is_body {
+                break;
+            }
+        }
+        tokens.split_off(..end).filter(|statement| !statement.is_empty())
+    })
 }
 
 /// The first token, or if that opens a bracket, all up to its end.

@@ -6,7 +6,7 @@
 use std::fmt::Write;
 
 use super::Glsl;
-use super::declarations::{Tokens, group, split};
+use super::declarations::{Tokens, group, split, statements};
 use crate::descriptor::UniformType;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
@@ -41,7 +41,6 @@ pub(crate) struct InstanceLayout {
 
 /// A global statement that declares uniforms of a scalar, vector or matrix type.
 struct Statement<'a> {
-    type_name: &'a str,
     kind: UniformType,
     declarators: Vec<Tokens<'a>>,
 }
@@ -67,11 +66,8 @@ impl<'a> Statement<'a> {
         let kind = KINDS.into_iter().find(|kind| kind.glsl_name() == type_name)?;
         let declarators = split(rest, ",");
         // A layout cannot be shared out among several statements.
-        (is_uniform && (!has_layout || declarators.len() == 1)).then_some(Self {
-            type_name,
-            kind,
-            declarators,
-        })
+        (is_uniform && (!has_layout || declarators.len() == 1))
+            .then_some(Self { kind, declarators })
     }
 }
 
@@ -83,21 +79,6 @@ fn single<'a>(declarator: Tokens<'a>) -> Option<(&'a str, Tokens<'a>)> {
         [name, "=", value @ ..] if value.first() != Some(&"{") => Some((name, value)),
         _ => None,
     }
-}
-
-/// Cuts a stage into its global statements and functions.
-fn statements<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tokens<'a>> {
-    std::iter::from_fn(move || {
-        let mut end = 0;
-        while let Some(&token) = tokens.get(end) {
-            let is_body = token == "{" && end > 0 && tokens[end - 1] == ")";
-            end += group(&tokens[end..]).len();
-            if token == ";" || is_body {
-                break;
-            }
-        }
-        tokens.split_off(..end).filter(|statement| !statement.is_empty())
-    })
 }
 
 fn declares_sampler_array(statement: Tokens<'_>) -> bool {
@@ -125,9 +106,7 @@ impl InstanceLayout {
             if statements(&tokens).any(declares_sampler_array) {
                 return Ok(Self::default());
             }
-            for Statement { kind, declarators, .. } in
-                statements(&tokens).filter_map(Statement::read)
-            {
+            for Statement { kind, declarators } in statements(&tokens).filter_map(Statement::read) {
                 for (name, value) in declarators.into_iter().filter_map(single) {
                     let (name, has_initializer) = (name.to_owned(), !value.is_empty());
                     match found.iter().find(|known| known.name == name) {
@@ -192,15 +171,16 @@ impl InstanceLayout {
                 let (place, _) = self.find(name).filter(|found| found.1 == kind)?;
                 Some(self.values[place].declaration(&initializer.join(" ")))
             };
-            let Some(Statement { type_name, kind, declarators }) = Statement::read(whole)
+            let Some(Statement { kind, declarators }) = Statement::read(whole)
                 .filter(|read| read.declarators.iter().any(|one| own(one, read.kind).is_some()))
             else {
                 let _ = writeln!(text, "{}", whole.join(" "));
                 continue;
             };
             text.extend(declarators.into_iter().map(|declarator| {
-                own(declarator, kind)
-                    .unwrap_or_else(|| format!("uniform {type_name} {};\n", declarator.join(" ")))
+                own(declarator, kind).unwrap_or_else(|| {
+                    format!("uniform {} {};\n", kind.glsl_name(), declarator.join(" "))
+                })
             }));
         }
         Glsl::new(stage.stage, &text, None, &[])

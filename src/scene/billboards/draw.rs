@@ -43,23 +43,44 @@ struct Shading<'a> {
     scene: &'a Scene<'a>,
     pass: Pass<'a>,
     billboards: &'a Billboards,
-    is_lit: bool,
+    program: &'a Rc<Program>,
     slots: Slots,
 }
 
 impl Billboards {
-    /// Draws under the device's states. With no quads, it only compiles the shader.
+    /// The one that all the batch's quads share. It is compiled if it is new.
+    pub fn program(&self, device: &mut GraphicsDevice, scene: &Scene<'_>) -> Result<Rc<Program>> {
+        let is_lit = self.has_lit();
+        let defines = [
+            ("CNA_LIT", is_lit),
+            ("CNA_SHADOWS", is_lit && scene.atlas.is_some()),
+            ("CNA_SLOTS", self.textures.len() > 1),
+        ];
+        let bits = defines.iter().fold(0, |bits, define| bits << 1 | u32::from(define.1));
+        device.stock_program((FIRST_PROGRAM + 1, bits), |device| {
+            let on = defines.iter().filter(|define| define.1);
+            let sources = [
+                sources!("color", "view", "billboard_vertex"),
+                sources!("color", "view", "billboard_vertex", "lights", "billboard_fragment"),
+            ];
+            link(
+                device,
+                stages(sources, &on.map(|define| define.0.to_owned()).collect::<Vec<_>>())?,
+            )
+        })
+    }
+
+    /// Draws under the device's states.
     pub fn draw(
         &self,
         device: &mut GraphicsDevice,
-        (scene, pass): (&Scene<'_>, Pass<'_>),
+        (scene, pass, program): (&Scene<'_>, Pass<'_>, &Rc<Program>),
         quads: &[u32],
     ) -> Result<()> {
         // If all the textures fit, each has the slot of its number.
         let count = self.textures.len().min(SLOT_COUNT);
         let slots = Slots { textures: std::array::from_fn(|slot| slot as u16), count };
-        let mut shading = Shading { scene, pass, billboards: self, is_lit: self.has_lit(), slots };
-        shading.program(device, Inputs::default())?;
+        let mut shading = Shading { scene, pass, billboards: self, program, slots };
         if self.textures.len() <= SLOT_COUNT {
             return shading.draw(device, bytemuck::cast_slice(quads));
         }
@@ -93,24 +114,8 @@ impl Shading<'_> {
 }
 
 impl Apply for Shading<'_> {
-    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
-        let defines = [
-            ("CNA_LIT", self.is_lit),
-            ("CNA_SHADOWS", self.is_lit && self.scene.atlas.is_some()),
-            ("CNA_SLOTS", self.billboards.textures.len() > 1),
-        ];
-        let bits = defines.iter().fold(0, |bits, define| bits << 1 | u32::from(define.1));
-        device.stock_program((FIRST_PROGRAM + 1, bits), |device| {
-            let on = defines.iter().filter(|define| define.1);
-            let sources = [
-                sources!("color", "view", "billboard_vertex"),
-                sources!("color", "view", "billboard_vertex", "lights", "billboard_fragment"),
-            ];
-            link(
-                device,
-                stages(sources, &on.map(|define| define.0.to_owned()).collect::<Vec<_>>())?,
-            )
-        })
+    fn program(&self, _: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
+        Ok(self.program.clone())
     }
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {

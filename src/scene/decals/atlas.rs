@@ -53,7 +53,6 @@ pub(super) struct DecalAtlas {
     /// The images that have a place, and have not been copied there yet.
     new: Vec<u32>,
     sleep: SleepWatch,
-    has_been_used: bool,
 }
 
 impl DecalAtlas {
@@ -62,12 +61,6 @@ impl DecalAtlas {
         self.images.clear();
         self.numbers.clear();
         self.area = 0;
-    }
-
-    pub fn trim(&mut self) {
-        if !std::mem::take(&mut self.has_been_used) {
-            *self = Self::default();
-        }
     }
 
     /// Returns the image's number in this batch.
@@ -102,7 +95,6 @@ impl DecalAtlas {
 
     /// Copies in those of the batch's images that it lacks.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<()> {
-        self.has_been_used = true;
         let side = self.target.as_ref().map_or(0, |target| u64::from(target.width()));
         if self.sleep.has_slept() || !self.place_new(side) || side == 0 {
             // With room to spare, the images of the next views can follow without a new start.

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Mat4, Vec3};
+use glam::{DMat4, Mat4, Vec3};
 
 use crate::error::{Result, ensure};
 use crate::graphics::{Color, Rectangle, Texture2D};
@@ -125,8 +125,8 @@ impl<'a> Decal<'a> {
         Self { has_straight_alpha, ..self }
     }
 
-    /// Returns the matrix of its box, if all is valid.
-    pub(super) fn checked_box(&self) -> Result<Mat4> {
+    /// Returns the matrix of its box and the inverse of that, if all is valid.
+    pub(super) fn checked_box(&self) -> Result<(Mat4, DMat4)> {
         let Self { world, rotation, normal, max_angle, .. } = *self;
         ensure!(
             normal.try_normalize().is_some(),
@@ -143,8 +143,9 @@ impl<'a> Decal<'a> {
             z,
             world.w_axis.with_w(1.0),
         );
+        let inverse = turned.as_dmat4().inverse();
         ensure!(
-            turned.is_finite() && turned.as_dmat4().inverse().as_mat4().is_finite(),
+            turned.is_finite() && inverse.as_mat4().is_finite(),
             InvalidArgument,
             "the box {world} is not finite, or has no volume"
         );
@@ -164,6 +165,6 @@ impl<'a> Decal<'a> {
         self.source
             .map_or(Ok(()), |source| check_source(source, self.texture.size().as_ivec2()))?;
         check_opacity(self.opacity)?;
-        check_strength("an emission", self.emission).map(|()| turned)
+        check_strength("an emission", self.emission).map(|()| (turned, inverse))
     }
 }

@@ -15,7 +15,8 @@ const MAX_DECALS: usize = 1 << 16;
 
 /// One that is in view.
 struct Listed {
-    world: Mat4,
+    /// From the world to its box.
+    to_box: DMat4,
     /// Around its box.
     ball: (Vec3, f32),
     tint: Vec4,
@@ -35,6 +36,7 @@ pub(in crate::scene) struct DecalLists {
 pub(in crate::scene) struct Decals {
     /// Whether the batch has had any, in view or not. Its shaders then do not change as the camera turns.
     is_used: bool,
+    is_used_since_trim: bool,
     listed: Vec<Listed>,
     atlas: DecalAtlas,
     cells: LightGrid,
@@ -48,8 +50,7 @@ impl Decals {
     }
 
     pub fn trim(&mut self) {
-        self.atlas.trim();
-        if self.atlas.target.is_none() {
+        if !std::mem::take(&mut self.is_used_since_trim) {
             *self = Self::default();
         }
     }
@@ -60,18 +61,18 @@ impl Decals {
         camera: &Camera,
         decal: &Decal<'_>,
     ) -> Result<()> {
-        let world = decal.checked_box()?;
+        let (world, to_box) = decal.checked_box()?;
         let mut textures = decal.normal_map.into_iter().chain([decal.texture]);
         textures.try_for_each(|texture| texture.0.usable_id(device, "sampled").map(drop))?;
         let aabb = Aabb { center: Vec3A::ZERO, half: Vec3A::splat(0.5) }.transformed(&world);
         if decal.opacity > 0.0 && camera.frustum.touches(&aabb) {
-            self.list(decal, world)?;
+            self.list(decal, world, to_box)?;
         }
         self.is_used = true;
         Ok(())
     }
 
-    fn list(&mut self, decal: &Decal<'_>, world: Mat4) -> Result<()> {
+    fn list(&mut self, decal: &Decal<'_>, world: Mat4, to_box: DMat4) -> Result<()> {
         ensure!(
             self.listed.len() < MAX_DECALS,
             OutOfRange,
@@ -100,7 +101,7 @@ impl Decals {
         let [roughness, metallic] =
             [decal.roughness, decal.metallic].map(|own| own.unwrap_or(-1.0));
         self.listed.push(Listed {
-            world,
+            to_box,
             ball: (world.w_axis.truncate(), Vec4::from(radius).max_element()),
             tint: unpremultiplied(decal.color) * Vec3::ONE.extend(decal.opacity),
             finish: vec4(roughness, metallic, decal.emission, decal.max_angle),
@@ -119,10 +120,11 @@ impl Decals {
         if !self.is_used {
             return Ok(None);
         }
+        self.is_used_since_trim = true;
         self.atlas.update(device)?;
         let first = vectors.len();
         for decal in &self.listed {
-            let to_box = decal.world.as_dmat4().inverse() * DMat4::from_translation(origin.into());
+            let to_box = decal.to_box * DMat4::from_translation(origin.into());
             let [x, y, z] = [0, 1, 2].map(|row| to_box.row(row).as_vec4());
             let normals = decal.normals.map_or(Vec4::ZERO, |image| self.atlas.place_of(image));
             vectors.extend([
