@@ -48,6 +48,7 @@ impl Apply for AlphaTestEffect {
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
         Variant::of(Shader::AlphaTest)
             .with(Define::TEXTURE, self.texture.is_some())
+            .sampling(self.texture.as_ref())
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::FOG, self.fog.is_some())
             .placed_program(device, inputs)

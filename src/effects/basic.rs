@@ -53,6 +53,7 @@ macro_rules! with_material {
                     .with(Define::CNA_HIGHLIGHTS_1, highlights == 1)
                     .with(Define::CNA_HIGHLIGHTS_2, highlights == 2)
                     .with(Define::TEXTURE, self.texture.is_some())
+                    .sampling(self.texture.as_ref())
                     .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
                     .with(Define::FOG, self.fog.is_some())
                     .with(Define::PIXEL_LIGHT, lit && self.prefer_per_pixel_lighting)

@@ -36,6 +36,7 @@ impl Apply for DualTextureEffect {
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
         Variant::of(Shader::DualTexture)
             .with(Define::TEXTURE, self.texture.is_some())
+            .sampling(self.texture.as_ref())
             .with(Define::TEXTURE2, self.texture2.is_some())
             .with(Define::VERTEX_COLOR, self.vertex_color_enabled)
             .with(Define::FOG, self.fog.is_some())

@@ -50,6 +50,7 @@ impl Apply for EnvironmentMapEffect {
         device.require(Capability::CubeSampling)?;
         Variant::of(Shader::EnvironmentMap)
             .with(Define::TEXTURE, self.texture.is_some())
+            .sampling(self.texture.as_ref())
             .with(Define::CUBE, self.environment_map.is_some())
             .with(Define::FOG, self.fog.is_some())
             .placed_program(device, inputs)

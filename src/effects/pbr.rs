@@ -166,7 +166,8 @@ impl PbrEffect {
             .with(Define::MASK, self.alpha_cutoff.is_some())
             .with(Define::FLAT, self.flat_shading)
             .with(Define::GLOSSY, self.specular_glossiness)
-            .with(Define::UNLIT, self.unlit);
+            .with(Define::UNLIT, self.unlit)
+            .with_linear_output(!self.output_is_srgb);
         let groups = [TEXTURE, NORMAL_MAP, SURFACE, SURFACE, SURFACE, SPECULAR, SPECULAR];
         let maps = self.maps().into_iter().zip(groups).take(if self.unlit { 1 } else { 7 });
         for ((name, map), group) in maps.filter(|((_, map), _)| map.texture.is_some()) {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::glsl::{Glsl, Version, explain};
 use crate::error::Result;
-use crate::graphics::{GraphicsDevice, Inputs, Placement, Program};
+use crate::graphics::{Decoding, GraphicsDevice, Inputs, Placement, Program, Texture2D};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shader {
@@ -92,23 +92,35 @@ impl From<Name> for usize {
     }
 }
 
-/// A stock shader with some defines.
+/// A stock shader with some defines, and whether its output is linear light and not sRGB.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Variant(Shader, u32);
+pub(crate) struct Variant(Shader, u32, bool);
 
 impl Variant {
     pub const fn of(shader: Shader) -> Self {
-        Self(shader, 0)
+        Self(shader, 0, false)
     }
 
     pub const fn with(self, define: Define, on: bool) -> Self {
-        Self(self.0, self.1 | (on as u32) << define as u32)
+        Self(self.0, self.1 | (on as u32) << define as u32, self.2)
+    }
+
+    pub const fn with_linear_output(self, is_linear: bool) -> Self {
+        Self(self.0, self.1, is_linear)
+    }
+
+    /// A texture of linear light makes the output linear too.
+    #[inline(always)]
+    pub fn sampling(self, texture: Option<&Texture2D>) -> Self {
+        self.with_linear_output(texture.is_some_and(|texture| texture.format().samples_linear()))
     }
 
     /// Compiles it on first use.
     #[inline(always)]
     pub fn program(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
-        device.stock_program((self.0 as u8, self.1), |device| self.link(device))
+        let decoding = if self.2 { Decoding::None } else { device.decoding() };
+        let source = self.0 as u8 | (decoding as u8) << 4;
+        device.stock_program((source, self.1), |device| self.link(device, decoding))
     }
 
     /// The program of a 3D effect, for vertices that feed `inputs`.
@@ -120,16 +132,22 @@ impl Variant {
     ) -> Result<Rc<Program>> {
         // A model's own skin takes the place of an effect's bones.
         let skinned = u32::from(inputs.is_deformed) << Define::SKINNED as u32;
-        let variant = Self(self.0, self.1 & !skinned)
+        let variant = Self(self.0, self.1 & !skinned, self.2)
             .with(Define::DEFORMED, inputs.is_deformed)
             .with(Define::CNA_NO_MODEL_DATA, inputs.is_deformed && !inputs.has_model_data);
         variant.with(Define::PLACED, !inputs.overlaps(Placement::INPUTS)).program(device)
     }
 
     #[cold]
-    fn link(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
+    fn link(self, device: &mut GraphicsDevice, decoding: Decoding) -> Result<Rc<Program>> {
         let vertex = self.stage("vertex", None, &["VERTEX", "VARYING out"])?;
-        let fragment = self.stage("fragment", None, &["FRAGMENT", "VARYING in"])?;
+        // Each further kind of decoding takes one more of these.
+        let own =
+            &["FRAGMENT", "VARYING in", "main cna_Shade", "PREMULTIPLIED"][..2 + decoding as usize];
+        let mut fragment = self.stage("fragment", None, own)?;
+        if decoding != Decoding::None {
+            fragment = fragment.followed_by(include_str!("../../shaders/linear_target.glsl"))?;
+        }
         let is_placed = self.1 >> Define::PLACED as u32 & 1 != 0;
         let program = device.link(&vertex.text, &fragment.text, NAMES, is_placed);
         program

@@ -51,7 +51,6 @@ mod readback;
 mod rectangle;
 #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
 mod revision;
-#[cfg(feature = "image")]
 pub(crate) mod srgb;
 mod state;
 mod statistics;
@@ -62,7 +61,7 @@ pub use capability::{Capability, Profile};
 pub use color::Color;
 pub(crate) use compute::ComputeInputs;
 pub use device::{Clear, GraphicsDevice};
-pub(crate) use device::{HighWaterMark, QuadShape, Scratch};
+pub(crate) use device::{Decoding, HighWaterMark, LinearLight, QuadShape, Scratch};
 #[cfg(feature = "gltf")]
 pub(crate) use device::{MeshList, TargetCopies};
 pub use effect::Effect;

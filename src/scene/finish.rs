@@ -8,8 +8,9 @@ use super::fullscreen::{FullscreenPass, FullscreenShader};
 use super::tone::ToneMapping;
 use crate::error::{Result, ensure};
 use crate::graphics::{
-    BlendState, Capability, DepthFormat, DepthStencilState, GraphicsDevice, RasterizerState,
-    RenderTarget2D, RenderTargetOptions, SamplerState, SurfaceFormat, Texture2D, settings,
+    BlendState, Capability, DepthFormat, DepthStencilState, GraphicsDevice, LinearLight,
+    RasterizerState, RenderTarget2D, RenderTargetOptions, SamplerState, SurfaceFormat, Texture2D,
+    settings,
 };
 
 /// The picture is halved until it is about this low. So a glow is as wide at any resolution.
@@ -95,6 +96,7 @@ impl Finish {
         let depth = if self.float_depth { DepthFormat::Depth32Float } else { DepthFormat::Depth24 };
         let options = RenderTargetOptions::new()
             .with_format(SurfaceFormat::HalfVector4)
+            .with_linear_light(true)
             .with_depth_format(depth)
             .with_samples(self.samples);
         let mut cache = SceneCache::take(device);
@@ -121,6 +123,9 @@ impl Finish {
         let mut cache = SceneCache::take(device);
         let outcome = self.draw_passes(device, &mut cache, tone, light);
         cache.put_back(device);
+        if outcome.is_ok() && light.format().is_float() {
+            light.0.linear_light.set(LinearLight::Always);
+        }
         outcome
     }
 

@@ -11,6 +11,7 @@ use super::painter::Painter;
 use super::settings::Settings;
 use super::shading::{Scene, SceneFeatures};
 use super::shadows::append_views;
+use super::tone::LINEAR;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
@@ -108,6 +109,9 @@ impl SceneCache {
             device.in_subgroup("Ambient occlusion", |device| {
                 painter.ambient_occlusion(device, programs, occlusion)
             })?;
+        }
+        if settings.tone == LINEAR {
+            device.note_linear_light();
         }
         device.preserving_states(|device| {
             painter.opaque(device, programs, sorting.has_glass.then_some(&mut *backdrops))?;

@@ -41,6 +41,7 @@ impl Apply for Shading<'_> {
             .with(Define::FOURS, self.in_fours)
             .with(Define::CLAMP, self.clamps)
             .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
+            .sampling(Some(&self.textures[self.slots[0] as usize]))
             .program(device)
     }
 

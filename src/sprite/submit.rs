@@ -12,8 +12,8 @@ use super::tuning::Tuning;
 use super::{SpriteOptions, SpriteSortMode};
 use crate::error::Result;
 use crate::graphics::{
-    Apply, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, TextureAddressMode,
-    VertexPositionColorTexture,
+    Apply, Decoding, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, QuadShape, Texture2D,
+    TextureAddressMode, VertexPositionColorTexture,
 };
 
 /// Quads are handled this many at a time, which the processor's cache holds. The device merges the
@@ -169,7 +169,11 @@ impl Submitter {
             indexes_slots,
             in_fours: false,
         };
-        let max_slots = if custom.is_some() || stock.is_some() { 1 } else { MAX_SLOTS };
+        // A draw decodes all of its sprites from sRGB, or none.
+        let is_linear = |texture: &Texture2D| texture.format().samples_linear();
+        let is_mixed = device.decoding() != Decoding::None
+            && textures.windows(2).any(|pair| is_linear(&pair[0]) != is_linear(&pair[1]));
+        let max_slots = if custom.is_some() || stock.is_some() || is_mixed { 1 } else { MAX_SLOTS };
 
         // A short batch of one texture needs none of the rest.
         let count = queue.quads.len();

@@ -14,6 +14,7 @@ mod glass;
 mod heap;
 mod khronos;
 mod lights;
+mod linear_target;
 mod lod;
 mod materials;
 mod memory;

@@ -95,7 +95,6 @@ impl Glsl {
     }
 
     /// Adds a second source, whose lines count from 1 again.
-    #[cfg(feature = "gltf")]
     pub fn followed_by(mut self, source: &str) -> Result<Self> {
         self.push_source(checked(self.stage, source)?, 0).map(|()| self)
     }

@@ -25,7 +25,8 @@ impl Clear {
         Self(ClearValue { color: None, depth: None, stencil: None })
     }
 
-    /// Clears every bound target to a [`Color`], or to floats, which a float format keeps whole.
+    /// Clears every bound target to a [`Color`], or to floats, which a float format keeps whole. The
+    /// values are stored as they are, with no decoding.
     pub fn with_color(mut self, color: impl Into<Vec4>) -> Self {
         self.0.color = Some(color.into().to_array());
         self
@@ -46,13 +47,16 @@ impl Clear {
 
 impl GraphicsDevice {
     /// Clears colour, and any depth and stencil to the viewport's `max_depth` and 0. It covers the
-    /// whole target, whatever the viewport, scissor and write masks.
+    /// whole target, whatever the viewport, scissor and write masks. A target of
+    /// [linear light](crate::RenderTargetOptions::linear_light) gets the colour decoded from sRGB.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
     pub fn clear(&mut self, color: Color) -> Result<()> {
-        let all = Clear::new().with_color(color).with_depth(self.state.viewport.max_depth);
+        let all = Clear::new()
+            .with_color(self.clear_color(color))
+            .with_depth(self.state.viewport.max_depth);
         self.clear_bound(all.with_stencil(0).0)
     }
 
@@ -115,6 +119,9 @@ impl GraphicsDevice {
         self.release_dropped()?;
         if let Some(depth) = value.depth {
             self.is_depth_blank().set(depth >= self.state.viewport.max_depth);
+        }
+        if value.color.is_some() {
+            self.forget_linear_light();
         }
         let pass = self.begin_pass()?;
         (pass.pipeline, pass.program) = (None, None);

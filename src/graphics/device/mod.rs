@@ -10,6 +10,7 @@ mod fit;
 mod instancing;
 #[cfg(feature = "gltf")]
 mod internal_pass;
+mod linear_target;
 mod open;
 mod pass;
 #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
@@ -30,6 +31,7 @@ use self::bias::BiasSteps;
 use self::caches::Caches;
 pub use self::clear::Clear;
 use self::instancing::InstanceRun;
+pub(crate) use self::linear_target::{Decoding, LinearLight};
 use self::pass::Pass;
 #[cfg(feature = "gltf")]
 pub(crate) use self::pooled_draws::MeshList;

@@ -103,10 +103,15 @@ impl SurfaceFormat {
     }
 
     /// Whether it holds light as it is, beyond 1 too.
-    #[cfg(feature = "gltf")]
     pub(crate) const fn is_float(self) -> bool {
         use SurfaceFormat::*;
         matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4)
+    }
+
+    /// Whether a shader that samples colours from it gets linear light, and not sRGB.
+    #[inline]
+    pub(crate) const fn samples_linear(self) -> bool {
+        self.is_float() || matches!(self, Self::ColorSrgb)
     }
 
     /// The layout qualifier of an image of this format. Those that can be drawn into have one.

@@ -12,7 +12,9 @@ use crate::descriptor::{TextureDescriptor, TextureRegion, TextureType};
 use crate::driver::Id;
 use crate::error::{Result, bail, ensure, error};
 use crate::fallible::try_zeroed;
-use crate::graphics::{Capability, GraphicsDevice, Handle, Readback, Rectangle, next_revision};
+use crate::graphics::{
+    Capability, GraphicsDevice, Handle, LinearLight, Readback, Rectangle, next_revision,
+};
 
 /// The longest side of any texture; viewports and scissors are built on it.
 pub(in crate::graphics) const MAX_TEXTURE_SIDE: u32 = 16384;
@@ -57,6 +59,7 @@ pub(crate) struct Storage {
     pub is_cut_out: Cell<bool>,
     /// The same memory in an sRGB format, once it has been a material's colours.
     pub(super) srgb_view: OnceCell<Rc<Self>>,
+    pub linear_light: Cell<LinearLight>,
     /// When it was made, or may last have changed.
     pub revision: Cell<u64>,
     /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
@@ -138,6 +141,7 @@ impl Storage {
             #[cfg(feature = "gltf")]
             is_cut_out: Cell::new(false),
             srgb_view: OnceCell::new(),
+            linear_light: Cell::default(),
             revision: Cell::new(next_revision()),
             blocks: RefCell::new(blocks),
         })

@@ -13,7 +13,7 @@ use super::{
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType, closest_sample_count};
 use crate::driver::{Attachment, Id, TargetDescriptor};
 use crate::error::{Result, bail, ensure};
-use crate::graphics::{Capability, GraphicsDevice, Handle};
+use crate::graphics::{Capability, GraphicsDevice, Handle, LinearLight};
 
 /// The most render targets that can be bound at once.
 pub(in crate::graphics) const MAX_TARGETS: usize = 4;
@@ -86,6 +86,10 @@ settings! {
         samples, with_samples: u32;
         /// [`RenderTargetUsage::DiscardContents`] by default.
         usage, with_usage: RenderTargetUsage;
+        /// Says from the start that a float target holds linear light. `clear`, sprites and the stock effects then
+        /// decode their sRGB colours, unless their texture is of floats. It is off by default. A target holds linear
+        /// light anyway once a `Finish` has made or read it, and from a `ModelBatch` to the next clear.
+        linear_light, with_linear_light: bool;
     }
 }
 
@@ -98,6 +102,7 @@ impl RenderTargetOptions {
             mipmaps: false,
             samples: 1,
             usage: RenderTargetUsage::DiscardContents,
+            linear_light: false,
         }
     }
 }
@@ -135,6 +140,11 @@ impl Target {
         let mut color =
             Storage::describe(device, shape, extent, TextureOptions { format, mipmaps })?;
         ensure!(format.is_renderable(), Unsupported, "a render target cannot be {format:?}");
+        ensure!(
+            format.is_float() || !options.linear_light,
+            InvalidArgument,
+            "a target of linear light needs a float format, not {format:?}"
+        );
         color.no_initial_data = true;
 
         let mut counts = device.backlog.driver().sample_counts(color.format);
@@ -162,6 +172,11 @@ impl Target {
         let depth = depth.transpose()?;
         let color = Storage::new(device, color, format)?;
         color.is_resolved_into.set(samples > 1);
+        color.linear_light.set(if options.linear_light {
+            LinearLight::Always
+        } else {
+            LinearLight::No
+        });
 
         let is_depth_blank = Cell::new(true);
         let target = Rc::new(Self { color, multisampled, depth, is_depth_blank, options });
@@ -208,7 +223,8 @@ impl RenderTarget2D {
     /// # Errors
     ///
     /// As for [`Texture2D::empty`], with samples counted in the limit of 1 GiB. A format that
-    /// cannot be drawn into is [`Unsupported`](crate::ErrorKind::Unsupported).
+    /// cannot be drawn into is [`Unsupported`](crate::ErrorKind::Unsupported), and linear light in one that
+    /// is not of floats is [`InvalidArgument`](crate::ErrorKind::InvalidArgument).
     pub fn new(
         device: &mut GraphicsDevice,
         width: u32,
@@ -420,6 +436,11 @@ impl RenderTargetBinding {
 
     pub(in crate::graphics) fn is_depth_blank(&self) -> &Cell<bool> {
         &self.target.is_depth_blank
+    }
+
+    #[inline]
+    pub(in crate::graphics) fn linear_light(&self) -> &Cell<LinearLight> {
+        &self.target.color.linear_light
     }
 
     pub(in crate::graphics) fn set_bound(&self, bound: bool) {
