@@ -67,7 +67,7 @@ pub fn draw(
 }
 
 fn robot_placement(art: &Art, world: Mat4) -> ModelPlacement<'_> {
-    ModelPlacement::new(world).with_shader(&art.sheet.flash).with_decals(false)
+    ModelPlacement::new(world).with_shader(&art.sheet.flash)
 }
 
 fn finish(settings: &Settings) -> Finish {

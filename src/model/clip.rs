@@ -35,6 +35,20 @@ pub(super) struct Channel {
     pub values: Values,
 }
 
+impl Channel {
+    /// Exporters write keys that are all equal for what stands still.
+    pub fn moves_node(&self) -> bool {
+        let (Values::Translation(keys) | Values::Rotation(keys) | Values::Scale(keys)) =
+            &self.values
+        else {
+            return false;
+        };
+        let stride = if self.interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+        let mut values = keys.iter().skip(stride / 2).step_by(stride);
+        values.next().is_some_and(|&first| values.any(|value| !value.abs_diff_eq(first, 1e-6)))
+    }
+}
+
 #[derive(Clone)]
 pub(super) enum Values {
     Translation(Arc<[Vec4]>),

@@ -27,6 +27,8 @@ pub struct ModelMesh {
     pub(super) name: Option<String>,
     pub(crate) mesh_node: MeshNode,
     pub(crate) parts: Rc<[ModelMeshPart]>,
+    /// Whether one of the model's clips moves its node, or an ancestor of that.
+    pub(crate) is_animated: bool,
 }
 
 impl ModelMesh {

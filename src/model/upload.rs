@@ -57,12 +57,17 @@ impl SharedTextures {
         let parts = upload_meshes(device, data, checked.shown_meshes(data).map(|(_, mesh)| mesh))?;
         let mut skins: HashMap<usize, Joints> = HashMap::new();
         let mut meshes: Vec<ModelMesh> = Vec::new();
+        let mut animated: Vec<bool> = vec![false; data.nodes.len()];
+        let channels = checked.clips.iter().flat_map(|clip| &clip.0.channels);
+        channels.for_each(|channel| animated[channel.node] |= channel.moves_node());
+        checked.rig.spread(&mut animated);
         for (node, index) in checked.shown_meshes(data) {
             let (mesh, parts) = (&data.meshes[index], &parts[&index]);
             let joints =
                 |skin: usize| skins.entry(skin).or_insert_with(|| data.joints(skin)).clone();
             let mesh_node = MeshNode::new(data, node, data.nodes[node].skin.map(joints));
-            meshes.push(ModelMesh { name: mesh.name.clone(), mesh_node, parts: parts.clone() });
+            let (name, parts) = (mesh.name.clone(), parts.clone());
+            meshes.push(ModelMesh { name, mesh_node, parts, is_animated: animated[node] });
         }
         if parts.values().flat_map(|parts| &**parts).any(|part| part.material() == materials.len())
         {

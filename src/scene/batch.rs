@@ -274,7 +274,8 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Adds a decal. It is painted onto all of the batch, onto what has been drawn already too.
+    /// Adds a decal. It is painted onto all of the batch that [takes decals](ModelPlacement::with_decals), onto what
+    /// has been drawn already too.
     ///
     /// # Errors
     ///

@@ -193,6 +193,8 @@ impl<'a> PlacedModel<'a> {
                 }
                 check_pose_count(vectors)?;
                 let is_apart = posed.is_deformed() || digest.blends_both_sides;
+                let takes_decals =
+                    placement.takes_decals.unwrap_or(!posed.is_deformed() && !mesh.is_animated);
                 let bounds = Aabb::from(posed.loose_bounds());
                 for own in posed.placements() {
                     let world: Mat4 = placement.world * own;
@@ -212,7 +214,7 @@ impl<'a> PlacedModel<'a> {
                         geometry: if is_apart { part.mesh().serial } else { part.kind },
                         shader: binding.key,
                         is_fading,
-                        takes_decals: placement.takes_decals,
+                        takes_decals,
                         depth_layer: placement.depth_layer,
                         is_mirrored: Mat3A::from_mat4(world).determinant() < 0.0,
                         is_skinned: !posed.bones.is_empty(),

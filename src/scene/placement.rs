@@ -48,7 +48,8 @@ pub struct ModelPlacement<'a> {
     pub(super) order: i16,
     pub(super) depth_layer: u8,
     pub(super) casts_shadows: bool,
-    pub(super) takes_decals: bool,
+    /// `None` leaves it to each mesh.
+    pub(super) takes_decals: Option<bool>,
     shader: Option<&'a SurfaceShader>,
     material_shaders: &'a [(usize, &'a SurfaceShader)],
 }
@@ -64,7 +65,7 @@ impl<'a> ModelPlacement<'a> {
             order: 0,
             depth_layer: 0,
             casts_shadows: true,
-            takes_decals: true,
+            takes_decals: None,
             shader: None,
             material_shaders: &[],
         }
@@ -96,9 +97,10 @@ impl<'a> ModelPlacement<'a> {
         Self { depth_layer, ..self }
     }
 
-    /// Whether decals are painted onto it, as they are by default. Turn that off for what walks through them.
+    /// Whether decals are painted onto it. By default they are, but for its meshes that are skinned, morphed or moved by
+    /// one of the model's clips.
     pub const fn with_decals(self, takes_decals: bool) -> Self {
-        Self { takes_decals, ..self }
+        Self { takes_decals: Some(takes_decals), ..self }
     }
 
     /// Whether it casts shadows, as it does by default. It receives them either way.

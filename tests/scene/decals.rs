@@ -188,3 +188,46 @@ fn a_region_turns_clockwise_and_bad_values_are_named() -> Result<()> {
     assert_close(pixels[12 * 16 + 8], Vec3::Y, 0.01);
     Ok(())
 }
+
+#[test]
+fn a_decal_stays_off_what_is_animated_unless_it_is_asked_for() -> Result<()> {
+    let device = &mut extended_device(2, 2);
+    let red = solid(device, Color::RED);
+    let still = || Ok::<_, Error>(ModelData::from_shape(square()?, unlit(Vec4::ONE)));
+    let mut skinned = ModelData::from_shape(square()?.with_joint(0), unlit(Vec4::ONE));
+    let joint = skinned.add_node("joint", None, Vec3::ZERO)?;
+    skinned.nodes[0].skin = Some(skinned.add_skin(&[joint])?);
+    // A clip moves the parent of the mesh's node, holds that still, or moves another node.
+    let keyed = |moves_parent: bool, end: Vec3| {
+        let mut data = still()?;
+        let [parent, other] = ["parent", "other"].map(|name| data.add_node(name, None, Vec3::ZERO));
+        let (parent, other) = (parent?, other?);
+        let limb = data.add_node("limb", Some(parent), Vec3::ZERO)?;
+        data.nodes[limb].mesh = data.nodes[0].mesh.take();
+        let node = if moves_parent { parent } else { other };
+        let channel = ChannelData::translations(node, [(0.0, Vec3::ZERO), (1.0, end)]);
+        data.clips.push(ClipData::new("walk", vec![channel]));
+        Ok::<_, Error>(data)
+    };
+    for (number, (data, is_painted)) in [
+        (still()?, true),
+        (skinned, false),
+        (keyed(true, Vec3::X)?, false),
+        (keyed(true, Vec3::ZERO)?, true),
+        (keyed(false, Vec3::X)?, true),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let (model, placed) = (Model::new(device, &data)?, ModelPlacement::new(Mat4::IDENTITY));
+        for (placement, is_painted) in [(placed, is_painted), (placed.with_decals(true), true)] {
+            let pixels = light_in(device, front(), |batch| {
+                batch.draw_decal(Decal::on_surface(&red, Vec3::ZERO, Vec3::Z, Vec3::splat(3.0)))?;
+                put(batch, &model, placement)
+            });
+            let expected = if is_painted { Vec3::X } else { Vec3::ONE };
+            assert!(pixels[0].abs_diff_eq(expected, 0.01), "case {number} gave {}", pixels[0]);
+        }
+    }
+    Ok(())
+}

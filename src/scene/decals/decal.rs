@@ -9,7 +9,7 @@ use crate::graphics::{Color, Rectangle, Texture2D};
 use crate::scene::billboards::check_source;
 use crate::scene::tone::{check_opacity, check_strength};
 
-/// An image that is projected onto all that lies in a box, and lit as that is: a bullet hole, a scorch mark,
+/// An image that is projected onto the scenery in a box, and lit as that is: a bullet hole, a scorch mark,
 /// a puddle. A later one is painted over an earlier one.
 ///
 /// Its texture is taken as a sprite's is: in sRGB, with premultiplied alpha.
