@@ -67,8 +67,8 @@ impl<'a> ModelBatch<'a> {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the camera or an option is not
     ///   finite, or the camera has no inverse; [`OutOfRange`](crate::ErrorKind::OutOfRange) for an
     ///   option past its limit.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target has no depth, or
-    ///   several are bound.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target has no depth, if
+    ///   several are bound, or if the projection is reversed and the depth drawn so far is not, or the other way round.
     /// - Those of [`add_light`](Self::add_light).
     pub fn begin(device: &'a mut GraphicsDevice, options: SceneOptions<'_>) -> Result<Self> {
         device.require(Capability::ModelBatch)?;

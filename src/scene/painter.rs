@@ -61,7 +61,7 @@ impl Painter<'_> {
         let (queue, rows, camera, pass) =
             (self.queue, self.rows, self.scene.camera, self.picture_pass());
         if camera.is_reversed {
-            device.reverse_blank_depth()?;
+            device.reverse_depth()?;
         }
         if let Some(backdrops) = backdrops.as_mut().filter(|_| self.settings.tone != LINEAR) {
             backdrops.capture_depth(device, camera, Moment::BeforeBatch)?;

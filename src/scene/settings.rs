@@ -43,6 +43,7 @@ impl Settings {
             ..
         } = *options;
         let camera = Camera::new(options.view, options.projection)?;
+        device.check_depth_direction(camera.is_reversed)?;
         let tone = options.tone_mapping.with_exposure(options.exposure)?;
         check_strength("an environment intensity", environment_intensity)?;
         ensure!(

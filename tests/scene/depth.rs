@@ -2,7 +2,7 @@
 
 use cna_llgl::glam::{vec3, vec4};
 
-use crate::common::{distance, extended_device};
+use crate::common::{assert_refused, distance, extended_device};
 use crate::*;
 
 const LENS: Lens = Lens { eye: vec3(1.0, 3.0, 5.0), target: Vec3::ZERO };
@@ -157,4 +157,33 @@ fn a_surface_shader_reads_the_depth_of_the_opaque_surfaces_behind_it() -> Result
         }
     }
     Ok(())
+}
+
+#[test]
+fn depths_that_run_the_other_way_are_refused_and_do_not_hide_the_scene() -> Result<()> {
+    let device = &mut extended_device(2, 2);
+    let wall = model(device, square(), unlit(vec4(0.0, 1.0, 0.0, 1.0)));
+    let scene = [(&wall, Mat4::from_scale(Vec3::splat(9.0)))];
+    let (usual, turned) = (LENS.options(), LENS.with(reversed()));
+    let shows = |device: &mut GraphicsDevice, options: SceneOptions<'_>| {
+        device.clear_with(Clear::new().with_color(Color::RED))?;
+        draw(device, options, &scene)?;
+        device.back_buffer_data().map(|pixels| assert_eq!(pixels, [Color::LIME; 4]))
+    };
+    // A new device has had no clear.
+    shows(device, turned)?;
+    let words = ["is not reversed", "clear the depth to 1"];
+    assert_refused(shows(device, usual), ErrorKind::InvalidOperation, &words);
+    device.clear_with(Clear::new().with_depth(1.0))?;
+    shows(device, usual)?;
+
+    device.clear(Color::RED)?;
+    common::fill(device, 0.9, Color::BLUE)?;
+    let words = ["is reversed", "written since", "clear the depth to 0"];
+    assert_refused(shows(device, turned), ErrorKind::InvalidOperation, &words);
+    device.clear_with(Clear::new().with_depth(0.0))?;
+    common::fill(device, 0.0, Color::BLUE)?;
+    shows(device, turned)?;
+    device.resize(1, 4)?;
+    shows(device, usual)
 }

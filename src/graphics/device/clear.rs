@@ -1,7 +1,5 @@
 //! Clearing the bound targets.
 
-use std::cell::Cell;
-
 use glam::Vec4;
 
 use super::GraphicsDevice;
@@ -92,19 +90,6 @@ impl GraphicsDevice {
         self.clear_bound(clear.0)
     }
 
-    /// Of the bound target.
-    pub(super) fn is_depth_blank(&self) -> &Cell<bool> {
-        self.targets.first().map_or(&self.is_depth_blank, |target| target.is_depth_blank())
-    }
-
-    /// If the bound target's depth stands as an ordinary clear left it, clears it to 0, which is the far
-    /// plane of a reversed projection.
-    #[cfg(feature = "gltf")]
-    pub(crate) fn reverse_blank_depth(&mut self) -> Result<()> {
-        let is_blank = self.is_depth_blank().get() && !self.state.is_preparing;
-        if is_blank { self.clear_bound(Clear::new().with_depth(0.0).0) } else { Ok(()) }
-    }
-
     pub(super) fn check_has_stencil(&self) -> Result<()> {
         let format = self.depth_format();
         ensure!(
@@ -118,7 +103,7 @@ impl GraphicsDevice {
     pub(super) fn clear_bound(&mut self, value: ClearValue) -> Result<()> {
         self.release_dropped()?;
         if let Some(depth) = value.depth {
-            self.is_depth_blank().set(depth >= self.state.viewport.max_depth);
+            self.note_depth_clear(depth);
         }
         if value.color.is_some() {
             self.forget_linear_light();

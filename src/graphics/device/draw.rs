@@ -149,9 +149,8 @@ impl GraphicsDevice {
             self.check_has_stencil()?;
         }
         let depth = &self.state.depth_stencil;
-        if depth.depth_buffer_enable && depth.depth_buffer_write_enable && !self.state.is_preparing
-        {
-            self.is_depth_blank().set(false);
+        if depth.depth_buffer_enable && depth.depth_buffer_write_enable {
+            self.note_depth_write();
         }
         let pipeline = self.pipeline(program, primitive_type)?;
         self.forget_pipeline();

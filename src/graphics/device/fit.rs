@@ -51,6 +51,7 @@ impl GraphicsDevice {
             self.resize_back_buffer(size)?;
             self.fit(size);
             self.in_own_pass(self.back_buffer_target(), |driver| driver.clear(DISCARDED))?;
+            self.depth_direction.take();
         }
         self.options.size = size;
         Ok(())

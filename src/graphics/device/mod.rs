@@ -5,6 +5,7 @@ mod bars;
 mod bias;
 mod caches;
 mod clear;
+mod depth_direction;
 mod draw;
 mod fit;
 mod instancing;
@@ -30,6 +31,7 @@ use self::back_buffer::OffScreen;
 use self::bias::BiasSteps;
 use self::caches::Caches;
 pub use self::clear::Clear;
+pub(super) use self::depth_direction::DepthDirection;
 use self::instancing::InstanceRun;
 pub(crate) use self::linear_target::{Decoding, LinearLight};
 use self::pass::Pass;
@@ -83,8 +85,8 @@ pub struct GraphicsDevice {
     /// `None` if the back buffer is the window's own.
     off_screen: Option<OffScreen>,
 
-    /// Whether the back buffer's depth has been cleared to the far plane, and not written since.
-    is_depth_blank: std::cell::Cell<bool>,
+    /// The back buffer's.
+    depth_direction: std::cell::Cell<DepthDirection>,
     bias_steps: BiasSteps,
     state: DrawState,
     pub(super) samplers: [SamplerState; MAX_TEXTURE_SLOTS],

@@ -210,7 +210,7 @@ impl GraphicsDevice {
             display_scale: 1.0,
             back_buffer,
             off_screen: None,
-            is_depth_blank: Default::default(),
+            depth_direction: Default::default(),
             bias_steps: BiasSteps::NOMINAL,
             state: DrawState::new(back_buffer.logical),
             samplers: [SamplerState::LINEAR_WRAP; MAX_TEXTURE_SLOTS],

@@ -13,6 +13,7 @@ use super::{
 use crate::descriptor::{Extent2D, Format, TextureDescriptor, TextureType, closest_sample_count};
 use crate::driver::{Attachment, Id, TargetDescriptor};
 use crate::error::{Result, bail, ensure};
+use crate::graphics::device::DepthDirection;
 use crate::graphics::{Capability, GraphicsDevice, Handle, LinearLight};
 
 /// The most render targets that can be bound at once.
@@ -120,8 +121,7 @@ struct Target {
     multisampled: Vec<Handle>,
     /// The faces of a cube share it.
     depth: Option<Rc<Storage>>,
-    /// Whether its depth has been cleared to the far plane, and not written since.
-    is_depth_blank: Cell<bool>,
+    depth_direction: Cell<DepthDirection>,
     options: RenderTargetOptions,
 }
 
@@ -178,8 +178,8 @@ impl Target {
             LinearLight::No
         });
 
-        let is_depth_blank = Cell::new(true);
-        let target = Rc::new(Self { color, multisampled, depth, is_depth_blank, options });
+        let depth_direction = Cell::default();
+        let target = Rc::new(Self { color, multisampled, depth, depth_direction, options });
         for layer in 0..target.color.descriptor.array_layers {
             device.initialize_target(RenderTargetBinding { target: target.clone(), layer })?;
         }
@@ -434,8 +434,8 @@ impl RenderTargetBinding {
         self.target.depth.as_ref()
     }
 
-    pub(in crate::graphics) fn is_depth_blank(&self) -> &Cell<bool> {
-        &self.target.is_depth_blank
+    pub(in crate::graphics) fn depth_direction(&self) -> &Cell<DepthDirection> {
+        &self.target.depth_direction
     }
 
     #[inline]
