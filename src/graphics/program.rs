@@ -55,6 +55,8 @@ pub(crate) struct Program {
     pub(super) built_ins: BuiltInDescriptor,
     /// The index of [`Self::ROWS_UNIFORM`].
     pub(super) rows_uniform: Option<usize>,
+    /// The index of the constant depth bias that its vertex shader adds.
+    pub(super) bias_uniform: Option<usize>,
 }
 
 impl Program {
@@ -92,8 +94,8 @@ impl GraphicsDevice {
         self.link_with([vertex, fragment], names, takes_placements, BuiltInDescriptor::default())
     }
 
-    /// The same, of shaders whose built-in variables need some state.
-    pub(crate) fn link_with(
+    /// Adds nothing to the sources.
+    pub(super) fn link_as_written(
         &mut self,
         [vertex, fragment]: [&str; 2],
         names: &[&str],
@@ -154,6 +156,7 @@ impl GraphicsDevice {
             takes_placements: false,
             reads_vertex_id: false,
             built_ins: BuiltInDescriptor::default(),
+            bias_uniform: uniform("cna_DepthBias"),
             rows_uniform: uniform(Program::ROWS_UNIFORM)
                 .filter(|&index| reflection.uniforms[index].uniform_type == UniformType::Float2),
             reflection,

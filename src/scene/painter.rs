@@ -105,7 +105,7 @@ impl Painter<'_> {
         match group.key.depth_layer {
             0 => self.paint_triangles(device, pass, row, run, order),
             layer => device.preserving_states(|device| {
-                let pass = self.lift(device, pass, layer)?;
+                let pass = self.lift(device, pass, layer);
                 self.paint_triangles(device, pass, row, run, order)
             }),
         }
@@ -113,21 +113,16 @@ impl Painter<'_> {
 
     /// Brings what is drawn next in front of its own plane, and leaves its place on screen. The bias covers the
     /// rounding of the rasterizer and the depth buffer, and the lift that of the vertices.
-    fn lift<'p>(&self, device: &mut GraphicsDevice, pass: Pass<'p>, layer: u8) -> Result<Pass<'p>> {
-        let (camera, rasterizer) = (self.scene.camera, device.rasterizer_state());
+    fn lift<'p>(&self, device: &mut GraphicsDevice, pass: Pass<'p>, layer: u8) -> Pass<'p> {
+        let camera = self.scene.camera;
         let nearer = -camera.away() * f32::from(layer);
-        let step = (device.target_formats().1.depth_bits().min(24) as f32).exp2().recip();
-        device.set_rasterizer_state(
-            rasterizer
-                .with_depth_bias((rasterizer.depth_bias + 4.0 * step * nearer).clamp(-1.0, 1.0))
-                .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + 0.5 * nearer),
-        )?;
+        device.add_rounding_bias(4.0 * nearer, 0.5 * nearer);
         let (share, eye) = (LAYER_LIFT * f64::from(layer), camera.eye.as_dvec4());
         let mut lift = DMat4::from_scale(glam::DVec3::splat(1.0 - share * eye.w));
         let size = if camera.is_perspective { 1.0 } else { camera.radius_at(0.0) };
         lift.w_axis = (eye.truncate() * share * size).extend(1.0);
         let to_clip = Pass::new(pass.origin, camera.target_clip() * lift, pass.winding).to_clip;
-        Ok(Pass { to_clip, ..pass })
+        Pass { to_clip, ..pass }
     }
 
     fn paint_triangles(

@@ -44,13 +44,16 @@ impl Painter<'_> {
             return Ok(());
         }
         self.choose_occluders(device);
-        let (camera, bits) = (self.scene.camera, device.target_formats().1.depth_bits());
-        let two_steps = 2.0 / (bits.min(24) as f32).exp2();
-        let behind = rasterizer
-            .with_depth_bias((rasterizer.depth_bias + two_steps * camera.away()).clamp(-1.0, 1.0))
-            .with_slope_scale_depth_bias(rasterizer.slope_scale_depth_bias + camera.away());
-        let pass = (Pass { tone: None, ..pass }, device.pixel_center());
-        self.occluders(device, programs, pass, (camera.depth_test(), behind))
+        if self.lists.prepass.occluders.is_empty() {
+            return Ok(());
+        }
+        let (camera, pass) =
+            (self.scene.camera, (Pass { tone: None, ..pass }, device.pixel_center()));
+        device.preserving_states(|device| {
+            device.add_rounding_bias(2.0 * camera.away(), camera.away());
+            let states = (camera.depth_test(), device.rasterizer_state());
+            self.occluders(device, programs, pass, states)
+        })
     }
 
     /// Draws the depth of the items that have been listed as occluders.

@@ -47,8 +47,8 @@ fn depth_bias_is_in_units_of_depth_whatever_the_format() -> Result<()> {
 fn the_stored_depth_moves_by_the_bias() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);
     device.set_rasterizer_state(RasterizerState::default().with_depth_bias(-0.01))?;
-    for format in [DepthFormat::Depth16, DepthFormat::Depth24] {
-        for depth in [0.1, 0.9] {
+    for format in [DepthFormat::Depth16, DepthFormat::Depth24, DepthFormat::Depth32Float] {
+        for depth in [0.02, 0.1, 0.9] {
             let options = RenderTargetOptions::new().with_depth_format(format);
             let target = RenderTarget2D::new(device, 1, 1, options)?;
             device.set_render_target(&target)?;
@@ -56,6 +56,45 @@ fn the_stored_depth_moves_by_the_bias() -> Result<()> {
             device.set_back_buffer()?;
             let moved = target.depth_texture(device)?.data::<f32>(device)?[0] - depth;
             assert!((moved + 0.01).abs() < 1e-4, "{format:?} at {depth} moved by {moved}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_bias_on_float_depth_is_the_same_at_every_depth_of_a_slope_and_for_any_shader() -> Result<()> {
+    let options = DeviceOptions::new(1, 1).with_profile(Profile::Extended);
+    let device = &mut *common::device_with(options.with_pixel_center(PixelCenter::OpenGl));
+    let options = RenderTargetOptions::new().with_depth_format(DepthFormat::Depth32Float);
+    let target = RenderTarget2D::new(device, 4, 1, options)?;
+    let own = ShaderEffect::new(
+        device,
+        "in vec4 cna_Position; float mainly, domain; void main () { gl_Position = cna_Position * 3.0; }",
+        "out vec4 color; void main() { color = vec4(1.0); }",
+    )?;
+    let stock = vertex_colors();
+    // The bias, the depths at the left and the right edge, and the viewport's greatest depth.
+    for (bias, [left, right], range) in [
+        (0.001, [0.001, 0.009], 1.0),
+        (-0.01, [0.02, 0.9], 1.0),
+        (0.0, [0.02, 0.9], 1.0),
+        (0.01, [0.1, 0.2], 0.5),
+        (-0.01, [0.0, 0.0], 1.0),
+    ] {
+        let depth_at = |x: f32| left + (right - left) * (x + 1.0) / 2.0;
+        let quad =
+            CORNERS.map(|(p, _)| VertexPositionColor::new(p.extend(depth_at(p.x)), Color::RED));
+        for effect in [&stock as &dyn Effect, &own] {
+            device.set_render_target(&target)?;
+            device.set_rasterizer_state(RasterizerState::default().with_depth_bias(bias))?;
+            device.set_viewport(device.viewport().with_depth_range(0.0, range))?;
+            device.draw_primitives(effect, strip(&quad))?;
+            device.set_back_buffer()?;
+            let stored = target.depth_texture(device)?.data::<f32>(device)?;
+            for (stored, x) in stored.into_iter().zip([-0.75, -0.25, 0.25, 0.75]) {
+                let expected = (depth_at(x) * range + bias).max(0.0);
+                assert!((stored - expected).abs() < 1e-6, "{stored} is not {expected}");
+            }
         }
     }
     Ok(())

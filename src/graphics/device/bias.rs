@@ -31,6 +31,15 @@ impl BiasSteps {
 }
 
 impl GraphicsDevice {
+    /// Adds a bias that covers rounding to the rasterizer state's: some steps of the depth buffer, and some of the
+    /// depth's change across a pixel. It must be called while the states are preserved.
+    #[cfg(feature = "gltf")]
+    pub(crate) fn add_rounding_bias(&mut self, steps: f32, slope: f32) {
+        self.state.bias_steps += steps as i8;
+        self.state.rasterizer.slope_scale_depth_bias += slope;
+        self.forget_pipeline();
+    }
+
     /// For a device that has just opened. It leaves the states and statistics as they were.
     pub(super) fn measure_bias_steps(&mut self) -> Result<()> {
         const DEPTH: f32 = 0.25;

@@ -26,7 +26,7 @@ const MAX_ARRAYS: usize = 1 << 16;
 #[derive(PartialEq, Eq, Hash)]
 struct PipelineKey {
     program: Id,
-    /// The primitive type, the count of targets and the bits of depth.
+    /// The primitive type, the count of targets, the bits of depth and the steps of bias.
     shape: u32,
     /// Of blending, of depth and stencil, and of the rasterizer.
     states: (u128, u128, u128),
@@ -117,17 +117,24 @@ impl GraphicsDevice {
         program: &Program,
         primitive_type: PrimitiveType,
     ) -> Result<Id> {
-        let DrawState { blend, depth_stencil, rasterizer, is_preparing, .. } = &self.state;
+        let DrawState { blend, depth_stencil, rasterizer, bias_steps, is_preparing, .. } =
+            &self.state;
         let rasterizer =
             rasterizer.with_scissor_test_enable(rasterizer.scissor_test_enable | is_preparing);
         let (target_count, depth_bits) =
             (self.targets.len().max(1), self.depth_format().depth_bits());
         let key = PipelineKey {
             program: program.handle.id(),
-            shape: primitive_type as u32 | (target_count as u32) << 8 | depth_bits << 16,
+            shape: primitive_type as u32
+                | (target_count as u32) << 8
+                | depth_bits << 16
+                | u32::from(bias_steps.cast_unsigned()) << 24,
             states: (blend.key(), depth_stencil.key(), rasterizer.key()),
         };
+        let own_bias = if self.biases_in_shader(program) { 0.0 } else { rasterizer.depth_bias };
         cached(&mut self.caches.pipelines, (key, MAX_ENTRIES), || {
+            let step = (depth_bits.min(24) as f32).exp2().recip();
+            let rasterizer = rasterizer.with_depth_bias(own_bias + f32::from(*bias_steps) * step);
             let (depth, stencil) = depth_stencil.native();
             let state = GraphicsState {
                 primitive_topology: primitive_type.native(),

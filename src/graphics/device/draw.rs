@@ -163,6 +163,7 @@ impl GraphicsDevice {
             self.backlog
                 .set(State::BlendFactor(Vec4::from(self.state.blend.blend_factor).to_array()))?;
         }
+        self.send_bias(program, primitive_type)?;
         self.frame().state_changes += 1;
         let pass = self.begin_pass()?;
         pass.pipeline = Some((program.handle.id(), primitive_type));

@@ -8,6 +8,7 @@ mod clear;
 mod depth_direction;
 mod draw;
 mod fit;
+mod float_bias;
 mod instancing;
 #[cfg(feature = "gltf")]
 mod internal_pass;

@@ -16,6 +16,8 @@ pub(super) struct DrawState {
     pub rasterizer: RasterizerState,
     pub viewport: Viewport,
     pub scissor: Rectangle,
+    /// A bias of the library's own in steps of the depth buffer, which for a float one go by the depth.
+    pub bias_steps: i8,
     /// Whether draws only compile their shaders, and are scissored away.
     pub is_preparing: bool,
 }
@@ -30,6 +32,7 @@ impl DrawState {
             rasterizer: RasterizerState::CULL_COUNTER_CLOCKWISE,
             viewport: Viewport::new(0, 0, scissor.width, scissor.height),
             scissor,
+            bias_steps: 0,
             is_preparing: false,
         }
     }
@@ -184,6 +187,10 @@ impl GraphicsDevice {
             "a depth range of {min_depth} to {max_depth} does not run upwards within 0 to 1"
         );
         self.state.viewport = viewport;
+        // A shader's bias is measured by the range of depth.
+        if self.state.rasterizer.depth_bias != 0.0 {
+            self.forget_pipeline();
+        }
         self.forget_rectangles();
         Ok(())
     }
@@ -223,6 +230,7 @@ impl GraphicsDevice {
     pub(super) fn reset_rectangles(&mut self) {
         let DrawState { viewport, scissor, .. } = DrawState::new(self.canvas().logical);
         (self.state.viewport, self.state.scissor) = (viewport, scissor);
+        self.forget_pipeline();
         self.forget_rectangles();
     }
 }

@@ -35,8 +35,7 @@ pub enum DepthFormat {
     Depth24,
     /// 24 bits of depth and 8 of stencil, as the back buffer has.
     Depth24Stencil8,
-    /// A 32-bit float, which with a reversed projection is as exact far away as nearby. A constant
-    /// depth bias holds at depths from 0.5 to 1, and halves with each halving of the depth. Needs
+    /// A 32-bit float, which with a reversed projection is as exact far away as nearby. Needs
     /// [`Capability::FloatDepth`].
     Depth32Float,
 }
