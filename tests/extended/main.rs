@@ -20,6 +20,7 @@ mod formats;
 mod instancing;
 mod multisampling;
 mod opengl;
+mod private_memory;
 mod profile;
 mod readback;
 mod shaders;

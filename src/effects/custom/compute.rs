@@ -10,7 +10,7 @@ use glam::UVec3;
 use super::linked::Linked;
 use super::{Shared, UniformValue, remember};
 use crate::descriptor::TextureReflection;
-use crate::effects::glsl::{Glsl, Guarded, explain, rewriting_failed};
+use crate::effects::glsl::{Glsl, Guarded, MAX_PRIVATE_BYTES, explain, rewriting_failed};
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{
     BufferBinding, Capability, ComputeInputs, GraphicsDevice, Renderer, SamplerState, Texture,
@@ -68,7 +68,7 @@ impl ComputeEffect {
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`], and for
     ///   uniform doubles, textures of integers, arrays of blocks, subroutines or bindless textures.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 storage blocks, 8 images, 16
-    ///   textures and images together, or 12 uniform blocks.
+    ///   textures and images together, or 12 uniform blocks, or for local and global arrays of more than 64 KiB.
     pub fn new(device: &mut GraphicsDevice, source: &str) -> Result<Self> {
         let (linked, image_formats) = link(device, source)?;
         let bound = vec![None; linked.program.reflection.storage_blocks.len()];
@@ -179,12 +179,28 @@ fn link(device: &mut GraphicsDevice, source: &str) -> Result<(Linked, HashMap<St
     device.require(Capability::Compute)?;
     let glsl = Glsl::new("compute", source, None, &[])?;
     let expanded = glsl.expanded(device)?;
+    let guarded = Guarded::new(expanded);
+    let memory = guarded.as_ref().map(|guarded| guarded.memory).unwrap_or_default();
+    ensure!(
+        memory.bytes <= MAX_PRIVATE_BYTES,
+        OutOfRange,
+        "the compute shader's own arrays and structs take {} bytes for each invocation; the limit is \
+         {MAX_PRIVATE_BYTES}",
+        memory.bytes
+    );
+    let guarded = guarded.and_then(|Guarded { text, image_formats, .. }| {
+        Ok((device.link_compute(&text).map_err(rewriting_failed)?, image_formats))
+    });
+    // A static assertion has failed then, and linking the source without it could hang the driver.
+    ensure!(
+        guarded.is_ok() || memory.unknown == 0 || !glsl.compiles(device),
+        OutOfRange,
+        "an array of the compute shader's own passes its share of the limit of {MAX_PRIVATE_BYTES} bytes \
+         for each invocation"
+    );
     // The compiler judges the source as it was written, so that its messages fit that.
     let written =
         device.link_compute(&glsl.text).map_err(|failure| explain(failure, &glsl, &glsl))?;
-    let guarded = Guarded::new(expanded).and_then(|Guarded { text, image_formats }| {
-        Ok((device.link_compute(&text).map_err(rewriting_failed)?, image_formats))
-    });
     let (program, image_formats) = match guarded {
         Ok(guarded) => guarded,
         // It accepts any source, and runs none.

@@ -16,7 +16,7 @@ use std::fmt::Write;
 
 pub(super) use self::built_ins::Adapted;
 pub(super) use self::declarations::{Declarations, Type, Variable};
-pub(super) use self::guard::Guarded;
+pub(super) use self::guard::{Guarded, MAX_PRIVATE_BYTES};
 #[cfg(feature = "content")]
 pub(crate) use self::includes::{Expanded, IncludedFile};
 #[cfg(feature = "gltf")]
@@ -174,6 +174,15 @@ impl Glsl {
             // The null renderer has no compiler.
             _ => Ok(false),
         }
+    }
+
+    /// Whether the compiler finds no mistake in a compute shader. One is added at its end, so that it is never linked.
+    pub(super) fn compiles(&self, device: &mut GraphicsDevice) -> bool {
+        const UNDECLARED: &str = "cna_Undeclared";
+        let outcome = device.link_compute(&format!("{}int cna_Last = {UNDECLARED};\n", self.text));
+        let Err(ProgramError::Compute(log)) = outcome else { return false };
+        let first = log.lines().find(|line| line.to_ascii_lowercase().contains("error"));
+        first.is_some_and(|line| line.contains(UNDECLARED))
     }
 
     pub(super) fn declarations(&self, device: &mut GraphicsDevice) -> Result<Declarations> {

@@ -82,6 +82,7 @@ impl<'a> Guard<'a> {
             let kind = Type { base: self.base_named(name), lengths: Vec::new() };
             return Ok(constructed(kind, &self.values(expressions)?));
         }
+        self.ledger.note_call(name);
         let mut overloads = self.functions.get(name).cloned().unwrap_or_default();
         self.spend(overloads.len() * (expressions.len() + 1))?;
         overloads.retain(|overload| overload.parameters.len() == expressions.len());

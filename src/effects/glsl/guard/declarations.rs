@@ -7,7 +7,9 @@ use super::super::syntax::{
     Block, Declaration, Declarator, Expression, Function, Lengths, Qualifiers, Result, Specifier,
 };
 use super::calls::{Direction, Signature};
-use super::types::{Access, Base, Length, Type};
+use super::expressions::Known;
+use super::memory::is_private;
+use super::types::{Access, Base, Length, Numeric, Type};
 use super::{Guard, Symbol, Variable};
 
 type Members<'a> = HashMap<&'a str, Variable<'a>>;
@@ -31,7 +33,11 @@ impl<'a> Guard<'a> {
 
     pub(super) fn length(&mut self, expression: &Expression<'a>) -> Result<Length> {
         let text = self.value(expression)?.text;
-        Ok(self.fixed_length(text))
+        let length = self.fixed_length(text);
+        if let Length::Fixed(name) = &length {
+            self.note_value(name, self.evaluate(expression));
+        }
+        Ok(length)
     }
 
     /// Arrays of `element`.
@@ -54,6 +60,7 @@ impl<'a> Guard<'a> {
                 let index = self.structs.len();
                 self.structs.push(members);
                 self.hoisted += &format!("struct {} {text};\n", Base::Struct(index));
+                self.measure_struct(index);
                 if let Some(name) = name {
                     self.declare(name, Symbol::Struct(index));
                 }
@@ -139,12 +146,20 @@ impl<'a> Guard<'a> {
                 Some(value) if qualifiers.has("const") => Access::constant_if(value.is_constant()),
                 _ => Access::of(qualifiers),
             };
+            let is_whole =
+                access == Access::Constant && kind.numeric().is_some_and(Numeric::is_integer);
+            let number =
+                initializer.as_ref().filter(|_| is_whole).and_then(|own| self.evaluate(own));
             let printed = self.variable(name, kind.clone(), access);
+            self.note_value(&printed, number);
             let declared = format!("{head}{} {printed}{}", kind.base, kind.brackets());
             self.spend(declared.len())?;
             self.image_formats.extend(format.clone().map(|format| ((*name).to_owned(), format)));
             let Some(value) = value else {
                 self.hoisted.extend([&declared, ";\n"]);
+                if is_private(qualifiers) {
+                    self.count_variable(&kind);
+                }
                 continue;
             };
             self.hoisted.extend([&declared, " = ", &value.text, ";\n"]);
@@ -153,6 +168,21 @@ impl<'a> Guard<'a> {
                     *length =
                         self.fixed_length(format!("{printed}{}.length()", "[0]".repeat(depth)));
                 }
+            }
+            // A list or an array's constructor tells a length that the declaration does not.
+            if let (Some(Expression::List(items)), Some(Length::Fixed(length))) =
+                (initializer, kind.lengths.first())
+            {
+                self.note_value(length, Some(items.len() as u64));
+            }
+            let whole = match &value.kind {
+                Known::Exactly(given) if given.is_aggregate() => given,
+                _ => &kind,
+            };
+            if access == Access::Constant {
+                self.count_constant(whole);
+            } else if is_private(qualifiers) {
+                self.count_variable(whole);
             }
             self.declare(name, Symbol::Variable(Variable { name: printed, kind, access }));
         }
@@ -175,10 +205,15 @@ impl<'a> Guard<'a> {
         }
         let signature = Rc::new(signature);
         self.functions.entry(name).or_default().push(signature.clone());
+        self.ledger.function = name;
+        if body.is_some() {
+            let copies = signature.parameters.iter().map(|parameter| &parameter.1);
+            copies.chain([&signature.result]).for_each(|kind| self.count_variable(kind));
+        }
         // The body's helpers may need the structs and the lengths that the signature has hoisted.
         self.helpers += &std::mem::take(&mut self.hoisted);
 
-        self.scoped(|this| {
+        let text = self.scoped(|this| {
             for ((head, parameter), (_, kind)) in
                 heads.iter_mut().zip(parameters).zip(&signature.parameters)
             {
@@ -188,7 +223,9 @@ impl<'a> Guard<'a> {
             }
             let body = body.as_ref().map_or(Ok(";\n".to_owned()), |body| this.compound(body))?;
             Ok(format!("{head}{} {name}({}) {body}", signature.result, heads.join(", ")))
-        })
+        });
+        self.ledger.function = "";
+        text
     }
 }
 

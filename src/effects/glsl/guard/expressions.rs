@@ -228,7 +228,10 @@ impl<'a> Guard<'a> {
         let written = written.filter(|_| base.access.is_writable());
         let clamped = match (&length, written) {
             (Length::Fixed(_), _) if integer(&index).is_some() => index,
-            (Length::Implicit, _) if is_constant => index,
+            (Length::Implicit, _) if is_constant => {
+                self.count_subscript(&base.text, &element, &index);
+                index
+            }
             (Length::Implicit, _) => {
                 return Err("an array of no length has a subscript that is not constant".to_owned());
             }

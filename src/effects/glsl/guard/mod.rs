@@ -17,6 +17,7 @@
 mod calls;
 mod declarations;
 mod expressions;
+mod memory;
 mod statements;
 mod types;
 
@@ -24,6 +25,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use self::calls::Signature;
+use self::memory::Ledger;
+pub use self::memory::{MAX_PRIVATE_BYTES, PrivateMemory};
 use self::types::{Access, Base, Length, Numeric, Type};
 use super::preprocess::Preprocessed;
 use super::syntax::{Result, parse};
@@ -43,6 +46,8 @@ pub struct Guarded {
     pub text: String,
     /// By an image's name, the format that its layout gives.
     pub image_formats: HashMap<String, String>,
+    /// The caller must hold its bytes to [`MAX_PRIVATE_BYTES`]. The text fails to compile if the rest passes that.
+    pub memory: PrivateMemory,
 }
 
 impl Guarded {
@@ -61,12 +66,14 @@ impl Guarded {
             scopes: vec![HashMap::new()],
             ..Guard::default()
         };
-        let mut text = source.head.clone() + CLAMP;
+        let mut text = String::new();
         for statement in &parse(&source.tokens)? {
             let printed = guard.statement(statement)?;
             text.extend([std::mem::take(&mut guard.helpers), printed]);
         }
-        Ok(Self { text, image_formats: guard.image_formats })
+        let memory = guard.ledger.total();
+        let text = [&source.head, CLAMP, &memory.declaration(), &text].concat();
+        Ok(Self { text, image_formats: guard.image_formats, memory })
     }
 }
 
@@ -103,6 +110,7 @@ struct Guard<'a> {
     /// The name of each set of those, by their text without it.
     helper_names: HashMap<String, Rc<str>>,
     image_formats: HashMap<String, String>,
+    ledger: Ledger<'a>,
     names: usize,
     work: usize,
 }
@@ -151,6 +159,7 @@ impl<'a> Guard<'a> {
         let name = self.new_name();
         let declaration = format!("{} {name};\n", self.full_type(kind));
         self.hoisted += &declaration;
+        self.count_variable(kind);
         self.spend(declaration.len()).map(|()| name)
     }
 

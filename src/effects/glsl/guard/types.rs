@@ -71,6 +71,16 @@ impl Numeric {
         self.columns == 1 || self.rows > 1 && matches!(SCALARS[self.scalar].1, "" | "d" | "f16")
     }
 
+    pub fn size_bytes(self) -> u64 {
+        let scalar = if matches!(SCALARS[self.scalar].1, "d" | "i64" | "u64") { 8 } else { 4 };
+        (scalar * self.columns * self.rows) as u64
+    }
+
+    /// Whether it is an `int` or a `uint`.
+    pub fn is_integer(self) -> bool {
+        self.rows == 1 && matches!(self.scalar, 1 | 2)
+    }
+
     pub fn has_precision(self) -> bool {
         self.scalar < 3
     }
