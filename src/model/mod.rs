@@ -28,6 +28,7 @@ pub(crate) mod handle;
 mod image;
 mod layers;
 mod material;
+mod oriented_bounds;
 pub(crate) mod part;
 mod pick;
 mod player;

@@ -10,6 +10,7 @@ use super::buffers::{PartIndices, PartVertices};
 use super::cpu_mesh::CpuMesh;
 use super::deformation::{MeshNode, PosedPrimitive};
 use super::material::MaterialMap;
+use super::oriented_bounds::OrientedBounds;
 use super::primitive::{MorphDelta, PrimitiveData, grouped};
 use super::triangle_order::Sides;
 use super::vertex::{ModelVertex, frame, pack};
@@ -83,6 +84,7 @@ pub struct ModelMeshPart {
     /// Around each run of triangles, once a ray has needed them.
     pub(super) runs: OnceCell<Vec<BoundingBox>>,
     pub(super) sides: OnceCell<Sides>,
+    pub(super) oriented_bounds: OnceCell<Box<OrientedBounds>>,
 }
 
 impl ModelMeshPart {
@@ -260,6 +262,7 @@ impl ModelMeshPart {
             cpu_mesh,
             runs: OnceCell::new(),
             sides: OnceCell::new(),
+            oriented_bounds: OnceCell::new(),
         };
         Ok((streams, finish))
     }

@@ -60,6 +60,7 @@ mod settings;
 mod shading;
 mod shadow_pass;
 mod shadows;
+mod sheets;
 mod sorting;
 mod surface;
 pub(crate) mod tone;

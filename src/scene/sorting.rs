@@ -1,5 +1,5 @@
 //! Puts blended meshes, glass and billboards into one order: by the order that the game gave them, and then from
-//! far to near.
+//! far to near. `sheets` corrects that around large flat meshes.
 //!
 //! Glass writes depth, and shows what the target holds when its layer begins. So whatever its order, what lies
 //! behind a pane must be in an earlier layer than the pane.
@@ -10,10 +10,11 @@ use glam::Vec3A;
 
 use super::billboards::Billboards;
 use super::camera::Camera;
-use super::frustum::Extent;
+use super::frustum::{Aabb, Extent};
 use super::glass_index::GlassIndex;
 use super::queue::{Drawn, Queue};
 use super::rows::Rows;
+use super::sheets::Sheets;
 use super::transparency::Layering;
 use crate::math::sort::ascending;
 
@@ -22,6 +23,8 @@ use crate::math::sort::ascending;
 pub(super) struct Transparent {
     /// Of its middle, or if it fades, of its placement's.
     pub depth: f32,
+    /// It is sorted by this first. Only a sheet, and what lies behind one, has another than its depth.
+    pub sort_depth: f32,
     /// Glass has 0.
     pub order: i16,
     pub is_glass: bool,
@@ -39,7 +42,9 @@ impl Transparent {
     /// Whether it is to be drawn after a quad.
     pub fn follows(&self, camera: &Camera, billboards: &Billboards, quad: u32) -> bool {
         let depth = camera.depth_of(billboards.position_of(quad));
-        (billboards.order_of(quad), -depth) < (self.order, -self.depth)
+        let sort_depth = billboards.sort_depth_of(quad).unwrap_or(depth);
+        (billboards.order_of(quad), -sort_depth, -depth)
+            < (self.order, -self.sort_depth, -self.depth)
     }
 }
 
@@ -52,6 +57,7 @@ pub(super) struct Sorting {
     quads: Vec<u32>,
     /// With glass, the layer of each of those.
     quad_layers: Vec<u32>,
+    sheets: Sheets,
     layering: Layering,
     index: GlassIndex,
 }
@@ -65,12 +71,14 @@ impl Sorting {
         billboards: &mut Billboards,
     ) {
         self.list(camera, queue, rows);
-        billboards.sort(&mut self.quads);
+        billboards.sort(&mut self.quads, (camera, &self.sheets), &queue.vectors);
         self.quad_layers.clear();
         self.has_glass = self.entries.iter().any(|entry| entry.is_glass);
         let entries = &mut self.entries;
         // Of two at one depth, such as a label and its glass, the one that was drawn first comes first.
-        let far_first = |entry: &Transparent| (Reverse(ascending(entry.depth)), entry.item);
+        let far_first = |entry: &Transparent| {
+            (Reverse([entry.sort_depth, entry.depth].map(ascending)), entry.item)
+        };
         if !self.has_glass {
             return entries.sort_unstable_by_key(|entry| (entry.order, far_first(entry)));
         }
@@ -89,8 +97,10 @@ impl Sorting {
         self.entries.extend(queue.transparent.iter().map(|&number| {
             let Drawn { item, mesh, group } = queue.drawn(number);
             let is_glass = group.is_transmissive();
+            let depth = camera.depth_of(item.aabb.center);
             Transparent {
-                depth: camera.depth_of(item.aabb.center),
+                depth,
+                sort_depth: depth,
                 order: if is_glass { 0 } else { item.order },
                 is_glass,
                 is_fading: group.fades_as_a_whole(),
@@ -100,16 +110,21 @@ impl Sorting {
                 place: 0,
             }
         }));
+        self.sheets.find(&self.entries, camera, queue);
         let item = |entry: &Transparent| &queue.items[entry.item as usize];
         for parts in self.entries.chunk_by_mut(|a, b| item(a).placement == item(b).placement) {
             let mut extent = Extent::EMPTY;
             for part in parts.iter().filter(|part| part.is_fading) {
                 extent.include(&Extent::from(&item(part).aabb));
             }
-            for part in parts.iter_mut().filter(|part| part.is_fading) {
-                part.depth = camera.depth_of(extent.aabb().center);
+            for part in parts {
+                let Aabb { center, half } =
+                    if part.is_fading { extent.aabb() } else { item(part).aabb };
+                part.depth = camera.depth_of(center);
+                part.sort_depth = self.sheets.sort_depth(center, part.depth, || half.length());
             }
         }
+        self.sheets.place(&mut self.entries);
     }
 
     /// Puts each thing into as late a layer as all that comes before it, unless it lies behind that glass.

@@ -87,7 +87,7 @@ fn a_bias_on_float_depth_is_the_same_at_every_depth_of_a_slope_and_for_any_shade
         for effect in [&stock as &dyn Effect, &own] {
             device.set_render_target(&target)?;
             device.set_rasterizer_state(RasterizerState::default().with_depth_bias(bias))?;
-            device.set_viewport(device.viewport().with_depth_range(0.0, range))?;
+            device.set_viewport(device.viewport().with_max_depth(range))?;
             device.draw_primitives(effect, strip(&quad))?;
             device.set_back_buffer()?;
             let stored = target.depth_texture(device)?.data::<f32>(device)?;

@@ -62,18 +62,103 @@ fn meshes_and_billboards_are_painted_as_a_sort_by_hand_has_them() -> Result<()> 
 }
 
 #[test]
-fn a_lake_with_a_lower_order_is_not_painted_over_what_floats_on_its_far_side() -> Result<()> {
+fn a_lake_is_painted_over_what_floats_on_its_far_side_only_if_its_order_is_higher() -> Result<()> {
     let device = &mut extended_device(33, 33);
     let lake =
         model(device, PrimitiveData::plane(Vec2::splat(40.0)), unlit(vec4(0.0, 0.0, 1.0, 0.75)));
     let lens = Lens { eye: vec3(0.0, 6.0, 12.0), target: vec3(0.0, 1.0, -10.0) };
     let mist = Billboard::new(lens.target, Vec2::ONE).with_color(Color::RED).with_opacity(0.5);
-    for (order, expected) in [(0, vec3(0.125, 0.0, 0.75)), (-1, vec3(0.5, 0.0, 0.375))] {
+    for (order, expected) in [(1, vec3(0.125, 0.0, 0.75)), (0, vec3(0.5, 0.0, 0.375))] {
         let pixels = light_in(device, lens.options(), |batch| {
             batch.draw_billboard(&BillboardMaterial::plain(), mist)?;
             put(batch, &lake, ModelPlacement::new(Mat4::IDENTITY).with_order(order))
         });
         assert_close(pixels[33 * 33 / 2], expected, 1e-3);
+    }
+    Ok(())
+}
+
+#[test]
+fn lakes_and_what_is_over_and_under_them_are_painted_as_rays_meet_them() -> Result<()> {
+    const SIDE: usize = 48;
+    let device = &mut extended_device(SIDE as u32, SIDE as u32);
+    let white = || unlit(vec4(1.0, 1.0, 1.0, 0.5));
+    let mut one_sided = white();
+    one_sided.double_sided = false;
+    let pane = model(device, square(), white());
+    // Each is a level square from -1 to 1: a plane, one that is slanted in its mesh, and the top of a flattened cube.
+    let slant = Mat4::from_rotation_z(0.7) * Mat4::from_rotation_x(0.4);
+    let plane = || PrimitiveData::plane(Vec2::splat(2.0));
+    let lakes = [
+        (model(device, plane(), white()), Mat4::IDENTITY),
+        (model(device, plane()?.transformed(slant), white()), slant.inverse()),
+        (
+            model(device, PrimitiveData::cuboid(Vec3::splat(2.0)), one_sided),
+            Mat4::from_scale(vec3(1.0, 0.01, 1.0)) * at(0.0, -1.0, 0.0),
+        ),
+    ];
+    let mut glass = chalk(Vec3::ONE);
+    glass.transmission = 1.0;
+    let glass = model(device, square(), glass);
+    // The height, the middle's Z, half the side, and the colour. The lower lake's middle is the nearer.
+    let levels = [(0.0, -6.0, 40.0, Vec3::Z), (-3.0, 2.0, 39.0, Vec3::Y)];
+    let mut random = fastrand::Rng::with_seed(30);
+    for (round, (lake, to_level)) in lakes.iter().cycle().take(5).enumerate() {
+        // The fourth looks up from below, and the last has glass in a corner.
+        let eye = if round == 3 { vec3(0.0, -14.0, 12.0) } else { vec3(1.0, 11.0, 12.0) };
+        let lens = Lens { eye, target: Vec3::ZERO };
+        let (to_world, depth) =
+            (lens.view().inverse(), |point: Vec3| -lens.view().transform_point3(point).z);
+        let things: Vec<(Vec3, Vec3)> = (0..90)
+            .map(|i| {
+                let [x, z, r, g, b] = [0; 5].map(|_| random.f32());
+                (vec3(x * 12.0 - 6.0, [1.5, -1.5, -4.5][i % 3], z * 18.0 - 12.0), vec3(r, g, b))
+            })
+            .collect();
+        let pixels = light_in(device, lens.options(), |batch| {
+            for (y, z, half, color) in levels {
+                let world = at(0.0, y, z) * Mat4::from_scale(Vec3::splat(half)) * to_level;
+                put(batch, lake, ModelPlacement::new(world).with_tint(color))?;
+            }
+            if round == 4 {
+                put(batch, &glass, to_world * at(-1.45, 1.45, -1.0))?;
+            }
+            things.iter().enumerate().try_for_each(|(i, &(center, color))| {
+                let world = Mat4 { w_axis: center.extend(1.0), ..to_world };
+                let red = Billboard::new(center, Vec2::splat(2.0)).with_color(Color::RED);
+                match i % 2 {
+                    0 => put(batch, &pane, ModelPlacement::new(world).with_tint(color)),
+                    _ => batch.draw_billboard(&BillboardMaterial::plain(), red.with_opacity(0.5)),
+                }
+            })
+        });
+        let mut deep = 0;
+        for (index, &pixel) in pixels.iter().enumerate().skip(4 * SIDE) {
+            let ray = lens.ray(index, SIDE);
+            // For each, how deep the ray meets it, how far from its middle as a share of its side, and its colour.
+            let lakes = levels.map(|(y, z, half, color)| {
+                let along = (y - eye.y) / ray.y;
+                (along, (eye + ray * along - Vec3::Z * z).with_y(0.0) / half, color)
+            });
+            let panes = things.iter().enumerate().map(|(i, &(center, color))| {
+                let offset = lens.view().transform_vector3(eye + ray * depth(center) - center);
+                (depth(center), offset, if i % 2 == 0 { color } else { Vec3::X })
+            });
+            let mut hits: Vec<_> =
+                panes.chain(lakes).map(|hit| (hit.0, hit.1.abs().max_element(), hit.2)).collect();
+            if hits.iter().any(|hit| (hit.1 - 1.0).abs() < 0.005) {
+                continue;
+            }
+            hits.retain(|hit| hit.1 < 1.0);
+            hits.sort_by(|a, b| b.0.total_cmp(&a.0));
+            deep += usize::from(hits.len() > 3);
+            let expected = hits.iter().fold(Vec3::ZERO, |below, hit| below.lerp(hit.2, 0.5));
+            assert!(
+                pixel.abs_diff_eq(expected, 2e-3),
+                "{pixel} is not {expected} at {index} in round {round}"
+            );
+        }
+        assert!(deep > 300, "{deep} pixels");
     }
     Ok(())
 }

@@ -11,6 +11,7 @@ use crate::graphics::{DataTexture, GraphicsDevice, SamplerState, Texture2D, dige
 use crate::math::sort::{ascending, sort_by_high_half};
 use crate::scene::camera::Camera;
 use crate::scene::frustum::{Aabb, Extent};
+use crate::scene::sheets::Sheets;
 
 const MAX_MATERIALS: usize = 1 << 16;
 
@@ -35,6 +36,8 @@ pub(in crate::scene) struct Billboards {
     /// For each quad, a key in the high half and its number in the low one.
     keys: Vec<u64>,
     spare: Vec<u64>,
+    /// For each quad, the depth that it is sorted by first. It is empty if there is no sheet.
+    sort_depths: Vec<f32>,
     materials: Vec<ListedMaterial>,
     material_vectors: Vec<Vec4>,
     material_numbers: HashMap<u64, u16>,
@@ -183,10 +186,30 @@ impl Billboards {
     }
 
     /// Lists the quads by their orders, and then from far to near.
-    pub fn sort(&mut self, sorted: &mut Vec<u32>) {
+    pub fn sort(
+        &mut self,
+        sorted: &mut Vec<u32>,
+        (camera, sheets): (&Camera, &Sheets),
+        vectors: &[Vec4],
+    ) {
         sort_by_high_half(&mut self.keys, &mut self.spare);
         sorted.clear();
         sorted.extend(self.keys.iter().map(|&key| key as u32));
+        self.sort_depths.clear();
+        if !sheets.is_empty() {
+            let mut has_moved = false;
+            for quad in 0..self.quads.len() as u32 {
+                let position = self.position_of(quad);
+                let depth = camera.depth_of(position);
+                let sort_depth =
+                    sheets.sort_depth(position, depth, || self.radius_of(quad, vectors));
+                has_moved |= sort_depth != depth;
+                self.sort_depths.push(sort_depth);
+            }
+            if has_moved {
+                self.regroup(sorted, |this, _, quad| !ascending(this.sort_depths[quad as usize]));
+            }
+        }
         if self.materials.windows(2).any(|pair| pair[0].order != pair[1].order) {
             self.regroup(sorted, |this, _, quad| (i32::from(this.order_of(quad)) + 32768) as u32);
         }
@@ -204,6 +227,12 @@ impl Billboards {
         keys.iter_mut().for_each(|key| *key = sorted[*key as u32 as usize].into());
         sorted.iter_mut().zip(&keys).for_each(|(quad, key)| *quad = *key as u32);
         self.keys = keys;
+    }
+
+    /// `None` if that is its own depth.
+    #[inline]
+    pub fn sort_depth_of(&self, quad: u32) -> Option<f32> {
+        self.sort_depths.get(quad as usize).copied()
     }
 
     #[inline]
