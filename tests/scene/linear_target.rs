@@ -35,7 +35,7 @@ fn whatever_draws_a_colour_into_the_target_of_a_finish_gets_that_colour_out() ->
     cut_out.projection = directx::orthographic(0.0, 1.0, 1.0, 0.0, -1.0, 1.0);
     let mut flat = ModelEffect::default();
     flat.world = at(0.0, 0.0, 0.5);
-    let ways: [&dyn Fn(&mut GraphicsDevice) -> Result<()>; 6] = [
+    let ways: [Work<'_>; 6] = [
         &|device| device.clear(BROWN),
         &|device| fill(device, 0.5, BROWN),
         &|device| wall.draw(device, &wall.rest_pose(), &flat),

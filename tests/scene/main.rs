@@ -37,6 +37,8 @@ use cna_llgl::model::*;
 use cna_llgl::scene::*;
 use cna_llgl::*;
 
+type Work<'a> = &'a dyn Fn(&mut GraphicsDevice) -> Result<()>;
+
 fn model(
     device: &mut GraphicsDevice,
     shape: Result<PrimitiveData>,

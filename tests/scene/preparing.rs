@@ -9,8 +9,6 @@ const LENS: Lens = Lens { eye: vec3(0.0, 2.0, 6.0), target: Vec3::ZERO };
 const SWAY: &str = "uniform float time;
     void cna_ChangeVertex(inout cna_Vertex vertex) { vertex.position.x += time; }";
 
-type Work<'a> = &'a dyn Fn(&mut GraphicsDevice) -> Result<()>;
-
 /// The programs that a frame of `work` compiles.
 fn compiled(device: &mut GraphicsDevice, work: Work<'_>) -> Result<u64> {
     device.present()?;
