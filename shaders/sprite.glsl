@@ -1,11 +1,14 @@
 // SpriteBatch.
 //
-// A sprite is one instance of four corners; `Quad` in src/sprite/quad.rs explains its parts.
+// A sprite is one instance of four corners; `Quad` in src/sprite/quad.rs explains its parts. Among triangles,
+// each vertex has all of those parts, and a triangle's own vertices have -1 as their corner.
 //
 // SLOTS2 to SLOTS16, each with those before it, let one draw use that many textures.
 // INDEXED picks the texture by subscript, for a renderer that shades one triangle at a time.
-// FOURS has four sprites in each instance, for a renderer that pays for each instance.
+// FOURS has four sprites in each instance, for a renderer that pays for each instance. VERTEX_ID is then
+// the number of the vertex.
 // CLAMP keeps samples inside each sprite's source rectangle.
+// BOXES lets a quad be an antialiased rounded box, whose measures take the place of its texture coordinates.
 // TOP_LEFT gives a pixel centre on an edge to the sprite below or right of it, as Direct3D does.
 //
 // With a user's fragment shader, the vertex stage is compiled in that shader's version of GLSL, as
@@ -36,6 +39,11 @@ flat VARYING float slot;
 #ifdef CLAMP
 // The centres of the source's first and last texels.
 flat VARYING vec4 bounds;
+#endif
+#ifdef BOXES
+// In pixels: the half size, the corners' radius, and the outline's thickness or 0. The half height is negative
+// if only alpha fades at the edge. A sprite has all zeros.
+flat VARYING vec4 box;
 #endif
 
 #ifdef VERTEX
@@ -89,7 +97,16 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     vec2 onCentre = step(abs(fract(pixel) - 0.5), vec2(STEP / 2.0));
     gl_Position.xy -= onCentre * (STEP * gl_Position.w) / cna_PixelGrid.xy;
 #endif
-    WRITE_OUTPUTS(at(corner, uvs), rgba)
+    vec2 coordinates = at(corner, uvs);
+#ifdef BOXES
+    box = vec4(0.0);
+    if (uvs.x > 1e15 && corner.x >= 0.0) {
+        box = vec4(ldexp(uvs.x, -64), uvs.yzw);
+        // From the centre. The quad reaches one pixel past the box.
+        coordinates = (2.0 * corner - 1.0) * (abs(box.xy) + 1.0);
+    }
+#endif
+    WRITE_OUTPUTS(coordinates, rgba)
 #ifdef SLOTS2
     slot = more.z;
 #endif
@@ -97,13 +114,14 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     vec2 halfTexel = cna_HalfTexels[int(more.z)];
     bounds.xy = min(uvs.xy, uvs.zw) + halfTexel;
     bounds.zw = max(uvs.xy, uvs.zw) - halfTexel;
+    if (corner.x < 0.0) bounds = vec4(-1e30, -1e30, 1e30, 1e30);
 #endif
 }
 
 void main() {
 #ifdef FOURS
     // The triangles of a strip: corners 0, 1 and 2, and then 2, 1 and 3.
-    int sprite = gl_VertexID / 6, vertex = gl_VertexID - 6 * sprite;
+    int sprite = VERTEX_ID / 6, vertex = VERTEX_ID - 6 * sprite;
     vec2 corner = vec2(0x32 >> vertex & 1, 0x2C >> vertex & 1);
     place(corner, PART(0), PART(1), PART(2).xyz, PART(3));
 #else
@@ -129,7 +147,29 @@ out vec4 color;
 #define PICK4(first) if (slot < float(first) + 1.5) { PICK2(first) } else { PICK2(first + 2) }
 #define PICK8(first) if (slot < float(first) + 3.5) { PICK4(first) } else { PICK4(first + 4) }
 
+#ifdef BOXES
+// How much of this pixel a rounded box covers. The product is exact for straight sides, however close they are,
+// and the signed distance takes the corners off.
+float coverage(vec2 halfSize, float radius) {
+    vec2 outside = abs(vTexCoord) - halfSize;
+    vec2 slabs = clamp(0.5 - outside, 0.0, 1.0) - clamp(0.5 - outside - 2.0 * halfSize, 0.0, 1.0);
+    vec2 corner = outside + radius;
+    float beyond = length(max(corner, 0.0)) + min(max(corner.x, corner.y), 0.0) - radius;
+    return max(min(0.5 - beyond, slabs.x * slabs.y), 0.0);
+}
+#endif
+
 void main() {
+#ifdef BOXES
+    if (box.x > 0.0) {
+        vec2 halfSize = abs(box.xy);
+        float covered = coverage(halfSize, box.z);
+        if (box.w > 0.0) covered -= coverage(max(halfSize - box.w, 0.0), max(box.z - box.w, 0.0));
+        covered = max(covered, 0.0);
+        color = vColor * vec4(vec3(box.y < 0.0 ? 1.0 : covered), covered);
+        return;
+    }
+#endif
 #ifdef CLAMP
     vec2 inside = min(max(vTexCoord, bounds.xy), bounds.zw);
     vec2 dx = dFdx(vTexCoord), dy = dFdy(vTexCoord);

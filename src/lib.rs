@@ -13,6 +13,7 @@
 //! | Draw sprites | [`SpriteBatch`] | [`Sprite`], [`SpriteOptions`], [`Camera2D`], [`Color`], [`Rectangle`] | |
 //! | Make textures | [`Texture2D`] | [`TextureCube`], [`Texture3D`], [`TextureArray`], [`TextureOptions`], [`SurfaceFormat`] | |
 //! | Load and save images | [`Texture2D::from_file`] | [`ImageOptions`], [`Texture2D::save_png`] | `image` |
+//! | Draw shapes, panels and pixel art | [`Shape2D`] | [`Path2D`], [`StrokeStyle`], [`Mesh2D`], [`NineSlice`], [`PixelCanvas`] | |
 //! | Draw text | [`SpriteFont`] | [`SpriteBatch::draw_string`], [`text`], [`game::TextField`] | `font` |
 //! | Load and animate models | [`Model`] | [`Pose`], [`model::AnimationPlayer`], [`model`] | `gltf` |
 //! | Light a scene, with shadows | [`scene::ModelBatch`] | [`scene::Light`], [`scene::Environment`], [`scene::Finish`] | `gltf` |

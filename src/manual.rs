@@ -34,6 +34,7 @@ pages! {
     porting: "docs/porting.md",
     scenes: "docs/scenes.md",
     shaders: "docs/shaders.md",
+    shapes: "docs/shapes.md",
     shipping: "docs/shipping.md",
     text: "docs/text.md",
     windows: "docs/windows.md",

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use glam::Mat4;
+use glam::{DMat4, Mat4};
 
 use super::{
     AlphaTestEffect, BasicEffect, DualTextureEffect, EnvironmentMapEffect, Fog, Lighting,
@@ -43,6 +43,11 @@ impl StockEffect {
     /// Sets its three matrices.
     pub fn set_transforms(&mut self, world: Mat4, view: Mat4, projection: Mat4) {
         with_each!(self, e => (e.world, e.view, e.projection) = (world, view, projection));
+    }
+
+    /// From its vertices to clip space.
+    pub(crate) fn world_view_projection(&self) -> DMat4 {
+        with_each!(self, e => e.projection.as_dmat4() * e.view.as_dmat4() * e.world.as_dmat4())
     }
 
     /// Sets its fog.

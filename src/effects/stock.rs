@@ -55,7 +55,7 @@ defines! {
     TEXTURE TEXTURE2 CUBE VERTEX_COLOR FOG VERTEX_LIGHT PIXEL_LIGHT SKINNED DEFORMED PLACED
     CNA_HIGHLIGHTS_0 CNA_HIGHLIGHTS_1 CNA_HIGHLIGHTS_2 CNA_NO_MODEL_DATA
     NORMAL_MAP SURFACE_MAPS SPECULAR_MAPS UV0 UV1 MASK FLAT UNLIT GLOSSY
-    SLOTS2 SLOTS4 SLOTS8 SLOTS16 INDEXED FOURS CLAMP TOP_LEFT
+    SLOTS2 SLOTS4 SLOTS8 SLOTS16 INDEXED FOURS CLAMP TOP_LEFT BOXES
 }
 
 macro_rules! names {
@@ -140,7 +140,10 @@ impl Variant {
 
     #[cold]
     fn link(self, device: &mut GraphicsDevice, decoding: Decoding) -> Result<Rc<Program>> {
-        let vertex = self.stage("vertex", None, &["VERTEX", "VARYING out"])?;
+        // Draws of a program whose text names that variable are not merged, so only this variant has it.
+        let in_fours = self.1 >> Define::FOURS as u32 & 1;
+        let own = &["VERTEX", "VARYING out", "VERTEX_ID gl_VertexID"][..2 + in_fours as usize];
+        let vertex = self.stage("vertex", None, own)?;
         // Each further kind of decoding takes one more of these.
         let own =
             &["FRAGMENT", "VARYING in", "main cna_Shade", "PREMULTIPLIED"][..2 + decoding as usize];

@@ -61,7 +61,7 @@ pub use capability::{Capability, Profile};
 pub use color::Color;
 pub(crate) use compute::ComputeInputs;
 pub use device::{Clear, GraphicsDevice};
-pub(crate) use device::{Decoding, HighWaterMark, LinearLight, QuadShape, Scratch};
+pub(crate) use device::{Decoding, HighWaterMark, LinearLight, QuadShape, Redirection, Scratch};
 #[cfg(feature = "gltf")]
 pub(crate) use device::{MeshList, TargetCopies};
 pub use effect::Effect;

@@ -23,7 +23,8 @@ pub enum PresentationMode {
     #[default]
     FixedHeightDynamicWidth,
     /// The largest whole multiple that fits, on whole pixels, for pixel art. In a window smaller
-    /// than the virtual size it shrinks as `Letterbox` does.
+    /// than the virtual size it shrinks as `Letterbox` does. Draws still have the window's
+    /// resolution; a [`PixelCanvas`](crate::PixelCanvas) holds them to the virtual pixels.
     IntegerScale,
 }
 

@@ -7,21 +7,30 @@ use glam::{Mat4, Vec2, Vec4};
 use super::quad::Quad;
 use super::queue::Queue;
 use super::submit::{CHUNK, Submitter};
-use super::{Sprite, SpriteOptions, SpriteSortMode};
+use super::triangles::QUAD;
+use super::view::{Facing, View};
+use super::{Sprite, SpriteOptions, SpriteSortMode, Vertex2D};
 use crate::error::{Error, Result, ensure, error};
 use crate::graphics::{GraphicsDevice, HighWaterMark, Scratch, Texture2D};
+
+/// A batch that need not wait for its end draws its triangles once they have this many vertices.
+const MOST_QUEUED_VERTICES: usize = 1 << 18;
 
 /// What one batch leaves for the next, so that a steady frame allocates nothing.
 #[derive(Default)]
 struct BatchCache {
     queue: Queue,
     submitter: Submitter,
-    quad_bytes: HighWaterMark,
+    queued_bytes: HighWaterMark,
+    /// Of the current batch, once something has needed it.
+    view: Option<View>,
 }
 
 impl Scratch for BatchCache {
     fn trim(&mut self) {
-        if self.quad_bytes.is_far_below(self.queue.quads.capacity() * size_of::<Quad>()) {
+        let held_bytes = self.queue.quads.capacity() * size_of::<Quad>()
+            + self.queue.vertices.capacity() * size_of::<Vertex2D>();
+        if self.queued_bytes.is_far_below(held_bytes) {
             self.queue = Queue::default();
         }
     }
@@ -98,14 +107,93 @@ impl<'a> SpriteBatch<'a> {
     #[inline(always)]
     pub fn draw(&mut self, texture: &Texture2D, sprite: impl Into<Sprite>) -> Result<()> {
         let sprite: Sprite = sprite.into();
-        let Some(quad) = Quad::new(&sprite, texture.size().as_vec2()) else {
-            let Sprite { position, size, scale, rotation, origin, depth, .. } = sprite;
+        let quad = Self::quad_of(texture, &sprite)?;
+        let extent = sprite.extent(texture.size().as_vec2());
+        if extent.x < 0.0 || extent.y < 0.0 {
+            let is_clockwise = (extent.x < 0.0) == (extent.y < 0.0);
+            return self.add_mirrored(texture, quad, sprite.source.is_some(), is_clockwise);
+        }
+        self.add(texture, quad, sprite.source.is_some())
+    }
+
+    #[inline(always)]
+    pub(super) fn quad_of(texture: &Texture2D, sprite: &Sprite) -> Result<Quad> {
+        let Some(quad) = Quad::new(sprite, texture.size().as_vec2()) else {
+            let Sprite { position, size, scale, rotation, origin, depth, .. } = *sprite;
             return Err(not_finite([position, scale, origin], size, rotation, depth));
         };
+        Ok(quad)
+    }
+
+    #[inline(always)]
+    fn add(&mut self, texture: &Texture2D, quad: Quad, has_source: bool) -> Result<()> {
         let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
         queue.push(self.device, texture, quad, self.options.sort_mode)?;
-        queue.has_sources |= sprite.source.is_some();
+        queue.has_sources |= has_source;
         if queue.quads.len() >= self.most_queued { self.flush_early() } else { Ok(()) }
+    }
+
+    /// Gives the sprite the winding that is not culled.
+    #[cold]
+    fn add_mirrored(
+        &mut self,
+        texture: &Texture2D,
+        quad: Quad,
+        has_source: bool,
+        is_clockwise: bool,
+    ) -> Result<()> {
+        let facing = self.view().facing;
+        // Triangles are wound as they are drawn, when an effect's own states are known too.
+        if facing == Facing::Unknown
+            || (facing != Facing::Either && self.options.has_shared_effect())
+        {
+            let corners = quad.corners().map(|corner| {
+                Vertex2D::new(corner.position.truncate(), corner.color)
+                    .with_texture_coordinate(corner.texture_coordinate)
+            });
+            return self.add_triangles(Some(texture), quad.depth, |added| {
+                added.extend(QUAD.map(|corner| corners[corner]));
+                Ok(())
+            });
+        }
+        let (is_kept, _) = facing.copies(is_clockwise);
+        self.add(texture, if is_kept { quad } else { quad.reversed() }, has_source)
+    }
+
+    pub(super) fn add_box(&mut self, quad: Quad) -> Result<()> {
+        let (is_kept, _) = self.view().facing.copies(true);
+        let white = self.device.white_texture().clone();
+        self.cache.as_mut().expect("the batch lives").queue.has_boxes = true;
+        self.add(&white, if is_kept { quad } else { quad.reversed_box() }, false)
+    }
+
+    /// Adds the triangles that `append` puts after those that wait, or none if it fails. No texture is white.
+    pub(super) fn add_triangles(
+        &mut self,
+        texture: Option<&Texture2D>,
+        depth: f32,
+        append: impl FnOnce(&mut Vec<Vertex2D>) -> Result<()>,
+    ) -> Result<()> {
+        ensure!(depth.is_finite(), InvalidArgument, "a depth of {depth} is not finite");
+        let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
+        let (start, texture) =
+            (queue.vertices.len(), texture.unwrap_or(self.device.white_texture()));
+        let outcome = append(&mut queue.vertices).and_then(|()| {
+            let quad = Quad::of_triangles(start..queue.vertices.len(), depth);
+            if queue.vertices.len() == start {
+                return Ok(());
+            }
+            queue.push(self.device, texture, quad, self.options.sort_mode)
+        });
+        outcome.inspect_err(|_| queue.vertices.truncate(start))?;
+        let is_full = queue.quads.len() >= self.most_queued
+            || (self.most_queued == CHUNK && queue.vertices.len() >= MOST_QUEUED_VERTICES);
+        if is_full { self.flush_early() } else { Ok(()) }
+    }
+
+    pub(super) fn view(&mut self) -> &View {
+        let view = &mut self.cache.as_mut().expect("the batch lives").view;
+        view.get_or_insert_with(|| View::new(self.device, &self.options))
     }
 
     fn flush_early(&mut self) -> Result<()> {
@@ -141,12 +229,10 @@ impl<'a> SpriteBatch<'a> {
     }
 
     /// For uploads that leave the texels of queued sprites as they are.
-    #[cfg(feature = "font")]
     pub(crate) fn device_mut(&mut self) -> &mut GraphicsDevice {
         self.device
     }
 
-    #[cfg(feature = "font")]
     pub(crate) fn options(&self) -> &SpriteOptions {
         &self.options
     }
@@ -164,12 +250,12 @@ impl<'a> SpriteBatch<'a> {
     }
 
     fn flush(&mut self) -> Result<()> {
-        let BatchCache { queue, submitter, quad_bytes } =
+        let BatchCache { queue, submitter, queued_bytes, .. } =
             &mut **self.cache.as_mut().expect("the batch lives");
         if queue.quads.is_empty() {
             return Ok(());
         }
-        quad_bytes.record(size_of_val(&queue.quads[..]));
+        queued_bytes.record(size_of_val(&queue.quads[..]) + size_of_val(&queue.vertices[..]));
         self.device.frame().sprites += queue.quads.len() as u64;
         let outcome = submitter.submit(self.device, queue, &self.options);
         queue.clear();
@@ -205,7 +291,7 @@ impl Drop for SpriteBatch<'_> {
         }
         if let Some(mut cache) = self.cache.take() {
             cache.queue.clear();
-            cache.queue.has_sources = false;
+            (cache.queue.has_sources, cache.queue.has_boxes, cache.view) = (false, false, None);
             self.device.keep_scratch(cache);
         }
         self.device.frame().batches += 1;

@@ -66,8 +66,8 @@ impl Sprite {
         self
     }
 
-    /// Scales about the origin. One negative axis turns the sprite over, and the default
-    /// rasterizer state then culls it; see [`with_effects`](Self::with_effects).
+    /// Scales about the origin. A negative axis mirrors the sprite about the origin, and
+    /// unlike in XNA, such a sprite is never culled.
     #[inline]
     pub const fn with_scale(mut self, scale: Vec2) -> Self {
         self.scale = scale;
@@ -115,6 +115,13 @@ impl Sprite {
     pub const fn with_depth(mut self, depth: f32) -> Self {
         self.depth = depth;
         self
+    }
+
+    /// Its width and height, with their signs.
+    #[inline(always)]
+    pub(super) fn extent(&self, texture_size: Vec2) -> Vec2 {
+        let texels = self.source.map_or(texture_size, |source| source.size().as_vec2());
+        self.size.unwrap_or(texels) * self.scale
     }
 }
 

@@ -103,6 +103,17 @@ impl SpriteOptions {
         (self.effect, self.stock_effect) = (None, Some(Rc::new(effect.into())));
         self
     }
+
+    /// Whether an effect's values can change while sprites wait.
+    pub(super) fn has_shared_effect(&self) -> bool {
+        self.effect.is_some()
+    }
+
+    /// Whether an effect's own vertex shader places the sprites.
+    pub(super) fn has_vertex_shader(&self) -> bool {
+        self.stock_effect.is_some()
+            || self.effect().is_some_and(ShaderEffect::has_own_vertex_shader)
+    }
 }
 
 impl Default for SpriteOptions {

@@ -1,11 +1,12 @@
 //! The 48 bytes that a sprite becomes.
 
 use std::mem::offset_of;
+use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4, Vec4Swizzles, vec2};
 
-use super::{Sprite, SpriteEffects};
+use super::{Sprite, SpriteEffects, Vertex2D};
 use crate::graphics::{
     Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
     VertexElementUsage as Usage, VertexPositionColorTexture,
@@ -13,6 +14,9 @@ use crate::graphics::{
 
 /// A rectangle, given by its diagonal and the slope of its top edge. So all four corners of one
 /// that is not turned are exact, and tiles that touch leave no gap.
+///
+/// Two other things take a sprite's place in the queue. A rounded box has its measures in `uv`, and a list of
+/// triangles has NaN as its slope and the range of its vertices in `uv`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Quad {
@@ -27,7 +31,7 @@ pub(super) struct Quad {
     color: Color,
 }
 
-const PARTS: [(usize, Format); 4] = [
+pub(super) const PARTS: [(usize, Format); 4] = [
     (offset_of!(Quad, uv), Format::Vector4),
     (offset_of!(Quad, diagonal), Format::Vector4),
     (offset_of!(Quad, slope), Format::Vector3),
@@ -107,6 +111,60 @@ impl Quad {
         let quad =
             Self { diagonal, uv, slope, depth: sprite.depth, slot: 0.0, color: sprite.color };
         (diagonal + sprite.depth).is_finite().then_some(quad)
+    }
+
+    /// Stands for a range of the queue's vertices.
+    pub fn of_triangles(vertices: Range<usize>, depth: f32) -> Self {
+        let uv = bytemuck::cast([vertices.start as u32, vertices.end as u32, 0, 0]);
+        Self { uv, slope: f32::NAN, depth, ..Self::zeroed() }
+    }
+
+    #[inline]
+    pub fn triangles(&self) -> Option<Range<usize>> {
+        let [start, end, ..]: [u32; 4] = bytemuck::cast(self.uv);
+        self.slope.is_nan().then_some(start as usize..end as usize)
+    }
+
+    /// A quad of no size, with this one's depth and slot.
+    #[inline]
+    pub fn at_vertex(
+        &self,
+        Vertex2D { position, texture_coordinate: uv, color }: Vertex2D,
+    ) -> Self {
+        Self {
+            diagonal: (position, position).into(),
+            uv: (uv, uv).into(),
+            slope: 0.0,
+            color,
+            ..*self
+        }
+    }
+
+    /// Shows a rounded box and no texture. The measures are in pixels, and the half size is at least 0.001.
+    #[inline]
+    pub fn into_box(
+        self,
+        half_size: Vec2,
+        radius: f32,
+        thickness: f32,
+        fades_alpha_alone: bool,
+    ) -> Self {
+        // No texture coordinate is as large, and the shader divides by it exactly.
+        const MARK: f32 = (1u128 << 64) as f32;
+        let signs = vec2(MARK, if fades_alpha_alone { -1.0 } else { 1.0 });
+        Self { uv: (half_size * signs, radius, thickness).into(), ..self }
+    }
+
+    /// The same picture with the other winding.
+    pub fn reversed(self) -> Self {
+        let [_, top_right, bottom_left, _] =
+            self.corners().map(|corner| corner.position.truncate());
+        Self { diagonal: (top_right, bottom_left).into(), uv: self.uv.zyxw(), ..self }
+    }
+
+    /// The same for a rounded box, which is symmetric.
+    pub fn reversed_box(self) -> Self {
+        Self { uv: self.uv, ..self.reversed() }
     }
 
     /// Top left, top right, bottom left and bottom right, as `shaders/sprite.glsl` works them out.

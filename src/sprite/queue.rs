@@ -1,14 +1,16 @@
 //! The sprites that a batch has yet to draw.
 
-use super::SpriteSortMode;
 use super::quad::Quad;
 use super::sort::Order;
+use super::{SpriteSortMode, Vertex2D};
 use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Texture2D};
 
 #[derive(Default)]
 pub(super) struct Queue {
     pub quads: Vec<Quad>,
+    /// Three for each triangle. Quads stand for ranges of them.
+    pub vertices: Vec<Vertex2D>,
     pub order: Order,
     /// Each texture once. Holding them here lets their owners drop them at any time.
     pub textures: Vec<Texture2D>,
@@ -16,6 +18,8 @@ pub(super) struct Queue {
     places: Vec<u32>,
     /// Whether any sprite of the batch has had a source rectangle.
     pub has_sources: bool,
+    /// Whether the batch has had a rounded box.
+    pub has_boxes: bool,
 }
 
 impl Queue {
@@ -49,6 +53,7 @@ impl Queue {
     #[inline]
     pub fn clear(&mut self) {
         self.quads.clear();
+        self.vertices.clear();
         self.order.clear();
         self.textures.clear();
     }

@@ -21,6 +21,8 @@ pub(super) struct Shading<'a> {
     pub slots: &'a [u32],
     /// Whether samples are kept inside each sprite's source rectangle.
     pub clamps: bool,
+    /// Whether a quad may be a rounded box.
+    pub has_boxes: bool,
     pub indexes_slots: bool,
     /// Whether an instance is four sprites.
     pub in_fours: bool,
@@ -39,6 +41,7 @@ impl Apply for Shading<'_> {
             .with(Define::SLOTS16, self.slots.len() > 8)
             .with(Define::INDEXED, self.slots.len() > 1 && self.indexes_slots)
             .with(Define::FOURS, self.in_fours)
+            .with(Define::BOXES, self.has_boxes)
             .with(Define::CLAMP, self.clamps)
             .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
             .sampling(Some(&self.textures[self.slots[0] as usize]))

@@ -8,6 +8,7 @@ use glam::{Mat4, Vec4, vec4};
 use super::quad::{FourQuads, Quad};
 use super::queue::Queue;
 use super::shading::{MAX_SLOTS, Shading};
+use super::triangles::{Run, TriangleLists};
 use super::tuning::Tuning;
 use super::{SpriteOptions, SpriteSortMode};
 use crate::error::Result;
@@ -131,6 +132,7 @@ pub(super) struct Submitter {
     sorted: Vec<Quad>,
     batches: SubBatches,
     corners: Corners,
+    triangles: TriangleLists,
     tuning: Option<Tuning>,
     /// Whether the last chunk was a whole one, on a device that draws those in fours.
     follows_fours: bool,
@@ -166,6 +168,7 @@ impl Submitter {
             textures,
             slots: &[],
             clamps,
+            has_boxes: queue.has_boxes,
             indexes_slots,
             in_fours: false,
         };
@@ -176,10 +179,11 @@ impl Submitter {
         let max_slots = if custom.is_some() || stock.is_some() || is_mixed { 1 } else { MAX_SLOTS };
 
         // A short batch of one texture needs none of the rest.
-        let count = queue.quads.len();
+        let (count, vertices) = (queue.quads.len(), &queue.vertices[..]);
         if (textures.len(), max_slots) == (1, MAX_SLOTS)
             && count < least_for_fours.min(CHUNK)
             && !self.follows_fours
+            && vertices.is_empty()
             && matches!(options.sort_mode, SpriteSortMode::Deferred | SpriteSortMode::Immediate)
         {
             let quads = device.stream_quads(&queue.quads, QuadShape::One)?;
@@ -188,6 +192,14 @@ impl Submitter {
 
         let mut draw = |chunk: &mut [Quad]| {
             let batches = self.batches.find(chunk, textures.len(), max_slots);
+            if !vertices.is_empty() && chunk.iter().any(|quad| quad.triangles().is_some()) {
+                self.follows_fours = false;
+                return batches.iter().try_for_each(|batch| {
+                    let run = Run { quads: &chunk[batch.quads.clone()], vertices };
+                    let shading = Shading { slots: batch.slots(), ..shading };
+                    self.triangles.draw(device, run, &shading, options)
+                });
+            }
             if let Some(mut effect) = stock.cloned() {
                 return batches.iter().try_for_each(|batch| {
                     *effect.texture_mut() = Some(textures[batch.slots[0] as usize].clone());

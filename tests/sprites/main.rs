@@ -3,9 +3,13 @@
 mod camera;
 #[path = "../common/mod.rs"]
 mod common;
+mod meshes;
+mod nine_slices;
 mod order;
+mod pixel_art;
 mod placement;
 mod ported;
+mod shapes;
 mod stock;
 mod variants;
 

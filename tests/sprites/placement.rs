@@ -31,7 +31,7 @@ fn every_way_to_draw_lands_where_xna_puts_it() -> Result<()> {
         ),
         (at.with_effects(SpriteEffects::FlipVertically), ".... .BW. .RG. ...."),
         (at.with_effects(SpriteEffects::FlipBoth), ".... .WB. .GR. ...."),
-        (centered.with_scale(vec2(-1.0, 1.0)), ".... .... .... ...."),
+        (centered.with_scale(vec2(-1.0, 1.0)), ".... .... GR.. WB.."),
         (centered.with_scale(vec2(-1.0, -1.0)), "WB.. GR.. .... ...."),
         (
             at.with_size(vec2(2.0, 2.0)).with_source(Rectangle::new(2, 0, -2, 2)),

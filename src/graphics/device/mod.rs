@@ -20,6 +20,7 @@ mod pooled_draws;
 mod prepare;
 mod present;
 mod quads;
+mod redirect;
 mod scratch;
 mod state;
 #[cfg(feature = "gltf")]
@@ -39,6 +40,7 @@ use self::pass::Pass;
 #[cfg(feature = "gltf")]
 pub(crate) use self::pooled_draws::MeshList;
 pub(crate) use self::quads::QuadShape;
+pub(crate) use self::redirect::Redirection;
 use self::scratch::Scratches;
 pub(crate) use self::scratch::{HighWaterMark, Scratch};
 use self::state::DrawState;

@@ -1,0 +1,132 @@
+//! Triangles that a game gives a batch.
+
+use glam::Vec2;
+
+use super::SpriteBatch;
+use super::triangles::check_triangle_count;
+use crate::error::{Result, bail, ensure};
+use crate::graphics::{Color, Texture2D};
+
+/// A corner of a triangle in a [`Mesh2D`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Vertex2D {
+    /// In the batch's coordinates, as a sprite's position is.
+    pub position: Vec2,
+    /// From 0 at the texture's top left to 1 at its bottom right.
+    pub texture_coordinate: Vec2,
+    /// Multiplies the texels.
+    pub color: Color,
+}
+
+impl Vertex2D {
+    /// A vertex with a texture coordinate of zero.
+    #[inline]
+    pub const fn new(position: Vec2, color: Color) -> Self {
+        Self { position, texture_coordinate: Vec2::ZERO, color }
+    }
+
+    /// Replaces [`texture_coordinate`](Self::texture_coordinate).
+    #[inline]
+    #[must_use]
+    pub const fn with_texture_coordinate(mut self, texture_coordinate: Vec2) -> Self {
+        self.texture_coordinate = texture_coordinate;
+        self
+    }
+}
+
+/// A list of triangles for [`SpriteBatch::draw_mesh`]. It only borrows its data, so make one for
+/// each call.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Mesh2D<'a> {
+    vertices: &'a [Vertex2D],
+    indices: Option<&'a [u32]>,
+    texture: Option<&'a Texture2D>,
+    depth: f32,
+}
+
+impl<'a> Mesh2D<'a> {
+    /// Each three vertices are a triangle, with no texture, at depth 0.
+    pub const fn new(vertices: &'a [Vertex2D]) -> Self {
+        Self { vertices, indices: None, texture: None, depth: 0.0 }
+    }
+
+    /// Takes the vertices in the order of `indices`, three to a triangle.
+    pub const fn with_indices(mut self, indices: &'a [u32]) -> Self {
+        self.indices = Some(indices);
+        self
+    }
+
+    /// Samples a texture with the batch's sampler.
+    pub const fn with_texture(mut self, texture: &'a Texture2D) -> Self {
+        self.texture = Some(texture);
+        self
+    }
+
+    /// As [`Sprite::with_depth`](super::Sprite::with_depth). The mesh is sorted as a whole.
+    pub const fn with_depth(mut self, depth: f32) -> Self {
+        self.depth = depth;
+        self
+    }
+}
+
+impl SpriteBatch<'_> {
+    /// Adds triangles, which are sorted with the sprites and share their draw calls. They show
+    /// whichever way they wind, and their edges are not antialiased.
+    ///
+    /// ```
+    /// use cna_llgl::glam::vec2;
+    /// use cna_llgl::*;
+    ///
+    /// let mut device = GraphicsDevice::hidden(DeviceOptions::new(2, 1))?;
+    /// let corners = [vec2(0.0, 0.0), vec2(1.0, 0.0), vec2(0.0, 4.0)];
+    /// let mut batch = SpriteBatch::begin(&mut device, SpriteOptions::new())?;
+    /// batch.draw_mesh(Mesh2D::new(&corners.map(|corner| Vertex2D::new(corner, Color::RED))))?;
+    /// batch.end()?;
+    /// assert_eq!(device.back_buffer_data()?, [Color::RED, Color::BLACK]);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Nothing is added after any of these, or after those of [`draw`](Self::draw):
+    ///
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite, or the
+    ///   count is no multiple of 3.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an index past the vertices, or if more than
+    ///   4,194,304 triangles would wait in the batch.
+    #[doc(alias("draw_triangles", "draw_triangle"))]
+    pub fn draw_mesh(&mut self, mesh: Mesh2D<'_>) -> Result<()> {
+        let Mesh2D { vertices, indices, texture, depth } = mesh;
+        let (items, count) =
+            indices.map_or(("vertices", vertices.len()), |it| ("indices", it.len()));
+        ensure!(
+            count.is_multiple_of(3),
+            InvalidArgument,
+            "{count} {items} make no whole triangles"
+        );
+        self.add_triangles(texture, depth, |added| {
+            check_triangle_count((added.len() + count) / 3)?;
+            for place in 0..count {
+                let index = indices.map_or(place, |indices| indices[place] as usize);
+                let Some(&vertex) = vertices.get(index) else {
+                    bail!(
+                        OutOfRange,
+                        "index {index} is past the mesh's {} vertices",
+                        vertices.len()
+                    );
+                };
+                ensure!(
+                    vertex.position.is_finite() && vertex.texture_coordinate.is_finite(),
+                    InvalidArgument,
+                    "vertex {index} must be finite, but has position {} and texture coordinate {}",
+                    vertex.position,
+                    vertex.texture_coordinate
+                );
+                added.push(vertex);
+            }
+            Ok(())
+        })
+    }
+}
