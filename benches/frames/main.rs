@@ -5,6 +5,7 @@ mod effects;
 mod levels;
 mod lit;
 mod scene;
+mod shapes;
 mod timing;
 mod workloads;
 

@@ -11,6 +11,8 @@ pub const HEIGHT: u32 = 720;
 pub const BACKGROUND: [u8; 4] = [100, 149, 237, 255];
 pub const SPRITE_SIDE: u32 = 8;
 pub const SPRITES: usize = 20_000;
+pub const CIRCLES: usize = 10_000;
+pub const CIRCLE_RADIUS: f32 = 8.0;
 pub const CUBES: usize = 2000;
 
 /// How many sprites a workload has, and through how many textures they cycle.
@@ -39,6 +41,11 @@ pub fn small_count(workload: &str) -> Option<usize> {
 
 pub fn sprite_position(number: usize) -> Vec2 {
     vec2((37 * number % 1272) as f32, (53 * number % 711) as f32)
+}
+
+/// Opaque, so that it is the same whether premultiplied or not.
+pub fn shape_color(number: usize) -> [u8; 4] {
+    [(number * 29) as u8, (number * 71) as u8, (number * 113) as u8, 255]
 }
 
 /// RGBA with an alpha of 192. Each channel is a multiple of 85, so premultiplying is exact.

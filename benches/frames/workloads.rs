@@ -4,11 +4,25 @@ use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
 use cna_llgl::*;
 
-use super::{effects, levels, lit, scene};
+use super::{effects, levels, lit, scene, shapes};
 
-pub const NAMES: [&str; 12] = [
-    "empty", "sprites", "switch", "cubes", "text", "skinned", "sorted", "batches", "slices",
-    "refill", "textures", "new-text",
+pub const NAMES: [&str; 16] = [
+    "empty",
+    "sprites",
+    "switch",
+    "cubes",
+    "text",
+    "skinned",
+    "sorted",
+    "batches",
+    "slices",
+    "refill",
+    "textures",
+    "new-text",
+    "circles",
+    "polygons",
+    "chart",
+    "triangles",
 ];
 
 pub type Workload = Box<dyn FnMut(&mut GraphicsDevice) -> cna_llgl::Result<()>>;
@@ -27,6 +41,10 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
         ("slices", _) => triangles(small, None),
         ("refill", _) => triangles(small, Some(VertexBuffer::empty(device, 3)?)),
         ("textures", _) => sprites(device, small, 256, SpriteSortMode::Deferred)?,
+        ("circles", _) => shapes::circles(scene::CIRCLES * scale),
+        ("polygons", _) => shapes::polygons(200 * scale),
+        ("chart", _) => shapes::chart(1000 * scale),
+        ("triangles", _) => shapes::triangles(scene::SPRITES * scale),
         ("crowd", _) => lit::crowd(device, 2000 * scale)?,
         ("lights", _) => lit::lights(device, 256 * scale)?,
         ("few-lights", _) => lit::lights(device, 8 * scale)?,

@@ -15,10 +15,12 @@ const USAGE: &str = "usage: compare [WORKLOAD]... [--scale N] [--frames N] [--ro
 
 /// A workload, who has it beside our drivers, and how many of those draw its very picture. The
 /// first one's picture is the reference.
-const WORKLOADS: [(&str, &[&str], usize); 12] = [
+const WORKLOADS: [(&str, &[&str], usize); 13] = [
     ("empty", &["bare", "macroquad"], 2),
     ("sprites", &["bare", "limit", "macroquad"], 3),
     ("switch", &["bare", "macroquad"], 2),
+    // macroquad's circles have 20 sides and no antialiasing.
+    ("circles", &["macroquad"], 0),
     ("cubes", &["bare", "limit"], 2),
     ("sorted", &["limit"], 0),
     ("batches", &["limit"], 1),
@@ -174,7 +176,7 @@ fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()>
         println!(
             "{workload:8} {name:10} {time:7.2} ({fastest:7.2}) {} {}",
             ratio(if entered[0].name == "meshes" { "meshes" } else { "limit" }),
-            ratio("bare")
+            ratio(if entered[0].name == "macroquad" { "macroquad" } else { "bare" })
         );
     }
     Ok(())

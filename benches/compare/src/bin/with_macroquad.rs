@@ -1,4 +1,4 @@
-//! The sprite workloads on macroquad, with its default batching.
+//! The workloads of sprites and circles on macroquad, with its default batching.
 
 use anyhow::{Context, Result};
 use compare::{scene, timing};
@@ -8,8 +8,10 @@ use macroquad::prelude as mq;
 async fn run() -> Result<()> {
     let timing::Arguments { workload, frames, scale, screenshot } = timing::Arguments::parse()?;
     let name = workload.context("name a workload")?;
+    let (circles, sprites) =
+        if name == "circles" { (scene::CIRCLES, "empty") } else { (0, &name[..]) };
     let (count, textures) =
-        scene::sprite_counts(&name).with_context(|| format!("no workload {name:?}"))?;
+        scene::sprite_counts(sprites).with_context(|| format!("no workload {name:?}"))?;
     let side = scene::SPRITE_SIDE as u16;
     // macroquad blends straight alpha.
     let texture =
@@ -22,6 +24,10 @@ async fn run() -> Result<()> {
         for (number, texture) in (0..count * scale).zip(textures.iter().cycle()) {
             let position = scene::sprite_position(number);
             mq::draw_texture(texture, position.x, position.y, mq::WHITE);
+        }
+        for number in 0..circles * scale {
+            let (center, color) = (scene::sprite_position(number), scene::shape_color(number));
+            mq::draw_circle(center.x, center.y, scene::CIRCLE_RADIUS, color.into());
         }
         if let (0, Some(path)) = (frame, &screenshot) {
             let picture = image::RgbaImage::from_raw(
