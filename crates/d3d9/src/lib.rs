@@ -1,3 +1,50 @@
 //! Reads compiled Direct3D 9 and MonoGame effects, and translates their shaders to GLSL.
+//!
+//! It needs no OpenGL. Bytes go in, and GLSL and plain data come out:
+//!
+//! 1. [`Effect::read`] reads `fx_2_0` bytecode or MGFX, and never changes afterwards.
+//! 2. [`Values`] holds one set of parameter values. It lays them out in a shader's registers, runs
+//!    preshaders, and works out the states and shaders that depend on them.
+//! 3. [`link`] writes a vertex and a fragment shader in GLSL 4.50.
+//!
+//! No name from a file of bytecode reaches the GLSL. MGFX holds GLSL already, which is passed on with
+//! its declarations replaced.
+//!
+//! # Limits
+//!
+//! | Of | Limit |
+//! |---|---|
+//! | An effect | 16 MiB, which may unfold to 4,194,304 numbers, letters and records |
+//! | Parameters, with their elements, members and annotations | 65,536, nested 16 deep |
+//! | A shader's instructions, with its subroutines written out | 32,768 |
+//! | Branches and loops | Nested 32 deep. Nested loops stop after 65,536 rounds in all |
+//! | A preshader | 4,096 registers of each kind |
 
 #![forbid(unsafe_code)]
+
+mod bytecode;
+mod constants;
+mod effect;
+mod error;
+mod fx;
+mod glsl;
+mod mgfx;
+mod parameter;
+mod preshader;
+mod reader;
+mod semantic;
+mod shader;
+mod state;
+mod values;
+
+pub use effect::{Effect, Object, Pass, Technique};
+pub use error::{Error, ErrorKind, Result};
+pub use glsl::{
+    FILLS_UNIFORM, InputType, LinkOptions, Program, REGISTER_UNIFORMS, ROWS_UNIFORM, VertexInput,
+    VertexStage, link, sampler_uniform,
+};
+pub use parameter::{Parameter, ParameterClass, ParameterType};
+pub use semantic::{Semantic, Usage};
+pub use shader::{FIRST_VERTEX_SLOT, SLOT_COUNT, Sampler, Shader, Stage, TextureShape};
+pub use state::{Choice, Number, RenderState, SamplerState, SlotState, StateValue};
+pub use values::Values;

@@ -1,0 +1,147 @@
+//! A shader's inputs, samplers and constant registers.
+
+use super::{Bytecode, Opcode, RegisterType};
+use crate::constants::ConstantTable;
+use crate::effect::Effect;
+use crate::error::{Result, bail, ensure};
+use crate::preshader::Preshader;
+use crate::reader::Budget;
+use crate::semantic::Semantic;
+use crate::shader::{Code, FIRST_VERTEX_SLOT, RegisterSet, Sampler, Shader, Stage, TextureShape};
+
+/// The registers of each [`RegisterSet`].
+const LIMITS: [usize; 3] = [256, 16, 16];
+
+/// Model 1 has eight float constants. Each texture stage gets two after those: the matrix of its
+/// environment bump mapping, and then its luminance's scale and offset.
+pub(crate) fn bump_register(stage: usize) -> usize {
+    8 + 2 * stage
+}
+
+impl Semantic {
+    pub(crate) fn of_declaration(token: u32) -> Result<Self> {
+        Self::from_numbers((token & 31) as usize, (token >> 16 & 15) as usize)
+    }
+}
+
+pub(crate) fn read_shader(bytes: &[u8], effect: &Effect, budget: &mut Budget) -> Result<Shader> {
+    let (code, comments) = Bytecode::read(bytes, budget)?;
+    let (mut table, mut preshader) = (ConstantTable::default(), None);
+    for (tag, body) in comments {
+        match &tag {
+            b"CTAB" => table = ConstantTable::read(body, effect, LIMITS, budget)?,
+            b"PRES" => preshader = Some(Preshader::read(body, effect, budget)?),
+            _ => {}
+        }
+    }
+    let preshader = preshader.filter(|preshader| !preshader.is_empty());
+    let (mut counts, is_subscripted) = code.registers_read();
+    let mut reach =
+        |set: RegisterSet, end: usize| counts[set as usize] = end.max(counts[set as usize]);
+    table.bindings.iter().for_each(|binding| reach(binding.set, binding.end));
+    for (set, end) in
+        RegisterSet::ALL.into_iter().zip(preshader.iter().flat_map(|p| p.output_counts))
+    {
+        reach(set, end);
+    }
+    let mut definitions: Vec<(usize, [u32; 4])> = Vec::new();
+    if is_subscripted {
+        let floats = code.definitions.iter().filter(|entry| entry.0.kind == RegisterType::Constant);
+        definitions.extend(floats.map(|&(register, value)| (register.number, value)));
+        definitions.iter().for_each(|&(register, _)| reach(RegisterSet::Float, register + 1));
+        // Without a table, nothing says where the array ends.
+        if table.bindings.is_empty() {
+            reach(RegisterSet::Float, LIMITS[0]);
+        }
+    }
+    for ((set, count), limit) in RegisterSet::ALL.into_iter().zip(counts).zip(LIMITS) {
+        ensure!(count <= limit, Damaged, "a shader has {count} {set:?} registers among {limit}");
+    }
+    budget.spend(4 * counts[0] + 64)?;
+    Ok(Shader {
+        stage: code.model.stage,
+        inputs: code.vertex_inputs()?,
+        samplers: code.samplers(&table)?,
+        code: Code::Bytecode(code),
+        register_counts: counts,
+        bindings: table.bindings,
+        preshader,
+        definitions,
+    })
+}
+
+impl Bytecode {
+    /// How far into each set the instructions read what they do not define, and whether they read
+    /// floats by a subscript.
+    fn registers_read(&self) -> ([usize; 3], bool) {
+        let (mut counts, mut is_subscripted) = ([0; 3], false);
+        for instruction in &self.instructions {
+            for (place, source) in instruction.sources.iter().enumerate() {
+                let set = match source.register.kind {
+                    RegisterType::Constant => RegisterSet::Float,
+                    RegisterType::Integer => RegisterSet::Int,
+                    RegisterType::Boolean => RegisterSet::Bool,
+                    _ => continue,
+                };
+                let matrix = instruction.opcode.matrix_shape().filter(|_| place == 1);
+                let is_defined = self.definitions.iter().any(|entry| entry.0 == source.register);
+                is_subscripted |= source.subscript.is_some();
+                if matrix.is_some() || source.subscript.is_some() || !is_defined {
+                    let end = source.register.number + matrix.map_or(1, |(_, rows)| rows);
+                    counts[set as usize] = end.max(counts[set as usize]);
+                }
+            }
+            if let (Opcode::TexBem | Opcode::TexBemL | Opcode::Bem, Some(destination)) =
+                (instruction.opcode, instruction.destination)
+            {
+                counts[0] = counts[0].max(bump_register(destination.register.number + 1));
+            }
+        }
+        (counts, is_subscripted)
+    }
+
+    fn vertex_inputs(&self) -> Result<Vec<Semantic>> {
+        let mut inputs: Vec<Semantic> = Vec::new();
+        for &(operand, token) in &self.declarations {
+            if (self.model.stage, operand.register.kind) == (Stage::Vertex, RegisterType::Input) {
+                let semantic = Semantic::of_declaration(token)?;
+                if !inputs.contains(&semantic) {
+                    inputs.push(semantic);
+                }
+            }
+        }
+        ensure!(inputs.len() <= 16, Damaged, "a shader has {} inputs among 16", inputs.len());
+        Ok(inputs)
+    }
+
+    fn samplers(&self, table: &ConstantTable) -> Result<Vec<Sampler>> {
+        let mut used: Vec<(usize, Option<TextureShape>)> = Vec::new();
+        for &(operand, token) in &self.declarations {
+            if operand.register.kind == RegisterType::Sampler {
+                let shape = match token >> 27 & 15 {
+                    0..=2 => TextureShape::Plane,
+                    3 => TextureShape::Cube,
+                    4 => TextureShape::Volume,
+                    other => bail!(Damaged, "a sampler is of type {other}, and not 2 to 4"),
+                };
+                used.push((operand.register.number, Some(shape)));
+            }
+        }
+        if self.model.is_pixel_1() {
+            let sampling = self.instructions.iter().filter(|each| each.opcode.samples_own_slot());
+            used.extend(
+                sampling.filter_map(|each| Some((each.destination?.register.number, None))),
+            );
+        }
+        used.sort_by_key(|&(register, _)| register);
+        used.dedup_by_key(|&mut (register, _)| register);
+        let first = if self.model.stage == Stage::Vertex { FIRST_VERTEX_SLOT } else { 0 };
+        let sampler = |(register, shape): (usize, Option<TextureShape>)| {
+            ensure!(register < 16, Damaged, "sampler {register} is past the limit of 15");
+            let entry = table.samplers.iter().find(|entry| entry.0 == register);
+            let shape = shape.or(entry.and_then(|entry| entry.2));
+            Ok(Sampler { slot: first + register, shape, object: entry.map(|entry| entry.1) })
+        };
+        used.into_iter().map(sampler).collect()
+    }
+}

@@ -1,0 +1,191 @@
+//! An effect as plain data.
+
+use crate::error::{Result, bail, ensure};
+use crate::parameter::Parameter;
+use crate::preshader::Preshader;
+use crate::shader::{RegisterSet, Shader, Stage};
+use crate::state::{Choice, RenderState, SlotState, StateValue};
+use crate::{fx, mgfx};
+
+const MAX_BYTES: usize = 16 << 20;
+const MAX_VARIABLES: usize = 1 << 16;
+/// Of arrays and structs within each other.
+const MAX_DEPTH: usize = 16;
+
+const FX_SIGNATURE: [u8; 4] = [0x01, 0x09, 0xFF, 0xFE];
+/// XNA 4 puts a header of its own in front.
+const XNA_SIGNATURE: [u8; 4] = [0xCF, 0x0B, 0xF0, 0xBC];
+
+/// A compiled effect.
+#[derive(Clone, Debug, Default)]
+pub struct Effect {
+    /// Every parameter, element, member and annotation.
+    pub variables: Vec<Parameter>,
+    /// Those at the top, in the file's order.
+    pub parameters: Vec<usize>,
+    /// In the file's order. An effect that only declares parameters has none.
+    pub techniques: Vec<Technique>,
+    /// Those of all techniques.
+    pub passes: Vec<Pass>,
+    /// The values that are not numbers.
+    pub objects: Vec<Object>,
+    /// The default of every number.
+    pub(crate) words: Vec<u32>,
+    pub(crate) expressions: Vec<Preshader>,
+}
+
+/// One way to draw with an effect.
+#[derive(Clone, Debug)]
+pub struct Technique {
+    /// It may be empty.
+    pub name: String,
+    /// Among [`Effect::variables`].
+    pub annotations: Vec<usize>,
+    /// Among [`Effect::passes`].
+    pub passes: std::ops::Range<usize>,
+}
+
+/// The shaders and states of one draw.
+#[derive(Clone, Debug, Default)]
+pub struct Pass {
+    /// It may be empty.
+    pub name: String,
+    /// Among [`Effect::variables`].
+    pub annotations: Vec<usize>,
+    /// For each [`Stage`]. A pass that does not mention one has that of the pass before it.
+    pub shaders: [Option<Choice>; 2],
+    /// In the file's order.
+    pub render_states: Vec<(RenderState, StateValue)>,
+    /// Each with its texture slot. The states of a shader's own samplers come after them.
+    pub slot_states: Vec<(usize, SlotState)>,
+    /// Whether it sets states that XNA 4 does not have, such as the alpha test or fog.
+    pub has_legacy_states: bool,
+    /// Words of constant registers that it sets itself, as passes with assembly shaders do.
+    pub(crate) constants: Vec<(Stage, RegisterSet, usize, StateValue)>,
+}
+
+/// A value that is not a number.
+#[derive(Clone, Debug)]
+pub enum Object {
+    /// A string.
+    Text(String),
+    /// The place for a texture, which the effect's user fills.
+    Texture,
+    /// A sampler's states.
+    Sampler(Vec<SlotState>),
+    /// A shader, or HLSL's `NULL`.
+    Shader(Option<Box<Shader>>),
+}
+
+impl Effect {
+    /// Whether the bytes start as those of a compiled effect do, even of one that is refused.
+    pub fn is_effect(bytes: &[u8]) -> bool {
+        bytes.first_chunk().is_some_and(|start| {
+            [FX_SIGNATURE, XNA_SIGNATURE, mgfx::SIGNATURE].contains(start) || is_for_xbox(*start)
+        })
+    }
+
+    /// Reads `fx_2_0` bytecode, with or without XNA 4's header, or MGFX for OpenGL.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are damaged, pass a limit, or are for the Xbox 360 or another of MonoGame's
+    /// platforms. A fault in the meaning of a shader's instructions is found by [`link`](crate::link).
+    pub fn read(bytes: &[u8]) -> Result<Self> {
+        let length = bytes.len();
+        ensure!(
+            length <= MAX_BYTES,
+            Limit,
+            "an effect of {length} bytes is over the limit of {MAX_BYTES}"
+        );
+        let mut reader = crate::reader::Reader::new(bytes);
+        let mut signature = reader.array()?;
+        if signature == XNA_SIGNATURE {
+            let offset = reader.index()?;
+            reader = reader.at(offset);
+            signature = reader.array()?;
+        }
+        match signature {
+            FX_SIGNATURE => fx::read(reader.rest()),
+            mgfx::SIGNATURE => mgfx::read(reader.rest()),
+            _ if is_for_xbox(signature) => bail!(
+                Unsupported,
+                "this effect is for the Xbox 360; use the one from the game's Windows build, or \
+                 compile its source with `fxc /T fx_2_0`"
+            ),
+            [b'D', b'X', b'B', b'C'] => bail!(
+                Unsupported,
+                "this is bytecode for Direct3D 10 or later; compile its source with `fxc /T fx_2_0`"
+            ),
+            [_, 1..=3, 0xFE | 0xFF, 0xFF] => bail!(
+                Unsupported,
+                "this is a single shader, and not an effect; compile its source with `fxc /T fx_2_0`"
+            ),
+            _ => bail!(
+                Unsupported,
+                "this is not a compiled effect, as it starts with {signature:02X?}; HLSL source \
+                 is compiled with `fxc /T fx_2_0`"
+            ),
+        }
+    }
+
+    /// The variable of a name such as `Lights[1].Color`.
+    pub fn find(&self, path: &str) -> Option<usize> {
+        let named = |among: &[usize], name: &str| {
+            among.iter().copied().find(|&index| self.variables[index].name == name)
+        };
+        // MGFX has names at the top with any characters in them.
+        named(&self.parameters, path).or_else(|| {
+            let (mut among, mut found) = (&self.parameters, None);
+            for part in path.split('.') {
+                let mut pieces = part.split('[');
+                let mut index = named(among, pieces.next()?)?;
+                for subscript in pieces {
+                    let element: usize = subscript.strip_suffix(']')?.parse().ok()?;
+                    index = *self.variables[index].elements.get(element)?;
+                }
+                (among, found) = (&self.variables[index].members, Some(index));
+            }
+            found
+        })
+    }
+
+    /// The shader that an object is.
+    #[inline]
+    pub fn shader(&self, object: usize) -> Option<&Shader> {
+        match self.objects.get(object)? {
+            Object::Shader(shader) => shader.as_deref(),
+            _ => None,
+        }
+    }
+
+    /// The states of the sampler that an object is.
+    #[inline]
+    pub fn sampler_states(&self, object: usize) -> &[SlotState] {
+        match self.objects.get(object) {
+            Some(Object::Sampler(states)) => states,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn add_variable(&mut self, variable: Parameter, depth: usize) -> Result<usize> {
+        ensure!(depth <= MAX_DEPTH, Limit, "parameters nest deeper than the limit of {MAX_DEPTH}");
+        ensure!(
+            self.variables.len() < MAX_VARIABLES,
+            Limit,
+            "the parameters, elements, members and annotations are over the limit of {MAX_VARIABLES}"
+        );
+        self.variables.push(variable);
+        Ok(self.variables.len() - 1)
+    }
+
+    pub(crate) fn add_object(&mut self, object: Object) -> usize {
+        self.objects.push(object);
+        self.objects.len() - 1
+    }
+}
+
+fn is_for_xbox(mut signature: [u8; 4]) -> bool {
+    signature.reverse();
+    [FX_SIGNATURE, XNA_SIGNATURE].contains(&signature)
+}
