@@ -12,6 +12,8 @@
 
 #[cfg(feature = "font")]
 mod bmfont;
+#[cfg(feature = "content")]
+mod compiled_effect;
 #[cfg(feature = "gltf")]
 pub(crate) mod gltf;
 #[cfg(feature = "image")]
@@ -32,6 +34,8 @@ mod texture;
 mod xna_model;
 #[cfg(feature = "content")]
 mod xna_to_model;
+#[cfg(feature = "content")]
+mod xna_upload;
 #[cfg(feature = "content")]
 mod xnb;
 

@@ -2,24 +2,18 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::Arc;
 
 use glam::Mat4;
 
-use super::xnb::effect::{EffectData, EffectKind, HOW_TO_PORT};
-use super::xnb::model::{LinkedModel, Mesh, Part, Uses};
-use super::xnb::{XnaVertex, XnbObject, XnbReference};
-use crate::effects::{
-    AlphaTestEffect, BasicEffect, DualTextureEffect, EnvironmentMapEffect, SkinnedEffect,
-    StockEffect,
-};
-use crate::error::{Result, bail, ensure};
+use super::xnb::{XnaVertex, XnbObject};
+use crate::effects::{CompiledEffect, StockEffect};
+use crate::error::{Result, bail, ensure, error};
 use crate::graphics::{
-    GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, Texture2D, TextureCube, VertexBuffer,
+    Effect, GraphicsDevice, IndexBuffer, PrimitiveType, Primitives, VertexBuffer,
 };
 use crate::math::BoundingSphere;
 
-/// XNA's `Model`: bones, and meshes that are drawn with stock effects. [`Content`](super::Content) loads
+/// XNA's `Model`: bones, and meshes that are drawn with stock or compiled effects. [`Content`](super::Content) loads
 /// it from an XNB file.
 ///
 /// A clone shares the buffers and textures, and has bones and effects of its own.
@@ -49,6 +43,8 @@ pub struct XnaModel {
     pub effects: Vec<XnaEffect>,
     /// What the content's processor attached, such as skinning data.
     pub tag: XnbObject,
+    /// For each [`XnaEffect::Compiled`] of the file, its name, and the effect or why there is none.
+    pub(super) loaded: Vec<Option<(String, Result<CompiledEffect>)>>,
 }
 
 /// A place in an [`XnaModel`].
@@ -110,14 +106,16 @@ pub struct XnaMeshPart {
 pub enum XnaEffect {
     /// With its textures loaded.
     Stock(StockEffect),
-    /// HLSL, which cannot be drawn. Replace it, or draw the part's
-    /// [`primitives`](XnaMeshPart::primitives) with a `ShaderEffect`.
+    /// The game's own effect, as the file names it. [`XnaModel::compiled_effect`] gives the effect
+    /// itself, which was given the material's values and textures when the model was loaded.
     Compiled {
         /// The effect's asset, from the model's folder.
         name: String,
-        /// The material's values. A texture is an [`XnbReference`].
+        /// The material's values. A texture is an [`XnbReference`](super::XnbReference).
         parameters: HashMap<String, XnbObject>,
     },
+    /// One that the game has put in place of the file's.
+    Custom(CompiledEffect),
 }
 
 impl XnaMeshPart {
@@ -161,19 +159,70 @@ impl XnaModel {
     pub fn stock_effects_mut(&mut self) -> impl Iterator<Item = &mut StockEffect> {
         self.effects.iter_mut().filter_map(|effect| match effect {
             XnaEffect::Stock(effect) => Some(effect),
-            XnaEffect::Compiled { .. } => None,
+            _ => None,
         })
+    }
+
+    /// The compiled effect that stands at this index of [`effects`](Self::effects). Each material has
+    /// values of its own.
+    ///
+    /// # Errors
+    ///
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such index.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is a stock effect.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported), with the reason, if the effect or one of its
+    ///   textures could not be loaded with the model.
+    pub fn compiled_effect(&self, index: usize) -> Result<&CompiledEffect> {
+        let name = match self.effects.get(index) {
+            Some(XnaEffect::Custom(effect)) => return Ok(effect),
+            Some(XnaEffect::Compiled { name, .. }) => name,
+            Some(XnaEffect::Stock(_)) => bail!(InvalidArgument, "effect {index} is a stock effect"),
+            None => {
+                bail!(
+                    OutOfRange,
+                    "there is no effect {index}; the model has {}",
+                    self.effects.len()
+                )
+            }
+        };
+        let loaded =
+            self.loaded.get(index).and_then(Option::as_ref).filter(|entry| entry.0 == *name);
+        let cause = match loaded {
+            Some((_, Ok(effect))) => return Ok(effect),
+            Some((_, Err(cause))) => cause.clone(),
+            None => error!(InvalidOperation, "the file has another effect at index {index}"),
+        };
+        bail!(
+            Unsupported,
+            "the model lacks its compiled effect {name:?}; port it, or put another in its place: {cause}"
+        )
+    }
+
+    /// Every compiled effect that can be drawn, to set its parameters or its technique.
+    pub fn compiled_effects(&self) -> impl Iterator<Item = &CompiledEffect> {
+        let is_compiled = |&index: &usize| !matches!(self.effects[index], XnaEffect::Stock(_));
+        (0..self.effects.len()).filter(is_compiled).filter_map(|at| self.compiled_effect(at).ok())
+    }
+
+    fn effect(&self, index: usize) -> Result<&dyn Effect> {
+        match self.effects.get(index) {
+            Some(XnaEffect::Stock(effect)) => Ok(effect),
+            _ => Ok(self.compiled_effect(index)?),
+        }
     }
 
     /// Sets each part's effect to its bone's place, and draws it. As in XNA, the device's states apply
     /// as they are, so set the blend, depth and sampler states back after a `SpriteBatch`.
     ///
+    /// A compiled effect gets the matrices through [`CompiledEffect::set_transforms`]. If it has
+    /// other names for them, set them yourself and call [`draw_mesh`](Self::draw_mesh).
+    ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a part's effect is a compiled one.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a part's compiled effect could not be loaded.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a bone or an effect has been set to one that
     ///   the model lacks.
-    /// - Those of [`GraphicsDevice::draw_primitives`].
+    /// - Those of [`CompiledEffect::set_transforms`] and [`GraphicsDevice::draw_primitives`].
     pub fn draw(
         &mut self,
         device: &mut GraphicsDevice,
@@ -182,161 +231,46 @@ impl XnaModel {
         projection: Mat4,
     ) -> Result<()> {
         for part in self.meshes.iter().flat_map(|mesh| &mesh.parts) {
-            match self.effects.get(part.effect) {
-                Some(XnaEffect::Stock(_)) => {}
-                Some(XnaEffect::Compiled { name, .. }) => {
-                    bail!(Unsupported, "the model has the compiled effect {name:?}; {HOW_TO_PORT}")
-                }
-                None => bail!(
-                    OutOfRange,
-                    "there is no effect {}; the model has {}",
-                    part.effect,
-                    self.effects.len()
-                ),
+            if !matches!(self.effects.get(part.effect), Some(XnaEffect::Stock(_))) {
+                self.compiled_effect(part.effect)?.check_takes_transforms()?;
             }
         }
         for mesh in &self.meshes {
             let place =
                 mesh.bone.map_or(Ok(Mat4::IDENTITY), |bone| self.absolute_transform(bone))?;
             for part in &mesh.parts {
-                if let XnaEffect::Stock(effect) = &mut self.effects[part.effect] {
-                    effect.set_transforms(world * place, view, projection);
-                    device.draw_primitives(effect, part.primitives())?;
+                match &mut self.effects[part.effect] {
+                    XnaEffect::Stock(effect) => {
+                        effect.set_transforms(world * place, view, projection)
+                    }
+                    _ => {
+                        self.compiled_effect(part.effect)?.set_transforms(
+                            world * place,
+                            view,
+                            projection,
+                        )?;
+                    }
                 }
+                device.draw_primitives(self.effect(part.effect)?, part.primitives())?;
             }
         }
         Ok(())
     }
-}
 
-/// Loads the textures that a model names.
-pub(super) trait Textures {
-    fn plane(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<Texture2D>;
-    fn cube(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<TextureCube>;
-}
-
-impl LinkedModel {
-    pub(super) fn upload(
-        self,
-        device: &mut GraphicsDevice,
-        textures: &mut impl Textures,
-    ) -> Result<XnaModel> {
-        let effects = self.effects.into_iter().map(|data| effect(device, data, textures));
-        let effects = effects.collect::<Result<_>>()?;
-        // By address. Each list stays alive in its map, so no address comes twice.
-        let (mut vertex_buffers, mut index_buffers) = (HashMap::new(), HashMap::new());
-        let mut part = |part: Part<Uses>| {
-            let Part { base_vertex, indices, tag, uses } = part;
-            Ok(XnaMeshPart {
-                vertex_buffer: once(&mut vertex_buffers, uses.vertices.list, |list| {
-                    VertexBuffer::new(device, list)
-                })?,
-                index_buffer: once(&mut index_buffers, uses.indices.0, |list| {
-                    IndexBuffer::new(device, list)
-                })?,
-                base_vertex: base_vertex as i32,
-                indices,
-                effect: uses.effect,
-                tag,
-            })
+    /// Draws one of [`meshes`](Self::meshes) with its effects as they stand, as XNA's `ModelMesh.Draw`
+    /// does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`draw`](Self::draw), and [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no
+    /// such mesh.
+    pub fn draw_mesh(&self, device: &mut GraphicsDevice, index: usize) -> Result<()> {
+        let Some(XnaMesh { parts, .. }) = self.meshes.get(index) else {
+            bail!(OutOfRange, "there is no mesh {index}; the model has {}", self.meshes.len());
         };
-        let mesh = |Mesh { name, bone, bounds, tag, parts }| {
-            let parts = parts.into_iter().map(&mut part).collect::<Result<_>>()?;
-            Ok(XnaMesh { name, bone, bounding_sphere: bounds, parts, tag })
-        };
-        let skeleton = self.skeleton;
-        let meshes = skeleton.meshes.into_iter().map(mesh).collect::<Result<_>>()?;
-        Ok(XnaModel {
-            bones: skeleton.bones,
-            root: skeleton.root,
-            meshes,
-            effects,
-            tag: skeleton.tag,
+        parts.iter().try_for_each(|part| self.effect(part.effect).map(drop))?;
+        parts.iter().try_for_each(|part| {
+            device.draw_primitives(self.effect(part.effect)?, part.primitives())
         })
     }
-}
-
-fn once<T, B: Clone>(
-    made: &mut HashMap<*const T, (Arc<T>, B)>,
-    list: Arc<T>,
-    make: impl FnOnce(&T) -> Result<B>,
-) -> Result<B> {
-    if let Some((_, buffer)) = made.get(&Arc::as_ptr(&list)) {
-        return Ok(buffer.clone());
-    }
-    let buffer = make(&list)?;
-    made.insert(Arc::as_ptr(&list), (list, buffer.clone()));
-    Ok(buffer)
-}
-
-fn effect(
-    device: &mut GraphicsDevice,
-    data: EffectData,
-    textures: &mut impl Textures,
-) -> Result<XnaEffect> {
-    let EffectData {
-        diffuse: diffuse_color,
-        emissive: emissive_color,
-        specular: specular_color,
-        has_vertex_colors: vertex_color_enabled,
-        specular_power,
-        alpha,
-        ..
-    } = data;
-    let texture = data.texture.map(|name| textures.plane(device, &name)).transpose()?;
-    Ok(XnaEffect::Stock(match data.kind {
-        EffectKind::Basic => StockEffect::Basic(BasicEffect {
-            texture,
-            diffuse_color,
-            emissive_color,
-            specular_color,
-            specular_power,
-            alpha,
-            vertex_color_enabled,
-            ..Default::default()
-        }),
-        EffectKind::AlphaTest { function, reference } => StockEffect::AlphaTest(AlphaTestEffect {
-            texture,
-            diffuse_color,
-            alpha,
-            vertex_color_enabled,
-            alpha_function: function,
-            reference_alpha: reference,
-            ..Default::default()
-        }),
-        EffectKind::DualTexture { second } => StockEffect::DualTexture(DualTextureEffect {
-            texture,
-            diffuse_color,
-            alpha,
-            vertex_color_enabled,
-            texture2: second.map(|name| textures.plane(device, &name)).transpose()?,
-            ..Default::default()
-        }),
-        EffectKind::EnvironmentMap { map, amount, fresnel } => {
-            StockEffect::EnvironmentMap(EnvironmentMapEffect {
-                texture,
-                diffuse_color,
-                emissive_color,
-                alpha,
-                environment_map: map.map(|name| textures.cube(device, &name)).transpose()?,
-                environment_map_amount: amount,
-                environment_map_specular: specular_color,
-                fresnel_factor: fresnel,
-                ..Default::default()
-            })
-        }
-        EffectKind::Skinned(weights_per_vertex) => StockEffect::Skinned(SkinnedEffect {
-            texture,
-            diffuse_color,
-            emissive_color,
-            specular_color,
-            specular_power,
-            alpha,
-            weights_per_vertex,
-            ..Default::default()
-        }),
-        EffectKind::Compiled { name, parameters } => {
-            return Ok(XnaEffect::Compiled { name, parameters });
-        }
-    }))
 }

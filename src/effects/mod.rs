@@ -100,6 +100,8 @@ macro_rules! stock_effect {
 mod alpha_test;
 mod any_stock;
 mod basic;
+#[cfg(feature = "content")]
+mod compiled;
 mod custom;
 mod dual_texture;
 mod environment_map;
@@ -113,6 +115,13 @@ pub(crate) mod stock;
 pub use alpha_test::AlphaTestEffect;
 pub use any_stock::StockEffect;
 pub use basic::{BasicEffect, SkinnedEffect};
+#[cfg(feature = "content")]
+pub(crate) use compiled::PassSelection;
+#[cfg(feature = "content")]
+pub use compiled::{
+    CompiledEffect, CompiledEffectData, EffectAnnotation, EffectParameter, EffectParameterClass,
+    EffectParameterType, EffectPass, EffectTechnique,
+};
 pub(crate) use custom::SpriteInputs;
 pub use custom::{ComputeEffect, ShaderEffect, UniformValue};
 #[cfg(feature = "gltf")]

@@ -6,14 +6,15 @@ use bytemuck::Pod;
 
 use super::program::Alias;
 use super::{
-    Capability, Fingerprinted, GraphicsDevice, Inputs, PartPose, Placement, Program, SamplerState,
-    Storage, Texture2D, UniformGroup,
+    Capability, Fingerprinted, GraphicsDevice, Inputs, PartPose, Placement, Primitives, Program,
+    SamplerState, Storage, Texture2D, UniformGroup,
 };
 use crate::descriptor::{TextureReflection, TextureType};
 use crate::driver::Id;
 use crate::error::{Result, bail, ensure};
 
-/// Shades a draw: one of the stock effects, or a [`ShaderEffect`](crate::ShaderEffect).
+/// Shades a draw: one of the stock effects, a [`ShaderEffect`](crate::ShaderEffect), or a
+/// `CompiledEffect` or one of its passes.
 ///
 /// A draw uses the values that the effect has when it is called. There is no `Apply`.
 #[allow(private_bounds, reason = "only this crate can have effects")]
@@ -31,6 +32,11 @@ pub(crate) trait Apply {
     fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
         self.apply(parameters)?;
         part.apply(parameters)
+    }
+
+    /// Draws, if that takes more than one draw with the device's own states.
+    fn draw_passes(&self, _: &mut GraphicsDevice, _: &Primitives<'_>) -> Option<Result<()>> {
+        None
     }
 
     /// The placement, if it is known that all else is as when `program` was last applied.
@@ -97,6 +103,20 @@ impl Parameters<'_> {
         let Alias::Uniform(index) = self.program.aliases[name.into()] else { return Ok(()) };
         let words: &[u32] = bytemuck::cast_slice(values);
         if self.holds(index, words) { Ok(()) } else { self.send_finite(index, words) }
+    }
+
+    /// Sets a uniform of any type by its name's position, if the program reads it.
+    #[cfg(feature = "content")]
+    #[inline]
+    pub fn set_words(&mut self, name: usize, words: &[u32]) -> Result<()> {
+        let Alias::Uniform(index) = self.program.aliases[name] else { return Ok(()) };
+        self.set_uniform(index, words)
+    }
+
+    /// Leaves a sampler that has been checked in one of the device's slots.
+    #[cfg(feature = "content")]
+    pub fn keep_sampler(&mut self, slot: usize, sampler: SamplerState) {
+        self.device.samplers[slot] = sampler;
     }
 
     /// Sets a uniform by its index in the reflection.

@@ -118,6 +118,21 @@ impl GraphicsDevice {
         Ok(Rc::new(program))
     }
 
+    /// Links shaders that were written for vertices that feed `fed`.
+    #[cfg(feature = "content")]
+    pub(crate) fn link_for(
+        &mut self,
+        fed: Inputs,
+        texts: [&str; 2],
+        names: &[&str],
+        built_ins: BuiltInDescriptor,
+    ) -> Result<Rc<Program>, ProgramError> {
+        let mut linked = self.link_with(texts, names, false, built_ins)?;
+        let program = Rc::get_mut(&mut linked).expect("it is new");
+        program.inputs = program.inputs.borrowing_as(fed);
+        Ok(linked)
+    }
+
     pub(super) fn adopt(
         &mut self,
         handle: Handle,

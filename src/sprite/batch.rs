@@ -90,7 +90,7 @@ impl<'a> SpriteBatch<'a> {
         let most_queued = match options.sort_mode {
             SpriteSortMode::Immediate => 1,
             // An effect's values count as they stand at the end.
-            SpriteSortMode::Deferred if options.effect.is_none() => CHUNK,
+            SpriteSortMode::Deferred if !options.has_shared_effect() => CHUNK,
             _ => usize::MAX,
         };
         let cache = Some(device.take_scratch());
@@ -243,9 +243,8 @@ impl<'a> SpriteBatch<'a> {
         use glam::Vec4Swizzles;
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.options.transform;
         let origin = w_axis + z_axis * depth;
-        let is_flat = [x_axis.w, y_axis.w, origin.w] == [0.0, 0.0, 1.0]
-            && self.options.stock_effect().is_none()
-            && self.options.effect().is_none_or(|effect| !effect.has_own_vertex_shader());
+        let is_flat =
+            [x_axis.w, y_axis.w, origin.w] == [0.0, 0.0, 1.0] && !self.options.has_vertex_shader();
         is_flat.then(|| glam::Affine2::from_cols(x_axis.xy(), y_axis.xy(), origin.xy()))
     }
 

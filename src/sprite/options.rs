@@ -4,8 +4,14 @@ use std::rc::Rc;
 
 use glam::Mat4;
 
+#[cfg(feature = "content")]
+use crate::effects::{CompiledEffect, EffectPass, PassSelection};
 use crate::effects::{ShaderEffect, StockEffect};
 use crate::graphics::{BlendState, DepthStencilState, RasterizerState, SamplerState, settings};
+
+/// Without the feature there is no such effect.
+#[cfg(not(feature = "content"))]
+type PassSelection = std::convert::Infallible;
 
 /// The order in which a batch draws its sprites. Ties keep the order of the calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,6 +49,7 @@ settings! {
         @private
         effect: Option<ShaderEffect>;
         stock_effect: Option<Rc<StockEffect>>;
+        compiled: Option<PassSelection>;
     }
 }
 
@@ -58,6 +65,7 @@ impl SpriteOptions {
             transform: Mat4::IDENTITY,
             effect: None,
             stock_effect: None,
+            compiled: None,
         }
     }
 
@@ -66,9 +74,9 @@ impl SpriteOptions {
         self.effect.as_ref()
     }
 
-    /// Sets [`effect`](Self::effect), in place of any stock effect.
+    /// Sets [`effect`](Self::effect), in place of any other kind.
     pub fn with_effect(mut self, effect: &ShaderEffect) -> Self {
-        (self.effect, self.stock_effect) = (Some(effect.clone()), None);
+        (self.effect, self.stock_effect, self.compiled) = (Some(effect.clone()), None, None);
         self
     }
 
@@ -100,17 +108,41 @@ impl SpriteOptions {
     /// # Ok::<(), Error>(())
     /// ```
     pub fn with_stock_effect(mut self, effect: impl Into<StockEffect>) -> Self {
-        (self.effect, self.stock_effect) = (None, Some(Rc::new(effect.into())));
+        (self.effect, self.stock_effect, self.compiled) =
+            (None, Some(Rc::new(effect.into())), None);
+        self
+    }
+
+    /// Draws the sprites with each pass of the effect's current technique, in place of any other
+    /// effect. Each sprite's texture is in slot 0. The batch uses this very effect and not a clone, so
+    /// the values that count are those that stand when the sprites are drawn.
+    ///
+    /// A pass with a vertex shader gets positions in pixels. As in XNA, the batch's
+    /// [`transform`](Self::transform) is then not applied, so it belongs in the effect's own matrix.
+    #[cfg(feature = "content")]
+    pub fn with_compiled_effect(mut self, effect: &CompiledEffect) -> Self {
+        (self.effect, self.stock_effect, self.compiled) = (None, None, Some(effect.into()));
+        self
+    }
+
+    /// As [`with_compiled_effect`](Self::with_compiled_effect), with one pass alone.
+    #[cfg(feature = "content")]
+    pub fn with_effect_pass(mut self, pass: &EffectPass) -> Self {
+        (self.effect, self.stock_effect, self.compiled) = (None, None, Some(pass.into()));
         self
     }
 
     /// Whether an effect's values can change while sprites wait.
     pub(super) fn has_shared_effect(&self) -> bool {
-        self.effect.is_some()
+        self.effect.is_some() || self.compiled.is_some()
     }
 
     /// Whether an effect's own vertex shader places the sprites.
     pub(super) fn has_vertex_shader(&self) -> bool {
+        #[cfg(feature = "content")]
+        if let Some(passes) = &self.compiled {
+            return passes.has_vertex_shader();
+        }
         self.stock_effect.is_some()
             || self.effect().is_some_and(ShaderEffect::has_own_vertex_shader)
     }

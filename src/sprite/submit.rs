@@ -176,7 +176,8 @@ impl Submitter {
         let is_linear = |texture: &Texture2D| texture.format().samples_linear();
         let is_mixed = device.decoding() != Decoding::None
             && textures.windows(2).any(|pair| is_linear(&pair[0]) != is_linear(&pair[1]));
-        let max_slots = if custom.is_some() || stock.is_some() || is_mixed { 1 } else { MAX_SLOTS };
+        let max_slots =
+            if options.has_shared_effect() || stock.is_some() || is_mixed { 1 } else { MAX_SLOTS };
 
         // A short batch of one texture needs none of the rest.
         let (count, vertices) = (queue.quads.len(), &queue.vertices[..]);
@@ -198,6 +199,21 @@ impl Submitter {
                     let run = Run { quads: &chunk[batch.quads.clone()], vertices };
                     let shading = Shading { slots: batch.slots(), ..shading };
                     self.triangles.draw(device, run, &shading, options)
+                });
+            }
+            #[cfg(feature = "content")]
+            if let Some(passes) = &options.compiled {
+                return batches.iter().try_for_each(|batch| {
+                    let (quads, texture) = (&chunk[batch.quads.clone()], batch.slots[0] as usize);
+                    let sprite =
+                        crate::effects::SpriteInputs { matrix, texture: &textures[texture] };
+                    passes.draw_sprites(device, sprite, |device, pass, has_vertex_shader| {
+                        if has_vertex_shader {
+                            return self.corners.draw(device, quads, pass, None);
+                        }
+                        let streamed = device.stream_quads(quads, QuadShape::One)?;
+                        device.draw_quads(pass, &streamed, 0..quads.len() as u32)
+                    })
                 });
             }
             if let Some(mut effect) = stock.cloned() {

@@ -116,6 +116,16 @@ impl TriangleLists {
         options: &SpriteOptions,
     ) -> Result<()> {
         let texture = &shading.textures[shading.slots[0] as usize];
+        #[cfg(feature = "content")]
+        if let Some(passes) = &options.compiled {
+            let sprite = crate::effects::SpriteInputs { matrix: shading.matrix, texture };
+            return passes.draw_sprites(device, sprite, |device, pass, has_vertex_shader| {
+                match has_vertex_shader {
+                    true => self.draw_as_vertices(device, run, options, pass, None),
+                    false => self.draw_as_sprites(device, run, options, pass),
+                }
+            });
+        }
         if let Some(mut effect) = options.stock_effect().cloned() {
             *effect.texture_mut() = Some(texture.clone());
             return self.draw_as_vertices(device, run, options, &effect, Some(options.transform));

@@ -191,7 +191,7 @@ pub fn compiled(file: Writer) -> Writer {
 }
 
 #[test]
-fn a_compiled_effect_is_refused_by_name_until_it_is_replaced() -> Result<()> {
+fn a_compiled_effect_that_is_missing_is_refused_by_name_until_it_is_replaced() -> Result<()> {
     let device = &mut *common::device(4, 1);
     let mut door: XnaModel = folder("compiled", &model(compiled)).load(device, "Models/Door")?;
     assert_refused(

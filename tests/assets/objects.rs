@@ -163,9 +163,9 @@ fn a_reader_that_is_missing_is_refused_by_name_once_it_is_needed() {
         "no reader for Other.Item;",
     );
     assert_refused(
-        read::<i32>(xnb().object("Effect").bytes(&[1u8])),
+        read::<i32>(xnb().object("Effect").bytes(&[0xFEu8, 0xFF, 9, 1])),
         kind,
-        "(EffectReader); port its HLSL",
+        "for the Xbox 360",
     );
     assert_eq!(read(xnb().naming("Other.MapReader").object("Int32").put(4)), Ok(4));
     let mut newer = xnb().null();

@@ -78,13 +78,6 @@ pub enum Object {
 }
 
 impl Effect {
-    /// Whether the bytes start as those of a compiled effect do, even of one that is refused.
-    pub fn is_effect(bytes: &[u8]) -> bool {
-        bytes.first_chunk().is_some_and(|start| {
-            [FX_SIGNATURE, XNA_SIGNATURE, mgfx::SIGNATURE].contains(start) || is_for_xbox(*start)
-        })
-    }
-
     /// Reads `fx_2_0` bytecode, with or without XNA 4's header, or MGFX for OpenGL.
     ///
     /// # Errors

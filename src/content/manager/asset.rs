@@ -24,6 +24,7 @@ use crate::graphics::GraphicsDevice;
 /// | `SoundEffect`, `Song` | XNB, WAV, Ogg Vorbis, MP3 and FLAC |
 /// | `ShaderEffect` | `.frag`, with the `.vert` beside it if there is one |
 /// | `ComputeEffect` | `.comp` |
+/// | `CompiledEffect` | XNB, `.fxb` and MGFX |
 /// | [`ShaderSource`](crate::content::ShaderSource) | `.glsl` |
 /// | [`Text`](crate::content::Text), [`Bytes`](crate::content::Bytes) | Any |
 /// | [`Xnb`](crate::content::Xnb), and any [`XnbValue`](crate::content::XnbValue) | XNB |

@@ -178,7 +178,7 @@ impl Content {
     ///
     /// - [`Content`](crate::ErrorKind::Content) if no file fits the name, two do, it lies outside the
     ///   folder, or it is damaged or of another type.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compiled effect, a WMA song or a reader
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an Xbox effect, a WMA song or a reader
     ///   that is missing. The message says what to do.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past a limit of the asset's kind.
     pub fn load<T: Asset>(&mut self, device: &mut GraphicsDevice, name: &str) -> Result<T> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use lzxd::{Lzxd, WindowSize};
 
-use crate::error::{Result, bail, ensure, error};
+use crate::error::{Error, Result, bail, ensure, error};
 use crate::fallible::{try_with_capacity, try_zeroed};
 use crate::file;
 use crate::unwind::catch_panic;
@@ -16,7 +16,7 @@ const LZ4: u8 = 0x40;
 const LZX_FRAME_BYTES: usize = 0x8000;
 
 pub(super) struct Container<'a> {
-    /// 4 from XNA 3.1, and 5 from XNA 4.0 and MonoGame.
+    /// 3 from XNA 3.0, 4 from XNA 3.1, and 5 from XNA 4.0 and MonoGame.
     pub version: u8,
     /// The Xbox 360 has its texels, vertices and samples with their high bytes first.
     pub is_for_xbox: bool,
@@ -29,11 +29,9 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
     let &[_, _, _, platform, version, flags, a, b, c, d, ..] = bytes else {
         bail!(Content, "the XNB file is cut short in its header");
     };
-    ensure!(
-        matches!(version, 4 | 5),
-        Unsupported,
-        "XNB version {version} is not read, only 4 (XNA 3.1) and 5; build the content again"
-    );
+    if !matches!(version, 3..=5) {
+        return Err(unread_version(version));
+    }
     let length = u32::from_le_bytes([a, b, c, d]) as usize;
     ensure!(
         length <= bytes.len(),
@@ -57,6 +55,14 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
         if flags & LZX != 0 { unpack_lzx(packed, size)? } else { unpack_lz4(packed, size)? }.into()
     };
     Ok(Container { version, is_for_xbox: platform == b'x', body })
+}
+
+pub(super) fn unread_version(version: u8) -> Error {
+    error!(
+        Unsupported,
+        "XNB version {version} is not read, only 4 (XNA 3.1), 5, and effects of version 3; build \
+         the content again"
+    )
 }
 
 fn check_unpacked(method: &str, found: usize, size: usize) -> Result<()> {

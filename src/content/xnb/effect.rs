@@ -1,4 +1,4 @@
-//! The materials of a model.
+//! Compiled effects, and the materials of a model.
 
 use std::collections::HashMap;
 
@@ -6,12 +6,9 @@ use glam::Vec3;
 
 use super::input::XnbInput;
 use super::object::{XnbObject, XnbReference, XnbValue};
-use crate::effects::WeightsPerVertex;
+use crate::effects::{CompiledEffectData, WeightsPerVertex};
 use crate::error::{Result, bail};
 use crate::graphics::CompareFunction;
-
-pub(in crate::content) const HOW_TO_PORT: &str =
-    "port its HLSL to a ShaderEffect in GLSL, as docs/porting.md shows";
 
 /// An effect with the names of its textures, so that it can go between threads.
 #[derive(Clone)]
@@ -37,6 +34,7 @@ pub(in crate::content) enum EffectKind {
 }
 
 impl XnbValue for EffectData {}
+impl XnbValue for CompiledEffectData {}
 
 impl EffectData {
     pub fn new(kind: EffectKind, texture: Option<XnbReference>) -> Self {
@@ -124,4 +122,8 @@ pub(super) fn read_skinned(input: &mut XnbInput<'_>) -> Result<EffectData> {
 pub(super) fn read_material(input: &mut XnbInput<'_>) -> Result<EffectData> {
     let name = input.text()?.to_owned();
     Ok(EffectData::new(EffectKind::Compiled { name, parameters: input.object()? }, None))
+}
+
+pub(super) fn read_compiled(input: &mut XnbInput<'_>) -> Result<CompiledEffectData> {
+    CompiledEffectData::read(input.counted_bytes()?)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::container::Container;
+use super::container::{Container, unread_version};
 use super::object::{XnbObject, XnbReference, XnbValue};
 use super::primitives::XnbPrimitive;
 use super::readers::{Reader, XnbReaders};
@@ -55,6 +55,11 @@ impl<'a> XnbInput<'a> {
             "{count} readers are over the limit of {MAX_READERS}"
         );
         let named = input.several(count, |input| Ok((input.text()?, input.read::<i32>()?)))?;
+        let is_effect =
+            |name: &str| name.starts_with("Microsoft.Xna.Framework.Content.EffectReader");
+        if file.version == 3 && !matches!(named[..], [(name, _)] if is_effect(name)) {
+            return Err(unread_version(3));
+        }
         let found = readers.find_all(named.iter().map(|entry| entry.0))?;
         input.table = found.into_iter().zip(named.iter().map(|entry| entry.1)).collect();
         input.shared_count = input.seven_bit()?;

@@ -28,6 +28,7 @@ pub use sound::SoundData;
 pub use vertices::XnaVertex;
 
 use super::texture::TextureData;
+use crate::effects::CompiledEffectData;
 use crate::error::{Result, error};
 use crate::file;
 
@@ -53,6 +54,8 @@ pub enum XnbKind {
     SoundEffect,
     /// A `Song`.
     Song,
+    /// A [`CompiledEffect`](crate::CompiledEffect), or its [data](CompiledEffectData).
+    Effect,
     /// Anything else, such as a list or a type of the game's own.
     Other,
 }
@@ -68,13 +71,13 @@ impl Xnb {
         file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes, readers))
     }
 
-    /// Reads version 4 or 5, plain or packed with LZX or LZ4.
+    /// Reads version 4 or 5, or an effect of version 3, plain or packed with LZX or LZ4.
     ///
     /// # Errors
     ///
     /// - [`Content`](crate::ErrorKind::Content) if it is damaged.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compiled effect, or a reader that is
-    ///   neither built in nor among `readers`. The message names it.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an effect of another platform, or a reader
+    ///   that is neither built in nor among `readers`. The message names it.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1 GiB unpacked, 4,194,304 objects or 64
     ///   levels of nesting.
     pub fn from_bytes(bytes: &[u8], readers: &XnbReaders) -> Result<Self> {
@@ -93,6 +96,7 @@ impl Xnb {
             asset if asset.is::<model::ModelFile>() => XnbKind::Model,
             asset if asset.is::<SoundData>() => XnbKind::SoundEffect,
             asset if asset.is::<SongFile>() => XnbKind::Song,
+            asset if asset.is::<CompiledEffectData>() => XnbKind::Effect,
             _ => XnbKind::Other,
         }
     }

@@ -88,6 +88,7 @@ fn short(name: &str) -> String {
         "FontData" => "a SpriteFont".into(),
         "ModelFile" => "a model".into(),
         "SoundData" => "a SoundEffect".into(),
+        "CompiledEffectData" => "a CompiledEffect".into(),
         "SongFile" => "a Song".into(),
         "Vec<XnbObject>" => "a list".into(),
         "Vec<(XnbObject, XnbObject)>" => "a dictionary".into(),

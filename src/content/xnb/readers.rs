@@ -192,9 +192,7 @@ fn built_in(target: &str) -> Option<Reader> {
         "EnvironmentMapEffect" => reading!(effect::read_environment_map),
         "SkinnedEffect" => reading!(effect::read_skinned),
         "EffectMaterial" => reading!(effect::read_material),
-        "Effect" => Reader::BuiltIn(|_| {
-            bail!(Unsupported, "this is a compiled effect (EffectReader); {}", effect::HOW_TO_PORT)
-        }),
+        "Effect" => reading!(effect::read_compiled),
         "Video" => Reader::BuiltIn(|_| {
             bail!(Unsupported, "this is a video (VideoReader), and none is played")
         }),

@@ -221,6 +221,7 @@ impl Declaration {
                         vertex.blend_indices = value.to_array().map(|bone| bone as u8)
                     }
                     Usage::BlendWeight => vertex.blend_weights = value.into(),
+                    _ => unreachable!("a declaration keeps only what a vertex has room for"),
                 }
             }
             Ok(vertex)

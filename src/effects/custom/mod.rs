@@ -18,7 +18,7 @@ pub use self::compute::ComputeEffect;
 use self::linked::Linked;
 pub(super) use self::value::Element;
 pub use self::value::UniformValue;
-use self::value::Words;
+pub(super) use self::value::Words;
 #[cfg(feature = "gltf")]
 pub(crate) use self::variant::{DrawValues, ShaderParameters, ShaderVariant};
 use super::shared::{Fog, Lighting, Sink, WeightsPerVertex, put_bones, put_fog, put_transforms};
@@ -66,7 +66,6 @@ use crate::graphics::{
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
-#[doc(alias("EffectPass", "EffectTechnique"))]
 pub struct ShaderEffect(Rc<RefCell<Shared>>);
 
 struct Shared {
@@ -145,7 +144,7 @@ impl ShaderEffect {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value of another type, a
     ///   whole struct, or a name that the shader does not declare; the message lists the names.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no elements or too many.
-    #[doc(alias("EffectParameter", "SetValue"))]
+    #[doc(alias = "SetValue")]
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
         let shared = &mut *self.0.borrow_mut();
         if shared.accepts_all { Ok(()) } else { shared.set(name, value, true) }

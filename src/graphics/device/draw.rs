@@ -63,7 +63,9 @@ impl GraphicsDevice {
         if self.continue_run(effect, &primitives) {
             return Ok(());
         }
-        self.draw(effect, &primitives, self.options.pixel_center)
+        effect
+            .draw_passes(self, &primitives)
+            .unwrap_or_else(|| self.draw(effect, &primitives, self.options.pixel_center))
     }
 
     pub(crate) fn draw(

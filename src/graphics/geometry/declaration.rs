@@ -2,29 +2,11 @@
 
 use bytemuck::Pod;
 
+use super::usage::{Locations, VertexSemantic, locate};
+use super::{Inputs, VertexElementUsage};
 use crate::descriptor::{Format, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat};
-use crate::error::{Result, ensure, error};
+use crate::error::{Result, ensure};
 use crate::graphics::state::translated;
-
-/// The name that puts a shader's input at each location.
-pub(crate) const ATTRIBUTE_NAMES: [&str; 16] = [
-    "cna_Position",
-    "cna_TexCoord0",
-    "cna_Color0",
-    "cna_Normal",
-    "cna_BlendWeight",
-    "cna_BlendIndices",
-    "cna_Tangent",
-    "cna_TexCoord1",
-    "cna_TexCoord2",
-    "cna_TexCoord3",
-    "cna_TexCoord4",
-    "cna_TexCoord5",
-    "cna_TexCoord6",
-    "cna_TexCoord7",
-    "cna_Color1",
-    "cna_Binormal",
-];
 
 /// A struct that can be a vertex.
 ///
@@ -83,81 +65,13 @@ translated! {
     }
 }
 
-/// What one part of a vertex means. A shader reads it by its location or by its name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum VertexElementUsage {
-    /// Location 0, `cna_Position`.
-    Position,
-    /// Set 0 is location 1, `cna_TexCoord0`. Sets 1 to 7 are locations 7 to 13.
-    TextureCoordinate(u8),
-    /// Colour 0 is location 2, `cna_Color0`. Colour 1 is location 14.
-    Color(u8),
-    /// Location 3, `cna_Normal`.
-    Normal,
-    /// Location 4, `cna_BlendWeight`.
-    BlendWeight,
-    /// Location 5, `cna_BlendIndices`. The stock effects read it as
-    /// [`Byte4`](VertexElementFormat::Byte4).
-    BlendIndices,
-    /// Location 6, `cna_Tangent`.
-    Tangent,
-    /// Location 15, `cna_Binormal`.
-    Binormal,
-}
-
-impl VertexElementUsage {
-    pub(crate) const BY_LOCATION: [Self; 16] = {
-        use VertexElementUsage::{TextureCoordinate as Uv, *};
-        [
-            Position,
-            Uv(0),
-            Color(0),
-            Normal,
-            BlendWeight,
-            BlendIndices,
-            Tangent,
-            Uv(1),
-            Uv(2),
-            Uv(3),
-            Uv(4),
-            Uv(5),
-            Uv(6),
-            Uv(7),
-            Color(1),
-            Binormal,
-        ]
-    };
-
-    const fn checked_location(self) -> Option<u32> {
-        Some(match self {
-            Self::Position => 0,
-            Self::TextureCoordinate(0) => 1,
-            Self::Color(0) => 2,
-            Self::Normal => 3,
-            Self::BlendWeight => 4,
-            Self::BlendIndices => 5,
-            Self::Tangent => 6,
-            Self::TextureCoordinate(set @ 1..8) => 6 + set as u32,
-            Self::Color(1) => 14,
-            Self::Binormal => 15,
-            _ => return None,
-        })
-    }
-
-    fn location(self) -> Result<u32> {
-        self.checked_location().ok_or_else(|| {
-            error!(OutOfRange, "{self:?} is past the limit of 8 texture coordinates and 2 colours")
-        })
-    }
-}
-
 /// One part of a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexElement {
     offset_bytes: usize,
     format: VertexElementFormat,
     usage: VertexElementUsage,
+    usage_index: Option<u8>,
 }
 
 impl VertexElement {
@@ -167,7 +81,20 @@ impl VertexElement {
         format: VertexElementFormat,
         usage: VertexElementUsage,
     ) -> Self {
-        Self { offset_bytes, format, usage }
+        Self { offset_bytes, format, usage, usage_index: None }
+    }
+
+    /// XNA's `UsageIndex`, up to 15: `Position` with 1 is `POSITION1`. It replaces the number of a
+    /// `TextureCoordinate` or a `Color`.
+    ///
+    /// Only a `CompiledEffect` can read a usage that has no location of its own. Such an element
+    /// borrows a location that its declaration leaves free, and a draw is refused if another of its
+    /// streams needs the same one.
+    #[must_use]
+    #[doc(alias = "UsageIndex")]
+    pub const fn with_usage_index(mut self, index: u8) -> Self {
+        self.usage_index = Some(index);
+        self
     }
 }
 
@@ -196,8 +123,8 @@ impl VertexDeclaration {
     pub(in crate::graphics) const fn inputs(&self) -> Inputs {
         let (mut inputs, mut elements) = (Inputs::floats(0), self.elements);
         while let [VertexElement { format, usage, .. }, rest @ ..] = elements {
-            let location = usage.checked_location().expect("the declaration is valid");
-            inputs = inputs.union(Inputs::single(location, format.native().is_integer()));
+            let location = usage.location().expect("the declaration is valid");
+            inputs = inputs.union(Inputs::of_format(location, *format));
             elements = rest;
         }
         inputs
@@ -216,12 +143,27 @@ impl Layout {
         &const { Self { stride_bytes: size_of::<V>(), declaration: V::DECLARATION } }
     }
 
+    pub(super) fn new(stride_bytes: usize, declaration: VertexDeclaration) -> Self {
+        Self { stride_bytes, declaration }
+    }
+
+    pub(super) fn elements(&self) -> &'static [VertexElement] {
+        self.declaration.elements
+    }
+
     pub fn instance_frequency(&self) -> u32 {
         self.declaration.instance_frequency
     }
 
     pub fn check(&self) -> Result<Inputs> {
-        let (stride, elements) = (self.stride_bytes, self.declaration.elements);
+        Self::check_parts(self.stride_bytes, self.declaration.elements, self.instance_frequency())
+    }
+
+    pub(super) fn check_parts(
+        stride: usize,
+        elements: &[VertexElement],
+        frequency: u32,
+    ) -> Result<Inputs> {
         ensure!(!elements.is_empty(), InvalidArgument, "a vertex declaration has no elements");
         ensure!(
             stride <= MAX_STRIDE_BYTES && stride.is_multiple_of(4),
@@ -229,7 +171,9 @@ impl Layout {
             "a vertex of {stride} bytes is not a multiple of 4 up to {MAX_STRIDE_BYTES}"
         );
         let mut inputs = Inputs::default();
-        for &VertexElement { offset_bytes: start, format, usage } in elements {
+        for (element, (location, borrower)) in elements.iter().zip(locations(elements, frequency)?)
+        {
+            let &VertexElement { offset_bytes: start, format, usage, .. } = element;
             let end = start.saturating_add(format.native().size_bytes() as usize);
             ensure!(
                 end <= stride && start.is_multiple_of(4),
@@ -237,104 +181,27 @@ impl Layout {
                 "{usage:?} at bytes {start}..{end} must start at a multiple of 4 and lie inside \
                  the vertex's {stride}"
             );
-            inputs =
-                inputs.join(Inputs::single(usage.location()?, format.native().is_integer()))?;
+            inputs = inputs.join(Inputs::of_format(location, format).lent_to(borrower))?;
         }
         Ok(inputs)
     }
 
     pub fn native(&self) -> Result<VertexFormat> {
-        let attribute = |element: &VertexElement| {
+        let attribute = |(element, (location, _)): (&VertexElement, _)| {
             let (format, offset_bytes) = (element.format.native(), element.offset_bytes as u32);
-            Ok(VertexAttribute { location: element.usage.location()?, format, offset_bytes })
+            VertexAttribute { location, format, offset_bytes }
         };
+        let locations = locations(self.elements(), self.instance_frequency())?;
         Ok(VertexFormat {
-            attributes: self.declaration.elements.iter().map(attribute).collect::<Result<_>>()?,
+            attributes: self.elements().iter().zip(locations).map(attribute).collect(),
             stride_bytes: self.stride_bytes as u32,
             instance_divisor: self.instance_frequency(),
         })
     }
 }
 
-/// A set of shader input locations, one bit each.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Inputs {
-    present: u16,
-    integer: u16,
-    /// Whether they are a model's, and are to be skinned or morphed.
-    pub is_deformed: bool,
-    /// Whether they then have morphs, or more than four bones.
-    pub has_model_data: bool,
-}
-
-impl Inputs {
-    pub const fn single(location: u32, integer: bool) -> Self {
-        Self {
-            present: 1 << location,
-            integer: (integer as u16) << location,
-            is_deformed: false,
-            has_model_data: false,
-        }
-    }
-
-    pub const fn floats(locations: u16) -> Self {
-        Self { present: locations, integer: 0, is_deformed: false, has_model_data: false }
-    }
-
-    pub fn overlaps(self, other: Self) -> bool {
-        self.present & other.present != 0
-    }
-
-    pub const fn union(self, other: Self) -> Self {
-        Self {
-            present: self.present | other.present,
-            integer: self.integer | other.integer,
-            ..self
-        }
-    }
-
-    pub fn without(self, other: Self) -> Self {
-        Self {
-            present: self.present & !other.present,
-            integer: self.integer & !other.present,
-            ..self
-        }
-    }
-
-    fn first_usage(bits: u16) -> VertexElementUsage {
-        VertexElementUsage::BY_LOCATION[bits.trailing_zeros() as usize]
-    }
-
-    #[inline]
-    pub fn join(self, other: Self) -> Result<Self> {
-        let both = self.present & other.present;
-        ensure!(
-            both == 0,
-            InvalidArgument,
-            "the vertices have {:?} twice",
-            Self::first_usage(both)
-        );
-        Ok(self.union(other))
-    }
-
-    /// Checks that these inputs are all that an effect reads, and of the right kind.
-    #[inline]
-    pub fn check_feeds(self, read: Self) -> Result<()> {
-        let missing = read.present & !self.present;
-        ensure!(
-            missing == 0,
-            InvalidArgument,
-            "the effect reads {:?}, which the vertices lack",
-            Self::first_usage(missing)
-        );
-        let mismatched = (read.integer ^ self.integer) & read.present;
-        ensure!(
-            mismatched == 0,
-            InvalidArgument,
-            "the effect and the vertices disagree on whether {:?} holds integers; only Byte4, \
-             Short2 and Short4 do",
-            Self::first_usage(mismatched)
-        );
-        Ok(())
-    }
+fn locations(elements: &[VertexElement], instance_frequency: u32) -> Result<Locations> {
+    let semantics =
+        elements.iter().map(|element| VertexSemantic::of(element.usage, element.usage_index));
+    locate(semantics, instance_frequency > 0)
 }

@@ -89,6 +89,8 @@ settings! {
         comparison, with_comparison: Option<CompareFunction>;
         /// For [`TextureAddressMode::Border`]; white by default, as in MonoGame.
         border_color, with_border_color: Color;
+        @private
+        ignores_mips: bool;
     }
 }
 
@@ -118,6 +120,7 @@ impl SamplerState {
             mip_map_level_of_detail_bias: 0.0,
             comparison: None,
             border_color: Color::WHITE,
+            ignores_mips: false,
         }
     }
 
@@ -159,9 +162,10 @@ impl SamplerState {
             mip_map_level_of_detail_bias: bias,
             comparison,
             border_color,
+            ignores_mips,
         } = *self;
-        let modes =
-            u32::from_le_bytes([filter as u8, address_u as u8, address_v as u8, address_w as u8]);
+        let filter = filter as u8 | u8::from(ignores_mips) << 7;
+        let modes = u32::from_le_bytes([filter, address_u as u8, address_v as u8, address_w as u8]);
         let numbers = bytemuck::cast([modes, max_anisotropy, max_mip_level, bias.to_bits()]);
         (numbers, bytemuck::cast(border_color), comparison)
     }
@@ -169,14 +173,19 @@ impl SamplerState {
     pub(crate) fn native(&self, device_anisotropy: u32) -> SamplerDescriptor {
         let [min_filter, mag_filter, mip_map_filter] = self.filter.native();
         let anisotropic = self.filter == TextureFilter::Anisotropic;
+        // No texture has more levels.
+        let min_lod = self.max_mip_level.min(16) as f32;
+        // Above the least, so that a texture can still count as shrunk, and short of the next level.
+        let max_lod =
+            if self.ignores_mips { min_lod + 0.25 } else { SamplerDescriptor::default().max_lod };
         SamplerDescriptor {
             address_modes: [self.address_u, self.address_v, self.address_w].map(|a| a.native()),
             min_filter,
             mag_filter,
             mip_map_filter,
             mip_map_lod_bias: self.mip_map_level_of_detail_bias,
-            // No texture has more levels.
-            min_lod: self.max_mip_level.min(16) as f32,
+            min_lod,
+            max_lod,
             max_anisotropy: if anisotropic {
                 self.max_anisotropy.min(device_anisotropy)
             } else {

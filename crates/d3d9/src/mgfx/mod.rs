@@ -12,13 +12,14 @@ use crate::reader::{Budget, Reader};
 use crate::state::Choice;
 
 pub(crate) const SIGNATURE: [u8; 4] = *b"MGFX";
-const VERSIONS: std::ops::RangeInclusive<u8> = 8..=11;
 const REBUILD: &str = "build it again with MonoGame 3.6 to 3.8 for the DesktopGL platform, or \
                        compile its source with `fxc /T fx_2_0`";
 
 struct Parser<'a> {
     reader: Reader<'a>,
     version: u8,
+    /// MonoGame 3.8's previews wrote version 9 with 16 bits for each count of parameters.
+    has_short_counts: bool,
     effect: Effect,
     budget: Budget,
 }
@@ -27,6 +28,11 @@ struct Parser<'a> {
 pub(crate) fn read(bytes: &[u8]) -> Result<Effect> {
     let mut reader = Reader::new(bytes);
     let [version, profile] = reader.array()?;
+    ensure!(
+        (8..=11).contains(&version),
+        Unsupported,
+        "this is MonoGame's MGFX of version {version}, and only 8 to 11 are read; {REBUILD}"
+    );
     if profile != 0 {
         let platform = match profile {
             1 => "DirectX 11".into(),
@@ -36,26 +42,30 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Effect> {
         };
         bail!(Unsupported, "this is MonoGame's MGFX for {platform}, and not for OpenGL; {REBUILD}");
     }
-    ensure!(
-        VERSIONS.contains(&version),
-        Unsupported,
-        "this is MonoGame's MGFX of version {version}, and only {VERSIONS:?} are read; {REBUILD}"
-    );
     let _hash = reader.u32()?;
-    let mut parser =
-        Parser { reader, version, effect: Effect::default(), budget: Budget::default() };
-    let buffers = parser.list(Parser::constant_buffer)?;
-    let shaders = parser.list(Parser::shader)?;
-    parser.effect.parameters = parser.parameters(None, 0)?;
-    let objects = parser.add_shaders(&shaders, &buffers)?;
-    parser.effect.techniques = parser.list(|parser| parser.technique(&objects))?;
-    if version >= 10 {
-        ensure!(parser.reader.array()? == SIGNATURE, Damaged, "it does not end with \"MGFX\"");
+    let parse = |has_short_counts: bool| {
+        let (effect, budget) = Default::default();
+        Parser { reader, version, has_short_counts, effect, budget }.effect()
+    };
+    match parse(false) {
+        Err(error) if version == 9 => parse(true).map_err(|_| error),
+        outcome => outcome,
     }
-    Ok(parser.effect)
 }
 
-impl<'a> Parser<'a> {
+impl Parser<'_> {
+    fn effect(mut self) -> Result<Effect> {
+        let buffers = self.list(Self::constant_buffer)?;
+        let shaders = self.list(Self::shader)?;
+        self.effect.parameters = self.parameters(None, 0)?;
+        let objects = self.add_shaders(&shaders, &buffers)?;
+        self.effect.techniques = self.list(|parser| parser.technique(&objects))?;
+        if self.version >= 10 {
+            ensure!(self.reader.array()? == SIGNATURE, Damaged, "it does not end with \"MGFX\"");
+        }
+        Ok(self.effect)
+    }
+
     /// A count or an index, which version 10 widened from a byte.
     fn number(&mut self) -> Result<usize> {
         if self.version >= 10 { self.reader.index() } else { self.byte() }
@@ -99,6 +109,7 @@ impl<'a> Parser<'a> {
     fn parameters(&mut self, root: Option<usize>, depth: usize) -> Result<Vec<usize>> {
         let count = match self.version {
             8 => self.byte()?,
+            9 if self.has_short_counts => self.reader.u16()?.into(),
             9 => self.packed_number()?,
             _ => self.reader.index()?,
         };

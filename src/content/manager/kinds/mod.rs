@@ -1,5 +1,6 @@
 //! How each of the library's kinds of asset is read, and then put on the device.
 
+mod compiled_effects;
 mod fonts;
 mod models;
 mod plain;

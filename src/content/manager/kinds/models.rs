@@ -2,16 +2,19 @@
 
 use std::collections::HashMap;
 
+use super::compiled_effects::{load_material, request_material};
 use super::plain_asset;
 use super::textures::IMAGES;
 use crate::content::image::decode::Encoded;
 use crate::content::manager::file::Contents;
 use crate::content::texture::{TextureData, TextureShape};
-use crate::content::xna_model::{Textures, XnaModel};
-use crate::content::xnb::XnbReference;
+use crate::content::xna_model::XnaModel;
+use crate::content::xna_upload::Textures;
 use crate::content::xnb::effect::EffectKind;
 use crate::content::xnb::model::LinkedModel;
+use crate::content::xnb::{XnbObject, XnbReference};
 use crate::content::{Asset, AssetFile, Content, Dependencies};
+use crate::effects::CompiledEffect;
 use crate::error::{Error, Result};
 use crate::graphics::{Color, GraphicsDevice, Texture2D, TextureCube};
 use crate::model::handle::Model;
@@ -74,6 +77,15 @@ impl Asset for Model {
 struct Owner<'a>(&'a str, &'a mut Content);
 
 impl Textures for Owner<'_> {
+    fn compiled(
+        &mut self,
+        device: &mut GraphicsDevice,
+        name: &str,
+        values: &HashMap<String, XnbObject>,
+    ) -> Result<CompiledEffect> {
+        load_material(self.1, device, self.0, name, values)
+    }
+
     fn plane(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<Texture2D> {
         self.1.load(device, &name.name_from(self.0))
     }
@@ -103,6 +115,9 @@ impl Asset for XnaModel {
             }
             if let EffectKind::EnvironmentMap { map: Some(name), .. } = &effect.kind {
                 file.request::<TextureCube>(&name.0);
+            }
+            if let EffectKind::Compiled { name, parameters } = &effect.kind {
+                request_material(file, name, parameters);
             }
         }
         Ok(ReadModel(model, file.name()))

@@ -1,0 +1,295 @@
+//! Draws with the passes of an effect.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use cna_llgl_d3d9::{Pass, Stage, TextureShape};
+
+use super::data::own_error;
+use super::link::{Linked, PIXEL_GRID, SPRITE_MATRIX, ShaderPair, vertex_semantic};
+use super::render_states::RenderStates;
+use super::slots::BoundSlot;
+use super::{CompiledEffect, EffectPass, Instance, State};
+use crate::effects::SpriteInputs;
+use crate::error::{Result, ensure};
+use crate::graphics::{
+    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, Primitives, Program,
+};
+
+/// What a pass was last drawn with, so that the next such draw looks nothing up.
+#[derive(Clone)]
+pub(super) struct BoundPass {
+    pair: ShaderPair,
+    inputs: Inputs,
+    /// Whether the program depends on the shapes of textures, and so may differ next time.
+    follows_shapes: bool,
+    pub linked: Rc<Linked>,
+    /// One for each of the program's samplers.
+    pub slots: Vec<BoundSlot>,
+}
+
+/// One draw with one pass.
+#[derive(Clone, Copy)]
+pub(super) struct PassDraw<'a> {
+    pub instance: &'a Instance,
+    pub index: usize,
+    pub sprite: Option<SpriteInputs<'a>>,
+}
+
+impl PassDraw<'_> {
+    #[inline]
+    pub fn pass(&self) -> &Pass {
+        &self.instance.effect().passes[self.index]
+    }
+
+    #[inline]
+    fn shaders(&self, state: &mut State) -> Result<ShaderPair> {
+        let (effect, mut pair) = (self.instance.effect(), [None; 2]);
+        for (shader, choice) in pair.iter_mut().zip(self.pass().shaders) {
+            if let Some(choice) = choice {
+                let object = state.values.choose(effect, choice).map_err(own_error)?;
+                *shader = effect.shader(object).map(|_| object);
+            }
+        }
+        Ok(pair)
+    }
+
+    #[cold]
+    fn bind(
+        &self,
+        device: &mut GraphicsDevice,
+        state: &mut State,
+        pair: ShaderPair,
+        inputs: Inputs,
+    ) -> Result<Rc<Program>> {
+        let (effect, mut shapes) = (self.instance.effect(), [TextureShape::Plane; 16]);
+        let samplers = pair[Stage::Pixel as usize].and_then(|object| effect.shader(object));
+        let mut follows_shapes = false;
+        for sampler in samplers.iter().flat_map(|shader| &shader.samplers) {
+            if let (None, Some(shape)) = (sampler.shape, shapes.get_mut(sampler.slot)) {
+                (*shape, follows_shapes) = (self.shape_in_slot(state, sampler)?, true);
+            }
+        }
+        let programs = &mut self.instance.shared.programs.borrow_mut();
+        let linked = programs
+            .get(device, (effect, pair), inputs, shapes)
+            .map_err(|error| error.about(format_args!("pass {:?}", self.pass().name)))?;
+        let (program, bound) = (linked.program.clone(), &mut state.bound[self.index]);
+        let mut slots = bound.take().map(|old| old.slots).unwrap_or_default();
+        slots.clear();
+        slots.resize(linked.samplers.len(), BoundSlot::default());
+        *bound = Some(BoundPass { pair, inputs, follows_shapes, linked, slots });
+        Ok(program)
+    }
+
+    /// Sets the pass's render states and draws. They stay, as in XNA, unless the draw is refused.
+    #[inline]
+    fn with_states(
+        &self,
+        device: &mut GraphicsDevice,
+        draw: impl FnOnce(&mut GraphicsDevice) -> Result<()>,
+    ) -> Result<()> {
+        let changes = &self.pass().render_states;
+        if changes.is_empty() {
+            return draw(device);
+        }
+        let before = RenderStates::of(device);
+        let after = {
+            let values = &mut self.instance.state.borrow_mut().values;
+            let effect = self.instance.effect();
+            before.changed(
+                changes.iter().map(|&(state, value)| (state, values.number(effect, value))),
+            )
+        };
+        let about =
+            |error: crate::error::Error| error.about(format_args!("pass {:?}", self.pass().name));
+        let outcome =
+            after.and_then(|after| after.set(device)).map_err(about).and_then(|()| draw(device));
+        outcome.or_else(|error| before.set(device).and(Err(error)))
+    }
+}
+
+impl Apply for PassDraw<'_> {
+    #[inline]
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        let state = &mut *self.instance.state.borrow_mut();
+        let pair = self.shaders(state)?;
+        if self.sprite.is_none() {
+            device.require(Capability::CustomEffects3D)?;
+            ensure!(
+                pair[Stage::Vertex as usize].is_some(),
+                InvalidOperation,
+                "pass {:?} has no vertex shader, so it can shade only a SpriteBatch",
+                self.pass().name
+            );
+        }
+        match &state.bound[self.index] {
+            Some(bound)
+                if bound.pair == pair && bound.inputs == inputs && !bound.follows_shapes =>
+            {
+                Ok(bound.linked.program.clone())
+            }
+            _ => self.bind(device, state, pair, inputs),
+        }
+    }
+
+    #[inline]
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        let (effect, state) = (self.instance.effect(), &mut *self.instance.state.borrow_mut());
+        let bound = state.bound[self.index].as_ref().expect("`program` has bound it");
+        let (pair, has_samplers) = (bound.pair, !bound.slots.is_empty());
+        for (stage, object) in pair.into_iter().enumerate() {
+            let Some(shader) = object.and_then(|object| Some((object, effect.shader(object)?)))
+            else {
+                continue;
+            };
+            for (set, words) in
+                state.values.registers(effect, self.pass(), shader).iter().enumerate()
+            {
+                parameters.set_words(3 * stage + set, words)?;
+            }
+        }
+        if let (Some(sprite), None) = (self.sprite, pair[Stage::Vertex as usize]) {
+            parameters.set(SPRITE_MATRIX, &[sprite.matrix])?;
+            if parameters.reads(PIXEL_GRID) {
+                parameters.set(PIXEL_GRID, &[parameters.device().pixel_grid()])?;
+            }
+        }
+        if has_samplers { self.bind_slots(state, parameters) } else { Ok(()) }
+    }
+}
+
+impl Instance {
+    #[inline]
+    fn current_passes(&self) -> Result<Range<usize>> {
+        let technique = self.effect().techniques.get(self.state.borrow().technique);
+        let passes = technique.map_or(0..0, |technique| technique.passes.clone());
+        ensure!(!passes.is_empty(), InvalidOperation, "the effect's current technique has no pass");
+        Ok(passes)
+    }
+
+    #[inline]
+    fn draw(&self, index: usize) -> PassDraw<'_> {
+        PassDraw { instance: self, index, sprite: None }
+    }
+
+    #[inline]
+    fn draw_primitives(
+        &self,
+        device: &mut GraphicsDevice,
+        mut passes: Range<usize>,
+        primitives: &Primitives<'_>,
+    ) -> Result<()> {
+        passes.try_for_each(|index| {
+            let pass = self.draw(index);
+            pass.with_states(device, |device| device.draw(&pass, primitives, device.pixel_center()))
+        })
+    }
+
+    pub(super) fn prepare(&self, device: &mut GraphicsDevice, index: usize) -> Result<()> {
+        let (pass, state) = (self.draw(index), &mut *self.state.borrow_mut());
+        let pair = pass.shaders(state)?;
+        let vertex = pair[Stage::Vertex as usize].and_then(|object| self.effect().shader(object));
+        let semantics =
+            vertex.iter().flat_map(|shader| &shader.inputs).copied().map(vertex_semantic);
+        let inputs = Inputs::assumed(&semantics.collect::<Result<Vec<_>>>()?)?;
+        pass.bind(device, state, pair, inputs).map(drop)
+    }
+}
+
+impl Effect for CompiledEffect {}
+
+/// The first two are of its first pass.
+impl Apply for CompiledEffect {
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.0.draw(self.0.current_passes()?.start).program(device, inputs)
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        self.0.draw(self.0.current_passes()?.start).apply(parameters)
+    }
+
+    fn draw_passes(
+        &self,
+        device: &mut GraphicsDevice,
+        primitives: &Primitives<'_>,
+    ) -> Option<Result<()>> {
+        Some(
+            self.0
+                .current_passes()
+                .and_then(|passes| self.0.draw_primitives(device, passes, primitives)),
+        )
+    }
+}
+
+impl Effect for EffectPass {}
+
+impl Apply for EffectPass {
+    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
+        self.instance.draw(self.index).program(device, inputs)
+    }
+
+    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
+        self.instance.draw(self.index).apply(parameters)
+    }
+
+    fn draw_passes(
+        &self,
+        device: &mut GraphicsDevice,
+        primitives: &Primitives<'_>,
+    ) -> Option<Result<()>> {
+        Some(self.instance.draw_primitives(device, self.index..self.index + 1, primitives))
+    }
+}
+
+/// The passes that a sprite batch draws with.
+#[derive(Clone)]
+pub(crate) struct PassSelection {
+    instance: Rc<Instance>,
+    /// `None` is all those of the current technique.
+    only: Option<u32>,
+}
+
+impl From<&CompiledEffect> for PassSelection {
+    fn from(effect: &CompiledEffect) -> Self {
+        Self { instance: effect.0.clone(), only: None }
+    }
+}
+
+impl From<&EffectPass> for PassSelection {
+    fn from(pass: &EffectPass) -> Self {
+        Self { instance: pass.instance.clone(), only: Some(pass.index as u32) }
+    }
+}
+
+impl PassSelection {
+    fn passes(&self) -> Result<Range<usize>> {
+        let alone = |index: u32| Ok(index as usize..index as usize + 1);
+        self.only.map_or_else(|| self.instance.current_passes(), alone)
+    }
+
+    pub fn has_vertex_shader(&self) -> bool {
+        let passes = &self.instance.effect().passes[self.passes().unwrap_or_default()];
+        passes.iter().any(|pass| pass.shaders[Stage::Vertex as usize].is_some())
+    }
+
+    /// Calls `draw` with each pass, and with whether that has a vertex shader.
+    pub fn draw_sprites(
+        &self,
+        device: &mut GraphicsDevice,
+        sprite: SpriteInputs<'_>,
+        mut draw: impl FnMut(&mut GraphicsDevice, &dyn Apply, bool) -> Result<()>,
+    ) -> Result<()> {
+        self.passes()?.try_for_each(|index| {
+            let pass = PassDraw { instance: &self.instance, index, sprite: Some(sprite) };
+            let [vertex, _] = pass.shaders(&mut self.instance.state.borrow_mut())?;
+            pass.with_states(device, |device| draw(device, &pass, vertex.is_some()))
+        })
+    }
+}
+
+impl std::fmt::Debug for PassSelection {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "PassSelection({:?})", self.passes().unwrap_or_default())
+    }
+}

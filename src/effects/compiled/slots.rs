@@ -1,0 +1,215 @@
+//! Gives each sampler of a pass its texture and its states.
+
+use cna_llgl_d3d9::{
+    Choice, Effect, SLOT_COUNT, Sampler, SlotState, StateValue, TextureShape, Values,
+};
+use glam::{Vec4, vec4};
+
+use super::State;
+use super::data::own_error;
+use super::draw::PassDraw;
+use super::link::{FILLS, FIRST_SAMPLER};
+use super::sampler_states::SamplerBuilder;
+use crate::descriptor::TextureType;
+use crate::error::{Result, ensure};
+use crate::graphics::{
+    Color, CubeMapFace, GraphicsDevice, Parameters, SamplerState, Storage, SurfaceFormat, Texture,
+    Texture2D, Texture3D, TextureCube, TextureFilter, TextureOptions,
+};
+
+/// What a pass's states came to for one slot.
+#[derive(Clone, Copy, Default)]
+pub(super) struct BoundSlot {
+    sampler: SamplerState,
+    /// The objects that may hold its texture: its sampler, and the texture parameter.
+    holders: [Option<usize>; 2],
+    /// Whether no parameter had a say. They then come to the same for as long as the device keeps
+    /// `sampler`.
+    is_constant: bool,
+}
+
+pub(super) fn texture_type(shape: TextureShape) -> TextureType {
+    [TextureType::Texture2D, TextureType::TextureCube, TextureType::Texture3D][shape as usize]
+}
+
+/// What Direct3D 9 samples in a slot with no texture.
+pub(super) fn black_texture(device: &mut GraphicsDevice, shape: TextureShape) -> Result<Texture> {
+    let (texel, options) = (&[Color::BLACK], TextureOptions::new());
+    Ok(match shape {
+        TextureShape::Plane => Texture::from(&Texture2D::new(device, 1, 1, texel)?),
+        TextureShape::Cube => {
+            let cube = TextureCube::empty(device, 1, options)?;
+            CubeMapFace::ALL.into_iter().try_for_each(|face| cube.set_data(device, face, texel))?;
+            Texture::from(&cube)
+        }
+        TextureShape::Volume => {
+            let volume = Texture3D::empty(device, 1, 1, 1, options)?;
+            volume.set_data(device, texel)?;
+            Texture::from(&volume)
+        }
+    })
+}
+
+/// 1 in each colour channel that a format lacks, as Direct3D 9 samples it.
+fn fill(texture: &Storage) -> Vec4 {
+    use SurfaceFormat::*;
+    match texture.format {
+        _ if texture.descriptor.format.is_depth() => Vec4::ZERO,
+        Single | HalfSingle => vec4(0.0, 1.0, 1.0, 0.0),
+        Vector2 | HalfVector2 | Rg32 | NormalizedByte2 => vec4(0.0, 0.0, 1.0, 0.0),
+        _ => Vec4::ZERO,
+    }
+}
+
+/// Anisotropic filtering is there to win back what mip levels blur. Without them drivers differ in what
+/// it does, and llvmpipe's softens even an enlarged texture.
+#[inline]
+fn suited(sampler: SamplerState, texture: &Storage) -> SamplerState {
+    let is_idle =
+        sampler.filter == TextureFilter::Anisotropic && texture.descriptor.mip_levels == 1;
+    if is_idle { sampler.with_filter(TextureFilter::Linear) } else { sampler }
+}
+
+struct Resolver<'a> {
+    effect: &'a Effect,
+    values: &'a mut Values,
+    builder: SamplerBuilder,
+    holders: [Option<usize>; 2],
+    is_constant: bool,
+}
+
+impl Resolver<'_> {
+    fn choose(&mut self, choice: Choice) -> Result<usize> {
+        self.is_constant &= matches!(choice, Choice::Fixed(_));
+        self.values.choose(self.effect, choice).map_err(own_error)
+    }
+
+    fn add(&mut self, state: SlotState) -> Result<()> {
+        match state {
+            SlotState::Texture(choice) => self.holders[1] = Some(self.choose(choice)?),
+            SlotState::Sampler(choice) => {
+                let object = self.choose(choice)?;
+                self.holders[0] = Some(object);
+                self.effect.sampler_states(object).iter().try_for_each(|&state| self.add(state))?;
+            }
+            SlotState::State(state, value) => {
+                self.is_constant &= matches!(value, StateValue::Constant(_));
+                self.builder.set(state, self.values.number(self.effect, value))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl PassDraw<'_> {
+    fn resolve(
+        &self,
+        values: &mut Values,
+        sampler: &Sampler,
+        base: SamplerState,
+    ) -> Result<BoundSlot> {
+        let (effect, builder) = (self.instance.effect(), SamplerBuilder::new(base));
+        let mut resolver =
+            Resolver { effect, values, builder, holders: [None; 2], is_constant: true };
+        let of_pass = self.pass().slot_states.iter().filter(|entry| entry.0 == sampler.slot);
+        let own = sampler.object.map(|object| SlotState::Sampler(Choice::Fixed(object)));
+        of_pass.map(|entry| entry.1).chain(own).try_for_each(|state| resolver.add(state))?;
+        let Resolver { builder, holders, is_constant, .. } = resolver;
+        Ok(BoundSlot { sampler: builder.build(), holders, is_constant })
+    }
+
+    #[inline]
+    fn texture<'a>(
+        &'a self,
+        state: &'a State,
+        sampler: &Sampler,
+        bound: &BoundSlot,
+    ) -> Option<&'a Storage> {
+        let is_plane = sampler.shape.unwrap_or_default() == TextureShape::Plane;
+        if let Some(sprite) = self.sprite.filter(|_| sampler.slot == 0 && is_plane) {
+            return Some(&sprite.texture.0);
+        }
+        let held = bound.holders.iter().find_map(|&object| state.textures.get(object?)?.as_ref());
+        held.or_else(|| state.slot_textures.get(sampler.slot)?.as_ref()).map(|texture| &*texture.0)
+    }
+
+    /// The shape of what a sampler would now read.
+    pub fn shape_in_slot(&self, state: &mut State, sampler: &Sampler) -> Result<TextureShape> {
+        let bound = self.resolve(&mut state.values, sampler, SamplerState::default())?;
+        Ok(
+            match self
+                .texture(state, sampler, &bound)
+                .map(|texture| texture.descriptor.texture_type)
+            {
+                Some(TextureType::TextureCube) => TextureShape::Cube,
+                Some(TextureType::Texture3D) => TextureShape::Volume,
+                _ => TextureShape::Plane,
+            },
+        )
+    }
+
+    /// Brings each slot's states up to date. Returns whether the device's may now differ from them.
+    #[inline]
+    fn update_slots(&self, state: &mut State, device: &GraphicsDevice) -> Result<bool> {
+        let bound = state.bound[self.index].as_mut().expect("`program` has bound it");
+        let mut has_changed = false;
+        for ((sampler, _), slot) in bound.linked.samplers.iter().zip(&mut bound.slots) {
+            // A vertex shader's slots are not the device's.
+            let base = device.sampler_states().get(sampler.slot);
+            if !slot.is_constant || base.is_some_and(|base| base.key() != slot.sampler.key()) {
+                let resolved =
+                    self.resolve(&mut state.values, sampler, base.copied().unwrap_or_default());
+                let checked = resolved.and_then(|new| new.sampler.check(device).map(|()| new));
+                *slot = checked.map_err(|error| error.about(self.describe(sampler)))?;
+                has_changed = true;
+            }
+        }
+        Ok(has_changed)
+    }
+
+    #[inline]
+    pub fn bind_slots(&self, state: &mut State, parameters: &mut Parameters<'_>) -> Result<()> {
+        let has_changed = self.update_slots(state, parameters.device())?;
+        let bound = state.bound[self.index].as_ref().expect("`program` has bound it");
+        let (slots, has_fills) =
+            (bound.linked.samplers.iter().zip(&bound.slots), &bound.linked.has_fills);
+        for (place, ((sampler, blank), slot)) in slots.clone().enumerate() {
+            let texture = self.texture(state, sampler, slot).unwrap_or(&blank.0);
+            let (wanted, given) =
+                (blank.0.descriptor.texture_type, texture.descriptor.texture_type);
+            ensure!(
+                wanted == given,
+                InvalidArgument,
+                "{} samples a {wanted:?}, but was given a {given:?}",
+                self.describe(sampler)
+            );
+            has_fills.set(has_fills.get() || fill(texture) != Vec4::ZERO);
+            parameters
+                .sample_with(FIRST_SAMPLER + place, texture, &suited(slot.sampler, texture))
+                .map_err(|error| error.about(self.describe(sampler)))?;
+        }
+        if has_fills.get() {
+            let mut fills = [Vec4::ZERO; SLOT_COUNT];
+            for ((sampler, _), slot) in slots.clone() {
+                fills[sampler.slot] = self.texture(state, sampler, slot).map_or(Vec4::ZERO, fill);
+            }
+            parameters.set(FILLS, &fills)?;
+        }
+        if has_changed {
+            let count = parameters.device().sampler_states().len();
+            for ((sampler, _), slot) in slots.filter(|((sampler, _), _)| sampler.slot < count) {
+                parameters.keep_sampler(sampler.slot, slot.sampler);
+            }
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn describe(&self, sampler: &Sampler) -> String {
+        let mut variables = self.instance.effect().variables.iter();
+        match variables.find(|each| each.kind.is_sampler() && Some(each.start) == sampler.object) {
+            Some(variable) => format!("sampler `{}`", variable.name),
+            None => format!("the sampler of slot {}", sampler.slot),
+        }
+    }
+}
