@@ -4,4 +4,4 @@
 
 mod exercise;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = exercise::exercise(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(exercise::exercise(bytes)));

@@ -18,6 +18,7 @@ pages! {
     #[cfg(feature = "audio")]
     audio: "docs/audio.md",
     capabilities: "docs/capabilities.md",
+    compiled_effects: "docs/compiled-effects.md",
     compute: "docs/compute.md",
     contributing: "docs/contributing.md",
     game: "docs/game.md",

@@ -156,3 +156,13 @@ fn other_platforms_versions_and_dialects_are_refused_by_name() {
         &["P0", "pixel shader", "missing"],
     );
 }
+
+#[test]
+fn the_constants_of_a_sine_get_back_the_digits_that_the_file_lacks() -> Result<()> {
+    // With six decimals, half a turn less π would come to −4.8e-7.
+    let pixel = "const vec4 ps_c5 = vec4(0.159155, 0.5, 6.283185, -3.141593);
+                 void main() { gl_FragColor = vec4((ps_c5.y * ps_c5.z + ps_c5.w) * 1e6, 16.283185, 0.0, 1.0); }";
+    let effect = CompiledEffect::from_bytes(&file(10, 0, pixel))?;
+    assert_eq!(result(&mut common::extended_device(1, 1), &effect), vec4(0.0, 16.283185, 0.0, 1.0));
+    Ok(())
+}

@@ -17,6 +17,10 @@ const MAX_REGISTERS: usize = 1024;
 const MAX_VARYINGS: usize = 256;
 /// It takes depth to OpenGL's −w to w, which a Direct3D clip space does not want.
 const DEPTH_FIXUP: &str = "gl_Position.z = gl_Position.z * 2.0 - gl_Position.w;";
+/// MGFX has its constants to six decimals. These are the ones that bring an angle into range for a
+/// sine, whose error a hash function multiplies by thousands.
+const ROUNDED_CONSTANTS: [(&str, &str); 3] =
+    [("0.159155", "0.15915494"), ("6.283185", "6.2831855"), ("-3.141593", "-3.1415927")];
 /// They would reach outside the body.
 const REFUSED_WORDS: [&str; 7] =
     ["uniform", "attribute", "varying", "layout", "buffer", "include", "version"];
@@ -130,12 +134,21 @@ pub(super) fn adapt(
             _ => code.push(line),
         }
     }
-    code.into_iter().for_each(|line| adapter.add_line(line));
+    code.into_iter().for_each(|line| adapter.add_line(&with_exact_constants(line)));
     let mut interface = adapter.interface;
     let restore = "gl_Position.z = (gl_Position.z + gl_Position.w) * 0.5;";
     let after = if keeps_depth { "" } else { restore };
     interface.body.text += &format!("void run() {{ own_main(); {after} }}\n");
     Ok(interface)
+}
+
+fn with_exact_constants(line: &str) -> String {
+    let pieces = line.split_inclusive(['(', ',', ' ', ')']).flat_map(|piece| {
+        let number = piece.trim_end_matches([',', ')']);
+        let known = ROUNDED_CONSTANTS.iter().find(|entry| entry.0 == number);
+        [known.map_or(number, |entry| entry.1), &piece[number.len()..]]
+    });
+    pieces.collect()
 }
 
 fn foreign(line: &str) -> crate::Error {
