@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use crate::error::Result;
-use crate::graphics::{Apply, Effect, GraphicsDevice, Inputs, Parameters, PartPose, Program};
+use crate::graphics::{
+    Apply, Effect, GraphicsDevice, Inputs, Parameters, PartPose, Primitives, Program,
+};
 
 pub(crate) struct PosedEffect<'a> {
     pub effect: &'a dyn Effect,
@@ -21,5 +23,14 @@ impl Apply for PosedEffect<'_> {
 
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         self.effect.apply_to_part(parameters, &self.pose)
+    }
+
+    fn draw_passes(
+        &self,
+        device: &mut GraphicsDevice,
+        primitives: &Primitives<'_>,
+        _: Option<&PartPose<'_>>,
+    ) -> Option<Result<()>> {
+        self.effect.draw_passes(device, primitives, Some(&self.pose))
     }
 }

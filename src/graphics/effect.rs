@@ -34,8 +34,14 @@ pub(crate) trait Apply {
         part.apply(parameters)
     }
 
-    /// Draws, if that takes more than one draw with the device's own states.
-    fn draw_passes(&self, _: &mut GraphicsDevice, _: &Primitives<'_>) -> Option<Result<()>> {
+    /// Draws, if that takes more than one draw with the device's own states. `program` and `apply`
+    /// are then not called.
+    fn draw_passes(
+        &self,
+        _: &mut GraphicsDevice,
+        _: &Primitives<'_>,
+        _: Option<&PartPose<'_>>,
+    ) -> Option<Result<()>> {
         None
     }
 

@@ -118,18 +118,18 @@ impl GraphicsDevice {
         Ok(Rc::new(program))
     }
 
-    /// Links shaders that were written for vertices that feed `fed`.
+    /// Links shaders that expect another semantic than their own at the locations in `borrowed`.
     #[cfg(feature = "content")]
-    pub(crate) fn link_for(
+    pub(crate) fn link_borrowing(
         &mut self,
-        fed: Inputs,
+        borrowed: u16,
         texts: [&str; 2],
         names: &[&str],
         built_ins: BuiltInDescriptor,
     ) -> Result<Rc<Program>, ProgramError> {
         let mut linked = self.link_with(texts, names, false, built_ins)?;
         let program = Rc::get_mut(&mut linked).expect("it is new");
-        program.inputs = program.inputs.borrowing_as(fed);
+        program.inputs = program.inputs.borrowing(borrowed);
         Ok(linked)
     }
 

@@ -3,7 +3,7 @@
 use cna_llgl::glam::{Vec4, Vec4Swizzles, vec4};
 use cna_llgl::{VertexElementFormat as Format, VertexElementUsage as Usage, *};
 
-use crate::builder::{pixel, vertex};
+use crate::builder::{Variable, pixel, vertex};
 use crate::common::{self, assert_refused};
 use crate::probe::*;
 
@@ -118,7 +118,7 @@ fn what_the_vertices_lack_or_cannot_hold_is_refused_by_name() -> Result<()> {
     assert_refused(
         with_streams(device, &effect, &[morph, uv]),
         kind,
-        &["usage index 1", "TextureCoordinate(7)", "one stream"],
+        &["usage index", "TextureCoordinate(7)", "one stream"],
     );
 
     assert_refused(one(Usage::Normal, 16), ErrorKind::OutOfRange, &["16", "15"]);
@@ -184,5 +184,49 @@ fn a_point_has_the_size_that_the_shader_writes() -> Result<()> {
             "{model}"
         );
     }
+    Ok(())
+}
+
+#[test]
+fn a_part_of_a_model_is_drawn_at_its_place_unless_it_is_morphed() -> Result<()> {
+    use cna_llgl::glam::{Mat4, Vec3, vec3};
+    use cna_llgl::model::{MaterialData, ModelData, MorphDelta, PrimitiveData};
+
+    let device = &mut *common::extended_device(1, 1);
+    device.set_rasterizer_state(RasterizerState::CULL_NONE)?;
+    let mut data =
+        ModelData::from_shape(PrimitiveData::cuboid(Vec3::ONE)?, MaterialData::default());
+    let place = Mat4::from_translation(Vec3::X * 5.0) * Mat4::from_scale(vec3(2.0, 4.0, 0.5));
+    data.nodes[0].set_matrix(place);
+    let model = Model::new(device, &data)?;
+    let source = "vs_2_0; dcl_position v0; m4x4 oPos, v0, c6; m3x3 oT0.xyz, c4, c10";
+    let parameters =
+        [Variable::floats("WorldViewProj", 4, 4), Variable::floats("WorldInverseTranspose", 3, 3)];
+    let shader = vertex(source, "c=c0:6 WorldViewProj=c6:4 WorldInverseTranspose=c10:3");
+    let (effect, world) = (
+        effect_of(&parameters, &[shader, plain_pixel()]),
+        Mat4::from_translation(vec3(-5.0, 0.0, 0.5)),
+    );
+    effect.set_transforms(world, Mat4::IDENTITY, Mat4::IDENTITY)?;
+    let (colors, depths) =
+        capture(device, 1, |device| model.draw_with(device, &model.rest_pose(), &effect))?;
+    assert_close(colors[0], (C[4].xyz() / vec3(2.0, 4.0, 0.5)).extend(1.0), "a normal");
+    assert_eq!(
+        (depths[0], effect.parameter("WorldViewProj")?.floats()),
+        (0.25, world.to_cols_array().to_vec())
+    );
+
+    let outcome = model.draw_with(device, &model.rest_pose(), &pixel_effect("ps_2_0; mov oC0, c0"));
+    assert_refused(outcome, ErrorKind::InvalidOperation, &["`World`"]);
+    let (part, mut delta) = (&mut data.meshes[0].primitives[0], MorphDelta::default());
+    delta.position = Vec3::X;
+    part.morph_targets.push(vec![delta]);
+    data.meshes[0].morph_weights = vec![1.0];
+    let morphed = Model::new(device, &data)?;
+    assert_refused(
+        morphed.draw_with(device, &morphed.rest_pose(), &effect),
+        ErrorKind::Unsupported,
+        &["morphed"],
+    );
     Ok(())
 }

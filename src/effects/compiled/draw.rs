@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cna_llgl_d3d9::{Pass, Stage, TextureShape};
+use cna_llgl_d3d9::{Choice, Pass, Stage, TextureShape};
 
 use super::data::own_error;
 use super::link::{Linked, PIXEL_GRID, SPRITE_MATRIX, ShaderPair, vertex_semantic};
@@ -11,18 +11,20 @@ use super::render_states::RenderStates;
 use super::slots::BoundSlot;
 use super::{CompiledEffect, EffectPass, Instance, State};
 use crate::effects::SpriteInputs;
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::graphics::{
-    Apply, Capability, Effect, GraphicsDevice, Inputs, Parameters, Primitives, Program,
+    Apply, AttributeKey, Attributes, Capability, Effect, GraphicsDevice, Inputs, Layout,
+    Parameters, PartPose, Primitives, Program, VertexPositionColorTexture,
 };
 
 /// What a pass was last drawn with, so that the next such draw looks nothing up.
 #[derive(Clone)]
 pub(super) struct BoundPass {
     pair: ShaderPair,
-    inputs: Inputs,
-    /// Whether the program depends on the shapes of textures, and so may differ next time.
-    follows_shapes: bool,
+    /// `None` if the next draw must look again, as the program depends on the shapes of textures.
+    vertices: Option<AttributeKey>,
+    /// Whether no parameter has a say in `pair`.
+    is_fixed: bool,
     pub linked: Rc<Linked>,
     /// One for each of the program's samplers.
     pub slots: Vec<BoundSlot>,
@@ -33,7 +35,9 @@ pub(super) struct BoundPass {
 pub(super) struct PassDraw<'a> {
     pub instance: &'a Instance,
     pub index: usize,
+    /// What is drawn is one of these two, unless the pass is only being prepared.
     pub sprite: Option<SpriteInputs<'a>>,
+    primitives: Option<&'a Primitives<'a>>,
 }
 
 impl PassDraw<'_> {
@@ -54,14 +58,39 @@ impl PassDraw<'_> {
         Ok(pair)
     }
 
+    #[inline]
+    fn attribute_key(&self) -> AttributeKey {
+        self.primitives.map(Primitives::attribute_key).unwrap_or_default()
+    }
+
+    fn attributes(&self, pair: ShaderPair) -> Result<Attributes> {
+        let vertex = pair[Stage::Vertex as usize].and_then(|at| self.instance.effect().shader(at));
+        let Some(vertex) = vertex else {
+            ensure!(
+                self.primitives.is_none(),
+                InvalidOperation,
+                "it has no vertex shader, so it can shade only a SpriteBatch"
+            );
+            return Ok(Attributes::default());
+        };
+        match (self.primitives, self.sprite) {
+            (Some(primitives), _) => primitives.attributes(),
+            (_, Some(_)) => Attributes::of_layouts([Layout::of::<VertexPositionColorTexture>()]),
+            _ => {
+                let semantics = vertex.inputs.iter().copied().map(vertex_semantic);
+                Attributes::assumed(&semantics.collect::<Result<Vec<_>>>()?)
+            }
+        }
+    }
+
     #[cold]
-    fn bind(
-        &self,
-        device: &mut GraphicsDevice,
-        state: &mut State,
-        pair: ShaderPair,
-        inputs: Inputs,
-    ) -> Result<Rc<Program>> {
+    fn about(&self, error: Error) -> Error {
+        error.about(format_args!("pass {:?}", self.pass().name))
+    }
+
+    #[cold]
+    fn bind(&self, device: &mut GraphicsDevice, state: &mut State) -> Result<Rc<Program>> {
+        let pair = self.shaders(state)?;
         let (effect, mut shapes) = (self.instance.effect(), [TextureShape::Plane; 16]);
         let samplers = pair[Stage::Pixel as usize].and_then(|object| effect.shader(object));
         let mut follows_shapes = false;
@@ -71,14 +100,19 @@ impl PassDraw<'_> {
             }
         }
         let programs = &mut self.instance.shared.programs.borrow_mut();
-        let linked = programs
-            .get(device, (effect, pair), inputs, shapes)
-            .map_err(|error| error.about(format_args!("pass {:?}", self.pass().name)))?;
+        let linked = programs.get(device, (effect, pair), &self.attributes(pair)?, shapes)?;
         let (program, bound) = (linked.program.clone(), &mut state.bound[self.index]);
         let mut slots = bound.take().map(|old| old.slots).unwrap_or_default();
         slots.clear();
         slots.resize(linked.samplers.len(), BoundSlot::default());
-        *bound = Some(BoundPass { pair, inputs, follows_shapes, linked, slots });
+        let is_drawn = self.sprite.is_some() || self.primitives.is_some();
+        let vertices = (is_drawn && !follows_shapes).then(|| self.attribute_key());
+        let is_fixed = !self
+            .pass()
+            .shaders
+            .iter()
+            .any(|choice| matches!(choice, Some(Choice::Indexed { .. })));
+        *bound = Some(BoundPass { pair, vertices, is_fixed, linked, slots });
         Ok(program)
     }
 
@@ -101,35 +135,29 @@ impl PassDraw<'_> {
                 changes.iter().map(|&(state, value)| (state, values.number(effect, value))),
             )
         };
-        let about =
-            |error: crate::error::Error| error.about(format_args!("pass {:?}", self.pass().name));
-        let outcome =
-            after.and_then(|after| after.set(device)).map_err(about).and_then(|()| draw(device));
+        let set = after.and_then(|after| after.set(device)).map_err(|error| self.about(error));
+        let outcome = set.and_then(|()| draw(device));
         outcome.or_else(|error| before.set(device).and(Err(error)))
     }
 }
 
 impl Apply for PassDraw<'_> {
     #[inline]
-    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
-        let state = &mut *self.instance.state.borrow_mut();
-        let pair = self.shaders(state)?;
+    fn program(&self, device: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
         if self.sprite.is_none() {
             device.require(Capability::CustomEffects3D)?;
-            ensure!(
-                pair[Stage::Vertex as usize].is_some(),
-                InvalidOperation,
-                "pass {:?} has no vertex shader, so it can shade only a SpriteBatch",
-                self.pass().name
-            );
         }
+        let state = &mut *self.instance.state.borrow_mut();
+        let is_fixed = state.bound[self.index].as_ref().is_none_or(|bound| bound.is_fixed);
+        let chosen = if is_fixed { None } else { Some(self.shaders(state)?) };
         match &state.bound[self.index] {
             Some(bound)
-                if bound.pair == pair && bound.inputs == inputs && !bound.follows_shapes =>
+                if bound.vertices == Some(self.attribute_key())
+                    && chosen.is_none_or(|pair| pair == bound.pair) =>
             {
                 Ok(bound.linked.program.clone())
             }
-            _ => self.bind(device, state, pair, inputs),
+            _ => self.bind(device, state).map_err(|error| self.about(error)),
         }
     }
 
@@ -139,6 +167,9 @@ impl Apply for PassDraw<'_> {
         let bound = state.bound[self.index].as_ref().expect("`program` has bound it");
         let (pair, has_samplers) = (bound.pair, !bound.slots.is_empty());
         for (stage, object) in pair.into_iter().enumerate() {
+            if !(0..3).any(|set| parameters.reads(3 * stage + set)) {
+                continue;
+            }
             let Some(shader) = object.and_then(|object| Some((object, effect.shader(object)?)))
             else {
                 continue;
@@ -169,11 +200,6 @@ impl Instance {
     }
 
     #[inline]
-    fn draw(&self, index: usize) -> PassDraw<'_> {
-        PassDraw { instance: self, index, sprite: None }
-    }
-
-    #[inline]
     fn draw_primitives(
         &self,
         device: &mut GraphicsDevice,
@@ -181,66 +207,52 @@ impl Instance {
         primitives: &Primitives<'_>,
     ) -> Result<()> {
         passes.try_for_each(|index| {
-            let pass = self.draw(index);
+            let pass =
+                PassDraw { instance: self, index, sprite: None, primitives: Some(primitives) };
             pass.with_states(device, |device| device.draw(&pass, primitives, device.pixel_center()))
         })
     }
 
     pub(super) fn prepare(&self, device: &mut GraphicsDevice, index: usize) -> Result<()> {
-        let (pass, state) = (self.draw(index), &mut *self.state.borrow_mut());
-        let pair = pass.shaders(state)?;
-        let vertex = pair[Stage::Vertex as usize].and_then(|object| self.effect().shader(object));
-        let semantics =
-            vertex.iter().flat_map(|shader| &shader.inputs).copied().map(vertex_semantic);
-        let inputs = Inputs::assumed(&semantics.collect::<Result<Vec<_>>>()?)?;
-        pass.bind(device, state, pair, inputs).map(drop)
+        let pass = PassDraw { instance: self, index, sprite: None, primitives: None };
+        let outcome = pass.bind(device, &mut self.state.borrow_mut());
+        outcome.map(drop).map_err(|error| pass.about(error))
     }
 }
 
-impl Effect for CompiledEffect {}
+/// Implements `Effect` for what is drawn as one [`PassDraw`] after another.
+macro_rules! drawn_by_passes {
+    ($type:ty, |$this:ident| $instance:expr, $passes:expr) => {
+        impl Effect for $type {}
 
-/// The first two are of its first pass.
-impl Apply for CompiledEffect {
-    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
-        self.0.draw(self.0.current_passes()?.start).program(device, inputs)
-    }
+        impl Apply for $type {
+            fn program(&self, _: &mut GraphicsDevice, _: Inputs) -> Result<Rc<Program>> {
+                unreachable!("`draw_passes` draws it")
+            }
 
-    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.0.draw(self.0.current_passes()?.start).apply(parameters)
-    }
+            fn apply(&self, _: &mut Parameters<'_>) -> Result<()> {
+                unreachable!("`draw_passes` draws it")
+            }
 
-    fn draw_passes(
-        &self,
-        device: &mut GraphicsDevice,
-        primitives: &Primitives<'_>,
-    ) -> Option<Result<()>> {
-        Some(
-            self.0
-                .current_passes()
-                .and_then(|passes| self.0.draw_primitives(device, passes, primitives)),
-        )
-    }
+            fn draw_passes(
+                &self,
+                device: &mut GraphicsDevice,
+                primitives: &Primitives<'_>,
+                part: Option<&PartPose<'_>>,
+            ) -> Option<Result<()>> {
+                let $this = self;
+                let mut draw = || $instance.draw_primitives(device, $passes?, primitives);
+                Some(match part {
+                    Some(part) => $instance.placed(part, draw),
+                    None => draw(),
+                })
+            }
+        }
+    };
 }
 
-impl Effect for EffectPass {}
-
-impl Apply for EffectPass {
-    fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
-        self.instance.draw(self.index).program(device, inputs)
-    }
-
-    fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
-        self.instance.draw(self.index).apply(parameters)
-    }
-
-    fn draw_passes(
-        &self,
-        device: &mut GraphicsDevice,
-        primitives: &Primitives<'_>,
-    ) -> Option<Result<()>> {
-        Some(self.instance.draw_primitives(device, self.index..self.index + 1, primitives))
-    }
-}
+drawn_by_passes!(CompiledEffect, |effect| effect.0, effect.0.current_passes());
+drawn_by_passes!(EffectPass, |pass| pass.instance, Result::<_>::Ok(pass.index..pass.index + 1));
 
 /// The passes that a sprite batch draws with.
 #[derive(Clone)]
@@ -281,7 +293,12 @@ impl PassSelection {
         mut draw: impl FnMut(&mut GraphicsDevice, &dyn Apply, bool) -> Result<()>,
     ) -> Result<()> {
         self.passes()?.try_for_each(|index| {
-            let pass = PassDraw { instance: &self.instance, index, sprite: Some(sprite) };
+            let pass = PassDraw {
+                instance: &self.instance,
+                index,
+                sprite: Some(sprite),
+                primitives: None,
+            };
             let [vertex, _] = pass.shaders(&mut self.instance.state.borrow_mut())?;
             pass.with_states(device, |device| draw(device, &pass, vertex.is_some()))
         })

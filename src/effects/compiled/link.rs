@@ -16,7 +16,8 @@ use crate::driver::ProgramError;
 use crate::effects::stock::{Define, NAMES, Name, Shader, Variant};
 use crate::error::{Result, bail, error};
 use crate::graphics::{
-    GraphicsDevice, Inputs, PixelCenter, Program, Texture, VertexElementUsage, VertexSemantic,
+    Attributes, GraphicsDevice, PixelCenter, Program, Texture, VertexElementFormat,
+    VertexElementUsage, VertexSemantic,
 };
 
 // The positions of a program's names. Each stage's three sets of registers come first, and the samplers
@@ -70,37 +71,39 @@ impl Programs {
         self.linked.len()
     }
 
-    /// The program for vertices that feed `fed`. `shapes` are those of samplers that state none.
+    /// The program for vertices that have `fed`. `shapes` are those of samplers that state none.
     pub fn get(
         &mut self,
         device: &mut GraphicsDevice,
         (effect, pair): (&Effect, ShaderPair),
-        fed: Inputs,
+        fed: &Attributes,
         shapes: [TextureShape; 16],
     ) -> Result<Rc<Linked>> {
         let whole_pixel_centers = device.pixel_center() == PixelCenter::Direct3D9;
         let mut options = LinkOptions { shapes, whole_pixel_centers, ..LinkOptions::default() };
         let [vertex, pixel] = pair.map(|object| effect.shader(object?));
-        let (semantics, mut read) = (vertex.iter().flat_map(|shader| &shader.inputs), 0);
+        let (semantics, mut borrowed) = (vertex.iter().flat_map(|shader| &shader.inputs), 0);
         for (input, &semantic) in options.inputs.iter_mut().zip(semantics) {
-            let Some((location, is_integer, is_unsigned)) = fed.find(vertex_semantic(semantic)?)
-            else {
+            let Some(attribute) = fed.find(vertex_semantic(semantic)?) else {
                 bail!(
                     InvalidArgument,
                     "the vertex shader reads {semantic}, which the vertices lack"
                 );
             };
-            let integer = if is_unsigned { InputType::Uint } else { InputType::Int };
-            let kind = if is_integer { integer } else { InputType::Float };
-            (*input, read) = (VertexInput { location: location as u8, kind }, read | 1 << location);
+            let kind = match attribute.format {
+                VertexElementFormat::Byte4 => InputType::Uint,
+                format if format.native().is_integer() => InputType::Int,
+                _ => InputType::Float,
+            };
+            *input = VertexInput { location: attribute.location as u8, kind };
+            borrowed |= u16::from(attribute.is_borrowed) << attribute.location;
         }
-        let key = (pair, options, fed.borrowed_locations() & read);
+        let key = (pair, options, borrowed);
         if let Some(linked) = self.linked.get(&key) {
             return Ok(linked.clone());
         }
         let source = d3d9::link(vertex, pixel, &options).map_err(own_error)?;
-        let fed = if vertex.is_some() { fed } else { Inputs::default() };
-        let program = compile(device, &source, fed)?;
+        let program = compile(device, &source, borrowed)?;
         let with_blank = |&sampler: &Sampler| {
             // With no pixel shader, a missing texture leaves the vertices' colour as it is.
             if pixel.is_none() && sampler.slot == 0 {
@@ -123,7 +126,7 @@ impl Programs {
 fn compile(
     device: &mut GraphicsDevice,
     source: &d3d9::Program,
-    fed: Inputs,
+    borrowed: u16,
 ) -> Result<Rc<Program>> {
     let vertex = match &source.vertex {
         VertexStage::Source(text) => text.clone(),
@@ -142,15 +145,17 @@ fn compile(
     names.extend(samplers.iter().map(String::as_str));
     let built_ins =
         BuiltInDescriptor { point_size_enabled: source.writes_point_size, ..Default::default() };
-    device.link_for(fed, [&vertex, &source.fragment], &names, built_ins).map_err(|failure| {
-        let (what, log) = match failure {
-            ProgramError::Vertex(log) => ("vertex shader does not compile", log),
-            ProgramError::Fragment(log) | ProgramError::Compute(log) => {
-                ("pixel shader does not compile", log)
-            }
-            ProgramError::Link(log) => ("shaders do not link", log),
-            ProgramError::Other(error) => return error,
-        };
-        error!(Shader, "as GLSL, its {what}: {}", log.trim())
-    })
+    device.link_borrowing(borrowed, [&vertex, &source.fragment], &names, built_ins).map_err(
+        |failure| {
+            let (what, log) = match failure {
+                ProgramError::Vertex(log) => ("vertex shader does not compile", log),
+                ProgramError::Fragment(log) | ProgramError::Compute(log) => {
+                    ("pixel shader does not compile", log)
+                }
+                ProgramError::Link(log) => ("shaders do not link", log),
+                ProgramError::Other(error) => return error,
+            };
+            error!(Shader, "as GLSL, its {what}: {}", log.trim())
+        },
+    )
 }

@@ -89,6 +89,8 @@ struct State {
     /// By pass, what it was last drawn with.
     bound: Vec<Option<BoundPass>>,
     scratch: Vec<u32>,
+    /// Room for what a part of a model changes for a moment.
+    world_matrices: Vec<glam::Mat4>,
 }
 
 impl Instance {
@@ -124,6 +126,7 @@ impl CompiledEffect {
             slot_textures: Default::default(),
             bound: vec![None; effect.passes.len()],
             scratch: Vec::new(),
+            world_matrices: Vec::new(),
         };
         // The first of two with one name wins.
         let named = effect.parameters.iter().rev();

@@ -44,17 +44,17 @@ impl Instance {
     pub(super) fn set<T: Words>(&self, index: usize, value: &T) -> Result<()> {
         let variable = &self.effect().variables[index];
         let State { values, scratch, .. } = &mut *self.state.borrow_mut();
-        scratch.clear();
-        value.append_to(scratch);
         let (shape, kind) = const { (T::TYPE.shape(), number_type(T::TYPE)) };
-        let is_one_alike = (variable.rows, variable.columns) == shape
-            && variable.kind == kind
-            && scratch.len() == shape.0 * shape.1;
-        if is_one_alike {
-            values.set_words(variable, &scratch[..shape.0 * shape.1]);
-        } else {
-            adapt(variable, T::TYPE, scratch)?;
-            values.set_words(variable, scratch);
+        match value.as_words() {
+            Some(words) if (variable.rows, variable.columns) == shape && variable.kind == kind => {
+                values.set_words(variable, words);
+            }
+            _ => {
+                scratch.clear();
+                value.append_to(scratch);
+                adapt(variable, T::TYPE, scratch)?;
+                values.set_words(variable, scratch);
+            }
         }
         Ok(())
     }

@@ -1,10 +1,11 @@
 //! Finds an effect's world, view and projection matrices by their semantics or names.
 
-use cna_llgl_d3d9::{Effect, Parameter, ParameterClass};
+use cna_llgl_d3d9::{Effect, Parameter, ParameterClass, ParameterType};
 use glam::Mat4;
 
-use super::CompiledEffect;
-use crate::error::{Result, bail};
+use super::{CompiledEffect, Instance};
+use crate::error::{Result, bail, ensure};
+use crate::graphics::PartPose;
 
 /// A product of the three matrices.
 #[derive(Clone, Copy, Debug)]
@@ -18,8 +19,9 @@ pub(super) struct Transform {
 impl Transform {
     pub fn find_all(effect: &Effect) -> Vec<(usize, Self)> {
         let of = |variable: &Parameter| {
-            let is_matrix =
-                variable.class == ParameterClass::Matrix && variable.elements.is_empty();
+            let is_matrix = variable.class == ParameterClass::Matrix
+                && variable.kind == ParameterType::Single
+                && variable.elements.is_empty();
             let names = [&variable.semantic, &variable.name].into_iter().filter(|_| is_matrix);
             names
                 .map(|name| name.to_ascii_lowercase().replace('_', ""))
@@ -50,6 +52,58 @@ impl Transform {
         let product = product.unwrap_or_default();
         let product = if self.is_inverse { product.inverse() } else { product };
         if self.is_transpose { product.transpose() } else { product }
+    }
+
+    /// What `value` becomes if `placement` is applied before the world matrix.
+    fn placed(self, value: Mat4, placement: Mat4) -> Mat4 {
+        let value = if self.is_transpose { value.transpose() } else { value };
+        let value = if self.is_inverse { placement.inverse() * value } else { value * placement };
+        if self.is_transpose { value.transpose() } else { value }
+    }
+}
+
+impl Instance {
+    /// Draws a part of a `Model`, with its place in each matrix that has the world in it.
+    pub(super) fn placed(
+        &self,
+        part: &PartPose<'_>,
+        draw: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        ensure!(
+            part.layout.y + part.layout.z == 0.0,
+            Unsupported,
+            "a compiled effect cannot draw a part of a Model that is skinned or morphed"
+        );
+        if part.placement == Mat4::IDENTITY {
+            return draw();
+        }
+        let worlds = self.shared.transforms.iter().filter(|(_, transform)| transform.factors[0]);
+        ensure!(
+            worlds.clone().next().is_some(),
+            InvalidOperation,
+            "a part of a Model has a place of its own, and the effect has no `World` matrix to take it"
+        );
+        let mut before = std::mem::take(&mut self.state.borrow_mut().world_matrices);
+        before.clear();
+        before.extend(worlds.clone().map(|&(index, _)| self.matrix(index)));
+        let mut each = worlds.zip(&before);
+        let placed = each.clone().try_for_each(|(&(index, transform), &value)| {
+            self.set(index, &transform.placed(value, part.placement))
+        });
+        let outcome = placed.and_then(|()| draw());
+        let restored = each.try_for_each(|(&(index, _), value)| self.set(index, value));
+        self.state.borrow_mut().world_matrices = before;
+        outcome.and(restored)
+    }
+
+    /// The rows and columns that it lacks are the identity's.
+    fn matrix(&self, index: usize) -> Mat4 {
+        let (variable, mut numbers) =
+            (&self.effect().variables[index], Mat4::IDENTITY.to_cols_array());
+        for (at, &word) in self.state.borrow().values.words(variable).iter().enumerate() {
+            numbers[at / variable.columns * 4 + at % variable.columns] = f32::from_bits(word);
+        }
+        Mat4::from_cols_array(&numbers)
     }
 }
 

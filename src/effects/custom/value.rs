@@ -15,6 +15,12 @@ pub(crate) trait Words {
     const TYPE: UniformType;
 
     fn append_to(&self, words: &mut Vec<u32>);
+
+    /// Those of one value that needs no converting, in place.
+    #[cfg(feature = "content")]
+    fn as_words(&self) -> Option<&[u32]> {
+        None
+    }
 }
 
 /// A value that is not an array.
@@ -32,6 +38,13 @@ macro_rules! elements {
                 let value = *self;
                 $(let value = <$convert>::from(value);)?
                 words.extend_from_slice(bytemuck::cast_slice(&[value]));
+            }
+
+            #[cfg(feature = "content")]
+            #[inline]
+            fn as_words(&self) -> Option<&[u32]> {
+                let is_as_sent = size_of::<Self>() == Self::TYPE.size_bytes();
+                is_as_sent.then(|| bytemuck::cast_slice(std::slice::from_ref(self)))
             }
         }
     )+};

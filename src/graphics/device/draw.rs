@@ -64,7 +64,7 @@ impl GraphicsDevice {
             return Ok(());
         }
         effect
-            .draw_passes(self, &primitives)
+            .draw_passes(self, &primitives, None)
             .unwrap_or_else(|| self.draw(effect, &primitives, self.options.pixel_center))
     }
 

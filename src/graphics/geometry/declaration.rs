@@ -69,7 +69,7 @@ translated! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexElement {
     offset_bytes: usize,
-    format: VertexElementFormat,
+    pub(super) format: VertexElementFormat,
     usage: VertexElementUsage,
     usage_index: Option<u8>,
 }
@@ -95,6 +95,10 @@ impl VertexElement {
     pub const fn with_usage_index(mut self, index: u8) -> Self {
         self.usage_index = Some(index);
         self
+    }
+
+    pub(super) fn semantic(&self) -> Result<VertexSemantic> {
+        VertexSemantic::of(self.usage, self.usage_index)
     }
 }
 
@@ -124,7 +128,7 @@ impl VertexDeclaration {
         let (mut inputs, mut elements) = (Inputs::floats(0), self.elements);
         while let [VertexElement { format, usage, .. }, rest @ ..] = elements {
             let location = usage.location().expect("the declaration is valid");
-            inputs = inputs.union(Inputs::of_format(location, *format));
+            inputs = inputs.union(Inputs::single(location, format.native().is_integer()));
             elements = rest;
         }
         inputs
@@ -171,7 +175,8 @@ impl Layout {
             "a vertex of {stride} bytes is not a multiple of 4 up to {MAX_STRIDE_BYTES}"
         );
         let mut inputs = Inputs::default();
-        for (element, (location, borrower)) in elements.iter().zip(locations(elements, frequency)?)
+        for (element, (location, is_borrowed)) in
+            elements.iter().zip(locations(elements, frequency)?)
         {
             let &VertexElement { offset_bytes: start, format, usage, .. } = element;
             let end = start.saturating_add(format.native().size_bytes() as usize);
@@ -181,7 +186,8 @@ impl Layout {
                 "{usage:?} at bytes {start}..{end} must start at a multiple of 4 and lie inside \
                  the vertex's {stride}"
             );
-            inputs = inputs.join(Inputs::of_format(location, format).lent_to(borrower))?;
+            let input = Inputs::single(location, format.native().is_integer());
+            inputs = inputs.join(input.borrowing(u16::from(is_borrowed) << location))?;
         }
         Ok(inputs)
     }
@@ -201,7 +207,5 @@ impl Layout {
 }
 
 fn locations(elements: &[VertexElement], instance_frequency: u32) -> Result<Locations> {
-    let semantics =
-        elements.iter().map(|element| VertexSemantic::of(element.usage, element.usage_index));
-    locate(semantics, instance_frequency > 0)
+    locate(elements.iter().map(VertexElement::semantic), instance_frequency > 0)
 }

@@ -1,18 +1,15 @@
 //! Which shader inputs some vertices feed, or a program reads.
 
-use super::usage::VertexSemantic;
-use super::{VertexElementFormat, VertexElementUsage};
+use super::VertexElementUsage;
 use crate::error::{Error, Result, ensure, error};
 
 /// A set of shader input locations, one bit each.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Inputs {
     present: u16,
     integer: u16,
-    unsigned: u16,
-    /// Those that hold another semantic than their own, and by location which.
+    /// Those that hold another semantic than their own.
     borrowed: u16,
-    borrowers: [u8; 16],
     /// Whether they are a model's, and are to be skinned or morphed.
     pub is_deformed: bool,
     /// Whether they then have morphs, or more than four bones.
@@ -28,26 +25,15 @@ impl Inputs {
         Self {
             present: locations,
             integer: 0,
-            unsigned: 0,
             borrowed: 0,
-            borrowers: [0; 16],
             is_deformed: false,
             has_model_data: false,
         }
     }
 
-    pub(super) const fn of_format(location: u32, format: VertexElementFormat) -> Self {
-        let unsigned = (matches!(format, VertexElementFormat::Byte4) as u16) << location;
-        Self { unsigned, ..Self::single(location, format.native().is_integer()) }
-    }
-
-    /// Of a single location.
-    pub(super) fn lent_to(mut self, borrower: Option<VertexSemantic>) -> Self {
-        if let Some(semantic) = borrower {
-            self.borrowed = self.present;
-            self.borrowers[self.present.trailing_zeros() as usize] = semantic.to_byte();
-        }
-        self
+    /// Marks those of `locations` that it has as borrowed.
+    pub fn borrowing(self, locations: u16) -> Self {
+        Self { borrowed: self.present & locations, ..self }
     }
 
     pub fn overlaps(self, other: Self) -> bool {
@@ -56,13 +42,10 @@ impl Inputs {
 
     #[inline]
     pub const fn union(self, other: Self) -> Self {
-        let borrowers = u128::from_ne_bytes(self.borrowers) | u128::from_ne_bytes(other.borrowers);
         Self {
             present: self.present | other.present,
             integer: self.integer | other.integer,
-            unsigned: self.unsigned | other.unsigned,
             borrowed: self.borrowed | other.borrowed,
-            borrowers: borrowers.to_ne_bytes(),
             ..self
         }
     }
@@ -79,15 +62,6 @@ impl Inputs {
         VertexElementUsage::BY_LOCATION[bits.trailing_zeros() as usize]
     }
 
-    /// In words, what the first of these locations holds.
-    fn describe(&self, bits: u16) -> String {
-        let location = bits.trailing_zeros() as usize;
-        match self.borrowed >> location & 1 {
-            0 => format!("{:?}", Self::first_usage(bits)),
-            _ => format!("{:?}", VertexSemantic::from_byte(self.borrowers[location])),
-        }
-    }
-
     #[inline]
     pub fn join(self, other: Self) -> Result<Self> {
         if self.overlaps(other) { Err(self.clash(other)) } else { Ok(self.union(other)) }
@@ -96,16 +70,15 @@ impl Inputs {
     #[cold]
     fn clash(self, other: Self) -> Error {
         let both = self.present & other.present;
-        match (self.describe(both), other.describe(both)) {
-            (first, second) if first == second => {
-                error!(InvalidArgument, "the vertices have {first} twice")
-            }
-            (first, second) => error!(
-                InvalidArgument,
-                "{first} and {second} both need location {}; put them in one stream",
-                both.trailing_zeros()
-            ),
+        let (usage, location) = (Self::first_usage(both), both.trailing_zeros());
+        if (self.borrowed | other.borrowed) >> location & 1 == 0 {
+            return error!(InvalidArgument, "the vertices have {usage:?} twice");
         }
+        error!(
+            InvalidArgument,
+            "an element with a usage index has borrowed location {location}, that of {usage:?}, \
+             and another stream needs it too; put the two in one stream"
+        )
     }
 
     /// Checks that these inputs are all that an effect reads, and of the right kind.
@@ -127,40 +100,5 @@ impl Inputs {
             Self::first_usage(mismatched)
         );
         Ok(())
-    }
-}
-
-/// For programs that are linked to suit their vertices.
-#[cfg(feature = "content")]
-impl Inputs {
-    /// What the likeliest vertices with these semantics feed: floats, and bytes for blend indices.
-    pub fn assumed(semantics: &[VertexSemantic]) -> Result<Self> {
-        let indices = VertexSemantic::of(VertexElementUsage::BlendIndices, None)?;
-        let locations = super::usage::locate(semantics.iter().copied().map(Ok), true)?;
-        let each = semantics.iter().zip(locations).map(|(&semantic, (location, borrower))| {
-            use VertexElementFormat::{Byte4, Vector4};
-            Self::of_format(location, if semantic == indices { Byte4 } else { Vector4 })
-                .lent_to(borrower)
-        });
-        Ok(each.fold(Self::default(), Self::union))
-    }
-
-    /// The location that feeds a semantic, whether it has integers, and whether those are unsigned.
-    pub fn find(&self, semantic: VertexSemantic) -> Option<(u32, bool, bool)> {
-        let has = |bits: u16, location: u32| bits >> location & 1 != 0;
-        let borrowed = (0..16).find(|&location| {
-            has(self.borrowed, location) && self.borrowers[location as usize] == semantic.to_byte()
-        });
-        let own = semantic.own_location().filter(|&at| has(self.present & !self.borrowed, at));
-        borrowed.or(own).map(|at| (at, has(self.integer, at), has(self.unsigned, at)))
-    }
-
-    /// What a program reads, given that it was linked for vertices that feed `fed`.
-    pub fn borrowing_as(self, fed: Self) -> Self {
-        Self { borrowed: fed.borrowed & self.present, ..self }
-    }
-
-    pub fn borrowed_locations(&self) -> u16 {
-        self.borrowed
     }
 }

@@ -1,5 +1,7 @@
 //! Vertices, indices, and the description of a draw.
 
+#[cfg(feature = "content")]
+mod attributes;
 mod buffer;
 mod declaration;
 mod inputs;
@@ -13,6 +15,8 @@ mod storage;
 mod usage;
 mod vertex_types;
 
+#[cfg(feature = "content")]
+pub(crate) use attributes::{AttributeKey, Attributes};
 pub(super) use buffer::{BufferStorage, index_usage};
 pub use buffer::{IndexBuffer, IndexElement, VertexBuffer};
 pub(crate) use declaration::Layout;

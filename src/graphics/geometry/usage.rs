@@ -144,19 +144,11 @@ impl VertexSemantic {
         Ok(Self((place as u8) << 4 | index))
     }
 
-    pub(super) const fn from_byte(byte: u8) -> Self {
-        Self(byte)
-    }
-
-    pub(super) const fn to_byte(self) -> u8 {
-        self.0
-    }
-
     fn parts(self) -> (VertexElementUsage, u8) {
         (Self::USAGES[usize::from(self.0 >> 4)], self.0 & 15)
     }
 
-    pub(super) fn own_location(self) -> Option<u32> {
+    fn own_location(self) -> Option<u32> {
         match self.parts() {
             (VertexElementUsage::TextureCoordinate(_), set) => {
                 VertexElementUsage::TextureCoordinate(set).location()
@@ -191,8 +183,8 @@ impl fmt::Debug for VertexSemantic {
     }
 }
 
-/// For each element, its location, and its semantic if it has borrowed that.
-pub(super) type Locations = [(u32, Option<VertexSemantic>); 16];
+/// For each element, its location, and whether it has borrowed that.
+pub(super) type Locations = [(u32, bool); 16];
 
 pub(super) fn locate(
     semantics: impl Iterator<Item = Result<VertexSemantic>> + Clone,
@@ -207,7 +199,7 @@ pub(super) fn locate(
         semantic.own_location().filter(|_| !(has_matrix && is_weight(semantic)))
     };
     let mut taken = semantics.clone().flatten().filter_map(own).fold(0u16, |all, at| all | 1 << at);
-    let mut locations: Locations = [(0, None); 16];
+    let mut locations: Locations = [(0, false); 16];
     for (place, semantic) in semantics.clone().enumerate() {
         let semantic = semantic?;
         ensure!(
@@ -218,8 +210,8 @@ pub(super) fn locate(
         let preferred = [semantic.preferred_location()].into_iter();
         let free = preferred.chain((0..15).rev()).chain([15]).find(|at| taken >> at & 1 == 0);
         let entry = match (own(semantic), free) {
-            (Some(location), _) => (location, None),
-            (None, Some(location)) => (location, Some(semantic)),
+            (Some(location), _) => (location, false),
+            (None, Some(location)) => (location, true),
             (None, None) => {
                 bail!(
                     OutOfRange,
