@@ -174,6 +174,9 @@ impl PassDraw<'_> {
         let (slots, has_fills) =
             (bound.linked.samplers.iter().zip(&bound.slots), &bound.linked.has_fills);
         for (place, ((sampler, blank), slot)) in slots.clone().enumerate() {
+            if !parameters.reads(FIRST_SAMPLER + place) {
+                continue;
+            }
             let texture = self.texture(state, sampler, slot).unwrap_or(&blank.0);
             let (wanted, given) =
                 (blank.0.descriptor.texture_type, texture.descriptor.texture_type);
