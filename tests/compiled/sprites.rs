@@ -117,3 +117,18 @@ fn other_geometry_needs_the_extended_profile_and_a_vertex_shader() {
         &["P0", "no vertex shader", "SpriteBatch"],
     );
 }
+
+#[test]
+fn a_mesh_in_the_batch_is_shaded_as_its_sprites_are() -> Result<()> {
+    let (device, effect) = (&mut *common::device(2, 1), scaling().effect());
+    let white = device.white_texture().clone();
+    effect.set("Scale", Color::YELLOW)?;
+    let corners = [vec2(0.0, -4.0), vec2(1.0, 0.5), vec2(0.0, 4.0)];
+    let triangle = corners.map(|corner| Vertex2D::new(corner, Color::CYAN));
+    let mut batch = SpriteBatch::begin(device, SpriteOptions::new().with_compiled_effect(&effect))?;
+    batch.draw_mesh(Mesh2D::new(&triangle))?;
+    batch.draw(&white, Vec2::X)?;
+    batch.end()?;
+    assert_eq!(device.back_buffer_data()?, [Color::LIME, Color::YELLOW]);
+    Ok(())
+}
