@@ -233,7 +233,8 @@ impl<'a> SpriteBatch<'a> {
         self.device
     }
 
-    pub(crate) fn options(&self) -> &SpriteOptions {
+    /// What the batch was begun with.
+    pub fn options(&self) -> &SpriteOptions {
         &self.options
     }
 

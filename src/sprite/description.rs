@@ -123,6 +123,31 @@ impl Sprite {
         let texels = self.source.map_or(texture_size, |source| source.size().as_vec2());
         self.size.unwrap_or(texels) * self.scale
     }
+
+    /// What [`with_size`](Self::with_size) has set.
+    pub const fn size(&self) -> Option<Vec2> {
+        self.size
+    }
+
+    /// What [`with_scale`](Self::with_scale) has set.
+    pub const fn scale(&self) -> Vec2 {
+        self.scale
+    }
+
+    /// What [`with_source`](Self::with_source) has set.
+    pub const fn source(&self) -> Option<Rectangle> {
+        self.source
+    }
+
+    /// What [`with_origin`](Self::with_origin) has set.
+    pub const fn origin(&self) -> Vec2 {
+        self.origin
+    }
+
+    /// What [`with_effects`](Self::with_effects) has set.
+    pub const fn effects(&self) -> SpriteEffects {
+        self.effects
+    }
 }
 
 impl From<Vec2> for Sprite {

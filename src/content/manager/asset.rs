@@ -15,6 +15,7 @@ use crate::graphics::GraphicsDevice;
 /// | Type | Files |
 /// |---|---|
 /// | `Texture2D` | XNB, DDS, PNG, JPEG, WebP, BMP, TGA, GIF and KTX2 |
+/// | [`ImageData`](crate::model::ImageData) | XNB, PNG, JPEG, WebP, BMP, TGA and GIF |
 /// | `TextureCube`, `Texture3D`, `TextureArray` | XNB and DDS |
 /// | `SpriteFont` | XNB, BMFont, `.spritefont` and font textures |
 /// | `Typeface` | TTF, OTF and TTC |

@@ -21,20 +21,31 @@ const MODELS: &[&str] = &["xnb", "gltf", "glb"];
 
 plain_asset! {
     [] ModelData, MODELS, |file| read_model(file);
+    [] ImageData, IMAGES, |file| read_image(file);
+}
+
+impl ImageData {
+    /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image, with no device.
+    ///
+    /// Needs the feature `content`.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Texture2D::from_bytes`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let image = Encoded::open(bytes)?.decode_upright()?;
+        Self::new(image.size.x, image.size.y, bytemuck::cast_slice::<u8, Color>(&image.levels[0]))
+    }
 }
 
 /// A material has straight alpha.
 fn read_image(file: &mut AssetFile<'_>) -> Result<ImageData> {
-    let (size, texels) = match file.contents()? {
-        Contents::Xnb(xnb) => {
-            let texture = xnb.asset().get::<TextureData>()?.of_shape(TextureShape::Texture2D)?;
-            (texture.size().truncate(), texture.straight_texels()?)
-        }
-        Contents::Other(bytes) => {
-            let mut image = Encoded::open(&bytes)?.decode_upright()?;
-            (image.size, image.levels.swap_remove(0))
-        }
+    let stored: TextureData = match file.contents()? {
+        Contents::Xnb(xnb) => xnb.asset().get()?,
+        Contents::Other(bytes) => return ImageData::from_bytes(&bytes),
     };
+    let texture = stored.of_shape(TextureShape::Texture2D)?;
+    let (size, texels) = (texture.size(), texture.straight_texels()?);
     ImageData::new(size.x, size.y, bytemuck::cast_slice::<u8, Color>(&texels))
 }
 
