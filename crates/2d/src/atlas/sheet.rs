@@ -1,0 +1,169 @@
+//! The JSON sheets of Aseprite and TexturePacker, and lists of loose images.
+
+use std::collections::HashMap;
+
+use cna_llgl::Rectangle;
+use cna_llgl::anyhow::{Context, Result, bail, ensure};
+use cna_llgl::content::AssetFile;
+use cna_llgl::glam::{IVec2, Vec2, ivec2};
+
+use super::builder::{AtlasBuilder, SliceKey, Tag};
+use crate::document::Node;
+use crate::picture::{MAX_SIDE, Picture};
+
+const MAX_RELATED_SHEETS: usize = 1024;
+
+pub(super) fn read(file: &AssetFile<'_>) -> Result<AtlasBuilder> {
+    let (sheet, mut atlas) = (Node::read_json(file)?, AtlasBuilder::default());
+    let meta = sheet.get("meta");
+    if !meta.list("slices")?.is_empty() {
+        atlas.expect_slices();
+    }
+    if sheet.has("frames") {
+        add_page(&mut atlas, file, meta.text("image"), &sheet)?;
+    } else if sheet.has("textures") {
+        for page in sheet.list("textures")? {
+            add_page(&mut atlas, file, page.text("image"), page)?;
+        }
+    } else if sheet.has("images") {
+        for name in sheet.list("images")?.iter().map(Node::as_text) {
+            let picture = Picture::read(file, name)?;
+            atlas.add_frame(name.to_owned(), &picture, IVec2::ZERO, picture.size)?;
+        }
+    } else {
+        bail!("it is not a sprite sheet, since it has no `frames`, `textures` or `images`");
+    }
+
+    let related = meta.list("related_multi_packs")?;
+    ensure!(
+        related.len() <= MAX_RELATED_SHEETS,
+        "its {} related sheets are over the limit of {MAX_RELATED_SHEETS}",
+        related.len()
+    );
+    for name in related.iter().map(Node::as_text) {
+        let mut add = || {
+            let other = file.open(name)?;
+            let sheet = Node::read_json(&other)?;
+            add_page(&mut atlas, &other, sheet.get("meta").text("image"), &sheet)
+        };
+        add().with_context(|| format!("the related sheet {name:?}"))?;
+    }
+
+    add_named_animations(&mut atlas, sheet.get("animations"))?;
+    for tag in meta.list("frameTags")? {
+        let name = tag.text("name");
+        atlas.add_tag(&read_tag(tag).with_context(|| format!("the tag {name:?}"))?)?;
+    }
+    for slice in meta.list("slices")? {
+        for key in slice.list("keys")? {
+            let key = read_slice_key(slice, key);
+            atlas
+                .add_slice(&key.with_context(|| format!("the slice {:?}", slice.text("name")))?)?;
+        }
+    }
+    Ok(atlas)
+}
+
+/// Aseprite may write the path that the image had on the artist's machine, or none.
+fn read_image(file: &AssetFile<'_>, name: &str) -> Result<Picture> {
+    let last_step = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned();
+    if name.is_empty() {
+        let own = last_step(&file.name());
+        let stem = own.rsplit_once('.').map_or(&*own, |parts| parts.0);
+        return Picture::read(file, &format!("{stem}.png"));
+    }
+    let is_absolute = name.starts_with(['/', '\\']) || name.contains(':');
+    Picture::read(file, &if is_absolute { last_step(name) } else { name.to_owned() })
+}
+
+fn add_page(
+    atlas: &mut AtlasBuilder,
+    file: &AssetFile<'_>,
+    image: &str,
+    page: &Node,
+) -> Result<()> {
+    let frames: Vec<(&str, &Node)> = match page.get("frames") {
+        Node::Record(fields) => fields.iter().map(|(name, frame)| (&**name, frame)).collect(),
+        _ => page.list("frames")?.iter().map(|frame| (frame.text("filename"), frame)).collect(),
+    };
+    let image = read_image(file, image)?;
+    frames.into_iter().try_for_each(|(name, frame)| {
+        add_frame(atlas, &image, name, frame).with_context(|| format!("the frame {name:?}"))
+    })
+}
+
+fn add_frame(atlas: &mut AtlasBuilder, image: &Picture, name: &str, frame: &Node) -> Result<()> {
+    ensure!(
+        !frame.has("triangles"),
+        "it is packed as a polygon; export the sheet with the trim mode Trim"
+    );
+    let area = frame.get("frame").to_rectangle().context("`frame`")?;
+    let picture = if area.is_empty() {
+        Picture::transparent(IVec2::ONE)
+    } else if frame.flag_or("rotated", false)? {
+        // It has been turned clockwise, and its size is given as it was before.
+        let turned = Rectangle::new(area.x, area.y, area.height, area.width);
+        image.checked_part(turned)?.turned_counterclockwise()
+    } else {
+        image.checked_part(area)?
+    };
+    let (trim, size) = (frame.get("spriteSourceSize"), frame.get("sourceSize"));
+    let place = |key: &str| trim.integer_or(key, -MAX_SIDE..=MAX_SIDE, 0);
+    let side = |key: &str, default: i32| size.integer_or(key, 1..=MAX_SIDE, default);
+    let offset = ivec2(place("x")?, place("y")?);
+    let size = ivec2(side("w", picture.size.x)?, side("h", picture.size.y)?);
+
+    let added = atlas.add_frame(name.to_owned(), &picture, offset, size)?;
+    let pivot = frame.get(if frame.has("pivot") { "pivot" } else { "anchor" });
+    added.pivot = pivot.vector_or(["x", "y"], Vec2::ZERO)? * size.as_vec2();
+    if frame.has("duration") {
+        added.seconds = frame.integer("duration", 0..=u32::MAX)? as f32 / 1000.0;
+    }
+    Ok(())
+}
+
+fn add_named_animations(atlas: &mut AtlasBuilder, animations: &Node) -> Result<()> {
+    let numbers = atlas.frames().iter().enumerate().map(|(at, frame)| (frame.name.clone(), at));
+    let numbers: HashMap<String, usize> = numbers.collect();
+    for (name, frames) in animations.fields() {
+        let Node::List(frames) = frames else {
+            bail!("the animation {name:?} is {frames}, and not a list of frames");
+        };
+        let frames = frames.iter().map(|frame| {
+            let number = numbers.get(frame.as_text()).copied();
+            number.with_context(|| format!("the animation {name:?} has the unknown frame {frame}"))
+        });
+        atlas.add_animation(name.clone(), frames.collect::<Result<_>>()?, None)?;
+    }
+    Ok(())
+}
+
+fn read_tag(tag: &Node) -> Result<Tag> {
+    let (is_reversed, is_ping_pong) = match tag.text("direction") {
+        "" | "forward" => (false, false),
+        "reverse" => (true, false),
+        "pingpong" => (false, true),
+        "pingpong_reverse" => (true, true),
+        other => bail!("the direction {other:?} is unknown"),
+    };
+    Ok(Tag {
+        name: tag.text("name").to_owned(),
+        first: tag.integer("from", 0..=u32::MAX as usize)?,
+        last: tag.integer("to", 0..=u32::MAX as usize)?,
+        is_reversed,
+        is_ping_pong,
+        repeats: tag.integer_or("repeat", 0..=u16::MAX.into(), 0)?,
+    })
+}
+
+fn read_slice_key(slice: &Node, key: &Node) -> Result<SliceKey> {
+    let pivot = key.has("pivot").then(|| key.get("pivot").vector_or(["x", "y"], Vec2::ZERO));
+    Ok(SliceKey {
+        name: slice.text("name").to_owned(),
+        user_data: slice.text("data").to_owned(),
+        first_frame: key.integer_or("frame", 0..=u32::MAX as usize, 0)?,
+        bounds: key.get("bounds").to_rectangle()?,
+        center: key.has("center").then(|| key.get("center").to_rectangle()).transpose()?,
+        pivot: pivot.transpose()?,
+    })
+}

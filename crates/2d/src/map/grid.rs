@@ -1,0 +1,186 @@
+//! Between cells and pixels.
+
+use cna_llgl::glam::{IVec2, Mat2, Vec2, Vec2Swizzles, ivec2, vec2};
+
+use super::cells::MAX_CELL;
+
+/// How a map's cells are laid out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Orientation {
+    /// Rectangles in rows and columns.
+    Orthogonal,
+    /// Diamonds, with x running down to the right and y down to the left.
+    Isometric,
+    /// Parallelograms.
+    Oblique {
+        /// How many pixels each row lies further right, and each column further down.
+        skew: Vec2,
+    },
+    /// Diamonds, of which every other row or column is shifted by half.
+    Staggered {
+        /// Whether columns are shifted down, and not rows to the right.
+        shifts_columns: bool,
+        /// Whether the odd ones are shifted, and not the even ones.
+        shifts_odd: bool,
+    },
+    /// Hexagons, of which every other row or column is shifted by half.
+    Hexagonal {
+        /// Whether columns are shifted down, which gives flat tops.
+        shifts_columns: bool,
+        /// Whether the odd ones are shifted, and not the even ones.
+        shifts_odd: bool,
+        /// The length of the two sides that run along an axis, in pixels.
+        side: f32,
+    },
+}
+
+/// Where cells lie, in a map's pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Grid {
+    orientation: Orientation,
+    cell_size: Vec2,
+    /// Where the box round cell (0, 0) has its top left, before any stagger.
+    origin: Vec2,
+    /// The steps to the next column and to the next row.
+    axes: Mat2,
+}
+
+impl Grid {
+    /// Tiled puts an isometric map's left corner at 0, so that depends on its `rows`.
+    pub(crate) fn new(orientation: Orientation, mut cell_size: Vec2, rows: i32) -> Self {
+        let (half, mut origin) = (cell_size / 2.0, Vec2::ZERO);
+        let mut staggered = |shifts_columns: bool, side: f32| {
+            cell_size = (half.floor() * 2.0).max(Vec2::splat(2.0));
+            let pitch = ((cell_size - side) / 2.0).trunc() + side;
+            let (x, y) =
+                if shifts_columns { (pitch.x, cell_size.y) } else { (cell_size.x, pitch.y) };
+            Mat2::from_diagonal(vec2(x, y))
+        };
+        let axes = match orientation {
+            Orientation::Orthogonal => Mat2::from_diagonal(cell_size),
+            Orientation::Oblique { skew } => {
+                origin.x = skew.x;
+                Mat2::from_cols(cell_size.with_y(skew.y), cell_size.with_x(skew.x))
+            }
+            Orientation::Isometric => {
+                origin.x = (rows - 1) as f32 * half.x;
+                Mat2::from_cols(half, half.with_x(-half.x))
+            }
+            Orientation::Staggered { shifts_columns, .. } => staggered(shifts_columns, 0.0),
+            Orientation::Hexagonal { shifts_columns, side, .. } => staggered(shifts_columns, side),
+        };
+        Self { orientation, cell_size, origin, axes }
+    }
+
+    pub(crate) fn moved(self, by: Vec2) -> Self {
+        Self { origin: self.origin + by, ..self }
+    }
+
+    /// How the cells are laid out.
+    pub fn orientation(&self) -> Orientation {
+        self.orientation
+    }
+
+    /// The size of the box round one cell.
+    pub fn cell_size(&self) -> Vec2 {
+        self.cell_size
+    }
+
+    pub(crate) fn origin(&self) -> Vec2 {
+        self.origin
+    }
+
+    pub(crate) fn axes(&self) -> Mat2 {
+        self.axes
+    }
+
+    /// Whether columns are shifted, and whether the odd ones are.
+    #[inline]
+    fn stagger(&self) -> Option<(bool, bool)> {
+        match self.orientation {
+            Orientation::Staggered { shifts_columns, shifts_odd }
+            | Orientation::Hexagonal { shifts_columns, shifts_odd, .. } => {
+                Some((shifts_columns, shifts_odd))
+            }
+            _ => None,
+        }
+    }
+
+    /// The top left of the box round a cell. An oblique cell shares its bottom left corner with that box.
+    #[inline]
+    pub fn cell_corner(&self, cell: IVec2) -> Vec2 {
+        let shift = match self.stagger() {
+            Some((true, odd)) if (cell.x & 1 == 1) == odd => self.cell_size.with_x(0.0) / 2.0,
+            Some((false, odd)) if (cell.y & 1 == 1) == odd => self.cell_size.with_y(0.0) / 2.0,
+            _ => Vec2::ZERO,
+        };
+        self.axes * cell.as_vec2() + shift + self.origin
+    }
+
+    /// The middle of a cell.
+    pub fn cell_center(&self, cell: IVec2) -> Vec2 {
+        let lean = match self.orientation {
+            Orientation::Oblique { skew } => vec2(-skew.x, skew.y),
+            _ => Vec2::ZERO,
+        };
+        self.cell_corner(cell) + (self.cell_size + lean) / 2.0
+    }
+
+    /// In cells, with a whole number where a cell starts. In `f64`, a point on an edge stays on it.
+    fn to_cells(self, point: Vec2) -> IVec2 {
+        let (axes, point) = (self.axes.as_dmat2(), point.as_dvec2() - self.origin.as_dvec2());
+        let cells = cna_llgl::glam::dvec2(point.perp_dot(axes.y_axis), axes.x_axis.perp_dot(point));
+        let limit = IVec2::splat(2 * MAX_CELL);
+        let cells = (cells / axes.determinant()).floor();
+        if cells.is_nan() { -limit } else { cells.as_ivec2().clamp(-limit, limit) }
+    }
+
+    /// The cell that a point lies in, which need not be within the map.
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        let Some((shifts_columns, _)) = self.stagger() else {
+            let start = match self.orientation {
+                Orientation::Isometric => self.cell_size.x / 2.0,
+                Orientation::Oblique { skew } => -skew.x,
+                _ => 0.0,
+            };
+            return self.to_cells(point - vec2(start, 0.0));
+        };
+        let along_x = |vector: Vec2| if shifts_columns { vector } else { vector.yx() };
+        let half = along_x(self.cell_size) / 2.0;
+        let tip = 2.0 * half.x - along_x(self.axes * Vec2::ONE).x;
+        // By how much the cell would have to grow to reach the point.
+        let distance = |cell: IVec2| {
+            let away = along_x(point - self.cell_center(cell)).abs() / half;
+            away.y.max(away.x + away.y * tip / half.x)
+        };
+        let near = self.to_cells(point);
+        let cells = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)].map(|back| near - back);
+        cells.into_iter().min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or(near)
+    }
+
+    /// The first and the last of a block of cells that has all whose corners lie within an area.
+    pub(crate) fn cells_within(&self, [min, max]: [Vec2; 2]) -> [IVec2; 2] {
+        let cells = [min, min.with_x(max.x), min.with_y(max.y), max].map(|at| self.to_cells(at));
+        let first = cells.into_iter().fold(IVec2::MAX, IVec2::min);
+        let last = cells.into_iter().fold(IVec2::MIN, IVec2::max);
+        // A cell whose corner is on the area's top or left edge covers nothing of the view.
+        [first + i32::from(self.orientation == Orientation::Orthogonal), last]
+    }
+
+    /// The top left and the bottom right of the box round some cells.
+    pub(crate) fn box_of(&self, [first, last]: [IVec2; 2]) -> [Vec2; 2] {
+        let nothing = [Vec2::INFINITY, Vec2::NEG_INFINITY];
+        if let Orientation::Oblique { skew } = self.orientation {
+            let ends = [first, first.with_x(last.x + 1), first.with_y(last.y + 1), last + 1];
+            let corners = ends.into_iter().map(|cell| self.cell_corner(cell) - skew.with_y(0.0));
+            return corners.fold(nothing, |[min, max], at| [min.min(at), max.max(at)]);
+        }
+        let steps = [ivec2(0, 0), ivec2(1, 0), ivec2(0, 1), ivec2(1, 1)];
+        let ends = [first, first.with_x(last.x), first.with_y(last.y), last];
+        // A corner's neighbours may be staggered further out.
+        let cells = ends.into_iter().flat_map(|end| steps.map(|step| [end - step, end + step]));
+        let corners = cells.flatten().map(|cell| self.cell_corner(cell.max(first).min(last)));
+        corners.fold(nothing, |[min, max], at| [min.min(at), max.max(at + self.cell_size)])
+    }
+}

@@ -1,0 +1,160 @@
+//! Particles as sprites and as billboards.
+
+use cna_llgl::anyhow::{Result, ensure};
+use cna_llgl::glam::{Vec2, Vec3, Vec4};
+use cna_llgl::scene::{Billboard, BillboardMaterial, ModelBatch};
+use cna_llgl::{Color, Sprite, SpriteBatch};
+
+use super::{Emitter, Particle, ParticleSystem, Space};
+use crate::atlas::Frame;
+
+const STEPS: usize = 1024;
+
+/// The emitter's gradients, sampled so that a particle costs one look-up.
+pub(super) struct Looks(Vec<Look>);
+
+#[derive(Clone, Copy)]
+struct Look {
+    scale: f32,
+    opacity: f32,
+    color: Color,
+    /// With the opacity in it, and with no alpha if it is additive.
+    sprite_color: Color,
+}
+
+impl Looks {
+    pub fn new<V: Space>(emitter: &Emitter<V>) -> Self {
+        let looks = (0..=STEPS).map(|step| {
+            let life = step as f32 / STEPS as f32;
+            let (color, opacity) = (emitter.color.at(life), emitter.opacity.at(life));
+            let faded = Vec4::from(color) * opacity;
+            let sprite_color = if emitter.is_additive { faded.with_w(0.0) } else { faded }.into();
+            Look { scale: emitter.scale.at(life), opacity, color, sprite_color }
+        });
+        Self(looks.collect())
+    }
+
+    #[inline]
+    fn at(&self, life: f32) -> Look {
+        self.0[(life * STEPS as f32 + 0.5) as u32 as usize]
+    }
+}
+
+impl<V> Particle<V> {
+    #[inline]
+    fn frame<'a>(&self, frames: &'a [Frame]) -> &'a Frame {
+        &frames[((self.life * frames.len() as f32) as u32 as usize).min(frames.len() - 1)]
+    }
+}
+
+/// The middle of the untrimmed picture, in the source's texels.
+#[inline]
+fn origin_of(frame: &Frame) -> Vec2 {
+    frame.size.as_vec2() / 2.0 - frame.offset.as_vec2()
+}
+
+fn check_frames(frames: &[Frame]) -> Result<()> {
+    ensure!(!frames.is_empty(), "particles need at least one frame to be drawn with");
+    Ok(())
+}
+
+impl ParticleSystem<Vec2> {
+    /// Draws the particles from the oldest, each with one picture about its middle. `Frame::from` makes
+    /// one of a whole texture.
+    ///
+    /// # Errors
+    ///
+    /// Those of `SpriteBatch::draw`.
+    pub fn draw(&self, batch: &mut SpriteBatch<'_>, frame: &Frame) -> Result<()> {
+        self.draw_run(batch, frame, &self.particles)
+    }
+
+    /// As [`draw`](Self::draw), but each particle goes through the frames once in its life.
+    ///
+    /// # Errors
+    ///
+    /// If there are no frames, and those of `SpriteBatch::draw`.
+    pub fn draw_animated(&self, batch: &mut SpriteBatch<'_>, frames: &[Frame]) -> Result<()> {
+        check_frames(frames)?;
+        let mut runs =
+            self.particles.chunk_by(|a, b| std::ptr::eq(a.frame(frames), b.frame(frames)));
+        runs.try_for_each(|run| self.draw_run(batch, run[0].frame(frames), run))
+    }
+
+    fn draw_run(
+        &self,
+        batch: &mut SpriteBatch<'_>,
+        frame: &Frame,
+        particles: &[Particle<Vec2>],
+    ) -> Result<()> {
+        let (origin, per_texel) = (origin_of(frame), frame.size().recip());
+        let stretch = self.emitter.stretch;
+        for particle in particles {
+            let look = self.looks.at(particle.life);
+            let mut scale = Vec2::splat(particle.size * look.scale * per_texel.x);
+            let mut rotation = particle.rotation;
+            if stretch > 0.0 {
+                scale.y += particle.velocity.length() * stretch * per_texel.y;
+                rotation = particle.velocity.perp().to_angle();
+            }
+            let sprite = Sprite::at(particle.position)
+                .with_source(frame.source)
+                .with_origin(origin)
+                .with_scale(scale)
+                .with_rotation(rotation)
+                .with_color(look.sprite_color);
+            batch.draw(&frame.texture, sprite)?;
+        }
+        Ok(())
+    }
+}
+
+impl ParticleSystem<Vec3> {
+    /// Draws the particles as unlit billboards, each with one picture about its middle.
+    ///
+    /// # Errors
+    ///
+    /// Those of `ModelBatch::draw_billboards`.
+    pub fn draw(&self, batch: &mut ModelBatch<'_>, frame: &Frame) -> Result<()> {
+        self.draw_animated(batch, std::slice::from_ref(frame), |material| material)
+    }
+
+    /// As [`draw`](Self::draw), but each particle goes through the frames once in its life, and `material`
+    /// can add lighting, softness or intensity.
+    ///
+    /// # Errors
+    ///
+    /// If there are no frames, and those of `ModelBatch::draw_billboards`.
+    pub fn draw_animated(
+        &self,
+        batch: &mut ModelBatch<'_>,
+        frames: &[Frame],
+        material: impl Fn(BillboardMaterial) -> BillboardMaterial,
+    ) -> Result<()> {
+        check_frames(frames)?;
+        let Emitter { stretch, is_additive, .. } = self.emitter;
+        // Trimming gives each frame its own origin, which belongs to a material. The batch sorts them all.
+        for frame in frames {
+            let texels = frame.source.size().as_vec2();
+            let plain = BillboardMaterial::new(&frame.texture).with_additive(is_additive);
+            let material = material(plain.with_origin(origin_of(frame) / texels));
+            let shape = texels / frame.size().x;
+            let own = self.particles.iter().filter(|own| std::ptr::eq(own.frame(frames), frame));
+            let billboards = own.map(|particle| {
+                let look = self.looks.at(particle.life);
+                let billboard =
+                    Billboard::new(particle.position, shape * particle.size * look.scale)
+                        .with_source(frame.source)
+                        .with_color(look.color)
+                        .with_opacity(look.opacity);
+                if stretch > 0.0 {
+                    billboard.with_stretch(particle.velocity * stretch)
+                } else {
+                    billboard.with_rotation(particle.rotation)
+                }
+            });
+            batch.draw_billboards(&material, billboards)?;
+        }
+        Ok(())
+    }
+}

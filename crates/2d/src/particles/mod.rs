@@ -1,0 +1,268 @@
+//! Particles that are moved on the CPU.
+
+mod draw;
+mod emitter;
+mod gradient;
+mod space;
+
+use std::f32::consts::PI;
+use std::fmt;
+
+use cna_llgl::anyhow::{Result, ensure};
+use cna_llgl::glam::Vec2;
+
+use self::draw::Looks;
+use self::emitter::MAX_VALUE;
+pub use self::emitter::{Emitter, SpawnArea};
+pub use self::gradient::{Gradient, GradientValue};
+use self::space::Random;
+pub use self::space::Space;
+
+/// The live particles of an [`Emitter`]. With `Vec2` it draws sprites, and with `Vec3` billboards.
+///
+/// The same seed and the same calls give the same particles. Their paths do not depend on the frame rate.
+/// Nothing is allocated after [`new`](Self::new).
+#[doc(alias("ParticleEffect", "ParticleEmitter"))]
+pub struct ParticleSystem<V = Vec2> {
+    emitter: Emitter<V>,
+    looks: Looks,
+    /// From the oldest.
+    particles: Vec<Particle<V>>,
+    random: Random,
+    position: V,
+    /// Where it was at the last update.
+    last_position: Option<V>,
+    is_emitting: bool,
+    /// The part of a particle that the rate has earned so far.
+    owed: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Particle<V> {
+    position: V,
+    velocity: V,
+    /// From 0 to 1.
+    life: f32,
+    life_per_second: f32,
+    size: f32,
+    rotation: f32,
+    spin: f32,
+}
+
+/// The exact solution of the motion under a constant acceleration and drag, for one span of time.
+struct Step<V> {
+    seconds: f32,
+    damping: f32,
+    /// The way that a velocity of 1 leads.
+    travel: f32,
+    added_velocity: V,
+    added_position: V,
+}
+
+impl<V: Space> Step<V> {
+    fn new(emitter: &Emitter<V>, seconds: f32) -> Self {
+        let (time, drag) = (f64::from(seconds), f64::from(emitter.drag));
+        let (damping, travel, fall) = if drag * time < 1e-7 {
+            (1.0, time, time * time / 2.0)
+        } else {
+            let lost = -(-drag * time).exp_m1();
+            (1.0 - lost, lost / drag, (time - lost / drag) / drag)
+        };
+        Self {
+            seconds,
+            damping: damping as f32,
+            travel: travel as f32,
+            added_velocity: emitter.acceleration * travel as f32,
+            added_position: emitter.acceleration * fall as f32,
+        }
+    }
+
+    /// Returns whether the particle still lives.
+    #[inline]
+    fn apply(&self, particle: &mut Particle<V>) -> bool {
+        particle.position =
+            particle.position + (particle.velocity * self.travel + self.added_position);
+        particle.velocity = particle.velocity * self.damping + self.added_velocity;
+        particle.rotation += particle.spin * self.seconds;
+        particle.life += particle.life_per_second * self.seconds;
+        particle.life < 1.0
+    }
+}
+
+fn check_position<V: Space>(position: V) -> Result<()> {
+    ensure!(
+        position.magnitude() <= MAX_VALUE,
+        "the position {position:?} is not within {MAX_VALUE} of the origin"
+    );
+    Ok(())
+}
+
+impl<V: Space> ParticleSystem<V> {
+    /// A system at the origin, with no particles yet.
+    ///
+    /// # Errors
+    ///
+    /// If a value of the emitter is not finite or is past its limit, or a range runs backwards. The message
+    /// names it.
+    pub fn new(emitter: Emitter<V>, seed: u64) -> Result<Self> {
+        emitter.check()?;
+        let mut particles: Vec<Particle<V>> = Vec::new();
+        particles.try_reserve_exact(emitter.capacity)?;
+        Ok(Self {
+            looks: Looks::new(&emitter),
+            emitter,
+            particles,
+            random: Random(seed),
+            position: V::default(),
+            last_position: None,
+            is_emitting: true,
+            owed: 0.0,
+        })
+    }
+
+    /// What it runs.
+    pub fn emitter(&self) -> &Emitter<V> {
+        &self.emitter
+    }
+
+    /// Runs another emitter. The live particles stay, and take on its forces and gradients.
+    ///
+    /// # Errors
+    ///
+    /// As for [`new`](Self::new).
+    pub fn set_emitter(&mut self, emitter: Emitter<V>) -> Result<()> {
+        emitter.check()?;
+        self.particles.try_reserve_exact(emitter.capacity.saturating_sub(self.len()))?;
+        (self.looks, self.emitter) = (Looks::new(&emitter), emitter);
+        Ok(())
+    }
+
+    /// Where particles are born.
+    pub fn position(&self) -> V {
+        self.position
+    }
+
+    /// Moves the emitter, but not the live particles. The next update spreads its births along the way, so
+    /// that a fast emitter leaves an even trail. To jump, switch emitting off and on again.
+    ///
+    /// # Errors
+    ///
+    /// If the position is not within 10⁹ of the origin.
+    pub fn set_position(&mut self, position: V) -> Result<()> {
+        check_position(position)?;
+        self.position = position;
+        Ok(())
+    }
+
+    /// Switches the emitter's rate on or off. It starts on.
+    pub fn set_emitting(&mut self, is_emitting: bool) {
+        self.is_emitting = is_emitting;
+        self.last_position = self.last_position.filter(|_| is_emitting);
+    }
+
+    /// Adds particles at a place now, and returns how many there was room for.
+    ///
+    /// # Errors
+    ///
+    /// If the position is not within 10⁹ of the origin.
+    pub fn burst(&mut self, position: V, count: usize) -> Result<usize> {
+        check_position(position)?;
+        let count = count.min(self.emitter.capacity.saturating_sub(self.len()));
+        for _ in 0..count {
+            let particle = self.spawn(position);
+            self.particles.push(particle);
+        }
+        Ok(count)
+    }
+
+    /// Lets time pass. One long step starts an effect such as rain in full flow.
+    ///
+    /// # Errors
+    ///
+    /// If `seconds` is not from 0 to 10⁹.
+    pub fn update(&mut self, seconds: f32) -> Result<()> {
+        ensure!(
+            (0.0..=MAX_VALUE).contains(&seconds),
+            "a time step of {seconds} seconds is outside the limit of 0 to {MAX_VALUE}"
+        );
+        let step = Step::new(&self.emitter, seconds);
+        self.particles.retain_mut(|particle| step.apply(particle));
+        let from = self.last_position.replace(self.position).unwrap_or(self.position);
+        if self.is_emitting {
+            self.emit(from, seconds.into());
+        }
+        Ok(())
+    }
+
+    /// Gives each particle that was due in the last `seconds` the age and the place that it would have had.
+    fn emit(&mut self, from: V, seconds: f64) {
+        let Emitter { rate, capacity, ref lifetime, .. } = self.emitter;
+        let earned = self.owed + f64::from(rate) * seconds;
+        self.owed = earned.fract();
+        // Those that are older have died, and no system holds many times its capacity.
+        let oldest = (f64::from(rate) * f64::from(*lifetime.end())).ceil();
+        for later in (0..earned.min(oldest).min(4.0 * capacity as f64) as usize).rev() {
+            if self.len() >= capacity {
+                break;
+            }
+            let age = (later as f64 + self.owed) / f64::from(rate);
+            let back = (age / seconds).min(1.0) as f32;
+            let mut particle = self.spawn(self.position + (from - self.position) * back);
+            if Step::new(&self.emitter, age as f32).apply(&mut particle) {
+                self.particles.push(particle);
+            }
+        }
+    }
+
+    fn spawn(&mut self, position: V) -> Particle<V> {
+        let Self { emitter, random, .. } = self;
+        let offset = match emitter.area {
+            SpawnArea::Point => V::default(),
+            SpawnArea::Box(size) => size.random_in_box(random),
+            SpawnArea::Shell(radius) => V::UP.random_in_cone(PI, random) * radius,
+            SpawnArea::Ball(radius) => {
+                let distance = radius * random.unit().powf(V::DIMENSIONS.recip());
+                V::UP.random_in_cone(PI, random) * distance
+            }
+        };
+        let unit = |vector: V| vector * vector.magnitude().recip();
+        let direction = unit(emitter.direction).random_in_cone(emitter.spread, random);
+        let outward = if offset.magnitude() > 1e-9 { unit(offset) } else { direction };
+        Particle {
+            position: position + offset,
+            velocity: direction * random.within(&emitter.speed)
+                + outward * random.within(&emitter.radial_speed),
+            life: 0.0,
+            life_per_second: random.within(&emitter.lifetime).recip(),
+            size: random.within(&emitter.size),
+            rotation: random.within(&emitter.rotation),
+            spin: random.within(&emitter.spin),
+        }
+    }
+
+    /// The number of live particles.
+    pub fn len(&self) -> usize {
+        self.particles.len()
+    }
+
+    /// Whether no particle lives.
+    pub fn is_empty(&self) -> bool {
+        self.particles.is_empty()
+    }
+
+    /// Where the live particles are, from the oldest.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = V> {
+        self.particles.iter().map(|particle| particle.position)
+    }
+
+    /// Removes every particle.
+    pub fn clear(&mut self) {
+        self.particles.clear();
+    }
+}
+
+impl<V: Space> fmt::Debug for ParticleSystem<V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ParticleSystem({} particles at {:?})", self.len(), self.position)
+    }
+}
