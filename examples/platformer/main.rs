@@ -3,23 +3,22 @@
 //! Arrows or A and D run, Space jumps, and R starts again. With the features `audio` and `gamepad`,
 //! it has sound and takes a pad.
 //!
-//! The world is drawn into a 320x180 target, at whole pixels, so that tiles scroll without seams.
+//! The level is a Tiled map, the figures come from an atlas, and both load through `cna-llgl-2d`.
+//! The world is drawn into a 320x180 target, so that everything lies on its pixels.
 //! A post-process pass grades that, and the window shows it at a whole multiple of its size.
 //!
 //! It is also the game that `docs/shipping.md` ships.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
-mod art;
-mod canvas;
 #[path = "../common/mod.rs"]
 mod common;
+mod effects;
 mod level;
 #[cfg(feature = "gamepad")]
 mod pad;
 mod record;
 mod scene;
-mod scenery;
 #[cfg(feature = "audio")]
 mod sounds;
 mod world;
@@ -32,13 +31,15 @@ use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key, Keyboard};
 use cna_llgl::glam::{Vec2, vec2};
 use cna_llgl::storage::Storage;
 use cna_llgl::{
-    BlendState, GraphicsDevice, PresentationMode, Rectangle, RenderTarget2D, RenderTargetOptions,
-    SamplerState, ShaderEffect, Sprite, SpriteBatch, SpriteFont, SpriteOptions,
+    BlendState, Color, GraphicsDevice, PresentationMode, Rectangle, RenderTarget2D,
+    RenderTargetOptions, SamplerState, ShaderEffect, Sprite, SpriteBatch, SpriteFont,
+    SpriteOptions,
 };
+use cna_llgl_2d::Atlas;
 
-use canvas::hex;
+use effects::Effects;
+use level::Level;
 use record::Record;
-use scene::Scene;
 use world::{Controls, World};
 
 const WIDTH: u32 = 320;
@@ -46,6 +47,7 @@ const HEIGHT: u32 = 180;
 const VIEW: Vec2 = vec2(WIDTH as f32, HEIGHT as f32);
 /// Text is drawn at the window's resolution, from a font this many times its logical size.
 const TEXT_DETAIL: f32 = 4.0;
+const NIGHT: Color = Color::rgb(26, 16, 48);
 
 struct Platformer {
     world: World,
@@ -53,7 +55,8 @@ struct Platformer {
     record: Record,
     /// The top left corner of the view.
     camera: Vec2,
-    scene: Scene,
+    atlas: Atlas,
+    effects: Effects,
     frame: RenderTarget2D,
     graded: RenderTarget2D,
     post_process: ShaderEffect,
@@ -95,12 +98,15 @@ impl Platformer {
         let in_checkout =
             |error| Content::beside_program("examples/platformer/Content").map_err(|_| error);
         let mut content = Content::beside_program("Content").or_else(in_checkout)?;
+        let level = Level::new(content.load(device, "level")?)?;
+        let atlas: Atlas = content.load(device, "sprites")?;
         Ok(Self {
-            world: World::new(content.load(device, "level")?),
+            effects: Effects::new(&atlas, &level)?,
+            atlas,
+            world: World::new(level),
             playing: false,
             record: Record::load(storage)?,
             camera: vec2(0.0, 16.0),
-            scene: Scene::new(device)?,
             frame: RenderTarget2D::new(device, WIDTH, HEIGHT, RenderTargetOptions::new())?,
             graded: RenderTarget2D::new(device, WIDTH, HEIGHT, RenderTargetOptions::new())?,
             post_process: content.load(device, "post_process")?,
@@ -115,7 +121,7 @@ impl Platformer {
     /// Draws text with a shadow. `anchor` is the point of the text, from 0 to 1, that is at `at`.
     fn label(&self, batch: &mut SpriteBatch, text: &str, at: Vec2, anchor: Vec2) -> Result<()> {
         let origin = (self.font.measure(text)? * anchor).round();
-        for (offset, color) in [(0.5, hex(0x1a1030)), (0.0, hex(0xfff1dc))] {
+        for (offset, color) in [(0.5, NIGHT), (0.0, Color::rgb(255, 241, 220))] {
             let sprite = Sprite::at(at + offset).with_origin(origin).with_color(color);
             batch.draw_string(
                 &self.font,
@@ -141,14 +147,14 @@ impl Platformer {
             )?;
         }
         if finished_at.is_some() {
-            batch.fill_rectangle(Rectangle::new(112, 40, 96, 64), hex(0x1a1030) * 0.75)?;
+            batch.fill_rectangle(Rectangle::new(112, 40, 96, 64), NIGHT * 0.75)?;
             let coins = self.world.coins.len();
             let text = format!(
                 "Home before dark!\n\nCoins missed {coins:4}\nFalls {falls:11}\n\nR to play again"
             );
             self.label(&mut batch, &text, VIEW * vec2(0.5, 0.4), Vec2::splat(0.5))?;
         } else if !self.playing {
-            batch.fill_rectangle(Rectangle::new(0, 166, 320, 14), hex(0x1a1030) * 0.75)?;
+            batch.fill_rectangle(Rectangle::new(0, 166, 320, 14), NIGHT * 0.75)?;
             let help = "Press any key to play    ← → run    Space jump";
             self.label(&mut batch, help, VIEW * vec2(0.5, 0.98), vec2(0.5, 1.0))?;
         }
@@ -173,6 +179,7 @@ impl Game for Platformer {
 
         self.world
             .step(if self.playing { wishes.controls } else { self.world.autopilot() }, seconds);
+        self.effects.update(&self.world.cues, seconds)?;
         if let Some(seconds) = self.world.finished_at {
             self.record.offer(seconds, self.playing)?;
         }
@@ -182,7 +189,7 @@ impl Game for Platformer {
         self.pad.shake(context, if self.playing { &self.world.cues } else { &[] })?;
 
         // The view is tied to the player across, so that rounding moves both on the same frame.
-        let goal = self.world.player.position.round() - VIEW * vec2(0.4, 0.66);
+        let goal = self.world.player.position.round() - VIEW * vec2(0.4, 0.62);
         let y = self.camera.y + (goal.y - self.camera.y) * (3.0 * seconds).min(1.0);
         let x = self.camera.x + (goal.x - self.camera.x).clamp(-8.0, 8.0);
         self.camera = vec2(x, y).clamp(Vec2::ZERO, self.world.level.size() - VIEW);
@@ -191,7 +198,7 @@ impl Game for Platformer {
 
     fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
         device.set_render_target(&self.frame)?;
-        self.scene.draw(device, &self.world, self.camera.round())?;
+        scene::draw(device, &self.world, (&self.atlas, &self.effects), self.camera.round())?;
 
         device.set_render_target(&self.graded)?;
         copy(device, &self.frame, SpriteOptions::new().with_effect(&self.post_process))?;

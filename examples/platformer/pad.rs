@@ -2,6 +2,7 @@
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::game::{Context, DeadZone, GamePadButton};
+use cna_llgl::glam::Vec2;
 
 use crate::Wishes;
 use crate::world::Cue;
@@ -23,8 +24,8 @@ impl Pad {
         wishes.any |= !pad.pressed_buttons().is_empty();
     }
 
-    pub fn shake(&mut self, context: &mut Context, cues: &[Cue]) -> Result<()> {
-        let knocked = cues.contains(&Cue::Fall) || cues.contains(&Cue::Stomp);
+    pub fn shake(&mut self, context: &mut Context, cues: &[(Cue, Vec2)]) -> Result<()> {
+        let knocked = cues.iter().any(|(cue, _)| matches!(cue, Cue::Fall | Cue::Stomp));
         self.0 =
             if knocked { 0.8 } else { (self.0 - 4.0 * context.time().elapsed_seconds()).max(0.0) };
         context.set_vibration(0, self.0, self.0 / 2.0)?;

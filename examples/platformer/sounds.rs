@@ -2,6 +2,7 @@
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::audio::{Audio, SoundEffect};
+use cna_llgl::glam::Vec2;
 
 use crate::world::Cue;
 
@@ -40,8 +41,10 @@ impl Sounds {
         Ok(Self { audio: Audio::open(), effects })
     }
 
-    pub fn play(&self, cues: &[Cue]) {
-        for (_, effect) in self.effects.iter().filter(|(cue, _)| cues.contains(cue)) {
+    pub fn play(&self, cues: &[(Cue, Vec2)]) {
+        for (_, effect) in
+            self.effects.iter().filter(|(own, _)| cues.iter().any(|(cue, _)| cue == own))
+        {
             effect.play(&self.audio);
         }
     }
