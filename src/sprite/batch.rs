@@ -264,6 +264,47 @@ impl<'a> SpriteBatch<'a> {
     }
 }
 
+impl SpriteBatch<'_> {
+    /// Adds sprites of one texture, as a [`draw`](Self::draw) for each would. In the default sort mode
+    /// it takes less time, which counts for tiles and particles.
+    ///
+    /// # Errors
+    ///
+    /// As for [`draw`](Self::draw). The sprites before the one that is refused have been added.
+    #[inline(always)]
+    pub fn draw_all(
+        &mut self,
+        texture: &Texture2D,
+        sprites: impl IntoIterator<Item = Sprite>,
+    ) -> Result<()> {
+        let (mut sprites, size) = (sprites.into_iter(), texture.size().as_vec2());
+        let is_deferred = self.options.sort_mode == SpriteSortMode::Deferred;
+        loop {
+            let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
+            let place = queue.place_of(texture).filter(|_| is_deferred);
+            let (slot, most) = place.map_or((0.0, 0), |place| (place as f32, self.most_queued - 1));
+            // Locals stay in registers.
+            let (mut quads, mut has_sources) = (std::mem::take(&mut queue.quads), false);
+            let unusual = loop {
+                let Some(sprite) = sprites.next() else { break None };
+                let texels = sprite.source.map_or(size, |source| source.size().as_vec2());
+                let is_mirrored = (sprite.size.unwrap_or(texels) * sprite.scale).cmplt(Vec2::ZERO);
+                match Quad::new(&sprite, size) {
+                    Some(mut quad) if quads.len() < most && !is_mirrored.any() => {
+                        (quad.slot, has_sources) = (slot, has_sources | sprite.source.is_some());
+                        quads.push(quad);
+                    }
+                    _ => break Some(sprite),
+                }
+            };
+            (queue.quads, queue.has_sources) = (quads, queue.has_sources | has_sources);
+            // It has a new texture, fills the queue, is mirrored or is to be refused.
+            let Some(sprite) = unusual else { return Ok(()) };
+            self.draw(texture, sprite)?;
+        }
+    }
+}
+
 #[cold]
 fn not_finite(
     [position, scale, origin]: [Vec2; 3],

@@ -4,9 +4,9 @@ use std::mem::offset_of;
 use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec4, Vec4Swizzles, vec2};
+use glam::{BVec4A, Vec2, Vec4, Vec4Swizzles, vec2};
 
-use super::{Sprite, SpriteEffects, Vertex2D};
+use super::{Sprite, Vertex2D};
 use crate::graphics::{
     Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
     VertexElementUsage as Usage, VertexPositionColorTexture,
@@ -30,6 +30,14 @@ pub(super) struct Quad {
     pub slot: f32,
     color: Color,
 }
+
+/// By `SpriteEffects`, the texture coordinates that swap. A branch would be mispredicted among tiles.
+const FLIPS: [BVec4A; 4] = [
+    BVec4A::FALSE,
+    BVec4A::new(true, false, true, false),
+    BVec4A::new(false, true, false, true),
+    BVec4A::TRUE,
+];
 
 pub(super) const PARTS: [(usize, Format); 4] = [
     (offset_of!(Quad, uv), Format::Vector4),
@@ -86,12 +94,7 @@ impl Quad {
                 )
             }
         };
-        let uv = match sprite.effects {
-            SpriteEffects::None => uv,
-            SpriteEffects::FlipHorizontally => uv.zyxw(),
-            SpriteEffects::FlipVertically => uv.xwzy(),
-            SpriteEffects::FlipBoth => uv.zwxy(),
-        };
+        let uv = Vec4::select(FLIPS[sprite.effects as usize], uv.zwxy(), uv);
         let size = sprite.size.unwrap_or(texels) * sprite.scale;
         let start = -sprite.origin
             * match sprite.size {

@@ -41,6 +41,12 @@ impl Queue {
         Ok(())
     }
 
+    #[inline]
+    pub fn place_of(&self, texture: &Texture2D) -> Option<u32> {
+        let place = *self.places.get(texture.0.number())?;
+        (self.textures.get(place as usize) == Some(texture)).then_some(place)
+    }
+
     fn add_texture(&mut self, device: &GraphicsDevice, texture: &Texture2D) -> Result<u32> {
         texture.0.usable_id(device, "sampled")?;
         let (number, place) = (texture.0.number(), self.textures.len() as u32);

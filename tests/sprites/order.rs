@@ -162,3 +162,43 @@ fn a_dropped_batch_draws_and_its_error_comes_at_present() -> Result<()> {
     assert_refused(device.present(), ErrorKind::InvalidOperation, &["sprite batch", "`noise`"]);
     device.present()
 }
+
+#[test]
+fn many_sprites_in_one_call_come_out_as_with_a_call_each() -> Result<()> {
+    let mut device = device(32, 32);
+    let mut random = fastrand::Rng::with_seed(5);
+    let sheet = Texture2D::new(&mut device, 2, 2, &[RED, GREEN, BLUE, WHITE])?;
+    let textures = [solid(&mut device, WHITE), sheet];
+    // The first run is longer than a deferred batch's queue.
+    for (mode, count) in [(Deferred, 9000), (Deferred, 60), (Immediate, 60), (BackToFront, 60)] {
+        let sprites = (0..count).map(|_| {
+            Sprite::at(vec2(random.f32(), random.f32()) * 32.0)
+                .with_source(Rectangle::new(random.i32(0..2), 0, 1, 2))
+                .with_scale(vec2(if random.u8(..9) == 0 { -3.0 } else { 3.0 }, 2.0))
+                .with_color(Color::rgb(255, random.u8(..), 255))
+                .with_depth(random.f32())
+        });
+        let sprites: Vec<Sprite> = sprites.collect();
+        let mut picture = |is_one_call: bool| {
+            device.clear(BLACK)?;
+            let mut batch = SpriteBatch::begin(&mut device, sharp().with_sort_mode(mode))?;
+            for (texture, run) in textures.iter().zip(sprites.chunks(count * 19 / 20)) {
+                if is_one_call {
+                    batch.draw_all(texture, run.iter().copied())?;
+                } else {
+                    run.iter().try_for_each(|&sprite| batch.draw(texture, sprite))?;
+                }
+            }
+            batch.end()?;
+            device.back_buffer_data()
+        };
+        assert!(picture(true)? == picture(false)?, "{mode:?}");
+    }
+    device.clear(BLACK)?;
+    let mut batch = SpriteBatch::begin(&mut device, sharp())?;
+    let sprites = [Vec2::ZERO, Vec2::X, Vec2::NAN, Vec2::X * 2.0].map(Sprite::at);
+    assert_refused(batch.draw_all(&textures[0], sprites), ErrorKind::InvalidArgument, &["NaN"]);
+    batch.end()?;
+    assert!(letters(&mut device).starts_with("WW."));
+    Ok(())
+}
