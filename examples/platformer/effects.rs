@@ -10,9 +10,11 @@ use cna_llgl_2d::{Atlas, Emitter, Frame, ParticleSystem, SpawnArea};
 use crate::level::Level;
 use crate::world::Cue;
 
+/// The cue that sets off a burst, and its number of particles.
+type Trigger = Option<(Cue, usize)>;
+
 pub struct Effects {
-    /// Each system with its frames, and the cue that sets off a burst of how many.
-    systems: Vec<(ParticleSystem, Vec<Frame>, Option<(Cue, usize)>)>,
+    systems: Vec<(ParticleSystem, Vec<Frame>, Trigger)>,
 }
 
 impl Effects {

@@ -11,7 +11,7 @@ use cna_llgl::scene::{ModelBatch, SceneOptions};
 use cna_llgl::*;
 use cna_llgl_2d::*;
 
-const ROUNDS: usize = 40;
+const ROUNDS: usize = 60;
 const STEP: f32 = 1.0 / 60.0;
 
 type Work = Box<dyn FnMut(&mut GraphicsDevice) -> Result<()>>;

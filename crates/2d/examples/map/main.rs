@@ -25,11 +25,12 @@ fn run() -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    run().map_or_else(
-        |error| {
-            eprintln!("map: {error:#}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    // An error of the library has its causes in its message already.
+    if error.is::<cna_llgl::Error>() {
+        eprintln!("map: {error}");
+    } else {
+        eprintln!("map: {error:#}");
+    }
+    ExitCode::FAILURE
 }

@@ -121,10 +121,6 @@ fn flips_of(effects: SpriteEffects) -> BVec2 {
 
 #[inline]
 pub(crate) fn effects_of(flips: BVec2) -> SpriteEffects {
-    match (flips.x, flips.y) {
-        (false, false) => SpriteEffects::None,
-        (true, false) => SpriteEffects::FlipHorizontally,
-        (false, true) => SpriteEffects::FlipVertically,
-        (true, true) => SpriteEffects::FlipBoth,
-    }
+    use SpriteEffects::{FlipBoth, FlipHorizontally, FlipVertically};
+    [SpriteEffects::None, FlipHorizontally, FlipVertically, FlipBoth][flips.bitmask() as usize]
 }

@@ -56,6 +56,16 @@ impl Project<'_, '_> {
     fn read_values(&mut self, node: &Node, layer: &mut Layer) -> Result<()> {
         let columns = node.integer_or("__cWid", 0..=MAX_CELL, 1)?.max(1);
         match node.get("intGridCsv") {
+            // Before version 1.0, the cells that are set were listed, with values from 0.
+            _ if !node.list("intGrid")?.is_empty() => {
+                for cell in node.list("intGrid")? {
+                    let index = cell.integer("coordId", 0..=i32::MAX)?;
+                    let at = ivec2(index % columns, index / columns);
+                    check_cell(at)?;
+                    layer.values.set_row(at, &[cell.integer("v", 0..=u16::MAX - 1)? + 1]);
+                    self.budget.check(layer.values.capacity())?;
+                }
+            }
             Node::Cells(values) => {
                 let values = values.iter().map(|&value| {
                     let about = || format!("the value {value} is over the limit of {}", u16::MAX);
@@ -67,17 +77,9 @@ impl Project<'_, '_> {
                     layer.values.set_row(ivec2(0, y), row);
                 }
             }
-            // Before version 0.8, only the cells that are set were listed, with values from 0.
-            Node::Null => {
-                for cell in node.list("intGrid")? {
-                    let index = cell.integer("coordId", 0..=i32::MAX)?;
-                    let at = ivec2(index % columns, index / columns);
-                    check_cell(at)?;
-                    layer.values.set_row(at, &[cell.integer("v", 0..=u16::MAX - 1)? + 1]);
-                    self.budget.check(layer.values.capacity())?;
-                }
-            }
-            Node::List(values) if values.is_empty() => {}
+            Node::Null => {}
+            // Version 0.8.0 has -1 in an empty cell.
+            Node::List(values) if values.iter().all(|value| value.as_number() == Some(-1.0)) => {}
             _ => bail!("`intGridCsv` is not a list of whole numbers"),
         }
         self.budget.spend(layer.values.capacity())

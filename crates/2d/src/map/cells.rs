@@ -14,12 +14,14 @@ pub(crate) const MAX_CELL: i32 = 1 << 20;
 
 /// A clone of a map shares each chunk until it changes a cell of it.
 type Chunk<T> = Arc<[T; (SIDE * SIDE) as usize]>;
+/// A row of chunks, by their x.
+type Band<T> = Vec<(i32, Chunk<T>)>;
 
 /// Only the chunks in which a cell has been set take memory.
 #[derive(Clone, Default)]
 pub(crate) struct Cells<T> {
-    /// Rows of chunks by their y, and in each the chunks by their x.
-    bands: Vec<(i32, Vec<(i32, Chunk<T>)>)>,
+    /// By their y.
+    bands: Vec<(i32, Band<T>)>,
     chunk_count: usize,
     bounds: Option<Rectangle>,
 }

@@ -99,6 +99,7 @@ impl MapData {
     }
 }
 
+#[inline]
 pub(super) fn tileset_of(tilesets: &[Tileset], tile: Tile) -> Result<&Tileset> {
     let (index, count) = (tile.tileset(), tilesets.len());
     tilesets.get(index).with_context(|| format!("there is no tileset {index} in a map of {count}"))

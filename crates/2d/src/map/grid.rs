@@ -64,7 +64,7 @@ impl Grid {
                 Mat2::from_cols(cell_size.with_y(skew.y), cell_size.with_x(skew.x))
             }
             Orientation::Isometric => {
-                origin.x = (rows - 1) as f32 * half.x;
+                origin.x = (rows as f32 * half.x).floor() - half.x.floor();
                 Mat2::from_cols(half, half.with_x(-half.x))
             }
             Orientation::Staggered { shifts_columns, .. } => staggered(shifts_columns, 0.0),
@@ -110,6 +110,10 @@ impl Grid {
     /// The top left of the box round a cell. An oblique cell shares its bottom left corner with that box.
     #[inline]
     pub fn cell_corner(&self, cell: IVec2) -> Vec2 {
+        if self.orientation == Orientation::Isometric {
+            // Cells of an odd size stay on whole pixels, as in Tiled's exports.
+            return (self.axes * cell.as_vec2()).ceil() + self.origin;
+        }
         let shift = match self.stagger() {
             Some((true, odd)) if (cell.x & 1 == 1) == odd => self.cell_size.with_x(0.0) / 2.0,
             Some((false, odd)) if (cell.y & 1 == 1) == odd => self.cell_size.with_y(0.0) / 2.0,
@@ -164,8 +168,11 @@ impl Grid {
         let cells = [min, min.with_x(max.x), min.with_y(max.y), max].map(|at| self.to_cells(at));
         let first = cells.into_iter().fold(IVec2::MAX, IVec2::min);
         let last = cells.into_iter().fold(IVec2::MIN, IVec2::max);
-        // A cell whose corner is on the area's top or left edge covers nothing of the view.
-        [first + i32::from(self.orientation == Orientation::Orthogonal), last]
+        match self.orientation {
+            // A cell whose corner is on the area's top or left edge covers nothing of the view.
+            Orientation::Orthogonal => [first + 1, last],
+            _ => [first, last + 1],
+        }
     }
 
     /// The top left and the bottom right of the box round some cells.

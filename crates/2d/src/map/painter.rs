@@ -122,40 +122,62 @@ impl Painter<'_, '_> {
         }
     }
 
-    /// Some cells of an orthogonal row. Nearly all tiles of most games go through this loop.
-    #[inline(never)]
+    /// Some cells of an orthogonal row.
     fn paint_run(
         &mut self,
         grid: &Grid,
         start: IVec2,
-        run: &[Option<Tile>],
+        mut run: &[Option<Tile>],
         color: Color,
     ) -> Result<()> {
-        let (size, mut next) = (grid.cell_size(), grid.cell_corner(start));
-        let (tilesets, is_scaled) = (self.tilesets, self.layer.scale != 1.0);
-        for &tile in run {
-            let corner = next;
-            next.x += size.x;
-            let Some(tile) = tile else { continue };
-            let plain = tilesets.get(tile.tileset()).and_then(|tileset| {
-                let parts = &*tileset.parts;
-                let image = parts.shown(parts.images.get(tile.id() as usize)?, self.time);
-                let is_plain = !(tile.is_turned() | parts.fills_cells | is_scaled | image.is_blank);
-                is_plain
-                    .then(|| (&tileset.textures[image.page as usize], image.source, parts.offset))
-            });
-            let Some((texture, source, offset)) = plain else {
-                self.paint_cell(tile, corner, color)?;
-                continue;
+        let (width, mut corner) = (grid.cell_size().x, grid.cell_corner(start));
+        while let Some(&first) = run.first() {
+            let count = match first {
+                None => run.iter().take_while(|tile| tile.is_none()).count(),
+                Some(tile) => match self.paint_plain(tile, corner, run, color)? {
+                    0 => self.paint_cell(tile, corner, color).map(|()| 1)?,
+                    count => count,
+                },
             };
-            let sprite = Sprite::at(corner + offset + vec2(0.0, size.y - source.height as f32))
-                .with_source(source)
-                .with_effects(effects_of(flips_of(tile)))
-                .with_color(color)
-                .with_depth(self.depth);
-            self.batch.draw(texture, sprite)?;
+            (corner.x, run) = (corner.x + count as f32 * width, &run[count..]);
         }
         Ok(())
+    }
+
+    /// Draws cells for as long as their tiles are of the first one's tileset and texture, upright and still,
+    /// and returns how many. Nearly all tiles of most games go through this loop.
+    #[inline(never)]
+    fn paint_plain(
+        &mut self,
+        first: Tile,
+        corner: Vec2,
+        run: &[Option<Tile>],
+        color: Color,
+    ) -> Result<usize> {
+        let (cell, depth, batch) = (self.layer.grid.cell_size(), self.depth, &mut *self.batch);
+        let Some(Tileset { parts, textures }) = self.tilesets.get(first.tileset()) else {
+            return Ok(0);
+        };
+        let images = &parts.images[..];
+        let Some(model) = images.get(first.id() as usize) else { return Ok(0) };
+        if model.kind == 0 || parts.fills_cells || self.layer.scale != 1.0 {
+            return Ok(0);
+        }
+        let (texture, kind, size) =
+            (&textures[model.page as usize], model.kind, model.source.size());
+        let mut position = corner + parts.offset + vec2(0.0, cell.y - size.y as f32);
+        let mut count = 0;
+        let sprites = run.iter().map_while(|tile| {
+            let tile = tile.filter(|tile| tile.is_upright_in_tileset_of(first))?;
+            let image = images.get(tile.id() as usize).filter(|image| image.kind == kind)?;
+            let sprite = Sprite::at(position)
+                .with_source(Rectangle::new(image.source.x, image.source.y, size.x, size.y))
+                .with_effects(effects_of(flips_of(tile)));
+            (position.x, count) = (position.x + cell.x, count + 1);
+            Some(sprite.with_color(color).with_depth(depth))
+        });
+        batch.draw_all(texture, sprites)?;
+        Ok(count)
     }
 
     /// A tile stands on the bottom left of its cell.
@@ -163,6 +185,15 @@ impl Painter<'_, '_> {
         let (cell, scale) = (self.layer.grid.cell_size(), self.layer.scale);
         let tileset = tileset_of(self.tilesets, tile)?;
         let image = tileset.parts.shown(tileset.image(tile.id())?, self.time);
+        if !(tile.is_turned() || tileset.parts.fills_cells || scale != 1.0 || image.is_blank) {
+            let rise = vec2(0.0, cell.y - image.source.height as f32);
+            let sprite = Sprite::at(corner + tileset.parts.offset + rise)
+                .with_source(image.source)
+                .with_effects(effects_of(flips_of(tile)))
+                .with_color(color)
+                .with_depth(self.depth);
+            return Ok(self.batch.draw(&tileset.textures[image.page as usize], sprite)?);
+        }
         let own = image.source.size().as_vec2() * scale;
         let size = if tileset.parts.fills_cells { cell } else { own };
         self.paint_tile(tile, corner + cell.with_x(0.0), vec2(0.0, -size.y), size, 0.0, color)

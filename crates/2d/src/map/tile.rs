@@ -108,6 +108,12 @@ impl Tile {
     }
 
     #[inline]
+    pub(crate) fn is_upright_in_tileset_of(self, other: Self) -> bool {
+        const TILESET: u32 = !FLIPS & !(MAX_TILES - 1);
+        self.0.get() & (TILESET | DIAGONAL | HEXAGONAL) == other.0.get() & TILESET
+    }
+
+    #[inline]
     pub(crate) fn is_turned(self) -> bool {
         self.0.get() & (DIAGONAL | HEXAGONAL) != 0
     }

@@ -45,6 +45,8 @@ pub(crate) struct TileImage {
     pub animation: u32,
     /// Whether it has nothing to draw.
     pub is_blank: bool,
+    /// Equal for tiles of one page and size. It is 0 for one that is missing, blank or animated.
+    pub kind: u64,
 }
 
 #[derive(Debug, Default)]
@@ -127,6 +129,10 @@ impl TilesetBuilder {
         for (&id, &Region { page, source }) in self.ids.iter().zip(&packed.regions) {
             let image = &mut self.parts.images[id as usize];
             (image.page, image.source) = (page as u32, source);
+            if !image.is_blank && image.animation == 0 {
+                image.kind =
+                    (page as u64) << 32 | (source.width as u64) << 16 | source.height as u64;
+            }
         }
         TilesetData(self.parts, packed)
     }
@@ -139,6 +145,7 @@ impl TilesetData {
 }
 
 impl TilesetParts {
+    #[inline]
     pub fn image(&self, id: u32) -> Option<&TileImage> {
         self.images.get(id as usize).filter(|image| !image.source.is_empty())
     }
@@ -201,6 +208,7 @@ impl Tileset {
         Ok(Frame::of_region(&self.textures[image.page as usize], image.source))
     }
 
+    #[inline]
     pub(crate) fn image(&self, id: u32) -> Result<&TileImage> {
         self.parts.image(id).with_context(|| {
             format!(

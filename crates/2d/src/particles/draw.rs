@@ -88,22 +88,24 @@ impl ParticleSystem<Vec2> {
         particles: &[Particle<Vec2>],
     ) -> Result<()> {
         let (origin, per_texel) = (origin_of(frame), frame.size().recip());
-        let stretch = self.emitter.stretch;
-        for particle in particles {
+        let (stretch, source) = (self.emitter.stretch, frame.source);
+        let sprite = |particle: &Particle<Vec2>, longer: f32| {
             let look = self.looks.at(particle.life);
-            let mut scale = Vec2::splat(particle.size * look.scale * per_texel.x);
-            let mut rotation = particle.rotation;
-            if stretch > 0.0 {
-                scale.y += particle.velocity.length() * stretch * per_texel.y;
-                rotation = particle.velocity.perp().to_angle();
-            }
-            let sprite = Sprite::at(particle.position)
-                .with_source(frame.source)
+            Sprite::at(particle.position)
+                .with_source(source)
                 .with_origin(origin)
-                .with_scale(scale)
-                .with_rotation(rotation)
-                .with_color(look.sprite_color);
-            batch.draw(&frame.texture, sprite)?;
+                .with_scale(particle.size * look.scale * per_texel.x + Vec2::Y * longer)
+                .with_color(look.sprite_color)
+        };
+        if stretch > 0.0 {
+            let sprites = particles.iter().map(|particle @ Particle { velocity, .. }| {
+                let sprite = sprite(particle, velocity.length() * stretch * per_texel.y);
+                sprite.with_rotation(velocity.perp().to_angle())
+            });
+            batch.draw_all(&frame.texture, sprites)?;
+        } else {
+            let sprites = particles.iter().map(|own| sprite(own, 0.0).with_rotation(own.rotation));
+            batch.draw_all(&frame.texture, sprites)?;
         }
         Ok(())
     }

@@ -186,7 +186,15 @@ impl<V: Space> ParticleSystem<V> {
             "a time step of {seconds} seconds is outside the limit of 0 to {MAX_VALUE}"
         );
         let step = Step::new(&self.emitter, seconds);
-        self.particles.retain_mut(|particle| step.apply(particle));
+        // `retain_mut` would load each particle again right after storing its fields, which stalls.
+        let (particles, mut kept) = (&mut self.particles[..], 0);
+        for index in 0..particles.len() {
+            let mut particle = particles[index];
+            let lives = step.apply(&mut particle);
+            particles[kept] = particle;
+            kept += usize::from(lives);
+        }
+        self.particles.truncate(kept);
         let from = self.last_position.replace(self.position).unwrap_or(self.position);
         if self.is_emitting {
             self.emit(from, seconds.into());

@@ -71,6 +71,9 @@ fn entities_fields_and_values_are_data() -> Result<()> {
             ([1.0, 3.0, 5.0].map(|x| walls.value_at(vec2(x, 1.0))), walls.properties().int("wall")),
             ([0, 3, 9], Some(3))
         );
+        let old =
+            PROJECT.replace("[0, 3, 0]", r#"[-1, 2, -1], "intGrid": [{"coordId": 1, "v": 2}]"#);
+        assert_eq!(load_project(device, &old)?.map("a")?.layer("Walls")?.value(ivec2(1, 0)), 3);
         let lava = &map.tilesets()[0].info(1).properties;
         assert_eq!((lava.bool("Lava"), lava.string("data")), (Some(true), Some("hot")));
         let door = map.objects().next().expect("there is one");
