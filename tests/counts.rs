@@ -13,6 +13,8 @@ mod levels;
 mod lit;
 #[path = "../benches/frames/scene.rs"]
 mod scene;
+#[path = "../benches/frames/shapes.rs"]
+mod shapes;
 #[path = "../benches/frames/workloads.rs"]
 mod workloads;
 
