@@ -61,6 +61,10 @@ fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
             "slices" => (10_000, 1, 1),
             "refill" => (2000, 2, 3),
             "textures" => (6250, 6250, 13),
+            "circles" | "polygons" | "chart" | "triangles" => {
+                assert_eq!(draws, 1, "{name}");
+                continue;
+            }
             _ => panic!("{name} has no counts"),
         };
         assert_eq!((requested_draws, draws, uploads), expected, "{name}");
