@@ -95,8 +95,10 @@ impl Wishes {
 impl Platformer {
     fn new(device: &mut GraphicsDevice, storage: Storage) -> Result<Self> {
         // As an example, it does not have `Cargo.toml` to itself.
-        let in_checkout =
-            |error| Content::beside_program("examples/platformer/Content").map_err(|_| error);
+        let in_checkout = |error| {
+            Content::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/platformer/Content"))
+                .map_err(|_| error)
+        };
         let mut content = Content::beside_program("Content").or_else(in_checkout)?;
         let level = Level::new(content.load(device, "level")?)?;
         let atlas: Atlas = content.load(device, "sprites")?;

@@ -43,7 +43,7 @@ pub enum VertexElementUsage {
     /// Location 4, `cna_BlendWeight`.
     BlendWeight,
     /// Location 5, `cna_BlendIndices`. The stock effects read it as
-    /// [`Byte4`](VertexElementFormat::Byte4).
+    /// [`Byte4`](crate::VertexElementFormat::Byte4).
     BlendIndices,
     /// Location 6, `cna_Tangent`.
     Tangent,
