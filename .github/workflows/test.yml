@@ -52,5 +52,6 @@ jobs:
           cargo test --locked --workspace --features "$FEATURES" --no-fail-fast --lib
           --test parity --test contract --test effects --test extended --test sprites --test scene
           --test window --test headless --test assets --test geometry --test stress --test painter
+          --test storage --test compiled --test toolkit -- --skip a_spritefont_ --skip a_style_that_the_font_lacks
       - name: Play the arena
         run: cargo run --locked --features "$FEATURES" --example arena -- --frames 30

@@ -178,8 +178,8 @@ impl Content {
     ///
     /// - [`Content`](crate::ErrorKind::Content) if no file fits the name, two do, it lies outside the
     ///   folder, or it is damaged or of another type.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an Xbox effect, a WMA song or a reader
-    ///   that is missing. The message says what to do.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an Xbox effect, a source that cannot be built,
+    ///   or a reader that is missing. The message says what to do.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past a limit of the asset's kind.
     pub fn load<T: Asset>(&mut self, device: &mut GraphicsDevice, name: &str) -> Result<T> {
         let request = Request::new::<T>(name.to_owned());

@@ -14,8 +14,11 @@ use std::ffi::OsStr;
 use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::sync::Arc;
 
+#[cfg(feature = "font")]
 pub(super) use self::choice::folded;
-pub(super) use self::folder::{Folder, real_folder};
+pub(super) use self::folder::Folder;
+#[cfg(feature = "gltf")]
+pub(super) use self::folder::real_folder;
 #[cfg(feature = "content")]
 use self::package::{Package, PackedFile};
 use crate::error::{Error, Result, ensure, error};
