@@ -1,6 +1,6 @@
 //! The library's modules that read GLSL and need no device.
 
-#![allow(dead_code, reason = "each target uses a part")]
+#![allow(dead_code, unused_imports, reason = "each target uses a part")]
 
 #[path = "../src/effects/glsl/declarations.rs"]
 pub mod declarations;
