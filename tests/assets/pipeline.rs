@@ -115,6 +115,23 @@ fn a_change_to_the_project_reloads_its_textures() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_mods_project_adds_to_the_base_games() -> Result<()> {
+    let device = &mut *common::device(1, 1);
+    let magenta = |name| (name, png(1, Color::MAGENTA));
+    let base =
+        [("Content.mgcb", "/build:a.png\n/build:b.png".into()), magenta("a.png"), magenta("b.png")];
+    let patch = [
+        ("Content.mgcb", "/processorParam:ColorKeyEnabled=False\n/build:b.png".into()),
+        magenta("b.png"),
+    ];
+    let (layered, patch) = (&mut content("project-base", &base), content("project-mod", &patch));
+    layered.add_layer(patch.source());
+    assert_eq!(texels(device, layered, "a")?, [Color::TRANSPARENT]);
+    assert_eq!(texels(device, layered, "b")?, [Color::MAGENTA]);
+    Ok(())
+}
+
 fn drawn(device: &mut GraphicsDevice, font: &SpriteFont, text: &str) -> Result<Vec<Color>> {
     device.clear(Color::TRANSPARENT)?;
     let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;

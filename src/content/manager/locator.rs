@@ -35,15 +35,6 @@ impl Deref for Locator {
     }
 }
 
-fn read_project(lookup: &Lookup) -> Result<Arc<Project>> {
-    let found = lookup.found.as_ref().map_err(Clone::clone)?;
-    found
-        .read()
-        .and_then(|bytes| Project::parse(&bytes))
-        .map(Arc::new)
-        .map_err(|e| e.in_file(&found.path))
-}
-
 impl Locator {
     pub fn new(resolver: Resolver) -> Self {
         Self { resolver, projects: Arc::default() }
@@ -97,12 +88,28 @@ impl Locator {
             let files = known.entry(folder.to_owned()).or_insert_with(|| self.projects_in(folder));
             for file in files {
                 if file.lookup.refresh(self) || file.project.is_err() {
-                    file.project = read_project(&file.lookup);
+                    file.project = self.read_project(&file.lookup);
                 }
                 projects.extend(file.lookup.path().map(|_| (folder, file.clone())));
             }
         }
         projects
+    }
+
+    /// A mod's project lists only its own files, so those of the same name in the layers below still count.
+    fn read_project(&self, lookup: &Lookup) -> Result<Arc<Project>> {
+        let name = lookup.found.as_ref().map_err(Clone::clone)?.relative();
+        let mut merged = Project::default();
+        for layer in self.layers() {
+            let alone = Resolver::of_layers(vec![layer.clone()]);
+            if let Ok(found) = alone.find(alone.root(), name.as_ref(), &[]) {
+                let own = found.read().and_then(|bytes| Project::parse(&bytes));
+                let own = own.map_err(|e| e.in_file(&found.path))?;
+                merged.by_source.extend(own.by_source);
+                merged.by_asset.extend(own.by_asset);
+            }
+        }
+        Ok(Arc::new(merged))
     }
 
     fn projects_in(&self, folder: &Path) -> Vec<ProjectFile> {
@@ -117,7 +124,7 @@ impl Locator {
         });
         let open = |name: &String| {
             let lookup = Lookup::new(self, &self.root().join(folder), name.as_ref(), &[]);
-            ProjectFile { project: read_project(&lookup), lookup }
+            ProjectFile { project: self.read_project(&lookup), lookup }
         };
         names.iter().map(open).collect()
     }
