@@ -4,11 +4,12 @@
 // each vertex has all of those parts, and a triangle's own vertices have -1 as their corner.
 //
 // SLOTS2 to SLOTS16, each with those before it, let one draw use that many textures.
-// INDEXED picks the texture by subscript, for a renderer that shades one triangle at a time.
+// INDEXED picks the texture by array index, for a renderer that shades one triangle at a time.
 // FOURS has four sprites in each instance, for a renderer that pays for each instance. VERTEX_ID is then
 // the number of the vertex.
 // CLAMP keeps samples inside each sprite's source rectangle.
 // BOXES lets a quad be an antialiased rounded box, whose measures take the place of its texture coordinates.
+// MASK lets a quad be a seamless tile, as src/sprite/seamless.rs describes.
 // TOP_LEFT gives a pixel centre on an edge to the sprite below or right of it, as Direct3D does.
 //
 // With a user's fragment shader, the vertex stage is compiled in that shader's version of GLSL, as
@@ -44,6 +45,10 @@ flat VARYING vec4 bounds;
 // In pixels: the half size, the corners' radius, and the outline's thickness or 0. The half height is negative
 // if only alpha fades at the edge. A sprite has all zeros.
 flat VARYING vec4 box;
+#endif
+#ifdef MASK
+// A seamless tile's source rectangle in texels, from whose top left vTexCoord then counts. A sprite has all zeros.
+flat VARYING vec4 tile;
 #endif
 
 #ifdef VERTEX
@@ -86,6 +91,9 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     // How far the top right corner lies from that of an upright box with the same diagonal. The
     // bottom left one lies as far the other way.
     vec2 skew = vec2(diagonal.y - slope * diagonal.x, diagonal.x + slope * diagonal.y);
+#ifdef MASK
+    vec2 across = vec2(diagonal.x, 0.0) + skew * (slope / (1.0 + slope * slope));
+#endif
     skew *= (corner.x - corner.y) * slope / (1.0 + slope * slope);
     vec2 position = at(corner, ends) + (slope == 0.0 ? vec2(0.0) : skew);
     gl_Position = cna_SpriteMatrix * vec4(position, more.y, 1.0);
@@ -104,6 +112,20 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
         box = vec4(ldexp(uvs.x, -64), uvs.yzw);
         // From the centre. The quad reaches one pixel past the box.
         coordinates = (2.0 * corner - 1.0) * (abs(box.xy) + 1.0);
+    }
+#endif
+#ifdef MASK
+    tile = vec4(0.0);
+    if (uvs.x < -1e15 && corner.x >= 0.0) {
+        uvs = round(vec4(-ldexp(uvs.x, -64) - 1.0, uvs.yzw));
+        tile = vec4(min(uvs.xy, uvs.zw), abs(uvs.zw - uvs.xy));
+        vec4 right = cna_SpriteMatrix * vec4(across, 0.0, 0.0);
+        vec4 down = cna_SpriteMatrix * vec4(diagonal - across, 0.0, 0.0);
+        vec2 pixels = vec2(length(right.xy * cna_PixelGrid.xy), length(down.xy * cna_PixelGrid.xy));
+        // The quad grows by the filter's reach, and by enough to cover every sample of a multisampled pixel there.
+        vec2 growth = (2.0 * corner - 1.0) * (0.5 / tile.zw + 0.75 * abs(gl_Position.w) / max(pixels, 1e-6));
+        gl_Position += right * growth.x + down * growth.y;
+        coordinates = at(corner, uvs) - tile.xy + growth * (uvs.zw - uvs.xy);
     }
 #endif
     WRITE_OUTPUTS(coordinates, rgba)
@@ -136,9 +158,60 @@ out vec4 color;
 #ifdef CLAMP
 // A pixel centre on a sprite's very edge could round into the neighbour in an atlas. The level
 // of detail still comes from the unclamped coordinates.
-#define SAMPLE(image) textureGrad(image, inside, dx, dy)
+#define FILTERED(image) textureGrad(image, inside, dx, dy)
 #else
-#define SAMPLE(image) texture(image, vTexCoord)
+#define FILTERED(image) texture(image, vTexCoord)
+#endif
+
+#ifdef MASK
+// The share of this pixel's filter weight that lies on the tile's own texels.
+float tileCoverage;
+
+// Filters only those of the four nearest texels that are inside the source and not transparent.
+vec4 tileColor(sampler2D image) {
+    vec2 position = vTexCoord - 0.5;
+#ifdef CLAMP
+    // Point sampling is a filter that is narrow, but wider than the rasterizer's rounding. It is shifted by its
+    // width, so that a pixel centre exactly between two texels is outside it.
+    vec2 dx = dFdx(vTexCoord), dy = dFdy(vTexCoord), pixel = abs(dx) + abs(dy);
+    vec2 width = min(clamp(vec2(1.0 / 32.0), pixel / 32.0, pixel / 8.0), 1.0);
+    position += (dx + dy) / pixel * width;
+    vec2 weights = clamp((fract(position) - 0.5) / width + 0.5, 0.0, 1.0);
+    vec4 nearest = vec4(0.0);
+#else
+    // With a texture unit's 8 bits, so that a texel's centre gives exactly that texel.
+    vec2 weights = round(fract(position) * 256.0) / 256.0;
+#endif
+    vec4 sum = vec4(0.0);
+    tileCoverage = 0.0;
+    for (int i = 0; i < 4; i++) {
+        vec2 side = vec2(i & 1, i >> 1), wanted = floor(position) + side;
+        vec2 inside = clamp(wanted, vec2(0.0), tile.zw - 1.0), weight = mix(1.0 - weights, weights, side);
+        vec4 texel = inside == wanted ? texelFetch(image, ivec2(tile.xy + inside), 0) : vec4(0.0);
+        sum += texel * (weight.x * weight.y);
+        tileCoverage += texel == vec4(0.0) ? 0.0 : weight.x * weight.y;
+#ifdef CLAMP
+        nearest = side == step(0.5, weights) ? texel : nearest;
+#endif
+    }
+#ifdef CLAMP
+    if (nearest != vec4(0.0)) return nearest;
+#endif
+    return sum / max(tileCoverage, 1e-9);
+}
+
+// Scales a colour so that it lets through its transmittance to the power of the coverage. Opaque counts as 1/512,
+// which rounds to nothing in 8 bits.
+vec4 faded(vec4 whole) {
+    float transmittance = max(1.0 - whole.a, 1.0 / 512.0);
+    if (tileCoverage > 0.999) return whole;
+    if (transmittance > 0.99) return whole * tileCoverage;
+    return whole * ((1.0 - pow(transmittance, tileCoverage)) / (1.0 - transmittance));
+}
+
+#define SAMPLE(image) (tile.z > 0.0 ? tileColor(image) : FILTERED(image))
+#else
+#define SAMPLE(image) FILTERED(image)
 #endif
 
 // Each halves the slots from `first` on, so that sixteen take four comparisons.
@@ -189,5 +262,8 @@ void main() {
     PICK1(0)
 #endif
     color *= vColor;
+#ifdef MASK
+    if (tile.z > 0.0) color = faded(color);
+#endif
 }
 #endif

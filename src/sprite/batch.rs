@@ -167,6 +167,12 @@ impl<'a> SpriteBatch<'a> {
         self.add(&white, if is_kept { quad } else { quad.reversed_box() }, false)
     }
 
+    #[inline]
+    pub(super) fn add_tile(&mut self, texture: &Texture2D, quad: Quad) -> Result<()> {
+        self.cache.as_mut().expect("the batch lives").queue.has_tiles = true;
+        self.add(texture, quad, true)
+    }
+
     /// Adds the triangles that `append` puts after those that wait, or none if it fails. No texture is white.
     pub(super) fn add_triangles(
         &mut self,
@@ -332,7 +338,8 @@ impl Drop for SpriteBatch<'_> {
         }
         if let Some(mut cache) = self.cache.take() {
             cache.queue.clear();
-            (cache.queue.has_sources, cache.queue.has_boxes, cache.view) = (false, false, None);
+            (cache.queue.has_sources, cache.queue.has_boxes) = (false, false);
+            (cache.queue.has_tiles, cache.view) = (false, None);
             self.device.keep_scratch(cache);
         }
         self.device.frame().batches += 1;

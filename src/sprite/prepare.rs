@@ -8,6 +8,14 @@ use super::{Shape2D, Sprite, SpriteBatch, SpriteOptions};
 use crate::error::Result;
 use crate::graphics::{Color, Decoding, GraphicsDevice, SurfaceFormat, Texture2D, TextureOptions};
 
+/// What a batch has besides plain sprites.
+#[derive(Clone, Copy)]
+enum Extra {
+    None,
+    Shape(Shape2D<'static>),
+    Tile,
+}
+
 impl SpriteBatch<'_> {
     /// Compiles the shaders that a batch with these options can need, for any number of sprites and textures, so
     /// that its first frame has no hitch. Call it while loading, with the kind of target bound that the sprites
@@ -18,7 +26,7 @@ impl SpriteBatch<'_> {
     /// Those of [`begin`](Self::begin) and [`end`](Self::end).
     #[doc(alias("warm_up", "precompile"))]
     pub fn prepare(device: &mut GraphicsDevice, options: SpriteOptions) -> Result<()> {
-        Self::prepare_formats(device, &options, None)
+        Self::prepare_formats(device, &options, Extra::None)
     }
 
     /// Compiles the further shaders that such a batch can need once it has [shapes](Self::fill_shape).
@@ -29,33 +37,42 @@ impl SpriteBatch<'_> {
     pub fn prepare_shapes(device: &mut GraphicsDevice, options: SpriteOptions) -> Result<()> {
         // Only a circle of a few pixels is sure to take the shader's own way.
         let radius = 8.0 / options.transform.x_axis.truncate().truncate().length().max(1e-30);
-        Self::prepare_formats(device, &options, Some(Shape2D::circle(Vec2::ZERO, radius)))
+        Self::prepare_formats(device, &options, Extra::Shape(Shape2D::circle(Vec2::ZERO, radius)))
+    }
+
+    /// Compiles the further shaders that such a batch can need once it has [seamless tiles](Self::draw_seamless).
+    ///
+    /// # Errors
+    ///
+    /// As for [`prepare`](Self::prepare).
+    pub fn prepare_seamless(device: &mut GraphicsDevice, options: SpriteOptions) -> Result<()> {
+        Self::prepare_formats(device, &options, Extra::Tile)
     }
 
     fn prepare_formats(
         device: &mut GraphicsDevice,
         options: &SpriteOptions,
-        shape: Option<Shape2D<'_>>,
+        extra: Extra,
     ) -> Result<()> {
         // Into a target of linear light, float textures take shaders of their own.
         let has_two = device.decoding() != Decoding::None;
         let formats = [SurfaceFormat::Color, SurfaceFormat::HalfVector4];
         formats[..1 + usize::from(has_two)]
             .iter()
-            .try_for_each(|&format| Self::prepare_format(device, options, format, shape))
+            .try_for_each(|&format| Self::prepare_format(device, options, format, extra))
     }
 
     fn prepare_format(
         device: &mut GraphicsDevice,
         options: &SpriteOptions,
         format: SurfaceFormat,
-        shape: Option<Shape2D<'_>>,
+        extra: Extra,
     ) -> Result<()> {
         let format = TextureOptions::new().with_format(format);
         let textures = (0..MAX_SLOTS).map(|_| Texture2D::empty(device, 1, 1, format));
         let mut textures: Vec<Texture2D> = textures.collect::<Result<_>>()?;
         // A shape takes a slot for its white texel.
-        if shape.is_some() && !textures[0].format().samples_linear() {
+        if matches!(extra, Extra::Shape(_)) && !textures[0].format().samples_linear() {
             textures[0] = device.white_texture().clone();
         }
         let whole = Sprite::at(Vec2::ZERO);
@@ -67,7 +84,11 @@ impl SpriteBatch<'_> {
                         let mut batch = SpriteBatch::begin(device, options.clone())?;
                         let mut in_turn = slots.iter().cycle().take(count);
                         in_turn.try_for_each(|texture| batch.draw(texture, sprite))?;
-                        shape.map_or(Ok(()), |shape| batch.fill_shape(shape, Color::WHITE))?;
+                        match extra {
+                            Extra::None => {}
+                            Extra::Shape(shape) => batch.fill_shape(shape, Color::WHITE)?,
+                            Extra::Tile => batch.draw_seamless(&slots[0], sprite)?,
+                        }
                         batch.end()?;
                     }
                 }

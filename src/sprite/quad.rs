@@ -6,6 +6,7 @@ use std::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use glam::{BVec4A, Vec2, Vec4, Vec4Swizzles, vec2};
 
+use super::trigonometry::sin_cos;
 use super::{Sprite, Vertex2D};
 use crate::graphics::{
     Color, Vertex, VertexDeclaration, VertexElement, VertexElementFormat as Format,
@@ -30,6 +31,9 @@ pub(super) struct Quad {
     pub slot: f32,
     color: Color,
 }
+
+/// Scales `uv.x` of a box or a tile. No texture coordinate is as large, and the shader divides by it exactly.
+const MARK: f32 = (1u128 << 64) as f32;
 
 /// By `SpriteEffects`, the texture coordinates that swap. A branch would be mispredicted among tiles.
 const FLIPS: [BVec4A; 4] = [
@@ -104,7 +108,7 @@ impl Quad {
         let (mut diagonal, mut slope) = (Vec4::from((start, start + size)), 0.0);
         if sprite.rotation != 0.0 {
             // The cosine of an `f32` is never zero.
-            let (sin, cos) = sprite.rotation.sin_cos();
+            let (sin, cos) = sin_cos(sprite.rotation);
             // Rounding must not give an area to a sprite that has none.
             diagonal = if size.x * size.y == 0.0 { diagonal.xyxy() } else { diagonal };
             diagonal = diagonal * cos + diagonal.yxwz() * Vec4::new(-sin, sin, -sin, sin);
@@ -152,10 +156,15 @@ impl Quad {
         thickness: f32,
         fades_alpha_alone: bool,
     ) -> Self {
-        // No texture coordinate is as large, and the shader divides by it exactly.
-        const MARK: f32 = (1u128 << 64) as f32;
         let signs = vec2(MARK, if fades_alpha_alone { -1.0 } else { 1.0 });
         Self { uv: (half_size * signs, radius, thickness).into(), ..self }
+    }
+
+    /// Makes it a seamless tile, whose `uv` is in texels.
+    #[inline]
+    pub fn into_tile(self, texture_size: Vec2) -> Self {
+        let texels = self.uv * Vec4::from((texture_size, texture_size));
+        Self { uv: texels.with_x(-MARK * (texels.x + 1.0)), ..self }
     }
 
     /// The same picture with the other winding.

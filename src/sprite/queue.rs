@@ -20,6 +20,8 @@ pub(super) struct Queue {
     pub has_sources: bool,
     /// Whether the batch has had a rounded box.
     pub has_boxes: bool,
+    /// Whether the batch has had a seamless tile.
+    pub has_tiles: bool,
 }
 
 impl Queue {

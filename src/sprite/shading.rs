@@ -23,6 +23,8 @@ pub(super) struct Shading<'a> {
     pub clamps: bool,
     /// Whether a quad may be a rounded box.
     pub has_boxes: bool,
+    /// Whether a quad may be a seamless tile.
+    pub has_tiles: bool,
     pub indexes_slots: bool,
     /// Whether an instance is four sprites.
     pub in_fours: bool,
@@ -42,6 +44,7 @@ impl Apply for Shading<'_> {
             .with(Define::INDEXED, self.slots.len() > 1 && self.indexes_slots)
             .with(Define::FOURS, self.in_fours)
             .with(Define::BOXES, self.has_boxes)
+            .with(Define::MASK, self.has_tiles)
             .with(Define::CLAMP, self.clamps)
             .with(Define::TOP_LEFT, device.pixel_center() == PixelCenter::Direct3D9)
             .sampling(Some(&self.textures[self.slots[0] as usize]))

@@ -169,6 +169,7 @@ impl Submitter {
             slots: &[],
             clamps,
             has_boxes: queue.has_boxes,
+            has_tiles: queue.has_tiles,
             indexes_slots,
             in_fours: false,
         };

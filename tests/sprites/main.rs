@@ -9,6 +9,7 @@ mod order;
 mod pixel_art;
 mod placement;
 mod ported;
+mod seamless;
 mod shapes;
 mod stock;
 mod variants;

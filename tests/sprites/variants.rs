@@ -1,5 +1,5 @@
 //! Each variant of the sprite shader: every number of texture slots, clamped to the source or not,
-//! in short batches and long ones.
+//! with seamless tiles or not, in short batches and long ones.
 
 use cna_llgl::*;
 
@@ -10,7 +10,8 @@ fn check_every_variant(device: &mut GraphicsDevice) -> Result<()> {
     let textures = (0..17)
         .map(|i| Texture2D::new(device, 2, 1, &[Color::BLUE, color(i)]))
         .collect::<Result<Vec<_>>>()?;
-    for sampler in [SamplerState::LINEAR_CLAMP, SamplerState::POINT_CLAMP] {
+    let samplers = [SamplerState::LINEAR_CLAMP, SamplerState::POINT_CLAMP];
+    for (sampler, is_seamless) in samplers.into_iter().flat_map(|it| [(it, false), (it, true)]) {
         for (count, layers) in (1..=textures.len()).flat_map(|count| [(count, 1), (count, 257)]) {
             device.clear(Color::BLACK)?;
             let mut batch = SpriteBatch::begin(device, SpriteOptions::new().with_sampler(sampler))?;
@@ -18,7 +19,10 @@ fn check_every_variant(device: &mut GraphicsDevice) -> Result<()> {
                 let sprite = Sprite::from(Rectangle::new(x, 0, 1, 1));
                 let sprite = sprite.with_source(Rectangle::new(1, 0, 1, 1));
                 (1..layers).try_for_each(|_| batch.draw(texture, sprite.with_color(Color::RED)))?;
-                batch.draw(texture, sprite)?;
+                match is_seamless {
+                    true => batch.draw_seamless(texture, sprite)?,
+                    false => batch.draw(texture, sprite)?,
+                }
             }
             batch.end()?;
             let expected: Vec<Color> =

@@ -48,10 +48,9 @@ pub struct Grid {
 
 impl Grid {
     /// Tiled puts an isometric map's left corner at 0, so that depends on its `rows`.
-    pub(crate) fn new(orientation: Orientation, mut cell_size: Vec2, rows: i32) -> Self {
+    pub(crate) fn new(orientation: Orientation, cell_size: Vec2, rows: i32) -> Self {
         let (half, mut origin) = (cell_size / 2.0, Vec2::ZERO);
-        let mut staggered = |shifts_columns: bool, side: f32| {
-            cell_size = (half.floor() * 2.0).max(Vec2::splat(2.0));
+        let staggered = |shifts_columns: bool, side: f32| {
             let pitch = ((cell_size - side) / 2.0).trunc() + side;
             let (x, y) =
                 if shifts_columns { (pitch.x, cell_size.y) } else { (cell_size.x, pitch.y) };

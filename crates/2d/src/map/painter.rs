@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_3};
 
 use cna_llgl::anyhow::{Context, Result, ensure};
 use cna_llgl::glam::{BVec2, IVec2, Vec2, Vec4, ivec2, vec2};
-use cna_llgl::{Color, Rectangle, Sprite, SpriteBatch};
+use cna_llgl::{Color, Rectangle, Sprite, SpriteBatch, Texture2D, TextureFilter};
 
 use super::cells::indices;
 use super::data::tileset_of;
@@ -65,8 +65,11 @@ impl Painter<'_, '_> {
         let layer = self.layer;
         let origin = layer.grid.origin();
         let grid = layer.grid.moved(-origin).moved(self.snapped(origin + self.shift));
+        // Filtering spreads a seamless tile by half a texel.
+        let fringe = if grid.orientation() == Orientation::Orthogonal { 0.0 } else { 1.0 };
         // A cell may show if its top left lies in here.
-        let area = [self.view[0] - layer.reach[1], self.view[1] - layer.reach[0]];
+        let area =
+            [self.view[0] - layer.reach[1] - fringe, self.view[1] - layer.reach[0] + fringe];
         let cells = grid.cells_within(area);
         let overhangs = layer.reach[0].x < 0.0 || layer.reach[1].x > grid.cell_size().x;
         // Tiled draws the other orientations from the top of the screen. Row by row gives the same picture,
@@ -192,14 +195,24 @@ impl Painter<'_, '_> {
                 .with_effects(effects_of(flips_of(tile)))
                 .with_color(color)
                 .with_depth(self.depth);
-            return Ok(self.batch.draw(&tileset.textures[image.page as usize], sprite)?);
+            return self.add(&tileset.textures[image.page as usize], sprite, true);
         }
         let own = image.source.size().as_vec2() * scale;
         let size = if tileset.parts.fills_cells { cell } else { own };
-        self.paint_tile(tile, corner + cell.with_x(0.0), vec2(0.0, -size.y), size, 0.0, color)
+        self.paint_tile(tile, corner + cell.with_x(0.0), vec2(0.0, -size.y), size, None, color)
     }
 
-    /// Fits a tile into a box, whose top left is `start` away from the `pivot` that it is turned about.
+    /// Only the cells of an orthogonal grid meet along the edges of their quads.
+    #[inline]
+    fn add(&mut self, texture: &Texture2D, sprite: Sprite, fits_grid: bool) -> Result<()> {
+        match fits_grid && self.layer.grid.orientation() != Orientation::Orthogonal {
+            true => Ok(self.batch.draw_seamless(texture, sprite)?),
+            false => Ok(self.batch.draw(texture, sprite)?),
+        }
+    }
+
+    /// Fits a tile into a box, whose top left is `start` away from the `pivot` that it rotates about. Only an
+    /// object has a `rotation`.
     #[inline(never)]
     fn paint_tile(
         &mut self,
@@ -207,7 +220,7 @@ impl Painter<'_, '_> {
         pivot: Vec2,
         mut start: Vec2,
         mut size: Vec2,
-        rotation: f32,
+        rotation: Option<f32>,
         color: Color,
     ) -> Result<()> {
         let tileset = tileset_of(self.tilesets, tile)?;
@@ -222,17 +235,21 @@ impl Painter<'_, '_> {
         }
         start += tileset.parts.offset * size / texels;
 
-        // The batch culls a mirrored quad, so every orientation is a rotation of a flipped picture.
-        let (mut flips, mut turn) = (flips_of(tile), 0.0);
+        // Every orientation is a rotation of a flipped image.
+        let (mut flips, mut turn, mut is_aslant) = (flips_of(tile), 0.0, false);
         if matches!(self.layer.grid.orientation(), Orientation::Hexagonal { .. }) {
             let sixths =
                 u8::from(tile.has_diagonal_flip()) + 2 * u8::from(tile.has_hexagonal_turn());
-            turn = f32::from(sixths) * FRAC_PI_3;
+            (turn, is_aslant) = (f32::from(sixths) * FRAC_PI_3, sixths % 3 != 0);
             start += (size - Vec2::from_angle(turn).rotate(size)) / 2.0;
         } else if tile.has_diagonal_flip() {
             (flips, turn) = (BVec2::new(flips.y, !flips.x), FRAC_PI_2);
             start += vec2(size.y, size.y - size.x);
         }
+        // A hexagon that is rotated by 60° fits its neighbours only roughly, and pixel art must stay sharp.
+        let is_sharp = self.batch.options().sampler().filter() == TextureFilter::Point;
+        let fits_grid = rotation.is_none() && !(is_sharp && is_aslant);
+        let rotation = rotation.unwrap_or(0.0);
         let sprite = Sprite::at(pivot + Vec2::from_angle(rotation).rotate(start))
             .with_source(image.source)
             .with_size(size)
@@ -240,7 +257,7 @@ impl Painter<'_, '_> {
             .with_effects(effects_of(flips))
             .with_color(color)
             .with_depth(self.depth);
-        Ok(self.batch.draw(&tileset.textures[image.page as usize], sprite)?)
+        self.add(&tileset.textures[image.page as usize], sprite, fits_grid)
     }
 
     fn paint_objects(&mut self) -> Result<()> {
@@ -261,7 +278,7 @@ impl Painter<'_, '_> {
                 .with_horizontal_flip(tile.has_horizontal_flip() ^ (size.x < 0.0))
                 .with_vertical_flip(tile.has_vertical_flip() ^ (size.y < 0.0));
             let color = (self.color * object.opacity).into();
-            self.paint_tile(tile, position + self.shift, start, size.abs(), rotation, color)
+            self.paint_tile(tile, position + self.shift, start, size.abs(), Some(rotation), color)
                 .with_context(|| format!("the object {}", object.id))?;
         }
         OBJECTS.set(order);

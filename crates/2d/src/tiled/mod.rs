@@ -68,9 +68,23 @@ fn read_grid(map: &Node, rows: i32) -> Result<Grid> {
         }
         other => bail!("the orientation {other:?} is unknown"),
     };
-    let grid = Grid::new(orientation, cell_size, rows);
+    let grid = Grid::new(orientation, rounded_cell_size(map, orientation, cell_size), rows);
     ensure!(grid.axes().determinant() != 0.0, "its skew leaves its cells no area");
     Ok(grid)
+}
+
+/// Tiled rounds a staggered cell down to even sizes. Since 1.10.1, it rounds the two tips of a hexagon instead, so an
+/// odd side gives an odd size. A map is laid out as the version that saved it did.
+fn rounded_cell_size(map: &Node, orientation: Orientation, size: Vec2) -> Vec2 {
+    let version = map.text("tiledversion").split('.').map_while(|part| part.parse::<u32>().ok());
+    let side = match orientation {
+        Orientation::Hexagonal { shifts_columns, side, .. } if version.ge([1, 10, 1]) => {
+            side * if shifts_columns { Vec2::X } else { Vec2::Y }
+        }
+        Orientation::Hexagonal { .. } | Orientation::Staggered { .. } => Vec2::ZERO,
+        _ => return size,
+    };
+    (((size - side) / 2.0).trunc() * 2.0 + side).max(Vec2::splat(2.0))
 }
 
 /// From the space in which objects are stored to the map's pixels.

@@ -78,6 +78,69 @@ fn no_seam_shows_at_any_position_zoom_or_angle() -> Result<()> {
 }
 
 #[test]
+fn no_seam_shows_between_diamonds_or_hexagons() -> Result<()> {
+    let grids = [
+        "'isometric'",
+        "'staggered' staggeraxis='y'",
+        "'hexagonal' staggeraxis='y' hexsidelength='8'",
+        "'hexagonal' staggeraxis='x' hexsidelength='16'",
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    with_profile(Profile::Extended, |device| {
+        for grid in grids {
+            let ids: Vec<String> = (0..96 * 96).map(|_| random.u32(1..=3).to_string()).collect();
+            let text = format!(
+                "<map width='96' height='96' tilewidth='32' tileheight='16' orientation={grid}>
+                <tileset firstgid='1' tilewidth='32' tileheight='16'><image source='tiles.png'/></tileset>
+                {}</map>",
+                layer("offsetx='0.3'", &ids.join(","))
+            );
+            let mut load_with = |sheet: &[Color]| -> Result<TileMap> {
+                load(device, &[("map.tmx", text.as_bytes()), ("tiles.png", &png_of(96, sheet))])
+            };
+            // Each texel belongs to the cell that its centre lies in, so the tiles fit exactly.
+            let cells = load_with(&[Color::WHITE; 96 * 16])?.layer(0)?.grid();
+            let cell = ivec2(4, 4);
+            let sheet = (0..96 * 16).map(|at| {
+                let texel = vec2((at % 32) as f32 + 0.51, (at / 96) as f32 + 0.5);
+                let is_inside = cells.cell_at(cells.cell_corner(cell) + texel) == cell;
+                if is_inside { Color::WHITE } else { Color::TRANSPARENT }
+            });
+            let map = load_with(&sheet.collect::<Vec<_>>())?;
+            let [min, max] = map.bounds();
+            for step in 0..72 {
+                let options = RenderTargetOptions::new().with_samples([1, 1, 4][step % 3]);
+                let target = RenderTarget2D::new(device, 64, 48, options)?;
+                let mut camera = Camera2D::at(min.midpoint(max).round() + vec2(0.3, 0.0));
+                if step < 24 {
+                    // Pixel centres lie exactly between texels.
+                    camera.position += vec2(0.5, 0.5) * (step / 12) as f32;
+                    camera.zoom = [0.5, 1.0][step / 12];
+                } else {
+                    camera.position += vec2(random.f32(), random.f32()) * 32.0;
+                    camera.zoom = 0.2 * 30_f32.powf(random.f32());
+                    camera.rotation = if step % 5 == 0 { random.f32() } else { 0.0 };
+                }
+                let sampler = [SamplerState::POINT_CLAMP, SamplerState::LINEAR_CLAMP][step % 2];
+                let tint = [Color::WHITE, Color::WHITE * 0.5][step / 6 % 2];
+                device.set_render_target(&target)?;
+                device.clear(Color::BLACK)?;
+                let options = SpriteOptions::new().with_transform(camera.matrix(device.viewport()));
+                let mut batch = SpriteBatch::begin(device, options.with_sampler(sampler))?;
+                map.draw(&mut batch, MapOptions::new().with_color(tint))?;
+                batch.end()?;
+                device.set_back_buffer()?;
+                // Up to four tiles are blended into a pixel, and each is rounded to 8 bits.
+                let pixels = target.data::<Color>(device)?;
+                let worst = pixels.iter().map(|pixel| pixel.r.abs_diff(tint.r)).max();
+                assert!(worst <= Some(3), "{worst:?} in {grid} at step {step}, {camera:?}");
+            }
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn any_view_shows_what_the_whole_map_has_there() -> Result<()> {
     let mut random = fastrand::Rng::with_seed(2);
     let ids =

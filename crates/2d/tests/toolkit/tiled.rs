@@ -283,3 +283,19 @@ fn a_bad_map_is_refused_with_the_file_the_place_and_the_cause() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn hexagons_with_an_odd_side_lie_as_in_the_version_that_saved_them() -> Result<()> {
+    with_device(|device| {
+        // Tips of 8 pixels, or of 7 once the width is rounded down to 30.
+        for (version, pitch) in [("1.11.2", 23.0), ("1.10.1", 23.0), ("1.10.0", 22.0), ("", 22.0)] {
+            let text = format!(
+                "<map tiledversion='{version}' width='20' height='1' tilewidth='31' tileheight='27'
+                orientation='hexagonal' staggeraxis='x' hexsidelength='15'/>"
+            );
+            let corner = load_map(device, &text)?.grid().cell_corner(ivec2(11, 0));
+            assert_eq!(corner, vec2(11.0 * pitch, 13.0), "{version}");
+        }
+        Ok(())
+    })
+}
