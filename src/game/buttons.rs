@@ -1,4 +1,4 @@
-//! Turns presses and releases into the state that each update sees.
+//! Converts press and release events into per-update button state.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,7 @@ pub(super) struct Buttons<T> {
     down: Vec<T>,
     pressed: Vec<T>,
     released: Vec<T>,
-    /// Changes that no update has seen, oldest first. `true` is a press.
+    /// Presses (`true`) and releases that no update has seen yet, oldest first.
     pending: VecDeque<(T, bool)>,
 }
 
@@ -26,15 +26,15 @@ impl<T: Copy + Eq> Buttons<T> {
         self.pending.push_back((button, down));
     }
 
-    /// Releases all that is down, or will be once the pending changes have been seen.
+    /// Queues a release of every button that is down or has a pending press.
     pub fn release_all(&mut self) {
         let pending = self.pending.iter().filter(|(_, down)| *down).map(|&(button, _)| button);
         let held: Vec<T> = self.down.iter().copied().chain(pending).collect();
         held.into_iter().for_each(|button| self.record(button, false));
     }
 
-    /// Moves on to the next update. A button's second press or release waits for the update after
-    /// it, so that each is seen exactly once.
+    /// Advances to the next update. A button's second press or release is deferred to the following update, so each
+    /// is reported exactly once.
     pub fn step(&mut self) {
         self.pressed.clear();
         self.released.clear();
@@ -63,7 +63,7 @@ impl<T: Copy + Eq> Buttons<T> {
         &self.pressed
     }
 
-    /// Whether any is down, or has come up in this update.
+    /// Whether any button is down or was released in this update.
     pub fn is_in_use(&self) -> bool {
         !(self.down.is_empty() && self.released.is_empty())
     }

@@ -1,11 +1,11 @@
-//! What an update can see and ask for.
+//! The context that each update receives.
 
 use std::time::Duration;
 
 use glam::UVec2;
 use winit::event::{DeviceEvent, Ime, WindowEvent};
 
-use super::cursor::Shown;
+use super::cursor::ActiveCursor;
 use super::focus::Focus;
 #[cfg(feature = "gamepad")]
 use super::gamepad::GamePads;
@@ -18,11 +18,12 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::{NativeEvent, Window};
 
-/// The time, input, window and device, as [`Game::update`](super::Game::update) sees them.
+/// The game's access to time, input, the window and the graphics device, passed to
+/// [`Game::update`](super::Game::update).
 #[derive(Debug)]
 #[doc(alias = "GameWindow")]
 pub struct Context {
-    // The device must go before the window that it draws into.
+    // The device must be dropped before the window that it draws into.
     pub(super) device: GraphicsDevice,
     pub(super) window: Window,
     pub(super) sizing: Sizing,
@@ -31,32 +32,32 @@ pub struct Context {
     pub(super) keyboard: Keyboard,
     pub(super) mouse: Mouse,
     pub(super) pointer: Pointer,
-    pub(super) cursor: Shown,
+    pub(super) cursor: ActiveCursor,
     pub(super) input_method: InputMethod,
     #[cfg(feature = "gamepad")]
     pub(super) gamepads: GamePads,
     events: Vec<Event>,
-    /// Those that no update has seen.
+    /// Events that no update has seen yet.
     pub(super) pending: Vec<Event>,
-    /// The back buffer's size, as events have last told it.
-    told_size: UVec2,
+    /// The back buffer size last reported by `Event::Resized`.
+    reported_size: UVec2,
     pub(super) focus: Focus,
     exits_on_close: bool,
     exiting: bool,
 }
 
 impl Context {
-    /// The time of this update.
+    /// The game time of this update.
     pub fn time(&self) -> GameTime {
         self.time
     }
 
-    /// How game time follows real time.
+    /// The current time step.
     pub fn time_step(&self) -> TimeStep {
         self.clock.step()
     }
 
-    /// Changes the time step, from the next update on. Real time that the game has yet to catch up with is
+    /// Changes the time step from the next update on. Accumulated real time that has not been simulated yet is
     /// kept.
     ///
     /// # Errors
@@ -67,51 +68,56 @@ impl Context {
         self.clock.set_step(step)
     }
 
-    /// Makes this frame count as at most one step, however long it takes, so that the game does not catch
-    /// up afterwards. Call it in an update that loads a level. A variable step's next update gets no time.
+    /// Counts the current frame as at most one step, so that the game runs no catch-up updates after it.
+    ///
+    /// Call it in an update that loads a level. With a variable step, the next update's elapsed time is zero.
     #[doc(alias = "ResetElapsedTime")]
     pub fn reset_elapsed_time(&mut self) {
         self.clock.reset();
     }
 
-    /// The keyboard.
+    /// The keyboard state for this update.
     #[doc(alias = "GetState")]
     pub fn keyboard(&self) -> &Keyboard {
         &self.keyboard
     }
 
-    /// The mouse.
+    /// The mouse state for this update.
     #[doc(alias = "GetState")]
     pub fn mouse(&self) -> &Mouse {
         &self.mouse
     }
 
-    /// The device, for loading content and asking sizes.
+    /// The graphics device, for loading content and querying sizes.
     pub fn device(&mut self) -> &mut GraphicsDevice {
         &mut self.device
     }
 
-    /// Whether the window has the keyboard's focus. A minimised window has not. A hotkey of the
-    /// desktop, such as a volume key, does not take it away.
+    /// Whether the window has keyboard focus.
+    ///
+    /// A minimised window is never active. A system hotkey, such as a volume key, does not count as losing focus.
+    #[doc(alias("has_focus", "focused"))]
     pub fn is_active(&self) -> bool {
         self.focus.is_active
     }
 
-    /// Ends the game when this update returns. No draw follows.
+    /// Ends the game when this update returns, without drawing another frame.
+    #[doc(alias = "quit")]
     pub fn exit(&mut self) {
         self.exiting = true;
     }
 
-    /// What happened since the previous update, in order. Each event reaches exactly one update.
+    /// The input and window events since the previous update, in order. Each event reaches exactly one update.
     ///
-    /// Most games need only the [`keyboard`](Self::keyboard) and the [`mouse`](Self::mouse). A text
-    /// field needs these, to know whether Backspace came before a letter or after it.
+    /// Most games need only the [`keyboard`](Self::keyboard) and [`mouse`](Self::mouse) state. Text editing needs
+    /// events, to know whether Backspace came before or after a character.
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
-    /// Sets whether the window's close button ends the game, as it does at first. If not, it only
-    /// sends [`Event::CloseRequested`], and the game can ask about saving before it calls
+    /// Sets whether the window's close button ends the game, which is the default.
+    ///
+    /// With `false` it only sends [`Event::CloseRequested`], so the game can offer to save before it calls
     /// [`exit`](Self::exit).
     pub fn set_exit_on_close(&mut self, exits: bool) {
         self.exits_on_close = exits;
@@ -133,7 +139,7 @@ impl Context {
             sizing.enter_fullscreen(&window, None)?;
         }
         Ok(Self {
-            told_size: device.back_buffer_size(),
+            reported_size: device.back_buffer_size(),
             device,
             window,
             sizing,
@@ -142,7 +148,7 @@ impl Context {
             keyboard: Keyboard::new(),
             mouse: Mouse::new(),
             pointer: Pointer::default(),
-            cursor: Shown::default(),
+            cursor: ActiveCursor::default(),
             input_method: InputMethod::default(),
             #[cfg(feature = "gamepad")]
             gamepads: GamePads::open(),
@@ -154,13 +160,13 @@ impl Context {
         })
     }
 
-    /// Waits up to `timeout` for events, and takes in all that have come.
+    /// Waits up to `timeout` for events, and processes all that have arrived.
     pub(super) fn read_events(&mut self, timeout: Duration) -> Result<()> {
         let (mut size, mut scale): (Option<UVec2>, Option<f64>) = (None, None);
         let (mut moved, mut destroyed) = (false, false);
         let events = &mut self.pending;
         self.window.pump(timeout, |event| match event {
-            // The window does not hear of a key that comes up during a grab, but the device tells.
+            // During a keyboard grab, a key release arrives only as a device event.
             NativeEvent::Device(DeviceEvent::Key(key)) => {
                 if !self.focus.has_keyboard && !key.state.is_pressed() {
                     self.keyboard.record_missed_release(key.physical_key, events);
@@ -183,7 +189,7 @@ impl Context {
                 WindowEvent::ModifiersChanged(new) => {
                     self.keyboard.record_modifiers(Modifiers::of(new.state()), events)
                 }
-                // winit makes these up for the keys that are held when the focus comes or goes.
+                // winit synthesises these for keys that are held when focus is gained or lost.
                 WindowEvent::KeyboardInput { is_synthetic: true, .. } => {}
                 WindowEvent::KeyboardInput { event, .. } => self.keyboard.record(&event, events),
                 WindowEvent::Ime(Ime::Commit(text)) => self.keyboard.record_text(&text, events),
@@ -201,10 +207,10 @@ impl Context {
         if destroyed {
             return Err(self.window.destroyed());
         }
-        self.settle_focus();
+        self.resolve_focus();
         let pointer = || self.window.pointer_position().map(|pixel| pixel.as_vec2());
         self.mouse.locate(moved || size.is_some(), pointer, &mut self.pending);
-        self.hold_pointer()?;
+        self.update_pointer_grab()?;
         self.follow_caret()?;
         #[cfg(feature = "gamepad")]
         self.gamepads.read_events();
@@ -212,11 +218,11 @@ impl Context {
             self.device.set_display_scale(scale as f32)?;
             self.sizing.set_scale(&self.window, scale as f32)?;
         }
-        // Of a storm of resizes, only the last is worth a new back buffer.
+        // Only the last of several resize events resizes the back buffer.
         size.map_or(Ok(()), |size| self.sizing.follow(&mut self.device, size))
     }
 
-    /// Call this after the game has had the device, which it may have resized.
+    /// Call this after game code has had access to the device, which it may have resized.
     pub(super) fn follow_device_size(&mut self) -> Result<()> {
         self.sizing.follow_device_size(&self.window, &mut self.device)
     }
@@ -226,7 +232,7 @@ impl Context {
         self.events.clear();
         self.events.append(&mut self.pending);
         let size = self.device.back_buffer_size();
-        if std::mem::replace(&mut self.told_size, size) != size {
+        if std::mem::replace(&mut self.reported_size, size) != size {
             self.events.push(Event::Resized(size));
         }
         #[cfg(feature = "gamepad")]

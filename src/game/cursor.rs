@@ -1,4 +1,4 @@
-//! The pictures that the desktop shows for a game: its cursor and its icon.
+//! The mouse cursor and the window icon.
 
 use std::sync::Arc;
 
@@ -12,26 +12,26 @@ use crate::graphics::Color;
 const MAX_CURSOR_SIDE: u32 = 256;
 const MAX_ICON_SIDE: u32 = 1024;
 
-/// A cursor of the desktop's theme. If the theme lacks it, a plain one of a like shape is shown.
+/// A standard mouse cursor from the system's theme. If the theme lacks it, a similar one is shown.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cursor {
     /// The usual arrow.
     #[default]
     Arrow,
-    /// The beam over text.
+    /// The I-beam for text.
     Text,
-    /// The hand over a link.
+    /// The pointing hand for links.
     Hand,
-    /// A thin cross.
+    /// A crosshair.
     Crosshair,
-    /// The program is busy.
+    /// The busy cursor, such as an hourglass.
     Wait,
-    /// The program is busy, but can be used.
+    /// The cursor for a program that is busy but still takes input.
     Progress,
     /// A question mark.
     Help,
-    /// This cannot be done here.
+    /// The cursor for a forbidden action.
     NotAllowed,
     /// Arrows in all four directions.
     Move,
@@ -39,19 +39,19 @@ pub enum Cursor {
     Grab,
     /// A closed hand.
     Grabbing,
-    /// Dropping here makes a copy.
+    /// The drag-and-drop cursor for copying.
     Copy,
-    /// A lens with a plus.
+    /// A magnifying glass with a plus.
     ZoomIn,
-    /// A lens with a minus.
+    /// A magnifying glass with a minus.
     ZoomOut,
-    /// Arrows to the left and right.
+    /// Left-right resize arrows.
     ResizeHorizontal,
-    /// Arrows up and down.
+    /// Up-down resize arrows.
     ResizeVertical,
-    /// Arrows to the bottom left and top right.
+    /// Diagonal resize arrows, from bottom left to top right (CSS's `nesw-resize`).
     ResizeRising,
-    /// Arrows to the top left and bottom right.
+    /// Diagonal resize arrows, from top left to bottom right (CSS's `nwse-resize`).
     ResizeFalling,
 }
 
@@ -80,12 +80,12 @@ impl Cursor {
     }
 }
 
-fn check_picture(what: &str, size: UVec2, pixels: &[Color], limit: u32) -> Result<()> {
+fn check_image(what: &str, size: UVec2, pixels: &[Color], limit: u32) -> Result<()> {
     let (UVec2 { x: width, y: height }, count) = (size, pixels.len());
     ensure!(
         size.min_element() > 0 && size.max_element() <= limit,
         OutOfRange,
-        "{what} of {width}x{height} is outside the limit of 1 to {limit} a side"
+        "{what} of {width}x{height} is outside the limit of 1 to {limit} pixels per side"
     );
     ensure!(
         count == size.element_product() as usize,
@@ -105,8 +105,9 @@ fn with_straight_alpha(pixels: &[Color]) -> Vec<u8> {
     pixels.iter().flat_map(straight).collect()
 }
 
-/// A cursor of the game's own. The desktop draws it, so it does not lag behind the mouse.
+/// A mouse cursor with a custom image. The system draws it, so it does not lag behind the mouse.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[doc(alias("MouseCursor", "hardware_cursor"))]
 pub struct CustomCursor {
     size: UVec2,
     hotspot: UVec2,
@@ -114,17 +115,17 @@ pub struct CustomCursor {
 }
 
 impl CustomCursor {
-    /// A cursor of premultiplied `pixels` in rows from the top, as a loaded texture has them.
-    /// `hotspot` is the pixel that points.
+    /// Creates a cursor from premultiplied `pixels`, top row first, as in a loaded texture. `hotspot` is the pixel
+    /// that marks the pointer's position.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 256, or a hotspot
-    ///   outside the picture.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for another number of pixels.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the width or height is outside 1 to 256, or the hotspot is
+    ///   outside the image.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless there are `width * height` pixels.
     pub fn new(width: u32, height: u32, pixels: &[Color], hotspot: UVec2) -> Result<Self> {
         let size = UVec2::new(width, height);
-        check_picture("a cursor", size, pixels, MAX_CURSOR_SIDE)?;
+        check_image("a cursor", size, pixels, MAX_CURSOR_SIDE)?;
         ensure!(
             hotspot.cmplt(size).all(),
             OutOfRange,
@@ -134,8 +135,8 @@ impl CustomCursor {
     }
 }
 
-/// A lens with a plus or a minus in it, in black with a white edge.
-fn lens(has_plus: bool) -> CustomCursor {
+/// A magnifying glass with a plus or a minus, in black with a white outline.
+fn magnifier(has_plus: bool) -> CustomCursor {
     const SIDE: i32 = 24;
     const MIDDLE: IVec2 = IVec2::splat(9);
     let is_inked = |pixel: IVec2| {
@@ -159,7 +160,7 @@ fn lens(has_plus: bool) -> CustomCursor {
 
 /// The cursor that the game has set.
 #[derive(Debug, Default, PartialEq)]
-pub(super) enum Shown {
+pub(super) enum ActiveCursor {
     #[default]
     Inherited,
     Standard(Cursor),
@@ -167,36 +168,36 @@ pub(super) enum Shown {
 }
 
 impl Context {
-    /// Sets the cursor that is shown over the window. Setting the one that it has costs nothing.
+    /// Sets the cursor shown over the window. Setting the same cursor again costs nothing.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_cursor(&mut self, cursor: Cursor) -> Result<()> {
-        if self.cursor == Shown::Standard(cursor) {
+        if self.cursor == ActiveCursor::Standard(cursor) {
             return Ok(());
         }
         let available =
             self.window.desktop(|desktop, _| desktop.available_cursor(cursor.native()))?;
         match (available, cursor) {
             (None, Cursor::ZoomIn | Cursor::ZoomOut) => {
-                self.set_custom_cursor(&lens(cursor == Cursor::ZoomIn))?
+                self.set_custom_cursor(&magnifier(cursor == Cursor::ZoomIn))?
             }
             (icon, _) => {
                 self.window.request(|window| window.set_cursor(icon.unwrap_or(cursor.native())))?
             }
         }
-        self.cursor = Shown::Standard(cursor);
+        self.cursor = ActiveCursor::Standard(cursor);
         Ok(())
     }
 
-    /// Like [`set_cursor`](Self::set_cursor), for one of the game's own.
+    /// Like [`set_cursor`](Self::set_cursor), but shows a custom image.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_custom_cursor(&mut self, cursor: &CustomCursor) -> Result<()> {
-        if matches!(&self.cursor, Shown::Custom(shown) if shown == cursor) {
+        if matches!(&self.cursor, ActiveCursor::Custom(shown) if shown == cursor) {
             return Ok(());
         }
         let bytes = match self.window.desktop(|desktop, _| desktop.takes_premultiplied_cursor())? {
@@ -208,20 +209,21 @@ impl Context {
         let source = winit::window::CustomCursor::from_rgba(bytes, width, height, x, y);
         let source = source.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
         self.window.set_custom_cursor(source)?;
-        self.cursor = Shown::Custom(cursor.clone());
+        self.cursor = ActiveCursor::Custom(cursor.clone());
         Ok(())
     }
 
-    /// Sets the window's icon, from premultiplied `pixels` in rows from the top. A desktop may show
-    /// another: Wayland's take that of the `.desktop` file that has the program's name.
+    /// Sets the window icon from premultiplied `pixels`, top row first.
+    ///
+    /// Wayland ignores it, and takes the icon from the `.desktop` file that is named after the program.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 1,024.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for another number of pixels.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the width or height is outside 1 to 1,024.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless there are `width * height` pixels.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_icon(&mut self, width: u32, height: u32, pixels: &[Color]) -> Result<()> {
-        check_picture("an icon", UVec2::new(width, height), pixels, MAX_ICON_SIDE)?;
+        check_image("an icon", UVec2::new(width, height), pixels, MAX_ICON_SIDE)?;
         let icon = Icon::from_rgba(with_straight_alpha(pixels), width, height);
         let icon = icon.map_err(|cause| error!(InvalidArgument, "{cause}"))?;
         self.window.desktop(|desktop, window| desktop.set_icon(window, icon))

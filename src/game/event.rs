@@ -1,4 +1,4 @@
-//! What happened since the previous update, in order.
+//! Input and window events.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -10,64 +10,64 @@ use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 use super::{Key, MouseButton};
 
-/// One thing that happened, from [`Context::events`](super::Context::events).
+/// An input or window event, from [`Context::events`](super::Context::events).
 ///
-/// A `window_position` is in window points, and may lie outside the window during a drag.
-/// [`window_to_logical`](crate::GraphicsDevice::window_to_logical) turns it into the coordinates
+/// A `window_position` is in points (pixels divided by the display scale), and may be outside the window during a
+/// drag. [`window_to_logical`](crate::GraphicsDevice::window_to_logical) converts it to the logical coordinates
 /// that sprites are drawn in.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Event {
-    /// A key went down, repeated or came up.
+    /// A key was pressed, auto-repeated or released.
     Key(KeyEvent),
-    /// Text was typed, or an input method has finished composing it. It is part of
+    /// Text was typed, or committed by an input method (IME). It also appears in
     /// [`Keyboard::text`](super::Keyboard::text).
     Text(String),
-    /// What an input method is composing, to be shown at the caret in place of the last such text.
-    /// It is empty when the composition ends. See
-    /// [`set_text_input`](super::Context::set_text_input).
+    /// An input method's (IME's) uncommitted text changed. Show it at the caret, in place of the previous
+    /// composition. See [`set_text_input`](super::Context::set_text_input).
+    #[doc(alias = "preedit")]
     #[non_exhaustive]
     Composition {
-        /// It is not typed yet.
+        /// The text being composed. It is empty when the composition ends.
         text: String,
-        /// The method's own caret or selection, in bytes of `text`.
+        /// The input method's caret or selection, as a byte range of `text`.
         selection: Option<Range<usize>>,
     },
     /// Shift, Ctrl, Alt or Super changed.
     Modifiers(Modifiers),
-    /// The pointer moved. None comes while it is locked.
+    /// The pointer moved. It is not sent while the pointer is locked.
     #[non_exhaustive]
     MouseMoved {
-        /// Where to.
+        /// The new position, in points.
         window_position: Vec2,
     },
-    /// A button of the mouse went down or came up.
+    /// A mouse button was pressed or released.
     #[non_exhaustive]
     MouseButton {
-        /// Which.
+        /// The button.
         button: MouseButton,
-        /// Whether it went down.
+        /// `true` for a press, `false` for a release.
         down: bool,
-        /// Where the pointer was.
+        /// The pointer's position, in points.
         window_position: Vec2,
     },
-    /// The wheel turned by this many notches, as in [`Mouse::wheel`](super::Mouse::wheel).
+    /// The wheel scrolled by this many notches, as in [`Mouse::wheel`](super::Mouse::wheel).
     MouseWheel(Vec2),
     /// The pointer left the window.
     MouseLeft,
-    /// The window gained or lost the focus. Losing it releases every key and button, with no event
-    /// for each.
+    /// The window gained (`true`) or lost focus. Losing it releases every key and button, without an event for
+    /// each.
     Focus(bool),
-    /// The back buffer has taken this size in pixels.
+    /// The back buffer was resized to this size in pixels.
     Resized(UVec2),
-    /// A file was dropped on the window. Several at once give an event each.
+    /// A file was dropped on the window. Dropping several sends one event per file.
     FileDropped(PathBuf),
     /// The user asked to close the window; see
     /// [`set_exit_on_close`](super::Context::set_exit_on_close).
     CloseRequested,
 }
 
-/// The modifier keys that are held, on either side.
+/// The modifier keys that are held down. Left and right keys are not distinguished.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Modifiers {
@@ -75,9 +75,9 @@ pub struct Modifiers {
     pub shift: bool,
     /// Ctrl.
     pub control: bool,
-    /// Alt, but not AltGr, which chooses characters as Shift does.
+    /// Alt. AltGr does not count, since it selects characters as Shift does.
     pub alt: bool,
-    /// Super, the key with a logo.
+    /// Super, the Windows logo key.
     pub logo: bool,
 }
 
@@ -91,27 +91,30 @@ impl Modifiers {
         }
     }
 
-    pub(super) fn make_a_shortcut(self) -> bool {
+    pub(super) fn is_shortcut(self) -> bool {
         self.control || self.alt || self.logo
     }
 }
 
-/// A key went down, repeated or came up.
+/// A key press, auto-repeat or release.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct KeyEvent {
-    /// The key by its place, as [`Keyboard`](super::Keyboard) has it. `None` if that has no name.
+    /// The physical key, as [`Keyboard`](super::Keyboard) reports it, or `None` if [`Key`] has no name for it.
+    #[doc(alias("scancode", "physical_key"))]
     pub key: Option<Key>,
-    /// The key that it is in the user's layout: on a French keyboard, the place `Q` means `A`. For
-    /// a shortcut such as Ctrl+Z, take `meaning.or(key)`, as a Cyrillic letter means no `Key`.
+    /// The logical key in the user's layout: on a French keyboard, the physical `Q` key means `A`.
+    ///
+    /// For a shortcut such as Ctrl+Z, use `meaning.or(key)`, because a Cyrillic letter has no [`Key`].
+    #[doc(alias("keycode", "logical_key"))]
     pub meaning: Option<Key>,
-    /// The character that it types with no modifier, for showing a binding to the user.
+    /// The character that the key types without modifiers, for displaying a key binding.
     pub symbol: Option<char>,
-    /// Whether it went down or repeated.
+    /// `true` for a press or an auto-repeat, `false` for a release.
     pub down: bool,
     /// Whether this is auto-repeat.
     pub repeat: bool,
-    /// As they were just before.
+    /// The modifiers that were held just before this event.
     pub modifiers: Modifiers,
 }
 
@@ -121,7 +124,7 @@ impl KeyEvent {
             PhysicalKey::Code(code) => Key::from_code(code),
             PhysicalKey::Unidentified(_) => None,
         };
-        // Num Lock decides what a key of the number pad is, and counts as a modifier.
+        // Num Lock decides a numpad key's meaning, and winit counts it as a modifier.
         let is_on_pad = event.location == KeyLocation::Numpad;
         let plain =
             if is_on_pad { event.logical_key.clone() } else { event.key_without_modifiers() };

@@ -1,17 +1,17 @@
-//! Tells a loss of the focus from a grab of the keyboard.
+//! Distinguishes losing focus from a keyboard grab.
 //!
-//! winit reports both as a loss. A desktop grabs the keyboard for as long as one of its hotkeys is
-//! down, and the game then stays active, and what is held stays held.
+//! winit reports both as a loss of focus. A window manager grabs the keyboard while one of its hotkeys is down. The
+//! game then stays active, and held keys stay down.
 
 use super::{Context, Event};
 
 #[derive(Debug, Default)]
 pub(super) struct Focus {
-    /// Whether the window has the focus, as the desktop says.
+    /// Whether the window has focus, according to the window system.
     pub is_active: bool,
-    /// Whether keys come to the window, as winit says. During a grab they do not.
+    /// Whether the window receives key events, according to winit. During a grab it does not.
     pub has_keyboard: bool,
-    /// How many events were pending when winit last reported a change, until that is settled.
+    /// The number of pending events when winit last reported a change. `resolve_focus` clears it.
     changed_at: Option<usize>,
 }
 
@@ -23,10 +23,10 @@ impl Focus {
 
 impl Context {
     /// Called once the window's events have been read.
-    pub(super) fn settle_focus(&mut self) {
+    pub(super) fn resolve_focus(&mut self) {
         let focus = &mut self.focus;
         let changed_at = focus.changed_at.take();
-        // winit reports no second gain or loss in a row, so where the two differ no event may come.
+        // winit drops repeated focus events, so while the two flags differ the focus must be polled.
         if changed_at.is_some() || focus.is_active != focus.has_keyboard {
             let is_active = self.window.has_focus();
             let has_changed = std::mem::replace(&mut focus.is_active, is_active) != is_active;
@@ -34,7 +34,7 @@ impl Context {
                 self.pending
                     .insert(changed_at.unwrap_or(self.pending.len()), Event::Focus(is_active));
             }
-            // What comes up from now on is told to another window.
+            // Later releases go to another window.
             if !is_active && (has_changed || !focus.has_keyboard) {
                 self.keyboard.release_all(&mut self.pending);
                 self.mouse.release_all();

@@ -4,8 +4,10 @@ use winit::keyboard::{KeyCode, KeyLocation, NamedKey};
 
 macro_rules! keys {
     ($($name:ident = $code:ident,)+) => {
-        /// A key by its place, named as on a US keyboard: `W`, `A`, `S` and `D` form the same
-        /// cluster in every layout. `D0` to `D9` are the digits of the top row.
+        /// A physical key, named by its position on a US keyboard.
+        ///
+        /// `W`, `A`, `S` and `D` are the same four keys in every layout. `D0` to `D9` are the digits of the top
+        /// row.
         ///
         /// For what the user types, see [`Keyboard::text`](super::Keyboard::text).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -49,7 +51,7 @@ keys! {
     NumPadDivide = NumpadDivide, NumPadDecimal = NumpadDecimal, NumPadEnter = NumpadEnter,
 }
 
-/// Matches the names that winit spells as we do, and then the other arms.
+/// Maps the keys that have the same name in winit, followed by explicit arms.
 macro_rules! named {
     ($name:expr; $($same:ident)+; $($other:pat => $key:expr,)+) => {
         match $name {

@@ -1,4 +1,4 @@
-//! The keyboard as one update sees it.
+//! Per-update keyboard state.
 
 use winit::event::KeyEvent as NativeKeyEvent;
 use winit::keyboard::PhysicalKey;
@@ -6,11 +6,10 @@ use winit::keyboard::PhysicalKey;
 use super::buttons::Buttons;
 use super::{Event, Key, KeyEvent, Modifiers};
 
-/// The keyboard as one update sees it.
+/// The state of the keyboard in one update.
 ///
-/// Each press and each release is reported to exactly one update, however short the tap and
-/// however many updates a frame has. Losing the focus releases every key. A hotkey of the desktop
-/// releases none.
+/// Each press and each release is reported to exactly one update, however short the tap and however many updates a
+/// frame has. Losing focus releases every key, but a system hotkey does not.
 #[derive(Clone, Debug)]
 #[doc(alias = "KeyboardState")]
 pub struct Keyboard {
@@ -18,49 +17,50 @@ pub struct Keyboard {
     text: String,
     pending_text: String,
     modifiers: Modifiers,
-    /// As they were before winit last reported them.
+    /// The modifiers before winit's last report.
     previous_modifiers: Modifiers,
-    /// Whether the keyboard has come back, and winit has not reported the modifiers since.
+    /// Whether keyboard focus has returned, and winit has not reported the modifiers since.
     has_just_returned: bool,
-    /// The press of each key that has not come up.
+    /// The press event of each key that is still down.
     presses: Vec<(PhysicalKey, KeyEvent)>,
 }
 
 impl Keyboard {
-    /// Whether `key` is held.
+    /// Whether `key` is held down.
     #[doc(alias = "IsKeyDown")]
     pub fn is_down(&self, key: Key) -> bool {
         self.keys.is_down(key)
     }
 
-    /// Whether `key` went down since the previous update. Auto-repeat does not count.
+    /// Whether `key` was pressed since the previous update. Auto-repeat does not count.
     pub fn was_pressed(&self, key: Key) -> bool {
         self.keys.was_pressed(key)
     }
 
-    /// Whether `key` came up since the previous update.
+    /// Whether `key` was released since the previous update.
     pub fn was_released(&self, key: Key) -> bool {
         self.keys.was_released(key)
     }
 
-    /// The keys that are held, in the order that they went down.
+    /// The keys that are held down, in the order they were pressed.
     pub fn down_keys(&self) -> &[Key] {
         self.keys.down()
     }
 
-    /// The keys that went down since the previous update, in that order.
+    /// The keys pressed since the previous update, in order.
     pub fn pressed_keys(&self) -> &[Key] {
         self.keys.pressed()
     }
 
-    /// What was typed since the previous update, in the user's layout. It includes auto-repeat,
-    /// and no control characters. A key that is pressed with Ctrl, Alt or Super is a shortcut, and
+    /// The text typed since the previous update, in the user's keyboard layout.
+    ///
+    /// It includes auto-repeat but no control characters. A key pressed with Ctrl, Alt or Super is a shortcut and
     /// types nothing; AltGr does type.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The modifier keys that are held. They follow the user's layout, which may have moved them.
+    /// The modifier keys that are held down, after any remapping by the user's layout.
     pub fn modifiers(&self) -> Modifiers {
         self.modifiers
     }
@@ -81,7 +81,7 @@ impl Keyboard {
         let event = KeyEvent::of(native, self.modifiers);
         self.record_key(native.physical_key, event, events);
         if event.down
-            && !self.modifiers.make_a_shortcut()
+            && !self.modifiers.is_shortcut()
             && let Some(text) = &native.text
         {
             self.record_text(text, events);
@@ -97,14 +97,14 @@ impl Keyboard {
         events.push(Event::Key(event));
     }
 
-    /// A key has come up while another program had the keyboard.
+    /// Records a key release that happened while another program had grabbed the keyboard.
     pub(super) fn record_missed_release(&mut self, place: PhysicalKey, events: &mut Vec<Event>) {
         let Some(&(_, press)) = self.presses.iter().find(|&&(held, _)| held == place) else {
             return;
         };
         let modifiers = self.modifiers;
         self.record_key(place, KeyEvent { down: false, repeat: false, modifiers, ..press }, events);
-        // winit reports no modifiers meanwhile.
+        // winit reports no modifier changes during a grab.
         self.record_modifiers(self.modifiers_still_held(), events);
     }
 
@@ -139,8 +139,8 @@ impl Keyboard {
         }
     }
 
-    /// The keyboard has come or gone, perhaps only for a grab. winit reports no modifiers just before
-    /// it goes, and again just after it comes, whichever are held.
+    /// Records a gain or loss of the keyboard, which may be only a grab. winit reports empty modifiers just before
+    /// a loss and just after a gain, whichever are really held.
     pub(super) fn record_focus(&mut self, has_keyboard: bool, events: &mut Vec<Event>) {
         self.has_just_returned = has_keyboard;
         let were_cleared = !has_keyboard && self.previous_modifiers != self.modifiers;

@@ -1,8 +1,8 @@
 //! A window, a game loop, keyboard, mouse and gamepads.
 //! Needs the feature `game`.
 //!
-//! Implement [`Game`] and hand it to [`run`]. Each frame reads the window's events, calls
-//! [`Game::update`] as often as the [`TimeStep`] asks, calls [`Game::draw`] once, and presents.
+//! Implement [`Game`] and pass it to [`run`]. Each frame reads the window's events, calls [`Game::update`] as often
+//! as the [`TimeStep`] requires, calls [`Game::draw`] once, and presents.
 //!
 //! ```
 //! use cna_llgl::game::{self, Context, Game, GameOptions, GameTime, Key};
@@ -33,7 +33,6 @@ mod context;
 mod cursor;
 mod event;
 mod focus;
-mod frame;
 #[cfg(feature = "gamepad")]
 mod gamepad;
 mod key;
@@ -48,6 +47,7 @@ mod text;
 #[cfg(feature = "font")]
 mod text_field;
 mod time;
+mod window;
 
 use std::time::Instant;
 
@@ -69,7 +69,7 @@ pub use time::{GameTime, TimeStep};
 use crate::graphics::GraphicsDevice;
 use report::Reporter;
 
-/// What [`run`] calls each frame.
+/// A game's update and draw callbacks, which [`run`] calls each frame.
 pub trait Game {
     /// Advances the game by one step. By default it does nothing.
     ///
@@ -81,8 +81,10 @@ pub trait Game {
         Ok(())
     }
 
-    /// Draws one frame, which [`run`] then presents. At least one update comes before the first, and
-    /// before each other unless the step is [`Interpolated`](TimeStep::Interpolated).
+    /// Draws one frame, which [`run`] then presents.
+    ///
+    /// At least one update precedes each draw. With an [`Interpolated`](TimeStep::Interpolated) step, that is true
+    /// only of the first draw.
     ///
     /// # Errors
     ///
@@ -90,23 +92,22 @@ pub trait Game {
     fn draw(&mut self, device: &mut GraphicsDevice, time: GameTime) -> anyhow::Result<()>;
 }
 
-/// Opens a window, makes the game with `load`, and runs it until the window is closed or
-/// [`Context::exit`] is called.
+/// Opens a window, creates the game with `load`, and runs it until the window is closed or [`Context::exit`] is
+/// called.
 ///
-/// Any thread may run a game, and may run another afterwards, but all the games of a process must
-/// run on the same thread. A panic in the game closes the window and passes on to the caller.
+/// Any thread may run a game, and another afterwards, but all the games of a process must run on the same thread. A
+/// panic in the game closes the window and propagates to the caller.
 ///
 /// # Errors
 ///
-/// Whatever `load` or the game returns, or an [`Error`](crate::Error):
+/// Any error that `load` or the game returns, or an [`Error`](crate::Error):
 ///
-/// - [`Surface`](crate::ErrorKind::Surface) if there is no display, or the window is destroyed
-///   from outside.
+/// - [`Surface`](crate::ErrorKind::Surface) if there is no display, or another program destroys the window.
 /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) or
 ///   [`OutOfRange`](crate::ErrorKind::OutOfRange) if an option is outside its stated limits.
-/// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a game is running, or one has run
-///   on another thread.
-/// - Those of [`GraphicsDevice::new`] and [`GraphicsDevice::present`].
+/// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a game is already running, or one has run on
+///   another thread.
+/// - The errors of [`GraphicsDevice::new`] and [`GraphicsDevice::present`].
 #[doc(alias = "LoadContent")]
 pub fn run<G: Game>(
     options: GameOptions,

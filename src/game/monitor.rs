@@ -1,22 +1,22 @@
-//! The screens of the desktop.
+//! Monitors.
 
 use glam::{IVec2, UVec2};
 use winit::monitor::MonitorHandle;
 
-/// A monitor as it was when it was listed. Positions and sizes are in the desktop's pixels.
+/// A snapshot of a monitor's name, position and video mode.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "DisplayMode")]
 pub struct Monitor {
-    /// Its name, such as `DP-1` or `\\.\DISPLAY1`. A game can store it to find the monitor again.
+    /// The system's name, such as `DP-1` or `\\.\DISPLAY1`. A game can save it to find the monitor again.
     pub name: String,
-    /// Its top left corner.
+    /// The top left corner, in desktop pixels.
     pub position: IVec2,
-    /// Its size in the mode that it has.
+    /// The current resolution, in pixels.
     pub size: UVec2,
-    /// In hertz, if the system tells it.
+    /// The refresh rate in hertz, if the system reports it.
     pub refresh_rate: Option<f32>,
-    /// Whether it is the desktop's main one.
+    /// Whether this is the primary monitor.
     pub is_primary: bool,
 }
 

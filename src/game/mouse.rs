@@ -1,4 +1,4 @@
-//! The mouse as one update sees it.
+//! Per-update mouse state.
 
 use std::mem;
 
@@ -11,41 +11,42 @@ use super::buttons::Buttons;
 /// How many pixels of smooth scrolling count as one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 40.0;
 
-/// A button of the mouse.
+/// A mouse button.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MouseButton {
     /// The primary button.
     Left,
-    /// The wheel's button.
+    /// The wheel button.
     Middle,
     /// The secondary button.
     Right,
-    /// The side button that browsers take for "back"; XNA's `XButton1`.
+    /// The "back" side button; XNA's `XButton1`.
     Back,
-    /// The side button that browsers take for "forward"; XNA's `XButton2`.
+    /// The "forward" side button; XNA's `XButton2`.
     Forward,
 }
 
-/// What the window's events have said about the pointer.
+/// Whether the pointer is over the window, according to window events.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Hover {
     Inside,
     Outside,
-    /// It has left, or a window manager has only taken it for the length of a click.
-    InDoubt,
+    /// A leave event has arrived, but a window manager may only have grabbed the pointer for a click.
+    Uncertain,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Press {
     button: MouseButton,
     device_button: u32,
-    /// Whether the device has told that it came up.
+    /// Whether a device event has reported the release.
     has_ended: bool,
 }
 
-/// The mouse as one update sees it. Each press and release is reported to exactly one update.
-/// Losing the focus releases every button.
+/// The state of the mouse in one update.
+///
+/// Each press and release is reported to exactly one update. Losing focus releases every button.
 #[derive(Clone, Debug)]
 #[doc(alias = "MouseState")]
 pub struct Mouse {
@@ -58,49 +59,52 @@ pub struct Mouse {
     hover: Hover,
     pending_motion: Vec2,
     pending_wheel: Vec2,
-    /// Where the game has put the pointer since the events were last read, in the window's pixels.
+    /// The positions that the game has warped the pointer to since events were last read, in window pixels.
     warps: Vec<Vec2>,
-    /// While the pointer is locked, the device's own motion since the previous update.
+    /// The raw motion since the previous update. `Some` only while the pointer is locked.
     raw_motion: Option<Vec2>,
-    /// The device's number for the button that went down last. The desktop may have swapped them.
+    /// The raw number of the last button pressed. The system may have swapped the buttons.
     last_pressed: u32,
-    /// The buttons that the window has seen go down and not come up.
+    /// The buttons whose press the window has seen, but not their release.
     presses: Vec<Press>,
 }
 
 impl Mouse {
-    /// The pointer in logical coordinates, which are those that sprites are drawn in. `None` when
-    /// it is outside the picture. It stands still while the pointer is locked.
+    /// The pointer's position in logical coordinates, which sprites are drawn in.
+    ///
+    /// It is `None` outside the window and over letterbox bars. It does not change while the pointer is locked.
     pub fn position(&self) -> Option<Vec2> {
         self.position
     }
 
-    /// How far the pointer moved since the previous update, in window points (pixels divided by the
-    /// display's scale). It keeps counting outside the window while a button is held.
+    /// How far the pointer moved since the previous update, in points (pixels divided by the display scale).
     ///
-    /// While the pointer is [locked](super::PointerMode::Locked), it is how far the mouse itself
-    /// moved, in its own counts, with no acceleration and no edge to stop at.
+    /// Motion outside the window counts while a button is held.
+    ///
+    /// While the pointer is [locked](super::PointerMode::Locked), this is raw relative motion in mouse counts,
+    /// without acceleration and not limited by the screen's edges.
+    #[doc(alias = "delta")]
     pub fn motion(&self) -> Vec2 {
         self.motion
     }
 
-    /// How many notches the wheel turned since the previous update. Away from the user is +y, and
-    /// to the right +x.
+    /// How many notches the wheel scrolled since the previous update. Away from the user is +y, and right is +x.
+    #[doc(alias("scroll", "ScrollWheelValue"))]
     pub fn wheel(&self) -> Vec2 {
         self.wheel
     }
 
-    /// Whether `button` is held.
+    /// Whether `button` is held down.
     pub fn is_down(&self, button: MouseButton) -> bool {
         self.buttons.is_down(button)
     }
 
-    /// Whether `button` went down since the previous update.
+    /// Whether `button` was pressed since the previous update.
     pub fn was_pressed(&self, button: MouseButton) -> bool {
         self.buttons.was_pressed(button)
     }
 
-    /// Whether `button` came up since the previous update.
+    /// Whether `button` was released since the previous update.
     pub fn was_released(&self, button: MouseButton) -> bool {
         self.buttons.was_released(button)
     }
@@ -141,7 +145,7 @@ impl Mouse {
                 }
                 self.hover = Hover::Inside;
             }
-            WindowEvent::CursorLeft { .. } => self.hover = Hover::InDoubt,
+            WindowEvent::CursorLeft { .. } => self.hover = Hover::Uncertain,
             WindowEvent::MouseWheel { delta, .. } => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(x, y) => Vec2::new(x, y),
@@ -149,7 +153,7 @@ impl Mouse {
                         Vec2::new(pixels.x as f32, pixels.y as f32) / PIXELS_PER_NOTCH
                     }
                 };
-                // winit's x says where the content should move, which is against the wheel.
+                // winit's x is the direction in which content should move, the opposite of the wheel's.
                 let notches = notches * Vec2::new(-1.0, 1.0);
                 self.pending_wheel += notches;
                 events.push(Event::MouseWheel(notches));
@@ -195,7 +199,7 @@ impl Mouse {
         }
     }
 
-    /// Releases the buttons that have come up while another program had the pointer.
+    /// Releases the buttons that were released while another program had grabbed the pointer.
     pub(super) fn release_missed(&mut self, scale: f32, events: &mut Vec<Event>) {
         while let Some(&Press { button, .. }) = self.presses.iter().find(|press| press.has_ended) {
             self.record_button(button, false, scale, events);
@@ -211,38 +215,38 @@ impl Mouse {
         self.warps.last().copied().or(self.pixel)
     }
 
-    /// Notes that the pointer has been put at `pixel`, which is not motion.
+    /// Records a warp to `pixel`, so that it does not count as motion.
     pub(super) fn record_warp(&mut self, pixel: Vec2) {
         self.warps.push(pixel);
     }
 
-    /// Makes the position stand still at `pixel`, and takes motion from the device.
+    /// Freezes the position at `pixel`, and switches to raw motion.
     pub(super) fn lock_at(&mut self, pixel: Vec2) {
         self.warps.clear();
         (self.pixel, self.raw_motion) = (Some(pixel), self.raw_motion.or(Some(Vec2::ZERO)));
     }
 
-    /// Returns where the position has stood, if it was locked.
+    /// Returns the frozen position, if the pointer was locked.
     pub(super) fn unlock(&mut self) -> Option<Vec2> {
         self.raw_motion.take()?;
-        // What the hidden pointer has done meanwhile is not motion.
+        // Where the hidden pointer has moved during the lock must not count as motion.
         self.pixel.take()
     }
 
-    /// Settles what the events leave open by asking where the pointer is. No event comes when the
-    /// window moves under a pointer that rests, so `window_moved` asks too.
+    /// Queries the pointer's position where the events are ambiguous. It also does so if `window_moved`, because no
+    /// event is sent when the window moves under a stationary pointer.
     pub(super) fn locate(
         &mut self,
         window_moved: bool,
         ask: impl FnOnce() -> Option<Vec2>,
         events: &mut Vec<Event>,
     ) {
-        // A warp that has had no event by now moved nothing.
+        // A warp that has produced no event by now did not move the pointer.
         self.pixel = self.pixel.or(self.warps.last().copied());
         self.warps.clear();
         match self.hover {
             _ if self.raw_motion.is_some() => {}
-            Hover::InDoubt => match ask() {
+            Hover::Uncertain => match ask() {
                 None => {
                     self.hover = Hover::Outside;
                     events.push(Event::MouseLeft);
@@ -262,7 +266,7 @@ impl Mouse {
 
     pub(super) fn step(&mut self, scale: f32, to_logical: impl FnOnce(Vec2) -> Option<Vec2>) {
         self.buttons.step();
-        // While a button is held, the window hears of the pointer wherever that is.
+        // While a button is held, the window receives motion events outside its bounds too.
         let known = self.hover != Hover::Outside || self.buttons.is_in_use();
         self.position = self
             .pixel()

@@ -1,23 +1,23 @@
-//! What a game asks for before it starts.
+//! A game's start-up options.
 
 use glam::{IVec2, UVec2};
 use winit::dpi::{LogicalSize, PhysicalPosition};
 use winit::window::WindowAttributes;
 
 use super::TimeStep;
-use super::frame::{check_position, check_size, check_title};
+use super::window::{check_position, check_size, check_title};
 use crate::error::Result;
 use crate::graphics::{DeviceOptions, DriverKind, Profile};
 use crate::platform::{Window, WindowSystem};
 use crate::storage::Storage;
 
-/// The window, device and time step that [`run`](super::run) sets up.
+/// The window, graphics device and time step settings for [`run`](super::run).
 ///
 /// ```
 /// use cna_llgl::PresentationMode;
 /// use cna_llgl::game::{GameOptions, TimeStep};
 ///
-/// // A 320x180 picture in a 1280x720 window.
+/// // A 320x180 virtual resolution in a 1280x720 window.
 /// let options = GameOptions::new("Pixels", 1280, 720)
 ///     .with_time_step(TimeStep::Variable)
 ///     .with_device(|device| {
@@ -40,10 +40,12 @@ pub struct GameOptions {
 }
 
 impl GameOptions {
-    /// A resizable window of this size in points (pixels divided by the display's scale), with 60
-    /// fixed steps a second. Each side must be 1 to 16384, and the title must hold no NUL.
+    /// Options for a resizable window of this size in points (pixels divided by the display scale), with a fixed
+    /// step of 1/60 s.
     ///
-    /// The size is also the device's virtual size, so the picture scales with the window.
+    /// Width and height must be 1 to 16,384. The title must be at most 65,536 bytes, with no NUL character.
+    ///
+    /// The size is also the device's virtual resolution, so the rendering scales with the window.
     pub fn new(title: impl Into<String>, width: u32, height: u32) -> Self {
         Self {
             title: title.into(),
@@ -58,48 +60,52 @@ impl GameOptions {
         }
     }
 
-    /// Whether the user may resize the window.
+    /// Sets whether the user may resize the window. The default is `true`.
     pub fn with_resizable(self, resizable: bool) -> Self {
         Self { resizable, ..self }
     }
 
-    /// Where the window's frame opens, in the desktop's pixels. By default the desktop chooses, and a
-    /// Wayland desktop always does.
+    /// Sets the initial position of the window frame, in desktop pixels from −32,768 to 32,767.
+    ///
+    /// By default the system chooses. Wayland always does.
     pub fn with_position(self, position: IVec2) -> Self {
         Self { position: Some(position), ..self }
     }
 
-    /// Whether the window opens with no title bar or border.
+    /// Sets whether the window opens without a title bar or border. The default is `false`.
     pub fn with_borderless(self, borderless: bool) -> Self {
         Self { borderless, ..self }
     }
 
-    /// Whether the window opens in full screen. Its size is then the one to come back to.
+    /// Sets whether the window opens in borderless fullscreen. The default is `false`.
+    ///
+    /// Leaving fullscreen restores the size passed to [`new`](Self::new).
     pub fn with_fullscreen(self, fullscreen: bool) -> Self {
         Self { fullscreen, ..self }
     }
 
-    /// How game time follows real time.
+    /// Sets the time step. The default is a fixed step of 1/60 s.
     pub fn with_time_step(self, time_step: TimeStep) -> Self {
         Self { time_step, ..self }
     }
 
-    /// The device's profile, which is [`Profile::Cna`] by default.
+    /// Sets the device's profile. The default is [`Profile::Cna`].
     #[doc(alias = "GraphicsProfile")]
     pub fn with_profile(self, profile: Profile) -> Self {
         self.with_device(|device| device.with_profile(profile))
     }
 
-    /// Changes the device's options. The size of the back buffer always follows the window.
+    /// Changes the graphics device's options. The back buffer's size always follows the window's.
     pub fn with_device(self, change: impl FnOnce(DeviceOptions) -> DeviceOptions) -> Self {
         Self { device: change(self.device), ..self }
     }
 
-    /// Shows the player an error or a panic that ends the game, in a message box that needs no OpenGL. It is
-    /// also added to `errors.log` in `storage`, with the adapter and the driver. Once the box is closed,
-    /// [`run`](super::run) returns the error or passes the panic on, as it does without this.
+    /// Reports an error or panic that ends the game in a message box, and appends it to `errors.log` in `storage`.
     ///
-    /// It covers opening the window, `load`, and every update and draw. So open the game's content and its
+    /// The box needs no OpenGL, and the log entry names the adapter and its driver. Once the box is closed,
+    /// [`run`](super::run) returns the error or resumes the panic as usual.
+    ///
+    /// The report covers opening the window, `load`, and every update and draw, so open the game's content and
     /// saves inside `load`.
     #[doc(alias("MessageBox", "crash"))]
     pub fn with_error_report(self, storage: &Storage) -> Self {

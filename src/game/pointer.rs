@@ -6,51 +6,55 @@ use winit::window::CursorGrabMode;
 use super::Context;
 use crate::error::{Result, ensure};
 
-/// Where the pointer may go.
+/// Whether the mouse pointer is free, confined to the window, or locked.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PointerMode {
-    /// Anywhere.
+    /// The pointer can leave the window. The default.
     #[default]
     Free,
-    /// It stays in the window, as for a map that scrolls at the edges.
+    /// The pointer is kept inside the window, as for edge scrolling.
     Confined,
-    /// It is hidden and stands still, and [`Mouse::motion`](super::Mouse::motion) is the mouse's
-    /// own, as for looking around in first person.
+    /// The pointer is hidden and frozen, and [`Mouse::motion`](super::Mouse::motion) is raw relative motion, as for
+    /// first-person mouse look.
     Locked,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Pointer {
     wanted: PointerMode,
-    /// It is `Free` while the window is not active, or another program has the pointer.
-    held: PointerMode,
+    /// The mode in effect: `Free` while the window is inactive, or another program has grabbed the pointer.
+    active: PointerMode,
     hidden: bool,
 }
 
 impl Context {
-    /// The mode that the game has asked for; at first [`PointerMode::Free`].
+    /// The requested pointer mode. The default is [`PointerMode::Free`].
     pub fn pointer_mode(&self) -> PointerMode {
         self.pointer.wanted
     }
 
-    /// Whether the pointer is confined or locked just now.
+    /// Whether the pointer is currently confined or locked.
+    #[doc(alias = "grabbed")]
     pub fn is_pointer_held(&self) -> bool {
-        self.pointer.held != PointerMode::Free
+        self.pointer.active != PointerMode::Free
     }
 
-    /// Frees, confines or locks the pointer. It is let go whenever the window loses the focus, and
-    /// taken again once the window has that back and no other program holds the pointer.
+    /// Frees, confines or locks the pointer.
+    ///
+    /// The grab is released whenever the window loses focus, and restored once it has focus again and no other
+    /// program has grabbed the pointer.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
+    #[doc(alias("grab", "capture", "relative_mouse"))]
     pub fn set_pointer_mode(&mut self, mode: PointerMode) -> Result<()> {
         self.pointer.wanted = mode;
-        self.hold_pointer()
+        self.update_pointer_grab()
     }
 
-    /// Shows or hides the pointer while it is over the window. It starts visible.
+    /// Shows or hides the pointer while it is over the window. It is visible by default.
     ///
     /// # Errors
     ///
@@ -61,13 +65,15 @@ impl Context {
         self.show_pointer()
     }
 
-    /// Puts the pointer at a position in logical coordinates. The next update sees it there, and
-    /// the jump is not [motion](super::Mouse::motion). Returns false, and leaves the pointer alone,
-    /// while the window is not active, or on Wayland while the pointer is not over it.
+    /// Warps the pointer to a position in logical coordinates.
+    ///
+    /// The next update sees it there, and the jump does not count as [motion](super::Mouse::motion). Returns
+    /// `false` and does nothing while the window is inactive, or on Wayland while the pointer is outside it.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the position is outside the picture.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the position is outside the [logical
+    ///   size](crate::GraphicsDevice::logical_size).
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     #[doc(alias = "SetPosition")]
     pub fn set_mouse_position(&mut self, position: Vec2) -> Result<bool> {
@@ -75,14 +81,14 @@ impl Context {
         ensure!(
             position.cmpge(Vec2::ZERO).all() && position.cmplt(size.as_vec2()).all(),
             OutOfRange,
-            "a mouse position of {position} is outside the picture's {}x{}",
+            "a mouse position of {position} is outside the logical size of {}x{}",
             size.x,
             size.y
         );
         let pixel = self.device.logical_to_window(position) * self.device.display_scale();
         let pixel =
             pixel.round().min(self.device.back_buffer_size().as_vec2() - 1.0).max(Vec2::ZERO);
-        if self.focus.is_active && self.pointer.held == PointerMode::Locked {
+        if self.focus.is_active && self.pointer.active == PointerMode::Locked {
             self.mouse.lock_at(pixel);
             return Ok(true);
         }
@@ -101,24 +107,24 @@ impl Context {
     }
 
     fn show_pointer(&self) -> Result<()> {
-        let visible = !self.pointer.hidden && self.pointer.held != PointerMode::Locked;
+        let visible = !self.pointer.hidden && self.pointer.active != PointerMode::Locked;
         self.window.desktop(|desktop, window| desktop.set_pointer_visible(window, visible))
     }
 
-    /// Takes the pointer or lets it go, as the game's wish and the focus call for. While it stays
-    /// locked, this reads the mouse's motion.
-    pub(super) fn hold_pointer(&mut self) -> Result<()> {
+    /// Grabs or releases the pointer to match the requested mode and the focus. While the mode is unchanged, it
+    /// reads the raw motion.
+    pub(super) fn update_pointer_grab(&mut self) -> Result<()> {
         let mode = if self.focus.is_active && self.focus.has_keyboard {
             self.pointer.wanted
         } else {
             PointerMode::Free
         };
-        if mode == self.pointer.held {
+        if mode == self.pointer.active {
             let motion = self.window.desktop(|desktop, _| desktop.take_raw_motion())??;
             self.mouse.record_raw_motion(motion.as_vec2());
             return Ok(());
         }
-        // A locked pointer comes back where the game last had it.
+        // On unlocking, the pointer returns to the position that the game last saw.
         if let Some(pixel) = self.mouse.unlock().filter(|_| self.focus.is_active) {
             self.warp(pixel)?;
         }
@@ -127,11 +133,11 @@ impl Context {
             PointerMode::Confined => CursorGrabMode::Confined,
             PointerMode::Locked => CursorGrabMode::Locked,
         };
-        // After a refusal, the next frame asks again.
-        let is_given =
+        // If the grab is refused, the next frame tries again.
+        let is_grabbed =
             self.window.desktop(|desktop, window| desktop.grab_pointer(window, grab))??;
-        self.pointer.held = if is_given { mode } else { PointerMode::Free };
-        if self.pointer.held == PointerMode::Locked {
+        self.pointer.active = if is_grabbed { mode } else { PointerMode::Free };
+        if self.pointer.active == PointerMode::Locked {
             let pixel = self.window.pointer_position().map(|pixel| pixel.as_vec2());
             self.mouse.lock_at(pixel.or(self.mouse.pixel()).unwrap_or_default());
         }

@@ -1,4 +1,4 @@
-//! Tells the player why a game has ended, in a message box and in a log.
+//! Reports a fatal error or panic in a message box and a log file.
 
 use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::RefCell;
@@ -18,15 +18,15 @@ const LOG: &str = "errors.log";
 /// Older reports are dropped beyond this.
 const MAX_LOG_BYTES: usize = 256 << 10;
 const REPORT_START: &str = "== ";
-/// What the box shows of a message. The log has all of it.
+/// How much of a message the box shows. The log has all of it.
 const MAX_SHOWN_LINES: usize = 12;
 const MAX_SHOWN_CHARACTERS: usize = 800;
 
-/// That of the game that is running.
+/// The running game's reporter.
 static REPORTER: Mutex<Option<Arc<Reporter>>> = Mutex::new(None);
 
 thread_local! {
-    /// The message of the game thread's last panic, and its place and backtrace.
+    /// The game thread's last panic: its message, and its location and backtrace.
     static LAST_PANIC: RefCell<Option<[String; 2]>> = const { RefCell::new(None) };
 }
 
@@ -34,11 +34,11 @@ pub(super) struct Reporter {
     title: String,
     storage: Storage,
     thread: ThreadId,
-    /// Once the device is open.
+    /// A description of the adapter and driver, once the device is open.
     graphics: Mutex<Option<String>>,
 }
 
-/// Only a hook sees a panic's place and its stack, or sees one at all under `panic = "abort"`.
+/// Only a panic hook sees a panic's location and stack, or sees it at all under `panic = "abort"`.
 fn install_hook() {
     let earlier = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
@@ -96,7 +96,7 @@ impl Reporter {
             }),
             Err(payload) => {
                 let message = message_of(&*payload);
-                // A panic that was passed on from another thread has left none.
+                // A panic resumed from another thread has recorded no details.
                 let details = LAST_PANIC.take().filter(|[own, _]| own == message);
                 reporter.report(message, details.as_ref().map_or("", |[_, details]| details));
                 panic::resume_unwind(payload)
@@ -132,7 +132,7 @@ impl Reporter {
             Ok(()) => format!("The details are in {}", self.storage.folder().join(LOG).display()),
             Err(error) => format!("No log could be written: {error}"),
         };
-        let text = format!("The game cannot go on.\n\n{}\n\n{place}", shortened(message));
+        let text = format!("The game cannot continue.\n\n{}\n\n{place}", shortened(message));
         let title = shortened(&self.title);
         if !message_box::show_error(&printable(&title), &printable(&text)) {
             log::error!("no message box could be shown. {text}");
@@ -140,7 +140,7 @@ impl Reporter {
     }
 }
 
-/// The last whole reports of a log that fit the limit.
+/// The newest complete reports of a log that fit in `MAX_LOG_BYTES`.
 fn newest(log: &str) -> &str {
     let mut starts = log.match_indices(REPORT_START).map(|(at, _)| at);
     let start = starts

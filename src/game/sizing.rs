@@ -1,5 +1,5 @@
-//! Keeps the back buffer and the window at one size, whichever of them is changed, and brings the
-//! window back from full screen as it was.
+//! Keeps the back buffer and the window the same size, whichever of them is resized, and restores the window after
+//! fullscreen.
 
 use std::time::{Duration, Instant};
 
@@ -11,29 +11,28 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 use crate::platform::{MAX_SURFACE_SIDE, Window};
 
-/// How long a window manager gets to answer a request for a size or a place.
-/// A refusal may never come.
+/// How long to wait for the window manager to apply a size or position. It may never report a refusal.
 const TIMEOUT: Duration = Duration::from_millis(250);
 const LARGEST: UVec2 = UVec2::splat(MAX_SURFACE_SIDE);
 
 #[derive(Debug)]
 pub(super) struct Sizing {
     resizable: bool,
-    /// Pixels to a point.
+    /// Pixels per point.
     scale: f32,
     /// In points. The other sizes are in pixels.
     min_size: Option<UVec2>,
-    /// The place to come back to from full screen.
-    home: Option<IVec2>,
-    /// What the back buffer was last set to from the window.
+    /// The position to restore after fullscreen.
+    windowed_position: Option<IVec2>,
+    /// The window size that the back buffer was last resized to.
     followed: UVec2,
-    /// The last such size that was not empty, as that of a minimised window is on Windows.
+    /// The last non-empty window size. On Windows, a minimised window's size is zero.
     restored: UVec2,
-    /// The size to come back to from full screen.
+    /// The size to restore after fullscreen.
     windowed: UVec2,
-    /// Whether that size must be asked for on coming back, as no window manager remembers it.
+    /// Whether to request that size on leaving fullscreen, because no window manager will restore it.
     must_restore_size: bool,
-    /// A size that the window manager has not given, and is not waited for again.
+    /// A size that the window manager has refused, so that it is not waited for again.
     refused: Option<UVec2>,
 }
 
@@ -50,24 +49,24 @@ fn wait_while(mut is_unanswered: impl FnMut() -> Result<bool>) -> Result<()> {
 }
 
 impl Sizing {
-    /// Gives a window that is not yet shown its size in pixels.
+    /// Sets the size, in pixels, of a window that is not yet shown.
     pub fn new(window: &Window, size: UVec2, scale: f32, resizable: bool) -> Result<Self> {
         let size = size.clamp(UVec2::ONE, LARGEST);
         let this = Self {
             resizable,
             scale,
             min_size: None,
-            home: None,
+            windowed_position: None,
             followed: size,
             restored: size,
             windowed: size,
             must_restore_size: false,
             refused: None,
         };
-        this.ask_for_windowed_size(window).map(|_| this)
+        this.request_windowed_size(window).map(|_| this)
     }
 
-    /// Gives the back buffer the window's size. Of a window past the limit, it covers the top left.
+    /// Resizes the back buffer to the window's size. In a window above the size limit, it covers the top left.
     pub fn follow(&mut self, device: &mut GraphicsDevice, size: UVec2) -> Result<()> {
         let size = size.min(LARGEST);
         if std::mem::replace(&mut self.followed, size) != size {
@@ -79,7 +78,8 @@ impl Sizing {
         device.resize(size.x, size.y)
     }
 
-    /// If the game has resized the device, asks for a window of that size and follows the answer.
+    /// If the game has resized the device, requests a window of that size, and matches the back buffer to the
+    /// result.
     pub fn follow_device_size(
         &mut self,
         window: &Window,
@@ -92,13 +92,13 @@ impl Sizing {
         if wanted.min_element() == 0 || self.refused == Some(wanted) {
             return self.follow(device, window.size()?);
         }
-        self.ask_for(window, device, wanted)?;
+        self.request_size(window, device, wanted)?;
         self.refused = (self.followed != wanted).then_some(wanted);
         Ok(())
     }
 
-    /// Asks for a window of this many pixels, and follows the answer.
-    pub fn ask_for(
+    /// Requests a window size in pixels, and matches the back buffer to the result.
+    pub fn request_size(
         &mut self,
         window: &Window,
         device: &mut GraphicsDevice,
@@ -108,7 +108,7 @@ impl Sizing {
         self.must_restore_size = window.is_fullscreen();
         if !self.must_restore_size {
             let before = window.size()?;
-            if !self.ask_for_windowed_size(window)? {
+            if !self.request_windowed_size(window)? {
                 wait_while(|| Ok(before != self.windowed && window.size()? == before))?;
             }
         }
@@ -123,8 +123,8 @@ impl Sizing {
         self.min_size.map_or(UVec2::ONE, |points| self.in_pixels(points))
     }
 
-    /// Keeps the window's size and limits in points. winit has asked for the new size already, but
-    /// under the old limits.
+    /// Keeps the window's size and limits constant in points. winit has already requested the new size, but under
+    /// the old limits.
     pub fn set_scale(&mut self, window: &Window, scale: f32) -> Result<()> {
         let (is_fullscreen, old_min) = (window.is_fullscreen(), self.min_pixels());
         let pixels = if self.resizable && !is_fullscreen { self.restored } else { self.windowed };
@@ -132,7 +132,7 @@ impl Sizing {
         self.windowed = self.in_pixels(points.as_uvec2()).max(self.min_pixels());
         (self.must_restore_size, self.refused) = (is_fullscreen, None);
         if !is_fullscreen && (!self.resizable || self.windowed.cmplt(old_min).any()) {
-            self.ask_for_windowed_size(window).map(drop)
+            self.request_windowed_size(window).map(drop)
         } else {
             self.apply_limits(window, is_fullscreen)
         }
@@ -147,7 +147,7 @@ impl Sizing {
         self.min_size = points;
         let size = if window.is_fullscreen() { self.windowed } else { self.restored };
         if size.cmplt(self.min_pixels()).any() {
-            self.ask_for(window, device, size)
+            self.request_size(window, device, size)
         } else {
             self.apply_limits(window, window.is_fullscreen())
         }
@@ -171,23 +171,23 @@ impl Sizing {
     pub fn set_position(&mut self, window: &Window, position: IVec2) -> Result<()> {
         let before = window.position()?;
         if window.is_fullscreen() {
-            self.home = Some(position);
+            self.windowed_position = Some(position);
             return Ok(());
         }
         window.set_position(position)?;
         wait_while(|| Ok(before != position && window.position()? == before))
     }
 
-    /// With no monitor, it is the one that the window is on.
+    /// `None` means the window's current monitor.
     pub fn enter_fullscreen(
         &mut self,
         window: &Window,
         monitor: Option<MonitorHandle>,
     ) -> Result<()> {
         if !window.is_fullscreen() {
-            // Not every desktop tells it. A maximised window would stop being so if it were moved back.
+            // Wayland reports no position. Restoring a maximised window's position would unmaximise it.
             let is_maximised = window.query(|window| window.is_maximized())?;
-            self.home = window.position().ok().filter(|_| !is_maximised);
+            self.windowed_position = window.position().ok().filter(|_| !is_maximised);
             if self.resizable {
                 self.windowed = self.restored;
             }
@@ -205,18 +205,20 @@ impl Sizing {
         window.desktop(|desktop, window| desktop.leave_fullscreen(window))?;
         // Otherwise the window manager remembers the size, and whether it was maximised.
         if std::mem::take(&mut self.must_restore_size) || !self.resizable {
-            self.ask_for_windowed_size(window)?;
+            self.request_windowed_size(window)?;
         }
-        self.home.take().map_or(Ok(()), |home| window.set_position(home))
+        self.windowed_position
+            .take()
+            .map_or(Ok(()), |windowed_position| window.set_position(windowed_position))
     }
 
-    /// Returns whether the answer has come already.
-    fn ask_for_windowed_size(&self, window: &Window) -> Result<bool> {
+    /// Returns whether the request has already been answered.
+    fn request_windowed_size(&self, window: &Window) -> Result<bool> {
         self.apply_limits(window, false)?;
         window.desktop(|desktop, window| desktop.request_size(window, self.windowed))
     }
 
-    /// A window manager does not fill the screen with a window whose limits forbid that size.
+    /// Sets the size limits. A window manager does not make a window fullscreen if its limits forbid that size.
     fn apply_limits(&self, window: &Window, fullscreen: bool) -> Result<()> {
         let fixed = (!self.resizable && !fullscreen).then_some(self.windowed);
         window.request(|window| {

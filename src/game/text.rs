@@ -1,4 +1,4 @@
-//! Text that comes from the desktop: the clipboard, and input methods.
+//! The clipboard and input methods (IMEs).
 
 use std::time::{Duration, Instant};
 
@@ -10,22 +10,25 @@ use crate::graphics::Rectangle;
 
 /// Some display servers take no more than 16 MiB in one request.
 const MAX_CLIPBOARD_BYTES: usize = 8 << 20;
-/// Telling an input method of a new place while keys are on their way can jam it for good, so that
-/// waits for this long a pause in the typing.
-const QUIET: Duration = Duration::from_millis(250);
+/// Moving an input method's candidate window while key events are in flight can hang it permanently, so the move
+/// waits for a pause of this length in the typing.
+const TYPING_PAUSE: Duration = Duration::from_millis(250);
 
-/// Its spots are where it shows its candidates, in the window's pixels, and `None` while it is off.
+/// Input method state. A spot (XIM's term) is the candidate window's position in window pixels, and is `None` while
+/// the input method is off.
 #[derive(Debug, Default)]
 pub(super) struct InputMethod {
     wanted_spot: Option<[i16; 2]>,
-    told_spot: Option<[i16; 2]>,
+    reported_spot: Option<[i16; 2]>,
     is_composing: bool,
     last_typed: Option<Instant>,
 }
 
 impl Context {
-    /// The clipboard's text, or `None` if it holds none. It asks the program that copied the text,
-    /// and waits some seconds if that hangs, so call it on a paste and not in every update.
+    /// The clipboard's text, or `None` if it contains no text.
+    ///
+    /// This waits for the program that owns the clipboard, for several seconds if that hangs, so call it on a paste
+    /// and not in every update.
     ///
     /// # Errors
     ///
@@ -34,8 +37,7 @@ impl Context {
         self.window.desktop(|desktop, _| desktop.clipboard_text())?
     }
 
-    /// Copies `text`. It stays until something else is copied or the game ends, and after that if
-    /// the desktop has a clipboard manager.
+    /// Copies `text` to the clipboard. On Linux it is lost when the game ends, unless a clipboard manager keeps it.
     ///
     /// # Errors
     ///
@@ -47,22 +49,24 @@ impl Context {
         ensure!(
             length <= MAX_CLIPBOARD_BYTES,
             OutOfRange,
-            "a text of {length} bytes is past the clipboard's limit of {MAX_CLIPBOARD_BYTES}"
+            "text of {length} bytes is over the clipboard's limit of {MAX_CLIPBOARD_BYTES}"
         );
         self.window.desktop(|desktop, window| desktop.set_clipboard_text(window, text))?
     }
 
-    /// Switches the user's input method on while a text field has the caret, and with `None`, as at
-    /// first, off. The method shows its candidates beside `caret`, which is in logical coordinates.
-    /// They follow a caret that has moved at the next pause in the typing.
+    /// Enables the input method (IME) with a caret rectangle in logical coordinates, or disables it with `None`,
+    /// the default.
     ///
-    /// While it is on, the keys that it takes do not reach the game. They come as
-    /// [`Composition`](super::Event::Composition)s, and at last as text. Plain typing and dead keys
-    /// need none of this.
+    /// The candidate window appears beside the caret. It follows a moved caret at the next pause in the typing.
+    ///
+    /// Keys that an enabled input method consumes do not reach the game. They arrive as
+    /// [`Composition`](super::Event::Composition) events, and finally as text. Plain typing and dead keys need no
+    /// input method.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
+    #[doc(alias("IME", "StartTextInput"))]
     pub fn set_text_input(&mut self, caret: Option<Rectangle>) -> Result<()> {
         let spot = caret.map(|caret| {
             let below = self.device.logical_to_window(
@@ -71,10 +75,10 @@ impl Context {
             (below * self.device.display_scale()).as_i16vec2().to_array()
         });
         self.input_method.wanted_spot = spot;
-        if spot.is_some() == self.input_method.told_spot.is_some() {
+        if spot.is_some() == self.input_method.reported_spot.is_some() {
             Ok(())
         } else {
-            self.tell_input_method()
+            self.update_input_method()
         }
     }
 
@@ -89,18 +93,18 @@ impl Context {
             }
             method.last_typed = Some(Instant::now());
         }
-        let is_quiet =
-            !method.is_composing && method.last_typed.is_none_or(|last| last.elapsed() > QUIET);
-        if is_quiet && method.wanted_spot != method.told_spot {
-            self.tell_input_method()
+        let is_quiet = !method.is_composing
+            && method.last_typed.is_none_or(|last| last.elapsed() > TYPING_PAUSE);
+        if is_quiet && method.wanted_spot != method.reported_spot {
+            self.update_input_method()
         } else {
             Ok(())
         }
     }
 
-    fn tell_input_method(&mut self) -> Result<()> {
+    fn update_input_method(&mut self) -> Result<()> {
         let spot = self.input_method.wanted_spot;
-        self.input_method.told_spot = spot;
+        self.input_method.reported_spot = spot;
         self.window.desktop(|desktop, window| {
             window.set_ime_allowed(spot.is_some());
             if let Some(spot) = spot.map(PhysicalPosition::<i32>::from) {

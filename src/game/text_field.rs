@@ -1,4 +1,4 @@
-//! A place to type in.
+//! An editable text field.
 
 use std::ops::{Range, RangeBounds};
 
@@ -16,14 +16,15 @@ use crate::text::{LayoutOptions, TextLayout};
 const MAX_LENGTH: usize = 65_536;
 const BLINK_SECONDS: f32 = 1.0;
 
-/// A place for a name or a line of chat, with a caret, a selection, the clipboard and the user's input
-/// method. It draws only its text, so put a frame of your own behind it.
+/// An editable text box for a name or a chat line, with a caret, selection, clipboard and input method (IME)
+/// support.
+///
+/// It draws no background or border.
 ///
 /// Needs the feature `font`.
 ///
-/// The text wraps at the field's width and does not scroll: the user can type until the field is full.
-/// A click inside gives it the focus, and a click outside takes that away. It leaves Enter, Tab and
-/// Escape to the game.
+/// The text wraps at the field's width and does not scroll: the user can type until the field is full. A click
+/// inside focuses it, and a click outside unfocuses it. It leaves Enter, Tab and Escape to the game.
 ///
 /// ```no_run
 /// # use cna_llgl::{game::*, *};
@@ -50,26 +51,27 @@ pub struct TextField {
     caret: usize,
     /// The other end of the selection.
     anchor: usize,
-    /// The text with what an input method is composing, and where that is in it.
+    /// The layout with an input method's composition inserted, and the composition's byte range.
     composed: Option<(TextLayout, Range<usize>)>,
     is_focused: bool,
     is_dragging: bool,
-    /// Since the caret last moved.
-    still_seconds: f32,
+    /// The time since the caret last moved, for blinking.
+    blink_seconds: f32,
 }
 
 impl TextField {
-    /// An empty field without the focus. `bounds` is in logical coordinates, as the mouse is. One line
-    /// always fits, however low it is.
+    /// Creates an empty, unfocused field.
+    ///
+    /// `bounds` is in logical coordinates, like the mouse position. One line always fits, whatever the height.
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if a side of `bounds` is below 1.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the width or height of `bounds` is below 1.
     pub fn new(font: &SpriteFont, bounds: Rectangle) -> Result<Self> {
         ensure!(
             bounds.size().min_element() > 0,
             OutOfRange,
-            "{bounds:?} has a side below the limit of 1"
+            "{bounds:?} has a width or height below the limit of 1"
         );
         let options = LayoutOptions::new().with_width(Some(bounds.width as f32));
         Ok(Self {
@@ -82,16 +84,16 @@ impl TextField {
             composed: None,
             is_focused: false,
             is_dragging: false,
-            still_seconds: 0.0,
+            blink_seconds: 0.0,
         })
     }
 
-    /// What it holds, without what an input method is still composing.
+    /// The field's text, without an input method's uncommitted composition.
     pub fn text(&self) -> &str {
         self.layout.text()
     }
 
-    /// Replaces the text, whether or not that fits, and puts the caret at its end.
+    /// Replaces the text, even if it does not fit, and moves the caret to its end.
     ///
     /// # Errors
     ///
@@ -101,57 +103,62 @@ impl TextField {
         self.select(text.len()..)
     }
 
-    /// The bytes that are selected. With none, it is empty and tells where the caret is.
+    /// The selected byte range. With no selection, it is an empty range at the caret.
     pub fn selection(&self) -> Range<usize> {
         self.caret.min(self.anchor)..self.caret.max(self.anchor)
     }
 
-    /// Selects bytes of the text, and puts the caret at their end.
+    /// Selects a byte range of the text, and moves the caret to its end.
     ///
     /// # Errors
     ///
     /// As for [`TextLayout::selection`].
     pub fn select(&mut self, range: impl RangeBounds<usize>) -> Result<()> {
         let range = self.layout.checked(range)?;
-        (self.anchor, self.caret, self.composed, self.still_seconds) =
+        (self.anchor, self.caret, self.composed, self.blink_seconds) =
             (range.start, range.end, None, 0.0);
         Ok(())
     }
 
-    /// Where it is.
+    /// The field's rectangle, in logical coordinates.
     pub fn bounds(&self) -> Rectangle {
         self.bounds
     }
 
-    /// Moves its top left corner.
+    /// Moves the field's top left corner, in logical coordinates.
     pub fn set_position(&mut self, position: IVec2) {
         (self.bounds.x, self.bounds.y) = position.into();
     }
 
-    /// The most `char`s that the user can bring it to; 256 by default.
+    /// The maximum number of `char`s that the user can enter. The default is 256.
     pub fn max_length(&self) -> usize {
         self.max_length
     }
 
-    /// Replaces [`max_length`](Self::max_length). A longer text stays as it is.
+    /// Sets [`max_length`](Self::max_length). Existing text is not truncated.
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless it is 1 to 65,536.
     pub fn set_max_length(&mut self, length: usize) -> Result<()> {
         let fits = (1..=MAX_LENGTH).contains(&length);
-        ensure!(fits, OutOfRange, "a length of {length} is outside the limit of 1 to {MAX_LENGTH}");
+        ensure!(
+            fits,
+            OutOfRange,
+            "a maximum length of {length} is outside the limit of 1 to {MAX_LENGTH}"
+        );
         self.max_length = length;
         Ok(())
     }
 
-    /// Whether typing goes to it.
+    /// Whether the field has keyboard focus.
     pub fn is_focused(&self) -> bool {
         self.is_focused
     }
 
-    /// Gives it the focus or takes that away, which switches the user's input method on or off. Take
-    /// it away before you stop updating the field, or that method goes on taking the game's keys.
+    /// Focuses or unfocuses the field, which enables or disables the input method.
+    ///
+    /// Unfocus a field before you stop updating it, or the input method keeps consuming the game's keys.
     ///
     /// # Errors
     ///
@@ -159,19 +166,19 @@ impl TextField {
     pub fn set_focused(&mut self, context: &mut Context, focused: bool) -> Result<()> {
         if focused != self.is_focused {
             context.set_text_input(focused.then(|| self.caret_rectangle()).transpose()?)?;
-            (self.is_focused, self.is_dragging, self.composed, self.still_seconds) =
+            (self.is_focused, self.is_dragging, self.composed, self.blink_seconds) =
                 (focused, false, None, 0.0);
         }
         Ok(())
     }
 
-    /// Takes this update's typing and clicks, and returns whether the text has changed.
+    /// Processes this update's typing and clicks, and returns whether the text changed.
     ///
     /// # Errors
     ///
     /// [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn update(&mut self, context: &mut Context) -> Result<bool> {
-        self.still_seconds += context.time().elapsed_seconds();
+        self.blink_seconds += context.time().elapsed_seconds();
         let mut has_changed = false;
         for index in 0..context.events().len() {
             match context.events()[index].clone() {
@@ -204,7 +211,7 @@ impl TextField {
         Ok(has_changed)
     }
 
-    /// Draws the text, and with the focus also the selection and the caret.
+    /// Draws the text and, if the field is focused, the selection and the caret.
     ///
     /// # Errors
     ///
@@ -219,13 +226,13 @@ impl TextField {
             batch.fill_rectangle(area.offset(corner), color)?;
         }
         batch.draw_layout(layout, Sprite::at(corner.as_vec2()).with_color(color))?;
-        if self.is_focused && self.still_seconds % BLINK_SECONDS < BLINK_SECONDS / 2.0 {
+        if self.is_focused && self.blink_seconds % BLINK_SECONDS < BLINK_SECONDS / 2.0 {
             batch.fill_rectangle(self.caret_rectangle()?, color)?;
         }
         Ok(())
     }
 
-    /// The layout that is seen, and the caret's place in that.
+    /// The displayed layout, and the caret's byte index in it.
     fn shown(&self) -> (&TextLayout, usize) {
         self.composed
             .as_ref()
@@ -244,7 +251,7 @@ impl TextField {
     }
 
     fn move_to(&mut self, index: usize, selects: bool) {
-        (self.caret, self.still_seconds) = (index, 0.0);
+        (self.caret, self.blink_seconds) = (index, 0.0);
         self.anchor = if selects { self.anchor } else { index };
     }
 
@@ -294,7 +301,7 @@ impl TextField {
         Ok(false)
     }
 
-    /// The layout with this in place of the selection, unless the font refuses it.
+    /// The layout with the selection replaced by `typed`, or `None` if that cannot be laid out.
     fn with_selection_as(&self, typed: &str) -> Option<TextLayout> {
         let (mut text, mut layout) = (self.text().to_owned(), self.layout.clone());
         text.replace_range(self.selection(), typed);
@@ -304,17 +311,17 @@ impl TextField {
     fn compose(&mut self, text: &str) {
         let start = self.selection().start;
         let layout = self.with_selection_as(text).filter(|_| !text.is_empty());
-        (self.composed, self.still_seconds) =
+        (self.composed, self.blink_seconds) =
             (layout.map(|layout| (layout, start..start + text.len())), 0.0);
     }
 
-    /// Takes as many whole letters as there is room for, with white space as spaces.
+    /// Inserts as many whole grapheme clusters as fit. Tabs and line breaks become spaces.
     fn replace_selection(&mut self, typed: &str) -> Result<bool> {
         let selected = self.selection();
         let kept = self.text().chars().count() - self.text()[selected.clone()].chars().count();
         let room = self.max_length.saturating_sub(kept);
         let plain = typed.chars().map(|c| if c == '\t' || is_line_end(c) { ' ' } else { c });
-        // One more than fits shows whether the last letter is whole.
+        // One `char` more than fits shows whether the last grapheme cluster is complete.
         let plain: String = plain.filter(|c| !c.is_control()).take(room + 1).collect();
         let ends: Vec<usize> =
             plain.grapheme_indices(true).map(|(at, letter)| at + letter.len()).collect();

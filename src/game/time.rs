@@ -1,4 +1,4 @@
-//! XNA's game clock. It is told how much time has passed, and never reads a clock itself.
+//! XNA's game clock. The caller supplies the elapsed real time, so it never reads the system clock.
 
 use std::mem;
 use std::time::Duration;
@@ -11,22 +11,26 @@ const MINIMISED_STEP: Duration = Duration::from_millis(16);
 const MIN_STEP: Duration = Duration::from_micros(100);
 const MAX_STEP: Duration = Duration::from_secs(3600);
 
-/// How game time follows real time. A step must be between 100 µs and one hour.
+/// How often [`Game::update`](super::Game::update) runs, and how much game time each update advances.
+///
+/// A step must be between 100 µs and one hour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[doc(alias("IsFixedTimeStep", "TargetElapsedTime"))]
 pub enum TimeStep {
-    /// Every update advances by this step. The loop sleeps when it is early, and runs several
-    /// updates before a draw when it is late. The default, at 60 steps a second.
+    /// A fixed time step. The default, at 60 steps a second.
+    ///
+    /// The loop sleeps when it is early, and runs several updates before a draw when it is late.
     Fixed(Duration),
-    /// Every update advances by this step, and the game draws as often as the screen does. A frame may
-    /// have no update, so `draw` interpolates between the last two by [`GameTime::fraction`].
+    /// A fixed time step, with drawing at the display's refresh rate.
+    ///
+    /// A frame may have no update, so `draw` interpolates between the last two by [`GameTime::fraction`].
     Interpolated(Duration),
-    /// One update a frame, which advances by the real time since the last. Only vertical sync
-    /// paces the loop.
+    /// One update per frame, which advances by the real elapsed time. Only vsync limits the frame rate.
     Variable,
-    /// One update a frame, which advances by this step however long the frame took. Every run is
-    /// the same, which suits tests and screenshots.
+    /// One update per frame, which advances by this step however long the frame took.
+    ///
+    /// It is deterministic, which suits tests and screenshots.
     Unpaced(Duration),
 }
 
@@ -44,7 +48,7 @@ impl TimeStep {
         Ok(())
     }
 
-    /// The length of a step that real time must have been saved up for.
+    /// The step length, for the modes that accumulate real time.
     fn paced_length(self) -> Option<Duration> {
         match self {
             Self::Fixed(length) | Self::Interpolated(length) => Some(length),
@@ -59,7 +63,7 @@ impl Default for TimeStep {
     }
 }
 
-/// The game's time at an update or a draw.
+/// The elapsed and total game time of an update or a draw.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct GameTime {
     elapsed: Duration,
@@ -81,19 +85,23 @@ impl GameTime {
     }
 
     /// [`elapsed`](Self::elapsed) in seconds.
+    #[doc(alias("delta_time", "dt"))]
     pub fn elapsed_seconds(self) -> f32 {
         self.elapsed.as_secs_f32()
     }
 
-    /// [`total`](Self::total) in seconds. After two hours an `f32` resolves half a millisecond.
+    /// [`total`](Self::total) in seconds. After two hours, its `f32` resolution is half a millisecond.
     pub fn total_seconds(self) -> f32 {
         self.total.as_secs_f32()
     }
 
-    /// Where this draw lies between the last two updates, from 0 up to 1. Draw a thing at
-    /// `previous.lerp(current, fraction)`. [`total`](Self::total) is the time of that same moment.
+    /// The interpolation factor of this draw between the last two updates, from 0 to 1.
     ///
-    /// It is 1 in an update, and with any step but [`TimeStep::Interpolated`], so the same code serves all.
+    /// Draw an object at `previous.lerp(current, fraction)`. [`total`](Self::total) is the time of that same
+    /// moment.
+    ///
+    /// It is 1 in an update, and with any step but [`TimeStep::Interpolated`], so the same code works with every
+    /// step.
     #[doc(alias("alpha", "interpolation"))]
     pub fn fraction(self) -> f32 {
         self.lag.map_or(1.0, |[lag, step]| 1.0 - lag.div_duration_f32(step))
@@ -109,13 +117,13 @@ impl GameTime {
 pub(super) struct Clock {
     step: TimeStep,
     /// Real time that no update has used yet.
-    owed: Duration,
+    accumulator: Duration,
     has_frame_updated: bool,
-    /// Whether the frame's real time is to be left out.
+    /// Whether this frame counts as at most one step.
     is_reset: bool,
     /// The time of the latest update.
     time: GameTime,
-    /// The total of the latest draw.
+    /// The total game time of the latest draw.
     drawn: Duration,
 }
 
@@ -123,9 +131,9 @@ impl Clock {
     pub fn new(step: TimeStep) -> Result<Self> {
         step.check()?;
         // The first frame does not wait.
-        let owed = step.paced_length().unwrap_or_default();
+        let accumulator = step.paced_length().unwrap_or_default();
         let (has_frame_updated, is_reset, time, drawn) = Default::default();
-        Ok(Self { step, owed, has_frame_updated, is_reset, time, drawn })
+        Ok(Self { step, accumulator, has_frame_updated, is_reset, time, drawn })
     }
 
     pub fn step(&self) -> TimeStep {
@@ -136,19 +144,21 @@ impl Clock {
         step.check().map(|()| self.step = step)
     }
 
-    /// Drops the updates that are still due in this frame, too.
+    /// Also drops the updates that are still due in this frame.
     pub fn reset(&mut self) {
         let length = self.step.paced_length().map_or(1, |length| length.as_nanos());
-        self.owed = Duration::from_nanos((self.owed.as_nanos() % length) as u64);
+        self.accumulator = Duration::from_nanos((self.accumulator.as_nanos() % length) as u64);
         self.is_reset = true;
     }
 
-    /// How much more real time must pass before the next frame. Vertical sync paces nothing while the
+    /// How much more real time must pass before the next frame. Vsync does not limit the frame rate while the
     /// window is minimised.
     pub fn wait(&self, is_minimised: bool) -> Duration {
         match self.step {
-            TimeStep::Fixed(length) => length.saturating_sub(self.owed),
-            TimeStep::Interpolated(length) if is_minimised => length.saturating_sub(self.owed),
+            TimeStep::Fixed(length) => length.saturating_sub(self.accumulator),
+            TimeStep::Interpolated(length) if is_minimised => {
+                length.saturating_sub(self.accumulator)
+            }
             TimeStep::Variable if is_minimised => MINIMISED_STEP,
             TimeStep::Interpolated(_) | TimeStep::Variable | TimeStep::Unpaced(_) => Duration::ZERO,
         }
@@ -158,21 +168,21 @@ impl Clock {
     pub fn advance(&mut self, real: Duration) {
         let length = self.step.paced_length().unwrap_or_default();
         let real = if mem::take(&mut self.is_reset) { real.min(length) } else { real };
-        self.owed = self.owed.saturating_add(real).min(MAX_ELAPSED.max(length));
-        self.time.running_slowly = !length.is_zero() && self.owed >= 2 * length;
+        self.accumulator = self.accumulator.saturating_add(real).min(MAX_ELAPSED.max(length));
+        self.time.running_slowly = !length.is_zero() && self.accumulator >= 2 * length;
         self.has_frame_updated = false;
     }
 
     pub fn next_update(&mut self) -> Option<GameTime> {
         let elapsed = match self.step {
             TimeStep::Fixed(length) | TimeStep::Interpolated(length) => {
-                self.owed = self.owed.checked_sub(length)?;
+                self.accumulator = self.accumulator.checked_sub(length)?;
                 length
             }
             _ if self.has_frame_updated => return None,
-            TimeStep::Variable => mem::take(&mut self.owed),
+            TimeStep::Variable => mem::take(&mut self.accumulator),
             TimeStep::Unpaced(length) => {
-                self.owed = Duration::ZERO;
+                self.accumulator = Duration::ZERO;
                 length
             }
         };
@@ -185,8 +195,10 @@ impl Clock {
     pub fn next_draw(&mut self) -> Option<GameTime> {
         let GameTime { elapsed: step, total, .. } = self.time;
         let lag = match self.step {
-            // The picture never goes back in time, not even when the step has changed.
-            TimeStep::Interpolated(_) => step.saturating_sub(self.owed).min(total - self.drawn),
+            // Drawn time never goes backwards, even when the step has changed.
+            TimeStep::Interpolated(_) => {
+                step.saturating_sub(self.accumulator).min(total - self.drawn)
+            }
             _ if self.has_frame_updated => Duration::ZERO,
             _ => return None,
         };

@@ -1,8 +1,8 @@
-//! Replaces a file so that, whatever happens, it is the old one or the new one.
+//! Atomic file replacement: after any failure, the file has either its old or its new contents.
 //!
-//! The bytes go to a temporary file beside it, which is flushed to the disk and then renamed over it. That
-//! file's name is fixed, so a game that is killed leaves at most one behind, and the next write takes it
-//! over. A lock, which the system frees when its process dies, keeps two writers from sharing it.
+//! The bytes are written to a temporary file in the same folder, which is synced to disk and renamed over the
+//! target. The temporary name is fixed, so a killed game leaves at most one behind, and the next write reuses it. A
+//! file lock, which the system releases when its process dies, keeps two writers from sharing it.
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -21,7 +21,7 @@ pub(super) fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(cause) if cause.kind() != io::ErrorKind::Unsupported => return Err(cause),
         _ => {}
     }
-    // A player may have made the file a link into a folder that is synchronised.
+    // A player may have replaced the file with a symbolic link into a cloud-synced folder.
     let target = if path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
     let name = target.file_name().unwrap_or_default();
     let temporary =
@@ -35,9 +35,9 @@ fn write_and_flush(temporary: &Path, bytes: &[u8], target: &Path) -> io::Result<
     let mut file = File::create(temporary)?;
     if let Ok(old) = target.metadata() {
         if old.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
         }
-        // A file system that has no permissions may refuse.
+        // This may fail on a file system without permissions.
         _ = file.set_permissions(old.permissions());
     }
     file.write_all(bytes)?;

@@ -21,12 +21,13 @@ use self::name::check_name;
 use crate::error::{Error, Result, ensure, error};
 use crate::file::{self, MAX_FILE_BYTES};
 
-/// A folder of a game's own files, each of which is written atomically. The bytes are the game's, and no
-/// format is added. It can be cloned and sent to another thread, to save in the background.
+/// A folder for a game's saves and settings, whose files are written atomically.
 ///
-/// A name is one file name that both Linux and Windows take: up to 200 bytes, with none of `<>:"/\|?*`, no
-/// dot in front, no dot or space at its end, and not a device such as `CON`. Windows ignores letter case
-/// and Linux does not, so spell each name one way.
+/// Files contain exactly the bytes written. To save in the background, send a clone to another thread.
+///
+/// A name must be a single file name that is valid on both Linux and Windows: 1 to 200 bytes, with no control
+/// character and none of `<>:"/\|?*`, no leading dot, no trailing dot or space, and not a device name such as
+/// `CON`. Names are case-sensitive only on Linux, so spell each one consistently.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[doc(alias("StorageDevice", "StorageContainer", "IsolatedStorageFile", "save", "settings"))]
 pub struct Storage {
@@ -38,7 +39,7 @@ fn failed(action: &str, path: &Path, cause: io::Error) -> Error {
 }
 
 impl Storage {
-    /// The user's folder for a game. It is made at the first write.
+    /// Uses the per-user data folder of a game. The folder is created at the first write.
     ///
     /// | System | Folder |
     /// |---|---|
@@ -47,7 +48,7 @@ impl Storage {
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if either is no [valid name](Self).
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `studio` or `game` is not a [valid name](Self).
     /// - [`Content`](crate::ErrorKind::Content) if the user has no home folder.
     pub fn new(studio: &str, game: &str) -> Result<Self> {
         let folders = etcetera::choose_base_strategy()
@@ -55,8 +56,8 @@ impl Storage {
         Self::in_folder(folders.data_dir())?.subfolder(studio)?.subfolder(game)
     }
 
-    /// Any other folder, as for a portable install or a test. A relative path starts at the working folder
-    /// as it is now.
+    /// Uses any folder, as for a portable install or a test. A relative path is resolved now, against the working
+    /// directory.
     ///
     /// # Errors
     ///
@@ -68,16 +69,16 @@ impl Storage {
         Ok(Self { folder })
     }
 
-    /// A folder inside it, as for each player's profile.
+    /// Returns the storage for a subfolder, such as one player's profile.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is no [valid name](Self).
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is not a [valid name](Self).
     pub fn subfolder(&self, name: &str) -> Result<Self> {
         self.path(name).map(|folder| Self { folder })
     }
 
-    /// Its absolute path. The folder is there once a file has been written.
+    /// The folder's absolute path. The folder may not exist until a file has been written.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -86,13 +87,13 @@ impl Storage {
         check_name(name).map(|()| self.folder.join(name))
     }
 
-    /// A file's bytes, or `None` if there is no such file.
+    /// Reads a file, or returns `None` if it does not exist.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is no [valid name](Self).
-    /// - [`Content`](crate::ErrorKind::Content) if it is there and cannot be read. A game should then not
-    ///   write over it.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is not a [valid name](Self).
+    /// - [`Content`](crate::ErrorKind::Content) if the file exists but cannot be read. A game should then not
+    ///   overwrite it.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it is over 2 GiB.
     pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>> {
         let path = self.path(name)?;
@@ -102,15 +103,16 @@ impl Storage {
         }
     }
 
-    /// Replaces a file, and returns once the bytes are on the disk. If the game is killed, the disk is full
-    /// or the power fails, then the old file or the new one is there, whole. Threads and processes that
-    /// write at once take turns.
+    /// Creates or replaces a file atomically, and returns once the bytes are on disk.
+    ///
+    /// If the game is killed, the disk is full or the power fails, either the old file or the new one is left
+    /// intact. Concurrent writes from threads and processes are serialised.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is no [valid name](Self).
-    /// - [`Content`](crate::ErrorKind::Content) if it cannot be written. The old file is then as it was.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for over 2 GiB.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is not a [valid name](Self).
+    /// - [`Content`](crate::ErrorKind::Content) if the file cannot be written. The old file is then unchanged.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 2 GiB.
     pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> Result<()> {
         let (path, bytes) = (self.path(name)?, bytes.as_ref());
         ensure!(
@@ -120,16 +122,16 @@ impl Storage {
             bytes.len()
         );
         std::fs::create_dir_all(&self.folder)
-            .map_err(|e| failed("make the folder", &self.folder, e))?;
+            .map_err(|e| failed("create the folder", &self.folder, e))?;
         atomic::write(&path, bytes).map_err(|e| failed("write the file", &path, e))
     }
 
-    /// Deletes a file, and returns whether it was there.
+    /// Deletes a file, and returns whether it existed.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is no [valid name](Self), and
-    /// [`Content`](crate::ErrorKind::Content) if it cannot be deleted.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is not a [valid name](Self), and
+    /// [`Content`](crate::ErrorKind::Content) if the file cannot be deleted.
     pub fn remove(&self, name: &str) -> Result<bool> {
         let path = self.path(name)?;
         match std::fs::remove_file(&path) {
@@ -138,16 +140,16 @@ impl Storage {
         }
     }
 
-    /// The names of its files, sorted.
+    /// Lists the folder's files by name, sorted.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if the folder is there and cannot be read.
+    /// [`Content`](crate::ErrorKind::Content) if the folder exists but cannot be read.
     pub fn list(&self) -> Result<Vec<String>> {
         self.names(Path::is_file)
     }
 
-    /// The names of its [subfolders](Self::subfolder), sorted.
+    /// Lists the [subfolders](Self::subfolder) by name, sorted.
     ///
     /// # Errors
     ///

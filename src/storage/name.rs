@@ -1,8 +1,8 @@
-//! The file names that mean the same on Linux and on Windows.
+//! Validates file names, so that they work on both Linux and Windows.
 
 use crate::error::{Result, bail};
 
-/// Leaves room, within a file system's 255, for the name of the temporary file.
+/// Leaves room for the temporary file's affixes within a file system's limit of 255 bytes.
 const MAX_NAME_BYTES: usize = 200;
 
 fn is_device(name: &str) -> bool {
@@ -21,10 +21,10 @@ pub(super) fn check_name(name: &str) -> Result<()> {
         );
     }
     let fault = match name.chars().find(|&c| c.is_control() || r#"<>:"/\|?*"#.contains(c)) {
-        Some(character) => format!("holds {character:?}"),
+        Some(character) => format!("contains {character:?}"),
         None if name.starts_with('.') => "starts with a dot".to_owned(),
         None if name.ends_with(['.', ' ']) => "ends in a dot or a space".to_owned(),
-        None if is_device(name) => "is a device on Windows".to_owned(),
+        None if is_device(name) => "is a device name on Windows".to_owned(),
         None => return Ok(()),
     };
     bail!(InvalidArgument, "{name:?} cannot be a file name, since it {fault}")

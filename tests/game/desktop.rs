@@ -15,7 +15,7 @@ const ALT: u32 = 0xFFE9;
 const SUPER: u32 = 0xFFEB;
 const ALT_GR: u32 = 0xFE03;
 
-/// The usual picture at four times its size, which is above a window manager's least.
+/// The usual test image at four times its size, which is above a window manager's minimum.
 pub fn large() -> GameOptions {
     options_of_size(256, 128)
 }

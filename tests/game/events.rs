@@ -97,7 +97,7 @@ fn a_held_key_repeats_as_events_and_is_pressed_once() -> Result<()> {
     })
 }
 
-/// A key's place, meaning and symbol.
+/// A key's physical key, logical key and symbol.
 type Press = (Key, Option<Key>, Option<char>);
 
 /// Each key that goes down, in a layout.

@@ -94,7 +94,7 @@ fn a_confined_pointer_stops_at_the_edge_and_still_clicks_and_scrolls() -> Result
     })
 }
 
-/// XNA's games look around by putting the pointer back in the middle at each update.
+/// XNA's games implement mouse look by recentring the pointer at each update.
 #[test]
 fn a_warp_is_seen_at_once_and_is_not_motion() -> Result<()> {
     on_desktop(|user| {

@@ -29,7 +29,7 @@ fn on_scalable_desktop(test: impl FnOnce(&NativeUser) -> Result<()>) -> Result<(
     })
 }
 
-/// A step that waits for this size in pixels, and this least size.
+/// A step that waits for this size in pixels, and this minimum size.
 fn becomes(
     user: &NativeUser,
     size: [u16; 2],

@@ -69,7 +69,7 @@ pub fn play(options: GameOptions, steps: &[Step<'_>]) -> Result<()> {
     })
 }
 
-/// Whether the window shows the picture's corners at these places.
+/// Whether the window shows the test image's corners at these positions.
 pub fn shows(user: &dyn User, [left, top, right, bottom]: [i16; 4]) -> Result<bool> {
     let corners = [(left, top), (right, top), (left, bottom), (right, bottom)];
     Ok(corners.iter().map(|&(x, y)| user.pixel(x, y)).collect::<Result<Vec<_>>>()? == QUARTERS)
@@ -84,7 +84,7 @@ pub fn refusal(outcome: Result<()>) -> (ErrorKind, String) {
     (error.kind(), error.to_string())
 }
 
-/// A step that lets this many updates pass, and holds `check` against each.
+/// A step that lets this many updates pass, and runs `check` in each.
 pub fn during(updates: u32, check: impl Fn(&mut Context)) -> impl Fn(&mut Context) -> Result<bool> {
     let seen = std::cell::Cell::new(0u32);
     move |context| {

@@ -186,7 +186,7 @@ impl User for NativeUser {
         Ok(screen_pixel(self.window()?, x.into(), y.into()))
     }
 
-    /// As a drag is, it is held to the window's least size. A fixed window has no edge to drag.
+    /// Like a drag, it is clamped to the window's minimum size. A fixed window has no edge to drag.
     fn resize(&self, width: u32, height: u32) -> Result<()> {
         // SAFETY: the call takes no pointer.
         if unsafe { GetWindowLongW(self.window()?, GWL_STYLE) } as u32 & WS_THICKFRAME == 0 {

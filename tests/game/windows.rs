@@ -1,4 +1,4 @@
-//! Windows's own habits.
+//! Behaviour specific to Windows.
 
 use std::cell::Cell;
 use std::time::Duration;
@@ -50,7 +50,7 @@ fn is_in_menu(user: &NativeUser) -> Result<bool> {
     }
 }
 
-/// The window's menu holds its thread in a loop of Windows's own, as a drag does.
+/// The window's menu blocks its thread in a modal loop, as a drag does.
 #[test]
 fn the_game_goes_on_while_windows_holds_the_windows_thread_and_no_key_sticks() -> Result<()> {
     on_managed_desktop(|user| {

@@ -116,7 +116,7 @@ fn so_they_do_with_no_window_manager() -> Result<()> {
 
 #[test]
 fn a_window_dragged_past_the_limit_keeps_its_game() -> Result<()> {
-    // A window manager would hold it to the limit that it has been told.
+    // A window manager would clamp it to the size hints.
     on_server(&[], |user| {
         let native = |device: DeviceOptions| {
             device.with_presentation_mode(PresentationMode::NativeBackBuffer)

@@ -1,4 +1,4 @@
-//! Tunes a lit model from a panel. Drag beside the panel to turn the model.
+//! Tunes a lit model from a panel. Drag beside the panel to rotate the model.
 
 #[path = "../../../examples/common/mod.rs"]
 mod common;

@@ -1,4 +1,4 @@
-//! The pixels that the interface covers.
+//! The screen area that the UI covers.
 
 use cna_llgl::glam::{IVec2, Vec2};
 use cna_llgl::{GraphicsDevice, Rectangle};
@@ -10,8 +10,8 @@ pub(crate) struct Area {
 }
 
 impl Area {
-    /// The part of the back buffer that the game's picture covers. Bars are painted over the rest.
-    pub fn of_picture(device: &GraphicsDevice, pixels_per_point: f32) -> Self {
+    /// The part of the back buffer inside any letterbox bars, which are painted over the rest.
+    pub fn of_back_buffer(device: &GraphicsDevice, pixels_per_point: f32) -> Self {
         let [start, end] = [Vec2::ZERO, device.logical_size().as_vec2()].map(|corner| {
             let pixel = device.logical_to_window(corner) * device.display_scale();
             (pixel - 0.5).ceil().as_ivec2().clamp(IVec2::ZERO, device.back_buffer_size().as_ivec2())
@@ -35,7 +35,7 @@ impl Area {
         self.pixels.position().as_vec2() + Vec2::new(point.x, point.y) * self.pixels_per_point
     }
 
-    /// The pixels of a rectangle of points that lie in the area, if there are any.
+    /// Converts a rectangle from points to pixels, clipped to the area. `None` if nothing is left.
     pub fn pixels_of(&self, points: Rect) -> Option<Rectangle> {
         let points = points.intersect(self.screen());
         let [start, end] =

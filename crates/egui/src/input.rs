@@ -1,4 +1,4 @@
-//! Turns an update's events into egui's.
+//! Converts an update's events to egui's.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -22,7 +22,7 @@ impl egui::DroppedFile for Dropped {
     }
 }
 
-/// What egui has been told so far.
+/// The input state last reported to egui.
 #[derive(Debug, Default)]
 pub(crate) struct Input {
     modifiers: egui::Modifiers,
@@ -75,7 +75,7 @@ impl Input {
                 }
                 Event::MouseWheel(notches) => events.push(egui::Event::MouseWheel {
                     unit: egui::MouseWheelUnit::Line,
-                    // egui's says where the content should move.
+                    // egui's delta is the direction in which content should move.
                     delta: egui::vec2(-notches.x, notches.y),
                     phase: egui::TouchPhase::Move,
                     source: egui::MouseWheelSource::Unknown,
@@ -89,7 +89,7 @@ impl Input {
         Ok(input)
     }
 
-    /// Tells egui of what it has missed: in updates that it did not run in, or with the focus lost.
+    /// Reports the changes that egui missed, in updates that skipped `run` or while the window had no focus.
     fn catch_up(&mut self, context: &Context, is_locked: bool, events: &mut Vec<egui::Event>) {
         self.set_modifiers(context.keyboard().modifiers(), events);
         let mut is_gone = is_locked;
@@ -97,7 +97,7 @@ impl Input {
             let mouse = context.mouse();
             let is_in_use = mouse.is_down(ours) || mouse.was_pressed(ours);
             if self.buttons.contains(&button) && (is_locked || !is_in_use) {
-                // It comes up far from where it went down, so that it clicks nothing.
+                // Release the button far off screen, so that it clicks nothing.
                 events.push(egui::Event::PointerGone);
                 self.button(button, false, egui::pos2(-1e4, -1e4), events);
                 is_gone = true;
@@ -166,7 +166,7 @@ const BUTTONS: [(MouseButton, PointerButton); 5] = [
     (MouseButton::Forward, PointerButton::Extra2),
 ];
 
-/// Matches the keys that egui spells as we do, and then those that it does not.
+/// Maps the keys that have the same name in egui, followed by those that do not.
 macro_rules! keys {
     ($key:expr; $($same:ident)+; $($ours:ident = $theirs:ident,)+) => {
         match $key {

@@ -1,7 +1,7 @@
 //! [egui] in a `cna_llgl` game: menus, options screens and tools.
 //!
-//! Call [`Egui::run`] in each update that has an interface, and [`Egui::paint`] at the end of the
-//! draw. It works in the default profile, and leaves the device's states as it found them.
+//! Call [`Egui::run`] in each update that shows a UI, and [`Egui::paint`] at the end of the draw. Painting works in
+//! the default profile, and restores the device's render states.
 //!
 //! ```no_run
 //! use cna_llgl::game::{self, Context, Game, GameOptions, GameTime};
@@ -50,22 +50,22 @@ use self::input::Input;
 use self::output::Desktop;
 pub use self::painter::Painter;
 
-/// An egui context, joined to a game's window and device.
+/// An egui context, connected to a game's input, window and graphics device.
 ///
-/// The interface covers the game's picture, without any bars beside it. One of egui's points is one
-/// of the window's, so it follows the display's scale and not the game's virtual size.
+/// The UI covers the window, except for any letterbox bars. One egui point is one window point, so the UI follows
+/// the display scale and not the game's virtual resolution.
 #[derive(Debug, Default)]
 pub struct Egui {
     context: egui::Context,
     input: Input,
     desktop: Desktop,
     painter: Painter,
-    /// The last run's shapes and pixels to a point, until they are painted.
+    /// The last run's shapes and pixels per point, until they are painted.
     frame: Option<(Vec<ClippedShape>, f32)>,
 }
 
 impl Egui {
-    /// A context with egui's own fonts and style.
+    /// Creates a context with egui's default fonts and style.
     pub fn new() -> Self {
         Self::default()
     }
@@ -75,53 +75,53 @@ impl Egui {
         &self.context
     }
 
-    /// Gives egui this update's input and has `build` lay the interface out, perhaps more than once.
-    /// It then copies what egui has copied, opens links with `xdg-open`, and sets the cursor and the
-    /// input method as egui asks.
+    /// Runs one egui frame: passes this update's input to egui, and calls `build`, possibly more than once, to lay
+    /// out the UI.
     ///
-    /// While the pointer is locked, egui sees none.
+    /// It then applies egui's output: it copies text, opens links in the browser, and sets the cursor and the input
+    /// method.
+    ///
+    /// While the pointer is locked, egui receives no mouse input.
     ///
     /// # Errors
     ///
-    /// Those of [`Painter::update_textures`], and of the window and the clipboard. A request to copy
-    /// an image is an error.
+    /// The errors of [`Painter::update_textures`], the window and the clipboard. A request to copy an image is an
+    /// error.
     pub fn run(&mut self, context: &mut Context, build: impl FnMut(&mut egui::Ui)) -> Result<()> {
         let scale = context.device().display_scale() * self.context.zoom_factor();
-        let area = Area::of_picture(context.device(), scale);
+        let area = Area::of_back_buffer(context.device(), scale);
         let mut output = self.context.run_ui(self.input.take(context, &area)?, build);
         self.painter.update_textures(context.device(), &mut output.textures_delta)?;
         self.frame = Some((output.shapes, output.pixels_per_point));
         self.desktop.apply(context, &area, output.platform_output)
     }
 
-    /// Draws what the last [`run`](Self::run) laid out, once. So an update that does not run hides
-    /// the interface.
+    /// Draws the UI from the last [`run`](Self::run). It is drawn only once, so skipping `run` hides it.
     ///
     /// # Errors
     ///
-    /// Those of [`Painter::paint`].
+    /// The errors of [`Painter::paint`].
     pub fn paint(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         let Some((shapes, scale)) = self.frame.take() else { return Ok(()) };
         self.painter.paint(device, &self.context.tessellate(shapes, scale), scale)
     }
 
-    /// Whether the pointer is over the interface, or dragging a part of it. The game should then
-    /// leave the mouse alone.
+    /// Whether the pointer is over the UI or dragging a widget. The game should then ignore the mouse.
     pub fn wants_pointer(&self) -> bool {
         self.context.egui_wants_pointer_input()
     }
 
-    /// Whether a field or another widget has the keyboard. The game should then leave the keys alone.
+    /// Whether a widget, such as a text field, has keyboard focus. The game should then ignore the keyboard.
     pub fn wants_keyboard(&self) -> bool {
         self.context.egui_wants_keyboard_input()
     }
 
-    /// See [`Painter::register_texture`].
+    /// Registers a texture for egui to display. See [`Painter::register_texture`].
     pub fn register_texture(&mut self, texture: &Texture2D, sampler: SamplerState) -> TextureId {
         self.painter.register_texture(texture, sampler)
     }
 
-    /// See [`Painter::unregister_texture`].
+    /// Unregisters a texture. See [`Painter::unregister_texture`].
     pub fn unregister_texture(&mut self, id: TextureId) -> bool {
         self.painter.unregister_texture(id)
     }

@@ -1,4 +1,4 @@
-//! Does what egui asks of the desktop.
+//! Applies egui's platform output: the clipboard, links, the cursor and the input method.
 
 use cna_llgl::anyhow::{Result, bail};
 use cna_llgl::game::{Context, Cursor, CustomCursor};
@@ -8,8 +8,8 @@ use egui::{CursorIcon, CustomCursorImage, OutputCommand, PlatformOutput};
 
 use crate::area::Area;
 
-/// What egui has last asked for. Only changes are passed on, so that the game can set the same
-/// things while egui has no wish.
+/// egui's last requests. Only changes are applied, so the game can set the cursor and the input method itself while
+/// egui leaves them alone.
 #[derive(Debug, Default)]
 pub(crate) struct Desktop {
     cursor: CursorIcon,
@@ -29,7 +29,7 @@ impl Desktop {
                 OutputCommand::CopyText(text) => context.set_clipboard_text(&text)?,
                 OutputCommand::OpenUrl(link) => open(link.url),
                 OutputCommand::CopyImage(_) => {
-                    bail!("egui asks to copy an image, and the clipboard takes only text")
+                    bail!("egui cannot copy an image: the clipboard supports only text")
                 }
                 _ => {}
             }
@@ -61,9 +61,9 @@ impl Desktop {
     }
 }
 
-/// Hands a link to the desktop. A player's click must not end the game, so a failure is only logged.
+/// Opens a link. A player's click must not end the game, so a failure is only logged.
 fn open(url: String) {
-    // It may take until the browser is closed.
+    // The call may block until the browser is closed.
     std::thread::spawn(move || {
         if let Err(cause) = open_and_wait(&url) {
             log::warn!("cannot open {url:?}: {cause}");
@@ -81,7 +81,7 @@ fn open_and_wait(url: &str) -> Result<()> {
     Ok(())
 }
 
-/// It goes to the browser, since Windows's shell would run a link that names a program.
+/// Opens the browser directly, since the Windows shell would run a link that names a program.
 #[cfg(windows)]
 fn open_and_wait(url: &str) -> Result<()> {
     Ok(webbrowser::open(url)?)

@@ -34,7 +34,7 @@ impl Vertex for GuiVertex {
     ]);
 }
 
-/// All that painting sets.
+/// The render states that painting changes.
 struct States {
     mode: PresentationMode,
     blend: BlendState,
@@ -69,37 +69,38 @@ impl States {
     }
 }
 
-/// The drawing half of [`Egui`](crate::Egui), for a game that has its own window and feeds egui
-/// itself.
+/// The renderer of [`Egui`](crate::Egui), for a game that has its own window and passes input to egui itself.
 #[derive(Debug, Default)]
 pub struct Painter {
     textures: Textures,
 }
 
 impl Painter {
-    /// A painter with no textures.
+    /// Creates a painter with no textures.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Lets egui show a texture or a render target, as in `ui.image((id, size))`. It shows what the
-    /// texture holds when it is painted, as premultiplied colour.
+    /// Registers a texture or render target for egui to display, as in `ui.image((id, size))`.
+    ///
+    /// The texture is sampled when the UI is painted, and must have premultiplied alpha.
     pub fn register_texture(&mut self, texture: &Texture2D, sampler: SamplerState) -> TextureId {
         self.textures.register(texture, sampler)
     }
 
-    /// Lets go of a texture, once the frame that may still show it is over. Returns whether it was
-    /// registered.
+    /// Unregisters a texture once the current frame has been painted. Returns whether it was registered.
     pub fn unregister_texture(&mut self, id: TextureId) -> bool {
         self.textures.unregister(id)
     }
 
-    /// Takes in and empties the changes of one of egui's frames. Call it for each frame, also for
-    /// one that is not painted. A texture that the frame frees stays until that has been painted.
+    /// Applies and empties the texture changes of one egui frame.
+    ///
+    /// Call it for every frame, even one that is not painted. A texture that the frame frees is kept until the
+    /// frame has been painted.
     ///
     /// # Errors
     ///
-    /// Those of making and writing a [`Texture2D`], or a patch to a texture that is not there.
+    /// The errors of creating and writing a [`Texture2D`], or a partial update of an unknown texture.
     pub fn update_textures(
         &mut self,
         device: &mut GraphicsDevice,
@@ -108,13 +109,13 @@ impl Painter {
         self.textures.update(device, delta)
     }
 
-    /// Draws over the game's picture, or over all of the render target if one is bound.
+    /// Draws egui's primitives to the back buffer, inside any letterbox bars, or to the whole of the bound render
+    /// target.
     ///
     /// # Errors
     ///
-    /// A texture that is not registered, a paint callback, a scale that is not above 0, or an error
-    /// of [`draw_primitives`](GraphicsDevice::draw_primitives). The device's states are put back
-    /// all the same.
+    /// An unregistered texture, a paint callback, a `pixels_per_point` that is not finite and positive, or an error
+    /// of [`draw_primitives`](GraphicsDevice::draw_primitives). The render states are restored even then.
     pub fn paint(
         &mut self,
         device: &mut GraphicsDevice,
@@ -123,13 +124,13 @@ impl Painter {
     ) -> Result<()> {
         ensure!(
             pixels_per_point > 0.0 && pixels_per_point.is_finite(),
-            "{pixels_per_point} pixels to a point are not finite and above 0"
+            "pixels_per_point must be finite and above 0, not {pixels_per_point}"
         );
         let area = match device.render_targets().first().map(|target| target.size()) {
             Some(UVec2 { x, y }) => {
                 Area { pixels: Rectangle::new(0, 0, x as i32, y as i32), pixels_per_point }
             }
-            None => Area::of_picture(device, pixels_per_point),
+            None => Area::of_back_buffer(device, pixels_per_point),
         };
         let states = States::of(device);
         let outcome = self.paint_area(device, &area, primitives);
@@ -148,7 +149,7 @@ impl Painter {
             return Ok(());
         }
         States {
-            // Rectangles count real pixels in this mode, so clipping is exact at any scale.
+            // In this mode rectangles are in physical pixels, so clipping is exact at any scale.
             mode: PresentationMode::NativeBackBuffer,
             blend: BlendState::ALPHA_BLEND,
             depth_stencil: DepthStencilState::NONE,

@@ -1,4 +1,4 @@
-//! The textures that egui's meshes name.
+//! The textures that egui's meshes refer to.
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use egui::{ImageData, TextureId, TextureWrapMode, TexturesDelta};
 #[derive(Debug, Default)]
 pub(crate) struct Textures {
     known: HashMap<TextureId, (Texture2D, SamplerState)>,
-    /// They go once the frame that let go of them has been painted, or another has replaced it.
+    /// Textures to release once the frame that freed them has been painted or replaced.
     freed: Vec<TextureId>,
     registered: u64,
 }
@@ -44,7 +44,7 @@ impl Textures {
         self.freed.drain(..).for_each(|id| drop(self.known.remove(&id)));
     }
 
-    /// One texture that fails does not keep the others from being set.
+    /// A failure in one texture does not stop the others from being updated.
     pub fn update(&mut self, device: &mut GraphicsDevice, delta: &mut TexturesDelta) -> Result<()> {
         self.release_freed();
         self.freed.extend(delta.free.drain());
@@ -69,7 +69,7 @@ impl Textures {
         let texture = match change.pos {
             Some(_) => self.get(id)?.0.clone(),
             None => {
-                // egui allows an image of no pixels, and a texture must have one.
+                // egui allows an empty image, but a texture needs at least one pixel.
                 let options =
                     TextureOptions::new().with_mipmaps(change.options.mipmap_mode.is_some());
                 Texture2D::empty(device, width.max(1) as u32, height.max(1) as u32, options)?

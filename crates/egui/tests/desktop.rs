@@ -84,7 +84,7 @@ impl Game for Form<'_> {
     }
 }
 
-/// The window is 200x130 points. The picture is a small square, between bars of 35 points.
+/// The window is 200x130 points. The game's image is a small square, between letterbox bars of 35 points.
 fn fill_in(steps: &[Step<'_>]) -> Result<()> {
     let options = GameOptions::new("Form", 200, 130)
         .with_time_step(TimeStep::Fixed(Duration::from_millis(4)))

@@ -39,7 +39,7 @@ fn rect([x, y, width, height]: [f32; 4]) -> Rect {
     Rect::from_min_size(pos2(x, y), egui::vec2(width, height))
 }
 
-/// Its two triangles turn opposite ways.
+/// Its two triangles have opposite winding.
 fn quad(id: TextureId, place: [f32; 4], color: Color32) -> ClippedPrimitive {
     let mut mesh = Mesh::with_texture(id);
     mesh.add_rect_with_uv(rect(place), rect([0.0, 0.0, 1.0, 1.0]), color);

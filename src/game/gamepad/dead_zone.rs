@@ -1,27 +1,25 @@
-//! How a stick that does not quite come to rest is kept from moving things.
+//! Dead zones, which keep a thumbstick that does not recentre exactly from drifting.
 
 use glam::Vec2;
 
-/// XNA's ways to leave out the middle of a stick's travel. What is left is stretched, so that the
-/// result starts from 0 and still reaches 1.
+/// The shape of a thumbstick's dead zone, as in XNA. Input outside the dead zone is rescaled to the range 0 to 1.
 ///
 /// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[doc(alias = "GamePadDeadZone")]
 pub enum DeadZone {
-    /// The stick as it is.
+    /// No dead zone: the raw value.
     None,
-    /// Each axis has its own, so it is easy to go straight. It is the default, as in XNA.
+    /// A separate dead zone for each axis, which makes it easy to move along one. The default, as in XNA.
     #[default]
     IndependentAxes,
-    /// A circle, which keeps the direction exact. It suits aiming, and walking in 3D.
+    /// A radial dead zone, which preserves the direction. It suits aiming and 3D movement.
     Circular,
 }
 
 impl DeadZone {
-    /// Applies a dead zone of your own `size`, from 0 to 1, to a stick that has had none. A size
-    /// outside that range counts as the nearer end.
+    /// Applies a dead zone of a custom `size` to a raw stick value. `size` is clamped to the range 0 to 1.
     ///
     /// ```
     /// use cna_llgl::{game::DeadZone, glam::vec2};
@@ -31,14 +29,18 @@ impl DeadZone {
     pub fn apply(self, stick: Vec2, size: f32) -> Vec2 {
         match self {
             Self::None => stick,
-            Self::IndependentAxes => stick.map(|axis| past(axis.abs(), size) * axis.signum() + 0.0),
-            Self::Circular => stick.normalize_or_zero() * past(stick.length(), size),
+            Self::IndependentAxes => {
+                stick.map(|axis| remap_past_dead_zone(axis.abs(), size) * axis.signum() + 0.0)
+            }
+            Self::Circular => {
+                stick.normalize_or_zero() * remap_past_dead_zone(stick.length(), size)
+            }
         }
     }
 }
 
-/// How far `length` has come from `size` to 1.
-pub(super) fn past(length: f32, size: f32) -> f32 {
+/// Remaps `length` from `size..=1` to `0..=1`, with clamping.
+pub(super) fn remap_past_dead_zone(length: f32, size: f32) -> f32 {
     let size = size.max(0.0);
     if length > size && size < 1.0 { ((length - size) / (1.0 - size)).min(1.0) } else { 0.0 }
 }

@@ -1,7 +1,8 @@
-//! What a gamepad can say, in XNA's names.
+//! Gamepad buttons, axes and events, in XNA's names.
 
-/// A button, named by its place on an Xbox pad. A trigger and each direction of a stick count as
-/// one too, which suits menus.
+/// A gamepad button, named by its position on an Xbox controller.
+///
+/// Triggers and thumbstick directions also count as buttons, which suits menus.
 ///
 /// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -20,15 +21,15 @@ pub enum GamePadButton {
     Back,
     /// The right of the middle buttons; also called Menu or Options.
     Start,
-    /// The button with the maker's logo.
+    /// The Guide or Home button.
     BigButton,
     /// The left bumper.
     LeftShoulder,
     /// The right bumper.
     RightShoulder,
-    /// The left stick, pressed in.
+    /// The left stick click (L3).
     LeftStick,
-    /// The right stick, pressed in.
+    /// The right stick click (R3).
     RightStick,
     /// Up on the directional pad.
     DPadUp,
@@ -60,19 +61,19 @@ pub enum GamePadButton {
     RightThumbstickRight,
 }
 
-/// One axis of a stick, from −1 to 1 with up and right positive, or a trigger, from 0 to 1.
+/// An analogue gamepad axis. Sticks range from −1 to 1, with up and right positive, and triggers from 0 to 1.
 ///
 /// Needs the feature `gamepad`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum GamePadAxis {
-    /// The left stick, across.
+    /// The left stick's horizontal axis.
     LeftX,
-    /// The left stick, up.
+    /// The left stick's vertical axis.
     LeftY,
-    /// The right stick, across.
+    /// The right stick's horizontal axis.
     RightX,
-    /// The right stick, up.
+    /// The right stick's vertical axis.
     RightY,
     /// The left trigger.
     LeftTrigger,
@@ -80,18 +81,18 @@ pub enum GamePadAxis {
     RightTrigger,
 }
 
-/// A change of one pad, for [`Context::send_gamepad_event`](crate::game::Context::send_gamepad_event).
+/// A gamepad input event, to inject with [`Context::send_gamepad_event`](crate::game::Context::send_gamepad_event).
 ///
 /// Needs the feature `gamepad`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum GamePadEvent {
-    /// It has been plugged in, and has this name.
+    /// A gamepad with this name was connected.
     Connected(String),
-    /// It has been pulled out.
+    /// The gamepad was disconnected.
     Disconnected,
-    /// A button went down, with `true`, or came up.
+    /// A button was pressed (`true`) or released.
     Button(GamePadButton, bool),
-    /// An axis has this value, before any dead zone.
+    /// An axis moved to this raw value, before any dead zone.
     Axis(GamePadAxis, f32),
 }

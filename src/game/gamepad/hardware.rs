@@ -1,4 +1,4 @@
-//! The pads that are plugged in, through gilrs.
+//! Physical gamepads, read through gilrs.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -12,18 +12,19 @@ use crate::error::{Result, error};
 
 pub(super) struct Hardware {
     gilrs: Gilrs,
-    /// Those that are connected.
+    /// The connected gamepads.
     pads: HashMap<GamepadId, (Layout, Rumble)>,
     events: VecDeque<(GamepadId, GamePadEvent)>,
 }
 
 impl Hardware {
     pub fn open() -> Result<Self> {
-        // Its own filters would put a dead zone before ours.
+        // gilrs's default filters would apply a dead zone before ours.
         let builder = GilrsBuilder::new().with_default_filters(false).set_update_state(false);
-        let gilrs =
-            builder.build().map_err(|cause| error!(Driver, "cannot look for gamepads: {cause}"))?;
-        // gilrs has no event for the pads that are there at the start.
+        let gilrs = builder
+            .build()
+            .map_err(|cause| error!(Driver, "cannot enumerate gamepads: {cause}"))?;
+        // gilrs sends no event for gamepads that are already connected at start-up.
         let found: Vec<GamepadId> = gilrs.gamepads().map(|(id, _)| id).collect();
         let mut hardware = Self { gilrs, pads: HashMap::new(), events: VecDeque::new() };
         found.into_iter().for_each(|id| hardware.record(id, EventType::Connected));

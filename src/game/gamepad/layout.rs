@@ -1,14 +1,14 @@
-//! Turns what gilrs makes of a pad's input into XNA's buttons and axes.
+//! Translates gilrs's input events into XNA's buttons and axes.
 //!
-//! gilrs names an input by SDL's table of mappings, or for a pad that is not in it by the system's
-//! code. Both ways have faults, which are corrected here.
+//! gilrs names an input by SDL's mapping database or, for an unmapped gamepad, by the system's raw code. Both have
+//! errors, which are corrected here.
 
 use gilrs::{Axis, Button};
 
 use super::{GamePadAxis, GamePadButton, GamePadEvent};
 use crate::platform::gamepad::{PEDAL_CODES, is_axis_code, swaps_north_and_west};
 
-/// An event of gilrs, with the system's code for what sent it.
+/// A gilrs event, with the system's raw code for its button or axis.
 #[derive(Clone, Copy)]
 pub(super) enum Input {
     Button(Button, bool, u32),
@@ -17,11 +17,11 @@ pub(super) enum Input {
     Axis(Axis, f32, u32),
 }
 
-/// Where a pad differs from what gilrs takes it for.
+/// The corrections that one gamepad needs.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Layout {
     swaps_north_and_west: bool,
-    /// As on an Xbox pad over Bluetooth, whose triggers are then a brake and an accelerator.
+    /// True for an Xbox controller over Bluetooth, whose triggers are then the brake and accelerator axes.
     has_right_stick_on_z: bool,
 }
 
@@ -75,7 +75,7 @@ impl Layout {
     }
 
     fn axis(self, axis: Axis, value: f32, code: u32) -> Option<(GamePadAxis, f32)> {
-        // A trigger that has no mapping goes from −1 at rest.
+        // An unmapped trigger ranges from −1 at rest to 1.
         let pulled = (value + 1.0) / 2.0;
         Some(match (axis, self.has_right_stick_on_z) {
             (Axis::LeftStickX, _) => (GamePadAxis::LeftX, value),
@@ -100,8 +100,8 @@ fn trigger(button: Button) -> Option<GamePadAxis> {
     }
 }
 
-/// A mapping may give each half of an axis to one direction of the d-pad, and gilrs then gives the
-/// whole axis to the last of the two. In all its mappings, left and up are the lower half.
+/// A mapping may assign each half of an axis to one d-pad direction, and gilrs then assigns the whole axis to the
+/// last of the two. In all its mappings, left and up are the lower half.
 fn directions(button: Button, place: f32) -> [GamePadEvent; 2] {
     let [lower, upper] = match button {
         Button::DPadLeft | Button::DPadRight => [GamePadButton::DPadLeft, GamePadButton::DPadRight],
@@ -143,7 +143,7 @@ mod tests {
     #[test]
     fn a_d_pad_on_half_axes_has_all_four_directions() {
         let mut pad = GamePad::ABSENT;
-        // gilrs takes "dpdown:+a1,dpleft:-a0,dpright:+a0,dpup:-a1" for "dpright:a0,dpup:a1".
+        // gilrs reads "dpdown:+a1,dpleft:-a0,dpright:+a0,dpup:-a1" as "dpright:a0,dpup:a1".
         for (name, place, expected) in [
             (Button::DPadUp, 0.0, &[DPadUp][..]),
             (Button::DPadUp, 1.0, &[DPadDown]),

@@ -18,12 +18,12 @@ pub use self::state::GamePad;
 use super::Context;
 use crate::error::{Error, Result, ensure};
 
-/// How many players can have a pad.
+/// The maximum number of gamepads, one per player.
 ///
 /// Needs the feature `gamepad`.
 pub const MAX_GAMEPADS: usize = 16;
 
-/// Which pad is whose.
+/// The assignment of gamepads to player slots.
 struct Players<Id> {
     pads: [GamePad; MAX_GAMEPADS],
     /// The physical pad that each player has, or last had.
@@ -35,14 +35,14 @@ impl<Id: Copy + PartialEq> Players<Id> {
         Self { pads: [GamePad::ABSENT; MAX_GAMEPADS], devices: [None; MAX_GAMEPADS] }
     }
 
-    /// A pad that comes back goes to its old player, unless another has taken that place. Any other
-    /// goes to the first player who has none.
+    /// A reconnected gamepad gets its previous slot, unless another has taken it. Any other gets the first free
+    /// slot.
     fn record(&mut self, device: Id, event: GamePadEvent) {
         let mut player = self.devices.iter().position(|&known| known == Some(device));
         if matches!(event, GamePadEvent::Connected(_)) {
-            player = player.or_else(|| self.pads.iter().position(|pad| !pad.is_taken()));
+            player = player.or_else(|| self.pads.iter().position(|pad| !pad.is_slot_taken()));
         } else {
-            player = player.filter(|&player| self.pads[player].is_taken());
+            player = player.filter(|&player| self.pads[player].is_slot_taken());
         }
         if let Some(player) = player {
             self.devices[player] = Some(device);
@@ -84,49 +84,52 @@ fn check_player(player: usize) -> Result<()> {
     ensure!(
         player < MAX_GAMEPADS,
         OutOfRange,
-        "player {player} is past the limit of {}",
+        "player index {player} is above the limit of {}",
         MAX_GAMEPADS - 1
     );
     Ok(())
 }
 
 impl Context {
-    /// A player's pad, counting from 0. Past [`MAX_GAMEPADS`], it is never connected.
+    /// The gamepad state of a player, counting from 0. An index of [`MAX_GAMEPADS`] or more reads as disconnected.
     ///
     /// Needs the feature `gamepad`.
     ///
-    /// A pad that is plugged in goes to the first player who has none. One that comes back goes to
-    /// the player that it had, if that place is still free.
+    /// A newly connected gamepad gets the first free player slot. A reconnected one gets its previous slot, if that
+    /// is still free.
     #[doc(alias = "GetState")]
     pub fn gamepad(&self, player: usize) -> &GamePad {
         static ABSENT: GamePad = GamePad::ABSENT;
         self.gamepads().get(player).unwrap_or(&ABSENT)
     }
 
-    /// Every player's pad, connected or not.
+    /// The gamepad state of every player slot, connected or not.
     ///
     /// Needs the feature `gamepad`.
     pub fn gamepads(&self) -> &[GamePad] {
         &self.gamepads.players.pads
     }
 
-    /// Why no pad will be found, if the system could not be asked for them.
+    /// The error from initialising gamepad support, if that failed. No physical gamepad is then detected.
     ///
     /// Needs the feature `gamepad`.
     pub fn gamepad_failure(&self) -> Option<&Error> {
         self.gamepads.hardware.as_ref().err()
     }
 
-    /// Runs a pad's motors, from 0 to 1, until they are set again or the game ends. The left one is
-    /// slow and heavy, and the right one fast and light. Returns whether the player has such a pad.
+    /// Sets the speeds of a gamepad's rumble motors, from 0 to 1, until they are set again or the game ends.
     ///
-    /// The motors change speed every 50 ms, and a shorter pulse is lengthened to that.
+    /// `left` is the low-frequency motor and `right` the high-frequency one. Returns whether the player has a
+    /// gamepad that supports rumble.
+    ///
+    /// Speeds are applied every 50 ms, and a shorter pulse is extended to that.
     ///
     /// Needs the feature `gamepad`.
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a speed outside 0 to 1, or a player past 15.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a speed outside 0 to 1, or a player index above 15.
+    #[doc(alias("rumble", "haptics"))]
     pub fn set_vibration(&mut self, player: usize, left: f32, right: f32) -> Result<bool> {
         check_player(player)?;
         for speed in [left, right] {
@@ -141,17 +144,16 @@ impl Context {
         Ok(found.is_some_and(|(hardware, device)| hardware.set_motors(device, [left, right])))
     }
 
-    /// Acts as if a player's pad had sent `event`, for tests, replays and pads drawn on the screen.
-    /// The next update sees it.
+    /// Injects a gamepad event for the next update, for tests, replays and on-screen controls.
     ///
     /// Needs the feature `gamepad`.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a value outside its axis's range, or a
-    ///   player past 15.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a button or an axis of a
-    ///   player who has no pad.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a value outside its axis's range, or a player index above
+    ///   15.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a button or axis event of a player with no
+    ///   gamepad connected.
     pub fn send_gamepad_event(&mut self, player: usize, event: GamePadEvent) -> Result<()> {
         check_player(player)?;
         if let GamePadEvent::Axis(axis, value) = event {
@@ -165,7 +167,7 @@ impl Context {
         }
         let pad = &mut self.gamepads.players.pads[player];
         ensure!(
-            pad.is_taken()
+            pad.is_slot_taken()
                 || matches!(event, GamePadEvent::Connected(_) | GamePadEvent::Disconnected),
             InvalidOperation,
             "player {player} has no pad; send GamePadEvent::Connected first"
@@ -200,7 +202,7 @@ mod tests {
             pulled.chars().for_each(|pad| players.record(pad, GamePadEvent::Disconnected));
             assert_eq!(names(players), expected);
         }
-        // The pad whose place was taken reaches nobody.
+        // Events from the gamepad that lost its slot are dropped.
         for pad in ['d', 'e'] {
             players.record(pad, GamePadEvent::Button(GamePadButton::A, true));
         }

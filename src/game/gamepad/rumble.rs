@@ -1,28 +1,28 @@
-//! A pad's two motors.
+//! A gamepad's two rumble motors.
 //!
-//! gilrs adds its effects up once in each tick of 50 ms, and one that comes and goes between two
-//! ticks is never played. So when a motor slows down soon after it sped up, the difference becomes an
-//! effect that lasts for one tick.
+//! gilrs sums its force feedback effects once per 50 ms tick, so one that starts and stops between two ticks is
+//! never played. When a motor slows down soon after speeding up, the difference is therefore played as a one-tick
+//! effect.
 
 use std::time::{Duration, Instant};
 
 use gilrs::ff::{BaseEffect, BaseEffectType, Effect, EffectBuilder, Repeat, Replay, Ticks};
 use gilrs::{GamepadId, Gilrs};
 
-/// A tick, and some time for gilrs's thread to be late.
-const SEEN_AFTER: Duration = Duration::from_millis(60);
+/// One tick, plus slack for gilrs's thread.
+const TICK_WITH_SLACK: Duration = Duration::from_millis(60);
 
 #[derive(Clone, Copy, Default)]
 struct Motor {
     speed: u16,
-    /// The speed that it last rose to, and when.
+    /// The most recent peak speed, and its time.
     peak: Option<(u16, Instant)>,
 }
 
 impl Motor {
-    /// Returns what must be added for one tick, so that the latest peak is felt.
+    /// Returns the speed to add for one tick, so that the latest peak is felt.
     fn set(&mut self, speed: u16, now: Instant) -> u16 {
-        self.peak = self.peak.filter(|&(_, since)| now - since < SEEN_AFTER);
+        self.peak = self.peak.filter(|&(_, since)| now - since < TICK_WITH_SLACK);
         if speed > self.speed {
             self.peak = Some((self.peak.map_or(speed, |(peak, _)| peak.max(speed)), now));
         }
@@ -34,7 +34,7 @@ impl Motor {
 #[derive(Default)]
 pub(super) struct Rumble {
     motors: [Motor; 2],
-    /// The steady one and the one for a tick. Each ends when it is dropped.
+    /// The steady effect and the one-tick effect. Dropping an effect stops it.
     _effects: [Option<Effect>; 2],
 }
 
@@ -47,7 +47,7 @@ fn play(
     if [strong, weak] == [0, 0] {
         return Ok(None);
     }
-    // gilrs plays a tick more than it is asked to, which the delay makes a still one.
+    // gilrs plays one tick more than requested. The delay makes that tick silent.
     let with_delay = Ticks::from_ms(u32::from(repeat != Repeat::Infinitely));
     let scheduling = Replay { with_delay, ..Replay::default() };
     let of = |kind: BaseEffectType| BaseEffect { kind, scheduling, ..BaseEffect::default() };
@@ -61,7 +61,7 @@ fn play(
 }
 
 impl Rumble {
-    /// Returns whether gilrs took the speeds.
+    /// Returns whether gilrs accepted the speeds.
     pub fn set(&mut self, gilrs: &mut Gilrs, pad: GamepadId, speeds: [u16; 2]) -> bool {
         if speeds == self.motors.map(|motor| motor.speed) {
             return true;
@@ -80,7 +80,7 @@ impl Rumble {
 mod tests {
     use super::*;
 
-    /// What a motor is given at each tick from `phase` ms on, if it is set to a speed at each time.
+    /// The motor's speed at each tick from `phase` ms on, given `(time, speed)` changes.
     fn felt(changes: &[(u64, u16)], phase: u64) -> Vec<u16> {
         let (start, mut motor, mut extra) = (Instant::now(), Motor::default(), 0);
         let tick = |time: u64| {

@@ -1,8 +1,8 @@
-//! One gamepad as one update sees it.
+//! Per-update gamepad state.
 
 use glam::Vec2;
 
-use super::dead_zone::past;
+use super::dead_zone::remap_past_dead_zone;
 use super::{DeadZone, GamePadAxis, GamePadButton, GamePadEvent};
 use crate::game::buttons::Buttons;
 
@@ -10,9 +10,9 @@ use crate::game::buttons::Buttons;
 const LEFT_ZONE: f32 = 7849.0 / 32768.0;
 const RIGHT_ZONE: f32 = 8689.0 / 32768.0;
 const TRIGGER_ZONE: f32 = 30.0 / 255.0;
-/// An axis that counts as a button comes up only this far inside its dead zone, so that a thumb
-/// that rests on the edge does not press it again and again.
-const RELEASE: f32 = 0.75;
+/// Hysteresis: an axis that acts as a button is released only below this fraction of its dead zone, so that a stick
+/// resting on the edge does not press it repeatedly.
+const RELEASE_FRACTION: f32 = 0.75;
 
 #[derive(Clone, Debug, Default)]
 struct Reading {
@@ -22,11 +22,11 @@ struct Reading {
     axes: [f32; 6],
 }
 
-/// One player's gamepad as one update sees it. Each press and release reaches exactly one update.
+/// The state of one player's gamepad in one update. Each press and release is reported to exactly one update.
 ///
 /// Needs the feature `gamepad`.
 ///
-/// While none is connected, all is at rest. Pulling one out releases its buttons.
+/// A disconnected gamepad reads as neutral. Disconnecting releases its buttons.
 #[derive(Clone, Debug)]
 #[doc(alias("GamePadState", "GamePadThumbSticks", "GamePadTriggers"))]
 pub struct GamePad {
@@ -44,43 +44,44 @@ impl GamePad {
         was_connected: false,
     };
 
-    /// Whether this player has a pad.
+    /// Whether this player has a gamepad connected.
     pub fn is_connected(&self) -> bool {
         self.seen.name.is_some()
     }
 
-    /// Whether the previous update had no pad here, and this one has.
+    /// Whether the gamepad was connected since the previous update.
     pub fn was_plugged_in(&self) -> bool {
         self.is_connected() && !self.was_connected
     }
 
-    /// Whether the previous update had a pad here, and this one has none. It is a time to pause.
+    /// Whether the gamepad was disconnected since the previous update. Games usually pause then.
+    #[doc(alias("disconnected", "unplugged"))]
     pub fn was_pulled_out(&self) -> bool {
         !self.is_connected() && self.was_connected
     }
 
-    /// The pad's name for itself, if one is connected.
+    /// The gamepad's product name, or `None` if none is connected.
     pub fn name(&self) -> Option<&str> {
         self.seen.name.as_deref()
     }
 
-    /// Whether `button` is held.
+    /// Whether `button` is held down.
     #[doc(alias = "IsButtonDown")]
     pub fn is_down(&self, button: GamePadButton) -> bool {
         self.buttons.is_down(button)
     }
 
-    /// Whether `button` went down since the previous update.
+    /// Whether `button` was pressed since the previous update.
     pub fn was_pressed(&self, button: GamePadButton) -> bool {
         self.buttons.was_pressed(button)
     }
 
-    /// Whether `button` came up since the previous update.
+    /// Whether `button` was released since the previous update.
     pub fn was_released(&self, button: GamePadButton) -> bool {
         self.buttons.was_released(button)
     }
 
-    /// The buttons that went down since the previous update, in that order.
+    /// The buttons pressed since the previous update, in order.
     pub fn pressed_buttons(&self) -> &[GamePadButton] {
         self.buttons.pressed()
     }
@@ -106,14 +107,14 @@ impl GamePad {
     }
 
     fn trigger(&self, axis: GamePadAxis, dead_zone: DeadZone) -> f32 {
-        past(
+        remap_past_dead_zone(
             self.seen.axes[axis as usize],
             if dead_zone == DeadZone::None { 0.0 } else { TRIGGER_ZONE },
         )
     }
 
-    /// Whether a pad is connected, counting events that no update has seen.
-    pub(super) fn is_taken(&self) -> bool {
+    /// Whether a gamepad is connected, counting events that no update has seen yet.
+    pub(super) fn is_slot_taken(&self) -> bool {
         self.latest.name.is_some()
     }
 
@@ -143,7 +144,7 @@ impl GamePad {
         for (button, tilt) in
             [(forwards, value)].into_iter().chain(backwards.map(|button| (button, -value)))
         {
-            if tilt > zone || tilt < zone * RELEASE {
+            if tilt > zone || tilt < zone * RELEASE_FRACTION {
                 self.buttons.record(button, tilt > zone);
             }
         }

@@ -1,4 +1,5 @@
-//! What a game can ask of its window. A window manager answers in its own time, and may refuse.
+//! The window's title, size, position and fullscreen mode. The window manager handles requests asynchronously, and
+//! may refuse them.
 
 use glam::{IVec2, UVec2};
 use winit::monitor::MonitorHandle;
@@ -8,7 +9,7 @@ use super::{Context, Monitor};
 use crate::error::{Result, ensure, error};
 use crate::platform::MAX_SURFACE_SIDE;
 
-/// Not every display server takes a longer one.
+/// Some display servers reject a longer title.
 const MAX_TITLE_BYTES: usize = 65536;
 
 impl Context {
@@ -16,7 +17,7 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it contains a NUL character.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it is over 65,536 bytes.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_title(&mut self, title: &str) -> Result<()> {
@@ -24,27 +25,29 @@ impl Context {
         self.window.request(|window| window.set_title(title))
     }
 
-    /// The size of the window's inside in points, the unit of [`GameOptions::new`](super::GameOptions::new).
-    /// [`back_buffer_size`](crate::GraphicsDevice::back_buffer_size) is the same in pixels.
+    /// The size of the window's client area, in points (pixels divided by the display scale).
+    ///
+    /// [`back_buffer_size`](crate::GraphicsDevice::back_buffer_size) is the same size in pixels.
     pub fn window_size(&self) -> UVec2 {
         (self.device.back_buffer_size().as_vec2() / self.device.display_scale()).round().as_uvec2()
     }
 
-    /// Asks for a size in points, and waits a moment for the answer. In full screen, it sets the
-    /// size to come back to.
+    /// Requests a client area size in points, and waits up to 250 ms for the window manager to apply it.
+    ///
+    /// In fullscreen, it sets the size to restore afterwards.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side outside 1 to 16,384.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the width or height is outside 1 to 16,384.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_window_size(&mut self, size: UVec2) -> Result<()> {
         check_size(size)?;
         let pixels = self.sizing.in_pixels(size);
-        self.sizing.ask_for(&self.window, &mut self.device, pixels)
+        self.sizing.request_size(&self.window, &mut self.device, pixels)
     }
 
-    /// Sets the size in points below which the window cannot go, and grows it to that if it is
-    /// smaller. `None`, as at first, is no limit.
+    /// Sets the window's minimum size in points, and enlarges a smaller window to it. The default, `None`, is no
+    /// limit.
     ///
     /// # Errors
     ///
@@ -54,24 +57,24 @@ impl Context {
         self.sizing.set_min_size(&self.window, &mut self.device, size)
     }
 
-    /// The top left corner of the window's frame, in the desktop's pixels.
+    /// The position of the window frame's top left corner, in desktop pixels.
     ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) on a desktop that places windows itself, as
-    ///   Wayland's do.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) on Wayland, where the compositor positions windows.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn window_position(&self) -> Result<IVec2> {
         self.window.position()
     }
 
-    /// Asks for the window's frame to be put at `position`. In full screen, it sets the place to
-    /// come back to.
+    /// Requests a position for the window frame's top left corner, in desktop pixels.
+    ///
+    /// In fullscreen, it sets the position to restore afterwards.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) outside −32,768 to 32,767.
-    /// - Those of [`window_position`](Self::window_position).
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a coordinate is outside −32,768 to 32,767.
+    /// - The errors of [`window_position`](Self::window_position).
     pub fn set_window_position(&mut self, position: IVec2) -> Result<()> {
         check_position(position)?;
         self.sizing.set_position(&self.window, position)
@@ -82,7 +85,7 @@ impl Context {
         self.sizing.is_resizable()
     }
 
-    /// Sets whether the user may resize the window. The game always may.
+    /// Sets whether the user may resize the window. The game itself can always resize it.
     ///
     /// # Errors
     ///
@@ -92,12 +95,12 @@ impl Context {
         self.sizing.set_resizable(&self.window, resizable)
     }
 
-    /// Whether the window has been asked to have no title bar or border.
+    /// Whether a window without a title bar or border has been requested.
     pub fn is_borderless(&self) -> bool {
         !self.window.query(NativeWindow::is_decorated).unwrap_or(true)
     }
 
-    /// Takes the window's title bar and border away, or brings them back.
+    /// Removes or restores the window's title bar and border.
     ///
     /// # Errors
     ///
@@ -106,7 +109,7 @@ impl Context {
         self.window.desktop(|desktop, window| desktop.set_decorated(window, !borderless))
     }
 
-    /// The monitors that are switched on.
+    /// Lists the enabled monitors.
     ///
     /// # Errors
     ///
@@ -118,7 +121,7 @@ impl Context {
         })
     }
 
-    /// The monitor that shows most of the window, if one is switched on.
+    /// The monitor that shows most of the window, or `None` if no monitor is enabled.
     ///
     /// # Errors
     ///
@@ -128,13 +131,14 @@ impl Context {
         Ok(self.monitors()?.into_iter().find(|monitor| Some(&monitor.name) == name.as_ref()))
     }
 
-    /// Whether the window has been asked to fill its monitor.
+    /// Whether fullscreen has been requested.
     pub fn is_fullscreen(&self) -> bool {
         self.window.is_fullscreen()
     }
 
-    /// Asks the window manager to fill the monitor with the window, or to restore it. The video
-    /// mode does not change. It works for a window that is not resizable too.
+    /// Enters or leaves borderless fullscreen on the window's monitor.
+    ///
+    /// The video mode does not change. The window need not be resizable.
     ///
     /// # Errors
     ///
@@ -148,12 +152,12 @@ impl Context {
         }
     }
 
-    /// Like [`set_fullscreen`](Self::set_fullscreen), on one of the [`monitors`](Self::monitors).
-    /// Leaving full screen brings the window back to where it was.
+    /// Enters borderless fullscreen on one of the [`monitors`](Self::monitors). Leaving fullscreen restores the
+    /// window's previous position.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the monitor has gone since.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the monitor is no longer connected.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display fails.
     pub fn set_fullscreen_on(&mut self, monitor: &Monitor) -> Result<()> {
         let handles = self.window.query(monitors_of)?;
@@ -161,13 +165,16 @@ impl Context {
             handles.iter().map(|each| each.name().unwrap_or_default()).collect();
         let index = names.iter().position(|name| *name == monitor.name);
         let index = index.ok_or_else(|| {
-            error!(InvalidArgument, "there is no monitor {:?}, only {names:?}", monitor.name)
+            error!(
+                InvalidArgument,
+                "there is no monitor {:?}; the monitors are {names:?}", monitor.name
+            )
         })?;
         self.sizing.enter_fullscreen(&self.window, Some(handles[index].clone()))
     }
 }
 
-/// winit can list one twice.
+/// Lists the monitors without the duplicates that winit can report.
 fn monitors_of(window: &NativeWindow) -> Vec<MonitorHandle> {
     let mut handles: Vec<MonitorHandle> = Vec::new();
     for handle in window.available_monitors() {
@@ -182,7 +189,7 @@ pub(super) fn check_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
     ensure!(
         width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
         OutOfRange,
-        "a window of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+        "a window of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} per side"
     );
     Ok(())
 }
@@ -200,6 +207,6 @@ pub(super) fn check_title(title: &str) -> Result<()> {
         "a title of {} bytes is over the limit of {MAX_TITLE_BYTES}",
         title.len()
     );
-    ensure!(!title.contains('\0'), InvalidArgument, "the title {title:?} holds a NUL character");
+    ensure!(!title.contains('\0'), InvalidArgument, "the title {title:?} contains a NUL character");
     Ok(())
 }
