@@ -47,13 +47,13 @@ mod llgl {
 
         ensure!(
             install["links"].split(';').any(|library| library == "X11") != is_for_windows(),
-            "the LLGL in {place} is built for another system than {}. {ADVICE}",
+            "the LLGL in {place} is not built for the target {}. {ADVICE}",
             env::var("TARGET")?
         );
 
         let mut shim = cxx_build::bridge("src/llgl/ffi.rs");
         if shim.get_compiler().is_like_msvc() {
-            // Without the flag, an exception that passes a function runs none of its destructors.
+            // Without this flag, an exception unwinds the stack without running destructors.
             shim.include(include).flag("/EHsc");
         } else {
             shim.flag("-isystem").flag(include);
@@ -89,7 +89,7 @@ mod llgl {
         Ok([format!("LLGL_DIR_{}", env::var("TARGET")?.replace('-', "_")), "LLGL_DIR".to_owned()])
     }
 
-    /// Looks where a variable says, if one is set; otherwise in `vendor/LLGL`, then in the system.
+    /// Searches the prefix in an environment variable if one is set; otherwise `vendor/LLGL`, then the system.
     fn find() -> Result<Install> {
         for variable in prefix_variables()? {
             if let Some(prefix) = env::var_os(&variable).filter(|value| !value.is_empty()) {
@@ -116,7 +116,7 @@ mod llgl {
         )
     }
 
-    /// The host's own prefixes do not count in a cross build for Windows. MinGW's are named after it.
+    /// A cross build for Windows skips the host's prefixes, and searches MinGW's.
     fn default_prefixes() -> Result<Vec<PathBuf>> {
         let vendor = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("vendor/LLGL");
         let mut prefixes = vec![vendor.join(env::var("TARGET")?)];
@@ -138,8 +138,8 @@ mod llgl {
         Ok(pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())
     }
 
-    /// LLGL's headers carry no version. On every system, the pinned ones have the `x11` handle that older ones
-    /// lack, and still have `ResetPixelFormat`. `RenderSystem::load` asks the library itself.
+    /// LLGL's headers have no version macro. On every system, the pinned ones have the `x11` handle that older ones
+    /// lack, and still have `ResetPixelFormat`. `RenderSystem::load` checks the library's real version.
     fn has_pinned_headers(include: &Path) -> bool {
         let has = |file: &str, word: &str| {
             fs::read_to_string(include.join(file)).is_ok_and(|text| text.contains(word))
@@ -148,7 +148,7 @@ mod llgl {
             && has("LLGL/Surface.h", "ResetPixelFormat")
     }
 
-    /// What the linker calls the library in this file: `LLGL` for `libLLGL.a` and for `LLGL.lib`.
+    /// A library file's link name: `LLGL` for both `libLLGL.a` and `LLGL.lib`.
     fn link_name(path: &str) -> Result<&str> {
         let file = Path::new(path).file_name().and_then(|name| name.to_str());
         let file = file.with_context(|| format!("{path} is not named like a library"))?;
@@ -166,7 +166,7 @@ mod llgl {
         println!("cargo::rustc-link-search=native={directory}");
 
         if is_static(install) {
-            // The archives need each other. Bundled into our rlib, they are searched as one.
+            // The archives depend on each other. Bundled into our rlib, they are searched as one.
             for (_, path) in install.iter().filter(|(key, _)| key.starts_with("LLGL")) {
                 println!("cargo::rustc-link-lib=static={}", link_name(path)?);
             }
@@ -180,7 +180,7 @@ mod llgl {
                     println!("cargo::rustc-env=CNA_LLGL_MODULE_{module}={path}");
                 }
             }
-            // This reaches only our own tests and examples; see docs/llgl.md for other crates.
+            // The rpath applies only to our own tests and examples; see docs/llgl.md for other crates.
             if !is_for_windows() {
                 println!("cargo::rustc-link-arg=-Wl,-rpath,{directory}");
             }
@@ -188,8 +188,8 @@ mod llgl {
         Ok(())
     }
 
-    /// The program would otherwise need two DLLs that no player has. cxx asks for `-lstdc++`, and the
-    /// linker looks for that in our folder first.
+    /// The program would otherwise need two DLLs that players do not have. cxx links `-lstdc++`, and the linker
+    /// searches `OUT_DIR` for it first.
     fn link_mingw_runtime_statically(mut compiler: Command) -> Result<()> {
         let found = compiler.arg("-print-file-name=libstdc++.a").output()?;
         let copy = PathBuf::from(env::var("OUT_DIR")?).join("libstdc++.a");

@@ -172,7 +172,7 @@ void begin_render_condition(Commands commands, LLGL::QueryHeap* heap, uint32_t q
 
 void end_render_condition(Commands commands) { commands->EndRenderCondition(); }
 
-// The debugger would go on borrowing the name, after a push and after a pop.
+// The debugger would keep a dangling pointer to the name, after both a push and a pop.
 void push_debug_group(System* system, Commands commands, rust::Str name) {
     commands->PushDebugGroup(std::string(name).c_str());
     if (system->debugger) system->debugger->SetDebugGroup(nullptr);

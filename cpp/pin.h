@@ -1,5 +1,5 @@
-// Rust passes enums and flags as numbers. These hold its numbers against the installed headers,
-// at each gap and end of an enum.
+// Rust passes enums and flags as numbers. These assertions check its numbers against the installed headers, at each
+// gap and end of an enum.
 #pragma once
 
 #include <LLGL/LLGL.h>

@@ -37,7 +37,7 @@ struct View;
 struct Viewport;
 struct NativeWindow;
 
-// A render system, with what must outlive it.
+// A render system, with the objects that must outlive it.
 struct System {
     std::unique_ptr<LLGL::RenderingDebugger> debugger;
     LLGL::Log::LogHandle log = nullptr;

@@ -141,8 +141,8 @@ Caps rendering_caps(System* system) {
     };
 }
 
-// The default bits and samples stand whatever the surface has. The window's visual or pixel format decides
-// the real ones, and equal numbers make LLGL keep to one context.
+// The descriptor keeps the default bit depths and sample count for every surface. The window's visual or pixel
+// format decides the real ones, and equal descriptors make LLGL reuse one context.
 LLGL::SwapChain* create_swap_chain(System* system, const NativeWindow& window) {
     LLGL::SwapChainDescriptor desc;
     desc.resolution = {window.width, window.height};

@@ -1,4 +1,4 @@
-//! A turning triangle, drawn with the LLGL binding alone.
+//! A rotating triangle, drawn with the LLGL binding alone.
 //!
 //! ```text
 //! cargo run --no-default-features --features llgl --example llgl_triangle -- \
@@ -33,8 +33,8 @@ uniform float angle;
 uniform float aspect;
 out vec4 shade;
 void main() {
-    vec2 turned = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * position;
-    gl_Position = vec4(turned.x / aspect, turned.y, 0.0, 1.0);
+    vec2 rotated = mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * position;
+    gl_Position = vec4(rotated.x / aspect, rotated.y, 0.0, 1.0);
     shade = color;
 }";
 
@@ -152,7 +152,7 @@ fn event_loop() -> Result<EventLoop<()>> {
     Ok(builder.build()?)
 }
 
-/// What has happened since the last frame.
+/// The window events since the last frame.
 #[derive(Default)]
 struct Events {
     opened: Option<Result<Window>>,

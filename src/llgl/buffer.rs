@@ -4,9 +4,9 @@ use std::cell::{Cell, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::context::Disturbed;
+use super::context::DirtyBindings;
+use super::dummy::OwnedVertexArray;
 use super::object::{Object, bind};
-use super::spare::OwnedVertexArray;
 use super::vertex_input::VertexInput;
 use super::{RenderSystem, RenderingCapabilities, ffi};
 use crate::descriptor::{
@@ -20,7 +20,7 @@ use crate::fallible::try_zeroed;
 const READ_WRITE: i64 = 3;
 
 handle! {
-    /// Bytes on the GPU, for one of the uses of [`BufferUsage`].
+    /// A GPU buffer, for one of the uses in [`BufferUsage`].
     Buffer(BufferData)
 }
 
@@ -37,7 +37,7 @@ pub(super) struct BufferData {
 impl Drop for BufferData {
     fn drop(&mut self) {
         if self.indices.is_some() {
-            self.object.context.let_go_of_index_buffer();
+            self.object.context.unbind_index_buffer();
         }
     }
 }
@@ -53,10 +53,10 @@ fn prefetch(start: *const u8, bytes: usize) {
     }
 }
 
-/// What an index buffer holds. OpenGL would fetch whatever vertex an index names.
+/// A CPU shadow copy of an index buffer, for bounds checks. OpenGL would fetch whichever vertex an index refers to.
 pub(super) struct Indices {
     shadow: RefCell<IndexShadow>,
-    /// Rises with every write.
+    /// Incremented by every write.
     pub version: Cell<u64>,
 }
 
@@ -82,7 +82,7 @@ impl Indices {
         self.version.set(self.version.get() + 1);
     }
 
-    /// Checks that `range` is in the buffer, and names only vertices below `vertex_count`.
+    /// Checks that `range` is in the buffer, and refers only to vertices below `vertex_count`.
     #[inline]
     pub fn check(&self, range: &Range<u32>, vertex_offset: i32, vertex_count: u32) -> Result<()> {
         let shadow = self.shadow.borrow();
@@ -93,14 +93,15 @@ impl Indices {
 }
 
 impl RenderSystem {
-    /// Makes a buffer that holds `initial_data`, or zeros.
+    /// Creates a buffer filled with `initial_data`, or with zeros.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the size, a stride or a location is.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `initial_data` is not of the
-    ///   buffer's size, or a format does not suit its use.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a use that the device lacks.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the size, a stride or an attribute location is outside its
+    ///   limit.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `initial_data` differs from the buffer's size,
+    ///   or a format is invalid for the usage.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a usage that the device does not support.
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
     pub fn create_buffer(
         &self,
@@ -117,7 +118,11 @@ impl RenderSystem {
             "a buffer of {size_bytes} bytes is outside the limit of 1 to {MAX_BUFFER_BYTES}"
         );
         let given = initial_data.map_or(size_bytes, <[u8]>::len);
-        ensure!(given == size_bytes, InvalidArgument, "{given} bytes cannot fill {size_bytes}");
+        ensure!(
+            given == size_bytes,
+            InvalidArgument,
+            "the initial data has {given} bytes, but the buffer has {size_bytes}"
+        );
 
         let (flags, element) = match *usage {
             BufferUsage::Vertex(_) => (bind::VERTEX_BUFFER, None),
@@ -135,8 +140,8 @@ impl RenderSystem {
             BufferUsage::Indirect => (bind::STORAGE | bind::INDIRECT_BUFFER, None),
             BufferUsage::Texel(format) => {
                 check_texels(format, size_bytes, caps)?;
-                // An LLGL without direct state access binds the texture that it makes for this.
-                context.disturb(Disturbed::RESOURCES);
+                // Without direct state access, LLGL binds the buffer texture that it creates for this.
+                context.mark_dirty(DirtyBindings::RESOURCES);
                 (bind::STORAGE | bind::SAMPLED, Some(format))
             }
         };
@@ -148,7 +153,7 @@ impl RenderSystem {
         let zeros: Vec<u8> = try_zeroed(if initial_data.is_some() { 0 } else { size_bytes })?;
         let data = initial_data.unwrap_or(&zeros);
 
-        context.disturb(Disturbed::VERTICES);
+        context.mark_dirty(DirtyBindings::VERTICES);
         // SAFETY: the size, flags and formats have been checked, and the buffer is new.
         let object = context.checked(ACTION, || unsafe {
             let created = ffi::create_buffer(
@@ -171,7 +176,7 @@ impl RenderSystem {
         Ok(buffer)
     }
 
-    /// Replaces bytes from `offset_bytes` on. Work that has been submitted keeps the old ones.
+    /// Writes `data` into a buffer at `offset_bytes`. Work that is already submitted sees the old contents.
     ///
     /// # Errors
     ///
@@ -187,7 +192,7 @@ impl RenderSystem {
         Ok(())
     }
 
-    /// Fills `data` from `offset_bytes` on, waiting for the work that has been submitted.
+    /// Reads a buffer from `offset_bytes` into `data`, after waiting for submitted work.
     ///
     /// # Errors
     ///
@@ -203,12 +208,13 @@ impl RenderSystem {
         Ok(())
     }
 
-    /// Lends a range of the buffer to `access`, for reading and writing. Until it returns, every
-    /// call that could reach the buffer is refused.
+    /// Maps a byte range of a buffer for reading and writing, and passes it to `access`.
+    ///
+    /// Until `access` returns, every call that could touch the buffer fails.
     ///
     /// # Errors
     ///
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the buffer was made without
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the buffer was created without
     ///   [`cpu_access`](BufferDescriptor::cpu_access).
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the range is empty or past the end.
     pub fn map_buffer<R>(
@@ -221,7 +227,7 @@ impl RenderSystem {
         ensure!(
             buffer.descriptor().cpu_access,
             InvalidOperation,
-            "a buffer that was made without cpu_access cannot be mapped"
+            "a buffer created without cpu_access cannot be mapped"
         );
         ensure!(!bytes.is_empty(), OutOfRange, "the range {bytes:?} to map is empty");
         buffer.check_range(bytes.start, bytes.len())?;
@@ -232,13 +238,13 @@ impl RenderSystem {
         ensure!(!memory.is_null(), OutOfMemory, "LLGL could not map bytes {bytes:?} of a buffer");
         self.0.mapped.set(true);
         let mapping = Mapping { buffer, memory, bytes };
-        // SAFETY: LLGL has mapped this many bytes, which every buffer starts with initialised, and
-        // `mapped` keeps all else from them until `mapping` is dropped.
+        // SAFETY: LLGL has mapped this many bytes, every buffer is initialised at creation, and `mapped` blocks all
+        // other access until `mapping` is dropped.
         Ok(access(unsafe { std::slice::from_raw_parts_mut(memory, mapping.bytes.len()) }))
     }
 }
 
-/// A draw of what was streamed out reads whole strides, as many as were written.
+/// Drawing stream output reads as many whole strides as were written.
 fn check_streamable(format: &VertexFormat, caps: &RenderingCapabilities) -> Result<()> {
     ensure!(caps.features.has_stream_outputs, Unsupported, "the device has no stream output");
     let inside = |attribute: &VertexAttribute| {
@@ -247,13 +253,17 @@ fn check_streamable(format: &VertexFormat, caps: &RenderingCapabilities) -> Resu
     ensure!(
         format.instance_divisor == 0 && format.attributes.iter().all(inside),
         InvalidArgument,
-        "streamed vertices step by vertex and lie inside their stride, unlike {format:?}"
+        "a stream-output format must be per-vertex, with every attribute inside the stride: {format:?}"
     );
     Ok(())
 }
 
 fn check_texels(format: Format, size_bytes: usize, caps: &RenderingCapabilities) -> Result<()> {
-    ensure!(format.is_texel_format(), InvalidArgument, "a texel buffer cannot be of {format:?}");
+    ensure!(
+        format.is_texel_format(),
+        InvalidArgument,
+        "a texel buffer cannot have the format {format:?}"
+    );
     let (texel, limit) = (format.size_bytes() as usize, caps.limits.max_texel_buffer_size);
     ensure!(
         size_bytes.is_multiple_of(texel),
@@ -261,11 +271,11 @@ fn check_texels(format: Format, size_bytes: usize, caps: &RenderingCapabilities)
         "{size_bytes} bytes are not a whole number of {format:?} texels"
     );
     let count = size_bytes / texel;
-    ensure!(count <= limit as usize, OutOfRange, "{count} texels pass the limit of {limit}");
+    ensure!(count <= limit as usize, OutOfRange, "{count} texels exceed the limit of {limit}");
     Ok(())
 }
 
-/// Unmaps a buffer, after a panic too.
+/// Unmaps a buffer when dropped, including during a panic.
 struct Mapping<'a> {
     buffer: &'a Buffer,
     memory: *mut u8,
@@ -275,7 +285,7 @@ struct Mapping<'a> {
 impl Drop for Mapping<'_> {
     fn drop(&mut self) {
         let context = &self.buffer.0.object.context;
-        // SAFETY: the bytes are mapped until the second call, and no longer lent out.
+        // SAFETY: the bytes are mapped until the second call, and no longer borrowed.
         unsafe {
             let data = std::slice::from_raw_parts(self.memory, self.bytes.len());
             self.buffer.note_written(self.bytes.start, data);
@@ -286,23 +296,24 @@ impl Drop for Mapping<'_> {
 }
 
 impl Buffer {
-    /// The lowest and highest value among some of an index buffer's indices, leaving out the one
-    /// that restarts a strip. The binding knows them without asking the GPU. It is `None` if there
-    /// is no such value, if `indices` runs past the end, or if this is not an index buffer.
+    /// The minimum and maximum index in a range of an index buffer, ignoring the primitive restart index.
+    ///
+    /// It reads a CPU copy, so it does not stall. It is `None` if the range has no other index or runs past the
+    /// end, or if this is not an index buffer.
     pub fn index_bounds(&self, indices: Range<u32>) -> Option<(u32, u32)> {
         let shadow = self.0.indices.as_ref()?.shadow.borrow();
         (indices.end as usize <= shadow.len()).then(|| shadow.bounds(indices))?
     }
 
-    /// Has the processor's cache fetch what binding it reads, here and in LLGL.
+    /// Prefetches the memory that binding this buffer reads, here and in LLGL.
     #[inline]
     pub(crate) fn prefetch(&self) {
-        // The handle's counts lie before its data. LLGL's buffer is private, and about this large.
+        // The `Rc`'s counts precede its data. LLGL's buffer class is private, and about 192 bytes.
         prefetch(Rc::as_ptr(&self.0).cast::<u8>().wrapping_sub(16), 16 + size_of::<BufferData>());
         prefetch(self.raw().cast(), 192);
     }
 
-    /// What the buffer was made with.
+    /// The descriptor that the buffer was created with.
     pub fn descriptor(&self) -> &BufferDescriptor {
         &self.0.descriptor
     }
@@ -316,7 +327,7 @@ impl Buffer {
         ensure!(
             offset_bytes <= size && length <= size - offset_bytes,
             OutOfRange,
-            "{length} bytes from {offset_bytes} on are not in a buffer of {size}"
+            "{length} bytes at offset {offset_bytes} do not fit in a buffer of {size} bytes"
         );
         Ok(())
     }
@@ -328,10 +339,10 @@ impl Buffer {
         self.note_touched();
     }
 
-    /// An LLGL without direct state access binds a buffer in order to reach it.
+    /// Without direct state access, LLGL binds a buffer in order to access it.
     pub(super) fn note_touched(&self) {
         if self.0.indices.is_some() {
-            self.0.object.context.disturb(Disturbed::VERTICES);
+            self.0.object.context.mark_dirty(DirtyBindings::VERTICES);
         }
     }
 }

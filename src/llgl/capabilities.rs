@@ -1,10 +1,10 @@
-//! What the device is, and what it can do.
+//! The device's identity, features and limits.
 
 use super::ffi;
 use crate::descriptor::Format;
 use crate::opengl::Gl;
 
-/// Names the device.
+/// The names of the graphics API, device and vendor.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RendererInfo {
@@ -20,21 +20,21 @@ pub struct RendererInfo {
     pub extension_names: Vec<String>,
 }
 
-/// What the device offers of the things that the binding covers.
+/// The device's features and limits, as far as the binding covers them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderingCapabilities {
-    /// What there is.
+    /// The optional features.
     pub features: RenderingFeatures,
-    /// How much.
+    /// The size and count limits.
     pub limits: RenderingLimits,
 }
 
-/// The features that LLGL has found.
+/// The optional features that the device supports.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderingFeatures {
-    /// Drawing into textures.
+    /// Rendering to textures.
     pub has_render_targets: bool,
     /// Volume textures.
     pub has_3d_textures: bool,
@@ -44,31 +44,31 @@ pub struct RenderingFeatures {
     pub has_array_textures: bool,
     /// Multisampled textures.
     pub has_multi_sample_textures: bool,
-    /// BC1 to BC3. LLGL's own list omits BC1, so this is OpenGL's answer.
+    /// BC1 to BC3 (S3TC). LLGL's own list omits BC1, so this is queried from OpenGL.
     pub has_compressed_formats: bool,
     /// Shader storage blocks.
     pub has_storage_buffers: bool,
     /// Compute shaders.
     pub has_compute_shaders: bool,
-    /// Draws with a first instance.
+    /// Draws with a base instance.
     pub has_offset_instancing: bool,
     /// Viewport arrays, which fractional viewports need.
     pub has_viewport_arrays: bool,
-    /// Arrays of cubes.
+    /// Cube map arrays.
     pub has_cube_array_textures: bool,
     /// Geometry shaders.
     pub has_geometry_shaders: bool,
     /// Tessellation shaders, with patches of up to 32 vertices.
     pub has_tessellation_shaders: bool,
-    /// Draws whose arguments are in a buffer.
+    /// Indirect draws, whose arguments are in a buffer.
     pub has_indirect_drawing: bool,
-    /// Stream output.
+    /// Stream output (transform feedback).
     pub has_stream_outputs: bool,
     /// Queries of whether stream output has overflowed.
     pub has_stream_out_overflow: bool,
     /// Conservative rasterization.
     pub has_conservative_rasterization: bool,
-    /// A limit on the depth bias.
+    /// Depth bias clamping.
     pub has_depth_bias_clamp: bool,
     /// Pipeline caches. Mesa has none while its own shader cache is switched off.
     pub has_pipeline_caching: bool,
@@ -80,33 +80,33 @@ pub struct RenderingFeatures {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderingLimits {
-    /// Layers in an array texture.
+    /// The maximum number of layers in an array texture.
     pub max_texture_array_layers: u32,
-    /// Colour attachments in a render target.
+    /// The maximum number of colour attachments in a render target.
     pub max_color_attachments: u32,
-    /// One side of a 1D or 2D texture.
+    /// The maximum width and height of a 1D or 2D texture, in texels.
     pub max_2d_texture_size: u32,
-    /// One side of a volume texture.
+    /// The maximum width, height and depth of a volume texture, in texels.
     pub max_3d_texture_size: u32,
-    /// One side of a cube.
+    /// The maximum width of a cube map face, in texels.
     pub max_cube_texture_size: u32,
-    /// At least 1.
+    /// The maximum anisotropy of a sampler; at least 1.
     pub max_anisotropy: u32,
-    /// Work groups in one dispatch, along each axis.
+    /// The maximum number of work groups in one dispatch, per axis.
     pub max_compute_shader_work_groups: [u32; 3],
-    /// The bytes of one uniform block.
+    /// The maximum size of a uniform block, in bytes.
     pub max_constant_buffer_size: u64,
-    /// The bytes that can be bound to one storage block.
+    /// The maximum size of a buffer range bound to a storage block, in bytes.
     pub max_storage_buffer_size: u64,
-    /// What the offset of a constant buffer's range is a multiple of.
+    /// The required alignment of a constant buffer range's offset, in bytes.
     pub min_constant_buffer_alignment: u64,
-    /// What the offset of a storage buffer's range is a multiple of.
+    /// The required alignment of a storage buffer range's offset, in bytes.
     pub min_storage_buffer_alignment: u64,
-    /// The texels of one texel buffer.
+    /// The maximum number of texels in a texel buffer.
     pub max_texel_buffer_size: u32,
-    /// The width of a line, in whole pixels.
+    /// The maximum line width, in pixels.
     pub max_line_width: u32,
-    /// The samples of a render target that has no attachment.
+    /// The maximum sample count of a render target with no attachments.
     pub max_no_attachment_samples: u32,
 }
 
@@ -124,7 +124,7 @@ impl RendererInfo {
 
 impl RenderingCapabilities {
     pub(super) fn new(caps: &ffi::Caps, gl: Option<&Gl>) -> Self {
-        // LLGL reports the largest texture that has equal sides, which a flat one may pass.
+        // LLGL reports the largest size with all dimensions equal, which a non-square texture may exceed.
         let side = |parameter: u32, llgl: u32| gl.map_or(llgl, |gl| gl.integer(parameter));
         let has = |extension: &str| gl.is_some_and(|gl| gl.has_extension(extension));
         let features = RenderingFeatures {

@@ -1,13 +1,13 @@
-//! What all objects of one render system share.
+//! The state shared by all objects of one render system.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
 use super::capabilities::{RendererInfo, RenderingCapabilities};
+use super::dummy::Dummies;
 use super::ffi;
 use super::object::Native;
 use super::query::CHANNELS;
-use super::spare::Spares;
 use super::system::{RenderSystemDescriptor, RendererModule};
 use super::texture::TextureData;
 use crate::error::{Result, ensure, error};
@@ -15,9 +15,9 @@ use crate::opengl::{Claim, Gl};
 use crate::platform::Surface;
 
 bitflags::bitflags! {
-    /// Bindings that LLGL has changed behind the back of a recording immediate command buffer.
+    /// Bindings that LLGL has changed without the knowledge of a recording immediate command buffer.
     #[derive(Clone, Copy, PartialEq, Eq)]
-    pub(super) struct Disturbed: u8 {
+    pub(super) struct DirtyBindings: u8 {
         const TARGET = 1 << 0;
         const PIPELINE = 1 << 1;
         const RESOURCES = 1 << 2;
@@ -27,7 +27,7 @@ bitflags::bitflags! {
     }
 }
 
-/// What exists once the first swap chain has made the OpenGL context.
+/// The state that exists once the first swap chain has created the OpenGL context.
 pub(super) struct Device {
     /// `None` with the Null module.
     pub gl: Option<Gl>,
@@ -35,8 +35,8 @@ pub(super) struct Device {
     pub caps: RenderingCapabilities,
 }
 
-/// The swap chain that the context is current on. LLGL knows it by address alone, and would take
-/// a new one at the same address for current.
+/// The swap chain that the context is current on. LLGL identifies it by address, and would mistake a new one at the
+/// same address for it.
 pub(super) struct Current {
     pub native: Rc<Native<ffi::SwapChain>>,
     pub surface: Surface,
@@ -47,21 +47,21 @@ pub(super) struct SystemState {
     pub descriptor: RenderSystemDescriptor,
     pub device: OnceCell<Device>,
     pub current: RefCell<Option<Current>>,
-    /// They exist beside `device`, unless the module is Null.
-    pub spares: OnceCell<Spares>,
-    pub disturbed: Cell<Disturbed>,
-    /// Those of the texture views that live.
-    pub stand_ins: RefCell<Vec<Weak<TextureData>>>,
+    /// Created with `device`, unless the module is Null.
+    pub dummies: OnceCell<Dummies>,
+    pub dirty: Cell<DirtyBindings>,
+    /// The placeholder textures of the live texture views.
+    pub placeholders: RefCell<Vec<Weak<TextureData>>>,
     /// Whether an immediate command buffer is recording, and whether it is inside a pass.
     pub recording: Cell<bool>,
     pub in_pass: Cell<bool>,
     /// Whether an immediate command buffer has a query running, for each of `query::CHANNELS`.
     pub queries_running: Cell<[bool; CHANNELS.len()]>,
-    /// Whether one is streaming vertices out. OpenGL then refuses to change the program.
+    /// Whether an immediate command buffer has stream output active. OpenGL then rejects a program change.
     pub streaming_out: Cell<bool>,
-    /// How many debug groups they have open.
+    /// The number of debug groups that immediate command buffers have open.
     pub debug_groups: Cell<u32>,
-    /// Whether a buffer's memory is lent out.
+    /// Whether a buffer is mapped.
     pub mapped: Cell<bool>,
     _claim: Claim,
 }
@@ -80,9 +80,9 @@ impl SystemState {
             descriptor,
             device: OnceCell::new(),
             current: RefCell::new(None),
-            spares: OnceCell::new(),
-            disturbed: Cell::new(Disturbed::empty()),
-            stand_ins: RefCell::default(),
+            dummies: OnceCell::new(),
+            dirty: Cell::new(DirtyBindings::empty()),
+            placeholders: RefCell::default(),
             recording: Cell::new(false),
             in_pass: Cell::new(false),
             queries_running: Cell::default(),
@@ -111,7 +111,7 @@ impl SystemState {
     pub fn ready(&self) -> Result<&Device> {
         self.check_unmapped()?;
         self.device.get().ok_or_else(|| {
-            error!(InvalidOperation, "create a swap chain first: it makes the OpenGL context")
+            error!(InvalidOperation, "create a swap chain first: it creates the OpenGL context")
         })
     }
 
@@ -131,32 +131,32 @@ impl SystemState {
         Ok(())
     }
 
-    /// OpenGL refuses to bind a program during stream output, or to name one's outputs.
+    /// During stream output, OpenGL rejects binding a program or declaring its feedback outputs.
     pub fn check_can_link(&self) -> Result<()> {
         ensure!(
             !self.streaming_out.get(),
             InvalidOperation,
-            "end the stream output before making or linking shaders"
+            "end the stream output before creating or linking shaders"
         );
         Ok(())
     }
 
-    /// For what LLGL's Null module would take and then not do.
+    /// Fails for an action that LLGL's Null module would silently ignore.
     pub fn check_not_null(&self, action: &str) -> Result<()> {
         ensure!(!self.is_null(), Unsupported, "LLGL's Null module cannot {action}");
         Ok(())
     }
 
-    /// Fails if the context's window is gone. Drawing even off screen would then read its size.
+    /// Fails if the context's window has been destroyed. Even off-screen drawing queries its size.
     pub fn check_window(&self) -> Result<()> {
         self.current.borrow().as_ref().map_or(Ok(()), |current| current.surface.check_alive())
     }
 
-    pub fn disturb(&self, what: Disturbed) {
-        self.disturbed.set(self.disturbed.get() | what);
+    pub fn mark_dirty(&self, what: DirtyBindings) {
+        self.dirty.set(self.dirty.get() | what);
     }
 
-    /// Runs `work`, and returns the error that OpenGL records during it. LLGL never looks.
+    /// Runs `work`, and returns any OpenGL error that it raises. LLGL never calls `glGetError`.
     pub fn checked<T>(&self, action: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let Some(gl) = self.gl() else { return work() };
         if let Err(earlier) = gl.check("earlier work") {
@@ -169,7 +169,7 @@ impl SystemState {
 
 impl Drop for SystemState {
     fn drop(&mut self) {
-        drop(self.spares.take());
+        drop(self.dummies.take());
         drop(self.device.take());
         // The window outlives the context that draws into it.
         let _surface = self.current.take().map(|Current { native, surface }| {

@@ -1,4 +1,4 @@
-//! The OpenGL calls for which LLGL has no working counterpart.
+//! Direct OpenGL calls, for which LLGL has no working equivalent.
 
 use std::num::NonZeroU32;
 
@@ -33,9 +33,8 @@ impl Gl {
         unsafe { self.api.shader_storage_block_binding(program, index as u32, slot) };
     }
 
-    /// Makes a program one that has failed to link, and stops using it. A shader that has not been
-    /// compiled fails any link.
-    pub(super) fn spoil(&self, program: NativeProgram) {
+    /// Unbinds a program and relinks it so that linking fails. An uncompiled shader fails any link.
+    pub(super) fn force_link_failure(&self, program: NativeProgram) {
         // SAFETY: the context is current, and the calls take no pointer.
         unsafe {
             self.stop_using(program);
@@ -47,8 +46,12 @@ impl Gl {
         }
     }
 
-    /// The linker's complaint, if a vertex shader compiles but cannot stream these outputs.
-    pub(super) fn stream_output_fault(&self, source: &str, outputs: &[&str]) -> Option<String> {
+    /// The linker's log, if a vertex shader compiles but cannot stream these outputs.
+    pub(super) fn stream_output_link_error(
+        &self,
+        source: &str,
+        outputs: &[&str],
+    ) -> Option<String> {
         let api = &self.api;
         // SAFETY: the context is current, and glow copies each text, none of which has a NUL.
         unsafe {
@@ -68,13 +71,13 @@ impl Gl {
         }
     }
 
-    /// One value that a linked program has, such as its geometry shader's input.
+    /// Queries a linked program's parameter, such as its geometry shader's input type.
     pub(super) fn program_parameter(&self, program: NativeProgram, parameter: u32) -> u32 {
         // SAFETY: the context is current, and callers name only parameters of one value.
         unsafe { self.api.get_program_parameter_i32(program, parameter) as u32 }
     }
 
-    /// Those that are bound for drawing and for reading.
+    /// The bound draw and read framebuffers.
     pub(super) fn framebuffers(&self) -> [u32; 2] {
         [glow::DRAW_FRAMEBUFFER_BINDING, glow::READ_FRAMEBUFFER_BINDING].map(|p| self.integer(p))
     }

@@ -7,7 +7,7 @@ use crate::descriptor::{
 };
 use crate::error::{Result, ensure};
 
-pub(super) fn check_offered(
+pub(super) fn check_supported(
     state: &RasterizerDescriptor,
     caps: &RenderingCapabilities,
 ) -> Result<()> {
@@ -46,7 +46,7 @@ pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> 
         rasterizer.depth_bias_slope_factor,
         rasterizer.depth_bias_clamp,
     ];
-    // LLGL sorts its pool of states by these, which a NaN would upset.
+    // LLGL sorts its state pool by these values, and a NaN would break the ordering.
     ensure!(
         bias.iter().all(|n| n.is_finite()),
         InvalidArgument,
@@ -56,7 +56,7 @@ pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> 
     ensure!(
         !(blend.independent_blend_enabled && is_dual_source(blend)),
         InvalidArgument,
-        "blending with a second source has one attachment, so it cannot be independent"
+        "dual-source blending allows one attachment, so it cannot be independent"
     );
     for mask in blend.targets.map(|target| target.color_mask) {
         ensure!(mask <= 0xF, OutOfRange, "colour mask {mask:#x} has bits above 0xf");
@@ -77,7 +77,7 @@ pub(super) fn native_state(state: &GraphicsState) -> Result<ffi::GraphicsState> 
         discard: rasterizer.discard_enabled,
         anti_aliased_lines: rasterizer.anti_aliased_line_enabled,
         conservative: rasterizer.conservative_rasterization,
-        // LLGL's pool does not look at `discard`, so that gets a width which no other state has.
+        // LLGL's state pool ignores `discard`, so such a state gets a line width that no other has.
         line_width: if rasterizer.discard_enabled { 0.5 } else { rasterizer.line_width },
         depth_clamp: rasterizer.depth_clamp_enabled,
         scissor_test: rasterizer.scissor_test_enabled,
@@ -95,8 +95,8 @@ pub(super) fn check_blend_factor(factor: [f32; 4]) -> Result<()> {
     Ok(())
 }
 
-/// LLGL's pool takes two-sided states for equal if their front faces are. So the front masks also
-/// carry the back face, in bits that an 8-bit stencil buffer ignores.
+/// LLGL's state pool treats two-sided states as equal if their front faces are. So the front masks also encode the
+/// back face, in bits that an 8-bit stencil buffer ignores.
 fn stencil_faces(stencil: &StencilDescriptor) -> [ffi::StencilFace; 2] {
     let [mut front, back] = [&stencil.front, &stencil.back].map(stencil_face);
     if stencil.front != stencil.back {

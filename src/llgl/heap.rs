@@ -1,10 +1,10 @@
-//! Heaps of resources.
+//! Resource heaps.
 
 use std::cell::{Cell, Ref, RefCell};
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::context::Disturbed;
+use super::context::DirtyBindings;
 use super::object::{Object, caught};
 use super::texture_view::TextureView;
 use super::{
@@ -13,30 +13,31 @@ use super::{
 };
 use crate::error::{Result, bail, ensure};
 
-/// One entry of a heap.
+/// One entry of a resource heap: a resource, a buffer range or a texture view.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ResourceViewDescriptor {
-    /// What is bound.
+    /// The resource to bind.
     pub resource: Resource,
-    /// The part of a buffer that is bound, or `None` for all of it.
+    /// The byte range of a buffer to bind, or `None` for the whole buffer.
     pub buffer_bytes: Option<Range<usize>>,
-    /// How a texture is seen, or `None` for as it is. Only an immediate command buffer can bind one.
+    /// The view of a texture to bind, or `None` for the texture itself. Only an immediate command buffer can bind a
+    /// view.
     pub texture_view: Option<TextureViewDescriptor>,
 }
 
 impl ResourceViewDescriptor {
-    /// The whole of a resource.
+    /// Describes a whole resource.
     pub fn new(resource: impl Into<Resource>) -> Self {
         Self { resource: resource.into(), buffer_bytes: None, texture_view: None }
     }
 
-    /// A part of a buffer.
+    /// Describes a byte range of a buffer.
     pub fn buffer_range(buffer: &Buffer, bytes: Range<usize>) -> Self {
         Self { buffer_bytes: Some(bytes), ..Self::new(buffer) }
     }
 
-    /// A view of a texture.
+    /// Describes a view of a texture.
     pub fn texture_view(texture: &Texture, view: TextureViewDescriptor) -> Self {
         Self { texture_view: Some(view), ..Self::new(texture) }
     }
@@ -44,7 +45,7 @@ impl ResourceViewDescriptor {
 
 /// An entry that has been checked against its binding.
 pub(super) struct Entry {
-    /// What LLGL binds. For a view that is the stand-in.
+    /// The resource that LLGL binds. For a view, it is the placeholder.
     pub resource: Resource,
     /// Empty unless it is a buffer.
     pub bytes: Range<usize>,
@@ -67,11 +68,15 @@ impl Entry {
             _ => bail!(InvalidArgument, "{name:?} is given a texture view of {:?}", given.resource),
         };
         let resource =
-            view.as_ref().map_or_else(|| given.resource.clone(), |view| view.stand_in().into());
+            view.as_ref().map_or_else(|| given.resource.clone(), |view| view.placeholder().into());
         resource.check_kind(binding)?;
         let bytes = given.buffer_bytes.clone().unwrap_or(0..resource.size_bytes());
         let Resource::Buffer(buffer) = &resource else {
-            ensure!(given.buffer_bytes.is_none(), InvalidArgument, "{name:?} takes no range");
+            ensure!(
+                given.buffer_bytes.is_none(),
+                InvalidArgument,
+                "{name:?} takes no range, since it is not a buffer"
+            );
             return Ok(Self { resource, bytes, view });
         };
         ensure!(
@@ -105,7 +110,7 @@ impl Entry {
 }
 
 handle! {
-    /// Sets of resources, each of which fills the heap bindings of a layout.
+    /// Descriptor sets: groups of resources that each fill the heap bindings of a layout in one call.
     ResourceHeap(ResourceHeapData)
 }
 
@@ -113,17 +118,18 @@ pub(super) struct ResourceHeapData {
     pub object: Object<ffi::ResourceHeap>,
     pub layout: PipelineLayout,
     entries: RefCell<Vec<Entry>>,
-    /// For each set, a number that rises with every write.
+    /// A write counter for each set.
     pub versions: Vec<Cell<u64>>,
 }
 
 impl RenderSystem {
-    /// Makes a heap from one view for each heap binding of `layout`, set after set.
+    /// Creates a resource heap. `views` has one entry for each heap binding of `layout`, repeated for each
+    /// descriptor set.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the views are not whole sets, or
-    ///   one does not suit its binding, its texture or its [alignment](super::RenderingLimits).
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the views are not whole sets, or one does not
+    ///   match its binding, its texture or the required [alignment](super::RenderingLimits).
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range is empty or not in its resource.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a part of a texel buffer.
     pub fn create_resource_heap(
@@ -152,9 +158,10 @@ impl RenderSystem {
         Ok(ResourceHeap(Rc::new(ResourceHeapData { object, layout, entries, versions })))
     }
 
-    /// Replaces views from `first_descriptor` on, which counts through all sets. A command buffer
-    /// that is recording must set a changed set again before it draws. A deferred one that has ended
-    /// uses the new views when it is next submitted.
+    /// Replaces a heap's views, starting at `first_descriptor`, which counts across all sets.
+    ///
+    /// A recording command buffer must rebind a changed set before it draws. A deferred one that has ended uses the
+    /// new views when it is next submitted.
     ///
     /// # Errors
     ///
@@ -170,7 +177,11 @@ impl RenderSystem {
         let ResourceHeapData { object, layout, entries, versions } = &*heap.0;
         let (first, count) = (first_descriptor as usize, entries.borrow().len());
         let written = first..first + views.len();
-        ensure!(written.end <= count, OutOfRange, "views {written:?} are not in a heap of {count}");
+        ensure!(
+            written.end <= count,
+            OutOfRange,
+            "views {written:?} are out of range for a heap of {count} views"
+        );
         let new = self.entries(layout, first, views)?;
         let native: Vec<ffi::View> = new.iter().map(Entry::native).collect();
         // SAFETY: the views are in the heap and suit their bindings, and the heap holds them.
@@ -180,7 +191,7 @@ impl RenderSystem {
         for index in written.clone() {
             versions[index * versions.len() / count].update(|version| version + 1);
         }
-        self.0.disturb(Disturbed::HEAP);
+        self.0.mark_dirty(DirtyBindings::HEAP);
         entries.borrow_mut().splice(written, new);
         caught(outcome, "writing a resource heap")
     }
@@ -191,8 +202,8 @@ impl RenderSystem {
         first: usize,
         views: &[ResourceViewDescriptor],
     ) -> Result<Vec<Entry>> {
-        // LLGL binds a buffer in order to ask for its size.
-        self.0.disturb(Disturbed::VERTICES);
+        // LLGL binds a buffer in order to query its size.
+        self.0.mark_dirty(DirtyBindings::VERTICES);
         let bindings = &layout.descriptor().heap_bindings;
         let entry = |(index, view)| Entry::new(self, view, &bindings[index % bindings.len()]);
         (first..).zip(views).map(entry).collect()
@@ -200,12 +211,12 @@ impl RenderSystem {
 }
 
 impl ResourceHeap {
-    /// How many sets the heap has.
+    /// The number of descriptor sets.
     pub fn num_descriptor_sets(&self) -> u32 {
         self.0.versions.len() as u32
     }
 
-    /// `set` is one that the heap has.
+    /// `set` must be in range.
     pub(super) fn set(&self, set: u32) -> Ref<'_, [Entry]> {
         let length = self.0.layout.descriptor().heap_bindings.len();
         Ref::map(self.0.entries.borrow(), |entries| &entries[set as usize * length..][..length])

@@ -1,4 +1,4 @@
-//! How a layout reaches a linked program, and what that then asks of each resource.
+//! Matches a pipeline layout against a linked program, and derives what each bound resource must satisfy.
 
 use glow::NativeUniformLocation;
 
@@ -17,17 +17,17 @@ use crate::error::{Result, bail, ensure};
 pub(super) struct Interface {
     pub layout: PipelineLayout,
     /// For each of the layout's `heap_bindings`, `bindings` and `uniforms`.
-    pub heap_needs: Vec<Need>,
-    pub needs: Vec<Need>,
+    pub heap_needs: Vec<Requirement>,
+    pub needs: Vec<Requirement>,
     pub uniforms: Vec<UniformRoute>,
     /// Bit n is set if the program uses `bindings[n]`. Slots allow no more than 112.
     pub required: u128,
     pub requires_heap: bool,
 }
 
-/// What a program asks of the resource in one binding.
+/// A program's requirement for the resource in one binding.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Need {
+pub(super) enum Requirement {
     Unused,
     Any,
     Bytes(usize),
@@ -36,17 +36,17 @@ pub(super) enum Need {
     Texels { integer: bool },
 }
 
-/// How the data of one of a layout's uniforms gets into the program.
+/// How one of a layout's uniforms is uploaded to the program.
 pub(super) struct UniformRoute {
     pub uniform_type: UniformType,
-    /// What the layout declares, and how much of that the program uses.
+    /// The declared size in 32-bit words, and how many of those the program uses.
     pub words: usize,
     pub active_words: usize,
-    /// Set for a member of an array of structs, whose name LLGL cuts at the subscript.
+    /// Set for a member of an array of structs, whose name LLGL truncates at the array index.
     pub direct: Option<NativeUniformLocation>,
 }
 
-impl Need {
+impl Requirement {
     /// `size_bytes` is how much of a buffer is bound.
     #[inline]
     pub fn check(self, name: &str, resource: &Resource, size_bytes: usize) -> Result<()> {
@@ -84,7 +84,7 @@ impl Need {
                 );
             }
             (_, Resource::TextureView(view)) => {
-                self.check(name, &view.stand_in().into(), size_bytes)?
+                self.check(name, &view.placeholder().into(), size_bytes)?
             }
             (Self::Texels { integer }, Resource::Buffer(buffer)) => {
                 let usage = &buffer.descriptor().usage;
@@ -102,15 +102,15 @@ impl Need {
 }
 
 impl Interface {
-    /// Checks one set of a heap against what the program asks.
+    /// Validates one descriptor set of a heap against the program's requirements.
     pub fn check_heap(&self, heap: &ResourceHeap, set: u32, immediate: bool) -> Result<()> {
         ensure!(
             heap.0.layout == self.layout,
             InvalidArgument,
-            "the heap was made for another layout"
+            "the heap was created for another layout"
         );
         let count = heap.num_descriptor_sets();
-        ensure!(set < count, OutOfRange, "set {set} is not in a heap of {count}");
+        ensure!(set < count, OutOfRange, "set {set} is out of range for a heap of {count} sets");
         let bindings = &self.layout.descriptor().heap_bindings;
         for ((need, entry), binding) in self.heap_needs.iter().zip(&*heap.set(set)).zip(bindings) {
             need.check(&binding.name, &entry.resource, entry.bytes.len())?;
@@ -126,8 +126,8 @@ impl Interface {
 }
 
 impl LinkedShaders {
-    /// Makes `layout` this program's. LLGL remembers by address which slots it has given to a
-    /// program, so a second layout could be left with those of the first.
+    /// Assigns `layout` to this program. LLGL caches a program's slot assignments by address, so a second layout
+    /// could be left with the first one's slots.
     pub fn adopt(&self, layout: &PipelineLayout) -> Result<()> {
         if let Some(interface) = self.interface.get() {
             ensure!(
@@ -142,26 +142,27 @@ impl LinkedShaders {
         let uniforms = descriptor.uniforms.iter().map(|uniform| self.route(uniform));
         let uniforms = uniforms.collect::<Result<_>>()?;
         let limits = &self.context().ready()?.caps.limits;
-        let mut heap_needs = vec![Need::Unused; descriptor.all_bindings().count()];
+        let mut heap_needs = vec![Requirement::Unused; descriptor.all_bindings().count()];
         for Slot { source, binding } in slots {
             let (Some(source), need) = (*source, self.need(slots, binding, limits)) else {
                 continue;
             };
             let held = &mut heap_needs[source];
             ensure!(
-                [*held, Need::Unused].contains(&need) || *held == Need::Unused,
+                [*held, Requirement::Unused].contains(&need) || *held == Requirement::Unused,
                 InvalidArgument,
                 "{:?} shares its texture with a sampler of another type",
                 binding.name
             );
-            if need != Need::Unused {
+            if need != Requirement::Unused {
                 *held = need;
             }
         }
         let needs = heap_needs.split_off(descriptor.heap_bindings.len());
-        let required =
-            needs.iter().rfold(0, |bits, &need| bits << 1 | u128::from(need != Need::Unused));
-        let requires_heap = heap_needs.iter().any(|&need| need != Need::Unused);
+        let required = needs
+            .iter()
+            .rfold(0, |bits, &need| bits << 1 | u128::from(need != Requirement::Unused));
+        let requires_heap = heap_needs.iter().any(|&need| need != Requirement::Unused);
 
         self.assign_slots(slots);
         let layout = layout.clone();
@@ -179,7 +180,7 @@ impl LinkedShaders {
     /// Checks that the layout has a binding for everything that the program would read or write.
     fn check_coverage(&self, slots: &[Slot]) -> Result<()> {
         let ProgramReflection { blocks, textures, storage_blocks, .. } = &self.reflection;
-        ensure!(!self.has_counters, Unsupported, "atomic counters are not bound");
+        ensure!(!self.has_counters, Unsupported, "atomic counters are not supported");
         let bindings = || slots.iter().map(|slot| &slot.binding);
         let slot_of = |name: &str, binding_type: BindingType| match bindings()
             .find(|b| b.name == name && b.binding_type == binding_type)
@@ -197,7 +198,7 @@ impl LinkedShaders {
             ensure!(
                 texture.texture_type.is_some() || texture.buffer,
                 Unsupported,
-                "the type of {name:?} is not bound"
+                "the type of {name:?} is not supported"
             );
             let slot = slot_of(name, binding_type_of(texture))?;
             let is_sampler =
@@ -230,30 +231,35 @@ impl LinkedShaders {
         }
     }
 
-    fn need(&self, slots: &[Slot], binding: &BindingDescriptor, limits: &RenderingLimits) -> Need {
+    fn need(
+        &self,
+        slots: &[Slot],
+        binding: &BindingDescriptor,
+        limits: &RenderingLimits,
+    ) -> Requirement {
         let need = match binding.binding_type {
             BindingType::ConstantBuffer => self
                 .block(binding)
-                .map(|index| Need::Bytes(self.reflection.blocks[index].size_bytes)),
+                .map(|index| Requirement::Bytes(self.reflection.blocks[index].size_bytes)),
             BindingType::StorageBuffer => self
                 .block(binding)
-                .map(|_| Need::Storage { max_bytes: limits.max_storage_buffer_size }),
+                .map(|_| Requirement::Storage { max_bytes: limits.max_storage_buffer_size }),
             BindingType::Texture | BindingType::StorageTexture => {
                 self.texture(binding).and_then(|t| {
                     let TextureReflection { texture_type, integer, comparison, .. } = *t;
-                    Some(Need::Texture { texture_type: texture_type?, integer, comparison })
+                    Some(Requirement::Texture { texture_type: texture_type?, integer, comparison })
                 })
             }
             BindingType::TexelBuffer | BindingType::StorageTexelBuffer => {
-                self.texture(binding).map(|texels| Need::Texels { integer: texels.integer })
+                self.texture(binding).map(|texels| Requirement::Texels { integer: texels.integer })
             }
             BindingType::Sampler => {
                 let beside = slots.iter().filter(|other| other.binding.slot == binding.slot);
                 let mut textures = beside.filter_map(|other| self.texture(&other.binding));
-                textures.any(is_filtered).then_some(Need::Any)
+                textures.any(is_filtered).then_some(Requirement::Any)
             }
         };
-        need.unwrap_or(Need::Unused)
+        need.unwrap_or(Requirement::Unused)
     }
 
     fn assign_slots(&self, slots: &[Slot]) {
@@ -284,7 +290,7 @@ impl LinkedShaders {
         let (Some(gl), Some(program)) = (self.context().gl(), self.name) else {
             return Ok(route);
         };
-        // LLGL would put the data of an unused uniform into the next one.
+        // LLGL would write the data of an unused uniform to the next one.
         let Some(location) = gl.location(program, name) else { return Ok(route) };
         let Some(active) = self.reflection.uniforms.iter().find(|active| active.name == *name)
         else {
@@ -316,7 +322,7 @@ fn binding_type_of(texture: &TextureReflection) -> BindingType {
     }
 }
 
-/// Whether a sampler applies. Without one of its own, a texture would get whichever was there.
+/// Whether the texture needs a sampler. Without its own, it would use whichever was bound last.
 fn is_filtered(texture: &TextureReflection) -> bool {
     !texture.storage && texture.texture_type.is_some_and(|shape| !shape.is_multisampled())
 }

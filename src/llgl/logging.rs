@@ -2,7 +2,7 @@
 
 use log::Level;
 
-/// What LLGL objects to although the binding means it, or has made the exact check itself.
+/// Messages that LLGL logs for deliberate calls, or for cases that the binding has validated more precisely.
 const EXPECTED: &[&str] = &[
     // The context request; see `system::CONTEXT_VERSION`.
     "cannot create OpenGL core profile with GL version 2.9",
@@ -11,7 +11,7 @@ const EXPECTED: &[&str] = &[
     // The debug layer matches attributes by order and name. OpenGL matches them by location.
     "vertex layout mismatch between shader program and vertex buffer",
     "not all vertex attributes in the shader pipeline are covered",
-    // It measures every draw against the first buffer, even if that one steps by instance.
+    // It checks every draw against the first vertex buffer, even a per-instance one.
     "vertex count out of bounds",
     // It expects matrices to be padded, where the OpenGL module reads them packed.
     "cannot set uniforms with data size of",
@@ -19,7 +19,7 @@ const EXPECTED: &[&str] = &[
     "no vertex buffer is bound",
     "was not found in shader code reflection",
     "missing descriptor [",
-    // It holds OpenGL to the rules of other APIs for pipelines and the sizes of buffer ranges.
+    // It applies other APIs' rules to pipelines and to the sizes of buffer ranges.
     "without a fragment shader",
     "color outputs for PSO without render pass",
     "mismatch between number of color attachments in render pass",
@@ -41,7 +41,7 @@ const EXPECTED: &[&str] = &[
     "x = 0, y = -32768, width = 32768",
     // LLGL's list of formats omits BC1 and sRGB, although the module maps them.
     "cannot create texture with unsupported format",
-    // Its limit for a side is that of a texture with all sides equal.
+    // Its size limit is that of a texture with all dimensions equal.
     "texture size exceeded limit",
 ];
 
@@ -54,6 +54,6 @@ pub(super) fn forward_log(level: u8, text: &[u8]) {
         2 => Level::Warn,
         _ => Level::Info,
     };
-    // A logger's panic cannot cross LLGL's frames. The panic hook has reported it by now.
+    // A logger's panic must not unwind through LLGL. The panic hook has already reported it.
     let _ = std::panic::catch_unwind(|| log::log!(target: "llgl", level, "{}", text.trim_end()));
 }

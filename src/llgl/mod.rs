@@ -2,8 +2,8 @@
 //! module on X11 and Windows.
 //! Needs the feature `llgl`.
 //!
-//! Names are LLGL's, so its documentation carries over. `docs/llgl.md` lists what is bound, and
-//! `docs/llgl-internals.md` how each of LLGL's hazards is closed.
+//! Names are LLGL's, so its documentation carries over. `docs/llgl.md` lists what is supported, and
+//! `docs/llgl-internals.md` how each of LLGL's hazards is prevented.
 //!
 //! ```
 //! use cna_llgl::llgl::*;
@@ -23,24 +23,23 @@
 //!
 //! # How it works
 //!
-//! A C++ shim turns each call into one call of LLGL's, and has no logic of its own. LLGL checks little, and
-//! where it does it aborts, or throws and may then destroy an object twice. So its errors cannot be caught,
-//! and must be prevented: the binding validates every call in Rust, in release builds too. For that, a
-//! command buffer tracks what is bound, and a pipeline keeps the reflection of its linked program.
+//! A C++ shim forwards each call to LLGL, and has no logic of its own. LLGL validates little, and on an error it
+//! aborts, or throws and may then destroy an object twice. So its errors cannot be caught, and must be prevented:
+//! the binding validates every call in Rust, in release builds too. For that, a command buffer tracks what is
+//! bound, and a pipeline keeps the reflection of its linked program.
 //!
-//! LLGL's objects point at each other without owning each other. Here each handle owns what its object
-//! points at, down to the render system. What no check can make sound, such as a shader's access to storage,
-//! is an `unsafe` function. Where LLGL lacks a call or gets one wrong, the binding calls OpenGL itself.
+//! LLGL's objects keep raw pointers to each other. Here each handle owns whatever its object points to, down to the
+//! render system. What validation cannot make sound, such as a shader's access to storage, is an `unsafe` function.
+//! Where an LLGL call is missing or broken, the binding calls OpenGL directly.
 //!
 //! # Rules
 //!
-//! - A process has one [`RenderSystem`] at a time. It is unloaded when the last handle to it, or
-//!   to anything that it made, is dropped.
-//! - The first object must be a [`SwapChain`], because that makes the OpenGL context.
-//! - Handles are counted references. They keep alive whatever LLGL points at, so they may be
-//!   dropped in any order.
-//! - Arguments are checked before LLGL sees them, and a refused call changes nothing.
-//! - Pixels count from the top left of every target, and the top of clip space is row 0.
+//! - A process has one [`RenderSystem`] at a time. It is unloaded when the last handle to it, or to any object that
+//!   it created, is dropped.
+//! - The first object must be a [`SwapChain`], because that creates the OpenGL context.
+//! - Handles are reference-counted. They keep alive whatever LLGL points to, so they may be dropped in any order.
+//! - Arguments are validated before LLGL sees them, and a rejected call changes nothing.
+//! - Pixel coordinates start at the top left of every target, and the top of clip space is row 0.
 //! - LLGL's log and its debug layer go to the [`log`] crate, with the target `llgl`.
 //!
 //! Handles stay on their thread, where the context is current:
@@ -64,7 +63,7 @@ macro_rules! handle {
         #[derive(Clone)]
         pub struct $name(pub(super) std::rc::Rc<$data>);
 
-        /// Handles are equal when they name the same object.
+        /// Handles are equal when they refer to the same object.
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {
                 std::rc::Rc::ptr_eq(&self.0, &other.0)
@@ -86,6 +85,7 @@ mod capabilities;
 mod commands;
 mod context;
 mod direct;
+mod dummy;
 mod ffi;
 mod fixed_state;
 mod heap;
@@ -104,7 +104,6 @@ mod render_target;
 mod resource;
 mod sampler;
 mod shader;
-mod spare;
 mod stages;
 mod swap_chain;
 mod system;

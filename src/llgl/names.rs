@@ -1,8 +1,8 @@
-//! The names that graphics debuggers show, and OpenGL's own.
+//! Debug names for graphics debuggers, and OpenGL object names.
 
 use std::num::NonZeroU32;
 
-use super::context::{Disturbed, SystemState};
+use super::context::{DirtyBindings, SystemState};
 use super::{
     Buffer, BufferArray, PipelineState, RenderTarget, Resource, Sampler, Shader, Texture, ffi,
 };
@@ -12,12 +12,12 @@ use crate::error::Result;
 macro_rules! debug_names {
     ($($type:ident: $function:ident,)+) => {$(
         impl $type {
-            /// Names it in graphics debuggers.
+            /// Sets the object's name in graphics debuggers.
             ///
             /// # Errors
             ///
             /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the name has 1 to 255 bytes.
-            /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
+            /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it contains a NUL.
             pub fn set_debug_name(&self, name: &str) -> Result<()> {
                 self.0.object.context.ready()?;
                 check_debug_name(name)?;
@@ -38,13 +38,13 @@ debug_names! {
 }
 
 impl BufferArray {
-    /// Names it in graphics debuggers.
+    /// Sets the array's name in graphics debuggers.
     ///
     /// # Errors
     ///
     /// As for [`Buffer::set_debug_name`].
     pub fn set_debug_name(&self, name: &str) -> Result<()> {
-        // LLGL's debug layer would keep the name to itself.
+        // LLGL's debug layer would not pass the name on to OpenGL.
         let array = self.0.vertex_array.as_ref().map(|array| array.name.0);
         label(&self.0.object.context, glow::VERTEX_ARRAY, array, name)
     }
@@ -58,7 +58,7 @@ fn label(context: &SystemState, kind: u32, object: Option<NonZeroU32>, name: &st
 }
 
 impl PipelineState {
-    /// Names its program in graphics debuggers. Pipelines of the same shaders share the name.
+    /// Sets the program's name in graphics debuggers. Pipelines with the same shaders share the name.
     ///
     /// # Errors
     ///
@@ -70,11 +70,11 @@ impl PipelineState {
 }
 
 impl Resource {
-    /// OpenGL's name for the buffer, texture or sampler, or `None` with the Null module.
+    /// The OpenGL object name of the buffer, texture or sampler, or `None` with the Null module.
     pub fn native_handle(&self) -> Option<NonZeroU32> {
         if let Self::Texture(texture) = self {
-            // An LLGL without direct state access binds it, to ask for its size.
-            texture.0.object.context.disturb(Disturbed::RESOURCES);
+            // Without direct state access, LLGL binds the texture to query its size.
+            texture.0.object.context.mark_dirty(DirtyBindings::RESOURCES);
         }
         // SAFETY: the resource is alive.
         NonZeroU32::new(unsafe { ffi::native_handle(self.raw()) })

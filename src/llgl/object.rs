@@ -9,7 +9,7 @@ use crate::error::{Result, ensure, error};
 /// One of the bridge's `release_` functions.
 pub(super) type Release<T> = unsafe fn(*mut ffi::System, *mut T);
 
-/// What LLGL's bind flags are made of; `cpp/pin.h` holds the numbers against the headers.
+/// LLGL's bind flags. `cpp/pin.h` checks the values against the headers.
 pub(super) mod bind {
     pub const VERTEX_BUFFER: i64 = 1 << 0;
     pub const INDEX_BUFFER: i64 = 1 << 1;
@@ -62,7 +62,7 @@ pub(super) struct Object<T> {
 }
 
 impl<T> Object<T> {
-    /// Takes over what one of the bridge's `create_` functions returned.
+    /// Takes ownership of the result of one of the bridge's `create_` functions.
     ///
     /// # Safety
     ///
@@ -74,7 +74,7 @@ impl<T> Object<T> {
         action: &str,
     ) -> Result<Self> {
         let raw = caught(created, action)?;
-        ensure!(!raw.is_null(), Driver, "LLGL returned nothing while {action}");
+        ensure!(!raw.is_null(), Driver, "LLGL returned null while {action}");
         let native = Rc::new(Native { system: context.raw(), raw, release });
         Ok(Self { raw, native, context: context.clone() })
     }

@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 use std::rc::Rc;
 
-use super::fixed_state::{check_offered, is_dual_source, native_state};
+use super::fixed_state::{check_supported, is_dual_source, native_state};
 use super::interface::Interface;
 use super::object::Object;
 use super::program::{LinkedShaders, Parts};
@@ -18,31 +18,33 @@ use crate::descriptor::{
 use crate::error::{Result, bail};
 use crate::opengl::blend_factors;
 
-/// Describes a graphics pipeline. It suits any render target.
+/// Describes a graphics pipeline. The pipeline can be used with any render target.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct GraphicsPipelineDescriptor<'a> {
     /// The vertex shader.
     pub vertex_shader: &'a Shader,
-    /// It needs an evaluation shader.
+    /// The tessellation control shader, which requires an evaluation shader.
     pub tess_control_shader: Option<&'a Shader>,
-    /// With one, the topology is of patches.
+    /// The tessellation evaluation shader, which requires a patch topology.
     pub tess_evaluation_shader: Option<&'a Shader>,
-    /// Its input must be what the topology or the tessellator gives.
+    /// The geometry shader. Its input primitive must match the topology or the tessellator's output.
     pub geometry_shader: Option<&'a Shader>,
-    /// Without one, only depth and stencil are meaningful.
+    /// The fragment shader. Without one, only depth and stencil output is defined.
     pub fragment_shader: Option<&'a Shader>,
-    /// It must bind every block and texture that the shaders use. A pipeline without one can
-    /// always be made and [reflected](PipelineState::reflection), but draws only if they use none.
+    /// The layout, which must bind every block and texture that the shaders use.
+    ///
+    /// A pipeline without one can always be created and [reflected](PipelineState::reflection), but can draw only
+    /// if its shaders use no resources.
     pub pipeline_layout: Option<&'a PipelineLayout>,
-    /// Supplies the linked program, or else receives it.
+    /// A cache to load the linked program from, or to store it in.
     pub pipeline_cache: Option<&'a PipelineCache>,
-    /// Everything else.
+    /// The topology and fixed-function state.
     pub state: GraphicsState,
 }
 
 impl<'a> GraphicsPipelineDescriptor<'a> {
-    /// A pipeline with no layout, and LLGL's default state.
+    /// Describes a pipeline with no layout and LLGL's default state.
     pub fn new(vertex_shader: &'a Shader, fragment_shader: Option<&'a Shader>) -> Self {
         Self {
             vertex_shader,
@@ -60,12 +62,11 @@ impl<'a> GraphicsPipelineDescriptor<'a> {
 handle! {
     /// Linked shaders with their layout and fixed-function state.
     ///
-    /// Pipelines that are made of the same [`Shader`] handles share one program, and so the values
-    /// of its uniforms.
+    /// Pipelines created from the same [`Shader`] handles share one program, and so its uniform values.
     PipelineState(PipelineData)
 }
 
-/// Tells which pipelines of a program differ only in their blend factors.
+/// Identifies the pipelines of a program that differ only in their blend factors.
 #[derive(Clone, Copy)]
 pub(super) struct Blending {
     /// A hash of all the other state.
@@ -97,15 +98,15 @@ impl Blending {
 
 pub(super) struct PipelineData {
     pub object: Object<ffi::PipelineState>,
-    /// LLGL begins stream output with the primitive of the bound pipeline's topology. If the last
-    /// stage gives another, this one has that, and is bound for that moment.
+    /// LLGL begins stream output with the primitive type of the bound pipeline's topology. If the last stage
+    /// outputs another type, this pipeline has that type, and is bound just for that call.
     pub stream_pipeline: Option<Object<ffi::PipelineState>>,
-    /// It holds the shaders and the layout.
+    /// Keeps the shaders and the layout alive.
     pub program: Rc<LinkedShaders>,
     has_layout: bool,
     /// `None` for a compute pipeline.
     pub state: Option<GraphicsState>,
-    /// What reaches stream output.
+    /// The primitive type that reaches stream output.
     pub output: PrimitiveTopology,
     pub is_dual_source: bool,
     pub uses_blend_factor: bool,
@@ -116,20 +117,20 @@ pub(super) struct PipelineData {
 }
 
 impl RenderSystem {
-    /// Makes a graphics pipeline.
+    /// Creates a graphics pipeline.
     ///
     /// # Errors
     ///
     /// - [`Shader`](crate::ErrorKind::Shader) if the shaders do not link. The message is the
     ///   linker's, with nothing added.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a shader is of the wrong stage,
-    ///   a number is not finite, the layout, the topology or the cache does not match the shaders,
-    ///   or a live pipeline has the same shaders with another layout.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a colour mask above `0xF`, or a line width.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a shader is of the wrong stage, a number is not
+    ///   finite, the layout, the topology or the cache does not match the shaders, or a live pipeline has the same
+    ///   shaders with another layout.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a colour mask above `0xF`, or a line width outside the
+    ///   device's limits.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) during stream output.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if there is a layout and the shaders use
-    ///   storage, atomic counters or a type of texture that is not bound. Also for state that the
-    ///   device lacks.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if there is a layout and the shaders use storage, atomic
+    ///   counters or an unsupported texture type. Also for state that the device does not support.
     pub fn create_graphics_pipeline_state(
         &self,
         descriptor: &GraphicsPipelineDescriptor<'_>,
@@ -137,8 +138,8 @@ impl RenderSystem {
         self.create_graphics(descriptor, false)
     }
 
-    /// Makes a graphics pipeline whose shaders may use storage. All later work sees what a draw
-    /// with it stores.
+    /// Creates a graphics pipeline whose shaders may use storage buffers and images. A draw's writes are visible to
+    /// all later commands.
     ///
     /// # Safety
     ///
@@ -160,7 +161,7 @@ impl RenderSystem {
         descriptor: &GraphicsPipelineDescriptor<'_>,
         may_store: bool,
     ) -> Result<PipelineState> {
-        check_offered(&descriptor.state.rasterizer, &self.0.ready()?.caps)?;
+        check_supported(&descriptor.state.rasterizer, &self.0.ready()?.caps)?;
         native_state(&descriptor.state)?;
         let rest = [
             descriptor.tess_control_shader,
@@ -180,13 +181,13 @@ impl RenderSystem {
         self.create_pipeline(program, layout, Some(descriptor.state))
     }
 
-    /// Makes a compute pipeline.
+    /// Creates a compute pipeline.
     ///
     /// # Safety
     ///
-    /// Whenever the pipeline is dispatched, the shader must stay inside the storage buffers that
-    /// are bound, and each storage texture must have the format that the shader declares. OpenGL
-    /// checks neither, and on a software rasterizer they are this process's memory.
+    /// At every dispatch, the shader's storage buffer accesses must be in bounds, and each storage texture must
+    /// have the format that the shader declares. OpenGL checks neither, and on a software rasterizer they are in
+    /// this process's memory.
     ///
     /// # Errors
     ///
@@ -205,7 +206,7 @@ impl RenderSystem {
         )
     }
 
-    /// The same, with a cache that supplies the linked program, or else receives it.
+    /// Creates a compute pipeline, with a cache to load the linked program from or store it in.
     ///
     /// # Safety
     ///
@@ -237,8 +238,8 @@ impl RenderSystem {
         let output = program.flow.output(topology)?;
         layout.map_or(Ok(()), |layout| program.adopt(layout))?;
 
-        // LLGL gives a blend state of its own only to each attachment that the pipeline's pass
-        // would clear. This pass is never begun.
+        // LLGL blends independently only the attachments that the pipeline's pass would clear. This pass is never
+        // begun.
         let blend_pass = native.independent_blend.then(|| {
             let cleared =
                 AttachmentFormatDescriptor::new(Format::RGBA8UNorm, AttachmentLoadOp::Clear);
@@ -284,12 +285,12 @@ impl RenderSystem {
 }
 
 impl PipelineState {
-    /// Everything that is active in the linked shaders. It is empty with the Null module.
+    /// The active attributes, uniforms and resources of the linked program. It is empty with the Null module.
     pub fn reflection(&self) -> &ProgramReflection {
         &self.0.program.reflection
     }
 
-    /// The linker's warnings, or nothing.
+    /// The linker's warnings, or an empty string.
     pub fn report(&self) -> &str {
         &self.0.program.report
     }

@@ -8,15 +8,14 @@ use super::stages::Stages;
 use super::{RenderSystem, ffi};
 use crate::error::{Result, ensure};
 
-/// LLGL's blob starts with three words: where a second program starts, and the first one's format
-/// and length.
+/// LLGL's blob starts with three words: the offset of a second program, and the first one's format and length.
 const HEADER_BYTES: usize = 12;
 
 handle! {
-    /// The OpenGL driver's binary of one program, which spares linking it again.
+    /// A cache of one OpenGL program binary, which avoids linking it again.
     ///
-    /// An empty cache is filled when a pipeline that it is given to links its shaders. That does not
-    /// happen while another pipeline of the same [`Shader`](super::Shader) handles lives.
+    /// An empty cache is filled when a pipeline created with it links its shaders. No linking happens while another
+    /// pipeline with the same [`Shader`](super::Shader) handles is alive.
     PipelineCache(PipelineCacheData)
 }
 
@@ -27,7 +26,7 @@ pub(super) struct PipelineCacheData {
 }
 
 impl RenderSystem {
-    /// Makes an empty cache.
+    /// Creates an empty pipeline cache.
     ///
     /// # Errors
     ///
@@ -37,19 +36,19 @@ impl RenderSystem {
         unsafe { self.create_pipeline_cache_from_blob(&[]) }
     }
 
-    /// Makes a cache from an earlier one's [`blob`](PipelineCache::blob). If the OpenGL driver has
-    /// changed since, the shaders are linked as usual and the cache is filled again.
+    /// Creates a pipeline cache from a saved [`blob`](PipelineCache::blob).
+    ///
+    /// If the OpenGL driver has changed since, the shaders are linked as usual and the cache is filled again.
     ///
     /// # Safety
     ///
-    /// `blob` must be unchanged, and the cache must be used only with shaders that were described as
-    /// those that filled it. The binary is code for the GPU, and takes the shaders' place.
+    /// `blob` must be unmodified, and the cache must be used only with shaders whose descriptors equal those that
+    /// filled it. The binary is GPU code, and replaces the shaders.
     ///
     /// # Errors
     ///
     /// As for [`create_pipeline_cache`](Self::create_pipeline_cache), and
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the blob is not of the length that
-    /// it states.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the blob's length does not match its header.
     pub unsafe fn create_pipeline_cache_from_blob(&self, blob: &[u8]) -> Result<PipelineCache> {
         let context = &self.0;
         let offered = context.ready()?.caps.features.has_pipeline_caching;
@@ -79,18 +78,18 @@ impl RenderSystem {
 }
 
 impl PipelineCache {
-    /// What it holds, to be kept for a later run. It is empty until the cache has been filled.
+    /// The cache's contents, to save for a later run. It is empty until the cache has been filled.
     pub fn blob(&self) -> Vec<u8> {
         // SAFETY: the cache is alive.
         unsafe { ffi::pipeline_cache_blob(self.0.object.raw()) }
     }
 
-    /// LLGL would run the cache's program whatever the shaders.
+    /// LLGL would use the cached program even with different shaders.
     pub(super) fn check_shaders(&self, stages: &Stages) -> Result<()> {
         ensure!(
             self.0.shaders.get().is_none_or(|held| *held == stages.fingerprint()),
             InvalidArgument,
-            "the pipeline cache holds the program of other shaders"
+            "the pipeline cache contains the program of other shaders"
         );
         Ok(())
     }

@@ -6,39 +6,39 @@ use std::rc::{Rc, Weak};
 
 use glow::NativeProgram;
 
-use super::context::{Disturbed, SystemState};
+use super::context::{DirtyBindings, SystemState};
 use super::fixed_state::native_state;
 use super::interface::Interface;
 use super::object::Object;
-use super::stages::{Flow, Stages};
+use super::stages::{PrimitiveFlow, Stages};
 use super::{PipelineCache, RenderSystem, ffi};
 use crate::descriptor::{GraphicsState, PrimitiveTopology, ProgramReflection, UniformType};
 use crate::error::{Result, bail, ensure};
 
 pub(super) struct LinkedShaders {
-    /// A pipeline with no layout, which keeps LLGL's program for exactly as long as this record.
+    /// A pipeline with no layout, which keeps LLGL's program alive for exactly as long as this struct.
     probe: Object<ffi::PipelineState>,
-    /// Made while this is being dropped, to be released after `probe`.
+    /// Created during `drop`, to be released after `probe`.
     last_pipeline: Option<Object<ffi::PipelineState>>,
-    /// LLGL finds a pooled program by its shaders' names, so those must not be given out again.
+    /// LLGL finds a pooled program by its shaders' OpenGL names, so those must not be reused.
     pub stages: Stages,
     /// `None` with the Null module.
     pub name: Option<NativeProgram>,
     pub report: String,
     pub reflection: ProgramReflection,
-    pub flow: Flow,
+    pub flow: PrimitiveFlow,
     /// For each buffer that it streams vertices into, the index and the stride.
     pub stream_outputs: Vec<[i32; 2]>,
     /// Bit n is set if the vertex shader reads location n, and in `integers` if as integers.
     pub locations: u32,
     pub integers: u32,
-    /// Atomic counters are memory that the binding cannot supply.
+    /// The binding cannot supply buffers for atomic counters.
     pub has_counters: bool,
     /// The one layout that pipelines of this program may have.
     pub interface: OnceCell<Interface>,
 }
 
-/// What a native pipeline borrows. Each is null or outlives it.
+/// The objects that a native pipeline borrows. Each is null or outlives the pipeline.
 #[derive(Clone, Copy)]
 pub(super) struct Parts {
     pub layout: *mut ffi::PipelineLayout,
@@ -60,7 +60,7 @@ fn plain_state(stages: &Stages) -> Result<ffi::GraphicsState> {
 }
 
 impl RenderSystem {
-    /// The program of some shaders. If none lives, it is linked or taken from `cache`.
+    /// Returns the program of these shaders. If none is alive, it is linked or loaded from `cache`.
     pub(super) fn program(
         &self,
         stages: Stages,
@@ -91,7 +91,7 @@ impl RenderSystem {
             name: None,
             report,
             reflection: ProgramReflection::default(),
-            flow: Flow::default(),
+            flow: PrimitiveFlow::default(),
             stream_outputs: Vec::new(),
             locations: 0,
             integers: 0,
@@ -104,7 +104,7 @@ impl RenderSystem {
         Ok(program)
     }
 
-    /// Makes a native pipeline. A compute pipeline ignores the pass and `state`.
+    /// Creates a native pipeline. A compute pipeline ignores the pass and `state`.
     ///
     /// # Safety
     ///
@@ -128,15 +128,15 @@ impl RenderSystem {
     }
 }
 
-/// A pipeline that has linked holds its program twice, so LLGL's pool, which waits to see one
-/// holder left, never frees it. A pipeline that has not linked holds it once. So the program is made
-/// to fail, and the last pipeline to be released is one that has seen that.
+/// A linked pipeline has two references to its program, so LLGL's pool, which frees a program when one reference is
+/// left, never does. A pipeline that failed to link has one. So the program is made to fail linking, and the last
+/// pipeline released is one created after that.
 impl Drop for LinkedShaders {
     fn drop(&mut self) {
         let system = RenderSystem(self.probe.context.clone());
         let (Some(gl), Some(program)) = (system.0.gl(), self.name) else { return };
         let Ok(state) = plain_state(&self.stages) else { return };
-        gl.spoil(program);
+        gl.force_link_failure(program);
         // SAFETY: these shaders have been linked before, and are dropped after the pipeline.
         match unsafe { system.link(&self.stages, Parts::NONE, &state) } {
             Ok(pipeline) => self.last_pipeline = Some(pipeline),
@@ -169,11 +169,11 @@ impl LinkedShaders {
         &self.probe.context
     }
 
-    /// Finds OpenGL's program by binding it, and reads what it needs.
+    /// Finds the OpenGL program by binding it, and reflects it.
     fn reflect(&mut self) -> Result<()> {
         let context = &self.probe.context;
         let Some(gl) = context.gl() else { return Ok(()) };
-        context.disturb(Disturbed::PIPELINE);
+        context.mark_dirty(DirtyBindings::PIPELINE);
         // SAFETY: the pipeline is alive and has linked.
         context.run_now(|commands| unsafe { ffi::set_pipeline_state(commands, self.probe.raw()) });
         let Some(program) = gl.current_program() else {
@@ -185,7 +185,7 @@ impl LinkedShaders {
         } else {
             gl.reflect(program)
         };
-        self.flow = Flow::of(gl, program, &self.stages);
+        self.flow = PrimitiveFlow::of(gl, program, &self.stages);
         self.stream_outputs = gl.stream_output_strides(program);
         self.has_counters = self.reflection.uniforms.iter().any(|uniform| {
             uniform.uniform_type == UniformType::Undefined

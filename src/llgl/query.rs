@@ -10,12 +10,13 @@ use crate::error::{Result, ensure};
 
 const MAX_QUERIES: u32 = 1 << 16;
 
-/// What OpenGL can measure at the same time. All occlusion types share the first.
+/// The kinds of query that OpenGL can run at the same time. All occlusion types share the first.
 pub(super) const CHANNELS: [&str; 5] =
     ["an occlusion", "a timer", "a stream-output", "an overflow", "a statistics"];
 
-/// What a [`QueryType::PipelineStatistics`] query has counted. A driver may run a shader more or
-/// less often than the primitives need.
+/// The result of a [`QueryType::PipelineStatistics`] query.
+///
+/// A driver may invoke a shader more or less often than the primitives need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct QueryPipelineStatistics {
@@ -23,9 +24,9 @@ pub struct QueryPipelineStatistics {
     pub input_assembly_vertices: u64,
     /// Primitives that draws submitted.
     pub input_assembly_primitives: u64,
-    /// Runs of vertex shaders.
+    /// Vertex shader invocations.
     pub vertex_shader_invocations: u64,
-    /// Runs of geometry shaders.
+    /// Geometry shader invocations.
     pub geometry_shader_invocations: u64,
     /// Primitives that geometry shaders emitted.
     pub geometry_shader_primitives: u64,
@@ -33,13 +34,13 @@ pub struct QueryPipelineStatistics {
     pub clipping_invocations: u64,
     /// Primitives that left clipping.
     pub clipping_primitives: u64,
-    /// Runs of fragment shaders.
+    /// Fragment shader invocations.
     pub fragment_shader_invocations: u64,
-    /// Patches that tessellation control shaders took. OpenGL does not count their runs.
+    /// Patches processed by tessellation control shaders. OpenGL does not count their invocations.
     pub tess_control_shader_invocations: u64,
-    /// Runs of tessellation evaluation shaders.
+    /// Tessellation evaluation shader invocations.
     pub tess_evaluation_shader_invocations: u64,
-    /// Runs of compute shaders.
+    /// Compute shader invocations.
     pub compute_shader_invocations: u64,
 }
 
@@ -74,7 +75,7 @@ pub(super) struct QueryHeapData {
 }
 
 impl RenderSystem {
-    /// Makes a heap of `num_queries`.
+    /// Creates a heap of `num_queries` queries.
     ///
     /// # Errors
     ///
@@ -114,12 +115,12 @@ pub(super) fn can_be_condition(query_type: QueryType) -> bool {
 }
 
 impl QueryHeap {
-    /// What the queries measure.
+    /// The type of the heap's queries.
     pub fn query_type(&self) -> QueryType {
         self.0.query_type
     }
 
-    /// How many there are.
+    /// The number of queries.
     pub fn num_queries(&self) -> u32 {
         self.0.ended.len() as u32
     }
@@ -130,7 +131,7 @@ impl QueryHeap {
             .saturating_sub(QueryType::AnySamplesPassedConservative as usize)
     }
 
-    /// `query` is one that the heap has.
+    /// `query` must be in range.
     pub(super) fn check_ended(&self, query: u32) -> Result<()> {
         ensure!(
             self.0.ended[query as usize].get(),
@@ -142,7 +143,11 @@ impl QueryHeap {
 
     pub(super) fn check_index(&self, query: u32) -> Result<()> {
         let count = self.num_queries();
-        ensure!(query < count, OutOfRange, "query {query} is not in a heap of {count}");
+        ensure!(
+            query < count,
+            OutOfRange,
+            "query {query} is out of range for a heap of {count} queries"
+        );
         Ok(())
     }
 }

@@ -12,7 +12,7 @@ use crate::descriptor::QueryType;
 use crate::error::{Result, ensure};
 
 handle! {
-    /// Tells when the work before it has finished.
+    /// A GPU fence, which is signalled when the work submitted before it has finished.
     Fence(FenceData)
 }
 
@@ -21,21 +21,21 @@ pub(super) struct FenceData {
     submitted: Cell<bool>,
 }
 
-/// Runs deferred command buffers, and waits for work.
+/// Submits deferred command buffers and fences, waits for the GPU, and reads query results.
 #[derive(Clone)]
 pub struct CommandQueue(Rc<SystemState>);
 
 impl RenderSystem {
-    /// The system's one queue.
+    /// The render system's only command queue.
     pub fn command_queue(&self) -> CommandQueue {
         CommandQueue(self.0.clone())
     }
 
-    /// Makes a fence.
+    /// Creates a fence.
     ///
     /// # Errors
     ///
-    /// Only [those of every method](Self).
+    /// Only [the errors common to all methods](Self).
     pub fn create_fence(&self) -> Result<Fence> {
         let context = &self.0;
         context.ready()?;
@@ -49,8 +49,9 @@ impl RenderSystem {
 }
 
 impl CommandQueue {
-    /// Runs what a deferred command buffer has recorded, which may be done again and again. The
-    /// work of an immediate one has been done already.
+    /// Executes a deferred command buffer, which can be submitted any number of times.
+    ///
+    /// It does nothing for an immediate buffer, whose commands have already run.
     ///
     /// # Errors
     ///
@@ -59,15 +60,15 @@ impl CommandQueue {
     ///   running. Also if it is secondary, or executes one that has been begun again.
     /// - The errors of [`set_resource_heap`](CommandBuffer::set_resource_heap), if a heap has been
     ///   rewritten since.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if indices have been rewritten since a draw
-    ///   was recorded, and now name vertices that it lacks.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if an index buffer has been rewritten since a draw was
+    ///   recorded, and its indices are now out of range.
     /// - [`Surface`](crate::ErrorKind::Surface) if a window has been destroyed.
     pub fn submit(&self, commands: &CommandBuffer) -> Result<()> {
         self.0.ready()?;
         commands.submit()
     }
 
-    /// Places the fence after all work so far.
+    /// Inserts a fence after all work submitted so far.
     ///
     /// # Errors
     ///
@@ -80,7 +81,7 @@ impl CommandQueue {
         Ok(())
     }
 
-    /// Returns whether the work before the fence finished within `timeout`.
+    /// Waits up to `timeout` for a fence, and returns whether it was signalled.
     ///
     /// # Errors
     ///
@@ -93,7 +94,7 @@ impl CommandQueue {
         Ok(unsafe { ffi::wait_fence(self.0.raw(), fence.0.object.raw(), nanoseconds) })
     }
 
-    /// Waits for all work so far.
+    /// Waits until all submitted work has finished.
     ///
     /// # Errors
     ///
@@ -105,7 +106,7 @@ impl CommandQueue {
         Ok(())
     }
 
-    /// What a query has measured, or `None` if that is not known yet. It does not wait.
+    /// A query's result, or `None` if it is not available yet. It does not block.
     ///
     /// # Errors
     ///
@@ -116,7 +117,7 @@ impl CommandQueue {
         Ok(self.read_query(heap, query)?.map(|[result]| result))
     }
 
-    /// The same, for a heap of [`QueryType::PipelineStatistics`].
+    /// Like [`query_result`](Self::query_result), for a heap of [`QueryType::PipelineStatistics`].
     ///
     /// # Errors
     ///

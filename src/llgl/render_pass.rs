@@ -1,4 +1,4 @@
-//! Render passes: what is cleared when drawing into a target begins.
+//! Render passes, which say which attachments are cleared when drawing into a target begins.
 
 use std::rc::Rc;
 
@@ -22,12 +22,12 @@ llgl_enum! {
 pub struct AttachmentFormatDescriptor {
     /// The format that the target must have.
     pub format: Format,
-    /// What happens to it.
+    /// Whether the attachment is loaded or cleared.
     pub load_op: AttachmentLoadOp,
 }
 
 impl AttachmentFormatDescriptor {
-    /// An attachment. Its contents are always stored.
+    /// Describes an attachment. Its contents are always stored at the end of the pass.
     pub const fn new(format: Format, load_op: AttachmentLoadOp) -> Self {
         Self { format, load_op }
     }
@@ -37,16 +37,16 @@ impl AttachmentFormatDescriptor {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderPassDescriptor {
-    /// The target's first colour attachments.
+    /// The target's colour attachments, in order. It may list only the first few.
     pub color_attachments: Vec<AttachmentFormatDescriptor>,
-    /// `None` leaves depth as it is.
+    /// The depth attachment. `None` preserves its contents.
     pub depth_attachment: Option<AttachmentFormatDescriptor>,
-    /// `None` leaves stencil as it is.
+    /// The stencil attachment. `None` preserves its contents.
     pub stencil_attachment: Option<AttachmentFormatDescriptor>,
 }
 
 handle! {
-    /// Says which attachments are cleared when a pass begins.
+    /// Specifies which attachments are cleared when a pass begins.
     RenderPass(RenderPassData)
 }
 
@@ -60,26 +60,30 @@ fn clears(attachment: &AttachmentFormatDescriptor) -> bool {
 }
 
 impl RenderSystem {
-    /// Makes a render pass.
+    /// Creates a render pass.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for too many colour attachments.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a format in the wrong place.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for clearing integers, which LLGL would do
-    ///   with floats.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a format that is invalid for its attachment.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for clearing an integer attachment, which LLGL would do
+    ///   with float values.
     pub fn create_render_pass(&self, descriptor: &RenderPassDescriptor) -> Result<RenderPass> {
         let context = &self.0;
         let limit = context.ready()?.caps.limits.max_color_attachments as usize;
         let count = descriptor.color_attachments.len();
-        ensure!(count <= limit, OutOfRange, "{count} colour attachments pass the limit of {limit}");
+        ensure!(
+            count <= limit,
+            OutOfRange,
+            "{count} colour attachments exceed the limit of {limit}"
+        );
         let convert = |attachment: Option<&AttachmentFormatDescriptor>,
                        suits: fn(Format) -> bool| {
             let Some(attachment @ &AttachmentFormatDescriptor { format, load_op }) = attachment
             else {
                 return Ok(ffi::PassAttachment { format: 0, load_op: 0 });
             };
-            ensure!(suits(format), InvalidArgument, "{format:?} does not suit its attachment");
+            ensure!(suits(format), InvalidArgument, "{format:?} is invalid for its attachment");
             ensure!(
                 !(format.is_integer() && clears(attachment)),
                 Unsupported,
@@ -102,7 +106,7 @@ impl RenderSystem {
 }
 
 impl RenderPass {
-    /// What the pass was made with.
+    /// The descriptor that the pass was created with.
     pub fn descriptor(&self) -> &RenderPassDescriptor {
         &self.0.descriptor
     }
@@ -132,7 +136,7 @@ impl RenderPass {
         ensure!(
             given <= MAX_CLEAR_VALUES,
             OutOfRange,
-            "{given} clear values pass the limit of {MAX_CLEAR_VALUES}"
+            "{given} clear values exceed the limit of {MAX_CLEAR_VALUES}"
         );
         ensure!(
             given == needed,
@@ -156,7 +160,7 @@ impl RenderPass {
 
 pub(super) fn native_clear_value(value: &ClearValue) -> Result<ffi::ClearValue> {
     let (color, depth) = (value.color.unwrap_or_default(), value.depth.unwrap_or(1.0));
-    ensure!(!color.iter().any(|n| n.is_nan()), InvalidArgument, "colour {color:?} holds a NaN");
+    ensure!(!color.iter().any(|n| n.is_nan()), InvalidArgument, "colour {color:?} contains a NaN");
     ensure!((0.0..=1.0).contains(&depth), OutOfRange, "depth {depth} is outside 0 to 1");
     Ok(ffi::ClearValue { color, depth, stencil: value.stencil.unwrap_or(0).into() })
 }

@@ -1,34 +1,33 @@
 //! Render targets.
 //!
-//! LLGL destroys a target twice if it finds the framebuffer incomplete, so every rule of
-//! completeness is checked here first.
+//! LLGL destroys a target twice if its framebuffer is incomplete, so every completeness rule is checked here first.
 
 use std::ptr::null_mut;
 use std::rc::Rc;
 
-use super::context::Disturbed;
+use super::context::DirtyBindings;
 use super::object::Object;
 use super::{RenderSystem, RenderingLimits, Texture, ffi};
 use crate::descriptor::{Extent2D, Format, TextureType};
 use crate::error::{Result, bail, ensure};
 
-/// OpenGL promises this for a framebuffer with no attachment.
+/// The size that OpenGL guarantees for a framebuffer with no attachments.
 const MAX_SIDE: u32 = 16384;
 
-/// One level of one layer of a texture.
+/// A render target attachment: one mip level of one layer of a texture.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AttachmentDescriptor {
-    /// Of any type but a 1D array.
+    /// The texture, of any type but a 1D array.
     pub texture: Texture,
-    /// The level.
+    /// The mip level.
     pub mip_level: u32,
     /// The layer, the face of a cube, or the slice of a volume.
     pub array_layer: u32,
 }
 
 impl AttachmentDescriptor {
-    /// An attachment.
+    /// Describes an attachment.
     pub fn new(texture: &Texture, mip_level: u32, array_layer: u32) -> Self {
         Self { texture: texture.clone(), mip_level, array_layer }
     }
@@ -47,7 +46,7 @@ impl AttachmentDescriptor {
         ensure!(
             texture.texture_type != TextureType::Texture1DArray,
             Unsupported,
-            "a Texture1DArray cannot be attached: LLGL takes its layers for its height"
+            "a Texture1DArray cannot be attached: LLGL mistakes its layer count for its height"
         );
         let mut region = texture.region(self.mip_level, self.array_layer);
         if texture.texture_type == TextureType::Texture3D {
@@ -70,33 +69,34 @@ impl AttachmentDescriptor {
     }
 }
 
-/// Which corner of the picture lands on the first texel of a render target's textures. Viewports
-/// and scissors count from the top left with either.
+/// Which corner of the rendered image is the first texel of a render target's textures.
+///
+/// Viewports and scissors are measured from the top left with either origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ScreenOrigin {
-    /// As in a window: rows, and `gl_FragCoord.y`, count from the bottom.
+    /// Rows and `gl_FragCoord.y` count from the bottom, as in an OpenGL window.
     LowerLeft,
-    /// As LLGL has every render target: the texture is upright.
+    /// Rows count from the top, as in all of LLGL's render targets. The default.
     #[default]
     UpperLeft,
 }
 
-/// Describes a render target. Its size and samples are those of its attachments, if it has any.
+/// Describes a render target. Its size and sample count are those of its attachments, if it has any.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderTargetDescriptor {
-    /// One for each output of the fragment shader.
+    /// The colour attachments, one for each output of the fragment shader.
     pub color_attachments: Vec<AttachmentDescriptor>,
-    /// None, or one for each multisampled colour attachment. Ending a pass fills them.
+    /// The MSAA resolve targets: none, or one for each colour attachment. Ending a pass resolves into them.
     pub resolve_attachments: Vec<AttachmentDescriptor>,
-    /// Depth, and stencil if the format has it.
+    /// The depth attachment, with stencil if its format has that.
     pub depth_stencil_attachment: Option<AttachmentDescriptor>,
-    /// [`ScreenOrigin::LowerLeft`] lets the target stand in for a window.
+    /// The row order. [`ScreenOrigin::LowerLeft`] makes the target behave like a window.
     pub screen_origin: ScreenOrigin,
-    /// The size of a target with no attachment, whose draws only store or are counted.
+    /// The size of a target with no attachments, for draws that only write storage or feed queries.
     pub resolution: Option<Extent2D>,
-    /// The samples of such a target. 0 is 1.
+    /// The sample count of a target with no attachments. 0 means 1.
     pub samples: u32,
 }
 
@@ -109,7 +109,7 @@ impl RenderTargetDescriptor {
         ensure!(
             count <= max_colors,
             OutOfRange,
-            "{count} colour attachments pass the limit of {max_colors}"
+            "{count} colour attachments exceed the limit of {max_colors}"
         );
         let drawn = || colors.iter().chain(&self.depth_stencil_attachment);
         let first = drawn().next();
@@ -170,7 +170,7 @@ impl TargetFormats {
 }
 
 handle! {
-    /// Textures to draw into.
+    /// An off-screen framebuffer of texture attachments.
     RenderTarget(RenderTargetData)
 }
 
@@ -183,12 +183,12 @@ pub(super) struct RenderTargetData {
 }
 
 impl RenderSystem {
-    /// Makes a render target.
+    /// Creates a render target.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no size, attachments
-    ///   differ in size or samples, one is there twice, or a format does not suit its place.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no size, attachments differ in size or
+    ///   sample count, one is attached twice, or a format is invalid for its attachment.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for too many attachments, or a level or layer
     ///   that a texture lacks.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a 1D array.
@@ -204,8 +204,8 @@ impl RenderSystem {
         let none = ffi::Attachment { texture: null_mut(), mip_level: 0, array_layer: 0 };
         let depth = depth_stencil_attachment.as_ref().map_or(none, AttachmentDescriptor::native);
 
-        context.disturb(Disturbed::TARGET | Disturbed::RESOURCES);
-        // With no attachment LLGL binds the framebuffer behind the back of its own cache.
+        context.mark_dirty(DirtyBindings::TARGET | DirtyBindings::RESOURCES);
+        // With no attachments, LLGL binds the framebuffer without updating its state cache.
         let is_bare = colors.is_empty() && depth_stencil_attachment.is_none();
         let bound = context.gl().filter(|_| is_bare).map(|gl| (gl, gl.framebuffers()));
         // SAFETY: the attachments form a complete framebuffer. The target holds them and is new.
@@ -229,7 +229,7 @@ impl RenderSystem {
 }
 
 impl RenderTarget {
-    /// What the target was made with.
+    /// The descriptor that the target was created with.
     pub fn descriptor(&self) -> &RenderTargetDescriptor {
         &self.0.descriptor
     }
@@ -239,7 +239,7 @@ impl RenderTarget {
         self.0.resolution
     }
 
-    /// The samples of each pixel.
+    /// The number of samples per pixel.
     pub fn samples(&self) -> u32 {
         self.0.samples
     }

@@ -1,10 +1,10 @@
-//! What bindings take.
+//! Bindable resources.
 
 use super::{BindingDescriptor, BindingType, Buffer, Sampler, Texture, TextureView, ffi};
 use crate::descriptor::BufferUsage;
 use crate::error::{Result, ensure};
 
-/// Anything that a binding takes.
+/// A resource that can be bound to a pipeline's binding.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Resource {
@@ -37,7 +37,7 @@ impl Resource {
             match self {
                 Self::Buffer(buffer) => ffi::buffer_resource(buffer.raw()),
                 Self::Texture(texture) => ffi::texture_resource(texture.raw()),
-                Self::TextureView(view) => ffi::texture_resource(view.stand_in().raw()),
+                Self::TextureView(view) => ffi::texture_resource(view.placeholder().raw()),
                 Self::Sampler(sampler) => ffi::sampler_resource(sampler.0.object.raw()),
             }
         }
@@ -48,7 +48,7 @@ impl Resource {
         if let Self::Buffer(buffer) = self { buffer.descriptor().size_bytes } else { 0 }
     }
 
-    /// LLGL casts a resource to whatever its binding takes.
+    /// LLGL casts a resource to its binding's type without checking.
     pub(super) fn check_kind(&self, binding: &BindingDescriptor) -> Result<()> {
         let BindingDescriptor { ref name, binding_type, .. } = *binding;
         let suits = match (self, binding_type) {
@@ -71,7 +71,9 @@ impl Resource {
                 descriptor.format.is_color_renderable() && descriptor.samples == 1
             }
             (Self::Texture(_), _) => binding_type == BindingType::Texture,
-            (Self::TextureView(view), _) => return Self::from(view.stand_in()).check_kind(binding),
+            (Self::TextureView(view), _) => {
+                return Self::from(view.placeholder()).check_kind(binding);
+            }
             (Self::Sampler(_), _) => binding_type == BindingType::Sampler,
         };
         ensure!(suits, InvalidArgument, "{name:?} takes a {binding_type:?}, which {self:?} is not");

@@ -8,7 +8,7 @@ use crate::descriptor::SamplerDescriptor;
 use crate::error::{Result, ensure};
 
 handle! {
-    /// How a texture is filtered and addressed.
+    /// A sampler object, which sets how a texture is filtered and addressed.
     Sampler(SamplerData)
 }
 
@@ -17,13 +17,13 @@ pub(super) struct SamplerData {
 }
 
 impl RenderSystem {
-    /// Makes a sampler.
+    /// Creates a sampler.
     ///
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite, or
     ///   `min_lod` is above `max_lod`.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the anisotropy is.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `max_anisotropy` is outside 1 to the device's limit.
     pub fn create_sampler(&self, descriptor: &SamplerDescriptor) -> Result<Sampler> {
         let context = &self.0;
         let limit = context.ready()?.caps.limits.max_anisotropy;
@@ -37,7 +37,7 @@ impl RenderSystem {
     }
 }
 
-/// `limit` is the device's for anisotropy.
+/// `limit` is the device's maximum anisotropy.
 pub(super) fn native_sampler(
     descriptor: &SamplerDescriptor,
     limit: u32,
@@ -49,7 +49,7 @@ pub(super) fn native_sampler(
     ensure!(
         numbers.into_iter().all(f32::is_finite) && min_lod <= max_lod,
         InvalidArgument,
-        "a sampler's levels {min_lod}..={max_lod}, bias {mip_map_lod_bias} and border \
+        "a sampler's LOD range {min_lod}..={max_lod}, bias {mip_map_lod_bias} and border \
              {border_color:?} must be finite and in order"
     );
     ensure!(

@@ -10,11 +10,11 @@ use super::{BindingDescriptor, BindingType, RenderSystem, UniformDescriptor, ffi
 use crate::descriptor::{AttributeReflection, Format, MAX_LOCATIONS, UniformType, llgl_enum};
 use crate::error::{Result, bail, ensure};
 
-/// OpenGL streams out up to 64 numbers, and names such as `gl_NextBuffer` stand between them.
+/// OpenGL streams out up to 64 components, with markers such as `gl_NextBuffer` between them.
 const MAX_OUTPUTS: usize = 128;
 
 llgl_enum! {
-    /// A programmable stage.
+    /// A shader stage.
     ShaderType {
         Vertex = 1, TessControl = 2, TessEvaluation = 3, Geometry = 4, Fragment = 5, Compute = 6,
     }
@@ -26,25 +26,27 @@ llgl_enum! {
 pub struct ShaderDescriptor<'a> {
     /// The stage.
     pub shader_type: ShaderType,
-    /// GLSL.
+    /// The GLSL source code.
     pub source: &'a str,
-    /// A vertex input that has one of these names and no `layout` gets the name's index.
+    /// Vertex attribute names. An input with one of these names and no `layout(location)` gets the name's index as
+    /// its location.
     pub input_attribs: &'a [&'a str],
-    /// The outputs that stream output writes, one after another, if this is the last stage before
-    /// the fragment shader. `gl_NextBuffer` goes on to the next buffer. A shader can also say this
-    /// itself, with `xfb_offset`.
+    /// The outputs that stream output writes, interleaved, if this is the last stage before the fragment shader.
+    ///
+    /// `gl_NextBuffer` advances to the next buffer. A shader can instead declare them with `xfb_offset`.
     pub output_attribs: &'a [&'a str],
 }
 
 impl<'a> ShaderDescriptor<'a> {
-    /// A shader that places its own inputs.
+    /// Describes a shader that sets its own attribute locations.
     pub const fn new(shader_type: ShaderType, source: &'a str) -> Self {
         Self { shader_type, source, input_attribs: &[], output_attribs: &[] }
     }
 }
 
-/// What LLGL finds active in one shader, linked alone. A pipeline's
-/// [`reflection`](super::PipelineState::reflection) tells more.
+/// The active resources and inputs of one shader, linked on its own.
+///
+/// A pipeline's [`reflection`](super::PipelineState::reflection) has more detail.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ShaderReflection {
@@ -65,7 +67,7 @@ pub(super) struct ShaderData {
     pub object: Object<ffi::Shader>,
     shader_type: ShaderType,
     report: String,
-    /// Tells it from a shader that was described otherwise.
+    /// A hash of the shader's descriptor.
     pub fingerprint: u64,
     /// The programs whose first stage this is.
     pub programs: RefCell<Vec<Weak<LinkedShaders>>>,
@@ -76,7 +78,7 @@ pub(super) fn check_name(name: &str) -> Result<()> {
     ensure!(
         !name.is_empty() && !name.contains('\0') && !name.starts_with("gl_"),
         InvalidArgument,
-        "the name {name:?} is empty, holds a NUL or starts with gl_"
+        "the name {name:?} is empty, contains a NUL or starts with gl_"
     );
     Ok(())
 }
@@ -88,7 +90,7 @@ impl RenderSystem {
     ///
     /// - [`Shader`](crate::ErrorKind::Shader) if it does not compile, or is a vertex shader that
     ///   cannot stream its outputs. The message is the compiler's, with nothing added.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a NUL or an unusable name.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a NUL in the source, or an invalid name.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 input names or 128 output
     ///   names, or any on a stage that has none.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks the stage.
@@ -116,7 +118,7 @@ impl RenderSystem {
         for name in output_attribs {
             check_name(name.strip_prefix("gl_").unwrap_or(name))?;
         }
-        ensure!(!source.contains('\0'), InvalidArgument, "a shader's source cannot hold a NUL");
+        ensure!(!source.contains('\0'), InvalidArgument, "a shader's source cannot contain a NUL");
         let count = input_attribs.len();
         let limit = if shader_type == ShaderType::Vertex { MAX_LOCATIONS as usize } else { 0 };
         ensure!(
@@ -125,11 +127,11 @@ impl RenderSystem {
             "a {shader_type:?} shader takes up to {limit} input names, not {count}"
         );
         input_attribs.iter().copied().try_for_each(check_name)?;
-        // LLGL links a shader alone to reflect it, and goes on if that fails. Mesa then crashes.
+        // LLGL links a shader on its own to reflect it, and continues if that fails. Mesa then crashes.
         let streams = shader_type == ShaderType::Vertex
             && (!output_attribs.is_empty() || source.contains("xfb_"));
         let gl = context.gl().filter(|_| streams);
-        if let Some(fault) = gl.and_then(|gl| gl.stream_output_fault(source, output_attribs)) {
+        if let Some(fault) = gl.and_then(|gl| gl.stream_output_link_error(source, output_attribs)) {
             bail!(Shader, "{}", fault.trim_end());
         }
         let input = |(location, name): (u32, &&str)| ffi::Attribute {
@@ -165,12 +167,12 @@ impl Shader {
         self.0.shader_type
     }
 
-    /// The compiler's warnings, or nothing.
+    /// The compiler's warnings, or an empty string.
     pub fn report(&self) -> &str {
         &self.0.report
     }
 
-    /// Links the shader alone, and lists what is active in it.
+    /// Links the shader on its own, and lists its active resources and inputs.
     ///
     /// # Errors
     ///

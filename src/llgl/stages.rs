@@ -46,7 +46,7 @@ impl Stages {
         self.rest[1].is_some()
     }
 
-    /// It is the same for shaders that were described alike.
+    /// Equal for shaders with equal descriptors.
     pub fn fingerprint(&self) -> Vec<u64> {
         [&self.first]
             .into_iter()
@@ -68,15 +68,15 @@ fn check_stage(shader: &Shader, stage: ShaderType) -> Result<()> {
     Ok(())
 }
 
-/// What the optional stages of a linked program take and give. Each kind of primitive is named by
-/// its list.
+/// The input and output primitives of a linked program's tessellation and geometry stages. Each primitive type is
+/// represented by its list topology.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Flow {
+pub(super) struct PrimitiveFlow {
     tessellated: Option<PrimitiveTopology>,
     geometry: Option<[PrimitiveTopology; 2]>,
 }
 
-impl Flow {
+impl PrimitiveFlow {
     pub fn of(gl: &Gl, program: glow::Program, stages: &Stages) -> Self {
         use PrimitiveTopology::*;
         let kind = |parameter: u32| match gl.program_parameter(program, parameter) {
@@ -97,13 +97,13 @@ impl Flow {
         }
     }
 
-    /// What reaches stream output and the rasterizer from a draw of `topology`. If the stages do not
-    /// fit together, OpenGL would draw nothing.
+    /// The primitive type that reaches stream output and the rasterizer from a draw of `topology`. Fails if the
+    /// stages do not match, since OpenGL would draw nothing.
     pub fn output(self, topology: PrimitiveTopology) -> Result<PrimitiveTopology> {
         ensure!(
             (list_of(topology).is_none()) == self.tessellated.is_some(),
             InvalidArgument,
-            "patches and a TessEvaluation shader go together, but the topology is {topology:?}"
+            "a patch topology and a TessEvaluation shader require each other, but the topology is {topology:?}"
         );
         let given = self.tessellated.or(list_of(topology)).unwrap_or(topology);
         let Some([takes, gives]) = self.geometry else { return Ok(given) };

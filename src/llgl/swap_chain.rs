@@ -1,12 +1,12 @@
-//! Swap chains, and the context that the first one makes.
+//! Swap chains, and the OpenGL context that the first one creates.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
 use super::capabilities::{RendererInfo, RenderingCapabilities};
 use super::context::{Current, Device};
+use super::dummy::Dummies;
 use super::object::{Object, caught};
-use super::spare::Spares;
 use super::{ClippingRange, RenderSystem, ffi};
 use crate::descriptor::{Extent2D, Format};
 use crate::error::{Result, ensure};
@@ -15,8 +15,8 @@ use crate::platform::Surface;
 handle! {
     /// The back buffer of a [`Surface`]: RGBA8, with 24 bits of depth and 8 of stencil.
     ///
-    /// Swap chains take turns. Making one, drawing into it or setting its interval moves the
-    /// context to its window, and Mesa may then discard the back buffer of the one before.
+    /// Only one swap chain is current at a time. Creating one, drawing into it or setting its vsync interval makes
+    /// it current, and Mesa may then discard the previous one's back buffer.
     SwapChain(SwapChainData)
 }
 
@@ -27,14 +27,14 @@ pub(super) struct SwapChainData {
 }
 
 impl RenderSystem {
-    /// Makes a swap chain of the surface's size and samples. The first one makes the context.
+    /// Creates a swap chain with the surface's size and sample count. The first one creates the OpenGL context.
     ///
     /// # Errors
     ///
-    /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed, its display
-    ///   refuses a context, or on Linux `$DISPLAY`, which LLGL opens whatever the surface, is unusable.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the surface differs from the
-    ///   first in display or samples. LLGL would give it a context that shares nothing.
+    /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed, or its display cannot create a
+    ///   context. On Linux, also if `$DISPLAY` is unusable, since LLGL always opens it.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the surface's display or sample count differs
+    ///   from the first surface's. LLGL would create an unshared context for it.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without OpenGL 4.5.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside a render pass.
     pub fn create_swap_chain(&self, surface: &Surface) -> Result<SwapChain> {
@@ -79,10 +79,10 @@ impl RenderSystem {
         // SAFETY: LLGL has made its context current, and `SystemState` drops this before it unloads.
         let load = || unsafe { surface.load_gl(context.descriptor.debug) };
         let gl = (!context.is_null()).then(load).transpose()?;
-        // SAFETY: the context exists, so asking does not make a second one.
+        // SAFETY: the context exists, so these queries do not create a second one.
         let (info, caps) =
             unsafe { (ffi::renderer_info(context.raw()), ffi::rendering_caps(context.raw())) };
-        let info = RendererInfo::new(caught(info, "naming the device")?);
+        let info = RendererInfo::new(caught(info, "reading the device's name")?);
         let caps = caught(caps, "reading the device's limits")?;
         ensure!(
             caps.has_render_targets && caps.has_offset_instancing && caps.has_viewport_arrays,
@@ -90,7 +90,7 @@ impl RenderSystem {
             "LLGL finds no render targets, offset instancing or viewport arrays on {}",
             info.device_name
         );
-        // Every OpenGL 4.5 has cubes. An LLGL that misses them would trap on blend factors too.
+        // Every OpenGL 4.5 has cube maps. An LLGL that misses them would trap on blend factors too.
         ensure!(
             caps.has_cube_textures,
             Unsupported,
@@ -101,8 +101,8 @@ impl RenderSystem {
         let device = context.device.get_or_init(|| Device { gl, info, caps });
 
         let Some(gl) = &device.gl else { return Ok(()) };
-        let spares = Spares::new(self)?;
-        context.spares.get_or_init(|| spares);
+        let dummies = Dummies::new(self)?;
+        context.dummies.get_or_init(|| dummies);
         if context.descriptor.clipping_range == ClippingRange::ZeroToOne {
             // LLGL sets the origin for each target, with the depth mode that it has cached.
             gl.set_clip_control(false, true);
@@ -118,17 +118,17 @@ fn format_of(number: u32) -> Option<Format> {
 }
 
 impl SwapChain {
-    /// The window that it draws into.
+    /// The surface that the swap chain draws into.
     pub fn surface(&self) -> &Surface {
         &self.0.surface
     }
 
-    /// The size of the back buffer.
+    /// The size of the back buffer, in pixels.
     pub fn resolution(&self) -> Extent2D {
         self.0.resolution.get()
     }
 
-    /// The samples that each pixel really has. LLGL's own answer is what it was asked for.
+    /// The actual number of samples per pixel. LLGL's own getter returns the requested number.
     pub fn samples(&self) -> u32 {
         self.0.surface.samples()
     }
@@ -138,22 +138,22 @@ impl SwapChain {
         self.info().is_presentable && self.0.surface.check_alive().is_ok()
     }
 
-    /// The back buffer that is drawn into. OpenGL shows only one, so it is 0.
+    /// The index of the current back buffer. With OpenGL it is always 0.
     pub fn current_swap_index(&self) -> u32 {
         self.info().current_swap_index
     }
 
-    /// How many back buffers can be told apart. With OpenGL it is 1.
+    /// The number of addressable back buffers. With OpenGL it is always 1.
     pub fn num_swap_buffers(&self) -> u32 {
         self.info().num_swap_buffers
     }
 
-    /// The format of the colour buffer, or `None` for one that is not bound.
+    /// The format of the colour buffer, or `None` if [`Format`] has no variant for it.
     pub fn color_format(&self) -> Option<Format> {
         format_of(self.info().color_format)
     }
 
-    /// The format of the depth and stencil buffer, or `None` for one that is not bound.
+    /// The format of the depth-stencil buffer, or `None` if [`Format`] has no variant for it.
     pub fn depth_stencil_format(&self) -> Option<Format> {
         format_of(self.info().depth_stencil_format)
     }
@@ -191,7 +191,7 @@ impl SwapChain {
     ///
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside a render pass.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless each side is 1 to 16384.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the width and height are 1 to 16,384.
     pub fn resize_buffers(&self, resolution: Extent2D) -> Result<()> {
         let Extent2D { width, height } = resolution;
         self.0.object.context.check_outside_pass("resizing a swap chain")?;
@@ -203,7 +203,7 @@ impl SwapChain {
         Ok(())
     }
 
-    /// Waits for this many vertical blanks at each present. Returns whether the OpenGL driver then
+    /// Sets how many vertical blanks each present waits for, from 0 to 4. Returns whether the OpenGL driver then
     /// reports that interval.
     ///
     /// # Errors
@@ -220,14 +220,15 @@ impl SwapChain {
         // SAFETY: the swap chain and its window are alive.
         unsafe { ffi::set_vsync_interval(self.0.object.raw(), interval) };
         self.note_current();
-        // LLGL has moved the context here, but has called Mesa's function, also on other drivers.
+        // LLGL has made this swap chain current, but has called Mesa's function, even on other drivers.
         self.0.surface.set_swap_interval(interval);
         Ok(self.0.object.context.is_null() || self.vsync_interval() == Some(interval))
     }
 
-    /// The interval that the OpenGL driver reports, which its user's settings may have forced. It
-    /// is `None` if the display has no such control, the window has been destroyed, or another
-    /// swap chain has been used since this one.
+    /// The vsync interval that the OpenGL driver reports, which the user's driver settings may override.
+    ///
+    /// It is `None` if the display has no swap control, the window has been destroyed, or another swap chain has
+    /// been used since this one.
     pub fn vsync_interval(&self) -> Option<u32> {
         self.0.surface.check_alive().ok().and_then(|()| self.0.surface.swap_interval())
     }

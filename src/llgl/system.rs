@@ -1,4 +1,4 @@
-//! Loading a render system. The `create_` methods are beside the types that they make.
+//! Loading a render system. Each `create_` method is in the module of the type that it creates.
 
 use std::fmt;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use crate::opengl::Claim;
 /// `LLGL::Version::GetID` of Release-v0.04b.
 const PINNED_VERSION: u32 = 400;
 
-/// The core profile that the binding asks for, knowing that there is none.
+/// A nonexistent core profile version, which the binding requests on purpose.
 ///
 /// LLGL gates features on extension names. In a real core profile it misses cubes, blend factors
 /// and S3TC; when asked for compatibility it ignores `uint` and non-square matrix uniforms. After
@@ -23,25 +23,25 @@ const PINNED_VERSION: u32 = 400;
 /// On Linux LLGL refuses any version below 3 itself, and WGL must refuse one that was never defined.
 const CONTEXT_VERSION: [i32; 2] = [2, 9];
 
-/// The version of the linked LLGL, in its own words.
+/// The version string of the linked LLGL.
 pub fn version() -> String {
     ffi::version_string()
 }
 
-/// One of LLGL's renderers.
+/// One of LLGL's rendering back ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RendererModule {
     /// OpenGL 4.5 through GLX or WGL.
     #[default]
     OpenGL,
-    /// Keeps the contents of buffers and textures, but compiles no shader, draws nothing, and
-    /// never answers a query or a fence.
+    /// A back end that stores the contents of buffers and textures, but compiles no shaders, draws nothing, and
+    /// never completes a query or a fence.
     Null,
 }
 
 impl RendererModule {
-    /// LLGL's name for it.
+    /// LLGL's name for the module.
     pub const fn name(self) -> &'static str {
         match self {
             Self::OpenGL => "OpenGL",
@@ -51,19 +51,19 @@ impl RendererModule {
 }
 
 llgl_enum! {
-    /// The depths that survive clipping.
+    /// The depth range of normalised device coordinates.
     ClippingRange { MinusOneToOne, ZeroToOne }
 }
 
-/// Describes a render system. The default is OpenGL with its own clipping range and no debugging.
+/// Describes a render system. The default is OpenGL, with a depth range of −1 to 1 and no debugging.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RenderSystemDescriptor {
-    /// The renderer.
+    /// The rendering back end.
     pub module: RendererModule,
-    /// Logs the findings of LLGL's debug layer, if the install has one, and OpenGL's.
+    /// Whether to log OpenGL's debug output, and LLGL's debug layer if the install has one.
     pub debug: bool,
-    /// Holds for every target.
+    /// The depth range of normalised device coordinates, for every target.
     pub clipping_range: ClippingRange,
 }
 
@@ -74,17 +74,16 @@ impl Default for RenderSystemDescriptor {
     }
 }
 
-/// A loaded renderer, which makes all other objects.
+/// A loaded rendering back end, which creates all other objects.
 ///
-/// Besides the errors that each method lists, all but
-/// [`create_swap_chain`](Self::create_swap_chain) give
-/// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) until a swap chain has been made, and
-/// any may give [`Driver`](crate::ErrorKind::Driver) for a failure inside LLGL or OpenGL.
+/// Besides their listed errors, all methods but [`create_swap_chain`](Self::create_swap_chain) return
+/// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) until a swap chain exists, and any may return
+/// [`Driver`](crate::ErrorKind::Driver) for a failure inside LLGL or OpenGL.
 #[derive(Clone)]
 pub struct RenderSystem(pub(super) Rc<SystemState>);
 
 impl RenderSystem {
-    /// The names of the modules that the install has, whether or not they are bound.
+    /// Lists the modules of the LLGL install, including any that the binding does not support.
     ///
     /// # Errors
     ///
@@ -99,8 +98,8 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another render system or
-    ///   graphics device lives, or anything that one has made.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another render system or graphics device,
+    ///   or any object created by one, is alive.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the linked LLGL is of another version
     ///   or lacks the module.
     pub fn load(descriptor: &RenderSystemDescriptor) -> Result<Self> {
@@ -124,16 +123,16 @@ impl RenderSystem {
         Ok(Self(Rc::new(unsafe { SystemState::new(system, *descriptor, claim) })))
     }
 
-    /// What the system was loaded with.
+    /// The descriptor that the system was loaded with.
     pub fn descriptor(&self) -> &RenderSystemDescriptor {
         &self.0.descriptor
     }
 
-    /// Names the device.
+    /// The names of the graphics API, device and vendor.
     ///
     /// # Errors
     ///
-    /// Only [those of every method](Self).
+    /// Only [the errors common to all methods](Self).
     pub fn renderer_info(&self) -> Result<&RendererInfo> {
         Ok(&self.0.ready()?.info)
     }
@@ -142,16 +141,16 @@ impl RenderSystem {
     ///
     /// # Errors
     ///
-    /// Only [those of every method](Self).
+    /// Only [the errors common to all methods](Self).
     pub fn rendering_caps(&self) -> Result<&RenderingCapabilities> {
         Ok(&self.0.ready()?.caps)
     }
 
-    /// The sample counts above 1 that a texture of `format` can have, in rising order.
+    /// The MSAA sample counts above 1 that a texture of `format` supports, in ascending order.
     ///
     /// # Errors
     ///
-    /// Only [those of every method](Self).
+    /// Only [the errors common to all methods](Self).
     pub fn sample_counts(&self, format: Format) -> Result<Vec<u32>> {
         let attachable = format.is_color_renderable() || format.is_depth();
         let gl = self.0.ready()?.gl.as_ref().filter(|_| attachable);
@@ -167,8 +166,8 @@ impl fmt::Debug for RenderSystem {
     }
 }
 
-/// A shared LLGL opens its modules by bare name, which finds them only if they are on the loader's
-/// path or already loaded. This loads them, for good, from where the build found them.
+/// A shared LLGL opens its modules by bare name, which finds them only if they are on the loader's path or already
+/// loaded. This loads them permanently, from where the build found them.
 fn preload_modules() -> Result<()> {
     const PATHS: [Option<&str>; 2] =
         [option_env!("CNA_LLGL_MODULE_OpenGL"), option_env!("CNA_LLGL_MODULE_Null")];

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::context::Disturbed;
+use super::context::DirtyBindings;
 use super::object::{Object, bind, caught};
 use super::{RenderSystem, RenderingCapabilities, ffi};
 use crate::descriptor::{MAX_TEXTURE_BYTES, TextureDescriptor, TextureRegion, TextureType};
@@ -13,7 +13,7 @@ const FIXED_SAMPLES: i64 = 1 << 1;
 const NO_INITIAL_DATA: i64 = 1 << 3;
 
 handle! {
-    /// An image, which can be sampled, copied and, if its format allows, drawn into.
+    /// A texture, which can be sampled, copied and, if its format allows, rendered into.
     Texture(TextureData)
 }
 
@@ -23,12 +23,13 @@ pub(super) struct TextureData {
 }
 
 impl RenderSystem {
-    /// Makes a texture. [`write_texture`](Self::write_texture) fills it.
+    /// Creates a texture, to be filled with [`write_texture`](Self::write_texture).
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the size, levels or layers are.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the fields do not suit the type.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the size, mip level count or layer count is outside its
+    ///   limit.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a field is invalid for the texture type.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks the type, the format
     ///   or the [sample count](Self::sample_counts).
     /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory).
@@ -65,7 +66,7 @@ impl RenderSystem {
             misc_flags: FIXED_SAMPLES
                 | if initialise && format.is_depth() { 0 } else { NO_INITIAL_DATA },
         };
-        context.disturb(Disturbed::RESOURCES);
+        context.mark_dirty(DirtyBindings::RESOURCES);
         // SAFETY: the descriptor has been checked against the device, and the texture is new.
         let object = context.checked(ACTION, || unsafe {
             let created = ffi::create_texture(context.raw(), &native);
@@ -79,7 +80,7 @@ impl RenderSystem {
         Ok(texture)
     }
 
-    /// Replaces a region with `data`, which is in the texture's own format.
+    /// Writes `data`, which is in the texture's own format, into a region.
     ///
     /// # Errors
     ///
@@ -98,8 +99,10 @@ impl RenderSystem {
         unsafe { self.write_rows(texture, &region, data, 0) }
     }
 
-    /// The same, from rows that start `row_stride_bytes` apart, such as a part of a larger image.
-    /// `data` starts with the first row, and may go on after the last.
+    /// Like [`write_texture`](Self::write_texture), but with a row pitch of `row_stride_bytes`, as for part of a
+    /// larger image.
+    ///
+    /// `data` starts at the first row, and may extend past the last.
     ///
     /// # Errors
     ///
@@ -133,7 +136,7 @@ impl RenderSystem {
 
     /// # Safety
     ///
-    /// `region` must be in the texture, and `data` must hold its rows. A stride of 0 is no padding.
+    /// `region` must be in the texture, and `data` must contain its rows. A stride of 0 means tightly packed.
     unsafe fn write_rows(
         &self,
         texture: &Texture,
@@ -150,13 +153,13 @@ impl RenderSystem {
         caught(written, "writing a texture")
     }
 
-    /// Fills `data` from a region, waiting for the work that has been submitted. It arrives in the
-    /// texture's own format, but depth as `f32`.
+    /// Reads a region into `data`, after waiting for submitted work. Texels are in the texture's own format, except
+    /// that depth is `f32`.
     ///
     /// # Errors
     ///
-    /// As for [`write_texture`](Self::write_texture), but compressed textures are refused and
-    /// depth is not.
+    /// As for [`write_texture`](Self::write_texture), except that compressed textures are unsupported and depth
+    /// textures are supported.
     pub fn read_texture(
         &self,
         texture: &Texture,
@@ -196,13 +199,13 @@ impl RenderSystem {
             "a region of {:?} texels of {format:?} takes {needed} bytes, not {length}",
             region.extent
         );
-        self.0.disturb(Disturbed::RESOURCES);
+        self.0.mark_dirty(DirtyBindings::RESOURCES);
         Ok(native)
     }
 }
 
 impl Texture {
-    /// What the texture was made with.
+    /// The descriptor that the texture was created with.
     pub fn descriptor(&self) -> &TextureDescriptor {
         &self.0.descriptor
     }
@@ -249,7 +252,7 @@ fn check_descriptor(descriptor: &TextureDescriptor, caps: &RenderingCapabilities
     ensure!(
         axes == 2 || !(format.is_compressed() || format.is_depth()),
         InvalidArgument,
-        "a {texture_type:?} cannot be of {format:?}"
+        "a {texture_type:?} cannot have the format {format:?}"
     );
     ensure!(
         layers.contains(&array_layers),
@@ -272,7 +275,7 @@ fn check_descriptor(descriptor: &TextureDescriptor, caps: &RenderingCapabilities
         extent[axes..].iter().all(|&side| side == 1)
             && (!texture_type.is_cube() || extent[0] == extent[1]),
         InvalidArgument,
-        "a {texture_type:?} cannot measure {extent:?}"
+        "a {texture_type:?} cannot have the extent {extent:?}"
     );
     let levels = if multisampled { 1 } else { descriptor.full_mip_chain() };
     ensure!(

@@ -1,8 +1,8 @@
 //! Views of a texture's levels, layers and channels.
 //!
-//! LLGL's pool of views cannot be used: once one view has been released, releasing any texture
-//! deletes another that is still in use. So a view is made with OpenGL. LLGL binds a stand-in of one
-//! texel, which keeps its cache right, and the view is then bound over that.
+//! LLGL's view pool cannot be used: once one view has been released, releasing any texture deletes another view
+//! that is still in use. So views are created with OpenGL. LLGL binds a one-texel placeholder, which keeps its
+//! state cache consistent, and the view is then bound over that.
 
 use std::fmt;
 use std::rc::{Rc, Weak};
@@ -16,25 +16,25 @@ use crate::error::{Result, ensure, error};
 use crate::opengl::{internal_format, texture_target};
 
 llgl_enum! {
-    /// Where one channel of a view comes from.
+    /// The source of one channel of a texture view.
     TextureSwizzle { Zero, One, Red, Green, Blue, Alpha }
 }
 
-/// Some levels of some layers.
+/// A range of a texture's mip levels and array layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureSubresource {
     /// The first layer.
     pub base_array_layer: u32,
-    /// How many layers. A cube has 6.
+    /// The number of layers. A cube map has 6.
     pub num_array_layers: u32,
-    /// The first level.
+    /// The first mip level.
     pub base_mip_level: u32,
-    /// How many levels.
+    /// The number of mip levels.
     pub num_mip_levels: u32,
 }
 
 impl TextureSubresource {
-    /// Checks that it lies in `texture`, and makes one of `texture_type`.
+    /// Checks that the range is inside `texture`, and that its layer count is valid for `texture_type`.
     fn check(&self, texture: &TextureDescriptor, texture_type: TextureType) -> Result<()> {
         use TextureType::*;
         let inside =
@@ -53,27 +53,28 @@ impl TextureSubresource {
             TextureCubeArray => count.is_multiple_of(6),
             Texture1DArray | Texture2DArray | Texture2DMSArray => true,
         };
-        ensure!(suits, InvalidArgument, "{count} layers do not make a {texture_type:?}");
+        ensure!(suits, InvalidArgument, "{count} layers are invalid for a {texture_type:?}");
         Ok(())
     }
 }
 
-/// Describes a view, which shares a texture's memory.
+/// Describes a texture view, which shares a texture's memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TextureViewDescriptor {
-    /// The texture's own type, its array, or one layer of that. Cubes can also be seen as 2D.
+    /// The view's type: the texture's own, or its array or non-array counterpart. A cube map can also be viewed as
+    /// 2D.
     pub texture_type: TextureType,
-    /// The texture's own format, its sRGB twin, or any colour format whose texels are of its size.
+    /// The view's format: the texture's own, its sRGB counterpart, or any colour format with the same texel size.
     pub format: Format,
-    /// What is seen.
+    /// The mip levels and layers in the view.
     pub subresource: TextureSubresource,
-    /// What sampling gives for red, green, blue and alpha.
+    /// The sources of the sampled red, green, blue and alpha channels.
     pub swizzle: [TextureSwizzle; 4],
 }
 
 impl TextureViewDescriptor {
-    /// The whole of a texture, as it is.
+    /// Describes a view of a whole texture, in its own type and format.
     pub fn new(texture: &Texture) -> Self {
         use TextureSwizzle::*;
         let TextureDescriptor { texture_type, format, array_layers, mip_levels, .. } =
@@ -99,16 +100,16 @@ impl TextureViewDescriptor {
         ensure!(
             view_class(to) == view_class(from) && (from.is_cube() || !to.is_cube()),
             InvalidArgument,
-            "a {from:?} cannot be seen as a {to:?}"
+            "a {from:?} cannot be viewed as a {to:?}"
         );
         let (to, from) = (self.format, texture.format);
-        // In LLGL's list each compressed format stands beside its sRGB or signed twin.
+        // In LLGL's enum, each compressed format is next to its sRGB or signed counterpart.
         let class = |format: Format| match format {
             _ if format.is_depth() => (0, format as u32),
             _ if format.is_compressed() => (1, format as u32 / 2),
             _ => (2, format.size_bytes()),
         };
-        ensure!(class(to) == class(from), InvalidArgument, "{from:?} cannot be seen as {to:?}");
+        ensure!(class(to) == class(from), InvalidArgument, "{from:?} cannot be viewed as {to:?}");
         self.subresource.check(texture, self.texture_type)
     }
 
@@ -123,25 +124,26 @@ impl TextureViewDescriptor {
     }
 }
 
-/// A texture's memory, seen in another format or in part. It keeps the texture alive, and is bound as a
-/// texture is, though only by an immediate command buffer. Changing from one view to another of the
-/// same type and format takes one OpenGL call, where a texture takes two.
+/// A view of part of a texture, or of a texture in another format.
+///
+/// It keeps the texture alive, and is bound like a texture, but only in an immediate command buffer. Switching
+/// between views of the same type and format takes one OpenGL call, where a texture takes two.
 #[derive(Clone)]
 pub struct TextureView(Rc<ViewData>);
 
 struct ViewData {
     texture: Texture,
-    /// It has the view's type and format, so it also stands in for it in every check.
-    stand_in: Texture,
+    /// A one-texel texture of the view's type and format, which also represents the view in every check.
+    placeholder: Texture,
     /// `None` with the Null module.
     name: Option<glow::Texture>,
-    /// Whether it shows the texture just as that is. It then has the texture's own name.
+    /// Whether the view is identical to the texture. It then uses the texture's own OpenGL name.
     is_whole: bool,
 }
 
-/// Views of one type and format share theirs.
-fn stand_in(system: &RenderSystem, descriptor: &TextureDescriptor) -> Result<Texture> {
-    let known = &system.0.stand_ins;
+/// Returns the placeholder texture, which views of one type and format share.
+fn placeholder(system: &RenderSystem, descriptor: &TextureDescriptor) -> Result<Texture> {
+    let known = &system.0.placeholders;
     known.borrow_mut().retain(|texture| texture.strong_count() > 0);
     let found = known
         .borrow()
@@ -160,11 +162,11 @@ fn stand_in(system: &RenderSystem, descriptor: &TextureDescriptor) -> Result<Tex
 }
 
 impl RenderSystem {
-    /// Makes a view of a texture.
+    /// Creates a view of a texture.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the texture cannot be seen as that type or
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the texture cannot be viewed as that type or
     ///   format.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the levels or layers are not in it.
     pub fn create_texture_view(
@@ -175,16 +177,16 @@ impl RenderSystem {
         ViewData::new(self, texture, view).map(|data| TextureView(Rc::new(data)))
     }
 
-    /// Fills a view's lower levels from its top one, at once. An sRGB view filters in linear light.
+    /// Generates a view's mip levels from its first, immediately. An sRGB view is filtered in linear space.
     ///
     /// # Errors
     ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if its format is compressed, depth or integers, or it
-    /// is multisampled.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the view is multisampled, or has a compressed, depth or
+    /// integer format.
     pub fn generate_view_mips(&self, view: &TextureView) -> Result<()> {
         self.0.ready()?;
-        check_filterable(view.stand_in())?;
-        let samples = view.stand_in().descriptor().samples;
+        check_filterable(view.placeholder())?;
+        let samples = view.placeholder().descriptor().samples;
         ensure!(samples == 1, Unsupported, "a view of {samples} samples has no mips");
         let (Some(gl), Some(name)) = (self.0.gl(), view.0.name) else { return Ok(()) };
         self.0.checked("generating a view's mips", || {
@@ -200,10 +202,10 @@ impl ViewData {
         view.check(texture.descriptor())?;
         let texel = TextureDescriptor::new(view.texture_type, view.format, [1; 3]);
         let samples = texture.descriptor().samples;
-        let stand_in =
-            stand_in(system, &TextureDescriptor { samples, no_initial_data: true, ..texel })?;
+        let placeholder =
+            placeholder(system, &TextureDescriptor { samples, no_initial_data: true, ..texel })?;
         let is_whole = *view == TextureViewDescriptor::new(texture);
-        let mut this = Self { texture: texture.clone(), stand_in, name: None, is_whole };
+        let mut this = Self { texture: texture.clone(), placeholder, name: None, is_whole };
         let (Some(gl), Some(viewed)) = (system.0.gl(), Resource::from(texture).native_handle())
         else {
             return Ok(this);
@@ -218,7 +220,7 @@ impl ViewData {
             base_mip_level,
             num_mip_levels,
         } = view.subresource;
-        // LLGL keeps this one as fixed point.
+        // LLGL stores this format as fixed point.
         let format = match view.format {
             Format::D32Float => glow::DEPTH_COMPONENT32,
             other => internal_format(other),
@@ -253,18 +255,18 @@ impl TextureView {
     }
 
     #[inline]
-    pub(super) fn stand_in(&self) -> &Texture {
-        &self.0.stand_in
+    pub(super) fn placeholder(&self) -> &Texture {
+        &self.0.placeholder
     }
 
-    /// Takes the place of the stand-in, which LLGL has just bound to `slot`.
+    /// Binds the view over the placeholder that LLGL has just bound to `slot`.
     #[inline]
     pub(super) fn bind(&self, slot: u32, as_image: bool) {
-        let (Some(gl), Some(name)) = (self.stand_in().0.object.context.gl(), self.0.name) else {
+        let (Some(gl), Some(name)) = (self.placeholder().0.object.context.gl(), self.0.name) else {
             return;
         };
         if as_image {
-            gl.bind_image(slot, name, self.stand_in().descriptor().format);
+            gl.bind_image(slot, name, self.placeholder().descriptor().format);
         } else {
             // SAFETY: the context is current, and the call takes no pointer.
             unsafe { gl.api.bind_texture_unit(slot, Some(name)) };
@@ -272,7 +274,7 @@ impl TextureView {
     }
 }
 
-/// Handles are equal when they name the same view.
+/// Handles are equal when they refer to the same view.
 impl PartialEq for TextureView {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.0, &other.0)
@@ -289,7 +291,7 @@ impl fmt::Debug for TextureView {
 
 impl Drop for ViewData {
     fn drop(&mut self) {
-        let context = &self.stand_in.0.object.context;
+        let context = &self.placeholder.0.object.context;
         if let (Some(gl), Some(name)) = (context.gl(), self.name.filter(|_| !self.is_whole)) {
             // SAFETY: the context is current, and the call takes no pointer of ours.
             unsafe { gl.api.delete_texture(name) };

@@ -1,11 +1,11 @@
-//! What vertex buffers supply to a draw, and arrays of them.
+//! Vertex input limits, and vertex buffer arrays.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::context::Disturbed;
+use super::context::DirtyBindings;
+use super::dummy::OwnedVertexArray;
 use super::object::Object;
-use super::spare::OwnedVertexArray;
 use super::{Buffer, RenderSystem, ffi};
 use crate::descriptor::{
     MAX_BUFFER_BYTES, MAX_LOCATIONS, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat,
@@ -17,9 +17,9 @@ pub(super) struct VertexInput {
     /// Bit n is set if location n is supplied, and in `integers` if as integers.
     pub locations: u32,
     pub integers: u32,
-    /// How many vertices every buffer that steps by vertex holds.
+    /// The smallest vertex count among the per-vertex buffers.
     pub vertex_count: u32,
-    /// The divisor and the element count of each buffer that steps by instance.
+    /// The divisor and the element count of each per-instance buffer.
     instanced: Vec<(u32, u32)>,
 }
 
@@ -44,7 +44,11 @@ impl VertexInput {
                 OutOfRange,
                 "location {location} is not below the limit of {MAX_LOCATIONS}"
             );
-            ensure!(format.is_vertex_format(), InvalidArgument, "{format:?} is no vertex format");
+            ensure!(
+                format.is_vertex_format(),
+                InvalidArgument,
+                "{format:?} is not a vertex format"
+            );
             ensure!(
                 (offset_bytes as usize) < MAX_BUFFER_BYTES,
                 OutOfRange,
@@ -114,12 +118,12 @@ pub(super) struct BufferArrayData {
 }
 
 impl RenderSystem {
-    /// Joins vertex buffers.
+    /// Creates an array of vertex buffers, to be bound together.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is none, one holds no
-    /// vertices, or two supply the same location.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `buffers` is empty, one is not a vertex buffer, or
+    /// two supply the same attribute location.
     pub fn create_buffer_array(&self, buffers: &[&Buffer]) -> Result<BufferArray> {
         let context = &self.0;
         context.ready()?;
@@ -134,7 +138,7 @@ impl RenderSystem {
             input.instanced.extend(&part.instanced);
         }
         let raw: Vec<_> = buffers.iter().map(|buffer| buffer.raw()).collect();
-        context.disturb(Disturbed::VERTICES);
+        context.mark_dirty(DirtyBindings::VERTICES);
         // SAFETY: these are at most 16 live vertex buffers, which the array holds; it is new.
         let object = unsafe {
             let created = ffi::create_buffer_array(context.raw(), raw.as_ptr(), raw.len() as u32);
@@ -149,7 +153,7 @@ impl RenderSystem {
 }
 
 impl BufferArray {
-    /// What the array was made of.
+    /// The array's vertex buffers.
     pub fn buffers(&self) -> &[Buffer] {
         &self.0.buffers
     }

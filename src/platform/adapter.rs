@@ -1,11 +1,10 @@
-//! The graphics cards and software renderers that a headless device can choose from.
+//! The GPUs and software renderers that a headless device can choose from.
 
 use super::system::headless;
 use crate::error::Result;
 use crate::opengl::{Identity, Rasterizer};
 
-/// A graphics card, or a software renderer, that a [headless](crate::GraphicsDevice::headless)
-/// device can run on.
+/// A GPU or software renderer that a [headless](crate::GraphicsDevice::headless) device can run on.
 ///
 /// ```
 /// use cna_llgl::{DeviceOptions, GraphicsAdapter, GraphicsDevice};
@@ -22,16 +21,17 @@ use crate::opengl::{Identity, Rasterizer};
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GraphicsAdapter {
-    /// Its place among the system's adapters.
+    /// The index among the system's adapters.
     pub(crate) number: usize,
     name: String,
     version: (u32, u32),
 }
 
 impl GraphicsAdapter {
-    /// Every adapter that can be opened, cards first. It needs no display, and may be called while
-    /// a device lives. Each adapter is opened for a moment, so keep the list. Windows offers
-    /// only the one that it has chosen for the program.
+    /// Lists every adapter that can be opened, GPUs first.
+    ///
+    /// It needs no display, and may be called while a device exists. Each adapter is opened briefly, so cache the
+    /// list. Windows lists only the adapter that it has chosen for the program.
     ///
     /// # Errors
     ///
@@ -45,23 +45,23 @@ impl GraphicsAdapter {
         Ok([cards, software].concat())
     }
 
-    /// OpenGL's name for it, as [`adapter_name`](crate::GraphicsDevice::adapter_name) gives it.
+    /// OpenGL's renderer string, as [`adapter_name`](crate::GraphicsDevice::adapter_name) returns it.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// The major and minor version of its OpenGL. A device needs at least `(4, 5)`.
+    /// The major and minor OpenGL version. A device needs at least `(4, 5)`.
     pub fn opengl_version(&self) -> (u32, u32) {
         self.version
     }
 
-    /// Whether it draws on the CPU.
+    /// Whether this is a software renderer, which runs on the CPU.
     pub fn is_software(&self) -> bool {
         Rasterizer::of(&self.name).is_software()
     }
 }
 
-/// Asks for the faster GPU of a laptop that has two. Write it once, in the game's `main.rs`.
+/// Requests the discrete GPU on a laptop with switchable graphics. Invoke it once, in the game's `main.rs`.
 ///
 /// On Windows it exports the two symbols that NVIDIA's and AMD's drivers look for in a program. The
 /// player's own choice in Windows's graphics settings still wins. On Linux the desktop chooses, by

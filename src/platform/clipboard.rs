@@ -1,5 +1,5 @@
-//! The clipboard of X11 or Windows. On X11, copied text lives in the program that copied it, so this is kept
-//! until the game ends.
+//! The clipboard of X11 or Windows. On X11 the copying program serves the text, so this is kept until the game
+//! ends.
 
 use crate::error::{Error, Result, error};
 

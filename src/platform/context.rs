@@ -25,10 +25,10 @@ pub(crate) trait WindowContext {
     /// would then crash.
     fn prepare_to_draw(&self) -> Result<()>;
 
-    /// The new size holds from the next draw on, and nothing is shown meanwhile.
+    /// The new size applies from the next draw on. Nothing is presented meanwhile.
     fn resize(&mut self, size: Extent2D) -> Result<()>;
 
-    /// Returns whether a swap now waits for the display.
+    /// Returns whether vsync is now on.
     fn set_vsync(&mut self, enabled: bool) -> bool;
 
     /// Whether the desktop shows through wherever the back buffer's alpha is below 1.
@@ -65,7 +65,7 @@ impl GlContext {
         Self::new(debug, system::hidden_context)
     }
 
-    /// A context that needs no desktop, on the adapter of this number or on the best one.
+    /// A context that needs no display server, on the adapter with this index or on the best one.
     pub fn headless(adapter: Option<usize>, debug: bool) -> Result<Self> {
         Self::new(debug, || system::headless::open(adapter))
     }
@@ -96,7 +96,7 @@ impl GlContext {
     }
 }
 
-/// A context that its thread lets go of when it is dropped.
+/// A context that is made non-current when it is dropped.
 pub(crate) struct CurrentContext(pub(super) PossiblyCurrentContext);
 
 impl CurrentContext {
@@ -117,23 +117,23 @@ impl Deref for CurrentContext {
 impl Drop for CurrentContext {
     fn drop(&mut self) {
         if self.0.is_current() {
-            // It fails only if the display has gone, and the context with it.
+            // This fails only if the display is gone, and the context with it.
             let _ = self.0.make_not_current_in_place();
         }
     }
 }
 
-/// Runs work that makes contexts current, so that whichever is current on this thread stays so.
+/// Runs `work` on a new thread, so that the contexts it makes current do not replace this thread's.
 pub(super) fn on_own_thread<T: Send + 'static>(work: fn() -> Result<T>) -> Result<T> {
     let thread = std::thread::Builder::new().spawn(work);
     let thread = thread.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// Makes the same kind of context as the binding has LLGL make: the newest compatibility one.
+/// Creates the same kind of context as LLGL does: the newest compatibility profile.
 ///
-/// RenderDoc captures only a context that was asked for by version. Where 4.5 is refused, the newest
-/// that there is serves to name its version in the error.
+/// RenderDoc captures only a context that was requested by version. If 4.5 is refused, any version is accepted, so
+/// that the error can name it.
 pub(super) fn create_context(config: &Config) -> Result<NotCurrentContext> {
     let create = |version: Version| {
         let attributes = ContextAttributesBuilder::new()
@@ -147,7 +147,7 @@ pub(super) fn create_context(config: &Config) -> Result<NotCurrentContext> {
         .map_err(|cause| error!(Surface, "the display refused an OpenGL context: {cause}"))
 }
 
-/// Of those with RGBA8, 24 bits of depth and 8 of stencil, one whose sample count is closest to `samples`.
+/// Chooses the RGBA8, depth 24, stencil 8 configuration whose sample count is closest to `samples`.
 pub(super) fn choose_config(configs: impl Iterator<Item = Config>, samples: u32) -> Option<Config> {
     let rgb8 = ColorBufferType::Rgb { r_size: 8, g_size: 8, b_size: 8 };
     let configs: Vec<Config> = configs

@@ -1,4 +1,4 @@
-//! Making winit's event loop and its windows, with errors that say what went wrong.
+//! Creates winit's event loop and windows, with informative errors.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::OnceLock;
@@ -9,7 +9,7 @@ use winit::window::{Window, WindowAttributes};
 
 use crate::error::{Error, Result, bail, error};
 
-/// winit makes one event loop a process. `display` is what an error calls the window system.
+/// winit allows one event loop per process. `display` names the window system in errors.
 pub(super) fn build<T>(builder: &mut EventLoopBuilder<T>, display: &str) -> Result<EventLoop<T>> {
     // winit does not try to connect a second time, so the cause has to be kept.
     static FAILURE: OnceLock<Error> = OnceLock::new();
@@ -22,7 +22,7 @@ pub(super) fn build<T>(builder: &mut EventLoopBuilder<T>, display: &str) -> Resu
         Ok(Ok(event_loop)) => return Ok(event_loop),
         Ok(Err(EventLoopError::RecreationAttempt)) => bail!(
             InvalidOperation,
-            "the event loop is taken: a process runs one game at a time, all on one thread"
+            "the event loop is in use: a process runs one game at a time, all on one thread"
         ),
         Ok(Err(cause)) => without_source_path(&cause),
         Err(panic) => panic.downcast_ref::<String>().cloned().unwrap_or_default(),

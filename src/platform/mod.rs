@@ -1,15 +1,14 @@
 //! Everything that depends on the operating system or the window system.
 //!
-//! The files at this level are the same on every system. [`GlContext`] is the built-in driver's OpenGL
-//! context, made with glutin. [`Window`] is the game loop's window, made with winit. Each stands on a
-//! trait for what those crates leave out or do differently from one system to the next:
-//! [`WindowContext`](context::WindowContext) for resizing, vsync and a window that has gone, and
-//! [`Desktop`](desktop::Desktop) for the pointer, the clipboard and full screen.
+//! The files at this level are the same on every system. [`GlContext`] is the built-in driver's OpenGL context,
+//! created with glutin. [`Window`] is the game loop's window, created with winit. Each uses a trait for what those
+//! crates lack or do differently between systems: [`WindowContext`](context::WindowContext) for resizing, vsync and
+//! destroyed windows, and [`Desktop`](desktop::Desktop) for the pointer, the clipboard and fullscreen.
 //!
-//! `system` is the folder of the operating system, and one job has the same file name in each. Linux has
-//! a subfolder for each of its two window systems, and picks one at run time from the window's handle, or
-//! for the game loop from the environment. On Windows the game's window lives on a thread of its own.
-//! LLGL makes its own context, on X11 or Win32, so the binding gets a bare [`Surface`] and no `GlContext`.
+//! `system` is the operating system's folder, and a file has the same name in each. Linux has a subfolder for each
+//! of its two window systems, and picks one at run time from the window's handle, or for the game loop from the
+//! environment. On Windows the game's window has its own thread. LLGL creates its own context, on X11 or Win32, so
+//! the binding gets a bare [`Surface`] and no `GlContext`.
 
 #[cfg(not(any(target_os = "linux", windows)))]
 compile_error!("cna-llgl runs only on Linux and Windows; this target is not supported");
@@ -61,7 +60,7 @@ fn check_surface_size(Extent2D { width, height }: Extent2D) -> Result<()> {
     ensure!(
         width.min(height) > 0 && width.max(height) <= MAX_SURFACE_SIDE,
         OutOfRange,
-        "a surface of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+        "a surface of {width}x{height} is outside the limit of 1 to {MAX_SURFACE_SIDE} per side"
     );
     Ok(())
 }

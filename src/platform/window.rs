@@ -20,7 +20,7 @@ pub(crate) struct Window {
     events: BorrowedLoop,
 }
 
-/// winit panics on a window that has been destroyed from outside. It is `None` only while it is dropped.
+/// Catches winit's panics on a window that another program has destroyed. `None` only during `drop`.
 struct Guarded(Option<NativeWindow>);
 
 impl Guarded {
@@ -54,13 +54,12 @@ impl Window {
         Ok(Self { desktop: RefCell::new(desktop), native, events })
     }
 
-    /// `samples` is a wish.
+    /// `samples` is a request, and the closest supported count is used.
     pub fn surface(&self, size: Extent2D, samples: u32) -> Result<WindowSurface> {
         system::surface_of(self.native.get(), size, samples)
     }
 
-    /// Waits up to `timeout` for events, and hands over all that have come for this window, or from a
-    /// device.
+    /// Waits up to `timeout` for events, and passes this window's events and all device events to `handle`.
     pub fn pump(&mut self, timeout: Duration, mut handle: impl FnMut(NativeEvent)) -> Result<()> {
         while let Some(event) = self.desktop(|desktop, window| desktop.synthetic_event(window))? {
             handle(NativeEvent::Window(event));
@@ -73,7 +72,7 @@ impl Window {
         })
     }
 
-    /// Asks something that is the same on every system, and changes nothing.
+    /// Runs a read-only query that is the same on every system.
     pub fn query<T>(&self, query: impl FnOnce(&NativeWindow) -> T) -> Result<T> {
         self.native.request(query)
     }
@@ -91,12 +90,12 @@ impl Window {
         self.query(|window| request(&mut **self.desktop.borrow_mut(), window))
     }
 
-    /// The size in pixels, as the desktop has it now.
+    /// Queries the current size in pixels.
     pub fn size(&self) -> Result<UVec2> {
         self.query(|window| <[u32; 2]>::from(window.inner_size()).into())
     }
 
-    /// The corner of the frame, as the desktop has it now.
+    /// Queries the current position of the frame's top left corner.
     pub fn position(&self) -> Result<IVec2> {
         self.desktop(|desktop, window| desktop.position(window))?
     }

@@ -49,7 +49,7 @@ fn bad_sizes_and_formats_are_refused() -> Result<()> {
         refused(create(BufferUsage::Index(Format::R32UInt), 6), InvalidArgument, "6 bytes");
         let short =
             rig.create_buffer(&BufferDescriptor::new(BufferUsage::Constant, 4096), Some(&[1]));
-        refused(short, InvalidArgument, "1 bytes cannot fill 4096");
+        refused(short, InvalidArgument, "has 1 bytes, but the buffer has 4096");
 
         let vertices = |change: fn(&mut VertexFormat)| {
             let mut format = stream(0, Format::R32Float, 0);
@@ -85,7 +85,7 @@ fn ranges_past_the_end_are_refused_and_change_nothing() -> Result<()> {
         rig.submit(MODES[1], |commands| {
             refused(commands.update_buffer(&buffer, 4, &[0]), OutOfRange, "buffer of 4");
             refused(commands.update_buffer(&indices, 0, &[9, 9]), Unsupported, "index buffer");
-            refused(commands.copy_buffer(&buffer, 3, &indices, 0..2), OutOfRange, "from 3 on");
+            refused(commands.copy_buffer(&buffer, 3, &indices, 0..2), OutOfRange, "at offset 3");
             refused(commands.copy_buffer(&buffer, 1, &buffer, 0..2), InvalidArgument, "overlap");
             refused(commands.copy_buffer(&indices, 0, &buffer, 0..2), Unsupported, "index buffer");
             Ok(())

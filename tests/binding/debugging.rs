@@ -1,4 +1,4 @@
-//! What graphics debuggers show, and what objects tell of themselves.
+//! Debug names and groups, and objects' getters.
 
 use crate::names::{labels, open_groups};
 use crate::rig::*;

@@ -115,10 +115,10 @@ fn a_draw_that_would_read_outside_its_buffers_is_refused() -> Result<()> {
                 refused(pass.draw(0..1, 0..1), InvalidOperation, "no graphics pipeline");
                 pass.set_pipeline_state(&rig.plot()?)?;
                 refused(pass.draw(0..1, 0..1), InvalidOperation, "no vertex buffer");
-                refused(pass.set_vertex_buffer(&indices), InvalidArgument, "no vertices");
-                refused(pass.set_index_buffer(&points), InvalidArgument, "no indices");
+                refused(pass.set_vertex_buffer(&indices), InvalidArgument, "not a vertex buffer");
+                refused(pass.set_index_buffer(&points), InvalidArgument, "not an index buffer");
                 pass.set_vertex_buffer(&integers)?;
-                refused(pass.draw(0..1, 0..1), InvalidOperation, "location 0 is integers");
+                refused(pass.draw(0..1, 0..1), InvalidOperation, "location 0 is an integer");
 
                 pass.set_vertex_buffer(&points)?;
                 refused(pass.draw(0..5, 0..1), OutOfRange, "0..5 are not among the 4");

@@ -71,7 +71,7 @@ fn a_dispatch_writes_the_arguments_of_the_next() -> Result<()> {
                 commands.set_resource(0, &arguments)?;
                 commands.dispatch([1; 3])?;
                 if mode == CommandBufferMode::Deferred {
-                    refused(second(commands), Unsupported, "that it has stored");
+                    refused(second(commands), Unsupported, "that its shaders wrote");
                 }
                 Ok(())
             })?;
@@ -95,10 +95,10 @@ fn arguments_outside_their_buffer_are_refused() -> Result<()> {
             refused(draw(&zeros, 0, 1, 0), InvalidOperation, "no graphics pipeline");
             pass.set_pipeline_state(&rig.solid(|_| {})?)?;
             refused(draw(&other, 0, 1, 0), InvalidArgument, "not an Indirect");
-            refused(draw(&zeros, 2, 1, 0), InvalidArgument, "start at 2");
-            refused(draw(&zeros, 0, 2, 8), InvalidArgument, "8 apart");
+            refused(draw(&zeros, 2, 1, 0), InvalidArgument, "offset 2 and");
+            refused(draw(&zeros, 0, 2, 8), InvalidArgument, "stride 8 must");
             refused(draw(&zeros, 0, 0, 0), OutOfRange, "0 commands");
-            refused(draw(&zeros, 4, 2, 0), OutOfRange, "32 bytes from 4 on");
+            refused(draw(&zeros, 4, 2, 0), OutOfRange, "32 bytes at offset 4");
             refused(draw(&zeros, 0, u32::MAX, 1 << 30), OutOfRange, "a buffer of 32");
             // SAFETY: as above.
             refused(

@@ -56,7 +56,7 @@ fn any_drop_order_unloads_the_system_with_the_last_object() -> Result<()> {
 
 #[test]
 fn a_deleted_index_buffer_is_not_taken_for_a_new_one_of_its_name() -> Result<()> {
-    // Older Mesa gives a name out again only when told to.
+    // Older Mesa reuses OpenGL names only when told to.
     if passed_in_child(&[("force_gl_names_reuse", "true")]) {
         return Ok(());
     }
@@ -80,7 +80,7 @@ fn a_deleted_index_buffer_is_not_taken_for_a_new_one_of_its_name() -> Result<()>
 
 #[test]
 fn opengl_keeps_no_name_of_what_has_been_dropped() -> Result<()> {
-    // With names that are given out again, a stale one in LLGL's caches would show too.
+    // With names reused, a stale one in LLGL's caches would show too.
     if passed_in_child(&[("force_gl_names_reuse", "true")]) {
         return Ok(());
     }
@@ -101,10 +101,10 @@ fn opengl_keeps_no_name_of_what_has_been_dropped() -> Result<()> {
             }
             Ok(crate::names::census())
         };
-        // The binding's spare vertex array is made when it is first needed.
+        // The binding's dummy vertex array is made when it is first needed.
         drop(rig.indices(&[0])?);
         let before = crate::names::census();
-        assert_eq!([round()?, round()?], [before; 2], "see src/llgl/spare.rs and program.rs");
+        assert_eq!([round()?, round()?], [before; 2], "see src/llgl/dummy.rs and program.rs");
         Ok(())
     })
 }

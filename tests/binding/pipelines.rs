@@ -187,7 +187,10 @@ fn a_layout_that_does_not_match_its_shaders_is_refused() -> Result<()> {
         let empty = rig.layout(&[], &[])?;
         for (fragment, words) in [
             ("buffer Data { vec4 a[]; }; void main() { pixel = a[99999]; }", "_with_storage"),
-            ("uniform sampler2DRect b; void main() { pixel = texture(b, vec2(0)); }", "not bound"),
+            (
+                "uniform sampler2DRect b; void main() { pixel = texture(b, vec2(0)); }",
+                "not supported",
+            ),
             (
                 "layout(binding = 0) uniform atomic_uint n;
                 void main() { pixel = vec4(atomicCounterIncrement(n)); }",

@@ -1,5 +1,5 @@
-//! Behaviour of LLGL 0.04b that the binding leans on or steers around. Each failure message says
-//! what to change if another LLGL behaves otherwise.
+//! Behaviour of LLGL 0.04b that the binding relies on or works around. Each failure message says what to change if
+//! another LLGL behaves differently.
 
 use crate::rig::*;
 
@@ -102,7 +102,7 @@ fn layouts_that_the_pool_takes_for_equal_keep_their_own_slots() -> Result<()> {
             pass.set_resource(0, &rig.buffer(BufferUsage::Constant, &floats(GREEN))?)?;
             pass.draw(0..3, 0..1)
         })?;
-        assert_eq!(pixels, [GREEN], "see LinkedShaders::assign_slots in src/llgl/program.rs");
+        assert_eq!(pixels, [GREEN], "see LinkedShaders::assign_slots in src/llgl/interface.rs");
         Ok(())
     })
 }
@@ -190,7 +190,7 @@ fn an_array_of_viewports_keeps_fractions() -> Result<()> {
                 pass.draw(0..3, 0..1)
             })?;
             // The pixel's centre is 0.75 / 3.75 of the way across.
-            assert_eq!(pixels, [[51; 4]], "see apply_viewport in src/llgl/commands/pass.rs");
+            assert_eq!(pixels, [[51; 4]], "see set_viewports in src/llgl/commands/rectangles.rs");
         }
         Ok(())
     })

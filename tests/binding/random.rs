@@ -24,7 +24,7 @@ struct World<'a> {
     heaps: Vec<ResourceHeap>,
     queries: Vec<QueryHeap>,
     commands: Vec<(CommandBuffer, Option<RenderPassEncoder>)>,
-    /// Nothing else names it, so its arguments stay valid.
+    /// Nothing else refers to this buffer, so its arguments stay valid.
     arguments: Buffer,
 }
 
@@ -121,7 +121,7 @@ impl<'a> World<'a> {
         self.rig.create_resource_heap(&self.layout, &set.map(ResourceViewDescriptor::new))
     }
 
-    /// Replaces one object, and so drops the old one, whatever names it.
+    /// Replaces one object, which drops the old one even if others refer to it.
     fn replace(&mut self) -> Result<()> {
         let (rig, n) = (self.rig, self.random.usize(..30));
         match self.random.usize(..20) {

@@ -51,7 +51,7 @@ pub fn take_log() -> Vec<(Level, String)> {
     std::mem::take(&mut LOG.lock().unwrap())
 }
 
-/// A process has one render system at a time, so tests take turns.
+/// A process has one render system at a time, so tests run one after another.
 pub fn turn() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     let guard = TURN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -85,7 +85,7 @@ pub fn run_with(
 
 /// [`crate::child::passed_in_child`], in turn with the other tests.
 pub fn passed_in_child(environment: &[(&str, &str)]) -> bool {
-    // The pipes would count as a leak of whichever test has its turn.
+    // The pipes would count as a leak in whichever test is running.
     let _turn = turn();
     crate::child::passed_in_child(environment)
 }

@@ -113,7 +113,7 @@ fn stages_that_opengl_would_not_draw_with_are_refused() -> Result<()> {
         let lines = (TessEvaluation, "layout(isolines) in; void main() { gl_Position = vec4(1); }");
         for (stages, list, words) in [
             (&[ORIGIN][..], Patches3, "Patches3"),
-            (&[ORIGIN, CUT, lines], TriangleList, "go together"),
+            (&[ORIGIN, CUT, lines], TriangleList, "require each other"),
             (&[ORIGIN, CUT], Patches1, "needs a TessEvaluation"),
             (&[ORIGIN, SPREAD], TriangleStrip, "takes a PointList, but would get a TriangleList"),
             (&[ORIGIN, CUT, lines, SPREAD], Patches1, "would get a LineList"),

@@ -96,7 +96,7 @@ fn pipelines_that_differ_only_in_their_blend_factors_each_keep_their_own() -> Re
         };
         let (whole, quarter) =
             (pipeline(BlendOp::One, false)?, pipeline(BlendOp::SrcAlpha, false)?);
-        // LLGL gives this the very blend state of the first.
+        // LLGL gives this pipeline the same pooled blend state as the first.
         let tested = pipeline(BlendOp::One, true)?;
         for mode in [CommandBufferMode::Immediate, CommandBufferMode::Deferred] {
             let pixels = rig.render(mode, [6, 1], |pass| {

@@ -130,7 +130,7 @@ fn misused_stream_output_is_refused() -> Result<()> {
         let (next, solid) = (rig.staged(&[NEXT], &["y"], unseen(PointList))?, rig.solid(|_| {})?);
         let (ys, wide) = (numbers(rig, Format::R32Float, 2)?, numbers(rig, Format::RG32Float, 2)?);
         let instanced = BufferUsage::StreamOutput(stream(0, Format::R32Float, 1));
-        refused(rig.buffer(instanced, &[0f32]), InvalidArgument, "step by vertex");
+        refused(rig.buffer(instanced, &[0f32]), InvalidArgument, "per-vertex");
         refused(rig.staged(&[NEXT], &["w"], unseen(PointList)), ErrorKind::Shader, "w");
         let adjacent = rig.staged(&[NEXT], &["y"], unseen(LineListAdjacency))?;
         rig.render_row(1, |pass| {
@@ -148,7 +148,7 @@ fn misused_stream_output_is_refused() -> Result<()> {
                 "not a StreamOutput",
             );
             pass.set_vertex_buffer(&ys)?;
-            refused(pass.draw_stream_output(), InvalidOperation, "has been the first");
+            refused(pass.draw_stream_output(), InvalidOperation, "have been the first");
             pass.begin_stream_output(&[&ys])?;
             refused(pass.draw(0..1, 0..1), InvalidOperation, "stream output writes");
             refused(pass.begin_stream_output(&[&ys]), InvalidOperation, "end the stream output");

@@ -111,7 +111,7 @@ fn copies_that_would_overrun_or_trap_are_refused() -> Result<()> {
         let buffer = rig.buffer(BufferUsage::Storage, &[0u8; 64])?;
         rig.submit(CommandBufferMode::Immediate, |commands| {
             for (format, offset, kind, words) in [
-                (Format::RGBA8UNorm, 1, OutOfRange, "64 bytes from 1 on"),
+                (Format::RGBA8UNorm, 1, OutOfRange, "64 bytes at offset 1"),
                 (Format::R16Float, 1, InvalidArgument, "multiple of 2"),
                 (Format::BC1UNorm, 0, Unsupported, "BC1UNorm"),
                 (Format::RGBA8UNorm_sRGB, 0, Unsupported, "sRGB"),

@@ -70,7 +70,7 @@ fn a_view_is_bound_as_a_texture_is_and_filters_its_mips_in_its_own_format() -> R
             pass.set_pipeline_state(&pipeline)?;
             pass.set_resource(0, resource)?;
             pass.set_resource(1, &sampler)?;
-            // This disturbs what is bound.
+            // This changes OpenGL's bindings.
             rig.row(&[GREEN])?;
             pass.draw(0..3, 0..1)
         };
@@ -186,10 +186,10 @@ fn views_that_opengl_would_not_make_are_refused() -> Result<()> {
             let set = set_of(rig, ResourceViewDescriptor::texture_view(&texture, view)).unwrap();
             refused(rig.create_resource_heap(&layout, &set), kind, words);
         };
-        refuses(|view| view.texture_type = TextureCube, InvalidArgument, "seen as a TextureCube");
+        refuses(|view| view.texture_type = TextureCube, InvalidArgument, "viewed as a TextureCube");
         refuses(|view| view.texture_type = Texture2D, InvalidArgument, "6 layers");
-        refuses(|view| view.format = Format::R8UNorm, InvalidArgument, "seen as R8UNorm");
-        refuses(|view| view.format = Format::D32Float, InvalidArgument, "seen as D32Float");
+        refuses(|view| view.format = Format::R8UNorm, InvalidArgument, "viewed as R8UNorm");
+        refuses(|view| view.format = Format::D32Float, InvalidArgument, "viewed as D32Float");
         refuses(|view| view.subresource.base_mip_level = 1, OutOfRange, "2 levels");
         refuses(|view| view.subresource.num_array_layers = 0, OutOfRange, "is empty");
         Ok(())

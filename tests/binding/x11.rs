@@ -36,7 +36,7 @@ fn usage(x: &RustConnection) -> Usage {
     Usage {
         x_resources: ours
             .flat_map(|client| resources(client.spec.client))
-            // LLGL makes a colormap with each swap chain, and keeps no note of it.
+            // LLGL creates a colormap with each swap chain, and never frees it.
             .filter(|kind| {
                 x.get_atom_name(kind.resource_type).unwrap().reply().unwrap().name != b"COLORMAP"
             })

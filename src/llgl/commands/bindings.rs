@@ -1,4 +1,4 @@
-//! Commands that bind a pipeline and what it reads.
+//! Commands that bind pipelines, resources, and vertex and index buffers.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -14,7 +14,7 @@ use crate::llgl::vertex_input::VertexInput;
 use crate::llgl::{Buffer, BufferArray, PipelineState, Resource, ResourceHeap, TextureView, ffi};
 
 llgl_enum! {
-    /// The faces that a stencil reference is for.
+    /// The faces that a stencil reference value applies to.
     StencilFace { FrontAndBack, Front, Back }
 }
 
@@ -43,15 +43,15 @@ impl Vertices {
 /// What a command buffer has bound.
 pub(super) struct Bound {
     pub pipeline: Option<PipelineState>,
-    /// The pipeline that LLGL has bound, while only the binding has applied that one.
+    /// The pipeline that LLGL has bound, while `pipeline` was applied only by changing blend factors directly.
     known_to_llgl: Cell<Option<PipelineState>>,
     /// One for each of the layout's bindings.
     pub resources: Vec<Option<Resource>>,
-    /// With the set, and the version that this had when it was checked.
+    /// The heap, its descriptor set, and the set's version when it was validated.
     pub heap: Option<(ResourceHeap, u32, u64)>,
-    /// Bit n is set while the pipeline lacks `resources[n]`.
+    /// Bit n is set while the pipeline needs `resources[n]` and it is unset.
     pub missing: u128,
-    /// Whether it lacks a heap, or a layout.
+    /// Whether the pipeline still needs a heap, or a layout.
     pub incomplete: bool,
     /// For front and back faces.
     stencil_references: [u8; 2],
@@ -90,7 +90,7 @@ impl Bound {
         }
     }
 
-    /// What a rewritten set held may be gone, and what it holds has not been checked.
+    /// Unbinds a rewritten descriptor set: its old resources may be freed, and its new ones are not validated.
     pub fn drop_rewritten_heap(&mut self) {
         let is_stale = |(heap, set, version): &mut (ResourceHeap, u32, u64)| {
             heap.0.versions[*set as usize].get() != *version
@@ -113,15 +113,17 @@ impl Bound {
 }
 
 impl CommandBuffer {
-    /// Binds a pipeline, with its stencil reference and blend factor. Its heap must be set afterwards.
-    /// So must its resources, unless the pipeline before it had the same shaders and layout.
+    /// Binds a pipeline, and applies its stencil reference and blend factor.
+    ///
+    /// Bind its resource heap afterwards. Also bind its resources, unless the previous pipeline had the same
+    /// shaders and layout.
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a compute pipeline inside a
     ///   render pass, and during stream output.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a sample mask, or the state of a
-    ///   built-in variable, in a deferred buffer.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred command buffer, if the pipeline has a sample
+    ///   mask or non-default `built_ins`.
     #[inline]
     pub fn set_pipeline_state(&self, pipeline: &PipelineState) -> Result<()> {
         let mut this = self.record()?;
@@ -129,7 +131,7 @@ impl CommandBuffer {
         if this.swap_blend_factors(pipeline) { Ok(()) } else { this.set_pipeline(pipeline) }
     }
 
-    /// Replaces the bound pipeline's stencil reference, for both faces.
+    /// Overrides the bound pipeline's stencil reference value, for both faces.
     ///
     /// # Errors
     ///
@@ -138,7 +140,7 @@ impl CommandBuffer {
         self.set_stencil_face_reference(reference, StencilFace::FrontAndBack)
     }
 
-    /// The same, for the faces that are named.
+    /// Overrides the bound pipeline's stencil reference value, for front faces, back faces or both.
     ///
     /// # Errors
     ///
@@ -157,7 +159,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Replaces the bound pipeline's blend factor.
+    /// Overrides the bound pipeline's blend factor (the constant blend colour).
     ///
     /// # Errors
     ///
@@ -173,25 +175,26 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Fills one of the [`bindings`](crate::llgl::PipelineLayoutDescriptor::bindings) of the bound
-    /// pipeline's layout.
+    /// Binds a resource to the entry at index `descriptor` of the bound pipeline layout's
+    /// [`bindings`](crate::llgl::PipelineLayoutDescriptor::bindings).
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) with no layout bound.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such binding, or a buffer is
     ///   smaller than its block or larger than a storage block can be.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the resource is not what the
-    ///   binding and the shader take.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the resource's type does not match the binding
+    ///   or the shader.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a texture view in a deferred buffer.
     #[inline(always)]
     pub fn set_resource(&self, descriptor: u32, resource: impl Into<Resource>) -> Result<()> {
         let (mut this, resource) = (self.record()?, resource.into());
-        // A view with the stand-in of the one before passes the same checks, and LLGL has that bound.
+        // A view with the same placeholder as the bound one passes the same checks, and LLGL has that bound
+        // already.
         if let Resource::TextureView(view) = &resource
             && let Some(Some(Resource::TextureView(old))) =
                 this.bound.resources.get(descriptor as usize)
-            && old.stand_in() == view.stand_in()
+            && old.placeholder() == view.placeholder()
         {
             this.bind_view(descriptor, view);
             this.bound.resources[descriptor as usize] = Some(resource);
@@ -200,7 +203,7 @@ impl CommandBuffer {
         this.set_resource(descriptor, resource)
     }
 
-    /// Fills the heap bindings of the bound pipeline's layout from one of the heap's sets.
+    /// Binds one of a heap's descriptor sets to the heap bindings of the bound pipeline's layout.
     ///
     /// # Errors
     ///
@@ -230,7 +233,11 @@ impl CommandBuffer {
     pub fn set_vertex_buffer(&self, buffer: &Buffer) -> Result<()> {
         let mut this = self.record()?;
         if !matches!(&this.bound.vertices, Some(Vertices::Buffer(bound)) if bound == buffer) {
-            ensure!(buffer.0.vertices.is_some(), InvalidArgument, "{buffer:?} holds no vertices");
+            ensure!(
+                buffer.0.vertices.is_some(),
+                InvalidArgument,
+                "{buffer:?} is not a vertex buffer"
+            );
             let _previous = this.bound.vertices.replace(Vertices::Buffer(buffer.clone()));
             this.apply_vertices();
             this.keep(buffer);
@@ -238,11 +245,11 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Binds several vertex buffers, in place of whichever were bound.
+    /// Binds an array of vertex buffers, replacing any that were bound.
     ///
     /// # Errors
     ///
-    /// Only [those of every command](Self).
+    /// Only [the errors common to all commands](Self).
     #[inline]
     pub fn set_vertex_buffer_array(&self, array: &BufferArray) -> Result<()> {
         let mut this = self.record()?;
@@ -263,7 +270,11 @@ impl CommandBuffer {
     pub fn set_index_buffer(&self, buffer: &Buffer) -> Result<()> {
         let mut this = self.record()?;
         if this.bound.indices.as_ref() != Some(buffer) {
-            ensure!(buffer.0.indices.is_some(), InvalidArgument, "{buffer:?} holds no indices");
+            ensure!(
+                buffer.0.indices.is_some(),
+                InvalidArgument,
+                "{buffer:?} is not an index buffer"
+            );
             let _previous = this.bound.indices.replace(buffer.clone());
             this.apply_indices();
             this.keep(buffer);
@@ -273,8 +284,8 @@ impl CommandBuffer {
 }
 
 impl Recorder {
-    /// Binds a pipeline that differs from the bound one only in its blend factors, and returns whether it was
-    /// such a one. LLGL would send all of the blend state again, so it is not told.
+    /// The fast path for a pipeline that differs from the bound one only in its blend factors. Returns whether it
+    /// applied. It bypasses LLGL, which would send the whole blend state again.
     #[inline(always)]
     fn swap_blend_factors(&mut self, pipeline: &PipelineState) -> bool {
         let Bound { pipeline: Some(old), heap: None, known_to_llgl, .. } = &mut self.bound else {
@@ -296,8 +307,8 @@ impl Recorder {
         suits
     }
 
-    /// Gives OpenGL the factors that LLGL believes it has. Returns the pipeline that LLGL has bound, which must
-    /// live until another is.
+    /// Restores the blend factors that LLGL has cached. Returns the pipeline that LLGL has bound, which must stay
+    /// alive until another is bound.
     pub(super) fn restore_blend_factors(&self) -> Option<PipelineState> {
         let known = self.bound.known_to_llgl.take()?;
         self.context().gl()?.set_blend_factors(known.0.blending?.factors);
@@ -345,7 +356,11 @@ impl Recorder {
         let (interface, index) = (self.bound.interface()?, descriptor as usize);
         let bindings = &interface.layout.descriptor().bindings;
         let Some(binding) = bindings.get(index) else {
-            bail!(OutOfRange, "binding {descriptor} is not in a layout of {}", bindings.len());
+            bail!(
+                OutOfRange,
+                "binding {descriptor} is out of range for a layout of {} bindings",
+                bindings.len()
+            );
         };
         resource.check_kind(binding)?;
         interface.needs[index].check(&binding.name, &resource, resource.size_bytes())?;
@@ -362,8 +377,8 @@ impl Recorder {
         Ok(())
     }
 
-    /// The reference and the factor are always dynamic, because LLGL's pool does not tell static
-    /// ones from dynamic ones. Setting the reference is also what sets the stencil comparison.
+    /// The stencil reference and blend factor are always dynamic, because LLGL's state pool does not distinguish
+    /// static from dynamic ones. Setting the reference also sets the stencil comparison.
     pub(super) fn apply_pipeline(&self) {
         let _previous = self.restore_blend_factors();
         let Some(pipeline) = &self.bound.pipeline else { return };
@@ -393,20 +408,20 @@ impl Recorder {
         }
     }
 
-    /// After a clear of colour, LLGL restores one attachment's write mask to them all. So blending
-    /// that is independent gives way first, to a plain pipeline of the same program. Returns whether
-    /// it did. It must also do so when the buffer ends, since the next one's clear cannot know.
+    /// After a colour clear, LLGL restores one attachment's write mask to all of them. So a pipeline with
+    /// independent blending is first replaced by a default pipeline of the same program. Returns whether it was.
+    /// This is also needed when the buffer ends, since the next buffer's clear cannot know.
     pub(super) fn unbind_independent_blend(&self) -> bool {
         let independent = |pipeline: &&PipelineState| {
             pipeline.0.state.as_ref().is_some_and(|state| state.blend.independent_blend_enabled)
         };
         let Some(pipeline) = self.bound.pipeline.as_ref().filter(independent) else { return false };
-        // SAFETY: the buffer is recording, and the pipeline that is held holds this one.
+        // SAFETY: the buffer is recording, and the bound pipeline keeps this one alive.
         unsafe { ffi::set_pipeline_state(self.raw(), pipeline.0.program.plain_pipeline()) };
         true
     }
 
-    /// Runs a command that clears, and keeps what is bound.
+    /// Runs a clear command, and preserves the bindings.
     pub(super) fn clearing(&self, clear: impl FnOnce()) {
         let unbound = self.unbind_independent_blend();
         clear();
@@ -416,7 +431,7 @@ impl Recorder {
         }
     }
 
-    /// LLGL takes a sample mask and never applies it.
+    /// LLGL accepts a sample mask but never applies it.
     #[inline]
     pub(super) fn apply_sample_mask(&self, mask: u32) {
         if self.bound.sample_mask.replace(mask) != mask
@@ -426,7 +441,7 @@ impl Recorder {
         }
     }
 
-    /// LLGL has no such state. A deferred buffer runs with none of it.
+    /// LLGL has no state for built-in variables. A deferred buffer runs with the defaults.
     #[inline]
     pub(super) fn apply_built_ins(&self, built_ins: BuiltInDescriptor) {
         if let Some(gl) = self.context().gl().filter(|_| self.live) {

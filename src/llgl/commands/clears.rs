@@ -6,17 +6,17 @@ use crate::error::{Result, bail, ensure};
 use crate::llgl::ffi;
 use crate::llgl::render_pass::native_clear_value;
 
-/// What one attachment is cleared to.
+/// An attachment and the value to clear it to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum AttachmentClear {
-    /// The colour attachment that has this index.
+    /// The colour attachment at this index, and its RGBA value.
     Color(u32, [f32; 4]),
-    /// Depth, from 0 to 1.
+    /// The depth value, from 0 to 1.
     Depth(f32),
-    /// Stencil.
+    /// The stencil value.
     Stencil(u8),
-    /// Both at once.
+    /// The depth and stencil values.
     DepthStencil(f32, u8),
 }
 
@@ -27,15 +27,15 @@ fn flags(value: &ClearValue) -> i64 {
         | i64::from(value.stencil.is_some()) << 2
 }
 
-/// LLGL would clear integers with floats.
+/// LLGL would clear an integer attachment with float values.
 fn check_clearable(format: Format) -> Result<()> {
     ensure!(!format.is_integer(), Unsupported, "an attachment of {format:?} cannot be cleared");
     Ok(())
 }
 
 impl RenderPassEncoder {
-    /// Clears the whole target, whatever the scissor and the masks. A part that the target lacks is
-    /// skipped.
+    /// Clears the whole target, ignoring the scissor and write masks. A value for an attachment that the target
+    /// lacks is ignored.
     ///
     /// # Errors
     ///
@@ -53,7 +53,7 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Clears whole attachments, each to a value of its own, whatever the scissor and the masks.
+    /// Clears individual attachments, each to its own value, ignoring the scissor and write masks.
     ///
     /// # Errors
     ///

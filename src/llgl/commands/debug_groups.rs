@@ -1,4 +1,4 @@
-//! The groups that graphics debuggers fold commands into.
+//! Debug groups, which graphics debuggers show as a tree of commands.
 
 use super::{CommandBuffer, Recorder};
 use crate::descriptor::check_debug_group;
@@ -6,13 +6,13 @@ use crate::error::{Result, ensure};
 use crate::llgl::ffi;
 
 impl CommandBuffer {
-    /// Opens a named group of commands, for graphics debuggers.
+    /// Opens a named group of commands, for graphics debuggers such as RenderDoc.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if 31 are open, or unless the name has 1 to
-    ///   255 bytes.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it holds a NUL.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if 31 groups are already open, or the name is not 1 to 255
+    ///   bytes long.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the name contains a NUL.
     pub fn push_debug_group(&self, name: &str) -> Result<()> {
         let mut this = self.record_primary()?;
         let shared = &this.context().debug_groups;
@@ -27,7 +27,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Closes the last one.
+    /// Closes the innermost debug group.
     ///
     /// # Errors
     ///

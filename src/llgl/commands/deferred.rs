@@ -1,4 +1,4 @@
-//! What a deferred command buffer must remember until it is submitted.
+//! The state that a deferred command buffer keeps until it is submitted.
 
 use std::any::Any;
 use std::ops::Range;
@@ -11,31 +11,31 @@ use crate::llgl::{Buffer, PipelineState, QueryHeap, Resource, ResourceHeap, Swap
 
 #[derive(Default)]
 pub(super) struct Recording {
-    /// Every handle that a command names.
+    /// Keeps alive every handle that a command refers to.
     pub kept: Vec<Box<dyn Any>>,
     pub indexed_draws: Vec<IndexedDraw>,
     pub heaps: Vec<HeapUse>,
-    /// Each with the generation that was executed.
+    /// The executed secondary buffers, each with its generation at that time.
     pub secondaries: Vec<(CommandBuffer, u64)>,
     /// In the order of their passes.
     pub swap_chains: Vec<SwapChain>,
-    /// Whether a pass runs on whichever window the context is on at submission.
+    /// Whether an off-screen pass runs on whichever window is current at submission.
     pub draws_before_swap_chain: bool,
     pub queries: Vec<(QueryHeap, u32)>,
-    /// Those that it takes as conditions before it has ended them itself.
+    /// The queries used as render conditions before this buffer has ended them.
     pub conditions: Vec<(QueryHeap, u32)>,
     /// The buffers whose vertices its stream output counts.
     pub counted: Vec<Buffer>,
-    /// What shaders may have written.
+    /// The storage resources that shaders may have written.
     pub stored: Vec<Resource>,
-    /// What a secondary buffer has done.
+    /// Whether a secondary buffer draws, dispatches, or uses dual-source blending.
     pub draws: bool,
     pub dispatches: bool,
     pub is_dual_source: bool,
 }
 
 impl Recording {
-    /// Checks again whatever can have changed since it was recorded.
+    /// Revalidates everything that can have changed since recording.
     pub fn check(&self) -> Result<()> {
         for draw in &self.indexed_draws {
             let rewritten =
@@ -51,7 +51,7 @@ impl Recording {
             ensure!(
                 !pipeline.0.stores,
                 InvalidOperation,
-                "a heap that shaders store into has been rewritten; record its barriers again"
+                "a heap with storage bindings has been rewritten; record the command buffer again"
             );
         }
         for (secondary, generation) in &self.secondaries {
@@ -73,7 +73,7 @@ impl Recording {
     }
 }
 
-/// A set that was checked against a pipeline, and may be rewritten before it is bound.
+/// A descriptor set that was validated against a pipeline, and may be rewritten before submission.
 pub(super) struct HeapUse {
     pub pipeline: PipelineState,
     pub heap: ResourceHeap,
@@ -81,7 +81,7 @@ pub(super) struct HeapUse {
     pub version: u64,
 }
 
-/// A draw that was checked against indices which may change before it runs.
+/// A draw that was validated against indices which may change before it runs.
 pub(super) struct IndexedDraw {
     pub buffer: Buffer,
     pub version: u64,
@@ -130,7 +130,7 @@ impl CommandBuffer {
         if let Some(gl) = context.gl() {
             gl.set_built_ins(Default::default());
         }
-        // SAFETY: the buffer has ended and keeps all that it names, and its draws are in range.
+        // SAFETY: the buffer has ended and keeps its objects alive, and its draws are in range.
         let submitted = unsafe { ffi::submit(context.raw(), this.raw()) };
         if let Some(swap_chain) = recording.swap_chains.last() {
             swap_chain.note_current();

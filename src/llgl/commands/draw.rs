@@ -12,15 +12,15 @@ use crate::llgl::vertex_input::VertexInput;
 use crate::llgl::{Buffer, BufferUsage, PipelineState, Resource, ffi};
 
 impl RenderPassEncoder {
-    /// Draws each of `instances` from a range of the bound vertices. A shader with no inputs needs
-    /// none bound. An empty range draws nothing.
+    /// Draws a range of vertices, once for each of `instances`.
+    ///
+    /// A vertex shader with no inputs needs no vertex buffer. An empty range draws nothing.
     ///
     /// # Errors
     ///
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if no graphics pipeline is bound,
-    ///   something that its shaders read is not, or an input is integers on one side only. Also if
-    ///   stream output writes to a bound vertex buffer, or a second source is blended into several
-    ///   attachments.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if no graphics pipeline is bound, a resource that
+    ///   its shaders use is unbound, or an attribute is an integer in only one of the shader and the buffer. Also
+    ///   if stream output writes to a bound vertex buffer, or dual-source blending targets several attachments.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range runs backwards, or past the end of
     ///   a vertex buffer.
     #[inline]
@@ -28,7 +28,7 @@ impl RenderPassEncoder {
         let mut this = self.record()?;
         let Some(count) = this.check_draw(&vertices, &instances)? else { return Ok(()) };
         check_range("vertices", &vertices, count)?;
-        this.wait_for_stores();
+        this.record_storage_barriers();
         let (length, copies) = (vertices.len() as u32, instances.len() as u32);
         // SAFETY: all that the pipeline reads is bound and held, and the ranges are inside it.
         unsafe { ffi::draw(this.raw(), length, vertices.start, copies, instances.start) };
@@ -36,13 +36,15 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Draws each of `instances` from a range of the bound indices, adding `vertex_offset` to each.
-    /// The largest value of the index format restarts a strip.
+    /// Draws a range of the bound index buffer, once for each of `instances`.
+    ///
+    /// `vertex_offset` (the base vertex) is added to each index. The index format's maximum value is the primitive
+    /// restart index.
     ///
     /// # Errors
     ///
-    /// As for [`draw`](Self::draw). A vertex buffer and an index buffer must be bound, and every
-    /// index must name a vertex.
+    /// As for [`draw`](Self::draw). A vertex buffer and an index buffer must be bound, and every index must be
+    /// within the vertex buffers.
     #[inline]
     pub fn draw_indexed(
         &self,
@@ -61,9 +63,9 @@ impl RenderPassEncoder {
             let draw = IndexedDraw { buffer, version, range, vertex_offset, vertex_count };
             this.recording.indexed_draws.push(draw);
         }
-        this.wait_for_stores();
+        this.record_storage_barriers();
         let (length, copies) = (indices.len() as u32, instances.len() as u32);
-        // SAFETY: as in `draw`, and each index names a bound vertex. If the indices change before a
+        // SAFETY: as in `draw`, and each index is within the bound vertices. If the indices change before a
         // deferred draw runs, `submit` checks them again.
         unsafe {
             ffi::draw_indexed(
@@ -81,13 +83,13 @@ impl RenderPassEncoder {
 }
 
 impl CommandBuffer {
-    /// Runs the bound compute pipeline. All later work sees what it stores.
+    /// Dispatches the bound compute pipeline. Its storage writes are visible to all later commands.
     ///
     /// # Errors
     ///
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside a render pass, or if no
-    ///   compute pipeline is bound or something that its shader uses is not.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a count passes the device's limit.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) inside a render pass, if no compute pipeline is
+    ///   bound, or if a resource that its shader uses is unbound.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a work group count exceeds the device's limit.
     pub fn dispatch(&self, work_groups: [u32; 3]) -> Result<()> {
         let mut this = self.record()?;
         this.check_dispatch()?;
@@ -95,11 +97,11 @@ impl CommandBuffer {
         ensure!(
             (0..3).all(|axis| work_groups[axis] <= limit[axis]),
             OutOfRange,
-            "{work_groups:?} work groups pass the limit of {limit:?}"
+            "{work_groups:?} work groups exceed the limit of {limit:?}"
         );
-        this.wait_for_stores();
-        // SAFETY: all that the pipeline uses is bound and held. Whoever made it has promised that
-        // it stays inside its storage.
+        this.record_storage_barriers();
+        // SAFETY: all that the pipeline uses is bound and held. Its creator has guaranteed that its storage
+        // accesses are in bounds.
         unsafe { ffi::dispatch(this.raw(), work_groups) };
         this.recording.dispatches = true;
         this.note_stores();
@@ -129,7 +131,7 @@ impl Recorder {
         self.check_pipeline(false).map(drop)
     }
 
-    /// A live buffer hears of a rewritten heap at its next command. Any other looks here.
+    /// A live buffer learns of a rewritten heap from the dirty flags. Any other checks here.
     #[inline]
     fn check_heap(&mut self) {
         if !self.live {
@@ -137,7 +139,7 @@ impl Recorder {
         }
     }
 
-    /// Makes what the bound pipeline has just stored visible to later work.
+    /// Makes the bound pipeline's storage writes visible to later commands.
     #[inline(always)]
     pub(super) fn note_stores(&mut self) {
         if self.bound.pipeline.as_ref().is_some_and(|pipeline| pipeline.0.stores) {
@@ -164,7 +166,7 @@ impl Recorder {
         }
     }
 
-    /// OpenGL blends a second source into one attachment only, and otherwise draws nothing.
+    /// OpenGL allows dual-source blending into only one attachment, and otherwise draws nothing.
     pub(super) fn check_dual_source(&mut self) -> Result<()> {
         self.recording.is_dual_source = true;
         let colors = self.pass.iter().flat_map(|pass| pass.target.formats().colors).flatten();
@@ -172,7 +174,7 @@ impl Recorder {
         ensure!(
             count <= 1,
             InvalidOperation,
-            "a second source is blended into one attachment, but the target has {count}"
+            "dual-source blending allows one colour attachment, but the target has {count}"
         );
         Ok(())
     }
@@ -201,7 +203,7 @@ impl Recorder {
             ensure!(
                 range.start <= range.end && range.end <= VertexInput::UNLIMITED,
                 OutOfRange,
-                "the range {range:?} runs backwards or past {}",
+                "the range {range:?} is reversed or ends past {}",
                 VertexInput::UNLIMITED
             );
         }
@@ -214,7 +216,7 @@ impl Recorder {
         ensure!(
             mismatched == 0,
             InvalidOperation,
-            "location {} is integers in only one of the shader and the vertex buffer",
+            "location {} is an integer attribute in only one of the shader and the vertex buffer",
             mismatched.trailing_zeros()
         );
         if is_empty {
@@ -233,13 +235,13 @@ impl Recorder {
             bail!(InvalidOperation, "no {kind} pipeline is bound");
         };
         if self.bound.missing != 0 || self.bound.incomplete {
-            return Err(self.name_missing(pipeline));
+            return Err(self.missing_binding_error(pipeline));
         }
         Ok(pipeline)
     }
 
     #[cold]
-    fn name_missing(&self, pipeline: &PipelineState) -> Error {
+    fn missing_binding_error(&self, pipeline: &PipelineState) -> Error {
         let Some(interface) = pipeline.interface() else {
             return error!(
                 InvalidOperation,
@@ -250,23 +252,23 @@ impl Recorder {
         match interface.layout.descriptor().bindings.get(index) {
             Some(binding) => error!(
                 InvalidOperation,
-                "binding {index}, the {:?} {:?}, has not been set since the pipeline was",
+                "binding {index}, the {:?} {:?}, has not been set since the pipeline was bound",
                 binding.binding_type,
                 binding.name
             ),
             None => {
                 error!(
                     InvalidOperation,
-                    "no resource heap has been set since the pipeline was, or since the heap was rewritten"
+                    "no resource heap has been set since the pipeline was bound, or since the heap was rewritten"
                 )
             }
         }
     }
 
-    /// LLGL forgets a barrier when a pipeline is bound, so a deferred buffer asks for one just
-    /// before each use.
+    /// LLGL discards a pending barrier when a pipeline is bound, so a deferred buffer records one just before each
+    /// draw or dispatch.
     #[inline]
-    pub(super) fn wait_for_stores(&self) {
+    pub(super) fn record_storage_barriers(&self) {
         for resource in &self.recording.stored {
             // SAFETY: the buffer is recording, and the resource is storage that is held.
             unsafe {
@@ -274,11 +276,11 @@ impl Recorder {
                     Resource::Buffer(buffer)
                         if matches!(buffer.descriptor().usage, BufferUsage::Texel(_)) =>
                     {
-                        self.context().wait_for_texels(self.raw());
+                        self.context().record_image_barrier(self.raw());
                     }
                     Resource::Buffer(buffer) => ffi::buffer_barrier(self.raw(), buffer.raw()),
                     Resource::Texture(texture) => ffi::texture_barrier(self.raw(), texture.raw()),
-                    // Only an immediate buffer binds a view, and it waits after each store.
+                    // Only an immediate buffer binds a view, and it has a barrier after each write.
                     Resource::Sampler(_) | Resource::TextureView(_) => {}
                 }
             }

@@ -1,6 +1,6 @@
 //! Draws and dispatches whose arguments are in a buffer.
 //!
-//! The GPU reads those, so Rust cannot check them, and LLGL's context has no robust buffer access.
+//! The GPU reads the arguments, so Rust cannot validate them, and LLGL's context has no robust buffer access.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -9,13 +9,13 @@ use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
 use crate::error::{Result, ensure};
 use crate::llgl::{Buffer, Resource, ffi};
 
-/// One draw, as [`draw_indirect`](RenderPassEncoder::draw_indirect) reads it.
+/// The arguments of one draw of [`draw_indirect`](RenderPassEncoder::draw_indirect), as laid out in the buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct DrawIndirectArguments {
-    /// How many vertices.
+    /// The vertex count.
     pub num_vertices: u32,
-    /// How many instances.
+    /// The instance count.
     pub num_instances: u32,
     /// The first vertex.
     pub first_vertex: u32,
@@ -23,33 +23,34 @@ pub struct DrawIndirectArguments {
     pub first_instance: u32,
 }
 
-/// One draw, as [`draw_indexed_indirect`](RenderPassEncoder::draw_indexed_indirect) reads it.
+/// The arguments of one draw of [`draw_indexed_indirect`](RenderPassEncoder::draw_indexed_indirect), as laid out in
+/// the buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct DrawIndexedIndirectArguments {
-    /// How many indices.
+    /// The index count.
     pub num_indices: u32,
-    /// How many instances.
+    /// The instance count.
     pub num_instances: u32,
     /// The first index.
     pub first_index: u32,
-    /// What is added to each index.
+    /// The base vertex, which is added to each index.
     pub vertex_offset: i32,
     /// The first instance.
     pub first_instance: u32,
 }
 
-/// What [`dispatch_indirect`](CommandBuffer::dispatch_indirect) reads.
+/// The arguments of [`dispatch_indirect`](CommandBuffer::dispatch_indirect), as laid out in the buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct DispatchIndirectArguments {
-    /// Along each axis.
+    /// The work group counts in x, y and z.
     pub num_work_groups: [u32; 3],
 }
 
 impl RenderPassEncoder {
-    /// Makes `num_commands` draws from [`DrawIndirectArguments`] that lie `stride_bytes` apart. A
-    /// stride of 0 is no padding.
+    /// Issues `num_commands` draws whose [`DrawIndirectArguments`] are in `buffer`, `stride_bytes` apart. A stride
+    /// of 0 means tightly packed.
     ///
     /// # Safety
     ///
@@ -62,9 +63,10 @@ impl RenderPassEncoder {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the buffer is not
     ///   [`Indirect`](BufferUsage::Indirect), the offset or the stride is not a multiple of 4, or
     ///   the arguments overlap.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if there are none, or they run past the end.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred buffer whose shaders have
-    ///   stored into `buffer`: LLGL has no barrier between the two.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `num_commands` is 0, or the arguments run past the end of
+    ///   the buffer.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred command buffer whose shaders have written to
+    ///   `buffer`, because LLGL cannot record the barrier.
     pub unsafe fn draw_indirect(
         &self,
         buffer: &Buffer,
@@ -87,7 +89,7 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// The same, from [`DrawIndexedIndirectArguments`].
+    /// Like [`draw_indirect`](Self::draw_indirect), but indexed, with [`DrawIndexedIndirectArguments`].
     ///
     /// # Safety
     ///
@@ -124,7 +126,7 @@ impl RenderPassEncoder {
 }
 
 impl CommandBuffer {
-    /// Runs the bound compute pipeline with [`DispatchIndirectArguments`].
+    /// Dispatches the bound compute pipeline with the [`DispatchIndirectArguments`] in `buffer`.
     ///
     /// # Safety
     ///
@@ -147,7 +149,7 @@ impl CommandBuffer {
 }
 
 impl Recorder {
-    /// Checks and keeps a buffer of arguments, and returns their real stride.
+    /// Validates an argument buffer, keeps it alive, and returns the effective stride.
     fn prepare<T>(
         &mut self,
         buffer: &Buffer,
@@ -166,17 +168,18 @@ impl Recorder {
                 && step.is_multiple_of(4)
                 && (size..=MAX_BUFFER_BYTES).contains(&step),
             InvalidArgument,
-            "arguments of {size} bytes cannot start at {offset} and lie {step} apart; both must be multiples of 4"
+            "indirect offset {offset} and stride {step} must be multiples of 4, \
+             with a stride of {size} to {MAX_BUFFER_BYTES}"
         );
         ensure!(count > 0, OutOfRange, "0 commands are below the limit of 1");
         buffer.check_range(offset, step * (count as usize - 1) + size)?;
         ensure!(
             !self.recording.stored.contains(&Resource::from(buffer)),
             Unsupported,
-            "a deferred command buffer cannot read arguments that it has stored; use a second buffer"
+            "a deferred command buffer cannot read indirect arguments that its shaders wrote; use a second one"
         );
         self.keep(buffer);
-        self.wait_for_stores();
+        self.record_storage_barriers();
         Ok(step as u32)
     }
 }

@@ -1,7 +1,7 @@
 //! Command buffers.
 //!
-//! A [`Recorder`] mirrors what is bound, for three reasons: a draw is checked against it, it keeps
-//! those objects alive, and it can bind them again after LLGL has disturbed them.
+//! A [`Recorder`] mirrors the bound state, for three reasons: to validate draws, to keep the bound objects alive,
+//! and to rebind them after LLGL has changed OpenGL's bindings.
 
 mod bindings;
 mod clears;
@@ -34,7 +34,7 @@ pub(super) use transfers::check_filterable;
 use self::bindings::Bound;
 use self::deferred::Recording;
 use self::pass::OpenPass;
-use super::context::{Disturbed, SystemState};
+use super::context::{DirtyBindings, SystemState};
 use super::object::Object;
 use super::query::CHANNELS;
 use super::{Buffer, QueryHeap, RenderSystem, ffi};
@@ -44,25 +44,24 @@ use crate::error::{Result, bail, ensure};
 const SECONDARY: i64 = 1 << 0;
 const IMMEDIATE_SUBMIT: i64 = 1 << 2;
 
-/// When a command buffer's work is done.
+/// When a command buffer's commands are executed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum CommandBufferMode {
-    /// As it is recorded, in order with all other calls. One such buffer records at a time.
+    /// As they are recorded, in order with all other calls. Only one immediate buffer can record at a time.
     Immediate,
-    /// When it is [submitted](super::CommandQueue::submit). The buffer keeps alive all that it
-    /// names until it is begun again.
+    /// When the buffer is [submitted](super::CommandQueue::submit). It keeps the objects that it uses alive until
+    /// it is begun again.
     Deferred,
-    /// Whenever another command buffer [executes](CommandBuffer::execute) it. It is deferred, and
-    /// only binds and then either draws or dispatches.
+    /// When another command buffer [executes](CommandBuffer::execute) this one. It can only bind state, and either
+    /// draw or dispatch.
     Secondary,
 }
 
-/// Records work between [`begin`](Self::begin) and [`end`](Self::end).
+/// Records GPU commands between [`begin`](Self::begin) and [`end`](Self::end).
 ///
-/// Besides the errors that each command lists, all give
-/// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) when the buffer is not recording, or is
-/// [secondary](CommandBufferMode::Secondary) and cannot take the command.
+/// Besides its listed errors, every command returns [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the
+/// buffer is not recording, or is [secondary](CommandBufferMode::Secondary) and does not allow the command.
 ///
 /// Drawing and clearing are commands of a [`RenderPassEncoder`] only:
 ///
@@ -83,32 +82,32 @@ enum Phase {
 struct Recorder {
     object: Object<ffi::CommandBuffer>,
     mode: CommandBufferMode,
-    /// Whether commands reach OpenGL at once. The Null module holds even immediate ones back.
+    /// Whether commands reach OpenGL at once. The Null module defers even immediate ones.
     live: bool,
     phase: Phase,
     pass: Option<OpenPass>,
-    /// Whether a secondary buffer is drawing into the pass of whichever will execute it.
+    /// Whether a secondary buffer is drawing into the pass of the buffer that will execute it.
     inherits_pass: bool,
     bound: Bound,
     /// The query that is running on each of [`CHANNELS`].
     queries: [Option<(QueryHeap, u32)>; CHANNELS.len()],
     /// The query that decides whether draws take place.
     condition: Option<(QueryHeap, u32)>,
-    /// Empty unless vertices are being streamed into these.
+    /// The targets of the active stream output, if any.
     stream_outputs: Vec<Buffer>,
     debug_groups: u32,
-    /// How often it has been begun.
+    /// The number of calls to `begin`.
     generation: u64,
     /// Stays empty while `live`.
     recording: Recording,
 }
 
 impl RenderSystem {
-    /// Makes a command buffer.
+    /// Creates a command buffer.
     ///
     /// # Errors
     ///
-    /// Only [those of every method](Self).
+    /// Only [the errors common to all methods](Self).
     pub fn create_command_buffer(&self, mode: CommandBufferMode) -> Result<CommandBuffer> {
         Ok(CommandBuffer(Rc::new(RefCell::new(Recorder {
             object: self.create_native_commands(mode)?,
@@ -152,12 +151,12 @@ impl RenderSystem {
 }
 
 impl CommandBuffer {
-    /// Starts recording with nothing bound, and forgets what was recorded before.
+    /// Starts recording with nothing bound, and discards any earlier recording.
     ///
     /// # Errors
     ///
-    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it is recording, or if it is
-    /// immediate and another immediate buffer is.
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the buffer is already recording, or if it is
+    /// immediate and another immediate buffer is recording.
     pub fn begin(&self) -> Result<()> {
         let mut this = self.0.borrow_mut();
         let context = this.context();
@@ -173,10 +172,10 @@ impl CommandBuffer {
                 InvalidOperation,
                 "another immediate command buffer is recording"
             );
-            context.disturbed.set(Disturbed::empty());
+            context.dirty.set(DirtyBindings::empty());
         }
-        // SAFETY: the buffer is not recording. LLGL forgets its commands here, so what they name
-        // may go afterwards.
+        // SAFETY: the buffer is not recording. LLGL discards its commands here, so the objects that they use may be
+        // dropped afterwards.
         unsafe { ffi::begin(this.raw()) };
         this.recording = Recording::default();
         this.generation += 1;
@@ -184,7 +183,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Stops recording. An immediate buffer's queries go on running, and its debug groups stay open.
+    /// Stops recording. An immediate buffer's queries keep running, and its debug groups stay open.
     ///
     /// # Errors
     ///
@@ -207,7 +206,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// The recorder, if it may take a command now, with all bound as it believes.
+    /// Returns the recorder if it can accept a command now, after restoring any dirty bindings.
     #[inline]
     fn record(&self) -> Result<RefMut<'_, Recorder>> {
         let mut this = self.0.borrow_mut();
@@ -219,7 +218,7 @@ impl CommandBuffer {
         Ok(this)
     }
 
-    /// The same, for a command that a secondary buffer cannot take.
+    /// Like `record`, for a command that a secondary buffer does not allow.
     #[inline]
     fn record_primary(&self) -> Result<RefMut<'_, Recorder>> {
         let this = self.record()?;
@@ -256,7 +255,7 @@ impl Recorder {
         self.pass.is_some() || self.inherits_pass
     }
 
-    /// Keeps a handle for as long as a recorded command names it.
+    /// Keeps a handle alive for as long as a recorded command refers to it.
     #[inline]
     fn keep(&mut self, handle: &(impl Any + Clone)) {
         if !self.live {
@@ -266,25 +265,25 @@ impl Recorder {
 
     #[inline]
     fn restore(&mut self) {
-        if self.live && !self.context().disturbed.get().is_empty() {
-            let disturbed = self.context().disturbed.replace(Disturbed::empty());
-            self.bind_again(disturbed);
+        if self.live && !self.context().dirty.get().is_empty() {
+            let dirty = self.context().dirty.replace(DirtyBindings::empty());
+            self.rebind(dirty);
         }
     }
 
     #[cold]
-    fn bind_again(&mut self, disturbed: Disturbed) {
+    fn rebind(&mut self, dirty: DirtyBindings) {
         self.bound.drop_rewritten_heap();
-        if disturbed.contains(Disturbed::TARGET) {
+        if dirty.contains(DirtyBindings::TARGET) {
             self.enter_pass_again();
         }
-        if disturbed.contains(Disturbed::PIPELINE) {
+        if dirty.contains(DirtyBindings::PIPELINE) {
             self.apply_pipeline();
         }
-        if disturbed.intersects(Disturbed::PIPELINE | Disturbed::RESOURCES) {
+        if dirty.intersects(DirtyBindings::PIPELINE | DirtyBindings::RESOURCES) {
             self.apply_resources();
         }
-        if disturbed.contains(Disturbed::VERTICES) {
+        if dirty.contains(DirtyBindings::VERTICES) {
             self.apply_vertices();
             self.apply_indices();
         }
@@ -309,7 +308,7 @@ impl Drop for Recorder {
         if !self.is_immediate() {
             return;
         }
-        // What an immediate buffer leaves running or set would outlive it in the context.
+        // An immediate buffer's open queries, debug groups and state would otherwise remain in the context.
         let is_open = self.debug_groups > 0 || self.queries.iter().any(Option::is_some);
         if self.phase != Phase::Recording && is_open {
             // SAFETY: the buffer is not recording, and nothing but ending those follows.

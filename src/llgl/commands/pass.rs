@@ -12,13 +12,13 @@ use crate::llgl::{
     ClippingRange, RenderPass, RenderTarget, Resource, ScreenOrigin, SwapChain, Texture, ffi,
 };
 
-/// What a render pass draws into.
+/// The target of a render pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum PassTarget {
-    /// A back buffer.
+    /// A swap chain's back buffer.
     SwapChain(SwapChain),
-    /// Textures.
+    /// An off-screen render target.
     RenderTarget(RenderTarget),
 }
 
@@ -58,7 +58,7 @@ impl PassTarget {
         }
     }
 
-    /// Whether it is textures that LLGL takes for upright, and that are not.
+    /// Whether this is a render target with a lower-left origin, which LLGL treats as upper-left.
     pub(super) fn is_bottom_up(&self) -> bool {
         let lower_left = |t: &RenderTarget| t.descriptor().screen_origin == ScreenOrigin::LowerLeft;
         matches!(self, Self::RenderTarget(target) if lower_left(target))
@@ -77,7 +77,7 @@ pub(super) struct OpenPass {
 
 /// A command buffer inside a render pass. Dropping it ends the pass.
 ///
-/// It has all of the [`CommandBuffer`]'s commands too. Its own end with it:
+/// It also has all of the [`CommandBuffer`]'s commands. Its own cannot be called after the pass:
 ///
 /// ```compile_fail,E0382
 /// fn after_the_pass(pass: cna_llgl::llgl::RenderPassEncoder) {
@@ -90,8 +90,9 @@ pub(super) struct OpenPass {
 pub struct RenderPassEncoder(pub(super) CommandBuffer);
 
 impl CommandBuffer {
-    /// Begins a pass that keeps the target's contents. The viewport and the scissor cover the
-    /// target, and whatever is bound stays so, but for a compute pipeline.
+    /// Begins a render pass that preserves the target's contents.
+    ///
+    /// The viewport and scissor are reset to the whole target. Bindings are kept, except for a compute pipeline.
     ///
     /// # Errors
     ///
@@ -104,15 +105,17 @@ impl CommandBuffer {
         self.begin_pass(target.into(), None, &[])
     }
 
-    /// Begins a pass that clears what `render_pass` says. It takes one value with a colour for each
-    /// colour attachment that is cleared, and then one for depth and stencil together.
+    /// Begins a render pass that clears attachments as `render_pass` specifies.
+    ///
+    /// `clear_values` has one colour for each cleared colour attachment, and then one value for depth and stencil
+    /// together, if either is cleared.
     ///
     /// # Errors
     ///
     /// As for [`begin_render_pass`](Self::begin_render_pass), and:
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pass's formats are not the
-    ///   target's, or the values are not those that it takes.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pass's formats differ from the target's, or
+    ///   the clear values do not match the pass.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 values, or depth outside 0…1.
     pub fn begin_render_pass_with(
         &self,
@@ -178,7 +181,7 @@ impl CommandBuffer {
 }
 
 impl RenderPassEncoder {
-    /// Ends the pass, its stream output and its render condition, and fills the target's resolve attachments.
+    /// Ends the pass, its stream output and its render condition, and resolves multisampled attachments.
     pub fn end_render_pass(self) {}
 
     /// Copies from the back buffer, starting at `source_offset`, into a region of a 2D texture.
@@ -186,9 +189,10 @@ impl RenderPassEncoder {
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless the pass is on a swap
-    ///   chain. LLGL would read the back buffer all the same.
+    ///   chain. LLGL would read the back buffer even then.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the texture is 2D and RGBA8.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the region is inside both.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the region is inside both the texture and the back
+    ///   buffer.
     pub fn copy_texture_from_framebuffer(
         &self,
         texture: &Texture,
@@ -203,7 +207,7 @@ impl RenderPassEncoder {
         ensure!(
             shape == (TextureType::Texture2D, Format::RGBA8UNorm),
             InvalidArgument,
-            "the back buffer is copied into a Texture2D of RGBA8UNorm, not {shape:?}"
+            "the back buffer can only be copied into a Texture2D of RGBA8UNorm, not {shape:?}"
         );
         let native = texture.native_region(region)?;
         let ([x, y], [width, height, _]) = (source_offset, region.extent);
@@ -211,10 +215,15 @@ impl RenderPassEncoder {
         ensure!(
             x.saturating_add(width) <= size.width && y.saturating_add(height) <= size.height,
             OutOfRange,
-            "{width}x{height} pixels from ({x}, {y}) on are not in a back buffer of {size:?}"
+            "{width}x{height} pixels at ({x}, {y}) do not fit in a back buffer of {size:?}"
         );
-        // LLGL's copy obeys the scissor. This one covers any texture, however LLGL flips it.
-        this.cut_to(ffi::Scissor { x: 0, y: -(1 << 15), width: 1 << 15, height: 1 << 16 });
+        // LLGL's copy is clipped by the scissor. This one covers any texture, flipped or not.
+        this.set_temporary_scissor(ffi::Scissor {
+            x: 0,
+            y: -(1 << 15),
+            width: 1 << 15,
+            height: 1 << 16,
+        });
         // SAFETY: the region is inside the back buffer and the texture, which is kept.
         unsafe {
             ffi::copy_texture_from_framebuffer(
@@ -230,8 +239,9 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Copies a region of the back buffer's depth and stencil to the same place in a texture of its size.
-    /// The texture's rows then run from the bottom, as those of a `LowerLeft` target do.
+    /// Copies a region of the back buffer's depth and stencil to the same position in a texture of the same size.
+    ///
+    /// The texture's rows are then bottom-up, like those of a `LowerLeft` target.
     ///
     /// # Errors
     ///
@@ -261,7 +271,7 @@ impl RenderPassEncoder {
             "the type, format, size and level that depth is copied to must be {wanted:?}, not {given:?}"
         );
         texture.native_region(region)?;
-        // LLGL's own copy leaves its attachments in place, so that colour and depth cannot take turns.
+        // LLGL's own copy leaves its attachments in place, so colour and depth copies cannot alternate.
         let name = Resource::from(texture).native_handle();
         let Some((gl, name)) = this.context().gl().zip(name) else { return Ok(()) };
         gl.copy_window(glow::NativeTexture(name), size.height, region);
@@ -303,8 +313,8 @@ impl Recorder {
     }
 
     fn leave_pass(&self) {
-        // LLGL's resolve obeys the scissor.
-        self.cut_to(self.open_pass().target.whole());
+        // LLGL's resolve is clipped by the scissor.
+        self.set_temporary_scissor(self.open_pass().target.whole());
         // SAFETY: the buffer is inside a pass, whose target is held.
         unsafe { ffi::end_render_pass(self.raw()) };
         self.set_origin_of_bottom_up_target(ScreenOrigin::UpperLeft);
@@ -317,14 +327,14 @@ impl Recorder {
         }
     }
 
-    /// See `Gl::after_clear`. A deferred buffer cannot record that, so it visits another target.
+    /// See `Gl::after_clear`. A deferred buffer cannot record that, so it briefly binds another target.
     pub(super) fn after_clear(&self) {
         let Some(gl) = self.context().gl() else { return };
         if self.live {
             gl.after_clear();
         } else if gl.forgets_framebuffer_at_clear() {
             self.leave_pass();
-            self.context().visit_spare_target(self.raw());
+            self.context().visit_dummy_target(self.raw());
             self.resume_pass();
         }
     }
@@ -342,7 +352,7 @@ impl Recorder {
         self.apply_scissors();
     }
 
-    /// LLGL remembers that it has set the upper left for every render target.
+    /// LLGL's state cache assumes an upper-left origin for every render target.
     fn set_origin_of_bottom_up_target(&self, origin: ScreenOrigin) {
         let context = self.context();
         if let Some(gl) = context.gl().filter(|_| self.open_pass().target.is_bottom_up()) {

@@ -1,4 +1,4 @@
-//! Beginning and ending queries, and drawing on their outcome.
+//! Queries and conditional rendering.
 
 use super::{CommandBuffer, Recorder, RenderPassEncoder};
 use crate::descriptor::llgl_enum;
@@ -7,8 +7,9 @@ use crate::llgl::query::{CHANNELS, can_be_condition};
 use crate::llgl::{QueryHeap, ffi};
 
 llgl_enum! {
-    /// Whether a condition waits for its query, and whether it is turned round. One that does not
-    /// wait draws if the outcome is not known yet.
+    /// Whether conditional rendering waits for its query's result, and whether the condition is inverted.
+    ///
+    /// A `NoWait` mode draws if the result is not available yet.
     RenderConditionMode {
         Wait, NoWait, ByRegionWait, ByRegionNoWait,
         WaitInverted, NoWaitInverted, ByRegionWaitInverted, ByRegionNoWaitInverted,
@@ -16,13 +17,13 @@ llgl_enum! {
 }
 
 impl CommandBuffer {
-    /// Starts measuring. One query of each type may run at a time, and one of all the occlusion types.
+    /// Begins a query. Only one query of each type can run at a time, and the occlusion types count as one.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the heap has no such query.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if one of its kind is running,
-    ///   or it is the render condition.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a query of its type is running, or it is the
+    ///   current render condition.
     pub fn begin_query(&self, heap: &QueryHeap, query: u32) -> Result<()> {
         let mut this = self.record_primary()?;
         heap.check_index(query)?;
@@ -46,7 +47,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Stops measuring.
+    /// Ends a query.
     ///
     /// # Errors
     ///
@@ -65,16 +66,18 @@ impl CommandBuffer {
 }
 
 impl RenderPassEncoder {
-    /// Lets draws and clears take place only if a query has counted something. It lasts until
+    /// Begins conditional rendering: draws and clears run only if the query's result is non-zero.
+    ///
+    /// An inverted `mode` reverses the test. The condition lasts until
     /// [`end_render_condition`](Self::end_render_condition) or the end of the pass.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the query is of occlusion or
-    ///   overflow.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless it is an occlusion or stream-output overflow
+    ///   query.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the heap has no such query.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if there is a condition already,
-    ///   or the query has not ended. A deferred buffer may find that out when it is submitted.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a condition is already active, or the query
+    ///   has not ended. A deferred buffer may report the latter only at submission.
     pub fn begin_render_condition(
         &self,
         heap: &QueryHeap,
@@ -100,7 +103,7 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Lets all draws take place again.
+    /// Ends conditional rendering.
     ///
     /// # Errors
     ///

@@ -5,12 +5,12 @@ use crate::descriptor::{Scissor, Viewport};
 use crate::error::{Result, ensure};
 use crate::llgl::ffi;
 
-/// The farthest that a viewport may reach from the origin. OpenGL promises no more.
+/// The largest viewport coordinate that OpenGL guarantees.
 const MAX_VIEWPORT: f32 = 32767.0;
-/// LLGL takes this many, and OpenGL promises them.
+/// The number that LLGL accepts and OpenGL guarantees.
 const MAX_COUNT: usize = 16;
 
-/// As LLGL is given them: the first so many of each array.
+/// The viewports and scissors as passed to LLGL: each is an array and its used length.
 pub(super) struct Rectangles {
     viewports: ([ffi::Viewport; MAX_COUNT], usize),
     scissors: ([ffi::Scissor; MAX_COUNT], usize),
@@ -34,13 +34,13 @@ fn check_count(count: usize, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// The row that LLGL must be given for a rectangle's top.
+/// The y coordinate to pass to LLGL for a rectangle's top edge.
 fn first_row(target: &PassTarget, top: f32, height: f32) -> f32 {
     if target.is_bottom_up() { target.resolution().height as f32 - top - height } else { top }
 }
 
 impl RenderPassEncoder {
-    /// Sets where clip space lands.
+    /// Sets the viewport, in pixels from the target's top left.
     ///
     /// # Errors
     ///
@@ -50,8 +50,7 @@ impl RenderPassEncoder {
         self.set_viewports(&[viewport])
     }
 
-    /// Sets the viewports that a shader picks from with `gl_ViewportIndex`. Those after the last are
-    /// unspecified.
+    /// Sets the viewport array that a shader indexes with `gl_ViewportIndex`. Entries beyond it are unspecified.
     ///
     /// # Errors
     ///
@@ -76,7 +75,7 @@ impl RenderPassEncoder {
             *held = ffi::Viewport { x, y, width, height, min_depth, max_depth };
         }
         *count = viewports.len();
-        // LLGL truncates a lone viewport to integers, but not an array of them.
+        // LLGL truncates a single viewport to integers, but not an array of them.
         let ffi::Viewport { x, y, width, height, .. } = held[0];
         if *count == 1 && [x, y, width, height].iter().any(|n| n.fract() != 0.0) {
             (held[1], *count) = (held[0], 2);
@@ -85,16 +84,16 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Sets the rectangle that pipelines with the scissor test draw into, in every viewport.
+    /// Sets the scissor rectangle of every viewport. It applies to pipelines that enable the scissor test.
     ///
     /// # Errors
     ///
-    /// Only [those of every command](super::CommandBuffer).
+    /// Only [the errors common to all commands](super::CommandBuffer).
     pub fn set_scissor(&self, scissor: Scissor) -> Result<()> {
         self.set_scissors(&[scissor])
     }
 
-    /// Sets one such rectangle for each viewport. Those after the last are unspecified.
+    /// Sets one scissor rectangle per viewport. Entries beyond them are unspecified.
     ///
     /// # Errors
     ///
@@ -127,8 +126,8 @@ impl Recorder {
         unsafe { ffi::set_scissors(self.raw(), &scissors[..*count]) };
     }
 
-    /// Sets a scissor for the binding's own ends, and leaves the user's to be applied again.
-    pub(super) fn cut_to(&self, scissor: ffi::Scissor) {
+    /// Sets a temporary scissor for internal use. `apply_scissors` restores the user's.
+    pub(super) fn set_temporary_scissor(&self, scissor: ffi::Scissor) {
         // SAFETY: the buffer is recording.
         unsafe { ffi::set_scissors(self.raw(), &[scissor]) };
     }

@@ -1,15 +1,16 @@
-//! Command buffers that others execute.
+//! Secondary command buffers.
 
 use std::rc::Rc;
 
 use super::{CommandBuffer, CommandBufferMode, Phase, RenderPassEncoder};
 use crate::error::{Result, ensure};
-use crate::llgl::context::Disturbed;
+use crate::llgl::context::DirtyBindings;
 use crate::llgl::ffi;
 
 impl CommandBuffer {
-    /// Lets a secondary buffer draw. It will do so with the target, the viewports, the scissors and
-    /// the render condition of the pass that executes it.
+    /// Returns an encoder with which a secondary command buffer can draw.
+    ///
+    /// The draws use the target, viewports, scissors and render condition of the pass that executes the buffer.
     ///
     /// # Errors
     ///
@@ -30,18 +31,19 @@ impl CommandBuffer {
         Ok(RenderPassEncoder(Self(self.0.clone())))
     }
 
-    /// Runs a secondary buffer: inside a pass if that draws, and outside one if it dispatches. It
-    /// starts with nothing bound, and what this buffer has bound stays so. Only the uniforms of
-    /// shared shaders keep the values that it sets.
+    /// Executes a secondary command buffer: inside a pass if it draws, and outside one if it dispatches.
+    ///
+    /// The secondary buffer starts with nothing bound, and this buffer's bindings are preserved. Only the uniform
+    /// values that it sets on shared shaders persist.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is not secondary.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it has not ended or does not
-    ///   suit this place, and during stream output.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred buffer that has stored: LLGL
-    ///   has no barrier between the two.
-    /// - Those of [`submit`](crate::llgl::CommandQueue::submit), for what has changed since it ended.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `secondary` is not a secondary buffer.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it has not ended, draws outside a pass or
+    ///   dispatches inside one, and during stream output.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) in a deferred buffer after a storage write, because LLGL
+    ///   cannot record the barrier.
+    /// - The errors of [`submit`](crate::llgl::CommandQueue::submit), for changes since it was recorded.
     pub fn execute(&self, secondary: &CommandBuffer) -> Result<()> {
         let is_secondary = secondary.0.borrow().mode == CommandBufferMode::Secondary;
         let mut this = self.record_primary()?;
@@ -62,7 +64,7 @@ impl CommandBuffer {
         ensure!(
             this.recording.stored.is_empty(),
             Unsupported,
-            "a deferred command buffer cannot execute another after a dispatch or a draw that stores"
+            "a deferred command buffer cannot execute another after a dispatch or a draw that uses storage"
         );
         if recording.is_dual_source {
             this.check_dual_source()?;
@@ -72,8 +74,8 @@ impl CommandBuffer {
         let _previous = this.restore_blend_factors();
         this.apply_sample_mask(u32::MAX);
         this.apply_built_ins(Default::default());
-        // SAFETY: the secondary buffer has ended, keeps all that it names, and has been checked. If
-        // this buffer runs later, it holds it, and checks then that it is unchanged.
+        // SAFETY: the secondary buffer has ended, keeps its objects alive, and has been validated. If this buffer
+        // runs later, it keeps the secondary alive, and checks then that it is unchanged.
         unsafe { ffi::execute(this.raw(), other.raw()) };
         if !this.live {
             this.recording.secondaries.push((Self(Rc::clone(&secondary.0)), other.generation));
@@ -81,7 +83,7 @@ impl CommandBuffer {
         } else if let Some(gl) = this.context().gl().filter(|_| !recording.stored.is_empty()) {
             gl.full_barrier();
         }
-        this.bind_again(Disturbed::PIPELINE | Disturbed::VERTICES);
+        this.rebind(DirtyBindings::PIPELINE | DirtyBindings::VERTICES);
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Writing the vertices of draws into buffers, and drawing from those.
+//! Stream output (transform feedback).
 
 use super::bindings::Vertices;
 use super::{Recorder, RenderPassEncoder};
@@ -6,23 +6,24 @@ use crate::descriptor::{BufferUsage, PrimitiveTopology};
 use crate::error::{Result, bail, ensure};
 use crate::llgl::{Buffer, PipelineState, ffi};
 
-/// LLGL takes this many, and OpenGL promises them.
+/// The number that LLGL accepts and OpenGL guarantees.
 const MAX_BUFFERS: usize = 4;
 
 impl RenderPassEncoder {
-    /// Has draws write the bound pipeline's
-    /// [outputs](crate::llgl::ShaderDescriptor::output_attribs) into `buffers`, from their starts
-    /// on. Primitives that do not fit are dropped. It lasts until
-    /// [`end_stream_output`](Self::end_stream_output) or the end of the pass.
+    /// Begins stream output (transform feedback): draws write the bound pipeline's
+    /// [outputs](crate::llgl::ShaderDescriptor::output_attribs) into `buffers`, from offset 0.
+    ///
+    /// Primitives that do not fit are dropped. It lasts until [`end_stream_output`](Self::end_stream_output) or the
+    /// end of the pass.
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it has begun already, or unless
     ///   a graphics pipeline with such outputs is bound.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the buffers are different
-    ///   [`StreamOutput`](BufferUsage::StreamOutput) buffers, one for each that the shaders write
-    ///   and of its stride.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the buffers are distinct
+    ///   [`StreamOutput`](BufferUsage::StreamOutput) buffers that match the shaders' outputs in number and stride.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for adjacency with no geometry shader.
+    #[doc(alias = "transform_feedback")]
     pub fn begin_stream_output(&self, buffers: &[&Buffer]) -> Result<()> {
         use PrimitiveTopology::{LineList, PointList, TriangleList};
         let mut this = self.record_primary()?;
@@ -56,10 +57,10 @@ impl RenderPassEncoder {
         let raw: Vec<_> = buffers.iter().map(|buffer| buffer.raw()).collect();
         // SAFETY: these are 1 to 4 stream-output buffers, which are held, as the pipelines are.
         unsafe {
-            let stand_in = pipeline.0.stream_pipeline.as_ref();
-            stand_in.inspect(|object| ffi::set_pipeline_state(this.raw(), object.raw()));
+            let placeholder = pipeline.0.stream_pipeline.as_ref();
+            placeholder.inspect(|object| ffi::set_pipeline_state(this.raw(), object.raw()));
             ffi::begin_stream_output(this.raw(), raw.as_ptr(), raw.len() as u32);
-            if stand_in.is_some() {
+            if placeholder.is_some() {
                 this.apply_pipeline();
                 this.apply_resources();
             }
@@ -72,7 +73,7 @@ impl RenderPassEncoder {
         Ok(())
     }
 
-    /// Stops that.
+    /// Ends stream output.
     ///
     /// # Errors
     ///
@@ -92,8 +93,8 @@ impl RenderPassEncoder {
     ///
     /// # Errors
     ///
-    /// As for [`draw`](Self::draw), and [`InvalidOperation`](crate::ErrorKind::InvalidOperation)
-    /// unless the buffer is bound alone, and has been the first of a stream output.
+    /// As for [`draw`](Self::draw), and [`InvalidOperation`](crate::ErrorKind::InvalidOperation) unless a single
+    /// vertex buffer is bound, and it has been the first target of a stream output.
     pub fn draw_stream_output(&self) -> Result<()> {
         let mut this = self.record()?;
         this.check_draw(&(0..0), &(0..0))?;
@@ -102,11 +103,11 @@ impl RenderPassEncoder {
         ensure!(
             matches!(&this.bound.vertices, Some(Vertices::Buffer(buffer)) if is_counted(buffer)),
             InvalidOperation,
-            "the vertex buffer must be one that has been the first of a stream output"
+            "the vertex buffer must have been the first target of a stream output"
         );
-        this.wait_for_stores();
-        // SAFETY: OpenGL counts only vertices that fitted into the buffer. They were written with
-        // its own stride, which holds all of its attributes.
+        this.record_storage_barriers();
+        // SAFETY: OpenGL counts only vertices that fitted into the buffer. They were written with its own stride,
+        // which contains all of its attributes.
         unsafe { ffi::draw_stream_output(this.raw()) };
         this.note_stores();
         Ok(())

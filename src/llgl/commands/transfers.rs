@@ -7,20 +7,20 @@ use super::{CommandBuffer, Recorder};
 use crate::descriptor::{Encoding, TextureRegion};
 use crate::error::{Result, ensure};
 use crate::fallible::try_zeroed;
-use crate::llgl::context::Disturbed;
+use crate::llgl::context::DirtyBindings;
 use crate::llgl::{Buffer, Texture, ffi};
 
-/// A deferred buffer refuses each of these after a dispatch or a draw that uses storage, with
-/// [`Unsupported`](crate::ErrorKind::Unsupported): LLGL has no barrier between the two. Stream output
-/// and render conditions must end before any of them.
+/// Transfer commands. End any stream output and render condition before them. In a deferred buffer, each returns
+/// [`Unsupported`](crate::ErrorKind::Unsupported) after a dispatch or a draw that uses storage, because LLGL cannot
+/// record the barrier.
 impl CommandBuffer {
-    /// Replaces bytes from `offset_bytes` on, in order with the other commands.
+    /// Writes `data` into a buffer at `offset_bytes`, in order with the other commands.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `data` runs past the end.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an index buffer in a deferred command
-    ///   buffer, whose draws could then not be checked.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an index buffer in a deferred command buffer, since its
+    ///   indices could then not be bounds-checked.
     pub fn update_buffer(&self, buffer: &Buffer, offset_bytes: usize, data: &[u8]) -> Result<()> {
         let mut this = self.record_transfer()?;
         buffer.check_range(offset_bytes, data.len())?;
@@ -38,13 +38,12 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Repeats a 32-bit value over some bytes.
+    /// Fills a byte range of a buffer with a 32-bit value.
     ///
     /// # Errors
     ///
-    /// As for [`update_buffer`](Self::update_buffer), and
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the range is one or more whole
-    /// words.
+    /// As for [`update_buffer`](Self::update_buffer), and [`InvalidArgument`](crate::ErrorKind::InvalidArgument)
+    /// unless the range is non-empty and 4-byte aligned.
     pub fn fill_buffer(&self, buffer: &Buffer, bytes: Range<usize>, value: u32) -> Result<()> {
         let mut this = self.record_transfer()?;
         this.context().check_not_null("fill a buffer")?;
@@ -53,7 +52,7 @@ impl CommandBuffer {
         ensure!(
             length > 0 && start.is_multiple_of(4) && length.is_multiple_of(4),
             InvalidArgument,
-            "bytes {bytes:?} are not one or more whole words of 4"
+            "bytes {bytes:?} are not one or more aligned 4-byte words"
         );
         if buffer.0.indices.is_some() {
             ensure!(
@@ -71,7 +70,7 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Copies a region of a texture into a buffer, from `offset_bytes` on and with no padding.
+    /// Copies a texture region into a buffer at `offset_bytes`, tightly packed.
     ///
     /// # Errors
     ///
@@ -103,11 +102,11 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Fills a region of a texture from a buffer, from `offset_bytes` on and with no padding.
+    /// Copies tightly packed texels from a buffer at `offset_bytes` into a texture region.
     ///
     /// # Errors
     ///
-    /// As for [`copy_buffer_from_texture`](Self::copy_buffer_from_texture), but any buffer serves.
+    /// As for [`copy_buffer_from_texture`](Self::copy_buffer_from_texture), except that an index buffer is allowed.
     pub fn copy_texture_from_buffer(
         &self,
         destination: &Texture,
@@ -130,14 +129,14 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Copies bytes of `source` into `destination`, from `offset_bytes` on.
+    /// Copies a byte range of `source` into `destination` at `offset_bytes`.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range is empty or not in its buffer.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the two overlap.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if `destination` is an index buffer, whose
-    ///   draws could then not be checked.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if `destination` is an index buffer, since its indices
+    ///   could then not be bounds-checked.
     pub fn copy_buffer(
         &self,
         destination: &Buffer,
@@ -172,8 +171,8 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Copies a region of one texture into a region of another. A format and its sRGB form count as
-    /// the same, and the bytes are copied as they are.
+    /// Copies a region of one texture into another, without conversion. A format and its sRGB variant are
+    /// compatible.
     ///
     /// # Errors
     ///
@@ -210,12 +209,12 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Fills the lower levels from the top one.
+    /// Generates all of a texture's mip levels from level 0.
     ///
     /// # Errors
     ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if there are lower levels and the format is
-    /// compressed, depth or integers.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the texture has several levels and a compressed, depth or
+    /// integer format.
     pub fn generate_mips(&self, texture: &Texture) -> Result<()> {
         let mut this = self.record_transfer()?;
         if texture.descriptor().mip_levels == 1 {
@@ -228,19 +227,19 @@ impl CommandBuffer {
         Ok(())
     }
 
-    /// Fills some levels from the first of them, in every layer.
+    /// Generates a range of mip levels from the first level of the range, in every layer.
     ///
     /// # Errors
     ///
-    /// As for [`generate_mips`](Self::generate_mips), and
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the levels are none or not in the texture.
+    /// As for [`generate_mips`](Self::generate_mips), and [`OutOfRange`](crate::ErrorKind::OutOfRange) if the range
+    /// is empty or outside the texture.
     pub fn generate_mip_range(&self, texture: &Texture, levels: Range<u32>) -> Result<()> {
         let mut this = self.record_transfer()?;
         let (layers, all) = (texture.descriptor().array_layers, texture.descriptor().mip_levels);
         ensure!(
             !levels.is_empty() && levels.end <= all,
             OutOfRange,
-            "levels {levels:?} are empty or not in a texture of {all}"
+            "the mip range {levels:?} is empty or outside a texture of {all} levels"
         );
         if levels.len() == 1 {
             return Ok(());
@@ -263,8 +262,8 @@ impl CommandBuffer {
     pub(super) fn record_transfer(&self) -> Result<RefMut<'_, Recorder>> {
         let this = self.record_primary()?;
         this.check_not_streaming("copying")?;
-        // LLGL may bind a texture to work on it, and afterwards puts back a view's stand-in.
-        this.context().disturb(Disturbed::RESOURCES);
+        // LLGL may bind a texture to work on it, and afterwards restores a view's placeholder.
+        this.context().mark_dirty(DirtyBindings::RESOURCES);
         // OpenGL would skip some copies under a condition, and not others.
         ensure!(
             this.condition.is_none(),
@@ -274,14 +273,14 @@ impl CommandBuffer {
         ensure!(
             this.recording.stored.is_empty(),
             Unsupported,
-            "a deferred command buffer cannot copy after a dispatch or a draw that stores; use a second buffer"
+            "a deferred command buffer cannot copy after a dispatch or a draw that uses storage; use a second one"
         );
         Ok(this)
     }
 }
 
 impl Recorder {
-    /// Checks a copy between a buffer and a texture, and keeps both.
+    /// Validates a copy between a buffer and a texture, and keeps both alive.
     fn prepare_texels(
         &mut self,
         buffer: &Buffer,
@@ -305,7 +304,7 @@ impl Recorder {
         );
         self.keep(buffer);
         self.keep(texture);
-        self.context().disturb(Disturbed::RESOURCES);
+        self.context().mark_dirty(DirtyBindings::RESOURCES);
         Ok(native)
     }
 }
@@ -315,7 +314,7 @@ pub(in crate::llgl) fn check_filterable(texture: &Texture) -> Result<()> {
     ensure!(
         !(format.is_compressed() || format.is_depth() || format.is_integer()),
         Unsupported,
-        "levels of {format:?} cannot be generated"
+        "mip levels of {format:?} cannot be generated"
     );
     Ok(())
 }

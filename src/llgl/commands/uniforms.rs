@@ -6,8 +6,10 @@ use crate::llgl::ffi;
 use crate::llgl::interface::{Interface, UniformRoute};
 
 impl CommandBuffer {
-    /// Sets the layout's [`uniforms`](crate::llgl::PipelineLayoutDescriptor::uniforms) from `first`
-    /// on, as many as `data` holds. It has no padding, and `T` is made of 32-bit numbers.
+    /// Sets consecutive [`uniforms`](crate::llgl::PipelineLayoutDescriptor::uniforms) of the bound layout, starting
+    /// at index `first`.
+    ///
+    /// `data` is tightly packed 32-bit values, and its length decides how many uniforms are set.
     ///
     /// # Errors
     ///
@@ -32,7 +34,11 @@ impl Recorder {
         let (mut end, mut left) = (first, words.len());
         while left > 0 {
             let Some(route) = uniforms.get(end) else {
-                bail!(OutOfRange, "uniform {end} is not in a layout of {}", uniforms.len());
+                bail!(
+                    OutOfRange,
+                    "uniform {end} is out of range for a layout of {} uniforms",
+                    uniforms.len()
+                );
             };
             let name = || &layout.descriptor().uniforms[end].name;
             ensure!(
@@ -61,8 +67,8 @@ impl Recorder {
                 (Some(location), Some(gl)) => {
                     gl.set_current_uniform(location, *uniform_type, &rest[..*active_words]);
                 }
-                // SAFETY: LLGL reads every active element, and `rest` holds them. It then steps by
-                // one element, so it is told that size and stops.
+                // SAFETY: LLGL reads every active element, and `rest` contains them all. It then advances by one
+                // element, so passing that size makes it stop.
                 _ => unsafe {
                     let element_bytes = uniform_type.size_bytes() as u16;
                     ffi::set_uniforms(self.raw(), index, rest.as_ptr(), element_bytes);

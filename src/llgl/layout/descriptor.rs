@@ -1,4 +1,4 @@
-//! What a pipeline layout is made of.
+//! The descriptors of a pipeline layout.
 
 use crate::descriptor::{SamplerDescriptor, UniformType};
 use crate::llgl::object::bind;
@@ -8,7 +8,7 @@ const BUFFER: u32 = 1;
 const TEXTURE: u32 = 2;
 const SAMPLER: u32 = 3;
 
-/// What a binding takes. It stands for LLGL's resource type together with its bind flags.
+/// The type of resource that a binding accepts. It combines LLGL's resource type and bind flags.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum BindingType {
@@ -18,7 +18,7 @@ pub enum BindingType {
     StorageBuffer,
     /// A sampled texture, in a slot below 32.
     Texture,
-    /// The top level of a texture as an image, in a slot below 8.
+    /// Mip level 0 of a texture as a load/store image, in a slot below 8.
     StorageTexture,
     /// The sampler of the texture that has the same slot.
     Sampler,
@@ -29,7 +29,7 @@ pub enum BindingType {
 }
 
 impl BindingType {
-    /// LLGL indexes arrays of 32 with slots, and OpenGL promises only 8 for storage.
+    /// LLGL indexes arrays of 32 by slot, and OpenGL guarantees only 8 for storage.
     pub(super) fn slots(self) -> u32 {
         if self.is_storage() || self.is_texel() { 8 } else { 32 }
     }
@@ -42,8 +42,7 @@ impl BindingType {
         matches!(self, Self::TexelBuffer | Self::StorageTexelBuffer)
     }
 
-    /// A bit for each kind of slot that it takes. LLGL binds a texel buffer that the shaders do not
-    /// use as a storage buffer.
+    /// A bit for each kind of slot that this type occupies. LLGL binds an unused texel buffer as a storage buffer.
     pub(super) fn slot_kinds(self) -> u32 {
         match self {
             Self::TexelBuffer => Self::Texture.slot_kinds() | Self::StorageBuffer.slot_kinds(),
@@ -78,27 +77,27 @@ impl BindingType {
     }
 }
 
-/// Gives a slot to one of a shader's resources. It overrides the shader's own `binding`.
+/// Assigns a slot to one of a shader's resources, overriding any `layout(binding)` in the shader.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BindingDescriptor {
-    /// The name of the block or uniform, with a subscript if it is an element of an array. A
-    /// sampler's name is only a label.
+    /// The name of the block or uniform, with the array index for an element of an array. A sampler's name is only
+    /// a label.
     pub name: String,
-    /// What it takes.
+    /// The type of resource to bind.
     pub binding_type: BindingType,
-    /// Each type of binding has slots of its own.
+    /// The slot. Each binding type has its own range of slots.
     pub slot: u32,
 }
 
 impl BindingDescriptor {
-    /// A binding.
+    /// Describes a binding.
     pub fn new(name: impl Into<String>, binding_type: BindingType, slot: u32) -> Self {
         Self { name: name.into(), binding_type, slot }
     }
 }
 
-/// Names a uniform outside any block. One that a program does not use takes its data and drops it.
+/// Declares a uniform outside any block. Data for a uniform that the program does not use is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UniformDescriptor {
@@ -106,18 +105,18 @@ pub struct UniformDescriptor {
     pub name: String,
     /// The type of one element.
     pub uniform_type: UniformType,
-    /// 1 if it is not an array.
+    /// The number of elements; 1 if it is not an array.
     pub array_size: usize,
 }
 
 impl UniformDescriptor {
-    /// A uniform.
+    /// Describes a uniform.
     pub fn new(name: impl Into<String>, uniform_type: UniformType, array_size: usize) -> Self {
         Self { name: name.into(), uniform_type, array_size }
     }
 }
 
-/// A sampler that is part of a layout, and so is never set.
+/// An immutable sampler that is part of a layout, and needs no binding command.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StaticSamplerDescriptor {
@@ -125,22 +124,23 @@ pub struct StaticSamplerDescriptor {
     pub name: String,
     /// The slot of the texture that it samples.
     pub slot: u32,
-    /// How it samples.
+    /// The filtering and addressing state.
     pub sampler: SamplerDescriptor,
 }
 
-/// One that holds a NaN is unequal to itself, and no layout can be made of it.
+/// A descriptor that contains a NaN is not equal to itself, but no layout can be created from it.
 impl Eq for StaticSamplerDescriptor {}
 
 impl StaticSamplerDescriptor {
-    /// A static sampler.
+    /// Describes a static sampler.
     pub fn new(name: impl Into<String>, slot: u32, sampler: SamplerDescriptor) -> Self {
         Self { name: name.into(), slot, sampler }
     }
 }
 
-/// Feeds one of a shader's samplers from a texture binding and a sampler binding. Either can then
-/// serve several, and its own slot is not used.
+/// Combines a texture binding and a sampler binding into one of a shader's GLSL samplers.
+///
+/// Either binding can then be used in several combinations, and its own slot is ignored.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CombinedTextureSamplerDescriptor {
@@ -150,12 +150,12 @@ pub struct CombinedTextureSamplerDescriptor {
     pub texture_name: String,
     /// The name of a [`BindingType::Sampler`], or of a static sampler.
     pub sampler_name: String,
-    /// A texture slot.
+    /// The texture slot of the combination.
     pub slot: u32,
 }
 
 impl CombinedTextureSamplerDescriptor {
-    /// A combination.
+    /// Describes a combined texture and sampler.
     pub fn new(
         name: impl Into<String>,
         texture_name: impl Into<String>,
@@ -175,13 +175,13 @@ impl CombinedTextureSamplerDescriptor {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PipelineLayoutDescriptor {
-    /// What a [`ResourceHeap`](crate::llgl::ResourceHeap) supplies.
+    /// The bindings that a [`ResourceHeap`](crate::llgl::ResourceHeap) fills.
     pub heap_bindings: Vec<BindingDescriptor>,
-    /// What [`set_resource`](crate::llgl::CommandBuffer::set_resource) supplies, by position.
+    /// The bindings that [`set_resource`](crate::llgl::CommandBuffer::set_resource) fills, by index.
     pub bindings: Vec<BindingDescriptor>,
-    /// What [`set_uniforms`](crate::llgl::CommandBuffer::set_uniforms) supplies, by position.
+    /// The uniforms that [`set_uniforms`](crate::llgl::CommandBuffer::set_uniforms) sets, by index.
     pub uniforms: Vec<UniformDescriptor>,
-    /// Samplers that binding a pipeline sets.
+    /// The samplers that are bound with the pipeline.
     pub static_samplers: Vec<StaticSamplerDescriptor>,
     /// Pairs of textures and samplers.
     pub combined_texture_samplers: Vec<CombinedTextureSamplerDescriptor>,

@@ -15,7 +15,7 @@ use crate::error::{Result, ensure};
 const STORAGE_BARRIERS: i64 = 3;
 /// The most elements that a layout may declare for one uniform.
 const MAX_ARRAY_SIZE: usize = 1 << 16;
-/// More of any list than this cannot all have slots.
+/// The total number of slots of all binding types.
 const MAX_BINDINGS: usize = 112;
 
 /// One slot as the shaders see it, and the binding that fills it.
@@ -38,7 +38,7 @@ impl PipelineLayoutDescriptor {
         ensure!(
             count <= MAX_BINDINGS,
             OutOfRange,
-            "{count} bindings pass the limit of {MAX_BINDINGS}"
+            "{count} bindings exceed the limit of {MAX_BINDINGS}"
         );
         let fixed = self.static_samplers.iter();
         let fixed =
@@ -62,7 +62,7 @@ impl PipelineLayoutDescriptor {
             ensure!(
                 slots.len() <= before + 1 || source.is_none_or(|at| at >= self.heap_bindings.len()),
                 Unsupported,
-                "{:?} is in a heap, where LLGL gives it to only the first of its combinations",
+                "{:?} is in a heap, where LLGL binds it for only the first of its combinations",
                 binding.name
             );
             if slots.len() == before {
@@ -94,7 +94,7 @@ impl PipelineLayoutDescriptor {
             ensure!(
                 !(binding_type.is_texel() && name.contains('[')),
                 Unsupported,
-                "{name:?}: LLGL takes the elements of an array of texel buffers for storage blocks"
+                "{name:?}: LLGL mistakes the elements of an array of texel buffers for storage blocks"
             );
             let is_named =
                 |binding: &BindingDescriptor| binding.binding_type != BindingType::Sampler;
@@ -113,7 +113,7 @@ impl PipelineLayoutDescriptor {
                 );
             }
         }
-        // LLGL sorts a heap's buffers by slot, but not its list of which of them hold texels.
+        // LLGL sorts a heap's buffers by slot, but not its list of which ones are texel buffers.
         let buffers = self.heap_bindings.iter().filter(|binding| {
             binding.binding_type.is_texel() || binding.binding_type == BindingType::StorageBuffer
         });
@@ -127,7 +127,7 @@ impl PipelineLayoutDescriptor {
             ensure!(
                 !name.is_empty() && !name.contains('\0'),
                 InvalidArgument,
-                "the name {name:?} is empty or holds a NUL"
+                "the name {name:?} is empty or contains a NUL"
             );
             ensure!(
                 (1..=MAX_ARRAY_SIZE).contains(array_size),
@@ -139,15 +139,15 @@ impl PipelineLayoutDescriptor {
     }
 }
 
-/// The name that LLGL is given. Its pool takes layouts for equal if their names and slots are, and
-/// would then bind a buffer through a table that it has not made. It needs a real name only to find
-/// a texel buffer, as the binding assigns the slots.
+/// The name passed to LLGL. Its pool treats layouts as equal if their names and slots are, and would then bind a
+/// buffer through a table that it has not built. Since this crate assigns the slots, LLGL needs the real name only
+/// to find a texel buffer.
 fn native_name(name: &str, binding_type: BindingType) -> String {
     if binding_type.is_texel() { name.to_owned() } else { format!("{name}:{binding_type:?}") }
 }
 
 handle! {
-    /// The resources and uniforms that a pipeline takes.
+    /// The resource bindings and uniforms of a pipeline.
     PipelineLayout(PipelineLayoutData)
 }
 
@@ -158,17 +158,17 @@ pub(super) struct PipelineLayoutData {
 }
 
 impl RenderSystem {
-    /// Makes a pipeline layout.
+    /// Creates a pipeline layout.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a slot or an array size is.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a name is unusable or unknown, or
-    ///   a name or slot is bound twice.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an array of texel buffers, or a heap that
-    ///   has one and whose storage and texel buffers are not in the order of their slots. Also
-    ///   for a heap binding that is in several combinations.
-    /// - Those of [`create_sampler`](Self::create_sampler), for a static sampler.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a slot, an array size or the number of bindings is outside
+    ///   its limit.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a name is invalid or unknown, or a name or slot
+    ///   is bound twice.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an array of texel buffers, a heap with a texel buffer
+    ///   whose storage and texel buffers are not in slot order, or a heap binding that is in several combinations.
+    /// - The errors of [`create_sampler`](Self::create_sampler), for a static sampler.
     pub fn create_pipeline_layout(
         &self,
         descriptor: &PipelineLayoutDescriptor,
@@ -218,7 +218,7 @@ impl RenderSystem {
 }
 
 impl PipelineLayout {
-    /// What the layout was made with.
+    /// The descriptor that the layout was created with.
     pub fn descriptor(&self) -> &PipelineLayoutDescriptor {
         &self.0.descriptor
     }

@@ -1,4 +1,4 @@
-//! Which window system a game opens its window on.
+//! Chooses the window system that a game opens its window on.
 
 use winit::event_loop::EventLoopBuilder;
 use winit::platform::x11::EventLoopBuilderExtX11;
@@ -11,13 +11,13 @@ use crate::descriptor::Extent2D;
 use crate::error::Result;
 use crate::platform::desktop::{Desktop, WindowSystem};
 
-/// Takes Wayland where the build, the driver and the desktop all have it. Returns the display's name.
+/// Chooses Wayland if the build, the driver and the session all support it. Returns the display's name.
 #[cfg_attr(not(feature = "wayland"), expect(unused_variables))]
 pub fn choose_display(builder: &mut EventLoopBuilder<()>, wanted: WindowSystem) -> Result<String> {
     builder.with_any_thread(true);
     #[cfg(feature = "wayland")]
     if let Some(name) = wayland::default_display_name().filter(|_| wanted == WindowSystem::Native) {
-        // winit connects only once, so it must be known beforehand that it can.
+        // winit tries to connect only once, so the connection is tested first.
         match (wayland::connect(), x11::default_display_name()) {
             (Ok(_), _) => {
                 winit::platform::wayland::EventLoopBuilderExtWayland::with_wayland(builder);
@@ -32,7 +32,7 @@ pub fn choose_display(builder: &mut EventLoopBuilder<()>, wanted: WindowSystem) 
     x11::default_display_name().map(|name| format!("X display {name:?}"))
 }
 
-/// Names the window after the program, by which a desktop finds its icon and its rules.
+/// Sets the window class to the program's name, by which a desktop finds its icon and window rules.
 pub fn adjust(attributes: WindowAttributes) -> WindowAttributes {
     let program = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
     let name = program.file_name().unwrap_or_default().to_string_lossy();

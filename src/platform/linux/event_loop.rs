@@ -1,7 +1,7 @@
 //! The process's one event loop, which each game borrows in turn.
 //!
-//! Events are pumped rather than handed a callback, so that the game runs outside winit's stack:
-//! its panics cannot poison the event loop, and winit's can be told from them.
+//! Events are pumped instead of delivered to a callback, so the game runs outside winit's stack. Its panics then
+//! cannot poison the event loop, and can be distinguished from winit's.
 
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
@@ -20,12 +20,12 @@ use crate::platform::desktop::{NativeEvent, WindowSystem};
 use crate::platform::event_loop;
 
 thread_local! {
-    /// winit makes one event loop a process, which cannot change threads. It rests here between
-    /// games. It is never dropped, since OpenGL may use its connection until the process ends.
+    /// winit allows one event loop per process, which cannot change threads. It is stored here between games, and
+    /// never dropped, since OpenGL may use its connection until the process ends.
     static IDLE_LOOP: RefCell<Option<ManuallyDrop<EventLoop<()>>>> = const { RefCell::new(None) };
 }
 
-/// The event loop goes back to its thread when this is dropped.
+/// Returns the event loop to `IDLE_LOOP` when dropped.
 pub(in crate::platform) struct BorrowedLoop(Option<ManuallyDrop<EventLoop<()>>>);
 
 impl BorrowedLoop {
@@ -57,7 +57,7 @@ impl BorrowedLoop {
     /// Requests reach the server in order, so none needs waiting for.
     pub fn finish_requests(&self) {}
 
-    /// Waits up to `timeout` for events, and hands over those of one window and those of devices.
+    /// Waits up to `timeout` for events, and passes one window's events and all device events to `handle`.
     pub fn pump(
         &mut self,
         timeout: Duration,
@@ -73,7 +73,7 @@ impl BorrowedLoop {
         mut handler: &mut dyn ApplicationHandler,
     ) -> Result<()> {
         let event_loop = self.0.as_mut().expect("only dropping gives the loop back");
-        // winit unwraps its questions about a window, which fail if it has just been destroyed.
+        // winit unwraps its queries about a window, which fail if it has just been destroyed.
         let pump = AssertUnwindSafe(|| event_loop.pump_app_events(Some(timeout), &mut handler));
         match catch_unwind(pump) {
             Ok(PumpStatus::Continue) => Ok(()),
@@ -87,8 +87,8 @@ impl BorrowedLoop {
 
 impl Drop for BorrowedLoop {
     fn drop(&mut self) {
-        // winit may make the request that destroys the window in one turn, and send it only in the next.
-        // If that fails, the window is gone anyway.
+        // winit may queue the request that destroys the window in one iteration, and flush it only in the next. If
+        // that fails, the window is gone anyway.
         let _ = (0..2).try_for_each(|_| self.pump(Duration::ZERO, None, |_| {}));
         IDLE_LOOP.set(self.0.take());
     }
@@ -113,7 +113,7 @@ impl<F: FnMut(NativeEvent)> ApplicationHandler for Listener<F> {
     }
 }
 
-/// winit makes windows only inside a callback.
+/// winit creates windows only inside a callback.
 struct Opener {
     attributes: WindowAttributes,
     window: Option<Result<Window>>,
@@ -125,7 +125,7 @@ impl ApplicationHandler for Opener {
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, _: WindowEvent) {}
 
     fn about_to_wait(&mut self, active: &ActiveEventLoop) {
-        // The wheel turns over a window that has no focus too.
+        // An unfocused window receives wheel events too.
         active.listen_device_events(DeviceEvents::Always);
         self.window
             .get_or_insert_with(|| event_loop::create_window(active, self.attributes.clone()));

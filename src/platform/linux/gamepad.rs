@@ -1,11 +1,11 @@
-//! What gilrs's raw codes mean. Here they are evdev's, with the type of event in the upper half.
+//! The meaning of gilrs's raw codes. On Linux they are evdev codes, with the event type in the upper 16 bits.
 
-/// That of `EV_ABS`.
+/// The first code of type `EV_ABS`.
 pub const FIRST_AXIS_CODE: u32 = 3 << 16;
-/// The left and the right trigger of a pad whose right stick has taken their usual axes.
+/// The left and right triggers of a gamepad whose right stick uses their usual axes.
 pub const PEDAL_CODES: [u32; 2] = [FIRST_AXIS_CODE | 10, FIRST_AXIS_CODE | 9];
-/// Sony and Nintendo, whose drivers give the face buttons by their places.
-const VENDORS_BY_PLACE: [u16; 2] = [0x054C, 0x057E];
+/// Sony and Nintendo, whose drivers report the face buttons by position.
+const POSITIONAL_VENDORS: [u16; 2] = [0x054C, 0x057E];
 
 pub fn is_axis_code(code: u32) -> bool {
     code >> 16 == FIRST_AXIS_CODE >> 16
@@ -13,7 +13,7 @@ pub fn is_axis_code(code: u32) -> bool {
 
 /// For a pad with no mapping. evdev's `BTN_X` is also its `BTN_NORTH`, but an Xbox pad has X on the left.
 pub fn swaps_north_and_west(vendor: Option<u16>) -> bool {
-    !vendor.is_some_and(|vendor| VENDORS_BY_PLACE.contains(&vendor))
+    !vendor.is_some_and(|vendor| POSITIONAL_VENDORS.contains(&vendor))
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ impl Adapter {
         Ok(devices.map(Self).collect())
     }
 
-    /// glutin ends an EGL display only where EGL counts its users, so other users keep their contexts.
+    /// glutin terminates an EGL display only where EGL reference-counts it, so other users keep their contexts.
     fn open(&self) -> Result<CurrentContext> {
         // SAFETY: no display handle is given.
         let display = unsafe { glutin::api::egl::display::Display::with_device(&self.0, None) };
@@ -37,7 +37,7 @@ impl Adapter {
     }
 }
 
-/// Each adapter that opens, with its number.
+/// Each adapter that can be opened, with its index.
 pub fn adapters() -> Result<Vec<(usize, Identity)>> {
     on_own_thread(|| {
         let identify = |(number, adapter): (usize, Adapter)| {
@@ -47,7 +47,7 @@ pub fn adapters() -> Result<Vec<(usize, Identity)>> {
     })
 }
 
-/// Opens the adapter of this number, or else the first card that has OpenGL 4.5, or else a software renderer.
+/// Opens the adapter with this index, or else the first GPU with OpenGL 4.5, or else a software renderer.
 pub(in crate::platform) fn open(number: Option<usize>) -> Result<Drawable> {
     let mut causes: Vec<String> = Vec::new();
     let mut chosen: Option<(CurrentContext, &Adapter)> = None;
@@ -70,7 +70,7 @@ pub(in crate::platform) fn open(number: Option<usize>) -> Result<Drawable> {
     }
     if let Some((context, adapter)) = chosen {
         causes.iter().for_each(|cause| log::warn!("skipped an adapter: {cause}"));
-        // Trying a later adapter has taken the thread from it.
+        // Trying a later adapter may have made this context non-current.
         return Ok(Drawable::None(if context.is_current() { context } else { adapter.open()? }));
     }
     if causes.is_empty() {

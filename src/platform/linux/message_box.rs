@@ -1,11 +1,11 @@
-//! A message box that needs no window of the game's, and no OpenGL.
+//! A message box that needs neither the game's window nor OpenGL.
 //!
-//! Linux has none of its own. zenity's looks like the desktop and runs on Wayland too, but not every desktop
-//! has it. Then a plain X11 window serves.
+//! Linux has no native one. zenity matches the desktop and runs on Wayland too, but is not always installed. The
+//! fallback is a plain X11 window.
 
 use std::process::{Command, Stdio};
 
-/// Waits until the player has closed it, and returns whether it could be shown. Neither text has a NUL.
+/// Blocks until the box is closed, and returns whether it could be shown. Neither string may contain a NUL.
 pub fn show_error(title: &str, text: &str) -> bool {
     with_zenity(title, text) || super::x11::message_box::show(title, text).is_ok()
 }
@@ -21,7 +21,7 @@ fn with_zenity(title: &str, text: &str) -> bool {
     ]);
     // GTK 4 draws with OpenGL, which may be what has failed.
     let output = zenity.env("GSK_RENDERER", "cairo").stdin(Stdio::null()).output();
-    // It gives 1 both when the player presses Escape and when there is no display.
+    // zenity exits with 1 both when the player presses Escape and when there is no display.
     output.is_ok_and(|output| match output.status.code() {
         Some(0) => true,
         Some(1) => !String::from_utf8_lossy(&output.stderr).contains("open display"),

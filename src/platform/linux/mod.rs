@@ -39,7 +39,7 @@ pub(crate) enum WindowSurface {
 }
 
 impl WindowSurface {
-    /// `samples` is a wish.
+    /// `samples` is a request, and the closest supported count is used.
     ///
     /// # Safety
     ///
@@ -101,7 +101,7 @@ impl WindowSurface {
         }
     }
 
-    /// The surface that LLGL takes. The error names both window systems.
+    /// The surface for LLGL, which supports only X11.
     #[cfg(feature = "llgl")]
     pub fn for_llgl(&self) -> Result<&Surface> {
         match self {
@@ -123,7 +123,7 @@ impl WindowSurface {
     }
 }
 
-/// A context of the X display if there is one, as LLGL's would be, and otherwise of the Wayland one.
+/// Creates a context on the X display if there is one, as LLGL would, and otherwise on the Wayland display.
 pub(super) fn hidden_context() -> Result<Drawable> {
     #[cfg(feature = "wayland")]
     if x11::default_display_name().is_err() && wayland::default_display_name().is_some() {
@@ -134,5 +134,5 @@ pub(super) fn hidden_context() -> Result<Drawable> {
 }
 
 fn no_handle(cause: raw_window_handle::HandleError) -> Error {
-    error!(Surface, "the window gave no handle: {cause}")
+    error!(Surface, "the window returned no handle: {cause}")
 }

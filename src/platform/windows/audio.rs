@@ -1,4 +1,4 @@
-//! What the sound output needs besides cpal.
+//! Platform support for audio output, beyond cpal.
 
 /// WASAPI prints nothing.
 pub fn silence_library_errors() {}

@@ -62,8 +62,8 @@ impl WindowContext for WglContext {
 
     fn swap_buffers(&mut self) -> Result<()> {
         self.surface.check_alive()?;
-        // SAFETY: the context is current on this window. A swap fails while the desktop is locked or is
-        // changing its mode, which only loses a frame that nobody sees.
+        // SAFETY: the context is current on this window. A swap fails while the desktop is locked or is changing
+        // its mode, which only drops an invisible frame.
         unsafe { SwapBuffers(self.surface.device_context()) };
         Ok(())
     }

@@ -73,9 +73,9 @@ enum Grab {
 struct Win32Desktop {
     hwnd: HWND,
     thread: WindowThread,
-    /// Where the window was last. Windows puts a minimised one at −32,000.
+    /// The last position while not minimised. Windows moves a minimised window to −32,000.
     restored_position: IVec2,
-    /// What has been asked of the window while it is minimised.
+    /// The position and size requested while the window is minimised.
     deferred_position: Option<IVec2>,
     deferred_size: Option<UVec2>,
     grab: Grab,
@@ -85,7 +85,7 @@ struct Win32Desktop {
 }
 
 impl Win32Desktop {
-    /// Windows, winit and any other program may lift the limit at any time, so this is called each frame.
+    /// Windows, winit or another program may remove the clip at any time, so this is called every frame.
     fn clip_pointer(&self) {
         let [first, end] = queries::client_area(self.hwnd);
         let [first, end] = match self.grab {
@@ -102,7 +102,7 @@ impl Win32Desktop {
         // SAFETY: the pointers are to `RECT`s.
         unsafe {
             GetClipCursor(&mut now);
-            // Each call sends the window a move of the mouse.
+            // Each `ClipCursor` call sends the window a mouse move.
             if [now.left, now.top, now.right, now.bottom] != [first.x, first.y, end.x, end.y] {
                 ClipCursor(&wanted);
             }
@@ -137,7 +137,7 @@ impl Desktop for Win32Desktop {
                 self.restored_position = IVec2::new(position.x, position.y);
                 true
             }
-            // winit makes up such a move at each click on the title bar.
+            // winit synthesises such a move at each click on the title bar.
             NativeEvent::Window(WindowEvent::CursorMoved { position: CORNER, .. }) => {
                 queries::pointer_over(self.hwnd).is_some()
             }
@@ -193,7 +193,7 @@ impl Desktop for Win32Desktop {
     }
 
     fn enter_fullscreen(&mut self, window: &Window, monitor: Option<MonitorHandle>) -> bool {
-        // winit would otherwise take the full screen for the place to come back to.
+        // winit would otherwise save the fullscreen rectangle as the one to restore.
         if window.fullscreen().is_some() {
             window.set_fullscreen(None);
         }
@@ -263,7 +263,7 @@ impl Desktop for Win32Desktop {
             self.clip_pointer();
         }
         let (id, target) = (window.id(), queries::client_area(self.hwnd)[0] + position);
-        // Windows merges the move with the user's next, so its event is made here, in its turn.
+        // Windows coalesces the warp with the user's next move, so its event is synthesised here, in order.
         self.thread.run_in_turn(move |messages| {
             // SAFETY: the call takes no pointer.
             unsafe { SetCursorPos(target.x, target.y) };

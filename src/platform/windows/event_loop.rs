@@ -1,4 +1,4 @@
-//! The game's end of the [window's thread](super::window_thread), which each game borrows in turn.
+//! The game's side of the [window thread](super::window_thread), which each game borrows in turn.
 
 use std::cell::RefCell;
 use std::sync::mpsc::{Receiver, TryRecvError};
@@ -11,15 +11,15 @@ use crate::error::Result;
 use crate::platform::desktop::{NativeEvent, WindowSystem};
 use crate::platform::event_loop;
 
-/// A game with long steps still sees this soon that its window has been closed.
+/// Even with a long time step, a game notices within this time that its window has been closed.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
 thread_local! {
-    /// It rests here between games.
+    /// The event loop is stored here between games.
     static IDLE_LOOP: RefCell<Option<(WindowThread, Receiver<Message>)>> = const { RefCell::new(None) };
 }
 
-/// The event loop goes back to its thread when this is dropped.
+/// Returns the event loop to `IDLE_LOOP` when dropped.
 pub(in crate::platform) struct BorrowedLoop {
     pub(super) thread: WindowThread,
     /// It is `None` only while this is dropped.
@@ -44,7 +44,7 @@ impl BorrowedLoop {
         self.thread.finish_requests();
     }
 
-    /// Waits up to `timeout`, and hands over the events of one window and those of devices.
+    /// Waits up to `timeout`, and passes one window's events and all device events to `handle`.
     pub fn pump(
         &mut self,
         timeout: Duration,

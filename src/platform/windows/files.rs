@@ -1,4 +1,4 @@
-//! File names, and telling that a file has changed or is locked.
+//! File names, and detecting that a file has changed or is locked.
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
@@ -14,18 +14,19 @@ use std::time::{Duration, SystemTime};
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::Win32::Storage::FileSystem::*;
 
-/// The name that these bytes of a URI or of another name stand for.
+/// Converts raw bytes, such as those of a decoded URI, to a file name.
 pub fn name_from_bytes(bytes: &[u8]) -> Cow<'_, OsStr> {
     Cow::Owned(String::from_utf8_lossy(bytes).into_owned().into())
 }
 
-/// An absolute path with no links, and without the `\\?\` that few programs take.
+/// An absolute path with no links, and without the `\\?\` prefix that few programs accept.
 pub fn real_path(path: &Path) -> io::Result<PathBuf> {
     dunce::canonicalize(path)
 }
 
-/// `name` as a folder with a [real path](real_path) spells it, if it is there. Windows opens a file by other names too, such as
-/// `HERO~1.PNG` and `hero.png.`, and takes `CON` for the console. The caller compares the two.
+/// `name` as it is stored in `folder`, which is a [real path](real_path), if the file exists. Windows also opens a
+/// file by aliases such as `HERO~1.PNG` and `hero.png.`, and treats `CON` as the console. The caller compares the
+/// two names.
 pub fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
     // Only the verbatim form has no limit of length. A real path that is not on a drive has it already.
     let is_verbatim = folder.as_os_str().as_encoded_bytes().starts_with(br"\\");
@@ -43,7 +44,7 @@ pub fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
     found.split(|&unit| unit == 0).next().map(OsString::from_wide)
 }
 
-/// Whether another program has the file to itself for now, as many have while they save it.
+/// Whether another program has the file locked, as many do while they save it.
 #[cfg(feature = "content")]
 pub fn is_locked(error: &io::Error) -> bool {
     use windows_sys::Win32::Foundation::{ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION};
@@ -51,7 +52,7 @@ pub fn is_locked(error: &io::Error) -> bool {
     matches!(code, Some(ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
 }
 
-/// What differs once a file or folder has been written to or replaced.
+/// Metadata that changes when a file or folder is written to or replaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FileStamp {
     index: [u32; 2],
@@ -63,7 +64,7 @@ pub struct FileStamp {
 
 impl FileStamp {
     pub fn of(path: &Path) -> io::Result<Self> {
-        // With no access asked for, it opens a locked file too, and locks nobody out.
+        // With no access rights requested, this opens a locked file too, and takes no lock.
         let file =
             File::options().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?;
         let (metadata, handle) = (file.metadata()?, file.as_raw_handle() as isize);

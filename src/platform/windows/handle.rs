@@ -16,9 +16,9 @@ pub(super) fn hwnd_of(window: &(impl HasWindowHandle + ?Sized)) -> Result<HWND> 
         }
         Err(HandleError::Unavailable) => bail!(
             Surface,
-            "the window gave no handle; on Windows, open the device on the thread that made the window"
+            "the window returned no handle; on Windows, open the device on the thread that made the window"
         ),
-        Err(cause) => bail!(Surface, "the window gave no handle: {cause}"),
+        Err(cause) => bail!(Surface, "the window returned no handle: {cause}"),
     }
 }
 

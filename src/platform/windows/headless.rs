@@ -1,12 +1,12 @@
-//! Contexts that show nothing. Windows has none without a window, and lets no program choose among its
-//! adapters, so this is a hidden window on the one that the system has picked.
+//! Headless contexts. Windows has no context without a window, and no way to choose an adapter, so this is a hidden
+//! window on the adapter that the system has picked.
 
 use super::pixel_format::OpenGl;
 use crate::error::Result;
 use crate::opengl::Identity;
 use crate::platform::context::Drawable;
 
-/// A hidden window is as good for LLGL.
+/// LLGL can use a hidden window too.
 pub const SUITS_LLGL: bool = true;
 
 /// Each adapter, with its number.

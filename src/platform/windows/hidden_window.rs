@@ -17,8 +17,7 @@ const CLASS: PCWSTR = w!("cna-llgl surface");
 /// Ends the thread of a hidden window.
 const WM_END: u32 = WM_APP;
 
-/// A thread of its own answers its messages, since any program that sends one to all windows would otherwise
-/// wait for ever.
+/// A dedicated thread pumps its messages, since a program that broadcasts one would otherwise hang.
 pub(super) struct HiddenWindow {
     hwnd: HWND,
 }

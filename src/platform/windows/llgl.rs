@@ -1,4 +1,4 @@
-//! What a surface does for LLGL, which makes a WGL context of its own on it.
+//! A surface's support for LLGL, which creates its own WGL context on it.
 
 use glutin::config::AsRawConfig;
 use glutin::display::{GetGlDisplay, GlDisplay};
@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::opengl::Gl;
 
 impl Surface {
-    /// The window, between the display and the visual that only X11 has. It is valid for as long as any
-    /// clone of this surface lives.
+    /// The display, window and visual, of which Windows has only the window. It is valid for as long as any clone
+    /// of this surface lives.
     pub(crate) fn native_handle(&self) -> (usize, u64, usize) {
         (0, self.hwnd() as u64, 0)
     }

@@ -1,8 +1,8 @@
-//! A message box that needs no window of the game's, and no OpenGL.
+//! A message box that needs neither the game's window nor OpenGL.
 
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
-/// Waits until the player has closed it, and returns whether it could be shown. Neither text has a NUL.
+/// Blocks until the box is closed, and returns whether it could be shown. Neither string may contain a NUL.
 pub fn show_error(title: &str, text: &str) -> bool {
     let wide = |text: &str| text.encode_utf16().chain([0]).collect::<Vec<u16>>();
     let (title, text) = (wide(title), wide(text));

@@ -48,7 +48,7 @@ use crate::error::Result;
 pub(crate) struct WindowSurface(Surface);
 
 impl WindowSurface {
-    /// For a window that may be dropped at any time. `samples` is a wish.
+    /// For a window that may be dropped at any time. The supported count closest to `samples` is used.
     pub fn borrowing(
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         size: Extent2D,

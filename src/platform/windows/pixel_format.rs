@@ -27,7 +27,7 @@ pub(super) struct OpenGl {
 }
 
 impl OpenGl {
-    /// Of any version.
+    /// Loads OpenGL, whatever its version.
     pub fn get() -> Result<&'static Self> {
         static LOADED: OnceLock<OpenGl> = OnceLock::new();
         if let Some(loaded) = LOADED.get() {
@@ -74,7 +74,7 @@ pub(super) fn set(window: HWND, samples: u32) -> Result<Config> {
         0 => error!(Surface, "there is no pixel format with RGBA8, depth 24 and stencil 8"),
         _ => error!(
             Surface,
-            "the window has pixel format {existing} for good, which lacks RGBA8, depth 24 or stencil 8"
+            "the window's pixel format {existing} cannot be changed, and lacks RGBA8, depth 24 or stencil 8"
         ),
     })?;
     if existing == 0 {
@@ -83,7 +83,7 @@ pub(super) fn set(window: HWND, samples: u32) -> Result<Config> {
     Ok(config)
 }
 
-/// It goes with the window.
+/// The device context is released with the window.
 pub(super) fn device_context(window: HWND) -> HDC {
     // SAFETY: the call takes no pointer, and gives 0 for a dead window.
     unsafe { GetDC(window) }

@@ -1,4 +1,4 @@
-//! What Windows can tell about a window, from any thread. Positions are in the desktop's pixels.
+//! Win32 queries about a window, callable from any thread. Positions are in desktop pixels.
 
 use std::mem::zeroed;
 use std::ptr::null_mut;
@@ -11,7 +11,7 @@ use windows_sys::Win32::Graphics::Gdi::{
 use windows_sys::Win32::UI::Input::KeyboardAndMouse::{GetAsyncKeyState, VK_LBUTTON, VK_RBUTTON};
 use windows_sys::Win32::UI::WindowsAndMessaging::*;
 
-/// The top left pixel of the window's inside, and the one past its bottom right.
+/// The top left pixel of the client area, and the one past its bottom right.
 pub(super) fn client_area(window: HWND) -> [IVec2; 2] {
     let (mut corner, mut size) =
         (POINT { x: 0, y: 0 }, RECT { left: 0, top: 0, right: 0, bottom: 0 });
@@ -24,7 +24,7 @@ pub(super) fn client_area(window: HWND) -> [IVec2; 2] {
     [corner, corner + IVec2::new(size.right, size.bottom)]
 }
 
-/// Likewise for the part of the window's monitor that the task bar leaves.
+/// The same two corners for the work area of the window's monitor, which excludes the taskbar.
 pub(super) fn work_area(window: HWND) -> [IVec2; 2] {
     // SAFETY: zero is a valid result for Windows to fill, and it is told its size.
     let RECT { left, top, right, bottom } = unsafe {
@@ -35,7 +35,7 @@ pub(super) fn work_area(window: HWND) -> [IVec2; 2] {
     [IVec2::new(left, top), IVec2::new(right, bottom)]
 }
 
-/// There is none while the desktop is locked.
+/// The pointer's position, or `None` while the desktop is locked.
 pub(super) fn pointer() -> Option<IVec2> {
     let mut point = POINT { x: 0, y: 0 };
     // SAFETY: the pointer is to a `POINT`.
@@ -68,7 +68,7 @@ pub(super) fn is_in_modal_loop(window: HWND) -> bool {
     flags & (GUI_INMOVESIZE | GUI_INMENUMODE) != 0
 }
 
-/// Either may be the main one.
+/// Checks both buttons, since the user may have swapped them.
 pub(super) fn is_mouse_button_down() -> bool {
     // SAFETY: the call takes no pointer.
     [VK_LBUTTON, VK_RBUTTON].into_iter().any(|key| unsafe { GetAsyncKeyState(key.into()) } < 0)

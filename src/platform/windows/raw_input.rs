@@ -1,5 +1,5 @@
-//! The mouse's own motion. winit takes a position for a distance, which is what a remote desktop, a virtual
-//! machine or a pen sends.
+//! Raw mouse motion. winit mistakes the absolute positions of a remote desktop, a virtual machine or a pen for
+//! relative motion.
 
 use std::mem::zeroed;
 
@@ -19,7 +19,7 @@ pub(super) struct RawMouse {
 }
 
 impl RawMouse {
-    /// The motion that a message tells of, if it tells of any.
+    /// The motion in a `WM_INPUT` message, if any.
     pub fn motion_in(&mut self, message: &MSG) -> Option<DVec2> {
         if message.message != WM_INPUT {
             return None;
@@ -38,7 +38,7 @@ impl RawMouse {
         Some(self.motion(value, screen)).filter(|&motion| motion != DVec2::ZERO)
     }
 
-    /// With the size of a `screen`, the value is a position on that.
+    /// If `screen` is `Some`, `value` is an absolute position on a screen of that size.
     fn motion(&mut self, value: DVec2, screen: Option<DVec2>) -> DVec2 {
         let Some(screen) = screen else { return value };
         let position = value * screen / LAST_POSITION;

@@ -22,9 +22,9 @@ use crate::platform::context::samples_of;
 
 /// A Win32 window with a pixel format of RGBA8, 24 bits of depth and 8 of stencil.
 ///
-/// The surface is the toolkit's window itself, so its size must follow the window's. A window's pixel format
-/// can be set only once, and a later surface on it has the samples of the first. The surface borrows
-/// nothing: if the toolkit's window goes first, drawing returns an error.
+/// The surface is the toolkit's window itself, so its size must follow the window's. A window's pixel format can be
+/// set only once, so a later surface on it has the first one's sample count. The surface does not borrow the
+/// window: if the window is destroyed first, drawing returns an error.
 #[derive(Clone)]
 pub struct Surface(Rc<SurfaceWindow>);
 
@@ -40,15 +40,16 @@ struct SurfaceWindow {
 }
 
 impl Surface {
-    /// Draws into a Win32 window whose inside has this size. `samples` is a wish; see
-    /// [`samples`](Self::samples).
+    /// Creates a surface on a Win32 window whose client area has this size.
+    ///
+    /// The supported sample count closest to `samples` is used; see [`samples`](Self::samples).
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a window of any other system, or without
     ///   OpenGL 4.5.
     /// - [`Surface`](crate::ErrorKind::Surface) if the window is unusable.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless each side is 1 to 16384.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the width and height are 1 to 16,384.
     pub fn new(
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         size: Extent2D,
@@ -57,7 +58,7 @@ impl Surface {
         Self::on_hwnd(handle::hwnd_of(window)?, size, samples)
     }
 
-    /// Draws into the window with this `HWND`, of which only the lower 32 bits count.
+    /// Creates a surface on the window with this `HWND`, of which only the lower 32 bits are significant.
     ///
     /// # Errors
     ///
@@ -74,8 +75,9 @@ impl Surface {
             .map_err(|error| error.about(format_args!("cannot draw into window {window:#x}")))
     }
 
-    /// A surface that is never shown, for tests and tools. OpenGL does not promise to keep the pixels of
-    /// such a window, so what is to be read back belongs in a render target.
+    /// Creates a surface that is never shown, for tests and tools.
+    ///
+    /// OpenGL leaves a hidden window's pixels undefined, so use a render target for anything that you read back.
     ///
     /// # Errors
     ///
@@ -115,12 +117,12 @@ impl Surface {
         self.0.size.get()
     }
 
-    /// The samples that each pixel really has; 1 without multisampling.
+    /// The actual number of samples per pixel; 1 without multisampling.
     pub fn samples(&self) -> u32 {
         self.0.samples
     }
 
-    /// Resizes a hidden window, or follows a toolkit's, and shows nothing new.
+    /// Resizes a hidden window, or records a toolkit window's new size, without presenting a new frame.
     pub(crate) fn resize(&self, size: Extent2D) -> Result<()> {
         check_surface_size(size)?;
         self.check_alive()?;
@@ -128,8 +130,8 @@ impl Surface {
             return Ok(());
         }
         self.0.hidden.iter().for_each(|hidden| hidden.resize(size));
-        // Under Wine, a software renderer looks at the window's size only after a swap. It keeps the back
-        // buffer at one, so between frames this shows the last frame again.
+        // Under Wine, a software renderer queries the window's size only after a swap. Its swap preserves the back
+        // buffer, so between frames this shows the last frame again.
         if Rasterizer::of(&OpenGl::get()?.identity.adapter_name).is_software() {
             // SAFETY: the window is alive, and has a pixel format.
             unsafe { SwapBuffers(self.0.device_context) };

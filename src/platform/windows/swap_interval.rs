@@ -8,7 +8,7 @@ use glutin::display::{DisplayFeatures, GetGlDisplay, GlDisplay};
 use super::Surface;
 
 impl Surface {
-    /// Asks for an interval. [`swap_interval`](Self::swap_interval) tells what came of it.
+    /// Requests a swap interval. [`swap_interval`](Self::swap_interval) returns the result.
     pub(crate) fn set_swap_interval(&self, interval: u32) {
         type Set = unsafe extern "system" fn(i32) -> i32;
         if let Some(address) = self.swap_control(c"wglSwapIntervalEXT") {
@@ -17,8 +17,8 @@ impl Surface {
         }
     }
 
-    /// The interval in the driver's own words. It is `None` if the driver has no such control, or no
-    /// context is current on this window.
+    /// The interval that the driver reports. It is `None` if the driver has no swap control, or no context is
+    /// current on this window.
     pub(crate) fn swap_interval(&self) -> Option<u32> {
         type Get = unsafe extern "system" fn() -> i32;
         let address = self.swap_control(c"wglGetSwapIntervalEXT")?;

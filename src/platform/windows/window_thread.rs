@@ -1,8 +1,8 @@
 //! The thread that owns the games' windows.
 //!
-//! While the user drags or resizes a window, holds one of its buttons or has its menu open, Windows keeps
-//! the window's thread in a loop of its own. So the game runs on another thread, which gets the events over
-//! a channel. It keeps drawing and keeps time meanwhile, and a long load never makes the window look hung.
+//! While the user drags or resizes a window, holds one of its buttons or has its menu open, Windows blocks the
+//! window's thread in a modal loop. So the game runs on another thread, which receives the events over a channel.
+//! It keeps updating and drawing meanwhile, and a long load never makes the window look hung.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,10 +25,10 @@ use crate::error::{Result, error};
 use crate::platform::desktop::NativeEvent;
 use crate::platform::event_loop;
 
-/// How long the game waits for a thread that may be held up by the user.
+/// How long the game waits for the window thread, which the user may be blocking.
 const PATIENCE: Duration = Duration::from_millis(250);
 
-/// With the window that it is for, unless it is from a device.
+/// An event and its window, which is `None` for a device event.
 pub(super) type Message = (Option<WindowId>, NativeEvent);
 type Task = Box<dyn FnOnce(&ActiveEventLoop, &Sender<Message>) + Send>;
 
@@ -40,7 +40,7 @@ pub(super) struct WindowThread {
 }
 
 impl WindowThread {
-    /// It runs until the process ends.
+    /// Starts the thread, which runs until the process ends.
     pub fn start() -> Result<(Self, Receiver<Message>)> {
         let ((messages, receiver), (report, started)) = (mpsc::channel(), mpsc::channel());
         let run = move || match build(messages.clone()) {
@@ -68,8 +68,8 @@ impl WindowThread {
         result.recv().map_err(|_| ended())
     }
 
-    /// Runs the task after all that winit has been asked so far. The game does not wait for a thread that
-    /// is known to be held up, as it is while the mouse is down on one of the title bar's buttons.
+    /// Runs the task after all earlier requests to winit. The game does not wait if the thread is known to be
+    /// blocked, as it is while the mouse is down on a title bar button.
     pub fn run_in_turn(&self, task: impl FnOnce(&Sender<Message>) + Send + 'static) {
         let ((sender, done), unfinished) = (mpsc::channel::<()>(), self.unfinished.clone());
         let is_held_up = unfinished.fetch_add(1, Ordering::Relaxed) > 0;
@@ -113,7 +113,7 @@ struct Forwarder {
     window: HWND,
     /// The Shift keys that are down.
     shifts: Vec<PhysicalKey>,
-    /// winit tells of new modifiers before the key that has changed them. They are held back to follow it.
+    /// winit reports new modifiers before the key that changed them. They are delayed until after it.
     modifiers: Option<Message>,
 }
 
@@ -134,8 +134,8 @@ impl Forwarder {
         }
     }
 
-    /// Whether this is a release that the window will not hear of. Windows's own loop takes those that
-    /// come during it, and of two Shift keys that are down it tells only the last to come up.
+    /// Whether this is a release for which the window gets no event. The modal loop consumes those during it, and
+    /// with both Shift keys down, Windows reports only the last release.
     fn is_missed_release(&mut self, &RawKeyEvent { physical_key, state }: &RawKeyEvent) -> bool {
         let is_shift = physical_key == KeyCode::ShiftLeft || physical_key == KeyCode::ShiftRight;
         self.shifts.retain(|&key| key != physical_key);

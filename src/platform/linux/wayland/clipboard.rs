@@ -17,21 +17,23 @@ enum Request {
 pub(super) struct Clipboard(Sender<Request>);
 
 impl Clipboard {
-    /// It must be made before the window gets input, since the compositor allows a copy only in answer
-    /// to that.
+    /// Must be created before the window receives input, since the compositor allows a copy only in response to an
+    /// input event.
     pub fn new(native: smithay_clipboard::Clipboard) -> Result<Self> {
         let (sender, requests) = mpsc::channel();
         let serve = move || {
             for request in requests {
                 match request {
                     Request::Copy(text) => native.store(text),
-                    // Nobody listens if it has taken too long.
+                    // The receiver is gone if the paste timed out.
                     Request::Paste(answer) => _ = answer.send(native.load()),
                 }
             }
         };
         let thread = std::thread::Builder::new().name("clipboard".to_owned()).spawn(serve);
-        thread.map(|_| Self(sender)).map_err(|cause| error!(OutOfMemory, "no thread: {cause}"))
+        thread
+            .map(|_| Self(sender))
+            .map_err(|cause| error!(OutOfMemory, "cannot start the clipboard's thread: {cause}"))
     }
 
     /// A window with no focus is offered no text.

@@ -23,11 +23,11 @@ use crate::platform::system::headless::surfaceless_context;
 pub(in crate::platform) struct EglContext {
     // These drop in this order.
     context: CurrentContext,
-    /// `None` after a failure to make it anew.
+    /// `None` after a failure to recreate it.
     drawable: Option<Drawable>,
     surface: Surface,
     vsync: bool,
-    /// Whether EGL may have taken a buffer since the last swap. That keeps its size until the next.
+    /// Whether EGL may have acquired a buffer since the last swap. That buffer keeps its size until the next swap.
     has_buffer: Cell<bool>,
 }
 
@@ -141,6 +141,6 @@ pub(in crate::platform) fn hidden_context() -> Result<CurrentContext> {
     let connection = CONNECTION.get_or_init(super::connect).as_ref().map_err(Clone::clone)?;
     let pointer = NonNull::new(connection.backend().display_ptr().cast());
     let handle = WaylandDisplayHandle::new(pointer.expect("the connection is open"));
-    // SAFETY: the connection stays open for good.
+    // SAFETY: the connection stays open until the process ends.
     surfaceless_context(&unsafe { egl_display(handle.into()) }?)
 }

@@ -23,9 +23,9 @@ pub(in crate::platform) fn is_wayland(window: &Window) -> bool {
 pub(in crate::platform) struct WaylandDesktop {
     surface: SurfaceHandle,
     clipboard: Clipboard,
-    /// A request for full screen, or for its end, that the compositor has yet to answer.
+    /// A request to enter or leave fullscreen that the compositor has not answered yet.
     requested_fullscreen: Option<bool>,
-    /// A size that was asked for while the window had yet to leave full screen.
+    /// A size requested before the window had left fullscreen.
     deferred_size: Option<UVec2>,
     /// The pointer, while it is over the window.
     pointer: Option<DeviceId>,
@@ -36,11 +36,11 @@ pub(in crate::platform) struct WaylandDesktop {
 }
 
 fn cannot_place() -> Error {
-    error!(Unsupported, "a Wayland desktop places windows itself, and does not tell where")
+    error!(Unsupported, "Wayland does not let a program read or set its window's position")
 }
 
 impl WaylandDesktop {
-    /// `window` must be of the game loop, whose connection stays open for good.
+    /// `window` must belong to the game loop, whose connection stays open until the process ends.
     pub fn new(window: &Window, attributes: &WindowAttributes) -> Result<Self> {
         if attributes.position.is_some() {
             log::warn!("the window's position is ignored: {}", cannot_place());
@@ -50,7 +50,7 @@ impl WaylandDesktop {
         let RawDisplayHandle::Wayland(display) = surface.raw_display else {
             unreachable!("a surface's handle has a Wayland display")
         };
-        // SAFETY: the connection stays open for good.
+        // SAFETY: the connection stays open until the process ends.
         let clipboard = unsafe { smithay_clipboard::Clipboard::new(display.display.as_ptr()) };
         Ok(Self {
             surface,
@@ -100,13 +100,13 @@ impl Desktop for WaylandDesktop {
         Err(cannot_place())
     }
 
-    /// The window takes the size by itself, unless it is tiled, maximised or in full screen.
+    /// The size applies at once, unless the window is tiled, maximised or fullscreen.
     fn request_size(&mut self, window: &Window, size: UVec2) -> bool {
         self.deferred_size = window.fullscreen().and(Some(size));
         window.request_inner_size(PhysicalSize::new(size.x, size.y)).is_some()
     }
 
-    /// Wayland has no such thing, so the first stands for it.
+    /// Wayland has no primary monitor, so the first is used.
     fn primary_monitor(&self, window: &Window) -> Option<MonitorHandle> {
         window.available_monitors().next()
     }
@@ -130,11 +130,11 @@ impl Desktop for WaylandDesktop {
         log::warn!("a Wayland desktop takes a window's icon from the program's .desktop file");
     }
 
-    /// Only a pointer that is over the window can be held.
+    /// Only a pointer that is over the window can be grabbed.
     fn grab_pointer(&mut self, window: &Window, mode: CursorGrabMode) -> Result<bool> {
         let mode_given = if self.pointer.is_some() { mode } else { CursorGrabMode::None };
         window.set_cursor_grab(mode_given).map_err(|cause| {
-            error!(Unsupported, "this Wayland compositor cannot hold the pointer: {cause}")
+            error!(Unsupported, "this Wayland compositor cannot grab the pointer: {cause}")
         })?;
         (self.grab, self.raw_motion) = (mode_given, DVec2::ZERO);
         Ok(mode_given == mode)
@@ -144,7 +144,7 @@ impl Desktop for WaylandDesktop {
         Ok(mem::take(&mut self.raw_motion))
     }
 
-    /// The only way to move a pointer is to lock it, and to say where it should be once it is let go.
+    /// The only way to warp a pointer is to lock it, set a position hint, and unlock it.
     fn warp_pointer(&mut self, window: &Window, position: IVec2) -> Result<bool> {
         let is_hinted = self.pointer.is_some()
             && window.set_cursor_grab(CursorGrabMode::Locked).is_ok()

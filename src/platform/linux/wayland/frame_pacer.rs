@@ -1,4 +1,4 @@
-//! Vsync that does not wait for ever.
+//! Vsync with a timeout.
 //!
 //! A compositor sends no frame callback to a window that it does not show, and EGL's own vsync waits for
 //! that callback with no limit. So EGL is told never to wait, and the waiting is done here.
@@ -16,7 +16,7 @@ use crate::error::{Error, Result, error};
 
 /// No monitor is this slow, so a window whose callback takes longer is hidden.
 const HIDDEN_AFTER: Duration = Duration::from_millis(100);
-/// The pace of a hidden window.
+/// The frame time of a hidden window.
 const HIDDEN_FRAME: Duration = Duration::from_micros(16_667);
 
 pub(super) struct FramePacer {
@@ -25,7 +25,7 @@ pub(super) struct FramePacer {
     last_frame: Instant,
 }
 
-/// When the frame callback that has yet to come was asked for.
+/// When the pending frame callback was requested.
 struct Callback(Option<Instant>);
 
 impl Dispatch<WlCallback, ()> for Callback {
@@ -69,7 +69,7 @@ impl FramePacer {
         Ok(())
     }
 
-    /// Returns false if none has come within `timeout`.
+    /// Returns false if no event arrives within `timeout`.
     fn read_events(&self, timeout: Duration) -> Result<bool> {
         let Some(reader) = self.queue.prepare_read() else { return Ok(true) };
         let socket = reader.connection_fd();

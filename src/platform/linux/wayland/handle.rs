@@ -1,9 +1,9 @@
 //! Another toolkit's `wl_surface`, and whether it still exists.
 //!
-//! A Wayland handle is a pointer into the toolkit's memory, and the toolkit may free that, and close
-//! the connection, while a device still draws. For an object that it has made, wayland-rs shares a flag
-//! that is cleared when the object is destroyed. A connection is open for as long as its descriptor is
-//! that of the same socket. Those two tell whether the pointers can be used.
+//! A Wayland handle is a pointer into the toolkit's memory, which the toolkit may free, or whose connection it may
+//! close, while a device still draws. For an object that it has created, wayland-rs shares a flag that is cleared
+//! on destruction. A connection is open as long as its file descriptor refers to the same socket. Those two checks
+//! show whether the pointers are still valid.
 
 use std::mem::ManuallyDrop;
 use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
@@ -37,7 +37,7 @@ fn file_at(descriptor: RawFd) -> Option<FileId> {
 impl SurfaceHandle {
     /// # Safety
     ///
-    /// If `window_outlives_this`, it must.
+    /// If `window_outlives_this` is true, the window must outlive the result.
     pub unsafe fn new(
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         window_outlives_this: bool,
@@ -55,11 +55,11 @@ impl SurfaceHandle {
             let id = ObjectId::from_ptr(WlSurface::interface(), surface.surface.as_ptr().cast());
             (Backend::from_foreign_display(display.display.as_ptr().cast()), id)
         };
-        let id = id.map_err(|_| error!(Surface, "the window's handle is no wl_surface"))?;
+        let id = id.map_err(|_| error!(Surface, "the window's handle is not a wl_surface"))?;
         ensure!(
             window_outlives_this || backend.get_data(id.clone()).is_ok(),
             Unsupported,
-            "this toolkit does not tell when its Wayland window is destroyed, so the device must keep \
+            "this toolkit does not report when its Wayland window is destroyed, so the device must own \
              the window; open it with GraphicsDevice::with_window"
         );
         let descriptor = backend.poll_fd().as_raw_fd();

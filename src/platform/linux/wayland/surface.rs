@@ -15,8 +15,8 @@ use crate::platform::check_surface_size;
 use crate::platform::context::{choose_config, samples_of};
 use crate::platform::system::headless::EGL_ADVICE;
 
-/// EGL knows a display by its connection's address, which a later connection may get too. These are the
-/// addresses of those that were closed before EGL had let go of them.
+/// EGL identifies a display by its connection's address, which a later connection may reuse. These are the
+/// addresses of connections that were closed before EGL had released them.
 static STALE_DISPLAYS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
 
 fn address_of(display: RawDisplayHandle) -> usize {
@@ -24,7 +24,7 @@ fn address_of(display: RawDisplayHandle) -> usize {
 }
 
 pub(crate) struct Surface {
-    /// It holds EGL's display, which is leaked if the toolkit's connection has been closed.
+    /// Owns the EGL display, which is leaked if the toolkit's connection has been closed.
     pub(super) config: ManuallyDrop<Config>,
     pub(super) size: Extent2D,
     // These drop in this order.
@@ -91,7 +91,7 @@ pub(super) unsafe fn egl_display(connection: RawDisplayHandle) -> Result<Display
     ensure!(
         !stale.contains(&address_of(connection)),
         Surface,
-        "EGL takes this Wayland connection for one that was closed while a device used it; drop a device \
+        "EGL mistakes this Wayland connection for one that was closed while a device used it; drop a device \
          before its connection"
     );
     // SAFETY: the caller's promise is the same.

@@ -29,7 +29,7 @@ pub(super) fn libraries() -> Result<&'static Libraries> {
 }
 
 thread_local! {
-    /// The code of the first X error that this thread has read since it last looked.
+    /// The code of the first X error on this thread since the last check.
     static FIRST_ERROR: Cell<Option<u8>> = const { Cell::new(None) };
 }
 
@@ -58,8 +58,8 @@ pub fn default_display_name() -> Result<String> {
 
 /// A connection that stays open for the life of the process.
 ///
-/// Closing one before OpenGL has let go of it crashes, and a server that loses its last client
-/// resets and refuses connections for a moment.
+/// Closing one before OpenGL has released it crashes, and a server that loses its last client resets and briefly
+/// refuses connections.
 pub(super) struct Connection {
     pub xlib: &'static Xlib,
     pub glx: &'static Glx,
@@ -67,7 +67,7 @@ pub(super) struct Connection {
     pub name: String,
     /// Whether an OpenGL 4.5 context has been seen to work on it.
     #[cfg(feature = "llgl")]
-    pub gives_contexts: AtomicBool,
+    pub supports_contexts: AtomicBool,
 }
 
 // SAFETY: after `XInitThreads`, Xlib locks a display in every call.
@@ -100,7 +100,7 @@ impl Connection {
             display,
             name,
             #[cfg(feature = "llgl")]
-            gives_contexts: AtomicBool::new(false),
+            supports_contexts: AtomicBool::new(false),
         }));
         open.push(connection);
         Ok(connection)
@@ -121,7 +121,7 @@ impl Connection {
             (self.xlib.XGetErrorText)(self.display, code.into(), text.as_mut_ptr(), 127);
             CStr::from_ptr(text.as_ptr()).to_string_lossy()
         };
-        (value, Err(error!(Surface, "X display {:?} answered {text}", self.name)))
+        (value, Err(error!(Surface, "X display {:?} reported {text}", self.name)))
     }
 
     pub fn sync(&self) {

@@ -18,7 +18,7 @@ use crate::descriptor::Extent2D;
 use crate::error::{Result, ensure, error};
 use crate::platform::context::{CurrentContext, WindowContext, choose_config, create_context};
 
-/// The address of an OpenGL or GLX function. GLX gives one for any name, supported or not.
+/// The address of an OpenGL or GLX function. GLX returns one for any name, supported or not.
 pub(super) fn proc_address(name: &CStr) -> *const c_void {
     let Ok(libraries) = libraries() else { return null() };
     // SAFETY: `name` is a C string.
@@ -58,7 +58,7 @@ fn config_of(surface: &Surface) -> Result<Config> {
     let handle = XlibDisplayHandle::new(display, visual.info.screen).into();
     // The connection records its own errors, so glutin's hook is not needed.
     let api = DisplayApiPreference::Glx(Box::new(drop));
-    // SAFETY: the connection stays open for good, and the template names no window.
+    // SAFETY: the connection stays open until the process ends, and the template names no window.
     let config = unsafe {
         Display::new(handle, api).and_then(|display| {
             let configs = display.find_configs(ConfigTemplateBuilder::new().build())?;
@@ -103,7 +103,7 @@ impl WindowContext for GlxContext {
     }
 }
 
-/// These serve LLGL's context too.
+/// These methods also work with LLGL's context.
 impl Surface {
     /// Whether this thread's context draws into this window.
     pub(super) fn is_current(&self) -> bool {
@@ -111,15 +111,14 @@ impl Surface {
         unsafe { (self.connection().glx.glXGetCurrentDrawable)() == self.id() }
     }
 
-    /// Has a context that is current on this window take up its new size. Mesa looks at the size
-    /// only after a swap, which would show an unfinished frame, or when the context comes to the
-    /// window from another.
-    pub(super) fn bind_context_again(&self) -> Result<()> {
+    /// Makes a context that is current on this window pick up its new size. Mesa queries the size only after a
+    /// swap, which would show an unfinished frame, or when the context is rebound from another window.
+    pub(super) fn rebind_context(&self) -> Result<()> {
         if !self.is_current() {
             return Ok(());
         }
         let Connection { glx, display, ref name, .. } = *self.connection();
-        // Mesa may forget a window that has no context, and its interval with it.
+        // Mesa may discard the state of a window with no context, including its swap interval.
         let (interval, other) = (self.swap_interval(), self.sibling()?);
         // SAFETY: the context is alive, since it is current, and both windows have its visual.
         let bound = unsafe {

@@ -17,26 +17,26 @@ use crate::platform::desktop::{Desktop, NativeEvent};
 pub(in crate::platform) struct X11Desktop {
     server: ServerWindow,
     is_xwayland: bool,
-    /// Whether the window's scale stays 1. Where nobody has set one, winit guesses it from the monitor's
-    /// size, but a Wayland compositor has done the scaling already.
+    /// Whether the display scale is forced to 1. If none is configured, winit guesses it from the monitor's size,
+    /// but a Wayland compositor has already scaled the window.
     ignores_scale: bool,
     size: PhysicalSize<u32>,
-    /// Whether the next turn of the wheel is only a wheel's button coming up again.
-    wheel_echoes: bool,
-    /// There is one while the pointer is locked.
+    /// Whether the next wheel event is a duplicate, caused by the release of a wheel button.
+    skips_next_wheel: bool,
+    /// `Some` while the pointer is locked.
     raw_mouse: Option<RawMouse>,
-    /// What each cursor that has been asked about is shown as.
+    /// A cache of each requested cursor's substitute.
     cursors: Vec<(CursorIcon, Option<CursorIcon>)>,
     clipboard: Clipboard,
 }
 
 impl X11Desktop {
     pub fn new(window: &Window) -> Result<Self> {
-        // Once the server has answered this, it has seen the request that made the window.
+        // This round trip ensures that the server has created the window.
         let size = window.inner_size();
         let server = ServerWindow::new(window.id().into())?;
         server.set_black_background();
-        // Before it had an extension of its own, XWayland named its monitors after itself.
+        // An XWayland too old to have its own extension names its monitors after itself.
         let mut names = window.available_monitors().filter_map(|monitor| monitor.name());
         let is_xwayland =
             server.has_extension(c"XWAYLAND") || names.any(|name| name.starts_with("XWAYLAND"));
@@ -45,7 +45,7 @@ impl X11Desktop {
             server,
             is_xwayland,
             size,
-            wheel_echoes: false,
+            skips_next_wheel: false,
             raw_mouse: None,
             cursors: Vec::new(),
             clipboard: Clipboard::default(),
@@ -56,16 +56,16 @@ impl X11Desktop {
 impl Desktop for X11Desktop {
     fn filter_event(&mut self, event: &mut NativeEvent) -> bool {
         match event {
-            // A wheel with no smooth scrolling is buttons 4 to 7, and winit reports a turn both when
-            // one goes down and when it comes up.
+            // A wheel without smooth scrolling is buttons 4 to 7, and winit reports a scroll for both the press and
+            // the release.
             NativeEvent::Device(DeviceEvent::Button { button: 4..=7, state }) => {
-                self.wheel_echoes = !state.is_pressed();
+                self.skips_next_wheel = !state.is_pressed();
                 return false;
             }
             NativeEvent::Window(WindowEvent::MouseWheel { .. }) => {
-                return !mem::take(&mut self.wheel_echoes);
+                return !mem::take(&mut self.skips_next_wheel);
             }
-            NativeEvent::Window(WindowEvent::CursorEntered { .. }) => self.wheel_echoes = false,
+            NativeEvent::Window(WindowEvent::CursorEntered { .. }) => self.skips_next_wheel = false,
             NativeEvent::Window(WindowEvent::Resized(size)) => self.size = *size,
             NativeEvent::Window(WindowEvent::ScaleFactorChanged { inner_size_writer, .. })
                 if self.ignores_scale =>
@@ -124,7 +124,7 @@ impl Desktop for X11Desktop {
 
     fn grab_pointer(&mut self, window: &Window, mode: CursorGrabMode) -> Result<bool> {
         self.raw_mouse = None;
-        // X cannot lock a pointer. It is confined, and the game loop hides it and puts it back.
+        // X11 has no pointer lock. The pointer is confined, and the game loop hides it and warps it back.
         let locks = mode == CursorGrabMode::Locked;
         // A refusal means that another program has the pointer.
         let is_given =
@@ -145,7 +145,7 @@ impl Desktop for X11Desktop {
         window
             .set_cursor_position(PhysicalPosition::new(position.x, position.y))
             .map_err(|cause| error!(Surface, "cannot move the pointer: {cause}"))?;
-        // Once the server has answered this, the warp's event has come.
+        // This round trip ensures that the warp's event has arrived.
         window.inner_size();
         Ok(true)
     }

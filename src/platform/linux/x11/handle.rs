@@ -22,8 +22,8 @@ pub(super) fn window_id(handle: WindowHandle<'_>) -> Result<Window> {
     }
 }
 
-/// Waits until the server has seen all that the toolkit has sent, so that its window exists for
-/// our own connection too. Returns the display's name, if the handle tells it.
+/// Flushes the toolkit's connection and waits for the server, so that its window exists for our own connection too.
+/// Returns the display's name, if the handle provides it.
 pub(super) fn synchronize(handle: DisplayHandle<'_>) -> Result<Option<String>> {
     match handle.as_raw() {
         RawDisplayHandle::Xlib(handle) => {

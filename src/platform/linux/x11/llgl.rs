@@ -1,4 +1,4 @@
-//! What a surface does for LLGL, which makes a GLX context of its own on it.
+//! A surface's support for LLGL, which creates its own GLX context on it.
 
 use std::sync::atomic::Ordering;
 
@@ -31,14 +31,13 @@ impl Surface {
             && self.visual().info.visualid == other.visual().info.visualid
     }
 
-    /// Checks what LLGL assumes when it makes a swap chain, of which the first makes the context.
+    /// Checks LLGL's assumptions for creating a swap chain. The first swap chain also creates the context.
     pub(crate) fn check_for_llgl(&self, is_first: bool) -> Result<()> {
         Self::check_default_display()?;
         if is_first { self.check_context() } else { Ok(()) }
     }
 
-    /// Checks what LLGL assumes of `$DISPLAY`, which it opens for every swap chain whatever the
-    /// surface. If it found out for itself, it would corrupt memory.
+    /// Checks that `$DISPLAY` is usable. LLGL opens it for every swap chain, and corrupts memory if that fails.
     fn check_default_display() -> Result<()> {
         let connection = Connection::open(None)?;
         // SAFETY: the display is open.
@@ -46,12 +45,12 @@ impl Surface {
         visual::choose(connection, screen, 1).map(drop)
     }
 
-    /// Checks that this display gives an OpenGL 4.5 context. LLGL would go on without one, and
-    /// keep the extensions that it found, or none, for the rest of the process.
+    /// Checks that this display supports an OpenGL 4.5 context. LLGL would continue without one, and cache the
+    /// wrong extension list for the rest of the process.
     ///
     /// No context may be current on this thread. A display that has passed is not tried again.
     fn check_context(&self) -> Result<()> {
-        let proven = &self.connection().gives_contexts;
+        let proven = &self.connection().supports_contexts;
         if !proven.load(Ordering::Relaxed) {
             let _context = GlxContext::new(self)?;
             // SAFETY: the context is current, and outlives the result, which is dropped at once.

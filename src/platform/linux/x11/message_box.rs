@@ -9,14 +9,14 @@ use x11rb::wrapper::ConnectionExt as _;
 
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
-/// From the best. All have letters of one width, and the last is built into the server.
+/// In order of preference. All are monospaced, and the last is built into the server.
 const FONTS: [&str; 3] = [
     "-misc-fixed-medium-r-normal--20-*-iso10646-1",
     "-misc-fixed-medium-r-*--13-*-iso10646-1",
     "fixed",
 ];
 const COLUMNS: usize = 72;
-/// The key symbols of Return, the keypad's Enter and Escape. A player may still be pressing the space bar.
+/// The keysyms of Return, keypad Enter and Escape. Space is left out, since a player may still be pressing it.
 const CLOSING_KEYS: [Keysym; 3] = [0xFF0D, 0xFF8D, 0xFF1B];
 
 x11rb::atom_manager! {
@@ -45,7 +45,7 @@ struct MessageBox {
     x: RustConnection,
     window: Window,
     pen: Gcontext,
-    /// The width and the height of a letter.
+    /// The width and height of a character cell.
     cell: [i16; 2],
     /// The last character that the font has.
     last_character: u16,

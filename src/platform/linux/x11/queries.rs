@@ -1,4 +1,4 @@
-//! Asks the X server about one of winit's windows. If that has been destroyed, the answers are no.
+//! Queries the X server about one of winit's windows. For a destroyed window, they return `false` or `None`.
 
 use std::ffi::{CStr, c_int, c_uint};
 
@@ -24,7 +24,7 @@ impl ServerWindow {
         unsafe { (xlib.XQueryExtension)(display, name.as_ptr(), &mut 0, &mut 0, &mut 0) != 0 }
     }
 
-    /// Whether some program answers the window's requests for a size, a place or full screen.
+    /// Whether a window manager is running.
     pub fn has_window_manager(&self) -> bool {
         let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open. The attributes are plain data, for which zeros are valid, and
@@ -37,7 +37,7 @@ impl ServerWindow {
         root.all_event_masks & xlib::SubstructureRedirectMask != 0
     }
 
-    /// Has the server fill in black where the window grows, and not leave what was on the screen.
+    /// Makes the server fill newly exposed areas with black when the window grows.
     pub fn set_black_background(&self) {
         let Connection { xlib, display, .. } = *self.connection;
         // SAFETY: the display is open, and a dead window is only a recorded error.
@@ -66,7 +66,7 @@ impl ServerWindow {
             || std::env::var_os("WINIT_X11_SCALE_FACTOR").is_some_and(|value| !value.is_empty())
     }
 
-    /// Whether the window is shown, and keys go to it.
+    /// Whether the window is shown and has keyboard focus.
     pub fn has_focus(&self) -> bool {
         let Connection { xlib, display, .. } = *self.connection;
         let (mut focus, mut revert): (Window, c_int) = (0, 0);
@@ -76,7 +76,7 @@ impl ServerWindow {
         focus == self.id || focus == xlib::PointerRoot as Window && self.pointer().is_some()
     }
 
-    /// The pointer in the window's pixels, if it is over the window and nothing lies between.
+    /// The pointer's position in window pixels, if it is over an unobscured part of the window.
     pub fn pointer(&self) -> Option<[i32; 2]> {
         let Connection { xlib, display, .. } = *self.connection;
         // The root window, the child that the pointer is over, and its place in `window`.

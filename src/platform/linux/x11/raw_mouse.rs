@@ -1,7 +1,7 @@
-//! The mouse's own motion, for a pointer that is locked.
+//! Raw mouse motion, for a locked pointer.
 //!
-//! It comes over a connection of its own. X sends each motion twice to the client that has grabbed
-//! the pointer, and winit does not tell a mouse from a device that reports positions.
+//! It is read over a separate connection. X sends each motion twice to the client that has grabbed the pointer, and
+//! winit does not distinguish relative from absolute devices.
 
 use glam::DVec2;
 use x11rb::connection::Connection;
@@ -15,7 +15,7 @@ use x11rb::rust_connection::RustConnection;
 use crate::error::{Error, Result, error};
 
 fn failed(cause: impl std::fmt::Display) -> Error {
-    error!(Surface, "cannot read the mouse's own motion: {cause}")
+    error!(Surface, "cannot read raw mouse motion: {cause}")
 }
 
 fn number(value: Fp3232) -> f64 {
@@ -25,7 +25,7 @@ fn number(value: Fp3232) -> f64 {
 #[derive(Clone, Copy, Debug)]
 enum Axis {
     Relative,
-    /// As a tablet has, and the mouse of a virtual machine.
+    /// The axis of a tablet, or of a virtual machine's mouse.
     Absolute {
         pixels_per_unit: f64,
         last: Option<f64>,
@@ -47,13 +47,13 @@ impl Axis {
 struct Mouse {
     id: u16,
     axes: [Axis; 2],
-    /// XTEST's device stands for other programs. It claims to be relative, but a remote desktop sends
-    /// positions through it.
+    /// XTEST's device carries other programs' synthetic input. It claims to be relative, but a remote desktop sends
+    /// absolute positions through it.
     is_xtest: bool,
 }
 
 impl Mouse {
-    /// XTEST's values are positions if the pointer is at them, and distances if one is negative.
+    /// XTEST's values are absolute if they equal the pointer's position, and relative if one is negative.
     fn classify(&mut self, values: [Option<f64>; 2], pointer: [Option<f64>; 2]) {
         if !self.is_xtest {
             return;
@@ -73,12 +73,12 @@ fn values(event: &RawMotionEvent) -> [Option<f64>; 2] {
     [0, 1].map(|axis| if mask >> axis & 1 != 0 { values.next() } else { None })
 }
 
-/// It hears of all motion from its making until it is dropped.
+/// Receives all raw motion from its creation until it is dropped.
 #[derive(Debug)]
 pub struct RawMouse {
     connection: RustConnection,
     screen: Screen,
-    /// Those that have moved.
+    /// The devices that have sent motion.
     mice: Vec<Mouse>,
 }
 
@@ -86,7 +86,7 @@ impl RawMouse {
     pub fn open() -> Result<Self> {
         let (connection, screen) = RustConnection::connect(None).map_err(failed)?;
         let screen = connection.setup().roots[screen].clone();
-        // From 2.1 on, a client hears of motion while another has the pointer.
+        // From XInput 2.1 on, a client receives raw motion while another has grabbed the pointer.
         connection.xinput_xi_query_version(2, 1).map_err(failed)?.reply().map_err(failed)?;
         let mask =
             EventMask { deviceid: Device::ALL_MASTER.into(), mask: vec![XIEventMask::RAW_MOTION] };
@@ -104,7 +104,7 @@ impl RawMouse {
         if moves.iter().any(|&(mouse, _)| self.mice[mouse].is_xtest) {
             let pointer = self.connection.query_pointer(self.screen.root).map_err(failed)?;
             let pointer = pointer.reply().map_err(failed)?;
-            // The move that put the pointer there has now come.
+            // The motion event that put the pointer there has now arrived.
             moves.extend(self.read_moves()?);
             let place = [pointer.root_x, pointer.root_y].map(|at| Some(f64::from(at)));
             moves.iter().for_each(|&(mouse, values)| self.mice[mouse].classify(values, place));
@@ -116,7 +116,7 @@ impl RawMouse {
         Ok(moves.into_iter().map(motion).sum())
     }
 
-    /// Each move that has come, with the index of its mouse.
+    /// Each pending motion event, with the index of its mouse.
     fn read_moves(&mut self) -> Result<Vec<(usize, [Option<f64>; 2])>> {
         let mut moves = Vec::new();
         while let Some(event) = self.connection.poll_for_event().map_err(failed)? {
@@ -124,7 +124,7 @@ impl RawMouse {
             let id = event.sourceid;
             let index = self.mice.iter().position(|mouse| mouse.id == id).unwrap_or_else(|| {
                 let plain = Mouse { id, axes: [Axis::Relative; 2], is_xtest: false };
-                self.mice.push(self.ask_about(id).unwrap_or(plain));
+                self.mice.push(self.query_device(id).unwrap_or(plain));
                 self.mice.len() - 1
             });
             moves.push((index, values(&event)));
@@ -132,8 +132,8 @@ impl RawMouse {
         Ok(moves)
     }
 
-    /// `None` if the device has been pulled out since.
-    fn ask_about(&self, id: u16) -> Option<Mouse> {
+    /// `None` if the device has been disconnected since.
+    fn query_device(&self, id: u16) -> Option<Mouse> {
         let reply = self.connection.xinput_xi_query_device(id).ok()?.reply().ok()?;
         let info = reply.infos.first()?;
         let axis = |(index, pixels): (u16, u16)| {

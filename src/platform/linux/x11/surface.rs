@@ -22,9 +22,9 @@ use crate::platform::system::no_handle;
 
 /// An X11 window with a GLX visual of RGBA8, 24 bits of depth and 8 of stencil.
 ///
-/// A toolkit's own visual may lack any of those, so the surface is a child that covers the
-/// toolkit's window, made on a connection of our own. Input passes through to the toolkit. The
-/// surface borrows nothing: if the toolkit's window goes first, drawing returns an error.
+/// A toolkit's own visual may lack any of those, so the surface is a child window that covers the toolkit's, on a
+/// separate X connection. Input passes through to the toolkit. The surface does not borrow the window: if the
+/// window is destroyed first, drawing returns an error.
 #[derive(Clone)]
 pub struct Surface(Rc<SurfaceWindow>);
 
@@ -42,14 +42,16 @@ struct SurfaceWindow {
 }
 
 impl Surface {
-    /// Covers an Xlib or XCB window from its top left corner. `samples` is a wish; see
-    /// [`samples`](Self::samples). An XCB window is sought on `$DISPLAY`.
+    /// Creates a surface that covers an Xlib or XCB window from its top left corner.
+    ///
+    /// The supported sample count closest to `samples` is used; see [`samples`](Self::samples). An XCB window must
+    /// be on `$DISPLAY`.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a window of any other system.
     /// - [`Surface`](crate::ErrorKind::Surface) if the display or the window is unusable.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless each side is 1 to 16384.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the width and height are 1 to 16,384.
     pub fn new(
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         size: Extent2D,
@@ -61,7 +63,7 @@ impl Surface {
         let connection = Connection::open(display_name)?;
         let cover = || {
             let surface = Self::create(connection, parent, size, samples)?;
-            surface.let_input_through()?;
+            surface.set_empty_input_shape()?;
             // SAFETY: the display is open, and a dead window is only a recorded error.
             let map = || unsafe { (connection.xlib.XMapWindow)(connection.display, surface.id()) };
             connection.checked(map).1.map(|()| surface)
@@ -69,8 +71,9 @@ impl Surface {
         cover().map_err(|e| e.about(format_args!("cannot draw into window {parent:#x}")))
     }
 
-    /// A surface on `$DISPLAY` that is never shown, for tests and tools. OpenGL does not promise to
-    /// keep the pixels of such a window, so what is to be read back belongs in a render target.
+    /// Creates a surface on `$DISPLAY` that is never shown, for tests and tools.
+    ///
+    /// OpenGL leaves a hidden window's pixels undefined, so use a render target for anything that you read back.
     ///
     /// # Errors
     ///
@@ -126,7 +129,7 @@ impl Surface {
             attributes.colormap =
                 (xlib.XCreateColormap)(display, root, visual.info.visual, xlib::AllocNone);
             attributes.event_mask = xlib::StructureNotifyMask;
-            // Until the next present, a resized window keeps its picture, and the rest is black.
+            // Until the next present, a resized window keeps its contents, and new areas are black.
             attributes.bit_gravity = xlib::NorthWestGravity;
             attributes.background_pixel =
                 !(visual.info.red_mask | visual.info.green_mask | visual.info.blue_mask)
@@ -166,9 +169,9 @@ impl Surface {
         outcome.map(|()| Self(Rc::new(window)))
     }
 
-    /// Gives the window an empty input shape. Otherwise the pointer is in this window and not in the
-    /// toolkit's, which is told that the pointer has left each time that a button comes up.
-    fn let_input_through(&self) -> Result<()> {
+    /// Sets an empty input shape. Otherwise the pointer is in this window and not in the toolkit's, which then gets
+    /// a leave event at each button release.
+    fn set_empty_input_shape(&self) -> Result<()> {
         type CombineRectangles = unsafe extern "C" fn(
             *mut xlib::Display,
             Window,
@@ -204,13 +207,13 @@ impl Surface {
         self.0.size.get()
     }
 
-    /// The samples that each pixel really has; 1 without multisampling.
+    /// The actual number of samples per pixel; 1 without multisampling.
     pub fn samples(&self) -> u32 {
         self.0.visual.samples
     }
 
-    /// Resizes the window and its back buffer, and shows nothing new. It waits for the server, so
-    /// it notices a window that has only just gone.
+    /// Resizes the window and its back buffer, without presenting. It makes a round trip to the server, so it
+    /// detects a window that has only just been destroyed.
     pub(crate) fn resize(&self, size: Extent2D) -> Result<()> {
         check_surface_size(size)?;
         let Connection { xlib, display, .. } = *self.0.connection;
@@ -218,7 +221,7 @@ impl Surface {
         unsafe { (xlib.XResizeWindow)(display, self.id(), size.width, size.height) };
         self.0.connection.sync();
         self.check_alive()?;
-        if self.0.size.replace(size) == size { Ok(()) } else { self.bind_context_again() }
+        if self.0.size.replace(size) == size { Ok(()) } else { self.rebind_context() }
     }
 
     /// Fails once the window has been destroyed from outside. It does not wait for the server.

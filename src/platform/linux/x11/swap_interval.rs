@@ -1,4 +1,4 @@
-//! How many vertical blanks a swap waits for.
+//! The swap interval (vsync).
 
 use std::ffi::{CStr, c_int, c_uint};
 use std::mem::transmute;
@@ -18,8 +18,8 @@ enum SwapControl {
 }
 
 impl SwapControl {
-    /// Only the list tells what works. Under libglvnd every name has an address, so Mesa's function
-    /// is found on NVIDIA too, where it does nothing.
+    /// Only the extension list shows what works. Under libglvnd every name has an address, so Mesa's function is
+    /// found on NVIDIA too, where it does nothing.
     fn among(extensions: &str) -> Option<Self> {
         let has = |name: &str| extensions.split(' ').any(|entry| entry == name);
         let ext = has("GLX_EXT_swap_control").then_some(Self::Ext);
@@ -28,7 +28,7 @@ impl SwapControl {
 }
 
 impl Surface {
-    /// Asks for an interval. [`swap_interval`](Self::swap_interval) tells what came of it.
+    /// Requests a swap interval. [`swap_interval`](Self::swap_interval) returns the result.
     pub(crate) fn set_swap_interval(&self, interval: u32) {
         type Ext = unsafe extern "C" fn(*mut Display, Window, c_int);
         type Mesa = unsafe extern "C" fn(c_uint) -> c_int;
@@ -50,8 +50,8 @@ impl Surface {
         }
     }
 
-    /// The interval in the driver's own words, which a user's settings may have overridden. It is
-    /// `None` if the display has no say in it, or no context is current on this window.
+    /// The interval that the driver reports, which the user's settings may have overridden. It is `None` if the
+    /// display has no swap control, or no context is current on this window.
     pub(crate) fn swap_interval(&self) -> Option<u32> {
         type Mesa = unsafe extern "C" fn() -> c_int;
         let Connection { glx, display, .. } = *self.connection();

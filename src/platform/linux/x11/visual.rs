@@ -60,8 +60,8 @@ fn candidates(connection: &Connection, screen: c_int) -> Vec<Visual> {
             if info.is_null() {
                 continue;
             }
-            // Several configs may name one visual, and LLGL makes its context from the visual. So that
-            // is what is asked. An attribute that the display does not know stays 0.
+            // Several configs may share one visual, and LLGL creates its context from the visual, so the visual is
+            // queried. An attribute that the display does not know stays 0.
             let get = |attribute: c_int| {
                 let mut value: c_int = 0;
                 (glx.glXGetConfig)(display, info, attribute, &mut value);

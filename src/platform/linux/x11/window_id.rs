@@ -10,8 +10,8 @@ use crate::descriptor::Extent2D;
 use crate::error::Result;
 
 impl Surface {
-    /// Covers the window with this id on `$DISPLAY`, for X clients that offer no window handle. The
-    /// server must have seen the request that made the window.
+    /// Creates a surface that covers the X11 window with this id on `$DISPLAY`, for clients that offer no raw
+    /// window handle. The server must already have created the window.
     ///
     /// # Errors
     ///

@@ -1,24 +1,23 @@
-//! Objects of the binding's own, for LLGL to bind when it must let go of a user's.
+//! Dummy objects, which LLGL is made to bind so that it unbinds a user's.
 //!
-//! LLGL never deletes the vertex array that it makes for a vertex buffer or a buffer array, and
-//! that keeps the buffers' memory. It also binds the last index buffer again by name, even if that
-//! has been deleted. It remembers what it has bound, so it is given spare buffers to bind before
-//! either is taken away.
+//! LLGL never deletes the vertex array that it creates for a vertex buffer or a buffer array, which keeps the
+//! buffers allocated. It also rebinds the last index buffer by name, even if that has been deleted. It caches its
+//! bindings, so it is made to bind dummy buffers before either is deleted.
 
 use std::num::NonZeroU32;
 use std::rc::Rc;
 
 use glow::{NativeVertexArray, VertexArray};
 
-use super::context::{Disturbed, SystemState};
+use super::context::{DirtyBindings, SystemState};
 use super::object::{Native, Object, bind};
 use super::vertex_input::native_attributes;
 use super::{AttachmentDescriptor, CommandBufferMode, RenderSystem, RenderTargetDescriptor, ffi};
 use crate::descriptor::{Format, TextureDescriptor, TextureType, VertexAttribute, VertexFormat};
 use crate::error::Result;
 
-/// They belong to the [`SystemState`], which drops them before it unloads.
-pub(super) struct Spares {
+/// Owned by the [`SystemState`], which drops them before it unloads.
+pub(super) struct Dummies {
     commands: Rc<Native<ffi::CommandBuffer>>,
     vertices: Rc<Native<ffi::Buffer>>,
     indices: Rc<Native<ffi::Buffer>>,
@@ -26,7 +25,7 @@ pub(super) struct Spares {
     texture: Rc<Native<ffi::Texture>>,
 }
 
-impl Spares {
+impl Dummies {
     pub fn new(system: &RenderSystem) -> Result<Self> {
         let buffer = |flags: i64, format: u32, attributes: &[ffi::Attribute]| {
             // SAFETY: the context exists, four bytes hold one vertex or index, and the buffer is new.
@@ -55,10 +54,10 @@ impl Spares {
 }
 
 impl SystemState {
-    /// Runs `work` in an immediate command buffer of its own, whatever else is recording. With the
-    /// Null module, which has no state to put right, it does nothing.
+    /// Runs `work` in a separate immediate command buffer, whatever else is recording. It does nothing with the
+    /// Null module, which has no state to repair.
     pub(super) fn run_now(&self, work: impl FnOnce(*mut ffi::CommandBuffer)) {
-        let Some(Spares { commands, .. }) = self.spares.get() else { return };
+        let Some(Dummies { commands, .. }) = self.dummies.get() else { return };
         // SAFETY: the command buffer is alive, and records only here.
         unsafe { ffi::begin(commands.raw()) };
         work(commands.raw());
@@ -66,9 +65,9 @@ impl SystemState {
         unsafe { ffi::end(commands.raw()) };
     }
 
-    /// Records an empty pass in `commands`, which is recording and outside one.
-    pub(super) fn visit_spare_target(&self, commands: *mut ffi::CommandBuffer) {
-        let Some(Spares { target, .. }) = self.spares.get() else { return };
+    /// Records an empty pass in `commands`, which must be recording and outside a pass.
+    pub(super) fn visit_dummy_target(&self, commands: *mut ffi::CommandBuffer) {
+        let Some(Dummies { target, .. }) = self.dummies.get() else { return };
         // SAFETY: the target lives as long as the context, which every command buffer holds.
         unsafe {
             ffi::begin_render_pass(commands, target.raw(), std::ptr::null_mut(), &[]);
@@ -76,16 +75,16 @@ impl SystemState {
         }
     }
 
-    /// Has the next draw or dispatch in `commands` wait for stores into texels of any kind.
-    pub(super) fn wait_for_texels(&self, commands: *mut ffi::CommandBuffer) {
-        let Some(Spares { texture, .. }) = self.spares.get() else { return };
+    /// Records an image memory barrier before the next draw or dispatch in `commands`.
+    pub(super) fn record_image_barrier(&self, commands: *mut ffi::CommandBuffer) {
+        let Some(Dummies { texture, .. }) = self.dummies.get() else { return };
         // SAFETY: the texture is storage, and lives as long as the context.
         unsafe { ffi::texture_barrier(commands, texture.raw()) };
     }
 
-    fn bind_spares(&self) {
-        let Some(Spares { vertices, indices, .. }) = self.spares.get() else { return };
-        self.disturb(Disturbed::VERTICES);
+    fn bind_dummies(&self) {
+        let Some(Dummies { vertices, indices, .. }) = self.dummies.get() else { return };
+        self.mark_dirty(DirtyBindings::VERTICES);
         // SAFETY: the buffers are alive, and of these kinds.
         self.run_now(|commands| unsafe {
             ffi::set_vertex_buffer(commands, vertices.raw());
@@ -94,35 +93,35 @@ impl SystemState {
     }
 
     /// Call this before an index buffer is released.
-    pub(super) fn let_go_of_index_buffer(&self) {
-        self.bind_spares();
+    pub(super) fn unbind_index_buffer(&self) {
+        self.bind_dummies();
         self.gl().inspect(|gl| gl.note_index_buffer_deleted());
     }
 
-    /// Lets the memory of released index buffers go. LLGL attaches the index buffer again whenever
-    /// it binds a vertex array.
+    /// Frees the memory of released index buffers. LLGL reattaches the index buffer whenever it binds a vertex
+    /// array.
     pub(super) fn detach_index_buffers(&self) {
         if self.gl().is_some_and(|gl| gl.detach_index_buffers()) {
-            self.bind_spares();
+            self.bind_dummies();
         }
     }
 }
 
-/// Deletes the vertex array of a vertex buffer or a buffer array. It must be dropped before that.
+/// Deletes the vertex array of a vertex buffer or a buffer array. It must be dropped before its buffer.
 pub(super) struct OwnedVertexArray {
     pub name: VertexArray,
     context: Rc<SystemState>,
 }
 
 impl OwnedVertexArray {
-    /// LLGL makes the array when it is first bound, which `bind` must do. It is `None` with the
-    /// Null module.
+    /// LLGL creates the vertex array when it is first bound, which `bind` must do. Returns `None` with the Null
+    /// module.
     pub fn find(
         context: &Rc<SystemState>,
         bind: impl FnOnce(*mut ffi::CommandBuffer),
     ) -> Option<Self> {
         let gl = context.gl()?;
-        context.disturb(Disturbed::VERTICES);
+        context.mark_dirty(DirtyBindings::VERTICES);
         context.run_now(bind);
         let name = NativeVertexArray(NonZeroU32::new(gl.integer(glow::VERTEX_ARRAY_BINDING))?);
         gl.note_vertex_array(name);
@@ -132,7 +131,7 @@ impl OwnedVertexArray {
 
 impl Drop for OwnedVertexArray {
     fn drop(&mut self) {
-        self.context.bind_spares();
+        self.context.bind_dummies();
         self.context.gl().inspect(|gl| gl.delete_vertex_array(self.name));
     }
 }
