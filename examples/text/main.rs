@@ -1,7 +1,7 @@
 //! Text in many scripts, with emoji, a variable font, an outline, a bitmap font and a field to type in.
 //!
-//! It takes its fonts from Debian's packages, or from a folder that is laid out as
-//! `/usr/share/fonts/truetype` is. A game would ship its own.
+//! It loads its fonts from Debian's packages, or from a given folder with the layout of
+//! `/usr/share/fonts/truetype`. A game would ship its own.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -36,7 +36,7 @@ Khmer\tសួស្តីពិភពលោក
 Japanese\tこんにちは、世界。
 Marks\tVie\u{323}\u{302}t Nam, q\u{323}\u{307}
 Emoji\t🦊 👍🏽 👩‍🚀 🇧🇷 ❤️ 1️⃣";
-/// Each paragraph is aligned on the side that it is read from.
+/// Each paragraph is aligned by its reading direction.
 const STORY: &str = "\
 The golden key opens the northern gate, but only in the moonlight.
 وجد اللاعب Alex المفتاح الذهبي (رقم 12) بعد رحلة طويلة في الصحراء الكبرى.

@@ -1,4 +1,4 @@
-//! Where the lines, clusters and glyphs of a text lie.
+//! The positions of a text's lines, clusters and glyphs.
 
 use std::ops::Range;
 
@@ -13,30 +13,30 @@ use crate::error::{Result, ensure};
 use crate::graphics::Color;
 
 const MAX_TEXT_BYTES: usize = 16 << 20;
-/// Room for more glyphs than this is given back when the next text is arranged.
+/// Buffers with more capacity than this are freed before the next text is arranged.
 const KEPT_GLYPHS: usize = 1 << 20;
 
-/// A glyph of a [`TextLayout`](super::TextLayout).
+/// A positioned glyph of a [`TextLayout`](super::TextLayout).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PlacedGlyph {
-    /// The byte of the text at which its characters start.
+    /// The byte index in the text where the glyph's cluster of characters starts.
     pub index: usize,
-    /// 0 if it is the font's own, 1 if it is the first fallback's, and so on.
+    /// The font that supplies the glyph: 0 for the primary font, 1 for the first fallback, and so on.
     pub font: u8,
-    /// Its number in that font.
+    /// The glyph ID in that font.
     pub id: u32,
-    /// Its origin, on the baseline.
+    /// The glyph's origin on the baseline, in logical pixels from the layout's top left corner.
     pub position: Vec2,
-    /// What [`TextLayout::set_color`](super::TextLayout::set_color) has given it.
+    /// The colour from [`TextLayout::set_color`](super::TextLayout::set_color), if any.
     pub color: Option<Color>,
-    /// Whether it must keep its distance from its neighbours more exactly than whole pixels do.
-    pub(super) is_fractional: bool,
+    /// Whether the glyph needs subpixel positioning.
+    pub(super) is_subpixel: bool,
 }
 
 impl PlacedGlyph {
     pub(super) fn new(index: usize, font: u8, id: u32, position: Vec2) -> Self {
-        Self { index, font, id, position, color: None, is_fractional: false }
+        Self { index, font, id, position, color: None, is_subpixel: false }
     }
 }
 
@@ -44,28 +44,28 @@ impl PlacedGlyph {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextLine {
-    /// Its bytes of the text, without its line end or the spaces that it was wrapped at.
+    /// The line's byte range in the text, without its line break or the spaces at which it was wrapped.
     pub range: Range<usize>,
-    /// Its top left corner.
+    /// The line's top left corner, in logical pixels from the layout's top left corner.
     pub position: Vec2,
-    /// In pixels.
+    /// The line's width in logical pixels.
     pub width: f32,
-    /// Whether its paragraph runs that way.
+    /// Whether the line's paragraph has a right-to-left base direction.
     pub is_right_to_left: bool,
     pub(super) clusters: Range<usize>,
     glyphs: Range<usize>,
-    /// Whether it ends in a soft hyphen, which shows.
+    /// Whether the line ends in a visible soft hyphen.
     pub(super) is_hyphenated: bool,
 }
 
-/// The characters that some glyphs stand for together. They reach to the start of the next cluster.
+/// A shaping cluster: characters that map to a group of glyphs as a unit. It extends to the next cluster's start.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cluster {
     pub start: u32,
-    /// Its left edge, from that of its line.
+    /// The left edge, relative to the left edge of the line.
     pub x: f32,
-    /// The kerning and spacing between it and the cluster that is read before it.
-    pub lead: f32,
+    /// The kerning and spacing between this cluster and the previous one in logical order.
+    pub gap_before: f32,
     pub advance: f32,
     pub level: Level,
     pub kind: Kind,
@@ -84,7 +84,7 @@ impl Metrics {
     }
 }
 
-/// All three lists are in the order of the text.
+/// A laid-out text. All three lists are in logical order.
 #[derive(Clone, Default)]
 pub(super) struct Arrangement {
     pub lines: Vec<TextLine>,
@@ -94,7 +94,7 @@ pub(super) struct Arrangement {
 }
 
 impl Arrangement {
-    /// Arranges a text whose lines are not wrapped.
+    /// Lays out a text without wrapping.
     pub fn set(
         &mut self,
         shaper: &mut Shaper,
@@ -127,7 +127,7 @@ impl Arrangement {
         Ok(())
     }
 
-    /// Shapes and orders a line, and returns its width.
+    /// Shapes a line, applies bidirectional reordering, and returns its width.
     pub fn add_line(
         &mut self,
         shaper: &mut Shaper,
@@ -140,10 +140,10 @@ impl Arrangement {
         let hyphen = is_hyphenated.then(|| range.end - '\u{AD}'.len_utf8());
         shaper.shape(paragraph, range.clone(), hyphen, self)?;
         let clusters = &mut self.clusters[first..];
-        // Tab stops count from where the line is read from.
+        // Tab stops are measured from the start of the line in reading direction.
         let mut width = 0.0;
         for cluster in clusters.iter_mut() {
-            cluster.x = width + cluster.lead;
+            cluster.x = width + cluster.gap_before;
             if cluster.kind == Kind::Tab {
                 cluster.advance = metrics.next_tab_stop(cluster.x) - cluster.x;
             }
@@ -175,7 +175,7 @@ impl Arrangement {
         }
     }
 
-    /// Aligns the lines, and moves each glyph from its cluster to its place.
+    /// Aligns the lines, and converts each glyph's position from cluster-relative to layout-relative.
     pub fn finish(&mut self, shaper: &Shaper, metrics: Metrics, options: LayoutOptions) {
         let widest = self.lines.iter().fold(0.0, |widest, line| line.width.max(widest));
         let width = options.width.filter(|width| width.is_finite()).unwrap_or(widest);
@@ -207,8 +207,7 @@ impl Arrangement {
     }
 }
 
-/// Gives the clusters of a line their places from the left, by rules L1 and L2 of Unicode's
-/// bidirectional algorithm.
+/// Positions a line's clusters in visual order, by rules L1 and L2 of Unicode's bidirectional algorithm.
 fn reorder(clusters: &mut [Cluster], base: Level) {
     let mut is_trailing = true;
     for cluster in clusters.iter_mut().rev() {
@@ -218,12 +217,12 @@ fn reorder(clusters: &mut [Cluster], base: Level) {
         }
     }
     let levels: Vec<Level> = clusters.iter().map(|cluster| cluster.level).collect();
-    // Where the direction changes, the clusters that are read in turn are not seen side by side, so
-    // the spacing between them goes between those that are.
+    // Where the direction changes, logical neighbours are not visual neighbours, so their spacing moves to the
+    // visual boundary.
     let mut seams = Vec::new();
     for index in (1..clusters.len()).filter(|&index| levels[index] != levels[index - 1]) {
-        let lead = std::mem::take(&mut clusters[index].lead);
-        seams.extend((lead != 0.0).then_some(lead));
+        let gap_before = std::mem::take(&mut clusters[index].gap_before);
+        seams.extend((gap_before != 0.0).then_some(gap_before));
     }
     let (mut pen, mut last_level) = (0.0, None);
     for index in BidiInfo::reorder_visual(&levels) {
@@ -231,7 +230,7 @@ fn reorder(clusters: &mut [Cluster], base: Level) {
         if last_level.replace(cluster.level).is_some_and(|level| level != cluster.level) {
             pen += seams.pop().unwrap_or(0.0);
         }
-        cluster.x = if cluster.level.is_rtl() { pen } else { pen + cluster.lead };
-        pen += cluster.lead + cluster.advance;
+        cluster.x = if cluster.level.is_rtl() { pen } else { pen + cluster.gap_before };
+        pen += cluster.gap_before + cluster.advance;
     }
 }

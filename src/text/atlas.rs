@@ -1,25 +1,25 @@
-//! The textures that hold the glyphs drawn so far.
+//! The glyph atlas: textures that contain the glyphs drawn so far.
 //!
-//! A full page is never repacked. Up to the largest size, a larger one takes its place and fills as
-//! glyphs are asked for again, while sprites that are already queued keep the old one alive. From
-//! then on pages are added.
+//! A full page is never repacked. Up to the maximum size, it is replaced by a larger empty page that fills as
+//! glyphs are requested again, while queued sprites keep the old page alive. At the maximum size, pages are
+//! added.
 
 use foldhash::HashMap;
 use glam::{UVec2, Vec2};
 
-use super::raster::{self, Picture};
+use super::raster::{self, GlyphImage};
 use super::shelves::Shelves;
 use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, Rectangle, Texture2D, TextureOptions};
 
 const MIN_SIDE: u32 = 64;
-/// OpenGL 4.5 promises textures of four times this side.
+/// OpenGL 4.5 guarantees textures of four times this size.
 const MAX_SIDE: u32 = raster::MAX_SIDE + 2 * BORDER;
-/// With this many pages, one that no batch is using goes for each that is added.
+/// From this many pages on, adding a page evicts one that no batch is using.
 const KEPT_PAGES: usize = 4;
-/// The most that one batch can use.
+/// The maximum number of pages that one batch can use.
 const MAX_PAGES: usize = 16;
-/// Clear texels around each glyph. They are drawn too, so that filtering softens its edges.
+/// Transparent padding around each glyph. It is drawn too, so that filtering smooths the glyph's edges.
 const BORDER: u32 = 1;
 
 /// Where a glyph is in the atlas.
@@ -27,14 +27,14 @@ const BORDER: u32 = 1;
 pub(super) struct Slot {
     page: usize,
     pub source: Rectangle,
-    /// From the pixel of the glyph's origin to the top left corner of `source`.
+    /// The offset from the pixel of the glyph's origin to the top left corner of `source`.
     pub offset: Vec2,
     pub has_colors: bool,
     pub has_foreground: bool,
 }
 
 pub(super) struct Atlas {
-    /// There is at least one, and `shelves` packs the last.
+    /// There is at least one page, and `shelves` packs the last.
     pages: Vec<Texture2D>,
     shelves: Shelves,
     /// `None` for a glyph without ink.
@@ -42,7 +42,7 @@ pub(super) struct Atlas {
 }
 
 impl Atlas {
-    /// An atlas that starts with a page of about this side.
+    /// Creates an atlas whose first page is about `side` texels square.
     pub fn new(device: &mut GraphicsDevice, side: u32) -> Result<Self> {
         Self::with_side(device, side.clamp(MIN_SIDE, MAX_SIDE).next_power_of_two())
     }
@@ -60,18 +60,18 @@ impl Atlas {
         self.pages.len() as u64 * u64::from(self.side()).pow(2)
     }
 
-    /// The texture of the slot that was last asked for.
+    /// The page of a slot. Only the most recently returned slot is guaranteed to be valid.
     pub fn texture(&self, slot: Slot) -> &Texture2D {
         &self.pages[slot.page]
     }
 
-    /// Finds a picture, or makes and adds it.
+    /// Looks up a glyph image, or creates it with `make` and uploads it.
     #[inline]
     pub fn slot(
         &mut self,
         device: &mut GraphicsDevice,
         key: u64,
-        make: impl FnOnce() -> Result<Option<Picture>>,
+        make: impl FnOnce() -> Result<Option<GlyphImage>>,
     ) -> Result<Option<Slot>> {
         self.slots.get(&key).copied().map_or_else(|| self.insert(device, key, make), Ok)
     }
@@ -81,16 +81,16 @@ impl Atlas {
         &mut self,
         device: &mut GraphicsDevice,
         key: u64,
-        make: impl FnOnce() -> Result<Option<Picture>>,
+        make: impl FnOnce() -> Result<Option<GlyphImage>>,
     ) -> Result<Option<Slot>> {
-        let slot = make()?.map(|picture| self.add(device, &picture)).transpose()?;
+        let slot = make()?.map(|image| self.add(device, &image)).transpose()?;
         self.slots.insert(key, slot);
         Ok(slot)
     }
 
-    fn add(&mut self, device: &mut GraphicsDevice, picture: &Picture) -> Result<Slot> {
-        let padded = picture.size + 2 * BORDER;
-        // This ends because any picture fits in an empty page of the largest size.
+    fn add(&mut self, device: &mut GraphicsDevice, image: &GlyphImage) -> Result<Slot> {
+        let padded = image.size + 2 * BORDER;
+        // The loop ends, because any image fits in an empty page of the maximum size.
         let corner = loop {
             match self.shelves.place(padded) {
                 Some(corner) => break corner,
@@ -99,10 +99,10 @@ impl Atlas {
             }
         };
         let page = self.pages.len() - 1;
-        let inside = rectangle(corner + BORDER, picture.size);
-        self.pages[page].set_region(device, 0, inside, &picture.texels)?;
-        let offset = picture.offset.as_vec2() - BORDER as f32;
-        let Picture { has_colors, has_foreground, .. } = *picture;
+        let inside = rectangle(corner + BORDER, image.size);
+        self.pages[page].set_region(device, 0, inside, &image.texels)?;
+        let offset = image.offset.as_vec2() - BORDER as f32;
+        let GlyphImage { has_colors, has_foreground, .. } = *image;
         Ok(Slot { page, source: rectangle(corner, padded), offset, has_colors, has_foreground })
     }
 
@@ -115,7 +115,7 @@ impl Atlas {
             for slot in self.slots.values_mut().flatten().filter(|slot| slot.page > idle) {
                 slot.page -= 1;
             }
-            // The page that the shelves were of may have gone, and the new one may fail.
+            // The page that `shelves` describes may have been evicted, and allocating the new one may fail.
             self.shelves.close();
         }
         let side = self.side();

@@ -1,4 +1,4 @@
-//! Fonts whose glyphs are rectangles of textures.
+//! Bitmap fonts, whose glyphs are regions of textures.
 
 use foldhash::HashMap;
 use glam::{IVec2, Vec2};
@@ -10,11 +10,11 @@ use crate::graphics::{Rectangle, Texture2D};
 pub(crate) const MAX_PAGES: usize = 1024;
 pub(crate) const MAX_GLYPHS: usize = 1 << 18;
 pub(crate) const MAX_KERNING_PAIRS: usize = 1 << 22;
-/// The most pixels in any length of a font.
+/// The limit on any metric of a font, in pixels.
 pub(super) const MAX_LENGTH: f32 = 16384.0;
 
-/// A font of pictures, for [`SpriteFont::from_bitmap`](crate::SpriteFont::from_bitmap). All its
-/// lengths are in pixels.
+/// The description of a bitmap font, for [`SpriteFont::from_bitmap`](crate::SpriteFont::from_bitmap). All
+/// metrics are in pixels.
 ///
 /// ```
 /// use cna_llgl::text::{BitmapFont, BitmapGlyph};
@@ -31,21 +31,21 @@ pub(super) const MAX_LENGTH: f32 = 16384.0;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BitmapFont {
-    /// The textures that hold the glyphs. They are drawn as any sprite is.
+    /// The textures that contain the glyphs. They are drawn like any sprite.
     pub pages: Vec<Texture2D>,
-    /// Of two for one character, the later counts.
+    /// The glyphs. If a character appears twice, the later glyph is used.
     pub glyphs: Vec<BitmapGlyph>,
-    /// Two characters, and what is added between them.
+    /// Kerning pairs: the first character, the second, and the pixels added between them.
     pub kerning: Vec<(char, char, f32)>,
-    /// From one line to the next.
+    /// The distance from one baseline to the next.
     pub line_spacing: f32,
-    /// From the top of a line to the baseline, on which fallback fonts stand.
+    /// The distance from the top of a line to the baseline, which fallback fonts are aligned to.
     pub ascent: f32,
     /// The size at which fallback fonts are drawn.
     pub size: f32,
-    /// What is added between any two characters.
+    /// The extra space between any two characters.
     pub spacing: f32,
-    /// What stands in for each character that it lacks.
+    /// The character that replaces any that the font lacks. With `None`, a missing character is an error.
     pub default_character: Option<char>,
 }
 
@@ -53,28 +53,28 @@ pub struct BitmapFont {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BitmapGlyph {
-    /// What it stands for.
+    /// The character that the glyph shows.
     pub character: char,
-    /// Its index in [`BitmapFont::pages`].
+    /// The index of the glyph's texture in [`BitmapFont::pages`].
     pub page: usize,
-    /// Its texels. An empty rectangle draws nothing.
+    /// The glyph's rectangle in that texture. An empty rectangle draws nothing.
     pub source: Rectangle,
-    /// Moves the picture right and down from the top of the line, and not the pen. It is the corner of
-    /// XNA's cropping rectangle.
+    /// Moves the image right from the pen and down from the top of the line, without changing the advance. It
+    /// is the position of XNA's cropping rectangle.
     pub offset: Vec2,
-    /// The room before it. At the start of a line a negative one counts as positive, as in FNA.
+    /// The space before the glyph. At the start of a line its absolute value is used, as in FNA.
     pub left_bearing: f32,
-    /// The room that it takes itself.
+    /// The glyph's width. The advance is this plus both bearings.
     pub width: f32,
-    /// The room after it.
+    /// The space after the glyph.
     pub right_bearing: f32,
-    /// The least height that a text measures for its last line, if this is on it. It is the height of
-    /// XNA's cropping rectangle.
+    /// The minimum measured height of a text's last line, if this glyph is on it. It is the height of XNA's
+    /// cropping rectangle.
     pub height: f32,
 }
 
 impl BitmapGlyph {
-    /// A glyph on the first page that is as wide as `source`, with no offset or bearings.
+    /// Creates a glyph on the first page that is as wide as `source`, with no offset or bearings.
     pub const fn new(character: char, source: Rectangle) -> Self {
         Self {
             character,
@@ -116,8 +116,9 @@ impl BitmapGlyph {
 }
 
 impl BitmapFont {
-    /// A font of one page, with no kerning, spacing or default character. Its size is `line_spacing`,
-    /// and its baseline lies four fifths of the way down.
+    /// Creates a font of one page, with no kerning, spacing or default character.
+    ///
+    /// Its `size` is `line_spacing`, and its `ascent` is four fifths of that, rounded.
     pub fn new(page: Texture2D, glyphs: Vec<BitmapGlyph>, line_spacing: f32) -> Self {
         Self {
             pages: vec![page],
@@ -172,7 +173,7 @@ impl BitmapFace {
         let mut kerning = HashMap::default();
         for (first, second, amount) in pairs {
             check_length("a kerning", amount)?;
-            // Tools write pairs for characters that they have left out.
+            // Font tools write pairs for characters that they did not export.
             if let (Some(&first), Some(&second)) = (ids.get(&first), ids.get(&second)) {
                 kerning.insert((first, second), amount);
             }

@@ -1,7 +1,7 @@
 //! Wraps paragraphs into lines.
 //!
-//! A paragraph is shaped once to choose the breaks. Each line is then shaped on its own, because
-//! letters change at its ends, and is cut shorter if that has made it too wide.
+//! A paragraph is shaped once to choose the breaks. Each line is then reshaped on its own, because glyphs can
+//! change at its ends, and is shortened if that makes it too wide.
 
 use unicode_bidi::Direction;
 use unicode_linebreak::{BreakClass, break_property, linebreaks};
@@ -13,19 +13,19 @@ use super::runs::{Paragraph, graphemes, paragraphs};
 use super::shaper::Shaper;
 use crate::error::Result;
 
-/// How much narrower a line may turn out than it is inside its paragraph, by rounding.
+/// How much narrower a line may be on its own than inside its paragraph, because of rounding.
 const SLACK: f32 = 1.0;
 
 /// Whether a line can start with a cluster.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Start {
     Never,
-    /// If a word fits on no line.
+    /// Only if a word is too long for a line.
     Forced,
     Allowed,
 }
 
-/// What wrapping keeps between calls, so as not to allocate.
+/// Scratch buffers for wrapping, kept between calls to avoid allocation.
 #[derive(Default)]
 pub(super) struct Breaker {
     whole: Arrangement,
@@ -33,7 +33,7 @@ pub(super) struct Breaker {
 }
 
 impl Breaker {
-    /// As [`Arrangement::set`], but wrapped if `options` has a width.
+    /// Like [`Arrangement::set`], but wraps the lines if `options` has a width.
     pub fn arrange(
         &mut self,
         shaper: &mut Shaper,
@@ -63,7 +63,7 @@ impl Breaker {
         let mut allowed = allowed.filter(|&at| !ends_in_sign(&text[range.start..at])).peekable();
         self.starts.clear();
         self.starts.extend(self.whole.clusters.iter().map(|cluster| {
-            // The shaper may have joined an invisible character to the cluster before or after it.
+            // The shaper may have merged an invisible character into the cluster before or after it.
             let index = cluster.start as usize;
             let mut is_allowed = false;
             while let Some(at) = allowed.next_if(|&at| at <= index) {
@@ -94,7 +94,7 @@ impl Breaker {
         let (mut first, mut from) = (0, paragraph.range.start);
         loop {
             let mut next = self.line_end(metrics, first, count, width + SLACK);
-            // The spaces at the end of a paragraph stay if they fit.
+            // Trailing spaces at the end of a paragraph are kept if they fit.
             let mut keeps_spaces = next == count;
             let mut has_hyphen = true;
             for attempt in 0.. {
@@ -114,13 +114,13 @@ impl Breaker {
                 }
                 if !std::mem::take(&mut keeps_spaces) || blanks == 0 {
                     let inks = clusters[first..end].iter().rposition(|c| c.kind == Kind::Ink);
-                    // Halving keeps a font whose lines grow wildly from costing a try for each letter.
+                    // Halving bounds the attempts for a font whose lines get much wider when they are reshaped.
                     let last = first + inks.unwrap_or(0) / if attempt < 8 { 1 } else { 2 };
                     let shorter = self.line_end(metrics, first, last, width + SLACK);
                     if shorter >= next && !is_hyphenated {
                         break;
                     }
-                    // The last thing to give up is the hyphen.
+                    // The hyphen is dropped only as a last resort.
                     (has_hyphen, next) = (shorter < next, shorter.min(next));
                 }
                 out.remove_last_line();
@@ -133,7 +133,7 @@ impl Breaker {
         }
     }
 
-    /// The cluster that starts the next line, if the cluster `stop` is too far for this one.
+    /// The first cluster of the next line, when this line must fit in `width` and end before the cluster `stop`.
     fn line_end(&self, metrics: Metrics, first: usize, stop: usize, width: f32) -> usize {
         let (mut pen, mut has_ink, mut has_any) = (0.0, false, false);
         let (mut allowed, mut forced) = (None, None);
@@ -145,7 +145,7 @@ impl Breaker {
             if has_any && start >= Start::Forced {
                 forced = Some(index);
             }
-            pen += if has_any { cluster.lead } else { 0.0 };
+            pen += if has_any { cluster.gap_before } else { 0.0 };
             pen = if cluster.kind == Kind::Tab {
                 metrics.next_tab_stop(pen)
             } else {
@@ -164,19 +164,19 @@ impl Breaker {
     }
 }
 
-/// Only a hyphen inside a word offers a break; a minus sign does not.
+/// Whether the text ends in a minus sign. Only a hyphen inside a word is a break opportunity.
 fn ends_in_sign(text: &str) -> bool {
     text.strip_suffix('-')
         .is_some_and(|rest| !rest.ends_with(|c: char| c.is_alphanumeric() || c == '-'))
 }
 
-/// The text with a line end after each of its lines but the last.
+/// The text with a newline after each wrapped line but the last.
 pub(super) fn with_line_ends(text: &str, wrapped: &Arrangement) -> String {
     let mut joined = String::with_capacity(text.len() + wrapped.lines.len());
     for (number, line) in wrapped.lines.iter().enumerate() {
         let own = &text[line.range.clone()];
         joined.extend((number > 0).then_some('\n'));
-        // It is now a paragraph of its own, which must not turn round.
+        // The line becomes its own paragraph, so a direction mark must preserve its base direction.
         if (unicode_bidi::get_base_direction_full(own) == Direction::Rtl) != line.is_right_to_left {
             joined.push(if line.is_right_to_left { '\u{200F}' } else { '\u{200E}' });
         }
@@ -188,7 +188,7 @@ pub(super) fn with_line_ends(text: &str, wrapped: &Arrangement) -> String {
     joined
 }
 
-/// The bytes at which Unicode lets a line start.
+/// The byte indices of Unicode's line break opportunities.
 fn allowed_breaks(text: &str) -> impl Iterator<Item = usize> {
     let has_no_spaces = |c: char| break_property(c.into()) == BreakClass::ComplexContext;
     let by_words = text.contains(has_no_spaces).then(|| breaks_by_dictionary(text)).flatten();

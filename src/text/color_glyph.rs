@@ -1,4 +1,4 @@
-//! Paints the layered glyphs of a font's COLR table, as most emoji are.
+//! Rasterises the layered colour glyphs of a COLR table, which most emoji fonts use.
 
 use glam::vec2;
 use read_fonts::model::Font;
@@ -11,7 +11,7 @@ use tiny_skia::{
     Pixmap, PixmapPaint, Point, RadialGradient, Rect, Shader, SpreadMode, SweepGradient, Transform,
 };
 
-use super::raster::{self, Layer, Picture, Request};
+use super::raster::{self, GlyphImage, Layer, Request};
 use super::scalable::ScalableFace;
 use crate::error::{Result, error};
 
@@ -20,8 +20,8 @@ pub(super) fn paint(
     glyph: &ColorGlyph<'_>,
     wanted: Layer,
     request: Request,
-) -> Result<Option<Picture>> {
-    let damaged = |e| error!(Content, "its layers are damaged: {e}");
+) -> Result<Option<GlyphImage>> {
+    let damaged = |e| error!(Content, "its colour layers are damaged: {e}");
     let ink = glyph.extents().map_err(damaged)?;
     let scale = face.pixels_per_unit * request.scale;
     let corner = vec2(ink.x_bearing, -ink.y_bearing) * scale + request.shift;
@@ -54,11 +54,11 @@ pub(super) fn paint(
     }
     let (texels, is_base) = (bytemuck::cast_slice(white.data()).to_vec(), wanted == Layer::Glyph);
     let (has_colors, has_foreground) = (has_colors && is_base, is_mixed && is_base);
-    Ok(Some(Picture { offset, size, texels, has_colors, has_foreground }))
+    Ok(Some(GlyphImage { offset, size, texels, has_colors, has_foreground }))
 }
 
-/// One layer of a texel that is known for white text and for black. The foreground, in the text's colour
-/// and over the other layer, gives the texel again.
+/// Splits a texel into one of two layers, given its values with white and with black text. Drawing the
+/// foreground layer in the text colour over the other layer reproduces the texel.
 fn separated(white: [u8; 4], black: [u8; 4], wanted: Layer) -> [u8; 4] {
     let foreground = white[1].saturating_sub(black[1]);
     if wanted == Layer::Foreground {
@@ -75,11 +75,11 @@ struct Painter<'a> {
     layer: Pixmap,
     below: Vec<Pixmap>,
     transform: Transform,
-    /// The transforms to go back to.
+    /// The stack of saved transforms.
     outer: Vec<Transform>,
-    /// Each includes those before it.
+    /// The clip stack. Each mask is already intersected with those before it.
     clips: Vec<Mask>,
-    /// What stands for the text's colour.
+    /// The colour used for the text colour.
     foreground: Color,
     has_colors: bool,
     has_foreground: bool,
@@ -100,7 +100,7 @@ impl Painter<'_> {
         self.clips.push(mask);
     }
 
-    /// An index that the palette lacks means the text's own colour.
+    /// An index that is not in the palette means the text colour.
     fn color(&mut self, index: u16, alpha: f32) -> Color {
         let palette = self.font.palettes().get(0);
         let entry = palette.and_then(|palette| palette.colors().get(usize::from(index)));
@@ -142,7 +142,7 @@ impl Painter<'_> {
                 let (r0, r1, stops) = (r0.max(0.0), r1.max(0.0), self.stops(color_stops));
                 RadialGradient::new(point(c0), r0, point(c1), r1, stops, spread(extend), transform)
             }
-            // Its angles run clockwise, as they do where +Y is down.
+            // tiny-skia's angles run clockwise, as they do when +Y is down.
             Brush::SweepGradient { c0, start_angle, end_angle, color_stops, extend } => {
                 let (center, flipped) =
                     (Point::from_xy(c0.x, -c0.y), transform.pre_scale(1.0, -1.0));
@@ -204,7 +204,7 @@ impl PaintSink for Painter<'_> {
     }
 }
 
-/// By their numbers in the COLR table.
+/// The blend modes, indexed by their values in the COLR table.
 const BLEND_MODES: [BlendMode; 28] = {
     use BlendMode::*;
     [

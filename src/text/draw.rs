@@ -1,4 +1,4 @@
-//! Text as sprites.
+//! Draws text as sprites.
 
 use glam::Vec2;
 
@@ -7,38 +7,39 @@ use super::atlas::Atlas;
 use super::bitmap::BitmapFace;
 use super::fallback::{Face, FallbackChain};
 use super::font::{MAX_SIZE, SpriteFont, State};
-use super::grid::{Frame, Grid, nearest_pixel};
+use super::glyph_caches::GlyphCache;
+use super::grid::{Grid, TextRect, nearest_pixel};
 use super::layout::TextLayout;
 use super::options::LayoutOptions;
 use super::raster::{self, Key, Layer, PHASES};
-use super::sheets::Sheet;
 use crate::error::Result;
 use crate::graphics::Color;
 use crate::sprite::{Sprite, SpriteBatch};
 
-/// Adding it and taking it away again rounds a float, at a fraction of the cost of a cast.
+/// Adding and then subtracting this rounds a float, at a fraction of the cost of a cast.
 const ROUNDER: f32 = 12_582_912.0;
-/// Glyphs that are magnified past this many texels to the em are rasterised only where they show.
+/// Glyphs magnified beyond this many texels per em are culled against the viewport before they are rasterised.
 const CULLED_SIZE: f32 = 96.0;
 
 impl SpriteBatch<'_> {
-    /// Adds a text as if it were one picture, of the size that [`SpriteFont::measure`] gives.
-    /// Everything about `sprite` applies to that picture, except that it can have no source.
+    /// Draws a string like a single sprite, of the size that [`SpriteFont::measure`] returns.
+    ///
+    /// All of `sprite` applies to the text as a whole, except that it must not have a source rectangle.
     ///
     /// Needs the feature `font`.
     ///
-    /// Glyphs are rasterised for the real pixels that they cover, so text is sharp at any display scale,
-    /// virtual size and zoom. They are white and premultiplied, which suits the default blend state.
-    /// Colour emoji take only the sprite's alpha.
+    /// Glyphs are rasterised at their size in physical pixels, so text is sharp at any display scale, virtual
+    /// size and zoom. They are white with premultiplied alpha, which suits the default blend state. Colour
+    /// emoji take only the sprite's alpha.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `sprite` has a source, or as
-    ///   for [`SpriteFont::measure`].
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a glyph of over 4094 pixels a side, or
-    ///   if the batch's different glyphs of this font need more than 1 GiB.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `sprite` has a source rectangle, or for the
+    ///   reasons of [`SpriteFont::measure`].
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a glyph of over 4094 pixels a side, or if the batch's
+    ///   distinct glyphs of this font need more than 1 GiB.
     /// - [`Content`](crate::ErrorKind::Content) if a glyph is damaged.
-    /// - Those of [`draw`](Self::draw).
+    /// - The errors of [`draw`](Self::draw).
     pub fn draw_string(
         &mut self,
         font: &SpriteFont,
@@ -48,13 +49,13 @@ impl SpriteBatch<'_> {
         font.state.borrow_mut().draw_string(self, text, sprite.into())
     }
 
-    /// Adds a layout as if it were one picture, of the layout's size.
+    /// Draws a [`TextLayout`] like a single sprite, of the layout's size.
     ///
     /// Needs the feature `font`.
     ///
     /// # Errors
     ///
-    /// As for [`draw_string`](Self::draw_string).
+    /// Same as [`draw_string`](Self::draw_string).
     pub fn draw_layout(&mut self, layout: &TextLayout, sprite: impl Into<Sprite>) -> Result<()> {
         layout.font.state.borrow_mut().draw(self, &layout.arrangement, sprite.into())
     }
@@ -80,7 +81,7 @@ impl State {
         text: &Arrangement,
         sprite: Sprite,
     ) -> Result<()> {
-        let frame = Frame::new(sprite, text.size)?;
+        let frame = TextRect::new(sprite, text.size)?;
         let (chain, ascent) = (&self.shaper.chain, self.metrics.ascent);
         if let [Face::Bitmap(face)] = &chain.faces[..] {
             let draw = |glyph| {
@@ -94,7 +95,7 @@ impl State {
         let extent = extents.fold(0.0, f32::max) + 2.0 * width;
         let most = (MAX_SIZE / chain.size).min(raster::MAX_SIDE as f32 / extent).max(1.0);
         let grid = Grid::new(batch, frame, 1.0 / chain.size..=most, &mut self.zooms);
-        let sheet = self.sheets.select(grid.scale, width, batch.device().frame_number());
+        let cache = self.glyph_caches.select(grid.scale, width, batch.device().frame_number());
         let drawing =
             Drawing { chain, text, frame, grid, ascent, extent, color: sprite.color, outline };
         let shows_through = |outline: &Color| {
@@ -102,37 +103,37 @@ impl State {
             alphas.any(|alpha| alpha > 0 && alpha.min(outline.a) < u8::MAX)
         };
         match outline.filter(shows_through) {
-            Some(outline) => drawing.in_tiles(batch, sheet, outline),
-            None => drawing.in_glyphs(batch, sheet),
+            Some(outline) => drawing.draw_tiles(batch, cache, outline),
+            None => drawing.draw_glyphs(batch, cache),
         }
     }
 }
 
-/// One text on its way into a batch.
+/// The state of one text while it is drawn.
 struct Drawing<'a> {
     chain: &'a FallbackChain,
     text: &'a Arrangement,
-    /// In logical pixels, which bitmap glyphs are drawn in.
-    frame: Frame,
+    /// The text's rectangle in logical pixels, in which bitmap glyphs are drawn.
+    frame: TextRect,
     grid: Grid,
     ascent: f32,
-    /// No ink lies further than this from its glyph's origin, in logical pixels.
+    /// The maximum distance of any ink from its glyph's origin, in logical pixels.
     extent: f32,
     color: Color,
     outline: Option<Color>,
 }
 
 impl Drawing<'_> {
-    fn in_glyphs(&self, batch: &mut SpriteBatch<'_>, sheet: &mut Sheet) -> Result<()> {
+    fn draw_glyphs(&self, batch: &mut SpriteBatch<'_>, cache: &mut GlyphCache) -> Result<()> {
         let magnification = self.grid.scale.max_element();
-        let (size, style) = (self.chain.size * magnification, sheet.style);
-        let atlas = match &mut sheet.glyphs {
+        let (size, style) = (self.chain.size * magnification, cache.style);
+        let atlas = match &mut cache.glyphs {
             Some(atlas) => atlas,
-            // It has room for a few dozen glyphs.
+            // The first page fits a few dozen glyphs.
             none => none.insert(Atlas::new(batch.device_mut(), 4 * size as u32)?),
         };
         let visible = (magnification > 1.0 && size > CULLED_SIZE).then(|| self.grid.visible());
-        self.each_picture(visible, |glyph, mut key, origin| {
+        self.each_image(visible, |glyph, mut key, origin| {
             let color = color_of(glyph, self.color);
             let face = match &self.chain.faces[usize::from(glyph.font)] {
                 Face::Scalable(face) => face,
@@ -141,7 +142,7 @@ impl Drawing<'_> {
                 }
             };
             while let Some(slot) = atlas
-                .slot(batch.device_mut(), key.packed(), || raster::picture(face, key, style))?
+                .slot(batch.device_mut(), key.packed(), || raster::rasterize(face, key, style))?
             {
                 let color = match self.outline {
                     Some(outline) if key.layer == Layer::Outline => faded(outline, color),
@@ -164,25 +165,25 @@ impl Drawing<'_> {
         })
     }
 
-    fn in_tiles(
+    fn draw_tiles(
         &self,
         batch: &mut SpriteBatch<'_>,
-        sheet: &mut Sheet,
+        cache: &mut GlyphCache,
         outline: Color,
     ) -> Result<()> {
-        let (visible, style) = (self.grid.visible(), sheet.style);
-        sheet.tiles.start(batch.device().frame_number());
-        self.each_picture(Some(visible), |glyph, key, origin| match glyph.color {
+        let (visible, style) = (self.grid.visible(), cache.style);
+        cache.tiles.start(batch.device().frame_number());
+        self.each_image(Some(visible), |glyph, key, origin| match glyph.color {
             Some(Color::TRANSPARENT) => Ok(()),
-            color => sheet.tiles.add((self.chain, style), (key, origin), color, visible),
+            color => cache.tiles.add((self.chain, style), (key, origin), color, visible),
         })?;
-        sheet.tiles.draw(batch, &self.grid, self.color, outline)
+        cache.tiles.draw(batch, &self.grid, self.color, outline)
     }
 
-    /// Visits the outlines and then the glyphs, so that no outline covers its neighbour. Each comes with the
-    /// texel of its origin. Those that cannot reach into `visible` are left out.
+    /// Visits all outlines and then all glyphs, so that no outline covers a neighbouring glyph. `visit` gets
+    /// the texel of each origin. Glyphs that cannot overlap `visible` are culled.
     #[inline(always)]
-    fn each_picture(
+    fn each_image(
         &self,
         visible: Option<(Vec2, Vec2)>,
         mut visit: impl FnMut(&PlacedGlyph, Key, Vec2) -> Result<()>,
@@ -214,13 +215,13 @@ fn faded(color: Color, by: Color) -> Color {
     color * (f32::from(by.a) / 255.0)
 }
 
-/// The texel of a glyph's origin, and how far into it that lies.
+/// The texel of a glyph's origin, and its subpixel phase.
 #[inline(always)]
 fn origin_of(glyph: &PlacedGlyph, baseline: f32, scale: Vec2) -> (Vec2, [u8; 2]) {
     let mut position = glyph.position;
     if scale != Vec2::ONE {
         position *= scale;
-        if !glyph.is_fractional {
+        if !glyph.is_subpixel {
             return (nearest_pixel(position), [0; 2]);
         }
         let baseline = Vec2::Y * baseline * scale;
@@ -236,7 +237,7 @@ fn origin_of(glyph: &PlacedGlyph, baseline: f32, scale: Vec2) -> (Vec2, [u8; 2])
 #[inline(always)]
 fn draw_bitmap(
     batch: &mut SpriteBatch<'_>,
-    frame: &Frame,
+    frame: &TextRect,
     face: &BitmapFace,
     placed: &PlacedGlyph,
     ascent: f32,

@@ -1,4 +1,4 @@
-//! A font and its fallbacks, and what each character is in them.
+//! A font with its fallbacks, and the lookup of characters in them.
 
 use foldhash::HashMap;
 use harfrust::Script;
@@ -6,11 +6,11 @@ use harfrust::unicode::{Decomposed, decompose};
 
 use super::bitmap::BitmapFace;
 use super::scalable::ScalableFace;
-use super::unicode::{Presentation, is_glue, is_ignorable, is_invisible, own_script};
+use super::unicode::{Presentation, is_ignorable, is_invisible, is_non_breaking, own_script};
 use crate::error::{Result, ensure, error};
 
 const MAX_FACES: usize = 255;
-/// The cache starts again at this many characters, so that no text can grow it without bound.
+/// The cache is cleared at this many characters, so that no text can grow it without bound.
 const MAX_CACHED: usize = 1 << 16;
 
 pub(super) enum Face {
@@ -26,8 +26,8 @@ impl Face {
         }
     }
 
-    /// The character, or another with the same shape, that this face has a glyph for.
-    pub fn spelling(&self, character: char) -> Option<char> {
+    /// The character itself, or else an equivalent one, if this face has a glyph for it.
+    pub fn equivalent(&self, character: char) -> Option<char> {
         const HYPHENS: [char; 3] = ['\u{2010}', '-', '\u{2011}'];
         let has = |&character: &char| self.glyph(character).is_some();
         if has(&character) {
@@ -35,7 +35,7 @@ impl Face {
         } else if HYPHENS.contains(&character) {
             HYPHENS.into_iter().find(has)
         } else if let Some(Decomposed::Singleton(same)) = decompose(character.into()) {
-            self.spelling(char::from_u32(same)?)
+            self.equivalent(char::from_u32(same)?)
         } else {
             None
         }
@@ -67,21 +67,21 @@ impl Kind {
         match character {
             '\t' => Self::Tab,
             _ if is_invisible(character) => Self::Invisible,
-            _ if character.is_whitespace() && !is_glue(character) => Self::Space,
+            _ if character.is_whitespace() && !is_non_breaking(character) => Self::Space,
             _ => Self::Ink,
         }
     }
 }
 
-/// A character on its own.
+/// A character's glyph and metrics, without shaping.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Letter {
+pub(super) struct CharGlyph {
     pub kind: Kind,
     /// `None` for a character that many scripts share.
     pub script: Option<Script>,
-    /// The face and the glyph, if there is one.
+    /// The face index and the glyph ID, if there is a glyph.
     pub glyph: Option<(u8, u32)>,
-    /// From the pen to the glyph.
+    /// The left side bearing: the offset from the pen to the glyph.
     pub bearing: f32,
     pub advance: f32,
 }
@@ -91,7 +91,7 @@ pub(super) struct FallbackChain {
     pub size: f32,
     pub default_character: Option<char>,
     /// `None` for a character that needs a glyph and has none.
-    letters: HashMap<char, Option<Letter>>,
+    letters: HashMap<char, Option<CharGlyph>>,
 }
 
 impl FallbackChain {
@@ -107,7 +107,7 @@ impl FallbackChain {
         Ok(())
     }
 
-    /// A face that is known to be scalable.
+    /// The face at `index`, which must be scalable.
     pub fn scalable(&self, index: u8) -> &ScalableFace {
         self.faces[usize::from(index)]
             .scalable()
@@ -118,33 +118,33 @@ impl FallbackChain {
         self.faces.iter().any(|face| face.glyph(character).is_some())
     }
 
-    /// The character, or else what stands in for it.
+    /// Looks up a character, or its replacement if it is missing.
     #[inline]
-    pub fn letter(&mut self, character: char) -> Result<Letter> {
-        self.own_letter(character).map_or_else(|| self.stand_in(character), Ok)
+    pub fn letter(&mut self, character: char) -> Result<CharGlyph> {
+        self.own_letter(character).map_or_else(|| self.replacement(character), Ok)
     }
 
-    pub fn stand_in(&mut self, missing: char) -> Result<Letter> {
+    pub fn replacement(&mut self, missing: char) -> Result<CharGlyph> {
         let letter = self.default_character.and_then(|default| {
-            let alike = look_alike(missing).and_then(|alike| self.own_letter(alike));
+            let alike = ascii_equivalent(missing).and_then(|alike| self.own_letter(alike));
             alike.or_else(|| self.own_letter(default))
         });
-        letter.map(|letter| Letter { kind: Kind::Ink, ..letter }).ok_or_else(|| {
+        letter.map(|letter| CharGlyph { kind: Kind::Ink, ..letter }).ok_or_else(|| {
             let name = describe(missing);
             error!(InvalidArgument, "the font has no glyph for {name}, and no default character")
         })
     }
 
     #[inline]
-    pub fn own_letter(&mut self, character: char) -> Option<Letter> {
-        self.letters.get(&character).copied().unwrap_or_else(|| self.learn(character))
+    pub fn own_letter(&mut self, character: char) -> Option<CharGlyph> {
+        self.letters.get(&character).copied().unwrap_or_else(|| self.resolve_and_cache(character))
     }
 
     #[cold]
-    fn learn(&mut self, character: char) -> Option<Letter> {
+    fn resolve_and_cache(&mut self, character: char) -> Option<CharGlyph> {
         let kind = Kind::of(character);
         let blank =
-            |advance: f32| Letter { kind, script: None, glyph: None, bearing: 0.0, advance };
+            |advance: f32| CharGlyph { kind, script: None, glyph: None, bearing: 0.0, advance };
         let letter = match kind {
             Kind::Tab | Kind::Invisible => Some(blank(0.0)),
             _ => self.find(character).or_else(|| match character {
@@ -159,11 +159,11 @@ impl FallbackChain {
         letter
     }
 
-    fn find(&self, character: char) -> Option<Letter> {
+    fn find(&self, character: char) -> Option<CharGlyph> {
         let presentation = Presentation::of(character.encode_utf8(&mut [0; 4]));
-        let index = self.choose(presentation, |face| face.spelling(character).is_some())?;
+        let index = self.choose(presentation, |face| face.equivalent(character).is_some())?;
         let face = &self.faces[usize::from(index)];
-        let id = face.glyph(face.spelling(character)?)?;
+        let id = face.glyph(face.equivalent(character)?)?;
         let (bearing, advance) = match face {
             Face::Scalable(face) => (0.0, face.whole_advance(face.advance(id))),
             Face::Bitmap(face) => {
@@ -172,10 +172,11 @@ impl FallbackChain {
             }
         };
         let (kind, script) = (Kind::of(character), own_script(character));
-        Some(Letter { kind, script, glyph: Some((index, id)), bearing, advance })
+        Some(CharGlyph { kind, script, glyph: Some((index, id)), bearing, advance })
     }
 
-    /// The first face that serves and suits a presentation, or else the first that serves.
+    /// The first face for which `serves` is true and that matches `presentation`, or else the first for which
+    /// `serves` is true.
     pub fn choose(&self, presentation: Presentation, serves: impl Fn(&Face) -> bool) -> Option<u8> {
         let suits = |&(index, face): &(u8, &Face)| match presentation {
             Presentation::Any => true,
@@ -187,7 +188,7 @@ impl FallbackChain {
         serving().find(suits).or_else(|| serving().next()).map(|pair| pair.0)
     }
 
-    /// The width of white space that no face has.
+    /// The width of a white space character that no face has.
     pub fn blank_width(&self, character: char) -> f32 {
         let like = |other: char| {
             self.find(other).map_or((self.size / 4.0).round(), |letter| letter.advance)
@@ -216,8 +217,8 @@ impl FallbackChain {
     }
 }
 
-/// What a typewriter has for the punctuation that word processors put in its place.
-fn look_alike(character: char) -> Option<char> {
+/// The ASCII equivalent of a typographic dash or quotation mark.
+fn ascii_equivalent(character: char) -> Option<char> {
     match character {
         '‒' | '–' | '—' | '―' | '−' => Some('-'),
         '‘' | '’' | 'ʼ' | '′' => Some('\''),

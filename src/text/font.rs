@@ -12,10 +12,10 @@ use super::arrangement::{Arrangement, Metrics};
 use super::bitmap::{BitmapFace, BitmapFont, MAX_LENGTH, check_length};
 use super::breaks::{Breaker, with_line_ends};
 use super::fallback::{Face, FallbackChain, describe};
+use super::glyph_caches::GlyphCaches;
 use super::options::LayoutOptions;
 use super::scalable::ScalableFace;
 use super::shaper::Shaper;
-use super::sheets::Sheets;
 use super::typeface::Typeface;
 use super::zooms::Zooms;
 use crate::error::{Result, ensure, error};
@@ -25,14 +25,14 @@ pub(super) const MAX_SIZE: f32 = 1024.0;
 const MAX_OUTLINE: f32 = 256.0;
 const MAX_FEATURES: usize = 64;
 
-/// A font at one size, for [`SpriteBatch::draw_string`](crate::SpriteBatch::draw_string). It shapes
-/// text in any script and direction, and takes what it lacks from its fallbacks.
+/// A font at one size, for [`SpriteBatch::draw_string`](crate::SpriteBatch::draw_string).
+///
+/// It shapes text in any script and direction, and takes missing characters from its fallback fonts.
 ///
 /// Needs the feature `font`.
 ///
-/// Its size and all its measures are in logical pixels. Glyphs are rasterised when first drawn, for the
-/// real pixels that they cover, and the font then belongs to that device. A clone is the same font,
-/// settings and all.
+/// The size and all metrics are in logical pixels. Glyphs are rasterised when first drawn, at their size in
+/// physical pixels, and the font then belongs to that device. Clones share the font and its settings.
 ///
 /// ```
 /// use cna_llgl::glam::vec2;
@@ -51,7 +51,7 @@ const MAX_FEATURES: usize = 64;
 /// ```
 #[derive(Clone)]
 pub struct SpriteFont {
-    /// Measuring and drawing fill caches, which callers need not know.
+    /// Measuring and drawing fill caches through a shared reference.
     pub(super) state: Rc<RefCell<State>>,
 }
 
@@ -59,7 +59,7 @@ pub(super) struct State {
     pub shaper: Shaper,
     pub metrics: Metrics,
     pub outline: Option<(f32, Color)>,
-    pub sheets: Sheets,
+    pub glyph_caches: GlyphCaches,
     pub zooms: Zooms,
     pub breaker: Breaker,
     /// The text that is being measured or drawn.
@@ -76,8 +76,9 @@ fn check_extent(name: &str, pixels: f32, most: f32) -> Result<()> {
 }
 
 impl SpriteFont {
-    /// The font that needs no file: Hack, a monospaced face with Latin, Greek, Cyrillic, arrows and
-    /// box drawing.
+    /// Creates the built-in font, Hack, at `size` pixels per em.
+    ///
+    /// Hack is monospaced, and has Latin, Greek, Cyrillic, arrows and box drawing.
     ///
     /// # Errors
     ///
@@ -86,19 +87,19 @@ impl SpriteFont {
         Self::new(&Typeface::built_in(), size)
     }
 
-    /// Loads a TTF or OTF file, as [`from_bytes`](Self::from_bytes) does.
+    /// Loads a TTF or OTF file, or the first font of a collection, at `size` pixels per em.
     ///
     /// # Errors
     ///
-    /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
+    /// Same as [`from_bytes`](Self::from_bytes). It also fails if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>, size: f32) -> Result<Self> {
         let path = path.as_ref();
         Self::new(&Typeface::from_file(path)?, size).map_err(|e| e.in_file(path))
     }
 
-    /// Reads a TTF or OTF font, or the first of a collection. `size` is the em in pixels, like
-    /// CSS's `font-size`.
+    /// Loads a TTF or OTF font from memory, or the first font of a collection. `size` is the em size in logical
+    /// pixels, like CSS's `font-size`.
     ///
     /// # Errors
     ///
@@ -108,7 +109,7 @@ impl SpriteFont {
         Self::new(&Typeface::from_bytes(bytes)?, size)
     }
 
-    /// A typeface at a size, which is the em in pixels.
+    /// Creates a font from a typeface. `size` is the em size in logical pixels.
     ///
     /// # Errors
     ///
@@ -122,13 +123,14 @@ impl SpriteFont {
         Ok(Self::with_chain(chain, ascent, line_spacing, 0.0))
     }
 
-    /// A font of pictures. It is drawn as they are, with no shaping.
+    /// Creates a font from bitmap glyphs, which are drawn without shaping.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a glyph lies outside its page, a length is
-    ///   past 16384, or there are over 1024 pages, 262,144 glyphs or 4,194,304 kerning pairs.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it has no glyphs, or none for its
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a glyph lies outside its page, a metric exceeds 16384
+    ///   pixels, `size` or `line_spacing` is below 1, or there are over 1024 pages, 262,144 glyphs or 4,194,304
+    ///   kerning pairs.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the font has no glyphs, or none for its
     ///   default character.
     pub fn from_bitmap(font: BitmapFont) -> Result<Self> {
         let BitmapFont { line_spacing, ascent, size, spacing, default_character, .. } = font;
@@ -146,17 +148,18 @@ impl SpriteFont {
         let mut shaper = Shaper::new(chain);
         shaper.spacing = spacing;
         let metrics = Metrics { ascent, line_spacing, tab_width };
-        let (sheets, zooms, breaker, scratch) = Default::default();
-        let state = State { shaper, metrics, outline: None, sheets, zooms, breaker, scratch };
+        let (glyph_caches, zooms, breaker, scratch) = Default::default();
+        let state = State { shaper, metrics, outline: None, glyph_caches, zooms, breaker, scratch };
         Self { state: Rc::new(state.into()) }
     }
 
-    /// Adds a typeface to ask for the characters that all before it lack. It is drawn at this font's
-    /// size and on its baseline, and does not change the line spacing.
+    /// Appends a fallback typeface, for characters that the font and earlier fallbacks lack.
+    ///
+    /// It is drawn at this font's size and on its baseline, and does not change the line spacing.
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) past 254 fallbacks, or if this is a bitmap font of
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 254 fallbacks, or if this is a bitmap font of
     /// a size over 1024.
     pub fn add_fallback(&mut self, typeface: &Typeface) -> Result<()> {
         let size = self.size();
@@ -164,22 +167,23 @@ impl SpriteFont {
         self.state.borrow_mut().shaper.chain.add(Face::Scalable(ScalableFace::new(typeface, size)))
     }
 
-    /// The size that the font was loaded at.
+    /// The size that the font was created with, in logical pixels.
     pub fn size(&self) -> f32 {
         self.state.borrow().shaper.chain.size
     }
 
-    /// From the top of a line to its baseline, in pixels.
+    /// The distance from the top of a line to its baseline, in logical pixels.
     pub fn ascent(&self) -> f32 {
         self.state.borrow().metrics.ascent
     }
 
-    /// From one line to the next, in pixels.
+    /// The line height: the distance from one baseline to the next, in logical pixels.
+    #[doc(alias = "line_height")]
     pub fn line_spacing(&self) -> f32 {
         self.state.borrow().metrics.line_spacing
     }
 
-    /// Replaces the font's own [`line_spacing`](Self::line_spacing).
+    /// Overrides the [`line_spacing`](Self::line_spacing), in logical pixels.
     ///
     /// # Errors
     ///
@@ -190,29 +194,32 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// What is added between two characters, in pixels. A letter keeps its marks, and the words of a
-    /// script whose letters join, such as Arabic or Devanagari, stay whole.
+    /// The letter spacing: extra space between characters, in logical pixels.
+    ///
+    /// It is not added between a letter and its combining marks, or inside words of a cursive or connected
+    /// script such as Arabic or Devanagari. It is 0 by default, except that a bitmap font has its own.
     pub fn spacing(&self) -> f32 {
         self.state.borrow().shaper.spacing
     }
 
-    /// Replaces the [`spacing`](Self::spacing).
+    /// Sets the letter [`spacing`](Self::spacing), in logical pixels.
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless `pixels` is within ±16384.
+    #[doc(alias("letter_spacing", "tracking"))]
     pub fn set_spacing(&mut self, pixels: f32) -> Result<()> {
         check_length("a spacing", pixels)?;
         self.state.borrow_mut().shaper.spacing = pixels;
         Ok(())
     }
 
-    /// From one tab stop to the next, in pixels. It starts as the width of four spaces.
+    /// The distance between tab stops, in logical pixels. The default is the width of four spaces.
     pub fn tab_width(&self) -> f32 {
         self.state.borrow().metrics.tab_width
     }
 
-    /// Replaces the [`tab_width`](Self::tab_width).
+    /// Sets the distance between tab stops, in logical pixels.
     ///
     /// # Errors
     ///
@@ -223,13 +230,16 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// Draws a band of `width` pixels around each glyph, or with 0 none. It moves nothing, and
-    /// fades with the text as one picture. Emoji that are pictures in colour get none.
+    /// Sets an outline of `width` logical pixels around each glyph. A width of 0, the default, disables it.
+    ///
+    /// The outline does not affect layout, and fades together with the text as one image. Colour bitmap emoji
+    /// get no outline.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless `width` is 0 to 256.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a bitmap font.
+    #[doc(alias("stroke", "border"))]
     pub fn set_outline(&mut self, width: f32, color: Color) -> Result<()> {
         ensure!(
             (0.0..=MAX_OUTLINE).contains(&width),
@@ -241,20 +251,22 @@ impl SpriteFont {
         ensure!(
             is_scalable || width == 0.0,
             InvalidOperation,
-            "a bitmap font has no shapes to outline"
+            "a bitmap font cannot have an outline"
         );
         state.outline = (width > 0.0).then_some((width, color));
         Ok(())
     }
 
-    /// Replaces the OpenType features that are asked for. `"liga"` and `"calt"` turn on ligatures,
-    /// which Latin, Greek and Cyrillic text does not get by default. `"tnum"` gives digits of one width,
-    /// `"-kern"` turns kerning off, and `"salt=2"` picks an alternate. A font skips those it lacks.
+    /// Sets the OpenType features to apply, replacing any set before.
+    ///
+    /// `"liga"` and `"calt"` enable ligatures, which are off by default for Latin, Greek and Cyrillic. `"tnum"`
+    /// selects tabular digits, `"-kern"` disables kerning, and `"salt=2"` selects an alternate. Features that
+    /// the font lacks are ignored.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for one in none of those forms.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 64.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a feature in none of those forms.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 64 features.
     pub fn set_features(&mut self, features: &[&str]) -> Result<()> {
         let count = features.len();
         ensure!(
@@ -284,8 +296,9 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// The language whose forms of letters are wanted, as a tag such as `"ja"`, `"zh-Hant"` or `"sr"`.
-    /// It starts as `None`, which gives the font's usual forms.
+    /// Sets the language for localised glyph forms, as a BCP 47 tag such as `"ja"`, `"zh-Hant"` or `"sr"`.
+    ///
+    /// `None`, the default, selects the font's default forms.
     ///
     /// # Errors
     ///
@@ -310,14 +323,16 @@ impl SpriteFont {
         self.state.borrow().shaper.chain.contains(character)
     }
 
-    /// What stands in for each character that the font lacks. It starts as U+FFFD if the font has
-    /// that, and otherwise as `?`. A dash, a minus sign or a curly quote becomes its ASCII form instead,
-    /// if the font has that. With `None`, any character that the font lacks is an error.
+    /// The character that is drawn in place of any that the font lacks. With `None`, a missing character is an
+    /// error.
+    ///
+    /// For a scalable font the default is U+FFFD if the font has it, or else `?` if it has that. A missing
+    /// dash, minus sign or curly quote is replaced by its ASCII form instead, if the font has that.
     pub fn default_character(&self) -> Option<char> {
         self.state.borrow().shaper.chain.default_character
     }
 
-    /// Replaces the [`default_character`](Self::default_character).
+    /// Sets the [`default_character`](Self::default_character), which replaces missing characters.
     ///
     /// # Errors
     ///
@@ -331,8 +346,9 @@ impl SpriteFont {
         Ok(())
     }
 
-    /// The width of the longest line and the height of all lines, in pixels. A line ends at `\n`
-    /// or `\r\n`, and the empty text measures zero.
+    /// Measures a text in logical pixels: the width of the longest line, and the total height.
+    ///
+    /// Lines end at `\n`, `\r\n` and Unicode's line and paragraph separators. The empty string measures zero.
     ///
     /// # Errors
     ///
@@ -346,14 +362,17 @@ impl SpriteFont {
         Ok(if text.is_empty() { Vec2::ZERO } else { scratch.size })
     }
 
-    /// Adds line ends so that no line is over `width` pixels. Lines break where Unicode allows it,
-    /// and inside a word that fits on no line. Each keeps at least one character. A line that would
-    /// seem to run the other way than its paragraph gets an invisible direction mark.
+    /// Word-wraps a text: returns it with newlines inserted so that no line is wider than `width` logical pixels.
+    ///
+    /// Lines break where Unicode allows it, and inside a word that is too long for a line. Each line keeps at
+    /// least one character. A line whose own base direction would differ from its paragraph's gets an invisible
+    /// direction mark.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `width` is negative or NaN, or as
-    /// for [`measure`](Self::measure).
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `width` is negative or NaN, and the errors of
+    /// [`measure`](Self::measure).
+    #[doc(alias = "word_wrap")]
     pub fn wrap(&self, text: &str, width: f32) -> Result<String> {
         let State { shaper, metrics, breaker, scratch, .. } = &mut *self.state.borrow_mut();
         breaker.arrange(
@@ -371,11 +390,11 @@ impl fmt::Debug for SpriteFont {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = self.state.borrow();
         let atlas_side =
-            state.sheets.latest().and_then(|sheet| Some(sheet.glyphs.as_ref()?.side()));
+            state.glyph_caches.latest().and_then(|cache| Some(cache.glyphs.as_ref()?.side()));
         f.debug_struct("SpriteFont")
             .field("size", &self.size())
             .field("atlas_side", &atlas_side)
-            .field("cached_texels", &state.sheets.texels())
+            .field("cached_texels", &state.glyph_caches.texels())
             .finish_non_exhaustive()
     }
 }

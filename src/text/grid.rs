@@ -1,8 +1,8 @@
-//! Where the texels of a text lie among the target's real pixels.
+//! Maps a text's texels to the render target's physical pixels.
 //!
-//! A text is laid out in logical pixels, at the font's size. Its glyphs are rasterised at the size that
-//! they end up with, after the sprite's scale, the batch's transform and the fit of the virtual size,
-//! and are then drawn one texel to a pixel.
+//! A text is laid out in logical pixels, at the font's size. Its glyphs are rasterised at their final size,
+//! after the sprite's scale, the batch's transform and the virtual size's scale, and are then drawn at one
+//! texel per pixel.
 
 use std::ops::RangeInclusive;
 
@@ -13,15 +13,15 @@ use crate::error::{Result, ensure};
 use crate::graphics::{Color, Rectangle, Texture2D};
 use crate::sprite::{Sprite, SpriteBatch, SpriteEffects};
 
-/// The picture that a text is drawn as.
+/// A text's bounding rectangle, transformed like one sprite.
 #[derive(Clone, Copy)]
-pub(super) struct Frame {
+pub(super) struct TextRect {
     sprite: Sprite,
     size: Vec2,
     flipped: BVec2,
 }
 
-impl Frame {
+impl TextRect {
     pub fn new(mut sprite: Sprite, size: Vec2) -> Result<Self> {
         ensure!(sprite.source.is_none(), InvalidArgument, "text cannot have a source rectangle");
         if let Some(stretched) = sprite.size.take() {
@@ -51,7 +51,7 @@ impl Frame {
         batch.draw(texture, self.sprite.with_source(source).with_origin(origin).with_color(color))
     }
 
-    /// From the picture to the batch's coordinates.
+    /// The transform from the text's rectangle to the batch's coordinates.
     fn placement(&self) -> Affine2 {
         let Sprite { position, scale, rotation, origin, .. } = self.sprite;
         Affine2::from_scale_angle_translation(scale, rotation, position)
@@ -60,19 +60,19 @@ impl Frame {
 }
 
 pub(super) struct Grid {
-    /// Texels to a logical pixel of the text.
+    /// Texels per logical pixel of the text.
     pub scale: Vec2,
-    /// The text's picture, in texels.
-    pub frame: Frame,
-    /// From the text's logical pixels to the viewport, if that is known, and the viewport's size.
+    /// The text's rectangle, in texels.
+    pub frame: TextRect,
+    /// The transform from the text's logical pixels to the viewport, if it is known, and the viewport's size.
     view: Option<(Affine2, Vec2)>,
 }
 
 impl Grid {
-    /// `scales` are those that the font can be rasterised at.
+    /// `scales` is the range of scales at which the font can be rasterised.
     pub fn new(
         batch: &SpriteBatch<'_>,
-        frame: Frame,
+        frame: TextRect,
         scales: RangeInclusive<f32>,
         zooms: &mut Zooms,
     ) -> Self {
@@ -90,7 +90,7 @@ impl Grid {
         let (across, down) = (to_pixels.x_axis, to_pixels.y_axis);
         let exact = vec2(across.length(), down.length());
         let mut zoom = exact / fit;
-        // A game that magnifies with a point sampler wants to see the texels.
+        // A game that magnifies with point filtering wants visible texels.
         if batch.options().sampler.filter.magnifies_by_point() {
             zoom = zoom.min(Vec2::ONE);
         }
@@ -104,7 +104,7 @@ impl Grid {
             axis.min_element() <= 1e-5 * axis.max_element()
         });
         if is_upright && grid.scale.abs_diff_eq(exact, 2e-4 * exact.min_element()) {
-            // Where nothing is scaled, a fraction in the position is the game's wish, as for any sprite.
+            // Unscaled text keeps a fractional position, like any sprite.
             let is_unscaled = [fit, exact].map(quantized) == [Vec2::ONE; 2];
             let point = if is_unscaled { start } else { to_pixels.translation };
             let shift = to_pixels.matrix2.inverse() * (nearest_pixel(point) - point);
@@ -116,7 +116,7 @@ impl Grid {
         grid
     }
 
-    fn at(mut frame: Frame, scale: Vec2, view: Option<(Affine2, Vec2)>) -> Self {
+    fn at(mut frame: TextRect, scale: Vec2, view: Option<(Affine2, Vec2)>) -> Self {
         let scale = if quantized(scale) == Vec2::ONE { Vec2::ONE } else { scale };
         frame.sprite.scale /= scale;
         frame.sprite.origin *= scale;
@@ -124,22 +124,22 @@ impl Grid {
         Self { scale, frame, view }
     }
 
-    /// The least and the greatest corner of the texels that can be seen.
+    /// The minimum and maximum corners of the visible region, in texels.
     pub fn visible(&self) -> (Vec2, Vec2) {
         let Some((to_view, view)) = self.view else { return (Vec2::MIN, Vec2::MAX) };
         let from_view = to_view.inverse();
-        let Frame { size, flipped, .. } = self.frame;
+        let TextRect { size, flipped, .. } = self.frame;
         let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| {
             let corner = from_view.transform_point2(corner * view) * self.scale;
             Vec2::select(flipped, size - corner, corner)
         });
-        // The frame may have moved by half a pixel, and filtering reaches as far.
+        // Add a margin: snapping may have moved the text by half a pixel, and filtering reaches as far again.
         let fold = |pick: fn(Vec2, Vec2) -> Vec2| corners.into_iter().fold(corners[0], pick);
         (fold(Vec2::min) - 2.0, fold(Vec2::max) + 2.0)
     }
 }
 
-/// Halves are common, and go the same way whatever their rounding error.
+/// Rounds to the nearest pixel. Exact halves are common, so a bias keeps float error from changing their result.
 #[inline]
 pub(super) fn nearest_pixel(point: Vec2) -> Vec2 {
     (point + (0.5 + 1.0 / 64.0)).floor()

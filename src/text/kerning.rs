@@ -1,4 +1,4 @@
-//! Pair kerning, for the text that needs no shaping.
+//! Pair kerning, for text that needs no shaping.
 
 use harfrust::Script;
 use read_fonts::TableProvider;
@@ -9,13 +9,14 @@ use read_fonts::types::{GlyphId, GlyphId16, Tag};
 
 use super::unicode::PLAIN_SCRIPTS;
 
-/// The cache has a place for 2 to the power of this many pairs, and never grows.
+/// The cache has 2 to the power of this many entries, and never grows.
 const CACHE_BITS: u32 = 13;
 
 pub(super) struct Kerning {
-    /// The lookups of the GPOS table that kern each plain script, and last those for any other text.
+    /// The GPOS kerning lookups for each of `PLAIN_SCRIPTS`, and then for all other text.
     lookups: [Option<Vec<u16>>; PLAIN_SCRIPTS.len() + 1],
-    /// Two glyphs, their script's place in `lookups`, and their kerning. It is empty if the font has none.
+    /// Each entry is a glyph pair, its script's index in `lookups`, and its kerning. Empty if the font has no
+    /// kerning.
     cache: Vec<(u32, u8, f32)>,
 }
 
@@ -28,7 +29,7 @@ impl Kerning {
         Self { lookups, cache: vec![(0, 0, 0.0); usize::from(kerns) << CACHE_BITS] }
     }
 
-    /// In the font's units.
+    /// The kerning between two glyphs, in font units.
     #[inline]
     pub fn between(&mut self, font: &Font, script: Script, first: u32, second: u32) -> f32 {
         let script = PLAIN_SCRIPTS.iter().take_while(|&&plain| plain != script).count();
@@ -53,7 +54,7 @@ fn lookups_for(font: &Font, script: Script) -> Option<Vec<u16>> {
     let (scripts, features) = (table.script_list().ok()?, table.feature_list().ok()?);
     let records = features.feature_records();
     let record = if scripts.script_count() == 0 {
-        // A table that names no script has nothing to tell its features apart by.
+        // A table with no scripts cannot select among its features, so take the first.
         records.iter().find(|record| record.feature_tag() == kern)?
     } else {
         let script = scripts.get(scripts.select(script.tags().as_slice())?.index).ok()?;
@@ -70,7 +71,7 @@ fn lookups_for(font: &Font, script: Script) -> Option<Vec<u16>> {
     Some(lookups)
 }
 
-/// The subtables add up.
+/// Sums the subtables of the `kern` table.
 fn from_kern_table(font: &Font, first: GlyphId, second: GlyphId) -> Option<f32> {
     let subtables = font.tables().kern().ok()?.subtables().map_while(Result::ok);
     let units = subtables
@@ -84,7 +85,7 @@ fn from_kern_table(font: &Font, first: GlyphId, second: GlyphId) -> Option<f32> 
     Some(units.map(|units| units as f32).sum())
 }
 
-/// Each lookup adds what its first matching subtable says.
+/// Sums the first matching subtable of each GPOS lookup.
 fn from_gpos(font: &Font, lookups: &[u16], first: GlyphId16, second: GlyphId16) -> Option<f32> {
     let in_subtable = |subtable: PairPos<'_>| {
         let advance = match subtable {

@@ -1,4 +1,4 @@
-//! A text that is laid out once, and what a text field asks of it.
+//! `TextLayout`: retained text layout, with the caret and hit-testing queries that a text field needs.
 
 use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
@@ -15,8 +15,8 @@ use crate::graphics::{Color, Rectangle};
 /// A text that is shaped, wrapped and aligned once, for
 /// [`SpriteBatch::draw_layout`](crate::SpriteBatch::draw_layout) to draw many times.
 ///
-/// An index counts bytes of the text, as in a `str`. A position is in logical pixels from the layout's
-/// top left corner.
+/// Indices are byte offsets into the text, as in a `str`. Positions are in logical pixels from the layout's top
+/// left corner.
 ///
 /// ```
 /// use cna_llgl::text::{LayoutOptions, TextAlignment, TextLayout};
@@ -44,11 +44,11 @@ pub struct TextLayout {
 }
 
 impl TextLayout {
-    /// Lays a text out with the font's settings as they are now. It keeps the font alive.
+    /// Lays out a text with the font's current settings. The layout keeps the font alive.
     ///
     /// # Errors
     ///
-    /// As for [`SpriteFont::wrap`].
+    /// Same as [`SpriteFont::wrap`].
     pub fn new(font: &SpriteFont, text: &str, options: LayoutOptions) -> Result<Self> {
         let (font, arrangement) = (font.clone(), Arrangement::default());
         let mut layout =
@@ -56,11 +56,11 @@ impl TextLayout {
         layout.set_text(text).map(|()| layout)
     }
 
-    /// Lays another text out in its place, with no colours. This reuses the layout's memory.
+    /// Replaces the text and clears the colours. This reuses the layout's memory.
     ///
     /// # Errors
     ///
-    /// As for [`SpriteFont::measure`].
+    /// Same as [`SpriteFont::measure`].
     pub fn set_text(&mut self, text: &str) -> Result<()> {
         let State { shaper, metrics, breaker, scratch, .. } = &mut *self.font.state.borrow_mut();
         breaker.arrange(shaper, *metrics, text, self.options, scratch)?;
@@ -72,33 +72,35 @@ impl TextLayout {
         Ok(())
     }
 
-    /// What it shows.
+    /// The text that was laid out.
     pub fn text(&self) -> &str {
         &self.text
     }
 
-    /// The width that it is aligned in, and the height of its lines.
+    /// The size in logical pixels: the wrap width or else the longest line's width, and the total height.
     pub fn size(&self) -> Vec2 {
         self.arrangement.size
     }
 
-    /// Its lines from the top. Even the empty text has one.
+    /// The lines, from top to bottom. Even the empty string has one.
     pub fn lines(&self) -> &[TextLine] {
         &self.arrangement.lines
     }
 
-    /// Its glyphs, in the order of the text.
+    /// The glyphs, in logical order, which is the order of the text.
     pub fn glyphs(&self) -> &[PlacedGlyph] {
         &self.arrangement.glyphs
     }
 
-    /// Gives the glyphs that start in a range a colour, in place of the sprite's. They still fade with
-    /// the sprite's alpha. Nothing moves, so [`Color::TRANSPARENT`] can reveal a text letter by letter.
+    /// Sets the colour of the glyphs that start in a byte range. `None` restores the sprite's colour.
+    ///
+    /// The sprite's alpha still applies. The layout does not change, so [`Color::TRANSPARENT`] can reveal a
+    /// text letter by letter.
     ///
     /// # Errors
     ///
-    /// As for [`caret`](Self::caret), or [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the
-    /// range runs backwards.
+    /// Same as [`caret`](Self::caret) for each end, and [`InvalidArgument`](crate::ErrorKind::InvalidArgument)
+    /// if the range ends before it starts.
     pub fn set_color(
         &mut self,
         range: impl RangeBounds<usize>,
@@ -112,26 +114,31 @@ impl TextLayout {
         Ok(())
     }
 
-    /// The top of the caret that stands before an index, or for the text's length after all of it. A
-    /// caret is as high as the font's line spacing.
+    /// The position of the top of the caret before a byte index. The text's length is the index after the last
+    /// character.
+    ///
+    /// A caret is as high as the font's line spacing.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the index is past the text's length.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is inside a `char`.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is not on a `char` boundary.
+    #[doc(alias = "cursor")]
     pub fn caret(&self, index: usize) -> Result<Vec2> {
         self.check(index)?;
         let line = &self.lines()[self.line_of(index)];
         Ok(line.position + Vec2::X * self.caret_in(line, index))
     }
 
-    /// The index whose caret is nearest to a point, on the nearest line. It never parts a letter from
-    /// its marks.
+    /// Hit-tests a point: returns the byte index of the nearest caret position on the nearest line.
+    ///
+    /// The index is always on a grapheme cluster boundary.
+    #[doc(alias = "hit_test")]
     pub fn index_at(&self, point: Vec2) -> usize {
         let number = ((point.y / self.line_spacing) as usize).min(self.lines().len() - 1);
         let line = &self.lines()[number];
         let starts = graphemes(&self.text, line.range.clone()).map(|grapheme| grapheme.start);
-        // Where a line was wrapped with no space, its end is the start of the next.
+        // Where a line was wrapped without a space, its end index belongs to the next line.
         let end = Some(line.range.end).filter(|&end| self.line_of(end) == number);
         let x = (point.x - line.position.x).max(0.0).min(line.width);
         let distance = |index: usize| (self.caret_in(line, index) - x).abs();
@@ -139,34 +146,37 @@ impl TextLayout {
         nearest.unwrap_or(line.range.start)
     }
 
-    /// The caret's next stop in the text: past a whole letter with its marks, or a whole emoji. At the
-    /// end it stays.
+    /// The next caret position after `index`, one grapheme cluster on, such as a letter with its marks or an emoji.
+    ///
+    /// At the end of the text it returns `index`.
     ///
     /// # Errors
     ///
-    /// As for [`caret`](Self::caret).
+    /// Same as [`caret`](Self::caret).
     pub fn next_index(&self, index: usize) -> Result<usize> {
         self.check(index)?;
         Ok(self.grapheme_at(index).map_or(index, |grapheme| grapheme.end))
     }
 
-    /// The caret's stop before an index, which is where Backspace deletes to. At the start it stays.
+    /// The previous caret position before `index`, one grapheme cluster back. At the start of the text it
+    /// returns `index`.
     ///
     /// # Errors
     ///
-    /// As for [`caret`](Self::caret).
+    /// Same as [`caret`](Self::caret).
     pub fn previous_index(&self, index: usize) -> Result<usize> {
         self.check(index)?;
         let before = index.checked_sub(1).and_then(|last| self.grapheme_at(last));
         Ok(before.map_or(index, |grapheme| grapheme.start))
     }
 
-    /// The rectangles that a range covers, from the top left: one for each line, and more where it
-    /// runs both ways.
+    /// The rectangles that highlight a byte range, relative to the layout's top left corner.
+    ///
+    /// There is one for each line, and more where a line mixes directions.
     ///
     /// # Errors
     ///
-    /// As for [`set_color`](Self::set_color).
+    /// Same as [`set_color`](Self::set_color).
     pub fn selection(&self, range: impl RangeBounds<usize>) -> Result<Vec<Rectangle>> {
         let range = self.checked(range)?;
         let mut rectangles: Vec<Rectangle> = Vec::new();
@@ -176,11 +186,11 @@ impl TextLayout {
                 let (cluster, bytes) = self.cluster(line, number);
                 let (from, to) = (bytes.start.max(range.start), bytes.end.min(range.end));
                 if from < to {
-                    // The kerning before it is covered too, unless the range starts here.
-                    let lead = if from > range.start { cluster.lead } else { 0.0 };
-                    let lead = if cluster.level.is_rtl() { lead } else { -lead };
+                    // Include the kerning before the cluster, unless the range starts here.
+                    let gap_before = if from > range.start { cluster.gap_before } else { 0.0 };
+                    let gap_before = if cluster.level.is_rtl() { gap_before } else { -gap_before };
                     let (a, b) =
-                        (inside(cluster, &bytes, from) + lead, inside(cluster, &bytes, to));
+                        (inside(cluster, &bytes, from) + gap_before, inside(cluster, &bytes, to));
                     spans.push((vec2(a.min(b), a.max(b)) + line.position.x).round());
                 }
             }
@@ -239,7 +249,7 @@ impl TextLayout {
         (&clusters[number], clusters[number].start as usize..end)
     }
 
-    /// From the left of the line.
+    /// The caret's x, relative to the left edge of the line.
     fn caret_in(&self, line: &TextLine, index: usize) -> f32 {
         let clusters = &self.arrangement.clusters[line.clusters.clone()];
         if clusters.is_empty() {
@@ -251,7 +261,7 @@ impl TextLayout {
     }
 }
 
-/// Where an index lies in a cluster. The letters of a ligature share it evenly.
+/// The x of a byte index within a cluster. A ligature's width is divided evenly among its bytes.
 fn inside(cluster: &Cluster, bytes: &Range<usize>, index: usize) -> f32 {
     let share = (index - bytes.start) as f32 / bytes.len().max(1) as f32;
     cluster.x + cluster.advance * if cluster.level.is_rtl() { 1.0 - share } else { share }

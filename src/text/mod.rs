@@ -1,6 +1,6 @@
-//! Typefaces, bitmap fonts, and layouts that are kept. [`SpriteFont`](crate::SpriteFont) draws with
-//! them all, and `docs/text.md` is the guide.
-//! Needs the feature `font`.
+//! Typefaces, bitmap fonts and text layouts, for drawing text with a [`SpriteFont`](crate::SpriteFont).
+//!
+//! Needs the feature `font`. The guide is `docs/text.md`.
 
 mod arrangement;
 mod atlas;
@@ -10,6 +10,7 @@ mod color_glyph;
 mod draw;
 mod fallback;
 pub(crate) mod font;
+mod glyph_caches;
 mod grid;
 mod kerning;
 mod layout;
@@ -19,7 +20,6 @@ mod raster;
 mod runs;
 mod scalable;
 mod shaper;
-mod sheets;
 mod shelves;
 mod strike;
 mod tiles;

@@ -3,33 +3,33 @@
 use crate::error::{Result, ensure};
 use crate::graphics::settings;
 
-/// Where the lines of a text lie in its width.
+/// The horizontal alignment of a layout's lines.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextAlignment {
-    /// On the side where each paragraph is read from: the left, or for Arabic and Hebrew the right.
+    /// At the start of the paragraph's reading direction: left, or right for Arabic and Hebrew.
     #[default]
     Start,
-    /// On the other side.
+    /// At the end of the paragraph's reading direction: right, or left for Arabic and Hebrew.
     End,
     /// On the left, in any script.
     Left,
-    /// In the middle.
+    /// Centred.
     Center,
     /// On the right, in any script.
     Right,
 }
 
-/// The way in which a paragraph runs. Words in another script still run their own way inside it.
+/// The base direction of a paragraph. Words in another script keep their own direction inside it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextDirection {
-    /// As its first letter does.
+    /// The direction of the paragraph's first letter.
     #[default]
     Auto,
-    /// As English does.
+    /// Left to right, as in English.
     LeftToRight,
-    /// As Arabic does, even if it starts with a player's Latin name.
+    /// Right to left, as in Arabic, even if the paragraph starts with a Latin word such as a player's name.
     RightToLeft,
 }
 
@@ -37,18 +37,18 @@ settings! {
     /// How a [`TextLayout`](super::TextLayout) wraps and aligns its text.
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
     LayoutOptions {
-        /// The width that lines are wrapped to and aligned in. With `None`, the default, nothing is
-        /// wrapped, and the longest line gives the width.
+        /// The width in logical pixels that lines are wrapped to and aligned in. With `None`, the default,
+        /// nothing is wrapped, and lines are aligned in the width of the longest.
         width, with_width: Option<f32>;
-        /// [`TextAlignment::Start`] by default.
+        /// The horizontal alignment; [`TextAlignment::Start`] by default.
         alignment, with_alignment: TextAlignment;
-        /// [`TextDirection::Auto`] by default.
+        /// The base direction of each paragraph; [`TextDirection::Auto`] by default.
         direction, with_direction: TextDirection;
     }
 }
 
 impl LayoutOptions {
-    /// The defaults, which are what [`draw_string`](crate::SpriteBatch::draw_string) does.
+    /// The default options, which [`draw_string`](crate::SpriteBatch::draw_string) uses.
     pub const fn new() -> Self {
         Self { width: None, alignment: TextAlignment::Start, direction: TextDirection::Auto }
     }

@@ -1,17 +1,17 @@
-//! The band around a glyph.
+//! Strokes a glyph's path, for outlined text.
 
 use glam::{Vec2, vec2};
 use tiny_skia::{LineCap, Path, PathBuilder, PathSegment, Point, Stroke, Transform};
 
-/// How far a line may stray from the curve that it stands for, in texels.
+/// The maximum error when flattening a curve into line segments, in texels.
 const TOLERANCE: f32 = 0.04;
 const MAX_LINES_PER_CURVE: f32 = 64.0;
 
-/// All points within `width` logical pixels of the edges of a path, which is in texels.
+/// The region within `width` logical pixels of the edges of `path`, which is in texels.
 ///
-/// The stroke of a whole contour turns inside out where a curve is tighter than the width, and the
-/// windings there cancel. That of one straight line is convex, and all wind the same way.
-pub(super) fn band(path: &Path, width: f32, scale: Vec2) -> Option<Path> {
+/// Each line segment is stroked separately. The stroke of a whole contour inverts where a curve is tighter than
+/// the width, and its windings cancel there. The stroke of one segment is convex, and all wind the same way.
+pub(super) fn stroked(path: &Path, width: f32, scale: Vec2) -> Option<Path> {
     let mut lines = PathBuilder::new();
     let (mut start, mut pen) = (Vec2::ZERO, Vec2::ZERO);
     let at = |point: Point| vec2(point.x, point.y);
@@ -44,6 +44,6 @@ pub(super) fn band(path: &Path, width: f32, scale: Vec2) -> Option<Path> {
         }
     }
     let stroke = Stroke { width: 2.0 * width, line_cap: LineCap::Round, ..Stroke::default() };
-    let band = lines.finish()?.stroke(&stroke, 4.0 * scale.max_element())?;
-    band.transform(Transform::from_scale(scale.x, scale.y))
+    let stroked = lines.finish()?.stroke(&stroke, 4.0 * scale.max_element())?;
+    stroked.transform(Transform::from_scale(scale.x, scale.y))
 }

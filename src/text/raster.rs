@@ -1,4 +1,4 @@
-//! The picture of one glyph.
+//! Rasterises one glyph.
 
 use glam::{IVec2, UVec2, Vec2, vec2};
 use read_fonts::model::Font;
@@ -12,22 +12,22 @@ use crate::error::{Result, ensure, error};
 use crate::fallible::try_collect;
 use crate::graphics::Color;
 
-/// How many places within a pixel a glyph can be drawn for, along each axis.
+/// The number of subpixel positions for a glyph along each axis.
 pub(super) const PHASES: f32 = 4.0;
-/// Up to this side, a glyph is drawn four times as large and averaged, for 256 shades on any edge.
-const FINE_SIDE: u32 = 256;
-/// With its border, a picture of this side fills a page of the atlas.
+/// Up to this size, a glyph is supersampled 4×4, for 256 coverage levels on any edge.
+const MAX_SUPERSAMPLED_SIDE: u32 = 256;
+/// The maximum glyph size. With its border, such an image fills an atlas page.
 pub(super) const MAX_SIDE: u32 = 4094;
 
-pub(super) struct Picture {
-    /// From the glyph's origin to the top left corner.
+pub(super) struct GlyphImage {
+    /// The offset from the glyph's origin to the top left corner.
     pub offset: IVec2,
     pub size: UVec2,
-    /// Premultiplied.
+    /// The texels, with premultiplied alpha.
     pub texels: Vec<Color>,
-    /// Whether it has colours of its own, which the text's colour leaves alone.
+    /// Whether the image has its own colours, which the text colour does not tint.
     pub has_colors: bool,
-    /// Whether the glyph's [`Layer::Foreground`] goes over it.
+    /// Whether the glyph's [`Layer::Foreground`] is drawn over this image.
     pub has_foreground: bool,
 }
 
@@ -35,25 +35,25 @@ pub(super) struct Picture {
 pub(super) enum Layer {
     Outline,
     Glyph,
-    /// The parts of a glyph in colour that take the text's colour.
+    /// The parts of a colour glyph that use the text colour.
     Foreground,
 }
 
-/// What the pictures of one atlas have in common.
+/// The settings that all images in one atlas share.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Style {
-    /// Texels to a logical pixel.
+    /// Texels per logical pixel.
     pub scale: Vec2,
     /// The width of outlines, in logical pixels.
     pub outline: f32,
 }
 
-/// One picture of a glyph.
+/// Identifies one image of a glyph.
 #[derive(Clone, Copy)]
 pub(super) struct Key {
     pub font: u8,
     pub id: u32,
-    /// How far into its texel the origin lies, in [`PHASES`].
+    /// The origin's subpixel position, in steps of 1 / [`PHASES`].
     pub phase: [u8; 2],
     pub layer: Layer,
 }
@@ -69,23 +69,23 @@ impl Key {
 pub(super) struct Request {
     id: u32,
     pub scale: Vec2,
-    /// How far into its texel the glyph's origin lies.
+    /// The origin's subpixel offset, in texels.
     pub shift: Vec2,
-    /// With a width, the picture is of the glyph's outline.
+    /// The stroke width, if the image is of the glyph's outline.
     outline: Option<f32>,
 }
 
 impl Request {
-    /// From the font's units to texels.
+    /// The transform from font units to texels.
     pub fn transform(&self, face: &ScalableFace) -> Transform {
         let scale = face.pixels_per_unit * self.scale;
         let left = self.shift.x + face.boldness * self.scale.x;
         Transform::from_row(scale.x, 0.0, face.slant * scale.x, -scale.y, left, self.shift.y)
     }
 
-    /// The corner and the size of the pixels that a rectangle touches, if it touches any.
+    /// The top left corner and size of the pixels that a rectangle touches, or `None` if it touches none.
     pub fn frame(&self, min: Vec2, max: Vec2) -> Result<Option<(IVec2, UVec2)>> {
-        // Scaling leaves an edge that is on a pixel's a hair beside it.
+        // Tolerate the float error that scaling leaves on an edge that lies on a pixel boundary.
         let (min, max) = ((min + 1e-3).floor(), (max - 1e-3).ceil());
         let (size, id) = ((max - min).as_uvec2(), self.id);
         ensure!(
@@ -99,8 +99,8 @@ impl Request {
     }
 }
 
-/// `None` for a glyph without ink, such as a space.
-pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Option<Picture>> {
+/// Rasterises a glyph. Returns `None` for a glyph without ink, such as a space.
+pub(super) fn rasterize(face: &ScalableFace, key: Key, style: Style) -> Result<Option<GlyphImage>> {
     let (font, id) = (&face.font, GlyphId::new(key.id));
     let is_outline = key.layer == Layer::Outline;
     let request = Request {
@@ -116,7 +116,7 @@ pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Opt
     }
     let own_path = || Ok(path(font, id)?.and_then(|path| path.transform(request.transform(face))));
     let size = face.size * style.scale.max_element();
-    // A scale's rounding error must not skip the strike of this very size.
+    // Rounding error in the scale must not skip the bitmap strike of exactly this size.
     let bitmap = font.bitmap_strikes().select_bitmap(id, Some(size - 0.01));
     let path = match bitmap.filter(|_| layers.is_none()) {
         Some(glyph)
@@ -135,7 +135,7 @@ pub(super) fn picture(face: &ScalableFace, key: Key, style: Style) -> Result<Opt
     })
 }
 
-/// In the font's units, with +Y up.
+/// A glyph's path in font units, with +Y up.
 pub(super) fn path(font: &Font, id: GlyphId) -> Result<Option<Path>> {
     let Some(glyph) = font.outline_glyphs().get(id) else { return Ok(None) };
     let mut pen = Pen(PathBuilder::new());
@@ -145,29 +145,33 @@ pub(super) fn path(font: &Font, id: GlyphId) -> Result<Option<Path>> {
     Ok(pen.0.finish())
 }
 
-fn filled(path: &Path, request: Request) -> Result<Option<Picture>> {
+fn filled(path: &Path, request: Request) -> Result<Option<GlyphImage>> {
     let (bounds, reach) = (path.bounds(), request.outline.unwrap_or(0.0) * request.scale);
     let (min, max) = (vec2(bounds.left(), bounds.top()), vec2(bounds.right(), bounds.bottom()));
     let Some((offset, size)) = request.frame(min - reach, max + reach)? else { return Ok(None) };
-    let fineness: u32 = if size.max_element() <= FINE_SIDE { 4 } else { 1 };
-    let Some(mut mask) = Mask::new(size.x * fineness, size.y * fineness) else { return Ok(None) };
-    let scale = fineness as f32;
+    let supersampling: u32 = if size.max_element() <= MAX_SUPERSAMPLED_SIDE { 4 } else { 1 };
+    let Some(mut mask) = Mask::new(size.x * supersampling, size.y * supersampling) else {
+        return Ok(None);
+    };
+    let scale = supersampling as f32;
     let transform =
         Transform::from_translate(-offset.x as f32, -offset.y as f32).post_scale(scale, scale);
     mask.fill_path(path, FillRule::Winding, true, transform);
-    if let Some(band) = request.outline.and_then(|width| outline::band(path, width, request.scale))
+    if let Some(stroked) =
+        request.outline.and_then(|width| outline::stroked(path, width, request.scale))
     {
-        mask.fill_path(&band, FillRule::Winding, true, transform);
+        mask.fill_path(&stroked, FillRule::Winding, true, transform);
     }
-    let (fineness, columns) = (fineness as usize, size.x as usize);
+    let (supersampling, columns) = (supersampling as usize, size.x as usize);
     let texels = try_collect((0..columns * size.y as usize).map(|texel| {
-        let corner = (texel / columns * columns * fineness + texel % columns) * fineness;
-        let row = |y: usize| &mask.data()[corner + y * columns * fineness..][..fineness];
-        let sum: usize = (0..fineness).flat_map(row).map(|&part| usize::from(part)).sum();
-        let coverage = ((sum + fineness * fineness / 2) / (fineness * fineness)) as u8;
+        let corner = (texel / columns * columns * supersampling + texel % columns) * supersampling;
+        let row = |y: usize| &mask.data()[corner + y * columns * supersampling..][..supersampling];
+        let sum: usize = (0..supersampling).flat_map(row).map(|&part| usize::from(part)).sum();
+        let coverage =
+            ((sum + supersampling * supersampling / 2) / (supersampling * supersampling)) as u8;
         Ok(Color::rgba(coverage, coverage, coverage, coverage))
     }))?;
-    Ok(Some(Picture { offset, size, texels, has_colors: false, has_foreground: false }))
+    Ok(Some(GlyphImage { offset, size, texels, has_colors: false, has_foreground: false }))
 }
 
 struct Pen(PathBuilder);

@@ -1,4 +1,4 @@
-//! Cuts a line into runs of one face, one script and one direction.
+//! Itemisation: splits a line into runs of one face, one script and one direction.
 
 use std::ops::Range;
 
@@ -9,18 +9,18 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::fallback::{Face, FallbackChain, Kind};
 use super::options::TextDirection;
 use super::unicode::{
-    PLAIN_SCRIPTS, Presentation, is_invisible, is_line_end, is_plain, may_reverse, own_script,
+    PLAIN_SCRIPTS, Presentation, is_invisible, is_line_end, is_plain, may_be_rtl, own_script,
 };
 
-/// A stretch of a text between two line ends.
+/// The text between two line breaks.
 pub(super) struct Paragraph<'a> {
-    /// All of the text, which ranges count in.
+    /// The whole text, which all ranges index into.
     pub text: &'a str,
     pub range: Range<usize>,
     pub base: Level,
-    /// Whether each character is one glyph, and all run left to right.
+    /// Whether each character maps to one glyph, and all are left to right.
     pub is_plain: bool,
-    /// One for each byte, or none if all are `base`.
+    /// The bidi embedding level of each byte. Empty if all are `base`.
     levels: Vec<Level>,
 }
 
@@ -34,7 +34,7 @@ impl<'a> Paragraph<'a> {
         };
         let is_reversed = direction == TextDirection::RightToLeft;
         let is_plain = !is_reversed && (own.is_ascii() || own.chars().all(is_plain));
-        if is_plain || !is_reversed && !own.chars().any(may_reverse) {
+        if is_plain || !is_reversed && !own.chars().any(may_be_rtl) {
             return Self { text, range, base: Level::ltr(), is_plain, levels: Vec::new() };
         }
         let ParagraphBidiInfo { paragraph_level, levels, .. } = ParagraphBidiInfo::new(own, base);
@@ -50,7 +50,7 @@ impl<'a> Paragraph<'a> {
     }
 }
 
-/// The ranges between the line ends of a text. There is at least one.
+/// The byte ranges between a text's line breaks. There is at least one.
 pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = Range<usize>> {
     let ends = text.match_indices(is_line_end);
     ends.chain([(text.len(), "")]).scan(0, |start, (index, end)| {
@@ -59,7 +59,7 @@ pub(super) fn paragraphs(text: &str) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-/// The bytes of each character as a reader counts them: a letter with its marks, or a whole emoji.
+/// The byte range of each grapheme cluster, such as a letter with its marks or a whole emoji.
 pub(super) fn graphemes(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let offset = range.start;
     text[range].grapheme_indices(true).map(move |(at, one)| offset + at..offset + at + one.len())
@@ -73,11 +73,11 @@ pub(super) struct TextRun {
     pub script: Script,
     pub level: Level,
     pub needs_shaping: bool,
-    /// Whether it has letters of a script that is not placed on whole pixels.
-    pub is_fractional: bool,
+    /// Whether the run has letters of a script that needs subpixel positioning.
+    pub is_subpixel: bool,
 }
 
-/// Replaces `runs` by those of a line.
+/// Fills `runs` with the runs of a line.
 pub(super) fn find(
     chain: &mut FallbackChain,
     paragraph: &Paragraph<'_>,
@@ -92,12 +92,12 @@ pub(super) fn find(
         let (own, presentation) = (own_script(first), Presentation::of(grapheme));
         let last = runs.last_mut();
         let script = match &last {
-            // The rules of a script such as Devanagari would take an emoji's sequence apart.
+            // The shaping rules of a script such as Devanagari would split an emoji sequence.
             _ if presentation == Presentation::Emoji => Script::COMMON,
             Some(last) => own.unwrap_or(last.script),
             None => own.unwrap_or(Script::COMMON),
         };
-        let is_fractional = own.is_some_and(|own| !PLAIN_SCRIPTS.contains(&own));
+        let is_subpixel = own.is_some_and(|own| !PLAIN_SCRIPTS.contains(&own));
 
         let letter = chain.own_letter(first);
         let usual = letter.and_then(|letter| letter.glyph).map(|glyph| glyph.0);
@@ -105,8 +105,8 @@ pub(super) fn find(
         let face = match (Kind::of(first), &last) {
             _ if first.is_control() => None,
             (Kind::Invisible, Some(last)) if grapheme.chars().all(is_invisible) => last.face,
-            // A space between two words of one fallback font is that font's.
-            (Kind::Space, Some(last)) if is_single && last.is_fractional => {
+            // A space after a word in a fallback font comes from that font.
+            (Kind::Space, Some(last)) if is_single && last.is_subpixel => {
                 last.face.filter(has_it).or(usual)
             }
             _ if is_single && usual.is_some() => usual,
@@ -114,7 +114,7 @@ pub(super) fn find(
         };
         let is_blank = letter.is_some() && usual.is_none();
         let needs_shaping =
-            is_fractional || level.is_rtl() || !is_single || face != usual && !is_blank;
+            is_subpixel || level.is_rtl() || !is_single || face != usual && !is_blank;
         match last {
             Some(last)
                 if (last.face, last.level) == (face, level)
@@ -122,14 +122,14 @@ pub(super) fn find(
             {
                 (last.range.end, last.script) = (range.end, script);
                 last.needs_shaping |= needs_shaping;
-                last.is_fractional |= is_fractional;
+                last.is_subpixel |= is_subpixel;
             }
-            _ => runs.push(TextRun { range, face, script, level, needs_shaping, is_fractional }),
+            _ => runs.push(TextRun { range, face, script, level, needs_shaping, is_subpixel }),
         }
     }
 }
 
-/// The first face that has all of a grapheme, or else the first that has its base.
+/// The first face that has a whole grapheme cluster, or else the first that has its base character.
 fn face_for(chain: &FallbackChain, grapheme: &str, presentation: Presentation) -> Option<u8> {
     let visible = || grapheme.chars().filter(|&character| !is_invisible(character));
     let base = visible().next()?;
@@ -143,10 +143,10 @@ fn face_for(chain: &FallbackChain, grapheme: &str, presentation: Presentation) -
         .or_else(|| chain.choose(presentation, |face| has(face, base)))
 }
 
-/// Whether a face has a character, or the parts that the shaper makes it of.
+/// Whether a face has a character, or all parts of its decomposition.
 fn has(face: &Face, character: char) -> bool {
     let has_code = |code: u32| char::from_u32(code).is_some_and(|part| has(face, part));
-    face.spelling(character).is_some()
+    face.equivalent(character).is_some()
         || face.scalable().is_some()
             && match unicode::decompose(character.into()) {
                 Some(unicode::Decomposed::Pair(base, mark)) => has_code(base) && has_code(mark),

@@ -15,14 +15,14 @@ pub(super) struct ScalableFace {
     pub font: Font,
     pub size: f32,
     pub pixels_per_unit: f32,
-    /// The side of a square that holds every glyph and their common origin, in pixels.
+    /// The side of a square that contains every glyph and their common origin, in pixels.
     pub extent: f32,
     pub has_colors: bool,
-    /// Whether an axis is off its default. Only the shaper follows that in kerning and alternates.
+    /// Whether a variation axis differs from its default. Only the shaper applies that to kerning and alternates.
     pub is_varied: bool,
     /// How many pixels a synthetic bold adds to each side of a stem.
     pub boldness: f32,
-    /// How far a synthetic italic leans, for each unit of height.
+    /// The shear of a synthetic italic, per unit of height.
     pub slant: f32,
     kerning: Option<Kerning>,
 }
@@ -37,7 +37,7 @@ impl ScalableFace {
         Self {
             size,
             pixels_per_unit,
-            // The font's bounds leave out its variations and its pictures.
+            // The font's bounding box excludes its variations and its bitmaps.
             extent: (width.max(height) * pixels_per_unit).max(size) + size,
             has_colors: !font.color_glyphs().is_empty()
                 || font
@@ -52,11 +52,11 @@ impl ScalableFace {
         }
     }
 
-    /// From the top of a line to its baseline, and to the next line.
+    /// The ascent and the line spacing, in pixels.
     pub fn line(&self) -> (f32, f32) {
         let line = self.font.metrics().h_line().unwrap_or_default();
         let ascent = self.whole_pixels(line.ascender.to_f32());
-        // Rounded apart, as the baseline is, so that descenders stay inside the line.
+        // Rounded separately from the ascent, so that descenders stay inside the line.
         let below = self.whole_pixels(line.line_gap.to_f32() - line.descender.to_f32());
         (ascent, (ascent + below).max(1.0))
     }
@@ -74,7 +74,7 @@ impl ScalableFace {
         self.font.charmap().map_unicode(character).map(GlyphId::to_u32).filter(|&id| id != 0)
     }
 
-    /// In the font's units.
+    /// A glyph's advance in font units.
     pub fn advance(&self, id: u32) -> f32 {
         self.font.glyph_metrics().h_advance(GlyphId::new(id))
     }

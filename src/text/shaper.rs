@@ -1,4 +1,4 @@
-//! Turns the characters of a line into clusters of glyphs, in the order in which they are read.
+//! Shapes the characters of a line into clusters of glyphs, in logical order.
 //!
 //! Latin, Greek and Cyrillic are looked up a character at a time and kerned in pairs, on whole pixels.
 //! Everything else goes through HarfRust.
@@ -14,21 +14,21 @@ use unicode_bidi::Level;
 use unicode_bidi_mirroring::get_mirrored;
 
 use super::arrangement::{Arrangement, Cluster, PlacedGlyph};
-use super::fallback::{Face, FallbackChain, Kind, Letter};
+use super::fallback::{CharGlyph, Face, FallbackChain, Kind};
 use super::runs::{self, Paragraph, TextRun, graphemes};
 use super::scalable::ScalableFace;
 use super::unicode::{is_invisible, is_joined, own_script};
 use crate::error::{Result, ensure, error};
 
-/// The cache of plans starts again at this many.
+/// The cache of shape plans is cleared at this many.
 const MAX_PLANS: usize = 64;
 
-/// A face, a script, whether it runs right to left, and whether it is fractional.
+/// A face, a script, whether the run is right to left, and whether it has subpixel positions.
 type PlanKey = (u8, Script, bool, bool);
 
 pub(super) struct Shaper {
     pub chain: FallbackChain,
-    /// What is added between two letters that do not join.
+    /// The extra space between two letters that do not join.
     pub spacing: f32,
     features: Vec<Feature>,
     language: Option<Language>,
@@ -41,13 +41,13 @@ pub(super) struct Shaper {
 struct Line<'a> {
     text: &'a str,
     range: Range<usize>,
-    /// The index of the soft hyphen that shows.
+    /// The byte index of the visible soft hyphen.
     hyphen: Option<usize>,
     out: &'a mut Arrangement,
     is_empty: bool,
     /// The glyph that the next one is kerned with.
     previous: Option<(u8, u32)>,
-    /// Whether the last cluster is a letter of a script that joins.
+    /// Whether the last cluster is a letter of a connected script.
     is_joining: bool,
 }
 
@@ -84,7 +84,7 @@ impl Shaper {
         self.plans.clear();
     }
 
-    /// Appends a line's clusters and glyphs. A glyph's position is from the left of its cluster.
+    /// Appends a line's clusters and glyphs. A glyph's position is relative to the left edge of its cluster.
     pub fn shape(
         &mut self,
         paragraph: &Paragraph<'_>,
@@ -121,9 +121,10 @@ impl Shaper {
         Ok(())
     }
 
-    /// Gives up at a character that no face has, since one may have its parts.
+    /// The fast path. Returns `None` at a character that no face has, since a face may have its decomposition.
     fn add_plain(&mut self, line: &mut Line<'_>) -> Option<()> {
-        // As in a run, what scripts share goes with the letters before it, or at the start with those after.
+        // As in a run, a script-neutral character takes the previous letter's script, or at the start the next
+        // one's.
         let first = line.text[line.range.clone()].chars().find_map(own_script);
         let mut script = first.unwrap_or(Script::COMMON);
         for (index, character) in line.characters(line.range.clone()) {
@@ -139,14 +140,14 @@ impl Shaper {
         &mut self,
         line: &mut Line<'_>,
         index: usize,
-        letter: Letter,
+        letter: CharGlyph,
         script: Script,
         level: Level,
     ) {
-        let Letter { kind, glyph, bearing, advance, .. } = letter;
-        let mut lead = 0.0;
+        let CharGlyph { kind, glyph, bearing, advance, .. } = letter;
+        let mut gap_before = 0.0;
         if kind != Kind::Invisible {
-            lead = match (line.previous, glyph) {
+            gap_before = match (line.previous, glyph) {
                 _ if line.is_empty => bearing.abs() - bearing,
                 (Some(first), Some(second)) => {
                     self.spacing + self.chain.kerning(script, first, second)
@@ -155,7 +156,14 @@ impl Shaper {
             };
             (line.previous, line.is_empty, line.is_joining) = (glyph, false, false);
         }
-        line.out.clusters.push(Cluster { start: index as u32, x: 0.0, lead, advance, level, kind });
+        line.out.clusters.push(Cluster {
+            start: index as u32,
+            x: 0.0,
+            gap_before,
+            advance,
+            level,
+            kind,
+        });
         if let Some((face, id)) = glyph {
             line.out.glyphs.push(PlacedGlyph::new(index, face, id, vec2(bearing, 0.0)));
         }
@@ -175,7 +183,7 @@ impl Shaper {
                 let is_missing = self.chain.own_letter(character).is_none();
                 let letter = self.chain.letter(character)?;
                 self.add_letter(line, index, letter, run.script, run.level);
-                // One stand-in serves for all that is left of it.
+                // One replacement character stands for the rest of the grapheme cluster.
                 if is_missing {
                     break;
                 }
@@ -188,13 +196,13 @@ impl Shaper {
         let font = &self.chain.scalable(face).font;
         let direction =
             if run.level.is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
-        let key: PlanKey = (face, run.script, run.level.is_rtl(), run.is_fractional);
+        let key: PlanKey = (face, run.script, run.level.is_rtl(), run.is_subpixel);
         let plan = self.plans.iter().position(|plan| plan.0 == key).unwrap_or_else(|| {
-            // Where ligatures are a matter of taste, they are off unless they are asked for.
+            // Where ligatures are optional, they are off unless the user enables them.
             let optional =
                 [b"liga", b"clig", b"calt"].map(|tag| Feature::new(Tag::new(tag), 0, ..));
             let is_emoji = self.chain.scalable(face).has_colors;
-            let off = if run.is_fractional || is_emoji { &[] } else { &optional[..] };
+            let off = if run.is_subpixel || is_emoji { &[] } else { &optional[..] };
             let features = [off, &self.features].concat();
             if self.plans.len() >= MAX_PLANS {
                 self.plans.clear();
@@ -210,7 +218,7 @@ impl Shaper {
         let (buffer, own) = (&mut self.buffer, &self.chain.faces[usize::from(face)]);
         buffer.clear();
         for (index, character) in line.characters(run.range.clone()) {
-            buffer.push(own.spelling(character).unwrap_or(character).into(), index as u32);
+            buffer.push(own.equivalent(character).unwrap_or(character).into(), index as u32);
         }
         buffer.set_pre_context(&line.text[line.range.start..run.range.start]);
         buffer.set_post_context(&line.text[run.range.end..line.range.end]);
@@ -223,12 +231,12 @@ impl Shaper {
         ensure!(
             buffer.allocation_successful(),
             Content,
-            "the font's rules for this text never end"
+            "the font's shaping rules exceed the shaper's limits for this text"
         );
         Ok(())
     }
 
-    /// Takes what HarfRust has left in the buffer, which runs from the left.
+    /// Appends the glyphs in HarfRust's buffer, which is in visual order.
     fn add_shaped(&mut self, line: &mut Line<'_>, run: &TextRun, face: u8) -> Result<()> {
         let (clusters, glyphs) = (line.out.clusters.len(), line.out.glyphs.len());
         let mut width = 0.0;
@@ -254,25 +262,25 @@ impl Shaper {
                 line.out.clusters.push(Cluster {
                     start: info.cluster,
                     x: 0.0,
-                    lead: 0.0,
+                    gap_before: 0.0,
                     advance: 0.0,
                     level,
                     kind,
                 });
             } else if let Some(last) = line.out.clusters.last_mut() {
-                // Even a space shows, if it has a mark.
+                // Even a space is visible if it has a combining mark.
                 last.kind = Kind::Ink;
             }
             let cluster = line.out.clusters.last_mut().expect("one has been added");
             let position = offset + Vec2::X * cluster.advance;
             line.out.glyphs.extend(glyph.map(|(face, id)| PlacedGlyph {
-                is_fractional: run.is_fractional,
+                is_subpixel: run.is_subpixel,
                 ..PlacedGlyph::new(index, face, id, position)
             }));
             cluster.advance += advance;
             width += f64::from(advance);
         }
-        // What follows starts on a whole pixel again.
+        // Round the run's width, so that the next run starts on a whole pixel.
         if let Some(rightmost) = line.out.clusters[clusters..].last_mut() {
             rightmost.advance += (width.round() - width) as f32;
         }
@@ -285,7 +293,7 @@ impl Shaper {
         Ok(())
     }
 
-    /// Parts a shaped run's clusters, which start at `first`.
+    /// Adds letter spacing to a shaped run's clusters, which start at `first`.
     fn add_spacing(&self, line: &mut Line<'_>, run: &TextRun, first: usize) {
         let is_joined = is_joined(run.script);
         for cluster in line.out.clusters[first..].iter_mut().filter(|c| c.kind != Kind::Invisible) {
@@ -293,7 +301,7 @@ impl Shaper {
             let joins = is_joined
                 && characters.find(|&c| !is_invisible(c)).is_some_and(char::is_alphabetic);
             if !(line.is_empty || joins && line.is_joining) {
-                cluster.lead = self.spacing;
+                cluster.gap_before = self.spacing;
             }
             (line.is_empty, line.is_joining) = (false, joins);
         }
@@ -309,11 +317,11 @@ fn in_pixels(
 ) -> (Vec2, f32) {
     let offset = vec2(position.x_offset as f32, -(position.y_offset as f32)) * face.pixels_per_unit;
     let advance = position.x_advance as f32;
-    if run.is_fractional {
-        // In 256ths, which add up exactly.
+    if run.is_subpixel {
+        // Round to 1/256 pixel, so that sums are exact.
         return (offset, (advance * face.pixels_per_unit * 256.0).round() / 256.0);
     }
-    // Rounded as an unshaped letter and its kerning are. A mark has no advance of its own.
+    // Round the same way as for an unshaped letter and its kerning. A combining mark has no advance.
     let own = if advance == 0.0 { 0.0 } else { face.advance(id) };
     (offset.round(), face.whole_advance(own) + face.whole_pixels(advance - own))
 }

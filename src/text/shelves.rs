@@ -1,4 +1,4 @@
-//! Packs rectangles into a square, in rows.
+//! A shelf packer, which packs rectangles into a square in rows.
 
 use glam::UVec2;
 
@@ -24,12 +24,12 @@ impl Shelves {
         self.side
     }
 
-    /// Leaves no room.
+    /// Marks the whole square as full.
     pub fn close(&mut self) {
         self.shelves = vec![Shelf { top: 0, height: self.side, used: self.side }];
     }
 
-    /// Reserves room, and returns its top left corner.
+    /// Allocates a rectangle, and returns its top left corner.
     pub fn place(&mut self, size: UVec2) -> Option<UVec2> {
         let side = self.side;
         let bottom = self.shelves.last().map_or(0, |shelf| shelf.top + shelf.height);

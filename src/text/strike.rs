@@ -1,4 +1,4 @@
-//! The pictures that a font holds of its glyphs.
+//! A font's embedded bitmaps, which OpenType calls strikes.
 
 use glam::{UVec2, Vec2, vec2};
 use image::imageops::{self, FilterType};
@@ -6,14 +6,15 @@ use image::{ImageFormat, ImageReader, Limits, RgbaImage};
 use read_fonts::model::glyph::bitmap::{BitmapGlyph, Origin, Pixels};
 use tiny_skia::{Path, PathBuilder, Rect};
 
-use super::raster::{Picture, Request};
+use super::raster::{GlyphImage, Request};
 use super::scalable::ScalableFace;
 use crate::error::{Result, error};
 use crate::graphics::Color;
 
 const MAX_SIDE: u32 = 4096;
 
-/// A picture of a glyph that has one colour is its outline, fitted to the pixels of one size.
+/// Whether a monochrome bitmap was made for another size. It is hinted for one size, so the outline is better
+/// at others.
 pub(super) fn is_for_other_size(
     face: &ScalableFace,
     glyph: &BitmapGlyph<'_>,
@@ -27,7 +28,7 @@ fn pixels_per_em(glyph: &BitmapGlyph<'_>) -> Vec2 {
     vec2(glyph.ppem_x().into(), glyph.ppem_y().into()).max(Vec2::ONE)
 }
 
-/// The corner and the size, in whole texels, of a picture of `size`.
+/// The top left corner and the size, in whole texels, of a bitmap of `size` after scaling.
 fn place(
     face: &ScalableFace,
     glyph: &BitmapGlyph<'_>,
@@ -43,12 +44,12 @@ fn place(
     ((corner + request.shift).round(), extent.round())
 }
 
-/// The picture, brought to the size that is asked for.
+/// Decodes a bitmap, and scales it to the requested size.
 pub(super) fn scaled(
     face: &ScalableFace,
     glyph: &BitmapGlyph<'_>,
     request: Request,
-) -> Result<Option<Picture>> {
+) -> Result<Option<GlyphImage>> {
     let (width, height) = (glyph.width(), glyph.height());
     let mut image = match glyph.pixels() {
         Pixels::Png(file) => {
@@ -56,7 +57,7 @@ pub(super) fn scaled(
             (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
             let mut reader = ImageReader::with_format(std::io::Cursor::new(file), ImageFormat::Png);
             reader.limits(limits);
-            let damaged = |e| error!(Content, "its picture is damaged: {e}");
+            let damaged = |e| error!(Content, "its bitmap is damaged: {e}");
             let mut image = reader.decode().map_err(damaged)?.into_rgba8();
             let texels: &mut [Color] = bytemuck::cast_slice_mut(&mut image);
             texels.iter_mut().for_each(|texel| *texel = texel.premultiplied());
@@ -75,12 +76,12 @@ pub(super) fn scaled(
     let Some((offset, size)) = request.frame(corner, corner + extent)? else { return Ok(None) };
     let has_colors = !matches!(glyph.pixels(), Pixels::Mask(_));
     if !has_colors {
-        // Its pixels stay squares, with sharp edges.
+        // Upscale with nearest-neighbour first, so that the pixels stay sharp squares.
         let whole = own * (size.as_vec2() / own.as_vec2()).ceil().as_uvec2();
         image = imageops::resize(&image, whole.x, whole.y, FilterType::Nearest);
     }
     let image = imageops::resize(&image, size.x, size.y, FilterType::Triangle);
-    Ok(Some(Picture {
+    Ok(Some(GlyphImage {
         offset,
         size,
         texels: bytemuck::cast_slice(&image).to_vec(),
@@ -89,7 +90,8 @@ pub(super) fn scaled(
     }))
 }
 
-/// The squares that a picture of one colour mostly covers, in texels. A picture in colour has no shape.
+/// A path around the pixels of a monochrome bitmap that are over half covered, in texels. `None` for a colour
+/// bitmap.
 pub(super) fn shape(
     face: &ScalableFace,
     glyph: &BitmapGlyph<'_>,

@@ -11,8 +11,9 @@ use super::raster;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::file;
 
-/// One font of a TTF, OTF or TTC file, at no particular size. It needs no device, so it can be loaded
-/// on any thread, and clones share the file.
+/// One font of a TTF, OTF or TTC file, at no particular size.
+///
+/// It needs no device, so it can be loaded on any thread. Clones share the file's data.
 ///
 /// ```
 /// use cna_llgl::{SpriteFont, text::Typeface};
@@ -30,7 +31,7 @@ pub struct Typeface {
     pub(crate) synthesis: Synthesis,
 }
 
-/// How a `.spritefont` has a typeface drawn otherwise than its file says.
+/// The synthetic styles that a `.spritefont` applies to a typeface.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Synthesis {
     pub is_emboldened: bool,
@@ -39,43 +40,42 @@ pub(crate) struct Synthesis {
     pub is_unkerned: bool,
 }
 
-/// One of the ways in which a variable font varies.
+/// A variation axis of a variable font, such as weight or width.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct FontAxis {
-    /// Four letters, such as `wght` for weight and `wdth` for width.
+    /// The axis's four-letter tag, such as `wght` for weight and `wdth` for width.
     pub tag: String,
-    /// Its least value.
+    /// The minimum value.
     pub min: f32,
-    /// Its greatest value.
+    /// The maximum value.
     pub max: f32,
-    /// Its value in this typeface.
+    /// The current value in this typeface.
     pub value: f32,
 }
 
 impl Typeface {
-    /// The typeface that needs no file: Hack, a monospaced face with Latin, Greek, Cyrillic, arrows
-    /// and box drawing.
+    /// The built-in typeface, Hack, which is monospaced and has Latin, Greek, Cyrillic, arrows and box drawing.
     pub fn built_in() -> Self {
-        Self::new(epaint_default_fonts::HACK_REGULAR.into(), 0).expect("the built-in font is whole")
+        Self::new(epaint_default_fonts::HACK_REGULAR.into(), 0).expect("the built-in font is valid")
     }
 
-    /// Loads a font file, as [`from_bytes`](Self::from_bytes) does.
+    /// Loads a TTF or OTF file, or the first font of a collection.
     ///
     /// # Errors
     ///
-    /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The
+    /// Same as [`from_bytes`](Self::from_bytes). It also fails if the file is unreadable or over 2 GiB. The
     /// message starts with the path.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         file::load(path.as_ref(), |bytes| Self::new(bytes.into(), 0))
     }
 
-    /// Reads a TTF or OTF font, or the first of a collection.
+    /// Loads a TTF or OTF font from memory, or the first font of a collection.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if it is damaged, of another format, or has no glyphs
-    /// that can be drawn.
+    /// [`Content`](crate::ErrorKind::Content) if the font is damaged, of another format, or has no glyphs that
+    /// can be drawn.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::new(bytes.to_vec().into(), 0)
     }
@@ -88,7 +88,7 @@ impl Typeface {
         ensure!(
             !font.outline_glyphs().is_empty() || !font.bitmap_strikes().is_empty(),
             Content,
-            "the font has no outlines or pictures that can be read"
+            "the font has no readable outlines or bitmaps"
         );
         let has_outline = |id: u32| matches!(raster::path(&font, id.into()), Ok(Some(_)));
         ensure!(
@@ -96,11 +96,11 @@ impl Typeface {
                 || !font.bitmap_strikes().is_empty()
                 || (1..font.num_glyphs()).any(has_outline),
             Content,
-            "the font's glyphs are SVG pictures, which are not drawn; use its COLR or CBDT version"
+            "the font's glyphs are SVG images, which are not supported; use its COLR or CBDT version"
         );
         ensure!(font.charmap().has_unicode(), Content, "the font has no Unicode character map");
         let has_height = font.metrics().h_line().is_some_and(|line| line.ascender > line.descender);
-        ensure!(has_height, Content, "the font's lines have no height");
+        ensure!(has_height, Content, "the font's ascent is not above its descent");
         let axes = font.axes().iter().map(|axis| FontAxis {
             tag: axis.tag().to_string(),
             min: axis.min_value(),
@@ -110,13 +110,13 @@ impl Typeface {
         Ok(Self { axes: axes.collect(), bytes, font, synthesis: Synthesis::default() })
     }
 
-    /// Its full name, such as "Noto Sans Bold". That is empty if the file has none.
+    /// The font's full name, such as "Noto Sans Bold", or the empty string if the file has none.
     pub fn name(&self) -> String {
         let name = self.font.names().get(NameId::FULL_NAME).and_then(|n| n.english_or_first());
         name.map(|name| name.name().chars().collect()).unwrap_or_default()
     }
 
-    /// Whether its letters are bold, and whether they are italic.
+    /// Whether the font is bold, and whether it is italic.
     #[cfg(feature = "content")]
     pub(crate) fn style(&self) -> [bool; 2] {
         let axis = |tag: &str| self.axes.iter().find(|axis| axis.tag == tag).map(|axis| axis.value);
@@ -126,7 +126,7 @@ impl Typeface {
         [bit(flags, 0) || weight.is_some_and(|weight| weight >= 600.0), bit(flags, 1)]
     }
 
-    /// How many fonts its file holds. Only a collection has more than one.
+    /// The number of fonts in the file. Only a collection (TTC) has more than one.
     pub fn collection_len(&self) -> u32 {
         match FileRef::new(&self.bytes) {
             Ok(FileRef::Collection(collection)) => collection.len(),
@@ -134,7 +134,7 @@ impl Typeface {
         }
     }
 
-    /// Another font of the same collection.
+    /// Returns the font at `index` in the same collection.
     ///
     /// # Errors
     ///
@@ -147,17 +147,17 @@ impl Typeface {
         Self::new(self.bytes.clone(), index)
     }
 
-    /// The axes of a variable font. Any other has none.
+    /// The variation axes of a variable font. The slice is empty for a static font.
     pub fn axes(&self) -> &[FontAxis] {
         &self.axes
     }
 
-    /// The same variable font with one axis changed: `with_axis("wght", 700.0)` is its bold.
+    /// Returns this variable font with one axis changed. For example, `with_axis("wght", 700.0)` is bold.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it has no such axis.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `value` is outside the axis.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the font has no such axis.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `value` is outside the axis's range.
     pub fn with_axis(&self, tag: &str, value: f32) -> Result<Self> {
         let mut axes = self.axes.clone();
         let Some(axis) = axes.iter_mut().find(|axis| axis.tag == tag) else {
@@ -186,7 +186,7 @@ impl fmt::Debug for Typeface {
     }
 }
 
-/// Refuses the files that would otherwise load and then draw nothing.
+/// Rejects the files that would otherwise load and then draw nothing.
 fn check_file(bytes: &[u8], index: u32) -> Result<()> {
     file::check_content(bytes)?;
     ensure!(

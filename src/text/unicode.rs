@@ -1,4 +1,4 @@
-//! What Unicode says of a character. Every answer comes from a crate's tables.
+//! Unicode character properties. All of them come from other crates' tables.
 
 use std::sync::LazyLock;
 
@@ -11,7 +11,7 @@ const TEXT_SELECTOR: char = '\u{FE0E}';
 const EMOJI_SELECTOR: char = '\u{FE0F}';
 const KEYCAP: char = '\u{20E3}';
 
-/// The characters that have some binary properties.
+/// The set of characters that have certain binary properties.
 struct Set(ClassUnicode);
 
 impl Set {
@@ -37,23 +37,23 @@ static CONTEXTUAL: LazyLock<Set> = LazyLock::new(|| {
     Set::new(r"[\p{Grapheme_Extend}\p{Default_Ignorable_Code_Point}\p{Emoji_Presentation}]")
 });
 
-/// Whether a character is left out where no font has it.
+/// Whether a character is default-ignorable, and so is skipped if no font has it.
 pub(super) fn is_ignorable(character: char) -> bool {
     !character.is_ascii() && IGNORABLE.contains(character)
 }
 
-/// Whether a character takes no room in any font, as joiners, direction marks and variation selectors
-/// do. Hangul's fillers are ignorable too, but they are letters, and fonts give them a width.
+/// Whether a character has zero width in any font, like joiners, direction marks and variation selectors. The
+/// Hangul fillers are ignorable too, but they are letters, and fonts give them a width.
 pub(super) fn is_invisible(character: char) -> bool {
     character == '\r' || is_ignorable(character) && !character.is_alphabetic()
 }
 
-/// Whether no line may break beside a character.
-pub(super) fn is_glue(character: char) -> bool {
+/// Whether a character forbids a line break on either side.
+pub(super) fn is_non_breaking(character: char) -> bool {
     break_property(character.into()) == BreakClass::NonBreakingGlue
 }
 
-/// A carriage return is none, as in XNA.
+/// Whether a character is a mandatory line break. A carriage return is not, as in XNA.
 #[inline]
 pub(crate) fn is_line_end(character: char) -> bool {
     use BreakClass::{LineFeed, Mandatory, NextLine};
@@ -62,30 +62,30 @@ pub(crate) fn is_line_end(character: char) -> bool {
         && matches!(break_property(character.into()), LineFeed | Mandatory | NextLine)
 }
 
-/// `None` for what many scripts share, such as digits, punctuation and marks.
+/// A character's script, or `None` for a script-neutral one, such as a digit, punctuation or a combining mark.
 pub(super) fn own_script(character: char) -> Option<Script> {
     Some(harfrust::unicode::script(character.into()))
         .filter(|&script| !matches!(script, Script::COMMON | Script::INHERITED | Script::UNKNOWN))
 }
 
-/// The scripts whose letters are looked up one at a time, and lie on whole pixels.
+/// The scripts that are laid out without shaping, on whole pixels.
 pub(super) const PLAIN_SCRIPTS: [Script; 3] = [Script::LATIN, Script::GREEK, Script::CYRILLIC];
 
-/// Whether a character is one glyph wherever it stands, and runs left to right.
+/// Whether a character maps to one glyph in any context, and is left to right.
 pub(super) fn is_plain(character: char) -> bool {
     character.is_ascii()
         || !CONTEXTUAL.contains(character)
             && own_script(character)
-                .map_or_else(|| !may_reverse(character), |script| PLAIN_SCRIPTS.contains(&script))
+                .map_or_else(|| !may_be_rtl(character), |script| PLAIN_SCRIPTS.contains(&script))
 }
 
-pub(super) fn may_reverse(character: char) -> bool {
+pub(super) fn may_be_rtl(character: char) -> bool {
     use BidiClass::{AL, AN, R, RLE, RLI, RLO};
     !character.is_ascii()
         && matches!(unicode_bidi::bidi_class(character), AL | AN | R | RLE | RLI | RLO)
 }
 
-/// Whether the letters of a script's words are joined, by their strokes or by a line that they hang from.
+/// Whether a script's letters are connected, either cursively or by a headline.
 pub(super) fn is_joined(script: Script) -> bool {
     [
         Script::ADLAM,
@@ -113,12 +113,12 @@ pub(super) fn is_joined(script: Script) -> bool {
     .contains(&script)
 }
 
-/// Which kind of font a grapheme asks for, by Unicode's standard for emoji, UTS #51.
+/// Whether a grapheme cluster wants text or emoji presentation, by Unicode's UTS #51.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Presentation {
-    /// It has only one form.
+    /// It has only one presentation.
     Any,
-    /// Emoji fonts have it too, as they have digits, the space and ©, but it is text unless it asks.
+    /// Emoji fonts have it too, like digits, the space and ©, but it is text unless a variation selector follows.
     TextByDefault,
     Text,
     Emoji,

@@ -1,17 +1,17 @@
-//! Tells a zoom that stands still from one that is animated.
+//! Distinguishes a steady zoom from an animated one.
 //!
-//! Text is rasterised for a steady zoom exactly. For an animated one that would cost new glyphs in
-//! every frame, and each would jump from pixel to pixel on its own. It gets the next of a few fixed
-//! sizes, which the sampler shrinks smoothly.
+//! Text is rasterised at exactly a steady zoom. For an animated zoom, that would rasterise new glyphs in every
+//! frame, and each would jitter from pixel to pixel. So it uses the next larger of a few fixed sizes, which the
+//! sampler scales down smoothly.
 
 use glam::Vec2;
 
 const STEPS_PER_OCTAVE: f32 = 3.0;
-/// A zoom is steady after this many frames. It may be updated at a quarter of the display's rate.
+/// A zoom is steady after this many frames. A game may update it at a quarter of the frame rate.
 const SETTLING_FRAMES: u64 = 4;
-/// New zooms count as steady until this many frames, close together, have brought some.
-const PATIENCE: u32 = 6;
-/// The most zooms of one font that are steady at once, and that are watched.
+/// New zooms count as steady until more than this many frames in close succession have introduced one.
+const MAX_STEADY_CHANGES: u32 = 6;
+/// The maximum numbers of steady zooms and of tracked zooms for one font.
 const MAX_STEADY: usize = 16;
 const MAX_WATCHED: usize = 64;
 
@@ -20,7 +20,7 @@ pub(super) struct Zooms {
     /// The oldest is first.
     watched: Vec<Watched>,
     frame: u64,
-    /// The last frame that brought a new zoom, and how many have done so since the last pause.
+    /// The last frame that introduced a new zoom, and how many have done so since the last pause.
     last_change: Option<u64>,
     changes: u32,
 }
@@ -55,16 +55,17 @@ impl Zooms {
         let watched = &mut self.watched[index];
         watched.last_frame = frame;
         index < MAX_STEADY
-            && (self.changes <= PATIENCE || frame - watched.first_frame >= SETTLING_FRAMES)
+            && (self.changes <= MAX_STEADY_CHANGES
+                || frame - watched.first_frame >= SETTLING_FRAMES)
     }
 }
 
-/// The least of the fixed zooms that is no less than this one.
+/// Rounds a zoom up to the next fixed step.
 pub(super) fn next_step(zoom: f32) -> f32 {
     ((zoom.log2() * STEPS_PER_OCTAVE - 1e-3).ceil() / STEPS_PER_OCTAVE).exp2()
 }
 
-/// Keeps 12 bits of each fraction, so that scales which differ by rounding errors are equal.
+/// Rounds each mantissa to 12 bits, so that scales which differ only by float error are equal.
 pub(super) fn quantized(scale: Vec2) -> Vec2 {
     scale.map(|scale| f32::from_bits(scale.to_bits().wrapping_add(1 << 10) & !0x7FF))
 }

@@ -5,10 +5,10 @@ use image::{GrayImage, RgbaImage};
 use crate::bitmaps::png;
 use crate::*;
 
-/// What a file says of itself.
+/// The export settings that a file records.
 #[derive(Clone, Copy)]
 struct Settings {
-    /// Its name and its number, or `None` for Unicode.
+    /// The charset's name and number, or `None` for Unicode.
     charset: Option<(&'static str, u8)>,
     outline: u8,
     /// Alpha, red, green and blue.
@@ -117,7 +117,7 @@ fn value(content: u8, has_outline: bool, x: u32, y: u32) -> u8 {
     }
 }
 
-/// Draws `text` in yellow on blue, and holds its first texels to colours that are premultiplied.
+/// Draws `text` in yellow on blue, and checks its first pixels against the premultiplied colours `ink`.
 #[track_caller]
 fn assert_ink(
     device: &mut GraphicsDevice,

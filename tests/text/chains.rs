@@ -1,4 +1,4 @@
-//! Fallbacks, collections, outlines and glyphs in colour.
+//! Fallbacks, collections, outlines and colour glyphs.
 
 use crate::ttf::{longs, words};
 use crate::*;
@@ -78,7 +78,7 @@ fn each_font_of_a_collection_can_be_chosen() -> Result<()> {
 fn a_font_of_svg_pictures_alone_is_refused() {
     let mut tables = ttf::tables(&cells(" "), Kerning::None, [100, 80, 20]);
     tables.push((b"SVG ", words(&[0, 0, 10, 0, 0, 0])));
-    assert_refused(Typeface::from_bytes(&ttf::file(tables, 0)), ErrorKind::Content, "SVG pictures");
+    assert_refused(Typeface::from_bytes(&ttf::file(tables, 0)), ErrorKind::Content, "SVG images");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Which glyph a character gets, and how far it stands from the next.
+//! Which glyph a character gets, and its spacing from the next.
 
 use crate::ttf::words;
 use crate::*;
@@ -98,7 +98,7 @@ fn emoji_come_from_the_font_of_their_presentation() -> Result<()> {
         ] {
             let alone = glyphs(&font, text);
             assert!(matches!(alone[..], [(1, _)]), "{text}: {alone:?}");
-            // It stays one picture beside any script, and in either direction.
+            // The emoji stays one glyph next to any script, and in either direction.
             for before in ["a", "क", "ب", "ก"] {
                 assert_eq!(glyphs(&font, &format!("{before}{text}"))[1..], alone, "{before}{text}");
             }
@@ -229,7 +229,7 @@ fn a_strike_serves_its_own_size_and_outlines_all_others() -> Result<()> {
         let beside = [left - 1, left, left + width].map(|x| outlined[4 * 32 + x as usize]);
         assert_eq!(beside, [Color::RED, Color::WHITE, Color::RED], "{size} {sprite:?}");
     }
-    // Pictures of one colour do not make it an emoji font.
+    // Monochrome bitmaps do not make it an emoji font.
     let mut font = SpriteFont::from_bytes(&with_strike(true), 10.0)?;
     font.add_fallback(&noto("ColorEmoji")?)?;
     assert_eq!(glyphs(&font, "☕")[0].0, 1);

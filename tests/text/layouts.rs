@@ -10,7 +10,7 @@ fn hebrew(text: &str) -> String {
 
 const KNOWN: &str = " !()12abcdABCDEF";
 
-/// Each line as it is seen, from the left.
+/// Each line in visual order, from the left.
 fn seen(layout: &TextLayout) -> Vec<String> {
     let mut glyphs = layout.glyphs().to_vec();
     glyphs.sort_by_key(|glyph| (glyph.position.y as i32, glyph.position.x as i32));
@@ -104,7 +104,7 @@ fn spans_replace_the_colour_and_a_refused_text_changes_nothing() -> Result<()> {
 #[test]
 fn carets_and_selections_follow_the_reading_order() -> Result<()> {
     let font = cell_font(&hebrew(KNOWN));
-    // It is seen as "ab CBA" above "cd", and then an empty line.
+    // In visual order it is "ab CBA" above "cd", and then an empty line.
     let layout = TextLayout::new(&font, &hebrew("ab ABC  cd\r\n"), within(70.0))?;
     for (index, x, y) in [
         (0, 0, 0),

@@ -1,4 +1,4 @@
-//! Text on a target whose pixels are not the logical ones.
+//! Text on a target whose physical pixels differ from its logical pixels.
 
 use cna_llgl::glam::Mat4;
 

@@ -45,7 +45,7 @@ fn harfbuzz(program: &str, name: &str, text: &str, arguments: &[&str]) -> Result
     )
 }
 
-/// Holds a font of 1000 pixels to `hb-shape`: each glyph, its place, and the whole width.
+/// Checks a font of 1000 pixels against `hb-shape`: each glyph, its position, and the total width.
 #[track_caller]
 fn assert_shaped(font: &SpriteFont, name: &str, text: &str, arguments: &[&str], tolerance: f32) {
     let arguments =
@@ -135,8 +135,8 @@ fn an_axis_changes_advances_and_kerning() -> Result<()> {
     Ok(())
 }
 
-/// `hb-view` puts its glyphs on whole or quarter pixels in its own way, so the pictures are compared in
-/// blocks of 8 by 8, after both are moved so that their ink has its middle in one place.
+/// `hb-view` snaps its glyphs to whole or quarter pixels in its own way, so the images are compared in blocks
+/// of 8 by 8, after aligning the centroids of their ink.
 #[test]
 fn pictures_are_those_of_hb_view() -> Result<()> {
     const SIZE: [usize; 2] = [1024, 256];
@@ -202,7 +202,7 @@ fn a_colour_picture_is_scaled_to_the_extents_that_harfbuzz_gives() -> Result<()>
         ["xb", "yb", "w", "h"].map(|key| json[0][key].as_f64().unwrap() as f32 / 1000.0);
     let (middle, half) =
         (vec2(x + width / 2.0, font.ascent() - y - height / 2.0), vec2(width, -height) / 2.0);
-    // The red square nearly fills its picture.
+    // The red square nearly fills its bitmap.
     for (index, pixel) in
         render(device, &font, "🟥", ORIGIN.with_color(Color::BLACK))?.into_iter().enumerate()
     {
