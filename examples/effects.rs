@@ -27,7 +27,7 @@ struct Gallery {
 }
 
 fn main() -> ExitCode {
-    // Only the environment map and the smooth edges need the extended profile.
+    // Only the environment map and multisampling need the extended profile.
     let options = GameOptions::new("Stock effects", 1280, 720)
         .with_profile(Profile::Extended)
         .with_device(|device| device.with_samples(4));
@@ -67,7 +67,7 @@ impl Game for Gallery {
         for (index, (name, detail, draw)) in (0..).zip(&mut self.exhibits) {
             let corner = ivec2(index % 4, index / 4) * cell;
             device.set_viewport(Viewport::new(corner.x, corner.y, cell.x, cell.y))?;
-            // As in XNA, a sprite batch leaves its states behind.
+            // As in XNA, a sprite batch leaves its render states set.
             device.set_blend_state(BlendState::OPAQUE)?;
             device.set_depth_stencil_state(DepthStencilState::DEFAULT)?;
             device.set_sampler_state(0, SamplerState::LINEAR_WRAP)?;
@@ -125,7 +125,7 @@ fn alpha_test(device: &mut GraphicsDevice) -> Result<Draw> {
     Ok(Box::new(move |device, matrices, seconds| {
         (effect.world, effect.view, effect.projection) = matrices;
         effect.reference_alpha = (135.0 + 45.0 * seconds.sin()) as u8;
-        // The inside first, and darker.
+        // Draw the back faces first, and darker.
         for (state, shade) in
             [(RasterizerState::CULL_CLOCKWISE, 0.35), (RasterizerState::default(), 1.0)]
         {
@@ -225,7 +225,7 @@ fn skinned_pbr(device: &mut GraphicsDevice) -> Result<Draw> {
     }))
 }
 
-/// Domes of gold on enamel.
+/// A material with gold studs on enamel.
 fn studded(device: &mut GraphicsDevice, enamel: Vec3) -> Result<PbrEffect> {
     let mut map = |on_dome: fn(Vec2) -> Vec3, elsewhere: Vec3| {
         let texture = paint(device, |uv| {
@@ -239,12 +239,12 @@ fn studded(device: &mut GraphicsDevice, enamel: Vec3) -> Result<PbrEffect> {
     effect.metallic_roughness_map = map(|_| vec3(0.0, 0.5, 1.0), vec3(0.0, 0.25, 0.0))?;
     let dome = |at: Vec2| at.extend((1.0 - at.length_squared()).sqrt()) / 2.0 + 0.5;
     effect.normal_map = map(dome, vec3(0.5, 0.5, 1.0))?;
-    // Its matte term divides by π, so it wants brighter lights than XNA's effects do.
+    // PbrEffect's diffuse term divides by π, so it needs brighter lights than XNA's effects do.
     effect.lighting.lights.iter_mut().for_each(|light| light.diffuse_color *= PI);
     Ok(effect)
 }
 
-/// A horn along +Y, each vertex shared between the two nearest bones.
+/// A horn along +Y, with each vertex weighted to the two nearest bones.
 fn tentacle(
     device: &mut GraphicsDevice,
     across: f32,

@@ -19,7 +19,7 @@ void main() {
 #ifdef VERTEX_COLOR
     tint *= POSED_COLOR(cna_Color0);
 #endif
-    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
+    // Direct3D 9 clamps a vertex shader's colour outputs to between 0 and 1.
     tint = clamp(tint, 0.0, 1.0);
 #ifdef TEXTURE
     uv = POSED_UV(cna_TexCoord0, 0);
@@ -31,7 +31,7 @@ void main() {
 
 #else
 uniform sampler2D cna_Texture;
-// The alphas that count as equal to the reference: from the first, and below the second.
+// The half-open range of alphas that count as equal to the reference.
 uniform vec2 cna_ReferenceAlpha;
 // 1 keeps and 0 discards, for an alpha that is less than, equal to and greater than the reference.
 uniform vec3 cna_AlphaKeeps;

@@ -11,7 +11,7 @@ uniform float cna_SpecularPower;
 // The diffuse colour and alpha.
 flat VARYING vec4 paint;
 
-// The material's premultiplied colour under this much light.
+// The material's premultiplied colour under the given diffuse light.
 vec4 material(vec3 light) {
     return vec4(paint.rgb * light + cna_EmissiveColor, 1.0) * paint.a;
 }
@@ -21,7 +21,7 @@ vec3 highlight(vec3 normal, vec3 position) {
     return cna_SpecularColor * cna_SpecularLight(normal, toEye, cna_SpecularPower);
 }
 
-// The linker drops those that a variant leaves unread.
+// The linker removes the varyings that a variant does not read.
 VARYING vec2 uv;
 VARYING vec4 tint;
 VARYING vec3 specular;
@@ -73,7 +73,7 @@ void main() {
 #else
     tint *= material(vec3(1.0));
 #endif
-    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
+    // Direct3D 9 clamps a vertex shader's colour outputs to between 0 and 1.
     tint = clamp(tint, 0.0, 1.0);
 
 #ifdef TEXTURE

@@ -1,4 +1,4 @@
-// The device's own draws, such as the bars around a letterboxed picture. Positions are in clip space.
+// Solid black for the device's own draws, such as letterbox bars. Positions are in clip space.
 
 #ifdef VERTEX
 in vec3 cna_Position;

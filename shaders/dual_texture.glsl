@@ -21,7 +21,7 @@ void main() {
 #ifdef VERTEX_COLOR
     tint *= POSED_COLOR(cna_Color0);
 #endif
-    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1.
+    // Direct3D 9 clamps a vertex shader's colour outputs to between 0 and 1.
     tint = clamp(tint, 0.0, 1.0);
 #ifdef TEXTURE
     uv = POSED_UV(cna_TexCoord0, 0);

@@ -1,4 +1,4 @@
-// EnvironmentMapEffect. All but sampling is per vertex. Defines: TEXTURE, CUBE, FOG.
+// EnvironmentMapEffect. Everything except texture sampling is per vertex. Defines: TEXTURE, CUBE, FOG.
 
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
@@ -30,10 +30,10 @@ void main() {
 
     tint = vec4(paint.rgb * cna_DiffuseLight(normal) + cna_EmissiveColor, 1.0) * paint.a;
     mirrored = reflect(-toEye, normal);
-    // The floor keeps pow defined, so that a factor of 0 gives 1 at every angle.
+    // The lower bound keeps pow defined, so that a factor of 0 gives 1 at every angle.
     float grazing = max(1.0 - abs(dot(toEye, normal)), 1e-30);
     reflectance = cna_EnvironmentMapAmount * pow(grazing, cna_FresnelFactor);
-    // Direct3D 9 holds the colours that a vertex shader gives to 0 and 1, and XNA passes both as such.
+    // Direct3D 9 clamps colour outputs to between 0 and 1, and XNA passes both of these as colours.
     tint = clamp(tint, 0.0, 1.0);
     reflectance = clamp(reflectance, 0.0, 1.0);
 #ifdef TEXTURE

@@ -1,10 +1,10 @@
-// Follows a stock fragment shader whose `main` has been renamed, and turns its sRGB output into linear light.
+// Appended to a stock fragment shader whose `main` has been renamed. Converts its sRGB output to linear.
 //
-// PREMULTIPLIED says that the blend state takes the colour as premultiplied.
+// PREMULTIPLIED is defined if the blend state expects premultiplied alpha.
 
 #undef main
 
-// What is above 1 is no sRGB value, and stays as it is.
+// Values above 1 are not sRGB, and are left unchanged.
 vec3 cna_Decoded(vec3 c) {
     vec3 curve = pow((max(c, 0.0) + 0.055) / 1.055, vec3(2.4));
     return min(c, mix(curve, c / 12.92, lessThanEqual(c, vec3(0.04045))));
@@ -13,7 +13,7 @@ vec3 cna_Decoded(vec3 c) {
 void main() {
     cna_Shade();
 #ifdef PREMULTIPLIED
-    // It is more than alpha for a colour that adds light.
+    // The divisor exceeds alpha for an additive colour.
     float amount = max(color.a, clamp(max(color.r, max(color.g, color.b)), 1e-6, 1.0));
     color.rgb = cna_Decoded(color.rgb / amount) * amount;
 #else

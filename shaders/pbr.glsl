@@ -7,19 +7,19 @@
 #include "cna/lighting.glsl"
 #include "cna/fog.glsl"
 
-// Set 0, then set 1.
+// UV set 0 in xy, and set 1 in zw.
 VARYING vec4 uvs;
 VARYING vec4 tint;
 flat VARYING vec4 paint;
 VARYING vec3 worldPosition;
 VARYING vec3 worldNormal;
-// The direction of growing U, then the bitangent's sign.
+// The tangent, which points along increasing U, and then the bitangent's sign.
 VARYING vec4 worldTangent;
 VARYING float fog;
-// 1 where the bones turn the winding round, else 0.
+// 1 where the bones reverse the winding, else 0.
 flat VARYING float mirroredByBones;
 
-// `normalize` would give NaN for a tangent of no length, or where eye and light are opposite.
+// `normalize` would return NaN for a zero-length tangent, or where eye and light are opposite.
 vec3 unitOrZero(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
@@ -94,7 +94,7 @@ uniform sampler2D cna_OcclusionMap;
 uniform sampler2D cna_EmissiveMap;
 uniform sampler2D cna_SpecularMap;
 uniform sampler2D cna_SpecularColorMap;
-// For each map in that order, how `uvs` becomes its coordinates.
+// For each map in that order, the transform from `uvs` to its texture coordinates.
 uniform vec4 cna_MapU[7];
 uniform vec4 cna_MapV[7];
 uniform vec2 cna_MapOffset[7];
@@ -105,7 +105,7 @@ uniform float cna_NormalScale;
 uniform float cna_OcclusionStrength;
 uniform vec3 cna_EmissiveColor;
 uniform float cna_SpecularFactor;
-// The reflectance that the index of refraction gives, times the specular colour.
+// The F0 reflectance from the index of refraction, times the specular colour.
 uniform vec3 cna_SpecularColor;
 uniform float cna_AlphaCutoff;
 // What the normal is multiplied by on clockwise and on counter-clockwise triangles.
@@ -136,7 +136,7 @@ vec3 toSrgb(vec3 c, float enabled) {
 #ifndef UNLIT
 vec3 shadingNormal() {
 #ifdef FLAT
-    // An orthographic projection gives w no slope, and all its rays run along the depth.
+    // In an orthographic projection w is constant, and all view rays are parallel to the depth axis.
     bool parallel = transpose(cna_ViewProjection)[3].xyz == vec3(0.0);
     vec3 ray = parallel ? cna_ViewDepth.xyz : worldPosition - cna_EyePosition;
     vec3 plane = unitOrZero(cross(unitOrZero(dFdx(worldPosition)), unitOrZero(dFdy(worldPosition))));
@@ -164,14 +164,14 @@ vec3 shadingNormal() {
 #endif
 }
 
-// GGX: the share of microfacets that face along the half vector.
+// The GGX normal distribution function.
 float distribution(float cosHalf, float roughness) {
     float r4 = (roughness * roughness) * (roughness * roughness);
     float spread = cosHalf * cosHalf * (r4 - 1.0) + 1.0;
     return r4 / (PI * spread * spread + 1e-7);
 }
 
-// Schlick: the share that others do not hide from one direction.
+// The Schlick-GGX geometry term for one direction.
 float unshadowed(float cosine, float roughness) {
     float k = (roughness + 1.0) * (roughness + 1.0) / 8.0;
     return cosine / (cosine * (1.0 - k) + k);
@@ -241,7 +241,7 @@ void main() {
     base *= tint;
 #endif
 #ifndef UNLIT
-    // Before the discard, while every pixel of the quad can still give derivatives.
+    // Shade before the discard, while every pixel of the quad is still active for derivatives.
     base.rgb = shade(base.rgb);
 #endif
 #ifdef MASK

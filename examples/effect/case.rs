@@ -1,19 +1,19 @@
-//! A line of a table of cases, and how it is drawn.
+//! One row of a table of test cases, and the code that draws it.
 //!
-//! The table has tabs between its columns, their names in its first line, and `-` for nothing.
+//! The table is tab-separated, with the column names in its first line and `-` for an empty cell.
 //!
-//! | Column | Holds |
+//! | Column | Contents |
 //! |---|---|
 //! | `name` | The case's name |
-//! | `effect` | The effect's file, from the table's folder |
+//! | `effect` | The effect's file, relative to the table's folder |
 //! | `technique`, `pass` | Their indices |
 //! | `draw` | `sprite`, `mesh`, or `mesh-pixels` for a mesh whose positions are in pixels |
-//! | `inputs` | The semantics that the mesh has, with commas between |
-//! | `textures` | `Parameter=image`, or `@p1=image` for slot 1, with spaces between |
-//! | `values` | `Parameter=1,2,3`, with spaces between |
+//! | `inputs` | The mesh's vertex semantics, separated by commas |
+//! | `textures` | `Parameter=image`, or `@p1=image` for slot 1, separated by spaces |
+//! | `values` | `Parameter=1,2,3`, separated by spaces |
 //!
-//! Beside it lie `mesh.tsv`, with a column of four floats for each semantic, and the images in `textures/`.
-//! `cube.png` and `volume.png` have their faces and slices from top to bottom.
+//! The table's folder also contains `mesh.tsv`, with a column of four floats for each semantic, and the images
+//! in `textures/`. `cube.png` and `volume.png` stack their faces and slices from top to bottom.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -53,7 +53,7 @@ fn cell<'a>(row: &'a Row, column: &str) -> Result<&'a str> {
 
 fn numbers(text: &str) -> Result<Vec<f32>> {
     text.split(',')
-        .map(|number| number.parse().with_context(|| format!("{number:?} is no number")))
+        .map(|number| number.parse().with_context(|| format!("{number:?} is not a number")))
         .collect()
 }
 
@@ -82,7 +82,7 @@ impl Case {
             .collect()
     }
 
-    /// Gives the effect the case's values and textures, and draws its pass.
+    /// Sets the case's values and textures on the effect, and draws its pass.
     pub fn draw(&self, device: &mut GraphicsDevice, effect: &CompiledEffect) -> Result<Vec<Color>> {
         for (name, value) in self.assignments("values")? {
             effect.set(name, &numbers(value)?)?;
@@ -156,7 +156,7 @@ impl Case {
                 let mut value = numbers(cell(&vertex, semantic)?)?;
                 ensure!(
                     value.len() == 4,
-                    "a vertex's {semantic} has {} numbers, and not 4",
+                    "a vertex's {semantic} has {} numbers; expected 4",
                     value.len()
                 );
                 if in_pixels && semantic == "POSITION0" {
@@ -170,7 +170,7 @@ impl Case {
         Ok(device.draw_primitives(pass, triangles.with_indices(TRIANGLES.as_flattened()))?)
     }
 
-    /// Its width, and its bytes as they are.
+    /// Returns an image's width and its pixels, without premultiplying.
     fn image(&self, name: &str) -> Result<(u32, Vec<Color>)> {
         let path = self.folder.join(format!("textures/{name}.png"));
         let image =
@@ -199,7 +199,7 @@ impl Case {
     }
 }
 
-/// Four floats of a semantic such as `NORMAL1`.
+/// A `Vector4` vertex element for a semantic such as `NORMAL1`.
 fn element(offset_bytes: usize, semantic: &str) -> Result<VertexElement> {
     use VertexElementUsage::*;
     let name = semantic.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -215,7 +215,7 @@ fn element(offset_bytes: usize, semantic: &str) -> Result<VertexElement> {
         "PSIZE" => PointSize,
         "FOG" => Fog,
         "DEPTH" => Depth,
-        _ => bail!("{semantic:?} is no semantic"),
+        _ => bail!("{semantic:?} is not a semantic"),
     };
     let index =
         semantic[name.len()..].parse().with_context(|| format!("{semantic:?} has no index"))?;

@@ -1,4 +1,4 @@
-//! Draws one pass of a compiled effect, as a line of a table says.
+//! Draws one pass of a compiled effect into a PNG file, as described by a row of a table.
 //!
 //! ```text
 //! cargo run --example effect -- CASES.tsv NAME OUT.png
@@ -25,7 +25,7 @@ fn main() -> Result<()> {
     let device =
         &mut GraphicsDevice::hidden(options).or_else(|_| GraphicsDevice::headless(options))?;
     let pixels = case.draw(device, &effect)?;
-    // The bytes go into the file as they are, with no regard to alpha.
+    // Save the pixels unchanged, without undoing premultiplied alpha.
     let (bytes, color) = (bytemuck::cast_slice(&pixels), image::ColorType::Rgba8);
     image::save_buffer_with_format(
         out,

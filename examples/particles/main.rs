@@ -1,5 +1,5 @@
-//! A million particles that a compute shader moves and that are drawn from the same buffer, so they
-//! never pass through the CPU. Hold a mouse button to pull them or push them away.
+//! A million particles, updated by a compute shader and drawn from the same buffer, so they never pass through
+//! the CPU. Hold the left mouse button to attract them, or the right to repel them.
 //!
 //! A software rasterizer gets a tenth as many. `PARTICLES=N` sets the number.
 
@@ -16,7 +16,7 @@ use cna_llgl::*;
 const WIDTH: u32 = 1280;
 const HEIGHT: u32 = 720;
 
-/// It lies in memory as the compute shader's `Particle` does.
+/// The memory layout matches the compute shader's `Particle`.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[bytemuck(crate = "cna_llgl::bytemuck")]
 #[repr(C)]
@@ -50,7 +50,7 @@ void main() {
 
 const GLOW: &str = "in vec3 light; out vec4 color; void main() { color = vec4(light, 1.0); }";
 
-/// Turns the sum of all light into a colour that a screen can show.
+/// Tone-maps the accumulated light to a displayable colour.
 const EXPOSE: &str = "
 uniform sampler2D colorMap;
 in vec2 vTexCoord;
@@ -65,7 +65,7 @@ struct Particles {
     expose: ShaderEffect,
     light: RenderTarget2D,
     font: SpriteFont,
-    /// How many are near the pointer: the counter, a read of it that is under way, and the last one.
+    /// The number of particles near the pointer: the GPU counter, a pending readback, and the last result.
     counter: StorageBuffer<u32>,
     counting: Option<Readback<u32>>,
     near_pointer: u32,

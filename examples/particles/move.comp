@@ -13,7 +13,7 @@ uniform float time;
 uniform float step;
 uniform vec2 pointer;
 uniform float pull;
-// Scatters every particle, for the first frame.
+// Respawns every particle, for the first frame.
 uniform bool restart;
 
 vec2 random(uvec2 seed) {
@@ -24,7 +24,7 @@ vec2 random(uvec2 seed) {
     return vec2(bits >> 8u) / 16777216.0;
 }
 
-// Each wave pushes along its own crests, so the flow never piles particles up.
+// Each wave pushes along its own crests, so the flow is divergence-free and particles never bunch up.
 vec2 flow(vec2 at) {
     vec2 sum = 0.3 * vec2(-at.y, at.x) / (0.3 + dot(at, at));
     for (float wave = 1.0; wave < 5.0; wave++) {
@@ -40,7 +40,7 @@ void main() {
     if (index >= particles.length()) return;
     Particle p = particles[index];
 
-    // Each one lives for some seconds, and is then born again on one of three rings.
+    // Each particle lives for a few seconds, and then respawns on one of three rings.
     vec2 luck = random(uvec2(index, floatBitsToUint(time)));
     if (restart || luck.x < step / 4.0) {
         float ring = 0.25 * float(1u + index % 3u) + 0.02 * random(uvec2(index, 1u)).x;

@@ -1,22 +1,22 @@
-// Morphs and skins the vertices of a Model. It is for a vertex shader.
+// Morph targets and skinning for the vertices of a Model. Include it in a vertex shader.
 #ifndef CNA_MODEL
 #define CNA_MODEL
 
-// From where the part's pose starts: three rows for each bone, then the morph weights, four to a texel.
+// From the start of the part's pose: three rows for each bone, then the morph weights, four to a texel.
 #ifndef CNA_HAS_MODEL_POSE
 uniform sampler2D cna_ModelPose;
 #endif
-// For each vertex: its bones after the first four, as two pairs of index and weight to a texel. Then,
-// for each target that moves it, a texel with the offset and the target's number, and perhaps one
-// each for the normal, the tangent, both UVs and the colour.
+// For each vertex: its bones after the first four, as two pairs of index and weight to a texel. Then, for each
+// morph target that moves it, a texel with the position delta and the target's index, and optionally one each
+// for the normal, the tangent, both UVs and the colour.
 uniform sampler2D cna_ModelData;
-// Where the pose starts, how many bones it has, and how many texels a vertex has for a target.
+// The pose's first texel, its bone count, and the number of texels per vertex for one morph target.
 uniform vec3 cna_ModelLayout;
 
 layout(location = 4) in vec4 cna_ModelWeights;
 layout(location = 5) in uvec4 cna_ModelBonesLow;
 layout(location = 8) in uvec4 cna_ModelBonesHigh;
-// The column and the row where its data starts, its texels of bones, and its targets.
+// The column and row where the vertex's data starts, its count of bone texels, and its count of morph targets.
 layout(location = 9) in ivec4 cna_ModelRecord;
 
 // A part with no morphs and at most four bones a vertex has no data, and its loops are compiled out.
@@ -40,7 +40,7 @@ mat3x4 cna_ModelBone(int bone) {
                   cna_Fetch(cna_ModelPose, first + 2));
 }
 
-// The weighted sum of the vertex's bones. It is the identity for a part with no skin.
+// The weighted sum of the vertex's bone matrices, or the identity for a part with no skin.
 mat4 cna_ModelSkin() {
     if (cna_ModelLayout.y == 0.0) {
         return mat4(1.0);
@@ -58,7 +58,7 @@ mat4 cna_ModelSkin() {
     return mat4(transpose(rows));
 }
 
-// Adds the morph targets, which come before the skin.
+// Applies the morph targets, which come before skinning.
 void cna_ModelMorph(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
     int stride = int(cna_ModelLayout.z);
     int weights = CNA_POSE_START + 3 * int(cna_ModelLayout.y);
@@ -90,7 +90,7 @@ vec4 cna_ModelMorphed(int texel) {
     return sum;
 }
 
-// Morphs cna_TexCoord0 or cna_TexCoord1, as `set` says.
+// Morphs a texture coordinate. `set` is 0 for cna_TexCoord0 and 1 for cna_TexCoord1.
 vec2 cna_PosedUv(vec2 uv, int set) {
     vec4 offsets = cna_ModelMorphed(3);
     return uv + (set == 0 ? offsets.xy : offsets.zw);
@@ -100,8 +100,7 @@ vec4 cna_PosedColor(vec4 color) {
     return cna_ModelLayout.z > 4.0 ? clamp(color + cna_ModelMorphed(4), 0.0, 1.0) : color;
 }
 
-// Morphs and skins a vertex, which is then ready for cna_World. The two directions do not stay of
-// unit length.
+// Morphs and skins a vertex, which is then ready for cna_World. The normal and the tangent are not normalised.
 void cna_PoseVertex(inout vec3 position, inout vec3 normal, inout vec3 tangent) {
     cna_ModelMorph(position, normal, tangent);
     mat4 skin = cna_ModelSkin();

@@ -1,13 +1,13 @@
-// Up to 72 bones, four to a vertex.
+// Linear blend skinning with up to 72 bones, four per vertex.
 #ifndef CNA_SKINNING
 #define CNA_SKINNING
 
 // The top three rows of each bone's matrix.
 uniform vec4 cna_Bones[72 * 3];
-// 1 for each influence that counts, else 0.
+// 1 for each bone weight that is used, else 0.
 uniform vec4 cna_Influences;
 
-// The weighted sum of a vertex's bones. An index past the last bone takes the last.
+// The weighted sum of a vertex's bone matrices. An index is clamped to the last bone.
 mat4 cna_Skin(uvec4 indices, vec4 weights) {
     mat3x4 rows = mat3x4(0.0);
     for (int i = 0; i < 4; i++) {

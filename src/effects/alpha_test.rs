@@ -12,22 +12,22 @@ use crate::graphics::{
 };
 
 stock_effect! {
-    /// An unlit effect that draws only the pixels whose alpha passes a test.
+    /// An unlit effect that discards the pixels that fail an alpha test, for cut-outs such as foliage.
     AlphaTestEffect, AlphaTest {
         separate {
-            /// White by default.
+            /// The diffuse colour; white by default.
             diffuse_color: Vec3 = Vec3::ONE,
-            /// Opacity; 1 by default. It counts in the test.
+            /// The opacity, from 0 to 1; 1 by default. It multiplies the alpha that is tested.
             alpha: f32 = 1.0,
         }
         material {
-            /// Read through sampler slot 0 and texture coordinate 0.
+            /// The texture, sampled with sampler slot 0 and texture coordinate 0; `None` by default.
             texture: Option<Texture2D> = None,
-            /// Whether the vertices' colour 0 multiplies the result.
+            /// Whether vertex colour 0 multiplies the result; off by default.
             vertex_color_enabled: bool = false,
-            /// Compares a pixel's alpha with the reference; `Greater` by default.
+            /// How a pixel's alpha must compare with `reference_alpha` to be drawn; `Greater` by default.
             alpha_function: CompareFunction = CompareFunction::Greater,
-            /// 0 by default.
+            /// The alpha that pixels are compared with, from 0 to 255; 0 by default.
             reference_alpha: u8 = 0,
         }
     }
@@ -42,7 +42,7 @@ impl Fingerprinted for CompareFunction {
 
 impl Apply for AlphaTestEffect {
     fn placement_alone(&self, program: &Program) -> Option<Placement> {
-        self.placement_if_held(program, None)
+        self.placement_if_unchanged(program, None)
     }
 
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {

@@ -13,8 +13,8 @@ use crate::graphics::{
     Apply, Effect, GraphicsDevice, Inputs, Parameters, Placement, Program, Texture2D,
 };
 
-/// Any of XNA's five stock effects. Its methods do what XNA's `IEffectMatrices`, `IEffectLights` and
-/// `IEffectFog` do.
+/// Any one of XNA's five stock effects. Its methods replace XNA's `IEffectMatrices`, `IEffectLights` and
+/// `IEffectFog`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is named for what it holds")]
@@ -40,22 +40,22 @@ macro_rules! with_each {
 }
 
 impl StockEffect {
-    /// Sets its three matrices.
+    /// Sets the world, view and projection matrices.
     pub fn set_transforms(&mut self, world: Mat4, view: Mat4, projection: Mat4) {
         with_each!(self, e => (e.world, e.view, e.projection) = (world, view, projection));
     }
 
-    /// From its vertices to clip space.
+    /// The transform from model space to clip space.
     pub(crate) fn world_view_projection(&self) -> DMat4 {
         with_each!(self, e => e.projection.as_dmat4() * e.view.as_dmat4() * e.world.as_dmat4())
     }
 
-    /// Sets its fog.
+    /// Sets the fog. `None` disables it.
     pub fn set_fog(&mut self, fog: Option<Fog>) {
         with_each!(self, effect => effect.fog = fog);
     }
 
-    /// Lights it. Returns false for `AlphaTestEffect` and `DualTextureEffect`, which have no lights.
+    /// Sets and enables the lights. Returns false for `AlphaTestEffect` and `DualTextureEffect`, which are unlit.
     pub fn set_lighting(&mut self, lighting: Lighting) -> bool {
         match self {
             Self::Basic(effect) => effect.lighting = Some(lighting),
@@ -66,7 +66,7 @@ impl StockEffect {
         true
     }
 
-    /// Its first texture.
+    /// The effect's `texture` field, which is the texture of sampler slot 0.
     pub fn texture_mut(&mut self) -> &mut Option<Texture2D> {
         with_each!(self, effect => &mut effect.texture)
     }

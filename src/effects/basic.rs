@@ -9,32 +9,32 @@ use super::stock::{Define, Name, Shader, Variant};
 use crate::error::Result;
 use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, Placement, Program, Texture2D};
 
-/// Declares an effect with `BasicEffect`'s material, and the parts of drawing that it shares.
+/// Declares an effect with `BasicEffect`'s material fields and the drawing code for them.
 macro_rules! with_material {
     ($(#[$meta:meta])* $name:ident { $($fields:tt)+ }) => {
         stock_effect! {
             $(#[$meta])*
             $name, Basic {
                 separate {
-                    /// The surface's colour; white by default.
+                    /// The diffuse colour; white by default.
                     diffuse_color: Vec3 = Vec3::ONE,
-                    /// Opacity; 1 by default. The result is premultiplied.
+                    /// The opacity, from 0 to 1; 1 by default. The output has premultiplied alpha.
                     alpha: f32 = 1.0,
                     $($fields)+
                 }
                 material {
-                    /// Added whatever the light; black by default.
+                    /// The emissive colour, which is added regardless of the lights; black by default.
                     emissive_color: Vec3 = Vec3::ZERO,
-                    /// The colour of highlights; white by default.
+                    /// The colour of specular highlights; white by default.
                     specular_color: Vec3 = Vec3::ONE,
-                    /// Higher is a tighter highlight; 16 by default.
+                    /// The specular exponent; 16 by default. A higher value makes a smaller highlight.
                     specular_power: f32 = 16.0,
-                    /// Read through sampler slot 0 and texture coordinate 0.
+                    /// The texture, sampled with sampler slot 0 and texture coordinate 0; `None` by default.
                     texture: Option<Texture2D> = None,
-                    /// Whether the vertices' colour 0 multiplies the result.
+                    /// Whether vertex colour 0 multiplies the result; off by default.
                     vertex_color_enabled: bool = false,
-                    /// Lights each pixel, as CNA does, and not each vertex, as XNA does unless asked.
-                    /// It is on by default.
+                    /// Whether lighting is per pixel instead of per vertex. It is on by default as in CNA,
+                    /// whereas XNA's default is off.
                     prefer_per_pixel_lighting: bool = true,
                 }
             }
@@ -43,7 +43,7 @@ macro_rules! with_material {
         impl $name {
             #[inline(always)]
             fn variant(&self, lighting: Option<&Lighting>) -> Variant {
-                // Highlights are most of the cost of lighting, so black ones are left out.
+                // Specular is most of the cost of lighting, so lights with a black specular colour skip it.
                 let lights = lighting.iter().flat_map(|lighting| &lighting.lights);
                 let shiny = self.specular_color != Vec3::ZERO;
                 let highlights = lights.filter(|light| shiny && light.has_highlight()).count();
@@ -74,7 +74,7 @@ macro_rules! with_material {
 }
 
 with_material! {
-    /// XNA's all-round effect: a texture, vertex colours, three lights and fog.
+    /// XNA's general-purpose effect, with an optional texture, vertex colours, three directional lights and fog.
     ///
     /// ```
     /// use cna_llgl::glam::{Vec3, camera::rh, vec3};
@@ -86,7 +86,7 @@ with_material! {
     /// effect.lighting = Some(Lighting::DEFAULT);
     /// ```
     BasicEffect {
-        /// `None`, the default, is unlit. Lighting reads the vertices' normals.
+        /// The lights, or `None`, the default, for unlit drawing. Lighting needs vertex normals.
         lighting: Option<Lighting> = None,
     }
 }
@@ -103,20 +103,19 @@ impl Apply for BasicEffect {
     }
 
     fn placement_alone(&self, program: &Program) -> Option<Placement> {
-        self.placement_if_held(program, self.lighting.as_ref())
+        self.placement_if_unchanged(program, self.lighting.as_ref())
     }
 }
 
 with_material! {
-    /// A lit [`BasicEffect`] whose vertices follow bones. It reads normals, blend weights and
-    /// blend indices.
+    /// A lit [`BasicEffect`] with GPU skinning. The vertices need normals, blend weights and blend indices.
     SkinnedEffect {
-        /// [`Lighting::DEFAULT`] by default.
+        /// The lights; [`Lighting::DEFAULT`] by default.
         lighting: Lighting = Lighting::DEFAULT,
-        /// At most [`MAX_BONES`](crate::MAX_BONES); the rest are the identity. They apply before
-        /// `world`.
+        /// The bone matrices, at most [`MAX_BONES`](crate::MAX_BONES), applied before `world`. Bones that are
+        /// not in the list are the identity.
         bones: Vec<Mat4> = Vec::new(),
-        /// Four by default.
+        /// How many bones influence each vertex; four by default.
         weights_per_vertex: WeightsPerVertex = WeightsPerVertex::Four,
     }
 }

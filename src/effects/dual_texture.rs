@@ -12,17 +12,17 @@ stock_effect! {
     /// An unlit effect that multiplies two textures and doubles the colour, for light maps.
     DualTextureEffect, DualTexture {
         separate {
-            /// White by default.
+            /// The diffuse colour; white by default.
             diffuse_color: Vec3 = Vec3::ONE,
-            /// Opacity; 1 by default. The result is premultiplied.
+            /// The opacity, from 0 to 1; 1 by default. The output has premultiplied alpha.
             alpha: f32 = 1.0,
         }
         material {
-            /// Read through sampler slot 0 and texture coordinate 0.
+            /// The base texture, sampled with sampler slot 0 and texture coordinate 0; `None` by default.
             texture: Option<Texture2D> = None,
-            /// Read through sampler slot 1 and texture coordinate 1.
+            /// The second texture, sampled with sampler slot 1 and texture coordinate 1; `None` by default.
             texture2: Option<Texture2D> = None,
-            /// Whether the vertices' colour 0 multiplies the result.
+            /// Whether vertex colour 0 multiplies the result; off by default.
             vertex_color_enabled: bool = false,
         }
     }
@@ -30,7 +30,7 @@ stock_effect! {
 
 impl Apply for DualTextureEffect {
     fn placement_alone(&self, program: &Program) -> Option<Placement> {
-        self.placement_if_held(program, None)
+        self.placement_if_unchanged(program, None)
     }
 
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {

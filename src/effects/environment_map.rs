@@ -13,29 +13,31 @@ use crate::graphics::{
 };
 
 stock_effect! {
-    /// A lit effect that reflects a cube. It reads normals, lights each vertex, and needs
-    /// [`Capability::CubeSampling`].
+    /// An effect with per-vertex lighting that reflects a cube map.
+    ///
+    /// It needs vertex normals and [`Capability::CubeSampling`].
     EnvironmentMapEffect, EnvironmentMap {
         separate {
-            /// White by default.
+            /// The diffuse colour; white by default.
             diffuse_color: Vec3 = Vec3::ONE,
-            /// Opacity; 1 by default. The result is premultiplied.
+            /// The opacity, from 0 to 1; 1 by default. The output has premultiplied alpha.
             alpha: f32 = 1.0,
-            /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
+            /// The lights; [`Lighting::DEFAULT`] by default. Their specular colours are not used.
             lighting: Lighting = Lighting::DEFAULT,
         }
         material {
-            /// Added whatever the light; black by default.
+            /// The emissive colour, which is added regardless of the lights; black by default.
             emissive_color: Vec3 = Vec3::ZERO,
-            /// Read through sampler slot 0 and texture coordinate 0.
+            /// The texture, sampled with sampler slot 0 and texture coordinate 0; `None` by default.
             texture: Option<Texture2D> = None,
-            /// Read through sampler slot 1. `None` is white.
+            /// The cube map to reflect, sampled with sampler slot 1. `None`, the default, reflects white.
             environment_map: Option<TextureCube> = None,
-            /// How much of the colour the reflection replaces; 1 by default.
+            /// How much the reflection replaces the surface colour, from 0 to 1; 1 by default.
             environment_map_amount: f32 = 1.0,
-            /// Added where the cube's alpha is 1; black by default.
+            /// A specular colour that is scaled by the cube map's alpha and added; black by default.
             environment_map_specular: Vec3 = Vec3::ZERO,
-            /// Higher keeps the reflection to grazing angles, and 0 spreads it evenly; 1 by default.
+            /// The Fresnel exponent; 1 by default. Higher values limit the reflection to grazing angles, and 0
+            /// makes it uniform.
             fresnel_factor: f32 = 1.0,
         }
     }
@@ -43,7 +45,7 @@ stock_effect! {
 
 impl Apply for EnvironmentMapEffect {
     fn placement_alone(&self, program: &Program) -> Option<Placement> {
-        self.placement_if_held(program, Some(&self.lighting))
+        self.placement_if_unchanged(program, Some(&self.lighting))
     }
 
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {

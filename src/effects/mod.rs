@@ -1,10 +1,10 @@
-//! The stock effects, and users' own.
+//! The stock effects and custom effects.
 
-/// Declares a stock effect and its shader. It has the three matrices and the fog, and then fields of its
-/// own with their defaults.
+/// Declares a stock effect for a shader, with the three matrices, the fog, and further fields with their defaults.
 ///
 /// The `material` fields make up the fingerprint of [`UniformGroup::Material`](crate::graphics::UniformGroup).
-/// The `separate` ones reach the program another way: with the placement, as the lights, or in every draw.
+/// The `separate` ones reach the program another way: in the `Placement`, in the lights' uniform group, or in
+/// every draw.
 macro_rules! stock_effect {
     ($(#[$meta:meta])* $name:ident, $shader:ident {
         separate { $($(#[$other_doc:meta])* $other:ident: $other_type:ty = $other_default:expr,)+ }
@@ -14,14 +14,15 @@ macro_rules! stock_effect {
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
-            /// From the model to the world.
+            /// The world matrix, from model space to world space; the identity by default.
             pub world: glam::Mat4,
-            /// From the world to the eye, which looks down −Z.
+            /// The view matrix, from world space to view space, where the camera looks down −Z; the identity by
+            /// default.
             pub view: glam::Mat4,
-            /// From the eye to clip space, whose depth runs from 0 to 1. Take it from
-            /// `glam::camera::rh::proj::directx`.
+            /// The projection matrix, from view space to clip space with depth from 0 to 1; the identity by
+            /// default. Create it with `glam::camera::rh::proj::directx`.
             pub projection: glam::Mat4,
-            /// `None`, the default, is no fog.
+            /// The fog, or `None`, the default, for no fog.
             pub fog: Option<$crate::Fog>,
             $($(#[$other_doc])* pub $other: $other_type,)+
             $($(#[$doc])* pub $field: $type,)+
@@ -42,8 +43,8 @@ macro_rules! stock_effect {
         }
 
         impl $name {
-            /// Sets the placement, the camera and the fog, and has `material` set the uniforms of
-            /// the other fields if one of them has changed.
+            /// Sets the placement, the camera and the fog. If a material field has changed, it calls `material`
+            /// to set those uniforms.
             #[inline(always)]
             fn apply_fields(
                 &self,
@@ -65,10 +66,10 @@ macro_rules! stock_effect {
                 super::shared::Camera { view: &self.view, projection: &self.projection, fog: &self.fog }
             }
 
-            /// The placement, if `program` has the other fields and `lighting`.
+            /// The placement, if `program`'s uniforms already match the other fields and `lighting`.
             #[inline(always)]
-            #[allow(dead_code, reason = "an effect with bones never says so")]
-            fn placement_if_held(
+            #[allow(dead_code, reason = "the skinned effect does not call it")]
+            fn placement_if_unchanged(
                 &self,
                 program: &$crate::graphics::Program,
                 lighting: Option<&$crate::effects::Lighting>,
@@ -84,7 +85,7 @@ macro_rules! stock_effect {
             }
         }
 
-        /// The material.
+        /// Fingerprints the material fields.
         impl $crate::graphics::Fingerprinted for $name {
             #[inline(always)]
             fn write_to(&self, writer: &mut $crate::graphics::FingerprintWriter<'_>) {

@@ -12,20 +12,21 @@ use crate::graphics::{
     Placement, Program, SurfaceFormat, Texture2D,
 };
 
-/// One texture of a [`PbrEffect`], and how it lies on the surface: the coordinates are scaled,
-/// then turned, then moved, as in glTF's `KHR_texture_transform`.
+/// One texture of a [`PbrEffect`], with its UV set and UV transform.
+///
+/// The coordinates are scaled, then rotated, then offset, as in glTF's `KHR_texture_transform`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PbrMap {
-    /// `None` leaves the factors, or the normal, as they are.
+    /// The texture. With `None`, the default, the material's factor or the vertex normal is used alone.
     pub texture: Option<Texture2D>,
-    /// Texture coordinate 0 or 1.
+    /// The texture coordinate set, 0 or 1; 0 by default.
     pub uv_set: u8,
-    /// 1 by default.
+    /// The UV scale; 1 by default.
     pub scale: Vec2,
-    /// In radians.
+    /// The UV rotation in radians; 0 by default.
     pub rotation: f32,
-    /// 0 by default.
+    /// The UV offset; 0 by default.
     pub offset: Vec2,
 }
 
@@ -42,7 +43,7 @@ impl From<&Texture2D> for PbrMap {
 }
 
 impl PbrMap {
-    /// What U and V take from the two sets of coordinates.
+    /// The two matrix rows that compute U and V from both coordinate sets.
     pub(crate) fn rows(uv_set: u8, scale: Vec2, rotation: f32) -> [Vec4; 2] {
         let (sin, cos) = if rotation == 0.0 { (0.0, 1.0) } else { rotation.sin_cos() };
         [Vec2::new(cos, sin), Vec2::new(-sin, cos)].map(|row| match uv_set {
@@ -51,7 +52,7 @@ impl PbrMap {
         })
     }
 
-    /// 1 if the shader is to decode the texels. An sRGB format has done so already.
+    /// 1 if the shader must decode the texels from sRGB. With an sRGB format the sampler already does.
     fn decodes(&self, wanted: bool) -> f32 {
         let format = self.texture.as_ref().map(Texture2D::format);
         f32::from(wanted && format != Some(SurfaceFormat::ColorSrgb))
@@ -72,81 +73,85 @@ impl Fingerprinted for PbrMap {
 }
 
 stock_effect! {
-    /// glTF's metallic-roughness material under three lights, as CNA draws it.
+    /// A physically based effect: glTF's metallic-roughness material under three directional lights, as CNA
+    /// draws it.
     ///
-    /// Factors are linear, there is no tone mapping, and the result is not premultiplied. It
-    /// reads normals, and tangents too if there is a normal map. The fog's colour is encoded as the
-    /// result is, so that full fog shows that very colour.
+    /// Factors are linear, there is no tone mapping, and the output is not premultiplied. The vertices need
+    /// normals, and also tangents if there is a normal map. The fog colour is in the output's colour space, so
+    /// that full fog shows exactly that colour.
     PbrEffect, Pbr {
         separate {
-            /// [`Lighting::DEFAULT`] by default. Specular colours are not used.
+            /// The lights; [`Lighting::DEFAULT`] by default. Their specular colours are not used.
             lighting: Lighting = Lighting::DEFAULT,
-            /// The base colour; white by default.
+            /// The base colour factor; white by default.
             diffuse_color: Vec3 = Vec3::ONE,
-            /// Opacity; 1 by default.
+            /// The opacity, from 0 to 1; 1 by default.
             alpha: f32 = 1.0,
         }
         material {
-            /// From 0 to 1, the default.
+            /// The metalness, from 0 to 1; 1 by default.
             metallic_factor: f32 = 1.0,
-            /// From 0 to 1, the default.
+            /// The roughness, from 0 to 1; 1 by default.
             roughness_factor: f32 = 1.0,
-            /// Added whatever the light; black by default.
+            /// The emissive colour, which is added regardless of the lights; black by default.
             emissive_color: Vec3 = Vec3::ZERO,
-            /// Scales the normal map's tilt; 1 by default.
+            /// The strength of the normal map, which scales its X and Y; 1 by default.
             normal_scale: f32 = 1.0,
-            /// How far the occlusion map dims ambient light; 1 by default.
+            /// How strongly the occlusion map darkens ambient light, from 0 to 1; 1 by default.
             occlusion_strength: f32 = 1.0,
             /// The index of refraction; 1.5 by default.
             ior: f32 = 1.5,
-            /// Scales what a non-metal reflects; 1 by default.
+            /// The strength of a non-metal's specular reflection; 1 by default.
             specular_factor: f32 = 1.0,
-            /// Tints what a non-metal reflects head on; white by default.
+            /// The tint of a non-metal's specular reflection at normal incidence (F0); white by default.
             specular_color: Vec3 = Vec3::ONE,
-            /// Colour and alpha. Sampler slot 0.
+            /// The base colour and alpha map, in sampler slot 0.
             base_color_map: PbrMap = PbrMap::default(),
-            /// In tangent space. Sampler slot 1.
+            /// The tangent-space normal map, in sampler slot 1.
             normal_map: PbrMap = PbrMap::default(),
-            /// Green is roughness and blue is metalness. Sampler slot 2.
+            /// The map with roughness in green and metalness in blue, in sampler slot 2.
             metallic_roughness_map: PbrMap = PbrMap::default(),
-            /// Red is the share of ambient light that arrives. Sampler slot 3.
+            /// The ambient occlusion map, read from red, in sampler slot 3.
             occlusion_map: PbrMap = PbrMap::default(),
-            /// Multiplies `emissive_color`. Sampler slot 4.
+            /// The map that multiplies `emissive_color`, in sampler slot 4.
             emissive_map: PbrMap = PbrMap::default(),
-            /// Alpha multiplies `specular_factor`. Sampler slot 5.
+            /// The map whose alpha multiplies `specular_factor`, in sampler slot 5.
             specular_map: PbrMap = PbrMap::default(),
-            /// Multiplies `specular_color`. Sampler slot 6.
+            /// The map that multiplies `specular_color`, in sampler slot 6.
             specular_color_map: PbrMap = PbrMap::default(),
-            /// Whether the vertices' colour 0 multiplies the base colour.
+            /// Whether vertex colour 0 multiplies the base colour; off by default.
             vertex_color_enabled: bool = false,
-            /// Pixels with less alpha are not drawn. glTF's mask mode uses 0.5.
+            /// The alpha below which pixels are discarded; `None` by default. glTF's mask mode defaults to 0.5.
             alpha_cutoff: Option<f32> = None,
-            /// Writes an alpha of 1, as glTF's opaque and mask modes do.
+            /// Whether the output alpha is forced to 1, as in glTF's opaque and mask modes; off by default.
             opaque: bool = false,
-            /// Turns the normal round on back faces. Culling is the rasterizer state's business.
+            /// Whether the normal is flipped on back faces; off by default. Culling is set in the rasteriser state.
             double_sided: bool = false,
-            /// Lights each triangle by its own plane, on the side that is seen, and reads no normals.
+            /// Whether triangles are lit with their face normal, on the visible side; off by default. The
+            /// vertices then need no normals.
             flat_shading: bool = false,
-            /// Draws the base colour with no lighting, and reads no normals.
+            /// Whether the base colour is drawn without lighting; off by default. The vertices then need no
+            /// normals.
             unlit: bool = false,
-            /// Takes the material as `KHR_materials_pbrSpecularGlossiness` does: `specular_color` and
-            /// its map are the whole reflectance, and the glossiness is 1 − `roughness_factor`, times
-            /// that map's alpha. Metalness, `ior` and `specular_factor` are not used.
+            /// Whether to use the `KHR_materials_pbrSpecularGlossiness` model; off by default.
+            ///
+            /// `specular_color` and its map are then the whole reflectance, and the glossiness is 1 −
+            /// `roughness_factor`, times that map's alpha. Metalness, `ior` and `specular_factor` are not used.
             specular_glossiness: bool = false,
-            /// Whether the base colour map holds sRGB; on by default.
+            /// Whether the base colour map is sRGB-encoded; on by default.
             base_color_is_srgb: bool = true,
-            /// Whether the emissive map holds sRGB; on by default.
+            /// Whether the emissive map is sRGB-encoded; on by default.
             emissive_is_srgb: bool = true,
-            /// Whether the specular colour map holds sRGB; on by default.
+            /// Whether the specular colour map is sRGB-encoded; on by default.
             specular_color_is_srgb: bool = true,
-            /// Whether the result is encoded as sRGB; on by default.
+            /// Whether the output is encoded as sRGB; on by default.
             output_is_srgb: bool = true,
         }
     }
 }
 
 impl PbrEffect {
-    /// In the order of their sampler slots.
+    /// The maps in the order of their sampler slots.
     fn maps(&self) -> [(Name, &PbrMap); 7] {
         [
             (Name::Texture, &self.base_color_map),
@@ -217,8 +222,8 @@ impl PbrEffect {
         parameters.set(Name::MapOffset, &maps.map(|(_, map)| map.offset))
     }
 
-    /// A mirror in the world or the view turns front faces counter-clockwise. So does one that comes
-    /// before them, whose determinant is `placement`.
+    /// The normal's sign on clockwise and counter-clockwise triangles. A mirroring world or view matrix
+    /// reverses the winding, and so does a mirroring part transform, whose determinant is `placement`.
     fn normal_signs(&self, placement: f32) -> Vec2 {
         if !self.double_sided {
             return Vec2::ONE;
@@ -230,8 +235,8 @@ impl PbrEffect {
 
 impl Apply for PbrEffect {
     fn placement_alone(&self, program: &Program) -> Option<Placement> {
-        // The normals' signs go by the world matrix.
-        self.placement_if_held(program, Some(&self.lighting)).filter(|_| !self.double_sided)
+        // The normal's signs depend on the world matrix.
+        self.placement_if_unchanged(program, Some(&self.lighting)).filter(|_| !self.double_sided)
     }
 
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>> {
@@ -255,16 +260,16 @@ impl Apply for PbrEffect {
     }
 }
 
-/// A [`PbrEffect`] whose vertices follow bones. It also reads blend weights and blend indices.
+/// A [`PbrEffect`] with GPU skinning. The vertices also need blend weights and blend indices.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SkinnedPbrEffect {
     /// The matrices, the lights and the material.
     pub pbr: PbrEffect,
-    /// At most [`MAX_BONES`](crate::MAX_BONES); the rest are the identity. They apply before
-    /// `world`.
+    /// The bone matrices, at most [`MAX_BONES`](crate::MAX_BONES), applied before `world`. Bones that are not
+    /// in the list are the identity.
     pub bones: Vec<Mat4>,
-    /// Four by default.
+    /// How many bones influence each vertex; four by default.
     pub weights_per_vertex: WeightsPerVertex,
 }
 

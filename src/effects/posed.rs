@@ -1,4 +1,4 @@
-//! Any effect, drawing a part of a posed model.
+//! Wraps any effect to draw one part of a posed model.
 
 use std::rc::Rc;
 

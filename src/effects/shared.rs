@@ -1,4 +1,4 @@
-//! Matrices, lights, fog and bones: the values behind the shaders' shared includes.
+//! Matrices, lights, fog and bones: the uniform values of the shared shader includes.
 
 use glam::{Mat4, Vec3, Vec4};
 
@@ -7,12 +7,12 @@ use super::stock::Name;
 use crate::error::{Result, ensure};
 use crate::graphics::{FingerprintWriter, Fingerprinted, Parameters, UniformGroup};
 
-/// The most bones that one draw can have.
+/// The maximum number of bones in one draw with a skinned effect.
 pub const MAX_BONES: usize = 72;
 
-/// Takes the values of the stock uniforms: a draw, or a `ShaderEffect` that keeps them for one.
+/// Receives the values of stock uniforms: a draw, or a `ShaderEffect` that stores them for later draws.
 pub(super) trait Sink {
-    /// Whether the value is worth working out.
+    /// Whether the uniform is used, and so worth computing.
     fn wants(&self, name: Name) -> bool;
     fn put<T: Element + bytemuck::Pod>(&mut self, name: Name, values: &[T]) -> Result<()>;
 }
@@ -44,7 +44,7 @@ fn put_camera(sink: &mut impl Sink, view: Mat4, projection: Mat4) -> Result<()> 
     sink.put(Name::ViewProjection, &[projection * view])?;
     sink.put(Name::ViewDepth, &[-view.row(2)])?;
     if sink.wants(Name::EyePosition) {
-        // A view that flattens the world, as for a planar shadow, has no eye.
+        // A singular view matrix, as for a planar shadow, has no eye position.
         let eye = view.try_inverse().map_or(Vec3::ZERO, |inverse| inverse.w_axis.truncate());
         sink.put(Name::EyePosition, &[eye])?;
     }
@@ -82,25 +82,25 @@ impl Fingerprinted for Camera<'_> {
     }
 }
 
-/// A light that is infinitely far away.
+/// A light that is infinitely far away, so that its rays are parallel.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct DirectionalLight {
-    /// Whether it shines.
+    /// Whether the light is on.
     pub enabled: bool,
-    /// The way in which the light travels. Its length does not matter.
+    /// The direction in which the light travels. It need not be normalised.
     pub direction: Vec3,
-    /// What it adds to a matte surface that faces it. `PbrEffect` uses it for highlights too.
+    /// The diffuse colour. `PbrEffect` also uses it for specular highlights.
     pub diffuse_color: Vec3,
-    /// What it adds to a highlight.
+    /// The colour of specular highlights.
     pub specular_color: Vec3,
 }
 
 impl DirectionalLight {
-    /// A light that is off, black, and points down −Z.
+    /// A disabled black light that points down −Z.
     pub const OFF: Self = Self { enabled: false, ..Self::new(Vec3::NEG_Z, Vec3::ZERO, Vec3::ZERO) };
 
-    /// A light that is on.
+    /// Creates an enabled light.
     pub const fn new(direction: Vec3, diffuse_color: Vec3, specular_color: Vec3) -> Self {
         Self { enabled: true, direction, diffuse_color, specular_color }
     }
@@ -110,19 +110,19 @@ impl DirectionalLight {
     }
 }
 
-/// An ambient light and three directional ones. The default is [`DEFAULT`](Self::DEFAULT).
+/// An ambient light and three directional lights. The default is [`DEFAULT`](Self::DEFAULT).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias("EnableDefaultLighting", "LightingEnabled"))]
 pub struct Lighting {
-    /// Reaches every surface alike.
+    /// The ambient light, which reaches every surface equally.
     pub ambient_color: Vec3,
-    /// XNA's `DirectionalLight0` to `2`.
+    /// The directional lights: XNA's `DirectionalLight0` to `DirectionalLight2`.
     pub lights: [DirectionalLight; 3],
 }
 
 impl Lighting {
-    /// No light at all, to build on.
+    /// Black ambient light with all three lights off, as a starting point for your own lighting.
     pub const DARK: Self = Self { ambient_color: Vec3::ZERO, lights: [DirectionalLight::OFF; 3] };
 
     /// The key, fill and back lights of XNA's `EnableDefaultLighting`.
@@ -141,15 +141,15 @@ impl Lighting {
         }
     };
 
-    /// The same lights, with those that have a highlight first.
+    /// The same lights, sorted so that those with a specular colour come first.
     #[inline]
     pub(super) fn highlights_first(mut self) -> Self {
         self.lights.sort_by_key(|light| !light.has_highlight());
         self
     }
 
-    /// Gives a stock effect's program these lights, in the order that `arrange` gives them, unless
-    /// it has them.
+    /// Uploads the lights to a stock effect's program in the order that `arrange` returns, unless they are
+    /// unchanged.
     #[inline(always)]
     pub(super) fn apply(
         &self,
@@ -163,7 +163,7 @@ impl Lighting {
     pub(super) fn put(&self, sink: &mut impl Sink) -> Result<()> {
         let lights =
             self.lights.map(|light| if light.enabled { light } else { DirectionalLight::OFF });
-        // A direction that is not finite stays so, and is refused by name.
+        // A non-finite direction stays non-finite, so that validation reports it.
         let to_light =
             |light: DirectionalLight| -light.direction.normalize_or(light.direction * 0.0);
         sink.put(Name::AmbientLightColor, &[self.ambient_color])?;
@@ -192,26 +192,26 @@ impl Default for Lighting {
     }
 }
 
-/// Fog that grows evenly with depth in front of the eye. It is worked out per vertex.
+/// Linear fog by view-space depth, computed per vertex.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias("FogEnabled", "FogColor", "FogStart", "FogEnd"))]
 pub struct Fog {
-    /// What far things fade to.
+    /// The fog colour.
     pub color: Vec3,
-    /// The depth at which it begins.
+    /// The view-space depth at which the fog starts.
     pub start: f32,
-    /// The depth at which it hides all. If that equals `start`, it hides all at any depth.
+    /// The view-space depth at which the fog is opaque. If it equals `start`, everything is fully fogged.
     pub end: f32,
 }
 
 impl Fog {
-    /// The fields in order.
+    /// Creates fog that goes from clear at the depth `start` to opaque at `end`.
     pub const fn new(color: Vec3, start: f32, end: f32) -> Self {
         Self { color, start, end }
     }
 
-    /// The colour, how much it thickens with each unit of depth, and how thick it is at the eye.
+    /// The fog colour, the increase in fog per unit of depth, and the amount of fog at the eye.
     pub(crate) fn ramp(fog: Option<Self>) -> (Vec3, f32, f32) {
         match fog {
             None => (Vec3::ZERO, 0.0, 0.0),
@@ -229,15 +229,15 @@ pub(super) fn put_fog(sink: &mut impl Sink, fog: Option<Fog>) -> Result<()> {
     sink.put(Name::FogAtEye, &[at_eye])
 }
 
-/// How many of a vertex's four bones count. Their weights are used as they are.
+/// How many of a vertex's four bone weights are used. The weights are not renormalised.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WeightsPerVertex {
-    /// The first.
+    /// Only the first bone.
     One,
-    /// The first two.
+    /// The first two bones.
     Two,
-    /// All four.
+    /// All four bones.
     #[default]
     Four,
 }

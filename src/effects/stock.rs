@@ -41,7 +41,7 @@ impl Shader {
 
 macro_rules! defines {
     ($($name:ident)+) => {
-        /// What a variant is compiled with, spelt as in the shaders.
+        /// A preprocessor define of a shader variant, spelt as in the shaders.
         #[derive(Clone, Copy, Debug)]
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         pub(crate) enum Define { $($name),+ }
@@ -60,7 +60,7 @@ defines! {
 
 macro_rules! names {
     ($($name:ident)+; $($index:literal)+) => {
-        /// A uniform or a texture of the stock shaders, which spell it with `cna_` in front.
+        /// A uniform or a texture of the stock shaders, where its name has the prefix `cna_`.
         #[derive(Clone, Copy, Debug)]
         pub(crate) enum Name {
             $($name,)+
@@ -92,7 +92,7 @@ impl From<Name> for usize {
     }
 }
 
-/// A stock shader with some defines, and whether its output is linear light and not sRGB.
+/// A stock shader, a bit mask of its defines, and whether its output is linear instead of sRGB.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Variant(Shader, u32, bool);
 
@@ -109,13 +109,13 @@ impl Variant {
         Self(self.0, self.1, is_linear)
     }
 
-    /// A texture of linear light makes the output linear too.
+    /// Makes the output linear if the texture samples as linear.
     #[inline(always)]
     pub fn sampling(self, texture: Option<&Texture2D>) -> Self {
         self.with_linear_output(texture.is_some_and(|texture| texture.format().samples_linear()))
     }
 
-    /// Compiles it on first use.
+    /// The variant's program, compiled on first use.
     #[inline(always)]
     pub fn program(self, device: &mut GraphicsDevice) -> Result<Rc<Program>> {
         let decoding = if self.2 { Decoding::None } else { device.decoding() };
@@ -123,14 +123,14 @@ impl Variant {
         device.stock_program((source, self.1), |device| self.link(device, decoding))
     }
 
-    /// The program of a 3D effect, for vertices that feed `inputs`.
+    /// The program of a 3D effect, for vertices that supply `inputs`.
     #[inline(always)]
     pub fn placed_program(
         self,
         device: &mut GraphicsDevice,
         inputs: Inputs,
     ) -> Result<Rc<Program>> {
-        // A model's own skin takes the place of an effect's bones.
+        // A model's skin replaces the effect's bones.
         let skinned = u32::from(inputs.is_deformed) << Define::SKINNED as u32;
         let variant = Self(self.0, self.1 & !skinned, self.2)
             .with(Define::DEFORMED, inputs.is_deformed)
@@ -140,11 +140,11 @@ impl Variant {
 
     #[cold]
     fn link(self, device: &mut GraphicsDevice, decoding: Decoding) -> Result<Rc<Program>> {
-        // Draws of a program whose text names that variable are not merged, so only this variant has it.
+        // Draws are not merged if the source mentions `gl_VertexID`, so only this variant defines it.
         let in_fours = self.1 >> Define::FOURS as u32 & 1;
         let own = &["VERTEX", "VARYING out", "VERTEX_ID gl_VertexID"][..2 + in_fours as usize];
         let vertex = self.stage("vertex", None, own)?;
-        // Each further kind of decoding takes one more of these.
+        // Each successive `Decoding` value needs one more of these defines.
         let own =
             &["FRAGMENT", "VARYING in", "main cna_Shade", "PREMULTIPLIED"][..2 + decoding as usize];
         let mut fragment = self.stage("fragment", None, own)?;

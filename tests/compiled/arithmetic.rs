@@ -103,7 +103,7 @@ fn zero_gives_the_largest_float_and_not_infinity_so_a_product_with_zero_is_zero(
 }
 
 #[test]
-fn a_definition_wins_over_a_parameter_and_a_subscript_outside_the_constants_reads_zero() {
+fn a_definition_wins_over_a_parameter_and_an_index_outside_the_constants_reads_zero() {
     let defined = vec4(9.0, -8.0, 1e-3, 6.0);
     let cases = [
         ("def c1, 9, -8, 0.001, 6; mov r0, c1", defined),

@@ -1,6 +1,6 @@
-//! Assembles shaders and preshaders. Semicolons part the instructions.
+//! Assembles shaders and preshaders. Semicolons separate the instructions.
 
-/// From 0, and from 64. A dash is a number that has no instruction.
+/// The opcodes from 0, and from 64. A dash marks an unused opcode.
 const OPCODES: [&str; 2] = [
     "nop mov add sub mad mul rcp rsq dp3 dp4 min max slt sge exp log lit dst lrp frc m4x4 m4x3 m3x4 \
      m3x3 m3x2 call callnz loop ret endloop label dcl pow crs sgn abs nrm sincos rep endrep if ifc \
@@ -47,9 +47,9 @@ fn register(word: &str) -> u32 {
     1 << 31 | (kind & 7) << 28 | (kind & 0x18) << 8 | number
 }
 
-/// Such as `-c4[a0.x]_abs.xy`. A destination's `modifiers` are given.
+/// Assembles an operand such as `-c4[a0.x]_abs.xy`. `modifiers` is `Some` for a destination.
 fn operand(text: &str, modifiers: Option<u32>, major: u32) -> Vec<u32> {
-    let (text, subscript) = match text.split_once('[') {
+    let (text, index) = match text.split_once('[') {
         Some((before, after)) => {
             let (inner, after) = after.split_once(']').unwrap();
             (format!("{before}{after}"), Some(operand(inner, None, major)[0]))
@@ -72,8 +72,8 @@ fn operand(text: &str, modifiers: Option<u32>, major: u32) -> Vec<u32> {
             components(letters).fold(modifiers, |bits, component| bits | 1 << (16 + component))
         },
     );
-    let token = register(name) | bits | u32::from(subscript.is_some()) << 13;
-    [token].into_iter().chain(subscript.filter(|_| major > 1)).collect()
+    let token = register(name) | bits | u32::from(index.is_some()) << 13;
+    [token].into_iter().chain(index.filter(|_| major > 1)).collect()
 }
 
 fn instruction(line: &str, major: u32) -> Vec<u32> {

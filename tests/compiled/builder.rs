@@ -5,20 +5,20 @@ use cna_llgl::bytemuck::cast_slice;
 
 use crate::assembler::{assemble, assemble_preshader, comment};
 
-// The numbers of types.
+// Parameter type codes.
 pub const BOOL: u32 = 1;
 pub const INT: u32 = 2;
 pub const FLOAT: u32 = 3;
 pub const TEXTURE: u32 = 5;
 pub const TEXTURE_CUBE: u32 = 9;
 const SAMPLER: u32 = 10;
-// The numbers of states.
+// State codes.
 pub const VERTEX_SHADER: u32 = 146;
 pub const PIXEL_SHADER: u32 = 147;
 pub const TEXTURE_STATE: u32 = 164;
 const NONE: u32 = u32::MAX;
 
-/// With a NUL, and padded to whole words.
+/// A string with a NUL terminator, padded to whole words.
 fn padded(text: &str) -> Vec<u32> {
     let mut words = vec![0u32; text.len() / 4 + 1];
     cna_llgl::bytemuck::cast_slice_mut(&mut words)[..text.len()].copy_from_slice(text.as_bytes());
@@ -71,11 +71,11 @@ pub enum Value {
     /// A shader or an expression.
     Code(Vec<u32>),
     Named(&'static str),
-    /// An array, and the expression of a subscript.
+    /// An array's name, and the expression for its index.
     Element(&'static str, Vec<u32>),
 }
 
-/// Its number, its index and its value.
+/// A state's code, index and value.
 pub type State = (u32, u32, Value);
 
 #[derive(Clone)]
@@ -85,7 +85,7 @@ enum Content {
         shape: [u32; 2],
         words: Vec<u32>,
     },
-    /// Their type, and each one's data.
+    /// The objects' type, and each object's data.
     Objects(u32, Vec<Vec<u32>>),
     Samplers(Vec<Vec<State>>),
     Struct(Vec<Variable>),
@@ -105,7 +105,7 @@ impl Variable {
         Self { name, semantic: "", elements: 0, content, annotations: Vec::new() }
     }
 
-    /// Those after the `defaults` are zero.
+    /// A numeric variable. Components after the `defaults` are zero.
     pub fn numbers(name: &'static str, kind: u32, shape: [u32; 2], defaults: &[f32]) -> Self {
         let word =
             |&number: &f32| if kind == FLOAT { number.to_bits() } else { number as i32 as u32 };
@@ -156,7 +156,7 @@ impl Variable {
     }
 }
 
-/// A file in the making. Each list has the number of its records before them.
+/// An effect file under construction. Each list is paired with its record count.
 #[derive(Clone, Default)]
 pub struct Fx {
     heap: Vec<u32>,
@@ -271,7 +271,7 @@ impl Fx {
         words
     }
 
-    /// Its passes are named `P0`, `P1` and so on. It and each of them has the annotations.
+    /// Adds a technique whose passes are named `P0`, `P1` and so on. The technique and each pass get `annotations`.
     pub fn technique(mut self, name: &str, annotations: &[Variable], passes: &[&[State]]) -> Self {
         let mut record = vec![self.name(name), annotations.len() as u32, passes.len() as u32];
         record.extend(self.annotations(annotations));

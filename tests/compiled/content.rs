@@ -74,7 +74,7 @@ fn what_is_no_effect_for_this_platform_is_refused_by_name() {
     assert_refused(read(&old_texture.plain()), kind, &["version 3"]);
 }
 
-/// A quad over the left half of the picture once its bone has moved it, with a material of `Toon`.
+/// A quad that its bone moves over the left half of the target, with a material that uses `Toon`.
 fn model(texture: &str) -> Vec<u8> {
     let mut file = xnb()
         .object("Model")

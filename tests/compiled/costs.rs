@@ -9,7 +9,7 @@ use crate::heap::HEAP;
 use crate::probe::draw_quad;
 use crate::sprites::{TINTED, scaling};
 
-/// With a preshader of its matrix, a texture, and states of both kinds.
+/// An effect with a preshader on its matrix, a texture, a render state and a sampler state.
 pub fn typical() -> Fx {
     let states = [(TEXTURE_STATE, 0, Value::Named("Map")), (165, 0, Value::Integer(3))];
     let parameters = [

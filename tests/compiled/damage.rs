@@ -1,4 +1,4 @@
-//! Damaged and outsized effects are errors, and never a panic or a hang.
+//! Damaged and oversized effects return errors, and never panic or hang.
 
 #[path = "../../fuzz/exercise.rs"]
 mod exercise;
@@ -22,11 +22,9 @@ fn specimens() -> Vec<Vec<u8>> {
         .times(2),
         Variable::pixel_shaders("all", vec![shader(looping, "s=c0:6 s=b0:3"), shader(old, "")]),
     ];
-    let subscript = expression("mov o0, c0[c1]", &[1.0], "s=c0:2");
-    let pass = [
-        (PIXEL_SHADER, 0, Value::Element("all", subscript.clone())),
-        (9, 0, Value::Code(subscript)),
-    ];
+    let index = expression("mov o0, c0[c1]", &[1.0], "s=c0:2");
+    let pass =
+        [(PIXEL_SHADER, 0, Value::Element("all", index.clone())), (9, 0, Value::Code(index))];
     let picking = Fx::new(&parameters).technique(
         "T",
         &[],
@@ -89,7 +87,7 @@ fn instructions_that_make_no_sense_are_refused_in_words() {
         ("endif", damaged, "EndIf closes"),
         ("rep i0; endloop", damaged, "EndLoop closes"),
         ("if b0", damaged, "open"),
-        ("break", damaged, "no loop"),
+        ("break", damaged, "outside any loop"),
         ("call l4", damaged, "label 4"),
         ("ret; label l0; call l0; ret", outsized, "limit of 4"),
         (&"if b0;".repeat(33), outsized, "limit of 32"),

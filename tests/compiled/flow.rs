@@ -10,7 +10,7 @@ use crate::probe::*;
 #[test]
 fn each_comparison_picks_its_branch_and_sets_its_predicate() {
     let device = &mut *common::extended_device(1, 1);
-    // Of c3's −1, 0 and 1 against 0.
+    // Each comparison's results for c3's −1, 0 and 1 against 0.
     let truths = [
         ("gt", [0, 0, 1]),
         ("eq", [0, 1, 0]),
@@ -49,7 +49,7 @@ fn loops_repeat_count_and_break() {
             "defi i0, 9, 0, 0, 0; rep i0; add r0, r0, c0; setp_lt p0, r0, c1; breakp !p0.x; endrep",
             6.0 * a,
         ),
-        // The outer counter comes back after the inner loop.
+        // The outer loop's counter is restored after the inner loop.
         (
             "defi i0, 2, 0, 1, 0; defi i1, 1, 5, 0, 0;
              loop aL, i0; loop aL, i1; add r0, r0, c0[aL]; endloop; add r0, r0, c0[aL]; endloop",
@@ -62,7 +62,7 @@ fn loops_repeat_count_and_break() {
 }
 
 #[test]
-fn inputs_and_outputs_of_model_3_take_subscripts() {
+fn inputs_and_outputs_of_model_3_take_indices() {
     let device = &mut *common::extended_device(1, 1);
     let effect =
         vertex_effect("vs_3_0", "defi i0, 1, 1, 1, 0; loop aL, i0; mov o0[aL], c2; endloop");

@@ -1,4 +1,4 @@
-//! Real effects, against pictures and a listing that other implementations made.
+//! Real effects, compared with reference images and a reflection listing from other implementations.
 
 #[path = "../../examples/effect/case.rs"]
 mod case;
@@ -16,7 +16,7 @@ fn folder() -> PathBuf {
     PathBuf::from(root.expect("CNA_LLGL_GATHERED should name the gathered files")).join("effects")
 }
 
-/// Those with a channel that is more than 6 from the reference's. A picture may have 64.
+/// Counts the pixels with a channel that differs from the reference by more than 6. An image may have 64.
 fn wrong_pixels(
     device: &mut GraphicsDevice,
     case: &Case,
@@ -73,7 +73,7 @@ fn those_of_other_platforms_are_refused_by_name() {
 const COLUMNS: [&str; 10] =
     ["item", "owner", "name", "semantic", "class", "type", "rows", "columns", "elements", "value"];
 
-/// The listing's way to write a default, with floats as Rust prints them.
+/// Formats a default value as the listing does, with floats as Rust prints them.
 fn default_value(floats: &[f32]) -> String {
     match floats {
         [] => "-".into(),

@@ -36,7 +36,7 @@ void main() {
     ps_oC0.z += io_3_0.z + gl_FragCoord.y;
 }";
 
-/// Two passes. The first has both shaders and all states, and the second stands for sprites.
+/// An MGFX file with two techniques. The first has both shaders and all states, and the second is for sprites.
 pub fn file(version: u8, profile: u8, pixel: &str) -> Vec<u8> {
     let number = |file: Writer, n: i32| if version >= 10 { file.put(n) } else { file.put(n as u8) };
     let none = |file: Writer| number(file, 0);
@@ -53,7 +53,7 @@ pub fn file(version: u8, profile: u8, pixel: &str) -> Vec<u8> {
     file = number(number(file, 2).put(32u16), 2);
     file = shader(file, 1, VERTEX).raw(&[0, 1, 0, 2]);
     file = file.text("vs_v0").raw(&[0, 0, 0, 0]).text("vs_v1").raw(&[1, 0, 0, 0]);
-    // One sampler, in slot 1: it mirrors across, and filters by point.
+    // One sampler, in slot 1, with mirrored U addressing and point filtering.
     file = shader(file, 0, pixel).raw(&[1, 0, 1, 1, 1, 2, 0, 1, 9, 8, 7, 6, 1]).put([4, 0, 0]);
     file = number(file.text("ps_s1").raw(&[3, 1, 1, 0]), 4);
     let columns = [1f32, 0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 0.25];

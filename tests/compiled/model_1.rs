@@ -25,7 +25,7 @@ fn its_own_modifiers_apply_and_its_constants_are_clamped() {
         ("ps_1_1; mov r0, c5; cnd r0, r0.a, c4, v0", e),
         ("ps_1_4; cnd r0, c0.xyzw, c4, c5", vec4(f.x, f.y, e.z, e.w)),
         ("ps_1_2; cmp r0, c3, c4, c5", vec4(e.x, e.y, f.z, e.w)),
-        // Both of a pair read before either writes.
+        // Both co-issued instructions read before either writes.
         ("ps_1_1; mov r0, c4; mov r0.rgb, r0.a; +mov r0.a, r0.b", e.wwwz()),
     ] {
         assert_close(result(device, &pixel_effect(source)), expected, source);

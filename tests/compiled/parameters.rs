@@ -12,7 +12,7 @@ fn numbered() -> Mat4 {
     Mat4::from_cols_array(&std::array::from_fn(|at| (11 + at / 4 * 10 + at % 4) as f32))
 }
 
-/// The first five registers, which lie as `constants` says, once `set` has run.
+/// The values of the first five registers after `set` has run, with the layout `constants`.
 fn registers(
     parameters: &[Variable],
     constants: &str,

@@ -95,10 +95,10 @@ fn an_expression_picks_a_shader_from_an_array() -> Result<()> {
         Variable::numbers("order", INT, [1, 1], &[2.0, 0.0, 1.0, 3.0]).times(4),
         Variable::pixel_shaders("shaders", shaders.collect()),
     ];
-    let subscript = expression("mov o0, c4[c0]", &[], "choice=c0 order=c1:4");
+    let index = expression("mov o0, c4[c0]", &[], "choice=c0 order=c1:4");
     let effect = effect_of(
         &parameters,
-        &[plain_vertex(), (PIXEL_SHADER, 0, Value::Element("shaders", subscript))],
+        &[plain_vertex(), (PIXEL_SHADER, 0, Value::Element("shaders", index))],
     );
     for (choice, expected) in [(0, C[2]), (1, C[0]), (2, C[1]), (0, C[2])] {
         effect.set("choice", choice)?;

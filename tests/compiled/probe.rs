@@ -1,4 +1,4 @@
-//! Runs shaders into a float target, to see the very numbers that they work out.
+//! Runs shaders into a float render target, to read the exact values that they compute.
 
 use cna_llgl::glam::{Vec4, vec4};
 use cna_llgl::*;
@@ -6,7 +6,7 @@ use cna_llgl::*;
 use crate::builder::{Fx, State, Variable, pixel, vertex};
 use crate::common::full_quad;
 
-/// The values of `c0` to `c5`. They are parameters, so that no compiler can work a result out early.
+/// The values of `c0` to `c5`. They are parameters, so that no compiler can constant-fold a result.
 pub const C: [Vec4; 6] = [
     vec4(0.5, -1.25, 2.0, 0.75),
     vec4(3.0, 0.25, -0.5, 0.75),
@@ -58,7 +58,7 @@ pub fn draw_quad(device: &mut GraphicsDevice, effect: &dyn Effect) -> Result<()>
     device.draw_primitives(effect, Primitives::new(PrimitiveType::TriangleStrip, &quad))
 }
 
-/// What `draw` leaves in a square target of zeros, and its depths.
+/// The colours and depths that `draw` writes to a square target that was cleared to zero.
 pub fn capture(
     device: &mut GraphicsDevice,
     side: u32,
@@ -118,7 +118,7 @@ pub fn ruler(device: &mut GraphicsDevice) -> Texture2D {
     texture
 }
 
-/// What the ruler has at these coordinates, if it repeats.
+/// The `ruler` texel at these coordinates, with wrap addressing.
 pub fn ruled(u: f32, v: f32) -> Vec4 {
     let texel = |at: f32| (at.rem_euclid(1.0) * 8.0).floor() / 8.0;
     vec4(texel(u), texel(v), 0.0, 1.0)
@@ -133,7 +133,7 @@ pub fn numbered_cube(device: &mut GraphicsDevice) -> TextureCube {
     cube
 }
 
-/// What that cube has in a direction.
+/// The texel of `numbered_cube` in a direction.
 pub fn face_towards(direction: glam::Vec3) -> Vec4 {
     let axis = direction.abs().max_position();
     vec4((2 * axis + usize::from(direction[axis] < 0.0)) as f32 / 5.0, 0.0, 0.0, 1.0)

@@ -7,7 +7,7 @@ use crate::builder::*;
 use crate::common::{self, assert_refused};
 use crate::probe::*;
 
-/// Of 8 by 8, with each level's number over 5 as its red.
+/// An 8×8 mipmapped texture whose red is the level number divided by 5.
 pub fn numbered_levels(device: &mut GraphicsDevice) -> Result<Texture2D> {
     let texture = Texture2D::empty(device, 8, 8, TextureOptions::new().with_mipmaps(true))?;
     for level in 0..4 {

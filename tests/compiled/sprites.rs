@@ -1,4 +1,4 @@
-//! Compiled effects on a `SpriteBatch`, in the profile that CNA has.
+//! Compiled effects on a `SpriteBatch`, in the `Cna` profile.
 
 use cna_llgl::glam::{Mat4, Vec2, Vec3, Vec4, camera::rh, vec2};
 use cna_llgl::*;

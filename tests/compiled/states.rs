@@ -162,7 +162,7 @@ fn a_state_follows_a_parameter_and_a_refused_draw_leaves_all_states_as_they_were
     Ok(())
 }
 
-/// It samples `Map` at `c[0]`, with `c[0].w` as the level.
+/// An effect that samples `Map` at `c[0]`, with `c[0].w` as the mip level.
 fn sampling(states: &[State], others: &[Variable]) -> CompiledEffect {
     let states = [&[(TEXTURE_STATE, 0, Value::Named("Map"))], states].concat();
     let parameters =

@@ -106,7 +106,7 @@ fn what_the_vertices_lack_or_cannot_hold_is_refused_by_name() -> Result<()> {
     let effect = vertex_effect("vs_2_0", "dcl_texcoord7 v1; mov oT0, v1");
     assert_refused(draw_quad(device, &effect), kind, &["P0", "TEXCOORD7", "lack"]);
 
-    // `POSITION1` borrows the location of `TEXCOORD7`, and must not pass for it.
+    // `POSITION1` borrows the location of `TEXCOORD7`, and must not be mistaken for it.
     let one = |usage, index| VertexLayout::new(16, &[element(0, usage, index)], 0);
     let (morph, uv) =
         ((one(Usage::Position, 1)?, &C[..1]), (one(Usage::TextureCoordinate(0), 7)?, &C[..1]));

@@ -218,7 +218,7 @@ fn a_wrong_name_type_or_length_is_refused_and_the_value_stays() -> Result<()> {
         InvalidArgument,
         &["not a texture"],
     );
-    // The compiler may drop these, but the shader declares them.
+    // The compiler may remove these, but the shader declares them.
     effect.set("unused", 1.0)?;
     effect.set("gains", &[0.0; 4])?;
     assert_eq!(shade(&mut device, &effect)?, BLUE, "the shader's own initial value stands");

@@ -9,7 +9,7 @@ use crate::*;
 
 const GREEN_BODY: &str = "out vec4 c; void main() { c = vec4(0, 1, 0, 1); }";
 
-/// A shader that gives what a white sprite of one pixel has at its centre, and that is tinted.
+/// Checks that a shader outputs the texture coordinate and the tint of a one-pixel sprite.
 fn reads_the_sprite(device: &mut GraphicsDevice, source: &str) -> Result<()> {
     let effect = ShaderEffect::fragment(device, source).expect(source);
     let white = device.white_texture().clone();

@@ -138,7 +138,7 @@ fn highlights_follow_the_eye_the_power_and_the_alpha() {
 
 #[test]
 fn a_light_behind_the_surface_gives_no_highlight() {
-    // It reaches part of the mesh, and on the rest N·H is still positive.
+    // The light reaches part of the mesh, and on the rest N·H is still positive.
     let lighting = one_light(vec3(-1.0, 0.0, 0.1), Vec3::ZERO, Vec3::ONE);
     let mut bench = Bench::new(Profile::Cna);
     let pixels = bench.check(&effect!(BasicEffect { lighting: lighting, specular_power: 1.0 }));

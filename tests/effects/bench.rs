@@ -1,4 +1,4 @@
-//! Draws a mesh with an effect, and holds every pixel against the reference.
+//! Draws a mesh with an effect, and checks every pixel against the reference renderer.
 
 use std::mem::offset_of;
 
@@ -18,7 +18,7 @@ pub const BACKGROUND: Color = Color::rgba(9, 19, 29, 39);
 /// the reference has this near its centre.
 const SNAP: f32 = 1.0 / 128.0;
 
-/// All that any stock effect reads.
+/// A vertex with every attribute that any stock effect reads.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct FullVertex {
@@ -44,7 +44,7 @@ impl Vertex for FullVertex {
     ]);
 }
 
-/// Four clockwise triangles that rise to a point towards +Z. No two vertices agree in anything.
+/// Four clockwise triangles that rise to a point towards +Z. Every attribute differs between vertices.
 fn tent() -> Vec<FullVertex> {
     let vertex = |x: f32, y: f32, z: f32| FullVertex {
         position: vec3(x, y, z),
@@ -90,7 +90,7 @@ pub struct Bench {
     pub case: String,
     images: Images,
     random: fastrand::Rng,
-    /// The effect that was last checked, shrunk to nothing.
+    /// The effect that was last checked, scaled down to cover no pixel.
     pub previous: Option<Box<dyn Effect>>,
 }
 
@@ -167,7 +167,7 @@ impl Bench {
                     (low.min(color), high.max(color))
                 })
             };
-            // Where the edges of triangles and texels meet, four corners can miss a sliver.
+            // Where the edges of triangles and texels meet, four corner samples can miss a sliver.
             let (low, high) = span(2);
             let (low, high) = if (high - low).max_element() < 2.0 { (low, high) } else { span(9) };
             let actual = Vec4::from(pixel) * 255.0;
@@ -185,7 +185,7 @@ impl Bench {
         pixels
     }
 
-    /// Makes each change on top of the last. Each must match the reference, and be plain to see.
+    /// Applies each change on top of the last. Each must match the reference, and visibly change the image.
     #[track_caller]
     pub fn check_steps<E: Reference>(&mut self, mut effect: E, steps: &[Step<'_, E>]) {
         self.case = "at first".to_owned();

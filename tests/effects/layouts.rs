@@ -10,7 +10,7 @@ use crate::probes::strip;
 use crate::reference::Reference;
 use crate::skinning::pose;
 
-/// The mesh draws the same as `V` as it does with every element, from a slice and from a buffer.
+/// Checks that the mesh draws the same with vertex type `V` as with `FullVertex`, from a slice and from a buffer.
 #[track_caller]
 fn check<V: Vertex>(bench: &mut Bench, effect: &impl Reference, convert: fn(&FullVertex) -> V) {
     let expected = bench.check(effect);

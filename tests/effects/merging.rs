@@ -1,4 +1,4 @@
-//! Draws that merge give the pixels that they would give apart.
+//! Merged draws produce the same pixels as separate draws.
 
 use cna_llgl::bytemuck::{Pod, Zeroable};
 use cna_llgl::glam::{Mat4, Vec2, Vec3, vec2, vec3};
@@ -9,7 +9,7 @@ use crate::common::*;
 use crate::probes::{letters, list, strip};
 use crate::reference::Reference;
 
-/// More draws than go singly before the rest become instances.
+/// A run of draws that is long enough for the later ones to become instances.
 const ROW: usize = 6;
 
 pub trait Shrink {
@@ -35,8 +35,8 @@ shrink!(BasicEffect, SkinnedEffect, AlphaTestEffect, DualTextureEffect, Environm
 shrink!(PbrEffect, SkinnedPbrEffect: pbr);
 
 impl Bench {
-    /// The effect draws `pixels` at the end of a row of its own draws, where it is an instance, and
-    /// at the end of a row of the previous effect's, whose fields it must not take on.
+    /// Checks that the effect draws `pixels` after a run of its own draws, where it is an instance, and after a
+    /// run of the previous effect's draws, whose fields it must not inherit.
     pub fn check_as_instance(&mut self, effect: &impl Reference, pixels: &[Color]) -> Result<()> {
         let (device, own) = (&mut *self.device, Box::new(effect.shrunk()) as Box<dyn Effect>);
         let mesh = VertexBuffer::new(device, &self.mesh)?;
@@ -150,7 +150,7 @@ fn each_change_of_state_ends_a_row() -> Result<()> {
     Ok(())
 }
 
-/// It has integers where an instance would have its matrix.
+/// A vertex with integers at a location where an instance would have its matrix.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Crowded(Vec2, [u8; 4]);
@@ -193,7 +193,7 @@ fn a_shader_counts_vertices_and_primitives_from_the_start_of_its_own_draw() -> R
     device.draw_primitives(&effect, list(&buffer))?;
     buffer.set_data(device, 0, &over(3))?;
     device.draw_primitives(&effect, list(&buffer))?;
-    // A flat value is the last vertex's.
+    // A `flat` varying comes from the last vertex.
     assert_eq!(device.back_buffer_data()?, [Color::rgb(2, 0, 0); 4]);
     Ok(())
 }

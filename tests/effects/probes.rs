@@ -1,4 +1,4 @@
-//! Small draws that each ask one question of the device.
+//! Small draws that each test one behaviour of the device.
 
 #![allow(dead_code, reason = "each suite uses a part")]
 
@@ -58,7 +58,7 @@ pub fn check_columns<C: Debug>(
     }
 }
 
-/// Fills a viewport of one pixel with the sample at `uv`. The coordinates change by `step` a pixel.
+/// Fills a one-pixel viewport with the sample at `uv`. The coordinates change by `step` per pixel.
 pub fn sample(
     device: &mut GraphicsDevice,
     texture: &Texture2D,

@@ -1,4 +1,4 @@
-//! Draws and uploads that would leave their data are refused by name, and change nothing.
+//! Out-of-bounds draws and uploads return errors that name the value, and change nothing.
 
 use cna_llgl::ErrorKind::{InvalidArgument, OutOfRange};
 use cna_llgl::bytemuck::{Pod, Zeroable};

@@ -6,7 +6,7 @@ use cna_llgl::*;
 use crate::common;
 use crate::probes::{check_columns, column, sample};
 
-/// Each filter, and whether it is linear when shrinking, when enlarging and between levels.
+/// Each filter, and whether its minification, magnification and mip filters are linear.
 const FILTERS: [(TextureFilter, [bool; 3]); 9] = [
     (TextureFilter::Linear, [true, true, true]),
     (TextureFilter::Point, [false, false, false]),
@@ -55,7 +55,7 @@ fn each_of_the_nine_filters_shrinks_and_enlarges_as_named() -> Result<()> {
             .map(|(texels, linear)| ((filter, texels), Color::rgb(50 * u8::from(linear), 0, 0)))
     });
     check_columns(&mut device, cases.as_flattened(), |device, &(filter, texels)| {
-        // An anisotropic filter's footprint is the driver's own, so here it has one tap.
+        // An anisotropic filter's footprint depends on the driver, so here it has one tap.
         let sampler = SamplerState::POINT_CLAMP.with_filter(filter).with_max_anisotropy(1);
         device.set_sampler_state(0, sampler)?;
         sample(device, &texture, vec2(0.375, 0.5), vec2(0.5, 1.0) * texels)
@@ -83,8 +83,8 @@ fn more_anisotropy_reads_sharper_levels_of_a_slanted_surface() -> Result<()> {
     let samplers = [plain, with(1), with(2), with(4), with(16), with(1000)];
     let mut device = common::device(6, 1);
     let read = levels_read(&mut device, &samplers, vec2(32.0, 2.0))?;
-    // The level is log₂(32 / taps). OpenGL 4.6 §8.14 leaves the scheme to the driver. Given more than
-    // one tap, llvmpipe's sampler takes all that it likes, also when zink drives it.
+    // The level is log₂(32 / taps). OpenGL 4.6 §8.14 leaves the scheme to the driver. Given more than one tap,
+    // llvmpipe's sampler takes as many as it wants, also when zink drives it.
     let generous = device.adapter_name().contains("llvmpipe");
     for (&level, expected) in read.iter().zip([5.0, 5.0, 4.0, 3.0, 1.0, 1.0]) {
         let least = if generous && expected < 5.0 { 1.0 } else { expected };

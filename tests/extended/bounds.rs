@@ -1,4 +1,4 @@
-//! A compute shader's subscripts are checked, and it means what it meant.
+//! A compute shader's array indices are bounds-checked, and the checks do not change a valid shader's meaning.
 
 use cna_llgl::ErrorKind::*;
 use cna_llgl::*;
@@ -7,7 +7,7 @@ use crate::common::{self, assert_refused};
 
 const VERSIONS: [&str; 2] = ["450", "310 es"];
 
-/// What one group leaves in the block `B`. The uniform `far` is 1000.
+/// Runs one work group, and returns the contents of the block `B`. The uniform `far` is 1000.
 pub fn run(device: &mut GraphicsDevice, source: &str, before: &[i32]) -> Result<Vec<i32>> {
     let effect = ComputeEffect::new(device, source).expect(source);
     let buffer = StorageBuffer::new(device, before)?;
@@ -47,7 +47,7 @@ fn the_spare_runs_of_a_group_change_nothing() -> Result<()> {
         ("atomicMax(d[i], int(i) * 9)", [1, 9, 18]),
         ("frexp(float(1u << i % 8u) * 16.0, d[i])", [5, 6, 7]),
         ("few[i] = int(i); barrier(); d[i] = few[2u - i]", [2, 1, 0]),
-        // The barrier must be reached by every run.
+        // Every invocation must reach the barrier.
         ("d[i] = sum(int(i))", [3, 3, 3]),
     ] {
         let source = format!(

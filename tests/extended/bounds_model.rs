@@ -1,4 +1,4 @@
-//! Random compute shaders, whose subscripts often pass an end, against a model of their memory.
+//! Random compute shaders, whose array indices are often out of bounds, checked against a model of their memory.
 
 use cna_llgl::*;
 
@@ -16,8 +16,8 @@ const GLOBALS: &str = "layout(local_size_x = 1) in; uniform int far;
     int swap(inout int x, int y) { int old = x; x = y; return old; }
     int put(out int x, int y) { x = y; return y + 1; }";
 
-/// Its text around its subscripts, its first word, each subscript's count and stride, and whether
-/// atomic functions take it.
+/// An array's text around its indices, its first word, each dimension's length and stride, and whether atomic
+/// functions accept it.
 type Array = (&'static [&'static str], usize, &'static [(usize, usize)], bool);
 const ARRAYS: [Array; 7] = [
     (&["b.quad", ""], 0, &[(4, 1)], false),
@@ -31,13 +31,13 @@ const ARRAYS: [Array; 7] = [
 
 struct Place {
     text: String,
-    /// With each subscript clamped.
+    /// The word that is accessed once each index is clamped.
     word: usize,
     is_in_range: bool,
     is_atomic: bool,
 }
 
-/// It runs each piece of a shader as it writes it.
+/// Generates a shader, and simulates each piece as it is generated.
 struct Model {
     random: fastrand::Rng,
     words: [i32; WORDS],

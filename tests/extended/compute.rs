@@ -83,7 +83,7 @@ fn draws_dispatches_and_writes_take_effect_in_call_order() -> Result<()> {
     draw(device, 0)?;
     device.dispatch(&paint, [4, 1, 1])?;
     draw(device, 1)?;
-    // This write waits in memory, as a draw that reads the buffer does.
+    // This write is deferred, like the draw that reads the buffer.
     quad.set_data(device, 0, &full_quad(0.0, Color::BLUE))?;
     device.dispatch(&paint, [4, 1, 1])?;
     draw(device, 2)?;

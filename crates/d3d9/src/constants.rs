@@ -1,4 +1,4 @@
-//! How parameters lie in registers, and the constant table (`CTAB`) that says so.
+//! The layout of parameters in constant registers, and the constant table (`CTAB`) that describes it.
 
 use crate::effect::Effect;
 use crate::error::{Result, bail, ensure, item};
@@ -6,7 +6,7 @@ use crate::parameter::{Parameter, ParameterClass, ParameterType};
 use crate::reader::{Budget, Reader};
 use crate::shader::{RegisterSet, TextureShape};
 
-/// The class in a constant table of a matrix that has a row in each register.
+/// The constant table's class for a row-major matrix, which has a row in each register.
 const ROW_MAJOR: u16 = 2;
 const SAMPLER_SET: u16 = 3;
 
@@ -17,24 +17,24 @@ struct Transfer {
     first_register: usize,
     registers: usize,
     components: usize,
-    /// The words from one register to the next, and from one component to the next.
+    /// The stride in words between registers, and between components.
     strides: [usize; 2],
     kind: ParameterType,
 }
 
-/// Where one parameter goes in one set of registers.
+/// The registers that one parameter occupies in one register set.
 #[derive(Clone, Debug)]
 pub(crate) struct Binding {
     pub root: usize,
     pub set: RegisterSet,
-    /// The register after its last.
+    /// One past the last register.
     pub end: usize,
     next: usize,
     transfers: Vec<Transfer>,
 }
 
 impl Binding {
-    /// It may have fewer registers than the parameter needs. The rest is then left out.
+    /// `registers` may be fewer than the parameter needs. The rest of its value is then omitted.
     pub fn new(root: usize, set: RegisterSet, registers: std::ops::Range<usize>) -> Self {
         Self { root, set, end: registers.end, next: registers.start, transfers: Vec::new() }
     }
@@ -43,7 +43,7 @@ impl Binding {
         self.next >= self.end
     }
 
-    /// Gives the next registers to a variable that is no array and no struct.
+    /// Assigns the next registers to a variable that is not an array or a struct.
     pub fn add(&mut self, variable: &Parameter, is_row_major: bool) {
         let &Parameter { rows, columns, start, kind, class, .. } = variable;
         let (lines, length, [across, along]) = if class == ParameterClass::Matrix && !is_row_major {
@@ -69,7 +69,7 @@ impl Binding {
         }
     }
 
-    /// `registers` reaches to [`end`](Self::end).
+    /// Copies the parameter's value. `registers` must extend to [`end`](Self::end).
     #[inline]
     pub fn write(&self, words: &[u32], registers: &mut [u32]) {
         let (width, to) = (self.set.width(), self.set.kind());
@@ -106,7 +106,7 @@ impl RegisterSet {
 #[derive(Default)]
 pub(crate) struct ConstantTable {
     pub bindings: Vec<Binding>,
-    /// Each register with its sampler object, and the shape that its type gives.
+    /// Each sampler register, with its sampler object and its declared texture type.
     pub samplers: Vec<(usize, usize, Option<TextureShape>)>,
 }
 
@@ -177,8 +177,8 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Visits each part that is no array and no struct, with the class and the type that the table
-    /// gives it, for as long as `visit` returns true.
+    /// Visits each part that is not an array or a struct, with its class and type from the table, until `visit`
+    /// returns false.
     fn leaves(
         &mut self,
         variable: usize,

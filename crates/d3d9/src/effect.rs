@@ -9,67 +9,67 @@ use crate::{fx, mgfx};
 
 const MAX_BYTES: usize = 16 << 20;
 const MAX_VARIABLES: usize = 1 << 16;
-/// Of arrays and structs within each other.
+/// The nesting limit for arrays and structs.
 const MAX_DEPTH: usize = 16;
 
 const FX_SIGNATURE: [u8; 4] = [0x01, 0x09, 0xFF, 0xFE];
-/// XNA 4 puts a header of its own in front.
+/// The signature of the header that XNA 4 prepends.
 const XNA_SIGNATURE: [u8; 4] = [0xCF, 0x0B, 0xF0, 0xBC];
 
-/// A compiled effect.
+/// A parsed effect: its parameters, techniques, passes and shaders.
 #[derive(Clone, Debug, Default)]
 pub struct Effect {
-    /// Every parameter, element, member and annotation.
+    /// Every parameter, array element, struct member and annotation.
     pub variables: Vec<Parameter>,
-    /// Those at the top, in the file's order.
+    /// The top-level parameters in file order, as indices into [`variables`](Self::variables).
     pub parameters: Vec<usize>,
-    /// In the file's order. An effect that only declares parameters has none.
+    /// The techniques in file order. An effect that only declares parameters has none.
     pub techniques: Vec<Technique>,
-    /// Those of all techniques.
+    /// The passes of all techniques.
     pub passes: Vec<Pass>,
-    /// The values that are not numbers.
+    /// The non-numeric values: strings, textures, samplers and shaders.
     pub objects: Vec<Object>,
-    /// The default of every number.
+    /// The default value of every numeric component.
     pub(crate) words: Vec<u32>,
     pub(crate) expressions: Vec<Preshader>,
 }
 
-/// One way to draw with an effect.
+/// A named sequence of passes.
 #[derive(Clone, Debug)]
 pub struct Technique {
-    /// It may be empty.
+    /// The technique's name, which may be empty.
     pub name: String,
-    /// Among [`Effect::variables`].
+    /// The annotations, as indices into [`Effect::variables`].
     pub annotations: Vec<usize>,
-    /// Among [`Effect::passes`].
+    /// The passes, as a range of [`Effect::passes`].
     pub passes: std::ops::Range<usize>,
 }
 
-/// The shaders and states of one draw.
+/// The shaders and states for one draw call.
 #[derive(Clone, Debug, Default)]
 pub struct Pass {
-    /// It may be empty.
+    /// The pass's name, which may be empty.
     pub name: String,
-    /// Among [`Effect::variables`].
+    /// The annotations, as indices into [`Effect::variables`].
     pub annotations: Vec<usize>,
-    /// For each [`Stage`]. A pass that does not mention one has that of the pass before it.
+    /// The shader for each [`Stage`]. A pass that does not set one inherits it from the previous pass.
     pub shaders: [Option<Choice>; 2],
-    /// In the file's order.
+    /// The render states that the pass sets, in file order.
     pub render_states: Vec<(RenderState, StateValue)>,
-    /// Each with its texture slot. The states of a shader's own samplers come after them.
+    /// The texture and sampler states, each with its slot. The states of a shader's own samplers apply after them.
     pub slot_states: Vec<(usize, SlotState)>,
-    /// Whether it sets states that XNA 4 does not have, such as the alpha test or fog.
+    /// Whether the pass sets states that XNA 4 does not have, such as the alpha test or fog.
     pub has_legacy_states: bool,
-    /// Words of constant registers that it sets itself, as passes with assembly shaders do.
+    /// The constant register words that the pass sets directly, as passes with assembly shaders do.
     pub(crate) constants: Vec<(Stage, RegisterSet, usize, StateValue)>,
 }
 
-/// A value that is not a number.
+/// A non-numeric value of an effect.
 #[derive(Clone, Debug)]
 pub enum Object {
     /// A string.
     Text(String),
-    /// The place for a texture, which the effect's user fills.
+    /// A placeholder for a texture, which the effect's user supplies.
     Texture,
     /// A sampler's states.
     Sampler(Vec<SlotState>),
@@ -78,12 +78,12 @@ pub enum Object {
 }
 
 impl Effect {
-    /// Reads `fx_2_0` bytecode, with or without XNA 4's header, or MGFX for OpenGL.
+    /// Parses `fx_2_0` bytecode, with or without XNA 4's header, or MGFX for OpenGL.
     ///
     /// # Errors
     ///
-    /// If the bytes are damaged, pass a limit, or are for the Xbox 360 or another of MonoGame's
-    /// platforms. A fault in the meaning of a shader's instructions is found by [`link`](crate::link).
+    /// Fails if the bytes are damaged, exceed a limit, or are for the Xbox 360 or another MonoGame platform.
+    /// Semantic errors in a shader's instructions are reported by [`link`](crate::link).
     pub fn read(bytes: &[u8]) -> Result<Self> {
         let length = bytes.len();
         ensure!(
@@ -116,25 +116,26 @@ impl Effect {
             ),
             _ => bail!(
                 Unsupported,
-                "this is not a compiled effect, as it starts with {signature:02X?}; HLSL source \
-                 is compiled with `fxc /T fx_2_0`"
+                "this is not a compiled effect, as it starts with {signature:02X?}; compile HLSL \
+                 source with `fxc /T fx_2_0`"
             ),
         }
     }
 
-    /// The variable of a name such as `Lights[1].Color`.
+    /// Finds a variable by a path such as `Lights[1].Color`, and returns its index in
+    /// [`variables`](Self::variables).
     pub fn find(&self, path: &str) -> Option<usize> {
         let named = |among: &[usize], name: &str| {
             among.iter().copied().find(|&index| self.variables[index].name == name)
         };
-        // MGFX has names at the top with any characters in them.
+        // MGFX's top-level names can contain any characters.
         named(&self.parameters, path).or_else(|| {
             let (mut among, mut found) = (&self.parameters, None);
             for part in path.split('.') {
                 let mut pieces = part.split('[');
                 let mut index = named(among, pieces.next()?)?;
-                for subscript in pieces {
-                    let element: usize = subscript.strip_suffix(']')?.parse().ok()?;
+                for piece in pieces {
+                    let element: usize = piece.strip_suffix(']')?.parse().ok()?;
                     index = *self.variables[index].elements.get(element)?;
                 }
                 (among, found) = (&self.variables[index].members, Some(index));
@@ -143,7 +144,7 @@ impl Effect {
         })
     }
 
-    /// The shader that an object is.
+    /// The shader at an object index, or `None` if that object is not a shader or is `NULL`.
     #[inline]
     pub fn shader(&self, object: usize) -> Option<&Shader> {
         match self.objects.get(object)? {
@@ -152,7 +153,7 @@ impl Effect {
         }
     }
 
-    /// The states of the sampler that an object is.
+    /// The states of the sampler at an object index. The slice is empty if that object is not a sampler.
     #[inline]
     pub fn sampler_states(&self, object: usize) -> &[SlotState] {
         match self.objects.get(object) {

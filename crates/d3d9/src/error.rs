@@ -9,14 +9,14 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<(ErrorKind, String)>);
 
-/// The class of an [`Error`].
+/// The category of an [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
-    /// The bytes are no effect, or one that does not hold together.
+    /// The bytes are truncated or invalid.
     Damaged,
-    /// They are of a format or a feature that is not read.
+    /// The format or a feature of the effect is not supported.
     Unsupported,
-    /// A size or an index passes a limit.
+    /// A size or an index exceeds a limit.
     Limit,
 }
 
@@ -26,7 +26,7 @@ impl Error {
         Self(Box::new((kind, message.to_string())))
     }
 
-    /// The class of this error.
+    /// The category of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.0
     }
@@ -66,8 +66,10 @@ macro_rules! ensure {
 
 pub(crate) use {bail, ensure, error};
 
-/// The item at an index that a file gave.
+/// Looks up an index that was read from a file, with a bounds check.
 pub(crate) fn item<'a, T>(items: &'a [T], index: usize, what: &str) -> Result<&'a T> {
     let count = items.len();
-    items.get(index).ok_or_else(|| error!(Damaged, "there is no {what} {index} among {count}"))
+    items
+        .get(index)
+        .ok_or_else(|| error!(Damaged, "there is no {what} {index}; the count is {count}"))
 }

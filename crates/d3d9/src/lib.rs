@@ -2,22 +2,22 @@
 //!
 //! It needs no OpenGL. Bytes go in, and GLSL and plain data come out:
 //!
-//! 1. [`Effect::read`] reads `fx_2_0` bytecode or MGFX, and never changes afterwards.
-//! 2. [`Values`] holds one set of parameter values. It lays them out in a shader's registers, runs
-//!    preshaders, and works out the states and shaders that depend on them.
-//! 3. [`link`] writes a vertex and a fragment shader in GLSL 4.50.
+//! 1. [`Effect::read`] parses `fx_2_0` bytecode or MGFX into an immutable effect.
+//! 2. [`Values`] stores one set of parameter values. It copies them into a shader's registers, runs
+//!    preshaders, and evaluates the states and shader choices that depend on them.
+//! 3. [`link`] generates a vertex and a fragment shader in GLSL 4.50.
 //!
-//! No name from a file of bytecode reaches the GLSL. MGFX holds GLSL already, which is passed on with
-//! its declarations replaced.
+//! No name from a bytecode file reaches the GLSL. MGFX already contains GLSL, which is passed on with its
+//! declarations replaced.
 //!
 //! # Limits
 //!
-//! | Of | Limit |
+//! | Item | Limit |
 //! |---|---|
-//! | An effect | 16 MiB, which may unfold to 4,194,304 numbers, letters and records |
+//! | An effect | 16 MiB, which may expand to 4,194,304 items (numbers, characters and records) when parsed |
 //! | Parameters, with their elements, members and annotations | 65,536, nested 16 deep |
-//! | A shader's instructions, with its subroutines written out | 32,768 |
-//! | Branches and loops | Nested 32 deep. Nested loops stop after 65,536 rounds in all |
+//! | A shader's instructions, with its subroutines inlined | 32,768 |
+//! | Branches and loops | Nested 32 deep. Nested loops stop after 65,536 iterations in total |
 //! | A preshader | 4,096 registers of each kind |
 
 #![forbid(unsafe_code)]

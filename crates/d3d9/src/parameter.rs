@@ -1,27 +1,27 @@
 //! Parameters and annotations, and their types.
 
-/// The shape of a parameter or an annotation.
+/// The class of an effect parameter or annotation: scalar, vector, matrix, object or struct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ParameterClass {
-    /// One number.
+    /// A single number.
     Scalar,
-    /// One row of numbers.
+    /// A row of up to four numbers.
     Vector,
-    /// Rows and columns of numbers.
+    /// A matrix of up to four rows and columns.
     Matrix,
     /// A string, a texture, a sampler or a shader.
     Object,
-    /// It has members.
+    /// A struct, which has members.
     Struct,
 }
 
-/// What a parameter or an annotation is made of.
+/// The base type of an effect parameter or annotation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each is the HLSL type of its name")]
 pub enum ParameterType {
-    /// That of a struct.
+    /// The type of a struct.
     Void,
     Bool,
     Int32,
@@ -42,7 +42,7 @@ pub enum ParameterType {
 }
 
 impl ParameterType {
-    /// In the order of their numbers, which MGFX shares as far as it goes.
+    /// In the order of their values in a file. MGFX uses the first ten.
     pub(crate) const ALL: [Self; 17] = {
         use ParameterType::*;
         [
@@ -66,23 +66,23 @@ impl ParameterType {
         ]
     };
 
-    /// Whether it is `Bool`, `Int32` or `Single`.
+    /// Whether the type is `Bool`, `Int32` or `Single`.
     #[inline]
     pub fn is_number(self) -> bool {
         matches!(self, Self::Bool | Self::Int32 | Self::Single)
     }
 
-    /// Whether it is a texture of any shape.
+    /// Whether the type is a texture of any dimension.
     pub fn is_texture(self) -> bool {
         (Self::Texture as u8..=Self::TextureCube as u8).contains(&(self as u8))
     }
 
-    /// Whether it is a sampler of any shape.
+    /// Whether the type is a sampler of any dimension.
     pub fn is_sampler(self) -> bool {
         (Self::Sampler as u8..=Self::SamplerCube as u8).contains(&(self as u8))
     }
 
-    /// Turns the bits of a number of this type into those of another. A fraction is cut off.
+    /// Converts the bits of a number from this type to `to`. A float is truncated to an integer.
     #[doc(hidden)]
     #[inline]
     pub fn convert(self, word: u32, to: Self) -> u32 {
@@ -97,38 +97,38 @@ impl ParameterType {
     }
 }
 
-/// A parameter, an element or a member of one, or an annotation. Indices are into
+/// A parameter, one of its elements or members, or an annotation. Its indices point into
 /// [`Effect::variables`](crate::Effect::variables).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Parameter {
-    /// An element has its array's.
+    /// The declared name. An array element has the name of its array.
     pub name: String,
-    /// Empty if it has none.
+    /// The HLSL semantic, or the empty string.
     pub semantic: String,
-    /// Of one element.
+    /// The class, or for an array the class of its elements.
     pub class: ParameterClass,
-    /// Of one element.
+    /// The base type, or for an array the type of its elements.
     pub kind: ParameterType,
-    /// Up to 4, and 0 unless it holds numbers.
+    /// The number of rows: 1 to 4 for a numeric type, and otherwise 0.
     pub rows: usize,
-    /// The same.
+    /// The number of columns: 1 to 4 for a numeric type, and otherwise 0.
     pub columns: usize,
-    /// Empty unless it is an array.
+    /// The elements of an array, or empty.
     pub elements: Vec<usize>,
-    /// Empty unless it is one struct.
+    /// The members of a single struct, or empty.
     pub members: Vec<usize>,
-    /// Only a parameter at the top has any.
+    /// The annotations, which only a top-level parameter has.
     pub annotations: Vec<usize>,
-    /// Its first word, if it holds numbers, which run row by row and element by element. Otherwise
-    /// its first [`Object`](crate::Object).
+    /// For a numeric type, the index of the first word; the words run row by row and element by element.
+    /// Otherwise the index of the first [`Object`](crate::Object).
     pub start: usize,
-    /// The parameter at the top that it is a part of, or itself.
+    /// The top-level parameter that contains this variable, or the variable itself.
     pub root: usize,
 }
 
 impl Parameter {
-    /// How many numbers it holds, in all its elements.
+    /// The number of numeric components in all elements together.
     #[inline]
     pub fn word_count(&self) -> usize {
         self.rows * self.columns * self.elements.len().max(1)

@@ -1,5 +1,5 @@
-//! Preshaders: arithmetic on parameters alone, which the compiler moves out of a shader and onto the
-//! CPU. The expression of a state is one too.
+//! Preshaders: arithmetic on parameters alone, which the compiler moves out of a shader and onto the CPU. A
+//! state's expression has the same format.
 
 use crate::bytecode::comments;
 use crate::constants::{Binding, ConstantTable};
@@ -19,13 +19,13 @@ enum Table {
     Output(RegisterSet),
 }
 
-/// Offsets count numbers, of which a register has four.
+/// Offsets count components, of which a register has four.
 #[derive(Clone, Copy, Debug)]
 struct Operand {
     table: Table,
     offset: usize,
-    /// Where a number of registers to add is found.
-    subscript: Option<(Table, usize)>,
+    /// Relative addressing: the location of a register offset to add.
+    relative: Option<(Table, usize)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ enum Operation {
     Binary(fn(f64, f64) -> f64),
     Ternary(fn(f64, f64, f64) -> f64),
     Dot,
-    /// A dot product whose components are each a source of their own.
+    /// A dot product that has a separate source for each component.
     SwizzledDot,
 }
 
@@ -42,7 +42,7 @@ enum Operation {
 struct Instruction {
     operation: Operation,
     components: usize,
-    /// Whether the first source is one number for all components.
+    /// Whether the first source is a scalar that is used for all components.
     is_scalar: bool,
     sources: Vec<Operand>,
     destination: Operand,
@@ -50,9 +50,9 @@ struct Instruction {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Preshader {
-    /// Into the input registers, which are floats.
+    /// The parameters' bindings to the input registers, which are floats.
     pub bindings: Vec<Binding>,
-    /// For each [`RegisterSet`], the register after the last that is written.
+    /// For each [`RegisterSet`], one past the last register that is written.
     pub output_counts: [usize; 3],
     input_count: usize,
     temporary_count: usize,
@@ -60,7 +60,7 @@ pub(crate) struct Preshader {
     instructions: Vec<Instruction>,
 }
 
-/// The registers that a preshader works in.
+/// A preshader's input and temporary registers.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Workspace {
     pub inputs: Vec<u32>,
@@ -75,7 +75,7 @@ fn operation(opcode: u32, sources: usize) -> Result<Operation> {
         (0x103, 1) => Unary(f64::recip),
         (0x104, 1) => Unary(|x| x - x.floor()),
         (0x105, 1) => Unary(f64::exp2),
-        // As in a shader, so that a power of zero comes to zero and not to NaN.
+        // Clamp as in a shader, so that zero raised to a power is zero and not NaN.
         (0x106, 1) => Unary(|x| x.abs().log2().max(f32::MIN.into())),
         (0x107, 1) => Unary(|x| x.abs().sqrt().recip()),
         (0x108, 1) => Unary(f64::sin),
@@ -117,21 +117,21 @@ fn place(reader: &mut Reader<'_>) -> Result<(Table, usize)> {
         "preshader register {} is past the limit of {MAX_REGISTERS}",
         offset / 4
     );
-    // Offsets leave room for four numbers in a boolean register too.
+    // Offsets allow four components for a boolean register too.
     Ok((table, if table == Table::Output(RegisterSet::Bool) { offset / 4 } else { offset }))
 }
 
 fn operand(reader: &mut Reader<'_>) -> Result<Operand> {
-    let subscript = match reader.u32()? {
+    let relative = match reader.u32()? {
         0 => None,
         1 => Some(place(reader)?),
-        other => bail!(Damaged, "a preshader's operand has {other} subscripts; the limit is 1"),
+        other => bail!(Damaged, "a preshader's operand has {other} indices; the limit is 1"),
     };
-    place(reader).map(|(table, offset)| Operand { table, offset, subscript })
+    place(reader).map(|(table, offset)| Operand { table, offset, relative })
 }
 
 impl Preshader {
-    /// `bytes` start with a version, as a shader's do.
+    /// `bytes` start with a version token, like a shader.
     pub fn read(bytes: &[u8], effect: &Effect, budget: &mut Budget) -> Result<Self> {
         let mut this = Self::default();
         for (tag, body) in comments(bytes)? {
@@ -165,12 +165,12 @@ impl Preshader {
         ensure!(
             (1..=4).contains(&components),
             Damaged,
-            "a preshader's instruction has {components} components, and not 1 to 4"
+            "a preshader's instruction has {components} components; expected 1 to 4"
         );
         let sources = (0..count).map(|_| operand(reader)).collect::<Result<_>>()?;
         let (destination, components) = (operand(reader)?, usize::from(components));
         let end = destination.offset + if let Operation::Dot = operation { 1 } else { components };
-        let (count, width) = match (destination.table, destination.subscript) {
+        let (count, width) = match (destination.table, destination.relative) {
             (Table::Temporary, None) => (&mut self.temporary_count, 4),
             (Table::Output(set), None) => (&mut self.output_counts[set as usize], set.width()),
             _ => bail!(Damaged, "a preshader writes to {destination:?}"),
@@ -198,7 +198,7 @@ impl Preshader {
         }
     }
 
-    /// Each of `outputs` has at least its [`output_counts`](Self::output_counts).
+    /// Each of `outputs` must have at least the registers in [`output_counts`](Self::output_counts).
     pub fn run(&self, workspace: &mut Workspace, outputs: &mut [Vec<u32>; 3]) {
         for instruction in &self.instructions {
             let Instruction { operation, components, is_scalar, ref sources, destination } =
@@ -206,7 +206,7 @@ impl Preshader {
             let load = |table: Table, offset: usize| self.load(workspace, outputs, table, offset);
             let mut starts = [0usize; MAX_SOURCES];
             for (start, source) in starts.iter_mut().zip(sources) {
-                let registers = source.subscript.map_or(0.0, |(t, at)| load(t, at).round());
+                let registers = source.relative.map_or(0.0, |(t, at)| load(t, at).round());
                 *start = source.offset.wrapping_add_signed(4 * isize::from(registers as i16));
             }
             let read = |source: usize, component: usize| {
@@ -242,7 +242,7 @@ impl Preshader {
         }
     }
 
-    /// What lies outside a table is zero.
+    /// An out-of-bounds read returns zero.
     #[inline]
     fn load(&self, space: &Workspace, outputs: &[Vec<u32>; 3], table: Table, at: usize) -> f64 {
         let float = |&word: &u32| f64::from(f32::from_bits(word));

@@ -1,8 +1,8 @@
-//! Checked reading of little-endian bytes, and the bound on what they may unfold to.
+//! A bounds-checked little-endian reader, and the limit on how much a file may expand when parsed.
 
 use crate::error::{Result, bail, ensure};
 
-/// Offsets in a file may all point at the same large thing, so its length alone bounds nothing.
+/// Many offsets in a file can point at the same large item, so the file's length does not bound memory use.
 const MAX_UNITS: usize = 1 << 22;
 
 #[derive(Clone, Copy)]
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// Counts what has been made of a file.
+/// Counts the items that have been created from a file.
 #[derive(Default)]
 pub(crate) struct Budget(usize);
 
@@ -74,7 +74,7 @@ impl Budget {
         ensure!(
             self.0 <= MAX_UNITS,
             Limit,
-            "the effect unfolds to {} numbers, letters and records or more; the limit is {MAX_UNITS}",
+            "the effect expands to at least {} items when parsed; the limit is {MAX_UNITS}",
             self.0
         );
         Ok(())

@@ -1,10 +1,10 @@
-//! What an input or output of a shader means.
+//! The semantics of shader inputs and outputs.
 
 use std::fmt;
 
 use crate::error::{Result, ensure, item};
 
-/// Direct3D's `D3DDECLUSAGE`, in its order.
+/// The usage of a semantic: Direct3D's `D3DDECLUSAGE`, in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs, reason = "each is the HLSL semantic of its name")]
 pub enum Usage {
@@ -41,12 +41,12 @@ const USAGES: [(Usage, &str); 14] = [
     (Usage::Sample, "SAMPLE"),
 ];
 
-/// A usage with its index, such as `TEXCOORD1`.
+/// An HLSL semantic: a usage with its index, such as `TEXCOORD1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Semantic {
-    /// What it is for.
+    /// The usage, such as `TEXCOORD`.
     pub usage: Usage,
-    /// From 0 to 15.
+    /// The usage index, from 0 to 15.
     pub index: u8,
 }
 

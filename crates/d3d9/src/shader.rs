@@ -6,24 +6,24 @@ use crate::glsl::Body;
 use crate::preshader::Preshader;
 use crate::semantic::Semantic;
 
-/// Pixel shaders have the texture slots before this, and vertex shaders the rest.
+/// The first texture slot of vertex shaders. Pixel shaders have the slots before it.
 pub const FIRST_VERTEX_SLOT: usize = 16;
-/// The texture slots of both stages.
+/// The number of texture slots of both stages together.
 pub const SLOT_COUNT: usize = 20;
 
-/// The kind of a shader.
+/// A shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
-    /// It runs for each vertex.
+    /// The vertex shader.
     Vertex,
-    /// It runs for each pixel.
+    /// The pixel shader, which GLSL calls the fragment shader.
     Pixel,
 }
 
-/// What a sampler reads.
+/// The type of texture that a sampler reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum TextureShape {
-    /// A 2D texture, which also stands for a 1D one.
+    /// A 2D texture, which is also used for a 1D texture.
     #[default]
     Plane,
     /// A cube map.
@@ -32,14 +32,14 @@ pub enum TextureShape {
     Volume,
 }
 
-/// A texture slot that a shader reads.
+/// A texture slot that a shader samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sampler {
-    /// Below [`SLOT_COUNT`].
+    /// The slot, which is below [`SLOT_COUNT`].
     pub slot: usize,
-    /// A pixel shader of model 1 need not say. It reads whatever is in the slot.
+    /// The declared texture type. A ps_1_x shader may declare none, and then samples whatever is in the slot.
     pub shape: Option<TextureShape>,
-    /// The sampler object that has its states.
+    /// The index of the sampler object that contains its states, if any.
     pub object: Option<usize>,
 }
 
@@ -54,7 +54,7 @@ pub(crate) enum RegisterSet {
 impl RegisterSet {
     pub const ALL: [Self; 3] = [Self::Float, Self::Int, Self::Bool];
 
-    /// The words in a register.
+    /// The number of words in a register.
     pub fn width(self) -> usize {
         if self == Self::Bool { 1 } else { 4 }
     }
@@ -66,20 +66,20 @@ pub(crate) enum Code {
     Glsl(Body),
 }
 
-/// A vertex or a pixel shader, and how its constants follow from the parameters.
+/// A vertex or pixel shader, with the bindings from parameters to its constants.
 #[derive(Clone, Debug)]
 pub struct Shader {
-    /// Its kind.
+    /// The shader's stage.
     pub stage: Stage,
-    /// What a vertex shader reads of a vertex. There are at most 16.
+    /// The vertex attributes that a vertex shader reads, at most 16.
     pub inputs: Vec<Semantic>,
-    /// Each slot comes once.
+    /// The samplers, one for each slot that the shader reads.
     pub samplers: Vec<Sampler>,
     pub(crate) code: Code,
     /// For each [`RegisterSet`], how many registers its uniform has.
     pub(crate) register_counts: [usize; 3],
     pub(crate) bindings: Vec<Binding>,
     pub(crate) preshader: Option<Preshader>,
-    /// Float registers that the shader defines itself, if it may reach them by a subscript.
+    /// The shader's own `def` float registers, if relative addressing can reach them.
     pub(crate) definitions: Vec<(usize, [u32; 4])>,
 }

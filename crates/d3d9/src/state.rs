@@ -1,4 +1,4 @@
-//! The states that a pass or a sampler sets. Their values are Direct3D 9's numbers.
+//! The states that a pass or a sampler sets, with Direct3D 9's enum values.
 
 /// Declares an enum of states, each with its number in a file.
 macro_rules! states {
@@ -64,7 +64,7 @@ states! {
 }
 
 states! {
-    /// The states of a sampler, but for its texture.
+    /// The states of a sampler, other than its texture.
     SamplerState {
         AddressU = 165,
         AddressV = 166,
@@ -84,12 +84,12 @@ states! {
 pub enum Number {
     /// An enum, a flag, a count, a mask, or a colour as `0xAARRGGBB`.
     Integer(u32),
-    /// Any of those too, if it was worked out.
+    /// A float, or any of the integer kinds if an expression computed it.
     Float(f32),
 }
 
 impl Number {
-    /// With any fraction cut off.
+    /// The value as an integer. A float is truncated.
     pub fn integer(self) -> u32 {
         match self {
             Self::Integer(number) => number,
@@ -97,7 +97,7 @@ impl Number {
         }
     }
 
-    /// An integer counts as signed.
+    /// The value as a float. An integer is treated as signed.
     pub fn float(self) -> f32 {
         match self {
             Self::Integer(number) => number as i32 as f32,
@@ -106,38 +106,38 @@ impl Number {
     }
 }
 
-/// Where a state's value comes from. [`Values::number`](crate::Values::number) gives it.
+/// The source of a state's value. [`Values::number`](crate::Values::number) evaluates it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StateValue {
-    /// The file.
+    /// A constant from the file.
     Constant(Number),
-    /// A variable, and one of its numbers.
+    /// A variable's index, and the index of one of its components.
     Parameter(usize, usize),
-    /// An expression, and one of its results.
+    /// An expression's index, and the index of one of its results.
     Expression(usize, usize),
 }
 
-/// One of an effect's objects. [`Values::choose`](crate::Values::choose) gives its index.
+/// A reference to one of an effect's objects. [`Values::choose`](crate::Values::choose) resolves it to an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
-    /// Always this one.
+    /// A fixed object index.
     Fixed(usize),
-    /// An element of an array.
+    /// An array element that depends on parameter values.
     Indexed {
-        /// The array's variable.
+        /// The array's variable index.
         array: usize,
-        /// The expression that gives the subscript.
+        /// The expression that computes the array index.
         expression: usize,
     },
 }
 
-/// Something that is set for a texture slot.
+/// A texture or sampler setting for a texture slot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SlotState {
-    /// Its texture.
+    /// The slot's texture.
     Texture(Choice),
-    /// All the states of a sampler, none of which is a `Sampler` itself.
+    /// All the states of a sampler object. They never include another `Sampler`.
     Sampler(Choice),
-    /// One state.
+    /// One sampler state and its value.
     State(SamplerState, StateValue),
 }

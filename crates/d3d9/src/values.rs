@@ -1,8 +1,8 @@
-//! One set of values for an effect's parameters, and all that is worked out from them.
+//! One set of values for an effect's parameters, and everything that is derived from them.
 //!
-//! Each change of a parameter advances a clock. A shader's registers remember when they were brought
-//! up to date, so only the parameters that have changed since are copied, and a preshader runs only if
-//! one of them is its input.
+//! Each change of a parameter advances a clock. A shader's registers record when they were last updated, so
+//! only the parameters that have changed since are copied, and a preshader runs only if one of its inputs has
+//! changed.
 
 use crate::constants::Binding;
 use crate::effect::{Effect, Pass};
@@ -12,7 +12,7 @@ use crate::preshader::{Preshader, Workspace};
 use crate::shader::{RegisterSet, Shader};
 use crate::state::{Choice, Number, StateValue};
 
-/// What an integer register holds beyond a scalar: a loop's start and its step.
+/// The initial value of an integer register, so that a scalar loop count gets a start of 0 and a step of 1.
 const LOOP_DEFAULTS: [u32; 4] = [0, 0, 1, 0];
 
 #[derive(Clone, Debug, Default)]
@@ -26,13 +26,13 @@ struct Registers {
 #[derive(Clone, Debug)]
 struct Store {
     words: Vec<u32>,
-    /// By the index of a parameter at the top.
+    /// The time of the last change, by the variable index of a top-level parameter.
     changed_at: Vec<u64>,
     clock: u64,
     preshader_runs: u64,
 }
 
-/// The values of an effect's parameters. Every call takes the effect that they were made for.
+/// The values of an effect's parameters. Every method must be given the effect that they were created for.
 #[derive(Clone, Debug)]
 pub struct Values {
     store: Store,
@@ -42,7 +42,7 @@ pub struct Values {
 }
 
 impl Values {
-    /// The file's defaults.
+    /// Creates values with the file's defaults.
     pub fn new(effect: &Effect) -> Self {
         let changed_at = vec![1; effect.variables.len()];
         Self {
@@ -52,13 +52,13 @@ impl Values {
         }
     }
 
-    /// A variable's numbers, as the bits of its type.
+    /// A variable's components, each as the bits of its type.
     pub fn words(&self, variable: &Parameter) -> &[u32] {
         let range = variable.start..variable.start + variable.word_count();
         self.store.words.get(range).unwrap_or_default()
     }
 
-    /// Replaces a variable's first numbers, of which it has at least as many.
+    /// Overwrites a variable's first components. `words` must not be longer than the variable.
     #[inline]
     pub fn set_words(&mut self, variable: &Parameter, words: &[u32]) {
         let store = &mut self.store;
@@ -73,12 +73,12 @@ impl Values {
         }
     }
 
-    /// How often a preshader or an expression has run.
+    /// The number of times that a preshader or an expression has run.
     pub fn preshader_runs(&self) -> u64 {
         self.store.preshader_runs
     }
 
-    /// The value of a state.
+    /// Evaluates a state's value.
     #[inline]
     pub fn number(&mut self, effect: &Effect, value: StateValue) -> Number {
         match value {
@@ -94,11 +94,11 @@ impl Values {
         }
     }
 
-    /// The index of the object that is chosen.
+    /// Resolves a choice to an object index.
     ///
     /// # Errors
     ///
-    /// If a subscript lies outside its array.
+    /// Fails if the array index is out of bounds.
     #[inline]
     pub fn choose(&mut self, effect: &Effect, choice: Choice) -> Result<usize> {
         match choice {
@@ -127,8 +127,8 @@ impl Values {
         registers.sets[0].get(at).map_or(0.0, |&word| f32::from_bits(word))
     }
 
-    /// What a shader's float, integer and boolean uniforms are to hold in a pass. `shader` is the
-    /// effect's `object`.
+    /// The contents of a shader's float, integer and boolean uniform arrays for a pass. `shader` must be the
+    /// effect's object at the index `object`.
     #[inline]
     pub fn registers(
         &mut self,
@@ -162,7 +162,7 @@ impl Registers {
         self.workspace = preshader.map(Preshader::workspace).unwrap_or_default();
     }
 
-    /// A shader's own `def` wins over a value from outside.
+    /// A shader's own `def` overrides a value from a parameter or a pass.
     #[inline]
     fn define(&mut self, shader: &Shader) {
         for &(register, value) in &shader.definitions {
@@ -193,7 +193,7 @@ impl Store {
         registers.updated_at = self.clock;
     }
 
-    /// Runs a preshader, unless its inputs are as they were.
+    /// Runs a preshader, unless its inputs are unchanged.
     fn run(&mut self, preshader: &Preshader, registers: &mut Registers) {
         let since = registers.updated_at;
         let mut is_stale = since == 0;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::Instance;
 
-/// The getters of a type with the fields `instance` and `index`.
+/// Defines the getters for a type that has the fields `instance` and `index`.
 macro_rules! variable_getters {
     () => {
         pub(super) fn new(instance: &Rc<Instance>, index: usize) -> Self {
@@ -16,62 +16,63 @@ macro_rules! variable_getters {
             &self.instance.effect().variables[self.index]
         }
 
-        /// Its name. An element has its array's.
+        /// The declared name. An array element has the name of its array.
         pub fn name(&self) -> &str {
             &self.variable().name
         }
 
-        /// What follows the colon in its declaration.
+        /// The HLSL semantic, which follows the colon in the declaration.
         pub fn semantic(&self) -> Option<&str> {
             Some(&*self.variable().semantic).filter(|semantic| !semantic.is_empty())
         }
 
-        /// Its shape, or that of each element.
+        /// The class, such as scalar, vector or matrix. For an array it is the class of the elements.
         #[doc(alias = "ParameterClass")]
         pub fn class(&self) -> super::EffectParameterClass {
             self.variable().class
         }
 
-        /// Its type, or that of each element.
+        /// The base type, such as float or texture. For an array it is the type of the elements.
         pub fn parameter_type(&self) -> super::EffectParameterType {
             self.variable().kind
         }
 
-        /// Up to 4, and 0 unless it holds numbers.
+        /// The number of rows: 1 to 4 for a numeric type, and otherwise 0.
         pub fn row_count(&self) -> usize {
             self.variable().rows
         }
 
-        /// Up to 4, and 0 unless it holds numbers.
+        /// The number of columns: 1 to 4 for a numeric type, and otherwise 0.
         pub fn column_count(&self) -> usize {
             self.variable().columns
         }
 
-        /// Its elements, if it is an array.
+        /// The elements of an array. The iterator is empty for any other variable.
         pub fn elements(&self) -> impl ExactSizeIterator<Item = Self> {
             self.variable().elements.iter().map(|&index| Self::new(&self.instance, index))
         }
 
-        /// Its numbers as floats, row by row and element by element. So those of a `float4x4` are what
-        /// `Mat4::from_cols_slice` takes. There are none in a struct or an object.
+        /// The value as floats, row by row and element by element. It is empty for a struct or an object.
+        ///
+        /// For a `float4x4`, this is the order that `Mat4::from_cols_slice` takes.
         #[doc(alias("GetValueSingle", "GetValueVector4", "GetValueMatrix"))]
         pub fn floats(&self) -> Vec<f32> {
             self.instance.numbers(self.index, super::EffectParameterType::Single, f32::from_bits)
         }
 
-        /// The same as integers.
+        /// The value as integers, in the order of [`floats`](Self::floats).
         #[doc(alias = "GetValueInt32")]
         pub fn integers(&self) -> Vec<i32> {
             self.instance.numbers(self.index, super::EffectParameterType::Int32, |word| word as i32)
         }
 
-        /// The same as booleans.
+        /// The value as booleans, in the order of [`floats`](Self::floats).
         #[doc(alias = "GetValueBoolean")]
         pub fn booleans(&self) -> Vec<bool> {
             self.instance.numbers(self.index, super::EffectParameterType::Bool, |word| word != 0)
         }
 
-        /// Its text, if it is one string.
+        /// The value of a single string, or `None` for any other variable.
         #[doc(alias = "GetValueString")]
         pub fn text(&self) -> Option<&str> {
             match self.instance.effect().objects.get(self.instance.object(self.index)?)? {
@@ -84,8 +85,9 @@ macro_rules! variable_getters {
 
 pub(super) use variable_getters;
 
-/// A constant that an effect's author has attached to a parameter, a technique or a pass, between `<`
-/// and `>`. MGFX keeps none.
+/// An HLSL annotation: a constant attached to a parameter, a technique or a pass, between `<` and `>`.
+///
+/// MGFX files contain no annotations.
 #[derive(Clone)]
 #[doc(alias = "EffectAnnotationCollection")]
 pub struct EffectAnnotation {

@@ -1,4 +1,4 @@
-//! A compiled effect that has been read.
+//! A parsed compiled effect.
 
 use std::fmt;
 use std::sync::Arc;
@@ -7,14 +7,15 @@ use cna_llgl_d3d9::{self as d3d9, Choice, SlotState, TextureShape};
 
 use crate::error::{Error, ErrorKind, Result};
 
-/// A compiled effect as plain data. It needs no device and can go between threads, and its clones
-/// share it. [`CompiledEffect::new`](super::CompiledEffect::new) makes it ready to draw.
+/// A parsed compiled effect that needs no device, so it can be loaded on any thread.
+///
+/// Clones share the data. [`CompiledEffect::new`](super::CompiledEffect::new) creates an effect from it.
 #[derive(Clone)]
 pub struct CompiledEffectData(pub(super) Arc<d3d9::Effect>);
 
-/// Not a `From`, which would make the other crate's type a part of this one's interface.
+/// Converts the error. A `From` impl would make the other crate's type part of this crate's public API.
 #[cold]
-pub(super) fn own_error(error: d3d9::Error) -> Error {
+pub(super) fn convert_error(error: d3d9::Error) -> Error {
     let kind = match error.kind() {
         d3d9::ErrorKind::Damaged => ErrorKind::Content,
         d3d9::ErrorKind::Unsupported => ErrorKind::Unsupported,
@@ -24,9 +25,9 @@ pub(super) fn own_error(error: d3d9::Error) -> Error {
 }
 
 impl CompiledEffectData {
-    /// Reads bytecode or MGFX with nothing around it.
+    /// Parses raw bytecode or MGFX that is not wrapped in an XNB file.
     pub(crate) fn read(bytes: &[u8]) -> Result<Self> {
-        let effect = d3d9::Effect::read(bytes).map_err(own_error)?;
+        let effect = d3d9::Effect::read(bytes).map_err(convert_error)?;
         if let Some(pass) = effect.passes.iter().find(|pass| pass.has_legacy_states) {
             log::warn!(
                 "pass {:?} of an effect sets states that XNA 4 does not have, such as the alpha \
@@ -37,7 +38,7 @@ impl CompiledEffectData {
         Ok(Self(Arc::new(effect)))
     }
 
-    /// The shape that the shaders sample a texture parameter as. HLSL's `texture` does not say.
+    /// Whether the shaders sample a texture parameter as 2D, cube or volume. HLSL's `texture` type does not say.
     pub(crate) fn texture_shape(&self, name: &str) -> Option<TextureShape> {
         let effect = &*self.0;
         let variable = &effect.variables[effect.find(name)?];

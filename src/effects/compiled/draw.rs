@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use cna_llgl_d3d9::{Choice, Pass, Stage, TextureShape};
 
-use super::data::own_error;
+use super::data::convert_error;
 use super::link::{Linked, PIXEL_GRID, SPRITE_MATRIX, ShaderPair, vertex_semantic};
 use super::render_states::RenderStates;
 use super::slots::BoundSlot;
@@ -17,13 +17,13 @@ use crate::graphics::{
     Parameters, PartPose, Primitives, Program, VertexPositionColorTexture,
 };
 
-/// What a pass was last drawn with, so that the next such draw looks nothing up.
+/// A pass's bindings from its last draw, cached so that a similar draw needs no lookup.
 #[derive(Clone)]
 pub(super) struct BoundPass {
     pair: ShaderPair,
-    /// `None` if the next draw must look again, as the program depends on the shapes of textures.
+    /// `None` if the next draw must bind again, because the program depends on the texture types.
     vertices: Option<AttributeKey>,
-    /// Whether no parameter has a say in `pair`.
+    /// Whether `pair` is independent of the parameters.
     is_fixed: bool,
     pub linked: Rc<Linked>,
     /// One for each of the program's samplers.
@@ -35,7 +35,7 @@ pub(super) struct BoundPass {
 pub(super) struct PassDraw<'a> {
     pub instance: &'a Instance,
     pub index: usize,
-    /// What is drawn is one of these two, unless the pass is only being prepared.
+    /// Either this or `primitives` is set, unless the pass is only being prepared.
     pub sprite: Option<SpriteInputs<'a>>,
     primitives: Option<&'a Primitives<'a>>,
 }
@@ -51,7 +51,7 @@ impl PassDraw<'_> {
         let (effect, mut pair) = (self.instance.effect(), [None; 2]);
         for (shader, choice) in pair.iter_mut().zip(self.pass().shaders) {
             if let Some(choice) = choice {
-                let object = state.values.choose(effect, choice).map_err(own_error)?;
+                let object = state.values.choose(effect, choice).map_err(convert_error)?;
                 *shader = effect.shader(object).map(|_| object);
             }
         }
@@ -116,7 +116,7 @@ impl PassDraw<'_> {
         Ok(program)
     }
 
-    /// Sets the pass's render states and draws. They stay, as in XNA, unless the draw is refused.
+    /// Sets the pass's render states and draws. As in XNA the states stay set, unless the draw fails.
     #[inline]
     fn with_states(
         &self,
@@ -220,7 +220,7 @@ impl Instance {
     }
 }
 
-/// Implements `Effect` for what is drawn as one [`PassDraw`] after another.
+/// Implements `Effect` for a type that draws as a sequence of [`PassDraw`]s.
 macro_rules! drawn_by_passes {
     ($type:ty, |$this:ident| $instance:expr, $passes:expr) => {
         impl Effect for $type {}
@@ -258,7 +258,7 @@ drawn_by_passes!(EffectPass, |pass| pass.instance, Result::<_>::Ok(pass.index..p
 #[derive(Clone)]
 pub(crate) struct PassSelection {
     instance: Rc<Instance>,
-    /// `None` is all those of the current technique.
+    /// `None` selects all passes of the current technique.
     only: Option<u32>,
 }
 
@@ -285,7 +285,7 @@ impl PassSelection {
         passes.iter().any(|pass| pass.shaders[Stage::Vertex as usize].is_some())
     }
 
-    /// Calls `draw` with each pass, and with whether that has a vertex shader.
+    /// Calls `draw` for each pass. The last argument is whether the pass has a vertex shader.
     pub fn draw_sprites(
         &self,
         device: &mut GraphicsDevice,

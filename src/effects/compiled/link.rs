@@ -9,7 +9,7 @@ use cna_llgl_d3d9::{
 };
 use foldhash::HashMap;
 
-use super::data::own_error;
+use super::data::convert_error;
 use super::slots::black_texture;
 use crate::descriptor::BuiltInDescriptor;
 use crate::driver::ProgramError;
@@ -20,29 +20,29 @@ use crate::graphics::{
     VertexElementUsage, VertexSemantic,
 };
 
-// The positions of a program's names. Each stage's three sets of registers come first, and the samplers
+// Indices into a program's list of uniform names. Each stage's three register sets come first, and the samplers
 // last.
 pub(super) const FILLS: usize = 6;
 pub(super) const SPRITE_MATRIX: usize = 7;
 pub(super) const PIXEL_GRID: usize = 8;
 pub(super) const FIRST_SAMPLER: usize = 9;
 
-/// The objects of a vertex and a pixel shader.
+/// The object indices of a vertex shader and a pixel shader.
 pub(super) type ShaderPair = [Option<usize>; 2];
 
 pub(super) struct Linked {
     pub program: Rc<Program>,
-    /// Each with its shape, and with what it reads when it has no texture.
+    /// Each sampler, with the default texture that it reads when none is set.
     pub samplers: Vec<(Sampler, Texture)>,
-    /// Whether the program has been given a fill that is not zero.
+    /// Whether the program's `FILLS` uniform has ever been set to a non-zero value.
     pub has_fills: Cell<bool>,
 }
 
 #[derive(Default)]
 pub(super) struct Programs {
-    /// The last of a key is the locations that are borrowed.
+    /// The last part of a key is a bit mask of the borrowed attribute locations.
     linked: HashMap<(ShaderPair, LinkOptions, u16), Rc<Linked>>,
-    /// By shape.
+    /// Indexed by `TextureShape`.
     black_textures: [Option<Texture>; 3],
 }
 
@@ -71,7 +71,8 @@ impl Programs {
         self.linked.len()
     }
 
-    /// The program for vertices that have `fed`. `shapes` are those of samplers that state none.
+    /// Finds or compiles the program for the vertex attributes `fed`. `shapes` are the texture types for
+    /// samplers that declare none.
     pub fn get(
         &mut self,
         device: &mut GraphicsDevice,
@@ -102,10 +103,10 @@ impl Programs {
         if let Some(linked) = self.linked.get(&key) {
             return Ok(linked.clone());
         }
-        let source = d3d9::link(vertex, pixel, &options).map_err(own_error)?;
+        let source = d3d9::link(vertex, pixel, &options).map_err(convert_error)?;
         let program = compile(device, &source, borrowed)?;
-        let with_blank = |&sampler: &Sampler| {
-            // With no pixel shader, a missing texture leaves the vertices' colour as it is.
+        let with_default_texture = |&sampler: &Sampler| {
+            // With no pixel shader, a missing texture leaves the vertex colour unchanged.
             if pixel.is_none() && sampler.slot == 0 {
                 return Ok((sampler, Texture::from(device.white_texture())));
             }
@@ -116,7 +117,7 @@ impl Programs {
             };
             Ok((sampler, black.clone()))
         };
-        let samplers = source.samplers.iter().map(with_blank).collect::<Result<_>>()?;
+        let samplers = source.samplers.iter().map(with_default_texture).collect::<Result<_>>()?;
         let linked = Rc::new(Linked { program, samplers, has_fills: Cell::new(false) });
         self.linked.insert(key, linked.clone());
         Ok(linked)
@@ -155,7 +156,7 @@ fn compile(
                 ProgramError::Link(log) => ("shaders do not link", log),
                 ProgramError::Other(error) => return error,
             };
-            error!(Shader, "as GLSL, its {what}: {}", log.trim())
+            error!(Shader, "after translation to GLSL, its {what}: {}", log.trim())
         },
     )
 }

@@ -1,11 +1,11 @@
-//! `CompiledEffect`: an XNA game's own effects.
+//! `CompiledEffect`: an XNA game's custom effects.
 //!
-//! The crate `cna-llgl-d3d9` reads an effect, keeps its values and writes its GLSL. This module gives
-//! that XNA's shape, and connects it to the device.
+//! The crate `cna-llgl-d3d9` parses an effect, stores its parameter values and generates its GLSL. This module
+//! wraps that in XNA's API and connects it to the device.
 //!
-//! An `Instance` is one set of values. A `CompiledEffect` owns one, and its parameters, techniques and
-//! passes are counted handles on the same. Cloning the effect copies the instance, and all copies share
-//! the file's data and the linked programs.
+//! An `Instance` is one set of parameter values. A `CompiledEffect` owns one, and its parameters, techniques
+//! and passes are reference-counted handles to the same instance. Cloning the effect copies the instance, and
+//! all copies share the file's data and the linked programs.
 
 mod annotation;
 mod data;
@@ -41,14 +41,15 @@ use super::UniformValue;
 use crate::error::{Error, Result, error};
 use crate::graphics::{GraphicsDevice, Texture};
 
-/// XNA's `Effect`: HLSL that has been compiled for Direct3D 9, or by MonoGame for OpenGL. It needs the
-/// feature `content`, and `docs/compiled-effects.md` is the guide.
+/// An HLSL effect compiled for Direct3D 9, or by MonoGame for OpenGL. This is XNA's `Effect`.
 ///
-/// A draw runs each pass of the current technique. On sprites that works in any profile, and on other
-/// geometry it needs [`Capability::CustomEffects3D`](crate::Capability::CustomEffects3D).
+/// Needs the feature `content`. The guide is `docs/compiled-effects.md`.
 ///
-/// A clone has values of its own, as XNA's `Clone` gives, and shares the compiled programs. Those
-/// belong to the device that first draws with one of them.
+/// A draw runs each pass of the current technique. Sprites can be drawn in any profile, and other geometry
+/// needs [`Capability::CustomEffects3D`](crate::Capability::CustomEffects3D).
+///
+/// A clone has its own parameter values, as with XNA's `Clone`, and shares the compiled programs. The programs
+/// belong to the device that first draws with any of the clones.
 ///
 /// ```no_run
 /// use cna_llgl::{content::Content, glam::Vec2, *};
@@ -65,10 +66,10 @@ use crate::graphics::{GraphicsDevice, Texture};
 #[doc(alias("Effect", "HLSL", "fxb", "MGFX"))]
 pub struct CompiledEffect(Rc<Instance>);
 
-/// What all clones of an effect share.
+/// The state that all clones of an effect share.
 struct Shared {
     data: CompiledEffectData,
-    /// The variable of each parameter at the top.
+    /// The variable index of each top-level parameter.
     names: HashMap<String, usize>,
     transforms: Vec<(usize, Transform)>,
     programs: RefCell<Programs>,
@@ -83,13 +84,13 @@ struct Instance {
 struct State {
     values: Values,
     technique: usize,
-    /// By object: what a texture parameter holds, or a sampler in place of its own.
+    /// By object index: the value of a texture parameter, or a texture set directly on a sampler.
     textures: Vec<Option<Texture>>,
     slot_textures: [Option<Texture>; FIRST_VERTEX_SLOT],
-    /// By pass, what it was last drawn with.
+    /// By pass index: the bindings of its last draw.
     bound: Vec<Option<BoundPass>>,
     scratch: Vec<u32>,
-    /// Room for what a part of a model changes for a moment.
+    /// Scratch space that saves the world matrices while a model part overrides them.
     world_matrices: Vec<glam::Mat4>,
 }
 
@@ -115,8 +116,9 @@ fn missing<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str>) -> 
 }
 
 impl CompiledEffect {
-    /// An effect with the file's default values, and with its first technique current. No shader is
-    /// translated or compiled yet.
+    /// Creates an effect with the file's default parameter values and its first technique selected.
+    ///
+    /// No shader is translated or compiled until a draw or [`prepare`](Self::prepare).
     pub fn new(data: CompiledEffectData) -> Self {
         let effect = &*data.0;
         let state = State {
@@ -128,7 +130,7 @@ impl CompiledEffect {
             scratch: Vec::new(),
             world_matrices: Vec::new(),
         };
-        // The first of two with one name wins.
+        // If two parameters have the same name, the first wins.
         let named = effect.parameters.iter().rev();
         let names = named.map(|&index| (effect.variables[index].name.clone(), index)).collect();
         let (transforms, programs) = (Transform::find_all(effect), RefCell::default());
@@ -136,54 +138,56 @@ impl CompiledEffect {
         Self(Rc::new(Instance { shared, state: RefCell::new(state) }))
     }
 
-    /// What it was made from.
+    /// The parsed data that the effect was created from.
     pub fn data(&self) -> &CompiledEffectData {
         &self.0.shared.data
     }
 
-    /// Its parameters in the file's order, with its samplers and shaders among them.
+    /// The top-level parameters in file order, including samplers and shaders.
     pub fn parameters(&self) -> impl ExactSizeIterator<Item = EffectParameter> {
         self.0.effect().parameters.iter().map(|&index| EffectParameter::new(&self.0, index))
     }
 
-    /// A parameter by its name, or a part of one, such as `Lights[1].Color`.
+    /// Finds a parameter by name, or an element or member by a path such as `Lights[1].Color`.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for an unknown name. The message lists the valid
+    /// names.
     pub fn parameter(&self, name: &str) -> Result<EffectParameter> {
         self.0.find(name).map(|index| EffectParameter::new(&self.0, index))
     }
 
-    /// The first parameter that has this semantic, in any letter case.
+    /// Finds the first parameter with this semantic, ignoring case.
     #[doc(alias = "GetParameterBySemantic")]
     pub fn parameter_by_semantic(&self, semantic: &str) -> Option<EffectParameter> {
         self.parameters()
             .find(|each| each.semantic().is_some_and(|own| own.eq_ignore_ascii_case(semantic)))
     }
 
-    /// Sets a [`parameter`](Self::parameter), as [`EffectParameter::set`] does.
+    /// Sets a numeric parameter by name. See [`EffectParameter::set`] for the accepted values.
     ///
     /// # Errors
     ///
-    /// Those of both.
+    /// The errors of [`parameter`](Self::parameter) and [`EffectParameter::set`].
     #[inline]
     #[doc(alias = "SetValue")]
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
         self.0.set(self.0.find(name)?, &value)
     }
 
-    /// Sets a [`parameter`](Self::parameter), as [`EffectParameter::set_texture`] does.
+    /// Sets a texture or sampler parameter by name. See [`EffectParameter::set_texture`].
     ///
     /// # Errors
     ///
-    /// Those of both.
+    /// The errors of [`parameter`](Self::parameter) and [`EffectParameter::set_texture`].
     pub fn set_texture(&self, name: &str, texture: impl Into<Texture>) -> Result<()> {
         self.0.set_texture(self.0.find(name)?, Some(texture.into()))
     }
 
-    /// Stands for XNA's `GraphicsDevice.Textures[slot]`: a pixel shader's sampler in `register(s1)` reads
-    /// slot 1, unless it names a texture parameter that has been set.
+    /// Binds a texture to a pixel shader slot, like XNA's `GraphicsDevice.Textures[slot]`.
+    ///
+    /// A sampler in `register(s1)` reads slot 1, unless it names a texture parameter that has been set.
     ///
     /// # Errors
     ///
@@ -193,11 +197,11 @@ impl CompiledEffect {
         self.put_in_slot(slot, Some(texture.into()))
     }
 
-    /// Empties a slot.
+    /// Unbinds the texture of a pixel shader slot.
     ///
     /// # Errors
     ///
-    /// As for [`set_slot_texture`](Self::set_slot_texture).
+    /// Same as [`set_slot_texture`](Self::set_slot_texture).
     pub fn clear_slot_texture(&self, slot: usize) -> Result<()> {
         self.put_in_slot(slot, None)
     }
@@ -208,16 +212,17 @@ impl CompiledEffect {
         Ok(())
     }
 
-    /// Its techniques in the file's order.
+    /// The techniques in file order.
     pub fn techniques(&self) -> impl ExactSizeIterator<Item = EffectTechnique> {
         (0..self.0.effect().techniques.len()).map(|index| EffectTechnique::new(&self.0, index))
     }
 
-    /// The first technique of this name.
+    /// Finds the first technique with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for an unknown name. The message lists the valid
+    /// names.
     pub fn technique(&self, name: &str) -> Result<EffectTechnique> {
         let names = self.0.effect().techniques.iter().map(|technique| &*technique.name);
         let index = names.clone().position(|own| own == name);
@@ -226,31 +231,31 @@ impl CompiledEffect {
             .ok_or_else(|| missing("technique", name, names))
     }
 
-    /// The technique that a draw runs. It is `None` only if the effect has none.
+    /// The technique that draws use. It is `None` only if the effect has no techniques.
     pub fn current_technique(&self) -> Option<EffectTechnique> {
         self.techniques().nth(self.0.state.borrow().technique)
     }
 
-    /// Makes a [`technique`](Self::technique) the current one.
+    /// Selects the current technique by name.
     ///
     /// # Errors
     ///
-    /// As for [`technique`](Self::technique).
+    /// Same as [`technique`](Self::technique).
     #[doc(alias = "CurrentTechnique")]
     pub fn set_technique(&self, name: &str) -> Result<()> {
         self.technique(name).map(|technique| technique.make_current())
     }
 
-    /// [Prepares](EffectPass::prepare) every pass of every technique.
+    /// Precompiles every pass of every technique. See [`EffectPass::prepare`].
     ///
     /// # Errors
     ///
-    /// Those of [`EffectPass::prepare`].
+    /// Same as [`EffectPass::prepare`].
     pub fn prepare(&self, device: &mut GraphicsDevice) -> Result<()> {
         (0..self.0.effect().passes.len()).try_for_each(|pass| self.0.prepare(device, pass))
     }
 
-    /// How many programs it and its clones have compiled so far.
+    /// The number of shader programs that this effect and its clones have compiled.
     pub fn program_count(&self) -> usize {
         self.0.shared.programs.borrow().count()
     }

@@ -1,7 +1,7 @@
-//! Rust values as a parameter's numbers, and back.
+//! Converts between Rust values and a parameter's components.
 //!
-//! glam keeps a matrix column by column and XNA row by row, and each is the other's transpose. So the
-//! numbers are in the same order.
+//! glam stores a matrix column by column and XNA row by row, and each convention's matrix is the other's
+//! transpose. So the components are in the same order.
 
 use cna_llgl_d3d9::{Parameter, ParameterClass, ParameterType};
 
@@ -10,7 +10,7 @@ use crate::descriptor::UniformType;
 use crate::effects::custom::Words;
 use crate::error::{Result, bail, ensure};
 
-/// As HLSL spells it, near enough.
+/// The variable's type in approximate HLSL syntax, for messages.
 pub(super) fn hlsl_type(variable: &Parameter) -> String {
     let Parameter { kind, rows, columns, .. } = *variable;
     let base = match kind {
@@ -71,7 +71,7 @@ impl Instance {
     }
 }
 
-/// Makes `words` the first numbers of the variable.
+/// Converts `words` from the type `given` to the variable's type and dimensions.
 fn adapt(variable: &Parameter, given: UniformType, words: &mut Vec<u32>) -> Result<()> {
     let Parameter { rows, columns, ref name, .. } = *variable;
     let (given_rows, given_columns) = given.shape();

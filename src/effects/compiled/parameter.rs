@@ -1,4 +1,4 @@
-//! A handle on one parameter.
+//! A handle to one parameter.
 
 use std::fmt;
 use std::rc::Rc;
@@ -13,8 +13,9 @@ use crate::effects::UniformValue;
 use crate::error::{Result, bail};
 use crate::graphics::Texture;
 
-/// A parameter of a [`CompiledEffect`](super::CompiledEffect), or an element or a member of one. Keep
-/// it to set a value without looking its name up.
+/// A parameter of a [`CompiledEffect`](super::CompiledEffect), or an array element or struct member of one.
+///
+/// Keep the handle to set a value without a name lookup.
 #[derive(Clone)]
 #[doc(alias = "EffectParameterCollection")]
 pub struct EffectParameter {
@@ -25,30 +26,30 @@ pub struct EffectParameter {
 impl EffectParameter {
     variable_getters!();
 
-    /// Its members, if it is one struct.
+    /// The members of a struct. The iterator is empty for any other parameter, including an array of structs.
     #[doc(alias = "StructureMembers")]
     pub fn members(&self) -> impl ExactSizeIterator<Item = Self> {
         self.variable().members.iter().map(|&index| Self::new(&self.instance, index))
     }
 
-    /// Its annotations.
+    /// The parameter's annotations.
     pub fn annotations(&self) -> impl ExactSizeIterator<Item = EffectAnnotation> {
         EffectAnnotation::all(&self.instance, &self.variable().annotations)
     }
 
-    /// Sets its numbers. Floats, integers and booleans are converted to its type.
+    /// Sets a numeric value. Floats, integers and booleans are converted to the parameter's type.
     ///
     /// | Parameter | Takes |
     /// |---|---|
-    /// | A vector | A vector of its length. A [`Color`](crate::Color) has four numbers |
+    /// | A vector | A vector of the same length. A [`Color`](crate::Color) has four components |
     /// | A matrix | A matrix that is at least as large. A `float4x3` takes a `Mat4`, as in XNA |
-    /// | An array | A slice of those, for its first elements. The rest keep their values |
-    /// | Any of them | A slice of plain numbers, row by row and element by element |
+    /// | An array | A slice, which sets the first elements. The rest keep their values |
+    /// | Any of these | A slice of scalars, row by row and element by element |
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value of another shape, or if it
-    ///   is a struct or an object.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a value with the wrong dimensions, or if
+    ///   the parameter is a struct or an object.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no elements or too many.
     #[inline]
     #[doc(alias = "SetValue")]
@@ -56,33 +57,33 @@ impl EffectParameter {
         self.instance.set(self.index, &value)
     }
 
-    /// Sets a texture parameter. On a sampler, it sets what that reads in place of its own texture.
+    /// Sets a texture parameter. On a sampler parameter, it overrides the texture that the sampler names.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is neither, or is declared with
-    /// another shape.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the parameter is not a texture or a sampler,
+    /// or is declared as a cube or volume and the texture is of another type.
     pub fn set_texture(&self, texture: impl Into<Texture>) -> Result<()> {
         self.instance.set_texture(self.index, Some(texture.into()))
     }
 
-    /// Takes its texture away.
+    /// Unsets the parameter's texture.
     ///
     /// # Errors
     ///
-    /// As for [`set_texture`](Self::set_texture).
+    /// Same as [`set_texture`](Self::set_texture).
     pub fn clear_texture(&self) -> Result<()> {
         self.instance.set_texture(self.index, None)
     }
 
-    /// The texture that it has been given.
+    /// The texture that has been set, if any.
     #[doc(alias = "GetValueTexture2D")]
     pub fn texture(&self) -> Option<Texture> {
         self.instance.state.borrow().textures.get(self.instance.object(self.index)?)?.clone()
     }
 }
 
-/// The shape that a texture's or a sampler's type declares.
+/// The texture type that a texture or sampler type declares: 2D, cube or volume.
 pub(super) fn shape_of(kind: ParameterType) -> Option<TextureShape> {
     use ParameterType::*;
     match kind {
@@ -94,7 +95,7 @@ pub(super) fn shape_of(kind: ParameterType) -> Option<TextureShape> {
 }
 
 impl Instance {
-    /// The object of a variable that is exactly one.
+    /// The object index of a variable that is a single object, and not an array.
     pub(super) fn object(&self, index: usize) -> Option<usize> {
         let variable = &self.effect().variables[index];
         (variable.class == ParameterClass::Object && variable.elements.is_empty())
@@ -106,9 +107,13 @@ impl Instance {
         let (name, kind) = (&variable.name, variable.kind);
         let Some(object) = self.object(index).filter(|_| kind.is_texture() || kind.is_sampler())
         else {
-            bail!(InvalidArgument, "`{name}` is a {}, and takes no texture", hlsl_type(variable));
+            bail!(
+                InvalidArgument,
+                "`{name}` is a {}, not a texture or a sampler",
+                hlsl_type(variable)
+            );
         };
-        // MonoGame's compiler may call any texture a 2D one. A draw checks what the shader samples.
+        // MonoGame's compiler may record any texture as 2D, so a draw checks what the shader samples.
         if let (Some(shape @ (TextureShape::Cube | TextureShape::Volume)), Some(texture)) =
             (shape_of(kind), &texture)
             && let given = texture.0.descriptor.texture_type

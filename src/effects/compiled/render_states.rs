@@ -10,7 +10,7 @@ use crate::graphics::{
     DepthStencilState, FillMode, GraphicsDevice, RasterizerState, StencilOperation,
 };
 
-// Each in the order of Direct3D's numbers, which start at 1.
+// Each table is in the order of Direct3D's enum values, which start at 1.
 const BLENDS: [Blend; 15] = {
     use Blend::*;
     [
@@ -45,14 +45,14 @@ const STENCIL_OPERATIONS: [StencilOperation; 8] = {
 };
 const CULL_MODES: [CullMode; 3] =
     [CullMode::None, CullMode::CullClockwiseFace, CullMode::CullCounterClockwiseFace];
-/// As a source's factor, these two set the destination's too.
+/// As the source blend factor, these two also set the destination factor.
 const BOTH_SOURCE_ALPHA: u32 = 12;
 const BOTH_INVERSE_SOURCE_ALPHA: u32 = 13;
 
 pub(super) fn lookup<T: Copy>(state: impl fmt::Debug, number: u32, values: &[T]) -> Result<T> {
     let value = values.get(number.wrapping_sub(1) as usize).copied();
     value.ok_or_else(|| {
-        error!(InvalidArgument, "{state:?} is {number}, and not 1 to {}", values.len())
+        error!(InvalidArgument, "{state:?} is {number}; expected 1 to {}", values.len())
     })
 }
 
@@ -90,8 +90,8 @@ impl RenderStates {
         device.set_rasterizer_state(self.rasterizer)
     }
 
-    /// XNA has no switch for blending, nor for blending alpha apart. Each is on where the factors
-    /// make a difference, unless the pass turns it off.
+    /// Applies a pass's render states. XNA has no enable flag for blending or for separate alpha blending, so
+    /// each counts as enabled where the factors make a difference, unless the pass disables it.
     pub fn changed(mut self, changes: impl Iterator<Item = (RenderState, Number)>) -> Result<Self> {
         let equations = |blend: &BlendState| {
             let color = (

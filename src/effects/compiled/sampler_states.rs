@@ -6,14 +6,14 @@ use super::render_states::{color, lookup};
 use crate::error::{Result, bail};
 use crate::graphics::{SamplerState, TextureAddressMode, TextureFilter};
 
-// Direct3D's filters. The two above these are kinds of linear.
+// Direct3D's filter values. Those above `ANISOTROPIC` are treated as linear.
 const NONE: u32 = 0;
 const POINT: u32 = 1;
 const LINEAR: u32 = 2;
 const ANISOTROPIC: u32 = 3;
 const GAUSSIAN: u32 = 7;
 
-/// Each of XNA's filters, with those for shrinking, for enlarging and between levels.
+/// Each XNA filter, with its minification, magnification and mip filters.
 const FILTERS: [(TextureFilter, [u32; 3]); 9] = [
     (TextureFilter::Linear, [LINEAR, LINEAR, LINEAR]),
     (TextureFilter::Point, [POINT, POINT, POINT]),
@@ -26,7 +26,7 @@ const FILTERS: [(TextureFilter, [u32; 3]); 9] = [
     (TextureFilter::MinPointMagLinearMipPoint, [POINT, LINEAR, POINT]),
 ];
 
-/// A sampler whose three filters can be set apart.
+/// A sampler state whose minification, magnification and mip filters can be set separately.
 pub(super) struct SamplerBuilder {
     sampler: SamplerState,
     filters: [u32; 3],
@@ -36,7 +36,7 @@ impl SamplerBuilder {
     pub fn new(sampler: SamplerState) -> Self {
         let known = FILTERS.iter().find(|entry| entry.0 == sampler.filter);
         let [min, mag, mip] = known.expect("all are listed").1;
-        // Direct3D 9 has no comparing samplers.
+        // Direct3D 9 has no comparison samplers.
         let sampler = sampler.with_comparison(None);
         Self { sampler, filters: [min, mag, if sampler.ignores_mips { NONE } else { mip }] }
     }
@@ -51,7 +51,7 @@ impl SamplerBuilder {
         let filter = || match number {
             NONE..=ANISOTROPIC => Ok(number),
             4..=GAUSSIAN => Ok(LINEAR),
-            _ => bail!(InvalidArgument, "{state:?} is {number}, and not 0 to {GAUSSIAN}"),
+            _ => bail!(InvalidArgument, "{state:?} is {number}; expected 0 to {GAUSSIAN}"),
         };
         match state {
             State::AddressU => sampler.address_u = address()?,
@@ -71,7 +71,7 @@ impl SamplerBuilder {
     pub fn build(&self) -> SamplerState {
         let [min, mag, mip] = self.filters;
         let find = |filters: [u32; 3]| FILTERS.iter().find(|entry| entry.1 == filters);
-        // XNA's anisotropic filter is linear in the other two.
+        // XNA's anisotropic filter implies linear magnification and mip filters.
         let known = find([min, mag, mip.max(POINT)]).or(find([LINEAR, mag, mip.max(POINT)]));
         let filter = known.expect("all are listed").0;
         SamplerState { filter, ignores_mips: mip == NONE, ..self.sampler }

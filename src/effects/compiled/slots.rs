@@ -1,4 +1,4 @@
-//! Gives each sampler of a pass its texture and its states.
+//! Binds a texture and a sampler state to each sampler of a pass.
 
 use cna_llgl_d3d9::{
     Choice, Effect, SLOT_COUNT, Sampler, SlotState, StateValue, TextureShape, Values,
@@ -6,7 +6,7 @@ use cna_llgl_d3d9::{
 use glam::{Vec4, vec4};
 
 use super::State;
-use super::data::own_error;
+use super::data::convert_error;
 use super::draw::PassDraw;
 use super::link::{FILLS, FIRST_SAMPLER};
 use super::sampler_states::SamplerBuilder;
@@ -17,14 +17,14 @@ use crate::graphics::{
     Texture2D, Texture3D, TextureCube, TextureFilter, TextureOptions,
 };
 
-/// What a pass's states came to for one slot.
+/// The resolved state of one texture slot in a pass.
 #[derive(Clone, Copy, Default)]
 pub(super) struct BoundSlot {
     sampler: SamplerState,
-    /// The objects that may hold its texture: its sampler, and the texture parameter.
-    holders: [Option<usize>; 2],
-    /// Whether no parameter had a say. They then come to the same for as long as the device keeps
-    /// `sampler`.
+    /// The objects that may supply the texture: the sampler, and then the texture parameter.
+    texture_sources: [Option<usize>; 2],
+    /// Whether the state is independent of the parameters. It then stays valid while the device's sampler state
+    /// equals `sampler`.
     is_constant: bool,
 }
 
@@ -32,7 +32,7 @@ pub(super) fn texture_type(shape: TextureShape) -> TextureType {
     [TextureType::Texture2D, TextureType::TextureCube, TextureType::Texture3D][shape as usize]
 }
 
-/// What Direct3D 9 samples in a slot with no texture.
+/// The opaque black texture that Direct3D 9 samples from an empty slot.
 pub(super) fn black_texture(device: &mut GraphicsDevice, shape: TextureShape) -> Result<Texture> {
     let (texel, options) = (&[Color::BLACK], TextureOptions::new());
     Ok(match shape {
@@ -50,7 +50,7 @@ pub(super) fn black_texture(device: &mut GraphicsDevice, shape: TextureShape) ->
     })
 }
 
-/// 1 in each colour channel that a format lacks, as Direct3D 9 samples it.
+/// 1 in each colour channel that the format lacks, which is what Direct3D 9 samples there.
 fn fill(texture: &Storage) -> Vec4 {
     use SurfaceFormat::*;
     match texture.format {
@@ -61,10 +61,10 @@ fn fill(texture: &Storage) -> Vec4 {
     }
 }
 
-/// Anisotropic filtering is there to win back what mip levels blur. Without them drivers differ in what
-/// it does, and llvmpipe's softens even an enlarged texture.
+/// Replaces anisotropic filtering with linear for a texture with no mipmaps. Drivers differ in that case, and
+/// llvmpipe blurs even a magnified texture.
 #[inline]
-fn suited(sampler: SamplerState, texture: &Storage) -> SamplerState {
+fn effective_sampler(sampler: SamplerState, texture: &Storage) -> SamplerState {
     let is_idle =
         sampler.filter == TextureFilter::Anisotropic && texture.descriptor.mip_levels == 1;
     if is_idle { sampler.with_filter(TextureFilter::Linear) } else { sampler }
@@ -74,22 +74,22 @@ struct Resolver<'a> {
     effect: &'a Effect,
     values: &'a mut Values,
     builder: SamplerBuilder,
-    holders: [Option<usize>; 2],
+    texture_sources: [Option<usize>; 2],
     is_constant: bool,
 }
 
 impl Resolver<'_> {
     fn choose(&mut self, choice: Choice) -> Result<usize> {
         self.is_constant &= matches!(choice, Choice::Fixed(_));
-        self.values.choose(self.effect, choice).map_err(own_error)
+        self.values.choose(self.effect, choice).map_err(convert_error)
     }
 
     fn add(&mut self, state: SlotState) -> Result<()> {
         match state {
-            SlotState::Texture(choice) => self.holders[1] = Some(self.choose(choice)?),
+            SlotState::Texture(choice) => self.texture_sources[1] = Some(self.choose(choice)?),
             SlotState::Sampler(choice) => {
                 let object = self.choose(choice)?;
-                self.holders[0] = Some(object);
+                self.texture_sources[0] = Some(object);
                 self.effect.sampler_states(object).iter().try_for_each(|&state| self.add(state))?;
             }
             SlotState::State(state, value) => {
@@ -110,12 +110,12 @@ impl PassDraw<'_> {
     ) -> Result<BoundSlot> {
         let (effect, builder) = (self.instance.effect(), SamplerBuilder::new(base));
         let mut resolver =
-            Resolver { effect, values, builder, holders: [None; 2], is_constant: true };
+            Resolver { effect, values, builder, texture_sources: [None; 2], is_constant: true };
         let of_pass = self.pass().slot_states.iter().filter(|entry| entry.0 == sampler.slot);
         let own = sampler.object.map(|object| SlotState::Sampler(Choice::Fixed(object)));
         of_pass.map(|entry| entry.1).chain(own).try_for_each(|state| resolver.add(state))?;
-        let Resolver { builder, holders, is_constant, .. } = resolver;
-        Ok(BoundSlot { sampler: builder.build(), holders, is_constant })
+        let Resolver { builder, texture_sources, is_constant, .. } = resolver;
+        Ok(BoundSlot { sampler: builder.build(), texture_sources, is_constant })
     }
 
     #[inline]
@@ -129,11 +129,12 @@ impl PassDraw<'_> {
         if let Some(sprite) = self.sprite.filter(|_| sampler.slot == 0 && is_plane) {
             return Some(&sprite.texture.0);
         }
-        let held = bound.holders.iter().find_map(|&object| state.textures.get(object?)?.as_ref());
+        let held =
+            bound.texture_sources.iter().find_map(|&object| state.textures.get(object?)?.as_ref());
         held.or_else(|| state.slot_textures.get(sampler.slot)?.as_ref()).map(|texture| &*texture.0)
     }
 
-    /// The shape of what a sampler would now read.
+    /// The type of the texture that a sampler currently reads.
     pub fn shape_in_slot(&self, state: &mut State, sampler: &Sampler) -> Result<TextureShape> {
         let bound = self.resolve(&mut state.values, sampler, SamplerState::default())?;
         Ok(
@@ -148,13 +149,13 @@ impl PassDraw<'_> {
         )
     }
 
-    /// Brings each slot's states up to date. Returns whether the device's may now differ from them.
+    /// Updates each slot's sampler state. Returns whether the device's states may differ from the result.
     #[inline]
     fn update_slots(&self, state: &mut State, device: &GraphicsDevice) -> Result<bool> {
         let bound = state.bound[self.index].as_mut().expect("`program` has bound it");
         let mut has_changed = false;
         for ((sampler, _), slot) in bound.linked.samplers.iter().zip(&mut bound.slots) {
-            // A vertex shader's slots are not the device's.
+            // The device has no sampler states for a vertex shader's slots.
             let base = device.sampler_states().get(sampler.slot);
             if !slot.is_constant || base.is_some_and(|base| base.key() != slot.sampler.key()) {
                 let resolved =
@@ -188,7 +189,11 @@ impl PassDraw<'_> {
             );
             has_fills.set(has_fills.get() || fill(texture) != Vec4::ZERO);
             parameters
-                .sample_with(FIRST_SAMPLER + place, texture, &suited(slot.sampler, texture))
+                .sample_with(
+                    FIRST_SAMPLER + place,
+                    texture,
+                    &effective_sampler(slot.sampler, texture),
+                )
                 .map_err(|error| error.about(self.describe(sampler)))?;
         }
         if has_fills.get() {

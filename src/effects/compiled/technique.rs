@@ -1,4 +1,4 @@
-//! Handles on techniques and passes.
+//! Handles to techniques and passes.
 
 use std::fmt;
 use std::rc::Rc;
@@ -9,7 +9,7 @@ use super::{EffectAnnotation, Instance, missing};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
-/// One way to draw with a [`CompiledEffect`](super::CompiledEffect).
+/// A technique of a [`CompiledEffect`](super::CompiledEffect): a named sequence of passes.
 #[derive(Clone)]
 #[doc(alias = "EffectTechniqueCollection")]
 pub struct EffectTechnique {
@@ -26,17 +26,17 @@ impl EffectTechnique {
         &self.instance.effect().techniques[self.index]
     }
 
-    /// Its name, which may be empty.
+    /// The technique's name, which may be empty.
     pub fn name(&self) -> &str {
         &self.technique().name
     }
 
-    /// Its annotations.
+    /// The technique's annotations.
     pub fn annotations(&self) -> impl ExactSizeIterator<Item = EffectAnnotation> {
         EffectAnnotation::all(&self.instance, &self.technique().annotations)
     }
 
-    /// Its passes, in the order in which they are drawn.
+    /// The technique's passes, in drawing order.
     pub fn passes(&self) -> impl ExactSizeIterator<Item = EffectPass> + use<> {
         let instance = self.instance.clone();
         self.technique()
@@ -45,11 +45,12 @@ impl EffectTechnique {
             .map(move |index| EffectPass { instance: instance.clone(), index })
     }
 
-    /// The first pass of this name.
+    /// Finds the first pass with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for an unknown name. The message lists the valid
+    /// names.
     pub fn pass(&self, name: &str) -> Result<EffectPass> {
         self.passes().find(|pass| pass.name() == name).ok_or_else(|| {
             let passes = &self.instance.effect().passes[self.technique().passes.clone()];
@@ -57,14 +58,15 @@ impl EffectTechnique {
         })
     }
 
-    /// Makes it the technique that its effect draws with.
+    /// Makes this the current technique of its effect.
     pub fn make_current(&self) {
         self.instance.state.borrow_mut().technique = self.index;
     }
 }
 
-/// The shaders and states of one draw. It is an [`Effect`](crate::Effect) itself, which draws with its
-/// effect's values as they then stand.
+/// One pass of an [`EffectTechnique`]: the shaders and states for one draw call.
+///
+/// A pass is itself an [`Effect`](crate::Effect), and draws with its effect's current parameter values.
 #[derive(Clone)]
 #[doc(alias("EffectPassCollection", "Apply"))]
 pub struct EffectPass {
@@ -77,34 +79,34 @@ impl EffectPass {
         &self.instance.effect().passes[self.index]
     }
 
-    /// Its name, which may be empty.
+    /// The pass's name, which may be empty.
     pub fn name(&self) -> &str {
         &self.pass().name
     }
 
-    /// Its annotations.
+    /// The pass's annotations.
     pub fn annotations(&self) -> impl ExactSizeIterator<Item = EffectAnnotation> {
         EffectAnnotation::all(&self.instance, &self.pass().annotations)
     }
 
-    /// Whether it, or an earlier pass of its technique, sets a vertex shader. Without one it can shade
-    /// only sprites.
+    /// Whether the pass sets a vertex shader or inherits one from an earlier pass. Without one it can only draw
+    /// sprites.
     pub fn has_vertex_shader(&self) -> bool {
         self.pass().shaders[Stage::Vertex as usize].is_some()
     }
 
-    /// Translates and compiles its shaders now, and not at its first draw. From an array of shaders it
-    /// takes the one that the parameters now pick.
+    /// Translates and compiles the pass's shaders ahead of its first draw. From an array of shaders, it
+    /// compiles the one that the current parameter values select.
     ///
-    /// It expects vertices of floats, with bytes as blend indices. Other integers need another program,
-    /// which the first such draw compiles.
+    /// It assumes float vertex attributes, with bytes for blend indices. Other integer attributes need another
+    /// program, which is compiled at the first draw that uses them.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if a shader's instructions make no sense.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if they pass a limit, or a subscript lies outside
-    ///   its array of shaders.
-    /// - [`Shader`](crate::ErrorKind::Shader) if OpenGL refuses them.
+    /// - [`Content`](crate::ErrorKind::Content) if a shader's bytecode is invalid.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it exceeds a limit, or the index into an array of
+    ///   shaders is out of bounds.
+    /// - [`Shader`](crate::ErrorKind::Shader) if OpenGL rejects the generated GLSL.
     pub fn prepare(&self, device: &mut GraphicsDevice) -> Result<()> {
         self.instance.prepare(device, self.index)
     }

@@ -7,10 +7,10 @@ use super::{CompiledEffect, Instance};
 use crate::error::{Result, bail, ensure};
 use crate::graphics::PartPose;
 
-/// A product of the three matrices.
+/// A product of the world, view and projection matrices.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Transform {
-    /// Whether each is a factor.
+    /// Whether world, view and projection are factors, in that order.
     factors: [bool; 3],
     is_inverse: bool,
     is_transpose: bool,
@@ -54,7 +54,7 @@ impl Transform {
         if self.is_transpose { product.transpose() } else { product }
     }
 
-    /// What `value` becomes if `placement` is applied before the world matrix.
+    /// Returns `value` with `placement` applied before the world matrix.
     fn placed(self, value: Mat4, placement: Mat4) -> Mat4 {
         let value = if self.is_transpose { value.transpose() } else { value };
         let value = if self.is_inverse { placement.inverse() * value } else { value * placement };
@@ -63,7 +63,7 @@ impl Transform {
 }
 
 impl Instance {
-    /// Draws a part of a `Model`, with its place in each matrix that has the world in it.
+    /// Draws a `Model` part, with the part's transform multiplied into each matrix that includes the world matrix.
     pub(super) fn placed(
         &self,
         part: &PartPose<'_>,
@@ -81,7 +81,7 @@ impl Instance {
         ensure!(
             worlds.clone().next().is_some(),
             InvalidOperation,
-            "a part of a Model has a place of its own, and the effect has no `World` matrix to take it"
+            "a part of the Model has its own transform, but the effect has no `World` matrix for it"
         );
         let mut before = std::mem::take(&mut self.state.borrow_mut().world_matrices);
         before.clear();
@@ -96,7 +96,7 @@ impl Instance {
         outcome.and(restored)
     }
 
-    /// The rows and columns that it lacks are the identity's.
+    /// A matrix parameter as a `Mat4`. Missing rows and columns come from the identity.
     fn matrix(&self, index: usize) -> Mat4 {
         let (variable, mut numbers) =
             (&self.effect().variables[index], Mat4::IDENTITY.to_cols_array());
@@ -108,13 +108,15 @@ impl Instance {
 }
 
 impl CompiledEffect {
-    /// Sets each matrix whose semantic or name is `World`, `View`, `Projection`, `WorldView`,
-    /// `ViewProjection` or `WorldViewProjection`. `Inverse`, `Transpose` and `Matrix` may follow, in that
-    /// order. `Proj` stands for `Projection`, and letter case and underscores do not count.
+    /// Sets the effect's world, view and projection matrices and their products, found by semantic or name.
+    ///
+    /// The recognised names are `World`, `View`, `Projection`, `WorldView`, `ViewProjection` and
+    /// `WorldViewProjection`. `Inverse`, `Transpose` and `Matrix` may follow, in that order. `Proj` is accepted
+    /// for `Projection`, and case and underscores are ignored.
     ///
     /// # Errors
     ///
-    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if none of them has the projection in it.
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if no recognised matrix includes the projection.
     #[doc(alias = "IEffectMatrices")]
     pub fn set_transforms(&self, world: Mat4, view: Mat4, projection: Mat4) -> Result<()> {
         self.check_takes_transforms()?;
@@ -129,8 +131,8 @@ impl CompiledEffect {
             let names: Vec<String> = matrices.map(|matrix| matrix.name().to_owned()).collect();
             bail!(
                 InvalidOperation,
-                "none of the effect's matrices {names:?} is named for a projection, as \
-                 `WorldViewProjection` is; set them by name, and draw a model with draw_mesh"
+                "none of the effect's matrices {names:?} has a projection name or semantic, such as \
+                 `WorldViewProjection`; set them by name, and draw a model with draw_mesh"
             );
         }
         Ok(())

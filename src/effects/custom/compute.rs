@@ -1,4 +1,4 @@
-//! `ComputeEffect`: users' own compute shaders.
+//! `ComputeEffect`: custom compute shaders.
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -16,11 +16,12 @@ use crate::graphics::{
     BufferBinding, Capability, ComputeInputs, GraphicsDevice, Renderer, SamplerState, Texture,
 };
 
-/// A compute shader of your own, which reads and writes buffers and textures. All later work sees
-/// what it writes, so there are no barriers to place.
+/// A GLSL compute shader that reads and writes buffers and textures.
 ///
-/// Its source, its parameters and its clones are as a [`ShaderEffect`](crate::ShaderEffect)'s. A write
-/// past the end of a buffer or of any other array changes nothing, and a read gives the last element.
+/// All later work sees its writes, so no memory barriers are needed.
+///
+/// Source, parameters and clones work as for a [`ShaderEffect`](crate::ShaderEffect). Array indices are
+/// bounds-checked: an out-of-bounds write is ignored, and an out-of-bounds read returns the last element.
 ///
 /// ```
 /// use cna_llgl::*;
@@ -47,13 +48,13 @@ use crate::graphics::{
 pub struct ComputeEffect(Rc<RefCell<Compute>>);
 
 struct Compute {
-    /// Its textures are the samplers alone, but its program's are the images too.
+    /// `shared.textures` has only sampled textures, while the program's texture list includes images.
     shared: Shared,
     image_formats: HashMap<String, String>,
     max_buffer_bytes: usize,
-    /// For each of the program's storage blocks.
+    /// The buffer bound to each of the program's storage blocks.
     bound: Vec<Option<BufferBinding>>,
-    /// All that has been set, for the next program.
+    /// Everything that has been set, by name, so that a reload can restore it.
     buffers: BTreeMap<String, BufferBinding>,
     images: BTreeMap<String, Texture>,
 }
@@ -63,12 +64,11 @@ impl ComputeEffect {
     ///
     /// # Errors
     ///
-    /// - [`Shader`](crate::ErrorKind::Shader), with the source's own line numbers, if it does not
-    ///   compile or link.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`], and for
-    ///   uniform doubles, textures of integers, arrays of blocks, subroutines or bindless textures.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 storage blocks, 8 images, 16
-    ///   textures and images together, or 12 uniform blocks, or for local and global arrays of more than 64 KiB.
+    /// - [`Shader`](crate::ErrorKind::Shader), with line numbers from `source`, if it does not compile or link.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`], and for double
+    ///   uniforms, integer textures, arrays of blocks, subroutines or bindless textures.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 8 storage blocks, 8 images, 16 textures and
+    ///   images together, or 12 uniform blocks, or for local and global arrays of more than 64 KiB.
     pub fn new(device: &mut GraphicsDevice, source: &str) -> Result<Self> {
         let (linked, image_formats) = link(device, source)?;
         let bound = vec![None; linked.program.reflection.storage_blocks.len()];
@@ -78,11 +78,11 @@ impl ComputeEffect {
         Ok(Self(Rc::new(RefCell::new(compute))))
     }
 
-    /// Replaces the source. Each parameter that still suits its name is kept.
+    /// Recompiles the effect from new source. Each parameter whose name and type still match keeps its value.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new). The effect then goes on with its old program.
+    /// Same as [`new`](Self::new). After an error the effect keeps its old program.
     pub fn reload(&self, device: &mut GraphicsDevice, source: &str) -> Result<()> {
         let (linked, image_formats) = link(device, source)?;
         let this = &mut *self.0.borrow_mut();
@@ -104,17 +104,17 @@ impl ComputeEffect {
     ///
     /// # Errors
     ///
-    /// As for that.
+    /// Same as [`ShaderEffect::set`](crate::ShaderEffect::set).
     pub fn set<T: UniformValue>(&self, name: &str, value: T) -> Result<()> {
         let shared = &mut self.0.borrow_mut().shared;
         if shared.accepts_all { Ok(()) } else { shared.set(name, value, true) }
     }
 
-    /// Sets a texture that the shader samples.
+    /// Binds a texture and a sampler state to a sampler uniform, by name.
     ///
     /// # Errors
     ///
-    /// As for [`ShaderEffect::set_texture`](crate::ShaderEffect::set_texture).
+    /// Same as [`ShaderEffect::set_texture`](crate::ShaderEffect::set_texture).
     pub fn set_texture(
         &self,
         name: &str,
@@ -127,54 +127,54 @@ impl ComputeEffect {
         shared.set_texture(name, texture.into(), sampler)
     }
 
-    /// Sets a texture whose top level the shader loads from and stores into.
+    /// Binds a texture's mip level 0 to an image uniform, for `imageLoad` and `imageStore`.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a texture of another shape or
-    ///   format than the shader declares, or a name that is not one of its images.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a texture of another type or format than
+    ///   the shader declares, or a name that is not one of its images.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a format that a render target cannot have.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a depth texture or a
-    ///   multisampled target.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a depth texture or a multisampled target.
     pub fn set_image(&self, name: &str, texture: impl Into<Texture>) -> Result<()> {
         self.0.borrow_mut().set_image(name, texture.into())
     }
 
-    /// Sets the buffer of a storage block, by the block's name.
+    /// Binds a buffer to a shader storage block, by the block's name.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a name that the shader does not
-    ///   declare, or if the block is an array whose elements do not line up with the buffer's.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the buffer is smaller than the block, or
-    ///   larger than [`max_storage_buffer_bytes`](GraphicsDevice::max_storage_buffer_bytes).
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a name that the shader does not declare, or
+    ///   if the block is an array whose stride does not match the buffer's elements.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the buffer is smaller than the block, or larger than
+    ///   [`max_storage_buffer_bytes`](GraphicsDevice::max_storage_buffer_bytes).
     pub fn set_buffer(&self, name: &str, buffer: impl Into<BufferBinding>) -> Result<()> {
         self.0.borrow_mut().set_buffer(name, buffer.into())
     }
 
-    /// Names its program in graphics debuggers, until it is reloaded.
+    /// Sets the program's label in graphics debuggers. A reload clears it.
     ///
     /// # Errors
     ///
-    /// As for [`GraphicsDevice::push_debug_group`].
+    /// Same as [`GraphicsDevice::push_debug_group`].
     pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
         self.0.borrow().shared.linked.program.set_name(device, name)
     }
 
-    /// The shader's `local_size`: how often it runs for each work group.
+    /// The shader's `local_size`: the number of invocations in a work group along each axis.
     pub fn work_group_size(&self) -> UVec3 {
         self.0.borrow().shared.linked.program.reflection.work_group_size.into()
     }
 
-    /// The fewest work groups that run the shader this often along each axis. The shader must pass
-    /// over the runs that are left.
+    /// The number of work groups needed for at least `runs` invocations along each axis.
+    ///
+    /// The count is rounded up, so the shader must allow for extra invocations.
     pub fn groups_for(&self, runs: impl Into<UVec3>) -> UVec3 {
         let (runs, size): (UVec3, UVec3) = (runs.into(), self.work_group_size());
         UVec3::from_array([0, 1, 2].map(|axis| runs[axis].div_ceil(size[axis])))
     }
 }
 
-/// Returns the program, and its images' formats.
+/// Returns the linked program and the declared format of each image.
 fn link(device: &mut GraphicsDevice, source: &str) -> Result<(Linked, HashMap<String, String>)> {
     device.require(Capability::Compute)?;
     let glsl = Glsl::new("compute", source, None, &[])?;
@@ -184,29 +184,30 @@ fn link(device: &mut GraphicsDevice, source: &str) -> Result<(Linked, HashMap<St
     ensure!(
         memory.bytes <= MAX_PRIVATE_BYTES,
         OutOfRange,
-        "the compute shader's own arrays and structs take {} bytes for each invocation; the limit is \
-         {MAX_PRIVATE_BYTES}",
+        "the compute shader's local and global arrays and structs take {} bytes for each invocation; \
+         the limit is {MAX_PRIVATE_BYTES}",
         memory.bytes
     );
     let guarded = guarded.and_then(|Guarded { text, image_formats, .. }| {
         Ok((device.link_compute(&text).map_err(rewriting_failed)?, image_formats))
     });
-    // A static assertion has failed then, and linking the source without it could hang the driver.
+    // In that case a static assertion on an array's size has failed, and linking the source without the
+    // assertion could hang the driver.
     ensure!(
         guarded.is_ok() || memory.unknown == 0 || !glsl.compiles(device),
         OutOfRange,
-        "an array of the compute shader's own passes its share of the limit of {MAX_PRIVATE_BYTES} bytes \
-         for each invocation"
+        "a local or global array of the compute shader exceeds its share of the limit of \
+         {MAX_PRIVATE_BYTES} bytes for each invocation"
     );
-    // The compiler judges the source as it was written, so that its messages fit that.
+    // Compile the original source too, so that error messages refer to what the user wrote.
     let written =
         device.link_compute(&glsl.text).map_err(|failure| explain(failure, &glsl, &glsl))?;
     let (program, image_formats) = match guarded {
         Ok(guarded) => guarded,
-        // It accepts any source, and runs none.
+        // The null renderer accepts any source and runs none.
         Err(_) if device.renderer() == Renderer::Null => (written, HashMap::new()),
         Err(cause) => {
-            bail!(Unsupported, "the compute shader's subscripts cannot be checked: {cause}")
+            bail!(Unsupported, "the compute shader's array indices cannot be checked: {cause}")
         }
     };
     Ok((Linked::of_program(program, vec![glsl.declarations(device)?]), image_formats))
@@ -255,8 +256,9 @@ impl Compute {
 }
 
 impl GraphicsDevice {
-    /// Runs a compute effect over this many work groups along each axis, with the values that it has
-    /// now. [`groups_for`](ComputeEffect::groups_for) gives them for a number of items or pixels.
+    /// Runs a compute effect with its current parameters, over `groups` work groups along each axis.
+    ///
+    /// [`groups_for`](ComputeEffect::groups_for) computes `groups` from a number of items or pixels.
     ///
     /// # Errors
     ///

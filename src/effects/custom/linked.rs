@@ -1,4 +1,4 @@
-//! A user's linked program, with the values that its parameters have been given.
+//! A user's linked program and its parameter values.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -10,14 +10,14 @@ use crate::effects::stock::NAMES;
 use crate::error::{Result, bail, ensure, error};
 use crate::graphics::{ATTRIBUTE_NAMES, GraphicsDevice, Program, Renderer, SamplerState, Texture};
 
-/// The most elements that any array of uniforms can have.
-const LONGEST_ARRAY: usize = 4096;
+/// The maximum length of a uniform array.
+const MAX_ARRAY_LENGTH: usize = 4096;
 
-/// Where a name's value goes.
+/// Where a named parameter's value is stored.
 #[derive(Clone, Copy, Debug)]
-enum Place {
+enum Destination {
     Uniform(usize),
-    /// A block, and one of its members.
+    /// The indices of a uniform block and of its member.
     Member(usize, usize),
     Texture(usize),
 }
@@ -26,12 +26,12 @@ enum Place {
 pub(super) struct Linked {
     pub program: Rc<Program>,
     pub has_own_vertex_shader: bool,
-    /// Each is empty until it is set, so that the shader's own initial value stands.
+    /// Each entry is empty until it is set, so that the shader's initialiser applies.
     pub uniforms: Vec<Vec<u32>>,
     pub blocks: Vec<Vec<u32>>,
     pub textures: Vec<Option<(Texture, SamplerState)>>,
-    places: HashMap<String, Place>,
-    /// Of each stage. The compiler drops what is unused, but setting that is no mistake.
+    places: HashMap<String, Destination>,
+    /// The declarations of each stage. The compiler removes unused uniforms, but setting one is not an error.
     pub declared: Vec<Declarations>,
 }
 
@@ -64,20 +64,20 @@ impl Linked {
 
     pub fn of_program(program: Rc<Program>, declared: Vec<Declarations>) -> Self {
         let reflection = &program.reflection;
-        let mut places: HashMap<String, Place> = HashMap::new();
+        let mut places: HashMap<String, Destination> = HashMap::new();
         for (block_index, block) in reflection.blocks.iter().enumerate() {
             for (index, member) in block.members.iter().enumerate() {
-                let (name, place) = (&member.uniform.name, Place::Member(block_index, index));
+                let (name, place) = (&member.uniform.name, Destination::Member(block_index, index));
                 let short = name.strip_prefix(&format!("{}.", block.name)).unwrap_or(name);
                 places.entry(short.to_owned()).or_insert(place);
                 places.insert(name.clone(), place);
             }
         }
         places.extend(
-            (0..).zip(&reflection.uniforms).map(|(i, u)| (u.name.clone(), Place::Uniform(i))),
+            (0..).zip(&reflection.uniforms).map(|(i, u)| (u.name.clone(), Destination::Uniform(i))),
         );
         places.extend(
-            (0..).zip(&reflection.textures).map(|(i, t)| (t.name.clone(), Place::Texture(i))),
+            (0..).zip(&reflection.textures).map(|(i, t)| (t.name.clone(), Destination::Texture(i))),
         );
         Self {
             has_own_vertex_shader: true,
@@ -90,7 +90,7 @@ impl Linked {
         }
     }
 
-    /// Gives all that has been set the value that it had when the program was linked.
+    /// Resets every uniform to the value that it had when the program was linked.
     #[cfg(feature = "gltf")]
     pub fn reset(&mut self) {
         for (words, uniform) in self.uniforms.iter_mut().zip(&self.program.reflection.uniforms) {
@@ -104,13 +104,13 @@ impl Linked {
         self.places.contains_key(name)
     }
 
-    /// The type and the length, in GLSL's words, of a value or a texture that is declared.
+    /// The GLSL type name and array length of a declared uniform or texture.
     fn declaration(&self, name: &str) -> Result<(&str, usize)> {
         let found = self.declared.iter().find_map(|stage| stage.uniform(name));
         match found {
             Some((Type::Basic(kind), [])) => Ok((kind, 1)),
             Some((Type::Basic(kind), [length])) if !is_texture(kind) => {
-                Ok((kind, length.unwrap_or(LONGEST_ARRAY)))
+                Ok((kind, length.unwrap_or(MAX_ARRAY_LENGTH)))
             }
             Some((Type::Members(members), [])) => {
                 let members: Vec<&str> =
@@ -130,7 +130,7 @@ impl Linked {
         }
     }
 
-    /// Sets the first elements of a uniform. A refused value changes nothing.
+    /// Sets the first elements of a uniform. A rejected value changes nothing.
     pub fn set(&mut self, name: &str, kind: UniformType, words: &[u32]) -> Result<()> {
         let reflection = &self.program.reflection;
         match self.places.get(name) {
@@ -153,10 +153,10 @@ impl Linked {
                 check_type(name, declared, kind)?;
                 check_count(name, words.len() * 4 / kind.size_bytes(), length)?;
             }
-            Some(Place::Texture(_)) => {
+            Some(Destination::Texture(_)) => {
                 bail!(InvalidArgument, "`{name}` is a texture; use set_texture")
             }
-            Some(&Place::Uniform(index)) => {
+            Some(&Destination::Uniform(index)) => {
                 let uniform = &reflection.uniforms[index];
                 let words = self.check(uniform, kind, words)?;
                 let held = &mut self.uniforms[index];
@@ -166,7 +166,7 @@ impl Linked {
                 }
                 held[..words.len()].copy_from_slice(words);
             }
-            Some(&Place::Member(block, index)) => {
+            Some(&Destination::Member(block, index)) => {
                 let member = &reflection.blocks[block].members[index];
                 let words = self.check(&member.uniform, kind, words)?;
                 scatter(&mut self.blocks[block], member, words);
@@ -187,7 +187,7 @@ impl Linked {
         let element = kind.size_bytes() / 4;
         let count = words.len() / element;
         if !(1..=*array_size).contains(&count) {
-            // The compiler may have dropped the unread end of an array.
+            // The compiler may have removed the unused end of an array.
             let declared = self.declaration(name).map_or(0, |(_, length)| length);
             check_count(name, count, declared.max(*array_size))?;
         }
@@ -202,7 +202,7 @@ impl Linked {
     ) -> Result<()> {
         match self.places.get(name) {
             None if is_texture(self.declaration(name)?.0) => {}
-            Some(&Place::Texture(index)) => {
+            Some(&Destination::Texture(index)) => {
                 let given = texture.0.descriptor.texture_type;
                 let wanted = self.program.reflection.textures[index].texture_type.unwrap_or(given);
                 ensure!(
@@ -245,7 +245,7 @@ fn link(
             }
         }
     };
-    // A mistake in the source comes first, in the compiler's words and with the source's lines.
+    // Report an error in the user's source first, with the compiler's message and the source's line numbers.
     let written = device.link(&vertex.text, &fragment.text, names, false);
     let program = written.map_err(|failure| explain(failure, vertex, fragment))?;
     // The null renderer accepts any source.
@@ -255,7 +255,7 @@ fn link(
     check_stages(&program.reflection, declared).and(Err(fault))
 }
 
-/// Refuses what only some drivers' linkers do, and an input that a linker could put anywhere.
+/// Rejects errors that only some drivers' linkers catch, and vertex inputs with no defined location.
 fn check_stages(
     reflection: &ProgramReflection,
     [vertex, fragment]: &[Declarations; 2],
@@ -263,7 +263,7 @@ fn check_stages(
     for (stage, declared) in [("vertex", vertex), ("fragment", fragment)] {
         ensure!(!declared.lacks_main(), Shader, "the {stage} shader has no function `main`");
     }
-    if let Some(name) = fragment.unfed_input(vertex) {
+    if let Some(name) = fragment.unmatched_input(vertex) {
         bail!(Shader, "the shaders do not link: the vertex shader has no output `{name}`");
     }
     for input in vertex.with(&["in", "attribute"]).filter(|input| input.location.is_none()) {
@@ -302,7 +302,7 @@ pub(super) fn check_count(name: &str, count: usize, limit: usize) -> Result<()> 
     Ok(())
 }
 
-/// Lays unpadded, column-major elements out as the block has them.
+/// Copies tightly packed, column-major elements into the block's memory layout.
 fn scatter(block: &mut [u32], member: &BlockMember, words: &[u32]) {
     let (columns, rows) = member.uniform.uniform_type.shape();
     for (index, &word) in words.iter().enumerate() {

@@ -1,4 +1,4 @@
-//! `ShaderEffect`: users' own GLSL.
+//! `ShaderEffect`: custom GLSL shaders.
 
 mod compute;
 mod linked;
@@ -30,16 +30,15 @@ use crate::graphics::{
     SamplerState, Texture, Texture2D,
 };
 
-/// An effect made of your own GLSL, compiled at run time.
+/// A custom effect, compiled from GLSL source at run time.
 ///
-/// A clone is the same effect, unlike in XNA: a parameter that is set through one is set for all.
-/// For a second set of values, compile the source again.
+/// Clones share their parameters, unlike in XNA. For a second set of values, compile the source again.
 ///
-/// The source goes to the OpenGL driver's compiler, which is not built to withstand an attack.
-/// Compile only what you would trust as a program.
+/// The source goes to the OpenGL driver's compiler, which is not hardened against malicious input. Compile only
+/// source that you trust.
 ///
-/// A source is at most 1 MiB. Without a `#version` it is 450. `docs/shaders.md` lists the inputs,
-/// the values that are set for you, and the includes.
+/// A source can be at most 1 MiB, and `#version` defaults to 450. `docs/shaders.md` lists the inputs, the
+/// uniforms that are set automatically, and the includes.
 ///
 /// ```
 /// use cna_llgl::*;
@@ -70,26 +69,27 @@ pub struct ShaderEffect(Rc<RefCell<Shared>>);
 
 struct Shared {
     linked: Linked,
-    /// The null renderer compiles nothing, so it cannot tell a wrong name.
+    /// The null renderer compiles nothing, so it cannot detect an unknown name.
     accepts_all: bool,
-    /// All that has been set, for the next program.
+    /// Everything that has been set, by name, so that a reload can restore it.
     values: BTreeMap<String, (UniformType, Vec<u32>)>,
     textures: BTreeMap<String, (Texture, SamplerState)>,
     scratch: Vec<u32>,
 }
 
 impl ShaderEffect {
-    /// Compiles a vertex and a fragment shader. It can shade sprites, and with
-    /// [`Capability::CustomEffects3D`] any geometry.
+    /// Compiles a vertex shader and a fragment shader.
+    ///
+    /// The effect can draw sprites, and with [`Capability::CustomEffects3D`] any geometry.
     ///
     /// # Errors
     ///
-    /// - [`Shader`](crate::ErrorKind::Shader), with the source's own line numbers, if they do not
-    ///   compile or link.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for storage blocks, images, doubles, or
-    ///   samplers of integers or of another shape than 2D, 3D and cube.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 textures or 12 blocks, or a
-    ///   block above 16 KiB.
+    /// - [`Shader`](crate::ErrorKind::Shader), with line numbers from the source, if the shaders do not compile
+    ///   or link.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for storage blocks, images, doubles, or any sampler
+    ///   type but `sampler2D`, `sampler2DShadow`, `sampler2DArray`, `sampler3D` and `samplerCube`.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than 16 textures or 12 uniform blocks, or a
+    ///   block over 16 KiB.
     pub fn new(device: &mut GraphicsDevice, vertex: &str, fragment: &str) -> Result<Self> {
         Self::compile(device, Some(vertex), fragment)
     }
@@ -99,7 +99,7 @@ impl ShaderEffect {
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new).
+    /// Same as [`new`](Self::new).
     pub fn fragment(device: &mut GraphicsDevice, fragment: &str) -> Result<Self> {
         Self::compile(device, None, fragment)
     }
@@ -109,12 +109,13 @@ impl ShaderEffect {
         Ok(Self(Rc::new(RefCell::new(Shared::new(device, linked)))))
     }
 
-    /// Replaces the source. `None` is the vertex shader of [`fragment`](Self::fragment). Each
-    /// parameter that keeps its name and type keeps its value.
+    /// Recompiles the effect from new source. Each parameter whose name and type still match keeps its value.
+    ///
+    /// With `None` for `vertex`, the effect uses the sprite vertex shader, as [`fragment`](Self::fragment) does.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new). The effect then goes on with its old program.
+    /// Same as [`new`](Self::new). After an error the effect keeps its old program.
     pub fn reload(
         &self,
         device: &mut GraphicsDevice,
@@ -126,18 +127,19 @@ impl ShaderEffect {
         Ok(())
     }
 
-    /// Names its program in graphics debuggers, until it is reloaded.
+    /// Sets the program's label in graphics debuggers. A reload clears it.
     ///
     /// # Errors
     ///
-    /// As for [`GraphicsDevice::push_debug_group`].
+    /// Same as [`GraphicsDevice::push_debug_group`].
     pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
         self.linked_program().set_name(device, name)
     }
 
-    /// Sets a uniform, or a member of a uniform block, by its name in the shader. For an array it
-    /// sets the first elements, and the rest keep their values. A struct is set member by member,
-    /// as `lamps[1].color`. A deferred batch uses the values that stand when it ends.
+    /// Sets a uniform, or a member of a uniform block, by its name in the shader.
+    ///
+    /// For an array it sets the first elements, and the rest keep their values. Set a struct member by member,
+    /// as in `lights[1].color`. A deferred sprite batch uses the values that are current when it ends.
     ///
     /// # Errors
     ///
@@ -150,12 +152,12 @@ impl ShaderEffect {
         if shared.accepts_all { Ok(()) } else { shared.set(name, value, true) }
     }
 
-    /// Sets a texture and its sampler by the name in the shader.
+    /// Binds a texture and a sampler state to a sampler uniform, by name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a texture of another shape, or a
-    /// name that is not one of the shader's textures.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a texture that does not match the sampler's
+    /// type, or a name that is not one of the shader's textures.
     pub fn set_texture(
         &self,
         name: &str,
@@ -165,7 +167,7 @@ impl ShaderEffect {
         self.0.borrow_mut().set_texture(name, texture.into(), sampler)
     }
 
-    /// Sets what `cna/transform.glsl` reads, and the depth that `cna/fog.glsl` reads.
+    /// Sets the matrices of `cna/transform.glsl`, and the view depth that `cna/fog.glsl` uses.
     ///
     /// # Errors
     ///
@@ -175,25 +177,25 @@ impl ShaderEffect {
         put_transforms(&mut *self.0.borrow_mut(), world, view, projection)
     }
 
-    /// Sets what `cna/lighting.glsl` reads.
+    /// Sets the light uniforms of `cna/lighting.glsl`.
     ///
     /// # Errors
     ///
-    /// As for [`set_transforms`](Self::set_transforms).
+    /// Same as [`set_transforms`](Self::set_transforms).
     pub fn set_lighting(&self, lighting: &Lighting) -> Result<()> {
         lighting.put(&mut *self.0.borrow_mut())
     }
 
-    /// Sets what `cna/fog.glsl` reads.
+    /// Sets the fog uniforms of `cna/fog.glsl`. `None` disables fog.
     ///
     /// # Errors
     ///
-    /// As for [`set_transforms`](Self::set_transforms).
+    /// Same as [`set_transforms`](Self::set_transforms).
     pub fn set_fog(&self, fog: Option<Fog>) -> Result<()> {
         put_fog(&mut *self.0.borrow_mut(), fog)
     }
 
-    /// Sets what `cna/skinning.glsl` reads. Bones past the end of `bones` are the identity.
+    /// Sets the bone matrices of `cna/skinning.glsl`. Bones past the end of `bones` are the identity.
     ///
     /// # Errors
     ///
@@ -235,7 +237,7 @@ impl ShaderEffect {
         }
         let size: Vec2 = parameters.device().viewport().bounds().size().as_vec2();
         shared.supply("cna_ViewportSize", size)?;
-        // The first member of CNA's uniform block.
+        // The first member of CNA's uniform block `PC`.
         shared.supply("vpSize_pad", size.extend(0.0).extend(0.0))?;
         if let Some(sprite) = sprite {
             shared.supply(NAMES[usize::from(Name::SpriteMatrix)], sprite.matrix)?;
@@ -264,7 +266,7 @@ impl ShaderEffect {
                 parameters.set_texture(index, &texture.0, &SamplerState::POINT_CLAMP)?;
                 continue;
             }
-            // CNA has the sprite's texture at binding 2.
+            // CNA binds the sprite's texture at binding 2.
             let is_sprites = wanted.name == "colorMap" || (wanted.slot == 2 && given.is_none());
             match (sprite.filter(|_| is_sprites), given) {
                 (Some(sprite), _) => {
@@ -277,7 +279,7 @@ impl ShaderEffect {
                 }
                 (None, None) => bail!(
                     InvalidOperation,
-                    "texture `{}` has not been set; only `colorMap` is, by a sprite batch",
+                    "texture `{}` has not been set; a sprite batch binds only `colorMap`",
                     wanted.name
                 ),
             }
@@ -286,7 +288,7 @@ impl ShaderEffect {
     }
 }
 
-/// What a sprite batch gives a `ShaderEffect`.
+/// The values that a sprite batch passes to a custom effect.
 #[derive(Clone, Copy)]
 pub(crate) struct SpriteInputs<'a> {
     pub matrix: Mat4,
@@ -299,7 +301,7 @@ impl Shared {
         Self { linked, accepts_all: device.renderer() == Renderer::Null, values, textures, scratch }
     }
 
-    /// A value that no longer fits is kept for the next source, in case that takes it again.
+    /// Applies the remembered values to a new program. A value that does not match is kept for later reloads.
     fn relink(&mut self, linked: Linked) {
         self.linked = linked;
         for (name, (kind, words)) in &self.values {
@@ -318,7 +320,7 @@ impl Shared {
         Ok(())
     }
 
-    /// Sets a value and remembers it. Unless `strict`, the program need not declare it.
+    /// Sets a value and remembers it for reloads. Unless `strict`, the program need not declare it.
     fn set<T: Words>(&mut self, name: &str, value: T, strict: bool) -> Result<()> {
         self.scratch.clear();
         value.append_to(&mut self.scratch);
@@ -334,13 +336,13 @@ impl Shared {
         Ok(())
     }
 
-    /// Sets a value of the device's, if the program reads it.
+    /// Sets an automatic uniform, if the program uses it.
     fn supply(&mut self, name: &str, value: impl Words) -> Result<()> {
         if self.linked.is_active(name) { self.set(name, value, true) } else { Ok(()) }
     }
 }
 
-/// Allocates only for a new name.
+/// Inserts or replaces a value. It allocates only for a new name.
 fn remember<T>(map: &mut BTreeMap<String, T>, name: &str, value: T) {
     match map.get_mut(name) {
         Some(entry) => *entry = value,
@@ -349,7 +351,7 @@ fn remember<T>(map: &mut BTreeMap<String, T>, name: &str, value: T) {
 }
 
 impl Sink for Shared {
-    /// A later source may.
+    /// Always true, because a reloaded source may use the uniform.
     fn wants(&self, _: Name) -> bool {
         true
     }

@@ -1,15 +1,15 @@
-//! The vertex shader of an effect that has none: the sprites' own, made to suit its fragment shader.
+//! The vertex shader for a fragment-only effect: the sprite shader, with outputs that match the fragment shader.
 
 use crate::effects::glsl::{Declarations, Glsl, Variable};
 use crate::effects::stock::{Define, Shader, Variant};
 use crate::error::Result;
 use crate::graphics::PixelCenter;
 
-/// What a fragment shader can read: the name, the type, and the value in the vertex shader. Its
-/// place in this list is its location.
+/// The varyings that a fragment shader can read: name, type, and value in the vertex shader. The index in this
+/// list is the location.
 const OUTPUTS: [[&str; 3]; 2] = [["vTexCoord", "vec2", "uv"], ["vColor", "vec4", "tint"]];
 
-/// An input's name says what it is, and otherwise its location does.
+/// The index in `OUTPUTS` that feeds an input, matched by name or else by location.
 fn role(input: &Variable) -> Option<usize> {
     OUTPUTS.iter().position(|[name, ..]| *name == input.name).or(input.location.flatten())
 }
@@ -19,7 +19,7 @@ pub(super) fn sprite_vertex(
     declared: &Declarations,
     center: PixelCenter,
 ) -> Result<Glsl> {
-    // GLSL ES links only with the very same version.
+    // GLSL ES stages link only if their versions are identical.
     let version = Some(fragment.version()).filter(|version| version.is_es);
     let out = if version.is_some_and(|version| version.number == 100) { "varying" } else { "out" };
     let (mut outputs, mut writes) = (String::new(), String::new());

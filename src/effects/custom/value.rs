@@ -5,9 +5,11 @@ use glam::{IVec2, IVec3, IVec4, Mat2, Mat3, Mat4, UVec2, UVec3, UVec4, Vec2, Vec
 use crate::descriptor::UniformType;
 use crate::graphics::Color;
 
-/// A value for [`ShaderEffect::set`](crate::ShaderEffect::set): `f32`, `i32`, `u32`, `bool`,
-/// glam's vectors and square matrices of those numbers, or a [`Color`], which is a `vec4`. For an
-/// array it is a reference to a slice, array or `Vec` of one of them.
+/// A Rust value that can be passed to a uniform, as with [`ShaderEffect::set`](crate::ShaderEffect::set).
+///
+/// It is implemented for `f32`, `i32`, `u32` and their glam vectors, `bool`, `Mat2`, `Mat3`, `Mat4`, and
+/// [`Color`], which is a `vec4`. For an array uniform, pass a reference to a slice, array or `Vec` of one of
+/// these.
 #[allow(private_bounds, reason = "only this crate knows how values are laid out")]
 pub trait UniformValue: Words {}
 
@@ -16,7 +18,7 @@ pub(crate) trait Words {
 
     fn append_to(&self, words: &mut Vec<u32>);
 
-    /// Those of one value that needs no converting, in place.
+    /// Borrows the words of a single value that needs no conversion.
     #[cfg(feature = "content")]
     fn as_words(&self) -> Option<&[u32]> {
         None

@@ -1,7 +1,7 @@
-//! Variants of a stock shader that all hold the same code of a user's, and the values of its parameters.
+//! Variants of a stock shader that all embed the same user code, and the values of that code's parameters.
 //!
-//! A draw keeps the values that stood when it was made. Most are an instance's own, so that draws which
-//! differ in them still merge. Arrays, structs, blocks and textures are shared by a whole draw.
+//! A draw keeps the values that were current when it was queued. Most values are stored per instance, so draws
+//! that differ in them still merge. Arrays, structs, blocks and textures are shared by a whole draw call.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -16,18 +16,18 @@ use crate::effects::glsl::{Glsl, InstanceLayout};
 use crate::error::{Result, bail};
 use crate::graphics::{GraphicsDevice, Parameters, Program, SamplerState, Texture, digest};
 
-/// The values that a whole draw shares.
+/// The values that all instances of a draw call share.
 #[derive(Clone, Default)]
 pub(crate) struct DrawValues {
     values: BTreeMap<String, (UniformType, Vec<u32>)>,
     textures: BTreeMap<String, (Texture, SamplerState)>,
-    /// Equal for equal values, for as long as their textures live.
+    /// A hash of the values. Textures are hashed by address, so it is valid only while they are alive.
     pub digest: u64,
 }
 
-/// The values as they now stand.
+/// The current parameter values.
 pub(crate) struct ShaderParameters {
-    /// A program that is never drawn with. It checks names and types, and holds the shared values.
+    /// A program that is never drawn with. It validates names and types, and stores the shared values.
     checker: Shared,
     layout: InstanceLayout,
     pub instance: Vec<Vec4>,
@@ -79,7 +79,7 @@ impl ShaderParameters {
         self.checker.set_texture(name, texture, sampler)
     }
 
-    /// Those who hold an earlier result keep it as it was.
+    /// The shared values. They are copied on write, so an earlier result does not change.
     #[inline]
     pub fn shared(&mut self) -> &Rc<DrawValues> {
         if std::mem::take(&mut self.is_shared_stale) {
@@ -102,7 +102,7 @@ impl ShaderParameters {
 }
 
 impl DrawValues {
-    /// Allocates only for a new name.
+    /// Copies the values. It allocates only for a new name.
     fn copy_from(&mut self, source: &Shared) {
         self.digest = 0;
         for (name, (kind, words)) in &source.values {
@@ -126,10 +126,10 @@ impl ShaderVariant {
         self.0.borrow().program.clone()
     }
 
-    /// Sets all that is not ours.
+    /// Sets the user's uniforms and textures, but not the library's `cna_` ones.
     pub fn apply(&self, values: &DrawValues, parameters: &mut Parameters<'_>) -> Result<()> {
         let linked = &mut *self.0.borrow_mut();
-        // A draw with later values may have come first.
+        // Sorting may have put a draw with later values before this one.
         linked.reset();
         for (name, (kind, words)) in &values.values {
             if linked.is_active(name) {
@@ -147,7 +147,11 @@ impl ShaderVariant {
         let wanted = linked.program.reflection.textures.iter().enumerate();
         for (index, wanted) in wanted.filter(|(_, wanted)| !wanted.name.starts_with("cna_")) {
             let Some((texture, sampler)) = values.textures.get(&wanted.name) else {
-                bail!(InvalidOperation, "texture `{}` had not been set at the draw", wanted.name);
+                bail!(
+                    InvalidOperation,
+                    "texture `{}` had not been set when the draw was queued",
+                    wanted.name
+                );
             };
             sampler.check(parameters.device())?;
             parameters.set_texture(index, &texture.0, sampler)?;

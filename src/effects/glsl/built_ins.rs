@@ -1,9 +1,8 @@
-//! Makes GLSL's built-in variables and functions mean the same on every target.
+//! Makes GLSL's built-in variables and functions behave the same on every render target.
 //!
-//! OpenGL's window coordinates run down a render target but up the back buffer, so a fragment shader
-//! that can see their direction is rewritten. Some outputs of a vertex shader need state, and once that
-//! is on they must be written. Names that start with `gl_` cannot be hidden, so tokens are enough to
-//! find them.
+//! OpenGL's window y points down in a render target but up in the back buffer, so a fragment shader that
+//! depends on its direction is rewritten. Some vertex shader outputs need OpenGL state to be enabled, and must
+//! then always be written. Names that start with `gl_` cannot be shadowed, so a token search finds them.
 
 use std::collections::HashSet;
 
@@ -14,17 +13,17 @@ use crate::error::{Result, bail, ensure};
 use crate::graphics::Program;
 
 const ROWS: &str = Program::ROWS_UNIFORM;
-/// The least that OpenGL offers.
+/// The minimum that OpenGL guarantees.
 const MAX_CLIP_DISTANCES: usize = 8;
 const DERIVATIVES: [&str; 3] = ["dFdy", "dFdyCoarse", "dFdyFine"];
 const FLOATS: [&str; 4] = ["float", "vec2", "vec3", "vec4"];
-/// The others that depend on the direction of y.
-const DIRECTED: [&str; 4] =
+/// The built-ins other than derivatives that depend on the direction of y.
+const Y_DEPENDENT: [&str; 4] =
     ["gl_FragCoord", "gl_PointCoord", "gl_SamplePosition", "interpolateAtOffset"];
-/// How the names of the compatibility profile's vertex inputs start. No vertex declaration feeds them.
+/// Name prefixes of the compatibility profile's vertex inputs, which no vertex declaration supplies.
 const FIXED_INPUTS: [&str; 5] =
     ["gl_Color", "gl_SecondaryColor", "gl_Normal", "gl_FogCoord", "gl_MultiTexCoord"];
-/// A fragment shader's inputs, and the outputs that feed them.
+/// The compatibility profile's fragment inputs, each with the vertex outputs that feed it.
 const VARYINGS: [(&str, &[&str]); 4] = [
     ("gl_Color", &["gl_FrontColor", "gl_BackColor"]),
     ("gl_SecondaryColor", &["gl_FrontSecondaryColor", "gl_BackSecondaryColor"]),
@@ -32,7 +31,7 @@ const VARYINGS: [(&str, &[&str]); 4] = [
     ("gl_FogFragCoord", &["gl_FogFragCoord"]),
 ];
 
-/// A pair of shaders as the compiler is to get them. `None` needs no change.
+/// The rewritten source of each stage. `None` means that the stage needs no change.
 pub(in crate::effects) struct Adapted {
     pub vertex: Option<String>,
     pub fragment: Option<String>,
@@ -70,7 +69,7 @@ impl Adapted {
 fn check_inputs(vertex: &Stage<'_>, fragment: &Stage<'_>) -> Result<()> {
     let is_fixed = |name: &&&str| FIXED_INPUTS.contains(&name.trim_end_matches(char::is_numeric));
     if let Some(name) = vertex.used.iter().filter(is_fixed).min() {
-        bail!(Unsupported, "no vertex feeds `{name}`; declare an input such as `cna_Color0`");
+        bail!(Unsupported, "`{name}` is not supported; declare an input such as `cna_Color0`");
     }
     for (input, outputs) in VARYINGS {
         ensure!(
@@ -86,17 +85,16 @@ fn check_inputs(vertex: &Stage<'_>, fragment: &Stage<'_>) -> Result<()> {
 struct Stage<'a> {
     source: &'a Preprocessed,
     tokens: Vec<&'a str>,
-    /// For each token, whether it is in a function's body or an initialiser, and so declares nothing
-    /// that is global.
+    /// For each token, whether it is in a function body or an initialiser, and so not part of a global declaration.
     is_code: Vec<bool>,
-    /// The names that code has.
+    /// The tokens that appear in function bodies and initialisers.
     used: HashSet<&'a str>,
 }
 
 impl<'a> Stage<'a> {
     fn new(stage: &str, source: &'a Preprocessed) -> Result<Self> {
         if let Some(fault) = &source.fault {
-            bail!(Unsupported, "the {stage} shader cannot be followed: {fault}");
+            bail!(Unsupported, "the {stage} shader cannot be analysed: {fault}");
         }
         let tokens: Vec<&str> = source.words().collect();
         let (mut is_code, mut is_initializer): (Vec<bool>, bool) = (Vec::new(), false);
@@ -114,7 +112,7 @@ impl<'a> Stage<'a> {
         self.used.contains(name)
     }
 
-    /// The length of `gl_ClipDistance`, or 0 if no code names it.
+    /// The length of `gl_ClipDistance`, or 0 if no code uses it.
     fn clip_distances(&self, declared: &Declarations) -> Result<usize> {
         if !self.uses("gl_ClipDistance") {
             return Ok(0);
@@ -140,7 +138,7 @@ impl<'a> Stage<'a> {
         ensure!(
             is_known,
             Unsupported,
-            "the length of `gl_ClipDistance` cannot be worked out; declare it with a number, as in \
+            "the length of `gl_ClipDistance` cannot be determined; declare it with a number, as in \
              `out float gl_ClipDistance[2];`"
         );
         ensure!(
@@ -151,9 +149,9 @@ impl<'a> Stage<'a> {
         Ok(count)
     }
 
-    /// The shader with these statements before its `main`.
+    /// Rewrites the shader to run the statements `defaults` before its `main`.
     fn with_defaults(&self, defaults: &str) -> Option<String> {
-        // The compiler would count the lines that have been added to the source.
+        // `__LINE__` also forces a rewrite, because the compiler would count the lines added to the source.
         (!defaults.is_empty() || self.source.reads_line).then_some(())?;
         let mut text = self.source.head.clone();
         for (at, &token) in self.tokens.iter().enumerate() {
@@ -166,7 +164,7 @@ impl<'a> Stage<'a> {
         self.tokens[at..].starts_with(&[name, "("])
     }
 
-    /// Whether code names it, and the shader has not put a function of its own in its place.
+    /// Whether code uses the built-in `name`, and the shader has not redefined it.
     fn uses_built_in(&self, name: &str) -> bool {
         let replaces = |at: usize| {
             let mut parameter = self.tokens[at..].iter().take_while(|t| !matches!(**t, "," | ")"));
@@ -175,15 +173,15 @@ impl<'a> Stage<'a> {
         self.uses(name) && !(0..self.tokens.len()).any(replaces)
     }
 
-    /// The fragment shader, with y running down from the top of whatever it draws into.
+    /// Rewrites a fragment shader so that y runs down from the top of any render target.
     fn with_y_down(&self) -> Option<String> {
-        let names = DERIVATIVES.into_iter().chain(DIRECTED);
-        let directed: Vec<&str> = names.filter(|name| self.uses_built_in(name)).collect();
-        (!directed.is_empty() || self.source.reads_line).then_some(())?;
+        let names = DERIVATIVES.into_iter().chain(Y_DEPENDENT);
+        let y_dependent: Vec<&str> = names.filter(|name| self.uses_built_in(name)).collect();
+        (!y_dependent.is_empty() || self.source.reads_line).then_some(())?;
 
         let highp = if self.source.version.is_es { "highp " } else { "" };
         let mut text = format!("{}uniform {highp}vec2 {ROWS};\n", self.source.head);
-        for name in DERIVATIVES.into_iter().filter(|name| directed.contains(name)) {
+        for name in DERIVATIVES.into_iter().filter(|name| y_dependent.contains(name)) {
             text.extend(FLOATS.map(|kind| {
                 format!(
                     "{highp}{kind} cna_{name}({highp}{kind} p) {{ return {name}(p) * {ROWS}.x; }}\n"
@@ -191,7 +189,7 @@ impl<'a> Stage<'a> {
             }));
         }
         let mut shift = "0.0";
-        // For each open bracket, whether it holds the arguments of `interpolateAtOffset`.
+        // For each open bracket, whether it encloses the arguments of `interpolateAtOffset`.
         let mut open: Vec<bool> = Vec::new();
         let mut at = 0;
         while let Some(&token) = self.tokens.get(at) {
@@ -215,7 +213,7 @@ impl<'a> Stage<'a> {
                 "(" | "[" | "{" => {
                     let before = self.tokens[at.saturating_sub(1)];
                     open.push(
-                        is_code && before == "interpolateAtOffset" && directed.contains(&before),
+                        is_code && before == "interpolateAtOffset" && y_dependent.contains(&before),
                     );
                     token
                 }
@@ -227,9 +225,9 @@ impl<'a> Stage<'a> {
                         token
                     }
                 }
-                // The shader's own overloads are renamed too, and so join ours.
+                // The shader's own overloads are renamed too, so that they overload the generated functions.
                 _ if DERIVATIVES.contains(&token)
-                    && directed.contains(&token)
+                    && y_dependent.contains(&token)
                     && self.is_function(at, token) =>
                 {
                     &format!("cna_{token}")
@@ -242,8 +240,8 @@ impl<'a> Stage<'a> {
         Some(text)
     }
 
-    /// The redeclaration of `gl_FragCoord` with a layout that starts here, if one does. Its origin is
-    /// the top in any case.
+    /// The layout redeclaration of `gl_FragCoord` that starts at token `at`, if any. The origin is always at
+    /// the top, whatever it declares.
     fn frag_coord_layout(&self, at: usize) -> Option<Tokens<'_>> {
         let starts = !self.is_code[at] && (at == 0 || matches!(self.tokens[at - 1], ";" | "}"));
         let rest = Some(&self.tokens[at..]).filter(|_| starts)?;
@@ -256,7 +254,7 @@ impl<'a> Stage<'a> {
     }
 }
 
-/// A place within a unit square, with y turned over where the rows' scale compares so with 0.
+/// GLSL for a point in the unit square, with y flipped if the y scale satisfies `comparison` with 0.
 fn mirrored(name: &str, comparison: &str) -> String {
     format!("vec2({name}.x, {ROWS}.x {comparison} 0.0 ? 1.0 - {name}.y : {name}.y)")
 }

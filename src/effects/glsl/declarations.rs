@@ -1,7 +1,7 @@
 //! The global declarations of one stage.
 //!
-//! Reflection tells only what the compiler has kept, and not where an input's location came from.
-//! This reads the rest from preprocessed tokens, and skips whatever it does not understand.
+//! Reflection reports only what the compiler kept, and not whether an input's location was explicit. This
+//! module reads the rest from preprocessed tokens, and skips whatever it does not understand.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -9,14 +9,14 @@ use std::rc::Rc;
 use super::preprocess::{Preprocessed, integer};
 use super::syntax::{QUALIFIERS, is_name};
 
-/// Deeper brackets or structs than this are skipped.
+/// Brackets and structs that nest deeper than this are skipped.
 const MAX_DEPTH: usize = 64;
 
 pub(super) type Tokens<'a> = &'a [&'a str];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
-    /// By its name in GLSL.
+    /// A built-in type, by its GLSL name.
     Basic(String),
     /// A struct or a block.
     Members(Rc<[Variable]>),
@@ -26,10 +26,10 @@ pub enum Type {
 pub struct Variable {
     pub name: String,
     pub kind: Type,
-    /// Of each dimension of an array, outermost first. `None` could not be worked out.
+    /// The length of each array dimension, outermost first. `None` if it could not be evaluated.
     pub lengths: Vec<Option<usize>>,
     pub qualifiers: Vec<String>,
-    /// `Some(None)` is a location that could not be worked out.
+    /// `Some(None)` is a location that could not be evaluated.
     pub location: Option<Option<usize>>,
 }
 
@@ -41,11 +41,11 @@ impl Variable {
 
 #[derive(Debug, Default)]
 pub struct Declarations {
-    /// A block is here under its own name, and its members are too.
+    /// A uniform block is listed under its block name, and each of its members is listed too.
     globals: Vec<Variable>,
     structs: HashMap<String, Type>,
     constants: HashMap<String, usize>,
-    /// For each name in a function, whether it only ever stands where a global would be read.
+    /// For each name used in a function, whether every use is certain to refer to a global.
     uses: HashMap<String, bool>,
     has_main: bool,
     is_whole: bool,
@@ -72,7 +72,7 @@ impl Declarations {
         self.globals.iter().filter(|global| qualifiers.iter().any(|qualifier| global.is(qualifier)))
     }
 
-    /// The type and the remaining lengths of what a path such as `lamps[1].color` names.
+    /// The type and the remaining array dimensions of a path such as `lights[1].color`.
     pub fn uniform(&self, path: &str) -> Option<(&Type, &[Option<usize>])> {
         let mut found: Option<(&Type, &[Option<usize>])> = None;
         for part in path.split('.') {
@@ -111,8 +111,8 @@ impl Declarations {
         self.is_whole && !self.has_main
     }
 
-    /// An input that this fragment stage certainly reads and `vertex` certainly does not declare.
-    pub fn unfed_input(&self, vertex: &Self) -> Option<&str> {
+    /// An input that this fragment stage definitely reads and `vertex` definitely does not declare.
+    pub fn unmatched_input(&self, vertex: &Self) -> Option<&str> {
         let is_fed = |input: &Variable| {
             let mut outputs = vertex.with(&["out", "varying"]);
             outputs.any(|output| {
@@ -128,14 +128,14 @@ impl Declarations {
     fn function(&mut self, tokens: Tokens<'_>) {
         self.has_main |= tokens.iter().take_while(|&&token| token != "(").last() == Some(&"main");
         for pair in tokens.windows(2).filter(|pair| is_name(pair[1]) && pair[0] != ".") {
-            // After a type, or perhaps after a comma or a bracket, it may be a local of that name.
+            // After a type, a comma or a bracket, the name may declare a local that shadows the global.
             let may_declare =
                 is_name(pair[0]) && pair[0] != "return" || [",", "]"].contains(&pair[0]);
             *self.uses.entry(pair[1].to_owned()).or_insert(true) &= !may_declare;
         }
     }
 
-    /// The variables of one declaration, without its semicolon.
+    /// Parses one declaration, without its semicolon, into variables.
     fn declaration(&mut self, mut tokens: Tokens<'_>, depth: usize) -> Vec<Variable> {
         let (mut qualifiers, mut location): (Vec<String>, _) = (Vec::new(), None);
         loop {
@@ -176,7 +176,7 @@ impl Declarations {
                 let members = self.members(body, depth);
                 let whole = variable(block, &Type::Members(members.clone()), Vec::new());
                 let each = members.iter().map(|m| variable(&m.name, &m.kind, m.lengths.clone()));
-                // Only the linker knows how blocks of inputs and outputs match.
+                // Interface blocks are skipped, because only the linker can match them.
                 return match whole.is("uniform") {
                     true => each.chain([whole]).collect(),
                     false => Vec::from_iter(whole.is("buffer").then_some(whole)),
@@ -203,7 +203,7 @@ impl Declarations {
                     self.constants.extend(number.map(|number| ((*name).to_owned(), number)));
                 }
                 [] | ["=", ..] => {}
-                // A function's prototype.
+                // A function prototype.
                 _ => continue,
             }
             variables.push(variable(name, &kind, lengths));
@@ -211,13 +211,13 @@ impl Declarations {
         variables
     }
 
-    /// `tokens` starts with the braces.
+    /// Parses a member list. `tokens` starts at the opening brace.
     fn members(&mut self, tokens: Tokens<'_>, depth: usize) -> Rc<[Variable]> {
         let declarations = split(inside(group(tokens)), ";").into_iter();
         declarations.flat_map(|member| self.declaration(member, depth + 1)).collect()
     }
 
-    /// The array lengths that `tokens` starts with, and what follows them.
+    /// Parses leading array dimensions, and returns them with the remaining tokens.
     fn lengths<'a>(&self, mut tokens: Tokens<'a>) -> (Vec<Option<usize>>, Tokens<'a>) {
         let mut lengths: Vec<Option<usize>> = Vec::new();
         while tokens.first() == Some(&"[") {
@@ -227,7 +227,7 @@ impl Declarations {
         (lengths, tokens)
     }
 
-    /// The value of sums and products of whole numbers and constants.
+    /// Evaluates sums, differences and products of integer literals and constants.
     fn number(&self, tokens: Tokens<'_>, depth: usize) -> Option<usize> {
         let fold = |operator: &str, apply: fn(usize, usize) -> Option<usize>| {
             let parts = Some(split(tokens, operator)).filter(|parts| parts.len() > 1)?;
@@ -245,13 +245,13 @@ impl Declarations {
     }
 }
 
-/// `mat3x3` is another name of `mat3`.
+/// Normalises a square matrix name, such as `mat3x3` to `mat3`.
 fn plain_name(name: &str) -> String {
     let is_square = ["mat2x2", "mat3x3", "mat4x4"].contains(&name);
     (if is_square { &name[..4] } else { name }).to_owned()
 }
 
-/// Of an initialiser that is a list in braces or an array's constructor.
+/// The number of elements in an initialiser list or an array constructor.
 fn count_elements(mut value: Tokens<'_>) -> Option<usize> {
     while !past(value).is_empty() {
         value = past(value);
@@ -260,7 +260,7 @@ fn count_elements(mut value: Tokens<'_>) -> Option<usize> {
     Some(elements.count()).filter(|&count| count > 0)
 }
 
-/// Cuts a stage into its global statements and functions.
+/// Splits a stage into its global statements and functions.
 pub(super) fn statements<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tokens<'a>> {
     std::iter::from_fn(move || {
         let mut end = 0;
@@ -275,7 +275,7 @@ pub(super) fn statements<'a>(mut tokens: Tokens<'a>) -> impl Iterator<Item = Tok
     })
 }
 
-/// The first token, or if that opens a bracket, all up to its end.
+/// The first token, or the whole bracketed group if that token is an opening bracket.
 pub(super) fn group<'a>(tokens: Tokens<'a>) -> Tokens<'a> {
     let mut depth: usize = 0;
     let closes = |token: &&str| {
@@ -298,7 +298,7 @@ pub(super) fn inside<'a>(group: Tokens<'a>) -> Tokens<'a> {
     if let [_, inner @ .., _] = group { inner } else { &[] }
 }
 
-/// Splits at each `separator` that is in no brackets.
+/// Splits at each `separator` that is outside all brackets.
 pub(super) fn split<'a>(tokens: Tokens<'a>, separator: &str) -> Vec<Tokens<'a>> {
     let (mut parts, mut start, mut at): (Vec<Tokens<'a>>, usize, usize) = (Vec::new(), 0, 0);
     while at < tokens.len() {
@@ -337,7 +337,7 @@ mod tests {
         assert_eq!(["b[7]", "a.x", "M", "float", "a[", ""].map(|p| declared.uniform(p)), [None; 6]);
     }
 
-    /// A driver may drop a block that is not used, and setting it is no mistake.
+    /// A driver may remove an unused block, and setting it must not be an error.
     #[test]
     fn a_storage_block_is_found_by_its_own_name() {
         let declared =
@@ -346,13 +346,13 @@ mod tests {
         assert_eq!(found, [true, false, false, false]);
     }
 
-    /// Mesa's linker refuses these itself, and NVIDIA's does not.
+    /// Mesa's linker rejects these, but NVIDIA's does not.
     #[test]
     fn a_missing_main_and_an_input_that_nothing_feeds_are_found() {
         assert!(read("void other() {} void main();").lacks_main());
         assert!(!read("void main(void) {}").lacks_main());
         let vertex = read("out vec2 uv; layout(location = 3) out vec4 color; void main() {}");
-        let unfed = |source: &str| read(source).unfed_input(&vertex).map(str::to_owned);
+        let unfed = |source: &str| read(source).unmatched_input(&vertex).map(str::to_owned);
         assert_eq!(unfed("in vec4 tint; void main() { c = vec4(tint); }").unwrap(), "tint");
         for fine in [
             "in vec2 uv; layout(location = 3) in vec4 tint; void main() { c = tint * uv.x; }",

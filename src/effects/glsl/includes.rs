@@ -1,7 +1,7 @@
-//! Fills in the includes of a game's own files, and traces errors back to those files.
+//! Expands the `#include`s of a game's own files, and maps errors back to those files.
 //!
-//! Conditions are the compiler's to judge, so each include is filled in whether its branch is taken or
-//! not. One whose file is missing stays a directive, which is an error only if it is reached.
+//! Only the compiler evaluates `#if`, so each include is expanded whether or not its branch is taken. An
+//! include whose file is missing stays a directive, which is an error only if the compiler reaches it.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -15,7 +15,7 @@ const MAX_FILES: usize = 4096;
 
 pub(crate) trait IncludedFile: Sized {
     fn path(&self) -> &Path;
-    /// What messages call it.
+    /// The file's name in error messages.
     fn name(&self) -> String;
     fn text(&self) -> Result<String>;
     fn include(&self, name: &str) -> Result<Self>;
@@ -26,18 +26,18 @@ pub(crate) struct Expanded {
     pub text: String,
     /// Each file's path and name.
     files: Vec<(PathBuf, String)>,
-    /// For each line of `text`, its file and its number there.
+    /// For each line of `text`, its file index and its line number in that file.
     origins: Vec<(usize, usize)>,
-    /// Why an include was not filled in, by its line in `text`.
+    /// Why an include was not expanded, by its line in `text`.
     failures: HashMap<usize, Error>,
 }
 
 struct Expander {
     result: Expanded,
     continues_comments: bool,
-    /// The files that are being filled in, from the outermost.
+    /// The stack of files that are being expanded, outermost first.
     open: Vec<usize>,
-    /// Those that have a guard and have been filled in under no condition, so that no more copies are needed.
+    /// The files with an include guard that have been expanded unconditionally, and so need not be expanded again.
     done: HashSet<usize>,
     includes: usize,
 }
@@ -77,11 +77,11 @@ impl Expanded {
         let (result, open, done, includes) = Default::default();
         let mut expander = Expander { result, continues_comments, open, done, includes };
         let number = expander.number_of(file);
-        expander.fill_in(file, number, &source, true)?;
+        expander.expand(file, number, &source, true)?;
         Ok(expander.result)
     }
 
-    /// Puts the file and its own line into each of the lines of a message that are about `stage`.
+    /// Rewrites each line of an error about `stage` to name the original file and line number.
     pub fn locate(&self, stage: &str, error: Error) -> Error {
         let (start, message) = (format!("{stage} shader, line "), error.to_string());
         let mut first: Option<usize> = None;
@@ -135,8 +135,8 @@ impl Expander {
         check_length(self.result.text.len())
     }
 
-    /// `is_certain` says that no condition lies around the include.
-    fn fill_in(
+    /// `is_certain` is true if the file is included outside any `#if`.
+    fn expand(
         &mut self,
         file: &impl IncludedFile,
         own: usize,
@@ -157,7 +157,7 @@ impl Expander {
         }
         let (mut conditions, mut next) = (0_usize, 1);
         for line in &lines {
-            // Up to its first include, the file keeps its numbers for `__LINE__`.
+            // Up to its first include, the file keeps its line numbers for `__LINE__`.
             for skipped in std::mem::replace(&mut next, line.number + 1)..line.number {
                 self.push("", own, skipped)?;
             }
@@ -181,8 +181,8 @@ impl Expander {
         if is_once { self.push("#endif", own, next - 1) } else { Ok(()) }
     }
 
-    /// Gives the reason if there is no such file. A file that includes itself gets nothing, as it would
-    /// through a guard.
+    /// Expands one include, or returns why its file was not found. A recursive include expands to nothing, as
+    /// it would with an include guard.
     fn include(
         &mut self,
         from: &impl IncludedFile,
@@ -204,6 +204,6 @@ impl Expander {
             return Ok(None);
         }
         let source = read(&file).map_err(|error| error.about(file.name()))?;
-        self.fill_in(&file, number, &source, is_certain).map(|()| None)
+        self.expand(&file, number, &source, is_certain).map(|()| None)
     }
 }

@@ -1,7 +1,7 @@
-//! Turns plain uniforms into values that each instance has of its own.
+//! Converts plain uniforms into per-instance values.
 //!
-//! `uniform vec2 wind;` becomes `vec2 wind = vec2(cna_Value(4), cna_Value(5));`, and the shader that the
-//! user's code follows says where those floats come from. Nothing else of the text has to change.
+//! `uniform vec2 wind;` becomes `vec2 wind = vec2(cna_Value(4), cna_Value(5));`, and the library's shader code
+//! defines `cna_Value`. The rest of the user's source is unchanged.
 
 use std::fmt::Write;
 
@@ -11,10 +11,10 @@ use crate::descriptor::UniformType;
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
-/// The floats of one instance. Uniforms that no longer fit stay uniforms.
+/// The maximum number of floats per instance. Uniforms that do not fit stay uniforms.
 const MAX_FLOATS: usize = 64;
 const PRECISIONS: [&str; 3] = ["lowp", "mediump", "highp"];
-/// Those that a `UniformValue` can have.
+/// The types that a `UniformValue` can have.
 const KINDS: [UniformType; 16] = {
     use UniformType::*;
     [
@@ -27,12 +27,12 @@ const KINDS: [UniformType; 16] = {
 struct Value {
     name: String,
     kind: UniformType,
-    /// Its first float. With an initialiser, the one before that is 1 once it has been set.
+    /// The index of the first float. With an initialiser, the float before it is 1 once the value has been set.
     start: usize,
     has_initializer: bool,
 }
 
-/// Which uniforms are an instance's own, and where each lies among its floats.
+/// Which uniforms are stored per instance, and the offset of each among the instance's floats.
 #[derive(Debug, Default)]
 pub(crate) struct InstanceLayout {
     values: Vec<Value>,
@@ -65,13 +65,13 @@ impl<'a> Statement<'a> {
         };
         let kind = KINDS.into_iter().find(|kind| kind.glsl_name() == type_name)?;
         let declarators = split(rest, ",");
-        // A layout cannot be shared out among several statements.
+        // A declaration with a layout qualifier cannot be split into several statements.
         (is_uniform && (!has_layout || declarators.len() == 1))
             .then_some(Self { kind, declarators })
     }
 }
 
-/// The name and the initialiser of what is neither an array nor the library's.
+/// The name and initialiser of a declarator, unless it is an array or a `cna_` uniform.
 fn single<'a>(declarator: Tokens<'a>) -> Option<(&'a str, Tokens<'a>)> {
     match declarator {
         [name, ..] if name.starts_with("cna_") => None,
@@ -86,7 +86,7 @@ fn declares_sampler_array(statement: Tokens<'_>) -> bool {
         && statement.iter().any(|word| word.starts_with("sampler"))
 }
 
-/// A float texture holds an integer exactly only as two halves.
+/// A float texture can store a 32-bit integer exactly only as two 16-bit halves.
 fn is_integer(kind: UniformType) -> bool {
     kind.glsl_name().starts_with(['i', 'u'])
 }
@@ -98,11 +98,11 @@ fn float_count(kind: UniformType) -> usize {
 impl InstanceLayout {
     pub fn new(device: &mut GraphicsDevice, stages: &[Glsl; 2]) -> Result<Self> {
         let mut found: Vec<Value> = Vec::new();
-        // An initialiser in one stage holds for the other too, which only a uniform can do.
+        // An initialiser in one stage also applies to the other, which only a real uniform can do.
         let mut shared: Vec<String> = Vec::new();
         for stage in stages {
             let tokens: Vec<&str> = stage.expanded(device)?.words().collect();
-            // Its subscript must be the same for a whole draw, and may come from any value.
+            // A sampler array's index must be dynamically uniform, and may come from any value.
             if statements(&tokens).any(declares_sampler_array) {
                 return Ok(Self::default());
             }
@@ -134,14 +134,14 @@ impl InstanceLayout {
         self.float_count
     }
 
-    /// The place of a name among its values, and the type.
+    /// The index and type of a per-instance value.
     #[inline]
     pub fn find(&self, name: &str) -> Option<(usize, UniformType)> {
         let place = self.values.iter().position(|value| value.name == name)?;
         Some((place, self.values[place].kind))
     }
 
-    /// `words` holds one value of the type that [`find`](Self::find) gave.
+    /// `words` contains one value of the type that [`find`](Self::find) returned.
     pub fn write(&self, place: usize, words: &[u32], floats: &mut [f32]) {
         let Value { kind, start, has_initializer, .. } = self.values[place];
         if has_initializer {
@@ -157,7 +157,7 @@ impl InstanceLayout {
         }
     }
 
-    /// The stage, with its values read from `cna_Value`.
+    /// Rewrites a stage to read its per-instance values through `cna_Value`.
     pub fn rewrite(&self, device: &mut GraphicsDevice, stage: Glsl) -> Result<Glsl> {
         if self.values.is_empty() {
             return Ok(stage);

@@ -1,6 +1,6 @@
-//! A source as the preprocessor sees it: lines of any ending, joined, and with no comments.
+//! Splits a source into logical lines: line endings are normalised, continuations joined and comments removed.
 
-/// Some text, and the line of the source on which it begins.
+/// A logical line, and the source line on which it begins.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Line {
     pub number: usize,
@@ -16,8 +16,8 @@ impl Line {
     }
 }
 
-/// A backslash joins a line to the next. With `continues_comments` it does so in a `//` comment
-/// too, as in the versions of GLSL that know of it.
+/// A trailing backslash joins a line to the next. With `continues_comments` it does so in a `//` comment too,
+/// as in the GLSL versions that have line continuation.
 pub(super) fn split(source: &str, continues_comments: bool) -> Vec<Line> {
     let source = source.replace("\r\n", "\n").replace('\r', "\n");
     let mut lines: Vec<Line> = vec![Line { number: 1, text: String::new() }];
@@ -32,11 +32,11 @@ pub(super) fn split(source: &str, continues_comments: bool) -> Vec<Line> {
             (end.unwrap_or(rest.len()), false)
         } else if let Some(inside) = rest.strip_prefix("/*") {
             let Some(end) = inside.find("*/") else {
-                // The compiler reports the comment that never ends.
+                // The compiler reports the unterminated comment.
                 text.push_str("/*");
                 break;
             };
-            // A directive goes on after the comment. Other code starts a line, to keep its number.
+            // A directive continues after the comment. Other code starts a new line, to keep its line number.
             let ends_line = inside[..end].contains('\n') && !text.trim_start().starts_with('#');
             text.push(' ');
             (end + 4, ends_line)

@@ -1,4 +1,4 @@
-//! Prepares GLSL for the compiler, and turns the compiler's line numbers back into the source's.
+//! Prepares GLSL for the compiler, and maps the compiler's line numbers back to the source.
 
 mod built_ins;
 mod declarations;
@@ -30,10 +30,10 @@ use crate::graphics::GraphicsDevice;
 
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 const MAX_INCLUDES: usize = 64;
-/// With a number and an underscore after it, the `#error` that stands for one of our own faults.
+/// The prefix of an `#error` that stands for an entry in `Glsl::faults`. The index and an underscore follow it.
 const FAULT: &str = "CNA_FAULT_";
-/// The `#error` by which the compiler says that a condition holds.
-const HOLDS: &str = "CNA_HOLDS";
+/// The `#error` text through which the compiler reports that an `#if` condition is true.
+const IS_TRUE: &str = "CNA_IS_TRUE";
 
 const INCLUDES: [(&str, &str); 5] = [
     ("cna/transform.glsl", include_str!("../../../shaders/cna/transform.glsl")),
@@ -56,16 +56,16 @@ impl Version {
     }
 }
 
-/// One stage's text as the compiler gets it: no comments, the version first, and includes filled in.
+/// One stage's text as the compiler gets it: comments removed, `#version` first, and includes expanded.
 ///
-/// Conditions are the compiler's to judge. So every include is filled in, taken or not, and a line
-/// that we would refuse becomes an `#error`.
+/// Only the compiler evaluates `#if`. So every include is expanded, whether or not its branch is taken, and an
+/// invalid line becomes an `#error`.
 #[derive(Debug)]
 pub(crate) struct Glsl {
     pub text: String,
     stage: &'static str,
     version: Version,
-    /// For each line of `text`, the source's line, and the include that it is from.
+    /// For each line of `text`, the source line number, and the include that it comes from.
     origins: Vec<(usize, Option<&'static str>)>,
     faults: Vec<Error>,
     expanded: OnceCell<Preprocessed>,
@@ -94,7 +94,7 @@ impl Glsl {
         glsl.push_source(source, version_line.number).map(|()| glsl)
     }
 
-    /// Adds a second source, whose lines count from 1 again.
+    /// Appends a second source, whose line numbers start at 1 again.
     pub fn followed_by(mut self, source: &str) -> Result<Self> {
         self.push_source(checked(self.stage, source)?, 0).map(|()| self)
     }
@@ -133,14 +133,14 @@ impl Glsl {
         self.version
     }
 
-    /// What the device's compiler makes of its directives and macros.
+    /// The preprocessed source, using the predefined macros of the device's compiler.
     pub(super) fn expanded(&self, device: &mut GraphicsDevice) -> Result<&Preprocessed> {
         if let Some(expanded) = self.expanded.get() {
             return Ok(expanded);
         }
         let mut outcome: Result<()> = Ok(());
         let compiler = &mut |head: &str, condition: &str| {
-            self.holds(device, head, condition).unwrap_or_else(|error| {
+            self.is_true(device, head, condition).unwrap_or_else(|error| {
                 outcome = Err(error);
                 false
             })
@@ -150,15 +150,15 @@ impl Glsl {
         outcome.map(|()| self.expanded.get_or_init(|| expanded))
     }
 
-    /// How often a name occurs, once the macros have been expanded.
+    /// How often a name occurs after macro expansion.
     #[cfg(feature = "gltf")]
     pub fn mentions(&self, device: &mut GraphicsDevice, name: &str) -> Result<usize> {
         Ok(self.expanded(device)?.words().filter(|word| *word == name).count())
     }
 
-    /// Asks the compiler of this stage, with a shader that always fails and so is never linked.
-    fn holds(&self, device: &mut GraphicsDevice, head: &str, condition: &str) -> Result<bool> {
-        let question = format!("{head}#if {condition}\n#error {HOLDS}\n#endif\n#error\n");
+    /// Asks this stage's compiler to evaluate an `#if`, with a shader that always fails and so is never linked.
+    fn is_true(&self, device: &mut GraphicsDevice, head: &str, condition: &str) -> Result<bool> {
+        let question = format!("{head}#if {condition}\n#error {IS_TRUE}\n#endif\n#error\n");
         let outcome = match self.stage {
             "compute" => device.link_compute(&question),
             "vertex" => device.link(&question, &question, &[], false),
@@ -169,14 +169,14 @@ impl Glsl {
                 ProgramError::Vertex(log)
                 | ProgramError::Fragment(log)
                 | ProgramError::Compute(log),
-            ) => Ok(log.contains(HOLDS)),
+            ) => Ok(log.contains(IS_TRUE)),
             Err(ProgramError::Other(error)) => Err(error),
             // The null renderer has no compiler.
             _ => Ok(false),
         }
     }
 
-    /// Whether the compiler finds no mistake in a compute shader. One is added at its end, so that it is never linked.
+    /// Whether a compute shader compiles. A deliberate error is appended, so that it is never linked.
     pub(super) fn compiles(&self, device: &mut GraphicsDevice) -> bool {
         const UNDECLARED: &str = "cna_Undeclared";
         let outcome = device.link_compute(&format!("{}int cna_Last = {UNDECLARED};\n", self.text));
@@ -214,7 +214,7 @@ impl Glsl {
         if let Some(fault) = fault() {
             return fault.clone();
         }
-        // After a `#line`, the compiler's numbers are those that the author asked for.
+        // After a `#line`, the compiler's line numbers are already the ones that the author wants.
         let renumbered = self.expanded.get().is_some_and(|expanded| expanded.renumbers);
         let origins = if renumbered { &[] } else { &self.origins[..] };
         let (mut text, mut first_error) = (String::new(), None);
@@ -238,7 +238,7 @@ impl Glsl {
     }
 }
 
-/// A source of an allowed size, without its byte-order mark.
+/// Checks the source's size, and strips its byte-order mark.
 fn checked<'a>(stage: &str, source: &'a str) -> Result<&'a str> {
     let length = source.len();
     ensure!(
@@ -249,7 +249,7 @@ fn checked<'a>(stage: &str, source: &'a str) -> Result<&'a str> {
     Ok(source.strip_prefix('\u{FEFF}').unwrap_or(source))
 }
 
-/// The first `#version` that is not in a branch that is skipped.
+/// The first `#version` that is not in a skipped branch.
 fn taken_version(lines: Vec<Line>) -> Option<Line> {
     let first = lines.iter().position(|line| line.directive("version").is_some())?;
     let is_condition =
@@ -271,13 +271,15 @@ pub(crate) fn explain(failure: ProgramError, vertex: &Glsl, fragment: &Glsl) -> 
     }
 }
 
-/// For a shader that the compiler accepts as it was written, but not as it has been rewritten.
+/// Describes the failure of a rewritten shader whose original source compiles.
 pub(super) fn rewriting_failed(failure: ProgramError) -> String {
     match failure {
         ProgramError::Vertex(log)
         | ProgramError::Fragment(log)
         | ProgramError::Compute(log)
-        | ProgramError::Link(log) => format!("the compiler refuses the result: {}", log.trim()),
+        | ProgramError::Link(log) => {
+            format!("the compiler rejects the rewritten shader: {}", log.trim())
+        }
         ProgramError::Other(error) => error.to_string(),
     }
 }

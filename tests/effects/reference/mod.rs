@@ -54,7 +54,7 @@ fn blend_bones(bones: &[Mat4], count: WeightsPerVertex, vertex: &FullVertex) -> 
     sum
 }
 
-/// A vertex in the world.
+/// A vertex in world space.
 struct Point {
     position: Vec3,
     normal: Vec3,
@@ -103,7 +103,7 @@ pub struct Images {
     pub cubes: Vec<(TextureCube, [Color; 6])>,
 }
 
-/// A place on a triangle.
+/// A point on a triangle.
 pub struct Fragment<'a> {
     corners: &'a [Point],
     weights: [f32; 3],
@@ -113,7 +113,7 @@ pub struct Fragment<'a> {
 }
 
 impl Fragment<'_> {
-    /// Works a value out at the vertices, and interpolates it.
+    /// Computes a value at the vertices, and interpolates it.
     fn mix<T: Mul<f32, Output = T> + Sum>(&self, value: impl Fn(&Point) -> T) -> T {
         self.corners.iter().zip(self.weights).map(|(point, weight)| value(point) * weight).sum()
     }
@@ -126,7 +126,7 @@ impl Fragment<'_> {
         if enabled { self.mix(|point| point.color) } else { Vec4::ONE }
     }
 
-    /// Samples as `PointWrap` does. No texture is white.
+    /// Samples as `PointWrap` does. A missing texture is white.
     fn texel(&self, texture: &Option<Texture2D>, uv: Vec2) -> Vec4 {
         let Some(texture) = texture else { return Vec4::ONE };
         let (_, texels) = self.images.planes.iter().find(|(known, _)| known == texture).unwrap();

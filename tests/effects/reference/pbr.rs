@@ -9,7 +9,7 @@ use super::{Fragment, Reference, Scene, blend_bones, scene};
 use crate::bench::FullVertex;
 
 fn texel(f: &Fragment<'_>, map: &PbrMap) -> Vec4 {
-    // glTF turns counter-clockwise in a picture whose V runs down.
+    // glTF rotates counter-clockwise in an image whose V runs down.
     let turned = Vec2::from_angle(-map.rotation).rotate(f.uv(map.uv_set.into()) * map.scale);
     f.texel(&map.texture, turned + map.offset)
 }

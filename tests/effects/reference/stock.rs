@@ -20,7 +20,7 @@ fn light(lighting: &Lighting, normal: Vec3, to_eye: Vec3, power: f32) -> [Vec3; 
     [diffuse, specular]
 }
 
-/// XNA multiplies by the vertex's colour, and holds the result to 0 and 1, before it interpolates.
+/// XNA multiplies by the vertex colour, and clamps the result to between 0 and 1, before it interpolates.
 fn per_vertex(f: &Fragment<'_>, colors: bool, material: impl Fn(&Point) -> Vec4) -> Vec4 {
     f.mix(|p| (material(p) * if colors { p.color } else { Vec4::ONE }).saturate())
 }

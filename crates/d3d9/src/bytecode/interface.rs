@@ -9,11 +9,11 @@ use crate::reader::Budget;
 use crate::semantic::Semantic;
 use crate::shader::{Code, FIRST_VERTEX_SLOT, RegisterSet, Sampler, Shader, Stage, TextureShape};
 
-/// The registers of each [`RegisterSet`].
+/// The number of registers in each [`RegisterSet`].
 const LIMITS: [usize; 3] = [256, 16, 16];
 
-/// Model 1 has eight float constants. Each texture stage gets two after those: the matrix of its
-/// environment bump mapping, and then its luminance's scale and offset.
+/// The first bump-mapping register of a texture stage. Shader model 1 has eight float constants, and each stage
+/// gets two after those: its bump matrix, and then its luminance scale and offset.
 pub(crate) fn bump_register(stage: usize) -> usize {
     8 + 2 * stage
 }
@@ -35,7 +35,7 @@ pub(crate) fn read_shader(bytes: &[u8], effect: &Effect, budget: &mut Budget) ->
         }
     }
     let preshader = preshader.filter(|preshader| !preshader.is_empty());
-    let (mut counts, is_subscripted) = code.registers_read();
+    let (mut counts, is_indexed) = code.registers_read();
     let mut reach =
         |set: RegisterSet, end: usize| counts[set as usize] = end.max(counts[set as usize]);
     table.bindings.iter().for_each(|binding| reach(binding.set, binding.end));
@@ -45,17 +45,21 @@ pub(crate) fn read_shader(bytes: &[u8], effect: &Effect, budget: &mut Budget) ->
         reach(set, end);
     }
     let mut definitions: Vec<(usize, [u32; 4])> = Vec::new();
-    if is_subscripted {
+    if is_indexed {
         let floats = code.definitions.iter().filter(|entry| entry.0.kind == RegisterType::Constant);
         definitions.extend(floats.map(|&(register, value)| (register.number, value)));
         definitions.iter().for_each(|&(register, _)| reach(RegisterSet::Float, register + 1));
-        // Without a table, nothing says where the array ends.
+        // Without a constant table, the array's length is unknown.
         if table.bindings.is_empty() {
             reach(RegisterSet::Float, LIMITS[0]);
         }
     }
     for ((set, count), limit) in RegisterSet::ALL.into_iter().zip(counts).zip(LIMITS) {
-        ensure!(count <= limit, Damaged, "a shader has {count} {set:?} registers among {limit}");
+        ensure!(
+            count <= limit,
+            Damaged,
+            "a shader has {count} {set:?} registers; the limit is {limit}"
+        );
     }
     budget.spend(4 * counts[0] + 64)?;
     Ok(Shader {
@@ -71,10 +75,10 @@ pub(crate) fn read_shader(bytes: &[u8], effect: &Effect, budget: &mut Budget) ->
 }
 
 impl Bytecode {
-    /// How far into each set the instructions read what they do not define, and whether they read
-    /// floats by a subscript.
+    /// How many registers of each set the instructions read from outside the shader, and whether they use
+    /// relative addressing.
     fn registers_read(&self) -> ([usize; 3], bool) {
-        let (mut counts, mut is_subscripted) = ([0; 3], false);
+        let (mut counts, mut is_indexed) = ([0; 3], false);
         for instruction in &self.instructions {
             for (place, source) in instruction.sources.iter().enumerate() {
                 let set = match source.register.kind {
@@ -85,8 +89,8 @@ impl Bytecode {
                 };
                 let matrix = instruction.opcode.matrix_shape().filter(|_| place == 1);
                 let is_defined = self.definitions.iter().any(|entry| entry.0 == source.register);
-                is_subscripted |= source.subscript.is_some();
-                if matrix.is_some() || source.subscript.is_some() || !is_defined {
+                is_indexed |= source.relative.is_some();
+                if matrix.is_some() || source.relative.is_some() || !is_defined {
                     let end = source.register.number + matrix.map_or(1, |(_, rows)| rows);
                     counts[set as usize] = end.max(counts[set as usize]);
                 }
@@ -97,7 +101,7 @@ impl Bytecode {
                 counts[0] = counts[0].max(bump_register(destination.register.number + 1));
             }
         }
-        (counts, is_subscripted)
+        (counts, is_indexed)
     }
 
     fn vertex_inputs(&self) -> Result<Vec<Semantic>> {
@@ -110,7 +114,12 @@ impl Bytecode {
                 }
             }
         }
-        ensure!(inputs.len() <= 16, Damaged, "a shader has {} inputs among 16", inputs.len());
+        ensure!(
+            inputs.len() <= 16,
+            Damaged,
+            "a shader has {} inputs; the limit is 16",
+            inputs.len()
+        );
         Ok(inputs)
     }
 
@@ -122,7 +131,7 @@ impl Bytecode {
                     0..=2 => TextureShape::Plane,
                     3 => TextureShape::Cube,
                     4 => TextureShape::Volume,
-                    other => bail!(Damaged, "a sampler is of type {other}, and not 2 to 4"),
+                    other => bail!(Damaged, "a sampler has type {other}; expected 2 to 4"),
                 };
                 used.push((operand.register.number, Some(shape)));
             }

@@ -1,4 +1,4 @@
-//! Splits a shader's tokens into instructions, and finds what it needs from outside.
+//! Decodes a shader's tokens into instructions, and finds its inputs, samplers and constants.
 
 mod interface;
 mod opcode;
@@ -13,7 +13,7 @@ use crate::error::{Result, bail, ensure};
 use crate::reader::{Budget, Reader};
 use crate::shader::Stage;
 
-/// The most that any device of model 3 takes.
+/// The maximum instruction count of any shader model 3 device.
 pub(crate) const MAX_INSTRUCTIONS: usize = 32768;
 const COMMENT: u16 = 0xFFFE;
 const END: u16 = 0xFFFF;
@@ -30,7 +30,7 @@ impl Model {
         self.stage == Stage::Pixel && self.major == 1
     }
 
-    /// In these, a texture instruction's destination also names its coordinates.
+    /// Before ps_1_4, a texture instruction's destination also selects its coordinates.
     pub fn is_before_pixel_1_4(self) -> bool {
         self.is_pixel_1() && self.minor < 4
     }
@@ -47,7 +47,7 @@ pub(crate) struct Instruction {
     pub opcode: Opcode,
     /// A comparison, or the kind of a `texld`.
     pub control: u8,
-    /// Whether it runs at the same time as the one before.
+    /// Whether the instruction is co-issued with the previous one.
     pub is_co_issued: bool,
     pub destination: Option<Operand>,
     pub predicate: Option<Operand>,
@@ -57,14 +57,14 @@ pub(crate) struct Instruction {
 #[derive(Clone, Debug)]
 pub(crate) struct Bytecode {
     pub model: Model,
-    /// Each `dcl`, with the token that has its usage or its texture's shape.
+    /// Each `dcl`, with the token that contains its usage or its texture type.
     pub declarations: Vec<(Operand, u32)>,
     /// Each `def`, `defi` and `defb`.
     pub definitions: Vec<(Register, [u32; 4])>,
     pub instructions: Vec<Instruction>,
 }
 
-/// A comment's four-letter tag, and the rest of it.
+/// A comment's FourCC tag and its payload.
 type Comment<'a> = ([u8; 4], &'a [u8]);
 
 fn comment<'a>(token: u32, reader: &mut Reader<'a>) -> Result<Option<Comment<'a>>> {
@@ -72,7 +72,7 @@ fn comment<'a>(token: u32, reader: &mut Reader<'a>) -> Result<Option<Comment<'a>
     Ok(bytes.split_first_chunk().map(|(tag, body)| (*tag, body)))
 }
 
-/// The comments between a version and the first instruction.
+/// The comments between the version token and the first instruction.
 pub(crate) fn comments(bytes: &[u8]) -> Result<Vec<Comment<'_>>> {
     let (mut reader, mut found) = (Reader::new(bytes).at(4), Vec::new());
     while let Some(token) = reader.u32().ok().filter(|&token| token as u16 == COMMENT) {
@@ -87,7 +87,9 @@ impl Bytecode {
         let model = match reader.array()? {
             [minor, major @ 1..=3, 0xFE, 0xFF] => Model { stage: Stage::Vertex, major, minor },
             [minor, major @ 1..=3, 0xFF, 0xFF] => Model { stage: Stage::Pixel, major, minor },
-            other => bail!(Damaged, "a shader starts with {other:02X?}, and not a model of 1 to 3"),
+            other => {
+                bail!(Damaged, "a shader starts with {other:02X?}; expected shader model 1 to 3")
+            }
         };
         let (declarations, definitions, instructions) = Default::default();
         let (mut code, mut comments) =
@@ -148,7 +150,7 @@ impl Bytecode {
             Opcode::Tex | Opcode::TexCoord if model.is_before_pixel_1_4() => 0,
             Opcode::Tex if model.major == 1 => 1,
             Opcode::SinCos if model.major < 3 => 3,
-            // Its two scratch registers may be left out.
+            // The two scratch registers of `sgn` may be omitted.
             Opcode::Sgn if token >> 24 & 15 == 2 => 1,
             _ => sources,
         };

@@ -8,7 +8,7 @@ macro_rules! opcodes {
         }
 
         impl Opcode {
-            /// With its number of destinations, and of sources in the latest model that has it.
+            /// The opcode, with its destination count and its source count in the latest shader model that has it.
             pub fn from_number(number: u16) -> Option<(Self, usize, usize)> {
                 match number {
                     $($number => Some((Self::$name, $destinations, $sources)),)+
@@ -117,7 +117,7 @@ impl Opcode {
         })
     }
 
-    /// Whether, in a pixel shader of model 1, it reads the slot that has its destination's number.
+    /// Whether, in a ps_1_x shader, the instruction samples the slot with its destination's number.
     pub fn samples_own_slot(self) -> bool {
         use Opcode::*;
         matches!(self, Tex | TexBem | TexBemL | TexReg2Ar | TexReg2Gb | TexReg2Rgb | TexDp3Tex)

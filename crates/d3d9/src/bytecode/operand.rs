@@ -1,4 +1,4 @@
-//! The tokens that name registers.
+//! Operand tokens, which name registers.
 
 use super::Model;
 use crate::error::{Result, bail, ensure};
@@ -32,7 +32,7 @@ pub(crate) enum RegisterType {
     Predicate,
 }
 
-/// A register that the shader's stage has.
+/// A register that is valid in the shader's stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Register {
     pub kind: RegisterType,
@@ -43,8 +43,8 @@ pub(crate) struct Register {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Operand {
     pub register: Register,
-    /// The register that is added to its number, and which component of that.
-    pub subscript: Option<(RegisterType, usize)>,
+    /// Relative addressing: the register that is added to the register number, and which component of it.
+    pub relative: Option<(RegisterType, usize)>,
     token: u32,
 }
 
@@ -74,7 +74,11 @@ impl Register {
             _ => bail!(Damaged, "{model} has no registers of type {code}"),
         };
         let number = (token & 0x7FF) as usize;
-        ensure!(number < count, Damaged, "{model} has no {kind:?} register {number} among {count}");
+        ensure!(
+            number < count,
+            Damaged,
+            "{model} has no {kind:?} register {number}; it has {count}"
+        );
         Ok(Self { kind, number })
     }
 }
@@ -82,8 +86,8 @@ impl Register {
 impl Operand {
     pub fn read(reader: &mut Reader<'_>, model: Model) -> Result<Self> {
         let token = reader.u32()?;
-        ensure!(token >> 31 == 1, Damaged, "{token:#010x} stands where an operand should");
-        let subscript = match (token & IS_RELATIVE != 0, model.major) {
+        ensure!(token >> 31 == 1, Damaged, "expected an operand, but found {token:#010x}");
+        let relative = match (token & IS_RELATIVE != 0, model.major) {
             (false, _) => None,
             (true, 1) => Some((RegisterType::Address, 0)),
             (true, _) => {
@@ -91,20 +95,20 @@ impl Operand {
                 Some((Register::from_token(token, model)?.kind, (token >> 16 & 3) as usize))
             }
         };
-        Ok(Self { register: Register::from_token(token, model)?, subscript, token })
+        Ok(Self { register: Register::from_token(token, model)?, relative, token })
     }
 
-    /// Of a source: the component that each of the four is taken from.
+    /// For a source: the swizzle, as the component that each of the four is read from.
     pub fn swizzle(&self) -> [usize; 4] {
         [16, 18, 20, 22].map(|shift| (self.token >> shift & 3) as usize)
     }
 
-    /// Of a source: its `D3DSHADER_PARAM_SRCMOD_TYPE`.
+    /// For a source: its `D3DSHADER_PARAM_SRCMOD_TYPE`.
     pub fn modifier(&self) -> u32 {
         self.token >> 24 & 15
     }
 
-    /// Of a destination: a bit for each component that is written.
+    /// For a destination: the write mask, with a bit for each component.
     pub fn mask(&self) -> u8 {
         (self.token >> 16 & 15) as u8
     }
@@ -117,7 +121,7 @@ impl Operand {
         self.token >> 22 & 1 != 0
     }
 
-    /// Of a destination: the power of two that the result is scaled by.
+    /// For a destination: the exponent of the power of two that scales the result.
     pub fn shift(&self) -> i32 {
         (self.token << 4) as i32 >> 28
     }

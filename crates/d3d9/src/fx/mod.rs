@@ -1,9 +1,8 @@
 //! The `fx_2_0` container.
 //!
-//! It starts with a heap of types, default values and names. Then come the parameters and the
-//! techniques, which refer to the heap by offsets. Last come the strings and shaders that parameters
-//! hold, and the values of those states that are not constants. States are therefore read as they
-//! stand, and are given their meaning once the whole file is known.
+//! The file starts with a heap of types, default values and names. Then come the parameters and the techniques,
+//! which refer to the heap by offset. Last come the strings and shaders of parameters, and the values of states
+//! that are not constants. States are therefore stored raw, and interpreted once the whole file has been read.
 
 mod parameters;
 mod states;
@@ -16,14 +15,14 @@ use crate::effect::{Effect, Object, Pass, Technique};
 use crate::error::{Result, bail, item};
 use crate::reader::{Budget, Reader};
 
-/// In place of a technique's or an element's index.
+/// The sentinel for no technique or no element.
 const NONE: usize = u32::MAX as usize;
 
 struct Parser<'a> {
     heap: Reader<'a>,
     effect: Effect,
     budget: Budget,
-    /// The object that each of the file's numbers stands for.
+    /// The object index for each of the file's object IDs.
     object_ids: HashMap<u32, usize>,
     /// By pass.
     pass_states: Vec<Vec<RawState<'a>>>,
@@ -83,7 +82,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// The content of a string or a shader that a variable holds.
+    /// Reads the contents of a variable's string or shader.
     fn object(&mut self, reader: &mut Reader<'a>) -> Result<()> {
         let (id, bytes) = (reader.u32()?, reader.padded_bytes()?);
         let Some(&object) = self.object_ids.get(&id) else { return Ok(()) };
@@ -118,7 +117,7 @@ impl<'a> Parser<'a> {
             0 => Source::Code(bytes),
             1 => Source::Name(bytes),
             2 => Source::Element(bytes),
-            _ => bail!(Damaged, "a state's value is of kind {kind}, and not 0 to 2"),
+            _ => bail!(Damaged, "a state's value has kind {kind}; expected 0 to 2"),
         };
         Ok(())
     }

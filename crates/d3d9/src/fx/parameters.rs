@@ -6,7 +6,7 @@ use crate::error::{Result, bail, ensure, item};
 use crate::parameter::{Parameter, ParameterClass, ParameterType};
 use crate::reader::Reader;
 
-/// A type's record, as far as its members.
+/// A type record, without the members that follow it.
 pub(super) struct TypeRecord {
     pub kind: ParameterType,
     pub class: ParameterClass,
@@ -38,7 +38,7 @@ impl TypeRecord {
         ensure!(
             !kind.is_number() || [rows, columns].iter().all(|side| (1..=4).contains(side)),
             Damaged,
-            "a parameter has {rows} rows and {columns} columns, and not 1 to 4"
+            "a parameter has {rows} rows and {columns} columns; expected 1 to 4"
         );
         Ok(Self { kind, class, name, semantic, elements, rows, columns, members })
     }
@@ -51,7 +51,7 @@ impl<'a> Parser<'a> {
         self.part(&mut self.heap.at(kind), &mut self.heap.at(value), (root, 0), false)
     }
 
-    /// Moves `types` past the type, and `values` past the value.
+    /// Reads one variable. Advances `types` past its type, and `values` past its value.
     fn part(
         &mut self,
         types: &mut Reader<'a>,

@@ -1,4 +1,4 @@
-//! Gives the states of passes and samplers their meaning.
+//! Interprets the raw states of passes and samplers.
 
 use super::Parser;
 use super::parameters::TypeRecord;
@@ -15,7 +15,7 @@ const BUMP_MATRIX: std::ops::RangeInclusive<u32> = 112..=115;
 const BUMP_LUMINANCE: std::ops::RangeInclusive<u32> = 117..=118;
 const VERTEX_SHADER: u32 = 146;
 const PIXEL_SHADER: u32 = 147;
-/// Eight for each stage: floats, booleans, integers, and five more of floats.
+/// Eight states for each stage: floats, booleans, integers, and five more for floats.
 const SHADER_CONSTANTS: std::ops::Range<u32> = 148..164;
 const TEXTURE: u32 = 164;
 const SAMPLER: u32 = 178;
@@ -30,7 +30,7 @@ pub(super) enum Source<'a> {
     Code(&'a [u8]),
     /// The name of a parameter.
     Name(&'a [u8]),
-    /// The name of an array, and the expression of its subscript.
+    /// The name of an array, and the expression for its index.
     Element(&'a [u8]),
 }
 
@@ -142,7 +142,9 @@ impl<'a> Parser<'a> {
         self.budget.spend(self.effect.parameters.len() / 16)?;
         match self.effect.find(&name) {
             Some(variable) if suits(self.effect.variables[variable].kind) => Ok(variable),
-            _ => bail!(Damaged, "a state is set to {name:?}, which is no parameter of its type"),
+            _ => {
+                bail!(Damaged, "a state is set to {name:?}, which is not a parameter of that type")
+            }
         }
     }
 
@@ -152,7 +154,7 @@ impl<'a> Parser<'a> {
         Ok(self.effect.expressions.len() - 1)
     }
 
-    /// The object that a state names, if it names one.
+    /// The object that a state refers to, if any.
     fn choice(
         &mut self,
         state: &RawState<'a>,
@@ -172,7 +174,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Each of a state's numbers. There is at least one.
+    /// The components of a state's value. There is at least one.
     fn numbers(&mut self, state: &RawState<'a>) -> Result<Vec<StateValue>> {
         let record = TypeRecord::read(&mut self.heap.at(state.offsets[0]))?;
         let count = (record.rows * record.columns).saturating_mul(record.elements.max(1));
@@ -194,7 +196,7 @@ impl<'a> Parser<'a> {
             Source::Name(name) => {
                 let index = self.named(name, ParameterType::is_number)?;
                 let variable = &self.effect.variables[index];
-                // Nothing in the file says whether its registers would take rows or columns.
+                // The file does not say whether the registers take the matrix's rows or its columns.
                 ensure!(
                     variable.class != ParameterClass::Matrix
                         || !SHADER_CONSTANTS.contains(&state.number),
@@ -208,7 +210,7 @@ impl<'a> Parser<'a> {
             }
             Source::Element(_) => Vec::new(),
         };
-        ensure!(!numbers.is_empty(), Damaged, "state {} is not given a number", state.number);
+        ensure!(!numbers.is_empty(), Damaged, "state {} has no numeric value", state.number);
         Ok(numbers)
     }
 }
@@ -217,6 +219,6 @@ fn slot(index: usize) -> Result<usize> {
     match (index, index.wrapping_sub(FIRST_VERTEX_SAMPLER)) {
         (..FIRST_VERTEX_SLOT, _) => Ok(index),
         (_, vertex @ ..4) => Ok(FIRST_VERTEX_SLOT + vertex),
-        _ => bail!(Damaged, "a pass sets sampler {index}, and not 0 to 15 or 257 to 260"),
+        _ => bail!(Damaged, "a pass sets sampler {index}; expected 0 to 15 or 257 to 260"),
     }
 }

@@ -1,4 +1,4 @@
-//! The instructions that work out a value from registers alone.
+//! Translates the arithmetic instructions.
 
 use super::operands::comparison;
 use super::translator::Translator;
@@ -7,8 +7,8 @@ use crate::error::Result;
 use crate::shader::Stage;
 
 impl Translator<'_> {
-    /// What `vec4(…)` makes the result from, or `None` for an instruction of another kind. One that
-    /// takes a scalar has it in all components, or else in the last.
+    /// Returns the arguments of the `vec4(…)` that is the result, or `None` for a non-arithmetic instruction. A
+    /// scalar source is read from w, since it is either replicated or unswizzled.
     pub fn arithmetic(
         &mut self,
         instruction: &Instruction,

@@ -9,9 +9,9 @@ use crate::error::{Result, bail, ensure};
 
 const MAX_NESTING: usize = 32;
 const MAX_CALL_DEPTH: usize = 4;
-/// Four nested loops of 255 rounds each would hang a GPU. Direct3D 9 too stops a shader that has run
-/// as many instructions as a device allows, which need be no more than this.
-const MAX_ROUNDS: usize = 1 << 16;
+/// The total iteration limit for nested loops. Four nested loops of 255 iterations would hang a GPU. Direct3D 9
+/// also stops a shader at the device's limit on executed instructions, which need be no higher than this.
+const MAX_ITERATIONS: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Block {
@@ -33,23 +33,23 @@ pub(super) struct Flow {
     functions: BTreeMap<Option<usize>, Function>,
     current: Option<usize>,
     /// Whether one loop may run inside another.
-    counts_rounds: bool,
+    counts_iterations: bool,
 }
 
 impl Flow {
     pub fn new(code: &Bytecode) -> Self {
-        let (mut depth, mut counts_rounds) = (0, false);
+        let (mut depth, mut counts_iterations) = (0, false);
         for instruction in &code.instructions {
             match instruction.opcode {
                 Opcode::Rep | Opcode::Loop => depth += 1,
                 Opcode::EndRep | Opcode::EndLoop => depth -= 1,
-                Opcode::Label => counts_rounds = true,
+                Opcode::Label => counts_iterations = true,
                 _ => {}
             }
-            counts_rounds |= depth > 1;
+            counts_iterations |= depth > 1;
         }
         let functions = BTreeMap::from([(None, Function::default())]);
-        Self { blocks: Vec::new(), functions, current: None, counts_rounds }
+        Self { blocks: Vec::new(), functions, current: None, counts_iterations }
     }
 
     fn function(&mut self) -> &mut Function {
@@ -85,10 +85,10 @@ impl Flow {
         Ok(())
     }
 
-    /// Adds a function's instructions to `total`, with its calls written out as a compiler will.
+    /// Adds a function's instruction count to `total`, with its calls inlined as a compiler will.
     fn expand(&self, label: Option<usize>, depth: usize, total: &mut usize) -> Result<()> {
         let Some(function) = self.functions.get(&label) else {
-            bail!(Damaged, "a shader calls label {}, which it lacks", label.unwrap_or(0));
+            bail!(Damaged, "a shader calls label {}, which is not defined", label.unwrap_or(0));
         };
         *total += function.instructions;
         ensure!(
@@ -99,17 +99,17 @@ impl Flow {
         ensure!(
             *total <= MAX_INSTRUCTIONS,
             Limit,
-            "with its subroutines written out, a shader is over the limit of {MAX_INSTRUCTIONS} \
+            "with its subroutines inlined, a shader is over the limit of {MAX_INSTRUCTIONS} \
              instructions"
         );
         function.calls.iter().try_for_each(|&called| self.expand(Some(called), depth + 1, total))
     }
 
-    /// Checks the whole, and gives the declarations that it needs.
+    /// Validates the whole shader's control flow, and returns the declarations that it needs.
     pub fn finish(&self) -> Result<String> {
         self.check_closed()?;
-        let mut text = format!("int rounds_left = {MAX_ROUNDS};\n");
-        // GLSL refuses recursion even in a function that is never called.
+        let mut text = format!("int iterations_left = {MAX_ITERATIONS};\n");
+        // GLSL rejects recursion even in a function that is never called.
         for &label in self.functions.keys() {
             self.expand(label, 0, &mut 0)?;
             text.extend(label.map(|label| format!("void label{label}();\n")));
@@ -120,7 +120,7 @@ impl Flow {
 
 fn number_of(operand: &Operand, kind: RegisterType) -> Result<usize> {
     let register = operand.register;
-    ensure!(register.kind == kind, Damaged, "{register:?} stands where a {kind:?} register should");
+    ensure!(register.kind == kind, Damaged, "expected a {kind:?} register, but found {register:?}");
     Ok(register.number)
 }
 
@@ -155,7 +155,11 @@ impl Translator<'_> {
                 .map(|()| "} aL = outer_counter; }".into())?,
             Break | BreakC | BreakP => {
                 let is_loop = |block: &Block| matches!(block, Block::Rep | Block::Loop);
-                ensure!(self.flow.blocks.iter().any(is_loop), Damaged, "{opcode:?} is in no loop");
+                ensure!(
+                    self.flow.blocks.iter().any(is_loop),
+                    Damaged,
+                    "{opcode:?} is outside any loop"
+                );
                 format!("if ({condition}) break;")
             }
             Call | CallNz => {
@@ -178,12 +182,12 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// `counts` has the number of rounds, the counter's start and its step.
+    /// `counts` contains the iteration count, the counter's start and its step.
     fn open_loop(&mut self, block: Block, counts: &Operand) -> Result<String> {
         number_of(counts, RegisterType::Integer)?;
         self.flow.open(block)?;
         let counts = self.register(counts, 0)?;
-        let guard = if self.flow.counts_rounds { " && rounds_left-- > 0" } else { "" };
+        let guard = if self.flow.counts_iterations { " && iterations_left-- > 0" } else { "" };
         let test = format!("int turn = 0; turn < min({counts}.x, 255){guard}; turn++");
         Ok(match block {
             Block::Loop => {

@@ -1,4 +1,4 @@
-//! Makes a program of two shaders.
+//! Links a vertex shader and a pixel shader into a GLSL program.
 
 use std::borrow::Cow;
 
@@ -14,10 +14,10 @@ use crate::shader::{Code, SLOT_COUNT, Sampler, Shader, Stage, TextureShape};
 const COLOR: Semantic = Semantic::new(Usage::Color, 0);
 const TEXTURE_COORDINATE: Semantic = Semantic::new(Usage::TextureCoordinate, 0);
 
-/// What a vertex buffer gives. The shader gets floats in any case.
+/// The component type of a vertex attribute. The shader always receives it converted to floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum InputType {
-    /// Floats, or normalized integers.
+    /// Floats, or normalised integers.
     #[default]
     Float,
     /// Signed integers.
@@ -26,36 +26,36 @@ pub enum InputType {
     Uint,
 }
 
-/// Where one of a vertex shader's [`inputs`](Shader::inputs) comes from.
+/// The vertex attribute that feeds one of a vertex shader's [`inputs`](Shader::inputs).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct VertexInput {
     /// The attribute's location.
     pub location: u8,
-    /// Its type.
+    /// The attribute's component type.
     pub kind: InputType,
 }
 
-/// What the GLSL depends on beyond the shaders.
+/// The settings other than the shaders that affect the generated GLSL.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LinkOptions {
-    /// In the order of the vertex shader's [`inputs`](Shader::inputs).
+    /// The vertex attributes, in the order of the vertex shader's [`inputs`](Shader::inputs).
     pub inputs: [VertexInput; 16],
-    /// By slot, for the samplers that state no shape.
+    /// The texture type in each slot, for samplers that declare none.
     pub shapes: [TextureShape; 16],
-    /// Whether `VPOS` has pixel centres on whole numbers, as in Direct3D 9, and not on halves.
+    /// Whether `VPOS` has pixel centres at integers, as in Direct3D 9, instead of at half-integers.
     pub whole_pixel_centers: bool,
 }
 
 /// The vertex stage of a [`Program`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum VertexStage {
-    /// A whole shader.
+    /// The source of a complete vertex shader.
     Source(String),
-    /// There was no vertex shader. These go into the caller's own, each on one line.
+    /// There is no vertex shader. The caller inserts these two snippets, each of one line, into its own.
     Outputs {
-        /// What the fragment shader reads.
+        /// The declarations of the outputs that the fragment shader reads.
         declarations: String,
-        /// Statements that write all of it, from a `vec2 uv` and a `vec4 tint`.
+        /// Statements that write all those outputs from a `vec2 uv` and a `vec4 tint`.
         assignments: String,
     },
 }
@@ -65,19 +65,19 @@ pub enum VertexStage {
 pub struct Program {
     /// The vertex stage.
     pub vertex: VertexStage,
-    /// The fragment shader.
+    /// The fragment shader's source.
     pub fragment: String,
-    /// Those of both stages, each with its shape.
+    /// The samplers of both stages, each with its texture type set.
     pub samplers: Vec<Sampler>,
     /// Whether the vertex shader writes `gl_PointSize`.
     pub writes_point_size: bool,
 }
 
-/// Translates two shaders. With no pixel shader, a pixel is `COLOR0` times the texture in slot 0.
+/// Translates a pair of shaders to GLSL. With no pixel shader, the output is `COLOR0` times the texture in slot 0.
 ///
 /// # Errors
 ///
-/// If a shader is of the wrong stage, or its instructions make no sense or pass a limit.
+/// Fails if a shader is for the wrong stage, or its instructions are invalid or exceed a limit.
 pub fn link(
     vertex: Option<&Shader>,
     pixel: Option<&Shader>,
@@ -97,8 +97,13 @@ pub fn link(
             varyings.push(port.varying);
         }
     }
-    // The least that OpenGL offers a vertex shader is 64 numbers.
-    ensure!(varyings.len() <= 16, Limit, "a pixel shader has {} inputs among 16", varyings.len());
+    // OpenGL guarantees a vertex shader only 64 output components.
+    ensure!(
+        varyings.len() <= 16,
+        Limit,
+        "a pixel shader has {} inputs; the limit is 16",
+        varyings.len()
+    );
     let declarations: String =
         (0..varyings.len()).map(|index| format!("out vec4 varying{index}; ")).collect();
     let fragment = pixel_head + &fragment_source(&pixel_body, &varyings, options);
@@ -121,7 +126,7 @@ pub fn link(
     Ok(Program { vertex, fragment, samplers, writes_point_size })
 }
 
-/// A shader's uniforms and its body. Its samplers are added to `all`.
+/// Returns a shader's uniform declarations and its body, and appends its samplers to `all`.
 fn prepare<'a>(
     shader: &'a Shader,
     stage: Stage,
@@ -168,7 +173,7 @@ fn modulating_body() -> Body {
     }
 }
 
-/// What a pixel shader reads where the vertex shader writes nothing.
+/// The value of a pixel shader input that the vertex shader does not write.
 fn unwritten(varying: Varying) -> &'static str {
     if varying == Varying::Semantic(COLOR) { "vec4(1.0)" } else { "vec4(0.0, 0.0, 0.0, 1.0)" }
 }
@@ -179,7 +184,7 @@ fn vertex_source(
     varyings: &[Varying],
     options: &LinkOptions,
 ) -> String {
-    // The passes of a technique must agree on each vertex's depth.
+    // All passes of a technique must compute the same depth for a vertex.
     let (mut text, mut main) = (String::from("\ninvariant gl_Position;\n"), String::new());
     for (index, (&semantic, input)) in shader.inputs.iter().zip(options.inputs).enumerate() {
         let (location, kind) = (input.location, ["vec4", "ivec4", "uvec4"][input.kind as usize]);

@@ -1,8 +1,8 @@
-//! Writes GLSL.
+//! Generates GLSL.
 //!
-//! Each shader first becomes a [`Body`]: global variables, and a function `run` that works on them.
-//! [`link`] then puts declarations and a `main` around two bodies, which match their inputs and outputs
-//! by semantic. So any two models can be paired, and MGFX's text is linked as bytecode is.
+//! Each shader first becomes a [`Body`]: global variables, and a function `run` that works on them. [`link`]
+//! then puts declarations and a `main` around two bodies, which match their inputs and outputs by semantic. So
+//! any two shader models can be paired, and MGFX's GLSL is linked in the same way as bytecode.
 
 mod arithmetic;
 mod flow;
@@ -14,32 +14,34 @@ mod translator;
 pub use self::link::{InputType, LinkOptions, Program, VertexInput, VertexStage, link};
 use crate::semantic::Semantic;
 
-/// For each [`Stage`](crate::Stage), the arrays of `vec4`, `ivec4` and `bool` that take what
-/// [`Values::registers`](crate::Values::registers) gives.
+/// The names of each [`Stage`](crate::Stage)'s `vec4`, `ivec4` and `bool` uniform arrays, which take the result
+/// of [`Values::registers`](crate::Values::registers).
 pub const REGISTER_UNIFORMS: [[&str; 3]; 2] =
     [["vs_floats", "vs_ints", "vs_bools"], ["ps_floats", "ps_ints", "ps_bools"]];
 
-/// A `vec2`: the scale, 1 or −1, and the offset that make `gl_FragCoord.y` count from the top.
+/// The name of a `vec2` uniform with the scale, 1 or −1, and the offset that make `gl_FragCoord.y` count from
+/// the top.
 pub const ROWS_UNIFORM: &str = "cna_Rows";
 
-/// An array with a `vec4` for each texture slot, which is added to its samples. Direct3D 9 reads a
-/// colour channel that a format lacks as 1, and OpenGL as 0.
+/// The name of a uniform array with a `vec4` for each texture slot, which is added to that slot's samples.
+///
+/// Direct3D 9 samples a colour channel that a format lacks as 1, and OpenGL as 0.
 pub const FILLS_UNIFORM: &str = "slot_fills";
 
-/// The name of a texture slot's sampler.
+/// The name of a texture slot's sampler uniform.
 pub fn sampler_uniform(slot: usize) -> String {
     format!("slot{slot}")
 }
 
-/// What goes from the vertex shader to the pixel shader.
+/// A value that is passed from the vertex shader to the pixel shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Varying {
     Semantic(Semantic),
-    /// One of MGFX's whose name tells no semantic, by its number in the effect.
+    /// An MGFX varying whose name implies no semantic, by its index in the effect.
     Other(usize),
 }
 
-/// Some components of a `vec4` that a body reads or writes.
+/// An input or output of a body: some components of a `vec4`.
 #[derive(Clone, Debug)]
 pub(crate) struct Port {
     pub varying: Varying,
@@ -55,12 +57,13 @@ impl Port {
     }
 }
 
-/// A pixel shader's can also use `vec4 pixel_position`, `rows` and `vec4 colors[4]`.
+/// A translated shader without its interface. A pixel shader's body can also use `vec4 pixel_position`, `rows`
+/// and `vec4 colors[4]`.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Body {
     pub text: String,
     pub inputs: Vec<Port>,
-    /// A vertex shader's, but for those that it writes to GLSL's own variables.
+    /// A vertex shader's outputs, except those that go to GLSL's built-in variables.
     pub outputs: Vec<Port>,
     /// A bit for each of `colors` that is written.
     pub color_mask: u8,

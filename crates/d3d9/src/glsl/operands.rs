@@ -29,7 +29,7 @@ impl Translator<'_> {
         }
     }
 
-    /// The global variables of a register that has any of its own.
+    /// Declares a register's global variables, if it has any.
     pub fn declaration(&self, Register { kind, number }: Register) -> String {
         match kind {
             RegisterType::Temporary => format!("vec4 r{number} = vec4(0.0);\n"),
@@ -53,16 +53,18 @@ impl Translator<'_> {
         use RegisterType::*;
         let register @ Register { kind, number } =
             Register { number: operand.register.number + offset, ..operand.register };
-        let at = match operand.subscript {
+        let at = match operand.relative {
             None => None,
             Some((Address, component)) => Some(format!("a0[{component}] + {number}")),
             Some((LoopCounter, _)) => Some(format!("aL + {number}")),
-            Some((other, _)) => bail!(Damaged, "a register of type {other:?} is no subscript"),
+            Some((other, _)) => {
+                bail!(Damaged, "a register of type {other:?} cannot be used as an index")
+            }
         };
         ensure!(
             offset == 0 || matches!(kind, Constant | Temporary) || (kind == Input && number < 16),
             Damaged,
-            "a matrix cannot lie in {register:?}"
+            "a matrix cannot be stored in {register:?}"
         );
         self.used.insert(register);
         let defined = self.code.definitions.iter().find(|entry| entry.0 == register);
@@ -70,7 +72,7 @@ impl Translator<'_> {
             (Constant, Some(at), _) => format!("constant_at({at})"),
             (Input, Some(at), _) => format!("v[clamp({at}, 0, 15)]"),
             (Output, Some(at), _) => format!("o[clamp({at}, 0, 11)]"),
-            (_, Some(_), _) => bail!(Damaged, "{register:?} cannot have a subscript"),
+            (_, Some(_), _) => bail!(Damaged, "{register:?} cannot be indexed"),
             (Constant, _, Some(value)) => format!("vec4({})", value.map(float).join(", ")),
             (Integer, _, Some(value)) => {
                 format!("ivec4({})", value.map(|word| format!("{word}u")).join(", "))
@@ -91,11 +93,11 @@ impl Translator<'_> {
             (Predicate, ..) => "p0".into(),
             (Miscellaneous, ..) if number == 0 => "pixel_position".into(),
             (Miscellaneous, ..) => "vec4(gl_FrontFacing ? 1.0 : -1.0)".into(),
-            (Sampler | Label, ..) => bail!(Damaged, "{register:?} stands where a value should"),
+            (Sampler | Label, ..) => bail!(Damaged, "expected a value, but found {register:?}"),
         })
     }
 
-    /// A `vec4` that a swizzle may follow.
+    /// A source operand as a `vec4` expression that can take a swizzle.
     pub fn source(&mut self, operand: &Operand) -> Result<String> {
         self.source_at(operand, 0)
     }
@@ -128,7 +130,7 @@ impl Translator<'_> {
             10 => format!("({x}.w == 0.0 ? vec4(1.0) : {x} / {x}.w)"),
             11 => format!("abs({x})"),
             12 => format!("(-abs({x}))"),
-            other => bail!(Damaged, "a number cannot have the source modifier {other}"),
+            other => bail!(Damaged, "a numeric operand cannot have the source modifier {other}"),
         })
     }
 
@@ -138,7 +140,7 @@ impl Translator<'_> {
         ensure!(
             matches!(kind, RegisterType::Predicate | RegisterType::Boolean),
             Damaged,
-            "{:?} stands where a condition should",
+            "expected a condition, but found {:?}",
             operand.register
         );
         let value = format!("bvec4({}).{}", self.register(operand, 0)?, swizzle(operand));

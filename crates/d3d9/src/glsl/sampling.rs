@@ -6,22 +6,22 @@ use crate::bytecode::{Instruction, Opcode, Operand, Register, RegisterType, bump
 use crate::error::{Result, bail, ensure};
 use crate::shader::{FIRST_VERTEX_SLOT, Stage, TextureShape};
 
-/// The controls of `texldp` and `texldb`.
+/// The control bits of `texldp` and `texldb`.
 const PROJECT: u8 = 1;
 const BIAS: u8 = 2;
 
-/// How a sample's mip level is found.
+/// How a sample's mip level is chosen.
 enum Level<'a> {
     Implicit,
-    /// The coordinates' w is added to it.
+    /// The coordinate's w is a bias.
     Biased,
-    /// It is the coordinates' w.
+    /// The coordinate's w is the level.
     Given,
     Gradients(&'a str, &'a str),
 }
 
 impl Translator<'_> {
-    /// What `vec4(…)` makes the result from, or `None` if the destination is not written.
+    /// Returns the arguments of the `vec4(…)` that is the result, or `None` if the destination is not written.
     pub fn sampling(&mut self, instruction: &Instruction, to: &Operand) -> Result<Option<String>> {
         let (opcode, model) = (instruction.opcode, self.model);
         let is_pixel = model.stage == Stage::Pixel;
@@ -64,10 +64,10 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// A sample by a sampler operand, which may have a swizzle.
+    /// Samples through a sampler operand, which may have a swizzle.
     fn load(&self, sampler: &Operand, at: &str, level: Level<'_>) -> Result<Option<String>> {
         let Register { kind, number } = sampler.register;
-        ensure!(kind == RegisterType::Sampler, Damaged, "{kind:?} stands where a sampler should");
+        ensure!(kind == RegisterType::Sampler, Damaged, "expected a sampler, but found {kind:?}");
         let first = if self.model.stage == Stage::Vertex { FIRST_VERTEX_SLOT } else { 0 };
         let swizzle: String = sampler.swizzle().map(|at| &"xyzw"[at..=at]).concat();
         Ok(Some(format!("{}.{swizzle}", self.sample(first + number, at, level)?)))
@@ -89,7 +89,7 @@ impl Translator<'_> {
         Ok(format!("({call} + {FILLS_UNIFORM}[{slot}])"))
     }
 
-    /// `base`, moved by `offset` through the bump matrix of the destination's stage.
+    /// `base`, perturbed by `offset` through the bump matrix of the destination's stage.
     pub fn bumped(&self, to: &Operand, base: &str, offset: &str) -> String {
         let matrix = self.bump_state(to, 0);
         format!("vec4({base}.xy + mat2({matrix}) * {offset}.xy, 0.0, 1.0)")

@@ -1,8 +1,8 @@
-//! Turns a shader's instructions into a [`Body`].
+//! Translates a shader's instructions into a [`Body`].
 //!
-//! Every register is a global `vec4`. Every instruction is one expression of all four components, of
-//! which an assignment keeps those in the write mask. The GLSL compiler drops the others, and a
-//! destination can be its own source.
+//! Every register is a global `vec4`. Every instruction is one expression of all four components, and the
+//! assignment keeps those in the write mask. The GLSL compiler removes the others, and a destination can also
+//! be a source.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,8 @@ use crate::error::{Result, bail, ensure};
 use crate::semantic::{Semantic, Usage};
 use crate::shader::{Sampler, Shader, Stage};
 
-/// Direct3D 9 gives the largest float where IEEE gives infinity, so that a product with zero is zero.
+/// The helper functions and globals. Direct3D 9 returns the largest float where IEEE returns infinity, so that
+/// a product with zero is zero.
 const FUNCTIONS: &str = "\
 const float LARGEST = 3.4028234e38;
 float rcp(float x) { return x == 0.0 ? LARGEST : 1.0 / x; }
@@ -42,13 +43,13 @@ pub(super) struct Translator<'a> {
     /// The statements so far.
     pub text: String,
     pub flow: Flow,
-    /// The registers that have been named.
+    /// The registers that the shader refers to.
     pub used: BTreeSet<Register>,
-    /// How many of the dot products of a `texm3x2` or `texm3x3` have been taken.
+    /// How many dot products of a `texm3x2` or `texm3x3` have been computed.
     pub products: usize,
 }
 
-/// `samplers` all have their shapes.
+/// Every one of `samplers` must have its texture type set.
 pub(super) fn translate(code: &Bytecode, shader: &Shader, samplers: &[Sampler]) -> Result<Body> {
     let mut translator = Translator {
         code,
@@ -87,7 +88,7 @@ impl Translator<'_> {
         value.map_or(Ok(()), |value| self.write(instruction, destination, &value))
     }
 
-    /// Both read their sources before either writes.
+    /// Translates two co-issued instructions. Both read their sources before either writes.
     fn pair(&mut self, first: &Instruction, second: &Instruction) -> Result<()> {
         if let Some(destination) = &first.destination
             && let Some(value) = self.arithmetic(first, destination)?
@@ -161,14 +162,14 @@ impl Translator<'_> {
         if self.model.stage == Stage::Vertex {
             before.extend((0..12).map(|index| format!("o[{index}] = vec4(0.0, 0.0, 0.0, 1.0);\n")));
         } else if self.code.instructions.iter().any(|each| each.opcode == Opcode::TexKill) {
-            // Only at the end, as a pixel's neighbours need it for their derivatives until then.
+            // Discard only at the end, because neighbouring pixels need this one for derivatives.
             after += "if (killed) discard;\n";
         }
         body.text = format!("{text}{}}}\nvoid run() {{\n{before}start();\n{after}}}\n", self.text);
         Ok(body)
     }
 
-    /// Before model 3, and for a pixel shader's outputs, a register's type is its meaning.
+    /// Before shader model 3, and for a pixel shader's outputs, a register's type implies its semantic.
     fn connect_by_type(
         &self,
         register: Register,

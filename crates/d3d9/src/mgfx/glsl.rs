@@ -1,8 +1,8 @@
-//! Turns MGFX's GLSL 1.10 into a [`Body`].
+//! Converts MGFX's GLSL 1.10 into a [`Body`].
 //!
-//! MonoGame's compiler writes one declaration to a line. Those of inputs and outputs become plain
-//! global variables, and those of uniforms are left to the linker. In all other lines, the declared
-//! names and those that GLSL 4.50 has dropped are replaced.
+//! MonoGame's compiler writes one declaration per line. Inputs and outputs become plain global variables, and
+//! uniforms are declared by the linker. In all other lines, the declared names and the names that GLSL 4.50 has
+//! removed are replaced.
 
 use std::collections::HashMap;
 
@@ -15,13 +15,13 @@ use crate::shader::{RegisterSet, Stage, TextureShape};
 const MAX_BYTES: usize = 1 << 20;
 const MAX_REGISTERS: usize = 1024;
 const MAX_VARYINGS: usize = 256;
-/// It takes depth to OpenGL's −w to w, which a Direct3D clip space does not want.
+/// MonoGame's remapping of depth to OpenGL's −w to w, which is removed because clip space here is 0 to w.
 const DEPTH_FIXUP: &str = "gl_Position.z = gl_Position.z * 2.0 - gl_Position.w;";
-/// MGFX has its constants to six decimals. These are the ones that bring an angle into range for a
-/// sine, whose error a hash function multiplies by thousands.
+/// MGFX rounds constants to six decimals. These ones do the range reduction for a sine, whose error a shader's
+/// hash function multiplies by thousands, so their precision is restored.
 const ROUNDED_CONSTANTS: [(&str, &str); 3] =
     [("0.159155", "0.15915494"), ("6.283185", "6.2831855"), ("-3.141593", "-3.1415927")];
-/// They would reach outside the body.
+/// Keywords that could affect the program outside the body.
 const REFUSED_WORDS: [&str; 7] =
     ["uniform", "attribute", "varying", "layout", "buffer", "include", "version"];
 
@@ -29,11 +29,11 @@ pub(super) struct Interface {
     pub body: Body,
     pub inputs: Vec<Semantic>,
     pub register_counts: [usize; 3],
-    /// The place in the list of each sampler that is declared, and its shape.
+    /// Each declared sampler's index in the list, and its texture type.
     pub shapes: Vec<(usize, TextureShape)>,
 }
 
-/// The set of registers that a uniform array of this name is.
+/// The register set for a uniform array of this name.
 pub(super) fn register_set(name: &str, stage: Stage) -> Option<RegisterSet> {
     match name.strip_prefix(["vs_uniforms_", "ps_uniforms_"][stage as usize])? {
         "vec4" => Some(RegisterSet::Float),
@@ -59,14 +59,14 @@ fn varying(name: &str, others: &mut Vec<String>) -> Result<Varying> {
             ensure!(
                 others.len() <= MAX_VARYINGS,
                 Limit,
-                "varyings pass the limit of {MAX_VARYINGS}"
+                "the varyings exceed the limit of {MAX_VARYINGS}"
             );
             return Ok(Varying::Other(known.unwrap_or(others.len() - 1)));
         }
     }))
 }
 
-/// What stands in GLSL 4.50 for one of the language's older names.
+/// The GLSL 4.50 replacement for a GLSL 1.10 name.
 fn modern_name(word: &str) -> Option<&'static str> {
     let shapes = ["texture2D", "texture3D", "textureCube"];
     if let Some(rest) = shapes.into_iter().find_map(|shape| word.strip_prefix(shape)) {
@@ -129,7 +129,7 @@ pub(super) fn adapt(
             ["precision" | "extension", ..] => {}
             ["uniform" | "attribute" | "varying", ..] => adapter.declare(line, &words)?,
             _ if words.iter().any(|word| REFUSED_WORDS.contains(word)) => {
-                return Err(foreign(line));
+                return Err(unknown_glsl(line));
             }
             _ => code.push(line),
         }
@@ -151,7 +151,7 @@ fn with_exact_constants(line: &str) -> String {
     pieces.collect()
 }
 
-fn foreign(line: &str) -> crate::Error {
+fn unknown_glsl(line: &str) -> crate::Error {
     let start: String = line.chars().take(80).collect();
     error!(
         Unsupported,
@@ -164,12 +164,13 @@ impl<'a> Adapter<'a> {
         let Interface { body, inputs, register_counts, shapes } = &mut self.interface;
         let variable = format!("port{}", self.names.len());
         let (name, replacement) = match *words {
-            // It would turn the picture over for a render target, and move it by half a pixel.
+            // MonoGame uses it to flip the image in a render target, and for a half-pixel offset.
             ["uniform", "vec4", name @ "posFixup"] => (name, "vec4(1.0, 1.0, 0.0, 0.0)".into()),
             ["uniform", _, name, count] => {
-                let set = register_set(name, self.stage).ok_or_else(|| foreign(line))? as usize;
+                let set =
+                    register_set(name, self.stage).ok_or_else(|| unknown_glsl(line))? as usize;
                 let count = count.parse().ok().filter(|count| (1..=MAX_REGISTERS).contains(count));
-                register_counts[set] = count.ok_or_else(|| foreign(line))?;
+                register_counts[set] = count.ok_or_else(|| unknown_glsl(line))?;
                 (name, REGISTER_UNIFORMS[self.stage as usize][set].into())
             }
             ["uniform", kind, name] => {
@@ -177,16 +178,16 @@ impl<'a> Adapter<'a> {
                     "sampler2D" => TextureShape::Plane,
                     "samplerCube" => TextureShape::Cube,
                     "sampler3D" => TextureShape::Volume,
-                    _ => return Err(foreign(line)),
+                    _ => return Err(unknown_glsl(line)),
                 };
                 let place = self.slots.iter().position(|slot| slot.0 == name);
-                let place = place.ok_or_else(|| foreign(line))?;
+                let place = place.ok_or_else(|| unknown_glsl(line))?;
                 shapes.push((place, shape));
                 (name, sampler_uniform(self.slots[place].1))
             }
             ["attribute", "vec4", name] if self.stage == Stage::Vertex => {
                 let found = self.attributes.iter().find(|attribute| attribute.0 == name);
-                let &(_, semantic) = found.ok_or_else(|| foreign(line))?;
+                let &(_, semantic) = found.ok_or_else(|| unknown_glsl(line))?;
                 if !inputs.contains(&semantic) {
                     inputs.push(semantic);
                 }
@@ -206,7 +207,7 @@ impl<'a> Adapter<'a> {
                 body.text += &format!("vec4 {variable} = vec4(0.0, 0.0, 0.0, 1.0);\n");
                 (name, format!("{variable}.{part}"))
             }
-            _ => return Err(foreign(line)),
+            _ => return Err(unknown_glsl(line)),
         };
         let earlier = self.names.insert(name, replacement);
         ensure!(earlier.is_none(), Damaged, "a shader's GLSL declares {name:?} twice");

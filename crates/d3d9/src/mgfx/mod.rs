@@ -1,5 +1,5 @@
-//! MonoGame's MGFX for OpenGL: constant buffers, shaders in GLSL, parameters and techniques, in that
-//! order. It keeps no annotations, no strings and no preshaders.
+//! MonoGame's MGFX for OpenGL: constant buffers, shaders in GLSL, parameters and techniques, in that order. It
+//! contains no annotations, no strings and no preshaders.
 
 mod glsl;
 mod shaders;
@@ -66,7 +66,7 @@ impl Parser<'_> {
         Ok(self.effect)
     }
 
-    /// A count or an index, which version 10 widened from a byte.
+    /// Reads a count or an index, which version 10 widened from a byte to 32 bits.
     fn number(&mut self) -> Result<usize> {
         if self.version >= 10 { self.reader.index() } else { self.byte() }
     }
@@ -75,7 +75,7 @@ impl Parser<'_> {
         self.reader.u8().map(usize::from)
     }
 
-    /// Seven bits to a byte, from the lowest.
+    /// Reads a .NET 7-bit encoded integer, lowest bits first.
     fn packed_number(&mut self) -> Result<usize> {
         let mut number = 0;
         for shift in [0, 7, 14, 21] {
@@ -85,7 +85,7 @@ impl Parser<'_> {
                 return Ok(number);
             }
         }
-        bail!(Damaged, "a length runs over more than the limit of 4 bytes")
+        bail!(Damaged, "an encoded length is longer than the limit of 4 bytes")
     }
 
     fn text(&mut self) -> Result<String> {
@@ -187,7 +187,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// `shaders` has the object of each shader.
+    /// `shaders` contains the object index of each shader.
     fn technique(&mut self, shaders: &[usize]) -> Result<Technique> {
         let (name, _annotations) = (self.text()?, self.number()?);
         let mut chosen = [None; 2];

@@ -61,7 +61,12 @@ impl<'a> Parser<'a> {
                 Stage::Pixel => (0, FIRST_VERTEX_SLOT),
             };
             let (slot, states) = (first + usize::from(register), states.transpose()?);
-            ensure!(slot < end, Damaged, "there is no sampler {register} among {}", end - first);
+            ensure!(
+                slot < end,
+                Damaged,
+                "there is no sampler {register}; the stage has {}",
+                end - first
+            );
             let (name, parameter) = (parser.text()?, parser.byte()?);
             Ok(SamplerRecord { name, slot, states: states.unwrap_or_default(), parameter })
         })?;
@@ -81,7 +86,7 @@ impl<'a> Parser<'a> {
         Ok(ShaderRecord { stage, text, samplers, buffers, attributes })
     }
 
-    /// Returns the object of each shader.
+    /// Returns the object index of each shader.
     pub(super) fn add_shaders(
         &mut self,
         records: &[ShaderRecord<'_>],

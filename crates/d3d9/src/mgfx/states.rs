@@ -1,4 +1,4 @@
-//! MGFX's state objects, which have XNA's numbers, as Direct3D's states.
+//! Converts MGFX's state objects, which use XNA's enum values, to Direct3D's states.
 
 use crate::error::{Result, item};
 use crate::reader::Reader;
@@ -7,7 +7,7 @@ use crate::state::{Number, RenderState, SamplerState, SlotState, StateValue};
 /// How a field is stored.
 #[derive(Clone, Copy)]
 enum Field {
-    /// A byte, with Direct3D's number for each value.
+    /// A byte, with the Direct3D value for each XNA value.
     Enum(&'static [u32]),
     Byte,
     Integer,
@@ -21,7 +21,7 @@ const BLEND_FUNCTION: Field = Field::Enum(&[1, 2, 3, 4, 5]);
 const COMPARISON: Field = Field::Enum(&[8, 1, 2, 4, 3, 7, 5, 6]);
 const STENCIL_OPERATION: Field = Field::Enum(&[1, 2, 3, 7, 8, 4, 5, 6]);
 const ADDRESS: Field = Field::Enum(&[1, 3, 2, 4]);
-/// For each of XNA's filters, those for shrinking, for enlarging and between levels.
+/// The minification, magnification and mip filters for each XNA filter.
 const FILTERS: [[u32; 3]; 9] = [
     [2, 2, 2],
     [1, 1, 1],
@@ -73,7 +73,7 @@ pub(super) fn sampler_states(reader: &mut Reader<'_>) -> Result<Vec<SlotState>> 
     Ok(states.into_iter().map(|(state, value)| SlotState::State(state, value)).collect())
 }
 
-/// A pass has each of the three objects whole, or not at all.
+/// A pass contains each of the three state objects either completely or not at all.
 pub(super) fn render_states(reader: &mut Reader<'_>) -> Result<Vec<(RenderState, StateValue)>> {
     use Field::{Byte, Color, Enum, Float, Integer};
     use RenderState::*;
@@ -122,7 +122,7 @@ pub(super) fn render_states(reader: &mut Reader<'_>) -> Result<Vec<(RenderState,
         if reader.u8()? != 0 {
             for &(state, field) in fields {
                 states.push(match (state, field.read(reader)?) {
-                    // MonoGame's default is the largest signed number, and stands for all samples.
+                    // MonoGame's default mask is `i32::MAX`, which means all samples.
                     (MultiSampleMask, mask) if mask == integer(i32::MAX as u32) => {
                         (state, integer(u32::MAX))
                     }

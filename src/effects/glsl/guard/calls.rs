@@ -1,9 +1,9 @@
-//! Prints calls. An argument that is written is a temporary, which is stored after the call.
+//! Prints calls. An `out` or `inout` argument goes through a temporary, which is stored after the call.
 
 use std::rc::Rc;
 
 use super::super::syntax::{Expression, Lengths, Result};
-use super::expressions::{Known, Subscripts, Value, joined, store};
+use super::expressions::{Indices, Known, Value, joined, store};
 use super::types::{Access, Base, Length, Numeric, Type};
 use super::{Guard, Symbol};
 
@@ -17,13 +17,13 @@ const FOLDED: &str = "radians degrees sin cos tan asin acos atan sinh cosh tanh 
     determinant inverse lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not \
     bitfieldExtract bitfieldInsert bitfieldReverse bitCount findLSB findMSB";
 
-/// What a function does with an argument.
+/// Whether a function reads an argument, writes it, or both.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Direction {
     In,
     Out,
     InOut,
-    /// The overloads that could be meant differ.
+    /// The candidate overloads disagree.
     Unknown,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Signature<'a> {
     }
 }
 
-type Argument<'a> = (Value<'a>, Subscripts);
+type Argument<'a> = (Value<'a>, Indices);
 
 fn is_atomic(name: &str) -> bool {
     name.starts_with("atomic")
@@ -82,7 +82,7 @@ impl<'a> Guard<'a> {
             let kind = Type { base: self.base_named(name), lengths: Vec::new() };
             return Ok(constructed(kind, &self.values(expressions)?));
         }
-        self.ledger.note_call(name);
+        self.memory_counter.record_call(name);
         let mut overloads = self.functions.get(name).cloned().unwrap_or_default();
         self.spend(overloads.len() * (expressions.len() + 1))?;
         overloads.retain(|overload| overload.parameters.len() == expressions.len());
@@ -94,14 +94,14 @@ impl<'a> Guard<'a> {
                 || overloads.iter().any(|overload| overload.parameters[at].0 != Direction::In);
             arguments.push(match may_write {
                 true => self.target(expression)?,
-                false => (self.value(expression)?, Subscripts::default()),
+                false => (self.value(expression)?, Indices::default()),
             });
         }
         overloads.retain(|overload| overload.may_take(&arguments));
         self.resolved_call(name, &overloads, &arguments, is_used)
     }
 
-    /// With no `overloads`, it is a call of a built-in function.
+    /// Prints a call to one of `overloads`, or to a built-in function if that is empty.
     fn resolved_call(
         &mut self,
         name: &str,
@@ -126,7 +126,7 @@ impl<'a> Guard<'a> {
         let results: Rc<[Type<'a>]> = results.filter(Type::is_aggregate).collect();
         let mut text = format!("{name}({})", passed.join(", "));
         if !stores.is_empty() && is_used {
-            // Arguments are evaluated in order, so this keeps the result while the stores are made.
+            // Arguments are evaluated in order, so this helper preserves the result while the stores run.
             let first = self.overloads(&results, |this, kind| {
                 let rest =
                     format!("({} result, bool later) {{ return result; }}", this.full_type(kind));
@@ -142,29 +142,29 @@ impl<'a> Guard<'a> {
         Ok(Value::result(text, Known::Among(results), is_constant))
     }
 
-    /// Returns the argument's text. What must follow the call is added to `stores`, with a comma.
+    /// Returns the argument's text. Stores that must follow the call are appended to `stores`, each with a comma.
     fn pass(
         &mut self,
-        (value, subscripts): &Argument<'a>,
+        (value, indices): &Argument<'a>,
         direction: Direction,
         stores: &mut String,
     ) -> Result<String> {
-        let (Subscripts { setup, .. }, target) = (subscripts, &value.text);
-        let Some(mut condition) = subscripts.in_range() else { return Ok(target.clone()) };
+        let (Indices { setup, .. }, target) = (indices, &value.text);
+        let Some(mut condition) = indices.in_range() else { return Ok(target.clone()) };
         let kind = match &value.kind {
             Known::Exactly(kind) if direction != Direction::In && value.access.is_writable() => {
                 kind
             }
             _ => return Ok(format!("({setup}{target})")),
         };
-        // The temporary is an array of one, since a subscript is the only place in an argument that
-        // is written where something can be evaluated.
+        // The temporary is an array of one element, because an array index is the only place in an l-value
+        // where the setup code can be evaluated.
         let lengths = [Length::Fixed("1".into())].into_iter().chain(kind.lengths.clone()).collect();
         let held = self.temporary(&Type { base: kind.base, lengths })?;
         let load = match direction {
             _ if value.access == Access::Write => String::new(),
             Direction::InOut => format!("{held}[0] = {target}, "),
-            // Storing what has only been read could undo another invocation's write.
+            // Storing back a value that was only read could undo another invocation's write.
             Direction::Unknown => {
                 let old = self.temporary(kind)?;
                 condition += &format!(" && {held}[0] != {old}");
@@ -176,13 +176,14 @@ impl<'a> Guard<'a> {
         Ok(format!("{held}[({setup}{load}0)]"))
     }
 
-    /// An atomic function needs the memory itself. Past the end it is not called, and gives zero.
+    /// An atomic function cannot use a temporary. With an out-of-bounds index it is skipped, and the result is
+    /// zero.
     fn atomic(&mut self, name: &str, arguments: &[Argument<'a>]) -> Result<Option<String>> {
-        let [(memory, subscripts), operands @ ..] = arguments else { return Ok(None) };
-        let (Some(in_range), Known::Exactly(kind)) = (subscripts.in_range(), &memory.kind) else {
+        let [(memory, indices), operands @ ..] = arguments else { return Ok(None) };
+        let (Some(in_range), Known::Exactly(kind)) = (indices.in_range(), &memory.kind) else {
             return Ok(None);
         };
-        let (mut setup, mut passed) = (subscripts.setup.clone(), memory.text.clone());
+        let (mut setup, mut passed) = (indices.setup.clone(), memory.text.clone());
         for (operand, own) in operands {
             let held = self.temporary(kind)?;
             setup += &format!("{}{held} = {}, ", own.setup, operand.text);
@@ -207,7 +208,7 @@ impl<'a> Guard<'a> {
             lengths.push(match (given, length) {
                 (Some(given @ Length::Fixed(_)), _) => given.clone(),
                 (_, Some(length)) => self.length(length)?,
-                _ => return Err("an array's constructor needs its inner lengths".to_owned()),
+                _ => return Err("an array constructor must state its inner dimensions".to_owned()),
             });
         }
         Ok(constructed(Type { base: self.base_named(name), lengths }, &arguments))

@@ -1,4 +1,4 @@
-//! Prints declarations, one variable at a time, and notes what they declare.
+//! Prints declarations, one variable at a time, and records the declared symbols.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -15,7 +15,7 @@ use super::{Guard, Symbol, Variable};
 type Members<'a> = HashMap<&'a str, Variable<'a>>;
 
 impl<'a> Guard<'a> {
-    /// With a space after it.
+    /// Prints qualifiers, with a trailing space.
     pub(super) fn qualifiers(&mut self, qualifiers: &Qualifiers<'a>) -> Result<String> {
         let mut layout: Vec<String> = Vec::new();
         for (name, value) in &qualifiers.layout {
@@ -35,12 +35,12 @@ impl<'a> Guard<'a> {
         let text = self.value(expression)?.text;
         let length = self.fixed_length(text);
         if let Length::Fixed(name) = &length {
-            self.note_value(name, self.evaluate(expression));
+            self.record_value(name, self.evaluate(expression));
         }
         Ok(length)
     }
 
-    /// Arrays of `element`.
+    /// The array type with the dimensions `written` and elements of type `element`.
     fn array_of(&mut self, element: &Type<'a>, written: &Lengths<'a>) -> Result<Type<'a>> {
         let mut lengths: Vec<Length> = Vec::new();
         for length in written {
@@ -70,7 +70,7 @@ impl<'a> Guard<'a> {
         self.array_of(&Type { base, lengths: Vec::new() }, &declaration.lengths)
     }
 
-    /// Returns them in braces. In a storage block, `path` comes before a member's name.
+    /// Prints a member list in braces. In a storage block, `path` is the prefix that accesses a member.
     fn members(
         &mut self,
         declarations: &[Declaration<'a>],
@@ -126,14 +126,14 @@ impl<'a> Guard<'a> {
         Ok(format!("{head}{name} {body} {}{brackets};\n", instance.name))
     }
 
-    /// Returns the name that it is printed with. A global keeps its own, by which it may be set.
+    /// Declares a variable and returns its printed name. A global keeps its name, so that it can be set by name.
     pub(super) fn variable(&mut self, name: &'a str, kind: Type<'a>, access: Access) -> Rc<str> {
         let printed = if self.is_global() { name.into() } else { self.new_name() };
         self.declare(name, Symbol::Variable(Variable { name: Rc::clone(&printed), kind, access }));
         printed
     }
 
-    /// All of it is hoisted, as what one declarator hoists may name the one before.
+    /// The whole declaration is hoisted, because code hoisted for one declarator may refer to the previous one.
     pub(super) fn declaration(&mut self, declaration: &Declaration<'a>) -> Result<()> {
         let qualifiers = &declaration.qualifiers;
         let (head, element) = (self.qualifiers(qualifiers)?, self.specified(declaration)?);
@@ -151,7 +151,7 @@ impl<'a> Guard<'a> {
             let number =
                 initializer.as_ref().filter(|_| is_whole).and_then(|own| self.evaluate(own));
             let printed = self.variable(name, kind.clone(), access);
-            self.note_value(&printed, number);
+            self.record_value(&printed, number);
             let declared = format!("{head}{} {printed}{}", kind.base, kind.brackets());
             self.spend(declared.len())?;
             self.image_formats.extend(format.clone().map(|format| ((*name).to_owned(), format)));
@@ -169,11 +169,11 @@ impl<'a> Guard<'a> {
                         self.fixed_length(format!("{printed}{}.length()", "[0]".repeat(depth)));
                 }
             }
-            // A list or an array's constructor tells a length that the declaration does not.
+            // An initialiser list or an array constructor supplies a length that the declaration omits.
             if let (Some(Expression::List(items)), Some(Length::Fixed(length))) =
                 (initializer, kind.lengths.first())
             {
-                self.note_value(length, Some(items.len() as u64));
+                self.record_value(length, Some(items.len() as u64));
             }
             let whole = match &value.kind {
                 Known::Exactly(given) if given.is_aggregate() => given,
@@ -205,7 +205,7 @@ impl<'a> Guard<'a> {
         }
         let signature = Rc::new(signature);
         self.functions.entry(name).or_default().push(signature.clone());
-        self.ledger.function = name;
+        self.memory_counter.function = name;
         if body.is_some() {
             let copies = signature.parameters.iter().map(|parameter| &parameter.1);
             copies.chain([&signature.result]).for_each(|kind| self.count_variable(kind));
@@ -224,7 +224,7 @@ impl<'a> Guard<'a> {
             let body = body.as_ref().map_or(Ok(";\n".to_owned()), |body| this.compound(body))?;
             Ok(format!("{head}{} {name}({}) {body}", signature.result, heads.join(", ")))
         });
-        self.ledger.function = "";
+        self.memory_counter.function = "";
         text
     }
 }
@@ -238,7 +238,7 @@ fn direction(qualifiers: &Qualifiers<'_>) -> Direction {
     }
 }
 
-/// A format is the names of its channels and then their size, and no other qualifier starts so.
+/// An image format is channel letters followed by a bit count, and no other layout qualifier has that form.
 fn image_format(qualifiers: &Qualifiers<'_>) -> Option<String> {
     let mut names = qualifiers.layout.iter().rev().map(|(name, _)| name.to_ascii_lowercase());
     names.find(|name| {

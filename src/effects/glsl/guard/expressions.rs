@@ -1,4 +1,4 @@
-//! Prints expressions, with each subscript clamped and each write past an end dropped.
+//! Prints expressions, with each array index clamped and each out-of-bounds write skipped.
 
 use std::rc::Rc;
 
@@ -11,7 +11,7 @@ use super::{Guard, Symbol};
 #[derive(Clone)]
 pub(super) enum Known<'a> {
     Exactly(Type<'a>),
-    /// It is one of these structs and arrays, or a scalar, a vector or a matrix.
+    /// The type is one of these structs and arrays, or a scalar, a vector or a matrix.
     Among(Rc<[Type<'a>]>),
 }
 
@@ -26,7 +26,7 @@ pub(super) struct Value<'a> {
     pub text: String,
     pub kind: Known<'a>,
     pub access: Access,
-    /// Whether it is a variable, or a part of one that constants choose.
+    /// Whether the value is a variable, or a part of one that is selected with constant indices.
     is_static: bool,
 }
 
@@ -41,23 +41,23 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The subscripts of something that is to be written. Its text then names temporaries in their place,
-/// so that it has no effects and can be repeated.
+/// The array indices of an l-value. The l-value's text refers to temporaries instead, so it has no side effects
+/// and can be repeated.
 #[derive(Default)]
-pub(super) struct Subscripts {
-    /// Evaluates them. Each part ends with a comma.
+pub(super) struct Indices {
+    /// Code that evaluates the indices into their temporaries. Each part ends with a comma.
     pub setup: String,
     checks: Vec<String>,
 }
 
-impl Subscripts {
-    /// A condition that holds if all are in range. `None` always holds.
+impl Indices {
+    /// A condition that is true if all indices are in bounds, or `None` if no check is needed.
     pub fn in_range(&self) -> Option<String> {
         (!self.checks.is_empty()).then(|| self.checks.join(" && "))
     }
 }
 
-/// An expression that stores `source` if `condition` holds.
+/// An expression that assigns `source` to `target` if `condition` is true.
 pub(super) fn store(condition: &str, target: &str, source: &str) -> String {
     format!("({condition} && ({target} = {source}, true))")
 }
@@ -96,7 +96,7 @@ impl<'a> Guard<'a> {
         Ok(values)
     }
 
-    /// An expression whose value is not used. Only such a one can be `void`.
+    /// Prints an expression whose value is unused. Only such an expression can be `void`.
     pub(super) fn effect(&mut self, expression: &Expression<'a>) -> Result<String> {
         match expression {
             Expression::Call(name, arguments) => Ok(self.call(name, arguments, false)?.text),
@@ -110,7 +110,7 @@ impl<'a> Guard<'a> {
         }
     }
 
-    /// Each is followed by a comma.
+    /// Prints expressions for their side effects, each followed by a comma.
     fn effects(&mut self, expressions: &[Expression<'a>]) -> Result<String> {
         let mut text = String::new();
         for expression in expressions {
@@ -119,19 +119,16 @@ impl<'a> Guard<'a> {
         Ok(text)
     }
 
-    /// Something that may be written.
-    pub(super) fn target(
-        &mut self,
-        expression: &Expression<'a>,
-    ) -> Result<(Value<'a>, Subscripts)> {
-        let mut subscripts = Subscripts::default();
-        Ok((self.operand(expression, Some(&mut subscripts))?, subscripts))
+    /// Prints an expression that may be assigned to.
+    pub(super) fn target(&mut self, expression: &Expression<'a>) -> Result<(Value<'a>, Indices)> {
+        let mut indices = Indices::default();
+        Ok((self.operand(expression, Some(&mut indices))?, indices))
     }
 
     fn operand(
         &mut self,
         expression: &Expression<'a>,
-        written: Option<&mut Subscripts>,
+        written: Option<&mut Indices>,
     ) -> Result<Value<'a>> {
         match expression {
             Expression::Selection(base, selectors) => self.selection(base, selectors, written),
@@ -166,7 +163,7 @@ impl<'a> Guard<'a> {
         &mut self,
         base: &Expression<'a>,
         selectors: &[Selector<'a>],
-        mut written: Option<&mut Subscripts>,
+        mut written: Option<&mut Indices>,
     ) -> Result<Value<'a>> {
         let mut value = self.operand(base, written.as_deref_mut())?;
         if let Expression::Number(number) = base {
@@ -174,9 +171,9 @@ impl<'a> Guard<'a> {
         }
         for selector in selectors {
             value = match selector {
-                Selector::Subscript(index) => {
+                Selector::Index(index) => {
                     let index = self.value(index)?;
-                    self.subscript(value, index, written.as_deref_mut())?
+                    self.checked_index(value, index, written.as_deref_mut())?
                 }
                 Selector::Field(name) => self.field(value, name)?,
                 Selector::Length => length_of(value),
@@ -211,31 +208,31 @@ impl<'a> Guard<'a> {
         Ok(base)
     }
 
-    /// Every subscript of the source is printed here.
-    fn subscript(
+    /// Prints `base[index]`. Every array index in the source goes through this function.
+    fn checked_index(
         &mut self,
         base: Value<'a>,
         index: Value<'a>,
-        written: Option<&mut Subscripts>,
+        written: Option<&mut Indices>,
     ) -> Result<Value<'a>> {
         let (element, length) = match &base.kind {
             Known::Exactly(kind) => {
-                kind.elements().ok_or_else(|| format!("a {kind:.200} has no elements"))?
+                kind.elements().ok_or_else(|| format!("a {kind:.200} cannot be indexed"))?
             }
-            Known::Among(kinds) => return self.inferred_subscript(kinds.clone(), base, index),
+            Known::Among(kinds) => return self.inferred_index(kinds.clone(), base, index),
         };
         let (is_constant, index) = (index.is_constant(), index.text);
         let written = written.filter(|_| base.access.is_writable());
         let clamped = match (&length, written) {
             (Length::Fixed(_), _) if integer(&index).is_some() => index,
             (Length::Implicit, _) if is_constant => {
-                self.count_subscript(&base.text, &element, &index);
+                self.count_constant_index(&base.text, &element, &index);
                 index
             }
             (Length::Implicit, _) => {
-                return Err("an array of no length has a subscript that is not constant".to_owned());
+                return Err("an unsized array has an index that is not constant".to_owned());
             }
-            // A call would not be a constant expression.
+            // A function call would not be a constant expression.
             (Length::Fixed(count), None) if is_constant => {
                 self.spend(index.len())?;
                 format!("uint({index}) < uint({count}) ? uint({index}) : uint({count} - 1)")
@@ -262,8 +259,8 @@ impl<'a> Guard<'a> {
         })
     }
 
-    /// Of a result or a built-in variable. It cannot be written, and its length is fixed.
-    fn inferred_subscript(
+    /// Indexes a call result or a built-in variable, which is read-only and has a fixed length.
+    fn inferred_index(
         &mut self,
         kinds: Rc<[Type<'a>]>,
         base: Value<'a>,
@@ -335,11 +332,9 @@ impl<'a> Guard<'a> {
     }
 
     fn assignment(&mut self, operator: &str, sides: &[Expression<'a>; 2]) -> Result<Value<'a>> {
-        let (target, subscripts) = self.target(&sides[0])?;
+        let (target, indices) = self.target(&sides[0])?;
         let source = self.value(&sides[1])?.text;
-        self.write(&target, &subscripts, operator != "=", |held| {
-            format!("{held} {operator} {source}")
-        })
+        self.write(&target, &indices, operator != "=", |held| format!("{held} {operator} {source}"))
     }
 
     fn step(
@@ -348,32 +343,28 @@ impl<'a> Guard<'a> {
         is_prefix: bool,
         operand: &Expression<'a>,
     ) -> Result<Value<'a>> {
-        let (target, subscripts) = self.target(operand)?;
+        let (target, indices) = self.target(operand)?;
         let (before, after) = if is_prefix { (operator, "") } else { ("", operator) };
-        self.write(&target, &subscripts, true, |held| format!("{before}{held}{after}"))
+        self.write(&target, &indices, true, |held| format!("{before}{held}{after}"))
     }
 
-    /// `change` prints the operator, applied to what it is given.
+    /// Prints a bounds-checked write. `change` prints the operator applied to the l-value that it is given.
     fn write(
         &mut self,
         target: &Value<'a>,
-        subscripts: &Subscripts,
+        indices: &Indices,
         reads: bool,
         change: impl FnOnce(&str) -> String,
     ) -> Result<Value<'a>> {
-        let text = match (subscripts.in_range(), &target.kind) {
+        let text = match (indices.in_range(), &target.kind) {
             (Some(in_range), Known::Exactly(kind)) => {
                 let (held, result) = (self.temporary(kind)?, self.temporary(kind)?);
                 let load =
                     if reads { format!("{held} = {}, ", target.text) } else { String::new() };
                 let store = store(&in_range, &target.text, &held);
-                format!(
-                    "({}{load}{result} = {}, {store}, {result})",
-                    subscripts.setup,
-                    change(&held)
-                )
+                format!("({}{load}{result} = {}, {store}, {result})", indices.setup, change(&held))
             }
-            _ => format!("({}{})", subscripts.setup, change(&target.text)),
+            _ => format!("({}{})", indices.setup, change(&target.text)),
         };
         Ok(Value::result(text, copied(target)?, false))
     }
@@ -385,12 +376,12 @@ fn length_of(base: Value<'_>) -> Value<'_> {
     Value::result(base.text + ".length()", Known::numeric(), is_constant)
 }
 
-/// The type of a copy. One of a buffer's last array would not have the buffer's length.
+/// The type of a copy of `value`. A runtime-sized array is rejected, because a copy would lose its length.
 fn copied<'a>(value: &Value<'a>) -> Result<Known<'a>> {
     match &value.kind {
         Known::Exactly(kind) if kind.numeric().is_some() => Ok(Known::numeric()),
         Known::Exactly(kind) if !kind.lengths.iter().all(|n| matches!(n, Length::Fixed(_))) => {
-            Err("an array of no fixed length is copied".to_owned())
+            Err("an unsized array is copied".to_owned())
         }
         kind => Ok(kind.clone()),
     }

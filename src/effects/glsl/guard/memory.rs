@@ -1,8 +1,8 @@
-//! Counts the private memory that one invocation needs, since a driver crashes when that outgrows its stack.
+//! Counts the private memory that one invocation needs, because a driver crashes if that overflows its stack.
 //!
-//! Compilers inline every call, so a function's variables count once for each. A length that is not simple enough to
-//! be worked out here is left to the compiler: such variables share the room that the others leave, and a static
-//! assertion holds each to its share.
+//! Compilers inline every call, so a function's variables count once for each call site. An array length that
+//! is too complex to evaluate here is left to the compiler: such variables share the remaining budget equally,
+//! and a static assertion checks each against its share.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -12,13 +12,13 @@ use super::super::syntax::{Expression, Qualifiers};
 use super::types::{Base, Length, Type};
 use super::{Guard, Symbol};
 
-/// Of the arrays and structs of one invocation.
+/// The limit on the arrays and structs of one invocation.
 pub const MAX_PRIVATE_BYTES: u64 = 64 << 10;
-/// A table of constants is shared, but the compiler still has to hold it.
+/// A constant table up to this size is not counted. Invocations share it, but the compiler must still store it.
 const LARGEST_FREE_TABLE_BYTES: u64 = 1 << 20;
-/// What is no larger than a matrix lives in registers.
+/// A variable no larger than a `mat4` is assumed to live in registers, and is not counted.
 const LARGEST_FREE_BYTES: u64 = 64;
-/// The bytes that a variable of unknown size may have.
+/// The name of the GLSL constant that limits the bytes of each variable of unknown size.
 const SHARE: &str = "cna_SafeShare";
 
 #[derive(Clone)]
@@ -58,7 +58,7 @@ impl PrivateMemory {
         Self { bytes, unknown: self.unknown.saturating_add(other.unknown) }
     }
 
-    /// What the static assertions compare with.
+    /// Declares the constant that the static assertions compare with.
     pub(super) fn declaration(self) -> String {
         let share = MAX_PRIVATE_BYTES.saturating_sub(self.bytes) / self.unknown.max(1);
         format!("const highp float {SHARE} = {share}.0;\n")
@@ -66,27 +66,27 @@ impl PrivateMemory {
 }
 
 #[derive(Default)]
-pub(super) struct Ledger<'a> {
-    /// The one that is being printed, or nothing at the global scope.
+pub(super) struct MemoryCounter<'a> {
+    /// The function that is being printed, or the empty string at global scope.
     pub function: &'a str,
     /// The variables and the calls of each function. Overloads count as one.
     functions: HashMap<&'a str, (PrivateMemory, Vec<&'a str>)>,
     structs: HashMap<usize, Size>,
-    /// Of whole constants and of lengths, by the names that they are printed with.
+    /// The values of integer constants and array lengths, by printed name.
     values: HashMap<Rc<str>, u64>,
-    /// For each array of no length, the length that its subscripts have given it.
+    /// For each unsized array, the largest constant index so far.
     implicit_lengths: HashMap<String, u64>,
 }
 
-impl<'a> Ledger<'a> {
-    pub fn note_call(&mut self, name: &'a str) {
+impl<'a> MemoryCounter<'a> {
+    pub fn record_call(&mut self, name: &'a str) {
         self.functions.entry(self.function).or_default().1.push(name);
     }
 
-    /// The globals, and `main` with all that it calls.
+    /// The memory of the globals, and of `main` with everything that it calls.
     pub fn total(&self) -> PrivateMemory {
         let mut totals: HashMap<&str, PrivateMemory> = HashMap::new();
-        // A chain of calls may be too long for recursion.
+        // Iterate, because a long call chain could overflow the stack.
         let mut pending: Vec<(&str, bool)> = vec![("", false), ("main", false)];
         while let Some((name, has_callees)) = pending.pop() {
             let Some((own, calls)) = self.functions.get(name) else { continue };
@@ -122,7 +122,7 @@ impl<'a> Ledger<'a> {
     }
 }
 
-/// Whether each invocation has its own copy of what is declared so.
+/// Whether each invocation has its own copy of a variable with these qualifiers.
 pub(super) fn is_private(qualifiers: &Qualifiers<'_>) -> bool {
     !["uniform", "buffer", "shared"].iter().any(|word| qualifiers.has(word))
 }
@@ -130,26 +130,27 @@ pub(super) fn is_private(qualifiers: &Qualifiers<'_>) -> bool {
 impl<'a> Guard<'a> {
     /// Counts a variable. Its lengths must have been declared.
     pub(super) fn count_variable(&mut self, kind: &Type<'_>) {
-        self.count(self.ledger.size_of(kind));
+        self.count(self.memory_counter.size_of(kind));
     }
 
     pub(super) fn count_constant(&mut self, kind: &Type<'_>) {
-        match self.ledger.size_of(kind) {
+        match self.memory_counter.size_of(kind) {
             Size::Bytes(..=LARGEST_FREE_TABLE_BYTES) => {}
             size => self.count(size),
         }
     }
 
-    /// Counts what a constant subscript adds to an array of no length.
-    pub(super) fn count_subscript(&mut self, array: &str, element: &Type<'_>, index: &str) {
-        let added = match self.ledger.length(index) {
+    /// Counts the growth of an unsized array that a constant index implies.
+    pub(super) fn count_constant_index(&mut self, array: &str, element: &Type<'_>, index: &str) {
+        let added = match self.memory_counter.length(index) {
             Size::Bytes(index) => {
-                let length = self.ledger.implicit_lengths.entry(array.to_owned()).or_default();
+                let length =
+                    self.memory_counter.implicit_lengths.entry(array.to_owned()).or_default();
                 Size::Bytes(index.saturating_sub(std::mem::replace(length, index.max(*length))))
             }
             unknown => unknown,
         };
-        self.count(self.ledger.size_of(element).combined(added, '*'));
+        self.count(self.memory_counter.size_of(element).combined(added, '*'));
     }
 
     fn count(&mut self, size: Size) {
@@ -163,35 +164,37 @@ impl<'a> Guard<'a> {
                 PrivateMemory { bytes: 0, unknown: 1 }
             }
         };
-        let own = &mut self.ledger.functions.entry(self.ledger.function).or_default().0;
+        let own =
+            &mut self.memory_counter.functions.entry(self.memory_counter.function).or_default().0;
         *own = own.plus(added);
     }
 
     pub(super) fn measure_struct(&mut self, index: usize) {
         let mut members: Vec<_> = self.structs[index].iter().collect();
-        // The printed text must not depend on a hash.
+        // Sort, so that the printed text does not depend on hash order.
         members.sort_unstable_by_key(|member| member.0);
-        let sizes = members.into_iter().map(|(_, member)| self.ledger.size_of(&member.kind));
+        let sizes =
+            members.into_iter().map(|(_, member)| self.memory_counter.size_of(&member.kind));
         let mut size = sizes.fold(Size::Bytes(0), |sum, size| sum.combined(size, '+'));
         if let Size::Unknown(bytes) = &size {
             let name = self.new_name();
             self.hoisted += &format!("const highp float {name} = {bytes};\n");
             size = Size::Unknown(name.to_string());
         }
-        self.ledger.structs.insert(index, size);
+        self.memory_counter.structs.insert(index, size);
     }
 
-    /// Notes the value of a whole constant or a length, if it is known.
-    pub(super) fn note_value(&mut self, name: &Rc<str>, value: Option<u64>) {
-        self.ledger.values.extend(value.map(|value| (name.clone(), value)));
+    /// Records the value of an integer constant or an array length, if it is known.
+    pub(super) fn record_value(&mut self, name: &Rc<str>, value: Option<u64>) {
+        self.memory_counter.values.extend(value.map(|value| (name.clone(), value)));
     }
 
-    /// The value of simple arithmetic on whole numbers, in which nothing is negative or overflows.
+    /// Evaluates simple integer arithmetic. Returns `None` if any step is negative or overflows.
     pub(super) fn evaluate(&self, expression: &Expression<'a>) -> Option<u64> {
         let value = match expression {
             Expression::Number(text) => integer(text)?.try_into().ok()?,
             Expression::Name(name) => match self.find(name)? {
-                Symbol::Variable(variable) => *self.ledger.values.get(&variable.name)?,
+                Symbol::Variable(variable) => *self.memory_counter.values.get(&variable.name)?,
                 Symbol::Struct(_) => return None,
             },
             Expression::Call("int" | "uint", arguments) => self.evaluate(arguments.first()?)?,
@@ -216,7 +219,7 @@ fn fitting(value: u64) -> Option<u64> {
     (value <= i32::MAX as u64).then_some(value)
 }
 
-/// Applies some operators from the left. Each term has the operator that comes before it.
+/// Applies `operators` from left to right. Each term is paired with the operator that precedes it.
 fn applied<'t>(terms: Vec<(&'t str, u64)>, operators: &[&str]) -> Option<Vec<(&'t str, u64)>> {
     let mut left: Vec<(&str, u64)> = Vec::new();
     for (operator, b) in terms {

@@ -1,18 +1,18 @@
-//! Rewrites a compute shader so that no subscript leaves its array, vector or matrix.
+//! Adds a bounds check to every array, vector and matrix index in a compute shader.
 //!
-//! OpenGL checks no subscript, and on a software rasterizer a shader's memory is this process's. So the
-//! shader is parsed, and the compiler gets only what is printed from the tree. Three things make that
-//! sound:
+//! OpenGL does not check indices, and on a software rasteriser a shader's memory is this process's memory. So
+//! the shader is parsed, and the compiler gets only what is printed from the syntax tree. Three things make
+//! that sound:
 //!
-//! - One function prints every subscript, whatever it is applied to. It clamps all but those that
-//!   GLSL has the compiler check, which are constants within a length that is known when compiling.
-//! - Each local variable, struct and array length gets a name of its own. So the compiler cannot take
-//!   a name for anything but what it was taken for here.
-//! - A type is used only if it was declared. Where it would have to be inferred, the compiler picks
-//!   among overloads that each clamp to their own length.
+//! - One function prints every index, whatever is indexed. It clamps all but those that GLSL requires the
+//!   compiler to check, which are constants within a length known at compile time.
+//! - Each local variable, struct and array length gets a unique name, so the compiler cannot resolve a name
+//!   differently from this module.
+//! - Only declared types are used. Where a type would have to be inferred, the compiler picks among generated
+//!   overloads that each clamp to their own length.
 //!
-//! A read past the end therefore gives the last element. A write goes to a temporary, and is stored
-//! only if clamping changed no subscript. Images need nothing: OpenGL ignores an access outside one.
+//! An out-of-bounds read therefore returns the last element. A write goes to a temporary, and is stored only if
+//! clamping changed no index. Images need no check, because OpenGL ignores out-of-bounds image accesses.
 
 mod calls;
 mod declarations;
@@ -25,33 +25,34 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use self::calls::Signature;
-use self::memory::Ledger;
+use self::memory::MemoryCounter;
 pub use self::memory::{MAX_PRIVATE_BYTES, PrivateMemory};
 use self::types::{Access, Base, Length, Numeric, Type};
 use super::preprocess::Preprocessed;
 use super::syntax::{Result, parse};
 
-/// Starts each name that is made here.
+/// The prefix of every generated name.
 const PREFIX: &str = "cna_Safe";
-/// It calls no built-in function, as a shader may hide any of those.
+/// The clamp function. It calls no built-in function, because a shader may shadow any of them.
 const CLAMP: &str = "highp uint cna_SafeIndex(highp uint index, highp int count) {
     return count < 1 ? 0u : index < uint(count) ? index : uint(count - 1);
 }
 ";
-/// In bytes that are printed and items that are visited. A short source can ask for any number.
+/// The limit on bytes printed plus items visited. A short source could otherwise cause unbounded work.
 const MAX_WORK: usize = 1 << 25;
 
 #[derive(Debug)]
 pub struct Guarded {
     pub text: String,
-    /// By an image's name, the format that its layout gives.
+    /// The format in each image's layout qualifier, by the image's name.
     pub image_formats: HashMap<String, String>,
-    /// The caller must hold its bytes to [`MAX_PRIVATE_BYTES`]. The text fails to compile if the rest passes that.
+    /// The caller must check `bytes` against [`MAX_PRIVATE_BYTES`]. `text` fails to compile if the variables of
+    /// unknown size exceed the rest of that limit.
     pub memory: PrivateMemory,
 }
 
 impl Guarded {
-    /// The error says what could not be followed.
+    /// Rewrites `source`. The error describes the construct that could not be checked.
     pub fn new(source: &Preprocessed) -> Result<Self> {
         source.fault.clone().map_or(Ok(()), Err)?;
         if source.head.contains("bindless") {
@@ -71,7 +72,7 @@ impl Guarded {
             let printed = guard.statement(statement)?;
             text.extend([std::mem::take(&mut guard.helpers), printed]);
         }
-        let memory = guard.ledger.total();
+        let memory = guard.memory_counter.total();
         let text = [&source.head, CLAMP, &memory.declaration(), &text].concat();
         Ok(Self { text, image_formats: guard.image_formats, memory })
     }
@@ -79,7 +80,7 @@ impl Guarded {
 
 #[derive(Clone)]
 struct Variable<'a> {
-    /// As it is printed.
+    /// The printed name.
     name: Rc<str>,
     kind: Type<'a>,
     access: Access,
@@ -94,23 +95,23 @@ enum Symbol<'a> {
 #[derive(Default)]
 struct Guard<'a> {
     is_es: bool,
-    /// The scalars, vectors and matrices that the shader may have.
+    /// The scalar, vector and matrix types available to the shader.
     numerics: Vec<Numeric>,
-    /// The global one comes first.
+    /// The scope stack, with the global scope first.
     scopes: Vec<HashMap<&'a str, Symbol<'a>>>,
     /// The members of each struct, and of each block that has an instance name.
     structs: Vec<HashMap<&'a str, Variable<'a>>>,
     functions: HashMap<&'a str, Vec<Rc<Signature<'a>>>>,
-    /// The constant for each expression that has been a global array's length.
+    /// The generated constant for each expression that is used as a global array's length.
     global_lengths: HashMap<String, Rc<str>>,
     /// Declarations that must come before the statement that is being printed.
     hoisted: String,
     /// Functions that must come before the global declaration that is being printed.
     helpers: String,
-    /// The name of each set of those, by their text without it.
+    /// The name of each set of helper overloads, keyed by its text with a placeholder for the name.
     helper_names: HashMap<String, Rc<str>>,
     image_formats: HashMap<String, String>,
-    ledger: Ledger<'a>,
+    memory_counter: MemoryCounter<'a>,
     names: usize,
     work: usize,
 }
@@ -119,7 +120,7 @@ impl<'a> Guard<'a> {
     fn spend(&mut self, work: usize) -> Result<()> {
         self.work += work;
         if self.work > MAX_WORK {
-            return Err(format!("its checks would pass the limit of {MAX_WORK} bytes"));
+            return Err(format!("its bounds checks would exceed the limit of {MAX_WORK} bytes"));
         }
         Ok(())
     }
@@ -148,13 +149,13 @@ impl<'a> Guard<'a> {
         printed
     }
 
-    /// A type as a declaration of ours has it, with all the precision that a value can have.
+    /// A type as written in a generated declaration, with `highp` in GLSL ES.
     fn full_type(&self, kind: &Type<'_>) -> String {
         let has_precision = matches!(kind.base, Base::Numeric(numeric) if numeric.has_precision());
         format!("{}{kind}", if self.is_es && has_precision { "highp " } else { "" })
     }
 
-    /// GLSL has no recursion, so nothing else uses it while its expression is being evaluated.
+    /// Declares a temporary. GLSL has no recursion, so nothing else uses it while its expression is evaluated.
     fn temporary(&mut self, kind: &Type<'_>) -> Result<Rc<str>> {
         let name = self.new_name();
         let declaration = format!("{} {name};\n", self.full_type(kind));
@@ -163,7 +164,7 @@ impl<'a> Guard<'a> {
         self.spend(declaration.len()).map(|()| name)
     }
 
-    /// A length that means the same wherever the array can be named.
+    /// An array length as a literal or a generated constant, which is valid wherever the array is in scope.
     fn fixed_length(&mut self, expression: String) -> Length {
         if super::preprocess::integer(&expression).is_some() {
             let number = expression.trim_end_matches(['u', 'U']);
@@ -180,8 +181,9 @@ impl<'a> Guard<'a> {
         Length::Fixed(name)
     }
 
-    /// The name of a function with an overload for each of `aggregates`, and for each scalar, vector
-    /// and matrix. `define` gives an overload's result, and all that follows its name.
+    /// Generates a function with an overload for each of `aggregates` and for each scalar, vector and matrix
+    /// type, and returns its name. `define` returns an overload's result type and the text that follows its
+    /// name.
     fn overloads(
         &mut self,
         aggregates: &[Type<'a>],

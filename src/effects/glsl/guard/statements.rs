@@ -42,7 +42,7 @@ impl<'a> Guard<'a> {
         })
     }
 
-    /// What an `if` or a loop runs, always in braces.
+    /// Prints the body of an `if` or a loop, always in braces.
     fn body(&mut self, statement: &Statement<'a>) -> Result<String> {
         match statement {
             Statement::Compound(statements) => self.compound(statements),
@@ -83,7 +83,7 @@ impl<'a> Guard<'a> {
         Ok(format!("switch ({}) {}", self.value(selector)?.text, self.compound(statements)?))
     }
 
-    /// The start comes first in a block of its own, since the rest's temporaries may need its types.
+    /// The initialiser is printed first in an enclosing block, because the loop's temporaries may need its types.
     fn loop_statement(
         &mut self,
         Loop { start, condition, step, body }: &Loop<'a>,

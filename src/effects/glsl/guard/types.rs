@@ -7,7 +7,7 @@ use super::super::preprocess::Preprocessed;
 use super::super::syntax::Qualifiers;
 use super::PREFIX;
 
-/// Each scalar, and what its vectors and matrices start with. Every version has the first four.
+/// Each scalar type, with the prefix of its vector and matrix types. Every GLSL version has the first four.
 const SCALARS: [(&str, &str); 12] = [
     ("float", ""),
     ("int", "i"),
@@ -26,7 +26,7 @@ const SCALARS: [(&str, &str); 12] = [
 /// A scalar, a vector or a matrix.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Numeric {
-    /// A position in [`SCALARS`].
+    /// An index into [`SCALARS`].
     scalar: usize,
     columns: usize,
     rows: usize,
@@ -52,7 +52,7 @@ impl Numeric {
         })
     }
 
-    /// Those of the source's version, and of each extension's scalar that it names.
+    /// The types of the source's GLSL version, plus those of each extension scalar type that it uses.
     pub fn available(source: &Preprocessed) -> Vec<Self> {
         let has_doubles = !source.version.is_es && source.version.number >= 400;
         let mut has: [bool; SCALARS.len()] =
@@ -103,7 +103,7 @@ impl fmt::Display for Numeric {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Base<'a> {
     Numeric(Numeric),
-    /// A position among the guard's structs.
+    /// An index into the guard's structs.
     Struct(usize),
     /// `void`, a sampler or an image.
     Opaque(&'a str),
@@ -121,11 +121,11 @@ impl fmt::Display for Base<'_> {
 
 #[derive(Clone)]
 pub(super) enum Length {
-    /// A literal or a constant of ours, of type `int`.
+    /// A literal or a generated constant, of type `int`.
     Fixed(Rc<str>),
-    /// The buffer decides it, and this expression gives it.
+    /// A runtime-sized array, with the expression that returns its length.
     Runtime(Rc<str>),
-    /// The largest subscript decides it, so GLSL allows only constant ones.
+    /// An unsized array. The largest index sets its length, so GLSL allows only constant indices.
     Implicit,
 }
 
@@ -149,7 +149,7 @@ impl Type<'_> {
         matches!(self.base, Base::Struct(_)) || !self.lengths.is_empty()
     }
 
-    /// What a subscript picks among, and how many of those there are.
+    /// The type that indexing returns, and the number of elements.
     pub fn elements(&self) -> Option<(Self, Length)> {
         if let Some((length, inner)) = self.lengths.split_first() {
             return Some((Self { base: self.base, lengths: inner.to_vec() }, length.clone()));
@@ -162,7 +162,7 @@ impl Type<'_> {
         Some((element.into(), Length::Fixed(count.to_string().into())))
     }
 
-    /// Whether a call might convert one to the other.
+    /// Whether a call might implicitly convert one type to the other.
     pub fn has_shape_of(&self, other: &Self) -> bool {
         let shape = |kind: &Self| match kind.base {
             Base::Numeric(numeric) => Base::Numeric(Numeric { scalar: 0, ..numeric }),
@@ -192,10 +192,10 @@ impl fmt::Display for Type<'_> {
     }
 }
 
-/// What can be done with a value.
+/// Whether a value can be read and written.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Access {
-    /// It is a constant expression, and must stay one.
+    /// A constant expression, which must stay constant after rewriting.
     Constant,
     Read,
     Write,
@@ -219,7 +219,7 @@ impl Access {
         matches!(self, Self::Write | Self::ReadWrite)
     }
 
-    /// That of a member, inside something that has `self`.
+    /// The access to a member of a variable whose access is `self`.
     pub fn narrowed(self, member: Self) -> Self {
         if self.is_writable() && member != Self::ReadWrite { member } else { self }
     }

@@ -2,9 +2,9 @@
 
 use super::tokens::{Token, integer};
 
-/// Of brackets and signs.
+/// The nesting limit for brackets and unary operators.
 const MAX_DEPTH: usize = 256;
-/// From those that bind least.
+/// The binary operators, from lowest to highest precedence.
 const LEVELS: [&[&str]; 10] = [
     &["||"],
     &["&&"],
@@ -18,12 +18,12 @@ const LEVELS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
-/// Takes the expression that expanded tokens start with.
+/// Consumes and evaluates the expression at the start of macro-expanded tokens.
 pub(super) fn evaluate(tokens: &mut &[Token]) -> Option<i64> {
     binary(tokens, 0, 0)
 }
 
-/// Reads on for as long as the operators are of this level or above.
+/// Precedence climbing: parses while the operators are of `least_level` or above.
 fn binary(tokens: &mut &[Token], least_level: usize, depth: usize) -> Option<i64> {
     let mut left = unary(tokens, depth + 1)?;
     while let Some((operator, rest)) = tokens.split_first()
@@ -49,7 +49,7 @@ fn binary(tokens: &mut &[Token], least_level: usize, depth: usize) -> Option<i64
             "+" => left.wrapping_add(right),
             "-" => left.wrapping_sub(right),
             "*" => left.wrapping_mul(right),
-            // The compiler objects to a zero where it counts.
+            // The compiler reports a division by zero where it matters.
             "/" => left.checked_div(right).unwrap_or(0),
             _ => left.checked_rem(right).unwrap_or(0),
         };
@@ -67,7 +67,7 @@ fn unary(tokens: &mut &[Token], depth: usize) -> Option<i64> {
         "-" => unary(tokens, depth + 1).map(i64::wrapping_neg),
         "~" => unary(tokens, depth + 1).map(|value| !value),
         "!" => unary(tokens, depth + 1).map(|value| (value == 0).into()),
-        // A name that is no macro.
+        // An undefined name evaluates to 0.
         _ if text.starts_with(|c: char| c == '_' || c.is_ascii_alphabetic()) => Some(0),
         _ => integer(text),
     }

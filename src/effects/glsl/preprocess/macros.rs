@@ -1,4 +1,4 @@
-//! `#define`, and what it does to the tokens that follow.
+//! `#define` and macro expansion.
 
 use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
@@ -6,20 +6,20 @@ use std::rc::Rc;
 
 use super::tokens::{Token, tokens};
 
-/// The bytes of all the tokens that one text may pass through its macros. A few lines can ask for any
-/// number.
+/// The limit on token bytes that macro expansion may process for one source. A few lines could otherwise expand
+/// without bound.
 pub(super) const MAX_WORK: usize = 1 << 24;
-/// Of macros in the arguments of macros.
+/// The nesting limit for macros in macro arguments.
 const MAX_DEPTH: usize = 64;
 
 struct Macro {
-    /// `None` if it is used with no brackets.
+    /// `None` for an object-like macro.
     parameters: Option<HashMap<Rc<str>, usize>>,
     body: Vec<Token>,
     is_expanding: Cell<bool>,
 }
 
-/// What is still to be read, from the last to the next.
+/// The remaining input as a stack, with the next item on top.
 struct Input(Vec<Item>);
 
 enum Item {
@@ -45,9 +45,9 @@ impl Input {
 #[derive(Default)]
 pub(super) struct Macros {
     all: HashMap<Rc<str>, Rc<Macro>>,
-    /// The names that have been met and that only a driver may define.
+    /// The undefined `GL_` and `__` names seen so far, which only a driver may define.
     pub reserved: BTreeSet<Rc<str>>,
-    /// Whether `defined` is an operator.
+    /// Whether an `#if` is being expanded, where `defined` is an operator.
     pub is_in_condition: bool,
     pub has_read_line: bool,
     work: usize,
@@ -71,7 +71,7 @@ impl Macros {
         self.define(&tokens(&format!("{name} {body}"), 0));
     }
 
-    /// Takes what follows `#define`.
+    /// Defines a macro from the tokens that follow `#define`.
     pub fn define(&mut self, tokens: &[Token]) -> Option<()> {
         let (name, mut body) = tokens.split_first()?;
         let mut parameters: Option<HashMap<Rc<str>, usize>> = None;
@@ -113,7 +113,7 @@ impl Macros {
         Some(output)
     }
 
-    /// What a token comes to that no `#define` has named.
+    /// Expands a token that is not a macro: `__LINE__`, `defined`, or the token itself.
     fn plain(&mut self, token: Token, input: &mut Input) -> Option<Token> {
         if token.is("__LINE__") {
             self.has_read_line = true;
@@ -131,11 +131,11 @@ impl Macros {
         Some(Token::new(if self.has(&name.text) { "1" } else { "0" }))
     }
 
-    /// The macro that a token stands for, unless it is met inside that.
+    /// The macro that a token names, unless the token came from that macro's own expansion.
     fn live(&self, token: &mut Token) -> Option<Rc<Macro>> {
         let found = self.all.get(&token.text)?;
-        token.is_spent |= found.is_expanding.get();
-        (!token.is_spent).then(|| found.clone())
+        token.is_unexpandable |= found.is_expanding.get();
+        (!token.is_unexpandable).then(|| found.clone())
     }
 
     fn spend(&mut self, tokens: &[Token]) -> Option<()> {
@@ -143,7 +143,7 @@ impl Macros {
         (self.work <= MAX_WORK).then_some(())
     }
 
-    /// Reads up to the bracket that closes the one that has been read.
+    /// Reads a macro's arguments, up to the closing bracket. The opening bracket has been consumed.
     fn arguments(&mut self, input: &mut Input) -> Option<Vec<Vec<Token>>> {
         let (mut arguments, mut open): (Vec<Vec<Token>>, usize) = (vec![Vec::new()], 0);
         loop {
@@ -161,7 +161,7 @@ impl Macros {
         }
     }
 
-    /// A macro's body with its arguments in it. One that is beside `##` is not expanded first.
+    /// Substitutes arguments into a macro's body. An argument next to `##` is not expanded first.
     fn filled(&mut self, found: &Macro, arguments: &[Vec<Token>], line: i64) -> Option<Vec<Token>> {
         self.spend(&found.body)?;
         let (mut output, mut can_join): (Vec<Token>, bool) = (Vec::new(), false);

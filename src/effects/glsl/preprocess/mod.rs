@@ -1,7 +1,7 @@
-//! Runs a preprocessor of our own over a text, to learn what the compiler will make of it.
+//! A GLSL preprocessor, which predicts the tokens that the driver's compiler will see.
 //!
-//! A shader that must be rewritten is compiled from the result. For any other, the compiler expands the
-//! same text itself. The text has no comments and no joined lines.
+//! A shader that must be rewritten is compiled from this output. Any other shader is preprocessed again by the
+//! compiler. The input has no comments and no line continuations.
 
 mod condition;
 mod macros;
@@ -16,10 +16,10 @@ pub use self::predefined::Compiler;
 pub use self::tokens::integer;
 use self::tokens::{Token, tokens};
 
-/// The most names that the compiler is asked about for one text.
-const MAX_QUESTIONS: usize = 1024;
+/// The maximum number of predefined macro names to query the compiler about for one source.
+const MAX_QUERIES: usize = 1024;
 
-/// What a `#version` says.
+/// The version and profile of a `#version` directive.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Version {
     pub number: u32,
@@ -27,7 +27,7 @@ pub struct Version {
 }
 
 impl Version {
-    /// Takes what follows `#version`.
+    /// Parses the text that follows `#version`.
     pub fn of(text: &str) -> Self {
         let mut words = text.split_whitespace();
         let number = words.next().and_then(|word| word.parse().ok()).unwrap_or_default();
@@ -37,17 +37,17 @@ impl Version {
 
 #[derive(Debug, Default)]
 pub struct Preprocessed {
-    /// The `#version`, `#extension` and `#pragma` lines that are taken.
+    /// The `#version`, `#extension` and `#pragma` lines in active branches.
     pub head: String,
     pub tokens: Vec<String>,
     pub version: Version,
-    /// The line of the first `#version` that is taken, from 0.
+    /// The zero-based line of the first active `#version`.
     pub version_line: Option<usize>,
-    /// Whether a `#line` is taken.
+    /// Whether there is an active `#line`.
     pub renumbers: bool,
     /// Whether `__LINE__` has been expanded.
     pub reads_line: bool,
-    /// The first thing that the preprocessor could not follow.
+    /// The first error that the preprocessor met.
     pub fault: Option<String>,
 }
 
@@ -57,13 +57,13 @@ impl Preprocessed {
     }
 }
 
-/// Where an `#if` stands.
+/// The state of an `#if` chain.
 #[derive(Clone, Copy, PartialEq)]
 enum Branch {
     Taken,
     /// No branch has been taken so far.
     Waiting,
-    /// One has been, or the whole of it is skipped.
+    /// An earlier branch was taken, or the whole chain is skipped.
     Done,
 }
 
@@ -71,24 +71,24 @@ struct Preprocessor<'a> {
     result: Preprocessed,
     macros: Macros,
     branches: Vec<Branch>,
-    /// What has not been expanded yet. A macro's arguments may span lines, and even conditions.
+    /// The tokens that have not been expanded yet. A macro's arguments may span lines, and even `#if` directives.
     pending: Vec<Token>,
-    /// What `#line` has added to the source's numbers.
+    /// The offset that `#line` has added to the source's line numbers.
     line_offset: i64,
     compiler: Compiler<'a>,
     asked: HashSet<Rc<str>>,
-    questions: usize,
+    queries: usize,
 }
 
-/// `source_line` gives the number that a line of `text`, counted from 0, had in the source.
+/// `source_line` maps a zero-based line of `text` to its line number in the source.
 pub fn preprocess(
     text: &str,
     source_line: &dyn Fn(usize) -> usize,
     compiler: Compiler<'_>,
 ) -> Preprocessed {
-    let (result, macros, branches, pending, line_offset, asked, questions) = Default::default();
+    let (result, macros, branches, pending, line_offset, asked, queries) = Default::default();
     let mut this =
-        Preprocessor { result, macros, branches, pending, line_offset, compiler, asked, questions };
+        Preprocessor { result, macros, branches, pending, line_offset, compiler, asked, queries };
     this.macros.predefine("__FILE__", "0");
     this.macros.predefine("__VERSION__", "110");
     for (index, line) in text.split('\n').enumerate() {
@@ -108,13 +108,13 @@ pub fn preprocess(
     Preprocessed { reads_line: this.macros.has_read_line, ..this.result }
 }
 
-/// Each method gives `None` for what it does not understand.
+/// Each method returns `None` for input that it cannot process.
 impl Preprocessor<'_> {
     fn fail(&mut self, place: &str) {
         self.result.fault.get_or_insert_with(|| {
             format!(
                 "it could not be preprocessed as far as {place}, within the limits of {MAX_WORK} bytes \
-                 through macros and {MAX_QUESTIONS} names that start with GL_ or __"
+                 of macro expansion and {MAX_QUERIES} names that start with GL_ or __"
             )
         });
     }
@@ -123,7 +123,7 @@ impl Preprocessor<'_> {
         self.branches.last().is_none_or(|&branch| branch == Branch::Taken)
     }
 
-    /// Any name may come out of a macro, so those of the driver's are known only by expanding.
+    /// Expands `tokens`, and repeats after querying the driver's macros, because any name may come out of a macro.
     fn expand(&mut self, tokens: &[Token], is_condition: bool) -> Option<Vec<Token>> {
         self.macros.is_in_condition = is_condition;
         loop {
@@ -132,8 +132,8 @@ impl Preprocessor<'_> {
                 if self.asked.contains(&name) {
                     continue;
                 }
-                self.questions += 1;
-                (self.questions <= MAX_QUESTIONS).then_some(())?;
+                self.queries += 1;
+                (self.queries <= MAX_QUERIES).then_some(())?;
                 if let Some(body) = predefined::body(self.compiler, &self.result.head, &name) {
                     self.macros.predefine(&name, &body);
                     has_learnt = true;
@@ -153,7 +153,7 @@ impl Preprocessor<'_> {
         Some(())
     }
 
-    /// `index` is that of the line in the text.
+    /// `index` is the zero-based line in the text.
     fn directive(&mut self, all: &[Token], index: usize) -> Option<()> {
         let Some((name, rest)) = all.split_first() else { return Some(()) };
         let word = |index: usize| rest.get(index).map(|token| &*token.text);
@@ -173,11 +173,11 @@ impl Preprocessor<'_> {
                 self.macros.predefine("__VERSION__", word(0)?);
                 self.keep(all);
             }
-            // All go to the top, where this one would switch off what the code before it uses.
+            // Extensions are moved to the top, where this one would disable what the code before it uses.
             "extension" if word(2) == Some("disable") && self.has_code() => {}
             "extension" => {
                 self.keep(all);
-                // A driver may define more once an extension is on.
+                // A driver may define more macros once an extension is enabled.
                 self.asked.clear();
             }
             "pragma" => self.keep(all),
@@ -200,7 +200,7 @@ impl Preprocessor<'_> {
         self.flush()?;
         let arguments = &mut &self.expand(arguments, false)?[..];
         let Version { number, is_es } = self.result.version;
-        // The oldest versions give the number to the directive's own line.
+        // In the oldest versions, the number applies to the directive's own line.
         let skipped = i64::from(number >= 330 || is_es);
         let change = condition::evaluate(arguments)?.wrapping_sub(line).wrapping_sub(skipped);
         self.line_offset = self.line_offset.wrapping_add(change);
@@ -214,13 +214,13 @@ impl Preprocessor<'_> {
         let branch = match (*self.branches.last()?, kind) {
             (Branch::Taken | Branch::Done, _) => Branch::Done,
             (_, "else") => Branch::Taken,
-            _ if self.holds(kind, rest)? => Branch::Taken,
+            _ if self.is_true(kind, rest)? => Branch::Taken,
             _ => Branch::Waiting,
         };
         self.branches.last_mut().map(|last| *last = branch)
     }
 
-    fn holds(&mut self, kind: &str, rest: &[Token]) -> Option<bool> {
+    fn is_true(&mut self, kind: &str, rest: &[Token]) -> Option<bool> {
         let expanded = match kind {
             "ifdef" | "ifndef" => {
                 self.expand(&[Token::new("defined"), rest.first()?.clone()], true)
@@ -233,7 +233,7 @@ impl Preprocessor<'_> {
     }
 }
 
-/// Each token has a space after it, so that none starts a comment or joins two lines.
+/// Joins tokens with a space after each, so that none starts a comment or a line continuation.
 fn spaced(tokens: &[Token]) -> String {
     tokens.iter().flat_map(|token| [&*token.text, " "]).collect()
 }
@@ -242,7 +242,7 @@ fn spaced(tokens: &[Token]) -> String {
 mod tests {
     use super::preprocess;
 
-    /// The compiler is this preprocessor again, with some macros of its own.
+    /// The mock compiler is this same preprocessor, with some predefined macros.
     fn expanded(source: &str) -> Option<String> {
         let own =
             "#define GL_one 1\n#define __many 1234567\n#define __minus (-3)\n#define __empty\n";

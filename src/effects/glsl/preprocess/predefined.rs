@@ -1,9 +1,9 @@
-//! Learns the macros that the compiler defines itself, which OpenGL has no call to list.
+//! Queries the compiler's predefined macros, which OpenGL has no call to list.
 
-/// Whether a condition of `#if`, which is the second text, holds after the directives in the first.
+/// Returns whether an `#if` condition, the second argument, is true after the directives in the first.
 pub type Compiler<'a> = &'a mut dyn FnMut(&str, &str) -> bool;
 
-/// `None` if the compiler does not define `name`. It is empty if it is no number.
+/// The value of a predefined macro. It is `None` if `name` is undefined, and empty if it is not a number.
 pub(super) fn body(compiler: Compiler<'_>, head: &str, name: &str) -> Option<String> {
     let mut holds = |condition: String| compiler(head, &condition);
     if !holds(format!("defined({name})")) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-/// Those of more than one character, each before any that it starts with.
+/// The multi-character operators. Each comes before any operator that is its prefix.
 const OPERATORS: [&str; 22] = [
     "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "++", "--", "+=", "-=",
     "*=", "/=", "%=", "&=", "|=", "^=", "##",
@@ -12,18 +12,18 @@ const OPERATORS: [&str; 22] = [
 pub(super) struct Token {
     pub text: Rc<str>,
     pub follows_space: bool,
-    /// What `__LINE__` is where it stands, or where the macro that gave it stands.
+    /// The value of `__LINE__` at this token, or at the macro call that produced it.
     pub line: i64,
-    /// It was met inside its own macro, and so is never expanded.
-    pub is_spent: bool,
+    /// Whether the token came from the expansion of the macro that it names, and so must never be expanded.
+    pub is_unexpandable: bool,
 }
 
 impl Token {
     pub fn new(text: &str) -> Self {
-        Self { text: text.into(), follows_space: false, line: 0, is_spent: false }
+        Self { text: text.into(), follows_space: false, line: 0, is_unexpandable: false }
     }
 
-    /// What `##` makes of two, if that is one token. A bracket must not hide inside a name.
+    /// Pastes two tokens as `##` does, if the result is one token. A bracket must not hide inside a name.
     pub fn joined(&self, next: &Self) -> Option<Self> {
         let text = format!("{}{}", self.text, next.text);
         (first_length(&text) == text.len()).then(|| Self { line: self.line, ..Self::new(&text) })

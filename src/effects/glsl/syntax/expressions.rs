@@ -23,7 +23,7 @@ impl<'a> Parser<'a> {
         Ok(if parts.len() == 1 { parts.remove(0) } else { Expression::Sequence(parts) })
     }
 
-    /// It takes `end` too.
+    /// Parses an expression, if there is one, and consumes `end`.
     pub(super) fn optional_expression(&mut self, end: &str) -> Result<Option<Expression<'a>>> {
         let expression = if self.peek(0) == end { None } else { Some(self.expression()?) };
         self.expect(end).map(|()| expression)
@@ -36,7 +36,7 @@ impl<'a> Parser<'a> {
         self.nested(|this| this.list("}", Self::initializer).map(Expression::List))
     }
 
-    /// An expression with no comma.
+    /// Parses an expression with no top-level comma operator.
     pub(super) fn assignment(&mut self) -> Result<Expression<'a>> {
         self.nested(|this| {
             let first = this.binary()?;
@@ -84,7 +84,7 @@ impl<'a> Parser<'a> {
         let Some(operator) = self.next_if(|token| matches!(token, "++" | "--")) else {
             return Ok(operand);
         };
-        // The result is no variable, so a second step cannot follow.
+        // The result is not an l-value, so a second `++` or `--` cannot follow.
         self.selection(Expression::Step { operator, is_prefix: false, operand: Box::new(operand) })
     }
 
@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
         let mut selectors: Vec<Selector<'a>> = Vec::new();
         loop {
             if self.eat("[") {
-                selectors.push(Selector::Subscript(self.expression()?));
+                selectors.push(Selector::Index(self.expression()?));
                 self.expect("]")?;
             } else if self.eat(".") {
                 selectors.push(self.field()?);
@@ -124,14 +124,14 @@ impl<'a> Parser<'a> {
         self.named()
     }
 
-    /// Only what follows the brackets tells an array's constructor from subscripts.
+    /// Only the token after the brackets distinguishes an array constructor from indexing.
     fn named(&mut self) -> Result<Expression<'a>> {
         let (name, mut lengths) = (self.name()?, Lengths::new());
         while self.eat("[") {
             lengths.push(self.optional_expression("]")?);
         }
         if self.peek(0) != "(" {
-            return self.subscripted(name, lengths);
+            return self.indexed(name, lengths);
         }
         let arguments = self.parameter_list(Self::assignment)?;
         if lengths.is_empty() {
@@ -140,9 +140,9 @@ impl<'a> Parser<'a> {
         Ok(Expression::ArrayConstructor(name, checked(lengths)?, arguments))
     }
 
-    fn subscripted(&self, name: &'a str, indices: Lengths<'a>) -> Result<Expression<'a>> {
-        let subscripts = indices.into_iter().map(|index| index.map(Selector::Subscript));
-        match subscripts.collect::<Option<Vec<Selector<'a>>>>() {
+    fn indexed(&self, name: &'a str, indices: Lengths<'a>) -> Result<Expression<'a>> {
+        let selectors = indices.into_iter().map(|index| index.map(Selector::Index));
+        match selectors.collect::<Option<Vec<Selector<'a>>>>() {
             None => Err(self.expected("`(`")),
             Some(none) if none.is_empty() => Ok(Expression::Name(name)),
             Some(all) => Ok(Expression::Selection(Box::new(Expression::Name(name)), all)),

@@ -1,20 +1,20 @@
 //! The syntax tree of a shader, and its parser.
 //!
-//! The parser takes preprocessed tokens, of a source that the compiler has accepted. It follows the
-//! grammar of GLSL 4.60 and ES 3.20 without subroutines, and leaves the other rules to the compiler.
-//! What a source can repeat without nesting is a list here, so that the tree's depth has a limit.
+//! The parser takes preprocessed tokens. It follows the grammar of GLSL 4.60 and ES 3.20 without subroutines,
+//! and leaves semantic checks to the compiler. Constructs that repeat without nesting are stored as lists, so
+//! that the tree's depth is bounded.
 
 mod expressions;
 mod statements;
 
 pub use self::statements::QUALIFIERS;
 
-/// Of brackets, blocks, and operators that group from the right.
+/// The nesting limit for brackets, blocks and right-associative operators.
 const MAX_DEPTH: usize = 128;
-/// Of one array.
+/// The maximum number of dimensions of one array.
 const MAX_DIMENSIONS: usize = 32;
 
-/// The error says what could not be followed.
+/// The error describes what could not be parsed.
 pub type Result<T> = std::result::Result<T, String>;
 
 /// An array's dimensions, outermost first. `None` is `[]`.
@@ -24,7 +24,7 @@ pub type Lengths<'a> = Vec<Option<Expression<'a>>>;
 pub enum Expression<'a> {
     Number(&'a str),
     Name(&'a str),
-    /// Of a function or a constructor.
+    /// A function call or a constructor.
     Call(&'a str, Vec<Self>),
     ArrayConstructor(&'a str, Lengths<'a>, Vec<Self>),
     /// An initialiser in braces.
@@ -37,7 +37,7 @@ pub enum Expression<'a> {
         is_prefix: bool,
         operand: Box<Self>,
     },
-    /// Operators of any precedence, in the order in which they were written.
+    /// A chain of binary operators of any precedence, in source order.
     Binary(Box<Self>, Vec<(&'a str, Self)>),
     Conditional(Box<[Self; 3]>),
     Assignment(&'a str, Box<[Self; 2]>),
@@ -46,7 +46,7 @@ pub enum Expression<'a> {
 
 #[derive(Debug)]
 pub enum Selector<'a> {
-    Subscript(Expression<'a>),
+    Index(Expression<'a>),
     /// A member or a swizzle.
     Field(&'a str),
     Length,
@@ -76,7 +76,7 @@ pub enum Specifier<'a> {
 
 #[derive(Debug)]
 pub struct Declarator<'a> {
-    /// It is empty for a parameter that has none.
+    /// Empty for an unnamed parameter.
     pub name: &'a str,
     pub lengths: Lengths<'a>,
     pub initializer: Option<Expression<'a>>,
@@ -86,7 +86,7 @@ pub struct Declarator<'a> {
 pub struct Declaration<'a> {
     pub qualifiers: Qualifiers<'a>,
     pub specifier: Specifier<'a>,
-    /// Those that follow the type, and so are inside each declarator's.
+    /// The dimensions written after the type, which are inner to each declarator's dimensions.
     pub lengths: Lengths<'a>,
     pub declarators: Vec<Declarator<'a>>,
 }
@@ -101,7 +101,7 @@ pub struct Block<'a> {
 
 #[derive(Debug)]
 pub struct Function<'a> {
-    /// It has no declarators.
+    /// The return type, as a declaration with no declarators.
     pub result: Declaration<'a>,
     pub name: &'a str,
     /// Each has one declarator.
@@ -114,7 +114,7 @@ pub struct Function<'a> {
 #[derive(Debug)]
 pub struct Loop<'a> {
     pub start: Statement<'a>,
-    /// With the name of the `bool` that it declares, if any.
+    /// The condition, with the name of the `bool` that it declares, if any.
     pub condition: Option<(Option<&'a str>, Expression<'a>)>,
     pub step: Option<Expression<'a>>,
     pub body: Statement<'a>,
@@ -126,7 +126,7 @@ pub enum Statement<'a> {
     Declaration(Box<Declaration<'a>>),
     Block(Box<Block<'a>>),
     Function(Box<Function<'a>>),
-    /// Sets defaults, or qualifies variables that have been declared.
+    /// Sets default qualifiers, or adds qualifiers to variables that are already declared.
     Qualification(Qualifiers<'a>, Vec<&'a str>),
     /// The precision and the type.
     Precision(&'a str, &'a str),
@@ -142,7 +142,7 @@ pub enum Statement<'a> {
     Jump(&'a str, Option<Expression<'a>>),
 }
 
-/// The global declarations and the functions.
+/// Parses the global declarations and the functions.
 pub fn parse(tokens: &[String]) -> Result<Vec<Statement<'_>>> {
     let (mut parser, mut statements) = (Parser { tokens, at: 0, depth: 0 }, Vec::new());
     while parser.at < tokens.len() {
@@ -162,7 +162,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// It is empty past the end.
+    /// Returns the empty string past the end.
     fn peek(&self, ahead: usize) -> &'a str {
         self.tokens.get(self.at + ahead).map_or("", String::as_str)
     }
@@ -200,7 +200,7 @@ impl<'a> Parser<'a> {
         parsed
     }
 
-    /// Items with commas between them, and then `end`.
+    /// Parses a comma-separated list, and consumes `end`.
     fn list<T>(&mut self, end: &str, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         let mut items: Vec<T> = Vec::new();
         while !self.eat(end) {
@@ -212,7 +212,7 @@ impl<'a> Parser<'a> {
         Ok(items)
     }
 
-    /// The same, of a function's brackets, where `void` stands for no items.
+    /// Parses a list in round brackets, where `void` means no items.
     fn parameter_list<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
         self.expect("(")?;
         self.at += usize::from([self.peek(0), self.peek(1)] == ["void", ")"]);

@@ -5,7 +5,7 @@ use super::{
     Specifier, Statement, is_name,
 };
 
-/// All but `layout`.
+/// Every qualifier keyword except `layout`.
 #[rustfmt::skip]
 pub const QUALIFIERS: [&str; 25] = [
     "const", "uniform", "buffer", "shared", "in", "out", "inout", "attribute", "varying", "centroid",
@@ -39,7 +39,7 @@ impl<'a> Parser<'a> {
         Ok(self.optional_expression(";")?.map_or(Statement::Empty, Statement::Expression))
     }
 
-    /// No expression has a name after a name, with or without brackets between them.
+    /// A name followed by a name, with or without square brackets between them, can only start a declaration.
     fn is_at_declaration(&self) -> bool {
         let (mut ahead, mut open): (usize, usize) = (1, 0);
         loop {
@@ -128,7 +128,7 @@ impl<'a> Parser<'a> {
         }
         let qualifiers = self.qualifiers()?;
         if self.peek(0) == "subroutine" {
-            return Err("it has subroutines, which no effect can choose among".to_owned());
+            return Err("it has subroutines, which are not supported".to_owned());
         }
         if !qualifiers.is_empty() && (self.peek(0) == ";" || matches!(self.peek(1), ";" | ",")) {
             return Ok(Statement::Qualification(qualifiers, self.list(";", Self::name)?));
@@ -147,7 +147,7 @@ impl<'a> Parser<'a> {
     fn qualifiers(&mut self) -> Result<Qualifiers<'a>> {
         let mut qualifiers = Qualifiers::default();
         loop {
-            // Older versions leave some of these words to be names.
+            // In older versions, some of these words are ordinary identifiers.
             let is_followed = is_name(self.peek(1)) || !qualifiers.layout.is_empty();
             if let Some(word) = self.next_if(|word| is_followed && QUALIFIERS.contains(&word)) {
                 if !qualifiers.has(word) {
@@ -164,7 +164,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// A declaration as far as its first declarator.
+    /// Parses a declaration up to its first declarator.
     fn typed(&mut self, qualifiers: Qualifiers<'a>) -> Result<Declaration<'a>> {
         let specifier = match self.name()? {
             "struct" => Specifier::Struct(self.next_if(is_name), self.nested(Self::members)?),
