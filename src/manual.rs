@@ -1,4 +1,4 @@
-//! Makes doctests of the manual's snippets. The egui page's are in that crate.
+//! Makes doctests of the manual's snippets. Those that use the egui crate or the 2D crate are in that crate.
 
 macro_rules! pages {
     ($($(#[$meta:meta])* $name:ident: $path:literal,)+) => {
@@ -44,4 +44,5 @@ pages! {
     guide_own_window: "docs/guides/own-window.md",
     guide_render_targets: "docs/guides/render-targets.md",
     guide_sprites: "docs/guides/sprites.md",
+    guide_xna_port: "docs/guides/xna-port.md",
 }

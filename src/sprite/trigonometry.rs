@@ -25,7 +25,8 @@ pub(super) fn sin_cos(angle: f32) -> (f32, f32) {
     let low = (x2 * (-1.0 / 6.0) + 1.0) + x4 * (x2 * (-1.0 / 5040.0) + 1.0 / 120.0);
     let high = (x2 * (-1.0 / 39_916_800.0) + 1.0 / 362_880.0) + x4 * (1.0 / 6_227_020_800.0);
     let sines = x * (low + high * (x4 * x4));
-    let signed = |sine: f64, turns: f64| f64::from_bits(sine.to_bits() ^ turns.to_bits() << 63) as f32;
+    let signed =
+        |sine: f64, turns: f64| f64::from_bits(sine.to_bits() ^ turns.to_bits() << 63) as f32;
     (signed(sines.x, rounded.x), signed(sines.y, rounded.y))
 }
 

@@ -52,3 +52,7 @@ pub use particles::{Emitter, Gradient, GradientValue, ParticleSystem, Space, Spa
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/2d.md")]
 struct Manual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/guides/tile-map.md")]
+struct Guide;

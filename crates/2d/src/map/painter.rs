@@ -68,8 +68,7 @@ impl Painter<'_, '_> {
         // Filtering spreads a seamless tile by half a texel.
         let fringe = if grid.orientation() == Orientation::Orthogonal { 0.0 } else { 1.0 };
         // A cell may show if its top left lies in here.
-        let area =
-            [self.view[0] - layer.reach[1] - fringe, self.view[1] - layer.reach[0] + fringe];
+        let area = [self.view[0] - layer.reach[1] - fringe, self.view[1] - layer.reach[0] + fringe];
         let cells = grid.cells_within(area);
         let overhangs = layer.reach[0].x < 0.0 || layer.reach[1].x > grid.cell_size().x;
         // Tiled draws the other orientations from the top of the screen. Row by row gives the same picture,

@@ -141,7 +141,9 @@ impl ParticleSystem<Vec3> {
             let plain = BillboardMaterial::new(&frame.texture).with_additive(is_additive);
             let material = material(plain.with_origin(origin_of(frame) / texels));
             let shape = texels / frame.size().x;
-            let own = self.particles.iter().filter(|own| std::ptr::eq(own.frame(frames), frame));
+            let shows_it =
+                |own: &&Particle<Vec3>| frames.len() == 1 || std::ptr::eq(own.frame(frames), frame);
+            let own = self.particles.iter().filter(shows_it);
             let billboards = own.map(|particle| {
                 let look = self.looks.at(particle.life);
                 let billboard =
