@@ -13,6 +13,7 @@ use super::pointer::Pointer;
 use super::sizing::Sizing;
 use super::text::InputMethod;
 use super::time::Clock;
+use super::update_id::{LatestUpdate, UpdateId};
 use super::{Event, GameOptions, GameTime, Keyboard, Modifiers, Mouse, TimeStep};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
@@ -29,6 +30,7 @@ pub struct Context {
     pub(super) sizing: Sizing,
     pub(super) clock: Clock,
     time: GameTime,
+    latest_update: LatestUpdate,
     pub(super) keyboard: Keyboard,
     pub(super) mouse: Mouse,
     pub(super) pointer: Pointer,
@@ -50,6 +52,11 @@ impl Context {
     /// The game time of this update.
     pub fn time(&self) -> GameTime {
         self.time
+    }
+
+    /// Identifies this update, so that a draw can tell whether it is still the latest.
+    pub fn update_id(&self) -> UpdateId {
+        self.latest_update.id()
     }
 
     /// The current time step.
@@ -157,6 +164,7 @@ impl Context {
             focus: Focus::default(),
             exits_on_close: true,
             exiting: false,
+            latest_update: LatestUpdate::default(),
         })
     }
 
@@ -229,6 +237,7 @@ impl Context {
 
     pub(super) fn begin_update(&mut self, time: GameTime) {
         self.time = time;
+        self.latest_update.advance();
         self.events.clear();
         self.events.append(&mut self.pending);
         let size = self.device.back_buffer_size();

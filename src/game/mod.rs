@@ -47,6 +47,7 @@ mod text;
 #[cfg(feature = "font")]
 mod text_field;
 mod time;
+mod update_id;
 mod window;
 
 use std::time::Instant;
@@ -65,6 +66,7 @@ pub use pointer::PointerMode;
 #[cfg(feature = "font")]
 pub use text_field::TextField;
 pub use time::{GameTime, TimeStep};
+pub use update_id::UpdateId;
 
 use crate::graphics::GraphicsDevice;
 use report::Reporter;

@@ -39,11 +39,11 @@ mod painter;
 mod textures;
 
 use cna_llgl::anyhow::Result;
-use cna_llgl::game::Context;
+use cna_llgl::game::{Context, UpdateId};
 use cna_llgl::{GraphicsDevice, SamplerState, Texture2D};
 pub use egui;
-use egui::TextureId;
 use egui::epaint::ClippedShape;
+use egui::{ClippedPrimitive, TextureId};
 
 use self::area::Area;
 use self::input::Input;
@@ -60,8 +60,17 @@ pub struct Egui {
     input: Input,
     desktop: Desktop,
     painter: Painter,
-    /// The last run's shapes and pixels per point, until they are painted.
-    frame: Option<(Vec<ClippedShape>, f32)>,
+    frame: Option<Frame>,
+}
+
+/// The output of the last run.
+#[derive(Debug)]
+struct Frame {
+    update: UpdateId,
+    /// Empty once the first paint has tessellated them.
+    shapes: Vec<ClippedShape>,
+    primitives: Vec<ClippedPrimitive>,
+    pixels_per_point: f32,
 }
 
 impl Egui {
@@ -92,18 +101,28 @@ impl Egui {
         let area = Area::of_back_buffer(context.device(), scale);
         let mut output = self.context.run_ui(self.input.take(context, &area)?, build);
         self.painter.update_textures(context.device(), &mut output.textures_delta)?;
-        self.frame = Some((output.shapes, output.pixels_per_point));
+        self.frame = Some(Frame {
+            update: context.update_id(),
+            shapes: output.shapes,
+            primitives: Vec::new(),
+            pixels_per_point: output.pixels_per_point,
+        });
         self.desktop.apply(context, &area, output.platform_output)
     }
 
-    /// Draws the UI from the last [`run`](Self::run). It is drawn only once, so skipping `run` hides it.
+    /// Draws the UI from the last [`run`](Self::run). An update that skips `run` hides it.
     ///
     /// # Errors
     ///
     /// The errors of [`Painter::paint`].
     pub fn paint(&mut self, device: &mut GraphicsDevice) -> Result<()> {
-        let Some((shapes, scale)) = self.frame.take() else { return Ok(()) };
-        self.painter.paint(device, &self.context.tessellate(shapes, scale), scale)
+        self.frame.take_if(|frame| !frame.update.is_latest());
+        let Some(frame) = &mut self.frame else { return Ok(()) };
+        if !frame.shapes.is_empty() {
+            let shapes = std::mem::take(&mut frame.shapes);
+            frame.primitives = self.context.tessellate(shapes, frame.pixels_per_point);
+        }
+        self.painter.paint(device, &frame.primitives, frame.pixels_per_point)
     }
 
     /// Whether the pointer is over the UI or dragging a widget. The game should then ignore the mouse.

@@ -253,3 +253,48 @@ fn a_link_is_handed_to_the_desktop() -> Result<()> {
         ])
     })
 }
+
+/// Shows a red square in its first two updates, and records whether each draw has it.
+struct Blink<'a> {
+    gui: Egui,
+    updates: usize,
+    draws: &'a mut Vec<(usize, bool)>,
+}
+
+impl Game for Blink<'_> {
+    fn update(&mut self, context: &mut Context) -> Result<()> {
+        self.updates += 1;
+        if self.draws.last().is_some_and(|draw| draw.0 > 2) {
+            context.exit();
+        }
+        if self.updates > 2 {
+            return Ok(());
+        }
+        self.gui.run(context, |ui| {
+            ui.painter().rect_filled(ui.max_rect(), 0.0, egui::Color32::RED);
+        })
+    }
+
+    fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
+        // Twice, as when no update comes between two frames.
+        for _ in 0..2 {
+            device.clear(Color::BLUE)?;
+            self.gui.paint(device)?;
+            self.draws.push((self.updates, device.back_buffer_data()?.contains(&Color::RED)));
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn the_ui_shows_in_every_draw_until_an_update_skips_it() -> Result<()> {
+    on_desktop(|_| {
+        let mut draws = Vec::new();
+        let step = TimeStep::Unpaced(Duration::from_millis(4));
+        game::run(GameOptions::new("Blink", 64, 64).with_time_step(step), |_| {
+            Ok(Blink { gui: Egui::new(), updates: 0, draws: &mut draws })
+        })?;
+        assert_eq!(draws, [(1, true), (1, true), (2, true), (2, true), (3, false), (3, false)]);
+        Ok(())
+    })
+}
