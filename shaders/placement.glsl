@@ -1,7 +1,7 @@
-// The start of every stock 3D shader: where a draw is in the world, and its diffuse colour and alpha.
+// The start of every stock 3D shader: a draw's world matrix, and its diffuse colour and alpha.
 //
-// With PLACED, draws that differ only in these can merge into instances. It is left out for vertices
-// that use one of the locations themselves. With DEFORMED, the vertices are a posed model's.
+// With PLACED, draws that differ only in these can merge into one instanced draw. PLACED is not defined for
+// vertices that use one of its attribute locations. With DEFORMED, the vertices are skinned or morphed.
 
 #include "cna/transform.glsl"
 
@@ -23,7 +23,7 @@ uniform vec4 cna_Paint;
 
 #ifdef PLACED
 uniform float cna_Instanced;
-// Nothing feeds these in a single draw.
+// These attributes are unbound in a draw that is not instanced.
 layout(location = 10) in mat4 instanceWorld;
 layout(location = 14) in vec4 instancePaint;
 

@@ -1,4 +1,4 @@
-//! What the player wants, from the keyboard, the mouse and a pad, or from the autopilot.
+//! The player's input, from the keyboard, the mouse and a gamepad, or from the autopilot.
 
 use cna_llgl::game::{Context, Event, Key, MouseButton};
 use cna_llgl::glam::{IVec2, Vec2, Vec3Swizzles, ivec2, vec2};
@@ -8,9 +8,9 @@ use crate::world::World;
 
 #[derive(Default)]
 pub struct Wishes {
-    /// To the right and forwards, up to a length of 1.
+    /// The movement: x is right and y is forwards, with a length of at most 1.
     pub run: Vec2,
-    /// Radians to the left and upwards.
+    /// The change of yaw (to the left) and pitch (upwards), in radians.
     pub turn: Vec2,
     pub fire: bool,
 }
@@ -20,9 +20,9 @@ pub struct Controls {
     /// Whether any key or button was pressed.
     pub any: bool,
     pub pause: bool,
-    /// Whether the player has gone to another window.
+    /// Whether the window lost the focus, or the gamepad was disconnected.
     pub has_left: bool,
-    /// A step through the menu, to the right and down.
+    /// Menu navigation: x is right and y is down.
     pub step: IVec2,
     pub choose: bool,
 }

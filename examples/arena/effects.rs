@@ -14,7 +14,7 @@ use crate::world::{SCORCH_SECONDS, World};
 const FIRE: Vec3 = vec3(1.0, 0.32, 0.05);
 const WISPS: [Vec3; 3] = [vec3(0.1, 0.6, 1.0), vec3(0.8, 0.2, 1.0), vec3(0.15, 1.0, 0.5)];
 
-/// About the sRGB colour of a light.
+/// Approximately converts a linear colour to sRGB.
 fn color_of(light: Vec3) -> Color {
     let [r, g, b] = (light.powf(0.45) * 255.0).as_u8vec3().into();
     Color::rgb(r, g, b)
@@ -41,11 +41,11 @@ pub fn draw(batch: &mut ModelBatch<'_>, sheet: &Sheet, world: &World) -> Result<
     scorches(batch, sheet, world)
 }
 
-/// Each particle's place follows from the time, so nothing has to be kept.
+/// The particles are stateless: each position is a function of the time.
 fn brazier(batch: &mut ModelBatch<'_>, sheet: &Sheet, base: Vec3, time: f32) -> Result<()> {
     let flicker = 1.0 + 0.15 * (11.0 * time).sin() * (4.3 * time).cos();
     batch.add_light(Light::point(base + Vec3::Y * 0.5, FIRE, 14.0 * flicker).with_range(6.0))?;
-    // For each, its age from 0 to 1, and a direction of its own.
+    // Each particle's age from 0 to 1, and a random direction.
     let particles = |count: u32, seconds: f32| {
         (0..count).map(move |number| {
             let way = Vec2::from_angle(random(number) * TAU);
@@ -79,7 +79,7 @@ fn brazier(batch: &mut ModelBatch<'_>, sheet: &Sheet, base: Vec3, time: f32) -> 
     batch.draw_billboards(&sheet.smoke, smoke)
 }
 
-/// It circles the pool in nine seconds.
+/// Draws a wisp, which circles the pool in nine seconds.
 fn wisp(batch: &mut ModelBatch<'_>, sheet: &Sheet, light: Vec3, time: f32) -> Result<()> {
     let place = |time: f32| {
         let angle = time / 9.0 * TAU;

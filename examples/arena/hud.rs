@@ -1,4 +1,4 @@
-//! The score, the health bars and the crosshair, and the lettering that all screens share.
+//! The score, the health bars and the crosshair, and the fonts that all screens share.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Vec2, vec2};
@@ -29,7 +29,7 @@ impl Hud {
         Ok(Self { text, title, unit })
     }
 
-    /// A rectangle whose corner, from `origin`, and size are in units.
+    /// A rectangle whose offset from `origin` and size are in multiples of `unit`.
     pub fn area(&self, origin: Vec2, sides: [f32; 4]) -> Rectangle {
         let [x, y, width, height] = sides.map(|side| (side * self.unit) as i32);
         Rectangle::new(x, y, width, height).offset(origin.as_ivec2())

@@ -1,5 +1,5 @@
-//! The loading screen. A thread makes the art as plain data, and each frame uploads what has come. Then each
-//! frame prepares some of the shaders.
+//! The loading screen. A thread builds the art as plain data, and each frame uploads one finished piece. Then each
+//! frame precompiles some of the shaders.
 
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
@@ -41,7 +41,7 @@ impl Loading {
         Self { hud, pieces, models: Vec::new(), art: None, steps_done: 0 }
     }
 
-    /// Gives the art once all of it is on the device, and its shaders are ready.
+    /// Returns the art once all of it is uploaded and its shaders are compiled.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
         if self.steps_done == PIECES + picture::preparations(device) {
             return Ok(self.art.take());

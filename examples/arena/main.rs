@@ -1,4 +1,4 @@
-//! A whole small game: hold an arena at sunset against waves of robots.
+//! A small but complete game: defend an arena at sunset against waves of robots.
 //!
 //! It plays itself until a key is pressed. Then W, A, S and D run, the mouse looks, its left button
 //! fires, and Escape opens the menu. The features `audio` and `gamepad` add sound and a pad.
@@ -43,7 +43,7 @@ struct Match {
     world: World,
     hud: Hud,
     menu: Menu,
-    /// Whether a person has taken over.
+    /// Whether the player has taken over from the autopilot.
     is_played: bool,
     #[cfg(feature = "audio")]
     sounds: sounds::Sounds,
@@ -65,7 +65,7 @@ impl Match {
 
     fn update(&mut self, context: &mut Context) -> Result<()> {
         self.menu.settings.keep_up(context.time().elapsed_seconds());
-        // After a stall the game slows down, so that nobody runs through a wall.
+        // Clamp the time step, so that nobody tunnels through a wall after a stall.
         let seconds = context.time().elapsed_seconds().min(0.1);
         let controls = Controls::read(context, self.menu.settings.look_speed, seconds);
         self.world.cues.clear();

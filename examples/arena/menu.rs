@@ -76,7 +76,7 @@ impl Menu {
             (self.selected, choose) = (index, true);
         }
 
-        // Choosing a row steps its value on, and round again from the start.
+        // Activating a row advances its value, which wraps around.
         let (row, step) = (ROWS[self.selected].0, controls.step.x + i32::from(choose));
         let stepped = |value: f32, size: f32, least: i32, most: i32| {
             (((value / size).round() as i32 + step - least).rem_euclid(most - least + 1) + least)

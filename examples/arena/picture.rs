@@ -14,12 +14,12 @@ use crate::effects;
 use crate::settings::{QUALITIES, Settings};
 use crate::world::World;
 
-/// The steps of [`prepare`]: four for the first quality, and for each that slow frames can lower it to.
+/// The number of [`prepare`] steps: four for the initial quality, and four for each lower one.
 pub fn preparations(device: &GraphicsDevice) -> usize {
     4 * (Settings::new(device).quality + 1)
 }
 
-/// Compiles some of the shaders, so that none has to be in the middle of the game.
+/// Precompiles one step's shaders, so that none is compiled in the middle of the game.
 pub fn prepare(device: &mut GraphicsDevice, art: &Art, step: usize) -> Result<()> {
     let mut settings = Settings::new(device);
     settings.quality = step / 4;
@@ -37,7 +37,7 @@ pub fn prepare(device: &mut GraphicsDevice, art: &Art, step: usize) -> Result<()
             .try_for_each(|material| ModelBatch::prepare_billboards(device, options, material)),
     }?;
     device.set_back_buffer()?;
-    // The bloom is on for some steps and off for others.
+    // Alternate, so that `Finish` is prepared both with and without bloom.
     if step.is_multiple_of(2) { finish } else { finish.with_bloom(0.0) }.prepare(device)
 }
 

@@ -15,15 +15,15 @@ const FADE_SECONDS: f32 = 0.2;
 pub struct Robot {
     pub model: Model,
     pub player: AnimationPlayer,
-    /// Its X and Z.
+    /// The position on the ground, as X and Z.
     pub at: Vec2,
-    /// The way that it faces, of length 1.
+    /// The unit direction that the robot faces.
     pub facing: Vec2,
     /// From 1 down to 0.
     pub health: f32,
-    /// From 1 when it is hit, back to 0.
+    /// The hit flash, which decays from 1 to 0.
     pub flash: f32,
-    /// Seconds since it came, or since it fell.
+    /// Seconds since the robot spawned, or since it fell.
     pub age: f32,
     /// Seconds until it can strike or fire.
     pub wait: f32,
@@ -43,19 +43,19 @@ impl Robot {
         vec3(self.at.x, 1.25, self.at.y)
     }
 
-    /// It grows when it comes.
+    /// The world matrix. A robot grows to full size as it spawns.
     pub fn world(&self) -> Mat4 {
         let size = if self.stands() { (0.2 + 3.0 * self.age).min(1.0) } else { 1.0 };
         let turn = Quat::from_rotation_y(self.facing.angle_to(Vec2::NEG_Y));
         Mat4::from_scale_rotation_translation(Vec3::splat(size), turn, self.chest().with_y(0.0))
     }
 
-    /// It fades away some time after it has fallen.
+    /// A fallen robot fades out after a while.
     pub fn opacity(&self) -> f32 {
         if self.stands() { 1.0 } else { ((3.0 - self.age) / 1.5).clamp(0.0, 1.0) }
     }
 
-    /// Fades to a clip that loops, unless it has fallen.
+    /// Cross-fades to a looping clip, unless the robot has fallen.
     pub fn act(&mut self, clip: &str, speed: f32) -> Result<()> {
         if self.stands() {
             self.player.play(self.model.clip(clip)?, FADE_SECONDS)?;
@@ -103,7 +103,7 @@ impl Robot {
         self.player.advance(seconds)
     }
 
-    /// Raises the right arm by `share`, from 0 to 1, over whatever clip plays.
+    /// Blends the right arm towards an aiming pose by `share`, from 0 to 1, on top of the current clip.
     pub fn aim(&mut self, pitch: f32, share: f32) -> Result<()> {
         for (joint, swing) in [("right shoulder", FRAC_PI_2 + pitch), ("right elbow", 0.15)] {
             let (node, pose) = (self.model.node_index(joint)?, self.player.pose_mut());

@@ -2,7 +2,7 @@
 
 use cna_llgl::GraphicsDevice;
 
-/// A name, the share of the window's resolution, the samples, and the anisotropy of textures.
+/// Each preset's name, render scale, MSAA sample count and anisotropic filtering level.
 pub const QUALITIES: [(&str, f32, u32, u32); 4] =
     [("lowest", 0.35, 1, 1), ("low", 0.6, 1, 1), ("medium", 1.0, 1, 2), ("high", 1.0, 4, 8)];
 pub const SHADOWS: [&str; 3] = ["off", "coarse", "fine"];

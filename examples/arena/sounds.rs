@@ -10,7 +10,7 @@ use crate::world::{Cue, World};
 
 const RATE: u32 = 24_000;
 
-/// `wave` is given the time in seconds, and a new random number from −1 to 1.
+/// Synthesises a sound. `wave` receives the time in seconds, and white noise from −1 to 1.
 fn sound(seconds: f32, wave: impl Fn(f32, f32) -> f32) -> Result<SoundEffect> {
     let sample = |index: u32| wave(index as f32 / RATE as f32, 2.0 * random(index) - 1.0);
     SoundEffect::from_samples(
@@ -31,7 +31,7 @@ fn slide(seconds: f32, from: f32, to: f32, hiss: f32) -> Result<SoundEffect> {
 pub struct Sounds {
     audio: Audio,
     effects: [(Cue, SoundEffect); 4],
-    /// It plays for as long as it is kept.
+    /// The ambient loop, which stops when it is dropped.
     _drone: SoundEffectInstance,
 }
 
@@ -45,7 +45,7 @@ impl Sounds {
             (Cue::Fall, slide(0.6, 240.0, 30.0, 0.5)?),
             (Cue::Arrival, slide(0.4, 150.0, 700.0, 0.0)?),
         ];
-        // Every note, and its swell, fits a whole number of times, so that it loops with no click.
+        // Every note and its swell has a whole number of periods, so that the loop has no click.
         let chord = sound(8.0, |time, _| {
             let note = |(swells, hertz): (u8, f32)| {
                 (TAU * (hertz * time).fract()).sin()

@@ -53,18 +53,18 @@ pub struct World {
     pub scorches: Vec<Scorch>,
     /// What has happened in this update, and where.
     pub cues: Vec<(Cue, Vec3)>,
-    /// How far the camera is turned to the left, and upwards.
+    /// The camera's yaw (to the left) and pitch (upwards), in radians.
     pub look: Vec2,
     /// The foe under the crosshair.
     pub target: Option<usize>,
     pub wave: u32,
     pub score: u32,
     pub best: u32,
-    /// It starts again after an hour, so that it stays exact.
+    /// The animation time, which wraps after an hour to keep its precision.
     pub clock: f32,
     foes_to_come: u32,
     seconds_to_next: f32,
-    /// From 0 with the arm down to 1.
+    /// The aim blend, from 0 with the arm down to 1.
     aiming: f32,
     dice: u32,
 }
@@ -105,7 +105,7 @@ impl World {
         Quat::from_rotation_y(self.look.x) * Quat::from_rotation_x(self.look.y)
     }
 
-    /// From the camera, which is over the hero's shoulder, through the crosshair.
+    /// The ray from the over-the-shoulder camera through the crosshair.
     pub fn sight(&self) -> Ray {
         let turn = self.camera_turn();
         let eye = self.hero.chest() + turn * vec3(1.0, 0.75, 4.4);
@@ -165,7 +165,7 @@ impl World {
         }
         self.seconds_to_next -= seconds;
         if self.foes_to_come > 0 && self.seconds_to_next <= 0.0 && self.foes.len() < MOST_FOES {
-            // They come from the far side.
+            // Foes spawn on the side opposite the hero.
             let across = -self.hero.at.normalize_or(Vec2::X);
             let way = across.rotate(Vec2::from_angle(2.4 * self.roll() - 1.2));
             let foe = Robot::new(&art.foe, way * RADIUS, -way);
@@ -190,7 +190,7 @@ impl World {
                 foe.act("Cheer", 1.0)?;
             } else if foe.at.distance(hero.at) > STRIKE_REACH {
                 foe.act("Run", speed / RUN_SPEED + 0.2)?;
-                // A little sideways, so that it does not stand still behind a brazier.
+                // Drift a little sideways, so that a foe does not get stuck behind a brazier.
                 foe.step((foe.facing + foe.facing.perp() * 0.15) * speed * seconds);
                 foe.wait = 0.7 * STRIKE_SECONDS;
             } else if foe.wait > 0.0 {
@@ -207,9 +207,9 @@ impl World {
         Ok(())
     }
 
-    /// Finds the target, and returns the point under the crosshair, with its normal if it is of the stage.
+    /// Finds the target, and returns the point under the crosshair, with its normal if it is on the stage.
     fn pick(&mut self, art: &Art) -> Result<(Vec3, Option<Vec3>)> {
-        // What is between the camera and the hero is not in the way.
+        // Ignore anything between the camera and the hero.
         let sight = Ray::new(self.sight().at(4.0), self.sight().direction);
         let scenery = art.stage.intersect(&art.stage.rest_pose(), Mat4::IDENTITY, sight)?;
         let mut distance = scenery.map_or(60.0, |hit| hit.distance.min(60.0));
@@ -233,7 +233,7 @@ impl World {
         self.sparks.push(Spark { at, velocity, color: HERO_GLOW, seconds_left, is_bolt: true });
         self.cues.push((Cue::Shot, at));
         self.hero.wait = SHOT_SECONDS;
-        // It shows once the bolt has arrived.
+        // A negative age hides the mark until the bolt arrives.
         self.scorches.extend(normal.map(|normal| Scorch {
             at: point,
             normal,

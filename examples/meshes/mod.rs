@@ -1,4 +1,4 @@
-//! Meshes made by code, for the 3D examples. Front faces are clockwise.
+//! Procedural meshes for the 3D examples. Front faces are wound clockwise.
 
 #![allow(dead_code, reason = "each example uses a part")]
 
@@ -17,14 +17,13 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// A grid of quads on `point`, which is given U and V from 0 to 1. The front is the side from
-    /// which U runs right and V runs down.
+    /// A parametric surface: `point` receives U and V from 0 to 1. Seen from the front, U runs right and V runs down.
     pub fn surface(columns: u32, rows: u32, point: impl Fn(Vec2) -> Vec3) -> Self {
         const STEP: f32 = 2e-3;
         let mut shape = Self::default();
         for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |c| (row, c))) {
             let uv = vec2(column as f32 / columns as f32, row as f32 / rows as f32);
-            // A pole has no direction of its own, so slopes are taken just inside it.
+            // The derivatives are degenerate at a pole, so take them just inside it.
             let inside = uv.with_y(uv.y.clamp(STEP, 1.0 - STEP));
             let slope = |axis: Vec2| point(inside + axis * STEP) - point(inside - axis * STEP);
             let (right, down) = (slope(Vec2::X).normalize(), slope(Vec2::Y).normalize());
@@ -39,7 +38,7 @@ impl Shape {
         shape
     }
 
-    /// Turns a profile about Y. It gives a radius and a height, from the top at 0 to the bottom at 1.
+    /// A surface of revolution about Y. `profile` returns a radius and a height, from the top at 0 to the bottom at 1.
     pub fn lathe(columns: u32, rows: u32, profile: impl Fn(f32) -> Vec2) -> Self {
         Self::surface(columns, rows, |uv| {
             let ((sin, cos), at) = ((uv.x * TAU).sin_cos(), profile(uv.y));
@@ -47,7 +46,7 @@ impl Shape {
         })
     }
 
-    /// Of radius 1.
+    /// A sphere of radius 1.
     pub fn sphere(rows: u32) -> Self {
         Self::lathe(2 * rows, rows, |v| (v * PI).sin_cos().into())
     }
@@ -57,7 +56,7 @@ impl Shape {
         Self::lathe(96, 20, |v| Vec2::X + Vec2::from((v * TAU).sin_cos()) * thickness)
     }
 
-    /// Of radius 1, facing +Y.
+    /// A disc of radius 1, facing +Y.
     pub fn disc() -> Self {
         Self::lathe(96, 1, |v| vec2(v, 0.0))
     }
@@ -75,7 +74,7 @@ impl Shape {
         })
     }
 
-    /// Flat sides of radius 1 and a top, from height 0 to 1. It has no bottom.
+    /// A flat-shaded prism of radius 1, from height 0 to 1, with a top but no bottom.
     pub fn prism(sides: u32) -> Self {
         let corner = |side: u32, height: f32| {
             let (sin, cos) = (side as f32 / sides as f32 * TAU).sin_cos();

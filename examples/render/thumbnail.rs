@@ -1,4 +1,4 @@
-//! The command line, and the picture that it asks for.
+//! Parses the command line, and renders the thumbnail.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -37,7 +37,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// `None` asks for help.
+    /// Returns `None` for `--help`.
     pub fn parse(mut rest: impl Iterator<Item = OsString>) -> Result<Option<Self>> {
         let mut parsed = Self::default();
         while let Some(argument) = rest.next() {
@@ -92,7 +92,7 @@ impl Arguments {
         self.size.unwrap_or(256)
     }
 
-    /// It is drawn at twice the size, and each block of four pixels is averaged.
+    /// The thumbnail is supersampled: drawn at twice the size, with each 2×2 block averaged.
     pub fn device_options(&self) -> DeviceOptions {
         DeviceOptions::new(2 * self.size(), 2 * self.size()).with_profile(Profile::Extended)
     }
@@ -130,7 +130,7 @@ impl Arguments {
         Ok((0..size * size).map(block).collect())
     }
 
-    /// What is not given is chosen so that all of `bounds` is seen.
+    /// Options that were not given are chosen to frame all of `bounds`.
     fn camera(&self, bounds: BoundingBox) -> Result<SceneOptions<'static>> {
         let radius =
             Some(bounds.size().length() / 2.0).filter(|&radius| radius > 0.0).unwrap_or(1.0);
@@ -149,7 +149,7 @@ impl Arguments {
             0.0 < near && near < far,
             "--near of {near} and --far of {far} must run upwards from above 0"
         );
-        // Straight up or down, +Y cannot be up.
+        // Looking straight up or down, +Y cannot be the up vector.
         let up = if forward.cross(Vec3::Y).length() < 1e-6 { Vec3::NEG_Z } else { Vec3::Y };
         Ok(SceneOptions::new(
             view::look_to_mat4(eye, forward, up),

@@ -1,4 +1,4 @@
-//! Shows a `.gltf` or `.glb` file, or an octopus of its own, and plays its clips.
+//! Shows a `.gltf` or `.glb` file, or a built-in octopus, and plays its clips.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -30,7 +30,7 @@ const HELP: &str = "drag orbit   right-drag pan   wheel zoom   ← → clip   Sp
 struct Viewer {
     name: String,
     subject: Subject,
-    /// Around the model at rest and in every clip.
+    /// The bounds of the model at rest and in every clip.
     bounds: BoundingBox,
     orbit: Orbit,
     home: Orbit,
@@ -44,7 +44,7 @@ struct Viewer {
 
 impl Viewer {
     fn new(device: &mut GraphicsDevice, path: Option<PathBuf>) -> Result<Self> {
-        // What a model refers to is shown only to whoever chose it, so it may lie anywhere.
+        // The files that a model refers to are shown only to the user who opened it, so allow any path.
         let options = ModelOptions::new().with_root("/");
         let (model, name) = match &path {
             Some(path) => (Model::from_file(device, path, &options)?, path.file_name()),
@@ -80,7 +80,7 @@ impl Viewer {
         self.orbit.projection(size.x / size.y)
     }
 
-    /// The real time of a frame, smoothed. Game time would be made up in an unpaced run.
+    /// Measures the smoothed real frame time. In an unpaced run, game time is simulated.
     fn time_frame(&mut self) {
         let now = Instant::now();
         if let Some(last) = self.last_frame.replace(now) {

@@ -62,8 +62,8 @@ fn joint_rotation(arm: usize, segment: usize, (up, side): (f32, f32)) -> Quat {
 struct Mesh(PrimitiveData);
 
 impl Mesh {
-    /// Turns an outline of (height, radius), from the bottom up, around the Y axis of `space`.
-    /// `paint` is given each point and normal before `space` moves them.
+    /// Revolves an outline of (height, radius), from the bottom up, around the Y axis of `space`. `paint` receives
+    /// each point and normal before `space` transforms them.
     fn lathe(
         &mut self,
         space: Mat4,
@@ -93,7 +93,7 @@ impl Mesh {
         }
     }
 
-    /// Shares a point of an arm between three joints by a quadratic B-spline, for a smooth bend.
+    /// Weights an arm's vertex to three joints with a quadratic B-spline, for a smooth bend.
     fn add_weights(&mut self, position: Vec3, arm: Option<usize>) {
         let (mut joints, mut weights) = ([0; 8], [0.0; 8]);
         weights[0] = 1.0;
@@ -188,7 +188,7 @@ fn joints() -> impl Iterator<Item = (usize, usize)> {
     (0..ARMS).flat_map(|arm| (0..JOINTS_PER_ARM).map(move |segment| (arm, segment)))
 }
 
-/// The targets "puff" and "stretch", which move all that belongs to the head.
+/// The morph targets "puff" and "stretch", which move the head's vertices.
 fn morph_targets(shape: &PrimitiveData) -> Vec<Vec<MorphDelta>> {
     let target = |offset: fn(Vec3) -> Vec3| {
         let head = (0..shape.positions.len()).filter(|&vertex| shape.joints[vertex][0] == 0);

@@ -1,4 +1,4 @@
-//! A camera that circles a point. The viewer scales each model to fit a sphere of radius 1.
+//! An orbit camera. The viewer scales each model to fit a sphere of radius 1.
 
 use cna_llgl::game::{Mouse, MouseButton};
 use cna_llgl::glam::camera::rh::{proj, view};

@@ -37,7 +37,7 @@ impl Stage {
         })
     }
 
-    /// The floor has one side, so it never hides the model from below.
+    /// The floor is single-sided, so it never hides the model from below.
     pub fn draw(&self, batch: &mut ModelBatch<'_>, floor_y: f32) -> Result<()> {
         let placement = ModelPlacement::new(Mat4::from_translation(Vec3::Y * (floor_y - 0.002)));
         batch.draw(&self.floor, &self.pose, placement.with_shader(&self.grid).with_shadows(false))

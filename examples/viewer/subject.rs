@@ -1,4 +1,4 @@
-//! The model on show, and all that the keys and the mouse have done to it.
+//! The displayed model, and the state that the keyboard and the mouse change.
 
 use cna_llgl::game::{Key, Keyboard};
 use cna_llgl::glam::Mat4;
@@ -14,7 +14,7 @@ pub struct Subject {
     /// What is under the mouse.
     pub hit: Option<ModelHit>,
     clip: usize,
-    /// Each target of each node, with its weight once that has been set by hand.
+    /// Each morph target's node and index, and its weight if the user has set one.
     morphs: Vec<(usize, usize, Option<f32>)>,
     morph: usize,
 }
@@ -86,7 +86,7 @@ impl Subject {
         Ok(())
     }
 
-    /// Its clip, its morph target, its variant, and what is under the mouse.
+    /// Describes the clip, the morph target, the variant, and what is under the mouse.
     pub fn describe(&self) -> Result<[String; 4]> {
         let model = self.look.model();
         let clip = self.player.clip().map(|clip| {

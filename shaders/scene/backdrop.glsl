@@ -1,20 +1,21 @@
-// The pass that copies what lies behind glass. `src/scene/backdrop.rs` draws it, and `depth.glsl` says what
-// its first values are.
+// Copies the target behind a layer of glass. `src/scene/backdrop.rs` draws it, and `depth.glsl` documents its first
+// values.
 
-// The first layer gets linear light, and in alpha 1 for what is behind the glass and 0 for the rest.
-// Of a target that is tone-mapped, the second gets what that light's curve lacks of the pixel's colour;
-// and in alpha, where the batch has not drawn, what the neutral curve will take off for a reflection.
+// Layer 0 receives linear light, with alpha 1 for pixels behind the glass and 0 for the rest. For a tone-mapped
+// target, layer 1 receives the residual: the pixel's colour minus the tone-mapped light. Where the batch has not
+// drawn, its alpha is the offset that the neutral curve subtracts for a reflection.
 //
-// The textures are the target's colour, its depth after the opaque surfaces and before the batch, and the
-// depth of the glass. 1, y: whether the target has samples; z: the depth of the nearest glass; w: that of
-// the sky. 2: the corner and the size of the viewport, which the two depths cover. 3: the sign that
-// makes nearer depths less, which all of these have; the depth of the far plane; and how far two depths
-// can differ by rounding, in all and as a share.
+// The textures are the target's colour, its depth after the opaque pass, its depth before the batch, and the
+// glass's depth.
+// - Value 1: y is whether the target is multisampled, z the nearest glass's depth, and w the sky's depth.
+// - Value 2: the position and size of the viewport, which the two depth copies cover.
+// - Value 3: the sign that makes nearer depths less, which all these depths have; the far plane's depth; and the
+//   absolute and relative rounding tolerance of a depth.
 #ifdef CNA_BACKDROP
 uniform sampler2D cna_Fourth;
 layout(location = 1) out vec4 cna_Residual;
 
-// About the light that the curve turns into `shown`.
+// The approximate inverse of the tone mapping curve.
 vec3 unmapped(vec3 shown) {
     if (cna_Tone.y == 1.0) {
         const float knee = 0.76, room = 1.0 - knee;
@@ -36,7 +37,7 @@ void main() {
     if (inView != clamp(inView, ivec2(0), last)) {
         return;
     }
-    // A pixel on the edge of something in front has some of its colour, whichever sample gave the depth.
+    // A multisampled pixel at the edge of a foreground object has some of its colour, whichever sample gave the depth.
     float depth = texelFetch(cna_Second, inView, 0).r, nearest = depth;
     for (int tap = cna_Values[1].y != 0.0 ? 0 : 9; tap < 9; tap++) {
         nearest = min(nearest, texelFetch(cna_Second, clamp(inView + ivec2(tap % 3, tap / 3) - 1, ivec2(0), last), 0).r);
@@ -51,7 +52,7 @@ void main() {
         cna_Output = vec4(cna_Bounded(color), 1.0);
         return;
     }
-    // A white pixel of the batch's own stands for a great deal of light. That of a sprite is just white.
+    // A white pixel that the batch drew means very bright light. A sprite's white is just white.
     bool isOwn = depth != texelFetch(cna_Third, inView, 0).r || depth >= cna_Values[1].w;
     float most = isOwn ? 0.996 : min(cna_ToneMap(vec3(1.0)).x, 0.996);
     vec3 shown = cna_FromSrgb(color), light = unmapped(shown * min(most / max(cna_Largest(shown), 1e-6), 1.0));

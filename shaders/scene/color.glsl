@@ -1,9 +1,9 @@
-// The start of every shader of a scene: from linear light to what a target holds.
+// The start of every scene shader: tone mapping and sRGB conversion.
 //
 // A user's code follows some of these files, so every name outside a function starts with cna_.
 
 const float cna_Pi = 3.14159265358979;
-// The most that a half float holds.
+// The largest half float.
 const float cna_Brightest = 65504.0;
 // The depth of a far plane that is infinitely far away.
 const float cna_Furthest = 1e30;
@@ -15,7 +15,7 @@ float cna_Largest(vec3 v) {
     return max(v.x, max(v.y, v.z));
 }
 
-// `normalize` would give NaN for a vector of no length.
+// A safe `normalize`, which returns zero instead of NaN for a zero vector.
 vec3 cna_Unit(vec3 v) {
     return v * inversesqrt(max(dot(v, v), 1e-30));
 }
@@ -30,21 +30,21 @@ vec3 cna_ToSrgb(vec3 c) {
     return mix(curve, c * 12.92, lessThanEqual(c, vec3(0.0031308)));
 }
 
-// The linear colour of a sprite's premultiplied one, and how much of it there is. That is more than alpha for
-// one that adds light.
+// Converts a sprite's premultiplied colour to a straight linear one and its weight. The weight exceeds alpha for an
+// additive colour.
 vec4 cna_Unpremultiplied(vec4 color, bool isSrgb) {
     float amount = max(color.a, min(cna_Largest(color.rgb), 1.0));
     vec3 straight = color.rgb / max(amount, 1e-6);
     return vec4(isSrgb ? cna_FromSrgb(straight) : straight, amount);
 }
 
-// Negative light and NaN count as none.
+// Clamps to the range of a half float. Negative values and NaN become 0.
 vec3 cna_Bounded(vec3 light) {
     return mix(vec3(0.0), min(light, cna_Brightest), greaterThan(light, vec3(0.0)));
 }
 
-// Khronos PBR Neutral. It takes off the 4% that every non-metal reflects, so that a lit surface shows
-// its base colour. Only the brightest quarter is squeezed, and fades to white.
+// Khronos PBR Neutral. It subtracts the 4% that every non-metal reflects, so that a lit surface shows its base
+// colour. Only the brightest quarter is compressed, and desaturates to white.
 vec3 cna_Neutral(vec3 light) {
     const float knee = 0.76, room = 1.0 - knee;
     float weakest = min(0.08, -cna_Largest(-light));
@@ -60,7 +60,7 @@ vec3 cna_Filmic(vec3 light) {
     return x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14);
 }
 
-// For linear output it changes nothing. Otherwise the result is still linear, from 0 to 1.
+// Applies exposure and the curve, unless the output is linear. The result is not yet sRGB-encoded.
 vec3 cna_ToneMap(vec3 light) {
     if (cna_Tone.y < 0.0) {
         return cna_Bounded(light);

@@ -1,17 +1,17 @@
-// Paints the decals of a pixel's cell onto its surface. `src/scene/decals/list.rs` writes what this reads.
+// Applies the decals of a pixel's cluster to its surface. `src/scene/decals/list.rs` writes the data.
 
 #ifdef CNA_DECALS
-// Premultiplied linear colours, and normals. Each image has a square tile, which no mip level leaves.
+// Premultiplied linear colours, and normals. Each image has a square tile, which no mip level bleeds out of.
 uniform sampler2D cna_DecalAtlas;
-// Where the decals start, where their cells start, and those cells' depths.
+// The start of the decals in the table, the start of their clusters, and the clusters' depth mapping.
 uniform vec4 cna_DecalLists;
 
-// `image` has the tile's corner and the image's size, in texels. The three others run from 0 to 1 over that.
+// `image` is the tile's position and the image's size, in texels. `at` and its derivatives are in image UVs.
 vec4 cna_DecalTexel(vec4 image, vec2 at, vec2 across, vec2 down) {
     float levels = ceil(log2(max(image.z, image.w)) - 1e-4), side = exp2(levels);
     vec2 lengths = vec2(length(across * image.zw), length(down * image.zw));
     vec2 longer = (lengths.x > lengths.y ? across : down) * image.zw;
-    // Anisotropic filtering would reach into other tiles, so its taps are made here.
+    // Hardware anisotropic filtering would bleed into other tiles, so take the taps manually.
     float longest = max(lengths.x, lengths.y), taps = clamp(floor(longest / max(min(lengths.x, lengths.y), 1.0) + 0.5), 1.0, 4.0);
     float level = clamp(log2(max(longest / taps, 1.0)), 0.0, levels), margin = 0.5 * exp2(ceil(level));
     vec4 sum = vec4(0.0);
@@ -22,7 +22,7 @@ vec4 cna_DecalTexel(vec4 image, vec2 at, vec2 across, vec2 down) {
     return sum / taps;
 }
 
-// `across` and `down` lead to the next pixels.
+// `across` and `down` are the screen-space derivatives of the position.
 void cna_ApplyDecals(inout cna_Surface s, float depth, vec3 across, vec3 down) {
     ivec2 entries = cna_CellEntries(int(cna_DecalLists.y), cna_DecalLists.zw, s.position, depth);
     for (int i = 0; i < entries.y; i++) {
@@ -34,7 +34,7 @@ void cna_ApplyDecals(inout cna_Surface s, float depth, vec3 across, vec3 down) {
             continue;
         }
         vec4 tint = cna_Listed(first + 3), normals = cna_Listed(first + 5);
-        // The roughness and the metalness, or -1; the emission; and the greatest angle.
+        // The roughness and metalness, or -1 to keep the surface's; the emission; and the maximum angle.
         vec4 finish = cna_Listed(first + 6);
         vec3 outwards = cna_Unit(cross(rows[0].xyz, rows[1].xyz));
         outwards *= sign(dot(outwards, rows[2].xyz));

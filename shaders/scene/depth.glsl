@@ -1,5 +1,5 @@
 // The passes that copy a target's depth. `src/scene/depth.rs` draws them.
-// 0: the corner and the size of the copy, in the target's pixels. 1, x: whether its rows run from the bottom.
+// Value 0: the copy's position and size, in the target's pixels. Value 1, x: whether the rows are stored bottom up.
 
 #if defined(CNA_DEPTH) || defined(CNA_SAMPLED_DEPTH) || defined(CNA_BACKDROP)
 ivec2 targetPixel() {
@@ -11,7 +11,7 @@ ivec2 stored(ivec2 pixel, ivec2 size) {
 }
 #endif
 
-// The result is a quotient. 2 and 3 give its two parts from `cna_At`, the target's depth, and 1.
+// The result is a quotient. Values 2 and 3, dotted with (`cna_At`, depth, 1), are its numerator and denominator.
 #if defined(CNA_DEPTH) || defined(CNA_SAMPLED_DEPTH)
 uniform sampler2DMS cna_Samples;
 

@@ -1,6 +1,6 @@
-// The passes that take a float target's linear light to the screen.
+// The bloom and tone mapping passes, from a linear HDR target to the screen.
 
-// Nine taps under a tent that reaches a texel of `image` to each side.
+// A 3x3 tent filter with a radius of one texel of `image`.
 vec3 blurred(sampler2D image) {
     vec2 texel = 1.0 / vec2(textureSize(image, 0));
     vec3 sum = vec3(0.0);
@@ -12,14 +12,14 @@ vec3 blurred(sampler2D image) {
     return sum;
 }
 
-// Into a target of half or twice the size. 0: the share of the target that it replaces.
+// Downsamples or upsamples by two. Value 0: the blend weight over the target.
 #ifdef CNA_BLUR
 void main() {
     cna_Output = vec4(blurred(cna_Source), cna_Values[0].x);
 }
 #endif
 
-// 0: the share of the light that blooms.
+// Value 0: the bloom strength.
 #if defined(CNA_FINISH) || defined(CNA_FINISH_WITH_BLOOM)
 void main() {
     vec4 texel = textureLod(cna_Source, cna_At, 0.0);

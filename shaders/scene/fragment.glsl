@@ -1,6 +1,6 @@
-// The fragment stage of a model. CNA_DEPTH_ONLY is for depth alone, and CNA_OWN_SURFACE is set where a
-// user's code follows. Other defines: CNA_MASK, CNA_BLEND, CNA_ADDITIVE, CNA_FADING, CNA_HALVES, CNA_UNLIT,
-// CNA_DECALS, CNA_OCCLUDED.
+// The fragment stage of a model. CNA_DEPTH_ONLY is for a depth-only pass, and CNA_OWN_SURFACE is set where a user's
+// code follows. Other defines: CNA_MASK, CNA_BLEND, CNA_ADDITIVE, CNA_FADING, CNA_HALVES, CNA_UNLIT, CNA_DECALS,
+// CNA_OCCLUDED.
 
 out vec4 cna_Output;
 
@@ -18,12 +18,12 @@ float cna_SceneDepth() {
 }
 
 #ifdef CNA_OCCLUDED
-// The share of the environment that is seen, and the depth at which that holds.
+// The unoccluded fraction of the environment, and the view depth of that sample.
 uniform sampler2D cna_Occlusion;
-// The pixels to one of its texels, and the difference in depth that always counts as none.
+// The pixels per occlusion texel, and the minimum depth tolerance.
 uniform vec2 cna_OcclusionSetting;
 
-// Of the four texels around a point, only those on its own surface count.
+// Depth-aware upsampling: of the four nearest texels, only those on the same surface contribute.
 float cna_Unoccluded(vec3 position, float depth, float slope) {
     ivec2 size = textureSize(cna_Occlusion, 0);
     vec2 at = (cna_OnScreen(position) * vec2(0.5, -0.5) + 0.5) * vec2(size) - 0.5, share = fract(at);
@@ -65,7 +65,7 @@ void main() {
 
 #ifdef CNA_DEPTH_ONLY
 #ifdef CNA_FADING
-    // A shadow's nine taps take in each of these steps once.
+    // A 3x3 ordered dither, whose thresholds the shadow filter's nine taps each sample once.
     ivec2 cell = ivec2(gl_FragCoord.xy) % 3;
     if (9.0 * cna_Header.x < float((cell.x + 2 * cell.y) % 3 * 3 + cell.y) + 0.5) {
         discard;
@@ -92,21 +92,22 @@ void main() {
 #else
     vec3 light = cna_Shade(surface, depth);
 #endif
-    // Fog comes after the curve, so that in the distance it is the very colour that was asked for.
+    // Fog is applied after tone mapping, so that full fog is exactly the requested colour.
     float fog = cna_FogAt(depth);
 #ifdef CNA_TRANSMISSION
-    // The neutral curve takes the usual reflection off every non-metal. A sprite behind the glass has had
-    // that put back, which glass that does reflect makes needless.
+    // The neutral curve subtracts a non-metal's usual reflection. The backdrop added that back for a sprite behind
+    // the glass, which is unnecessary where the glass does reflect.
     float reflected = cna_Largest(light - cna_Through.share * cna_Through.light) * cna_Tone.x;
     light -= cna_Through.share * (cna_Through.residual.a * clamp(200.0 * reflected, 0.0, 1.0) / max(cna_Tone.x, 1e-20));
-    // Through clear glass the target keeps its colour, which no light may give, and has its fog already.
+    // Add the residual, so that clear glass keeps the target's colour even if no light maps to it. That is already
+    // fogged.
     vec3 mapped = max(cna_ToneMap(light) + cna_Through.share * cna_Through.residual.rgb, 0.0);
     vec3 fogColor = mix(cna_FogColor, cna_ToneMap(cna_Through.light) + cna_Through.residual.rgb, cna_Through.share);
 #else
     vec3 mapped = cna_ToneMap(light), fogColor = cna_FogColor;
 #endif
 #ifdef CNA_ADDITIVE
-    // What lies behind has its fog already.
+    // The background is already fogged.
     fogColor = vec3(0.0);
 #endif
     cna_Output = vec4(cna_Encode(mix(mapped, fogColor, fog)), 1.0);

@@ -1,9 +1,9 @@
-// Fast approximate anti-aliasing, after Timothy Lottes's description, of a picture that has been encoded.
+// FXAA, after Timothy Lottes's description, on a tone-mapped sRGB image.
 
 #ifdef CNA_FXAA
-// An edge has at least this contrast: as it is, and as a share of its brighter side.
+// The minimum contrast of an edge: absolute, and as a fraction of its brighter side.
 const float LEAST_CONTRAST = 0.04, LEAST_SHARE = 0.125;
-// The strides of the search for its ends, in texels.
+// The step sizes of the search for an edge's ends, in texels.
 const float STRIDES[13] = float[](1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 4.0, 4.0, 8.0);
 
 vec4 colorAt(vec2 offset) {
@@ -47,7 +47,7 @@ void main() {
     bool isCut = changes[nearer] * (beyond - middle) > 0.0;
     float share = isCut ? 0.5 - (lengths[nearer] - 0.5) / (lengths.x + lengths.y - 1.0) : 0.0;
 
-    // A speck has no edge to follow, and is blended by how much it stands out.
+    // Subpixel aliasing: an isolated pixel has no edge to follow, and is blended by its local contrast.
     float mean = (2.0 * dot(sides, vec4(1.0)) + dot(above + below, vec2(1.0))) / 12.0;
     float speck = smoothstep(0.0, 1.0, abs(mean - middle) / contrast);
     cna_Output = colorAt(across * max(share, 0.5 * speck * speck));

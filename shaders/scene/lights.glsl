@@ -1,13 +1,13 @@
-// Finds the lights that reach a pixel, and how much of each gets past the shadows.
-// `src/scene/lights.rs` and `shadows.rs` write the list that this reads, after the poses.
+// Finds the lights that reach a pixel, with their attenuation and shadows.
+// `src/scene/lights.rs` and `shadows.rs` write the data, which follows the poses in the table.
 
-// Where the lights start, how many are directional, how many reach everywhere, and where the cells start.
+// The start of the lights, how many are directional, how many have no range, and the start of the clusters.
 uniform vec4 cna_LightLists;
-// The depth of the nearest cell, and what turns the root of a depth beyond that into a slice.
+// The depth of the first slice, and the scale from the square root of a depth beyond it to a slice index.
 uniform vec2 cna_CellDepths;
-// `prefilter.glsl` makes it. Its levels 0 to 4 are for roughness 0 to 1, and 5 and 6 for sheen.
+// The prefiltered environment, from `prefilter.glsl`. Levels 0 to 4 are roughness 0 to 1, and 5 and 6 are for sheen.
 uniform samplerCube cna_Environment;
-// The cosine and the sine of the environment's turn, and its strength.
+// The cosine and sine of the environment's rotation, and its intensity.
 uniform vec3 cna_EnvironmentSetting;
 
 const ivec3 cna_Cells = ivec3(64, 36, 12);
@@ -18,8 +18,8 @@ vec3 cna_Around(vec3 direction, float level) {
     return textureLod(cna_Environment, direction, level).rgb * cna_EnvironmentSetting.z;
 }
 
-// Of a grid that starts at `start`: the number of the first entry of a point's cell, at four to a texel, and
-// how many it has. `depths` is as `cna_CellDepths` is.
+// Looks up a point's cluster in the grid at `start`. Returns the index of its first entry, at four per texel, and
+// its entry count. `depths` has the layout of `cna_CellDepths`.
 ivec2 cna_CellEntries(int start, vec2 depths, vec3 position, float depth) {
     if (depths.y == 0.0) {
         return ivec2(0);
@@ -37,8 +37,8 @@ int cna_Entry(int entry) {
     return int(cna_Listed(entry >> 2)[entry & 3]);
 }
 
-// The lights that reach a point are those that reach everywhere, and then those of its cell. These are the
-// range of `cna_LightNumber`'s first argument, and its second.
+// The lights at a point are those with no range, and then those of its cluster. Returns the range of
+// `cna_LightNumber`'s first argument in xy, and its second argument in z.
 ivec3 cna_LightsAt(vec3 position, float depth) {
     ivec2 entries = cna_CellEntries(int(cna_LightLists.w), cna_CellDepths, position, depth);
     return ivec3(-int(cna_LightLists.z), entries.y, entries.x);
@@ -50,18 +50,18 @@ int cna_LightNumber(int index, int firstEntry) {
 
 #ifdef CNA_SHADOWS
 uniform sampler2DShadow cna_ShadowAtlas;
-// Where the views start, and how many texels lie between two taps.
+// The start of the shadow views in the table, and the filter's tap spacing in texels.
 uniform vec2 cna_Shadows;
 // For each cascade, the depths at which the next starts to blend in, and at which it ends.
 uniform vec4 cna_CascadeBlends;
 uniform vec4 cna_CascadeEnds;
 uniform float cna_Cascades;
 
-// The share of a light that one of its views lets through.
+// The unshadowed fraction of a light in one shadow view, with 3x3 PCF.
 float cna_PassedInView(int view, vec3 position, vec3 normal, vec3 toLight) {
     int first = int(cna_Shadows.x) + 5 * view;
     mat4 rows = mat4(cna_Listed(first), cna_Listed(first + 1), cna_Listed(first + 2), cna_Listed(first + 3));
-    // A texel's width in the world, and the point lifted until no tap falls behind its own surface.
+    // A texel's width in world units, and a normal offset that keeps every tap in front of the surface.
     float texel = cna_Listed(first + 4).x * dot(rows[3], vec4(position, 1.0));
     float cosine = dot(normal, toLight);
     float lift = (0.5 + sqrt(max(1.0 - cosine * cosine, 0.0)) * (0.5 + 1.5 * cna_Shadows.y)) * texel + cna_Rounding;
@@ -77,7 +77,7 @@ float cna_PassedInView(int view, vec3 position, vec3 normal, vec3 toLight) {
     return sum / 9.0;
 }
 
-// `code` is twice the light's first view, plus 1 if it has one for each side of a cube, or else -1.
+// `code` is twice the index of the light's first view, plus 1 if it has six cube faces; or -1 for no shadow.
 float cna_Passed(int code, bool isDirectional, vec3 position, float depth, vec3 normal, vec3 toLight) {
     int view = code >> 1, count = code < 0 ? 0 : 1;
     float blend = 0.0;
@@ -93,7 +93,7 @@ float cna_Passed(int code, bool isDirectional, vec3 position, float depth, vec3 
         int axis = lengths.x == cna_Largest(lengths) ? 0 : lengths.y >= lengths.z ? 1 : 2;
         view += 2 * axis + int(toLight[axis] > 0.0);
     }
-    // After the last cascade, all is lit.
+    // Beyond the last cascade there is no shadow.
     float blocked = 0.0;
     for (int i = 0; i < count; i++) {
         blocked += (1.0 - cna_PassedInView(view + i, position, normal, toLight)) * (i == 0 ? 1.0 - blend : blend);
@@ -102,7 +102,7 @@ float cna_Passed(int code, bool isDirectional, vec3 position, float depth, vec3 
 }
 #endif
 
-// What a light gives a surface that faces it. With a normal of no length, a shadow is that of the point itself.
+// A light's irradiance on a surface that faces it. With a zero normal, the shadow lookup has no normal offset.
 vec3 cna_Arriving(int light, vec3 position, float depth, vec3 normal, out vec3 toLight) {
     int first = int(cna_LightLists.x) + 3 * light;
     vec4 place = cna_Listed(first), color = cna_Listed(first + 1), cone = cna_Listed(first + 2);

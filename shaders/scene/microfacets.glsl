@@ -5,8 +5,8 @@ float cna_Schlick(float cosine) {
     return (away * away) * (away * away) * away;
 }
 
-// Trowbridge and Reitz's share of facets that face along a unit vector. The sine comes from a cross
-// product, since 1 - cos² has no digits left in a sharp highlight.
+// The GGX (Trowbridge-Reitz) normal distribution. The sine comes from a cross product, since 1 - cos² loses all
+// precision in a sharp highlight.
 float cna_Ggx(vec3 normal, vec3 halfway, float alpha) {
     vec3 sine = cross(normal, halfway);
     float scaled = alpha * dot(normal, halfway);
@@ -21,12 +21,12 @@ float cna_Smith(float cosEye, float cosLight, float alpha) {
     return 0.5 / max(dot(roots, cosines.yx), 1e-6);
 }
 
-// Estevez and Kulla's share of fibres that lie across a half vector.
+// Estevez and Kulla's "Charlie" sheen distribution.
 float cna_Charlie(float cosHalf, float alpha) {
     return (2.0 + 1.0 / alpha) * pow(max(1.0 - cosHalf * cosHalf, 1e-6), 0.5 / alpha) / (2.0 * cna_Pi);
 }
 
-// Their fit of how far fibres hide each other.
+// Their fitted masking term.
 float cna_FibreMasking(float cosine, float alpha) {
     float smoothness = (1.0 - alpha) * (1.0 - alpha);
     vec4 fit = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), smoothness);
@@ -40,10 +40,10 @@ float cna_SheenLobe(float cosEye, float cosLight, float cosHalf, float alpha) {
     return cna_Charlie(cosHalf, alpha) * min(1.0, 1.0 / max(hidden * 4.0 * cosEye * cosLight, 1e-6));
 }
 
-// What the eye makes of light whose two parts differ in path by `path` nanometres and in phase by
-// `phase`. These are Belcour and Barla's Gaussians for the Fourier transforms of the CIE curves.
+// The RGB response to interference with an optical path difference of `path` nanometres and a shift of `phase`.
+// These are Belcour and Barla's Gaussian fits of the Fourier transforms of the CIE curves.
 vec3 cna_Interference(float path, vec3 phase) {
-    // X has two humps, and the second comes last. Frequencies are in cycles to a micrometre.
+    // X has two lobes, of which the second is in w. Frequencies are in cycles per micrometre.
     const vec4 heights = vec4(5.4856, 4.4201, 5.2481, 0.9747);
     const vec4 centres = vec4(1.6810, 1.7953, 2.2084, 2.2399);
     const vec4 variances = vec4(4.3278, 9.3046, 6.6121, 4.5282) * 1e-3;
@@ -55,7 +55,7 @@ vec3 cna_Interference(float path, vec3 phase) {
     return toRgb * (humps.xyz + vec3(humps.w, 0.0, 0.0)) / 1.0685;
 }
 
-// The reflectance of a thin film in air, over a base that reflects `base` head on.
+// The reflectance of a thin film in air, over a base whose F0 is `base`.
 vec3 cna_ThinFilm(float ior, float thickness, float cosEye, vec3 base) {
     // A film that thins out to nothing must leave the base as it was.
     ior = mix(1.0, max(ior, 1.0), smoothstep(0.0, 0.03, thickness));

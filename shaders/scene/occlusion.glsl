@@ -1,10 +1,10 @@
-// Ambient occlusion, from the depth in front of the eye. `src/scene/occlusion.rs` draws these passes.
+// Screen-space ambient occlusion, from linear view depth. `src/scene/occlusion.rs` draws these passes.
 //
-// A point at `cna_At` and a depth lies across the eye's space at (corner + at * size). 0 has the corner and the
-// size at depth 0, and 1 how they grow with depth. 2: the radius, the strength, and the far plane's depth.
+// A point's view-space XY is corner + `cna_At` * size. Value 0 is the corner and size at depth 0, and value 1 their
+// change per unit of depth. Value 2: the radius, the strength, and the far plane's depth.
 
 #if defined(CNA_OCCLUSION) || defined(CNA_OCCLUSION_BLUR)
-// Y runs down the picture and Z away from the eye.
+// The view-space position of a texel, with Y down the screen and Z away from the camera.
 vec3 pointAt(ivec2 texel, sampler2D depths) {
     ivec2 size = textureSize(depths, 0);
     float depth = min(texelFetch(depths, clamp(texel, ivec2(0), size - 1), 0).r, 1e15);
@@ -12,7 +12,7 @@ vec3 pointAt(ivec2 texel, sampler2D depths) {
     return vec3(frame.xy + (vec2(texel) + 0.5) / vec2(size) * frame.zw, depth);
 }
 
-// The step to the next texel on the same surface: that on the side which runs on more evenly.
+// The position's derivative along `way`, from whichever side has the smaller depth discontinuity.
 vec3 along(ivec2 texel, ivec2 way, vec3 point, sampler2D depths) {
     ivec2 size = textureSize(depths, 0);
     vec3 steps[2];
@@ -31,12 +31,12 @@ vec3 normalAt(ivec2 texel, vec3 point, sampler2D depths) {
 }
 #endif
 
-// Finds the horizon to both sides in a few planes through the eye's ray, and sums the cosine over the sky between
-// them, as in Jimenez and others' ground-truth ambient occlusion. Each of 4 by 4 texels takes other planes.
+// Ground-truth ambient occlusion (Jimenez et al.): finds both horizons in a few slices through the view ray, and
+// integrates the cosine between them. Each texel of a 4x4 tile uses different slices.
 #ifdef CNA_OCCLUSION
 const int PLANES = 2, STEPS = 8;
 
-// Four times the integral from the eye's ray to a horizon, under a normal at the angle `tilt`.
+// Four times the integral from the view ray to a horizon, for a normal at the angle `tilt`.
 float open(float horizon, float tilt) {
     return cos(tilt) + 2.0 * horizon * sin(tilt) - cos(2.0 * horizon - tilt);
 }
@@ -51,7 +51,7 @@ void main() {
     float radius = cna_Values[2].x, turn = float((texel.x & 3) * 4 + (texel.y + 2 * texel.x & 3));
     float shift = float((texel.x + 2 * texel.y & 3) * 4 + (texel.y & 3));
 
-    // The light that arrives, and the light that would with nothing in the way.
+    // The visible light, and the light with no occlusion.
     vec2 sum = vec2(1e-6);
     for (int plane = 0; plane < (point.z < cna_Values[2].z ? PLANES : 0); plane++) {
         float angle = (float(plane) + (turn + 0.5) / 16.0) * cna_Pi / float(PLANES);
@@ -67,7 +67,7 @@ void main() {
                 ivec2 tap = texel + ivec2(round(side * reach * (share * sqrt(share) + 1.0 / length(reach))));
                 vec3 between = pointAt(tap, cna_Source) - point;
                 float span = max(length(between), 1e-20);
-                // A texel lies beside the plane, so a flat surface would seem to rise.
+                // A texel's centre is slightly off the slice, so without a bias a flat surface would occlude itself.
                 bool counts = tap == clamp(tap, ivec2(0), ivec2(size) - 1) && dot(between, normal) > 0.08 * span;
                 float weight = counts ? clamp(5.5 - 5.0 * span / radius, 0.0, 1.0) : 0.0;
                 highest = max(highest, mix(lowest, dot(between, toEye) / span, weight));
@@ -80,7 +80,7 @@ void main() {
 }
 #endif
 
-// Sums the 4 by 4 texels around each, as far as they lie in its plane. The third texture has the depths.
+// A 4x4 bilateral blur over the texels that lie in the centre's plane. The third texture has the depths.
 #ifdef CNA_OCCLUSION_BLUR
 void main() {
     ivec2 size = textureSize(cna_Source, 0), texel = ivec2(cna_At * vec2(size));

@@ -1,8 +1,8 @@
-// Puts a model's vertices in the world, and hands them to the fragment stage.
-// Defines: CNA_DEFORMED, CNA_COLORS, CNA_SECOND_UV, CNA_TANGENTS, CNA_HEADER, CNA_POSITION_ONLY, and
-// CNA_OWN_VERTEX where a user's code follows.
+// The vertex stage of a model, and its varyings.
+// Defines: CNA_DEFORMED, CNA_COLORS, CNA_SECOND_UV, CNA_TANGENTS, CNA_HEADER, CNA_POSITION_ONLY, and CNA_OWN_VERTEX
+// where a user's code follows.
 
-// The linker drops those that a variant leaves unread.
+// The linker drops the varyings that a variant does not read.
 CNA_VARYING vec3 cna_WorldPosition;
 CNA_VARYING vec3 cna_WorldNormal;
 // The direction of growing U, then the bitangent's sign.
@@ -10,14 +10,14 @@ CNA_VARYING vec4 cna_WorldTangent;
 // Set 0, then set 1.
 CNA_VARYING vec4 cna_Uvs;
 CNA_VARYING vec4 cna_VertexColor;
-// The instance's tint, then -1 where a mirror has turned the winding round, else 1.
+// The instance's tint, then -1 if its transform mirrors the winding, else 1.
 flat CNA_VARYING vec4 cna_TintAndWinding;
-// How far the mesh is stretched along each of its axes.
+// The instance's scale along each of its axes.
 flat CNA_VARYING vec3 cna_Stretch;
 // How far rounding may move the surface when its triangle is clipped, which grows with the triangle.
 CNA_VARYING float cna_Rounding;
-// -1 for the first of two instances of one copy, else 1. With CNA_HALVES that draws the back faces, and with
-// CNA_FADING only depth.
+// -1 for the first of a part's two instances, else 1. The first draws the back faces with CNA_HALVES, and only
+// depth with CNA_FADING.
 flat CNA_VARYING float cna_Half;
 #ifdef CNA_HEADER
 // The vector before the instance's pose: its opacity, and where the values of a user's shader start.
@@ -25,7 +25,7 @@ flat CNA_VARYING vec2 cna_Header;
 #endif
 
 #ifdef CNA_VERTEX
-// The depth prepass must cover the very pixels that the picture does.
+// The depth prepass must cover exactly the same pixels as the colour pass.
 invariant gl_Position;
 
 in vec3 cna_Position;
@@ -50,7 +50,7 @@ const vec4 cna_Color0 = vec4(1.0);
 #endif
 // The top three rows of the instance's world matrix.
 layout(location = 10) in mat3x4 cna_InstanceRows;
-// Its tint, and where its pose starts; or for the first of two instances, -1 less that.
+// The tint, and the start of the pose; for the first of two instances, -1 minus that start.
 layout(location = 13) in vec4 cna_InstanceRest;
 
 #define CNA_POSE_START int(max(cna_InstanceRest.w, -1.0 - cna_InstanceRest.w))
@@ -89,7 +89,7 @@ void main() {
 #endif
     mat3 m = mat3(whole);
     vec3 stretch = vec3(length(m[0]), length(m[1]), length(m[2]));
-    // A model in kilometres or in microns must not take these products out of a float's range.
+    // Normalise the scale, so that these products neither overflow nor underflow for a huge or tiny model.
     m /= max(cna_Largest(stretch), 1e-30);
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     float winding = dot(m[0], cofactors[0]) < 0.0 ? -1.0 : 1.0;
@@ -98,7 +98,7 @@ void main() {
         (whole * vec4(position, 1.0)).xyz, cna_Unit(cofactors * normal) * winding, cna_Unit(m * tangent),
         uvs.xy, uvs.zw, color, cna_Position, world);
 #ifdef CNA_OWN_VERTEX
-    // Only the change is taken from the world's coarser numbers.
+    // World coordinates are less precise, so apply only the user's displacement to the origin-relative position.
     vec3 unmoved = vertex.position, inWorld = unmoved + cna_Origin;
     vertex.position = inWorld;
     cna_ChangeVertex(vertex);
@@ -125,7 +125,7 @@ void main() {
 #endif
 
 #ifdef CNA_HEADER
-// `src/effects/glsl/instanced.rs` has a user's uniforms read this.
+// `src/effects/glsl/instanced.rs` rewrites a user's uniforms into calls of this.
 float cna_Value(int index) {
     return cna_Listed(CNA_VALUES_START + (index >> 2))[index & 3];
 }

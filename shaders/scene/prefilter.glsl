@@ -1,6 +1,6 @@
-// The passes that prepare an environment, and the one that draws it as a sky.
+// The passes that prefilter an environment, and the one that draws it as a sky.
 
-// The direction of a place on a cube's face, as OpenGL lays cubes out. It is not of unit length.
+// The direction of a point on a cube face, in OpenGL's layout. It is not normalised.
 vec3 onFace(int face, vec2 at) {
     vec2 p = 2.0 * at - 1.0;
     float side = (face & 1) == 0 ? 1.0 : -1.0;
@@ -12,7 +12,7 @@ vec3 inStack() {
     return normalize(onFace(int(cna_At.y * 6.0), vec2(cna_At.x, fract(cna_At.y * 6.0))));
 }
 
-// A facet's normal around +Z. Over all `index`, they are spread as GGX has them.
+// A GGX importance sample: microfacet normal number `index` of `count`, around +Z.
 vec3 facet(int index, int count, float alpha) {
     float share = (float(index) + 0.5) / float(count);
     float turn = 2.0 * cna_Pi * fract(float(index) * 0.61803399);
@@ -20,8 +20,8 @@ vec3 facet(int index, int count, float alpha) {
     return normalize(vec3(tangent * cos(turn), tangent * sin(turn), 1.0));
 }
 
-// 0: the face, the size of its texels, whether the source holds sRGB, and the most to write.
-// 1: the taps along a texel's side, which are more for a finer source.
+// Value 0: the face, its texel size, whether the source is sRGB, and the maximum output.
+// Value 1: the taps along each side of a texel, which is higher for a finer source.
 #if defined(CNA_FROM_PANORAMA) || defined(CNA_FROM_CUBE)
 void main() {
     vec3 sum = vec3(0.0);
@@ -42,8 +42,8 @@ void main() {
 }
 #endif
 
-// A narrow GGX lobe, seen head on. Each sample takes the level whose texels are as large as its share
-// of the lobe. 0: alpha, and the count of samples.
+// Importance-samples a narrow GGX lobe at normal incidence. Each sample reads the mip level that matches its solid
+// angle. Value 0: alpha, and the sample count.
 #ifdef CNA_SAMPLE_LOBE
 void main() {
     float alpha = cna_Values[0].x, size = float(textureSize(cna_Cube, 0).x);
@@ -63,8 +63,8 @@ void main() {
 }
 #endif
 
-// A wide lobe, summed over every texel of a small level, so that a sun leaves no blotches.
-// 0: alpha, the level, and whether the lobe is sheen's.
+// Integrates a wide lobe over every texel of a small mip level, so that a sun leaves no blotches.
+// Value 0: alpha, the mip level, and whether it is the sheen lobe.
 #ifdef CNA_SUM_LOBE
 void main() {
     float alpha = cna_Values[0].x, level = cna_Values[0].y;
@@ -83,7 +83,7 @@ void main() {
 }
 #endif
 
-// What `cna_Integral` in shade.glsl looks up, in a target of 64 by 64.
+// The 64x64 BRDF lookup table that `cna_Integral` in shade.glsl reads.
 #ifdef CNA_BRDF_LUT
 void main() {
     const int count = 512;
@@ -95,7 +95,7 @@ void main() {
         float cosLight = max(reflect(-toEye, halfway).z, 0.0), cosFacet = max(dot(toEye, halfway), 0.0);
         float grazing = cna_Schlick(cosFacet);
         sum.xy += vec2(1.0 - grazing, grazing) * (4.0 * cna_Smith(cosEye, cosLight, alpha) * cosLight * cosFacet / halfway.z);
-        // With an alpha of 1, these directions are spread as the cosine is.
+        // With an alpha of 1, these directions are cosine-distributed.
         vec3 toLight = facet(i, count, 1.0);
         sum.z += cna_Pi * cna_SheenLobe(cosEye, toLight.z, normalize(toEye + toLight).z, max(alpha, 0.005));
     }
@@ -103,7 +103,7 @@ void main() {
 }
 #endif
 
-// 0 to 3: the columns of a matrix from clip space to the direction in the cube. 4: the strength.
+// Values 0 to 3: the columns of a matrix from clip space to the cube map direction. Value 4: the intensity.
 #ifdef CNA_SKY
 void main() {
     mat4 toCube = mat4(cna_Values[0], cna_Values[1], cna_Values[2], cna_Values[3]);

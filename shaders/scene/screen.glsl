@@ -1,9 +1,9 @@
-// The start of every pass that covers its viewport. `src/scene/fullscreen.rs` draws them.
+// The start of every fullscreen pass. `src/scene/fullscreen.rs` draws them.
 
 // From (0, 0) at the top left to (1, 1).
 CNA_VARYING vec2 cna_At;
 
-// Each pass says what it keeps here.
+// The parameters, which each pass documents as values 0 to 4.
 uniform vec4 cna_Values[5];
 
 #ifdef CNA_VERTEX
@@ -26,9 +26,9 @@ void main() {
 }
 #endif
 
-// Fills a tile of the decals' atlas, whose view decodes it. The image's last texels run on to the tile's edges.
-// 0: the image's corner and size in its texture. 1: the tile's side; whether it holds normals; and whether they
-// lack Z, or else whether the colours are sRGB; and whether their alpha is straight.
+// Fills a tile of the decal atlas, which is sampled through an sRGB view. The image is clamped to fill the tile.
+// Value 0: the image's position and size in its texture. Value 1: the tile's size; whether it is a normal map;
+// whether the normals lack Z, or else whether the colours are sRGB; and whether alpha is straight.
 #ifdef CNA_DECAL_TILE
 void main() {
     vec4 texel = texelFetch(cna_Source, ivec2(cna_Values[0].xy + min(cna_At * cna_Values[1].x, cna_Values[0].zw - 0.5)), 0);

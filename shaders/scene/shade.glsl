@@ -3,19 +3,19 @@
 
 // `prefilter.glsl` makes it.
 uniform sampler2D cna_BrdfLut;
-// What lies behind glass, as `backdrop.glsl` makes it; the scale and the offset from normalised device
-// coordinates to it; and the level at which one texel is as high as the picture.
+// The backdrop behind glass, from `backdrop.glsl`; the scale and offset from normalised device coordinates to its
+// UVs; and the mip level at which one texel is as high as the viewport.
 uniform sampler2DArray cna_Behind;
 uniform vec4 cna_BehindPlace;
 uniform float cna_BehindLevel;
-// How much of each channel the volume takes, for each unit of distance.
+// The volume's absorption coefficient for each channel, per unit of distance.
 uniform vec3 cna_Absorption;
 
 // What all lights share at one pixel.
 struct cna_Layers {
     float cosEye;
     float alpha;
-    // The base colour that scatters, and what passes through of it.
+    // The diffuse and the transmitted parts of the base colour.
     vec3 scattered;
     vec3 passed;
     vec3 metalFilm;
@@ -24,13 +24,13 @@ struct cna_Layers {
     float underSheen;
 };
 
-// The factor and the offset that turn a head-on reflectance into an albedo, and sheen's albedo.
+// The split-sum scale and bias that turn F0 into an albedo, and the sheen albedo.
 vec3 cna_Integral(float cosine, float roughness) {
     return textureLod(cna_BrdfLut, vec2(cosine, (roughness * 63.0 + 0.5) / 64.0), 0.0).rgb;
 }
 
-// A non-metal: its reflection over what lies below. That loses the strongest channel's share, so that
-// a coloured reflection does not tint it the other way.
+// Layers a dielectric's reflection over its base. The base is attenuated by the largest Fresnel channel, so that a
+// coloured reflection does not give it the complementary tint.
 vec3 cna_Over(vec3 below, vec3 mirrored, vec3 fresnel) {
     return below * (1.0 - cna_Largest(fresnel)) + mirrored * fresnel;
 }
@@ -45,8 +45,7 @@ vec3 cna_Base(cna_Surface s, cna_Layers layers, vec3 below, vec3 mirrored, vec3 
 #endif
 }
 
-// The share of an even light that facets send to the eye, with Fdez-Agüera's sum of the light that
-// bounces between them.
+// The specular albedo under uniform light, with Fdez-Agüera's multiple-scattering compensation.
 vec3 cna_Albedo(vec2 integral, vec3 headOn, float weight, float roughness, float cosEye) {
     vec3 fresnel = mix(headOn, max(headOn, 1.0 - roughness), cna_Schlick(cosEye));
     vec3 once = weight * (fresnel * integral.x + integral.y);
@@ -55,18 +54,18 @@ vec3 cna_Albedo(vec2 integral, vec3 headOn, float weight, float roughness, float
 }
 
 #ifdef CNA_TRANSMISSION
-// A denser medium spreads the light further.
+// A higher index of refraction blurs transmitted light more.
 float cna_Spread() {
     return clamp(2.0 * cna_Transmission.z - 2.0, 0.0, 1.0);
 }
 
-// From where the eye's ray enters the volume to where it leaves.
+// The refracted view ray, from where it enters the volume to where it leaves.
 vec3 cna_Crossing(cna_Surface s) {
     float ratio = cna_Transmission.z < 1.0 ? 0.0 : 1.0 / cna_Transmission.z;
     return cna_Unit(refract(-s.toEye, s.normal, ratio)) * s.thickness * dot(cna_Stretch, vec3(1.0 / 3.0));
 }
 
-// What is seen through the glass, as the two layers of `cna_Behind` have it, and how much of it passes.
+// The light seen through the glass, from the two layers of `cna_Behind`, and the fraction that is transmitted.
 struct cna_Transmitted {
     vec3 light;
     vec4 residual;
@@ -76,10 +75,10 @@ struct cna_Transmitted {
 void cna_SeeThrough(cna_Surface s) {
     vec4 clip = cna_ViewProjection * vec4(s.position + cna_Crossing(s), 1.0);
     vec2 at = clamp(clip.xy / max(clip.w, 1e-30), -1.0, 1.0) * cna_BehindPlace.xy + cna_BehindPlace.zw;
-    // Roughness runs from a thousandth of the picture to all of it, whatever its size; none blurs nothing.
+    // The blur runs from a thousandth of the viewport to all of it, at any resolution. Zero roughness has no blur.
     float blur = s.roughness * cna_Spread();
     float level = max(cna_BehindLevel - 10.0 * (1.0 - blur), 0.0) * min(20.0 * blur, 1.0);
-    // Where something stands in front of the glass, what lies around that fills the hole.
+    // Where a foreground object is masked out, coarser mip levels fill the hole.
     vec4 light = vec4(0.0);
     vec4 residual = vec4(0.0);
     for (int left = textureQueryLevels(cna_Behind); left > 0 && light.a < 0.999; left--, level++) {
@@ -98,13 +97,13 @@ void cna_SeeThrough(cna_Surface s) {
 vec3 cna_FromEnvironment(cna_Surface s, cna_Layers layers) {
     vec3 facing = s.normal;
 #ifdef CNA_ANISOTROPY
-    // A groove reflects along the normal that faces the eye most.
+    // Bend the normal towards the camera, across the direction of anisotropy.
     vec3 groove = cross(s.meshNormal, s.anisotropyDirection);
     float straight = 1.0 - s.anisotropy * (1.0 - s.roughness);
     facing = cna_Unit(mix(s.toEye - groove * dot(groove, s.toEye), s.normal, pow(straight, 4.0)));
 #endif
     vec3 mirrored = cna_Around(reflect(-s.toEye, facing), 4.0 * s.roughness);
-    // GGX of roughness 1, seen head on, is exactly the cosine lobe.
+    // GGX with roughness 1, at normal incidence, is exactly the cosine lobe.
     vec3 below = layers.scattered * cna_Around(s.normal, 4.0);
 #ifdef CNA_TRANSMISSION
     cna_SeeThrough(s);
@@ -128,7 +127,7 @@ vec3 cna_FromEnvironment(cna_Surface s, cna_Layers layers) {
     return light * s.occlusion;
 }
 
-// A lamp is a point, so a perfect mirror would never show it.
+// A punctual light has no area, so a perfect mirror would never show its highlight.
 float cna_Alpha(float roughness) {
     return max(roughness * roughness, 1e-3);
 }

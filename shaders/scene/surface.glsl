@@ -1,12 +1,12 @@
 // Reads a material and its maps into the surface at one pixel.
 //
-// Each CNA_…_MAP that is defined names one of the samplers below, which maps with the same texture
-// share. CNA_ENCODED has a bit for each map of colours that sampling does not decode, and for each normal
-// map that lacks Z.
+// Each CNA_…_MAP that is defined names one of the samplers below, which maps with the same texture share.
+// CNA_ENCODED has a bit for each colour map that the shader must decode from sRGB, and for each normal map that
+// lacks Z.
 
 uniform sampler2D cna_Map0, cna_Map1, cna_Map2, cna_Map3, cna_Map4, cna_Map5, cna_Map6, cna_Map7, cna_Map8,
     cna_Map9, cna_Map10, cna_Map11, cna_Map12, cna_Map13, cna_Map14, cna_Map15, cna_Map16;
-// For each map in the order of `Material`'s, how `cna_Uvs` becomes its coordinates.
+// Each map's UV transform from `cna_Uvs`, in the order of `Material`'s maps.
 uniform vec4 cna_MapU[17];
 uniform vec4 cna_MapV[17];
 uniform vec2 cna_MapOffset[17];
@@ -14,15 +14,15 @@ uniform vec2 cna_MapOffset[17];
 uniform vec4 cna_BaseColor;
 // Metalness, roughness, the normal map's scale, and the occlusion map's strength.
 uniform vec4 cna_Finish;
-// The light that it gives off, and the alpha cutoff.
+// The emissive colour, and the alpha cutoff.
 uniform vec4 cna_EmissiveAndCutoff;
-// What a non-metal reflects head on, and the weight of that reflection.
+// A non-metal's F0, and its specular weight.
 uniform vec4 cna_Specular;
 // Its strength, its roughness, and its normal map's scale.
 uniform vec3 cna_Clearcoat;
 // Its colour and its roughness.
 uniform vec4 cna_Sheen;
-// The share, the thickness, and the index of refraction.
+// The transmission, the thickness, and the index of refraction.
 uniform vec3 cna_Transmission;
 // Its strength, its index of refraction, and its least and greatest thickness.
 uniform vec4 cna_Iridescence;
@@ -86,7 +86,7 @@ float cna_Side() {
     return (gl_FrontFacing ? 1.0 : -1.0) * cna_TintAndWinding.w * cna_ViewWinding;
 }
 
-// Sets the three directions of the mesh itself, on the side that is seen.
+// Sets the mesh's tangent frame, flipped for a visible back face.
 void cna_ReadFrame(inout cna_Surface s) {
     vec3 across = dFdx(s.position), down = dFdy(s.position);
     float side = 1.0;
@@ -103,7 +103,7 @@ void cna_ReadFrame(inout cna_Surface s) {
     vec3 tangent = cna_WorldTangent.xyz;
     float handedness = cna_WorldTangent.w < 0.0 ? -1.0 : 1.0;
 #else
-    // The ways in which U grows and V falls, from how they change between pixels.
+    // The directions of increasing U and decreasing V, from screen-space derivatives.
     vec2 uvAcross = dFdx(s.uv), uvDown = dFdy(s.uv);
     float flip = uvAcross.x * uvDown.y < uvDown.x * uvAcross.y ? -1.0 : 1.0;
     vec3 tangent = cna_Unit(across * uvDown.y - down * uvAcross.y) * flip;

@@ -1,22 +1,22 @@
-// The camera, the fog and the batch's table, which both stages of all that a batch draws can read.
+// The camera, the fog and the batch's data table, which both stages of every batch shader can read.
 
-// The point of the world that every position in these shaders is measured from, but those that a user sees.
+// The world-space origin of all positions in these shaders, except those that a user's code sees.
 uniform vec3 cna_Origin;
 uniform mat4 cna_ViewProjection;
-// A point of the world, or with w = 0 the direction of an eye that is infinitely far away.
+// The camera's position, or with w = 0 the direction towards an orthographic camera.
 uniform vec4 cna_Eye;
-// Its dot product with a point of the world is the depth in front of the eye.
+// Its dot product with a position is the view depth.
 uniform vec4 cna_ViewDepth;
-// The linear colour; then how it grows with depth, and how thick it is at the eye.
+// The linear fog colour; then the fog's increase per unit of depth, and its amount at the camera.
 uniform vec3 cna_FogColor;
 uniform vec2 cna_FogRamp;
 
-// The poses, the lights and all else of which a batch has any number.
+// The data table: poses, lights and the batch's other variable-length lists.
 #define CNA_HAS_MODEL_POSE
 uniform sampler2D cna_ModelPose;
 
-// The depth in front of the eye of the opaque surfaces; and the scale and the offset from normalised device
-// coordinates to its texels, which are the viewport's pixels.
+// The linear view depth of the opaque surfaces; and the scale and offset from normalised device coordinates to its
+// texels, which are the viewport's pixels.
 uniform sampler2D cna_OpaqueDepth;
 uniform vec4 cna_ViewportGrid;
 

@@ -1,4 +1,4 @@
-//! Puts a model together in code: shapes into a mesh, and nodes into a skeleton.
+//! Building a model in code: merging primitives, and adding nodes and skins.
 
 use glam::{Mat3, Mat4, Vec2, Vec3, Vec4};
 
@@ -9,13 +9,13 @@ use crate::error::{Result, ensure};
 use crate::graphics::PrimitiveType;
 
 impl PrimitiveData {
-    /// The same shape, moved, turned or scaled. Its normals, tangents and morph targets go with it,
-    /// and a mirrored shape keeps its outside out.
+    /// Transforms the primitive's positions, normals, tangents and morph targets by `matrix`. A mirroring matrix
+    /// also reverses the winding, so that front faces still point outwards.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the matrix is not finite, flattens
-    /// the shape, or is a projection.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the matrix is not finite, not invertible or not
+    /// affine.
     pub fn transformed(mut self, matrix: Mat4) -> Result<Self> {
         let linear = Mat3::from_mat4(matrix);
         let (for_normals, handedness) =
@@ -24,7 +24,7 @@ impl PrimitiveData {
             && for_normals.is_finite()
             && matrix.row(3).abs_diff_eq(Vec4::W, 1e-5);
         ensure!(fits, InvalidArgument, "{matrix} is not a finite, affine matrix with an inverse");
-        // A direction is of length 1 again afterwards, and its changes are scaled alike.
+        // Normals and tangents are renormalised below, so their morph deltas are scaled by the same factor.
         let turned = |by: Mat3, own: Option<Vec3>, vector: Vec3| {
             by * vector / own.map(|own| (by * own).length()).filter(|&l| l > 0.0).unwrap_or(1.0)
         };
@@ -51,14 +51,13 @@ impl PrimitiveData {
         Ok(self)
     }
 
-    /// The same shape with one linear colour at every vertex, so that shapes of many colours can
-    /// share a material.
+    /// Sets every vertex to one linear colour, so that primitives of different colours can share a material.
     #[must_use]
     pub fn with_color(self, color: Vec4) -> Self {
         Self { colors: vec![color; self.positions.len()], ..self }
     }
 
-    /// The same shape, moved as a whole by one joint of a skin.
+    /// Binds every vertex rigidly to one joint of a skin.
     #[must_use]
     pub fn with_joint(self, joint: u16) -> Self {
         let count = self.positions.len();
@@ -67,14 +66,15 @@ impl PrimitiveData {
         Self { joints: vec![joints; count], weights: vec![weights; count], ..self }
     }
 
-    /// One primitive of all the parts, which is one draw. A part that lacks what another has is white,
-    /// has its UVs at 0, and follows joint 0. Tangents are kept only if all have them. The extras are
-    /// the first part's.
+    /// Merges primitives into one, which takes one draw call.
+    ///
+    /// Where a part lacks an attribute that another has, its colour is white, its UVs are 0 and it is bound to
+    /// joint 0. Tangents are kept only if every part has them. `extras` comes from the first part.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a part does not hold together, or
-    /// differs from the first in its type, its materials, its shading or in having normals.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a part is invalid, or differs from the first in
+    /// its primitive type, its materials, `flat_shading` or whether it has normals.
     pub fn merged(parts: &[Self]) -> Result<Self> {
         let mut all = Self::new(PrimitiveType::TriangleList, Vec::new(), Vec::new());
         let Some(first) = parts.first() else { return Ok(all) };
@@ -140,7 +140,7 @@ impl PrimitiveData {
     }
 }
 
-/// One attribute of all the parts, with `filler` where a part lacks it. It is empty if all do.
+/// Concatenates one attribute of all the parts, with `filler` where a part lacks it. Empty if all lack it.
 fn joined<T: Copy>(
     parts: &[PrimitiveData],
     filler: T,
@@ -158,8 +158,8 @@ fn joined<T: Copy>(
 }
 
 impl ModelData {
-    /// Adds a node that shows nothing, such as a joint, at `offset` from its parent. With no parent
-    /// it joins the shown scene. Returns its index.
+    /// Adds an empty node, such as a joint, at `offset` from its parent, and returns its index. With no parent it
+    /// becomes a root of the active scene.
     ///
     /// # Errors
     ///
@@ -182,14 +182,15 @@ impl ModelData {
         index
     }
 
-    /// Adds a skin whose joints are these nodes, bound where they now rest. Returns its index, for a
-    /// node's [`skin`](NodeData::skin). That node's mesh is then in the model's space, and its vertices
-    /// name joints by their places in `joints`.
+    /// Adds a skin with these nodes as joints, and returns its index for [`NodeData::skin`].
+    ///
+    /// The nodes' current transforms become the bind pose. The skinned mesh is in model space, and its vertices'
+    /// joint indices index `joints`.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a joint is no node or is scaled to
-    /// nothing, and those of [`absolute_transforms`](Self::absolute_transforms).
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a joint is not a node or has zero scale, and the
+    /// errors of [`absolute_transforms`](Self::absolute_transforms).
     pub fn add_skin(&mut self, joints: &[usize]) -> Result<usize> {
         let places = self.absolute_transforms()?;
         let bind = |&joint: &usize| {

@@ -1,4 +1,4 @@
-//! A part's vertices and indices, which lie in buffers that all models share.
+//! A mesh part's vertices and indices, as ranges of buffers that all models share.
 
 use std::fmt;
 
@@ -6,31 +6,31 @@ use super::vertex::{ModelVertex, pack, unpack};
 use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, IndexSource, PooledMesh, VertexSource};
 
-/// The vertices of a [`ModelMeshPart`](super::ModelMeshPart) on the GPU. A reference to them serves as a
-/// stream of [`Primitives`](crate::Primitives), and feeds all that a [`ModelVertex`] has.
+/// The vertices of a [`ModelMeshPart`](super::ModelMeshPart) on the GPU. A reference can be used as a vertex stream
+/// of [`Primitives`](crate::Primitives), and supplies every attribute of [`ModelVertex`].
 ///
-/// A vertex takes 36 bytes, with its normal and its tangent in 16 bits a component. A second UV set adds
-/// 8, colours 16, and a skin or morph targets 32. A shader reads what the part lacks as 0, or as white.
+/// A vertex takes 36 bytes, with 16-bit normal and tangent components. A second UV set adds 8, colours 16, and a
+/// skin or morph targets 32. A shader reads a missing attribute as 0, or a missing colour as white.
 #[derive(Clone)]
 pub struct PartVertices(pub(super) PooledMesh);
 
-/// The indices of a [`ModelMeshPart`](super::ModelMeshPart) on the GPU. A reference to them serves as the
-/// indices of [`Primitives`](crate::Primitives).
+/// The indices of a [`ModelMeshPart`](super::ModelMeshPart) on the GPU. A reference can be used as the indices of
+/// [`Primitives`](crate::Primitives).
 #[derive(Clone)]
 pub struct PartIndices(pub(super) PooledMesh);
 
 impl PartVertices {
-    /// How many there are.
+    /// The number of vertices.
     pub fn vertex_count(&self) -> u32 {
         self.0.range.vertex_count
     }
 
-    /// As a stream that starts at `vertex_offset`.
+    /// A vertex stream that starts at vertex `vertex_offset`.
     pub fn with_offset(&self, vertex_offset: u32) -> VertexSource<'_> {
         self.0.vertex_source(vertex_offset)
     }
 
-    /// Reads them back from the GPU.
+    /// Reads the vertices back from the GPU.
     ///
     /// # Errors
     ///
@@ -44,8 +44,8 @@ impl PartVertices {
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if `vertices` runs past the end.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if one has a colour, a second UV or bones, and the
-    ///   part was made without those.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a vertex has a colour, a second UV or bones, and the
+    ///   part was created without that attribute.
     pub fn set_data(
         &self,
         device: &mut GraphicsDevice,
@@ -69,12 +69,12 @@ impl PartVertices {
 }
 
 impl PartIndices {
-    /// How many there are.
+    /// The number of indices.
     pub fn index_count(&self) -> u32 {
         self.0.range.index_count
     }
 
-    /// Reads them back from the GPU.
+    /// Reads the indices back from the GPU.
     ///
     /// # Errors
     ///
@@ -87,7 +87,8 @@ impl PartIndices {
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if `indices` runs past the end, or one names no vertex.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if `indices` runs past the end, or an index is not below the
+    /// vertex count.
     pub fn set_data(
         &self,
         device: &mut GraphicsDevice,

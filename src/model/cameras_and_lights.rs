@@ -3,35 +3,35 @@
 use glam::camera::rh::proj::directx;
 use glam::{Mat4, Vec3};
 
-/// A camera of a model. It looks down the −Z of its node, so its view matrix is the inverse of
+/// A camera in a model. It looks down its node's −Z axis, so its view matrix is the inverse of
 /// [`Pose::absolute`](crate::Pose::absolute) for that node.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CameraData {
-    /// Its name.
+    /// The camera's name.
     pub name: Option<String>,
-    /// How it projects.
+    /// Perspective or orthographic.
     pub kind: CameraKind,
-    /// The distance of the near plane.
+    /// The distance to the near plane.
     pub near: f32,
-    /// The distance of the far plane. That of a perspective camera may be infinite.
+    /// The distance to the far plane, which may be infinite for a perspective camera.
     pub far: f32,
-    /// Its own JSON.
+    /// The camera's glTF `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
-/// How a [`CameraData`] projects.
+/// The projection of a [`CameraData`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum CameraKind {
-    /// Far things are smaller.
+    /// A perspective projection.
     Perspective {
-        /// From the bottom to the top, in radians.
+        /// The vertical field of view, in radians.
         field_of_view: f32,
-        /// Width over height, if the camera has its own.
+        /// Width divided by height, if the camera specifies it.
         aspect_ratio: Option<f32>,
     },
-    /// All rays are parallel.
+    /// An orthographic projection.
     Orthographic {
         /// Half of the view's width.
         half_width: f32,
@@ -46,7 +46,7 @@ impl CameraData {
         Self { name: None, kind, near, far, extras: None }
     }
 
-    /// Its projection matrix. `aspect_ratio` serves where the camera has none of its own.
+    /// The projection matrix, with depth from 0 to 1. `aspect_ratio` is used if a perspective camera specifies none.
     pub fn projection(&self, aspect_ratio: f32) -> Mat4 {
         let Self { near, far, .. } = *self;
         match self.kind {
@@ -65,44 +65,44 @@ impl CameraData {
     }
 }
 
-/// A light of a model, as `KHR_lights_punctual` has it. It shines down the −Z of its node.
+/// A light in a model, as defined by `KHR_lights_punctual`. It points down its node's −Z axis.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct LightData {
-    /// Its name.
+    /// The light's name.
     pub name: Option<String>,
-    /// How it spreads.
+    /// Directional, point or spot.
     pub kind: LightKind,
-    /// Linear.
+    /// The linear colour.
     pub color: Vec3,
-    /// In lux for a directional light, and in candela for the others.
+    /// The intensity, in lux for a directional light and in candela for point and spot lights.
     pub intensity: f32,
-    /// The distance at which it has faded to nothing. `None` is no limit.
+    /// The distance at which the light falls to zero. `None` is unlimited.
     pub range: Option<f32>,
-    /// Its own JSON.
+    /// The light's glTF `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
 impl LightData {
-    /// A light with no name and no limit to its range.
+    /// A light with no name and unlimited range.
     pub fn new(kind: LightKind, color: Vec3, intensity: f32) -> Self {
         Self { name: None, kind, color, intensity, range: None, extras: None }
     }
 }
 
-/// How a light spreads.
+/// The type of a light: directional, point or spot.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LightKind {
-    /// In parallel rays, as from the sun.
+    /// Parallel rays, as from the sun.
     Directional,
-    /// From a point, in all directions.
+    /// Light from a point, in all directions.
     Point,
-    /// From a point, in a cone. The angles are from its axis, in radians.
+    /// Light from a point, in a cone. The angles are measured from the cone's axis, in radians.
     Spot {
-        /// Where it starts to fade.
+        /// The angle at which the falloff begins.
         inner_angle: f32,
-        /// Where it has faded to nothing; at most π/2.
+        /// The angle at which the light falls to zero; at most π/2.
         outer_angle: f32,
     },
 }

@@ -1,4 +1,4 @@
-//! Whether a model's data holds together. What no scene shows is not looked at.
+//! Validation of `ModelData`. Meshes, skins and materials that the active scene does not use are skipped.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::primitive::PrimitiveData;
 use super::rig::Rig;
 use crate::error::{Result, ensure, error};
 
-/// Each is a draw, and a small file can ask for very many by reusing a mesh.
+/// Each part is a draw, and a small file can request a huge number by reusing a mesh.
 const MAX_PARTS: usize = 1 << 20;
 
 pub(crate) struct Checked {
@@ -17,12 +17,12 @@ pub(crate) struct Checked {
     pub clips: Vec<AnimationClip>,
     /// The scene's nodes, each after its parent.
     pub shown: Vec<usize>,
-    /// For each material, whether the scene has it.
+    /// For each material, whether the scene uses it.
     pub uses_material: Vec<bool>,
 }
 
 impl Checked {
-    /// Each node that shows a mesh, with the mesh.
+    /// The node index and mesh index of each scene node that has a mesh.
     pub fn shown_meshes(&self, data: &ModelData) -> impl Iterator<Item = (usize, usize)> {
         self.shown.iter().filter_map(|&node| Some((node, data.nodes[node].mesh?)))
     }
@@ -64,10 +64,10 @@ impl ModelData {
     }
 }
 
-/// Checks each thing once, however many nodes have it.
+/// Validates each mesh, skin and material once, however many nodes use it.
 struct Checker<'a> {
     data: &'a ModelData,
-    /// For each mesh that has been checked, how many joints a skin must have.
+    /// For each validated mesh, the number of joints that its skin must have.
     joints_needed: Vec<Option<usize>>,
     is_sound_skin: Vec<bool>,
     uses_material: Vec<bool>,
@@ -162,14 +162,14 @@ impl Checker<'_> {
     }
 }
 
-/// Follows an index of the data.
+/// Looks up `items[index]`, with an error that names `kind` if the index is out of range.
 pub(super) fn item<'a, T>(items: &'a [T], index: usize, kind: &str) -> Result<&'a T> {
     let count = items.len();
     (items.get(index))
         .ok_or_else(|| error!(InvalidArgument, "there is no {kind} {index}; the model has {count}"))
 }
 
-/// How a message names a part of a model.
+/// Names a node, mesh or other item of a model in an error message.
 pub(crate) fn label(kind: &str, index: usize, name: &Option<String>) -> String {
     match name {
         Some(name) => format!("{kind} {index} ({name:?})"),

@@ -1,4 +1,4 @@
-//! Animation clips: keys, and glTF's three ways between them.
+//! Animation clips: keyframes, with step, linear and cubic spline interpolation.
 
 use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
@@ -13,7 +13,8 @@ use super::clip_data::{ChannelData, ChannelTarget, ClipData, Interpolation};
 use super::rig::{NodeTransform, Rig, unit};
 use crate::error::{Result, ensure};
 
-/// One animation of a [`Model`](crate::Model). [`Pose::sample`](crate::Pose::sample) plays it.
+/// A keyframe animation of a [`Model`](crate::Model). Evaluate it with [`Pose::sample`](crate::Pose::sample), or
+/// play it with an [`AnimationPlayer`](crate::model::AnimationPlayer).
 ///
 /// Needs the feature `gltf`.
 #[derive(Clone)]
@@ -31,12 +32,12 @@ pub(super) struct Channel {
     pub node: usize,
     pub interpolation: Interpolation,
     pub times: Arc<[f32]>,
-    /// One for each time or, for a cubic spline, three: in-tangent, value and out-tangent.
+    /// One value per keyframe, or three for a cubic spline: in-tangent, value and out-tangent.
     pub values: Values,
 }
 
 impl Channel {
-    /// Exporters write keys that are all equal for what stands still.
+    /// Whether the transform changes over time. Exporters write constant keyframes for static nodes.
     pub fn moves_node(&self) -> bool {
         let (Values::Translation(keys) | Values::Rotation(keys) | Values::Scale(keys)) =
             &self.values
@@ -52,17 +53,17 @@ impl Channel {
 #[derive(Clone)]
 pub(super) enum Values {
     Translation(Arc<[Vec4]>),
-    /// Of unit length, unless they are a spline's.
+    /// Unit quaternions, except in a cubic spline.
     Rotation(Arc<[Vec4]>),
     Scale(Arc<[Vec4]>),
-    /// Each value is one number for each of the node's targets.
+    /// Each value is one weight per morph target of the node.
     Weights(Arc<[f32]>),
 }
 
-/// The lists that have been checked or converted, by address. Many channels may share one.
+/// A cache, by address, of keyframe arrays that are already validated or converted. Channels may share an array.
 #[derive(Default)]
 pub(super) struct Keys {
-    /// For each list of times, the one that stands for it. Equal lists are then searched once.
+    /// The canonical copy of each array of times, so that equal arrays are searched only once per sample.
     times: HashMap<*const f32, Arc<[f32]>>,
     last_times: Arc<[f32]>,
     values: HashSet<*const f32>,
@@ -70,17 +71,17 @@ pub(super) struct Keys {
 }
 
 impl AnimationClip {
-    /// The name in the file.
+    /// The clip's name in the file.
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
     }
 
-    /// The time of the last key, in seconds. It is 0 for a clip that holds a single pose.
+    /// The time of the last keyframe, in seconds. It is 0 for a clip of a single pose.
     pub fn duration(&self) -> f32 {
         self.0.duration
     }
 
-    /// Where the clip is after playing in a loop for `seconds`.
+    /// Wraps `seconds` into the clip's duration, for looping playback.
     pub fn looped(&self, seconds: f32) -> f32 {
         if self.duration() > 0.0 { seconds.rem_euclid(self.duration()) } else { 0.0 }
     }
@@ -102,7 +103,7 @@ impl AnimationClip {
         Ok(Self(Arc::new(Clip { name: data.name.clone(), duration, channels, rig: rig.clone() })))
     }
 
-    /// Overwrites what the clip animates.
+    /// Overwrites the transforms and morph weights that the clip animates.
     pub(super) fn apply(&self, seconds: f32, locals: &mut [NodeTransform], weights: &mut [f32]) {
         // Exporters give most channels of a clip the same times.
         let (mut times, mut moment): (&[f32], Moment) = (&[], Moment::default());
@@ -140,7 +141,7 @@ impl fmt::Debug for AnimationClip {
 }
 
 impl Channel {
-    /// `None` for the weights of a node that has no targets.
+    /// Returns `None` for a morph weight channel on a node without morph targets.
     fn new(data: &ChannelData, rig: &Rig, known: &mut Keys) -> Result<Option<Self>> {
         let ChannelData { node, target, interpolation, ref times, ref values } = *data;
         let width = match (target, item(&rig.nodes, node, "node")?.weights.len()) {
@@ -193,12 +194,12 @@ impl Channel {
     }
 }
 
-/// Where a time lies among some keys. Before the first and after the last, both keys are the same.
+/// The two keyframes around a time. Before the first keyframe and after the last, `key` equals `next`.
 #[derive(Clone, Copy, Default)]
 struct Moment {
     key: usize,
     next: usize,
-    /// The seconds between them, and the share of those that has passed.
+    /// The seconds between the two keyframes; `t` is the interpolation factor.
     span: f32,
     t: f32,
     /// The coefficients that [`slerp`](Self::slerp) needs: for 1 − t in x, and for t in y.
@@ -249,8 +250,8 @@ impl Moment {
         }
     }
 
-    /// Between unit quaternions. Keys mostly lie close together, and there a series in 1 − cos θ gives
-    /// sin tθ / sin θ to a float's precision, with no sines.
+    /// Slerp between unit quaternions. Neighbouring keyframes are usually close, and then a series in 1 − cos θ
+    /// gives sin tθ / sin θ to `f32` precision without trigonometry.
     #[inline(always)]
     fn slerp(&self, from: Vec4, to: Vec4) -> Quat {
         let cosine = from.dot_into_vec(to);
@@ -264,7 +265,7 @@ impl Moment {
     }
 }
 
-/// A quick limb turns a long way between two keys. Up to a right angle, more terms still do.
+/// Slerp for keyframes that are far apart. Up to a right angle, a longer series is still accurate.
 #[inline(never)]
 fn far_slerp(from: Vec4, to: Vec4, t: f32) -> Quat {
     let (cosine, both) = (from.dot(to), Vec4::new(1.0 - t, t, 0.0, 0.0));
@@ -277,7 +278,7 @@ fn far_slerp(from: Vec4, to: Vec4, t: f32) -> Quat {
     Quat::from_vec4(from * shares.x + to * shares.y.copysign(cosine))
 }
 
-/// Coefficient `n` of the series, over the one before.
+/// The ratio of the series' coefficient `n` to the previous one.
 #[inline(always)]
 fn series_ratio(n: f32, t: Vec4) -> Vec4 {
     (n * n - t * t) * (1.0 / (n * (2.0 * n + 1.0)))

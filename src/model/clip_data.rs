@@ -8,56 +8,55 @@ use glam::{Quat, Vec3};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ClipData {
-    /// Its name.
+    /// The clip's name.
     pub name: Option<String>,
-    /// What it moves.
+    /// The channels, one for each animated property.
     pub channels: Vec<ChannelData>,
-    /// Its own JSON.
+    /// The clip's glTF `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
 impl ClipData {
-    /// A clip that lasts until the last key of its channels.
+    /// A clip that lasts until the last keyframe of its channels.
     pub fn new(name: &str, channels: Vec<ChannelData>) -> Self {
         Self { name: Some(name.to_owned()), channels, extras: None }
     }
 }
 
-/// The keys of one property of one node. Channels may share their lists.
+/// The keyframes of one property of one node. Channels may share their arrays.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ChannelData {
-    /// The node that it moves.
+    /// The index of the animated node.
     pub node: usize,
-    /// The property that it sets.
+    /// The animated property.
     pub target: ChannelTarget,
-    /// How it gets from key to key; linearly by default.
+    /// The interpolation between keyframes; linear by default.
     pub interpolation: Interpolation,
-    /// The time of each key, in seconds and in order.
+    /// The time of each keyframe, in seconds and in ascending order.
     pub times: Arc<[f32]>,
-    /// The numbers of each key's value, one key after another. For a cubic spline, each key has an
-    /// in-tangent, a value and an out-tangent.
+    /// The keyframe values, flattened. For a cubic spline, each keyframe has an in-tangent, a value and an out-tangent.
     pub values: Arc<[f32]>,
 }
 
 impl ChannelData {
-    /// A linear channel.
+    /// A channel with linear interpolation.
     pub fn new(node: usize, target: ChannelTarget, times: &[f32], values: &[f32]) -> Self {
         let (times, values) = (times.into(), values.into());
         Self { node, target, interpolation: Interpolation::Linear, times, values }
     }
 
-    /// Moves a node through pairs of a time and an offset from its parent.
+    /// A linear translation channel, from pairs of a time in seconds and an offset from the parent.
     pub fn translations(node: usize, keys: impl IntoIterator<Item = (f32, Vec3)>) -> Self {
         Self::of_keys(node, ChannelTarget::Translation, keys)
     }
 
-    /// Turns a node through pairs of a time and a rotation.
+    /// A linear rotation channel, from pairs of a time in seconds and a rotation.
     pub fn rotations(node: usize, keys: impl IntoIterator<Item = (f32, Quat)>) -> Self {
         Self::of_keys(node, ChannelTarget::Rotation, keys)
     }
 
-    /// Scales a node through pairs of a time and a scale.
+    /// A linear scale channel, from pairs of a time in seconds and a scale.
     pub fn scales(node: usize, keys: impl IntoIterator<Item = (f32, Vec3)>) -> Self {
         Self::of_keys(node, ChannelTarget::Scale, keys)
     }
@@ -72,29 +71,29 @@ impl ChannelData {
     }
 }
 
-/// What a [`ChannelData`] sets.
+/// The node property that a [`ChannelData`] animates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ChannelTarget {
-    /// Three numbers.
+    /// The translation: three floats per value.
     Translation,
-    /// A quaternion's x, y, z and w.
+    /// The rotation: a quaternion's x, y, z and w per value.
     Rotation,
-    /// Three numbers.
+    /// The scale: three floats per value.
     Scale,
-    /// One number for each morph target of the node's mesh.
+    /// The morph weights: one float per morph target of the node's mesh.
     MorphWeights,
 }
 
-/// How a [`ChannelData`] gets from key to key.
+/// How a [`ChannelData`] interpolates between keyframes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpolation {
-    /// It holds each key until the next.
+    /// No interpolation: each keyframe lasts until the next.
     Step,
-    /// At an even pace. Rotations take the shorter way.
+    /// Linear interpolation. Rotations use slerp, along the shortest path.
     #[default]
     Linear,
-    /// Along a Hermite spline.
+    /// Cubic Hermite spline interpolation.
     CubicSpline,
 }

@@ -1,4 +1,4 @@
-//! What of a primitive stays in memory, for its bounds and for rays.
+//! The CPU copy of a primitive, for bounds and ray casts.
 
 use std::collections::HashMap;
 
@@ -9,7 +9,7 @@ use super::primitive::PrimitiveData;
 use crate::error::Result;
 use crate::fallible::try_collect;
 
-/// A vertex's bones from the strongest on, with weights that add up to 1.
+/// A vertex's bones in descending order of weight. The weights sum to 1.
 #[derive(Clone, Copy)]
 pub(super) struct Influences {
     pub bones: [u16; 8],
@@ -25,18 +25,18 @@ impl Influences {
 pub(crate) struct CpuMesh {
     pub(super) positions: Vec<Vec3>,
     pub(super) indices: Vec<u32>,
-    /// For each vertex, or empty.
+    /// One per vertex, or empty if the primitive is not skinned.
     pub(super) influences: Vec<Influences>,
-    /// For each bone, its joint in a skin. Only those that move a vertex are bones, so that a large
-    /// skeleton costs each draw little.
+    /// The skin's joint index for each bone. Only joints that influence a vertex become bones, so a large skeleton
+    /// adds little to each draw.
     pub(super) joints: Vec<u16>,
-    /// For each target, the vertices that it moves, and how far.
+    /// For each morph target, the vertices that it moves and their offsets.
     pub(super) morphs: Vec<Vec<(u32, Vec3)>>,
     pub(super) bounds: DeformedBounds,
 }
 
 impl CpuMesh {
-    /// The primitive has been checked.
+    /// `primitive` must already be validated.
     pub(super) fn new(primitive: &PrimitiveData) -> Result<Self> {
         let (mut joints, mut numbers): (Vec<u16>, HashMap<u16, u16>) = Default::default();
         let mut bone = |joint: u16| {

@@ -12,11 +12,11 @@ use super::primitive::PrimitiveData;
 use super::rig::{NodeTransform, decompose};
 use crate::error::{Error, Result, error};
 
-/// All that a model is made of, as plain data that needs no device and can go to any thread.
-/// [`Model::new`](crate::Model::new) checks it and uploads it.
+/// A model as plain data, which needs no device and can be sent to any thread. [`Model::new`](crate::Model::new)
+/// validates and uploads it.
 ///
-/// Its items refer to each other by their indices in these lists, which are those of the glTF file.
-/// Each `extras` is the JSON text of what the file's author attached there.
+/// Items refer to each other by their indices in these lists, which are the same as in the glTF file. Each `extras`
+/// field is the JSON text of the custom data that the file attaches to that item.
 ///
 /// ```
 /// use cna_llgl::glam::{Vec3, Vec4};
@@ -40,57 +40,57 @@ use crate::error::{Error, Result, error};
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ModelData {
-    /// The tree of places.
+    /// The nodes of the transform hierarchy.
     pub nodes: Vec<NodeData>,
-    /// What nodes show.
+    /// The meshes, which nodes refer to.
     pub meshes: Vec<MeshData>,
-    /// What primitives look like.
+    /// The materials, which primitives refer to.
     pub materials: Vec<MaterialData>,
-    /// The skeletons.
+    /// The skins, which nodes refer to.
     pub skins: Vec<SkinData>,
     /// The animations.
     pub clips: Vec<ClipData>,
-    /// The cameras, which nodes place.
+    /// The cameras, which nodes refer to.
     pub cameras: Vec<CameraData>,
-    /// The lights, which nodes place.
+    /// The lights, which nodes refer to.
     pub lights: Vec<LightData>,
-    /// Sets of nodes to show.
+    /// The scenes, each a list of root nodes.
     pub scenes: Vec<SceneData>,
-    /// The scene that a model shows. `None` is the first, or all nodes if there are no scenes.
+    /// The index of the active scene, which a `Model` draws. `None` is the first, or all nodes if there are no scenes.
     pub scene: Option<usize>,
-    /// The names of the sets of materials that [`PrimitiveData::variant_materials`] chooses by.
+    /// The names of the material variants that [`PrimitiveData::variant_materials`] refers to.
     pub variants: Vec<String>,
-    /// Of the file as a whole.
+    /// The file's top-level `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
-/// A joint, the place of a mesh, camera or light, or just a named point.
+/// A node of the transform hierarchy: a joint, the transform of a mesh, camera or light, or an empty marker.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct NodeData {
-    /// Its name.
+    /// The node's name.
     pub name: Option<String>,
-    /// The nodes that move with it. Each node has one parent at most.
+    /// The indices of the child nodes. A node has at most one parent.
     pub children: Vec<usize>,
-    /// Its place at rest, relative to its parent.
+    /// The rest transform, relative to the parent.
     pub transform: NodeTransform,
-    /// What it shows.
+    /// The index of the node's mesh.
     pub mesh: Option<usize>,
-    /// The joints that move its mesh. The node's own place then counts for nothing.
+    /// The index of the skin that deforms the mesh. A skinned mesh ignores its own node's transform.
     pub skin: Option<usize>,
-    /// A camera that looks down its −Z.
+    /// The index of a camera, which looks down the node's −Z axis.
     pub camera: Option<usize>,
-    /// A light that shines down its −Z.
+    /// The index of a light, which points down the node's −Z axis.
     pub light: Option<usize>,
-    /// The morph weights at rest, if they are not the mesh's own.
+    /// The rest morph weights. If this is empty, the mesh's are used.
     pub morph_weights: Vec<f32>,
-    /// Unless it is empty, the mesh is drawn once at each of these places within the node.
+    /// Instance transforms, relative to the node. If there are any, the mesh is drawn once for each.
     pub instances: Vec<Mat4>,
-    /// Whether it and all below it are drawn; true by default.
+    /// Whether the node and its descendants are drawn; true by default.
     pub visible: bool,
-    /// Its own JSON.
+    /// The node's glTF `extras`, as JSON text.
     pub extras: Option<String>,
-    /// A matrix may hold a shear or a zero scale that its transform cannot.
+    /// The matrix from `set_matrix`, which may contain a shear or a zero scale that `transform` cannot represent.
     pub(super) exact: Option<(NodeTransform, Mat4)>,
 }
 
@@ -114,12 +114,12 @@ impl Default for NodeData {
 }
 
 impl NodeData {
-    /// Its place at rest as a matrix.
+    /// The rest transform as a matrix.
     pub fn matrix(&self) -> Mat4 {
         self.exact_matrix().unwrap_or_else(|| self.transform.to_mat4())
     }
 
-    /// Sets `transform` from a matrix. A shear in it is kept for as long as `transform` is.
+    /// Sets `transform` by decomposing a matrix. Any shear is preserved until `transform` is changed.
     pub fn set_matrix(&mut self, matrix: Mat4) {
         self.transform = decompose(matrix);
         self.exact = Some((self.transform, matrix));
@@ -130,48 +130,48 @@ impl NodeData {
     }
 }
 
-/// Primitives that are placed together.
+/// A mesh: primitives that share a node's transform.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct MeshData {
-    /// Its name.
+    /// The mesh's name.
     pub name: Option<String>,
-    /// One for each material.
+    /// The primitives, each with one material.
     pub primitives: Vec<PrimitiveData>,
-    /// The weights of its morph targets at rest. Those past the end are 0.
+    /// The rest weights of the morph targets. Missing weights are 0.
     pub morph_weights: Vec<f32>,
-    /// The names of its morph targets, as far as they have any.
+    /// The names of the morph targets. The list may be shorter than the number of targets.
     pub morph_names: Vec<String>,
-    /// Its own JSON.
+    /// The mesh's glTF `extras`, as JSON text.
     pub extras: Option<String>,
-    /// Why it could not be read. That is an error only once a scene shows it.
+    /// The error from loading the mesh, which is reported only if the active scene uses it.
     pub(crate) fault: Option<Error>,
 }
 
-/// The joints that a primitive's vertices name.
+/// A skin: the joints and inverse bind matrices that deform a mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SkinData {
-    /// Its name.
+    /// The skin's name.
     pub name: Option<String>,
-    /// The node of each joint.
+    /// The node index of each joint.
     pub joints: Vec<usize>,
-    /// For each joint, from the mesh to the joint's space. If it is empty, all are the identity.
+    /// For each joint, the transform from mesh space to joint space. If this is empty, all are the identity.
     pub inverse_bind_matrices: Vec<Mat4>,
-    /// Its own JSON.
+    /// The skin's glTF `extras`, as JSON text.
     pub extras: Option<String>,
     pub(crate) fault: Option<Error>,
 }
 
-/// A set of nodes to show.
+/// A glTF scene: a list of root nodes.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct SceneData {
-    /// Its name.
+    /// The scene's name.
     pub name: Option<String>,
-    /// These are shown, with all that is below them.
+    /// The indices of the root nodes, which are drawn with all their descendants.
     pub nodes: Vec<usize>,
-    /// Its own JSON.
+    /// The scene's glTF `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
@@ -183,8 +183,8 @@ impl ModelData {
         data
     }
 
-    /// Adds a material, a mesh of one primitive that has it, and a node of the shown scene with
-    /// that mesh. Returns the node's index.
+    /// Adds a primitive with its material, as a new mesh on a new root node of the active scene. Returns the node's
+    /// index.
     pub fn add_shape(&mut self, primitive: PrimitiveData, material: MaterialData) -> usize {
         let mesh = Some(self.meshes.len());
         let primitives = vec![PrimitiveData { material: Some(self.materials.len()), ..primitive }];
@@ -193,19 +193,20 @@ impl ModelData {
         self.attach(NodeData { mesh, ..NodeData::default() }, None)
     }
 
-    /// For each node at rest, from its space to the model's.
+    /// Each node's transform to model space, in the rest pose.
     ///
     /// # Errors
     ///
-    /// As for [`Model::new`](crate::Model::new), if the data does not hold together.
+    /// As for [`Model::new`](crate::Model::new), if the data is invalid.
     pub fn absolute_transforms(&self) -> Result<Vec<Mat4>> {
         let mut matrices: Vec<Mat4> = Vec::new();
         Pose::rest(&self.check()?.rig).all_absolute(&mut matrices);
         Ok(matrices)
     }
 
-    /// Every triangle of the shown scene at rest, skinned and morphed, in the model's space and
-    /// clockwise from the front. Invisible nodes are included, as collision meshes often are such.
+    /// All triangles of the active scene in the rest pose, in model space, with clockwise front faces.
+    ///
+    /// Skinning and morphing are applied. Invisible nodes are included, since collision meshes are often hidden.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! A primitive in a pose: where it is, and what a shader needs to put it there.
+//! A posed primitive: its transforms, its bounds, and the bone and morph data that shaders read.
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use crate::math::bounds::BoundingBox;
 
 const MIRROR: Mat4 = Mat4::from_diagonal(Vec4::new(-1.0, 1.0, 1.0, 1.0));
 
-/// Each joint's node, and the top three rows of its inverse bind matrix. Those are kept by columns with
-/// each number four times, which spares a crowd a third of the work on its bones.
+/// Each joint's node, and the top three rows of its inverse bind matrix. The matrix is stored by column with each
+/// element splatted across a `Vec4`, which saves a third of the time to compute bone matrices.
 pub(super) type Joints = Arc<[(usize, [[Vec4; 3]; 4])]>;
 
 impl ModelData {
-    /// Of a skin that has been checked.
+    /// The joints of a skin that is already validated.
     pub(super) fn joints(&self, skin: usize) -> Joints {
         let (joints, matrices) =
             (&self.skins[skin].joints, &self.skins[skin].inverse_bind_matrices);
@@ -28,11 +28,11 @@ impl ModelData {
     }
 }
 
-/// What a node does with its mesh.
+/// The skin and instance transforms that a node applies to its mesh.
 pub(crate) struct MeshNode {
     pub node: usize,
     skin: Option<Joints>,
-    /// With none, the mesh is at the node's own place.
+    /// If this is empty, the mesh is drawn once with the node's transform.
     pub instances: Vec<Mat4>,
 }
 
@@ -42,7 +42,7 @@ impl MeshNode {
     }
 }
 
-/// Kept between uses, so that a steady frame allocates nothing.
+/// Scratch memory, reused so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct Matrices {
     /// The absolute transform of every node.
@@ -54,14 +54,14 @@ pub(crate) struct PosedPrimitive<'a> {
     cpu_mesh: &'a CpuMesh,
     mesh_node: &'a MeshNode,
     weights: &'a [f32],
-    /// Empty without a skin. Winding, two-sided normals and bitangents all go by the world matrix,
-    /// so a mirror in the skeleton is taken out of these, and put into `base`.
+    /// The bone matrices; empty without a skin. Winding, two-sided normals and bitangents all depend on the world
+    /// matrix's handedness, so a mirror in the skeleton is factored out of these and into `base`.
     pub bones: &'a [Mat4],
     base: Mat4,
 }
 
 impl<'a> PosedPrimitive<'a> {
-    /// `matrices` has the nodes of `pose`.
+    /// `matrices.nodes` must contain the absolute transforms of `pose`.
     #[inline(always)]
     pub fn new(
         cpu_mesh: &'a CpuMesh,
@@ -79,7 +79,7 @@ impl<'a> PosedPrimitive<'a> {
                 Mat4::from_cols(column(a), column(b), column(c), column(d) + w_axis)
             }));
         }
-        // glTF places a skinned mesh by its joints alone.
+        // glTF positions a skinned mesh by its joints alone.
         let base = match bones.first() {
             None => nodes[mesh_node.node],
             Some(first) if Mat3A::from_mat4(*first).determinant() < 0.0 => {
@@ -100,7 +100,7 @@ impl<'a> PosedPrimitive<'a> {
         !self.bones.is_empty() || !self.weights.is_empty()
     }
 
-    /// For each instance, from the deformed primitive to the model.
+    /// For each instance, the transform from the deformed primitive to model space.
     #[inline]
     pub fn placements(&self) -> impl Iterator<Item = Mat4> + use<'a> {
         let (base, instances) = (self.base, &self.mesh_node.instances);
@@ -108,7 +108,7 @@ impl<'a> PosedPrimitive<'a> {
             .map(move |index| instances.get(index).map_or(base, |at| base * at))
     }
 
-    /// Around the deformed primitive. It costs one box for each bone.
+    /// Conservative bounds of the deformed primitive, at the cost of one box transform per bone.
     #[inline]
     pub fn loose_bounds(&self) -> BoundingBox {
         match self.bones {
@@ -124,7 +124,7 @@ impl<'a> PosedPrimitive<'a> {
         }
     }
 
-    /// Appends what `cna_ModelPose` in `shaders/cna/model.glsl` holds.
+    /// Appends the pose in the layout of `cna_ModelPose` in `shaders/cna/model.glsl`.
     #[inline]
     pub fn append_to(&self, vectors: &mut Vec<Vec4>) {
         vectors.extend(self.bones.iter().flat_map(|bone| {
@@ -136,7 +136,7 @@ impl<'a> PosedPrimitive<'a> {
         vectors.extend(self.weights.chunks(4).map(padded));
     }
 
-    /// The deformed vertices. They are put in `buffer` unless they are the primitive's own.
+    /// The skinned and morphed positions. `buffer` is used only if the primitive is deformed.
     pub fn positions<'b>(&'b self, buffer: &'b mut Vec<Vec3>) -> &'b [Vec3] {
         if !self.is_deformed() {
             return &self.cpu_mesh.positions;

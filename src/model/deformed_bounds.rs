@@ -1,4 +1,4 @@
-//! Boxes that hold a primitive in any pose, worked out without going through its vertices.
+//! Bounding boxes of a primitive in any pose, computed without visiting its vertices.
 
 use foldhash::HashMap;
 use glam::{Mat4, Vec3, Vec4};
@@ -8,16 +8,16 @@ use crate::math::bounds::BoundingBox;
 
 pub(super) struct DeformedBounds {
     bounds: BoundingBox,
-    /// For each target, around its offsets.
+    /// For each morph target, the bounds of its offsets.
     morphs: Vec<BoundingBox>,
-    /// The most targets that move any one vertex.
+    /// The largest number of morph targets that move any one vertex.
     overlap: f32,
-    /// For each bone, around all the vertices that it moves at all.
+    /// For each bone, the bounds of all the vertices that it influences.
     reaches: Vec<Spread>,
     clusters: Vec<Cluster>,
 }
 
-/// A box's middle and then half its size, with each number four times, ready to scale a column.
+/// A box's centre and half extents, with each element splatted across a `Vec4` to multiply a matrix column.
 type Spread = [Vec4; 6];
 
 fn spread(bounds: BoundingBox) -> Spread {
@@ -32,11 +32,11 @@ struct Cluster {
     pulls: Vec<Pull>,
 }
 
-/// What one of the other bones does to a cluster.
+/// The influence on a cluster of a bone other than its strongest.
 struct Pull {
     bone: usize,
     greatest_weight: f32,
-    /// Around those of the vertices that it moves.
+    /// The bounds of the cluster's vertices that the bone influences.
     bounds: BoundingBox,
 }
 
@@ -62,7 +62,7 @@ impl DeformedBounds {
             let Cluster { strongest, bounds, pulls } = &mut clusters[number];
             bounds.include(position);
             reaches[*strongest].include(position);
-            // A careless file names one joint twice.
+            // A file may list the same joint twice for one vertex.
             let weight_of = |bone: usize| -> f32 {
                 influences.iter().filter(|pair| pair.0 == bone).map(|pair| pair.1).sum()
             };
@@ -90,7 +90,7 @@ impl DeformedBounds {
         Self { bounds, morphs: morphs.iter().map(bounds_of).collect(), overlap, reaches, clusters }
     }
 
-    /// Widens a box by all that the targets can move a vertex.
+    /// Returns a function that expands a box by the furthest that the morph targets can move a vertex.
     #[inline]
     fn morphed(&self, weights: &[f32]) -> impl Fn(BoundingBox) -> BoundingBox + use<> {
         let (mut sum, mut widest) = (BoundingBox::default(), BoundingBox::default());
@@ -110,7 +110,7 @@ impl DeformedBounds {
         self.morphed(weights)(self.bounds)
     }
 
-    /// A skinned vertex lies between the places where each of its bones alone would put it.
+    /// Loose bounds: a skinned vertex lies in the convex hull of its positions under each bone alone.
     #[inline]
     pub fn skinned_loose(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let widening =
@@ -128,8 +128,8 @@ impl DeformedBounds {
         BoundingBox { min: min.truncate(), max: max.truncate() }
     }
 
-    /// It also lies where its strongest bone puts it, plus each other bone's weight times what that
-    /// bone differs by. This is exact at rest, and stays close where weights are small.
+    /// Tight bounds: a skinned vertex is its position under its strongest bone, plus each other bone's weight times
+    /// that bone's difference from the strongest. This is exact at rest, and stays close where weights are small.
     pub fn skinned_tight(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let morphed = self.morphed(weights);
         let of_cluster = |cluster: &Cluster| {

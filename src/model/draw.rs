@@ -1,4 +1,4 @@
-//! A model that draws itself, with its own materials or with a user's effect.
+//! `Model::draw` and `draw_with`: drawing without a `ModelBatch`, with the model's materials or a user's effect.
 
 use glam::{Mat4, Vec3};
 
@@ -14,23 +14,22 @@ use crate::effects::{DirectionalLight, Fog, Lighting, PosedEffect};
 use crate::error::{Result, ensure};
 use crate::graphics::{CullMode, Effect, GraphicsDevice, PartPose};
 
-/// What all the materials of a [`Model`] share in one draw.
+/// The matrices, lights and fog for [`Model::draw`], which all of the model's materials share.
 ///
 /// Needs the feature `gltf`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelEffect {
-    /// From the model to the world.
+    /// The world matrix, from model space to world space.
     pub world: Mat4,
-    /// From the world to the eye, which looks down −Z.
+    /// The view matrix, from world space to view space, where the camera looks down −Z.
     pub view: Mat4,
-    /// From the eye to clip space, whose depth runs from 0 to 1. Take it from
-    /// `glam::camera::rh::proj::directx`.
+    /// The projection matrix, with clip-space depth from 0 to 1. Use `glam::camera::rh::proj::directx`.
     pub projection: Mat4,
-    /// In linear colour, where a light of π makes a white surface that faces it white. By default
-    /// a key, a fill and a back light from XNA's directions, at strengths that suit that scale.
+    /// The lights, in linear colour: a light of π makes a white surface that faces it white. The default is a key,
+    /// a fill and a back light from XNA's default directions, scaled to those units.
     pub lighting: Lighting,
-    /// `None`, the default, is no fog. Its colour is sRGB, as a clear colour is.
+    /// The fog; `None` by default. Its colour is sRGB, like a clear colour.
     pub fog: Option<Fog>,
 }
 
@@ -58,14 +57,13 @@ impl Default for ModelEffect {
 impl Model {
     /// Draws the model in `pose`, into a target that should have a depth buffer.
     ///
-    /// Each material sets the blending, depth test, culling and samplers that it needs, and the
-    /// device's states are put back afterwards. Its other states, such as fill mode, scissor,
-    /// stencil and colour mask, apply as they are.
+    /// Each material sets the blend, depth, cull and sampler states that it needs, and the device's states are
+    /// restored afterwards. Other states, such as fill mode, scissor, stencil and colour mask, apply unchanged.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's.
-    /// - Those of [`GraphicsDevice::draw_primitives`].
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose belongs to another model.
+    /// - The errors of [`GraphicsDevice::draw_primitives`].
     pub fn draw(
         &self,
         device: &mut GraphicsDevice,
@@ -75,15 +73,15 @@ impl Model {
         self.view().draw(device, pose, effect)
     }
 
-    /// Draws every part in `pose` with one effect, as for a shadow map or an outline. The effect's
-    /// own world matrix places the model, and no material is looked at but for its sides.
+    /// Draws every part in `pose` with one effect, as for a shadow map or an outline. The effect's world matrix
+    /// positions the model, and materials are ignored except for `double_sided`.
     ///
-    /// A stock effect draws each part skinned and morphed. For a
-    /// [`ShaderEffect`](crate::ShaderEffect), `cna_World` is multiplied by the part's place in the
-    /// model, and `cna_PosedPosition` from `cna/model.glsl` does the rest.
+    /// A stock effect skins and morphs each part. For a [`ShaderEffect`](crate::ShaderEffect), `cna_World` is
+    /// multiplied by the part's transform in the model, and `cna_PosedPosition` from `cna/model.glsl` does the
+    /// skinning and morphing.
     ///
-    /// The device's states apply as they are, but that culling is turned round for a mirrored node,
-    /// and off for a double-sided material.
+    /// The device's states apply unchanged, except that the cull mode is reversed for a mirrored node, and culling
+    /// is off for a double-sided material.
     ///
     /// # Errors
     ///
@@ -97,7 +95,7 @@ impl Model {
         self.view().draw_with(device, pose, effect, None)
     }
 
-    /// As [`draw_with`](Self::draw_with), for one part of one of [`meshes`](Self::meshes).
+    /// Draws one part of one of the [`meshes`](Self::meshes), as [`draw_with`](Self::draw_with) does.
     ///
     /// ```
     /// # use cna_llgl::{glam::*, model::*, *};
@@ -187,7 +185,7 @@ impl<'a> StyledView<'a> {
         drawn.and(states.set(device))
     }
 
-    /// `only` names one mesh and one of its parts.
+    /// `only` restricts the draw to one (mesh, part).
     pub(super) fn draw_with(
         self,
         device: &mut GraphicsDevice,
@@ -221,7 +219,7 @@ impl<'a> StyledView<'a> {
     }
 }
 
-/// Draws a part. If it is blended, two-sided and convex, its far faces come first and then its near ones.
+/// Draws a part. A blended, double-sided, convex part is drawn twice: far faces first, then near faces.
 fn draw_sides(
     device: &mut GraphicsDevice,
     effect: &dyn Effect,

@@ -1,4 +1,4 @@
-//! The draws of one posed model, in order: the opaque parts as in the file, then the blended from far to near.
+//! The sorted draws of one posed model: opaque parts in file order, then blended parts from back to front.
 
 use std::cell::RefMut;
 
@@ -12,7 +12,7 @@ use super::style::StyledView;
 use crate::error::Result;
 use crate::graphics::{DataTexture, GraphicsDevice};
 
-/// Kept with a model, so that a steady frame allocates nothing.
+/// Scratch memory, kept with a model so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(crate) struct Workspace {
     pub matrices: Matrices,
@@ -29,17 +29,17 @@ pub(super) struct Draw {
     pub mesh: usize,
     pub part: usize,
     pub placement: Mat4,
-    /// Where its pose is in the data, if it is skinned or morphed.
+    /// The value of `cna_ModelLayout`, if the part is skinned or morphed.
     pub pose_layout: Option<Vec3>,
-    /// The view-space z of a blended part's centre. An opaque one has none, and so sorts first.
+    /// The view-space z of a blended part's centre. An opaque part has `None`, which sorts first.
     pub depth: Option<f32>,
-    /// The order of its triangles, if they are blended and may hide each other.
+    /// The sorted index buffer to use, if the part is blended and can overlap itself.
     pub triangle_order: Option<usize>,
-    /// Its place before the sort.
+    /// The index before sorting, to break ties.
     index: usize,
 }
 
-/// What blended parts are sorted for.
+/// The camera that blended parts are sorted for.
 #[derive(Clone, Copy)]
 pub(super) struct Eye {
     pub model_to_view: Mat4,
@@ -62,7 +62,7 @@ impl Eye {
         if !material.double_sided {
             return (Some(center.z), None);
         }
-        // The sum of the bones turns the mesh about as its skin does.
+        // The sum of the bone matrices approximates the skin's overall rotation.
         let skin = posed.bones.iter().copied().reduce(|a, b| a + b).unwrap_or(Mat4::IDENTITY);
         let view_to_mesh = (Mat3::from_mat4(to_view) * Mat3::from_mat4(skin)).inverse();
         let toward_eye = if self.is_perspective { -center } else { Vec3::Z };
@@ -80,13 +80,13 @@ impl<'a> StyledView<'a> {
         Ok(workspace)
     }
 
-    /// The mesh and the part of each that is not hidden.
+    /// The (mesh, part) indices of all visible parts.
     pub(super) fn visible_parts(self) -> impl Iterator<Item = (usize, usize)> {
         self.meshes()
             .flat_map(|(index, mesh)| (0..mesh.parts().len()).map(move |part| (index, part)))
     }
 
-    /// Lists the draws of these parts, and uploads their poses. With no `eye`, they stay in order.
+    /// Lists the draws of these parts, and uploads their poses. With no `eye`, the draws are not sorted.
     pub(super) fn list_draws(
         self,
         device: &mut GraphicsDevice,

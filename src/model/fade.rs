@@ -1,4 +1,4 @@
-//! A cross-fade between two poses that both move.
+//! A cross-fade between two animated poses.
 
 use glam::Quat;
 
@@ -6,8 +6,8 @@ use super::pose::Pose;
 use super::rig::unit;
 use crate::error::Result;
 
-/// A blend takes the shorter way between two rotations, and when they pass half a turn apart that way
-/// changes sides. A fade notes the jump that this would make, and lets it die away instead.
+/// A blend takes the shortest path between two rotations, and that path flips when they pass 180° apart. The fade
+/// records the resulting pop as an offset, which decays with the old pose's weight.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fade {
     pub seconds: f32,
@@ -17,9 +17,9 @@ pub(super) struct Fade {
 
 #[derive(Clone, Copy, Debug)]
 struct Joint {
-    /// The shorter turn from the new pose to the old one, at the last step.
+    /// The shortest rotation from the new pose to the old one, at the previous step.
     turn: Quat,
-    /// What is added to the blend, and the old pose's weight when that was set.
+    /// The rotation added to the blend, and the old pose's weight when it was set.
     offset: Quat,
     offset_weight: f32,
 }
@@ -30,7 +30,7 @@ impl Fade {
         self.joints.clear();
     }
 
-    /// Mixes what is left of `old` into `pose`.
+    /// Blends `old` into `pose` by the fraction of the fade that remains.
     pub fn apply(&mut self, pose: &mut Pose, old: &Pose) -> Result<()> {
         let weight = self.seconds_left / self.seconds;
         let unmoved = Joint { turn: Quat::IDENTITY, offset: Quat::IDENTITY, offset_weight: 1.0 };
@@ -39,7 +39,7 @@ impl Fade {
             let turn = new.rotation.inverse() * old.rotation;
             let turn = if turn.w < 0.0 { -turn } else { turn };
             if turn.dot(joint.turn) < 0.0 {
-                // The longer way differs from the shorter by a whole turn.
+                // The long path differs from the short one by 360°.
                 let (axis, _) = turn.to_axis_angle();
                 let jump = Quat::from_axis_angle(axis, -std::f32::consts::TAU * weight);
                 (joint.offset, joint.offset_weight) = (jump * joint.offset_at(weight), weight);

@@ -1,4 +1,4 @@
-//! `Model`, and what it shows of itself.
+//! `Model` and its accessors.
 
 use std::cell::RefCell;
 use std::fmt;
@@ -15,12 +15,12 @@ use super::rig::{ModelNode, Rig};
 use super::style::{Style, StyledView};
 use crate::error::{Result, error};
 
-/// A scene on the device, with its materials, skins and animations. It comes from a glTF 2.0 file,
-/// or from [`ModelData`](crate::model::ModelData).
+/// A 3D model on the GPU, with its materials, skins and animations. It is loaded from a glTF 2.0 file, or built
+/// from [`ModelData`](crate::model::ModelData).
 ///
 /// Needs the feature `gltf`.
 ///
-/// A model never changes. What moves is a [`Pose`], and one character's own look is a
+/// A model is immutable. Animate it with a [`Pose`], and override its appearance for one character with a
 /// [`StyledModel`](crate::model::StyledModel). Clones share their data.
 ///
 /// ```
@@ -66,11 +66,11 @@ pub(crate) struct Shared {
     pub material_digests: Vec<MaterialDigest>,
     pub cameras: Vec<CameraData>,
     pub lights: Vec<LightData>,
-    /// Each node of the scene that has a light, with the light.
+    /// The node index and light index of each scene node that has a light.
     pub placed_lights: Vec<(usize, usize)>,
     pub variants: Vec<String>,
     pub extras: Option<String>,
-    /// The look that the file gives it.
+    /// The default style, with the file's node visibility.
     pub style: Style,
     pub workspace: RefCell<Workspace>,
 }
@@ -81,11 +81,11 @@ impl Model {
         &self.shared.rig.nodes
     }
 
-    /// The index of the first node of this name.
+    /// The index of the first node with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is none. The message lists the available names.
     pub fn node_index(&self, name: &str) -> Result<usize> {
         find("node", name, self.nodes().iter().map(ModelNode::name))
     }
@@ -95,58 +95,57 @@ impl Model {
         &self.shared.clips
     }
 
-    /// The first animation of this name.
+    /// The first animation clip with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is none. The message lists the available names.
     pub fn clip(&self, name: &str) -> Result<&AnimationClip> {
         Ok(&self.shared.clips
             [find("clip", name, self.shared.clips.iter().map(AnimationClip::name))?])
     }
 
-    /// One for each node of the scene that has a mesh, each after its ancestors'.
+    /// The meshes to draw, one for each scene node that has a mesh. Parents come before their children.
     pub fn meshes(&self) -> &[ModelMesh] {
         &self.shared.meshes
     }
 
-    /// Every material of the file. If a primitive names none, glTF's default comes last.
+    /// Every material of the file. If a primitive has no material, glTF's default material is appended.
     pub fn materials(&self) -> &[Material] {
         &self.shared.materials
     }
 
-    /// The index of the first material of this name.
+    /// The index of the first material with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is none. The message lists the available names.
     pub fn material_index(&self, name: &str) -> Result<usize> {
         find("material", name, self.materials().iter().map(|material| material.name.as_deref()))
     }
 
-    /// The names of its sets of materials, for
-    /// [`StyledModel::set_variant`](crate::model::StyledModel::set_variant).
+    /// The names of the material variants, for [`StyledModel::set_variant`](crate::model::StyledModel::set_variant).
     pub fn variants(&self) -> &[String] {
         &self.shared.variants
     }
 
-    /// Every camera of the file. [`ModelNode::camera`] places them.
+    /// Every camera of the file. [`ModelNode::camera`] attaches one to a node.
     pub fn cameras(&self) -> &[CameraData] {
         &self.shared.cameras
     }
 
-    /// Every light of the file. [`ModelNode::light`] places them.
-    /// [`ModelBatch`](crate::scene::ModelBatch) shines them, and [`draw`](Self::draw) does not.
+    /// Every light of the file. [`ModelNode::light`] attaches one to a node.
+    /// [`ModelBatch`](crate::scene::ModelBatch) uses these lights, and [`draw`](Self::draw) ignores them.
     pub fn lights(&self) -> &[LightData] {
         &self.shared.lights
     }
 
-    /// The JSON text that the file's author attached to it as a whole.
+    /// The file's top-level `extras`, as JSON text.
     pub fn extras(&self) -> Option<&str> {
         self.shared.extras.as_deref()
     }
 
-    /// How many triangles [`draw`](Self::draw) draws.
+    /// The number of triangles that [`draw`](Self::draw) draws.
     pub fn triangle_count(&self) -> u64 {
         let of_mesh = |(_, mesh): (usize, &ModelMesh)| {
             let solid = mesh.parts().iter().filter(|part| part.is_solid());
@@ -156,7 +155,7 @@ impl Model {
         self.view().meshes().map(of_mesh).sum()
     }
 
-    /// A new pose, with every node and morph weight as the file has it.
+    /// A new pose with the file's default node transforms and morph weights.
     pub fn rest_pose(&self) -> Pose {
         Pose::rest(&self.shared.rig)
     }

@@ -16,11 +16,11 @@ use crate::graphics::{
 pub(crate) trait Decode: Send + Sync {
     fn colors(&self) -> Result<MipChain>;
 
-    /// As DXT, if that loses next to nothing.
+    /// The image transcoded to DXT, if that is nearly lossless.
     fn compressed(&self) -> Option<Result<MipChain>>;
 }
 
-/// Equal for equal bytes. The key is secret, so no file can be made to pass for another.
+/// A hash of an image's contents. The key is random, so a file cannot be crafted to collide with another.
 pub(crate) fn identity_of(size: UVec2, bytes: &[u8]) -> u64 {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     KEY.hash_one((size.to_array(), bytes))
@@ -39,7 +39,7 @@ struct Image {
 }
 
 impl ImageData {
-    /// An image of rows from the top.
+    /// Creates an image from pixels in row order, top row first.
     ///
     /// # Errors
     ///
@@ -73,22 +73,22 @@ impl ImageData {
         Self(Arc::new(Image { name, size, identity, file, decoded }))
     }
 
-    /// The name of its file, or else the name that the model gives it.
+    /// The image's file name, or else its name in the model.
     pub fn name(&self) -> Option<&str> {
         self.0.name.as_deref()
     }
 
-    /// Columns and rows.
+    /// The width and height, in pixels.
     pub fn size(&self) -> UVec2 {
         self.0.size
     }
 
-    /// Its rows from the top.
+    /// The pixels in row order, top row first. An image file is decoded on first use.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if its file is damaged. Loading has already found that
-    /// out for the images that the scene shows.
+    /// [`Content`](crate::ErrorKind::Content) if the image file is corrupt. Loading has already checked the images
+    /// that the active scene uses.
     pub fn pixels(&self) -> Result<&[Color]> {
         let levels = match (self.0.decoded.get(), &self.0.file) {
             (None, Some(file)) => {
@@ -104,8 +104,8 @@ impl ImageData {
         self.0.identity
     }
 
-    /// A file that has not been decoded yet is decoded for the upload alone. `alpha` is what its
-    /// mipmaps must suit, if it has any.
+    /// Uploads the image. A file that is not yet decoded is decoded without caching the pixels. `alpha` selects the
+    /// mipmap filter, if there are mipmaps.
     pub(super) fn upload(
         &self,
         device: &mut GraphicsDevice,

@@ -1,4 +1,4 @@
-//! Mixing poses: all over, under a mask, or by adding a difference.
+//! Pose blending: full, masked and additive.
 
 use std::fmt;
 use std::sync::Arc;
@@ -10,7 +10,7 @@ use super::pose::Pose;
 use super::rig::{Rig, unit};
 use crate::error::{Result, ensure};
 
-/// How far each node of a model takes part in a blend, so that the arms can wave while the legs walk.
+/// Per-node blend weights for [`Pose::blend_masked`], so that the arms can wave while the legs walk.
 ///
 /// ```no_run
 /// # use cna_llgl::{Model, model::JointMask};
@@ -29,12 +29,12 @@ pub struct JointMask {
 }
 
 impl JointMask {
-    /// A mask in which no node takes part.
+    /// A mask with every node's weight at 0.
     pub fn new(model: &Model) -> Self {
         Self { rig: model.shared.rig.clone(), weights: vec![0.0; model.nodes().len()] }
     }
 
-    /// Gives a node a weight.
+    /// Sets the weight of one node, from 0 to 1.
     ///
     /// # Errors
     ///
@@ -47,7 +47,7 @@ impl JointMask {
         Ok(self)
     }
 
-    /// Gives a weight to a node and to all that is below it.
+    /// Sets the weight of a node and all its descendants, from 0 to 1.
     ///
     /// # Errors
     ///
@@ -72,8 +72,8 @@ impl fmt::Debug for JointMask {
 }
 
 impl Pose {
-    /// Moves towards `other`: an `amount` of 0 changes nothing, and 1 becomes `other`. Rotations
-    /// take the shorter way.
+    /// Blends this pose towards `other`: an `amount` of 0 changes nothing, and 1 results in `other`. Rotations take
+    /// the shortest path.
     ///
     /// # Errors
     ///
@@ -92,8 +92,10 @@ impl Pose {
         self.blend_nodes(other, amount, Some(mask))
     }
 
-    /// Adds `amount` of what `layer` differs by from `reference`, which is usually the rest pose or
-    /// the first frame of the layer's clip. That lays a flinch or a breath over any other motion.
+    /// Additive blending: adds `amount` times the difference between `layer` and `reference`.
+    ///
+    /// `reference` is usually the rest pose or the first frame of the layer's clip. Use it to layer a flinch or
+    /// breathing over any other animation.
     ///
     /// # Errors
     ///
@@ -144,7 +146,7 @@ impl Pose {
         Ok(())
     }
 
-    /// Checks a mix, and gives its amount for each node.
+    /// Validates a blend's arguments, and returns a function for each node's amount.
     fn amounts<'a>(
         &self,
         other: &Self,

@@ -1,4 +1,4 @@
-//! What a surface is made of.
+//! glTF's PBR material and its texture maps.
 
 use std::rc::Rc;
 
@@ -9,61 +9,62 @@ use super::image::ImageData;
 use crate::error::{Error, Result, ensure};
 use crate::graphics::{SamplerState, Texture2D, TextureFilter, digest};
 
-/// How many of the maps a `PbrEffect` has. They come first, in the order of its sampler slots.
+/// The number of maps that `PbrEffect` supports. They come first, in the order of its sampler slots.
 pub(crate) const STOCK_MAP_COUNT: usize = 7;
 
-/// The positions of the normal maps among a material's.
+/// The indices of the normal maps in `Material::maps`.
 pub(crate) const NORMAL_MAPS: [usize; 2] = [1, 9];
 
 /// A [`Material`] whose textures are still images in memory.
 pub type MaterialData = Material<ImageData>;
 
-/// What the alpha of the base colour means.
+/// How a material uses the alpha of its base colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Alpha is ignored.
     #[default]
     Opaque,
-    /// Pixels below the cutoff are left out, and the others are opaque.
+    /// Alpha testing: pixels below `alpha_cutoff` are discarded, and the others are opaque.
     Mask,
-    /// How much of what lies behind is covered.
+    /// Alpha blending: alpha is the surface's opacity.
     Blend,
-    /// How much of the surface's light is added to what lies behind, as for a flame or a force field. It
-    /// casts no shadow.
+    /// Additive blending, scaled by alpha, as for a flame or a force field. The surface casts no shadow.
     Additive,
 }
 
 impl AlphaMode {
-    /// Whether what lies behind shows through.
+    /// Whether the mode needs blending.
     pub(crate) fn is_blended(self) -> bool {
         matches!(self, Self::Blend | Self::Additive)
     }
 }
 
-/// One texture of a [`Material`], and how it lies on the surface: the coordinates are scaled, then
-/// turned, then moved. Its alpha is straight, so load an image with `TextureAlpha::Straight`.
+/// One texture of a [`Material`], with its sampler and UV transform.
+///
+/// The UVs are scaled, then rotated, then offset. The texture has straight alpha, so load an image with
+/// `TextureAlpha::Straight`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MaterialMap<T = Texture2D> {
-    /// The image.
+    /// The texture, or an [`ImageData`] before upload.
     pub texture: T,
-    /// Linear and wrapping by default.
+    /// The sampler state; `LINEAR_WRAP` by default.
     pub sampler: SamplerState,
     /// Whether an [`ImageData`] is uploaded with mipmaps; true by default.
     pub mipmaps: bool,
-    /// Which of a primitive's sets of texture coordinates it takes.
+    /// The index of the primitive's UV set to use; 0 by default.
     pub uv_set: usize,
-    /// 1 by default.
+    /// The UV scale; 1 by default.
     pub scale: Vec2,
-    /// In radians.
+    /// The UV rotation, in radians; 0 by default.
     pub rotation: f32,
-    /// 0 by default.
+    /// The UV offset; 0 by default.
     pub offset: Vec2,
 }
 
 impl<T> MaterialMap<T> {
-    /// A map that takes the first set of coordinates as they are.
+    /// A map that uses UV set 0 with no transform.
     pub fn new(texture: T) -> Self {
         Self {
             texture,
@@ -83,14 +84,15 @@ impl<T> MaterialMap<T> {
 }
 
 impl MaterialMap {
-    /// Its sampler, made this anisotropic if it has mipmaps and is magnified linearly.
+    /// The sampler state to draw with. It is anisotropic if the texture has mipmaps and a linear magnification filter.
     #[inline]
     pub(crate) fn sampling(&self, max_anisotropy: u32) -> SamplerState {
         use TextureFilter::*;
 
         let sampler = self.sampler;
         if self.texture.0.is_cut_out.get() {
-            // Each level keeps the coverage, but a mean of several levels or taps would sink below the cutoff.
+            // Each mip level preserves alpha coverage, but an average of several levels or taps would fall below
+            // the cutoff.
             sampler.with_filter(match sampler.filter {
                 Linear | Anisotropic => LinearMipPoint,
                 PointMipLinear => Point,
@@ -109,10 +111,10 @@ impl MaterialMap {
     }
 }
 
-/// What a batch needs to know of a material to find its group.
+/// The summary of a material that a batch uses to group draws.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MaterialDigest {
-    /// Equal for materials that look the same, for as long as their textures live.
+    /// Equal for materials with the same values and textures, for as long as those textures are alive.
     pub hash: u64,
     pub is_blended: bool,
     pub blends_both_sides: bool,
@@ -126,25 +128,25 @@ macro_rules! material {
     ) => {
         pub(crate) const MAP_COUNT: usize = [$(stringify!($map)),+].len();
 
-        /// glTF's material, with its extensions. Factors are linear, and each map multiplies its
-        /// factor. The default is glTF's, a white rough metal.
+        /// A glTF PBR material, including its extensions. Factors are linear, and each map multiplies its factor.
+        /// The default is glTF's: a white, rough metal.
         ///
-        /// [`ModelBatch`](crate::scene::ModelBatch) draws all of it. [`Model::draw`](crate::Model::draw)
-        /// leaves out the clearcoat, sheen, transmission, volume, iridescence and anisotropy.
+        /// [`ModelBatch`](crate::scene::ModelBatch) supports every field. [`Model::draw`](crate::Model::draw)
+        /// ignores clearcoat, sheen, transmission, volume, iridescence and anisotropy.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Material<T = Texture2D> {
-            /// Its name.
+            /// The material's name.
             pub name: Option<String>,
             $($(#[$switch_doc])* pub $switch: $switch_type,)+
             $($(#[$factor_doc])* pub $factor: $type,)+
-            /// After this distance inside the volume, white light has become `attenuation_color`.
-            /// It is infinite by default.
+            /// The distance inside the volume after which white light has become `attenuation_color`; infinite by
+            /// default.
             pub attenuation_distance: f32,
             $($(#[$map_doc])* pub $map: Option<MaterialMap<T>>,)+
-            /// Its own JSON.
+            /// The material's glTF `extras`, as JSON text.
             pub extras: Option<String>,
-            /// Why it could not be read. That is an error only once a scene shows it.
+            /// The error from loading the material, which is reported only if the active scene uses it.
             pub(crate) fault: Option<Error>,
         }
 
@@ -167,7 +169,7 @@ macro_rules! material {
                 [$(self.$map.as_ref()),+]
             }
 
-            /// The same material with other textures. `convert` is told each map's position.
+            /// Copies the material with each texture converted. `convert` receives the map's index.
             pub(super) fn convert<U>(
                 &self,
                 mut convert: impl FnMut(usize, &MaterialMap<T>) -> Result<U>,
@@ -218,11 +220,11 @@ macro_rules! material {
 
 material! {
     switches {
-        /// What alpha means.
+        /// How alpha is used; `Opaque` by default.
         alpha_mode: AlphaMode,
-        /// Whether back faces are drawn, and lit as fronts.
+        /// Whether back faces are drawn, lit with a flipped normal.
         double_sided: bool,
-        /// Whether the base colour is shown as it is, with no lighting.
+        /// Whether the base colour is drawn with no lighting.
         unlit: bool,
         /// Whether this is a specular-glossiness material. `base_color` is then the diffuse colour,
         /// `specular_color` the whole reflectance, and the glossiness is 1 − `roughness`, times the
@@ -230,110 +232,110 @@ material! {
         specular_glossiness: bool,
     }
     factors {
-        /// With straight alpha; white by default.
+        /// The base colour (albedo), with straight alpha; white by default.
         base_color: Vec4 = Vec4::ONE,
-        /// The least alpha that [`AlphaMode::Mask`] draws; 0.5 by default.
+        /// The alpha below which [`AlphaMode::Mask`] discards a pixel; 0.5 by default.
         alpha_cutoff: f32 = 0.5,
-        /// From 0 to 1, the default.
+        /// The metalness, from 0 to 1; 1 by default.
         metallic: f32 = 1.0,
-        /// From 0 to 1, the default.
+        /// The perceptual roughness, from 0 to 1; 1 by default.
         roughness: f32 = 1.0,
-        /// The light that it gives off; black by default.
+        /// The emitted colour; black by default.
         emissive: Vec3 = Vec3::ZERO,
         /// Multiplies `emissive`; 1 by default.
         emissive_strength: f32 = 1.0,
-        /// Scales the normal map's tilt; 1 by default.
+        /// Scales the X and Y of the normal map; 1 by default.
         normal_scale: f32 = 1.0,
-        /// How far the occlusion map dims ambient light; 1 by default.
+        /// How strongly the occlusion map darkens ambient light; 1 by default.
         occlusion_strength: f32 = 1.0,
         /// The index of refraction; 1.5 by default.
         ior: f32 = 1.5,
-        /// Scales what a non-metal reflects; 1 by default.
+        /// Scales a non-metal's specular reflection; 1 by default.
         specular: f32 = 1.0,
-        /// Tints what a non-metal reflects head on; white by default.
+        /// Tints a non-metal's reflectance at normal incidence (F0); white by default.
         specular_color: Vec3 = Vec3::ONE,
-        /// The strength of a layer of varnish; 0 by default.
+        /// The strength of the clearcoat layer; 0 by default.
         clearcoat: f32 = 0.0,
-        /// The varnish's roughness; 0 by default.
+        /// The clearcoat's roughness; 0 by default.
         clearcoat_roughness: f32 = 0.0,
-        /// Scales the tilt of the varnish's normal map; 1 by default.
+        /// Scales the X and Y of the clearcoat's normal map; 1 by default.
         clearcoat_normal_scale: f32 = 1.0,
-        /// The glow of cloth at its edges; black by default.
+        /// The colour of the sheen, as at the edges of cloth; black by default.
         sheen_color: Vec3 = Vec3::ZERO,
-        /// How wide that glow is; 0 by default.
+        /// The sheen's roughness; 0 by default.
         sheen_roughness: f32 = 0.0,
-        /// The share of light that passes through, as for glass; 0 by default.
+        /// The fraction of light that passes through the surface, as for glass; 0 by default.
         transmission: f32 = 0.0,
-        /// The depth of the volume behind the surface, in the mesh's units. 0, the default, is a
-        /// thin wall that does not bend light.
+        /// The thickness of the volume behind the surface, in the mesh's units. 0, the default, is a thin wall with
+        /// no refraction.
         thickness: f32 = 0.0,
-        /// See `attenuation_distance`; white by default.
+        /// The colour of white light after `attenuation_distance` inside the volume; white by default.
         attenuation_color: Vec3 = Vec3::ONE,
-        /// The strength of a thin film, as on a soap bubble; 0 by default.
+        /// The strength of thin-film iridescence, as on a soap bubble; 0 by default.
         iridescence: f32 = 0.0,
         /// The film's index of refraction; 1.3 by default.
         iridescence_ior: f32 = 1.3,
-        /// The film's least and greatest thickness, in nanometres; 100 and 400 by default. With no
-        /// map it has the greatest.
+        /// The film's minimum and maximum thickness, in nanometres; 100 and 400 by default. Without a map, the
+        /// maximum is used.
         iridescence_thickness: Vec2 = Vec2::new(100.0, 400.0),
-        /// How far highlights are stretched along the tangent, from 0, the default, to 1.
+        /// How far highlights are stretched along the tangent, from 0 to 1; 0 by default.
         anisotropy: f32 = 0.0,
-        /// Turns that stretch counter-clockwise, in radians.
+        /// The counter-clockwise rotation of the anisotropy direction, in radians; 0 by default.
         anisotropy_rotation: f32 = 0.0,
     }
     maps {
-        /// sRGB colour, and alpha.
+        /// The base colour in sRGB, and alpha.
         base_color_map,
-        /// In tangent space, with green up the image. A format of two channels has its Z worked out.
+        /// The tangent-space normal map, with green up the image. Z is reconstructed for a two-channel format.
         normal_map,
-        /// Green is roughness and blue is metalness.
+        /// Roughness in the green channel, and metalness in the blue.
         metallic_roughness_map,
-        /// Red is the share of ambient light that arrives.
+        /// Ambient occlusion in the red channel, where 1 is unoccluded.
         occlusion_map,
-        /// sRGB colour.
+        /// The emitted colour, in sRGB.
         emissive_map,
-        /// In alpha.
+        /// The specular strength, in the alpha channel.
         specular_map,
-        /// sRGB colour.
+        /// The specular colour, in sRGB.
         specular_color_map,
-        /// In red.
+        /// The clearcoat's strength, in the red channel.
         clearcoat_map,
-        /// In green.
+        /// The clearcoat's roughness, in the green channel.
         clearcoat_roughness_map,
-        /// In tangent space.
+        /// The clearcoat's tangent-space normal map.
         clearcoat_normal_map,
-        /// sRGB colour.
+        /// The sheen colour, in sRGB.
         sheen_color_map,
-        /// In alpha.
+        /// The sheen's roughness, in the alpha channel.
         sheen_roughness_map,
-        /// In red.
+        /// The transmission, in the red channel.
         transmission_map,
-        /// In green.
+        /// The volume's thickness, in the green channel.
         thickness_map,
-        /// In red.
+        /// The iridescence strength, in the red channel.
         iridescence_map,
-        /// Green goes from the least thickness to the greatest.
+        /// The film's thickness in the green channel, from the minimum at 0 to the maximum at 1.
         iridescence_thickness_map,
-        /// Red and green are the direction in tangent space, and blue is the strength.
+        /// The tangent-space anisotropy direction in red and green, and its strength in blue.
         anisotropy_map,
     }
 }
 
 impl<T> Material<T> {
-    /// A rough non-metal of a linear colour. It blends if the alpha is below 1.
+    /// A rough, non-metallic material with a linear base colour. It is alpha-blended if the alpha is below 1.
     pub fn matte(base_color: Vec4) -> Self {
         let alpha_mode = if base_color.w < 1.0 { AlphaMode::Blend } else { AlphaMode::Opaque };
         Self { base_color, alpha_mode, metallic: 0.0, ..Self::default() }
     }
 
-    /// The UV set along which tangents must run, if it needs any.
+    /// The UV set to generate tangents from, if the material needs tangents.
     pub(crate) fn tangent_set(&self) -> Option<usize> {
         let maps = [&self.normal_map, &self.clearcoat_normal_map, &self.anisotropy_map];
         let set = maps.into_iter().flatten().next().map(|map| map.uv_set);
         set.or((self.anisotropy != 0.0).then_some(0)).filter(|_| !self.unlit)
     }
 
-    /// The maps that count, by their positions.
+    /// The maps that affect shading, with their indices.
     pub(crate) fn used_maps(&self) -> impl Iterator<Item = (usize, &MaterialMap<T>)> {
         let maps = self.maps().into_iter().take(if self.unlit { 1 } else { MAP_COUNT });
         maps.enumerate().filter_map(|(position, map)| Some((position, map?)))

@@ -1,5 +1,5 @@
-//! What lies inside a [`Model`](crate::Model), and what a game does with one beside drawing it.
-//! Needs the feature `gltf`.
+//! Model data, materials, animation and picking: the types that go with a [`Model`](crate::Model). Needs the
+//! feature `gltf`.
 //!
 //! | To | Use |
 //! |---|---|
@@ -7,8 +7,8 @@
 //! | Tint one character, change its material or hide its sword | [`StyledModel`] |
 //! | Draw with an effect of your choice | [`Model::draw_with`](crate::Model::draw_with), [`ModelMesh`] |
 //! | Find what is under the mouse | [`Model::intersect`](crate::Model::intersect) |
-//! | Play clips, and fade between them | [`AnimationPlayer`] |
-//! | Move a part of the body by another clip | [`JointMask`] |
+//! | Play clips, and cross-fade between them | [`AnimationPlayer`] |
+//! | Animate part of a body with another clip | [`JointMask`] |
 //! | Share textures between models | [`SharedTextures`] |
 
 mod assemble;

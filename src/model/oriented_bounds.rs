@@ -1,17 +1,17 @@
-//! A box that is turned with a part, and so is thin around a flat one however that lies in its mesh.
+//! A part's oriented bounding box, which is thin for a flat part whatever its orientation in the mesh.
 
 use glam::{Mat3A, Vec3A};
 
 use super::cpu_mesh::CpuMesh;
 use super::part::ModelMeshPart;
 
-/// In the mesh's space, before any morph or skin.
+/// An oriented bounding box in mesh space, before morphing and skinning.
 pub(crate) struct OrientedBounds {
     pub center: Vec3A,
-    /// Of unit length, and at right angles. The third is the way that most of the surface faces.
+    /// Orthonormal axes. The third is the surface's dominant normal.
     pub axes: Mat3A,
     pub half: Vec3A,
-    /// Whether it has a back as large as its front, as a slab has and a sheet of waves has not.
+    /// Whether the back faces have about as much area as the front faces: true of a slab, but not of a water surface.
     pub is_closed: bool,
 }
 
@@ -21,7 +21,7 @@ impl OrientedBounds {
             let [a, b, c] = corners.map(|index| Vec3A::from(positions[index as usize]));
             (c - a).cross(b - a)
         });
-        // The power method, from the largest triangle. Opposite faces count alike.
+        // Power iteration, starting from the largest triangle's normal. Opposite faces count equally.
         let largest =
             normals.clone().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
         let normal = (0..3).fold(largest.unwrap_or_default().normalize_or(Vec3A::Z), |guess, _| {
@@ -45,7 +45,7 @@ impl OrientedBounds {
 }
 
 impl ModelMeshPart {
-    /// Of a part of triangles.
+    /// The oriented bounding box, computed on first use. The part must consist of triangles.
     pub(crate) fn oriented_bounds(&self) -> &OrientedBounds {
         self.oriented_bounds.get_or_init(|| Box::new(OrientedBounds::new(&self.cpu_mesh)))
     }

@@ -23,12 +23,12 @@ use crate::graphics::{
 };
 use crate::math::bounds::BoundingBox;
 
-/// A node's mesh, as XNA's `ModelMesh` is a bone's. Nodes with the same mesh share its parts.
+/// A mesh attached to a node, like XNA's `ModelMesh` on a bone. Nodes with the same mesh share its parts.
 pub struct ModelMesh {
     pub(super) name: Option<String>,
     pub(crate) mesh_node: MeshNode,
     pub(crate) parts: Rc<[ModelMeshPart]>,
-    /// Whether one of the model's clips moves its node, or an ancestor of that.
+    /// Whether one of the model's clips animates the node or one of its ancestors.
     pub(crate) is_animated: bool,
 }
 
@@ -38,12 +38,12 @@ impl ModelMesh {
         self.name.as_deref()
     }
 
-    /// The index of the node that shows it.
+    /// The index of the mesh's node.
     pub fn node(&self) -> usize {
         self.mesh_node.node
     }
 
-    /// One for each of its primitives that has anything to draw.
+    /// The parts, one for each primitive that has indices.
     pub fn parts(&self) -> &[ModelMeshPart] {
         &self.parts
     }
@@ -57,23 +57,23 @@ impl fmt::Debug for ModelMesh {
     }
 }
 
-/// The vertices and indices of one material.
+/// One primitive of a mesh on the GPU: vertices and indices that are drawn with one material.
 pub struct ModelMeshPart {
     primitive_type: PrimitiveType,
     vertices: PartVertices,
     indices: PartIndices,
-    /// Parts of one kind can be in one multi-draw, unless they are deformed.
+    /// A hash of the arena and vertex format. Undeformed parts with equal hashes can share a multi-draw.
     pub(crate) kind: u64,
-    /// The revision of the batch that last drew it, and the number that it has there.
+    /// The revision of the batch that last drew the part, and the part's index in that batch.
     pub(crate) last_drawn: Cell<(u64, u32)>,
     material: usize,
     variant_materials: Vec<(usize, usize)>,
-    /// The primitive's sets that have become a vertex's two.
+    /// The primitive's UV sets that are stored as the vertex's two.
     uv_sets: [usize; 2],
     table: DataTexture,
-    /// Whether that holds anything.
+    /// Whether `table` contains any morph deltas or extra bone weights.
     pub(crate) has_model_data: bool,
-    /// How many of the table's vectors a vertex has for a target that moves it.
+    /// The number of vectors in `table` for each morph delta.
     morph_stride: usize,
     pub(crate) has_normals: bool,
     pub(crate) has_tangents: bool,
@@ -81,24 +81,24 @@ pub struct ModelMeshPart {
     pub(crate) has_second_uv: bool,
     is_flat: bool,
     pub(crate) cpu_mesh: CpuMesh,
-    /// Around each run of triangles, once a ray has needed them.
+    /// The bounds of each run of triangles, computed at the first ray cast.
     pub(super) runs: OnceCell<Vec<BoundingBox>>,
     pub(super) sides: OnceCell<Sides>,
     pub(super) oriented_bounds: OnceCell<Box<OrientedBounds>>,
 }
 
 impl ModelMeshPart {
-    /// A list of triangles, lines or points.
+    /// The primitive type: a triangle, line or point list.
     pub fn primitive_type(&self) -> PrimitiveType {
         self.primitive_type
     }
 
-    /// Its vertices, before any morph or skin. Bounds and rays do not see a change to them.
+    /// The vertices, before morphing and skinning. Changing them does not affect bounds or ray casts.
     pub fn vertex_buffer(&self) -> &PartVertices {
         &self.vertices
     }
 
-    /// Its indices, all of which are drawn.
+    /// The indices, all of which are drawn.
     pub fn index_buffer(&self) -> &PartIndices {
         &self.indices
     }
@@ -109,12 +109,12 @@ impl ModelMeshPart {
         Primitives::new(self.primitive_type, &self.vertices).with_indices(&self.indices)
     }
 
-    /// The index of its material in [`Model::materials`](crate::Model::materials).
+    /// The index of the part's material in [`Model::materials`](crate::Model::materials).
     pub fn material(&self) -> usize {
         self.material
     }
 
-    /// Around its vertices, before any morph or skin.
+    /// The bounding box of the vertices, before morphing and skinning.
     #[inline]
     pub fn bounds(&self) -> BoundingBox {
         self.cpu_mesh.bounds.unskinned(&[])
@@ -136,12 +136,12 @@ impl ModelMeshPart {
         self.primitive_type == PrimitiveType::TriangleList
     }
 
-    /// The normals of faces that were worked out on loading hold only while those keep their shape.
+    /// Whether the shader must compute face normals, because those generated at load are wrong once the mesh deforms.
     pub(crate) fn is_shaded_flat(&self, is_deformed: bool) -> bool {
         self.is_flat && self.is_solid() && is_deformed
     }
 
-    /// Its materials and their variants may between them ask for more sets than a vertex holds.
+    /// Checks that the map's UV set is stored. A part's materials and variants may together use more than two sets.
     pub(crate) fn check_uv_set(&self, map: &MaterialMap) -> Result<()> {
         let ([first, second], set) = (self.uv_sets, map.uv_set);
         ensure!(
@@ -152,12 +152,12 @@ impl ModelMeshPart {
         Ok(())
     }
 
-    /// Which of a vertex's two sets a map takes.
+    /// Which of the vertex's two UV slots stores `uv_set`.
     pub(crate) fn uv_slot(&self, uv_set: usize) -> u8 {
         u8::from(self.uv_sets[1] == uv_set)
     }
 
-    /// What `cna_ModelLayout` in `shaders/cna/model.glsl` holds.
+    /// The value of `cna_ModelLayout` in `shaders/cna/model.glsl`.
     pub(crate) fn layout(&self, posed: &PosedPrimitive<'_>, pose_start: usize) -> Vec3 {
         Vec3::from([pose_start, posed.bones.len(), self.morph_stride].map(|count| count as f32))
     }
@@ -166,8 +166,8 @@ impl ModelMeshPart {
         self.table.or(blank)
     }
 
-    /// The primitive has been checked and completed, and has indices. Returns what is to be uploaded, and
-    /// what makes the part once it has been.
+    /// Returns the streams to upload, and a function that builds the part from the uploaded mesh. `primitive` must
+    /// be validated and completed, and have indices.
     pub(super) fn prepare(
         device: &mut GraphicsDevice,
         primitive: &PrimitiveData,
@@ -268,7 +268,7 @@ impl ModelMeshPart {
     }
 }
 
-/// A vertex that nothing deforms.
+/// Builds a vertex without its skin and morph data.
 fn surface(primitive: &PrimitiveData, index: usize, uv_sets: [usize; 2]) -> ModelVertex {
     fn or_zero<T: Copy + Default>(list: &[T], index: usize) -> T {
         list.get(index).copied().unwrap_or_default()

@@ -1,4 +1,4 @@
-//! Where a posed model is: its bounds, and what a ray meets.
+//! Bounds and ray casts of a posed model.
 
 use glam::{Mat4, Vec3};
 
@@ -12,34 +12,34 @@ use crate::error::{Result, ensure};
 use crate::math::Ray;
 use crate::math::bounds::BoundingBox;
 
-/// The triangles of a rigid part are skipped this many at a time.
+/// Triangles are tested against a ray in runs of this many, each with a bounding box.
 const RUN: usize = 64;
 
-/// Where a ray has met a model.
+/// The result of a ray cast against a model, from [`Model::intersect`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelHit {
-    /// The index of the node whose mesh it is.
+    /// The index of the node whose mesh was hit.
     pub node: usize,
-    /// The index in [`Model::meshes`].
+    /// The index of the mesh in [`Model::meshes`].
     pub mesh: usize,
-    /// The index in that mesh's parts.
+    /// The index of the part in that mesh.
     pub part: usize,
-    /// Which of the node's instances it is; 0 if it has none.
+    /// The index of the node's instance; 0 if the node has no instances.
     pub instance: usize,
-    /// The triangle's number. Its corners are the part's three indices from three times that on.
+    /// The index of the triangle. Its vertices are the part's three indices from `3 * triangle` on.
     pub triangle: usize,
-    /// How far along the ray it lies.
+    /// The distance along the ray.
     pub distance: f32,
-    /// The point, in the world.
+    /// The hit position, in world space.
     pub position: Vec3,
-    /// The triangle's unit normal in the world. It points out of the front, whichever side was met.
+    /// The triangle's unit normal, in world space. It points out of the front face, whichever side was hit.
     pub normal: Vec3,
 }
 
 impl Model {
-    /// A box that holds the model in `pose`, in the model's space, and is close enough to cull by.
-    /// It is a point at the origin if there is nothing to draw.
+    /// A conservative bounding box of the model in `pose`, in model space, tight enough for culling. It is a point
+    /// at the origin if there is nothing to draw.
     ///
     /// # Errors
     ///
@@ -48,8 +48,9 @@ impl Model {
         self.view().bounds(pose)
     }
 
-    /// The first triangle that a ray meets, from either side, of the model in `pose` as `world`
-    /// places it. Lines and points are never met, and a material's alpha makes no holes.
+    /// Casts a ray against the model in `pose`, transformed by `world`, and returns the nearest hit.
+    ///
+    /// Both sides of a triangle can be hit. Lines and points are never hit, and a material's alpha is ignored.
     ///
     /// ```
     /// use cna_llgl::glam::{Mat4, Vec3};
@@ -134,7 +135,7 @@ impl StyledView<'_> {
     }
 }
 
-/// The box is widened by more than rounding can move a corner.
+/// A conservative ray-box test: the box is padded by more than the rounding error of a vertex.
 fn may_meet(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
     let BoundingBox { min, max } = bounds.transformed(to_world);
     let slack = min.abs().max(max.abs()).max(ray.position.abs()).max_element() * 1e-5;
@@ -142,7 +143,7 @@ fn may_meet(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
     ray.intersect_box(wider).is_some_and(|distance| distance < limit)
 }
 
-/// The triangle, its distance and its normal. `rigid` is the part, if `positions` are its own.
+/// The nearest triangle's index, distance and normal. `rigid` is the part, if `positions` are undeformed.
 fn first_met(
     ray: Ray,
     mut limit: f32,

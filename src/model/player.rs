@@ -1,4 +1,4 @@
-//! Plays clips, and fades from one to the next.
+//! `AnimationPlayer`: clip playback with cross-fades.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::handle::Model;
 use super::pose::Pose;
 use crate::error::{Result, ensure};
 
-/// Plays one character's clips, and fades from each to the next.
+/// Plays one character's animation clips, and cross-fades between them.
 ///
 /// ```no_run
 /// # use cna_llgl::{GraphicsDevice, Model, ModelEffect, model::AnimationPlayer};
@@ -26,7 +26,7 @@ use crate::error::{Result, ensure};
 pub struct AnimationPlayer {
     pose: Pose,
     current: Option<Playing>,
-    /// What fades out. It stands still unless `fading_clip` moves it.
+    /// The pose that is fading out. It is frozen unless `fading_clip` animates it.
     fading_pose: Pose,
     fading_clip: Option<Playing>,
     fade: Fade,
@@ -50,15 +50,14 @@ impl Playing {
 }
 
 impl AnimationPlayer {
-    /// A player that holds the rest pose.
+    /// A player in the rest pose, with no clip.
     pub fn new(model: &Model) -> Self {
         let (pose, fading_pose) = (model.rest_pose(), model.rest_pose());
         let (current, fading_clip) = (None, None);
         Self { pose, current, fading_pose, fading_clip, fade: Fade::default(), speed: 1.0 }
     }
 
-    /// Fades to a clip that then loops. If that clip is looping already it just goes on, so this can
-    /// be called in every frame.
+    /// Cross-fades to a looping clip. If that clip is already looping it continues, so this can be called every frame.
     ///
     /// # Errors
     ///
@@ -68,7 +67,8 @@ impl AnimationPlayer {
         self.start(clip, fade_seconds, true)
     }
 
-    /// Fades to a clip that runs once from its start, and then holds its last pose.
+    /// Cross-fades to a clip that plays once and then stays at its last pose. It restarts on every call, from the
+    /// end if the speed is negative.
     ///
     /// # Errors
     ///
@@ -90,14 +90,14 @@ impl AnimationPlayer {
         }
         let seconds = if self.speed < 0.0 && !loops { clip.duration() } else { 0.0 };
         let last = self.current.replace(Playing { clip: clip.clone(), seconds, loops });
-        // In the middle of a fade, the mix itself fades out, so that nothing jumps.
+        // If a fade is in progress, its blended pose is frozen and faded out, to avoid a pop.
         self.fading_clip = last.filter(|_| self.fade.seconds_left == 0.0);
         self.fading_pose.clone_from(&self.pose);
         self.fade.start(fade_seconds);
         self.advance(0.0)
     }
 
-    /// Lets time pass, and works out the pose.
+    /// Advances playback by `seconds`, and updates the pose.
     ///
     /// # Errors
     ///
@@ -117,13 +117,13 @@ impl AnimationPlayer {
         self.fade.apply(&mut self.pose, &self.fading_pose)
     }
 
-    /// The pose now.
+    /// The current pose.
     pub fn pose(&self) -> &Pose {
         &self.pose
     }
 
-    /// The pose now, to turn a head or add a layer. The next [`advance`](Self::advance) of a clip
-    /// overwrites it.
+    /// The current pose, to rotate a head or add a layer. The next [`advance`](Self::advance) overwrites it if a
+    /// clip is playing.
     pub fn pose_mut(&mut self) -> &mut Pose {
         &mut self.pose
     }
@@ -133,12 +133,12 @@ impl AnimationPlayer {
         self.current.as_ref().map(|current| &current.clip)
     }
 
-    /// How far into that clip it is, in seconds.
+    /// The playback position in the current clip, in seconds.
     pub fn time(&self) -> f32 {
         self.current.as_ref().map_or(0.0, |current| current.seconds)
     }
 
-    /// Jumps within that clip, so that a crowd need not walk in step.
+    /// Seeks within the current clip, for instance so that a crowd does not walk in step.
     ///
     /// # Errors
     ///
@@ -151,19 +151,19 @@ impl AnimationPlayer {
         self.advance(0.0)
     }
 
-    /// Whether a clip that runs once has come to its end.
+    /// Whether a clip started by [`play_once`](Self::play_once) has reached its end.
     pub fn is_finished(&self) -> bool {
         self.current.as_ref().is_some_and(|Playing { clip, seconds, loops }| {
             !loops && *seconds == if self.speed < 0.0 { 0.0 } else { clip.duration() }
         })
     }
 
-    /// How fast clips run; 1 by default. Fades take their own time.
+    /// The playback speed; 1 by default. It does not affect the length of a cross-fade.
     pub fn speed(&self) -> f32 {
         self.speed
     }
 
-    /// Replaces [`speed`](Self::speed). 0 pauses, and a negative one runs backwards.
+    /// Sets the playback speed. 0 pauses, and a negative speed plays backwards.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! Where each node of a model is at one moment.
+//! `Pose`: a model's node transforms and morph weights at one moment.
 
 use std::fmt;
 use std::sync::Arc;
@@ -9,9 +9,10 @@ use super::clip::AnimationClip;
 use super::rig::{NodeTransform, Rig, unit};
 use crate::error::{Result, ensure};
 
-/// Where each node of a [`Model`](crate::Model) is, and how far its morph targets are applied. One
-/// model can be drawn in any number of poses, so give each character its own.
-/// [`Model::rest_pose`](crate::Model::rest_pose) makes one.
+/// The node transforms and morph weights of a [`Model`](crate::Model) at one moment.
+///
+/// A model can be drawn in any number of poses, so give each character its own. Create one with
+/// [`Model::rest_pose`](crate::Model::rest_pose).
 ///
 /// Needs the feature `gltf`.
 pub struct Pose {
@@ -22,8 +23,9 @@ pub struct Pose {
 }
 
 impl Pose {
-    /// Becomes the pose of `clip` at `seconds`. Nodes that the clip does not move go to rest.
-    /// Before its first key and after its last a clip holds still; see [`AnimationClip::looped`].
+    /// Sets the pose to `clip` at `seconds`. Nodes that the clip does not animate return to their rest transforms.
+    ///
+    /// The time is clamped to the clip's keyframes; use [`AnimationClip::looped`] to loop.
     ///
     /// # Errors
     ///
@@ -38,7 +40,7 @@ impl Pose {
         Ok(())
     }
 
-    /// A node's place relative to its parent.
+    /// A node's local transform, relative to its parent.
     ///
     /// # Errors
     ///
@@ -47,8 +49,7 @@ impl Pose {
         self.rig.node(node).map(|_| self.locals[node])
     }
 
-    /// Places a node relative to its parent, to turn a head or a turret. The rotation is
-    /// normalised.
+    /// Sets a node's local transform, for instance to rotate a head or a turret. The rotation is normalised.
     ///
     /// # Errors
     ///
@@ -61,7 +62,7 @@ impl Pose {
         Ok(())
     }
 
-    /// From a node's space to the model's, to put a sword in a hand. This is XNA's absolute bone
+    /// A node's transform to model space, for instance to attach a sword to a hand. This is XNA's absolute bone
     /// transform.
     ///
     /// # Errors
@@ -74,7 +75,7 @@ impl Pose {
         Ok(ancestry.fold(Mat4::IDENTITY, |below, node| local(node) * below))
     }
 
-    /// The weights of the morph targets of a node's mesh. It is empty if there are none.
+    /// The morph target weights of a node's mesh; empty if it has no targets.
     ///
     /// # Errors
     ///
@@ -83,9 +84,8 @@ impl Pose {
         Ok(&self.weights[self.rig.node(node)?.weights.clone()])
     }
 
-    /// Sets one of those weights, to open a mouth or close an eye. 0 is none of the target and 1 is
-    /// all of it, but any weight is allowed. [`ModelNode::morph_names`](crate::ModelNode::morph_names)
-    /// tells which is which.
+    /// Sets the weight of one morph target (blend shape). Weights usually run from 0 to 1, but any finite value is
+    /// allowed. [`ModelNode::morph_names`](crate::ModelNode::morph_names) lists the targets' names.
     ///
     /// # Errors
     ///
@@ -130,7 +130,7 @@ impl Clone for Pose {
         Self { rig: self.rig.clone(), locals: self.locals.clone(), weights: self.weights.clone() }
     }
 
-    /// Allocates nothing between poses of one model.
+    /// Allocates nothing if both poses belong to the same model.
     fn clone_from(&mut self, source: &Self) {
         self.rig.clone_from(&source.rig);
         self.locals.clone_from(&source.locals);

@@ -1,4 +1,4 @@
-//! Compiles the shaders of a model that draws itself, ahead of their first use.
+//! Precompiles the shaders of `Model::draw` and `Model::draw_with`.
 
 use super::draw::ModelEffect;
 use super::handle::Model;
@@ -8,8 +8,8 @@ use crate::error::Result;
 use crate::graphics::{Effect, GraphicsDevice};
 
 impl Model {
-    /// Compiles the shaders that [`draw`](Self::draw) needs with this effect's lights and fog, so that the model's
-    /// first frame has no hitch. Call it while loading. No pixel and no state changes.
+    /// Precompiles the shaders that [`draw`](Self::draw) needs with this effect's lights and fog, so that the
+    /// model's first frame has no hitch. Call it while loading. It changes no pixels and no device state.
     ///
     /// # Errors
     ///
@@ -19,7 +19,8 @@ impl Model {
         self.view().prepare(device, effect)
     }
 
-    /// As [`prepare`](Self::prepare), for [`draw_with`](Self::draw_with) and [`draw_part`](Self::draw_part).
+    /// Precompiles the shaders that [`draw_with`](Self::draw_with) and [`draw_part`](Self::draw_part) need with
+    /// this effect.
     ///
     /// # Errors
     ///
@@ -32,7 +33,7 @@ impl Model {
 }
 
 impl StyledModel {
-    /// As [`Model::prepare`], with this look. That covers its hidden nodes too.
+    /// Precompiles shaders as [`Model::prepare`] does, with this model's overrides. Hidden nodes are included.
     ///
     /// # Errors
     ///
@@ -49,7 +50,7 @@ impl StyledView<'_> {
         })
     }
 
-    /// Gives `work` the model at rest, with the nodes that are hidden now and may be shown later.
+    /// Calls `work` with the rest pose and with every node visible, since hidden nodes may be shown later.
     pub(crate) fn with_all_shown<T>(self, work: impl FnOnce(StyledView<'_>, &Pose) -> T) -> T {
         let style = &self.style.with_all_shown();
         work(StyledView { model: self.model, style }, &Pose::rest(&self.model.rig))

@@ -8,43 +8,42 @@ use crate::graphics::PrimitiveType;
 
 pub(crate) const MAX_TARGETS: usize = u16::MAX as usize;
 
-/// Triangles, lines or points of one material. Each list of a vertex's attributes is either empty
-/// or as long as `positions`.
+/// A glTF primitive as plain data: triangles, lines or points with one material. Each vertex attribute list is
+/// either empty or as long as `positions`.
 ///
-/// A file's strips, fans and loops have become lists, and its triangles have been turned clockwise.
-/// Vertices that no index names are left out.
+/// Loading converts a file's strips, fans and loops to lists, reverses the winding to clockwise, and removes
+/// unreferenced vertices.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct PrimitiveData {
-    /// A list of triangles, lines or points.
+    /// The primitive type, which must be a triangle, line or point list.
     pub primitive_type: PrimitiveType,
-    /// The corners of each. Triangles are clockwise from the front, as everywhere in this crate.
+    /// The vertex indices. Front faces are wound clockwise, as everywhere in this crate.
     pub indices: Vec<u32>,
-    /// Where the vertices are.
+    /// The vertex positions.
     pub positions: Vec<Vec3>,
-    /// Without them, triangles are shaded flat, and lines and points are not lit.
+    /// The vertex normals. Without them, triangles are flat-shaded, and lines and points are unlit.
     pub normals: Vec<Vec3>,
-    /// The direction of growing U, and then the sign that turns `normal × tangent` up the image.
-    /// Where a material needs them and they are missing, MikkTSpace's are made.
+    /// The vertex tangents: the direction of increasing U, and in w the sign that makes `normal × tangent` point up
+    /// the image. If a material needs tangents and there are none, they are generated with MikkTSpace.
     pub tangents: Vec<Vec4>,
-    /// The sets of texture coordinates, which start at an image's top left.
+    /// The UV sets. The origin is the image's top left.
     pub uvs: Vec<Vec<Vec2>>,
-    /// Linear colours, which multiply the base colour.
+    /// Linear vertex colours, which multiply the base colour.
     pub colors: Vec<Vec4>,
-    /// Indices into the joints of the node's skin.
+    /// Each vertex's joints, as indices into the joints of the node's skin.
     pub joints: Vec<[u16; 8]>,
-    /// How far each of those joints moves the vertex. They are scaled to add up to 1.
+    /// The skinning weight of each of those joints. A vertex's weights are normalised to sum to 1.
     pub weights: Vec<[f32; 8]>,
     /// For each morph target, the vertices that it moves. There are at most 65,535 targets.
     pub morph_targets: Vec<Vec<MorphDelta>>,
-    /// `None` is glTF's default, a white rough metal.
+    /// The index of the material. `None` is glTF's default, a white, rough metal.
     pub material: Option<usize>,
-    /// Pairs of a variant and the material that it gives this primitive.
+    /// Pairs of a variant index and the material index that the primitive has in that variant.
     pub variant_materials: Vec<(usize, usize)>,
-    /// Whether the normals are those of the faces, and so must follow them when a skin or a morph
-    /// bends them.
+    /// Whether the normals are face normals, which must be recomputed when skinning or morphing deforms the faces.
     pub flat_shading: bool,
-    /// Its own JSON.
+    /// The primitive's glTF `extras`, as JSON text.
     pub extras: Option<String>,
 }
 
@@ -54,20 +53,20 @@ pub struct PrimitiveData {
 pub struct MorphDelta {
     /// The vertex's index.
     pub vertex: u32,
-    /// To its position.
+    /// The position offset.
     pub position: Vec3,
-    /// To its normal.
+    /// The normal offset.
     pub normal: Vec3,
-    /// To its tangent.
+    /// The tangent offset.
     pub tangent: Vec3,
-    /// To its texture coordinates of sets 0 and 1.
+    /// The offsets of UV sets 0 and 1.
     pub uvs: [Vec2; 2],
-    /// To its colour, which then stops at 0 and 1.
+    /// The colour offset. The morphed colour is clamped to 0 to 1.
     pub color: Vec4,
 }
 
 impl MorphDelta {
-    /// Moves a vertex, and leaves the rest of it.
+    /// A delta that changes only the vertex's position.
     pub fn new(vertex: u32, position: Vec3) -> Self {
         Self { vertex, position, ..Self::default() }
     }
@@ -81,7 +80,7 @@ impl MorphDelta {
 }
 
 impl PrimitiveData {
-    /// Positions and indices alone.
+    /// A primitive with only positions and indices. Front faces are wound clockwise.
     pub fn new(primitive_type: PrimitiveType, positions: Vec<Vec3>, indices: Vec<u32>) -> Self {
         Self {
             primitive_type,
@@ -105,7 +104,7 @@ impl PrimitiveData {
         self.primitive_type == PrimitiveType::TriangleList
     }
 
-    /// Its own material, and then its variants'.
+    /// The indices of the default material and then of each variant's.
     pub(crate) fn materials(&self) -> impl Iterator<Item = usize> + Clone {
         self.material.into_iter().chain(self.variant_materials.iter().map(|pair| pair.1))
     }
@@ -172,7 +171,7 @@ impl PrimitiveData {
         Ok(())
     }
 
-    /// A vertex's joints from the strongest on, with weights that add up to 1.
+    /// A vertex's joints in descending order of weight, with the weights normalised to sum to 1.
     pub(super) fn influences(&self, vertex: usize) -> [(u16, f32); 8] {
         let (joints, weights) = (self.joints[vertex], self.weights[vertex]);
         let mut pairs: [(u16, f32); 8] =
@@ -188,7 +187,7 @@ impl PrimitiveData {
         pairs.map(|(joint, weight)| (joint, (f64::from(weight) / total) as f32))
     }
 
-    /// Replaces the vertices by copies of those that `sources` names. The indices stay as they are.
+    /// Reorders the vertices so that vertex `i` is a copy of `sources[i]`. The indices are not changed.
     pub(super) fn gather(&mut self, sources: &[u32]) -> Result<()> {
         fn pick<T: Copy>(list: &mut Vec<T>, sources: &[u32]) -> Result<()> {
             if !list.is_empty() {
@@ -223,8 +222,8 @@ impl PrimitiveData {
     }
 }
 
-/// Sorts values by their keys, which are below `key_count`. Returns where each key's values start,
-/// with one more entry for the end, and the values.
+/// A counting sort of values by their keys, which are below `key_count`. Returns the start offset of each key,
+/// followed by the end offset, and the sorted values.
 pub(super) fn grouped<T: bytemuck::Zeroable, I: Iterator<Item = (u32, T)>>(
     key_count: usize,
     pairs: impl Fn() -> I,

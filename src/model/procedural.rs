@@ -1,4 +1,4 @@
-//! Common shapes. Each lies around the origin, and has normals, tangents and one set of UVs.
+//! Procedural primitives. Each is centred on the origin, and has normals, tangents and one UV set.
 
 use std::f32::consts::{PI, TAU};
 
@@ -11,7 +11,7 @@ use crate::graphics::PrimitiveType;
 const MAX_SEGMENTS: u32 = 1024;
 
 impl PrimitiveData {
-    /// A box with the whole image on each face.
+    /// A box centred on the origin, with the whole texture on each face.
     ///
     /// # Errors
     ///
@@ -33,7 +33,7 @@ impl PrimitiveData {
         Ok(shape)
     }
 
-    /// A rectangle of this size along X and Z that faces +Y. The image's top is towards −Z.
+    /// A rectangle in the XZ plane, centred on the origin and facing +Y. The top of the texture is towards −Z.
     ///
     /// # Errors
     ///
@@ -48,8 +48,8 @@ impl PrimitiveData {
         Ok(shape)
     }
 
-    /// A ball with its poles on Y, `segments` faces around, and half as many from pole to pole. It
-    /// takes a map of a globe, whose middle faces +Z.
+    /// A UV sphere centred on the origin, with its poles on Y, `segments` slices, and half as many stacks. The UVs
+    /// are equirectangular, with the middle of the texture facing +Z.
     ///
     /// # Errors
     ///
@@ -69,8 +69,8 @@ impl PrimitiveData {
         Ok(shape)
     }
 
-    /// A closed cylinder along Y with `segments` faces around. The image wraps its side, and each
-    /// end shows the image's middle.
+    /// A capped cylinder along Y, centred on the origin, with `segments` slices. The texture wraps around the side,
+    /// and each cap shows the circle inscribed in it.
     ///
     /// # Errors
     ///
@@ -99,8 +99,8 @@ impl PrimitiveData {
         Self { uvs: vec![Vec::new()], ..empty }
     }
 
-    /// Adds a grid. Seen from its front, `vertex` is asked for points from 0 at the top left to 1,
-    /// and gives the position, the normal, the tangent and the UV.
+    /// Adds a grid of quads. `vertex` receives grid coordinates from 0 at the top left to 1, as seen from the
+    /// front, and returns the position, normal, tangent and UV.
     fn add_sheet(&mut self, cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3, Vec3, Vec2)) {
         let (first, [columns, rows]) = (self.positions.len() as u32, cells);
         for (row, column) in
@@ -127,7 +127,7 @@ impl PrimitiveData {
     }
 }
 
-/// The level direction this far round a whole turn, which starts and ends exactly at −Z.
+/// The horizontal direction at a fraction of a full turn. It is exactly −Z at both 0 and 1.
 fn outward(turn: f32) -> Vec3 {
     let (sin, cos) = (turn.fract() * TAU).sin_cos();
     vec3(-sin, 0.0, -cos)

@@ -1,4 +1,4 @@
-//! Fits a clip or a pose to another model with the same joint names.
+//! Retargets a clip or a pose to another model with the same joint names.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,18 +13,18 @@ use super::rig::{ModelNode, Rig};
 use crate::error::{Result, ensure};
 
 impl Model {
-    /// Makes another model's clip into one of this model's, to share a walk between characters. A
-    /// file of animations alone loads as a model with nothing to draw.
+    /// Retargets another model's clip to this model, so that characters can share an animation. A file that
+    /// contains only animations loads as a model with nothing to draw.
     ///
-    /// Nodes are matched by name, and so are morph targets where both models name them. Rotations
-    /// are taken as they are, so the two skeletons' joints must have the same axes. Translations and
-    /// scales are taken relative to the rest pose, so this model keeps its own proportions, and a
-    /// taller one takes longer strides. What has no match is left out, with a warning to `log`.
+    /// Nodes are matched by name, and so are morph targets where both models name them. Rotations are copied
+    /// unchanged, so the two skeletons' joints must have the same axes. Translations and scales are relative to the
+    /// rest pose, so this model keeps its proportions, and a taller one takes longer strides. Channels with no
+    /// match are dropped, with a warning to `log`.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if nothing that the clip moves has a
-    /// match. The message lists the names.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if none of the animated nodes has a match. The
+    /// message lists their names.
     pub fn retarget(&self, clip: &AnimationClip) -> Result<AnimationClip> {
         let (Clip { name, duration, channels, rig: source }, rig) = (&*clip.0, &self.shared.rig);
         let matches = matching_nodes(source, rig);
@@ -53,7 +53,7 @@ impl Model {
     }
 }
 
-/// For each node of `source`, the one of `target` that has its name. The second of a name matches the second.
+/// For each node of `source`, the node of `target` with the same name. Duplicate names are matched in order.
 fn matching_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
     for (index, node) in target.nodes.iter().enumerate().rev() {
@@ -62,16 +62,16 @@ fn matching_nodes(source: &Rig, target: &Rig) -> Vec<Option<usize>> {
     source.nodes.iter().map(|node| by_name.get_mut(node.name()?)?.pop()).collect()
 }
 
-/// A pose of one model that follows the poses of another, with the same skeleton.
+/// A pose that copies the poses of another model with the same skeleton.
 #[derive(Clone, Debug)]
 pub(crate) struct PoseFollower {
-    /// A node of the model that leads, and its match.
+    /// Pairs of a leader's node and the matching follower's node.
     pairs: Vec<(usize, usize)>,
     pose: Pose,
 }
 
 impl PoseFollower {
-    /// Nodes with no name match by their index, if the two models have as many.
+    /// Unnamed nodes are matched by index, if the two models have the same number of nodes.
     pub fn new(leader: &Model, follower: &Model) -> Self {
         let (source, target) = (&leader.shared.rig, &follower.shared.rig);
         let unnamed = |index: usize| {
@@ -84,7 +84,7 @@ impl PoseFollower {
         Self { pairs: pairs.collect(), pose: follower.rest_pose() }
     }
 
-    /// `leader` must be a pose of the model that leads. What is at rest there stays at its own rest.
+    /// `leader` must be a pose of the leader model. A node that is at rest there gets the follower's rest transform.
     pub fn follow(&mut self, leader: &Pose) -> &Pose {
         let Pose { rig, locals, weights } = &mut self.pose;
         for &(from, to) in &self.pairs {
@@ -101,7 +101,7 @@ impl PoseFollower {
 }
 
 fn fit(channel: &Channel, from: &ModelNode, node: usize, to: &ModelNode) -> Option<Channel> {
-    // A spline's tangents are rates, so they are scaled but not moved.
+    // A spline's tangents are derivatives, so they are scaled but not offset.
     let is_tangent =
         |index: usize| channel.interpolation == Interpolation::CubicSpline && index % 3 != 1;
     let mapped = |keys: &Arc<[Vec4]>, factor: Vec3, offset: Vec3| -> Arc<[Vec4]> {

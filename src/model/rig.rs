@@ -9,10 +9,10 @@ use super::check::{item, label};
 use super::data::{MeshData, ModelData, NodeData};
 use crate::error::{Result, bail, ensure};
 
-/// A small file can ask for very many by reusing a mesh.
+/// A small file can request a huge number of morph weights by reusing a mesh.
 const MAX_WEIGHTS: usize = 1 << 24;
 
-/// A node's place relative to its parent: scaled, then rotated, then translated.
+/// A node's transform relative to its parent: scale, then rotation, then translation.
 ///
 /// Needs the feature `gltf`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct NodeTransform {
 }
 
 impl NodeTransform {
-    /// Just where the parent is.
+    /// The identity transform.
     pub const IDENTITY: Self =
         Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
@@ -36,13 +36,13 @@ impl NodeTransform {
         Mat4::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
     }
 
-    /// `parent * self.to_mat4()`, in half the steps. Each column is an axis turned by the quaternion.
+    /// `parent * self.to_mat4()`, in half the operations. Each column is an axis rotated by the quaternion.
     #[inline(always)]
     pub(super) fn within(&self, parent: &Mat4) -> Mat4 {
         let q = Vec3A::from_vec4(self.rotation.into());
         let (twice, w) = (q + q, Vec3A::splat(self.rotation.w));
         let diagonal = Vec3A::ONE - (q * twice).yzx() - (q * twice).zxy();
-        // Each lane has the product of the other two parts, with and without the turn about its axis.
+        // The off-diagonal terms: each lane is the product of the other two components, plus or minus w times its own.
         let (product, turn) = (q.yzx() * twice.zxy(), w * twice);
         let (plus, minus) = (product + turn, product - turn);
         let column =
@@ -61,9 +61,8 @@ impl NodeTransform {
     }
 }
 
-/// A node of a [`Model`](crate::Model): a joint, the place of a mesh, or just a named point.
-/// It is known by its index in [`Model::nodes`](crate::Model::nodes), which is its index in the
-/// file.
+/// A node of a [`Model`](crate::Model): a joint, the transform of a mesh, or an empty marker. Its index in
+/// [`Model::nodes`](crate::Model::nodes) is its index in the file.
 ///
 /// Needs the feature `gltf`.
 #[derive(Clone, Debug)]
@@ -75,15 +74,15 @@ pub struct ModelNode {
     extras: Option<String>,
     morph_names: Arc<[String]>,
     pub(super) rest: NodeTransform,
-    /// The file's own matrix, which may hold a shear or a zero scale that `rest` cannot.
+    /// The file's matrix, which may contain a shear or a zero scale that `rest` cannot represent.
     rest_matrix: Option<Mat4>,
-    /// Where its morph weights lie among a pose's.
+    /// The range of this node's morph weights in `Pose::weights`.
     pub(super) weights: Range<usize>,
     pub(super) rest_weights: Vec<f32>,
 }
 
 impl ModelNode {
-    /// The name in the file.
+    /// The node's name in the file.
     pub fn name(&self) -> Option<&str> {
         self.name.as_deref()
     }
@@ -93,27 +92,27 @@ impl ModelNode {
         self.parent
     }
 
-    /// The index of its camera in [`Model::cameras`](crate::Model::cameras).
+    /// The index of the node's camera in [`Model::cameras`](crate::Model::cameras).
     pub fn camera(&self) -> Option<usize> {
         self.camera
     }
 
-    /// The index of its light in [`Model::lights`](crate::Model::lights).
+    /// The index of the node's light in [`Model::lights`](crate::Model::lights).
     pub fn light(&self) -> Option<usize> {
         self.light
     }
 
-    /// The JSON text that the file's author attached to it, such as Blender's custom properties.
+    /// The node's glTF `extras` as JSON text, such as Blender's custom properties.
     pub fn extras(&self) -> Option<&str> {
         self.extras.as_deref()
     }
 
-    /// The names of its mesh's morph targets, as far as they have any.
+    /// The names of the mesh's morph targets. The list may be shorter than the number of targets.
     pub fn morph_names(&self) -> &[String] {
         &self.morph_names
     }
 
-    /// From the node, placed at `local`, to wherever `parent` leads.
+    /// `parent * local`, using the file's exact matrix while the node is at rest.
     #[inline(always)]
     pub(super) fn matrix(&self, local: &NodeTransform, parent: &Mat4) -> Mat4 {
         match &self.rest_matrix {
@@ -122,7 +121,7 @@ impl ModelNode {
         }
     }
 
-    /// `morphs` has each mesh's count of targets and their names.
+    /// `morphs` contains each mesh's number of morph targets and their names.
     fn new(
         data: &ModelData,
         node: &NodeData,
@@ -138,7 +137,7 @@ impl ModelNode {
         );
         let rest = NodeTransform { rotation: unit(node.transform.rotation), ..node.transform };
 
-        // A mesh that is not there is an error only once a scene shows it.
+        // An invalid mesh index is an error only if the active scene uses the node.
         let mesh = node.mesh.and_then(|mesh| data.meshes.get(mesh).zip(morphs.get(mesh)));
         let (count, morph_names) = mesh.map_or_else(Default::default, |(_, morphs)| morphs.clone());
         let weights = first_weight..first_weight + count;
@@ -169,7 +168,7 @@ impl ModelNode {
     }
 }
 
-/// Unlike glam's, this takes any matrix without asserting.
+/// Decomposes a matrix into scale, rotation and translation. Unlike glam's function, it accepts any matrix.
 pub(super) fn decompose(matrix: Mat4) -> NodeTransform {
     let [x, y, z, translation] = [0, 1, 2, 3].map(|column| matrix.col(column).truncate());
     let mirror = if x.cross(y).dot(z) < 0.0 { -1.0 } else { 1.0 };
@@ -181,7 +180,7 @@ pub(super) fn decompose(matrix: Mat4) -> NodeTransform {
     NodeTransform { translation, rotation: unit(rotation), scale }
 }
 
-/// The unit quaternion of the same direction, or the identity if there is none.
+/// Normalises a quaternion, or returns the identity if that is impossible.
 pub(crate) fn unit(rotation: Quat) -> Quat {
     glam::Vec4::from(rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4)
 }
@@ -191,7 +190,7 @@ pub(crate) struct Rig {
     pub nodes: Vec<ModelNode>,
     /// Every node, each after its parent.
     pub order: Vec<usize>,
-    /// What a pose holds at rest.
+    /// The local transforms and morph weights of the rest pose.
     pub rest: (Vec<NodeTransform>, Vec<f32>),
 }
 
@@ -244,7 +243,7 @@ impl Rig {
         Ok(&self.nodes[node])
     }
 
-    /// Marks all that lies below the nodes that are marked.
+    /// Marks all descendants of the marked nodes.
     pub fn spread(&self, marks: &mut [bool]) {
         for &index in &self.order {
             marks[index] |= self.nodes[index].parent.is_some_and(|parent| marks[parent]);

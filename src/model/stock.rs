@@ -1,4 +1,4 @@
-//! A material as a `PbrEffect`, and the device's states that it needs.
+//! Converts a material to a `PbrEffect` and the device states that it needs.
 
 use glam::Vec3;
 
@@ -11,10 +11,10 @@ use crate::graphics::{
     Blend, BlendState, CullMode, DepthStencilState, GraphicsDevice, RasterizerState, SamplerState,
 };
 
-/// Blends straight colours, and leaves a target premultiplied.
+/// Alpha blending of straight-alpha colours, which leaves the target premultiplied.
 pub(crate) const BLEND: BlendState =
     BlendState::ALPHA_BLEND.with_color_source_blend(Blend::SourceAlpha);
-/// Adds straight colours, and leaves a target's alpha.
+/// Additive blending of straight-alpha colours, which leaves the target's alpha unchanged.
 const ADD: BlendState = BlendState::ADDITIVE.with_alpha_source_blend(Blend::Zero);
 
 pub(crate) fn blend_state(mode: AlphaMode) -> BlendState {
@@ -40,7 +40,7 @@ pub(super) fn effect(
             PbrMap { texture, uv_set, scale, rotation, offset }
         })
     };
-    // What lies behind has its fog already.
+    // The background is already fogged, so an additive surface fades to black.
     let is_additive = material.alpha_mode == AlphaMode::Additive;
     let fog = fog.map(|fog| if is_additive { Fog { color: Vec3::ZERO, ..fog } } else { fog });
     // glTF draws lines and points that have no normals with no lighting, as base colour plus emissive.
@@ -129,7 +129,7 @@ impl States {
     }
 }
 
-/// What does to a part what `usual` does to a one-sided one that is not mirrored.
+/// Adjusts the cull mode `usual` for a double-sided material or a mirrored transform.
 pub(crate) fn cull_mode(usual: CullMode, material: &Material, is_mirrored: bool) -> CullMode {
     match (usual, is_mirrored) {
         _ if material.double_sided => CullMode::None,

@@ -1,4 +1,4 @@
-//! One character's look.
+//! `StyledModel`: per-character overrides of a model's appearance.
 
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -17,8 +17,8 @@ use crate::graphics::{Effect, GraphicsDevice, Texture2D};
 use crate::math::Ray;
 use crate::math::bounds::BoundingBox;
 
-/// A [`Model`] with a look of its own: a tint, other materials, a variant, or hidden nodes. It shares
-/// the model's buffers and textures, and takes the model's poses and clips.
+/// A [`Model`] with its own tint, material overrides, variant and node visibility. It shares the model's buffers
+/// and textures, and uses the model's poses and clips.
 ///
 /// ```
 /// use cna_llgl::glam::{Vec3, Vec4};
@@ -44,8 +44,8 @@ pub struct StyledModel {
 pub(crate) struct Style {
     pub tint: Vec3,
     pub variant: Option<usize>,
-    /// Each is a list of one, so that a batch can hold it as it holds a model's list, and comes with its
-    /// digest.
+    /// The material overrides, each with its index and digest. An override is a one-element slice, so that a batch
+    /// can reference it in the same way as a model's material list.
     materials: Vec<(usize, Rc<[Material]>, OnceCell<MaterialDigest>)>,
     /// For each node, whether it is hidden itself, and whether it or an ancestor is.
     hidden: Rc<[Vec<bool>; 2]>,
@@ -75,7 +75,7 @@ impl Style {
     }
 }
 
-/// A model, and the look to give it.
+/// A borrowed model and the style to draw it with.
 #[derive(Clone, Copy)]
 pub(crate) struct StyledView<'a> {
     pub model: &'a Shared,
@@ -83,13 +83,13 @@ pub(crate) struct StyledView<'a> {
 }
 
 impl<'a> StyledView<'a> {
-    /// Those that are not hidden, with their indices.
+    /// The visible meshes, with their indices.
     #[inline]
     pub fn meshes(self) -> impl Iterator<Item = (usize, &'a ModelMesh)> {
         self.model.meshes.iter().enumerate().filter(|(_, mesh)| self.style.shows(mesh.node()))
     }
 
-    /// A list, and the place of the part's material in it.
+    /// The list that contains the part's material, and the material's index in that list.
     #[inline]
     pub fn material(self, part: &ModelMeshPart) -> (&'a Rc<[Material]>, usize) {
         self.material_at(part.material_in(self.style.variant))
@@ -111,7 +111,7 @@ impl<'a> StyledView<'a> {
 }
 
 impl StyledModel {
-    /// One that looks just as `model` does.
+    /// A styled model with no overrides, which looks the same as `model`.
     pub fn new(model: &Model) -> Self {
         Self { model: model.clone(), style: model.shared.style.clone() }
     }
@@ -121,12 +121,12 @@ impl StyledModel {
         &self.model
     }
 
-    /// What every material's base colour is multiplied by. It is linear, and white by default.
+    /// The linear colour that multiplies every material's base colour; white by default.
     pub fn tint(&self) -> Vec3 {
         self.style.tint
     }
 
-    /// Replaces [`tint`](Self::tint).
+    /// Sets the [`tint`](Self::tint).
     ///
     /// # Errors
     ///
@@ -137,7 +137,7 @@ impl StyledModel {
         Ok(())
     }
 
-    /// Whether a node is drawn, which it is unless it or one of its ancestors is hidden.
+    /// Whether a node is drawn: false if the node or one of its ancestors is hidden.
     ///
     /// # Errors
     ///
@@ -146,8 +146,8 @@ impl StyledModel {
         self.model.shared.rig.node(node).map(|_| self.style.shows(node))
     }
 
-    /// Hides or shows a node, and with it all that is below it. What is hidden is not drawn, has no
-    /// bounds and stops no ray. Hiding a joint does not hide the skin that it moves.
+    /// Hides or shows a node and its descendants. Hidden nodes are excluded from drawing, bounds and ray casts.
+    /// Hiding a joint does not hide the skinned mesh that it deforms.
     ///
     /// # Errors
     ///
@@ -164,23 +164,24 @@ impl StyledModel {
         Ok(())
     }
 
-    /// The name of the variant that is chosen.
+    /// The name of the selected material variant.
     pub fn variant(&self) -> Option<&str> {
         self.style.variant.map(|index| self.model.variants()[index].as_str())
     }
 
-    /// Chooses one of [`Model::variants`] by name, or with `None` the model's own materials.
+    /// Selects one of [`Model::variants`] by name, or the default materials with `None`.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no such variant. The message lists the
+    /// available names.
     pub fn set_variant(&mut self, name: Option<&str>) -> Result<()> {
         let names = self.model.variants().iter().map(|name| Some(name.as_str()));
         self.style.variant = name.map(|name| find("variant", name, names)).transpose()?;
         Ok(())
     }
 
-    /// What stands for one of [`Model::materials`] here.
+    /// The material in use for an index of [`Model::materials`]: the override, or else the model's own.
     ///
     /// # Errors
     ///
@@ -192,11 +193,10 @@ impl StyledModel {
         Ok(&list[place])
     }
 
-    /// The same, to change or replace for this character alone. A number in it that is not finite
-    /// is refused by the next draw.
+    /// A material to modify for this styled model alone. The next draw rejects a value that is not finite.
     ///
-    /// A part has tangents only if its primitive had them, or one of its own materials needed them.
-    /// Without them, [`draw`](Self::draw) leaves a normal map out.
+    /// A part has tangents only if its primitive had them, or one of its original materials needed them. Without
+    /// tangents, [`draw`](Self::draw) ignores a normal map.
     ///
     /// # Errors
     ///
@@ -223,7 +223,7 @@ impl StyledModel {
         Ok(())
     }
 
-    /// As [`Model::draw`], with this look.
+    /// Draws as [`Model::draw`] does, with the overrides applied.
     ///
     /// # Errors
     ///
@@ -237,7 +237,7 @@ impl StyledModel {
         self.view().draw(device, pose, effect)
     }
 
-    /// As [`Model::draw_with`], without the hidden nodes.
+    /// Draws as [`Model::draw_with`] does, skipping hidden nodes.
     ///
     /// # Errors
     ///
@@ -251,7 +251,7 @@ impl StyledModel {
         self.view().draw_with(device, pose, effect, None)
     }
 
-    /// As [`Model::bounds`], without the hidden nodes.
+    /// The bounding box as from [`Model::bounds`], excluding hidden nodes.
     ///
     /// # Errors
     ///
@@ -260,7 +260,7 @@ impl StyledModel {
         self.view().bounds(pose)
     }
 
-    /// As [`Model::intersect`], without the hidden nodes.
+    /// Casts a ray as [`Model::intersect`] does, skipping hidden nodes.
     ///
     /// # Errors
     ///

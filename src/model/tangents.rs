@@ -1,4 +1,4 @@
-//! The normals and tangents that a primitive leaves out.
+//! Generates a primitive's missing normals and tangents. A corner is one triangle's use of a vertex.
 
 use bevy_mikktspace::TangentSpace;
 use foldhash::HashMap;
@@ -9,8 +9,8 @@ use super::vertex::frame;
 use crate::error::{Result, error};
 use crate::fallible::{out_of_memory, try_collect, try_with_capacity};
 
-/// MikkTSpace compares every two corners that are in one place. Past this many they are taken in
-/// groups, each of which gets a tangent of its own.
+/// MikkTSpace compares every pair of corners at the same position. Above this count they are split into groups,
+/// each of which gets its own tangent.
 const MAX_COINCIDENT: u32 = 64;
 
 impl PrimitiveData {
@@ -20,8 +20,8 @@ impl PrimitiveData {
         self.is_solid() && !self.indices.is_empty() && (self.normals.is_empty() || lacks_tangents)
     }
 
-    /// Gives triangles with no normals those of their faces, as glTF asks, and tangents along the
-    /// UVs of `tangent_set`. A vertex is split where its corners come to differ.
+    /// Generates flat normals where there are none, as glTF requires, and tangents from the UVs of `tangent_set`. A
+    /// vertex is split if its corners get different normals or tangents.
     pub(crate) fn complete(&mut self, tangent_set: Option<usize>) -> Result<()> {
         if !self.is_incomplete(tangent_set) {
             return Ok(());
@@ -103,20 +103,20 @@ fn tangents(corners: &mut [Corner]) -> Result<()> {
 
 struct Triangles<'a> {
     corners: &'a mut [Corner],
-    /// The corners of the triangles that have an area.
+    /// The corner indices of the non-degenerate triangles.
     order: Vec<usize>,
-    /// For each of those, how many full groups came before it in its place.
+    /// For each of those corners, its group among the corners at the same position.
     groups: Vec<u32>,
 }
 
 impl<'a> Triangles<'a> {
     fn new(corners: &'a mut [Corner]) -> Self {
-        // MikkTSpace searches all triangles for each corner of one that has no area. Such a one never shows.
+        // MikkTSpace searches all triangles for each corner of a degenerate one, which is invisible anyway.
         let has_area = |face: &usize| {
             let [a, b, c] = [0, 1, 2].map(|corner| corners[face * 3 + corner].position);
             a != b && b != c && c != a
         };
-        // It wants them counter-clockwise.
+        // MikkTSpace expects counter-clockwise winding.
         let order: Vec<usize> = (0..corners.len() / 3)
             .filter(has_area)
             .flat_map(|face| [0, 2, 1].map(|corner| face * 3 + corner))
@@ -146,7 +146,7 @@ impl bevy_mikktspace::Geometry for Triangles<'_> {
         3
     }
 
-    /// Each group stands one step of a float from the last, along the axis where a step is least.
+    /// Each group is offset from the previous one by one ULP, along the axis where an ULP is smallest.
     fn position(&self, face: usize, corner: usize) -> [f32; 3] {
         let mut position = self.corner(face, corner).position;
         let axis = position.abs().min_position();
@@ -178,7 +178,7 @@ mod tests {
 
     use super::*;
 
-    /// Its work is the square of the corners in each place, and all triangles for each one with no area.
+    /// MikkTSpace is quadratic in the corners at one position, and scans all triangles for each degenerate one.
     #[test]
     fn mikktspace_gets_no_crowded_place_and_no_triangle_without_area() {
         let rim = |step: u32| Vec2::from_angle(step as f32 / 1000.0).extend(0.0);

@@ -8,8 +8,8 @@ use super::material::{AlphaMode, Material, MaterialData, NORMAL_MAPS};
 use crate::error::Result;
 use crate::graphics::{AlphaUse, GraphicsDevice, Storage, SurfaceFormat, Texture2D};
 
-/// Lets models share their textures. Two images are one texture if their files have the same bytes,
-/// wherever they lie. It does not keep a texture alive once the last model with it is gone.
+/// A texture cache that lets models share identical images. Images with the same bytes become one texture, whatever
+/// their paths. The cache does not keep a texture alive after the last model that uses it is dropped.
 ///
 /// ```no_run
 /// # use cna_llgl::{DeviceOptions, GraphicsDevice, ModelOptions, model::SharedTextures};
@@ -21,20 +21,20 @@ use crate::graphics::{AlphaUse, GraphicsDevice, Storage, SurfaceFormat, Texture2
 /// ```
 #[derive(Debug, Default)]
 pub struct SharedTextures {
-    /// By the image, by whether it has mipmaps, since XNA's samplers cannot turn them off, by the
-    /// alpha that those suit, and by whether it is compressed.
+    /// The key is the image's hash, whether it has mipmaps (XNA's samplers cannot turn them off), the alpha use
+    /// that the mipmaps were filtered for, and whether it is compressed.
     known: HashMap<(u64, bool, Option<AlphaUse>, bool), Weak<Storage>>,
-    /// How many were alive at the last sweep.
+    /// The number of live textures at the last sweep.
     swept: usize,
 }
 
 impl SharedTextures {
-    /// One that knows no texture yet.
+    /// An empty cache.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// It sweeps only once the table has doubled, so that many models take linear time.
+    /// Removes dead entries, but only once the table has doubled, so that loading many models takes linear time.
     pub(super) fn forget_dropped(&mut self) {
         if self.known.len() > 2 * self.swept {
             self.known.retain(|_, texture| texture.strong_count() > 0);
@@ -52,7 +52,7 @@ impl SharedTextures {
         material.convert(|position, map| {
             map.sampler.check(device)?;
             let alpha = alpha_use(material).filter(|_| position == 0 && map.mipmaps);
-            // DXT would show as facets in a normal map.
+            // DXT's block artefacts would be visible in a normal map.
             self.texture(device, &map.texture, map.mipmaps, alpha, !NORMAL_MAPS.contains(&position))
         })
     }

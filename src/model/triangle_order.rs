@@ -1,4 +1,4 @@
-//! The order in which a blended, two-sided mesh is drawn, so that its near faces lie over its far ones.
+//! Triangle sorting for a blended, double-sided mesh, so that its near faces are drawn over its far ones.
 
 use std::cell::OnceCell;
 
@@ -10,20 +10,20 @@ use crate::error::Result;
 use crate::fallible::try_collect;
 use crate::graphics::{GraphicsDevice, IndexBuffer, Primitives};
 
-/// A mesh counts as convex if this many of its vertices, spread over it, lie behind every triangle.
+/// The convexity test samples this many vertices, and checks that they lie behind every triangle.
 const PROBES: usize = 128;
 
-/// How a mesh can hide itself.
+/// How a mesh can overlap itself on screen.
 pub(crate) enum Sides {
-    /// It cannot.
+    /// Planar, so it never overlaps itself.
     Flat,
-    /// A ray meets it twice at most, so its back faces come first, or its front faces if it is inside out.
+    /// Convex: back faces are drawn first, or front faces if the mesh is inside out.
     Convex { is_inside_out: bool },
-    /// Its triangles are sorted along the axis that lies nearest to the line of sight.
+    /// Concave: triangles are sorted along the axis nearest to the view direction.
     Folded {
-        /// The area of its triangles, as seen along each axis.
+        /// The triangles' total projected area along each axis.
         areas: Vec3,
-        /// For each way along each axis, once it has been seen so.
+        /// A sorted index buffer for each of the six axis directions, built on first use.
         orders: Box<[OnceCell<IndexBuffer<u32>>; 6]>,
     },
 }
@@ -39,7 +39,7 @@ impl Sides {
         for [a, b, c] in indices.as_chunks().0.iter().map(|corners| corners.map(at)) {
             let normal = (c - a).cross(b - a);
             areas += normal.abs();
-            // A sliver's normal is mostly rounding.
+            // A sliver's normal is mostly rounding error.
             let is_sliver = normal.length() < slack * (c - a).length().max((b - a).length());
             if !(is_sliver || has_front && has_back) {
                 let normal = normal.normalize_or_zero();
@@ -57,7 +57,7 @@ impl Sides {
 }
 
 impl ModelMeshPart {
-    /// A skin or a morph can bend a flat mesh over itself, and then its near side is most often its front.
+    /// Classifies the mesh. A flat mesh that can deform counts as convex, since its near side is usually its front.
     pub(crate) fn sides(&self) -> &Sides {
         self.sides.get_or_init(|| {
             let bends = self.cpu_mesh.joints.len() > 1 || !self.cpu_mesh.morphs.is_empty();
@@ -68,16 +68,15 @@ impl ModelMeshPart {
         })
     }
 
-    /// Names the order of its triangles for an eye that lies this way, in the mesh's space. It is `None`
-    /// for the mesh's own order.
+    /// The index of the triangle order for a camera in direction `to_eye`, in mesh space. `None` is the original order.
     pub(crate) fn order_for(&self, to_eye: Vec3) -> Option<usize> {
         let Sides::Folded { areas, .. } = self.sides() else { return None };
-        // Sheets that lie one behind the other are told apart only along their normal.
+        // Stacked sheets can be sorted only along their normal, so each axis is weighted by the projected area.
         let axis = (to_eye.abs() * *areas).max_position();
         Some(2 * axis + usize::from(to_eye[axis] < 0.0))
     }
 
-    /// Its triangles in such an order.
+    /// The part's primitives, in a triangle order from `order_for`.
     pub(crate) fn primitives_in(
         &self,
         device: &mut GraphicsDevice,

@@ -1,4 +1,4 @@
-//! Puts a model's data on the device.
+//! Uploads `ModelData` to the device.
 
 use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
@@ -16,25 +16,25 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
 impl Model {
-    /// Uploads the scene that `data` shows. The model keeps no hold on `data`.
+    /// Validates `data` and uploads its active scene. The model keeps no reference to `data`.
     ///
     /// # Errors
     ///
-    /// Each names the node, mesh or material.
+    /// Each error names the node, mesh or material.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an index names nothing, lists
-    ///   differ in length, the nodes form no tree, or a number is not finite.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a material uses over 2 UV sets.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the scene or an image is over its limit.
-    /// - [`Content`](crate::ErrorKind::Content) if another scene has been chosen since loading, and
-    ///   the file was damaged in what that one shows.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an index is out of range, attribute lists differ
+    ///   in length, the nodes do not form a tree, or a number is not finite.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a material uses more than 2 UV sets.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the scene or an image exceeds its limit.
+    /// - [`Content`](crate::ErrorKind::Content) if the active scene was changed after loading, and uses a corrupt
+    ///   part of the file.
     pub fn new(device: &mut GraphicsDevice, data: &ModelData) -> Result<Self> {
         SharedTextures::new().upload(device, data)
     }
 }
 
 impl SharedTextures {
-    /// As [`Model::new`], with the textures that earlier models have made.
+    /// Uploads a model as [`Model::new`] does, reusing the textures in this cache.
     ///
     /// # Errors
     ///
@@ -93,7 +93,7 @@ impl SharedTextures {
     }
 }
 
-/// The parts of some meshes, by their indices. They go up together, and so lie side by side.
+/// Uploads the parts of these meshes, and returns them by mesh index. One upload keeps them contiguous.
 fn upload_meshes(
     device: &mut GraphicsDevice,
     data: &ModelData,
@@ -130,7 +130,7 @@ fn upload_meshes(
     Ok(finished.collect())
 }
 
-/// The two sets that a vertex gets. They are 0 and 1 unless a map asks for another.
+/// The two UV sets that a vertex stores: 0 and 1, unless a map uses another.
 fn uv_sets<'a>(materials: impl Iterator<Item = &'a MaterialData>) -> [usize; 2] {
     let mut sets: Vec<usize> = Vec::new();
     for material in materials {

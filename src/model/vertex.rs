@@ -1,4 +1,4 @@
-//! A model's vertex as users see it, and the streams that the device keeps it in.
+//! `ModelVertex`, and its conversion to and from the GPU's vertex streams.
 
 use std::mem::offset_of;
 
@@ -16,28 +16,28 @@ use crate::graphics::{
     VertexElementFormat as Format, VertexElementUsage as Usage,
 };
 
-/// The vertex of a [`ModelMeshPart`](super::ModelMeshPart), at rest.
+/// A vertex of a [`ModelMeshPart`](super::ModelMeshPart), before morphing and skinning.
 ///
-/// Its private fields take the blend weights, the blend indices, and texture coordinates 2 and 3.
-/// A shader reads those through `cna/model.glsl`.
+/// Its private fields occupy the blend weight, blend indices, and texture coordinate 2 and 3 attributes. A shader
+/// reads those through `cna/model.glsl`.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct ModelVertex {
-    /// In the mesh's space.
+    /// The position, in mesh space.
     pub position: [f32; 3],
-    /// Of unit length.
+    /// The unit normal.
     pub normal: [f32; 3],
-    /// A unit vector across the normal, and then the sign of the bitangent.
+    /// The unit tangent, perpendicular to the normal, and in w the sign of the bitangent.
     pub tangent: [f32; 4],
     /// Texture coordinates 0 and 1.
     pub uv: [[f32; 2]; 2],
-    /// Linear, where eight bits would show bands.
+    /// The linear colour, in floats because 8 bits would cause banding.
     pub color: [f32; 4],
     pub(super) deformation: DeformationStream,
 }
 
 impl ModelVertex {
-    /// Whether it needs a second UV set, a colour and a deformation stored.
+    /// Whether the vertex needs each optional stream: second UV set, colour and deformation.
     pub(super) fn extras(&self) -> [bool; 3] {
         [
             self.uv[1] != [0.0; 2],
@@ -49,7 +49,7 @@ impl ModelVertex {
 
 const UNIT: f32 = i16::MAX as f32;
 
-/// The bytes of each stream. `extras` says which of the three that are optional are wanted.
+/// Packs vertices into the bytes of each stream. `extras` selects the three optional streams.
 pub(super) fn pack(
     vertices: &[ModelVertex],
     extras: [bool; 3],
@@ -101,8 +101,7 @@ pub(super) fn unpack(device: &mut GraphicsDevice, mesh: &PooledMesh) -> Result<V
     Ok(vertices)
 }
 
-/// A unit normal and a unit tangent across it, whatever is given: a zero or NaN in either would be
-/// a black hole in the picture.
+/// Returns an orthonormal normal and tangent for any input, since a zero or NaN in either would shade black.
 pub(super) fn frame(normal: Vec3, tangent: Vec4) -> (Vec3, Vec4) {
     let normal = normal.normalize_or(Vec3::Z);
     let across = tangent.truncate() - normal * normal.dot(tangent.truncate());

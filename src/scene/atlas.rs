@@ -1,7 +1,7 @@
-//! The one texture that holds all shadow maps, and keeps them from batch to batch.
+//! The shadow atlas: one texture that contains all shadow maps, and caches them between batches.
 //!
-//! A view that the last batch had too keeps its tile. Of that, only the texels under casters that have changed
-//! are stale, and only those are cleared and drawn again.
+//! A shadow view that is unchanged since the last batch keeps its tile. Only the texels under changed casters are
+//! stale, and only those are cleared and redrawn.
 
 use std::cmp::Reverse;
 
@@ -14,19 +14,19 @@ use super::transparency::Footprint;
 use crate::error::Result;
 use crate::graphics::{DepthFormat, GraphicsDevice, HighWaterMark, Rectangle, RenderTarget2D};
 
-/// The atlas is this many of the smallest tiles wide, at most.
+/// The atlas's maximum width, in cells of the smallest tile size.
 const COLUMNS: u32 = 16;
-/// With more changes than this in a view, all of it is drawn again.
+/// A view with more changed casters than this is redrawn entirely.
 const MAX_CHANGES: usize = 32;
 
-/// A view, and its square of the atlas.
+/// A shadow view and its square in the atlas.
 #[derive(Clone, Copy)]
 pub(super) struct Tile {
     pub view: ShadowView,
     pub corner: UVec2,
-    /// What must be drawn again, counted from its corner.
+    /// The region that must be redrawn, relative to `corner`.
     pub stale: Option<Rectangle>,
-    /// Whether it is known to have no caster.
+    /// Whether the tile is known to contain no caster.
     pub is_blank: bool,
 }
 
@@ -42,7 +42,7 @@ impl Tile {
     fn mark_stale(&mut self, changes: &[Aabb]) {
         let (view, side) = (self.view, self.view.side as f32);
         let to_clip = view.clip_from_origin();
-        // A box is only as exact as a float is that far from the world's origin.
+        // Pad each box by the float rounding error at its distance from the world origin.
         let widened = |aabb: &Aabb| Aabb {
             half: aabb.half + 1e-6 * aabb.center.abs().max_element(),
             ..*aabb
@@ -73,14 +73,14 @@ impl Tile {
 #[derive(Default)]
 pub(super) struct Atlas {
     pub target: Option<RenderTarget2D>,
-    /// One for each of the batch's views.
+    /// One tile for each of the batch's shadow views.
     pub tiles: Vec<Tile>,
     last_tiles: Vec<Tile>,
     /// The side of the smallest tile.
     cell: u32,
-    /// The tiles that have no place yet, from the largest.
+    /// The tiles that still need space, largest first.
     homeless: Vec<usize>,
-    /// For each row of cells, a bit for each that is taken.
+    /// For each row of cells, a bit mask of the occupied cells.
     rows: Vec<u32>,
     bytes: HighWaterMark,
 }
@@ -96,7 +96,7 @@ impl Atlas {
         }
     }
 
-    /// Gives each view a tile. `changes` is what [`CasterHistory`](super::caster_history::CasterHistory) found.
+    /// Allocates a tile for each view. `changes` comes from [`CasterHistory`](super::caster_history::CasterHistory).
     pub fn arrange(
         &mut self,
         device: &mut GraphicsDevice,
@@ -128,7 +128,7 @@ impl Atlas {
         }
         let size = self.size();
         if !self.house(COLUMNS.min(size.x / cell)) {
-            // The gaps are too small, so all start afresh.
+            // The free space is too fragmented, so repack all the tiles.
             self.tiles.iter_mut().for_each(|tile| *tile = Tile::new(tile.view));
             self.homeless.clear();
             self.homeless.extend(0..views.len());
@@ -138,7 +138,7 @@ impl Atlas {
         }
         let needed =
             self.tiles.iter().fold(UVec2::ONE, |size, tile| size.max(tile.corner + tile.view.side));
-        // It shrinks only after a while, so that lights can come and go.
+        // The atlas shrinks only after a delay, so that lights can come and go without reallocating it.
         self.bytes.record(views.iter().map(|view| bytes_of(UVec2::splat(view.side))).sum());
         if size.max(needed) != size {
             self.target = None;
@@ -152,7 +152,7 @@ impl Atlas {
         Ok(())
     }
 
-    /// Puts each homeless tile into the first free square. Returns whether there was one for all.
+    /// Puts each unplaced tile in the first free square. Returns whether all of them fit.
     fn house(&mut self, columns: u32) -> bool {
         self.homeless.sort_unstable_by_key(|&index| (Reverse(self.tiles[index].view.side), index));
         for place in 0..self.homeless.len() {
@@ -177,7 +177,7 @@ impl Atlas {
     }
 }
 
-/// The cells of one row of a square.
+/// The bit mask of one row of a square of cells.
 fn mask(at: UVec2, side: u32) -> u32 {
     ((1 << side) - 1) << at.x
 }

@@ -1,7 +1,7 @@
-//! What lies behind a layer of glass: the target's own pixels as linear light, less all that is in front.
+//! The refraction source for a layer of glass: a linear copy of the target, with pixels in front of the glass masked.
 //!
-//! The copy covers only the part of the picture that the layer can show, and has mipmaps for rough glass.
-//! `shaders/scene/backdrop.glsl` makes it.
+//! The copy covers only the screen region that the layer can sample, and has mipmaps for rough glass.
+//! `shaders/scene/backdrop.glsl` draws it.
 
 use glam::{DMat4, IVec2, Mat3A, UVec2, Vec2, Vec3A, Vec4, vec2, vec4};
 
@@ -21,11 +21,11 @@ use crate::graphics::{
 
 const LEAST_TILE: u32 = 64;
 
-/// What a glass shader is given.
+/// The refraction inputs of a glass shader.
 #[derive(Clone)]
 pub(super) struct Backdrop {
     pub texture: RenderTargetArray,
-    /// What `cna_BehindPlace` and `cna_BehindLevel` hold.
+    /// The values of `cna_BehindPlace` and `cna_BehindLevel`.
     pub place: Vec4,
     pub level: f32,
 }
@@ -42,12 +42,12 @@ pub(super) struct Backdrops {
     copies: TargetCopies,
     /// The target's depth before the batch, and after its opaque surfaces.
     depths: [SizeCache<RenderTarget2D>; 2],
-    /// Square ones, and those that cover a whole viewport.
+    /// Square tiles, and tiles that cover a whole viewport.
     tiles: SizeCache<Tile, TileKey, 12>,
     whole: SizeCache<Tile, TileKey>,
 }
 
-/// A tile's size, its layers, and the format of its depth.
+/// A tile's size, layer count and depth format.
 type TileKey = (UVec2, u32, DepthFormat);
 
 /// When a target's depth is captured.
@@ -57,11 +57,11 @@ pub(super) enum Moment {
     AfterOpaque,
 }
 
-/// The part of the picture that a layer of glass can show.
+/// The screen region that a layer of glass can sample.
 #[derive(Clone, Copy)]
 pub(super) struct GlassRegion {
     footprint: Footprint,
-    /// How rough the glass is, as `cna_SeeThrough` counts it.
+    /// The glass's blur, as `cna_SeeThrough` computes it from roughness and index of refraction.
     blur: f32,
 }
 
@@ -79,7 +79,7 @@ impl GlassRegion {
         if group.shader.is_some() {
             return Self { footprint: Footprint { nearest, ..Footprint::WHOLE }, blur: 0.0 };
         }
-        // A skin's scale shows only in the size of the whole.
+        // A skin's scale is not in the world matrix, so estimate it from the bounds.
         let (linear, size) = (item.instance.linear(), mesh.size.length());
         let stretch = Vec3A::from([0, 1, 2].map(|axis| linear.col(axis).length())).max_element();
         let stretch = stretch.max(2.0 * item.aabb.half.length() / size);
@@ -95,8 +95,8 @@ impl GlassRegion {
         Self { footprint: self.footprint.merged(other.footprint), blur: self.blur.max(other.blur) }
     }
 
-    /// A square of the target that holds it, or `None` if that would save nothing. Its corner lies on the
-    /// grid of the coarsest mip level that is read, so that the blur does not crawl as the glass moves.
+    /// A square of the target that contains the region, or `None` if that would save nothing. It is aligned to the
+    /// texels of the coarsest mip level that is sampled, so that the blur does not crawl as the glass moves.
     fn tile(&self, grid: Vec4, area: Rectangle) -> Option<Rectangle> {
         let level = (2.0 * grid.y.abs()).log2() - 10.0 * (1.0 - self.blur);
         let texel = level.ceil().max(1.0).exp2();
@@ -139,8 +139,8 @@ impl Backdrops {
         copy_depth(device, &mut self.copies, DepthScale::signed(camera), &copy)
     }
 
-    /// Copies the target as it now stands. `draw_glass` draws the layer's depth, and is given the matrix
-    /// that takes the camera's clip space to the copy's.
+    /// Copies the target's current contents. `draw_glass` draws the layer's depth, and receives the matrix from the
+    /// camera's clip space to the copy's.
     pub fn make(
         &mut self,
         device: &mut GraphicsDevice,

@@ -18,11 +18,11 @@ use crate::graphics::{Capability, DepthFormat, GraphicsDevice, Texture2D};
 use crate::model::pose::Pose;
 use crate::model::style::StyledView;
 
-/// Draws models under lights and shadows, as the glTF specification has them look.
+/// Draws models with glTF's physically based shading, lights and shadows.
 ///
-/// Begin with a camera, draw models in any order, and end. The batch leaves out what is not in view,
-/// draws all the meshes of a material in one call, and sorts what is blended. It draws into the bound target and
-/// viewport, and leaves depth there for what is drawn next.
+/// Begin with a camera, draw models in any order, and end. The batch does frustum culling, draws the opaque meshes
+/// of each material in one multi-draw call, and sorts blended meshes. It draws into the bound target and viewport,
+/// and leaves its depth there for later draws.
 ///
 /// ```
 /// use cna_llgl::glam::{Mat4, Vec3, Vec4, camera::rh, vec3};
@@ -51,25 +51,25 @@ use crate::model::style::StyledView;
 pub struct ModelBatch<'a> {
     device: &'a mut GraphicsDevice,
     settings: Settings,
-    /// Whether the models' lights shine, and whether they cast shadows.
+    /// `None` if the models' own lights are off, or else whether they cast shadows.
     model_lights: Option<bool>,
-    /// It is there until the batch has ended.
+    /// `Some` until the batch has ended.
     cache: Option<Box<SceneCache>>,
 }
 
 impl<'a> ModelBatch<'a> {
-    /// Starts a batch. An 8-bit target gets tone-mapped sRGB, and a float target gets linear light,
-    /// for [`Finish`](super::Finish).
+    /// Starts a batch. An 8-bit target receives tone-mapped sRGB. A float target receives linear HDR colour, for
+    /// [`Finish`](super::Finish) to tone-map.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the camera or an option is not
-    ///   finite, or the camera has no inverse; [`OutOfRange`](crate::ErrorKind::OutOfRange) for an
-    ///   option past its limit.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target has no depth, if
-    ///   several are bound, or if the projection is reversed and the depth drawn so far is not, or the other way round.
-    /// - Those of [`add_light`](Self::add_light).
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a camera matrix or an option is not finite, or a
+    ///   camera matrix is not invertible; [`OutOfRange`](crate::ErrorKind::OutOfRange) if an option is outside its
+    ///   range.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target has no depth buffer, if several
+    ///   targets are bound, or if reversed and ordinary depth would be mixed in the target.
+    /// - The errors of [`add_light`](Self::add_light).
     pub fn begin(device: &'a mut GraphicsDevice, options: SceneOptions<'_>) -> Result<Self> {
         device.require(Capability::ModelBatch)?;
         let has_depth = device.target_formats().1 != DepthFormat::None;
@@ -95,33 +95,33 @@ impl<'a> ModelBatch<'a> {
         }
     }
 
-    /// Adds a light. It shines on all of the batch, on what has been drawn already too.
+    /// Adds a light. It lights the whole batch, including models that were added earlier.
     ///
     /// # Errors
     ///
-    /// Each names the light by its number in the batch.
+    /// Each error names the light by its index in the batch.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if one of its values is not finite, is
-    ///   negative, or makes no cone.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1,024 lights, 32 that cast shadows, or 2
-    ///   directional ones that do.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, the colour or intensity
+    ///   is negative, or the direction, range or cone angles are invalid.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) above 1,024 lights, 32 shadow-casting lights, or 2
+    ///   shadow-casting directional lights.
     pub fn add_light(&mut self, light: Light) -> Result<()> {
         self.cache.as_mut().expect("the batch lives").lights.push(light)
     }
 
-    /// Adds a model, and its lights. The pose, the look and a shader's values are taken as they are now,
-    /// so all can be changed for the next draw.
+    /// Adds a model and its lights. The pose, the overrides and any shader's values are captured by this call, so
+    /// they can be changed for the next draw.
     ///
     /// # Errors
     ///
-    /// A refused draw adds nothing, and the batch goes on.
+    /// A failed draw adds nothing, and the batch stays usable.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's, or the
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose belongs to another model, or the
     ///   placement or a material is not finite.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity or a depth layer past its limit, if
-    ///   a shader is given for a material that the model lacks, or if the batch is full.
-    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if the model is another device's.
-    /// - Those of [`add_light`](Self::add_light), for the model's lights.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the opacity or depth layer is outside its range, a shader
+    ///   is assigned to a material that the model lacks, or the batch is full.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the model.
+    /// - The errors of [`add_light`](Self::add_light), for the model's lights.
     #[inline]
     pub fn draw<'m, 'p>(
         &mut self,
@@ -144,8 +144,9 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Adds the level of detail that suits a model's size on screen, and returns its number. That is `None`
-    /// below the cutoff. `state` is the object's own, and `pose` is one of the finest level.
+    /// Adds the level of detail that suits the object's screen size, and returns its index, or `None` below the cutoff.
+    ///
+    /// `state` is this object's own, kept between frames. `pose` is a pose of the most detailed model.
     ///
     /// # Errors
     ///
@@ -178,15 +179,15 @@ impl<'a> ModelBatch<'a> {
         Ok(picked)
     }
 
-    /// Adds all the models of a set, and those of their lights that reach the view.
+    /// Adds the models of a [`PlacementSet`], and those of their lights that reach the view.
     ///
     /// # Errors
     ///
-    /// A refused draw adds nothing, and the batch goes on.
+    /// A failed draw adds nothing, and the batch stays usable.
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the batch is full.
-    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if a model is another device's.
-    /// - Those of [`add_light`](Self::add_light), for the models' lights.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made one of the models.
+    /// - The errors of [`add_light`](Self::add_light), for the models' lights.
     pub fn draw_set(&mut self, set: &PlacementSet) -> Result<()> {
         self.or_nothing(|device, cache, camera, model_lights| {
             let SceneCache { queue, sets, lights, .. } = cache;
@@ -214,17 +215,17 @@ impl<'a> ModelBatch<'a> {
         billboards.push_billboard(&self.settings.camera, &material, billboard)
     }
 
-    /// Adds billboards of one material.
+    /// Adds billboards that share one material.
     ///
     /// # Errors
     ///
-    /// A refused call adds none of them, and the batch goes on. An error names a billboard by its number.
+    /// A failed call adds no billboards, and the batch stays usable. An error names the billboard by its index.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, an intensity or
-    ///   the softness is negative, or an axis has no length.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity outside 0 to 1, a source that is not
-    ///   inside the texture, or past 4,194,304 in view.
-    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if the texture is another device's, and
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, an intensity or the
+    ///   softness is negative, or an axis has zero length.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity outside 0 to 1, a source rectangle outside the
+    ///   texture, or more than 4,194,304 billboards in view.
+    /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the texture, and
     ///   [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it is the bound target.
     pub fn draw_billboards(
         &mut self,
@@ -240,8 +241,8 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Adds a strip through some points that turns its face to the camera. Its texture runs along it from left
-    /// to right, and each of its segments is sorted as a billboard is.
+    /// Adds a ribbon (trail): a camera-facing strip through `points`. The texture's U runs along the strip, and
+    /// each segment is sorted like a billboard.
     ///
     /// # Errors
     ///
@@ -257,14 +258,14 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Adds lines, which are unlit and sorted as billboards are.
+    /// Adds unlit lines, which are sorted like billboards.
     ///
     /// # Errors
     ///
-    /// A refused call adds none of them, and the batch goes on. An error names a line by its number.
+    /// A failed call adds no lines, and the batch stays usable. An error names the line by its index.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an end is not finite.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a width past its limits, or if the batch is full.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an end point is not finite.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a width is outside its range, or the batch is full.
     pub fn draw_lines(&mut self, lines: impl IntoIterator<Item = Line>) -> Result<()> {
         self.quads_or_nothing(|device, SceneCache { billboards, queue, .. }, camera| {
             lines.into_iter().enumerate().try_for_each(|(number, line)| {
@@ -274,19 +275,19 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Adds a decal. It is painted onto all of the batch that [takes decals](ModelPlacement::with_decals), onto what
-    /// has been drawn already too.
+    /// Adds a decal. It is projected onto every mesh in the batch that [receives
+    /// decals](ModelPlacement::with_decals), including those added earlier.
     ///
     /// # Errors
     ///
-    /// A refused decal is not added, and the batch goes on.
+    /// A failed call adds nothing, and the batch stays usable.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, or its box has no
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a value is not finite, or the decal's box has no
     ///   volume.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a value past its limit, past 65,536 decals in
-    ///   view, for an image of more than 4096 texels a side, or if the different images in view do not fit
-    ///   in 8192 by 8192.
-    /// - As for a [billboard's](Self::draw_billboards) texture.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a value is outside its range, more than 65,536 decals are
+    ///   in view, an image is over 4096 texels a side, or the distinct images in view do not fit in an atlas of
+    ///   8192×8192.
+    /// - The texture errors of [`draw_billboards`](Self::draw_billboards).
     pub fn draw_decal(&mut self, decal: Decal<'_>) -> Result<()> {
         let decals = &mut self.cache.as_mut().expect("the batch lives").decals;
         decals.push(self.device, &self.settings.camera, &decal).map_err(|e| e.about("the decal"))
@@ -305,7 +306,7 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Takes back all that `add` has added if it fails.
+    /// Runs `add`, and rolls back everything that it added if it fails.
     #[inline(always)]
     fn or_nothing(
         &mut self,
@@ -319,29 +320,28 @@ impl<'a> ModelBatch<'a> {
         })
     }
 
-    /// Draws it all. The device's stencil, scissor, fill mode and colour mask apply, and its states
-    /// are left as they were. Dropping a batch ends it too, and then the next `present` reports any
-    /// error.
+    /// Ends the batch, and draws everything in it.
+    ///
+    /// The device's stencil, scissor, fill mode and colour mask apply, and its states are restored afterwards.
+    /// Dropping a batch also ends it, and the next `present` then reports any error.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a material needs more textures than a shader
-    ///   can have, the shadow maps are too large, or the lights or the decals together cover the view
-    ///   more than 600 times.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a
-    ///   [`SurfaceShader`](super::SurfaceShader)'s texture had not been set at its draw.
-    /// - Those of [`GraphicsDevice::draw_primitives`].
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a material needs more textures than a shader can bind, the
+    ///   shadow atlas is too large, or the lights or the decals together cover the view more than 600 times.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if a [`SurfaceShader`](super::SurfaceShader)'s
+    ///   texture was not set when its model was added.
+    /// - The errors of [`GraphicsDevice::draw_primitives`].
     pub fn end(mut self) -> Result<()> {
         self.finish()
     }
 
-    /// Ends the batch, and returns the scene's depth for a shader of your own to read, whether or not the
-    /// target has samples.
+    /// Ends the batch, and returns the scene's linear depth as a texture for your own shaders. The target may be
+    /// multisampled.
     ///
-    /// The texture is of [`SurfaceFormat::Single`](crate::SurfaceFormat::Single), and has a texel for each of
-    /// the viewport's pixels. That holds how far in front of the eye the surface there lies, along the
-    /// camera's axis. Where there is none it holds the far plane's distance, or 10³⁰. It stays as it is for as
-    /// long as you keep it.
+    /// The texture has [`SurfaceFormat::Single`](crate::SurfaceFormat::Single), with one texel for each pixel of
+    /// the viewport. A texel is the surface's distance along the camera's view axis. Where nothing was drawn it is
+    /// the far plane's distance, or 10³⁰ if that is infinite. The texture is not overwritten while you keep it.
     ///
     /// # Errors
     ///
@@ -369,7 +369,7 @@ impl<'a> ModelBatch<'a> {
 }
 
 impl SceneCache {
-    /// Checks a draw, and adds its model's lights if they shine.
+    /// Validates a draw, and adds the model's lights if model lights are on.
     #[inline(always)]
     fn place<'m>(
         &mut self,

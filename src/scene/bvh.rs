@@ -1,16 +1,16 @@
-//! A bounding volume hierarchy that takes insertions and removals.
+//! A dynamic bounding volume hierarchy, with insertion and removal.
 //!
-//! It is a binary radix tree over the Morton codes of the boxes' centres. So it needs no balancing, and
-//! its shape does not depend on the order of the edits. Boxes of very different sizes lie in different
-//! branches, where a large one cannot widen the nodes above the small ones.
+//! It is a binary radix tree over the Morton codes of the boxes' centres, so it needs no balancing, and its shape
+//! does not depend on the order of the edits. Boxes of very different sizes go in different branches, so that a
+//! large box cannot enlarge the nodes above small ones.
 
 use slab::Slab;
 
 use super::frustum::{Aabb, Extent, Frustum, Overlap};
 
-/// The bits of a leaf's number, which ends its key and makes that unique.
+/// The low bits of a key, which contain the leaf's number and make the key unique.
 const NUMBER_BITS: u32 = 22;
-/// Centres are told apart to 1/256 of a unit, within 8 million of the origin. Others are only found slower.
+/// Centres are quantised to 1/256 of a unit, within 8 million units of the origin. Beyond that, queries are slower.
 const CELLS_PER_UNIT: f32 = 256.0;
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ struct Node {
 #[derive(Clone, Copy)]
 enum Link {
     Leaf(u32),
-    /// The keys below first differ in this bit, which chooses the child.
+    /// `bit` is the highest bit in which the keys of this subtree differ, and it selects the child.
     Branch {
         bit: u8,
         children: [u32; 2],
@@ -35,7 +35,7 @@ pub(super) struct Bvh {
     root: Option<u32>,
 }
 
-/// The size in powers of 8, the Morton code, and the number.
+/// A leaf's key: its size class in powers of 8, its Morton code, and its number.
 fn key_of(extent: &Extent, number: u32) -> u128 {
     let spread = |value: u32| {
         let by_four = |nibble: u32| {
@@ -56,7 +56,7 @@ fn side(key: u128, bit: u8) -> usize {
 }
 
 impl Bvh {
-    /// `number` is below 2²², and no other leaf has it.
+    /// `number` must be unique and below 2²².
     pub fn insert(&mut self, aabb: &Aabb, number: u32) {
         let extent = Extent::from(aabb);
         let (key, leaf) = (
@@ -89,12 +89,12 @@ impl Bvh {
         self.nodes[place].link = Link::Branch { bit, children };
     }
 
-    /// Of a leaf that was inserted with this box.
+    /// `aabb` must be the box that the leaf was inserted with.
     pub fn remove(&mut self, aabb: &Aabb, number: u32) {
         self.root = self.root.and_then(|root| self.without(root, key_of(&aabb.into(), number)));
     }
 
-    /// What takes the place of a node once the leaf below it is gone.
+    /// Removes the leaf with `key` from a subtree, and returns the subtree's new root.
     fn without(&mut self, node: u32, key: u128) -> Option<u32> {
         let Link::Branch { bit, mut children } = self.nodes[node as usize].link else {
             self.nodes.remove(node as usize);
@@ -116,7 +116,7 @@ impl Bvh {
         self.root.map_or(Extent::EMPTY, |root| self.nodes[root as usize].extent)
     }
 
-    /// Appends the numbers of the leaves that touch a frustum.
+    /// Appends the numbers of the leaves that intersect a frustum.
     pub fn find(&self, frustum: &Frustum, found: &mut Vec<u32>) {
         self.root.inspect(|&root| self.find_below(root, frustum, found));
     }
@@ -144,7 +144,7 @@ impl Bvh {
         }
     }
 
-    /// Widens `all` by the leaves that count. What holds for a node must hold for the leaves below it.
+    /// Expands `all` to include every leaf that is not ignored. An ignored node's whole subtree is skipped.
     pub fn widen(&self, all: &mut Extent, is_ignored: &impl Fn(&Aabb) -> bool) {
         self.root.inspect(|&root| self.widen_below(root, all, is_ignored));
     }
@@ -176,7 +176,7 @@ mod tests {
             let number = random.usize(..boxes.len());
             boxes[number].take().inspect(|old| bvh.remove(old, number as u32));
             if random.u8(..4) > 0 {
-                // Many share a place, and some lie past the grid.
+                // Many boxes share a position, and some lie outside the quantisation range.
                 let scale = [0.25, 1.0, 1e7][random.usize(..3)];
                 let center = Vec3A::from([(); 3].map(|()| random.i8(-8..8) as f32 + 0.125)) * scale;
                 let half = Vec3A::splat([0.0, 0.5, 16.0][random.usize(..3)]);

@@ -1,4 +1,4 @@
-//! What a device keeps for scenes from frame to frame.
+//! The scene renderer's resources and scratch memory, which the device keeps between frames.
 
 use std::time::{Duration, Instant, SystemTime};
 
@@ -28,10 +28,10 @@ use crate::graphics::{
     SurfaceFormat, Texture2D, TextureOptions,
 };
 
-/// Targets of this many sizes are kept, so that split screens do not make them anew in each frame.
+/// How many sizes of a target are cached, so that a split screen does not recreate them every frame.
 const KEPT_SIZES: usize = 4;
 
-/// The lists whose length follows the queue's.
+/// The lists whose length is proportional to the queue's.
 #[derive(Default)]
 pub(super) struct FrameLists {
     pub history: CasterHistory,
@@ -45,7 +45,7 @@ pub(super) struct FrameLists {
 #[derive(Default)]
 pub(super) struct SceneCache {
     pub queue: Queue,
-    /// The sets that have been drawn, which the shadow maps take their casters from.
+    /// The sets drawn in this batch, which the shadow pass queries for casters.
     pub sets: DrawnSets,
     pub billboards: Billboards,
     pub decals: Decals,
@@ -59,11 +59,11 @@ pub(super) struct SceneCache {
     pub programs: Programs,
     pub backdrops: Backdrops,
     pub bloom: SizeCache<Vec<RenderTarget2D>>,
-    /// These are large, and a window that is being dragged goes through many sizes.
+    /// `Finish`'s HDR targets. Few are kept, since they are large and a window resize goes through many sizes.
     pub light: SizeCache<RenderTarget2D, (UVec2, RenderTargetOptions), 2>,
-    /// The finished picture before FXAA, and after it.
+    /// The tone-mapped image before and after FXAA.
     pub encoded: SizeCache<RenderTarget2D, (UVec2, u8)>,
-    /// The built-in one, and a black one.
+    /// The built-in environment, and a black one.
     environments: [Option<Environment>; 2],
     brdf_lut: Option<Texture2D>,
     queue_bytes: HighWaterMark,
@@ -85,12 +85,12 @@ impl SceneCache {
         device.keep_scratch(self);
     }
 
-    /// The bytes that its longest lists use, and those that they have room for.
+    /// The used bytes and the capacity of the largest lists.
     fn bytes(&self) -> [usize; 2] {
         [0, 1].map(|kind| self.queue.bytes()[kind] + self.billboards.bytes()[kind])
     }
 
-    /// The built-in one is not made for a scene that gives it no strength.
+    /// The built-in environment, or a black one if `is_dark`, which avoids prefiltering.
     pub fn environment(
         &mut self,
         device: &mut GraphicsDevice,
@@ -103,7 +103,7 @@ impl SceneCache {
         })
     }
 
-    /// What `cna_BrdfLut` holds. It is copied out of its target, as a sky is, to outlast a suspend.
+    /// The texture for `cna_BrdfLut`. It is copied out of its render target, as a sky is, to survive a system suspend.
     pub fn brdf_lut(&mut self, device: &mut GraphicsDevice) -> Result<Texture2D> {
         if let Some(known) = &self.brdf_lut {
             return Ok(known.clone());
@@ -141,12 +141,13 @@ impl Scratch for SceneCache {
     }
 }
 
-/// NVIDIA's Linux driver loses the contents of render targets in a suspend, during which only the wall clock runs.
+/// Detects a system suspend, during which only the wall clock runs. NVIDIA's Linux driver loses the contents of
+/// render targets in one.
 #[derive(Default)]
 pub(super) struct SleepWatch(Option<(Instant, SystemTime)>);
 
 impl SleepWatch {
-    /// Since the last call.
+    /// Whether the system has been suspended since the last call.
     pub fn has_slept(&mut self) -> bool {
         let (now, date) = (Instant::now(), SystemTime::now());
         self.0.replace((now, date)).is_some_and(|(then, earlier)| {
@@ -156,7 +157,7 @@ impl SleepWatch {
     }
 }
 
-/// What has been made for the last few sizes of picture, and whether it has been used since the last trim.
+/// An LRU cache of resources by viewport size. Each entry records whether it has been used since the last trim.
 pub(super) struct SizeCache<T, K = UVec2, const KEPT: usize = KEPT_SIZES>(Vec<(K, T, bool)>);
 
 impl<T, K, const KEPT: usize> Default for SizeCache<T, K, KEPT> {
@@ -177,7 +178,7 @@ impl<T, K: PartialEq, const KEPT: usize> SizeCache<T, K, KEPT> {
         Ok(&self.0[0].1)
     }
 
-    /// Drops what has not been used since the last time. Returns whether there was any.
+    /// Drops the entries that were not used since the last trim, and returns whether there were any.
     pub fn trim(&mut self) -> bool {
         let count = self.0.len();
         self.0.retain_mut(|entry| std::mem::take(&mut entry.2));

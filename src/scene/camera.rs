@@ -1,4 +1,4 @@
-//! A view of the world.
+//! A batch's camera: its matrices, frustum and depth convention.
 
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4, dvec3, dvec4};
 
@@ -6,21 +6,21 @@ use super::frustum::{Aabb, Frustum, planes_of};
 use crate::error::{Result, ensure};
 use crate::graphics::CompareFunction;
 
-/// Turns the depth of clip space round.
+/// Reverses clip-space depth, so that 0 and 1 swap.
 pub(super) const REVERSE: DMat4 =
     DMat4::from_cols(DVec4::X, DVec4::Y, DVec4::NEG_Z, dvec4(0.0, 0.0, 1.0, 1.0));
 
 #[derive(Clone, Copy)]
 pub(super) struct Camera {
-    /// Its depth rises from 0 to 1, even if that of the user's projection falls.
+    /// Depth runs from 0 at the near plane to 1 at the far plane, even if the user's projection is reversed.
     pub view_projection: DMat4,
-    /// Whether the target's depth falls from 1 to 0.
+    /// Whether the target uses reversed depth, with 1 at the near plane.
     pub is_reversed: bool,
     pub frustum: Frustum,
-    /// From the eye's space to the world, and from clip space to the eye's.
+    /// From view space to world space, and from clip space to view space.
     pub to_world: DMat4,
     pub from_clip: DMat4,
-    /// What `cna_Eye`, `cna_ViewDepth` and `cna_ViewWinding` hold, were the shaders' origin the world's.
+    /// The values of `cna_Eye`, `cna_ViewDepth` and `cna_ViewWinding`, relative to the world origin.
     pub eye: Vec4,
     pub depth: Vec4,
     pub winding: f32,
@@ -57,7 +57,7 @@ impl Camera {
             from_clip,
             eye: eye.as_vec4(),
             depth: -view.row(2),
-            // A right-handed projection turns Z round, and so is a mirror itself.
+            // A right-handed projection flips Z, so it is itself a mirror.
             winding: -(to_world.determinant() * from_clip.determinant()).signum() as f32,
             is_perspective,
         };
@@ -77,17 +77,17 @@ impl Camera {
         Ok(camera)
     }
 
-    /// From the world to the clip space that is drawn in.
+    /// From world space to the target's clip space, with reversed depth if the target has that.
     pub fn target_clip(&self) -> DMat4 {
         if self.is_reversed { REVERSE * self.view_projection } else { self.view_projection }
     }
 
-    /// The sign of a change in the target's depth that leads away from the eye.
+    /// The sign of a change in the target's depth away from the camera.
     pub fn away(&self) -> f32 {
         if self.is_reversed { -1.0 } else { 1.0 }
     }
 
-    /// The depth test that passes what is no further than the target's depth.
+    /// The depth test that passes nearer or equal depths.
     pub fn depth_test(&self) -> CompareFunction {
         if self.is_reversed { CompareFunction::GreaterEqual } else { CompareFunction::LessEqual }
     }
@@ -97,24 +97,24 @@ impl Camera {
         self.depth.dot(point.extend(1.0))
     }
 
-    /// It is not of unit length.
+    /// The direction from a point to the camera, not normalised.
     #[inline]
     pub fn way_to_eye(&self, point: Vec3A) -> Vec3A {
         Vec3A::from_vec4(self.eye) - point * self.eye.w
     }
 
-    /// A point of clip space, in the eye's.
+    /// Transforms a point from normalised device coordinates to view space.
     pub fn unprojected(&self, clip: DVec3) -> DVec3 {
         let point = self.from_clip * clip.extend(1.0);
         point.truncate() / point.w
     }
 
-    /// How far in front of the eye a depth of clip space lies. It may be infinite.
+    /// The view depth of a clip-space depth. It may be infinite.
     pub fn depth_at(&self, z: f64) -> f64 {
         depth_at(self.from_clip, z)
     }
 
-    /// The corners of the picture at a depth in front of the eye, in the eye's space.
+    /// The view-space corners of the frustum at a view depth.
     pub fn corners_at(&self, depth: f64) -> [DVec3; 4] {
         [(-1.0, -1.0), (1.0, -1.0), (-1.0, 1.0), (1.0, 1.0)].map(|(x, y)| {
             let [near, further] = [0.0, 0.5].map(|z| self.unprojected(dvec3(x, y, z)));
@@ -122,24 +122,24 @@ impl Camera {
         })
     }
 
-    /// Half the picture's diagonal at a depth.
+    /// Half the frustum's diagonal at a view depth.
     pub fn radius_at(&self, depth: f64) -> f64 {
         let [first, .., last] = self.corners_at(depth);
         first.distance(last) / 2.0
     }
 
-    /// How much that grows with each unit of depth.
+    /// How much `radius_at` grows per unit of depth.
     pub fn widening(&self) -> f64 {
         if self.is_perspective { self.radius_at(1.0) } else { 0.0 }
     }
 
-    /// The middle of the picture at a depth, in the world.
+    /// The world-space centre of the frustum at a view depth.
     pub fn center_at(&self, depth: f64) -> DVec3 {
         let [first, .., last] = self.corners_at(depth);
         self.to_world.transform_point3(first.midpoint(last))
     }
 
-    /// The least and the greatest depth of what is in view of a box.
+    /// The minimum and maximum view depth of the part of a box that is inside the frustum.
     pub fn depths_in_view(&self, aabb: &Aabb) -> Option<[f64; 2]> {
         let mut range: Option<[f64; 2]> = None;
         let mut add = |depth: f64| {
@@ -149,7 +149,7 @@ impl Camera {
         aabb.clip(&planes_of(self.view_projection), |at| {
             add(self.depth.as_dvec4().dot(at.extend(1.0)))
         });
-        // An end of the view that no face cuts lies wholly inside the box or outside it.
+        // If no face of the box cuts the near or far plane, that plane is wholly inside or outside the box.
         for depth in [0.0, 1.0].map(|z| self.depth_at(z)) {
             let offset = self.center_at(depth) - aabb.center.as_dvec3();
             if offset.abs().cmple(aabb.half.as_dvec3()).all() {
@@ -159,7 +159,7 @@ impl Camera {
         range
     }
 
-    /// From a point of the near plane in clip space to the way in which the eye looks through it.
+    /// The matrix from a clip-space point on the near plane to the world-space view direction through it.
     pub fn clip_to_direction(&self) -> DMat4 {
         let mut to_eye = self.from_clip;
         if !self.is_perspective {
@@ -172,15 +172,16 @@ impl Camera {
     }
 }
 
-/// Whether depth 1 is the near plane. That must not lie behind the eye, or a left-handed projection would pass.
+/// Whether depth 1 is the near plane. That plane must not be behind the camera, or a left-handed projection would pass.
 fn is_reversed(from_clip: DMat4) -> bool {
     let [near, further] = [1.0, 0.5].map(|z| depth_at(from_clip, z));
     near < further && near >= -1e-6 * further
 }
 
-/// A projection whose depth runs from −1 to 1, as OpenGL's does, is also one whose depth runs from 0 to 1
-/// and whose near plane lies further off. So only the distance of that plane can tell which was meant:
-/// people give round ones. This returns the projection with depth from 0 to 1.
+/// Converts an OpenGL projection, with depth from −1 to 1, to depth from 0 to 1, and returns any other unchanged.
+///
+/// An OpenGL projection is also a valid 0-to-1 projection with a more distant near plane. So only the near plane's
+/// distance can tell which was meant, and people choose round numbers.
 fn with_depth_from_zero(projection: DMat4) -> DMat4 {
     let from_clip = projection.inverse();
     let [as_opengl, as_direct3d, far] = [-1.0, 0.0, 1.0].map(|z| depth_at(from_clip, z));
@@ -188,10 +189,10 @@ fn with_depth_from_zero(projection: DMat4) -> DMat4 {
         let unit = 10f64.powf((depth.abs() * 1.001).log10().floor() - 1.0);
         depth.abs() <= slack || (depth - (depth / unit).round() * unit).abs() <= slack
     };
-    // An orthographic matrix holds the near plane only as precisely as the far one.
+    // An orthographic matrix stores the near plane only as precisely as the far one.
     let is_perspective = projection.z_axis.w != 0.0;
     let slack = 2e-7 * if is_perspective { as_opengl } else { far.abs() };
-    // An orthographic view may well be cut open midway, but it seldom starts far off.
+    // An orthographic near plane may well cut through the scene, but it is seldom far from the camera.
     let is_opengl = is_round(as_opengl, slack)
         && !is_round(as_direct3d, 2.0 * slack)
         && (is_perspective || as_opengl.abs() <= far / 20.0 && as_opengl.abs() > slack);
@@ -199,7 +200,7 @@ fn with_depth_from_zero(projection: DMat4) -> DMat4 {
     if is_opengl { halve * projection } else { projection }
 }
 
-/// How far in front of the eye a depth of clip space lies. It may be infinite.
+/// The view depth of a clip-space depth. It may be infinite.
 fn depth_at(from_clip: DMat4, z: f64) -> f64 {
     let point = from_clip * dvec4(0.0, 0.0, z, 1.0);
     if point.w > 0.0 { -point.z / point.w } else { f64::INFINITY }

@@ -1,7 +1,7 @@
-//! Where along the view a directional light's shadow maps begin and end.
+//! The split distances of a directional light's shadow cascades.
 //!
-//! They are fitted to the depths at which a shadow can be seen, and not to the near and far planes. The
-//! fit moves in coarse steps, and keeps the last frame's while that serves, so that edges stay still.
+//! Cascades are fitted to the depth range in which shadows are visible, and not to the near and far planes. The fit
+//! is quantised, and the last frame's is kept while it is adequate, so that shadow edges stay still.
 
 use glam::{BVec3A, Vec3, Vec3A, Vec4};
 
@@ -11,31 +11,31 @@ use super::frustum::{Aabb, Extent};
 use super::options::ShadowOptions;
 use super::queue::Queue;
 
-/// The last part of a cascade, over which it blends into the next.
+/// The fraction at the end of a cascade over which it blends into the next.
 const BLEND: f64 = 0.1;
-/// The fits that are remembered from one frame to the next: one for each camera.
+/// How many fits are remembered between frames, one for each camera.
 const MAX_FITS: usize = 8;
 
-/// As `min`, without its care for NaN.
+/// A faster `min` that does not handle NaN.
 #[inline]
 fn lesser(a: f64, b: f64) -> f64 {
     if b < a { b } else { a }
 }
 
-/// The surfaces in view that can show a shadow.
+/// The bounds of the shadow receivers in view.
 #[derive(Clone, Copy)]
 pub(super) struct Receivers {
     pub bounds: Aabb,
-    /// Depths in front of the eye.
+    /// The minimum and maximum view depth.
     pub nearest: f64,
     furthest: f64,
-    /// A box around the eye, as a room's or a terrain's is, says little about how near its surface comes.
-    /// This takes such a box to start at a thousandth of its depth.
+    /// An estimate of the nearest visible depth. A box that contains the camera, such as a room's or a terrain's,
+    /// says little about how near its surface is, so it counts as starting at a thousandth of its far depth.
     likely_nearest: f64,
 }
 
 impl Receivers {
-    /// `billboards` holds those that are lit.
+    /// `billboards` is the bounds of the lit billboards.
     pub fn new(queue: &Queue, billboards: Option<Aabb>, camera: &Camera) -> Self {
         let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
         let (radius, widening) = (camera.radius_at(near), camera.widening());
@@ -43,7 +43,7 @@ impl Receivers {
             (Extent::EMPTY, far, near, far);
         let mut add = |aabb: &Aabb| {
             let mut depths = aabb.range_along(camera.depth).map(f64::from);
-            // Little of a large box, such as the ground's, may be in view.
+            // Only a small part of a large box, such as the ground's, may be in view.
             if depths[1] - depths[0] > radius + widening * (depths[0] - near).max(0.0) {
                 let Some(seen) = camera.depths_in_view(aabb) else { return };
                 depths = seen;
@@ -66,7 +66,7 @@ impl Receivers {
         Self { bounds: extent.aabb(), nearest, furthest, likely_nearest }
     }
 
-    /// The greatest depth at which a light that shines this way can cast a shadow on them.
+    /// The greatest view depth at which a light in this direction can cast a shadow on the receivers.
     fn furthest_shadow(
         &self,
         (queue, sets): (&Queue, &DrawnSets),
@@ -75,12 +75,12 @@ impl Receivers {
     ) -> Option<f64> {
         let direction = Vec3A::from(direction);
         let is_rising: BVec3A = direction.cmpgt(Vec3A::ZERO);
-        // Along each axis, how far the light goes from a box until it has passed them all.
+        // Along each axis, how far light travels from a caster until it has passed all the receivers.
         let room = |caster: &Aabb| {
             let bounds = &self.bounds;
             Vec3A::select(is_rising, bounds.max() - caster.min(), caster.max() - bounds.min())
         };
-        // Level ground, with nothing beneath it, shadows nothing however wide it is.
+        // Flat ground with nothing beneath it casts no visible shadow, however wide it is.
         let is_ground =
             |caster: &Aabb| (caster.flat_axes() & room(caster).cmple(caster.slack())).any();
         let mut casters = Extent::EMPTY;
@@ -98,7 +98,7 @@ impl Receivers {
     }
 }
 
-/// The depths that the maps cover.
+/// The range of view depths that the cascades cover.
 #[derive(Clone, Copy, PartialEq)]
 struct Fit {
     nearest: f64,
@@ -106,7 +106,7 @@ struct Fit {
 }
 
 impl Fit {
-    /// Widens a range of depths to the next coarse steps.
+    /// Quantises a depth range outwards.
     fn new(camera: &Camera, nearest: f64, furthest: f64) -> Self {
         let least = (furthest - nearest).max(2.0 * camera.radius_at(nearest));
         let step = (least / 4.0).log2().ceil().exp2();
@@ -117,7 +117,7 @@ impl Fit {
         Self { nearest: start, furthest: (furthest / step + 0.01).ceil() * step }
     }
 
-    /// This one, widened to hold `needed`, unless that would make the maps much coarser than its own.
+    /// This fit, extended to contain `needed`, or `None` if that would make the cascades much coarser than `needed`.
     fn kept_for(self, needed: Self, camera: &Camera) -> Option<Self> {
         let (nearest, furthest) =
             (self.nearest.min(needed.nearest), self.furthest.max(needed.furthest));
@@ -129,12 +129,12 @@ impl Fit {
 
 #[derive(Default)]
 pub(super) struct Cascades {
-    /// The depth at which the first starts.
+    /// The view depth at which the first cascade starts.
     start: f64,
-    /// What `cna_CascadeBlends` and `cna_CascadeEnds` hold.
+    /// The values of `cna_CascadeBlends` and `cna_CascadeEnds`.
     pub blends: Vec4,
     pub ends: Vec4,
-    /// Of the last frame, and of this one.
+    /// The fits of the last frame and of this one.
     fits: [Vec<Fit>; 2],
 }
 
@@ -144,13 +144,13 @@ impl Cascades {
         self.fits[1].clear();
     }
 
-    /// The depths that one covers, with the stretch over which the one before blends into it.
+    /// A cascade's depth range, including the part where the previous cascade blends into it.
     pub fn depths(&self, cascade: usize) -> [f64; 2] {
         let from = cascade.checked_sub(1).map_or(self.start, |last| self.blends[last].into());
         [from, self.ends[cascade].into()]
     }
 
-    /// `suns` has the direction of each light.
+    /// `suns` yields the direction of each shadow-casting directional light.
     pub fn fit(
         &mut self,
         options: &ShadowOptions,
@@ -164,13 +164,13 @@ impl Cascades {
         let mut nearest = receivers.nearest.min(limit);
         let furthest = shadows.fold(nearest, f64::max).min(receivers.furthest).min(limit);
         if camera.is_perspective {
-            // No map is spent on the first inches of a long view.
+            // Do not spend a cascade on the first centimetres of a long view.
             nearest = nearest.max(receivers.likely_nearest.max(1.0).min(furthest / 64.0));
         }
         let needed = Fit::new(camera, nearest, furthest);
         let [last, these] = &mut self.fits;
         let kept = last.iter().filter_map(|fit| fit.kept_for(needed, camera));
-        // Of several cameras' fits, this camera's own has had to change least.
+        // With several cameras, this camera's previous fit is the one that needed the least change.
         let change = |fit: &Fit| (!last.contains(fit), (fit.furthest - fit.nearest).to_bits());
         let fit = kept.min_by_key(change).unwrap_or(needed);
         if these.len() < MAX_FITS {
@@ -188,14 +188,14 @@ impl Cascades {
             if share >= 1.0 || !camera.is_perspective {
                 return near + (far - near) * share.min(1.0);
             }
-            // Even ratios suit perspective, and even lengths suit what a player looks at. In a very long
-            // view the last map takes all the rest, so that the near ones stay fine.
+            // Mix logarithmic splits, which suit perspective, with uniform ones, which suit what a player looks at.
+            // In a very long view the last cascade takes all the rest, so that the near ones stay sharp.
             let by_ratio = near * (far / near).min(1024.0).powf(share);
             0.75 * by_ratio + 0.25 * (near + (far.min(64.0 * near) - near) * share)
         };
         for cascade in 0..4 {
             let (from, to) = (split(cascade), split(cascade + 1));
-            // The last fades only where shadows go on beyond it.
+            // The last cascade fades out only if shadows would continue beyond it.
             let fades =
                 cascade + 1 < options.cascades || limit < fit.furthest.min(camera.depth_at(1.0));
             self.ends[cascade as usize] = to as f32;

@@ -1,4 +1,4 @@
-//! Finds where the casters differ from those of the last batch that had shadows.
+//! Finds the shadow casters that have changed since the last batch that had shadows.
 
 use foldhash::HashMap;
 
@@ -8,29 +8,29 @@ use super::frustum::{Aabb, Extent};
 use super::queue::{Drawn, Queue};
 use crate::graphics::{GraphicsDevice, digest, next_revision};
 
-/// A digest of all that its shadow depends on, and its box.
+/// A hash of everything that a caster's shadow depends on, and its bounds.
 type Caster = (u64, Aabb);
 
-/// In place of a digest. It equals no other, and not itself.
+/// A special hash that always counts as changed.
 const MOVING: u64 = 0;
 
 #[derive(Default)]
 pub(super) struct CasterHistory {
-    /// Those outside a set: in the last batch, and in this one.
+    /// The casters that are not in a set, for the last batch and for this one.
     casters: [Vec<Caster>; 2],
-    /// The revision of each set, and the box around its casters.
+    /// Each set's revision, and the bounds of its casters.
     sets: Vec<(u64, Extent)>,
     revision: u64,
     sleep: SleepWatch,
-    /// For each group, the digest of all but a placement that its shadow depends on.
+    /// For each group, a hash of everything that its shadow depends on, except the placement.
     shapes: Vec<u64>,
-    /// The casters that are no longer at their place in the list, and whether they are elsewhere in it.
+    /// The casters that are no longer at the same index in the list, and whether each was found at another.
     displaced: HashMap<u64, bool>,
     changes: Vec<Aabb>,
 }
 
 impl CasterHistory {
-    /// Returns boxes that hold each caster that has come, gone or changed, or `None` if all must be drawn again.
+    /// Returns boxes around every added, removed or changed caster, or `None` if all shadows must be redrawn.
     pub fn advance(
         &mut self,
         device: &GraphicsDevice,
@@ -67,7 +67,7 @@ impl CasterHistory {
                 (mesh.serial ^ u64::from(opacity) << 32, self.shapes[mesh.group as usize], x, y, z);
             let pose: &[u8] = match group.pose_length {
                 0 => return (digest(placed), item.aabb),
-                // A crowd's poses take long to read, and its boxes show that they have changed.
+                // Hashing a crowd's poses is slow, and a changed box already proves a change.
                 _ if before.get(index).is_some_and(|old| old.1 != item.aabb) => {
                     return (MOVING, item.aabb);
                 }
@@ -80,7 +80,7 @@ impl CasterHistory {
     }
 
     fn compare_casters(&mut self) {
-        /// Those of `list` that `other` does not have at the same place.
+        /// The casters of `list` that `other` does not have at the same index.
         fn displaced<'a>(
             list: &'a [Caster],
             other: &'a [Caster],

@@ -1,4 +1,4 @@
-//! Copies of a target's depth that a shader can read, whether or not the target has samples.
+//! Copies of a target's depth buffer that a shader can sample, whether or not the target is multisampled.
 
 use glam::{DMat4, DVec4, UVec2, Vec4, dvec4};
 
@@ -9,7 +9,7 @@ use crate::graphics::{
     DepthFormat, GraphicsDevice, RenderTarget2D, RenderTargetOptions, SurfaceFormat, TargetCopies,
 };
 
-/// A target that is drawn into for its depth alone.
+/// A render target for depth-only passes.
 pub(super) fn depth_target(
     device: &mut GraphicsDevice,
     size: UVec2,
@@ -28,23 +28,23 @@ pub(super) fn plain_target(
     RenderTarget2D::new(device, size.x, size.y, RenderTargetOptions::new().with_format(format))
 }
 
-/// What a copy makes of a depth: the two parts of a quotient, as `shaders/scene/depth.glsl` takes them.
+/// How a copy converts depth: the numerator and denominator that `shaders/scene/depth.glsl` evaluates.
 #[derive(Clone, Copy)]
 pub(super) struct DepthScale(pub [Vec4; 2]);
 
 impl DepthScale {
-    /// The target's own depth, with the sign that makes nearer depths less.
+    /// The target's raw depth, negated if it is reversed, so that nearer is always less.
     pub fn signed(camera: &Camera) -> Self {
         Self([Vec4::Z * camera.away(), Vec4::W])
     }
 
-    /// The depth in front of the eye. `to_clip` is from the copy's own coordinates and the target's depth.
+    /// Linear view depth. `to_clip` maps the copy's texture coordinates and the target's depth to clip space.
     pub fn linear(camera: &Camera, to_clip: DMat4, is_reversed: bool) -> Self {
         let to_eye = camera.from_clip * if is_reversed { REVERSE * to_clip } else { to_clip };
         Self([-to_eye.row(2).as_vec4(), to_eye.row(3).as_vec4()])
     }
 
-    /// The same, for a copy of the bound target's viewport.
+    /// Linear view depth, for a copy of the bound target's viewport.
     pub fn linear_in_viewport(camera: &Camera, device: &GraphicsDevice) -> Self {
         let (grid, size) = (viewport_grid(device).as_dvec4(), copy_size(device).as_dvec2());
         let viewport = device.viewport();
@@ -66,7 +66,7 @@ pub(super) fn copy_size(device: &GraphicsDevice) -> UVec2 {
     device.viewport_area().size().as_uvec2().max(UVec2::ONE)
 }
 
-/// What `cna_ViewportGrid` holds.
+/// The value of `cna_ViewportGrid`.
 pub(super) fn viewport_grid(device: &GraphicsDevice) -> Vec4 {
     let corner = device.viewport_area().position().as_vec2();
     device.raster_grid() - Vec4::from((glam::Vec2::ZERO, corner))
@@ -93,19 +93,19 @@ pub(super) fn copy_depth(
     device.internal_pass(copy, |device| pass.draw(device))
 }
 
-/// Targets for the scene's depth. One that a game still holds is not used again.
+/// A pool of targets for the scene's linear depth. A target that the game still references is not reused.
 #[derive(Default)]
 pub(super) struct SceneDepths {
-    /// Each with whether it has been used since the last trim.
+    /// Each target, and whether it has been used since the last trim.
     targets: Vec<(RenderTarget2D, bool)>,
     copies: TargetCopies,
 }
 
 impl SceneDepths {
-    /// A window that is being dragged goes through many sizes.
+    /// A window resize goes through many sizes.
     const MAX_KEPT: usize = 8;
 
-    /// One of the viewport's size.
+    /// A free target of the viewport's size.
     pub fn target(&mut self, device: &mut GraphicsDevice) -> Result<RenderTarget2D> {
         let size = copy_size(device);
         let free = self.targets.iter().position(|(own, _)| own.size() == size && !own.is_shared());

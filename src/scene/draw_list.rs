@@ -1,4 +1,4 @@
-//! Sorts the items of one view into multi-draws, by counting.
+//! Groups the items of one view into multi-draws, with a counting sort.
 
 use std::ops::Range;
 
@@ -8,24 +8,24 @@ use super::placed_part::Instance;
 use super::queue::{Mesh, Queue};
 use crate::graphics::MeshRange;
 
-/// The meshes of one multi-draw, each with its count of copies, and those copies.
+/// One multi-draw: its meshes, each with its instance count, and the instances.
 pub(super) type Run<'a> = (&'a [(MeshRange, u32)], &'a [Instance]);
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Scratch memory, reused so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct DrawList {
     meshes: Vec<(MeshRange, u32)>,
     instances: Vec<Instance>,
-    /// For each row, its places in those two.
+    /// For each row, its ranges in `meshes` and `instances`.
     rows: Vec<[Range<u32>; 2]>,
-    /// For each of the queue's meshes, its count of copies and then where the next goes. Between uses all are 0.
+    /// For each of the queue's meshes, first its instance count and then its write position. All 0 between uses.
     cursors: Vec<u32>,
-    /// The queue's meshes that have any copies, each with its row.
+    /// The queue's meshes that have instances, each with its row.
     used: Vec<(u32, u32)>,
 }
 
 impl DrawList {
-    /// Within a row, meshes are in the order of their first items, and a mesh's copies keep theirs.
+    /// The sort is stable: a row's meshes are in order of first use, and a mesh's instances keep their order.
     pub fn sort(
         &mut self,
         queue: &Queue,
@@ -71,7 +71,7 @@ impl DrawList {
         used.iter().for_each(|&(mesh, _)| cursors[mesh as usize] = 0);
     }
 
-    /// The rows that the last sort gave anything, by their numbers.
+    /// The non-empty rows of the last sort, with their indices.
     pub fn runs(&self) -> impl Iterator<Item = (usize, Run<'_>)> {
         let places = |range: &Range<u32>| range.start as usize..range.end as usize;
         let rows = self.rows.iter().enumerate().filter(|(_, [meshes, _])| !meshes.is_empty());
@@ -81,7 +81,7 @@ impl DrawList {
     }
 }
 
-/// One multi-draw, whose items are given in their order.
+/// One multi-draw whose items are drawn in the order in which they are pushed.
 #[derive(Default)]
 pub(super) struct Sequence {
     meshes: Vec<(MeshRange, u32)>,

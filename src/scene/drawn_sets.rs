@@ -1,6 +1,6 @@
-//! How a batch takes from the sets that are drawn into it.
+//! Queries the `PlacementSet`s that are drawn in a batch.
 //!
-//! It copies only the items that a view needs into its own queue, and from there on treats them as any others.
+//! The batch copies only the items that a view needs into its queue, and then treats them like any other item.
 
 use std::rc::Rc;
 
@@ -19,23 +19,23 @@ use crate::effects::DrawValues;
 use crate::error::Result;
 use crate::graphics::{GraphicsDevice, next_revision};
 
-/// More changes of level than this count as one box.
+/// Above this count, the boxes of level-of-detail changes are merged into one.
 const MAX_LEVEL_CHANGES: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct DrawnSets {
-    /// Each with the stamp of its `draw_set`.
+    /// Each set, with the unique stamp of its `draw_set` call.
     sets: Vec<(Rc<Kept>, u64)>,
-    /// By a stamp and a shader's address, the shader's values at that call.
+    /// Each shader's values at a `draw_set`, keyed by the call's stamp and the shader's address.
     bindings: HashMap<(u64, u64), (Binding, Rc<DrawValues>)>,
     pub view: LodView,
-    /// Around the casters whose level of detail has changed since shadows were last drawn.
+    /// The bounds of the casters whose level of detail has changed since shadows were last drawn.
     pub level_changes: Vec<Aabb>,
     numbers: Vec<u32>,
     ordered: Vec<(u64, u32)>,
 }
 
-/// After an error from any of these, the queue must be rolled back.
+/// After an error from any of these methods, the queue must be rolled back.
 impl DrawnSets {
     pub fn clear(&mut self) {
         self.sets.clear();
@@ -46,7 +46,7 @@ impl DrawnSets {
         self.sets.iter().map(|(set, _)| &**set)
     }
 
-    /// Lists the leaves of some trees that touch a frustum, in their turns.
+    /// Lists the leaves of `trees` that intersect a frustum, in insertion order.
     fn find_in_order(&mut self, trees: &[Bvh], view: &Frustum, turn: impl Fn(usize) -> u64) {
         self.numbers.clear();
         trees.iter().for_each(|tree| tree.find(view, &mut self.numbers));
@@ -66,7 +66,7 @@ impl DrawnSets {
         self.ordered.iter().map(|&(_, number)| set.lights[number as usize].1)
     }
 
-    /// Queues what is in view of a set.
+    /// Queues a set's visible items.
     pub fn show(
         &mut self,
         device: &GraphicsDevice,
@@ -79,7 +79,7 @@ impl DrawnSets {
             let binding = shader.bind(queue.catalog.revision, &mut queue.vectors);
             self.bindings.insert((stamp, address), (binding, shader.draw_values()));
         }
-        // A shader is compiled when its kind is new, and not later, when it first comes into view.
+        // Compile a kind's shaders when it is added to the set, and not when it first comes into view.
         let count = if set.has_new_kinds.get() { usize::MAX } else { 0 };
         for (_, kind) in set.kinds.iter().take(count) {
             self.mesh_number(device, queue, stamp, &kind.group)?;
@@ -98,7 +98,7 @@ impl DrawnSets {
         Ok(())
     }
 
-    /// Queues the sets' casters that touch a frustum, and appends their numbers in the queue.
+    /// Queues the sets' casters that intersect a frustum, and appends their queue indices to `casters`.
     pub fn cast(
         &mut self,
         device: &GraphicsDevice,
@@ -121,7 +121,7 @@ impl DrawnSets {
         Ok(())
     }
 
-    /// Whether an item is of the level of detail that its placement has in this view.
+    /// Whether an item belongs to the level of detail that its placement uses in this view.
     #[inline(always)]
     fn is_picked(&mut self, set: &Kept, kept: &KeptItem) -> bool {
         let Some((slot, level)) = kept.level else { return true };
@@ -176,7 +176,7 @@ impl DrawnSets {
             queue.vectors.extend_from_slice(kept.pose.as_deref().unwrap_or_default());
             check_pose_count(&queue.vectors)?;
         }
-        // A draw's number is that of an item, and so has no top bit.
+        // An ordinary draw's placement number is an item index, so setting the top bit avoids a collision.
         let placement = (kept.turn / MAX_ITEMS as u64) as u32 | 1 << 31;
         let item = Item { instance, aabb: kept.aabb, mesh, placement, order: kept.order };
         push_item(&mut queue.items, item).inspect(|&item| kept.taken.set((stamp, item)))

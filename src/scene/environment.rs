@@ -1,4 +1,4 @@
-//! The light that comes from all around, filtered for every roughness.
+//! Image-based lighting: an environment cube map, prefiltered for each roughness.
 
 use glam::{Vec3, Vec4, vec4};
 
@@ -10,14 +10,14 @@ use crate::graphics::{
     SamplerState, SurfaceFormat, Texture2D, TextureAddressMode, TextureCube, TextureOptions,
 };
 
-/// The side of the filtered cube, and the most for a sky's.
+/// The size of the prefiltered cube map, and the maximum size of the sky's.
 const SIZE: u32 = 256;
 const MAX_SKY_SIZE: u32 = 1024;
-/// A sun can be too bright for half floats. This leaves room for sums of thousands.
+/// A sun can be too bright for half floats. This limit leaves headroom to sum thousands of samples.
 const BRIGHTEST: f32 = 1e30;
 const BRIGHTEST_IN_SKY: f32 = 65504.0;
 
-/// For each level that `cna_Environment` has, its job and that job's values.
+/// For each mip level of `cna_Environment`, the shader that filters it and that shader's parameters.
 const LEVELS: [(FullscreenShader, Vec4); 7] = [
     (FullscreenShader::SAMPLE_LOBE, vec4(0.0, 1.0, 0.0, 0.0)),
     (FullscreenShader::SAMPLE_LOBE, vec4(0.25 * 0.25, 128.0, 0.0, 0.0)),
@@ -28,10 +28,10 @@ const LEVELS: [(FullscreenShader, Vec4); 7] = [
     (FullscreenShader::SUM_LOBE, vec4(1.0, 4.0, 1.0, 0.0)),
 ];
 
-/// The light that comes from all around a scene: what metal reflects, and what fills the shadows.
-/// Clones share it.
+/// A prefiltered environment map for image-based lighting (IBL): the reflections and ambient light of a scene.
+/// Clones share the textures.
 ///
-/// Making one filters it on the GPU and waits for that, so do it while loading.
+/// Creating one prefilters it on the GPU and waits for the result, so do it while loading.
 #[derive(Clone, Debug)]
 pub struct Environment {
     pub(super) filtered: TextureCube,
@@ -39,21 +39,21 @@ pub struct Environment {
 }
 
 impl Environment {
-    /// Filters a panorama. As a sky, it keeps up to 4096 of its columns.
+    /// Prefilters an equirectangular panorama. The sky keeps up to 4096 columns of its resolution.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
-    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room.
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if an allocation fails.
     pub fn new(device: &mut GraphicsDevice, panorama: &Panorama) -> Result<Self> {
         Self::of_panorama(device, panorama, 1.0)
     }
 
-    /// Filters a cube. Its texels are linear if its format is of floats, and otherwise sRGB.
+    /// Prefilters a cube map. Its texels are taken as linear in a float format, and as sRGB otherwise.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), or if the cube is bound as a target or is another device's.
+    /// As for [`new`](Self::new), or if the cube map is bound as a target or belongs to another device.
     pub fn from_cube(device: &mut GraphicsDevice, cube: &TextureCube) -> Result<Self> {
         device.require(Capability::ModelBatch)?;
         let is_encoded = !cube.format().is_float() && cube.format() != SurfaceFormat::ColorSrgb;
@@ -64,12 +64,12 @@ impl Environment {
         Self::filter(device, source, cube.size(), 1.0)
     }
 
-    /// The same linear light from every direction, which is what other libraries call ambient.
+    /// A constant ambient light: the same linear colour from every direction.
     ///
     /// # Errors
     ///
-    /// As for [`new`](Self::new), or [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it is
-    /// negative or not finite.
+    /// As for [`new`](Self::new), or [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `light` is negative
+    /// or not finite.
     pub fn uniform(device: &mut GraphicsDevice, light: Vec3) -> Result<Self> {
         device.require(Capability::ModelBatch)?;
         let (_, texel) = Panorama::new(1, 1, vec![light])?.reduced(1)?;
@@ -82,7 +82,7 @@ impl Environment {
         Ok(Self { filtered: cube.clone(), sky: cube })
     }
 
-    /// It is smooth, so few samples do.
+    /// The default environment. It is smooth, so few samples are enough.
     pub(super) fn built_in(device: &mut GraphicsDevice) -> Result<Self> {
         Self::of_panorama(device, &Panorama::built_in()?, 0.125)
     }
@@ -103,7 +103,7 @@ impl Environment {
         Self::filter(device, source, size.x.div_ceil(4), care)
     }
 
-    /// `detail` is the side of a cube that is as fine as `source`. `care` scales the counts of samples.
+    /// `detail` is the size of a cube map with the resolution of `source`. `quality` scales the sample counts.
     fn filter(
         device: &mut GraphicsDevice,
         mut source: FullscreenPass<'_>,
@@ -130,7 +130,7 @@ impl Environment {
             .transpose()?;
         let sky = sky.map(|drawn| uploaded(device, &drawn)).transpose()?;
 
-        // Only a target's first level can be drawn into, so each is drawn apart and copied.
+        // Only a target's top mip level can be drawn into, so each level is drawn separately and copied.
         let chain = TextureOptions::new().with_format(SurfaceFormat::Vector4).with_mipmaps(true);
         let filtered = TextureCube::empty(device, SIZE, chain)?;
         for ((shader, mut values), level) in LEVELS.into_iter().zip(0..) {
@@ -154,8 +154,8 @@ impl Environment {
     }
 }
 
-/// A copy of a cube of half floats that is no render target. NVIDIA's driver may erase those when the
-/// machine sleeps, but restores what was uploaded (`NV_robustness_video_memory_purge`).
+/// Copies a half-float cube target into an ordinary texture. NVIDIA's driver may erase render targets in a system
+/// suspend, but restores uploaded textures (`NV_robustness_video_memory_purge`).
 fn uploaded(device: &mut GraphicsDevice, drawn: &TextureCube) -> Result<TextureCube> {
     let copy = TextureCube::empty(
         device,

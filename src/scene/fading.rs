@@ -1,8 +1,8 @@
-//! Draws placements that fade, each of which shows only its nearest surface.
+//! Draws fading placements, so that only the nearest surface of each is visible.
 //!
-//! Each part is two instances. The first writes only depth, and the second blends where that is its own. So
-//! copies of one material are one draw, in any number. A placement of several materials needs all its depth
-//! before any of its colour, and so shares draws only with those that it does not overlap on screen.
+//! Each part is two instances: the first writes only depth, and the second blends where the depth is its own. So
+//! any number of placements of one material are one draw. A placement with several materials needs all its depth
+//! before any of its colour, so it shares draws only with placements that it does not overlap on screen.
 
 use glam::Mat3A;
 
@@ -15,12 +15,12 @@ use super::transparency::{CELLS, Footprint};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
-/// One instance. They are drawn in the order of these fields.
+/// One instance to draw. The field order is the sort order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Step {
-    /// Placements of one wave overlap only if they have the same single row.
+    /// Placements in one wave overlap only if they have the same single row.
     wave: u32,
-    /// False for the depth of a placement of several rows.
+    /// False for the depth instances of a placement with several rows, which come first.
     is_late: bool,
     row: u32,
     placement: u32,
@@ -28,16 +28,17 @@ struct Step {
     item: u32,
 }
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Scratch memory, reused so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct FadingSchedule {
     steps: Vec<Step>,
-    /// For each cell of the picture, the wave of the last placement that covers it, and its row if it has but one.
+    /// For each screen cell, the wave of the last placement that covers it, and that placement's row if it has only
+    /// one.
     cells: Vec<Option<(u32, Option<u32>)>>,
 }
 
 impl Painter<'_> {
-    /// Takes entries from far to near.
+    /// `entries` must be sorted from back to front.
     pub fn fading(
         &mut self,
         device: &mut GraphicsDevice,

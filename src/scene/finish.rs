@@ -1,4 +1,4 @@
-//! The last pass of a scene that has been drawn into a float target.
+//! Post-processing of a scene that was drawn into a float target.
 
 use glam::{UVec2, Vec2, Vec4};
 
@@ -13,11 +13,11 @@ use crate::graphics::{
     settings,
 };
 
-/// The picture is halved until it is about this low. So a glow is as wide at any resolution.
+/// The bloom chain halves the image down to about this size, so the glow is equally wide at any resolution.
 const LOWEST_BLOOM: u32 = 8;
 
 settings! {
-    /// Takes the linear light in a float target to the screen: bloom, exposure, tone mapping, sRGB and FXAA.
+    /// Post-processing from a linear HDR target to the screen: bloom, exposure, tone mapping, sRGB encoding and FXAA.
     ///
     /// ```
     /// # use cna_llgl::{glam::*, scene::*, *};
@@ -34,23 +34,22 @@ settings! {
     /// ```
     #[derive(Clone, Copy, Debug, PartialEq)]
     Finish {
-        /// What all light is multiplied by; 1 by default.
+        /// The exposure, which multiplies the colour before tone mapping; 1 by default.
         exposure, with_exposure: f32;
-        /// The curve; Khronos PBR Neutral by default.
+        /// The tone mapping curve; Khronos PBR Neutral by default.
         tone_mapping, with_tone_mapping: ToneMapping;
-        /// The share of all light that is spread into a glow, as in a lens: from 0, the default, to 1.
-        /// At 0.05, only what is far brighter than white shows it.
+        /// The bloom strength: the fraction of all light that is blurred, from 0 to 1; 0 by default. There is no
+        /// threshold, but at 0.05 only colours far brighter than white visibly bloom.
         bloom, with_bloom: f32;
-        /// The samples of each pixel of its [`target`](Self::target), for smooth edges; 1 by default.
+        /// The multisample count (MSAA) of the [`target`](Self::target); 1 by default.
         samples, with_samples: u32;
-        /// The size of its [`target`](Self::target) as a share of the viewport's, from 0.125 to 2; 1 by
-        /// default. Less is faster and more blurred.
+        /// The render scale: the size of the [`target`](Self::target) as a fraction of the viewport's, from 0.125
+        /// to 2; 1 by default. Lower is faster and blurrier.
         resolution, with_resolution: f32;
-        /// Whether edges are smoothed after tone mapping, by FXAA; off by default. It costs less than
-        /// samples do, and softens textures a little.
+        /// Whether FXAA smooths edges after tone mapping; off by default. It costs less than multisampling, and
+        /// softens textures a little.
         fxaa, with_fxaa: bool;
-        /// Whether its [`target`](Self::target) has [`DepthFormat::Depth32Float`], which suits a reversed
-        /// projection; off by default.
+        /// Whether the [`target`](Self::target) has [`DepthFormat::Depth32Float`], for reversed depth; off by default.
         float_depth, with_float_depth: bool;
     }
 }
@@ -62,7 +61,7 @@ impl Default for Finish {
 }
 
 impl Finish {
-    /// The defaults, which give what a batch draws into an 8-bit target.
+    /// The defaults, whose result matches what a batch draws directly into an 8-bit target.
     pub const fn new() -> Self {
         Self {
             exposure: 1.0,
@@ -75,15 +74,15 @@ impl Finish {
         }
     }
 
-    /// A target to draw the scene's light into: half floats with depth, sized by the real pixels of the
-    /// viewport. The device keeps it for as long as it fits, so ask for it in every frame, before you
-    /// bind it.
+    /// An HDR render target to draw the scene into: half floats with depth, sized from the viewport's real pixels.
+    ///
+    /// The device caches it while its size and options stay the same, so call this every frame, before binding it.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a resolution outside 0.125 to 2.
-    /// - Those of [`RenderTarget2D::new`].
+    /// - The errors of [`RenderTarget2D::new`].
     pub fn target(&self, device: &mut GraphicsDevice) -> Result<RenderTarget2D> {
         device.require(Capability::ModelBatch)?;
         let share = self.resolution;
@@ -106,8 +105,8 @@ impl Finish {
         target
     }
 
-    /// Fills the viewport with the finished picture of `light`. Negative light counts as none. Depth
-    /// and the device's states are left as they are.
+    /// Post-processes the HDR texture `light`, and fills the viewport with the result. Negative colours are clamped
+    /// to 0. The depth buffer and the device's states are unchanged.
     ///
     /// # Errors
     ///
@@ -129,13 +128,14 @@ impl Finish {
         outcome
     }
 
-    /// Compiles the shaders of [`draw`](Self::draw) and makes its targets, so that the first frame has no hitch.
-    /// Call it while loading, with the target bound that the finished picture will go into. No pixel of that and
-    /// no state changes.
+    /// Precompiles the shaders of [`draw`](Self::draw) and creates its targets, so that the first frame has no hitch.
+    ///
+    /// Call it while loading, with the final output target bound. It changes none of that target's pixels and no
+    /// device state.
     ///
     /// # Errors
     ///
-    /// Those of [`target`](Self::target) and [`draw`](Self::draw).
+    /// The errors of [`target`](Self::target) and [`draw`](Self::draw).
     #[doc(alias("warm_up", "precompile"))]
     pub fn prepare(&self, device: &mut GraphicsDevice) -> Result<()> {
         let light = self.target(device)?;
@@ -156,9 +156,9 @@ impl Finish {
             FullscreenShader::FINISH
         };
         let whole = device.viewport_pixels();
-        // FXAA needs the edges as they were drawn, so it comes before the picture is enlarged.
+        // FXAA needs the edges as they were rasterised, so it runs before upscaling.
         let size = if self.fxaa { light.size().min(whole).max(UVec2::ONE) } else { whole };
-        // Even with no weight, a neighbour that is NaN would spoil a filtered pixel.
+        // A NaN in a neighbouring texel would spoil a linearly filtered pixel, even with a weight of 0.
         let sampler = if light.size() == size {
             SamplerState::POINT_CLAMP
         } else {
@@ -203,7 +203,7 @@ fn fill_viewport(device: &mut GraphicsDevice, pass: &FullscreenPass<'_>) -> Resu
     })
 }
 
-/// The mean of ever wider blurs.
+/// The bloom image: the average of a chain of increasingly wide blurs.
 fn glow(
     device: &mut GraphicsDevice,
     cache: &mut SceneCache,

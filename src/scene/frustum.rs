@@ -1,10 +1,10 @@
-//! Boxes, and the planes that they are culled by.
+//! Axis-aligned bounding boxes and frustum culling.
 
 use glam::{BVec3A, DMat4, DVec3, DVec4, Mat4, Vec3, Vec3A, Vec4};
 
 use crate::math::bounds::BoundingBox;
 
-/// A box along the axes, as the tests below want it.
+/// An axis-aligned bounding box, as a centre and half extents.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Aabb {
     pub center: Vec3A,
@@ -47,19 +47,19 @@ impl Aabb {
         (self.center - other.center).abs().cmple(self.half + other.half).all()
     }
 
-    /// What rounding can add to its thickness.
+    /// The thickness that rounding error can give a flat box.
     #[inline]
     pub fn slack(&self) -> Vec3A {
         Vec3A::splat(1e-6 * self.half.max_element())
     }
 
-    /// The axes along which it has no thickness.
+    /// The axes along which the box has no thickness.
     #[inline]
     pub fn flat_axes(&self) -> BVec3A {
         self.half.cmple(self.slack())
     }
 
-    /// The least and the greatest value that a plane's equation has in it.
+    /// The minimum and maximum of a plane's equation over the box.
     #[inline]
     pub fn range_along(&self, plane: Vec4) -> [f32; 2] {
         let (middle, radius) =
@@ -67,12 +67,12 @@ impl Aabb {
         [middle - radius, middle + radius]
     }
 
-    /// Calls `visit` with each corner of the parts of its faces that lie inside all the planes.
+    /// Clips the box's faces against the planes, and calls `visit` with each vertex of the results.
     pub fn clip(&self, planes: &[DVec4; 6], mut visit: impl FnMut(DVec3)) {
         let (center, half) = (self.center.as_dvec3(), self.half.as_dvec3());
         for (axis, side) in (0..3).flat_map(|axis| [(axis, -1.0), (axis, 1.0)]) {
             let [out, across, up] = [0, 1, 2].map(|turn| DVec3::AXES[(axis + turn) % 3] * half);
-            // A plane adds at most one corner to a convex polygon; rounding may add a few more.
+            // A plane adds at most one vertex to a convex polygon; rounding may add a few more.
             let (mut corners, mut count) = ([center + out * side; 16], 4);
             for (corner, offset) in
                 corners.iter_mut().zip([across + up, across - up, -across - up, up - across])
@@ -96,7 +96,7 @@ impl Aabb {
     }
 }
 
-/// A box by its corners. A union of these is exact, and so does not depend on their order.
+/// An axis-aligned box as minimum and maximum. A union of these is exact, so it does not depend on their order.
 #[derive(Clone, Copy)]
 pub(super) struct Extent {
     pub min: Vec3A,
@@ -140,13 +140,13 @@ pub(super) enum Overlap {
     All,
 }
 
-/// The planes of a clip space, which face inwards: left, right, bottom, top, depth 0 and depth 1.
+/// The inward-facing planes of a clip space: left, right, bottom, top, depth 0 and depth 1.
 pub(super) fn planes_of(to_clip: DMat4) -> [DVec4; 6] {
     let [x, y, z, w] = [0, 1, 2, 3].map(|row| to_clip.row(row));
     [w + x, w - x, w + y, w - y, z, w - z]
 }
 
-/// Up to eight planes. Each matrix has four of them as its rows.
+/// Up to eight culling planes, stored as the rows of two matrices.
 #[derive(Clone, Copy)]
 pub(super) struct Frustum {
     planes: [Mat4; 2],
@@ -166,7 +166,7 @@ impl Frustum {
         Self { planes, lengths: planes.map(|planes| planes.abs()) }
     }
 
-    /// It may also say so of a box just outside a corner.
+    /// A conservative intersection test: it can be true for a box just outside a corner of the frustum.
     #[inline]
     pub fn touches(&self, aabb: &Aabb) -> bool {
         let Aabb { center, half } = *aabb;
@@ -181,7 +181,7 @@ impl Frustum {
         !inmost(0).min(inmost(1)).cmplt(Vec4::ZERO).any()
     }
 
-    /// It goes by the corners, since the middle and the size of a vast box would lose its near end.
+    /// Classifies a box by its minimum and maximum, since a huge box's centre and size lose precision at its near end.
     #[inline]
     pub fn overlap(&self, &Extent { min, max }: &Extent) -> Overlap {
         let [(a_least, a_most), (b_least, b_most)] = self.planes.map(|planes| {

@@ -1,4 +1,4 @@
-//! Passes that cover their viewport.
+//! Fullscreen passes.
 
 use std::rc::Rc;
 
@@ -12,10 +12,10 @@ use crate::graphics::{
     Rectangle, SamplerState, Texture2D, TextureCube, VertexPositionTexture,
 };
 
-/// Their numbers among the device's stock programs start here.
+/// The scene's first key among the device's stock programs.
 pub(super) const FIRST_PROGRAM: u8 = 128;
 
-/// The shaders spell each with `CNA_` in front, and say what values it takes.
+/// Each is a shader define with the prefix `CNA_`. The shaders document their `values`.
 #[derive(Clone, Copy, Debug)]
 #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
 pub(super) enum FullscreenShader {
@@ -45,7 +45,7 @@ pub(super) struct FullscreenPass<'a> {
     pub tone: Vec2,
     pub textures: [Option<&'a Texture2D>; 4],
     pub cube: Option<&'a TextureCube>,
-    /// For the first texture.
+    /// The sampler of the first texture.
     pub sampler: SamplerState,
 }
 
@@ -55,7 +55,7 @@ impl FullscreenPass<'_> {
         Self { shader, values, tone: LINEAR, textures: [None; 4], cube: None, sampler }
     }
 
-    /// One that reads single texels of a texture. `values` are its first ones.
+    /// A pass that point-samples one texture. Missing `values` are 0.
     pub fn reading<'a>(
         shader: FullscreenShader,
         source: &'a Texture2D,
@@ -69,7 +69,7 @@ impl FullscreenPass<'_> {
         }
     }
 
-    /// At the far plane, under the device's states.
+    /// Draws a fullscreen triangle at depth 1, with the device's current states.
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let corners = [(-1.0, -1.0), (-1.0, 3.0), (3.0, -1.0)];
         let corners = corners.map(|(x, y)| VertexPositionTexture::new(vec3(x, y, 1.0), Vec2::ZERO));

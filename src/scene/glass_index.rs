@@ -1,23 +1,23 @@
-//! Finds the panes of glass that something overlaps on screen, fast enough for many billboards.
+//! Finds the glass panes that an object overlaps on screen, fast enough for many billboards.
 
 use glam::{Mat4, Vec2, Vec3A, Vec4, Vec4Swizzles};
 
 use super::transparency::{CELLS, Footprint};
 
-/// One copy of a part that is glass.
+/// One instance of a transmissive part.
 #[derive(Clone, Copy)]
 pub(super) struct Pane {
     pub layer: u32,
     pub footprint: Footprint,
-    /// A plane that has all that is in front of it on its positive side.
+    /// A plane whose positive side is in front of the pane.
     pub front: Vec4,
 }
 
 #[derive(Default)]
 pub(super) struct GlassIndex {
     panes: Vec<Pane>,
-    /// For each 64 panes, and then for each column and each row of cells: a bit for each pane that starts there or
-    /// before, and one for each that ends there or after.
+    /// For each 64 panes, and each column and row of screen cells: a bit mask of the panes that start there or
+    /// before, and one of those that end there or after.
     sets: Vec<[[[u64; 2]; CELLS.x as usize]; 2]>,
 }
 
@@ -38,7 +38,7 @@ impl GlassIndex {
         }
     }
 
-    /// The first and the last layer that a sphere can be drawn in, by the panes that its centre is in front of
+    /// The first and last glass layer in which a sphere can be drawn, given which panes its centre is in front of
     /// and behind.
     #[inline]
     pub fn layers_around(&self, to_clip: &Mat4, (center, radius): (Vec3A, f32)) -> (u32, u32) {

@@ -16,19 +16,19 @@ use crate::model::{AlphaMode, Material, ModelMeshPart};
 pub(super) struct GroupKey {
     /// The material's digest.
     pub material: u64,
-    /// The part's kind, or its serial number if it needs a draw of its own.
+    /// The part's `kind`, or its serial number if it needs a draw of its own.
     pub geometry: u64,
-    /// The key of the shader's binding, or 0.
+    /// The key of the shader's binding, or 0 with no shader.
     pub shader: u64,
     pub is_mirrored: bool,
     pub is_skinned: bool,
-    /// Whether a material that is not blended has an opacity below 1.
+    /// Whether the opacity is below 1 and the material is not blended.
     pub is_fading: bool,
     pub takes_decals: bool,
     pub depth_layer: u8,
 }
 
-/// Few keys differ in their switches alone, so those are left out.
+/// Few keys differ only in their flags, so the hash omits those.
 impl Hash for GroupKey {
     #[inline]
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -37,20 +37,20 @@ impl Hash for GroupKey {
     }
 }
 
-/// A material and a kind of geometry. The first part that was drawn so stands for all the others.
+/// A material and a vertex format. The first part drawn with this key represents all the others.
 #[derive(Clone)]
 pub(super) struct Group {
     pub key: GroupKey,
     pub parts: (Rc<[ModelMeshPart]>, usize),
     pub materials: (Rc<[Material]>, usize),
     pub shader: Option<SurfaceShader>,
-    /// The shader's values at the draw. A set's own groups have none.
+    /// The shader's values at the time of the draw. The groups stored in a set have none.
     pub values: Option<Rc<DrawValues>>,
-    /// Whether a vector with each copy's opacity and the start of its values comes before its pose.
+    /// Whether each instance's pose is preceded by a header, with its opacity and the start of its shader values.
     pub has_header: bool,
-    /// What `cna_ModelLayout` holds, if its vertices are skinned or morphed.
+    /// The value of `cna_ModelLayout`, if the vertices are skinned or morphed.
     pub layout: Option<Vec3>,
-    /// How many vectors each copy's pose takes.
+    /// The number of vectors in each instance's pose.
     pub pose_length: usize,
 }
 
@@ -69,7 +69,7 @@ impl Group {
         self.shader.as_ref().is_some_and(SurfaceShader::moves_vertices)
     }
 
-    /// How its faces can hide each other, if both sides are blended.
+    /// How the part can overlap itself, if it is alpha-blended and double-sided.
     pub fn blended_sides(&self) -> Option<&Sides> {
         let material = self.material();
         (material.alpha_mode == AlphaMode::Blend && material.double_sided)
@@ -88,7 +88,7 @@ impl Group {
         self.shader.as_ref().is_some_and(SurfaceShader::reads_scene_depth)
     }
 
-    /// Whether it comes after the opaque surfaces, in the order of its depth.
+    /// Whether the group is drawn after the opaque surfaces, sorted by depth.
     pub fn is_transparent(&self) -> bool {
         self.is_blended()
             || self.key.is_fading
@@ -96,7 +96,7 @@ impl Group {
             || self.reads_scene_depth()
     }
 
-    /// Whether each copy's depth is drawn before its colour, so that only its nearest surface shows.
+    /// Whether each instance's depth is drawn before its colour, so that only its nearest surface is visible.
     pub fn fades_as_a_whole(&self) -> bool {
         self.key.is_fading && !self.is_transmissive()
     }
@@ -109,22 +109,22 @@ impl Group {
         self.material().transmission > 0.0 && self.is_lit()
     }
 
-    /// Glass lets most of the light through.
+    /// Whether the group can cast shadows. Glass does not, since it transmits most of the light.
     pub fn can_cast(&self) -> bool {
         self.part().is_solid() && self.material().transmission < 0.5 && !self.is_additive()
     }
 
-    /// Whether its alpha decides where it has depth.
+    /// Whether a depth-only pass must alpha-test the group.
     pub fn is_cut_out(&self) -> bool {
         self.material().alpha_mode != AlphaMode::Opaque
     }
 
-    /// Its shader, if that can change where it has depth.
+    /// The surface shader, if it can affect depth or coverage.
     pub fn depth_shader(&self) -> Option<&SurfaceShader> {
         self.shader.as_ref().filter(|shader| self.is_cut_out() || shader.changes_depth())
     }
 
-    /// Whether its depth follows from its positions and its matrices alone.
+    /// Whether the group's depth depends only on its positions and world matrices.
     pub fn is_plain(&self) -> bool {
         self.layout.is_none()
             && !self.is_cut_out()
@@ -132,7 +132,7 @@ impl Group {
             && !self.key.is_fading
     }
 
-    /// Groups that share this can share a draw of depth alone.
+    /// Groups with equal digests can share a depth-only draw.
     pub fn depth_digest(&self) -> u64 {
         let GroupKey { material, geometry, shader, is_skinned, .. } = self.key;
         let (part, is_dithered) = (self.part(), self.fades_as_a_whole());
@@ -145,8 +145,8 @@ impl Group {
         }
     }
 
-    /// When the shape of its shadow last changed, other than by its placement. A user's shader may change
-    /// that in any frame, so for one this is `now`.
+    /// The revision at which the shadow's shape last changed, placement apart. A user's shader may change the shape
+    /// in any frame, so with one this returns `now`.
     pub fn shadow_revision(&self, now: u64) -> u64 {
         let alpha = self.material().base_color_map.as_ref().filter(|_| self.is_cut_out());
         if self.depth_shader().is_some() {

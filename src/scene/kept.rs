@@ -1,4 +1,4 @@
-//! What a `PlacementSet` holds. Its items are those that a batch would have made of the same draws.
+//! The storage of a `PlacementSet`. Its items are those that a batch would have made from the same draws.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -25,9 +25,9 @@ use crate::model::deformation::Matrices;
 use crate::model::pose::Pose;
 use crate::model::style::StyledView;
 
-/// After more edits than this between two frames, all the shadows of the set are drawn again.
+/// After more edits than this between two frames, all of the set's shadows are redrawn.
 const LOGGED_EDITS: usize = 4096;
-/// The box of a light that has no range. Sums of it stay finite.
+/// The half extent of a light with no range. Sums of it stay finite.
 const EVERYWHERE: f32 = 1e30;
 
 /// Which of the three trees an item is in.
@@ -35,7 +35,7 @@ const EVERYWHERE: f32 = 1e30;
 pub(super) enum Casting {
     No,
     Solid,
-    /// It may be the ground, which the fit of the cascades leaves out.
+    /// A flat caster may be the ground, which the cascade fit ignores.
     Flat,
 }
 
@@ -45,26 +45,26 @@ pub(super) struct KeptItem {
     pub aabb: Aabb,
     pub kind: u32,
     casting: Casting,
-    /// The placement's serial number, and then the item's place among its others.
+    /// The sort key for insertion order: the placement's serial number, then the item's index in the placement.
     pub turn: u64,
     pub opacity: f32,
     pub order: i16,
     pub pose: Option<Rc<[Vec4]>>,
-    /// Its placement's slot and its level, if that has levels of detail.
+    /// The placement's slot and the item's level, if the placement has levels of detail.
     pub level: Option<(u32, u8)>,
-    /// The stamp of the `draw_set` that last took it, and its number in that batch.
+    /// The stamp of the `draw_set` that last queued the item, and its index in that batch.
     pub taken: Cell<(u64, u32)>,
 }
 
-/// The addresses of a part and a material, which the kind holds, and the rest of its state.
+/// The addresses of a part and a material, which the kind keeps alive, and the rest of its state.
 type KindKey = ([usize; 2], GroupKey);
 
-/// One part with one material. It is not shared with equal ones, which would keep their models alive.
+/// One part with one material. Equal kinds are not merged, since that would keep removed models alive.
 #[derive(Clone)]
 pub(super) struct Kind {
     pub group: Group,
     item_count: usize,
-    /// Around all the casters that it has had.
+    /// The bounds of all the casters that the kind has ever had.
     extent: Extent,
 }
 
@@ -76,7 +76,7 @@ pub(super) struct Placement {
     lights: Vec<u32>,
 }
 
-/// What a placement needs to pick among its levels of detail, all of whose items the set holds.
+/// A placement's level-of-detail selection. The set stores the items of all its levels.
 #[derive(Clone)]
 pub(super) struct KeptLod {
     pub sizes: LodSizes,
@@ -84,11 +84,11 @@ pub(super) struct KeptLod {
     pub state: Cell<LodState>,
     /// The level that was last picked, in any view.
     pub level: Cell<usize>,
-    /// Around the casters of all its levels.
+    /// The bounds of the casters of all the levels.
     pub casters: Extent,
 }
 
-/// What is placed.
+/// What a placement draws.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Model(StyledView<'a>),
@@ -101,19 +101,19 @@ pub(super) struct Kept {
     pub items: Slab<KeptItem>,
     pub trees: [Bvh; 3],
     pub kinds: Slab<Kind>,
-    /// By their addresses, each with its count of kinds.
+    /// The surface shaders by address, each with the number of kinds that use it.
     pub shaders: HashMap<u64, (SurfaceShader, usize)>,
     kind_numbers: HashMap<KindKey, u32>,
-    /// The kinds whose shadows can change with no edit.
+    /// The kinds whose shadows can change without an edit to the set.
     watched: HashSet<u32>,
-    /// Whether it has kinds that no batch has seen.
+    /// Whether any kind has been added since the set was last drawn.
     pub has_new_kinds: Cell<bool>,
-    /// Each with its turn.
+    /// Each light, with its sort key for insertion order.
     pub lights: Slab<(u64, Light)>,
     pub light_tree: Bvh,
-    /// Of its casters. It is 0 until it has had any.
+    /// The revision of the casters; 0 until the set has had any.
     pub revision: u64,
-    /// For each of the last edits, the revision before it and a box around the casters that it touched.
+    /// For each recent edit, the previous revision and the bounds of the affected casters.
     edits: VecDeque<(u64, Aabb)>,
 }
 
@@ -142,7 +142,7 @@ impl Kept {
         Ok(())
     }
 
-    /// Adds a placement, or replaces one that it has.
+    /// Adds a placement, or replaces the one with `id`.
     pub fn place(
         &mut self,
         id: Option<PlacementId>,
@@ -292,21 +292,21 @@ impl Kept {
         }
     }
 
-    /// The boxes in which its casters have changed since it had a revision, if it ever had that lately.
+    /// The boxes in which casters have changed since `revision`, or `None` if the log does not reach that revision.
     pub fn edits_since(&self, revision: u64) -> Option<impl Iterator<Item = Aabb>> {
         let first = self.edits.binary_search_by_key(&revision, |edit| edit.0).ok();
         let first = if revision == self.revision { self.edits.len() } else { first? };
         Some(self.edits.range(first..).map(|edit| edit.1))
     }
 
-    /// The boxes in which a texture or a shader has changed its shadows since a revision.
+    /// The boxes in which a texture or a shader has changed the shadows since `revision`.
     pub fn reshaped_since(&self, revision: u64) -> impl Iterator<Item = Aabb> {
         let kinds = self.watched.iter().map(|&kind| &self.kinds[kind as usize]);
         let changed = kinds.filter(move |kind| kind.group.shadow_revision(u64::MAX) > revision);
         changed.filter(|kind| !kind.extent.is_empty()).map(|kind| kind.extent.aabb())
     }
 
-    /// Widens `all` by its casters, but for those that are flat and `is_ground`.
+    /// Expands `all` to include the casters, except for flat ones that satisfy `is_ground`.
     pub fn widen_by_casters(&self, all: &mut Extent, is_ground: &impl Fn(&Aabb) -> bool) {
         all.include(&self.trees[Casting::Solid as usize].extent());
         self.trees[Casting::Flat as usize].widen(all, is_ground);

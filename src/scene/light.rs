@@ -1,4 +1,4 @@
-//! A lamp or a sun.
+//! `Light`: a directional, point or spot light.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -8,32 +8,32 @@ use super::tone::check_strength;
 use crate::error::{Result, ensure};
 use crate::model::{LightData, LightKind};
 
-/// A light of a [`ModelBatch`](super::ModelBatch), in glTF's units.
+/// A directional, point or spot light for a [`ModelBatch`](super::ModelBatch), in glTF's units.
 ///
 /// At an exposure of 1, a directional light of π makes a white surface that faces it white. So does a
 /// point or spot light of π at a distance of 1, and of 4π at a distance of 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Light {
-    /// How it spreads.
+    /// Directional, point or spot.
     pub kind: LightKind,
-    /// Where a point or spot light is.
+    /// The world position of a point or spot light.
     pub position: Vec3,
-    /// The way in which a directional or spot light shines. Its length does not matter.
+    /// The direction in which a directional or spot light shines. It need not be normalised.
     pub direction: Vec3,
-    /// Linear.
+    /// The linear colour.
     pub color: Vec3,
-    /// In lux for a directional light, and in candela for the others.
+    /// The intensity, in lux for a directional light and in candela for point and spot lights.
     pub intensity: f32,
-    /// The distance at which a point or spot light has faded to nothing. With `None`, the default,
-    /// every pixel pays for it.
+    /// The distance at which a point or spot light falls to zero. With `None`, the default, the light is evaluated
+    /// for every pixel.
     pub range: Option<f32>,
-    /// Off by default.
+    /// Whether the light casts shadows; false by default.
     pub casts_shadows: bool,
 }
 
 impl Light {
-    /// A light that is infinitely far away, as the sun is.
+    /// A directional light, such as the sun, with its intensity in lux.
     pub const fn directional(direction: Vec3, color: Vec3, intensity: f32) -> Self {
         Self {
             kind: LightKind::Directional,
@@ -42,34 +42,34 @@ impl Light {
         }
     }
 
-    /// A light that shines in all directions.
+    /// A point light, with its intensity in candela and no limit to its range.
     pub const fn point(position: Vec3, color: Vec3, intensity: f32) -> Self {
         let (kind, direction) = (LightKind::Point, Vec3::NEG_Z);
         Self { kind, position, direction, color, intensity, range: None, casts_shadows: false }
     }
 
-    /// Narrows it to a spot that fades between two angles from `direction`, in radians.
+    /// Makes this a spot light that fades out between two angles from `direction`, in radians up to π/2.
     #[must_use]
     pub const fn with_cone(self, direction: Vec3, inner_angle: f32, outer_angle: f32) -> Self {
         Self { kind: LightKind::Spot { inner_angle, outer_angle }, direction, ..self }
     }
 
-    /// Replaces [`range`](Self::range).
+    /// Sets the [`range`](Self::range).
     #[must_use]
     pub const fn with_range(self, range: f32) -> Self {
         Self { range: Some(range), ..self }
     }
 
-    /// Replaces [`casts_shadows`](Self::casts_shadows).
+    /// Sets [`casts_shadows`](Self::casts_shadows).
     #[must_use]
     pub const fn with_shadows(self, casts_shadows: bool) -> Self {
         Self { casts_shadows, ..self }
     }
 
-    /// A model's light, given the matrix from its node to the world.
+    /// Converts a model's light, given the world matrix of its node.
     pub fn from_data(data: &LightData, to_world: Mat4) -> Self {
         let LightData { kind, color, intensity, range, .. } = *data;
-        // A node of scale 0 has no direction left.
+        // A node with zero scale has no direction.
         let direction =
             Some(-to_world.z_axis.truncate()).filter(|&z| z != Vec3::ZERO).unwrap_or(Vec3::NEG_Z);
         Self { kind, direction, range, ..Self::point(to_world.w_axis.truncate(), color, intensity) }
@@ -83,11 +83,11 @@ impl Light {
         self.direction.as_dvec3().normalize_or(glam::DVec3::NEG_Z).as_vec3()
     }
 
-    /// The middle and the radius of a ball that holds all that it reaches, if one does.
+    /// The centre and radius of the light's bounding sphere, or `None` if its range is unlimited.
     pub(super) fn reach(&self) -> Option<(Vec3, f32)> {
         let range = self.range.filter(|_| !self.is_directional())?;
         Some(match self.kind {
-            // The ball through the cone's tip and rim.
+            // The sphere through the cone's apex and rim.
             LightKind::Spot { outer_angle, .. } if outer_angle.cos() > 0.5 => {
                 let radius = range / (2.0 * outer_angle.cos());
                 (self.position + self.unit_direction() * radius, radius)

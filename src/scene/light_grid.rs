@@ -1,28 +1,28 @@
-//! Cuts the view into cells, and lists for each the lights, or the decals, that reach it.
+//! Divides the view frustum into clusters, and lists the lights or decals that reach each cluster.
 
 use glam::{Vec3, Vec4};
 
 use super::camera::Camera;
 use crate::error::{Result, ensure};
 
-/// `cna_Cells` in `shaders/scene/lights.glsl` has these numbers too.
+/// These must match `cna_Cells` in `shaders/scene/lights.glsl`.
 const COLUMNS: usize = 64;
 const ROWS: usize = 36;
 const SLICES: usize = 12;
 const COUNT: usize = COLUMNS * ROWS * SLICES;
-/// A float holds the number of any entry exactly.
+/// Small enough that a float represents any entry's index exactly.
 const MAX_ENTRIES: usize = 600 * COUNT;
 
 #[derive(Default)]
 pub(super) struct LightGrid {
-    /// A cell and a light that reaches it.
+    /// Pairs of a cluster and a light that reaches it.
     pairs: Vec<(u16, u16)>,
     ends: Vec<u32>,
 }
 
 impl LightGrid {
-    /// Appends, for each cell, where its entries start and their count; and then the entries. Returns
-    /// what `cna_CellDepths` holds. Each ball comes with its light's number.
+    /// Appends each cluster's first entry and entry count, and then the entries. Returns the value of
+    /// `cna_CellDepths`. Each bounding sphere comes with its light's index.
     pub fn append(
         &mut self,
         camera: &Camera,
@@ -44,7 +44,7 @@ impl LightGrid {
 
         let (columns, rows) =
             (borders::<{ COLUMNS + 1 }>(camera, 0), borders::<{ ROWS + 1 }>(camera, 1));
-        // Away from the middle, perspective tilts a column's borders against a row's.
+        // Away from the centre, perspective makes the column and row planes non-perpendicular.
         let tilt = |a: &Vec4| [rows[0], rows[ROWS]].map(|b| a.truncate().dot(b.truncate()).abs());
         let skew = 1.0 + [columns[0], columns[COLUMNS]].iter().flat_map(tilt).fold(0.0, f32::max);
         self.pairs.clear();
@@ -92,7 +92,7 @@ impl LightGrid {
     }
 }
 
-/// The planes between the columns or the rows. Each has a unit normal, towards the later ones.
+/// The planes between the columns or the rows. Each has a unit normal that points towards the higher indices.
 fn borders<const N: usize>(camera: &Camera, axis: usize) -> [Vec4; N] {
     std::array::from_fn(|index| {
         let at = index as f64 / (N - 1) as f64 * 2.0 - 1.0;
@@ -101,7 +101,7 @@ fn borders<const N: usize>(camera: &Camera, axis: usize) -> [Vec4; N] {
     })
 }
 
-/// The square of how far a point lies outside each column or row.
+/// The squared distance from a point to each column or row.
 fn gaps<const N: usize>(borders: &[Vec4], point: Vec3) -> [f32; N] {
     let side = |border: usize| borders[border].dot(point.extend(1.0));
     std::array::from_fn(|index| (-side(index)).max(side(index + 1)).max(0.0).powi(2))

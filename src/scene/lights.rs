@@ -17,12 +17,12 @@ const MAX_SHADOWING_SUNS: usize = 2;
 #[derive(Default)]
 pub(super) struct Lights {
     all: Vec<Light>,
-    /// Those that reach the view, each with the number that it was added as.
+    /// The lights that pass frustum culling, each with its index in `all`.
     seen: Vec<(usize, Light)>,
     cells: LightGrid,
 }
 
-/// What `cna_LightLists` and `cna_CellDepths` hold.
+/// The values of `cna_LightLists` and `cna_CellDepths`.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lists {
     pub starts: Vec4,
@@ -78,7 +78,7 @@ impl Lights {
         Ok(())
     }
 
-    /// Appends the lights that reach the view, and gives those that cast shadows their maps.
+    /// Appends the lights that reach the view, and adds shadow views for those that cast shadows.
     pub fn append(
         &mut self,
         camera: &Camera,

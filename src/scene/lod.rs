@@ -12,19 +12,19 @@ use crate::model::pose::Pose;
 use crate::model::style::StyledView;
 use crate::model::{PoseFollower, StyledModel};
 
-/// Each takes a bit of a [`LodState`].
+/// Each boundary takes one bit of a [`LodState`].
 const MAX_BOUNDARIES: usize = 8;
 const MAX_VIEWS: usize = 8;
-/// A level is kept until the size is this share past the boundary.
+/// A level is kept until the screen size is this fraction past the boundary.
 const HYSTERESIS: f32 = 0.05;
 
-/// Several models of one thing, of which a batch draws the one that suits its size on screen.
+/// The levels of detail (LOD) of one object. A batch draws the model that suits the object's screen size.
 ///
-/// That size is the height of the sphere around the finest model at rest, as a share of the viewport's
-/// height. A level changes only once the size is 5% past a boundary, so that it does not flicker there.
+/// The screen size is the diameter of the most detailed model's bounding sphere at rest, as a fraction of the
+/// viewport's height. Switching has 5% hysteresis, so that levels do not flicker at a boundary.
 ///
-/// A pose is always one of the finest model. The others follow it by the names of their nodes. Only the finest
-/// one's lights shine.
+/// Always pass a pose of the most detailed model. The other levels follow it by node name. Only the most detailed
+/// model's lights are used.
 ///
 /// ```
 /// use cna_llgl::glam::{Mat4, Vec3, Vec4, camera::rh};
@@ -55,7 +55,7 @@ pub struct LodGroup {
     finest: StyledModel,
     coarser: Vec<(StyledModel, RefCell<PoseFollower>)>,
     pub(super) sizes: LodSizes,
-    /// Its centre and its radius.
+    /// The centre and radius of the bounding sphere.
     ball: (Vec3, f32),
 }
 
@@ -66,11 +66,11 @@ impl From<&Model> for StyledModel {
 }
 
 impl LodGroup {
-    /// One with only its finest model, a [`Model`] or a [`StyledModel`].
+    /// A group with only level 0, the most detailed: a [`Model`] or a [`StyledModel`].
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if that has no size.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the model's bounds are empty.
     pub fn new(finest: impl Into<StyledModel>) -> Result<Self> {
         let finest: StyledModel = finest.into();
         let bounds = finest.bounds(&finest.model().rest_pose())?;
@@ -84,14 +84,14 @@ impl LodGroup {
         Ok(Self { finest, coarser, sizes, ball: (bounds.center(), radius) })
     }
 
-    /// Adds a model that takes over below a size.
+    /// Adds a coarser level, which is drawn when the screen size is under `below`.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the size is above 0 and below the
-    ///   one before.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 8 sizes.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) after a cutoff.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `below` is above 0 and under the previous
+    ///   level's.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) above 8 thresholds, including the cutoff.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) after [`with_cutoff`](Self::with_cutoff).
     pub fn with_level(self, below: f32, model: impl Into<StyledModel>) -> Result<Self> {
         let (mut this, model): (Self, StyledModel) = (self.with_cutoff(below)?, model.into());
         let follower = PoseFollower::new(this.finest.model(), model.model());
@@ -99,7 +99,7 @@ impl LodGroup {
         Ok(this)
     }
 
-    /// Has nothing drawn below a size.
+    /// Culls the object when its screen size is under `below`. Call it after adding the levels.
     ///
     /// # Errors
     ///
@@ -126,12 +126,12 @@ impl LodGroup {
         Ok(self)
     }
 
-    /// How many models it has.
+    /// The number of levels.
     pub fn level_count(&self) -> usize {
         1 + self.coarser.len()
     }
 
-    /// The centre and the radius of its sphere in the world.
+    /// The world-space centre and radius of the bounding sphere.
     #[inline]
     pub(super) fn ball_at(&self, world: &Mat4) -> Vec4 {
         let squares =
@@ -144,7 +144,7 @@ impl LodGroup {
         self.finest.view()
     }
 
-    /// Calls `visit` with a level, and its pose for one of the finest.
+    /// Calls `visit` with a level's model, and `pose` retargeted to it from level 0.
     #[inline]
     pub(super) fn with_level_posed(
         &self,
@@ -160,19 +160,19 @@ impl LodGroup {
     }
 }
 
-/// Which levels of a [`LodGroup`] one object has last had. Keep one for each object from frame to frame. It
-/// serves up to eight viewports, as of a split screen.
+/// One object's hysteresis state for a [`LodGroup`]. Keep one for each object from frame to frame. It tracks up to
+/// eight viewports, as for a split screen.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LodState([u8; MAX_VIEWS]);
 
 impl LodState {
-    /// That of an object that has not been drawn yet.
+    /// The state of an object that has not been drawn yet.
     pub const fn new() -> Self {
         Self([0; MAX_VIEWS])
     }
 }
 
-/// The boundaries between the levels, from the largest.
+/// The screen-size thresholds between the levels, largest first.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct LodSizes {
     sizes: [f32; MAX_BOUNDARIES],
@@ -180,8 +180,8 @@ pub(super) struct LodSizes {
 }
 
 impl LodSizes {
-    /// The state has a bit for each boundary, for whether the object was last below it. Only a camera that is
-    /// near a boundary changes that, so that a second one in the same viewport does not disturb the first.
+    /// Selects a level. The state has a bit for each threshold, set if the object was last below it. Only a camera
+    /// near the threshold updates the bit, so that a second camera in the same viewport does not disturb the first.
     #[inline]
     pub fn pick(&self, view: &LodView, ball: Vec4, state: &mut LodState) -> usize {
         let distance = (view.eye.truncate() - ball.truncate() * view.eye.w).length();
@@ -199,17 +199,17 @@ impl LodSizes {
     }
 }
 
-/// What a batch picks levels by.
+/// The camera data for selecting a level of detail.
 #[derive(Clone, Copy, Default)]
 pub(super) struct LodView {
-    /// With no perspective, this is a direction of unit length.
+    /// The camera position, or a unit direction for an orthographic camera.
     eye: Vec4,
-    /// The size on screen of a sphere of radius 1, at a distance of 1.
+    /// The screen size of a sphere of radius 1 at a distance of 1.
     scale: f32,
     slot: usize,
 }
 
-/// Gives the last few viewports each a slot in a [`LodState`].
+/// Assigns each recent viewport a slot in a [`LodState`].
 #[derive(Default)]
 pub(super) struct LodViews {
     viewports: [Rectangle; MAX_VIEWS],

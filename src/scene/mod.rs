@@ -1,22 +1,22 @@
 //! Lit and shadowed scenes. [`ModelBatch`] is to models what `SpriteBatch` is to sprites.
 //! Needs the feature `gltf`.
 //!
-//! All of it needs [`Profile::Extended`](crate::Profile::Extended). `docs/scenes.md` is the guide.
+//! Everything here needs [`Profile::Extended`](crate::Profile::Extended). `docs/scenes.md` is the guide.
 //!
 //! # How it works
 //!
-//! This is a clustered forward renderer with no scene graph. Each `draw` only queues instances, with their
-//! bounding boxes and poses, and culls them against the view. A [`PlacementSet`] keeps such instances in a
-//! bounding volume hierarchy, from which the batch takes those that a view needs. `end` does the rest. It fits
-//! the shadow maps to what is in view, assigns the lights and the decals to a grid of clusters, and uploads
-//! them with the poses in one float texture. So any number of each takes one upload and one texture slot.
+//! This is a clustered forward renderer with no scene graph. Each `draw` only queues instances, with their bounding
+//! boxes and poses, and does frustum culling. A [`PlacementSet`] stores such instances in a bounding volume
+//! hierarchy, which the batch queries for each view. `end` does the rest. It fits the shadow maps to what is in
+//! view, assigns the lights and decals to a grid of clusters, and uploads them with the poses in one float texture.
+//! So any number of each takes one upload and one texture slot.
 //!
-//! The passes follow. All shadow maps lie in one atlas, of which only what has changed since the last batch
-//! is drawn again. Ambient occlusion comes next, from a depth pass of its own. A view with much overdraw gets a
-//! depth prepass. Then come the opaque meshes, with one multi-draw for each material, and the sky. Blended
-//! surfaces, billboards and glass come last, from far to near, and each layer of glass samples a copy of the target.
-//! Lighting is linear. Into an 8-bit target the shader tone-maps each sample itself, which keeps
-//! multisampling right; into a float target [`Finish`] does that later.
+//! The passes follow. All shadow maps share one atlas, in which only the regions that changed since the last batch
+//! are redrawn. Ambient occlusion comes next, from a depth pass of its own. A view with much overdraw gets a depth
+//! prepass. Then come the opaque meshes, with one multi-draw for each material, and the sky. Blended surfaces,
+//! billboards and glass come last, from back to front, and each layer of glass samples a copy of the target.
+//! Lighting is linear. For an 8-bit target the shader tone-maps before the multisample resolve, which keeps edges
+//! smooth; for a float target [`Finish`] does the tone mapping later.
 
 mod atlas;
 mod backdrop;

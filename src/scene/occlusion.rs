@@ -1,7 +1,7 @@
-//! Ambient occlusion from the screen.
+//! Screen-space ambient occlusion.
 //!
-//! It must be known before a surface is shaded, so the opaque surfaces' depth is first drawn into a target of
-//! its own. That also keeps it apart from the samples, the stencil and the queries of the user's target.
+//! Occlusion must be known before a surface is shaded, so the opaque surfaces' depth is first drawn into a separate
+//! target. That also keeps it independent of the multisampling, stencil and queries of the user's target.
 
 use glam::{DMat4, DVec3, DVec4, UVec2, Vec2, Vec4, dvec4, vec2, vec4};
 
@@ -20,19 +20,19 @@ use crate::graphics::{
 };
 
 settings! {
-    /// Darkens the environment's light in creases and corners, by what the camera sees near them. The
-    /// lights are not darkened. Give it to
+    /// Settings for screen-space ambient occlusion (GTAO), which darkens environment light in creases and corners.
+    ///
+    /// Direct light is not affected. Pass it to
     /// [`SceneOptions::with_ambient_occlusion`](super::SceneOptions::with_ambient_occlusion).
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[doc(alias("SSAO", "GTAO"))]
     AmbientOcclusion {
-        /// How far off in the world a surface can still darken another; 1 by default.
+        /// The greatest distance at which one surface occludes another, in world units; 1 by default.
         radius, with_radius: f32;
-        /// The power to which the unhidden share of the environment is raised. At 1, the default, it is
-        /// about what rays would give, and more is darker.
+        /// The exponent applied to the unoccluded fraction. 1, the default, is close to ray-traced occlusion, and
+        /// higher is darker.
         strength, with_strength: f32;
-        /// The size at which it is worked out, as a share of the viewport's: from 0.25 to 1, and 0.5 by
-        /// default.
+        /// The resolution of the occlusion passes, as a fraction of the viewport's, from 0.25 to 1; 0.5 by default.
         resolution, with_resolution: f32;
     }
 }
@@ -58,12 +58,12 @@ impl AmbientOcclusion {
         check_strength("an occlusion strength", strength)
     }
 
-    /// The radius in the eye's space, which a view may scale.
+    /// The radius in view space, since the view matrix may have a scale.
     fn radius_for(&self, camera: &Camera) -> f32 {
         self.radius * camera.depth.truncate().length()
     }
 
-    /// What `cna_OcclusionSetting` holds.
+    /// The value of `cna_OcclusionSetting`.
     pub(super) fn setting(&self, camera: &Camera) -> Vec2 {
         vec2(self.resolution.recip(), 0.1 * self.radius_for(camera))
     }
@@ -80,7 +80,7 @@ pub(super) struct OcclusionTargets {
     surfaces: RenderTarget2D,
     depth: RenderTarget2D,
     noisy: RenderTarget2D,
-    /// What `cna_Occlusion` holds.
+    /// The texture for `cna_Occlusion`.
     pub result: RenderTarget2D,
 }
 
@@ -147,7 +147,7 @@ impl Painter<'_> {
     }
 }
 
-/// The top left corner and the size of the picture at a depth, along the picture's own axes.
+/// The top left corner and size of the frustum at a view depth, along the screen's axes.
 fn frame_at(camera: &Camera, depth: f64) -> DVec4 {
     let edges = |[bottom_left, _, top_left, top_right]: [DVec3; 4]| {
         (top_left, top_right - top_left, bottom_left - top_left)

@@ -1,4 +1,4 @@
-//! What holds for a whole batch.
+//! The options of a whole batch.
 
 use glam::Mat4;
 
@@ -10,7 +10,7 @@ use crate::effects::Fog;
 use crate::error::{Result, ensure};
 use crate::graphics::settings;
 
-/// The camera, the lights and the rest that hold for a whole [`ModelBatch`](super::ModelBatch).
+/// The camera, lights, environment and other settings of a [`ModelBatch`](super::ModelBatch).
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct SceneOptions<'a> {
@@ -32,16 +32,17 @@ pub struct SceneOptions<'a> {
 }
 
 impl<'a> SceneOptions<'a> {
-    /// A camera in the built-in environment, with no other light.
+    /// Options with this camera, the built-in environment and no lights.
     ///
-    /// `view` goes from the world to the eye, which looks down −Z. `projection` goes on to a depth of
-    /// 0 at the near plane and 1 at the far one; take it from `glam::camera::rh::proj::directx`.
+    /// `view` maps world space to view space, where the camera looks down −Z. `projection` maps the near plane to
+    /// depth 0 and the far plane to 1; use `glam::camera::rh::proj::directx`.
     ///
-    /// A reversed one, with 1 at the near plane and 0 at the far one, works too. The batch then tests for
-    /// greater depth, and takes a target that has just been cleared to depth 1 as empty.
+    /// A reversed-Z projection, with 1 at the near plane and 0 at the far plane, also works. The batch then tests
+    /// for greater depth, and treats a target that has just been cleared to depth 1 as empty.
     ///
-    /// One of OpenGL's kind, whose depth starts at −1, is converted. The two kinds differ only in where
-    /// the near plane lies, so it is known by having that at a round number of up to two digits.
+    /// An OpenGL projection, with depth from −1 to 1, is converted. The two conventions differ only in where the
+    /// near plane is, so it is detected by a near distance that is a round number of at most two significant
+    /// digits.
     pub const fn new(view: Mat4, projection: Mat4) -> Self {
         Self {
             view,
@@ -62,88 +63,90 @@ impl<'a> SceneOptions<'a> {
         }
     }
 
-    /// The lights to start with. [`ModelBatch::add_light`](super::ModelBatch::add_light) adds more.
+    /// The initial lights. [`ModelBatch::add_light`](super::ModelBatch::add_light) adds more.
     pub const fn with_lights(self, lights: &'a [Light]) -> Self {
         Self { lights, ..self }
     }
 
-    /// Whether the lights in the models that are drawn shine, as they do by default.
+    /// Whether the lights inside the drawn models are used; true by default.
     pub const fn with_model_lights(self, model_lights: bool) -> Self {
         Self { model_lights, ..self }
     }
 
-    /// Whether those cast shadows. By default they do not.
+    /// Whether the lights inside the drawn models cast shadows; false by default.
     pub const fn with_model_light_shadows(self, model_light_shadows: bool) -> Self {
         Self { model_light_shadows, ..self }
     }
 
-    /// The light that comes from all around.
+    /// The environment for image-based lighting; a built-in cloudy day by default.
     pub const fn with_environment(self, environment: &'a Environment) -> Self {
         Self { environment: Some(environment), ..self }
     }
 
-    /// What that light is multiplied by. With 0, only the lights shine.
+    /// Multiplies the environment's light; 1 by default. With 0 there is only direct light.
     pub const fn with_environment_intensity(self, environment_intensity: f32) -> Self {
         Self { environment_intensity, ..self }
     }
 
-    /// Turns the environment about +Y, in radians, as `Mat4::from_rotation_y` turns a model.
+    /// Rotates the environment about +Y, in radians, in the direction of `Mat4::from_rotation_y`.
     pub const fn with_environment_rotation(self, environment_rotation: f32) -> Self {
         Self { environment_rotation, ..self }
     }
 
-    /// Whether the environment is drawn wherever nothing else is. By default it is not.
+    /// Whether the environment is drawn as a skybox behind the models; false by default.
     pub const fn with_sky(self, sky: bool) -> Self {
         Self { sky, ..self }
     }
 
-    /// How shadows are drawn, for the lights that cast them.
+    /// The shadow map settings, for the lights that cast shadows.
     pub const fn with_shadows(self, shadows: ShadowOptions) -> Self {
         Self { shadows, ..self }
     }
 
-    /// Darkens the environment's light in creases and corners. By default there is none.
+    /// Screen-space ambient occlusion; `None` by default.
     pub const fn with_ambient_occlusion(self, ambient_occlusion: Option<AmbientOcclusion>) -> Self {
         Self { ambient_occlusion, ..self }
     }
 
-    /// Fog, which covers the models and not the sky. Its colour is sRGB, as a clear colour is.
+    /// The fog, which affects the models but not the sky; `None` by default. Its colour is sRGB, like a clear colour.
     pub const fn with_fog(self, fog: Option<Fog>) -> Self {
         Self { fog, ..self }
     }
 
-    /// What all light is multiplied by before tone mapping; 1 by default. A float target gets
-    /// neither, and leaves both to [`Finish`](super::Finish).
+    /// The exposure, which multiplies the colour before tone mapping; 1 by default. For a float target, exposure
+    /// and tone mapping are left to [`Finish`](super::Finish).
     pub const fn with_exposure(self, exposure: f32) -> Self {
         Self { exposure, ..self }
     }
 
-    /// The curve; Khronos PBR Neutral by default.
+    /// The tone mapping curve; Khronos PBR Neutral by default. It is ignored for a float target.
     pub const fn with_tone_mapping(self, tone_mapping: ToneMapping) -> Self {
         Self { tone_mapping, ..self }
     }
 
-    /// How anisotropic the filtering of maps is, where they have mipmaps and are magnified linearly; 8 by default.
-    /// 1 leaves their samplers as they are. A cut-out's own map is never anisotropic, which would thin it.
+    /// The anisotropic filtering level of maps that have mipmaps and linear magnification; 8 by default.
+    ///
+    /// 1 leaves their samplers unchanged. An alpha-tested base colour map is never filtered anisotropically, since
+    /// that would reduce its coverage.
     pub const fn with_max_anisotropy(self, max_anisotropy: u32) -> Self {
         Self { max_anisotropy, ..self }
     }
 }
 
 settings! {
-    /// How a [`ModelBatch`](super::ModelBatch) draws shadows.
+    /// The shadow map settings of a [`ModelBatch`](super::ModelBatch).
     #[derive(Clone, Copy, Debug, PartialEq)]
     ShadowOptions {
-        /// The side of each of a directional light's maps: a power of two from 256 to 4096, and 2048
-        /// by default. A spot light's map has half of that, and each of a point light's six a quarter.
+        /// The size of each cascade's shadow map, in texels: a power of two from 256 to 4096; 2048 by default. A
+        /// spot light's map is half that size, and each of a point light's six is a quarter. A spot light with an
+        /// outer angle above 1.1 radians counts as a point light.
         size, with_size: u32;
-        /// How many maps a directional light has, each for a stretch further from the eye: 1 to 4,
-        /// the default.
+        /// The number of cascades of a directional light, from 1 to 4; 4 by default.
         cascades, with_cascades: u32;
-        /// How far from the eye a directional light's shadows reach at most. With `None`, the default,
-        /// they reach all that is in view.
+        /// The maximum distance from the camera of a directional light's shadows. With `None`, the default, they
+        /// cover everything in view.
         distance, with_distance: Option<f32>;
-        /// How far edges are blurred: from 0 to 2 texels to each side, and 1 by default.
+        /// The radius of the shadow filter (PCF), from 0 to 2 texels; 1 by default.
         softness, with_softness: f32;
     }
 }

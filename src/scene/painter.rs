@@ -1,4 +1,4 @@
-//! Draws a batch's meshes, and the opaque part of its picture.
+//! Draws a batch's meshes, and runs its opaque pass.
 
 use glam::{DMat4, Mat4, Vec4};
 
@@ -23,10 +23,10 @@ use crate::model::stock::{BLEND, blend_state, cull_mode};
 
 pub(super) const NO_COLOR: BlendState =
     BlendState::OPAQUE.with_color_write_channels([ColorWriteChannels::NONE; 4]);
-/// How far each depth layer is brought towards the eye, as a share of its distance or of the view's size.
+/// How far each depth layer is moved towards the camera, as a fraction of its distance or of the view's size.
 const LAYER_LIFT: f64 = 1e-4;
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Scratch memory, reused so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct DrawLists {
     pub sorted: DrawList,
@@ -51,7 +51,7 @@ impl Painter<'_> {
         Pass { tone: Some(self.settings.tone), ..pass }
     }
 
-    /// The opaque surfaces and the sky. With glass in view, `backdrops` are given the depth that it needs.
+    /// Draws the opaque surfaces and the sky. If glass is in view, `backdrops` captures the depth that it needs.
     pub fn opaque(
         &mut self,
         device: &mut GraphicsDevice,
@@ -84,8 +84,8 @@ impl Painter<'_> {
         cull_mode(CullMode::CullCounterClockwiseFace, group.material(), is_mirrored)
     }
 
-    /// Draws into the picture, under the states that the material needs and the user's others. `order` is
-    /// that of the triangles, where the run has one mesh.
+    /// Draws a run into the target, with the material's states over the user's. `order` selects a sorted triangle
+    /// order, for a run of one mesh.
     pub fn paint(
         &self,
         device: &mut GraphicsDevice,
@@ -111,8 +111,8 @@ impl Painter<'_> {
         }
     }
 
-    /// Brings what is drawn next in front of its own plane, and leaves its place on screen. The bias covers the
-    /// rounding of the rasterizer and the depth buffer, and the lift that of the vertices.
+    /// Offsets the next draws towards the camera without moving them on screen. The depth bias covers rounding in
+    /// the rasteriser and depth buffer, and the lift covers rounding in the vertices.
     fn lift<'p>(&self, device: &mut GraphicsDevice, pass: Pass<'p>, layer: u8) -> Pass<'p> {
         let camera = self.scene.camera;
         let nearer = -camera.away() * f32::from(layer);
@@ -185,7 +185,7 @@ impl Painter<'_> {
         .draw(device)
     }
 
-    /// The device's colour mask and stencil stay.
+    /// Sets the states, but keeps the device's colour mask and stencil.
     pub fn set_states(
         &self,
         device: &mut GraphicsDevice,

@@ -1,4 +1,4 @@
-//! The light from every direction, as plain data.
+//! An equirectangular HDR image as plain data.
 
 use std::f32::consts::{PI, TAU};
 use std::fmt;
@@ -10,10 +10,10 @@ use crate::fallible::try_collect;
 
 const MAX_SIDE: u32 = 16384;
 
-/// Linear light from every direction, as a map of a globe holds it. It needs no device, and
-/// [`Environment::new`](super::Environment::new) filters it.
+/// An equirectangular HDR image of linear light. It needs no device; [`Environment::new`](super::Environment::new)
+/// prefilters it.
 ///
-/// The top row is +Y. The middle column looks along +X, and further to the right comes +Z.
+/// The top row is +Y. The middle column faces +X, and +Z is to its right.
 #[derive(Clone, PartialEq)]
 pub struct Panorama {
     size: UVec2,
@@ -21,7 +21,7 @@ pub struct Panorama {
 }
 
 impl Panorama {
-    /// A panorama of rows from the top.
+    /// Creates a panorama from linear pixels in row order, top row first.
     ///
     /// # Errors
     ///
@@ -47,7 +47,7 @@ impl Panorama {
         Ok(Self { size: uvec2(width, height), pixels })
     }
 
-    /// Asks `light` for the light that comes from each pixel's direction, which has length 1.
+    /// Creates a panorama by calling `light` with each pixel's unit direction.
     ///
     /// # Errors
     ///
@@ -62,17 +62,17 @@ impl Panorama {
         Self::new(width, height, try_collect((0..pixel_count(width, height)?).map(pixel))?)
     }
 
-    /// Columns and rows.
+    /// The width and height, in pixels.
     pub fn size(&self) -> UVec2 {
         self.size
     }
 
-    /// Its rows from the top.
+    /// The pixels in row order, top row first.
     pub fn pixels(&self) -> &[Vec3] {
         &self.pixels
     }
 
-    /// A bright day under thin cloud. Its three soft patches give metal something to reflect.
+    /// A bright day under thin cloud. Its three soft highlights give metal something to reflect.
     pub(super) fn built_in() -> Result<Self> {
         let patches = [
             (vec3(0.5, 0.7, 0.55), 0.07, vec3(9.0, 8.5, 7.7)),
@@ -92,7 +92,7 @@ impl Panorama {
         })
     }
 
-    /// Its size and texels, with blocks of pixels averaged until no side is above `most`.
+    /// The size and texels of a box-filtered copy, with neither side above `most`.
     pub(super) fn reduced(&self, most: u32) -> Result<(UVec2, Vec<Vec4>)> {
         let size = self.size / (self.size + most - 1).saturating_div(UVec2::splat(most));
         let texel = |index: usize| {

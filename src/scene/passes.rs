@@ -1,5 +1,4 @@
-//! Readies what a batch has gathered, and has its passes drawn: the shadow maps, the ambient
-//! occlusion, and then the picture.
+//! Uploads a batch's data and runs its passes: shadow maps, ambient occlusion, and then the colour passes.
 
 use glam::Vec2;
 

@@ -1,4 +1,4 @@
-//! Takes one draw of a model apart into copies of its parts, each with its matrix and its box.
+//! Splits one draw of a model into instances of its parts, each with its world matrix and bounds.
 
 use std::rc::Rc;
 
@@ -20,10 +20,10 @@ use crate::model::pose::Pose;
 use crate::model::style::StyledView;
 use crate::model::{ModelMeshPart, label};
 
-/// A float holds the number of any of them exactly. That is some 200,000 poses of 24 joints.
+/// Small enough that a float represents any index exactly. It is about 200,000 poses of 24 joints.
 const MAX_POSE_VECTORS: usize = 14 << 20;
 
-/// The inputs of `shaders/scene/place.glsl`.
+/// The per-instance attributes of `shaders/scene/place.glsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Instance {
@@ -48,7 +48,7 @@ impl Instance {
         Mat3A::from_cols(x, y, z).transpose()
     }
 
-    /// Where its pose starts in the queue's vectors.
+    /// The start of the instance's pose in the queue's vectors.
     pub fn pose_start(&self) -> usize {
         self.tint_and_pose.w as usize
     }
@@ -58,14 +58,14 @@ impl Instance {
         self
     }
 
-    /// The first of two instances of one copy: its back faces, or for one that fades, its depth.
+    /// The first of a part's two instances, which draws its back faces, or only its depth if it is fading.
     pub fn first_half(mut self) -> Self {
         self.tint_and_pose.w = -1.0 - self.tint_and_pose.w;
         self
     }
 }
 
-/// The vector before a pose, as `cna_Header` has it.
+/// The vector that precedes a pose, in the layout of `cna_Header`.
 pub(super) fn header(opacity: f32, binding: Binding) -> Vec4 {
     Vec4::new(opacity, binding.values_start as f32, 0.0, 0.0)
 }
@@ -81,13 +81,13 @@ pub(super) fn check_pose_count(vectors: &[Vec4]) -> Result<()> {
     Ok(())
 }
 
-/// One copy of a part.
+/// One instance of a part.
 pub(super) struct PlacedPart<'a> {
     pub part: &'a ModelMeshPart,
     pub key: GroupKey,
     pub instance: Instance,
     pub aabb: Aabb,
-    /// Empty unless it is deformed.
+    /// Empty unless the part is deformed.
     pub pose: &'a [Vec4],
     model: StyledView<'a>,
     parts: (&'a Rc<[ModelMeshPart]>, usize),
@@ -98,7 +98,7 @@ pub(super) struct PlacedPart<'a> {
 }
 
 impl PlacedPart<'_> {
-    /// A group that it stands for, if its material is valid.
+    /// Validates the material, and creates a group with this part as its representative.
     #[inline(never)]
     pub fn group(&self) -> Result<Group> {
         let (list, place) = self.model.material_at(self.material);
@@ -118,7 +118,7 @@ impl PlacedPart<'_> {
     }
 }
 
-/// A draw of a model whose arguments suit each other.
+/// A validated draw of a model.
 #[derive(Clone, Copy)]
 pub(super) struct PlacedModel<'a> {
     model: StyledView<'a>,
@@ -127,7 +127,7 @@ pub(super) struct PlacedModel<'a> {
 }
 
 impl<'a> PlacedModel<'a> {
-    /// Gives `matrices` the nodes of the pose, which the other methods then expect there.
+    /// Writes the pose's absolute transforms to `matrices`, where the other methods expect them.
     #[inline]
     pub fn new(
         model: StyledView<'a>,
@@ -157,7 +157,7 @@ impl<'a> PlacedModel<'a> {
         )
     }
 
-    /// Headers and poses are appended to `vectors`, and so are shaders' values if they are a `batch`'s.
+    /// Appends headers and poses to `vectors`, and also shader values if `batch` is given.
     #[inline(always)]
     pub fn for_each_part(
         self,

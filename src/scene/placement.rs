@@ -1,4 +1,4 @@
-//! What one draw of a batch is given.
+//! The per-draw arguments of a batch.
 
 use glam::{Mat4, Vec3};
 
@@ -11,7 +11,7 @@ use crate::model::style::StyledView;
 
 const MAX_DEPTH_LAYER: u8 = 15;
 
-/// A [`Model`] or a [`StyledModel`]. It comes from a reference to either.
+/// A reference to a [`Model`] or a [`StyledModel`]. Both convert to it with `Into`.
 #[derive(Clone, Copy)]
 pub struct AnyModel<'a>(pub(super) StyledView<'a>);
 
@@ -37,8 +37,8 @@ impl std::fmt::Debug for AnyModel<'_> {
     }
 }
 
-/// Where and how a [`ModelBatch`](super::ModelBatch) draws a model. A world matrix alone converts to
-/// one.
+/// The world matrix and per-draw options of a model in a [`ModelBatch`](super::ModelBatch). A `Mat4` converts to
+/// one with the default options.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct ModelPlacement<'a> {
@@ -48,14 +48,14 @@ pub struct ModelPlacement<'a> {
     pub(super) order: i16,
     pub(super) depth_layer: u8,
     pub(super) casts_shadows: bool,
-    /// `None` leaves it to each mesh.
+    /// `None` decides for each mesh.
     pub(super) takes_decals: Option<bool>,
     shader: Option<&'a SurfaceShader>,
     material_shaders: &'a [(usize, &'a SurfaceShader)],
 }
 
 impl<'a> ModelPlacement<'a> {
-    /// `world` goes from the model to the world. Its last row is taken to be (0, 0, 0, 1).
+    /// A placement with this world matrix, whose last row is assumed to be (0, 0, 0, 1).
     #[inline]
     pub const fn new(world: Mat4) -> Self {
         Self {
@@ -71,49 +71,52 @@ impl<'a> ModelPlacement<'a> {
         }
     }
 
-    /// Multiplies every base colour by a linear one. Copies that differ only in this and in their
-    /// place and pose are still one draw.
+    /// A linear colour that multiplies every base colour; white by default. Draws that differ only in tint, world
+    /// matrix and pose are instances of one draw call.
     pub const fn with_tint(self, tint: Vec3) -> Self {
         Self { tint, ..self }
     }
 
-    /// Fades it, from 1, the default, to 0. Of its opaque parts only the nearest surface shows, and their
-    /// shadow fades too. Copies that differ in this are still one draw if the model has one material.
+    /// Fades the model, from 0 (invisible) to 1, the default.
+    ///
+    /// Only the nearest surface of its opaque parts is visible, and their shadow fades too. Draws that differ in
+    /// opacity are still one draw call if the model has one material.
     pub const fn with_opacity(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
 
-    /// Where its blended and fading parts come among all that is blended. A higher order is painted over
-    /// a lower one, whatever their depths, and equal ones are sorted far to near. The default is 0.
+    /// The sort order of the model's blended and fading parts; 0 by default. A higher order is drawn over a lower
+    /// one, whatever their depths, and equal orders are sorted from back to front.
     #[doc(alias("render_order", "sorting_layer"))]
     pub const fn with_order(self, order: i16) -> Self {
         Self { order, ..self }
     }
 
-    /// For a mesh that lies in the plane of another, such as a road marking. The higher layer shows,
-    /// with no flicker. The default is 0, and the most is 15.
+    /// A depth offset for a coplanar mesh, such as a road marking, from 0 to 15; 0 by default. The higher layer is
+    /// visible, with no z-fighting.
     #[doc(alias("depth_bias", "polygon_offset", "coplanar"))]
     pub const fn with_depth_layer(self, depth_layer: u8) -> Self {
         Self { depth_layer, ..self }
     }
 
-    /// Whether decals are painted onto it. By default they are, but for its meshes that are skinned, morphed or moved by
+    /// Whether the model receives decals. By default each mesh does, unless it is skinned, morphed or animated by
     /// one of the model's clips.
     pub const fn with_decals(self, takes_decals: bool) -> Self {
         Self { takes_decals: Some(takes_decals), ..self }
     }
 
-    /// Whether it casts shadows, as it does by default. It receives them either way.
+    /// Whether the model casts shadows; true by default. It receives them either way.
     pub const fn with_shadows(self, casts_shadows: bool) -> Self {
         Self { casts_shadows, ..self }
     }
 
-    /// Has a shader change all of its materials.
+    /// Applies a surface shader to all of the model's materials.
     pub const fn with_shader(self, shader: &'a SurfaceShader) -> Self {
         Self { shader: Some(shader), ..self }
     }
 
-    /// Has shaders change single materials, by their indices in [`Model::materials`].
+    /// Applies surface shaders to individual materials, by their indices in [`Model::materials`]. These take
+    /// precedence over [`with_shader`](Self::with_shader).
     pub const fn with_material_shaders(
         self,
         material_shaders: &'a [(usize, &'a SurfaceShader)],

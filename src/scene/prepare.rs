@@ -1,7 +1,7 @@
-//! Compiles the shaders of a scene ahead of their first use.
+//! Precompiles a scene's shaders.
 //!
-//! It draws small batches that reach no pixel: one for each combination of the things that a batch's shaders
-//! depend on. So no list of variants has to be kept in step with the passes.
+//! It draws small batches that write no pixels, one for each combination of the features that shaders depend on. So
+//! there is no list of variants to keep in step with the passes.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
 
@@ -17,10 +17,10 @@ use super::placement::{AnyModel, ModelPlacement};
 use crate::error::Result;
 use crate::graphics::{Apply, Capability, GraphicsDevice, Inputs};
 
-/// The batches that [`ModelBatch::prepare`] compiles shaders for. A [`SceneOptions`] alone converts to one.
+/// Selects the shader variants that [`ModelBatch::prepare`] compiles. A [`SceneOptions`] converts to one.
 ///
-/// By default those are all the batches with these options: with shadows and without, with decals and without,
-/// and with the model solid and fading. Each that you turn off about halves the time.
+/// By default these are all the variants for the scene options: with and without shadows, with and without decals,
+/// and with the model opaque and fading. Each feature that you turn off roughly halves the time.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct PrepareOptions<'a> {
@@ -31,27 +31,27 @@ pub struct PrepareOptions<'a> {
 }
 
 impl<'a> PrepareOptions<'a> {
-    /// Of `scene`, the lights and the camera's place do not matter.
+    /// All the variants for `scene`, whose lights and camera position are ignored.
     pub const fn new(scene: SceneOptions<'a>) -> Self {
         Self { scene, shadows: true, decals: true, fading: true }
     }
 
-    /// Whether a batch may have a light that casts shadows.
+    /// Whether to compile the variants for shadow-casting lights; true by default.
     pub const fn with_shadows(self, shadows: bool) -> Self {
         Self { shadows, ..self }
     }
 
-    /// Whether a batch may have decals.
+    /// Whether to compile the variants for decals; true by default.
     pub const fn with_decals(self, decals: bool) -> Self {
         Self { decals, ..self }
     }
 
-    /// Whether the model may be drawn with an opacity below 1.
+    /// Whether to compile the variants for an opacity below 1; true by default.
     pub const fn with_fading(self, fading: bool) -> Self {
         Self { fading, ..self }
     }
 
-    /// Has `draw` fill each of the batches. It is given a matrix that puts a sphere of radius 1 into view.
+    /// Calls `draw` to fill each batch, with a matrix that places a unit sphere in view.
     fn draw_batches(
         self,
         device: &mut GraphicsDevice,
@@ -74,12 +74,12 @@ impl<'a> PrepareOptions<'a> {
                     if shadows || decals { batch.end() } else { batch.end_with_depth().map(drop) }?;
                 }
             }
-            // A caster needs this to move, even if nothing here has received its shadow.
+            // This shader clears a moved caster's tile, so compile it even if nothing here received a shadow.
             let blank = FullscreenPass::new(FullscreenShader::BLANK, Vec4::ZERO);
             if self.shadows { blank.program(device, Inputs::default()).map(drop) } else { Ok(()) }
         };
 
-        // The next frame's cascades and levels of detail follow from the last frame's, and not from these.
+        // The next frame's cascades and levels of detail must continue from the last real frame's.
         let mut cache = SceneCache::take(device);
         let kept = (std::mem::take(&mut cache.shadows), std::mem::take(&mut cache.lod_views));
         cache.put_back(device);
@@ -98,12 +98,15 @@ impl<'a> From<SceneOptions<'a>> for PrepareOptions<'a> {
 }
 
 impl ModelBatch<'_> {
-    /// Compiles every shader that a model can need in a batch with these options, so that it has no hitch when it is
-    /// first seen, casts a shadow, takes a decal or fades. Call it while loading, with the kind of target bound that
-    /// the scene will go into. No pixel and no state changes.
+    /// Precompiles every shader that a model can need in a batch with these options.
     ///
-    /// Of the placement, its shaders and [`with_decals`](ModelPlacement::with_decals) matter, and its place does not.
-    /// The shaders serve any number of copies, in a set or not, and other models with the same kinds of material.
+    /// The model then causes no hitch when it first appears, casts a shadow, receives a decal or fades. Call this
+    /// while loading, with the same kind of target bound that the scene will use. It changes no pixels and no
+    /// device state.
+    ///
+    /// The placement's shaders and [`with_decals`](ModelPlacement::with_decals) matter, and its world matrix does
+    /// not. The shaders serve any number of instances, in a set or not, and other models with the same kinds of
+    /// material.
     ///
     /// ```
     /// use cna_llgl::{glam::Mat4, scene::*, *};
@@ -116,8 +119,8 @@ impl ModelBatch<'_> {
     ///
     /// # Errors
     ///
-    /// Those of [`begin`](Self::begin), [`draw`](Self::draw) and [`end`](Self::end). So a
-    /// [`SurfaceShader`](super::SurfaceShader)'s textures must have been set.
+    /// The errors of [`begin`](Self::begin), [`draw`](Self::draw) and [`end`](Self::end), so a
+    /// [`SurfaceShader`](super::SurfaceShader)'s textures must already be set.
     #[doc(alias("warm_up", "precompile"))]
     pub fn prepare<'o, 'm, 'p>(
         device: &mut GraphicsDevice,
@@ -143,11 +146,11 @@ impl ModelBatch<'_> {
         })
     }
 
-    /// As [`prepare`](Self::prepare), for the billboards and ribbons of a material, and for lines.
+    /// Precompiles the shaders for a material's billboards and ribbons, and for lines. See [`prepare`](Self::prepare).
     ///
     /// # Errors
     ///
-    /// Those of [`begin`](Self::begin), [`draw_billboards`](Self::draw_billboards) and [`end`](Self::end).
+    /// The errors of [`begin`](Self::begin), [`draw_billboards`](Self::draw_billboards) and [`end`](Self::end).
     pub fn prepare_billboards<'o>(
         device: &mut GraphicsDevice,
         options: impl Into<PrepareOptions<'o>>,
@@ -173,7 +176,7 @@ fn off_and_on(may_be_on: bool) -> impl Iterator<Item = bool> {
     [false, true].into_iter().take(1 + usize::from(may_be_on))
 }
 
-/// From a sphere of radius 1 about the origin to one in the middle of the view.
+/// A matrix that moves a unit sphere at the origin to the middle of the view.
 fn in_view(camera: &Camera) -> Mat4 {
     let (near, far) = (camera.depth_at(0.0), camera.depth_at(1.0));
     let room = ((far - near) / 2.0).min(near.abs().max(1.0));

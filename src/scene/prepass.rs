@@ -1,7 +1,7 @@
-//! Lays down the depth of large, plain meshes first, so that what they hide is not shaded.
+//! A depth prepass of large, simple meshes, so that the pixels that they hide are not shaded.
 //!
-//! Sorting from near to far would do that only within each material. This depth lies a little behind the
-//! surface, so the picture's own pass goes on as it would have, and no pixel changes.
+//! Front-to-back sorting would do that only within each material. The prepass depth is biased slightly behind the
+//! surface, so the colour pass behaves as it would without it, and no pixel changes.
 
 use glam::Vec3Swizzles;
 
@@ -15,15 +15,15 @@ use crate::graphics::{
     RasterizerState,
 };
 
-/// There is a prepass once the boxes in view cover the picture this many times.
+/// A prepass runs once the visible bounding boxes cover the viewport this many times.
 const LEAST_OVERDRAW: f32 = 2.5;
-/// A mesh with fewer pixels to a triangle would cost more to draw twice than it saves.
+/// A mesh with fewer pixels per triangle would cost more to draw twice than it saves.
 const LEAST_PIXELS_PER_TRIANGLE: f32 = 32.0;
 
 #[derive(Default)]
 pub(super) struct Prepass {
     pub occluders: Vec<u32>,
-    /// The rows, each with the digest of its depth and its culling, and each group's place among them.
+    /// The rows, each with its depth digest and cull mode; `places` has each group's index among them.
     rows: Vec<(Row, u64, CullMode)>,
     places: Vec<Option<u32>>,
 }
@@ -36,7 +36,7 @@ impl Painter<'_> {
         programs: &mut Programs,
     ) -> Result<()> {
         let (rasterizer, depth) = (device.rasterizer_state(), device.depth_stencil_state());
-        // A second pass would show in these.
+        // A second pass would be observable through the stencil buffer, a wireframe or an occlusion query.
         if depth.stencil_enable
             || rasterizer.fill_mode != FillMode::Solid
             || device.is_counting_samples()
@@ -56,7 +56,7 @@ impl Painter<'_> {
         })
     }
 
-    /// Draws the depth of the items that have been listed as occluders.
+    /// Draws the depth of the items in `Prepass::occluders`.
     pub fn occluders(
         &mut self,
         device: &mut GraphicsDevice,
@@ -97,20 +97,20 @@ impl Painter<'_> {
         Ok(())
     }
 
-    /// There are none unless a prepass is likely to pay.
+    /// Lists the occluders, or none unless a prepass is likely to save time.
     fn choose_occluders(&mut self, device: &GraphicsDevice) {
         let occluders = &mut self.lists.prepass.occluders;
         let (camera, pixels) =
             (self.scene.camera, device.viewport_pixels().as_vec2().element_product());
         let [x, y, w] = [0, 1, 3].map(|row| camera.view_projection.row(row).as_vec4());
-        // The pixels of a unit square where w is 1.
+        // The area in pixels of a unit square at w = 1.
         let density = pixels / 4.0 * x.truncate().length() * y.truncate().length();
         let (mut covered, is_preparing) = (0.0, self.settings.is_preparing);
         occluders.clear();
         for &number in &self.queue.opaque {
             let Drawn { item, mesh, .. } = self.queue.drawn(number);
             let (half, distance) = (item.aabb.half, w.dot(item.aabb.center.extend(1.0)));
-            // A convex body shows a quarter of its surface, on average.
+            // A convex body's mean projected area is a quarter of its surface area.
             let area = (2.0 * half.dot(half.yzx()) * density / (distance * distance)).min(pixels);
             covered += area;
             let is_large = 3.0 * area >= LEAST_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32;

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Program};
 use crate::model::MAP_COUNT;
 
-/// Joins files of `shaders/scene`.
+/// Concatenates files from `shaders/scene`.
 macro_rules! sources {
     ($($file:literal),+) => {
         concat!($(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/scene/", $file, ".glsl"))),+)
@@ -31,7 +31,7 @@ const FRAGMENT: &str = sources!(
 
 macro_rules! features {
     ($($name:ident)+) => {
-        /// What a variant is compiled with. The shaders spell it with `CNA_` in front.
+        /// A compile-time feature of a shader variant. Its define has the prefix `CNA_`.
         #[derive(Clone, Copy)]
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         pub(super) enum Feature { $($name),+ }
@@ -69,7 +69,7 @@ const MAPS: [&str; MAP_COUNT] = [
 
 macro_rules! names {
     ($($name:ident)+; $($index:literal)+) => {
-        /// A uniform or a texture of a scene's shaders, which spell it with `cna_` in front.
+        /// A uniform or sampler of the scene's shaders. Its GLSL name has the prefix `cna_`.
         #[derive(Clone, Copy)]
         pub(super) enum Name {
             $($name,)+
@@ -103,9 +103,9 @@ impl From<Name> for usize {
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Variant {
     features: u32,
-    /// For each map, the first that has its texture and its sampler.
+    /// For each map, the index of the first map with the same texture and sampler state.
     pub samplers: [Option<u8>; MAP_COUNT],
-    /// A bit for each map of colours that sampling does not decode, and for each normal map that lacks Z.
+    /// A bit for each colour map that the shader must decode from sRGB, and for each normal map that lacks Z.
     pub encoded: u32,
 }
 
@@ -114,7 +114,7 @@ impl Variant {
         Self { features: self.features | u32::from(on) << feature as u32, ..self }
     }
 
-    /// `own` is a user's code for each stage.
+    /// The GLSL of both stages. `own` is the user's code for each.
     pub fn stages(&self, own: [Option<&str>; 2]) -> Result<[Glsl; 2]> {
         let on = FEATURES.iter().enumerate().filter(|(bit, _)| self.features >> bit & 1 != 0);
         let mut defines: Vec<String> = on.map(|(_, name)| format!("CNA_{name}")).collect();
@@ -126,7 +126,7 @@ impl Variant {
         let hooks = ["CNA_OWN_VERTEX", "CNA_OWN_SURFACE"].into_iter().zip(own);
         defines.extend(hooks.filter(|(_, code)| code.is_some()).map(|(name, _)| name.to_owned()));
         let [vertex, fragment] = stages([VERTEX, FRAGMENT], &defines)?;
-        // The user's code comes last, so that its macros cannot reach ours.
+        // The user's code comes last, so that its macros cannot affect ours.
         let [first, second] = own.map(Option::unwrap_or_default);
         Ok([vertex.followed_by(first)?, fragment.followed_by(second)?])
     }

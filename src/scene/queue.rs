@@ -1,4 +1,4 @@
-//! What has been drawn into a batch. An item is a copy of a mesh, and each mesh belongs to a group.
+//! A batch's draw queue. An item is an instance of a mesh, and each mesh belongs to a group.
 
 use foldhash::HashMap;
 use glam::{Vec3, Vec4};
@@ -19,22 +19,22 @@ pub(super) struct Item {
     pub instance: Instance,
     pub aabb: Aabb,
     pub mesh: u32,
-    /// The parts of one placement share this, and those of the next in the queue have another.
+    /// An id that all the parts of one placement share, and that differs from the next placement's in the queue.
     pub placement: u32,
     pub order: i16,
 }
 
-/// A part, as one group draws it. Its copies are the instances of one command of a multi-draw.
+/// A part within one group. Its items are the instances of one command of a multi-draw.
 pub(super) struct Mesh {
     pub group: u32,
     pub range: MeshRange,
     pub serial: u64,
-    /// Of its box at rest.
+    /// The size of the part's bounds at rest.
     pub size: Vec3,
     pub traits: Traits,
 }
 
-/// What is asked of a group for each of its items.
+/// A group's properties that are needed for every item, cached.
 #[derive(Clone, Copy)]
 pub(super) struct Traits {
     pub is_lit: bool,
@@ -43,7 +43,7 @@ pub(super) struct Traits {
     pub can_cast: bool,
 }
 
-/// An item, with what it belongs to.
+/// An item with its mesh and group.
 #[derive(Clone, Copy)]
 pub(super) struct Drawn<'a> {
     pub item: &'a Item,
@@ -51,14 +51,14 @@ pub(super) struct Drawn<'a> {
     pub group: &'a Group,
 }
 
-/// The groups and the meshes of a batch, each once.
+/// A batch's distinct groups and meshes.
 pub(super) struct Catalog {
     pub groups: Vec<Group>,
     pub meshes: Vec<Mesh>,
-    /// A part or a kept item may note its number beside this, and trust that for as long as this stands.
+    /// A part or a set's item may cache its index with this value. The index is valid until the revision changes.
     pub revision: u64,
     group_numbers: HashMap<GroupKey, (u32, Traits)>,
-    /// By the serial number and the group, the meshes of those parts that are in several groups.
+    /// The additional meshes of parts that are in several groups, keyed by serial number and group.
     further_meshes: HashMap<(u64, u32), u32>,
 }
 
@@ -70,7 +70,7 @@ impl Default for Catalog {
 }
 
 impl Catalog {
-    /// The number of a part's mesh in the group of `key`, which `group` makes if it is new.
+    /// Finds or adds a part's mesh in the group of `key`, and returns its index. `group` creates a new group.
     #[inline(always)]
     pub fn mesh_number(
         &mut self,
@@ -126,21 +126,21 @@ impl Catalog {
     }
 }
 
-/// How long a queue's lists were.
+/// The lengths of a queue's lists, to roll back to.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Checkpoint([usize; 7]);
 
 #[derive(Default)]
 pub(super) struct Queue {
     pub catalog: Catalog,
-    /// In the order of the draws.
+    /// All items, in submission order.
     pub items: Vec<Item>,
-    /// The items in view, by their numbers.
+    /// The indices of the items that passed frustum culling.
     pub opaque: Vec<u32>,
     pub transparent: Vec<u32>,
-    /// The items that cast shadows, but for those of a set.
+    /// The items that cast shadows, excluding those of sets.
     pub casters: Vec<u32>,
-    /// What `cna_Listed` reads: poses, headers, shaders' values and ribbons, and then what `end` adds.
+    /// The table that `cna_Listed` reads: poses, headers, shader values and ribbons, and then what `end` appends.
     pub vectors: Vec<Vec4>,
     pub matrices: Matrices,
 }
@@ -168,7 +168,7 @@ impl Queue {
         ])
     }
 
-    /// Forgets all that came later. With the default checkpoint, this starts a batch.
+    /// Removes everything added after the checkpoint. The default checkpoint empties the queue.
     pub fn roll_back(&mut self, Checkpoint(lengths): Checkpoint) {
         let [groups, meshes, items, opaque, transparent, casters, vectors] = lengths;
         let catalog = &mut self.catalog;
@@ -187,7 +187,7 @@ impl Queue {
         self.vectors.truncate(vectors);
     }
 
-    /// The bytes that its longest lists use, and those that they have room for.
+    /// The used bytes and the capacity of the largest lists.
     pub fn bytes(&self) -> [usize; 2] {
         fn of<T>(list: &Vec<T>) -> [usize; 2] {
             [list.len(), list.capacity()].map(|count| count * size_of::<T>())
@@ -203,7 +203,7 @@ impl Queue {
         Drawn { item, mesh, group: &self.catalog.groups[mesh.group as usize] }
     }
 
-    /// `matrices` has the nodes of the model's pose. After an error, the queue must be rolled back.
+    /// `matrices` must contain the pose's absolute transforms. After an error, the queue must be rolled back.
     #[inline]
     pub fn push(
         &mut self,
@@ -232,7 +232,7 @@ impl Queue {
     }
 }
 
-/// Returns its number.
+/// Appends an item, and returns its index.
 #[inline(always)]
 pub(super) fn push_item(items: &mut Vec<Item>, item: Item) -> Result<u32> {
     ensure!(

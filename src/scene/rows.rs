@@ -1,4 +1,4 @@
-//! Gives each group its shaders, and its place in the order of the draws.
+//! Assigns each group its shaders and its position in the draw order.
 
 use std::rc::Rc;
 
@@ -11,9 +11,9 @@ use crate::error::{Error, Result};
 use crate::graphics::{GraphicsDevice, Program};
 use crate::model::label;
 
-/// The state of one multi-draw.
+/// The render state of one multi-draw.
 pub(super) struct Row {
-    /// The group that it takes that from.
+    /// The group that supplies the material and geometry state.
     pub group: u32,
     pub shader: Shader,
 }
@@ -25,7 +25,7 @@ pub(super) struct Programs {
 }
 
 impl Programs {
-    /// Compiles it if it is new. `scene` is `None` for depth alone.
+    /// Finds or compiles a group's shader. `scene` is `None` for a depth-only pass.
     pub fn shader(
         &mut self,
         device: &mut GraphicsDevice,
@@ -51,14 +51,14 @@ impl Programs {
     }
 }
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// The rows of the colour and depth-only passes. Reused, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Rows {
-    /// One for each group, sorted by shader.
+    /// The colour rows: one for each group, sorted by shader.
     pub seen: Vec<Row>,
-    /// Each serves all the groups that have the same depth.
+    /// The depth-only rows: one for all the groups with the same depth digest.
     pub depth_only: Vec<Row>,
-    /// For each group, its place in those two. The second holds only if it casts a shadow or is glass.
+    /// Each group's index in `seen` and in `depth_only`. The second is valid only for shadow casters and glass.
     pub places: Vec<[u32; 2]>,
     unsorted: Vec<(Variant, Row)>,
     depth_numbers: HashMap<u64, u32>,
@@ -73,7 +73,7 @@ impl Rows {
         self.depth_numbers.clear();
     }
 
-    /// All is compiled here, so that a shader that fails has drawn nothing.
+    /// Compiles all the shaders up front, so that a compile error leaves nothing half drawn.
     pub fn fill(
         &mut self,
         device: &mut GraphicsDevice,

@@ -9,12 +9,12 @@ use super::placement::{AnyModel, ModelPlacement};
 use crate::error::Result;
 use crate::model::pose::Pose;
 
-/// Models that stay where they are from frame to frame, which a batch draws with one call of
+/// A persistent set of static models with a spatial index, which a batch draws with one call of
 /// [`draw_set`](super::ModelBatch::draw_set).
 ///
-/// It draws what the same calls of [`ModelBatch::draw`](super::ModelBatch::draw) would, in the order of
-/// their insertion. But matrices, poses and bounds are worked out once, and a spatial index finds what is in
-/// view, so the rest costs next to nothing. It keeps its models' meshes and materials alive.
+/// The result is the same as calling [`ModelBatch::draw`](super::ModelBatch::draw) for each, in insertion order.
+/// But matrices, poses and bounds are computed once, and culling is hierarchical, so models out of view cost almost
+/// nothing. The set keeps its models' meshes and materials alive.
 ///
 /// ```
 /// use cna_llgl::glam::{Mat4, Vec3, Vec4, camera::rh, vec3};
@@ -41,12 +41,12 @@ use crate::model::pose::Pose;
 /// # Ok::<(), Error>(())
 /// ```
 ///
-/// A clone is a set of its own, in which the same ids name the same placements. It shares its memory until
-/// one of the two is changed. So does a batch until it ends, so change a set before you draw it.
+/// A clone is an independent set in which the same ids are valid. Its memory is copy-on-write. A batch shares the
+/// set in the same way until it ends, so edit a set before drawing it, to avoid a copy.
 #[derive(Clone, Default)]
 pub struct PlacementSet(pub(super) Rc<Kept>);
 
-/// Names one placement of a [`PlacementSet`]. No later one gets the same id.
+/// Identifies one placement in a [`PlacementSet`]. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PlacementId {
     pub(super) serial: u64,
@@ -54,37 +54,37 @@ pub struct PlacementId {
 }
 
 impl PlacementSet {
-    /// An empty one.
+    /// An empty set.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// How many placements it has.
+    /// The number of placements.
     pub fn len(&self) -> usize {
         self.0.len()
     }
 
-    /// Whether it has none.
+    /// Whether the set has no placements.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// Whether it has this one.
+    /// Whether the set contains this placement.
     pub fn contains(&self, id: PlacementId) -> bool {
         self.0.check_has(id).is_ok()
     }
 
-    /// Adds a model, and its lights. The pose, the look and a shader's reach are taken as they are now.
-    /// A shader's values are those that stand at each `draw_set`.
+    /// Adds a model and its lights. The pose, the overrides and a shader's [reach](super::SurfaceShader::set_reach)
+    /// are captured by this call. A shader's values are read at each `draw_set`.
     ///
     /// # Errors
     ///
-    /// A refused call changes nothing.
+    /// A failed call changes nothing.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's, or the
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose belongs to another model, or the
     ///   placement, a material or a light is not finite.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an opacity or a depth layer past its limit, if a
-    ///   shader is given for a material that the model lacks, or past 4,194,304 primitives or lights in the set.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the opacity or depth layer is outside its range, a shader
+    ///   is assigned to a material that the model lacks, or the set would exceed 4,194,304 primitives or lights.
     pub fn insert<'m, 'p>(
         &mut self,
         model: impl Into<AnyModel<'m>>,
@@ -99,7 +99,7 @@ impl PlacementSet {
         )
     }
 
-    /// Gives a placement another model, pose or place. It keeps its id and its turn in the order.
+    /// Replaces a placement's model, pose and options. It keeps its id and its position in the draw order.
     ///
     /// # Errors
     ///
@@ -117,8 +117,8 @@ impl PlacementSet {
             .map(drop)
     }
 
-    /// Adds a model with levels of detail, among which each batch then picks as
-    /// [`draw_lod`](super::ModelBatch::draw_lod) does.
+    /// Adds a model with levels of detail. Each batch selects a level as [`draw_lod`](super::ModelBatch::draw_lod)
+    /// does, and the set keeps the hysteresis state.
     ///
     /// # Errors
     ///
@@ -132,7 +132,7 @@ impl PlacementSet {
         Rc::make_mut(&mut self.0).place(None, Subject::Levels(group), pose, &placement.into())
     }
 
-    /// As [`replace`](Self::replace), with levels of detail.
+    /// Replaces a placement with a model that has levels of detail. See [`replace`](Self::replace).
     ///
     /// # Errors
     ///
@@ -149,16 +149,17 @@ impl PlacementSet {
         kept.place(Some(id), Subject::Levels(group), pose, &placement.into()).map(drop)
     }
 
-    /// Takes a placement out.
+    /// Removes a placement.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it has been removed, or is another set's.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the placement was already removed, or belongs to
+    /// another set.
     pub fn remove(&mut self, id: PlacementId) -> Result<()> {
         self.0.check_has(id).map(|()| Rc::make_mut(&mut self.0).remove(id))
     }
 
-    /// Takes all out, and frees the memory.
+    /// Removes all placements, and frees the memory.
     pub fn clear(&mut self) {
         *self = Self::new();
     }

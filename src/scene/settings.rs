@@ -12,7 +12,7 @@ use crate::effects::Fog;
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice};
 
-/// A batch's options, checked and in the shaders' terms.
+/// A batch's options, validated and converted to shader values.
 pub(super) struct Settings {
     pub camera: Camera,
     pub environment: Environment,
@@ -24,7 +24,7 @@ pub(super) struct Settings {
     pub fog: (Vec3, f32, f32),
     pub tone: Vec2,
     pub max_anisotropy: u32,
-    /// Whether the batch only compiles shaders, and so takes the passes that would save nothing too.
+    /// Whether the batch only precompiles shaders, and so also runs the optional passes.
     pub is_preparing: bool,
 }
 

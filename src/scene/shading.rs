@@ -1,4 +1,4 @@
-//! Chooses a group's program, and gives it the scene and the material.
+//! Selects a group's shader variant, and sets its scene and material parameters.
 
 use std::rc::Rc;
 
@@ -20,9 +20,9 @@ use crate::graphics::{
 use crate::model::triangle_order::Sides;
 use crate::model::{AlphaMode, MAP_COUNT, Material, MaterialMap, NORMAL_MAPS};
 
-/// The positions of the maps that hold sRGB colours.
+/// The indices of the maps that contain sRGB colours.
 const COLOR_MAPS: [usize; 4] = [0, 4, 6, 10];
-/// Where blended surfaces count as there, for a shadow.
+/// The alpha at or above which a blended surface casts a shadow.
 const SHADOW_CUTOFF: f32 = 0.5;
 
 const COMPARING: SamplerState =
@@ -37,28 +37,28 @@ pub(super) enum Shader {
 /// What all the draws of a batch share.
 pub(super) struct Scene<'a> {
     pub camera: &'a Camera,
-    /// The point of the world that the picture's shaders measure from. It lies near what is in view, where floats
-    /// are then fine however far that is from the world's own origin.
+    /// The world-space origin of the colour pass's shaders. It is near the visible scene, so that floats stay
+    /// precise however far that is from the world origin.
     pub origin: Vec3,
     pub table: &'a Texture2D,
     pub lists: Lists,
     pub shadows: &'a Shadows,
-    /// The depth of the atlas, and where its views start in the table.
+    /// The shadow atlas's depth texture, and the start of its views in the table.
     pub atlas: Option<(Texture2D, usize)>,
     pub environment: &'a TextureCube,
     pub environment_setting: Vec3,
     pub brdf_lut: &'a Texture2D,
     pub fog: (Vec3, f32, f32),
     pub max_anisotropy: u32,
-    /// What `cna_OpaqueDepth` and `cna_ViewportGrid` hold.
+    /// The values of `cna_OpaqueDepth` and `cna_ViewportGrid`.
     pub opaque_depth: Option<&'a Texture2D>,
     pub viewport_grid: Vec4,
-    /// What `cna_Occlusion` and `cna_OcclusionSetting` hold.
+    /// The values of `cna_Occlusion` and `cna_OcclusionSetting`.
     pub occlusion: Option<(&'a Texture2D, Vec2)>,
     pub decals: Option<DecalLists>,
 }
 
-/// What a batch has that the shaders of its picture must be compiled for.
+/// The batch-wide features that the colour pass's shaders are compiled for.
 #[derive(Clone, Copy)]
 pub(super) struct SceneFeatures {
     pub shadows: bool,
@@ -69,18 +69,18 @@ pub(super) struct SceneFeatures {
 /// What all the draws into one view share.
 #[derive(Clone, Copy)]
 pub(super) struct Pass<'a> {
-    /// The point of the world that its shaders measure from, and the way from there to clip space.
+    /// The world-space origin of the pass's shaders, and the matrix from there to clip space.
     pub origin: Vec3,
     pub to_clip: Mat4,
-    /// What `cna_ViewWinding` holds.
+    /// The value of `cna_ViewWinding`.
     pub winding: f32,
-    /// `None` where only depth is drawn.
+    /// The value of `cna_Tone`, or `None` for a depth-only pass.
     pub tone: Option<Vec2>,
     pub behind: Option<&'a Backdrop>,
 }
 
 impl Pass<'_> {
-    /// One that draws only depth. `to_clip` is from the world.
+    /// A depth-only pass. `to_clip` maps world space to clip space.
     pub fn new(origin: Vec3, to_clip: DMat4, winding: f32) -> Self {
         let to_clip = (to_clip * DMat4::from_translation(origin.into())).as_mat4();
         Self { origin, to_clip, winding, tone: None, behind: None }
@@ -97,7 +97,7 @@ fn maps(group: &Group, is_depth_only: bool) -> impl Iterator<Item = (usize, &Mat
         (12..14, material.transmission > 0.0),
         (14..16, material.iridescence > 0.0),
         (16..17, material.anisotropy > 0.0),
-        // glTF has lines and points ignore normal maps, unless they bring tangents.
+        // In glTF, lines and points ignore normal maps unless they have tangents.
         (1..2, has_frame),
         (9..10, has_frame),
     ];
@@ -113,7 +113,7 @@ fn storage(position: usize, map: &MaterialMap) -> &Storage {
     if COLOR_MAPS.contains(&position) { map.texture.for_colors() } else { &map.texture.0 }
 }
 
-/// Readies a group's textures, and names its program. `scene` is `None` for depth alone.
+/// Prepares a group's textures, and returns its shader variant. `scene` is `None` for a depth-only pass.
 pub(super) fn variant(
     device: &mut GraphicsDevice,
     group: &Group,

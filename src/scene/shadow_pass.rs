@@ -1,4 +1,4 @@
-//! Finds the casters of what is stale in the shadow atlas, and draws them.
+//! Finds the casters in the stale regions of the shadow atlas, and draws them.
 
 use std::ops::Range;
 
@@ -17,17 +17,17 @@ use crate::graphics::{
     Rectangle, Viewport,
 };
 
-/// Both sides cast, so that a leaf or a wall of one plane has a shadow. The bias covers the slope
-/// within a texel, and the shader's lift the rest.
+/// Both faces cast shadows, so that a leaf or a single-plane wall has one. The slope bias covers the slope within a
+/// texel, and the shader's normal offset covers the rest.
 const CASTING: RasterizerState =
     RasterizerState::CULL_NONE.with_slope_scale_depth_bias(-1.0).with_scissor_test_enable(true);
 
 #[derive(Default)]
 pub(super) struct ShadowCasters {
-    /// Numbers in the queue, and for each tile its places among them.
+    /// The casters' queue indices, and each tile's range of them.
     items: Vec<u32>,
     ranges: Vec<Range<usize>>,
-    /// The queue's casters that are within a point light's reach, which its six views share.
+    /// The queue's casters within a point light's range, which its six views share.
     near: Vec<u32>,
 }
 
@@ -64,7 +64,7 @@ impl ShadowCasters {
 }
 
 impl Painter<'_> {
-    /// The atlas is bound.
+    /// Redraws the stale regions. The atlas must be the bound target.
     pub fn shadow_maps(
         &mut self,
         device: &mut GraphicsDevice,
@@ -78,7 +78,7 @@ impl Painter<'_> {
             .filter(|tile| tile.is_all_stale())
             .map(|tile| u64::from(tile.view.side).pow(2))
             .sum();
-        // One clear of the whole is the fastest, where that wipes nothing that is kept.
+        // Clearing the whole atlas is fastest, if that erases no cached tile.
         let clears_all = 2 * stale_texels >= u64::from(atlas.size().element_product())
             && atlas.tiles.iter().all(|tile| tile.is_all_stale() || tile.is_blank)
             && !self.settings.is_preparing;

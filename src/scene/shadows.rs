@@ -1,7 +1,7 @@
-//! The views from which lights see the scene.
+//! The shadow views of lights: cascades, spot light frusta and cube faces.
 //!
-//! Depth is a float that falls from 1 to 0 away from the light. A lamp's is then as exact beside it as
-//! miles off, and so needs no near or far plane to speak of.
+//! Depth is a reversed float, which falls from 1 to 0 away from the light. A point or spot light's depth then has
+//! the same relative precision at any distance, and so needs no tuning of near and far planes.
 
 use glam::camera::rh::view;
 use glam::{DMat4, DVec3, DVec4, Mat4, Vec3, Vec4, dvec3, dvec4};
@@ -15,29 +15,29 @@ use super::options::ShadowOptions;
 use crate::graphics::{CubeMapFace, Rectangle};
 use crate::model::LightKind;
 
-/// The texels around a view that only the taps and the lift of its pixels reach.
+/// The border of a view, in texels, which only filter taps and the normal offset reach.
 const MARGIN: f32 = 12.0;
-/// A lamp's near plane, as a share of its reach: less than a float can tell from none.
+/// A point or spot light's near plane, as a fraction of its range: below a float's precision.
 const NEAR: f64 = 1e-8;
-/// A wider spot gets a point light's six views, since one would spend its texels on the rim.
+/// A spot light with a wider outer angle uses a point light's six views, since one would waste texels on the rim.
 const WIDEST_SPOT: f32 = 1.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct ShadowView {
-    /// From the world.
+    /// From world space to the view's clip space.
     pub to_clip: DMat4,
-    /// What its casters are measured from. It is not the camera's, which would change the map as it moves.
+    /// The origin that casters are drawn relative to. The camera's origin would change the map whenever it moved.
     pub origin: Vec3,
-    /// Nothing behind any of these planes casts a shadow that is seen.
+    /// Nothing behind any of these planes casts a visible shadow.
     limits: [DVec4; 3],
-    /// Around all six views, if it is a point light's.
+    /// For a point light, the bounds of all six views.
     pub reach: Option<Aabb>,
-    /// Holds all that can cast a shadow into it.
+    /// The frustum that contains every possible caster.
     pub casters: Frustum,
-    /// A directional light's map is only as deep as what it shadows. What lies before that is flattened
-    /// onto its near plane.
+    /// Whether casters in front of the near plane are clamped onto it (pancaking). A cascade is only as deep as its
+    /// receivers.
     pub clamps_depth: bool,
-    /// A texel's width in the world; with perspective, at a distance of 1.
+    /// A texel's width in world units; for a perspective view, at a distance of 1.
     texel: f32,
     pub side: u32,
 }
@@ -65,7 +65,7 @@ impl ShadowView {
         (self.to_clip * DMat4::from_translation(self.origin.into())).as_mat4()
     }
 
-    /// Holds all that can cast a shadow into some of its texels.
+    /// The frustum that contains every possible caster for a rectangle of texels.
     pub fn casters_of(&self, texels: Rectangle) -> Frustum {
         let [x, y, w] = [0, 1, 3].map(|row| self.to_clip.row(row));
         let clip = |texel: i32| f64::from(texel) / f64::from(self.side) * 2.0 - 1.0;
@@ -76,7 +76,7 @@ impl ShadowView {
             -y - w * clip(start.y),
             w * clip(end.y) + y,
         ];
-        // The test is only as exact as a float is that far from the world's origin.
+        // Pad the planes by the float rounding error at this distance from the world origin.
         let slack = 1e-6 * f64::from(self.origin.abs().max_element());
         let [a, b, c, d] = planes.map(|plane| plane + DVec4::W * slack * plane.truncate().length());
         let [e, f, g] = self.limits;
@@ -87,7 +87,7 @@ impl ShadowView {
 #[derive(Default)]
 pub(super) struct Shadows {
     pub options: ShadowOptions,
-    /// Around all that is in view and can show a shadow.
+    /// The bounds of the shadow receivers in view.
     receivers: Aabb,
     pub cascades: Cascades,
     pub views: Vec<ShadowView>,
@@ -132,8 +132,8 @@ impl Shadows {
         code
     }
 
-    /// The map holds a ball around its stretch of the view. That is the same however the camera turns,
-    /// and moves by whole texels, so no edge shimmers.
+    /// Adds a cascade that covers the bounding sphere of its slice of the frustum. The sphere's size does not
+    /// change as the camera rotates, and its centre is snapped to whole texels, so edges do not shimmer.
     fn add_cascade(&mut self, direction: Vec3, camera: &Camera, cascade: usize) {
         let ends = self.cascades.depths(cascade).map(|depth| camera.corners_at(depth));
         let [near, far] = ends.map(|corners| corners.iter().sum::<DVec3>() / 4.0);
@@ -143,7 +143,7 @@ impl Shadows {
             near.lerp(far, ((length + widening) / (2.0 * length).max(1e-300)).clamp(0.0, 1.0));
         let radius =
             ends.as_flattened().iter().map(|corner| corner.distance(center)).fold(0.0, f64::max);
-        // A view may scale the world. Rounded, so that rounding in its rotation changes nothing.
+        // The view matrix may have a scale. It is quantised, so that rounding in the rotation changes nothing.
         let scale = (0..3).map(|axis| camera.to_world.col(axis).length()).fold(0.0, f64::max);
         let radius = radius * ((scale.log2() * 64.0 - 0.01).ceil() / 64.0).exp2();
 
@@ -167,8 +167,8 @@ impl Shadows {
         ));
     }
 
-    /// Two planes between which lies all whose shadow reaches a cascade's stretch of the view before it has
-    /// passed the receivers. The map's ball holds far more than that.
+    /// Two planes that bound the casters whose shadows can reach a cascade's slice before passing the receivers.
+    /// The cascade's sphere contains far more than that.
     fn cascade_limits(
         &self,
         forward: DVec3,
@@ -176,12 +176,12 @@ impl Shadows {
         cascade: usize,
         texel: f64,
     ) -> [DVec4; 2] {
-        // The taps and the lift of a pixel reach this far.
+        // The filter taps and the normal offset reach this far.
         let margin = 2.0 * f64::from(MARGIN) * texel;
         let (center, half) = (self.receivers.center.as_dvec3(), self.receivers.half.as_dvec3());
         let axis = (forward.abs() / (half + margin)).max_position();
         let sign = forward[axis].signum();
-        // In steps, so that a receiver that moves a little does not change the map.
+        // Quantised, so that a receiver that moves a little does not invalidate the map.
         let exit = sign * ((sign * center[axis] + half[axis]) / margin + 1.5).ceil() * margin;
         let travel = (-DVec3::AXES[axis]).extend(exit) / forward[axis];
 
@@ -191,12 +191,13 @@ impl Shadows {
             [deepening.min(0.0), deepening.max(0.0)].map(|rate| depth + travel * rate);
         let ([from, to], slack) =
             (self.cascades.depths(cascade), margin * depth.truncate().length());
-        // The first also serves all that is nearer than its stretch.
+        // The first cascade also covers everything nearer than its slice.
         let nearer = if cascade == 0 { DVec4::W } else { furthest - DVec4::W * (from - slack) };
         [nearer, DVec4::W * (to + slack) - nearest]
     }
 
-    /// How far a lamp's maps go. It changes only by powers of two, so that they outlast a moving camera.
+    /// The far distance of a point or spot light's maps. It changes only by powers of two, so that the maps stay
+    /// valid as the camera moves.
     fn reach_of(&self, light: &Light) -> f32 {
         let Aabb { center, half } = self.receivers;
         let furthest =
@@ -205,9 +206,9 @@ impl Shadows {
     }
 }
 
-/// `view` only turns.
+/// A perspective shadow view of a point or spot light. `view` is a pure rotation.
 fn lamp_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> ShadowView {
-    // The smallest maps give up some of their margin.
+    // The smallest maps have a narrower margin.
     let margin = MARGIN.min(side as f32 / 8.0);
     let tangent = tangent * side as f32 / (side as f32 - 2.0 * margin);
     let (zoom, far) = (f64::from(tangent).recip(), f64::from(far));
@@ -219,7 +220,7 @@ fn lamp_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> Sh
     ShadowView::new(to_clip, light.position, [far; 3], 2.0 * tangent / side as f32, side)
 }
 
-/// Appends what `cna_PassedInView` reads of each view.
+/// Appends each view's data for `cna_PassedInView`.
 pub(super) fn append_views(atlas: &Atlas, origin: Vec3, vectors: &mut Vec<Vec4>) {
     let size = atlas.size().as_dvec2();
     for tile in &atlas.tiles {

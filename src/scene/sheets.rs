@@ -1,8 +1,8 @@
-//! Sorts by the planes of large, flat, blended meshes, such as a lake.
+//! Sorts blended objects against the planes of sheets: large, flat, blended meshes, such as a lake.
 //!
-//! The depth of such a sheet's middle says nothing of what lies in front of it. So it is sorted by its far edge,
-//! which puts it before all that lies over it. What is seen through it is then moved back to just before it. All
-//! else keeps its place, as it would not if the whole scene were split by the plane.
+//! The depth of a sheet's centre says nothing about what is in front of it. So a sheet is sorted by its far edge,
+//! which draws it before everything above it. Objects seen through it are then moved to just before it. Everything
+//! else keeps its order, which would not be so if the plane split the whole scene.
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3A, Vec3Swizzles, Vec4};
 
@@ -10,39 +10,39 @@ use super::camera::Camera;
 use super::queue::{Drawn, Queue};
 use super::sorting::Transparent;
 
-/// Each costs a test for all that is blended. Those that reach deepest are taken.
+/// Each sheet costs a test for every blended object. Those that span the most depth are chosen.
 const MAX_SHEETS: usize = 32;
-/// A mesh's middle serves if it spans less depth than this share of half the picture's diagonal there.
+/// A mesh is sorted by its centre if its depth range is below this fraction of half the frustum's diagonal there.
 const LEAST_DEPTH: f32 = 0.1;
-/// A sheet's thickness, as a share of its width.
+/// A sheet's maximum thickness, as a fraction of its width.
 const MAX_THICKNESS: f32 = 0.15;
 
 #[derive(Clone, Copy)]
 struct Sheet {
-    /// Its place among the entries.
+    /// The sheet's index among the entries.
     entry: usize,
     center: Vec3A,
     radius: f32,
-    /// To a space in which it runs from −1 to 1 in X and Y, and Z is the height over its face.
+    /// To a local space in which the sheet spans −1 to 1 in X and Y, and Z is the height above its face.
     to_local: Affine3A,
-    /// How much of X and Y a unit of the world is.
+    /// The local X and Y length of one world unit.
     scale: Vec2,
-    /// In that space. Its W is 0 for parallel rays.
+    /// The camera in local space. W is 0 for an orthographic camera.
     eye: Vec4,
-    /// A height that rounding can give to what lies in its plane.
+    /// The height that rounding error can give to a point in the plane.
     slack: f32,
     nearest: f32,
-    /// The depth that it is sorted by, which is at least that of its far edge.
+    /// The sort depth, which is at least the depth of the far edge.
     sort_depth: f32,
 }
 
 impl Sheet {
-    /// `None` unless it is flat.
+    /// Returns `None` unless the part is flat.
     fn new(entry: usize, Drawn { item, group, .. }: Drawn<'_>, camera: &Camera) -> Option<Self> {
         let (bounds, linear) = (group.part().oriented_bounds(), item.instance.linear());
         let center = linear * bounds.center + Vec3A::from(item.instance.rows.map(|row| row.w));
         let axes = linear * bounds.axes * Mat3A::from_diagonal(bounds.half.into());
-        // A placement may have flattened another axis than the mesh's thinnest.
+        // A placement's scale may have flattened an axis other than the mesh's thinnest.
         let lengths = Vec3A::from([0, 1, 2].map(|axis| axes.col(axis).length()));
         let thinnest = lengths.min_position();
         let [x, y, z] = [1, 2, 0].map(|next| axes.col((thinnest + next) % 3));
@@ -52,7 +52,7 @@ impl Sheet {
         if half_thickness > MAX_THICKNESS * x.length().min(y.length()) {
             return None;
         }
-        // What is inside a slab is behind its near face. Waves count at their mean level.
+        // A point inside a slab is behind its near face. An open surface, such as waves, uses its middle plane.
         let has_face = bounds.is_closed && to_eye.abs() > half_thickness * camera.eye.w;
         let face = center + normal * if has_face { half_thickness } else { 0.0 };
         let to_local = Affine3A::from_cols(x, y, normal, face).inverse();
@@ -77,7 +77,7 @@ impl Sheet {
         self.to_local.transform_point3a(point).z < -self.slack
     }
 
-    /// Whether the line of sight to a sphere's centre meets it, or passes within the radius of it.
+    /// Whether the line of sight to a sphere's centre hits the sheet, or passes within `radius` of it.
     fn overlaps(&self, center: Vec3A, radius: f32) -> bool {
         let local = self.to_local.transform_point3a(center);
         let way = Vec3A::from_vec4(self.eye) - local * self.eye.w;
@@ -86,11 +86,11 @@ impl Sheet {
     }
 }
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Scratch memory, reused so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Sheets {
     found: Vec<Sheet>,
-    /// In the order in which they are drawn.
+    /// The sheets in draw order.
     ordered: Vec<Sheet>,
 }
 
@@ -99,7 +99,7 @@ impl Sheets {
         self.ordered.is_empty()
     }
 
-    /// Finds the sheets among some entries, and puts them in order.
+    /// Finds the sheets among `entries`, and sorts them.
     pub fn find(&mut self, entries: &[Transparent], camera: &Camera, queue: &Queue) {
         let Self { found, ordered } = self;
         found.clear();
@@ -126,7 +126,7 @@ impl Sheets {
         found.sort_unstable_by(|a, b| depth(b).total_cmp(&depth(a)).then(a.entry.cmp(&b.entry)));
         found.truncate(MAX_SHEETS);
 
-        // Of two, the larger one's plane decides. Equal ones in one plane stay in the order of their draws.
+        // Of two sheets, the larger one's plane decides. Equal, coplanar sheets stay in submission order.
         found.sort_unstable_by(|a, b| b.radius.total_cmp(&a.radius).then(a.entry.cmp(&b.entry)));
         for sheet in found.iter() {
             let is_on_side = |other: &Sheet, behind: bool| {
@@ -156,7 +156,7 @@ impl Sheets {
         further.find(covers).map_or(depth, |sheet| sheet.sort_depth)
     }
 
-    /// Gives the sheets' own entries their places, each after all that has been moved back to it.
+    /// Sets the sort keys of the sheets' own entries, so that each follows the objects that were moved behind it.
     pub fn place(&self, entries: &mut [Transparent]) {
         for sheet in &self.ordered {
             let entry = &mut entries[sheet.entry];

@@ -1,4 +1,4 @@
-//! A user's own GLSL inside the shaders of a scene.
+//! `SurfaceShader`: a user's GLSL hooks in the scene's shaders.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
@@ -13,14 +13,14 @@ use crate::effects::{DrawValues, ShaderParameters, ShaderVariant, UniformValue};
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice, SamplerState, Texture, digest};
 
-/// A surface's code with none of these leaves its depth alone. Pasted tokens or a continued line could spell
-/// any word. One that is found in vain costs only speed.
+/// Surface code with none of these cannot affect depth. Token pasting or a line continuation could spell any word.
+/// A false positive costs only speed.
 const DEPTH_WORDS: [&str; 5] = ["discard", "gl_FragDepth", "gl_SampleMask", "##", "\\"];
 
-/// Your own GLSL that moves a model's vertices or changes its surface. The batch still skins, lights
-/// and shadows it, and the shadow that it casts follows too.
+/// Custom GLSL hooks that displace a model's vertices or modify its surface. The batch still skins, lights and
+/// shadows the model, and its shadow follows the changes.
 ///
-/// A clone is the same shader. `docs/scenes.md` lists the fields of the two structs.
+/// Clones share the shader and its values. `docs/scenes.md` lists the fields of `cna_Vertex` and `cna_Surface`.
 ///
 /// ```
 /// use cna_llgl::scene::SurfaceShader;
@@ -44,7 +44,7 @@ pub struct SurfaceShader(Rc<Shared>);
 struct Shared {
     code: [Option<String>; 2],
     parameters: RefCell<ShaderParameters>,
-    /// The last batch that was given the values as they now stand, by its catalog's revision.
+    /// The last batch that received the current values, identified by its catalog's revision.
     bound: Cell<Option<(u64, Binding)>>,
     has_instance_values: bool,
     changes_depth: bool,
@@ -53,25 +53,26 @@ struct Shared {
     variants: RefCell<HashMap<Variant, Rc<ShaderVariant>>>,
 }
 
-/// A shader's values, as one batch has them.
+/// A shader's values within one batch.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Binding {
-    /// Stands for the shader and the values that a draw shares.
+    /// A hash of the shader and the values that all the instances of a draw share.
     pub key: u64,
-    /// Where an instance's own values start among the batch's vectors.
+    /// The start of the per-instance values in the batch's vectors.
     pub values_start: u32,
 }
 
 impl SurfaceShader {
-    /// Compiles GLSL 4.50 with no `#version` line. `vertex` defines `cna_ChangeVertex`, and `surface`
-    /// defines `cna_ChangeSurface`. Each may have uniforms and functions of its own, and the first may
-    /// hand values to the second by `out` and `in`.
+    /// Compiles the hooks, in GLSL 4.50 with no `#version` line.
+    ///
+    /// `vertex` defines `cna_ChangeVertex`, and `surface` defines `cna_ChangeSurface`. Each may declare its own
+    /// uniforms and functions, and the first may pass values to the second with `out` and `in`.
     ///
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if both are `None`.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::ModelBatch`].
-    /// - Those of [`ShaderEffect::new`](crate::ShaderEffect::new), with the line numbers of your own text.
+    /// - The errors of [`ShaderEffect::new`](crate::ShaderEffect::new), with line numbers in your own source.
     pub fn new(
         device: &mut GraphicsDevice,
         vertex: Option<&str>,
@@ -85,7 +86,7 @@ impl SurfaceShader {
         );
         let variant = Variant::default().with(Feature::BLEND, true).with(Feature::HEADER, true);
         let stages = variant.stages([vertex, surface])?;
-        // The library's own text has the two definitions.
+        // The library's own source mentions it twice, in its two definitions.
         let reads_scene_depth = stages[1].mentions(device, "cna_SceneDepth")? > 2;
         let parameters = ShaderParameters::new(device, stages)?;
         Ok(Self(Rc::new(Shared {
@@ -101,10 +102,10 @@ impl SurfaceShader {
         })))
     }
 
-    /// As [`ShaderEffect::set`](crate::ShaderEffect::set). The value holds for the draws that come after this call.
+    /// Sets a uniform for subsequent draws, as [`ShaderEffect::set`](crate::ShaderEffect::set) does.
     ///
-    /// Draws that differ only in numbers, vectors and matrices are still one draw, for the first 64 floats
-    /// that the shader declares. A change to an array, a struct, a block or a texture starts another.
+    /// Draws that differ only in scalars, vectors and matrices are still one draw call, for the first 64 floats
+    /// that the shader declares. Changing an array, a struct, a block or a texture starts another call.
     ///
     /// # Errors
     ///
@@ -115,7 +116,7 @@ impl SurfaceShader {
         self.0.parameters.borrow_mut().set(name, value)
     }
 
-    /// As [`ShaderEffect::set_texture`](crate::ShaderEffect::set_texture), for the draws that come after this call.
+    /// Sets a texture for subsequent draws, as [`ShaderEffect::set_texture`](crate::ShaderEffect::set_texture) does.
     ///
     /// # Errors
     ///
@@ -131,8 +132,8 @@ impl SurfaceShader {
         self.0.parameters.borrow_mut().set_texture(name, texture.into(), sampler)
     }
 
-    /// How far in the world it moves a vertex at most, so that nothing is culled too soon. Until this
-    /// is set, that is taken to be the diagonal of each primitive's bounds.
+    /// Sets the maximum vertex displacement, in world units, by which bounds are padded for culling. The default is
+    /// the diagonal of each primitive's bounds.
     ///
     /// # Errors
     ///
@@ -145,7 +146,7 @@ impl SurfaceShader {
         self.0.code[0].is_some()
     }
 
-    /// Whether it can change where an opaque surface has depth.
+    /// Whether the shader can affect an opaque surface's depth or coverage.
     pub(super) fn changes_depth(&self) -> bool {
         self.0.changes_depth
     }
@@ -166,7 +167,7 @@ impl SurfaceShader {
         self.0.has_instance_values
     }
 
-    /// Gives a batch the values as they now stand, unless it has them.
+    /// Appends the current per-instance values to a batch's vectors, unless the batch already has them.
     #[inline]
     pub(super) fn bind(&self, batch: u64, vectors: &mut Vec<Vec4>) -> Binding {
         if let Some((_, binding)) = self.0.bound.get().filter(|bound| bound.0 == batch) {
@@ -184,7 +185,7 @@ impl SurfaceShader {
         self.0.parameters.borrow_mut().shared().clone()
     }
 
-    /// Compiles it on first use.
+    /// Returns a variant, which is compiled on first use.
     pub(super) fn variant(
         &self,
         device: &mut GraphicsDevice,

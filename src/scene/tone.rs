@@ -1,30 +1,30 @@
-//! From linear light to what a target holds.
+//! Tone mapping, and conversions from sRGB.
 
 use glam::{Vec2, Vec3, Vec4};
 
 use crate::error::{Result, ensure};
 use crate::graphics::{Color, GraphicsDevice, srgb};
 
-/// How light that is brighter than the screen is brought into its range.
+/// The tone mapping curve, which compresses HDR colour into the display's range.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ToneMapping {
-    /// Khronos PBR Neutral, under which a lit surface shows its base colour.
+    /// Khronos PBR Neutral, which preserves the base colour of a lit surface.
     #[default]
     Neutral,
-    /// A fit of the ACES curve, with more contrast, as film has.
+    /// Narkowicz's fit of the ACES filmic curve, which has more contrast.
     Filmic,
-    /// Each channel becomes x / (1 + x).
+    /// Reinhard's curve: each channel becomes x / (1 + x).
     Reinhard,
-    /// Each channel is cut off at 1.
+    /// No curve: each channel is clamped to 1.
     None,
 }
 
-/// What `cna_Tone` in `shaders/scene/color.glsl` holds for linear output.
+/// The value of `cna_Tone` in `shaders/scene/color.glsl` for linear output.
 pub(super) const LINEAR: Vec2 = Vec2::new(1.0, -1.0);
 
 impl ToneMapping {
-    /// What `cna_Tone` holds for this curve.
+    /// The value of `cna_Tone` for this curve and exposure.
     pub(super) fn with_exposure(self, exposure: f32) -> Result<Vec2> {
         check_strength("an exposure", exposure)?;
         let curve = match self {
@@ -61,7 +61,7 @@ pub(super) fn check_opacity(opacity: f32) -> Result<()> {
     Ok(())
 }
 
-/// The linear colour of a premultiplied sRGB one, with straight alpha.
+/// Converts a premultiplied sRGB colour to a linear one with straight alpha.
 pub(super) fn unpremultiplied(color: Color) -> Vec4 {
     let color = Vec4::from(color);
     from_srgb(color.truncate() / color.max_element().max(1e-6)).extend(color.max_element())

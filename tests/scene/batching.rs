@@ -8,7 +8,7 @@ use crate::heap::HEAP;
 use crate::shadows::NOON;
 use crate::*;
 
-/// A square that follows node 1.
+/// A square that is skinned to node 1.
 pub fn puppet(material: MaterialData) -> Result<ModelData> {
     let mut shape = square()?;
     (shape.joints, shape.weights) = (vec![[0; 8]; 4], vec![[1.0; 8]; 4]);

@@ -1,4 +1,4 @@
-//! Billboards, ribbons and lines, against arithmetic.
+//! Billboards, ribbons and lines, checked against computed values.
 
 use std::f32::consts::PI;
 
@@ -196,7 +196,7 @@ fn a_ribbon_has_its_width_its_image_and_no_seam_at_a_corner() -> Result<()> {
         }
     }
 
-    // A trail that has stood still has a point twice.
+    // A trail that has stood still has a duplicate point.
     let corners = [(-0.5, 0.5), (0.5, 0.5), (0.5, 0.5), (0.5, -0.5)];
     let points = corners.map(|(x, y)| RibbonPoint::new(vec3(x, y, 0.0), 0.25).with_opacity(0.5));
     let pixels =

@@ -1,4 +1,4 @@
-//! Decals, against their projection.
+//! Decals, checked against their analytic projection.
 
 use std::f32::consts::PI;
 
@@ -27,7 +27,7 @@ fn a_decal_lies_where_its_box_projects_it_and_is_lit_and_shadowed_as_the_surface
     let near =
         Mat4::from_scale_rotation_translation(vec3(3.5, 3.0, 2.0), turn, vec3(0.2, 0.2, 0.0));
     let lens = Lens { eye: vec3(1.0, 4.0, 3.0), target: Vec3::ZERO };
-    // The second is so far off that a float has steps of a millimetre.
+    // The second offset is so large that a float's precision is a millimetre.
     for offset in [Vec3::ZERO, vec3(8192.0, 0.0, -8192.0)] {
         let (world, moved) =
             (Mat4::from_translation(offset), Lens { eye: lens.eye + offset, target: offset });
@@ -197,7 +197,7 @@ fn a_decal_stays_off_what_is_animated_unless_it_is_asked_for() -> Result<()> {
     let mut skinned = ModelData::from_shape(square()?.with_joint(0), unlit(Vec4::ONE));
     let joint = skinned.add_node("joint", None, Vec3::ZERO)?;
     skinned.nodes[0].skin = Some(skinned.add_skin(&[joint])?);
-    // A clip moves the parent of the mesh's node, holds that still, or moves another node.
+    // A clip animates the parent of the mesh's node, has constant keyframes for it, or animates another node.
     let keyed = |moves_parent: bool, end: Vec3| {
         let mut data = still()?;
         let [parent, other] = ["parent", "other"].map(|name| data.add_node(name, None, Vec3::ZERO));

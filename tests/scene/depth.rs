@@ -32,11 +32,11 @@ fn a_reversed_projection_draws_what_the_usual_one_does() -> Result<()> {
             SceneOptions::new(LENS.view(), projection).with_lights(&lights).with_sky(true);
         batch(device, options.with_ambient_occlusion(Some(AmbientOcclusion::new())), |batch| {
             put(batch, &ground, Mat4::IDENTITY)?;
-            // These cover the picture often enough for a prepass.
+            // These walls make enough overdraw for a prepass.
             (1..6).try_for_each(|z| put(batch, &wall, at(-2.0, -1.0, -1.0 - z as f32 / 4.0)))?;
             put(batch, &glass, at(0.0, 0.7, 0.0))?;
             put(batch, &ball, at(0.8, 0.7, 1.2))?;
-            // It is in front of the glass, and inside its box.
+            // This ball is in front of the glass, and inside the glass's bounding box.
             put(batch, &ball, at(-0.5, 1.2, 0.55) * Mat4::from_scale(Vec3::splat(0.3)))?;
             put(batch, &ball, ModelPlacement::new(at(-1.5, 0.7, 1.0)).with_opacity(0.5))?;
             let soft = BillboardMaterial::plain().with_softness(1.0);

@@ -1,4 +1,4 @@
-//! Light from all around, and the sky.
+//! Environment lighting, and the sky.
 
 use std::f32::consts::FRAC_PI_2;
 

@@ -6,7 +6,7 @@ use cna_llgl::glam::vec3;
 use crate::common::assert_near;
 use crate::*;
 
-/// It reflects nothing, so it shows just its colour times what is behind it.
+/// Glass with no reflection, which shows only its colour times the background.
 fn glass(color: Vec3) -> MaterialData {
     let mut material = chalk(color);
     (material.transmission, material.roughness) = (1.0, 0.0);
@@ -17,7 +17,7 @@ fn sized(x: f32, y: f32, z: f32, half: f32) -> Mat4 {
     at(x, y, z) * Mat4::from_scale(Vec3::splat(half))
 }
 
-/// A picture in which no two neighbours are alike, from black to white.
+/// Fills the viewport with random colours, from black to white.
 fn confetti(device: &mut GraphicsDevice) -> Result<()> {
     let random = &mut fastrand::Rng::with_seed(1);
     let mut channel = || [0, 255, random.u8(..), random.u8(..)][random.usize(..4)];
@@ -29,7 +29,7 @@ fn confetti(device: &mut GraphicsDevice) -> Result<()> {
     Ok(common::draw_sprite(device, options, &texture, Rectangle::new(0, 0, size.x, size.y))?)
 }
 
-/// Draws a scene over sprites, with clear panes and without, and holds the two pictures together.
+/// Draws a scene over sprites, with and without clear panes, and asserts that the two images match.
 fn assert_clear_glass_is_unseen(
     device: &mut GraphicsDevice,
     options: SceneOptions<'_>,
@@ -189,7 +189,7 @@ fn panes_multiply_in_any_order_and_so_does_glass_within_glass() {
     for order in [[0, 1, 2], [2, 0, 1], [1, 2, 0]] {
         let behind = [(&wall, at(0.0, 0.0, -4.0))];
         let stack = order.map(|index| (&panes[index], at(0.0, 0.0, index as f32 * 0.01)));
-        // The inner ones' middles are nearer than the outer one's.
+        // The inner cubes' centres are nearer than the outer one's.
         let nest = order
             .map(|index| (&cubes[index], sized(0.0, 0.0, index as f32 * 0.1, 3.0 - index as f32)));
         for scene in [stack, nest] {

@@ -1,4 +1,4 @@
-//! The `render` example, against the Khronos Sample Viewer's pictures. The project does not carry them.
+//! The `render` example, compared with the Khronos Sample Viewer's images, which are not in the repository.
 
 #[allow(dead_code, reason = "the example prints the usage")]
 #[path = "../../examples/render/thumbnail.rs"]
@@ -16,7 +16,7 @@ fn parse(line: &str) -> Result<Arguments> {
     Arguments::parse(line.split('\t').map(OsString::from))?.context("it asks for help")
 }
 
-/// The mean difference of the channels, where either picture shows more than the background.
+/// The mean channel difference, over the pixels that are not background in either image.
 fn score(ours: &[Color], theirs: &image::RgbImage) -> f64 {
     let is_background = |color: Color| common::distance(color, Color::rgb(90, 109, 130)) <= 1;
     let pairs = ours.iter().zip(theirs.pixels()).map(|(&a, b)| (a, Color::rgb(b[0], b[1], b[2])));

@@ -1,4 +1,4 @@
-//! Lamps, against the inverse square.
+//! Punctual lights, checked against the inverse square law.
 
 use std::f32::consts::PI;
 
@@ -7,7 +7,7 @@ use cna_llgl::glam::vec3;
 
 use crate::*;
 
-/// What `KHR_lights_punctual` gives a white floor of chalk.
+/// The radiance of a white diffuse surface under a light, according to `KHR_lights_punctual`.
 pub fn expected(light: &Light, at: Vec3, normal: Vec3) -> Vec3 {
     let (distance, to_light) = (light.position.distance(at), (light.position - at).normalize());
     let fade = light.range.map_or(1.0, |range| (1.0 - (distance / range).powi(4)).max(0.0))
@@ -59,7 +59,7 @@ fn a_thousand_lights_of_every_kind_add_up_at_every_pixel() -> Result<()> {
             let at = ray.at(-ray.position.y / ray.direction.y);
             if ray.direction.y < 0.0 && at.abs().max_element() < 20.0 {
                 let sum: Vec3 = lights.iter().map(|light| expected(light, at, Vec3::Y)).sum();
-                // Corners are snapped to a fraction of a pixel, which moves the far floor a little.
+                // Vertices are snapped to a subpixel grid, which moves the far floor a little.
                 assert!(
                     pixel.abs_diff_eq(sum, 0.003 + sum.max_element() * 0.03),
                     "{pixel} is not {sum} at {at}"

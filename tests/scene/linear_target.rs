@@ -109,7 +109,7 @@ fn a_float_target_of_ones_own_stores_what_it_is_given_unless_it_holds_light() ->
     assert_close(stored(device, &target, false, plain())?, given, 1e-4);
     assert_close(stored(device, &target, true, plain())?, linear(BROWN), 1e-3);
     assert_close(stored(device, &target, true, plain().with_effect(&copy))?, given, 1e-4);
-    // It has been cleared since, as a target that post-processing takes turns with is.
+    // The target has been cleared since the batch, as a post-processing ping-pong target would be.
     assert_close(stored(device, &target, false, plain())?, given, 1e-4);
     Finish::new().draw(device, &target)?;
     assert_close(stored(device, &target, false, plain())?, linear(BROWN), 1e-3);

@@ -19,7 +19,7 @@ fn group(device: &mut GraphicsDevice) -> Result<(LodGroup, Pose)> {
     Ok((group, fine.rest_pose()))
 }
 
-/// The camera from which a square of twice the size fills this share of the picture's height with its sphere.
+/// The camera for which a square scaled by 2 has this screen size.
 fn seeing(size: f32) -> SceneOptions<'static> {
     let distance = 8f32.sqrt() / (Lens::FIELD / 2.0).tan() / size;
     Lens { eye: Vec3::Z * distance, ..LENS }.options()
@@ -58,7 +58,7 @@ fn a_level_follows_the_size_on_screen_and_holds_at_a_boundary_in_each_viewport()
             );
         }
     }
-    // With parallel rays, only the height of the view counts.
+    // With an orthographic camera, only the view's height matters.
     batch(device, seen_from(Vec3::Z * 9.0, 8.0), |batch| {
         batch.draw_lod(&group, &mut state, &pose, world).map(|picked| assert_eq!(picked, Some(1)))
     })

@@ -1,4 +1,4 @@
-//! `ModelBatch`, against arithmetic and against the Khronos viewer's pictures.
+//! `ModelBatch`, checked against computed values and the Khronos viewer's images.
 
 #![cfg(feature = "gltf")]
 
@@ -55,7 +55,7 @@ fn square() -> Result<PrimitiveData> {
     Ok(shape)
 }
 
-/// It reflects nothing specularly, so it shows its colour times its light times N·L / π.
+/// A purely diffuse material, which shows its colour times the light times N·L / π.
 fn chalk(color: Vec3) -> MaterialData {
     let mut material = MaterialData::matte(color.extend(1.0));
     material.specular = 0.0;
@@ -72,8 +72,8 @@ fn map(width: u32, pixels: &[Color]) -> Option<MaterialMap<ImageData>> {
     Some(MaterialMap::new(ImageData::new(width, pixels.len() as u32 / width, pixels).unwrap()))
 }
 
-/// Parallel rays from `eye` to the origin, over a square that reaches `reach` to each side. It has no
-/// light, and no tone mapping.
+/// An orthographic camera from `eye` to the origin, with a half extent of `reach`. There is no light and no tone
+/// mapping.
 fn seen_from(eye: Vec3, reach: f32) -> SceneOptions<'static> {
     let up = if eye.x == 0.0 && eye.z == 0.0 { Vec3::NEG_Z } else { Vec3::Y };
     let projection = directx::orthographic(-reach, reach, -reach, reach, 0.0, 10.0);
@@ -117,7 +117,7 @@ fn put<'a>(
     batch.draw(model, &model.rest_pose(), placement)
 }
 
-/// The light of one batch.
+/// The linear colours that one batch draws.
 fn light_in(
     device: &mut GraphicsDevice,
     options: SceneOptions<'_>,
@@ -126,7 +126,7 @@ fn light_in(
     light_of(device, |device| batch(device, options, work))
 }
 
-/// The native draws of one batch.
+/// The number of native draw calls of one batch.
 fn draws_in(
     device: &mut GraphicsDevice,
     options: SceneOptions<'_>,
@@ -139,7 +139,7 @@ fn draws_in(
     device.statistics().draws as u32
 }
 
-/// A square picture in perspective.
+/// A perspective camera with a square viewport.
 #[derive(Clone, Copy)]
 struct Lens {
     eye: Vec3,
@@ -153,7 +153,7 @@ impl Lens {
         view::look_at_mat4(self.eye, self.target, Vec3::Y)
     }
 
-    /// It has no light, and no tone mapping.
+    /// Options with no light and no tone mapping.
     fn with(self, projection: Mat4) -> SceneOptions<'static> {
         let options = SceneOptions::new(self.view(), projection);
         options.with_environment_intensity(0.0).with_tone_mapping(ToneMapping::None)
@@ -163,7 +163,7 @@ impl Lens {
         self.with(directx::perspective(Self::FIELD, 1.0, 0.1, 100.0))
     }
 
-    /// The way through a pixel that leads one unit deeper.
+    /// The ray direction through a pixel, scaled to one unit of view depth.
     fn ray(self, index: usize, side: usize) -> Vec3 {
         let across = place(index, side) * (Self::FIELD / 2.0).tan();
         self.view().inverse().transform_vector3(across.extend(-1.0))
@@ -214,7 +214,7 @@ fn light(
     light_of(device, |device| draw(device, options, models))
 }
 
-/// Where a pixel's centre lies in a square picture, from -1 to 1 with +Y up.
+/// A pixel's centre in a square image, from -1 to 1 with +Y up.
 fn place(index: usize, side: usize) -> Vec2 {
     let pixel = Vec2::new((index % side) as f32, (index / side) as f32) + 0.5;
     (pixel / side as f32 * 2.0 - 1.0) * Vec2::new(1.0, -1.0)

@@ -10,7 +10,7 @@ fn a_changing_order_of_draws_allocates_nothing_and_draws_no_more() -> Result<()>
     let device = &mut common::extended_device(4, 4);
     let models: Vec<Model> = (0..20).map(|_| model(device, square(), unlit(Vec4::ONE))).collect();
     let poses: Vec<Pose> = models.iter().map(Model::rest_pose).collect();
-    // One is drawn 2,000 times and the rest once, and it comes at another place in each frame.
+    // One model is drawn 2,000 times and the rest once, in a different order in each frame.
     let mut order: Vec<usize> = (0..20).chain([0; 2000]).collect();
     let random = &mut fastrand::Rng::with_seed(5);
     for frame in 0..40 {

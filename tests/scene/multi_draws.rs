@@ -7,7 +7,7 @@ use crate::common::assert_refused;
 use crate::heap::HEAP;
 use crate::*;
 
-/// A square that covers one pixel of a picture of 8 by 8, and has `extra` vertices before its own.
+/// A square that covers one pixel of an 8×8 image, and has `extra` unused vertices before its own.
 fn tile(pixel: usize, extra: usize) -> Result<PrimitiveData> {
     let to_pixel =
         Mat4::from_translation(place(pixel, 8).extend(0.0)) * Mat4::from_scale(Vec3::splat(0.125));
@@ -121,7 +121,7 @@ fn a_part_serves_any_draw_as_buffers_of_its_own_would() -> Result<()> {
     }
 
     let device = &mut common::extended_device(1, 1);
-    // The part does not start its buffers.
+    // The part is not at the start of the shared buffers.
     let [_first, wall] = [PrimitiveData::sphere(1.0, 8), square()]
         .map(|shape| model(device, shape, chalk(Vec3::ONE)));
     let part = &wall.meshes()[0].parts()[0];

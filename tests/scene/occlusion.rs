@@ -1,4 +1,4 @@
-//! Ambient occlusion, against rays.
+//! Ambient occlusion, checked against ray tracing.
 
 use std::f32::consts::{PI, TAU};
 
@@ -9,7 +9,7 @@ use crate::*;
 
 const SIDE: usize = 160;
 const LENS: Lens = Lens { eye: vec3(2.6, 3.0, 3.2), target: vec3(0.0, 0.3, 0.0) };
-/// The corner of a room with a step in it, by the least and the greatest corner of each box.
+/// The corner of a room with a step in it, as the minimum and maximum of each box.
 const BOXES: [[Vec3; 2]; 4] = [
     [vec3(-2.0, -1.0, -2.0), vec3(9.0, 0.0, 9.0)],
     [vec3(-2.0, 0.0, -2.0), vec3(-1.0, 9.0, 9.0)],
@@ -17,7 +17,7 @@ const BOXES: [[Vec3; 2]; 4] = [
     [vec3(-1.0, 0.0, -1.0), vec3(0.2, 0.6, 0.4)],
 ];
 
-/// The distance and the normal.
+/// The distance and normal of a ray's nearest hit.
 fn hit(from: Vec3, way: Vec3) -> Option<(f32, Vec3)> {
     let hits = BOXES.iter().filter_map(|corners| {
         let [a, b] = corners.map(|corner| (corner - from) / way);
@@ -29,7 +29,7 @@ fn hit(from: Vec3, way: Vec3) -> Option<(f32, Vec3)> {
     hits.min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
-/// The share of 256 rays, spread as the cosine is, that meet nothing within `radius`.
+/// The fraction of 256 cosine-distributed rays that hit nothing within `radius`.
 fn unoccluded(point: Vec3, normal: Vec3, radius: f32) -> f32 {
     let (across, along) = normal.any_orthonormal_pair();
     let is_free = |&ray: &u16| {
@@ -63,7 +63,7 @@ fn the_environment_is_darkened_as_rays_say_and_the_lights_are_not() -> Result<()
     for (radius, resolution) in [(0.8, 1.0), (0.8, 0.5), (0.3, 1.0)] {
         let occlusion = AmbientOcclusion::new().with_radius(radius).with_resolution(resolution);
         let pixels = room(device, options.with_ambient_occlusion(Some(occlusion)));
-        // For the pixels that rays find open, and for the others: how many, and the sums of the errors with and without.
+        // For unoccluded pixels and for the others: the count, and the summed errors with and without occlusion.
         let mut sums = [Vec3::ZERO; 2];
         for index in (0..SIDE * SIDE).step_by(7) {
             assert_eq!(pixels[index].y, plain[index].y);

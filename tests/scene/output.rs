@@ -112,7 +112,7 @@ fn a_finish_keeps_a_target_that_fits_the_viewport() -> Result<()> {
     device.set_render_target(&light)?;
     draw(device, front(), &[(&wall, Mat4::from_scale(Vec3::splat(9.0)))])?;
     device.set_back_buffer()?;
-    // Asked for again, it is the one that has been drawn into.
+    // A second call returns the same target.
     let light = finish.target(device)?;
     finish.draw(device, &light)?;
     device

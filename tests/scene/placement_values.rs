@@ -1,4 +1,4 @@
-//! What each placement has of its own: opacity, a shader's values, and a depth layer.
+//! Per-placement values: opacity, shader uniforms and depth layers.
 
 use std::f32::consts::PI;
 
@@ -84,7 +84,7 @@ fn arrays_structs_and_textures_hold_for_the_draws_after_them_too() -> Result<()>
     Ok(())
 }
 
-/// GLSL lets only a value that is the same for a whole draw pick a sampler.
+/// GLSL can index a sampler array only with a dynamically uniform value.
 #[test]
 fn values_that_can_pick_among_samplers_take_a_draw_each() -> Result<()> {
     let device = &mut extended_device(2, 1);
@@ -188,7 +188,7 @@ fn copies_with_their_own_opacity_and_values_take_no_more_draws() -> Result<()> {
     let device = &mut extended_device(4, 4);
     let code = "uniform float flash; void cna_ChangeSurface(inout cna_Surface s) { s.emissive.r = flash; }";
     let shader = SurfaceShader::new(device, None, Some(code))?;
-    // Those of two materials need their depth first, and so must stand apart.
+    // Copies with two materials need their depth first, and so must not overlap.
     for (is_plain, columns, expected) in [(true, 45, 1), (false, 12, 4)] {
         let figure = figure(device, is_plain)?;
         let draws = draws_in(device, front(), |batch| {
@@ -214,7 +214,7 @@ fn copies_with_their_own_opacity_and_values_take_no_more_draws() -> Result<()> {
 fn a_shadow_fades_with_its_caster() {
     let device = &mut extended_device(16, 16);
     let (ground, roof) = (floor(device, 8.0), floor(device, 4.0));
-    // The kept shadow map must follow too.
+    // The cached shadow map must be updated too.
     for ninths in [9.0, 6.0, 2.0, 0.0] {
         let pixels = light_in(device, from_above(&[NOON]), |batch| {
             put(batch, &ground, Mat4::IDENTITY)?;

@@ -74,7 +74,7 @@ fn no_batch_of_a_prepared_scene_compiles_anything() -> Result<()> {
         device.set_render_target(&light)?;
         let mut batch = ModelBatch::begin(device, options)?;
         batch.add_light(Light::point(Vec3::ONE * 2.0, Vec3::ONE, 9.0).with_shadows(shadows))?;
-        // These cover the picture often enough for a prepass.
+        // These models make enough overdraw for a prepass.
         for z in 0..6 {
             let world = at(0.0, 0.0, -z as f32) * Mat4::from_scale(Vec3::splat(3.0));
             let opacity = if fades && z == 0 { 0.3 } else { 1.0 };
@@ -96,7 +96,7 @@ fn no_batch_of_a_prepared_scene_compiles_anything() -> Result<()> {
     for number in 0..16 {
         assert_eq!(compiled(device, &|device| frame(device, number, 1.0))?, 0, "frame {number}");
     }
-    // This is what was left out: the picture's shader, and the shadow's.
+    // Only the variants that were not prepared are compiled: the colour shader and the shadow shader.
     assert_eq!(compiled(device, &|device| frame(device, 1, 0.5))?, 2);
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Bad input is named, and changes nothing.
+//! Invalid input returns an error that names it, and changes nothing.
 
 use cna_llgl::ErrorKind::*;
 use cna_llgl::anyhow::Result;
@@ -76,7 +76,7 @@ fn a_refused_light_or_draw_adds_nothing_and_the_batch_goes_on() -> Result<()> {
     let stale = model(&mut common::extended_device(1, 1), square(), chalk(Vec3::ONE));
     let device = &mut common::extended_device(1, 1);
     let wall = model(device, square(), chalk(Vec3::ONE));
-    // Its light and its first part are sound, and its second part is not.
+    // The model's light and first part are valid, and its second part is not.
     let mut data = ModelData::from_shape(square()?, unlit(Vec4::ONE));
     data.add_shape(square()?, chalk(Vec3::ONE));
     data.lights.push(LightData::new(LightKind::Directional, Vec3::ONE, 1.0));

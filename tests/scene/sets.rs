@@ -1,4 +1,4 @@
-//! `PlacementSet`, and the shadow maps that are kept from frame to frame.
+//! `PlacementSet`, and the shadow maps that are cached between frames.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Quat, vec2, vec3};
@@ -31,7 +31,7 @@ struct Thing {
     casts_shadows: bool,
 }
 
-/// Models of every kind that casts another way, and all that can change about them.
+/// A model for each way of casting shadows, and the resources that the test modifies.
 struct World {
     kinds: Vec<StyledModel>,
     fence: Texture2D,
@@ -100,8 +100,8 @@ impl World {
     }
 }
 
-/// The pictures of 60 frames with a random edit before each. Unless `keeps`, there is no set and each
-/// frame's shadow maps are drawn afresh.
+/// The images of 60 frames with a random edit before each. Unless `keeps`, there is no set and each frame's shadow
+/// maps are redrawn.
 fn play(device: &mut GraphicsDevice, seed: u64, keeps: bool) -> Result<Vec<Vec<Color>>> {
     let (random, world) = (&mut Rng::with_seed(seed), World::new(device)?);
     let ground = Thing {
@@ -180,7 +180,7 @@ fn after_any_edits_the_picture_is_that_of_drawing_all_afresh() -> Result<()> {
         let (kept, afresh) = (play(device, seed, true)?, play(device, seed, false)?);
         assert!(afresh.windows(2).filter(|pair| pair[0] != pair[1]).count() > 35);
         for (frame, (kept, afresh)) in kept.iter().zip(&afresh).enumerate() {
-            // A map's place in the atlas may differ, and with it the rounding of its taps.
+            // A map's position in the atlas may differ, and with it the rounding of its taps.
             let [kept, afresh] =
                 [kept, afresh].map(|picture| bytemuck::cast_slice::<_, u8>(picture));
             let worst = kept.iter().zip(afresh).map(|(a, b)| a.abs_diff(*b)).max();
@@ -190,7 +190,7 @@ fn after_any_edits_the_picture_is_that_of_drawing_all_afresh() -> Result<()> {
     Ok(())
 }
 
-/// A floor of 900 different crates, under one lamp.
+/// A floor with 900 different crates.
 fn room(device: &mut GraphicsDevice) -> Result<Model> {
     let mut data =
         ModelData::from_shape(PrimitiveData::plane(Vec2::splat(10.0))?, chalk(Vec3::ONE));
@@ -212,7 +212,7 @@ fn a_still_room_draws_no_shadow_map_and_a_walker_only_what_is_near_it() -> Resul
     let (mut set, lights) = (PlacementSet::new(), [lamp(Vec3::Y * 3.0)]);
     set.insert(&room, &room.rest_pose(), Mat4::IDENTITY)?;
     for is_kept in [true, false] {
-        // The meshes that are drawn into the lamp's maps. The picture has 902.
+        // Counts the meshes drawn into the point light's shadow maps. The colour pass draws 902.
         let mut cast = |eye_x: f32, walker_x: f32| -> Result<u64> {
             let mut batch = ModelBatch::begin(device, from_above(vec3(eye_x, 14.0, 4.0), &lights))?;
             if is_kept {

@@ -16,7 +16,7 @@ fn moved_and_dissolved_surfaces_cast_their_new_shape_and_changed_ones_are_still_
         void cna_ChangeVertex(inout cna_Vertex v) { v.position.x += shift; across = v.meshPosition.x; }";
     let surface = "in float across; void cna_ChangeSurface(inout cna_Surface s) { if (across < 0.0) discard; }";
     let moving = SurfaceShader::new(device, Some(vertex), Some(surface))?;
-    // Its names are common ones, which must not meet any of the library's.
+    // This shader uses common names, which must not collide with the library's.
     let paint = "uniform sampler2D color; uniform float light[2]; const float PI = 0.5;
         float depth() { return light[1] * PI; }
         void cna_ChangeSurface(inout cna_Surface s) { s.baseColor.rgb *= texture(color, s.uv).rgb * depth(); }";

@@ -1,4 +1,4 @@
-//! A shadow is where geometry puts it, whatever the camera's planes, the ground's size or the origin.
+//! Shadows are in the right place, whatever the camera's planes, the ground's size or the distance from the origin.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{DVec3, vec3};

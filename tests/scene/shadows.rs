@@ -1,4 +1,4 @@
-//! Shadows, against geometry.
+//! Shadows, checked against ray casts and known geometry.
 
 use std::f32::consts::PI;
 
@@ -15,7 +15,7 @@ pub fn floor(device: &mut GraphicsDevice, side: f32) -> Model {
     model(device, PrimitiveData::plane(Vec2::splat(side)), chalk(Vec3::ONE))
 }
 
-/// The floor from -4 to 4, from below all that casts a shadow.
+/// An orthographic view of the floor from -4 to 4, from below all the casters.
 pub fn from_above(lights: &[Light]) -> SceneOptions<'_> {
     seen_from(Vec3::Y * 0.5, 4.0)
         .with_lights(lights)
@@ -147,7 +147,7 @@ fn a_ball_has_no_acne_and_a_shadow_starts_at_the_foot_of_its_wall() {
     let [shadowed, plain] = [true, false].map(|on| {
         light(device, front().with_lights(&[sun.with_shadows(on)]), &[(&ball, Mat4::IDENTITY)])
     });
-    // The faces at the very edge of the light do hide each other.
+    // The faces at the terminator do shadow each other.
     assert!(
         shadowed.iter().zip(plain).all(
             |(shadowed, plain)| plain.x - shadowed.x < if plain.x < 0.1 { 0.05 } else { 0.001 }

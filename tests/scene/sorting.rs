@@ -1,4 +1,4 @@
-//! The one order of blended meshes, fading ones, billboards and glass.
+//! The common sort order of blended meshes, fading models, billboards and glass.
 
 use cna_llgl::glam::{vec3, vec4};
 
@@ -10,7 +10,7 @@ fn meshes_and_billboards_are_painted_as_a_sort_by_hand_has_them() -> Result<()> 
     const SIDE: usize = 16;
     let device = &mut extended_device(SIDE as u32, SIDE as u32);
     let mut random = fastrand::Rng::with_seed(29);
-    // One more than a draw has room for, and then many more.
+    // One more texture than a draw can bind, and then many more.
     for (count, textures, orders) in [(40, 9, 0), (2000, 20, 2)] {
         let colors: Vec<Color> = (0..textures)
             .map(|_| Color::rgb(random.u8(..), random.u8(..), random.u8(..)))
@@ -135,7 +135,8 @@ fn lakes_and_what_is_over_and_under_them_are_painted_as_rays_meet_them() -> Resu
         let mut deep = 0;
         for (index, &pixel) in pixels.iter().enumerate().skip(4 * SIDE) {
             let ray = lens.ray(index, SIDE);
-            // For each, how deep the ray meets it, how far from its middle as a share of its side, and its colour.
+            // For each object: the ray's depth, the hit's offset from the centre as a fraction of its size, and its
+            // colour.
             let lakes = levels.map(|(y, z, half, color)| {
                 let along = (y - eye.y) / ray.y;
                 (along, (eye + ray * along - Vec3::Z * z).with_y(0.0) / half, color)

@@ -1,4 +1,4 @@
-//! Two-sided blended meshes, cut-outs from afar, and the other things that `Model::draw` shares.
+//! Double-sided blending, alpha-test mipmaps, and the other behaviour that `ModelBatch` and `Model::draw` share.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::camera::rh::proj::opengl;
@@ -7,7 +7,7 @@ use cna_llgl::math::Ray;
 
 use crate::*;
 
-/// What a batch draws, and what the model does by itself.
+/// The image from a batch, and the image from `Model::draw`.
 fn both_ways(
     device: &mut GraphicsDevice,
     eye: Mat4,
@@ -42,7 +42,7 @@ fn a_two_sided_blended_mesh_shows_its_nearest_face_from_every_side() -> Result<(
             .into_iter()
             .enumerate()
     {
-        // The colour tells the place, and with an alpha of 1 the last face hides the rest.
+        // The colour encodes the position, and with an alpha of 1 the last face drawn hides the rest.
         shape.colors = shape.positions.iter().map(|at| (at / 2.0 + 0.5).extend(1.0)).collect();
         let mut material = unlit(Vec4::ONE);
         material.alpha_mode = AlphaMode::Blend;

@@ -9,11 +9,11 @@ use cna_llgl::model::{ChannelData, ClipData, ModelData, PrimitiveData};
 use super::{ball, block, glowing, material};
 
 const HIP_HEIGHT: f32 = 0.9;
-/// Where the bolt leaves, from the right elbow.
+/// The gun's muzzle, relative to the right elbow.
 pub const MUZZLE: Vec3 = vec3(0.0, -0.62, 0.0);
 const STEEL: Vec3 = vec3(0.05, 0.055, 0.07);
 
-/// Each joint's name, parent and offset. Its node, and its place in the skin, have the same index.
+/// Each joint's name, parent and offset. Its node index and its joint index in the skin are the same.
 const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
     ("hips", None, vec3(0.0, HIP_HEIGHT, 0.0)),
     ("chest", Some(0), vec3(0.0, 0.1, 0.0)),
@@ -28,7 +28,7 @@ const JOINTS: [(&str, Option<usize>, Vec3); 11] = [
     ("right knee", Some(9), vec3(0.0, -0.38, 0.0)),
 ];
 
-/// From how far the clip is, 0 to 1, to the hips' height and how far each joint swings forwards.
+/// Maps a clip's phase, from 0 to 1, to the hips' height and each joint's forward rotation.
 type Motion = fn(f32) -> (f32, [f32; 11]);
 
 const CLIPS: [(&str, f32, Motion); 5] = [

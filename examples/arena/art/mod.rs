@@ -1,4 +1,4 @@
-//! All that is seen, made in code. Colours are linear, and a unit is a metre.
+//! All the game's art, generated in code. Colours are linear, and a unit is a metre.
 
 pub mod figure;
 pub mod sheet;
@@ -40,7 +40,7 @@ fn glowing(light: Vec3) -> MaterialData {
     material
 }
 
-/// Scales a shape of size 1, and then puts it in its place.
+/// Colours, scales and positions a unit-sized shape.
 fn placed(shape: PrimitiveData, middle: Vec3, size: Vec3, color: Vec3) -> Result<PrimitiveData> {
     shape
         .with_color(color.extend(1.0))
@@ -61,14 +61,14 @@ fn drum(at: Vec2, radius: f32, [from, to]: [f32; 2], color: Vec3) -> Result<Prim
     placed(shape, vec3(at.x, (from + to) / 2.0, at.y), vec3(radius, to - from, radius), color)
 }
 
-/// A number from 0 to 1 that is always the same for one seed.
+/// A hash of `seed`, from 0 to 1.
 pub fn random(seed: u32) -> f32 {
     let mixed =
         (0..3).fold(seed, |bits, _| (bits ^ bits >> 15).wrapping_add(1).wrapping_mul(0x9E37_79B1));
     (mixed >> 8) as f32 / (1 << 24) as f32
 }
 
-/// Smooth blotches from 0 to 1, about 1 across and with finer ones on them. They repeat after `period`.
+/// Four octaves of value noise from 0 to 1, with features about 1 across. It tiles with `period`.
 fn noise(point: Vec2, period: f32) -> f32 {
     let octave = |scale: f32| {
         let (cell, within) = ((point * scale).floor(), (point * scale).fract_gl());

@@ -1,4 +1,4 @@
-//! The images of particles and decals, side by side in one texture, and the materials that show them.
+//! A sprite sheet for the particles and decals, and the materials that use it.
 
 use cna_llgl::glam::{Vec2, vec2};
 use cna_llgl::scene::{BillboardMaterial, SurfaceShader};
@@ -11,7 +11,7 @@ pub const GLOW: Rectangle = Rectangle::new(0, 0, SIDE, SIDE);
 pub const PUFF: Rectangle = Rectangle::new(SIDE, 0, SIDE, SIDE);
 pub const SCORCH: Rectangle = Rectangle::new(2 * SIDE, 0, SIDE, SIDE);
 
-/// It is brightest where the surface turns away.
+/// A rim light, which is brightest where the surface faces away from the camera.
 const FLASH: &str = "uniform float flash;
     void cna_ChangeSurface(inout cna_Surface s) {
         s.emissive += flash * vec3(3.0, 1.6, 0.8) * (1.15 - abs(dot(s.normal, s.toEye)));
@@ -22,7 +22,7 @@ pub struct Sheet {
     pub fire: BillboardMaterial,
     pub smoke: BillboardMaterial,
     pub trail: BillboardMaterial,
-    /// Lights a robot up when it is hit.
+    /// The hit flash of a robot.
     pub flash: SurfaceShader,
 }
 
@@ -44,7 +44,7 @@ impl Sheet {
     }
 }
 
-/// `alpha` is given an image's number, and a point of it from −1 to 1.
+/// A white texture of square images side by side. `alpha` receives an image's index, and a point from −1 to 1.
 fn white(
     device: &mut GraphicsDevice,
     width: i32,

@@ -1,4 +1,4 @@
-//! A sunset, which is both the backdrop and the light from all around.
+//! A sunset, which is both the skybox and the environment light.
 
 use cna_llgl::Result;
 use cna_llgl::glam::{FloatExt, Vec3, Vec3Swizzles, vec2, vec3};
@@ -6,7 +6,7 @@ use cna_llgl::scene::Panorama;
 
 use super::noise;
 
-/// The way to the sun.
+/// The direction towards the sun.
 pub const SUN: Vec3 = vec3(-0.78, 0.4, -0.48);
 pub const SUNLIGHT: Vec3 = vec3(1.0, 0.66, 0.38);
 const ZENITH: Vec3 = vec3(0.05, 0.12, 0.38);

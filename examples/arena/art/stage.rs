@@ -83,7 +83,7 @@ fn bay(number: u32) -> Result<PrimitiveData> {
 }
 
 fn country() -> Result<PrimitiveData> {
-    // Four fields lie round the paving, and none under it, where it would be shaded for nothing.
+    // Four fields surround the paving. Ground under it would be wasted overdraw.
     let field = block(
         vec3(130.0 - PAVED, -0.55, 130.0 + PAVED),
         vec3(260.0, 1.0, 260.0),

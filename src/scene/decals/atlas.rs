@@ -1,7 +1,7 @@
-//! The atlas of the decals' images, which is kept from batch to batch.
+//! The decal texture atlas, which is cached between batches.
 //!
-//! Each image has a square tile whose side is a power of two, at a multiple of that. So its mip levels mix it
-//! with no other. The tiles follow each other along a Z-order curve.
+//! Each image has a square, power-of-two tile that is aligned to its own size, so its mip levels never mix with
+//! another image's. Tiles are allocated along a Z-order curve.
 
 use foldhash::HashMap;
 use glam::{UVec2, Vec4, vec4};
@@ -24,7 +24,7 @@ pub(super) enum ImageKind {
     Normals,
 }
 
-/// The texture's revision stands for the texture and its texels.
+/// The texture's revision identifies both the texture and its contents.
 type ImageKey = (u64, Rectangle, ImageKind);
 
 struct Image {
@@ -42,15 +42,15 @@ fn tile_area(key: &ImageKey) -> u64 {
 
 #[derive(Default)]
 pub(super) struct DecalAtlas {
-    /// Those of this batch, and their tiles' area.
+    /// This batch's images, their indices, and the total area of their tiles.
     images: Vec<Image>,
     numbers: HashMap<ImageKey, u32>,
     area: u64,
     pub target: Option<RenderTarget2D>,
     corners: HashMap<ImageKey, UVec2>,
-    /// How far along the curve the tiles reach.
+    /// How much of the Z-order curve is allocated, in texels.
     used: u64,
-    /// The images that have a place, and have not been copied there yet.
+    /// The images that have a tile but have not been copied into it yet.
     new: Vec<u32>,
     sleep: SleepWatch,
 }
@@ -63,7 +63,7 @@ impl DecalAtlas {
         self.area = 0;
     }
 
-    /// Returns the image's number in this batch.
+    /// Adds an image if it is new, and returns its index in this batch.
     pub fn add(&mut self, texture: &Texture2D, source: Rectangle, kind: ImageKind) -> Result<u32> {
         let key = (texture.0.revision.get(), source, kind);
         if let Some(&known) = self.numbers.get(&key) {
@@ -87,17 +87,17 @@ impl DecalAtlas {
         Ok(self.images.len() as u32 - 1)
     }
 
-    /// An image's corner in the atlas, and its size.
+    /// An image's position and size in the atlas.
     pub fn place_of(&self, image: u32) -> Vec4 {
         let key = &self.images[image as usize].key;
         (self.corners[key].as_vec2(), key.1.size().as_vec2()).into()
     }
 
-    /// Copies in those of the batch's images that it lacks.
+    /// Copies the batch's new images into the atlas, which is repacked or enlarged if necessary.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         let side = self.target.as_ref().map_or(0, |target| u64::from(target.width()));
         if self.sleep.has_slept() || !self.place_new(side) || side == 0 {
-            // With room to spare, the images of the next views can follow without a new start.
+            // Leave spare room, so that later frames can add images without a repack.
             let wanted = (3 * self.area / 2).isqrt().next_power_of_two().min(MAX_SIDE / 2);
             let needed = (self.area.saturating_sub(1).isqrt() + 1).next_power_of_two();
             let new_side = wanted.max(needed).max(side).max(LEAST_SIDE);
@@ -122,7 +122,7 @@ impl DecalAtlas {
         copied.inspect_err(|_| self.corners.clear())
     }
 
-    /// Returns whether all have found room.
+    /// Allocates tiles for the new images, and returns whether all of them fit.
     fn place_new(&mut self, side: u64) -> bool {
         let Self { images, corners, new, used, .. } = self;
         new.clear();

@@ -9,10 +9,10 @@ use crate::graphics::{Color, Rectangle, Texture2D};
 use crate::scene::billboards::check_source;
 use crate::scene::tone::{check_opacity, check_strength};
 
-/// An image that is projected onto the scenery in a box, and lit as that is: a bullet hole, a scorch mark,
-/// a puddle. A later one is painted over an earlier one.
+/// A projected decal, such as a bullet hole or a scorch mark: an image that is applied to the surfaces inside a
+/// box, and lit with them. Later decals cover earlier ones.
 ///
-/// Its texture is taken as a sprite's is: in sRGB, with premultiplied alpha.
+/// The texture is read like a sprite's: sRGB, with premultiplied alpha.
 ///
 /// ```
 /// use cna_llgl::glam::{Vec3, vec3};
@@ -29,7 +29,7 @@ pub struct Decal<'a> {
     pub(super) texture: &'a Texture2D,
     world: Mat4,
     rotation: f32,
-    /// What [`on_surface`](Self::on_surface) was given, for its error.
+    /// The normal passed to [`on_surface`](Self::on_surface), kept for validation.
     normal: Vec3,
     pub(super) source: Option<Rectangle>,
     pub(super) normal_map: Option<&'a Texture2D>,
@@ -43,8 +43,10 @@ pub struct Decal<'a> {
 }
 
 impl<'a> Decal<'a> {
-    /// `world` places a box that runs from −0.5 to 0.5. The image is upright to one who looks down that box's
-    /// −Z with +Y up. It fades out over the last twentieth of the box at each end.
+    /// A decal whose box, from −0.5 to 0.5 on each axis, is transformed by `world`.
+    ///
+    /// The image is projected along the box's −Z, with +Y up. It fades out over the last 5% of the box's depth at
+    /// each end.
     pub const fn new(texture: &'a Texture2D, world: Mat4) -> Self {
         Self {
             texture,
@@ -63,8 +65,8 @@ impl<'a> Decal<'a> {
         }
     }
 
-    /// One about a point of a surface that faces `normal`. `size` is its width, its height and its depth. Its
-    /// top points up a wall, and to −Z on a floor.
+    /// A decal centred on `point`, on a surface with this `normal`. `size` is its width, height and projection
+    /// depth. The image's top points up on a wall, and to −Z on a floor.
     pub fn on_surface(texture: &'a Texture2D, point: Vec3, normal: Vec3, size: Vec3) -> Self {
         let outwards = normal.normalize_or_zero();
         let up = if outwards.y.abs() < 0.99 { Vec3::Y } else { Vec3::NEG_Z };
@@ -74,58 +76,58 @@ impl<'a> Decal<'a> {
         Self { normal, ..Self::new(texture, Mat4::from_cols(x, y, z, point.extend(1.0))) }
     }
 
-    /// Turns it clockwise about the way in which it is projected, in radians.
+    /// Rotates the decal clockwise about its projection axis, in radians.
     pub const fn with_rotation(self, rotation: f32) -> Self {
         Self { rotation, ..self }
     }
 
-    /// The part of the texture and of the normal map that it shows, in the texture's texels.
+    /// The source rectangle of the texture and the normal map, in the texture's texels; the whole texture by default.
     pub const fn with_source(self, source: Rectangle) -> Self {
         Self { source: Some(source), ..self }
     }
 
-    /// Multiplies the texture, as a sprite's colour does.
+    /// The colour that multiplies the texture, as for a sprite; white by default.
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// From 0 to 1, the default.
+    /// The opacity, from 0 to 1; 1 by default.
     pub const fn with_opacity(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
 
-    /// Normals in tangent space, with green up the image, which take the place of the surface's own.
+    /// A tangent-space normal map, with green up the image, which replaces the surface's normals.
     pub const fn with_normal_map(self, normal_map: &'a Texture2D) -> Self {
         Self { normal_map: Some(normal_map), ..self }
     }
 
-    /// From 0 to 1. By default the surface keeps its own.
+    /// Overrides the surface's roughness, from 0 to 1. By default the surface keeps its own.
     pub const fn with_roughness(self, roughness: f32) -> Self {
         Self { roughness: Some(roughness), ..self }
     }
 
-    /// From 0 to 1. By default the surface keeps its own.
+    /// Overrides the surface's metalness, from 0 to 1. By default the surface keeps its own.
     pub const fn with_metallic(self, metallic: f32) -> Self {
         Self { metallic: Some(metallic), ..self }
     }
 
-    /// It gives off its colour times this, which is 0 by default.
+    /// The emissive strength: the decal emits its colour times this; 0 by default.
     pub const fn with_emission(self, emission: f32) -> Self {
         Self { emission, ..self }
     }
 
-    /// How far a surface can be turned away from it and still show it, in radians up to π. It fades out over
-    /// the last fifth of that. The default of 1.4 keeps it off the sides of a step.
+    /// The largest angle between a surface's normal and the decal's at which the decal shows, in radians up to π.
+    /// The decal fades out over the last fifth of that. The default, 1.4, keeps it off the sides of a step.
     pub const fn with_max_angle(self, max_angle: f32) -> Self {
         Self { max_angle, ..self }
     }
 
-    /// Says that the texture's alpha is not premultiplied, as that of a model's map is not.
+    /// Whether the texture has straight alpha, as a model's maps do, and not premultiplied; false by default.
     pub const fn with_straight_alpha(self, has_straight_alpha: bool) -> Self {
         Self { has_straight_alpha, ..self }
     }
 
-    /// Returns the matrix of its box and the inverse of that, if all is valid.
+    /// Validates the decal, and returns its box's matrix and the inverse.
     pub(super) fn checked_box(&self) -> Result<(Mat4, DMat4)> {
         let Self { world, rotation, normal, max_angle, .. } = *self;
         ensure!(

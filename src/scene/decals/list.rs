@@ -13,20 +13,20 @@ use crate::scene::tone::unpremultiplied;
 
 const MAX_DECALS: usize = 1 << 16;
 
-/// One that is in view.
+/// A decal that passed frustum culling.
 struct Listed {
-    /// From the world to its box.
+    /// From world space to the decal's box.
     to_box: DMat4,
-    /// Around its box.
+    /// The box's bounding sphere.
     ball: (Vec3, f32),
     tint: Vec4,
     finish: Vec4,
-    /// Their numbers in the atlas.
+    /// The atlas indices of the colour image and the normal map.
     image: u32,
     normals: Option<u32>,
 }
 
-/// What `cna_DecalAtlas` and `cna_DecalLists` hold.
+/// The values of `cna_DecalAtlas` and `cna_DecalLists`.
 pub(in crate::scene) struct DecalLists {
     pub atlas: Texture2D,
     pub starts_and_depths: Vec4,
@@ -34,7 +34,7 @@ pub(in crate::scene) struct DecalLists {
 
 #[derive(Default)]
 pub(in crate::scene) struct Decals {
-    /// Whether the batch has had any, in view or not. Its shaders then do not change as the camera turns.
+    /// Whether the batch has any decals, even culled ones, so that its shaders do not change as the camera rotates.
     is_used: bool,
     is_used_since_trim: bool,
     listed: Vec<Listed>,
@@ -83,7 +83,7 @@ impl Decals {
             if decal.has_straight_alpha { ImageKind::Straight } else { ImageKind::Premultiplied };
         let image = self.atlas.add(texture, source, kind)?;
         let normals = decal.normal_map.map(|map| {
-            // A normal map may have another size than its texture.
+            // A normal map's size may differ from the colour texture's.
             let scaled =
                 |at: glam::IVec2| at.as_vec2() * map.size().as_vec2() / texture.size().as_vec2();
             let start = scaled(source.position()).floor().as_ivec2();

@@ -1,6 +1,5 @@
-//! Decals. They are listed for each cell of the view as the lights are, and a surface's own shader paints them
-//! on before it lights the surface. Their images are copied into one atlas, so that any number takes one
-//! texture slot.
+//! Clustered decals. They are assigned to the view's clusters as lights are, and each surface's shader applies them
+//! before lighting. Their images are copied into one atlas, so any number of decals takes one texture slot.
 
 mod atlas;
 mod decal;
