@@ -7,7 +7,7 @@ use crate::robot::Robot;
 use crate::world::World;
 
 #[derive(Default)]
-pub struct Wishes {
+pub struct Input {
     /// The movement: x is right and y is forwards, with a length of at most 1.
     pub run: Vec2,
     /// The change of yaw (to the left) and pitch (upwards), in radians.
@@ -16,7 +16,7 @@ pub struct Wishes {
 }
 
 pub struct Controls {
-    pub wishes: Wishes,
+    pub input: Input,
     /// Whether any key or button was pressed.
     pub any: bool,
     pub pause: bool,
@@ -41,7 +41,7 @@ impl Controls {
         };
         let arrows = vec2(held(Key::Left, Key::Right), held(Key::Up, Key::Down));
         let controls = Self {
-            wishes: Wishes {
+            input: Input {
                 run: vec2(held(Key::D, Key::A), held(Key::W, Key::S)).normalize_or_zero(),
                 turn: (arrows * 1.5 * seconds - mouse.motion() * 0.002) * look_speed,
                 fire: mouse.is_down(MouseButton::Left)
@@ -66,10 +66,10 @@ impl Controls {
         let pressed = |more: Button, less: Button| {
             i32::from(pad.was_pressed(more)) - i32::from(pad.was_pressed(less))
         };
-        self.wishes.run =
-            (self.wishes.run + pad.left_stick(DeadZone::Circular)).clamp_length_max(1.0);
-        self.wishes.turn += pad.right_stick(DeadZone::Circular) * vec2(-2.8, 1.6) * turn;
-        self.wishes.fire |=
+        self.input.run =
+            (self.input.run + pad.left_stick(DeadZone::Circular)).clamp_length_max(1.0);
+        self.input.turn += pad.right_stick(DeadZone::Circular) * vec2(-2.8, 1.6) * turn;
+        self.input.fire |=
             pad.is_down(Button::RightTrigger) || pad.was_pressed(Button::RightTrigger);
         self.any |= !pad.pressed_buttons().is_empty();
         self.pause |= pad.was_pressed(Button::Start);
@@ -84,12 +84,12 @@ impl Controls {
 }
 
 /// Aims at the nearest foe, and circles the pool while none is close.
-pub fn autopilot(world: &World, seconds: f32) -> Wishes {
+pub fn autopilot(world: &World, seconds: f32) -> Input {
     let (hero, sight) = (world.hero.at, world.sight());
     let distance = |foe: &Robot| foe.at.distance(hero);
     let standing = world.foes.iter().filter(|foe| foe.stands());
     let Some(foe) = standing.min_by(|a, b| distance(a).total_cmp(&distance(b))) else {
-        return Wishes::default();
+        return Input::default();
     };
     let (ahead, wanted) =
         (sight.direction.xz().normalize(), (foe.chest() - sight.position).normalize());
@@ -97,7 +97,7 @@ pub fn autopilot(world: &World, seconds: f32) -> Wishes {
     let circling = hero.perp().normalize_or_zero() * 0.5
         + hero.normalize_or_zero() * (10.0 - hero.length()) * 0.3;
     let way = circling - ahead * (4.0 - distance(foe)).clamp(0.0, 1.0);
-    Wishes {
+    Input {
         run: vec2(way.dot(ahead.perp()), way.dot(ahead)).clamp_length_max(1.0),
         turn: (error * (14.0 * seconds).min(1.0)).clamp_length_max(2.5 * seconds),
         fire: error.length() < 0.1 && distance(foe) < 11.0,

@@ -11,7 +11,7 @@ use cna_llgl::{Color, GraphicsDevice, Model, Rectangle, SpriteBatch, SpriteOptio
 
 use crate::art::{self, Art};
 use crate::hud::{DUSK, GOLD, Hud};
-use crate::picture;
+use crate::render;
 
 /// The models and the sky.
 const PIECES: usize = art::MODELS.len() + 1;
@@ -43,11 +43,11 @@ impl Loading {
 
     /// Returns the art once all of it is uploaded and its shaders are compiled.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
-        if self.steps_done == PIECES + picture::preparations(device) {
+        if self.steps_done == PIECES + render::preparations(device) {
             return Ok(self.art.take());
         }
         if let Some(art) = &self.art {
-            picture::prepare(device, art, self.steps_done - PIECES)?;
+            render::prepare(device, art, self.steps_done - PIECES)?;
         } else {
             match self.pieces.try_recv() {
                 Ok(piece) => self.upload(device, piece?)?,
@@ -79,7 +79,7 @@ impl Loading {
 
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let (hud, middle) = (&self.hud, device.logical_size().as_vec2() / 2.0);
-        let done = self.steps_done as f32 / (PIECES + picture::preparations(device)) as f32;
+        let done = self.steps_done as f32 / (PIECES + render::preparations(device)) as f32;
         device.clear(DUSK)?;
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         Hud::centered(

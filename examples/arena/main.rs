@@ -11,7 +11,7 @@ mod effects;
 mod hud;
 mod loading;
 mod menu;
-mod picture;
+mod render;
 mod robot;
 mod settings;
 #[cfg(feature = "audio")]
@@ -73,7 +73,7 @@ impl Match {
             self.menu.update(context, &self.hud, &controls)?;
         } else if self.is_played {
             self.menu.is_open = controls.pause || controls.has_left;
-            self.world.update(&self.art, &controls.wishes, seconds)?;
+            self.world.update(&self.art, &controls.input, seconds)?;
         } else if controls.any {
             (self.is_played, self.world) = (true, World::new(&self.art)?);
         } else {
@@ -94,7 +94,7 @@ impl Match {
     }
 
     fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
-        picture::draw(device, &self.art, &self.world, &self.menu.settings)?;
+        render::draw(device, &self.art, &self.world, &self.menu.settings)?;
         self.hud.draw(device, &self.world, self.menu.name(), self.is_played)?;
         if self.menu.is_open { self.menu.draw(device, &self.hud) } else { Ok(()) }
     }

@@ -9,7 +9,7 @@ use cna_llgl::math::Ray;
 
 use crate::art::stage::RADIUS;
 use crate::art::{Art, FOE_GLOW, HERO_GLOW, random};
-use crate::controls::Wishes;
+use crate::controls::Input;
 use crate::robot::{GIRTH, Robot};
 
 const RUN_SPEED: f32 = 5.0;
@@ -116,20 +116,18 @@ impl World {
         look_to_mat4(self.sight().position, self.sight().direction, Vec3::Y)
     }
 
-    pub fn update(&mut self, art: &Art, wishes: &Wishes, seconds: f32) -> Result<()> {
+    pub fn update(&mut self, art: &Art, input: &Input, seconds: f32) -> Result<()> {
         if !self.hero.stands() && self.hero.age > 3.0 {
             *self = Self { best: self.best, dice: self.dice, ..Self::new(art)? };
         }
         self.clock = (self.clock + seconds) % 3600.0;
-        self.look = vec2(
-            (self.look.x + wishes.turn.x) % TAU,
-            (self.look.y + wishes.turn.y).clamp(-0.9, 0.5),
-        );
-        self.move_hero(wishes, seconds)?;
+        self.look =
+            vec2((self.look.x + input.turn.x) % TAU, (self.look.y + input.turn.y).clamp(-0.9, 0.5));
+        self.move_hero(input, seconds)?;
         self.bring_foes(art, seconds);
         self.move_foes(seconds)?;
         let (point, normal) = self.pick(art)?;
-        if wishes.fire && self.hero.stands() && self.hero.wait == 0.0 && self.aiming > 0.6 {
+        if input.fire && self.hero.stands() && self.hero.wait == 0.0 && self.aiming > 0.6 {
             self.fire(point, normal)?;
         }
         self.move_sparks(seconds);
@@ -138,10 +136,10 @@ impl World {
         Ok(())
     }
 
-    fn move_hero(&mut self, wishes: &Wishes, seconds: f32) -> Result<()> {
+    fn move_hero(&mut self, input: &Input, seconds: f32) -> Result<()> {
         let (ahead, hero) = (self.sight().direction.xz().normalize(), &mut self.hero);
-        let run = ahead * wishes.run.y + ahead.perp() * wishes.run.x;
-        let is_firing = hero.stands() && (wishes.fire || hero.wait > 0.0);
+        let run = ahead * input.run.y + ahead.perp() * input.run.x;
+        let is_firing = hero.stands() && (input.fire || hero.wait > 0.0);
         self.aiming = (self.aiming + seconds * if is_firing { 10.0 } else { -1.5 }).clamp(0.0, 1.0);
         if hero.stands() {
             hero.step(run * RUN_SPEED * seconds);
@@ -306,7 +304,7 @@ mod tests {
         assert!(world.wave > 1 && world.score >= 6 * 120, "{}", world.score);
         let best = world.best;
         for _ in 0..20 * 20 {
-            world.update(&art, &Wishes::default(), step)?;
+            world.update(&art, &Input::default(), step)?;
         }
         assert_eq!((world.score, world.wave, world.best), (0, 1, best));
         Ok(())

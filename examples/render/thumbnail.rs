@@ -11,14 +11,14 @@ use cna_llgl::{BoundingBox, Color, DeviceOptions, GraphicsDevice, Model, ModelOp
 
 pub const USAGE: &str = "\
 usage: render MODEL OUT.png [OPTIONS]
-  --size N                 the picture's side, from 1 to 4096 (256)
+  --size N                 the image's size, from 1 to 4096 (256)
   --eye X,Y,Z              where the camera is (far enough to frame the model)
-  --target X,Y,Z           what it looks at (the model's middle)
+  --target X,Y,Z           what it looks at (the model's centre)
   --near N, --far N        its near and far planes (around the model)
   --environment FILE.hdr   the light (the built-in environment)
   --background R,G,B       from 0 to 255 (90,109,130)
   --clip INDEX             an animation to apply (none)
-  --time SECONDS           the moment in that clip (0)";
+  --time SECONDS           the time in that clip (0)";
 
 const FIELD_OF_VIEW: f32 = 30f32.to_radians();
 
@@ -83,7 +83,7 @@ impl Arguments {
                 _ => bail!("unexpected argument {name:?}\n{USAGE}"),
             }
         }
-        ensure!(parsed.files.len() == 2, "it takes a model and a picture to write\n{USAGE}");
+        ensure!(parsed.files.len() == 2, "expected a model file and an output image\n{USAGE}");
         ensure!(parsed.clip.is_some() || parsed.time.is_none(), "--time needs a --clip");
         Ok(Some(parsed))
     }
@@ -147,7 +147,7 @@ impl Arguments {
         );
         ensure!(
             0.0 < near && near < far,
-            "--near of {near} and --far of {far} must run upwards from above 0"
+            "--near of {near} and --far of {far} must satisfy 0 < near < far"
         );
         // Looking straight up or down, +Y cannot be the up vector.
         let up = if forward.cross(Vec3::Y).length() < 1e-6 { Vec3::NEG_Z } else { Vec3::Y };

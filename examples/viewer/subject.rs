@@ -105,7 +105,7 @@ impl Subject {
             Ok(format!("{name} ({}/{})  {weight:.2}", self.morph + 1, self.morphs.len()))
         });
         let variant = (!model.variants().is_empty())
-            .then(|| self.look.variant().unwrap_or("its own").to_owned());
+            .then(|| self.look.variant().unwrap_or("default").to_owned());
         let hit = self.hit.map(|ModelHit { node, part, triangle, .. }| {
             let name = model.nodes()[node].name().unwrap_or("unnamed");
             format!("{name} (node {node}), part {part}, triangle {triangle}")

@@ -23,7 +23,7 @@ impl PrimitiveData {
         let fits = matrix.is_finite()
             && for_normals.is_finite()
             && matrix.row(3).abs_diff_eq(Vec4::W, 1e-5);
-        ensure!(fits, InvalidArgument, "{matrix} is not a finite, affine matrix with an inverse");
+        ensure!(fits, InvalidArgument, "the matrix {matrix} must be finite, affine and invertible");
         // Normals and tangents are renormalised below, so their morph deltas are scaled by the same factor.
         let turned = |by: Mat3, own: Option<Vec3>, vector: Vec3| {
             by * vector / own.map(|own| (by * own).length()).filter(|&l| l > 0.0).unwrap_or(1.0)
@@ -45,7 +45,7 @@ impl PrimitiveData {
             *tangent =
                 (linear * tangent.truncate()).normalize_or_zero().extend(tangent.w * handedness);
         }
-        if handedness < 0.0 && self.is_solid() {
+        if handedness < 0.0 && self.has_triangles() {
             self.indices.as_chunks_mut::<3>().0.iter_mut().for_each(|corners| corners.swap(1, 2));
         }
         Ok(self)
@@ -125,13 +125,13 @@ impl PrimitiveData {
 
     fn check_like(&self, first: &Self) -> Result<()> {
         for (what, is_alike) in [
-            ("type", self.primitive_type == first.primitive_type),
+            ("primitive type", self.primitive_type == first.primitive_type),
             (
                 "materials",
                 (self.material, &self.variant_materials)
                     == (first.material, &first.variant_materials),
             ),
-            ("shading", self.flat_shading == first.flat_shading),
+            ("flat_shading", self.flat_shading == first.flat_shading),
             ("normals", self.normals.is_empty() == first.normals.is_empty()),
         ] {
             ensure!(is_alike, InvalidArgument, "it differs from the first part in its {what}");
@@ -195,7 +195,11 @@ impl ModelData {
         let places = self.absolute_transforms()?;
         let bind = |&joint: &usize| {
             let inverse = item(&places, joint, "node")?.inverse();
-            ensure!(inverse.is_finite(), InvalidArgument, "node {joint} is scaled to nothing");
+            ensure!(
+                inverse.is_finite(),
+                InvalidArgument,
+                "node {joint} has zero scale, so it has no inverse bind matrix"
+            );
             Ok(inverse)
         };
         let inverse_bind_matrices = joints.iter().map(bind).collect::<Result<_>>()?;

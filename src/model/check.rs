@@ -40,7 +40,7 @@ impl ModelData {
         let mut checker = Checker {
             data: self,
             joints_needed: vec![None; self.meshes.len()],
-            is_sound_skin: vec![false; self.skins.len()],
+            is_skin_checked: vec![false; self.skins.len()],
             uses_material: vec![false; self.materials.len()],
             parts: 0,
         };
@@ -59,7 +59,7 @@ impl ModelData {
             item(&self.nodes, index, "node").map_err(|e| e.about("the scene"))?;
             shown[index] = true;
         }
-        rig.spread(&mut shown);
+        rig.mark_descendants(&mut shown);
         Ok(rig.order.iter().copied().filter(|&index| shown[index]).collect())
     }
 }
@@ -69,7 +69,7 @@ struct Checker<'a> {
     data: &'a ModelData,
     /// For each validated mesh, the number of joints that its skin must have.
     joints_needed: Vec<Option<usize>>,
-    is_sound_skin: Vec<bool>,
+    is_skin_checked: Vec<bool>,
     uses_material: Vec<bool>,
     parts: usize,
 }
@@ -85,14 +85,14 @@ impl Checker<'_> {
         self.joints_needed[index] = Some(needed);
         if let Some(index) = node.skin {
             let skin = item(&self.data.skins, index, "skin")?;
-            if !std::mem::replace(&mut self.is_sound_skin[index], true) {
+            if !std::mem::replace(&mut self.is_skin_checked[index], true) {
                 self.skin(skin).map_err(|e| e.about(label("skin", index, &skin.name)))?;
             }
             let count = skin.joints.len();
             ensure!(
                 needed <= count,
                 InvalidArgument,
-                "its mesh uses joint {}, but its skin has {count}",
+                "its mesh uses joint {}, but its skin has only {count} joints",
                 needed - 1
             );
         }

@@ -106,24 +106,24 @@ impl AnimationClip {
     /// Overwrites the transforms and morph weights that the clip animates.
     pub(super) fn apply(&self, seconds: f32, locals: &mut [NodeTransform], weights: &mut [f32]) {
         // Exporters give most channels of a clip the same times.
-        let (mut times, mut moment): (&[f32], Moment) = (&[], Moment::default());
+        let (mut times, mut span): (&[f32], KeySpan) = (&[], KeySpan::default());
         for channel in &self.0.channels {
             if !std::ptr::eq(times, &*channel.times) {
                 times = &channel.times;
-                moment = Moment::within(times, seconds);
+                span = KeySpan::within(times, seconds);
             }
             let (local, kind) = (&mut locals[channel.node], channel.interpolation);
             match &channel.values {
                 Values::Translation(keys) => {
-                    local.translation = moment.mix(kind, |i| keys[i]).truncate()
+                    local.translation = span.mix(kind, |i| keys[i]).truncate()
                 }
-                Values::Scale(keys) => local.scale = moment.mix(kind, |i| keys[i]).truncate(),
-                Values::Rotation(keys) => local.rotation = moment.turn(kind, keys),
+                Values::Scale(keys) => local.scale = span.mix(kind, |i| keys[i]).truncate(),
+                Values::Rotation(keys) => local.rotation = span.rotation(kind, keys),
                 Values::Weights(keys) => {
                     let weights = &mut weights[self.0.rig.nodes[channel.node].weights.clone()];
                     let count = weights.len();
                     for (target, weight) in weights.iter_mut().enumerate() {
-                        *weight = moment.mix(kind, |i| keys[i * count + target]);
+                        *weight = span.mix(kind, |i| keys[i * count + target]);
                     }
                 }
             }
@@ -153,7 +153,7 @@ impl Channel {
         let is_spline = interpolation == Interpolation::CubicSpline;
         let (keys, count) = (times.len(), values.len());
         let needed = keys * if is_spline { 3 } else { 1 };
-        ensure!(keys > 0, InvalidArgument, "it has no keys");
+        ensure!(keys > 0, InvalidArgument, "it has no keyframes");
         ensure!(
             count == needed * width,
             InvalidArgument,
@@ -161,15 +161,15 @@ impl Channel {
         );
         let is_finite = |list: &[f32]| list.iter().all(|number| number.is_finite());
         if let Entry::Vacant(place) = known.times.entry(times.as_ptr()) {
-            ensure!(is_finite(times), InvalidArgument, "one of its times is not finite");
-            ensure!(times.is_sorted(), InvalidArgument, "the times of its keys go backwards");
+            ensure!(is_finite(times), InvalidArgument, "a keyframe time is not finite");
+            ensure!(times.is_sorted(), InvalidArgument, "its keyframe times go backwards");
             if known.last_times != *times {
                 known.last_times = times.clone();
             }
             place.insert(known.last_times.clone());
         }
         if known.values.insert(values.as_ptr()) {
-            ensure!(is_finite(values), InvalidArgument, "one of its values is not finite");
+            ensure!(is_finite(values), InvalidArgument, "a keyframe value is not finite");
         }
 
         let mut vectors = |normalized: bool| -> Result<Arc<[Vec4]>> {
@@ -196,7 +196,7 @@ impl Channel {
 
 /// The two keyframes around a time. Before the first keyframe and after the last, `key` equals `next`.
 #[derive(Clone, Copy, Default)]
-struct Moment {
+struct KeySpan {
     key: usize,
     next: usize,
     /// The seconds between the two keyframes; `t` is the interpolation factor.
@@ -206,7 +206,7 @@ struct Moment {
     series: [Vec4; 4],
 }
 
-impl Moment {
+impl KeySpan {
     fn within(times: &[f32], seconds: f32) -> Self {
         let next = times.partition_point(|&time| time <= seconds);
         let key = next.saturating_sub(1);
@@ -242,7 +242,7 @@ impl Moment {
     }
 
     #[inline(always)]
-    fn turn(&self, kind: Interpolation, keys: &[Vec4]) -> Quat {
+    fn rotation(&self, kind: Interpolation, keys: &[Vec4]) -> Quat {
         match kind {
             Interpolation::Step => Quat::from_vec4(keys[self.key]),
             Interpolation::Linear => self.slerp(keys[self.key], keys[self.next]),

@@ -220,7 +220,7 @@ impl ModelData {
         for (node, mesh) in checked.shown_meshes(self) {
             let mesh_node =
                 MeshNode::new(self, node, self.nodes[node].skin.map(|s| self.joints(s)));
-            for primitive in self.meshes[mesh].primitives.iter().filter(|p| p.is_solid()) {
+            for primitive in self.meshes[mesh].primitives.iter().filter(|p| p.has_triangles()) {
                 let shape = CpuMesh::new(primitive)?;
                 let posed = PosedPrimitive::new(&shape, &mesh_node, &pose, &mut matrices);
                 let own = posed.positions(&mut positions);

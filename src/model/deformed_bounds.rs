@@ -13,14 +13,14 @@ pub(super) struct DeformedBounds {
     /// The largest number of morph targets that move any one vertex.
     overlap: f32,
     /// For each bone, the bounds of all the vertices that it influences.
-    reaches: Vec<Spread>,
+    bone_bounds: Vec<SplatBox>,
     clusters: Vec<Cluster>,
 }
 
 /// A box's centre and half extents, with each element splatted across a `Vec4` to multiply a matrix column.
-type Spread = [Vec4; 6];
+type SplatBox = [Vec4; 6];
 
-fn spread(bounds: BoundingBox) -> Spread {
+fn splat_box(bounds: BoundingBox) -> SplatBox {
     let both = [bounds.center(), bounds.size() / 2.0];
     std::array::from_fn(|index| Vec4::splat(both[index / 3][index % 3]))
 }
@@ -29,11 +29,11 @@ fn spread(bounds: BoundingBox) -> Spread {
 struct Cluster {
     strongest: usize,
     bounds: BoundingBox,
-    pulls: Vec<Pull>,
+    secondaries: Vec<SecondaryBone>,
 }
 
 /// The influence on a cluster of a bone other than its strongest.
-struct Pull {
+struct SecondaryBone {
     bone: usize,
     greatest_weight: f32,
     /// The bounds of the cluster's vertices that the bone influences.
@@ -47,33 +47,38 @@ impl DeformedBounds {
         bone_count: usize,
         morphs: &[Vec<(u32, Vec3)>],
     ) -> Self {
-        let mut reaches = vec![BoundingBox::EMPTY; bone_count];
+        let mut bone_bounds = vec![BoundingBox::EMPTY; bone_count];
         let mut clusters: Vec<Cluster> = Vec::new();
         let mut cluster_numbers: HashMap<[u16; 2], usize> = HashMap::default();
-        let mut pull_numbers: HashMap<[usize; 2], usize> = HashMap::default();
+        let mut secondary_numbers: HashMap<[usize; 2], usize> = HashMap::default();
         for (&position, influences) in positions.iter().zip(influences) {
             let [first, second, ..] = influences.bones;
             let key = [first, if influences.weights[1] > 0.0 { second } else { first }];
             let number = *cluster_numbers.entry(key).or_insert_with(|| {
                 let (strongest, bounds) = (first.into(), BoundingBox::EMPTY);
-                clusters.push(Cluster { strongest, bounds, pulls: Vec::new() });
+                clusters.push(Cluster { strongest, bounds, secondaries: Vec::new() });
                 clusters.len() - 1
             });
-            let Cluster { strongest, bounds, pulls } = &mut clusters[number];
+            let Cluster { strongest, bounds, secondaries } = &mut clusters[number];
             bounds.include(position);
-            reaches[*strongest].include(position);
+            bone_bounds[*strongest].include(position);
             // A file may list the same joint twice for one vertex.
             let weight_of = |bone: usize| -> f32 {
                 influences.iter().filter(|pair| pair.0 == bone).map(|pair| pair.1).sum()
             };
             for (bone, _) in influences.iter().filter(|pair| pair.0 != *strongest) {
-                reaches[bone].include(position);
-                let pull = *pull_numbers.entry([number, bone]).or_insert_with(|| {
-                    pulls.push(Pull { bone, greatest_weight: 0.0, bounds: BoundingBox::EMPTY });
-                    pulls.len() - 1
+                bone_bounds[bone].include(position);
+                let secondary = *secondary_numbers.entry([number, bone]).or_insert_with(|| {
+                    secondaries.push(SecondaryBone {
+                        bone,
+                        greatest_weight: 0.0,
+                        bounds: BoundingBox::EMPTY,
+                    });
+                    secondaries.len() - 1
                 });
-                pulls[pull].greatest_weight = pulls[pull].greatest_weight.max(weight_of(bone));
-                pulls[pull].bounds.include(position);
+                secondaries[secondary].greatest_weight =
+                    secondaries[secondary].greatest_weight.max(weight_of(bone));
+                secondaries[secondary].bounds.include(position);
             }
         }
         let bounds_of = |target: &Vec<(u32, Vec3)>| {
@@ -85,9 +90,15 @@ impl DeformedBounds {
         for &(vertex, _) in morphs.iter().flatten().filter(|(_, offset)| *offset != Vec3::ZERO) {
             movers[vertex as usize] = movers[vertex as usize].saturating_add(1);
         }
-        let reaches = reaches.into_iter().map(spread).collect();
+        let bone_bounds = bone_bounds.into_iter().map(splat_box).collect();
         let overlap = movers.into_iter().max().unwrap_or(0).into();
-        Self { bounds, morphs: morphs.iter().map(bounds_of).collect(), overlap, reaches, clusters }
+        Self {
+            bounds,
+            morphs: morphs.iter().map(bounds_of).collect(),
+            overlap,
+            bone_bounds,
+            clusters,
+        }
     }
 
     /// Returns a function that expands a box by the furthest that the morph targets can move a vertex.
@@ -114,10 +125,10 @@ impl DeformedBounds {
     #[inline]
     pub fn skinned_loose(&self, weights: &[f32], bones: &[Mat4]) -> BoundingBox {
         let widening =
-            (!weights.is_empty()).then(|| spread(self.morphed(weights)(BoundingBox::default())));
+            (!weights.is_empty()).then(|| splat_box(self.morphed(weights)(BoundingBox::default())));
         let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         for (reach, Mat4 { x_axis: x, y_axis: y, z_axis: z, w_axis: w }) in
-            self.reaches.iter().zip(bones)
+            self.bone_bounds.iter().zip(bones)
         {
             let at =
                 |i: usize| widening.as_ref().map_or(reach[i], |widening| reach[i] + widening[i]);
@@ -135,10 +146,11 @@ impl DeformedBounds {
         let of_cluster = |cluster: &Cluster| {
             let strongest = bones[cluster.strongest];
             let mut bounds = morphed(cluster.bounds).transformed(strongest);
-            for pull in &cluster.pulls {
-                let difference = morphed(pull.bounds).transformed(bones[pull.bone] - strongest);
-                bounds.min += difference.min.min(Vec3::ZERO) * pull.greatest_weight;
-                bounds.max += difference.max.max(Vec3::ZERO) * pull.greatest_weight;
+            for secondary in &cluster.secondaries {
+                let difference =
+                    morphed(secondary.bounds).transformed(bones[secondary.bone] - strongest);
+                bounds.min += difference.min.min(Vec3::ZERO) * secondary.greatest_weight;
+                bounds.max += difference.max.max(Vec3::ZERO) * secondary.greatest_weight;
             }
             bounds
         };

@@ -18,7 +18,7 @@ pub(super) struct Fade {
 #[derive(Clone, Copy, Debug)]
 struct Joint {
     /// The shortest rotation from the new pose to the old one, at the previous step.
-    turn: Quat,
+    delta: Quat,
     /// The rotation added to the blend, and the old pose's weight when it was set.
     offset: Quat,
     offset_weight: f32,
@@ -33,18 +33,18 @@ impl Fade {
     /// Blends `old` into `pose` by the fraction of the fade that remains.
     pub fn apply(&mut self, pose: &mut Pose, old: &Pose) -> Result<()> {
         let weight = self.seconds_left / self.seconds;
-        let unmoved = Joint { turn: Quat::IDENTITY, offset: Quat::IDENTITY, offset_weight: 1.0 };
+        let unmoved = Joint { delta: Quat::IDENTITY, offset: Quat::IDENTITY, offset_weight: 1.0 };
         self.joints.resize(pose.locals.len(), unmoved);
         for (joint, (new, old)) in self.joints.iter_mut().zip(pose.locals.iter().zip(&old.locals)) {
-            let turn = new.rotation.inverse() * old.rotation;
-            let turn = if turn.w < 0.0 { -turn } else { turn };
-            if turn.dot(joint.turn) < 0.0 {
+            let delta = new.rotation.inverse() * old.rotation;
+            let delta = if delta.w < 0.0 { -delta } else { delta };
+            if delta.dot(joint.delta) < 0.0 {
                 // The long path differs from the short one by 360°.
-                let (axis, _) = turn.to_axis_angle();
+                let (axis, _) = delta.to_axis_angle();
                 let jump = Quat::from_axis_angle(axis, -std::f32::consts::TAU * weight);
                 (joint.offset, joint.offset_weight) = (jump * joint.offset_at(weight), weight);
             }
-            joint.turn = turn;
+            joint.delta = delta;
         }
         pose.blend(old, weight)?;
         let joints = self.joints.iter().zip(&mut pose.locals);

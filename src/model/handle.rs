@@ -148,7 +148,7 @@ impl Model {
     /// The number of triangles that [`draw`](Self::draw) draws.
     pub fn triangle_count(&self) -> u64 {
         let of_mesh = |(_, mesh): (usize, &ModelMesh)| {
-            let solid = mesh.parts().iter().filter(|part| part.is_solid());
+            let solid = mesh.parts().iter().filter(|part| part.has_triangles());
             let indices: u64 = solid.map(|part| u64::from(part.index_buffer().index_count())).sum();
             indices / 3 * mesh.mesh_node.instances.len().max(1) as u64
         };

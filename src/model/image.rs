@@ -50,7 +50,7 @@ impl ImageData {
         ensure!(
             count > 0 && count as u64 == u64::from(width) * u64::from(height),
             InvalidArgument,
-            "{count} pixels make no image of {width}x{height}"
+            "an image of {width}x{height} needs width × height pixels, at least 1, but got {count} pixels"
         );
         let bytes = try_to_vec(bytemuck::cast_slice(pixels))?;
         let identity = identity_of(size, &bytes);

@@ -42,7 +42,7 @@ impl JointMask {
     /// not 0 to 1.
     pub fn with_node(mut self, node: usize, weight: f32) -> Result<Self> {
         self.rig.node(node)?;
-        check_share("mask weight", weight)?;
+        check_fraction("mask weight", weight)?;
         self.weights[node] = weight;
         Ok(self)
     }
@@ -55,7 +55,7 @@ impl JointMask {
     pub fn with_branch(self, node: usize, weight: f32) -> Result<Self> {
         let mut mask = self.with_node(node, weight)?;
         let mut is_below: Vec<bool> = (0..mask.weights.len()).map(|index| index == node).collect();
-        mask.rig.spread(&mut is_below);
+        mask.rig.mark_descendants(&mut is_below);
         mask.weights
             .iter_mut()
             .zip(is_below)
@@ -83,7 +83,7 @@ impl Pose {
         self.blend_nodes(other, amount, None)
     }
 
-    /// As [`blend`](Self::blend), with each node's amount multiplied by its weight in `mask`.
+    /// Blends like [`blend`](Self::blend), with each node's amount multiplied by its weight in `mask`.
     ///
     /// # Errors
     ///
@@ -100,6 +100,7 @@ impl Pose {
     /// # Errors
     ///
     /// As for [`blend_masked`](Self::blend_masked).
+    #[doc(alias("additive"))]
     pub fn add_layer(
         &mut self,
         layer: &Self,
@@ -155,12 +156,12 @@ impl Pose {
     ) -> Result<impl Fn(usize) -> f32 + use<'a>> {
         self.check_rig(&other.rig, "the two poses")?;
         mask.map_or(Ok(()), |mask| self.check_rig(&mask.rig, "the mask and the pose"))?;
-        check_share("blend amount", amount)?;
+        check_fraction("blend amount", amount)?;
         Ok(move |node: usize| mask.map_or(amount, |mask| amount * mask.weights[node]))
     }
 }
 
-fn check_share(what: &str, share: f32) -> Result<()> {
+fn check_fraction(what: &str, share: f32) -> Result<()> {
     ensure!((0.0..=1.0).contains(&share), OutOfRange, "a {what} of {share} is outside 0 to 1");
     Ok(())
 }

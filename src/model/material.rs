@@ -351,7 +351,7 @@ impl<T> Material<T> {
         ensure!(
             distance >= 0.0,
             InvalidArgument,
-            "its attenuation_distance of {distance} is not 0 or more"
+            "its attenuation_distance of {distance} must be at least 0"
         );
         for (_, MaterialMap { scale, rotation, offset, .. }) in self.used_maps() {
             ensure!(

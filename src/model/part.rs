@@ -132,13 +132,13 @@ impl ModelMeshPart {
     }
 
     #[inline]
-    pub(crate) fn is_solid(&self) -> bool {
+    pub(crate) fn has_triangles(&self) -> bool {
         self.primitive_type == PrimitiveType::TriangleList
     }
 
     /// Whether the shader must compute face normals, because those generated at load are wrong once the mesh deforms.
     pub(crate) fn is_shaded_flat(&self, is_deformed: bool) -> bool {
-        self.is_flat && self.is_solid() && is_deformed
+        self.is_flat && self.has_triangles() && is_deformed
     }
 
     /// Checks that the map's UV set is stored. A part's materials and variants may together use more than two sets.
@@ -147,7 +147,7 @@ impl ModelMeshPart {
         ensure!(
             set == first || set == second,
             Unsupported,
-            "a map uses UV set {set}, but its primitive is at the limit of 2 sets, {first} and {second}"
+            "a map uses UV set {set}, but a primitive has a limit of 2 sets, and this one stores {first} and {second}"
         );
         Ok(())
     }
@@ -201,7 +201,7 @@ impl ModelMeshPart {
             ensure!(
                 moves.is_sorted_by(|a, b| a[0] < b[0]),
                 InvalidArgument,
-                "a morph target names vertex {index} twice"
+                "a morph target lists vertex {index} twice"
             );
             let record =
                 [start % DataTexture::WIDTH, start / DataTexture::WIDTH, extra, moves.len()];

@@ -70,6 +70,7 @@ impl Model {
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's,
     /// `world` or the ray is not finite, or the ray has no direction.
+    #[doc(alias("raycast", "pick"))]
     pub fn intersect(&self, pose: &Pose, world: Mat4, ray: Ray) -> Result<Option<ModelHit>> {
         self.view().intersect(pose, world, ray)
     }
@@ -101,13 +102,14 @@ impl StyledView<'_> {
         let Workspace { matrices, positions: buffer, .. } = &mut *self.workspace_for(pose)?;
         let mut nearest: Option<ModelHit> = None;
         for (mesh_index, mesh) in self.meshes() {
-            for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid())
+            for (part_index, part) in
+                mesh.parts().iter().enumerate().filter(|(_, p)| p.has_triangles())
             {
                 let posed = PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
                 let (bounds, runs) = (posed.loose_bounds(), (!posed.is_deformed()).then_some(part));
                 let mut placements =
                     (posed.placements().map(|placement| world * placement).enumerate())
-                        .filter(|&(_, to_world)| may_meet(ray, bounds, to_world, f32::INFINITY))
+                        .filter(|&(_, to_world)| may_hit(ray, bounds, to_world, f32::INFINITY))
                         .peekable();
                 if placements.peek().is_none() {
                     continue;
@@ -116,7 +118,7 @@ impl StyledView<'_> {
                 for (instance, to_world) in placements {
                     let limit = nearest.map_or(f32::INFINITY, |hit| hit.distance);
                     let met =
-                        first_met(ray, limit, to_world, positions, &part.cpu_mesh.indices, runs);
+                        nearest_hit(ray, limit, to_world, positions, &part.cpu_mesh.indices, runs);
                     let Some((triangle, distance, normal)) = met else { continue };
                     nearest = Some(ModelHit {
                         node: mesh.node(),
@@ -136,7 +138,7 @@ impl StyledView<'_> {
 }
 
 /// A conservative ray-box test: the box is padded by more than the rounding error of a vertex.
-fn may_meet(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
+fn may_hit(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
     let BoundingBox { min, max } = bounds.transformed(to_world);
     let slack = min.abs().max(max.abs()).max(ray.position.abs()).max_element() * 1e-5;
     let wider = BoundingBox { min: min - slack, max: max + slack };
@@ -144,7 +146,7 @@ fn may_meet(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
 }
 
 /// The nearest triangle's index, distance and normal. `rigid` is the part, if `positions` are undeformed.
-fn first_met(
+fn nearest_hit(
     ray: Ray,
     mut limit: f32,
     to_world: Mat4,
@@ -159,7 +161,7 @@ fn first_met(
         .map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(bounds_of).collect()));
     let mut met: Option<(usize, [Vec3; 3])> = None;
     for (number, run) in indices.chunks(RUN * 3).enumerate() {
-        if !may_meet(
+        if !may_hit(
             ray,
             known.map_or_else(|| bounds_of(run), |known| known[number]),
             to_world,

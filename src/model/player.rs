@@ -103,7 +103,7 @@ impl AnimationPlayer {
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `seconds` is negative or not finite.
     pub fn advance(&mut self, seconds: f32) -> Result<()> {
-        check_seconds("step", seconds)?;
+        check_seconds("time step", seconds)?;
         let Some(current) = &mut self.current else { return Ok(()) };
         let step = (seconds * self.speed).clamp(-1e30, 1e30);
         current.advance(step, &mut self.pose)?;
@@ -177,6 +177,6 @@ impl AnimationPlayer {
 
 fn check_seconds(what: &str, seconds: f32) -> Result<()> {
     let fits = (0.0..f32::INFINITY).contains(&seconds);
-    ensure!(fits, InvalidArgument, "a {what} of {seconds} seconds is not 0 or more, and finite");
+    ensure!(fits, InvalidArgument, "a {what} of {seconds} seconds must be finite and at least 0");
     Ok(())
 }

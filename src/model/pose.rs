@@ -91,6 +91,7 @@ impl Pose {
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the model has no such node or target.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless `weight` is finite.
+    #[doc(alias("blend_shape"))]
     pub fn set_morph_weight(&mut self, node: usize, target: usize, weight: f32) -> Result<()> {
         let count = self.morph_weights(node)?.len();
         ensure!(

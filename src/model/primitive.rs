@@ -100,7 +100,7 @@ impl PrimitiveData {
         }
     }
 
-    pub(crate) fn is_solid(&self) -> bool {
+    pub(crate) fn has_triangles(&self) -> bool {
         self.primitive_type == PrimitiveType::TriangleList
     }
 
@@ -155,7 +155,7 @@ impl PrimitiveData {
             ("colour", self.colors.iter().position(|color| !color.is_finite())),
             ("weight", self.weights.iter().position(|set| set.iter().any(|w| !w.is_finite()))),
             (
-                "morph",
+                "morph delta",
                 deltas()
                     .find(|delta| delta.vectors([0, 1]).iter().any(|vector| !vector.is_finite()))
                     .map(|delta| delta.vertex as usize),

@@ -25,7 +25,7 @@ impl PrimitiveData {
             walls.into_iter().chain([(Vec3::Y, Vec3::Z), (Vec3::NEG_Y, Vec3::NEG_Z)])
         {
             let right = normal.cross(down);
-            shape.add_sheet([1, 1], |uv| {
+            shape.add_grid([1, 1], |uv| {
                 let position = normal / 2.0 + right * (uv.x - 0.5) + down * (uv.y - 0.5);
                 (position * size, normal, right, uv)
             });
@@ -41,7 +41,7 @@ impl PrimitiveData {
     pub fn plane(size: Vec2) -> Result<Self> {
         check_sizes("side", &size.to_array())?;
         let mut shape = Self::blank();
-        shape.add_sheet([1, 1], |uv| {
+        shape.add_grid([1, 1], |uv| {
             let Vec2 { x, y: z } = (uv - 0.5) * size;
             (vec3(x, 0.0, z), Vec3::Y, Vec3::X, uv)
         });
@@ -60,7 +60,7 @@ impl PrimitiveData {
         check_sizes("radius", &[radius])?;
         check_segments(segments)?;
         let mut shape = Self::blank();
-        shape.add_sheet([segments, segments.div_ceil(2)], |uv| {
+        shape.add_grid([segments, segments.div_ceil(2)], |uv| {
             // Taken from the nearer pole, so that each pole is exactly one point.
             let across = (uv.y.min(1.0 - uv.y) * PI).sin();
             let normal = outward(uv.x) * across + Vec3::Y * (uv.y * PI).cos();
@@ -80,12 +80,12 @@ impl PrimitiveData {
         check_sizes("height", &[height])?;
         check_segments(segments)?;
         let mut shape = Self::blank();
-        shape.add_sheet([segments, 1], |uv| {
+        shape.add_grid([segments, 1], |uv| {
             let normal = outward(uv.x);
             (normal * radius + Vec3::Y * (0.5 - uv.y) * height, normal, Vec3::Y.cross(normal), uv)
         });
         for up in [1.0, -1.0] {
-            shape.add_sheet([segments, 1], |at| {
+            shape.add_grid([segments, 1], |at| {
                 let spoke = outward(at.x) * if up > 0.0 { at.y } else { 1.0 - at.y };
                 let uv = vec2(spoke.x, spoke.z * up) / 2.0 + 0.5;
                 (spoke * radius + Vec3::Y * (up * height / 2.0), Vec3::Y * up, Vec3::X, uv)
@@ -101,7 +101,7 @@ impl PrimitiveData {
 
     /// Adds a grid of quads. `vertex` receives grid coordinates from 0 at the top left to 1, as seen from the
     /// front, and returns the position, normal, tangent and UV.
-    fn add_sheet(&mut self, cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3, Vec3, Vec2)) {
+    fn add_grid(&mut self, cells: [u32; 2], vertex: impl Fn(Vec2) -> (Vec3, Vec3, Vec3, Vec2)) {
         let (first, [columns, rows]) = (self.positions.len() as u32, cells);
         for (row, column) in
             (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column)))
@@ -136,7 +136,7 @@ fn outward(turn: f32) -> Vec3 {
 fn check_sizes(what: &str, sizes: &[f32]) -> Result<()> {
     for &size in sizes {
         let fits = size > 0.0 && size.is_finite();
-        ensure!(fits, InvalidArgument, "a {what} of {size} is not above 0 and finite");
+        ensure!(fits, InvalidArgument, "a {what} of {size} must be finite and above 0");
     }
     Ok(())
 }
@@ -145,7 +145,7 @@ fn check_segments(segments: u32) -> Result<()> {
     ensure!(
         (3..=MAX_SEGMENTS).contains(&segments),
         OutOfRange,
-        "{segments} segments are outside the limit of 3 to {MAX_SEGMENTS}"
+        "{segments} segments are outside the range of 3 to {MAX_SEGMENTS}"
     );
     Ok(())
 }

@@ -43,10 +43,12 @@ impl Model {
         ensure!(
             !fitted.is_empty() || channels.is_empty(),
             InvalidArgument,
-            "the model has none of the nodes that the clip moves, which are {unmatched:?}"
+            "the model has none of the nodes that the clip animates: {unmatched:?}"
         );
         if !unmatched.is_empty() {
-            log::warn!("the clip moves {unmatched:?}, which the model lacks; they are left out");
+            log::warn!(
+                "the clip animates {unmatched:?}, which the model lacks; those channels are dropped"
+            );
         }
         let (name, duration, rig) = (name.clone(), *duration, rig.clone());
         Ok(AnimationClip(Arc::new(Clip { name, duration, channels: fitted, rig })))

@@ -130,11 +130,7 @@ impl ModelNode {
     ) -> Result<Self> {
         let rest_matrix = node.exact_matrix();
         let is_finite = node.transform.is_finite() && rest_matrix.is_none_or(|m| m.is_finite());
-        ensure!(
-            is_finite,
-            InvalidArgument,
-            "its transform is too large for 32-bit numbers, or NaN"
-        );
+        ensure!(is_finite, InvalidArgument, "its transform is NaN, or overflows 32-bit floats");
         let rest = NodeTransform { rotation: unit(node.transform.rotation), ..node.transform };
 
         // An invalid mesh index is an error only if the active scene uses the node.
@@ -244,7 +240,7 @@ impl Rig {
     }
 
     /// Marks all descendants of the marked nodes.
-    pub fn spread(&self, marks: &mut [bool]) {
+    pub fn mark_descendants(&self, marks: &mut [bool]) {
         for &index in &self.order {
             marks[index] |= self.nodes[index].parent.is_some_and(|parent| marks[parent]);
         }

@@ -55,7 +55,7 @@ impl Style {
     pub(super) fn new(rig: &Rig, hidden: impl Iterator<Item = bool>) -> Self {
         let own: Vec<bool> = hidden.collect();
         let mut inherited = own.clone();
-        rig.spread(&mut inherited);
+        rig.mark_descendants(&mut inherited);
         Self {
             tint: Vec3::ONE,
             variant: None,
@@ -159,7 +159,7 @@ impl StyledModel {
             let [own, inherited] = Rc::make_mut(&mut self.style.hidden);
             own[node] = !visible;
             inherited.copy_from_slice(own);
-            rig.spread(inherited);
+            rig.mark_descendants(inherited);
         }
         Ok(())
     }

@@ -17,7 +17,9 @@ impl PrimitiveData {
     /// Whether [`complete`](Self::complete) has anything to do.
     pub(crate) fn is_incomplete(&self, tangent_set: Option<usize>) -> bool {
         let lacks_tangents = tangent_set.is_some() && self.tangents.is_empty();
-        self.is_solid() && !self.indices.is_empty() && (self.normals.is_empty() || lacks_tangents)
+        self.has_triangles()
+            && !self.indices.is_empty()
+            && (self.normals.is_empty() || lacks_tangents)
     }
 
     /// Generates flat normals where there are none, as glTF requires, and tangents from the UVs of `tangent_set`. A

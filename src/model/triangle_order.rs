@@ -61,7 +61,7 @@ impl ModelMeshPart {
     pub(crate) fn sides(&self) -> &Sides {
         self.sides.get_or_init(|| {
             let bends = self.cpu_mesh.joints.len() > 1 || !self.cpu_mesh.morphs.is_empty();
-            match self.is_solid().then(|| Sides::new(&self.cpu_mesh)) {
+            match self.has_triangles().then(|| Sides::new(&self.cpu_mesh)) {
                 Some(Sides::Flat) if bends => Sides::Convex { is_inside_out: false },
                 sides => sides.unwrap_or(Sides::Flat),
             }

@@ -47,7 +47,9 @@ impl SharedTextures {
             let name = || label("material", index, &source.name);
             materials.push(match self.material(device, source).map_err(|e| e.about(name())) {
                 Err(error) if !checked.uses_material[index] => {
-                    log::warn!("{error}; nothing shows it, so it is left blank");
+                    log::warn!(
+                        "{error}; the scene does not use this material, so the default replaces it"
+                    );
                     Material::default()
                 }
                 material => material?,
@@ -60,7 +62,7 @@ impl SharedTextures {
         let mut animated: Vec<bool> = vec![false; data.nodes.len()];
         let channels = checked.clips.iter().flat_map(|clip| &clip.0.channels);
         channels.for_each(|channel| animated[channel.node] |= channel.moves_node());
-        checked.rig.spread(&mut animated);
+        checked.rig.mark_descendants(&mut animated);
         for (node, index) in checked.shown_meshes(data) {
             let (mesh, parts) = (&data.meshes[index], &parts[&index]);
             let joints =

@@ -79,7 +79,7 @@ pub(super) struct Atlas {
     /// The side of the smallest tile.
     cell: u32,
     /// The tiles that still need space, largest first.
-    homeless: Vec<usize>,
+    unplaced: Vec<usize>,
     /// For each row of cells, a bit mask of the occupied cells.
     rows: Vec<u32>,
     bytes: HighWaterMark,
@@ -109,7 +109,7 @@ impl Atlas {
             self.last_tiles.clear();
         }
         self.tiles.clear();
-        self.homeless.clear();
+        self.unplaced.clear();
         self.rows.clear();
         self.rows.resize((self.size().y / cell) as usize, 0);
         for (index, view) in views.iter().enumerate() {
@@ -121,20 +121,20 @@ impl Atlas {
                     self.tiles.push(tile);
                 }
                 None => {
-                    self.homeless.push(index);
+                    self.unplaced.push(index);
                     self.tiles.push(Tile::new(*view));
                 }
             }
         }
         let size = self.size();
-        if !self.house(COLUMNS.min(size.x / cell)) {
+        if !self.place_tiles(COLUMNS.min(size.x / cell)) {
             // The free space is too fragmented, so repack all the tiles.
             self.tiles.iter_mut().for_each(|tile| *tile = Tile::new(tile.view));
-            self.homeless.clear();
-            self.homeless.extend(0..views.len());
+            self.unplaced.clear();
+            self.unplaced.extend(0..views.len());
             self.rows.clear();
             self.rows.resize(views.iter().map(|view| (view.side / cell) as usize).sum(), 0);
-            self.house(COLUMNS);
+            self.place_tiles(COLUMNS);
         }
         let needed =
             self.tiles.iter().fold(UVec2::ONE, |size, tile| size.max(tile.corner + tile.view.side));
@@ -153,10 +153,10 @@ impl Atlas {
     }
 
     /// Puts each unplaced tile in the first free square. Returns whether all of them fit.
-    fn house(&mut self, columns: u32) -> bool {
-        self.homeless.sort_unstable_by_key(|&index| (Reverse(self.tiles[index].view.side), index));
-        for place in 0..self.homeless.len() {
-            let (index, rows) = (self.homeless[place], &self.rows);
+    fn place_tiles(&mut self, columns: u32) -> bool {
+        self.unplaced.sort_unstable_by_key(|&index| (Reverse(self.tiles[index].view.side), index));
+        for place in 0..self.unplaced.len() {
+            let (index, rows) = (self.unplaced[place], &self.rows);
             let side = self.tiles[index].view.side / self.cell;
             let squares = (0..rows.len() as u32 / side)
                 .flat_map(|y| (0..columns / side).map(move |x| uvec2(x, y) * side));

@@ -19,7 +19,7 @@ use crate::graphics::{
     RenderTargetArray, RenderTargetOptions, SamplerState, SurfaceFormat, TargetCopies, Viewport,
 };
 
-const LEAST_TILE: u32 = 64;
+const MIN_TILE: u32 = 64;
 
 /// The refraction inputs of a glass shader.
 #[derive(Clone)]
@@ -107,7 +107,7 @@ impl GlassRegion {
         let start = ((a.min(b) / texel).floor() - 2.0) * texel;
         let side = (a.max(b) + 2.0 * texel - start).max_element().ceil().min(1e6) as u32;
         let (IVec2 { x, y }, side) =
-            (start.as_ivec2(), side.max(LEAST_TILE).next_power_of_two() as i32);
+            (start.as_ivec2(), side.max(MIN_TILE).next_power_of_two() as i32);
         (side < area.width.max(area.height) && side * side < area.width * area.height)
             .then(|| Rectangle::new(x, y, side, side))
     }

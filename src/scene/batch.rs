@@ -106,7 +106,7 @@ impl<'a> ModelBatch<'a> {
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) above 1,024 lights, 32 shadow-casting lights, or 2
     ///   shadow-casting directional lights.
     pub fn add_light(&mut self, light: Light) -> Result<()> {
-        self.cache.as_mut().expect("the batch lives").lights.push(light)
+        self.cache.as_mut().expect("the batch has not ended").lights.push(light)
     }
 
     /// Adds a model and its lights. The pose, the overrides and any shader's values are captured by this call, so
@@ -138,7 +138,7 @@ impl<'a> ModelBatch<'a> {
         pose: &Pose,
         placement: &ModelPlacement<'_>,
     ) -> Result<()> {
-        self.or_nothing(|device, cache, camera, model_lights| {
+        self.transaction(|device, cache, camera, model_lights| {
             let model = cache.place(view, pose, placement, model_lights)?;
             cache.queue.push(device, model, &camera.frustum)
         })
@@ -160,11 +160,11 @@ impl<'a> ModelBatch<'a> {
     ) -> Result<Option<usize>> {
         let placement: ModelPlacement<'_> = placement.into();
         let (mut next, mut picked) = (*state, None);
-        self.or_nothing(|device, cache, camera, model_lights| {
-            let ball = group.ball_at(&placement.world);
+        self.transaction(|device, cache, camera, model_lights| {
+            let sphere = group.sphere_at(&placement.world);
             let world = placement.world;
-            ensure!(ball.is_finite(), InvalidArgument, "the world matrix {world} is not finite");
-            let level = group.sizes.pick(&cache.sets.view, ball, &mut next);
+            ensure!(sphere.is_finite(), InvalidArgument, "the world matrix {world} is not finite");
+            let level = group.sizes.pick(&cache.sets.view, sphere, &mut next);
             picked = Some(level).filter(|&level| level < group.level_count());
             if picked.is_none() || !group.finest().model.placed_lights.is_empty() {
                 cache.place(group.finest(), pose, &placement, model_lights)?;
@@ -189,7 +189,7 @@ impl<'a> ModelBatch<'a> {
     /// - [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made one of the models.
     /// - The errors of [`add_light`](Self::add_light), for the models' lights.
     pub fn draw_set(&mut self, set: &PlacementSet) -> Result<()> {
-        self.or_nothing(|device, cache, camera, model_lights| {
+        self.transaction(|device, cache, camera, model_lights| {
             let SceneCache { queue, sets, lights, .. } = cache;
             if let Some(shadows) = model_lights {
                 sets.lights_in(&set.0, &camera.frustum)
@@ -210,7 +210,7 @@ impl<'a> ModelBatch<'a> {
         material: &BillboardMaterial,
         billboard: Billboard,
     ) -> Result<()> {
-        let billboards = &mut self.cache.as_mut().expect("the batch lives").billboards;
+        let billboards = &mut self.cache.as_mut().expect("the batch has not ended").billboards;
         let material = billboards.list_material(self.device, material)?;
         billboards.push_billboard(&self.settings.camera, &material, billboard)
     }
@@ -232,7 +232,7 @@ impl<'a> ModelBatch<'a> {
         material: &BillboardMaterial,
         billboards: impl IntoIterator<Item = Billboard>,
     ) -> Result<()> {
-        self.quads_or_nothing(|device, cache, camera| {
+        self.quad_transaction(|device, cache, camera| {
             let material = cache.billboards.list_material(device, material)?;
             billboards.into_iter().enumerate().try_for_each(|(number, billboard)| {
                 let pushed = cache.billboards.push_billboard(camera, &material, billboard);
@@ -252,7 +252,7 @@ impl<'a> ModelBatch<'a> {
         material: &BillboardMaterial,
         points: impl IntoIterator<Item = RibbonPoint>,
     ) -> Result<()> {
-        self.quads_or_nothing(|device, SceneCache { billboards, queue, .. }, camera| {
+        self.quad_transaction(|device, SceneCache { billboards, queue, .. }, camera| {
             let material = billboards.list_material(device, material)?;
             billboards.push_ribbon((camera, &mut queue.vectors), &material, points.into_iter())
         })
@@ -267,7 +267,7 @@ impl<'a> ModelBatch<'a> {
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an end point is not finite.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a width is outside its range, or the batch is full.
     pub fn draw_lines(&mut self, lines: impl IntoIterator<Item = Line>) -> Result<()> {
-        self.quads_or_nothing(|device, SceneCache { billboards, queue, .. }, camera| {
+        self.quad_transaction(|device, SceneCache { billboards, queue, .. }, camera| {
             lines.into_iter().enumerate().try_for_each(|(number, line)| {
                 let pushed = billboards.push_line(device, (camera, &mut queue.vectors), line);
                 pushed.map_err(|e| e.about(format_args!("line {number}")))
@@ -289,16 +289,16 @@ impl<'a> ModelBatch<'a> {
     ///   8192×8192.
     /// - The texture errors of [`draw_billboards`](Self::draw_billboards).
     pub fn draw_decal(&mut self, decal: Decal<'_>) -> Result<()> {
-        let decals = &mut self.cache.as_mut().expect("the batch lives").decals;
+        let decals = &mut self.cache.as_mut().expect("the batch has not ended").decals;
         decals.push(self.device, &self.settings.camera, &decal).map_err(|e| e.about("the decal"))
     }
 
     #[inline(always)]
-    fn quads_or_nothing(
+    fn quad_transaction(
         &mut self,
         add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Camera) -> Result<()>,
     ) -> Result<()> {
-        let cache = self.cache.as_mut().expect("the batch lives");
+        let cache = self.cache.as_mut().expect("the batch has not ended");
         let (count, vector_count) = (cache.billboards.len(), cache.queue.vectors.len());
         add(self.device, cache, &self.settings.camera).inspect_err(|_| {
             cache.billboards.truncate(count);
@@ -308,11 +308,11 @@ impl<'a> ModelBatch<'a> {
 
     /// Runs `add`, and rolls back everything that it added if it fails.
     #[inline(always)]
-    fn or_nothing(
+    fn transaction(
         &mut self,
         add: impl FnOnce(&GraphicsDevice, &mut SceneCache, &Camera, Option<bool>) -> Result<()>,
     ) -> Result<()> {
-        let cache = self.cache.as_mut().expect("the batch lives");
+        let cache = self.cache.as_mut().expect("the batch has not ended");
         let (checkpoint, light_count) = (cache.queue.checkpoint(), cache.lights.count());
         add(self.device, cache, &self.settings.camera, self.model_lights).inspect_err(|_| {
             cache.queue.roll_back(checkpoint);
@@ -394,9 +394,7 @@ impl Drop for ModelBatch<'_> {
         if !std::thread::panicking()
             && let Err(error) = self.finish()
         {
-            self.device
-                .unreported_error
-                .get_or_insert(error.about("a model batch that was dropped failed"));
+            self.device.unreported_error.get_or_insert(error.about("ending a dropped model batch"));
         }
     }
 }

@@ -144,11 +144,11 @@ impl Scratch for SceneCache {
 /// Detects a system suspend, during which only the wall clock runs. NVIDIA's Linux driver loses the contents of
 /// render targets in one.
 #[derive(Default)]
-pub(super) struct SleepWatch(Option<(Instant, SystemTime)>);
+pub(super) struct SuspendDetector(Option<(Instant, SystemTime)>);
 
-impl SleepWatch {
+impl SuspendDetector {
     /// Whether the system has been suspended since the last call.
-    pub fn has_slept(&mut self) -> bool {
+    pub fn was_suspended(&mut self) -> bool {
         let (now, date) = (Instant::now(), SystemTime::now());
         self.0.replace((now, date)).is_some_and(|(then, earlier)| {
             date.duration_since(earlier)

@@ -36,7 +36,7 @@ impl Camera {
                 "the camera's {name} {matrix} is not finite"
             );
             let is_regular = matrix.as_dmat4().determinant() != 0.0;
-            ensure!(is_regular, InvalidArgument, "the camera's {name} {matrix} has no inverse");
+            ensure!(is_regular, InvalidArgument, "the camera's {name} {matrix} is not invertible");
             Ok(matrix.as_dmat4().inverse())
         };
         let to_world = inverse("view", view)?;
@@ -65,7 +65,7 @@ impl Camera {
         ensure!(
             is_finite,
             InvalidArgument,
-            "the camera's view and projection are not finite together"
+            "the camera's view-projection matrix or position is not finite"
         );
         let [near, further] = [0.0, 0.5].map(|z| camera.depth_at(z));
         ensure!(

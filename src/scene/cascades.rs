@@ -60,7 +60,7 @@ impl Receivers {
         }
         billboards.iter().for_each(add);
         if extent.is_empty() {
-            let bounds = Aabb::of_ball((camera.center_at(near).as_vec3(), 0.0));
+            let bounds = Aabb::of_sphere((camera.center_at(near).as_vec3(), 0.0));
             return Self { bounds, nearest: near, furthest: near, likely_nearest: near };
         }
         Self { bounds: extent.aabb(), nearest, furthest, likely_nearest }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::cache::SleepWatch;
+use super::cache::SuspendDetector;
 use super::drawn_sets::DrawnSets;
 use super::frustum::{Aabb, Extent};
 use super::queue::{Drawn, Queue};
@@ -21,7 +21,7 @@ pub(super) struct CasterHistory {
     /// Each set's revision, and the bounds of its casters.
     sets: Vec<(u64, Extent)>,
     revision: u64,
-    sleep: SleepWatch,
+    sleep: SuspendDetector,
     /// For each group, a hash of everything that its shadow depends on, except the placement.
     shapes: Vec<u64>,
     /// The casters that are no longer at the same index in the list, and whether each was found at another.
@@ -43,7 +43,7 @@ impl CasterHistory {
         self.compare_casters();
         self.compare_sets(sets, last);
         self.changes.append(&mut sets.level_changes);
-        (!self.sleep.has_slept() && device.last_mesh_edit() < last).then_some(&self.changes)
+        (!self.sleep.was_suspended() && device.last_mesh_edit() < last).then_some(&self.changes)
     }
 
     fn list_casters(&mut self, queue: &Queue) {

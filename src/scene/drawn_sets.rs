@@ -9,11 +9,11 @@ use foldhash::HashMap;
 use super::bvh::Bvh;
 use super::frustum::{Aabb, Extent, Frustum};
 use super::group::{Group, GroupKey};
-use super::kept::{Casting, Kept, KeptItem};
 use super::light::Light;
 use super::lod::LodView;
 use super::placed_part::{check_pose_count, header};
 use super::queue::{Item, MAX_ITEMS, Queue, push_item};
+use super::set_storage::{Casting, SetItem, SetStorage};
 use super::surface::Binding;
 use crate::effects::DrawValues;
 use crate::error::Result;
@@ -25,7 +25,7 @@ const MAX_LEVEL_CHANGES: usize = 4096;
 #[derive(Default)]
 pub(super) struct DrawnSets {
     /// Each set, with the unique stamp of its `draw_set` call.
-    sets: Vec<(Rc<Kept>, u64)>,
+    sets: Vec<(Rc<SetStorage>, u64)>,
     /// Each shader's values at a `draw_set`, keyed by the call's stamp and the shader's address.
     bindings: HashMap<(u64, u64), (Binding, Rc<DrawValues>)>,
     pub view: LodView,
@@ -42,22 +42,22 @@ impl DrawnSets {
         self.bindings.clear();
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &Kept> {
+    pub fn iter(&self) -> impl Iterator<Item = &SetStorage> {
         self.sets.iter().map(|(set, _)| &**set)
     }
 
     /// Lists the leaves of `trees` that intersect a frustum, in insertion order.
-    fn find_in_order(&mut self, trees: &[Bvh], view: &Frustum, turn: impl Fn(usize) -> u64) {
+    fn find_in_order(&mut self, trees: &[Bvh], view: &Frustum, sort_key: impl Fn(usize) -> u64) {
         self.numbers.clear();
         trees.iter().for_each(|tree| tree.find(view, &mut self.numbers));
         self.ordered.clear();
-        self.ordered.extend(self.numbers.iter().map(|&number| (turn(number as usize), number)));
-        sort_by_turn(&mut self.ordered);
+        self.ordered.extend(self.numbers.iter().map(|&number| (sort_key(number as usize), number)));
+        sort_by_insertion(&mut self.ordered);
     }
 
     pub fn lights_in<'a>(
         &'a mut self,
-        set: &'a Kept,
+        set: &'a SetStorage,
         view: &Frustum,
     ) -> impl Iterator<Item = Light> + use<'a> {
         self.find_in_order(std::slice::from_ref(&set.light_tree), view, |light| {
@@ -71,7 +71,7 @@ impl DrawnSets {
         &mut self,
         device: &GraphicsDevice,
         queue: &mut Queue,
-        set: &Rc<Kept>,
+        set: &Rc<SetStorage>,
         view: &Frustum,
     ) -> Result<()> {
         let stamp = next_revision();
@@ -85,11 +85,11 @@ impl DrawnSets {
             self.mesh_number(device, queue, stamp, &kind.group)?;
         }
         set.has_new_kinds.set(false);
-        self.find_in_order(&set.trees, view, |number| set.items[number].turn);
+        self.find_in_order(&set.trees, view, |number| set.items[number].sort_key);
         for place in 0..self.ordered.len() {
-            let kept = &set.items[self.ordered[place].1 as usize];
-            if self.is_picked(set, kept) {
-                let item = self.take(device, queue, (set, stamp), kept)?;
+            let stored = &set.items[self.ordered[place].1 as usize];
+            if self.is_picked(set, stored) {
+                let item = self.take(device, queue, (set, stamp), stored)?;
                 let is_transparent = queue.drawn(item).mesh.traits.is_transparent;
                 if is_transparent { queue.transparent.push(item) } else { queue.opaque.push(item) }
             }
@@ -112,9 +112,9 @@ impl DrawnSets {
             let trees = &set.trees[Casting::Solid as usize..];
             trees.iter().for_each(|tree| tree.find(view, &mut self.numbers));
             for place in 0..self.numbers.len() {
-                let kept = &set.items[self.numbers[place] as usize];
-                if self.is_picked(&set, kept) {
-                    casters.push(self.take(device, queue, (&set, stamp), kept)?);
+                let stored = &set.items[self.numbers[place] as usize];
+                if self.is_picked(&set, stored) {
+                    casters.push(self.take(device, queue, (&set, stamp), stored)?);
                 }
             }
         }
@@ -123,11 +123,11 @@ impl DrawnSets {
 
     /// Whether an item belongs to the level of detail that its placement uses in this view.
     #[inline(always)]
-    fn is_picked(&mut self, set: &Kept, kept: &KeptItem) -> bool {
-        let Some((slot, level)) = kept.level else { return true };
+    fn is_picked(&mut self, set: &SetStorage, stored: &SetItem) -> bool {
+        let Some((slot, level)) = stored.level else { return true };
         let Some(lod) = &set.placements[slot as usize].lod else { return true };
         let mut state = lod.state.get();
-        let picked = lod.sizes.pick(&self.view, lod.ball, &mut state);
+        let picked = lod.sizes.pick(&self.view, lod.sphere, &mut state);
         lod.state.set(state);
         if lod.level.replace(picked) != picked && !lod.casters.is_empty() {
             let mut changed: Extent = lod.casters;
@@ -160,29 +160,29 @@ impl DrawnSets {
         &self,
         device: &GraphicsDevice,
         queue: &mut Queue,
-        (set, stamp): (&Kept, u64),
-        kept: &KeptItem,
+        (set, stamp): (&SetStorage, u64),
+        stored: &SetItem,
     ) -> Result<u32> {
-        let (last_stamp, item) = kept.taken.get();
+        let (last_stamp, item) = stored.taken.get();
         if last_stamp == stamp {
             return Ok(item);
         }
-        let group = &set.kinds[kept.kind as usize].group;
+        let group = &set.kinds[stored.kind as usize].group;
         let (mesh, binding) = self.mesh_number(device, queue, stamp, group)?;
-        let mut instance = kept.instance;
-        if group.has_header || kept.pose.is_some() {
-            queue.vectors.extend(group.has_header.then(|| header(kept.opacity, binding)));
+        let mut instance = stored.instance;
+        if group.has_header || stored.pose.is_some() {
+            queue.vectors.extend(group.has_header.then(|| header(stored.opacity, binding)));
             instance = instance.with_pose_start(queue.vectors.len());
-            queue.vectors.extend_from_slice(kept.pose.as_deref().unwrap_or_default());
+            queue.vectors.extend_from_slice(stored.pose.as_deref().unwrap_or_default());
             check_pose_count(&queue.vectors)?;
         }
         // An ordinary draw's placement number is an item index, so setting the top bit avoids a collision.
-        let placement = (kept.turn / MAX_ITEMS as u64) as u32 | 1 << 31;
-        let item = Item { instance, aabb: kept.aabb, mesh, placement, order: kept.order };
-        push_item(&mut queue.items, item).inspect(|&item| kept.taken.set((stamp, item)))
+        let placement = (stored.sort_key / MAX_ITEMS as u64) as u32 | 1 << 31;
+        let item = Item { instance, aabb: stored.aabb, mesh, placement, order: stored.order };
+        push_item(&mut queue.items, item).inspect(|&item| stored.taken.set((stamp, item)))
     }
 }
 
-fn sort_by_turn(list: &mut [(u64, u32)]) {
+fn sort_by_insertion(list: &mut [(u64, u32)]) {
     list.sort_unstable_by_key(|pair| pair.0);
 }

@@ -33,6 +33,7 @@ const LEVELS: [(FullscreenShader, Vec4); 7] = [
 ///
 /// Creating one prefilters it on the GPU and waits for the result, so do it while loading.
 #[derive(Clone, Debug)]
+#[doc(alias("IBL", "skybox"))]
 pub struct Environment {
     pub(super) filtered: TextureCube,
     pub(super) sky: TextureCube,
@@ -87,7 +88,7 @@ impl Environment {
         Self::of_panorama(device, &Panorama::built_in()?, 0.125)
     }
 
-    fn of_panorama(device: &mut GraphicsDevice, panorama: &Panorama, care: f32) -> Result<Self> {
+    fn of_panorama(device: &mut GraphicsDevice, panorama: &Panorama, quality: f32) -> Result<Self> {
         device.require(Capability::ModelBatch)?;
         let (size, texels) = panorama.reduced(4 * MAX_SKY_SIZE)?;
         let options = TextureOptions::new().with_format(SurfaceFormat::Vector4);
@@ -100,7 +101,7 @@ impl Environment {
             sampler,
             ..FullscreenPass::new(FullscreenShader::FROM_PANORAMA, Vec4::ZERO)
         };
-        Self::filter(device, source, size.x.div_ceil(4), care)
+        Self::filter(device, source, size.x.div_ceil(4), quality)
     }
 
     /// `detail` is the size of a cube map with the resolution of `source`. `quality` scales the sample counts.
@@ -108,7 +109,7 @@ impl Environment {
         device: &mut GraphicsDevice,
         mut source: FullscreenPass<'_>,
         detail: u32,
-        care: f32,
+        quality: f32,
     ) -> Result<Self> {
         let options = RenderTargetOptions::new().with_format(SurfaceFormat::Vector4);
         let mut cube =
@@ -135,7 +136,7 @@ impl Environment {
         let filtered = TextureCube::empty(device, SIZE, chain)?;
         for ((shader, mut values), level) in LEVELS.into_iter().zip(0..) {
             if matches!(shader, FullscreenShader::SAMPLE_LOBE) {
-                values.y = (values.y * care).ceil();
+                values.y = (values.y * quality).ceil();
             }
             let side = SIZE >> level;
             let stack = RenderTarget2D::new(device, side, 6 * side, options)?;

@@ -14,7 +14,7 @@ use crate::graphics::{
 };
 
 /// The bloom chain halves the image down to about this size, so the glow is equally wide at any resolution.
-const LOWEST_BLOOM: u32 = 8;
+const MIN_BLOOM_SIZE: u32 = 8;
 
 settings! {
     /// Post-processing from a linear HDR target to the screen: bloom, exposure, tone mapping, sRGB encoding and FXAA.
@@ -33,6 +33,7 @@ settings! {
     /// # Ok::<(), Error>(())
     /// ```
     #[derive(Clone, Copy, Debug, PartialEq)]
+    #[doc(alias("post_processing", "HDR"))]
     Finish {
         /// The exposure, which multiplies the colour before tone mapping; 1 by default.
         exposure, with_exposure: f32;
@@ -211,7 +212,7 @@ fn glow(
 ) -> Result<Texture2D> {
     let chain = cache.bloom.get(light.size(), || {
         let halved =
-            |size: &UVec2| (size.min_element() >= 2 * LOWEST_BLOOM).then(|| (size + 1) / 2);
+            |size: &UVec2| (size.min_element() >= 2 * MIN_BLOOM_SIZE).then(|| (size + 1) / 2);
         let options = RenderTargetOptions::new().with_format(SurfaceFormat::HalfVector4);
         let sizes = std::iter::successors(Some((light.size() + 1) / 2), halved);
         sizes.map(|size| RenderTarget2D::new(device, size.x, size.y, options)).collect()

@@ -19,7 +19,7 @@ impl From<BoundingBox> for Aabb {
 }
 
 impl Aabb {
-    pub fn of_ball((center, radius): (Vec3, f32)) -> Self {
+    pub fn of_sphere((center, radius): (Vec3, f32)) -> Self {
         Self { center: center.into(), half: Vec3A::splat(radius) }
     }
 

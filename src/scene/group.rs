@@ -111,7 +111,7 @@ impl Group {
 
     /// Whether the group can cast shadows. Glass does not, since it transmits most of the light.
     pub fn can_cast(&self) -> bool {
-        self.part().is_solid() && self.material().transmission < 0.5 && !self.is_additive()
+        self.part().has_triangles() && self.material().transmission < 0.5 && !self.is_additive()
     }
 
     /// Whether a depth-only pass must alpha-test the group.

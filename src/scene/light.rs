@@ -50,6 +50,7 @@ impl Light {
 
     /// Makes this a spot light that fades out between two angles from `direction`, in radians up to π/2.
     #[must_use]
+    #[doc(alias("spot"))]
     pub const fn with_cone(self, direction: Vec3, inner_angle: f32, outer_angle: f32) -> Self {
         Self { kind: LightKind::Spot { inner_angle, outer_angle }, direction, ..self }
     }
@@ -106,14 +107,14 @@ impl Light {
         ensure!(is_color, InvalidArgument, "its colour of {color} is negative or not finite");
         if let Some(range) = range {
             let fits = range > 0.0 && range.is_finite();
-            ensure!(fits, InvalidArgument, "its range of {range} is not above 0, and finite");
+            ensure!(fits, InvalidArgument, "its range of {range} must be finite and above 0");
         }
         if let LightKind::Spot { inner_angle: inner, outer_angle: outer } = kind {
             // Exporters round a right angle up.
             ensure!(
                 0.0 <= inner && inner <= outer && outer > 0.0 && outer <= FRAC_PI_2 + 1e-4,
                 InvalidArgument,
-                "its cone's angles of {inner} and {outer} do not run upwards within 0 to π/2"
+                "its cone angles of {inner} and {outer} must satisfy 0 ≤ inner ≤ outer ≤ π/2, with outer above 0"
             );
         }
         Ok(())

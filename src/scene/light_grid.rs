@@ -26,14 +26,14 @@ impl LightGrid {
     pub fn append(
         &mut self,
         camera: &Camera,
-        balls: impl Iterator<Item = (usize, (Vec3, f32))> + Clone,
+        spheres: impl Iterator<Item = (usize, (Vec3, f32))> + Clone,
         vectors: &mut Vec<Vec4>,
     ) -> Result<[f32; 2]> {
         let per_unit = camera.depth.truncate().length();
         let depths = |(center, radius): (Vec3, f32)| {
             [-radius, radius].map(|offset| camera.depth.dot(center.extend(1.0)) + offset * per_unit)
         };
-        let all = balls.clone().map(|(_, ball)| depths(ball));
+        let all = spheres.clone().map(|(_, sphere)| depths(sphere));
         let Some([near, far]) = all.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
             return Ok([0.0; 2]);
         };
@@ -48,8 +48,8 @@ impl LightGrid {
         let tilt = |a: &Vec4| [rows[0], rows[ROWS]].map(|b| a.truncate().dot(b.truncate()).abs());
         let skew = 1.0 + [columns[0], columns[COLUMNS]].iter().flat_map(tilt).fold(0.0, f32::max);
         self.pairs.clear();
-        for (light, ball @ (center, radius)) in balls {
-            let [first, last] = depths(ball).map(slice_at);
+        for (light, sphere @ (center, radius)) in spheres {
+            let [first, last] = depths(sphere).map(slice_at);
             let (across, down) = (gaps::<COLUMNS>(&columns, center), gaps::<ROWS>(&rows, center));
             let squared = radius * radius;
             for (row, down) in down.into_iter().enumerate().filter(|&(_, down)| down <= squared) {
@@ -64,7 +64,7 @@ impl LightGrid {
             ensure!(
                 self.pairs.len() <= MAX_ENTRIES,
                 OutOfRange,
-                "together they cover the view more than the limit of {} times",
+                "their bounding spheres cover the view more than the limit of {} times",
                 MAX_ENTRIES / COUNT
             );
         }

@@ -11,8 +11,8 @@ use crate::error::{Result, ensure};
 use crate::model::LightKind;
 
 const MAX_LIGHTS: usize = 1024;
-const MAX_SHADOWING: usize = 32;
-const MAX_SHADOWING_SUNS: usize = 2;
+const MAX_SHADOW_LIGHTS: usize = 32;
+const MAX_DIRECTIONAL_SHADOW_LIGHTS: usize = 2;
 
 #[derive(Default)]
 pub(super) struct Lights {
@@ -56,20 +56,21 @@ impl Lights {
             ensure!(
                 self.all.len() < MAX_LIGHTS,
                 OutOfRange,
-                "it is past the limit of {MAX_LIGHTS} lights"
+                "a batch has a limit of {MAX_LIGHTS} lights"
             );
             let shadowing =
                 self.all.iter().take_while(|_| light.casts_shadows).filter(|l| l.casts_shadows);
             ensure!(
-                shadowing.clone().count() < MAX_SHADOWING,
+                shadowing.clone().count() < MAX_SHADOW_LIGHTS,
                 OutOfRange,
-                "it is past the limit of {MAX_SHADOWING} lights that cast shadows"
+                "a batch has a limit of {MAX_SHADOW_LIGHTS} shadow-casting lights"
             );
             ensure!(
                 !light.is_directional()
-                    || shadowing.filter(|l| l.is_directional()).count() < MAX_SHADOWING_SUNS,
+                    || shadowing.filter(|l| l.is_directional()).count()
+                        < MAX_DIRECTIONAL_SHADOW_LIGHTS,
                 OutOfRange,
-                "it is past the limit of {MAX_SHADOWING_SUNS} directional lights that cast shadows"
+                "a batch has a limit of {MAX_DIRECTIONAL_SHADOW_LIGHTS} shadow-casting directional lights"
             );
             Ok(())
         };
@@ -88,7 +89,9 @@ impl Lights {
     ) -> Result<Lists> {
         let is_seen = |(_, light): &(usize, Light)| {
             light.color * light.intensity != Vec3::ZERO
-                && light.reach().is_none_or(|ball| camera.frustum.touches(&Aabb::of_ball(ball)))
+                && light
+                    .reach()
+                    .is_none_or(|sphere| camera.frustum.touches(&Aabb::of_sphere(sphere)))
         };
         self.seen.clear();
         self.seen.extend(self.all.iter().copied().enumerate().filter(is_seen));
@@ -119,9 +122,10 @@ impl Lights {
         let everywhere = lights.clone().filter(|light| light.reach().is_none()).count();
         let starts =
             [first, directional, everywhere, vectors.len()].map(|count| count as f32).into();
-        let balls = lights.enumerate().filter_map(|(number, light)| Some((number, light.reach()?)));
+        let spheres =
+            lights.enumerate().filter_map(|(number, light)| Some((number, light.reach()?)));
         let depths =
-            self.cells.append(camera, balls, vectors).map_err(|e| e.about("the lights"))?;
+            self.cells.append(camera, spheres, vectors).map_err(|e| e.about("the lights"))?;
         Ok(Lists { starts, depths: depths.into() })
     }
 }

@@ -56,7 +56,7 @@ pub struct LodGroup {
     coarser: Vec<(StyledModel, RefCell<PoseFollower>)>,
     pub(super) sizes: LodSizes,
     /// The centre and radius of the bounding sphere.
-    ball: (Vec3, f32),
+    sphere: (Vec3, f32),
 }
 
 impl From<&Model> for StyledModel {
@@ -78,10 +78,10 @@ impl LodGroup {
         ensure!(
             radius > 0.0 && radius.is_finite() && bounds.min.cmple(bounds.max).all(),
             InvalidArgument,
-            "the finest level must show something of a size, but its bounds are {bounds:?}"
+            "the finest level must have a non-zero, finite size, but its bounds are {bounds:?}"
         );
         let (coarser, sizes) = Default::default();
-        Ok(Self { finest, coarser, sizes, ball: (bounds.center(), radius) })
+        Ok(Self { finest, coarser, sizes, sphere: (bounds.center(), radius) })
     }
 
     /// Adds a coarser level, which is drawn when the screen size is under `below`.
@@ -110,17 +110,17 @@ impl LodGroup {
         ensure!(
             *count == self.coarser.len(),
             InvalidOperation,
-            "nothing can follow the cutoff at {last}"
+            "no level or cutoff can be added after the cutoff at {last}"
         );
         ensure!(
             0.0 < below && below < last,
             InvalidArgument,
-            "a level's size of {below} is not above 0 and below {last}"
+            "a screen size of {below} must be above 0 and below the previous one, {last}"
         );
         ensure!(
             *count < MAX_BOUNDARIES,
             OutOfRange,
-            "the size {below} is past the limit of {MAX_BOUNDARIES} sizes"
+            "cannot add the screen size {below}: a LodGroup has a limit of {MAX_BOUNDARIES} sizes"
         );
         (sizes[*count], *count) = (below, *count + 1);
         Ok(self)
@@ -133,11 +133,11 @@ impl LodGroup {
 
     /// The world-space centre and radius of the bounding sphere.
     #[inline]
-    pub(super) fn ball_at(&self, world: &Mat4) -> Vec4 {
+    pub(super) fn sphere_at(&self, world: &Mat4) -> Vec4 {
         let squares =
             [world.x_axis, world.y_axis, world.z_axis].map(|a| a.truncate().length_squared());
         let scale = Vec3::from(squares).max_element().sqrt();
-        (*world * self.ball.0.extend(1.0)).with_w(self.ball.1 * scale)
+        (*world * self.sphere.0.extend(1.0)).with_w(self.sphere.1 * scale)
     }
 
     pub(super) fn finest(&self) -> StyledView<'_> {
@@ -183,9 +183,9 @@ impl LodSizes {
     /// Selects a level. The state has a bit for each threshold, set if the object was last below it. Only a camera
     /// near the threshold updates the bit, so that a second camera in the same viewport does not disturb the first.
     #[inline]
-    pub fn pick(&self, view: &LodView, ball: Vec4, state: &mut LodState) -> usize {
-        let distance = (view.eye.truncate() - ball.truncate() * view.eye.w).length();
-        let (size, bits) = (ball.w * view.scale / distance, &mut state.0[view.slot]);
+    pub fn pick(&self, view: &LodView, sphere: Vec4, state: &mut LodState) -> usize {
+        let distance = (view.eye.truncate() - sphere.truncate() * view.eye.w).length();
+        let (size, bits) = (sphere.w * view.scale / distance, &mut state.0[view.slot]);
         let mut level = 0;
         for (bit, &boundary) in self.sizes[..self.count].iter().enumerate() {
             let past = (size - boundary).abs() / boundary;

@@ -48,7 +48,7 @@ impl AmbientOcclusion {
         ensure!(
             radius > 0.0 && radius.is_finite(),
             InvalidArgument,
-            "an occlusion radius of {radius} is not above 0, and finite"
+            "an occlusion radius of {radius} must be finite and above 0"
         );
         ensure!(
             (0.25..=1.0).contains(&resolution),
@@ -114,7 +114,7 @@ impl Painter<'_> {
         let (camera, queue) = (self.scene.camera, self.queue);
         let occludes = |item: &u32| {
             let group = queue.drawn(*item).group;
-            group.part().is_solid() && group.key.depth_layer == 0
+            group.part().has_triangles() && group.key.depth_layer == 0
         };
         self.lists.prepass.occluders.clear();
         self.lists.prepass.occluders.extend(queue.opaque.iter().copied().filter(occludes));

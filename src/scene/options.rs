@@ -167,7 +167,7 @@ impl ShadowOptions {
         ensure!(
             (1..=4).contains(&cascades),
             OutOfRange,
-            "{cascades} cascades are outside the limit of 1 to 4"
+            "{cascades} cascades are outside the range of 1 to 4"
         );
         ensure!(
             (0.0..=2.0).contains(&softness),
@@ -179,7 +179,7 @@ impl ShadowOptions {
         ensure!(
             fits,
             InvalidArgument,
-            "a shadow distance of {distance} is not above 0, and finite"
+            "a shadow distance of {distance} must be finite and above 0"
         );
         Ok(())
     }

@@ -15,6 +15,7 @@ const MAX_SIDE: u32 = 16384;
 ///
 /// The top row is +Y. The middle column faces +X, and +Z is to its right.
 #[derive(Clone, PartialEq)]
+#[doc(alias("equirectangular", "HDRI"))]
 pub struct Panorama {
     size: UVec2,
     pixels: Vec<Vec3>,
@@ -33,7 +34,7 @@ impl Panorama {
         ensure!(
             count == pixel_count(width, height)?,
             InvalidArgument,
-            "{count} pixels make no panorama of {width}x{height}"
+            "a panorama of {width}x{height} needs width × height pixels, but got {count} pixels"
         );
         if let Some(index) =
             pixels.iter().position(|pixel| !pixel.is_finite() || pixel.min_element() < 0.0)
@@ -111,7 +112,7 @@ fn pixel_count(width: u32, height: u32) -> Result<usize> {
     ensure!(
         width.min(height) > 0 && width.max(height) <= MAX_SIDE,
         OutOfRange,
-        "a panorama of {width}x{height} is outside the limit of 1 to {MAX_SIDE} a side"
+        "a panorama of {width}x{height} is outside the range of 1 to {MAX_SIDE} pixels a side"
     );
     Ok(width as usize * height as usize)
 }

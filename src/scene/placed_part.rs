@@ -75,7 +75,7 @@ pub(super) fn check_pose_count(vectors: &[Vec4]) -> Result<()> {
     ensure!(
         vectors.len() <= MAX_POSE_VECTORS,
         OutOfRange,
-        "the batch's poses, ribbons and shader values are past the limit of {} joints' worth",
+        "the batch's poses, ribbons and shader values are over the limit of the equivalent of {} joints",
         MAX_POSE_VECTORS / 3
     );
     Ok(())
@@ -205,7 +205,7 @@ impl<'a> PlacedModel<'a> {
                     ensure!(
                         (aabb.center + aabb.half + tint.element_sum()).is_finite(),
                         InvalidArgument,
-                        "with its pose, the tint {tint} and the world matrix {}, node {} is not finite",
+                        "the tint {tint}, the world matrix {} or the pose of node {} is not finite",
                         placement.world,
                         mesh.node()
                     );

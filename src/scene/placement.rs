@@ -131,7 +131,7 @@ impl<'a> ModelPlacement<'a> {
         ensure!(
             depth_layer <= MAX_DEPTH_LAYER,
             OutOfRange,
-            "a depth layer of {depth_layer} is past the limit of {MAX_DEPTH_LAYER}"
+            "a depth layer of {depth_layer} is over the limit of {MAX_DEPTH_LAYER}"
         );
         for &(index, _) in self.material_shaders {
             let material_count = model.model.materials.len();

@@ -16,9 +16,9 @@ use crate::graphics::{
 };
 
 /// A prepass runs once the visible bounding boxes cover the viewport this many times.
-const LEAST_OVERDRAW: f32 = 2.5;
+const MIN_OVERDRAW: f32 = 2.5;
 /// A mesh with fewer pixels per triangle would cost more to draw twice than it saves.
-const LEAST_PIXELS_PER_TRIANGLE: f32 = 32.0;
+const MIN_PIXELS_PER_TRIANGLE: f32 = 32.0;
 
 #[derive(Default)]
 pub(super) struct Prepass {
@@ -113,12 +113,12 @@ impl Painter<'_> {
             // A convex body's mean projected area is a quarter of its surface area.
             let area = (2.0 * half.dot(half.yzx()) * density / (distance * distance)).min(pixels);
             covered += area;
-            let is_large = 3.0 * area >= LEAST_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32;
+            let is_large = 3.0 * area >= MIN_PIXELS_PER_TRIANGLE * mesh.range.index_count as f32;
             if mesh.traits.is_plain && (is_large || is_preparing) {
                 occluders.push(number);
             }
         }
-        if covered < LEAST_OVERDRAW * pixels && !is_preparing {
+        if covered < MIN_OVERDRAW * pixels && !is_preparing {
             occluders.clear();
         }
     }

@@ -116,7 +116,7 @@ impl Catalog {
         let traits = Traits {
             is_lit: group.is_lit(),
             is_transparent: group.is_transparent(),
-            is_plain: group.is_plain() && group.part().is_solid(),
+            is_plain: group.is_plain() && group.part().has_triangles(),
             can_cast: group.can_cast(),
         };
         let entry = (self.groups.len() as u32, traits);
@@ -235,11 +235,7 @@ impl Queue {
 /// Appends an item, and returns its index.
 #[inline(always)]
 pub(super) fn push_item(items: &mut Vec<Item>, item: Item) -> Result<u32> {
-    ensure!(
-        items.len() < MAX_ITEMS,
-        OutOfRange,
-        "the batch's primitives are past the limit of {MAX_ITEMS}"
-    );
+    ensure!(items.len() < MAX_ITEMS, OutOfRange, "a batch has a limit of {MAX_ITEMS} primitives");
     items.push(item);
     Ok(items.len() as u32 - 1)
 }

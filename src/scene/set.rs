@@ -3,9 +3,9 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::kept::{Kept, Subject};
 use super::lod::LodGroup;
 use super::placement::{AnyModel, ModelPlacement};
+use super::set_storage::{SetStorage, Subject};
 use crate::error::Result;
 use crate::model::pose::Pose;
 
@@ -44,7 +44,7 @@ use crate::model::pose::Pose;
 /// A clone is an independent set in which the same ids are valid. Its memory is copy-on-write. A batch shares the
 /// set in the same way until it ends, so edit a set before drawing it, to avoid a copy.
 #[derive(Clone, Default)]
-pub struct PlacementSet(pub(super) Rc<Kept>);
+pub struct PlacementSet(pub(super) Rc<SetStorage>);
 
 /// Identifies one placement in a [`PlacementSet`]. Ids are never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,8 +145,8 @@ impl PlacementSet {
         placement: impl Into<ModelPlacement<'p>>,
     ) -> Result<()> {
         self.0.check_has(id)?;
-        let kept = Rc::make_mut(&mut self.0);
-        kept.place(Some(id), Subject::Levels(group), pose, &placement.into()).map(drop)
+        let storage = Rc::make_mut(&mut self.0);
+        storage.place(Some(id), Subject::Levels(group), pose, &placement.into()).map(drop)
     }
 
     /// Removes a placement.

@@ -90,7 +90,7 @@ impl Pass<'_> {
 /// The maps that a group's program reads.
 fn maps(group: &Group, is_depth_only: bool) -> impl Iterator<Item = (usize, &MaterialMap)> {
     let material = group.material();
-    let has_frame = group.part().has_tangents || group.part().is_solid();
+    let has_frame = group.part().has_tangents || group.part().has_triangles();
     let layers = [
         (7..10, material.clearcoat > 0.0),
         (10..12, material.sheen_color != Vec3::ZERO),
@@ -157,7 +157,7 @@ pub(super) fn variant(
         .with(Feature::SECOND_UV, part.has_second_uv)
         .with(Feature::TANGENTS, part.has_tangents)
         .with(Feature::FLAT, part.is_shaded_flat(group.layout.is_some()))
-        .with(Feature::DOUBLE_SIDED, material.double_sided && part.is_solid())
+        .with(Feature::DOUBLE_SIDED, material.double_sided && part.has_triangles())
         .with(Feature::HEADER, group.has_header)
         .with(Feature::ADDITIVE, group.is_additive())
         .with(Feature::DECALS, scene.is_some_and(|scene| scene.decals) && group.key.takes_decals)

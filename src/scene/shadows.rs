@@ -20,7 +20,7 @@ const MARGIN: f32 = 12.0;
 /// A point or spot light's near plane, as a fraction of its range: below a float's precision.
 const NEAR: f64 = 1e-8;
 /// A spot light with a wider outer angle uses a point light's six views, since one would waste texels on the rim.
-const WIDEST_SPOT: f32 = 1.1;
+const MAX_SPOT_ANGLE: f32 = 1.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct ShadowView {
@@ -108,10 +108,10 @@ impl Shadows {
                 (0..self.options.cascades as usize)
                     .for_each(|i| self.add_cascade(direction, camera, i));
             }
-            LightKind::Spot { outer_angle, .. } if outer_angle <= WIDEST_SPOT => {
+            LightKind::Spot { outer_angle, .. } if outer_angle <= MAX_SPOT_ANGLE => {
                 let view =
                     view::look_to_mat4(Vec3::ZERO, direction, direction.any_orthonormal_vector());
-                self.views.push(lamp_view(
+                self.views.push(perspective_view(
                     light,
                     self.reach_of(light),
                     view,
@@ -122,9 +122,10 @@ impl Shadows {
             _ => {
                 let far = self.reach_of(light);
                 // The margins widen each view by a third at most.
-                let reach = Some(Aabb::of_ball((light.position, far * 1.34)));
-                let face =
-                    |face: CubeMapFace| lamp_view(light, far, face.view(Vec3::ZERO), 1.0, size / 4);
+                let reach = Some(Aabb::of_sphere((light.position, far * 1.34)));
+                let face = |face: CubeMapFace| {
+                    perspective_view(light, far, face.view(Vec3::ZERO), 1.0, size / 4)
+                };
                 self.views.extend(CubeMapFace::ALL.map(|side| ShadowView { reach, ..face(side) }));
                 return code + 1.0;
             }
@@ -207,7 +208,7 @@ impl Shadows {
 }
 
 /// A perspective shadow view of a point or spot light. `view` is a pure rotation.
-fn lamp_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> ShadowView {
+fn perspective_view(light: &Light, far: f32, view: Mat4, tangent: f32, side: u32) -> ShadowView {
     // The smallest maps have a narrower margin.
     let margin = MARGIN.min(side as f32 / 8.0);
     let tangent = tangent * side as f32 / (side as f32 - 2.0 * margin);

@@ -13,7 +13,7 @@ use super::sorting::Transparent;
 /// Each sheet costs a test for every blended object. Those that span the most depth are chosen.
 const MAX_SHEETS: usize = 32;
 /// A mesh is sorted by its centre if its depth range is below this fraction of half the frustum's diagonal there.
-const LEAST_DEPTH: f32 = 0.1;
+const MIN_DEPTH_SPAN: f32 = 0.1;
 /// A sheet's maximum thickness, as a fraction of its width.
 const MAX_THICKNESS: f32 = 0.15;
 
@@ -111,12 +111,14 @@ impl Sheets {
         for (number, entry) in
             entries.iter().enumerate().filter(|(_, own)| !own.is_fading && !own.is_glass)
         {
-            let (drawn, least) =
-                (queue.drawn(entry.item), LEAST_DEPTH * (at_eye + widening * entry.depth.max(0.0)));
+            let (drawn, least) = (
+                queue.drawn(entry.item),
+                MIN_DEPTH_SPAN * (at_eye + widening * entry.depth.max(0.0)),
+            );
             let [nearest, furthest] = drawn.item.aabb.range_along(camera.depth);
             if furthest - nearest > least
                 && drawn.group.layout.is_none()
-                && drawn.group.part().is_solid()
+                && drawn.group.part().has_triangles()
             {
                 let sheet = Sheet::new(number, drawn, camera);
                 found.extend(sheet.filter(|sheet| sheet.sort_depth - sheet.nearest > least));

@@ -82,7 +82,7 @@ impl SurfaceShader {
         ensure!(
             vertex.or(surface).is_some(),
             InvalidArgument,
-            "a surface shader needs code for one stage at least"
+            "a surface shader needs code for at least one stage"
         );
         let variant = Variant::default().with(Feature::BLEND, true).with(Feature::HEADER, true);
         let stages = variant.stages([vertex, surface])?;

@@ -47,7 +47,7 @@ pub(crate) fn from_srgb(color: Vec3) -> Vec3 {
 
 pub(super) fn check_strength(what: &str, value: f32) -> Result<()> {
     let fits = (0.0..f32::INFINITY).contains(&value);
-    ensure!(fits, InvalidArgument, "{what} of {value} is not 0 or more, and finite");
+    ensure!(fits, InvalidArgument, "{what} of {value} must be finite and at least 0");
     Ok(())
 }
 

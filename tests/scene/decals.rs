@@ -172,7 +172,7 @@ fn a_region_turns_clockwise_and_bad_values_are_named() -> Result<()> {
                 InvalidArgument,
                 "normal of [0, 0, 0]",
             ),
-            (Decal::new(&long, Mat4::IDENTITY), OutOfRange, "5000x1 is past the limit of 4096"),
+            (Decal::new(&long, Mat4::IDENTITY), OutOfRange, "5000x1 is over the limit of 4096"),
             (decal.with_rotation(f32::INFINITY), InvalidArgument, "rotation of inf"),
             (decal.with_roughness(2.0), OutOfRange, "roughness of 2"),
             (decal.with_opacity(-0.5), OutOfRange, "opacity of -0.5"),

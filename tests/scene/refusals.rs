@@ -31,7 +31,7 @@ fn a_bad_camera_option_or_target_is_refused() -> Result<()> {
             InvalidArgument,
             "camera's projection",
         ),
-        (SceneOptions::new(Mat4::ZERO, lens), InvalidArgument, "no inverse"),
+        (SceneOptions::new(Mat4::ZERO, lens), InvalidArgument, "not invertible"),
         (
             SceneOptions::new(
                 Mat4::IDENTITY,
@@ -49,17 +49,13 @@ fn a_bad_camera_option_or_target_is_refused() -> Result<()> {
         (front().with_shadows(shadows.with_cascades(5)), OutOfRange, "5 cascades"),
         (front().with_shadows(shadows.with_softness(3.0)), OutOfRange, "softness of 3"),
         (front().with_shadows(shadows.with_distance(Some(0.0))), InvalidArgument, "distance of 0"),
-        (
-            front().with_lights(&[LAMP; 1025]),
-            OutOfRange,
-            "light 1024: it is past the limit of 1024",
-        ),
+        (front().with_lights(&[LAMP; 1025]), OutOfRange, "light 1024: a batch has a limit of 1024"),
         (
             front().with_lights(&[const { LAMP.with_shadows(true) }; 33]),
             OutOfRange,
-            "light 32: it is past the limit of 32",
+            "light 32: a batch has a limit of 32",
         ),
-        (front().with_lights(&[NOON; 3]), OutOfRange, "light 2: it is past the limit of 2"),
+        (front().with_lights(&[NOON; 3]), OutOfRange, "light 2: a batch has a limit of 2"),
     ] {
         assert_refused(ModelBatch::begin(device, options), kind, &[word]);
     }

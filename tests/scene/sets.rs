@@ -294,7 +294,7 @@ fn ids_name_one_placement_and_a_refused_edit_changes_nothing() -> Result<()> {
     assert_eq!((set.len(), set.contains(gone), set.contains(left)), (1, false, true));
     let invalid = ErrorKind::InvalidArgument;
     assert_refused(set.remove(gone), invalid, &["has been removed"]);
-    assert_refused(PlacementSet::new().remove(left), invalid, &["another set's"]);
+    assert_refused(PlacementSet::new().remove(left), invalid, &["belongs to another set"]);
     assert_refused(set.replace(left, &blue, &pose, Mat4::IDENTITY), invalid, &["different models"]);
     assert_refused(set.replace(left, &red, &pose, Mat4::NAN), invalid, &["not finite"]);
     let mut broken = StyledModel::new(&red);

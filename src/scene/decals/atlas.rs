@@ -10,10 +10,10 @@ use crate::error::{Result, ensure};
 use crate::graphics::{
     GraphicsDevice, Rectangle, RenderTarget2D, RenderTargetOptions, Texture2D, Viewport,
 };
-use crate::scene::cache::SleepWatch;
+use crate::scene::cache::SuspendDetector;
 use crate::scene::fullscreen::{FullscreenPass, FullscreenShader, as_vector};
 
-const LEAST_SIDE: u64 = 256;
+const MIN_SIDE: u64 = 256;
 const MAX_SIDE: u64 = 8192;
 const MAX_IMAGE_SIDE: i32 = 4096;
 
@@ -52,7 +52,7 @@ pub(super) struct DecalAtlas {
     used: u64,
     /// The images that have a tile but have not been copied into it yet.
     new: Vec<u32>,
-    sleep: SleepWatch,
+    sleep: SuspendDetector,
 }
 
 impl DecalAtlas {
@@ -73,12 +73,12 @@ impl DecalAtlas {
         ensure!(
             width.max(height) <= MAX_IMAGE_SIDE,
             OutOfRange,
-            "an image of {width}x{height} is past the limit of {MAX_IMAGE_SIDE} a side"
+            "an image of {width}x{height} is over the limit of {MAX_IMAGE_SIDE} texels a side"
         );
         ensure!(
             self.area + tile_area(&key) <= MAX_SIDE * MAX_SIDE,
             OutOfRange,
-            "with this one of {width}x{height}, the images of the decals in view do not fit in \
+            "with this {width}x{height} image, the visible decals overflow the atlas of \
              {MAX_SIDE}x{MAX_SIDE}"
         );
         self.area += tile_area(&key);
@@ -96,11 +96,11 @@ impl DecalAtlas {
     /// Copies the batch's new images into the atlas, which is repacked or enlarged if necessary.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         let side = self.target.as_ref().map_or(0, |target| u64::from(target.width()));
-        if self.sleep.has_slept() || !self.place_new(side) || side == 0 {
+        if self.sleep.was_suspended() || !self.place_new(side) || side == 0 {
             // Leave spare room, so that later frames can add images without a repack.
             let wanted = (3 * self.area / 2).isqrt().next_power_of_two().min(MAX_SIDE / 2);
             let needed = (self.area.saturating_sub(1).isqrt() + 1).next_power_of_two();
-            let new_side = wanted.max(needed).max(side).max(LEAST_SIDE);
+            let new_side = wanted.max(needed).max(side).max(MIN_SIDE);
             self.corners.clear();
             self.used = 0;
             if new_side != side {

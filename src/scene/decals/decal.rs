@@ -133,7 +133,7 @@ impl<'a> Decal<'a> {
         ensure!(
             normal.try_normalize().is_some(),
             InvalidArgument,
-            "a normal of {normal} gives no direction"
+            "a normal of {normal} is zero or not finite"
         );
         ensure!(rotation.is_finite(), InvalidArgument, "a rotation of {rotation} is not finite");
         let [x, y, z] = [world.x_axis, world.y_axis, world.z_axis].map(|axis| axis.with_w(0.0));
@@ -154,7 +154,7 @@ impl<'a> Decal<'a> {
         ensure!(
             max_angle > 0.0 && max_angle <= PI,
             OutOfRange,
-            "a max_angle of {max_angle} is not above 0 and at most π"
+            "a max_angle of {max_angle} must be above 0 and at most π"
         );
         for (name, value) in [("roughness", self.roughness), ("metallic", self.metallic)] {
             let value = value.unwrap_or_default();

@@ -18,7 +18,7 @@ struct Listed {
     /// From world space to the decal's box.
     to_box: DMat4,
     /// The box's bounding sphere.
-    ball: (Vec3, f32),
+    sphere: (Vec3, f32),
     tint: Vec4,
     finish: Vec4,
     /// The atlas indices of the colour image and the normal map.
@@ -76,7 +76,7 @@ impl Decals {
         ensure!(
             self.listed.len() < MAX_DECALS,
             OutOfRange,
-            "those in view are past the limit of {MAX_DECALS}"
+            "a batch has a limit of {MAX_DECALS} visible decals"
         );
         let (texture, source) = (decal.texture, decal.source.unwrap_or(decal.texture.bounds()));
         let kind =
@@ -102,7 +102,7 @@ impl Decals {
             [decal.roughness, decal.metallic].map(|own| own.unwrap_or(-1.0));
         self.listed.push(Listed {
             to_box,
-            ball: (world.w_axis.truncate(), Vec4::from(radius).max_element()),
+            sphere: (world.w_axis.truncate(), Vec4::from(radius).max_element()),
             tint: unpremultiplied(decal.color) * Vec3::ONE.extend(decal.opacity),
             finish: vec4(roughness, metallic, decal.emission, decal.max_angle),
             image,
@@ -138,9 +138,9 @@ impl Decals {
             ]);
         }
         let starts = Vec2::new(first as f32, vectors.len() as f32);
-        let balls = self.listed.iter().map(|decal| decal.ball).enumerate();
+        let spheres = self.listed.iter().map(|decal| decal.sphere).enumerate();
         let depths =
-            self.cells.append(camera, balls, vectors).map_err(|e| e.about("the decals"))?;
+            self.cells.append(camera, spheres, vectors).map_err(|e| e.about("the decals"))?;
         let starts_and_depths = (starts, Vec2::from(depths)).into();
         let atlas = self.atlas.target.as_deref().cloned();
         Ok(atlas.map(|atlas| DecalLists { atlas, starts_and_depths }))

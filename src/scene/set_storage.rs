@@ -40,13 +40,13 @@ pub(super) enum Casting {
 }
 
 #[derive(Clone)]
-pub(super) struct KeptItem {
+pub(super) struct SetItem {
     pub instance: Instance,
     pub aabb: Aabb,
     pub kind: u32,
     casting: Casting,
     /// The sort key for insertion order: the placement's serial number, then the item's index in the placement.
-    pub turn: u64,
+    pub sort_key: u64,
     pub opacity: f32,
     pub order: i16,
     pub pose: Option<Rc<[Vec4]>>,
@@ -71,16 +71,16 @@ pub(super) struct Kind {
 #[derive(Clone, Default)]
 pub(super) struct Placement {
     serial: u64,
-    pub lod: Option<Box<KeptLod>>,
+    pub lod: Option<Box<SetLod>>,
     items: Vec<u32>,
     lights: Vec<u32>,
 }
 
 /// A placement's level-of-detail selection. The set stores the items of all its levels.
 #[derive(Clone)]
-pub(super) struct KeptLod {
+pub(super) struct SetLod {
     pub sizes: LodSizes,
-    pub ball: Vec4,
+    pub sphere: Vec4,
     pub state: Cell<LodState>,
     /// The level that was last picked, in any view.
     pub level: Cell<usize>,
@@ -96,9 +96,9 @@ pub(super) enum Subject<'a> {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Kept {
+pub(super) struct SetStorage {
     pub placements: Slab<Placement>,
-    pub items: Slab<KeptItem>,
+    pub items: Slab<SetItem>,
     pub trees: [Bvh; 3],
     pub kinds: Slab<Kind>,
     /// The surface shaders by address, each with the number of kinds that use it.
@@ -125,12 +125,15 @@ fn key_of(group: &Group) -> KindKey {
 }
 
 fn reach_of(light: &Light) -> Aabb {
-    Aabb::of_ball(
-        light.reach().filter(|ball| ball.1 < EVERYWHERE).unwrap_or((glam::Vec3::ZERO, EVERYWHERE)),
+    Aabb::of_sphere(
+        light
+            .reach()
+            .filter(|sphere| sphere.1 < EVERYWHERE)
+            .unwrap_or((glam::Vec3::ZERO, EVERYWHERE)),
     )
 }
 
-impl Kept {
+impl SetStorage {
     pub fn len(&self) -> usize {
         self.placements.len()
     }
@@ -138,7 +141,7 @@ impl Kept {
     pub fn check_has(&self, id: PlacementId) -> Result<()> {
         let is_held =
             self.placements.get(id.slot as usize).is_some_and(|own| own.serial == id.serial);
-        ensure!(is_held, InvalidArgument, "{id:?} has been removed, or is another set's");
+        ensure!(is_held, InvalidArgument, "{id:?} has been removed, or belongs to another set");
         Ok(())
     }
 
@@ -180,7 +183,7 @@ impl Kept {
         ensure!(
             count <= MAX_ITEMS,
             OutOfRange,
-            "the set's primitives or lights are past the limit of {MAX_ITEMS}"
+            "the set would have {count} primitives or lights, over the limit of {MAX_ITEMS}"
         );
 
         let id = id.unwrap_or_else(|| {
@@ -192,8 +195,8 @@ impl Kept {
         });
         let mut own = std::mem::take(&mut self.placements[id.slot as usize]);
         self.empty(&mut own);
-        let (first_turn, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
-        for (turn, (group, instance, aabb, pose, level)) in (first_turn..).zip(parts) {
+        let (first_key, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
+        for (sort_key, (group, instance, aabb, pose, level)) in (first_key..).zip(parts) {
             let casting = match placement.casts_shadows && group.can_cast() {
                 false => Casting::No,
                 true if aabb.flat_axes().any() => Casting::Flat,
@@ -205,12 +208,12 @@ impl Kept {
                 self.kinds[kind as usize].extent.include(&Extent::from(&aabb));
                 changed.include(&Extent::from(&aabb));
             }
-            let item = KeptItem {
+            let item = SetItem {
                 instance,
                 aabb,
                 kind,
                 casting,
-                turn,
+                sort_key,
                 opacity: placement.opacity,
                 order: placement.order,
                 pose,
@@ -220,15 +223,15 @@ impl Kept {
             let number = *own.items.push_mut(self.items.insert(item) as u32);
             self.trees[casting as usize].insert(&aabb, number);
         }
-        for (turn, light) in (first_turn..).zip(lights) {
-            let number = *own.lights.push_mut(self.lights.insert((turn, light)) as u32);
+        for (sort_key, light) in (first_key..).zip(lights) {
+            let number = *own.lights.push_mut(self.lights.insert((sort_key, light)) as u32);
             self.light_tree.insert(&reach_of(&light), number);
         }
         own.lod = lod.map(|group| {
             let (state, level) =
                 own.lod.take().map(|old| (old.state, old.level)).unwrap_or_default();
-            let (sizes, ball) = (group.sizes, group.ball_at(&placement.world));
-            Box::new(KeptLod { sizes, ball, state, level, casters: changed })
+            let (sizes, sphere) = (group.sizes, group.sphere_at(&placement.world));
+            Box::new(SetLod { sizes, sphere, state, level, casters: changed })
         });
         self.placements[id.slot as usize] = own;
         self.log(changed);
@@ -256,7 +259,7 @@ impl Kept {
     fn empty(&mut self, placement: &mut Placement) {
         let mut changed = Extent::EMPTY;
         for number in placement.items.drain(..) {
-            let KeptItem { aabb, kind, casting, .. } = self.items.remove(number as usize);
+            let SetItem { aabb, kind, casting, .. } = self.items.remove(number as usize);
             self.trees[casting as usize].remove(&aabb, number);
             if !matches!(casting, Casting::No) {
                 changed.include(&Extent::from(&aabb));
