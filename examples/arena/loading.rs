@@ -1,5 +1,5 @@
-//! The loading screen. A thread makes the art as plain data, and each frame uploads what has come. Then each
-//! frame prepares some of the shaders.
+//! The loading screen. A thread builds the art as plain data, and each frame uploads one finished piece. Then each
+//! frame precompiles some of the shaders.
 
 use std::sync::mpsc::{self, Receiver, TryRecvError};
 
@@ -11,7 +11,7 @@ use cna_llgl::{Color, GraphicsDevice, Model, Rectangle, SpriteBatch, SpriteOptio
 
 use crate::art::{self, Art};
 use crate::hud::{DUSK, GOLD, Hud};
-use crate::picture;
+use crate::render;
 
 /// The models and the sky.
 const PIECES: usize = art::MODELS.len() + 1;
@@ -41,13 +41,13 @@ impl Loading {
         Self { hud, pieces, models: Vec::new(), art: None, steps_done: 0 }
     }
 
-    /// Gives the art once all of it is on the device, and its shaders are ready.
+    /// Returns the art once all of it is uploaded and its shaders are compiled.
     pub fn update(&mut self, device: &mut GraphicsDevice) -> Result<Option<Art>> {
-        if self.steps_done == PIECES + picture::preparations(device) {
+        if self.steps_done == PIECES + render::preparations(device) {
             return Ok(self.art.take());
         }
         if let Some(art) = &self.art {
-            picture::prepare(device, art, self.steps_done - PIECES)?;
+            render::prepare(device, art, self.steps_done - PIECES)?;
         } else {
             match self.pieces.try_recv() {
                 Ok(piece) => self.upload(device, piece?)?,
@@ -79,7 +79,7 @@ impl Loading {
 
     pub fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
         let (hud, middle) = (&self.hud, device.logical_size().as_vec2() / 2.0);
-        let done = self.steps_done as f32 / (PIECES + picture::preparations(device)) as f32;
+        let done = self.steps_done as f32 / (PIECES + render::preparations(device)) as f32;
         device.clear(DUSK)?;
         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
         Hud::centered(

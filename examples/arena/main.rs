@@ -1,4 +1,4 @@
-//! A whole small game: hold an arena at sunset against waves of robots.
+//! A small but complete game: defend an arena at sunset against waves of robots.
 //!
 //! It plays itself until a key is pressed. Then W, A, S and D run, the mouse looks, its left button
 //! fires, and Escape opens the menu. The features `audio` and `gamepad` add sound and a pad.
@@ -11,7 +11,7 @@ mod effects;
 mod hud;
 mod loading;
 mod menu;
-mod picture;
+mod render;
 mod robot;
 mod settings;
 #[cfg(feature = "audio")]
@@ -43,7 +43,7 @@ struct Match {
     world: World,
     hud: Hud,
     menu: Menu,
-    /// Whether a person has taken over.
+    /// Whether the player has taken over from the autopilot.
     is_played: bool,
     #[cfg(feature = "audio")]
     sounds: sounds::Sounds,
@@ -65,7 +65,7 @@ impl Match {
 
     fn update(&mut self, context: &mut Context) -> Result<()> {
         self.menu.settings.keep_up(context.time().elapsed_seconds());
-        // After a stall the game slows down, so that nobody runs through a wall.
+        // Clamp the time step, so that nobody tunnels through a wall after a stall.
         let seconds = context.time().elapsed_seconds().min(0.1);
         let controls = Controls::read(context, self.menu.settings.look_speed, seconds);
         self.world.cues.clear();
@@ -73,7 +73,7 @@ impl Match {
             self.menu.update(context, &self.hud, &controls)?;
         } else if self.is_played {
             self.menu.is_open = controls.pause || controls.has_left;
-            self.world.update(&self.art, &controls.wishes, seconds)?;
+            self.world.update(&self.art, &controls.input, seconds)?;
         } else if controls.any {
             (self.is_played, self.world) = (true, World::new(&self.art)?);
         } else {
@@ -94,7 +94,7 @@ impl Match {
     }
 
     fn draw(&self, device: &mut GraphicsDevice) -> Result<()> {
-        picture::draw(device, &self.art, &self.world, &self.menu.settings)?;
+        render::draw(device, &self.art, &self.world, &self.menu.settings)?;
         self.hud.draw(device, &self.world, self.menu.name(), self.is_played)?;
         if self.menu.is_open { self.menu.draw(device, &self.hud) } else { Ok(()) }
     }

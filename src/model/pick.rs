@@ -1,4 +1,4 @@
-//! Where a posed model is: its bounds, and what a ray meets.
+//! Bounds and ray casts of a posed model.
 
 use glam::{Mat4, Vec3};
 
@@ -12,34 +12,34 @@ use crate::error::{Result, ensure};
 use crate::math::Ray;
 use crate::math::bounds::BoundingBox;
 
-/// The triangles of a rigid part are skipped this many at a time.
+/// Triangles are tested against a ray in runs of this many, each with a bounding box.
 const RUN: usize = 64;
 
-/// Where a ray has met a model.
+/// The result of a ray cast against a model, from [`Model::intersect`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ModelHit {
-    /// The index of the node whose mesh it is.
+    /// The index of the node whose mesh was hit.
     pub node: usize,
-    /// The index in [`Model::meshes`].
+    /// The index of the mesh in [`Model::meshes`].
     pub mesh: usize,
-    /// The index in that mesh's parts.
+    /// The index of the part in that mesh.
     pub part: usize,
-    /// Which of the node's instances it is; 0 if it has none.
+    /// The index of the node's instance; 0 if the node has no instances.
     pub instance: usize,
-    /// The triangle's number. Its corners are the part's three indices from three times that on.
+    /// The index of the triangle. Its vertices are the part's three indices from `3 * triangle` on.
     pub triangle: usize,
-    /// How far along the ray it lies.
+    /// The distance along the ray.
     pub distance: f32,
-    /// The point, in the world.
+    /// The hit position, in world space.
     pub position: Vec3,
-    /// The triangle's unit normal in the world. It points out of the front, whichever side was met.
+    /// The triangle's unit normal, in world space. It points out of the front face, whichever side was hit.
     pub normal: Vec3,
 }
 
 impl Model {
-    /// A box that holds the model in `pose`, in the model's space, and is close enough to cull by.
-    /// It is a point at the origin if there is nothing to draw.
+    /// A conservative bounding box of the model in `pose`, in model space, tight enough for culling. It is a point
+    /// at the origin if there is nothing to draw.
     ///
     /// # Errors
     ///
@@ -48,8 +48,9 @@ impl Model {
         self.view().bounds(pose)
     }
 
-    /// The first triangle that a ray meets, from either side, of the model in `pose` as `world`
-    /// places it. Lines and points are never met, and a material's alpha makes no holes.
+    /// Casts a ray against the model in `pose`, transformed by `world`, and returns the nearest hit.
+    ///
+    /// Both sides of a triangle can be hit. Lines and points are never hit, and a material's alpha is ignored.
     ///
     /// ```
     /// use cna_llgl::glam::{Mat4, Vec3};
@@ -69,6 +70,7 @@ impl Model {
     ///
     /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the pose is another model's,
     /// `world` or the ray is not finite, or the ray has no direction.
+    #[doc(alias("raycast", "pick"))]
     pub fn intersect(&self, pose: &Pose, world: Mat4, ray: Ray) -> Result<Option<ModelHit>> {
         self.view().intersect(pose, world, ray)
     }
@@ -100,13 +102,14 @@ impl StyledView<'_> {
         let Workspace { matrices, positions: buffer, .. } = &mut *self.workspace_for(pose)?;
         let mut nearest: Option<ModelHit> = None;
         for (mesh_index, mesh) in self.meshes() {
-            for (part_index, part) in mesh.parts().iter().enumerate().filter(|(_, p)| p.is_solid())
+            for (part_index, part) in
+                mesh.parts().iter().enumerate().filter(|(_, p)| p.has_triangles())
             {
                 let posed = PosedPrimitive::new(&part.cpu_mesh, &mesh.mesh_node, pose, matrices);
                 let (bounds, runs) = (posed.loose_bounds(), (!posed.is_deformed()).then_some(part));
                 let mut placements =
                     (posed.placements().map(|placement| world * placement).enumerate())
-                        .filter(|&(_, to_world)| may_meet(ray, bounds, to_world, f32::INFINITY))
+                        .filter(|&(_, to_world)| may_hit(ray, bounds, to_world, f32::INFINITY))
                         .peekable();
                 if placements.peek().is_none() {
                     continue;
@@ -115,7 +118,7 @@ impl StyledView<'_> {
                 for (instance, to_world) in placements {
                     let limit = nearest.map_or(f32::INFINITY, |hit| hit.distance);
                     let met =
-                        first_met(ray, limit, to_world, positions, &part.cpu_mesh.indices, runs);
+                        nearest_hit(ray, limit, to_world, positions, &part.cpu_mesh.indices, runs);
                     let Some((triangle, distance, normal)) = met else { continue };
                     nearest = Some(ModelHit {
                         node: mesh.node(),
@@ -134,16 +137,16 @@ impl StyledView<'_> {
     }
 }
 
-/// The box is widened by more than rounding can move a corner.
-fn may_meet(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
+/// A conservative ray-box test: the box is padded by more than the rounding error of a vertex.
+fn may_hit(ray: Ray, bounds: BoundingBox, to_world: Mat4, limit: f32) -> bool {
     let BoundingBox { min, max } = bounds.transformed(to_world);
     let slack = min.abs().max(max.abs()).max(ray.position.abs()).max_element() * 1e-5;
     let wider = BoundingBox { min: min - slack, max: max + slack };
     ray.intersect_box(wider).is_some_and(|distance| distance < limit)
 }
 
-/// The triangle, its distance and its normal. `rigid` is the part, if `positions` are its own.
-fn first_met(
+/// The nearest triangle's index, distance and normal. `rigid` is the part, if `positions` are undeformed.
+fn nearest_hit(
     ray: Ray,
     mut limit: f32,
     to_world: Mat4,
@@ -158,7 +161,7 @@ fn first_met(
         .map(|part| part.runs.get_or_init(|| indices.chunks(RUN * 3).map(bounds_of).collect()));
     let mut met: Option<(usize, [Vec3; 3])> = None;
     for (number, run) in indices.chunks(RUN * 3).enumerate() {
-        if !may_meet(
+        if !may_hit(
             ray,
             known.map_or_else(|| bounds_of(run), |known| known[number]),
             to_world,

@@ -1,4 +1,4 @@
-//! What a `PlacementSet` holds. Its items are those that a batch would have made of the same draws.
+//! The storage of a `PlacementSet`. Its items are those that a batch would have made from the same draws.
 
 use std::cell::Cell;
 use std::collections::VecDeque;
@@ -25,9 +25,9 @@ use crate::model::deformation::Matrices;
 use crate::model::pose::Pose;
 use crate::model::style::StyledView;
 
-/// After more edits than this between two frames, all the shadows of the set are drawn again.
+/// After more edits than this between two frames, all of the set's shadows are redrawn.
 const LOGGED_EDITS: usize = 4096;
-/// The box of a light that has no range. Sums of it stay finite.
+/// The half extent of a light with no range. Sums of it stay finite.
 const EVERYWHERE: f32 = 1e30;
 
 /// Which of the three trees an item is in.
@@ -35,60 +35,60 @@ const EVERYWHERE: f32 = 1e30;
 pub(super) enum Casting {
     No,
     Solid,
-    /// It may be the ground, which the fit of the cascades leaves out.
+    /// A flat caster may be the ground, which the cascade fit ignores.
     Flat,
 }
 
 #[derive(Clone)]
-pub(super) struct KeptItem {
+pub(super) struct SetItem {
     pub instance: Instance,
     pub aabb: Aabb,
     pub kind: u32,
     casting: Casting,
-    /// The placement's serial number, and then the item's place among its others.
-    pub turn: u64,
+    /// The sort key for insertion order: the placement's serial number, then the item's index in the placement.
+    pub sort_key: u64,
     pub opacity: f32,
     pub order: i16,
     pub pose: Option<Rc<[Vec4]>>,
-    /// Its placement's slot and its level, if that has levels of detail.
+    /// The placement's slot and the item's level, if the placement has levels of detail.
     pub level: Option<(u32, u8)>,
-    /// The stamp of the `draw_set` that last took it, and its number in that batch.
+    /// The stamp of the `draw_set` that last queued the item, and its index in that batch.
     pub taken: Cell<(u64, u32)>,
 }
 
-/// The addresses of a part and a material, which the kind holds, and the rest of its state.
+/// The addresses of a part and a material, which the kind keeps alive, and the rest of its state.
 type KindKey = ([usize; 2], GroupKey);
 
-/// One part with one material. It is not shared with equal ones, which would keep their models alive.
+/// One part with one material. Equal kinds are not merged, since that would keep removed models alive.
 #[derive(Clone)]
 pub(super) struct Kind {
     pub group: Group,
     item_count: usize,
-    /// Around all the casters that it has had.
+    /// The bounds of all the casters that the kind has ever had.
     extent: Extent,
 }
 
 #[derive(Clone, Default)]
 pub(super) struct Placement {
     serial: u64,
-    pub lod: Option<Box<KeptLod>>,
+    pub lod: Option<Box<SetLod>>,
     items: Vec<u32>,
     lights: Vec<u32>,
 }
 
-/// What a placement needs to pick among its levels of detail, all of whose items the set holds.
+/// A placement's level-of-detail selection. The set stores the items of all its levels.
 #[derive(Clone)]
-pub(super) struct KeptLod {
+pub(super) struct SetLod {
     pub sizes: LodSizes,
-    pub ball: Vec4,
+    pub sphere: Vec4,
     pub state: Cell<LodState>,
     /// The level that was last picked, in any view.
     pub level: Cell<usize>,
-    /// Around the casters of all its levels.
+    /// The bounds of the casters of all the levels.
     pub casters: Extent,
 }
 
-/// What is placed.
+/// What a placement draws.
 #[derive(Clone, Copy)]
 pub(super) enum Subject<'a> {
     Model(StyledView<'a>),
@@ -96,24 +96,24 @@ pub(super) enum Subject<'a> {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Kept {
+pub(super) struct SetStorage {
     pub placements: Slab<Placement>,
-    pub items: Slab<KeptItem>,
+    pub items: Slab<SetItem>,
     pub trees: [Bvh; 3],
     pub kinds: Slab<Kind>,
-    /// By their addresses, each with its count of kinds.
+    /// The surface shaders by address, each with the number of kinds that use it.
     pub shaders: HashMap<u64, (SurfaceShader, usize)>,
     kind_numbers: HashMap<KindKey, u32>,
-    /// The kinds whose shadows can change with no edit.
+    /// The kinds whose shadows can change without an edit to the set.
     watched: HashSet<u32>,
-    /// Whether it has kinds that no batch has seen.
+    /// Whether any kind has been added since the set was last drawn.
     pub has_new_kinds: Cell<bool>,
-    /// Each with its turn.
+    /// Each light, with its sort key for insertion order.
     pub lights: Slab<(u64, Light)>,
     pub light_tree: Bvh,
-    /// Of its casters. It is 0 until it has had any.
+    /// The revision of the casters; 0 until the set has had any.
     pub revision: u64,
-    /// For each of the last edits, the revision before it and a box around the casters that it touched.
+    /// For each recent edit, the previous revision and the bounds of the affected casters.
     edits: VecDeque<(u64, Aabb)>,
 }
 
@@ -125,12 +125,15 @@ fn key_of(group: &Group) -> KindKey {
 }
 
 fn reach_of(light: &Light) -> Aabb {
-    Aabb::of_ball(
-        light.reach().filter(|ball| ball.1 < EVERYWHERE).unwrap_or((glam::Vec3::ZERO, EVERYWHERE)),
+    Aabb::of_sphere(
+        light
+            .reach()
+            .filter(|sphere| sphere.1 < EVERYWHERE)
+            .unwrap_or((glam::Vec3::ZERO, EVERYWHERE)),
     )
 }
 
-impl Kept {
+impl SetStorage {
     pub fn len(&self) -> usize {
         self.placements.len()
     }
@@ -138,11 +141,11 @@ impl Kept {
     pub fn check_has(&self, id: PlacementId) -> Result<()> {
         let is_held =
             self.placements.get(id.slot as usize).is_some_and(|own| own.serial == id.serial);
-        ensure!(is_held, InvalidArgument, "{id:?} has been removed, or is another set's");
+        ensure!(is_held, InvalidArgument, "{id:?} has been removed, or belongs to another set");
         Ok(())
     }
 
-    /// Adds a placement, or replaces one that it has.
+    /// Adds a placement, or replaces the one with `id`.
     pub fn place(
         &mut self,
         id: Option<PlacementId>,
@@ -180,7 +183,7 @@ impl Kept {
         ensure!(
             count <= MAX_ITEMS,
             OutOfRange,
-            "the set's primitives or lights are past the limit of {MAX_ITEMS}"
+            "the set would have {count} primitives or lights, over the limit of {MAX_ITEMS}"
         );
 
         let id = id.unwrap_or_else(|| {
@@ -192,8 +195,8 @@ impl Kept {
         });
         let mut own = std::mem::take(&mut self.placements[id.slot as usize]);
         self.empty(&mut own);
-        let (first_turn, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
-        for (turn, (group, instance, aabb, pose, level)) in (first_turn..).zip(parts) {
+        let (first_key, mut changed) = (id.serial * MAX_ITEMS as u64, Extent::EMPTY);
+        for (sort_key, (group, instance, aabb, pose, level)) in (first_key..).zip(parts) {
             let casting = match placement.casts_shadows && group.can_cast() {
                 false => Casting::No,
                 true if aabb.flat_axes().any() => Casting::Flat,
@@ -205,12 +208,12 @@ impl Kept {
                 self.kinds[kind as usize].extent.include(&Extent::from(&aabb));
                 changed.include(&Extent::from(&aabb));
             }
-            let item = KeptItem {
+            let item = SetItem {
                 instance,
                 aabb,
                 kind,
                 casting,
-                turn,
+                sort_key,
                 opacity: placement.opacity,
                 order: placement.order,
                 pose,
@@ -220,15 +223,15 @@ impl Kept {
             let number = *own.items.push_mut(self.items.insert(item) as u32);
             self.trees[casting as usize].insert(&aabb, number);
         }
-        for (turn, light) in (first_turn..).zip(lights) {
-            let number = *own.lights.push_mut(self.lights.insert((turn, light)) as u32);
+        for (sort_key, light) in (first_key..).zip(lights) {
+            let number = *own.lights.push_mut(self.lights.insert((sort_key, light)) as u32);
             self.light_tree.insert(&reach_of(&light), number);
         }
         own.lod = lod.map(|group| {
             let (state, level) =
                 own.lod.take().map(|old| (old.state, old.level)).unwrap_or_default();
-            let (sizes, ball) = (group.sizes, group.ball_at(&placement.world));
-            Box::new(KeptLod { sizes, ball, state, level, casters: changed })
+            let (sizes, sphere) = (group.sizes, group.sphere_at(&placement.world));
+            Box::new(SetLod { sizes, sphere, state, level, casters: changed })
         });
         self.placements[id.slot as usize] = own;
         self.log(changed);
@@ -256,7 +259,7 @@ impl Kept {
     fn empty(&mut self, placement: &mut Placement) {
         let mut changed = Extent::EMPTY;
         for number in placement.items.drain(..) {
-            let KeptItem { aabb, kind, casting, .. } = self.items.remove(number as usize);
+            let SetItem { aabb, kind, casting, .. } = self.items.remove(number as usize);
             self.trees[casting as usize].remove(&aabb, number);
             if !matches!(casting, Casting::No) {
                 changed.include(&Extent::from(&aabb));
@@ -292,21 +295,21 @@ impl Kept {
         }
     }
 
-    /// The boxes in which its casters have changed since it had a revision, if it ever had that lately.
+    /// The boxes in which casters have changed since `revision`, or `None` if the log does not reach that revision.
     pub fn edits_since(&self, revision: u64) -> Option<impl Iterator<Item = Aabb>> {
         let first = self.edits.binary_search_by_key(&revision, |edit| edit.0).ok();
         let first = if revision == self.revision { self.edits.len() } else { first? };
         Some(self.edits.range(first..).map(|edit| edit.1))
     }
 
-    /// The boxes in which a texture or a shader has changed its shadows since a revision.
+    /// The boxes in which a texture or a shader has changed the shadows since `revision`.
     pub fn reshaped_since(&self, revision: u64) -> impl Iterator<Item = Aabb> {
         let kinds = self.watched.iter().map(|&kind| &self.kinds[kind as usize]);
         let changed = kinds.filter(move |kind| kind.group.shadow_revision(u64::MAX) > revision);
         changed.filter(|kind| !kind.extent.is_empty()).map(|kind| kind.extent.aabb())
     }
 
-    /// Widens `all` by its casters, but for those that are flat and `is_ground`.
+    /// Expands `all` to include the casters, except for flat ones that satisfy `is_ground`.
     pub fn widen_by_casters(&self, all: &mut Extent, is_ground: &impl Fn(&Aabb) -> bool) {
         all.include(&self.trees[Casting::Solid as usize].extent());
         self.trees[Casting::Flat as usize].widen(all, is_ground);
