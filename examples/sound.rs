@@ -1,4 +1,4 @@
-//! Plays tones that it makes: a tune, and a hum that circles the listener.
+//! Plays synthesised tones: a tune, and a hum that circles the listener in 3D.
 //!
 //! The keys 1 to 8 play a scale, Space pauses the hum, and Up and Down set the master volume.
 //! Given a file, it plays that as a song in place of the tune.
@@ -22,7 +22,7 @@ const SCALE: [f32; 8] = [0.0, 2.0, 4.0, 5.0, 7.0, 9.0, 11.0, 12.0];
 const TUNE: [usize; 16] = [0, 2, 4, 7, 5, 3, 5, 7, 4, 2, 4, 6, 7, 4, 2, 1];
 const BEAT_SECONDS: f32 = 0.3;
 
-/// A second of sound, from its value at each time.
+/// Synthesises one second of sound from a function of time.
 fn tone(wave: impl Fn(f32) -> f32) -> Result<SoundEffect> {
     let samples: Vec<f32> = (0..RATE).map(|index| wave(index as f32 / RATE as f32)).collect();
     Ok(SoundEffect::from_samples(&samples, RATE, 1)?)
@@ -47,7 +47,7 @@ impl Sound {
             let ring = (TAU * 440.0 * t).sin() + 0.3 * (TAU * 1320.0 * t).sin() * (-9.0 * t).exp();
             0.5 * ring * (t * 400.0).min(1.0) * (1.0 - t).powi(5)
         })?;
-        // Whole cycles in the second, so that the loop has no seam.
+        // A whole number of cycles per second, so that the loop is seamless.
         let hum = tone(|t| 0.3 * (TAU * 110.0 * t).sin() + 0.1 * (TAU * 331.0 * t).sin())?;
         let mut hum = hum.create_instance(&audio);
         hum.set_looped(true);

@@ -1,7 +1,7 @@
-//! Turns an XNB or DDS file into a PNG, or a sound into a WAV.
+//! Converts an XNB or DDS file to a PNG, or an XNB sound to a WAV.
 //!
-//! A texture gives its top level, a cube its six faces in a row, and a volume or an array its first
-//! slice. A font draws a pangram, and a model is drawn with XNA's default lights.
+//! A texture is saved as its top mip level, a cube map as its six faces in a row, and a volume or an array as its
+//! first slice. A font is drawn as a pangram, and a model with XNA's default lighting.
 
 mod pictures;
 
@@ -23,7 +23,7 @@ struct Arguments {
     file: PathBuf,
     out: PathBuf,
     camera: Camera,
-    /// The folder or archive in which a model's textures may lie. `file` may be an asset's name in it.
+    /// The folder or archive that contains a model's textures. `file` may be an asset's name in it.
     root: Option<PathBuf>,
 }
 
@@ -32,9 +32,9 @@ fn numbers<const N: usize>(flag: &str, value: &str) -> Result<[f32; N]> {
         .split(',')
         .map(|part| part.trim().parse().ok().filter(|x: &f32| x.is_finite()))
         .collect();
-    parsed.and_then(|list| list.try_into().ok()).with_context(|| {
-        format!("{flag} takes {N} numbers with commas between them, not {value:?}")
-    })
+    parsed
+        .and_then(|list| list.try_into().ok())
+        .with_context(|| format!("{flag} takes {N} comma-separated numbers, not {value:?}"))
 }
 
 fn arguments() -> Result<Arguments> {
@@ -53,7 +53,7 @@ fn arguments() -> Result<Arguments> {
             "--near" => camera.near = Some(numbers::<1>(flag, text)?[0]),
             "--far" => camera.far = Some(numbers::<1>(flag, text)?[0]),
             "--root" => root = Some(PathBuf::from(&value)),
-            _ => bail!("there is no flag {flag}\n{USAGE}"),
+            _ => bail!("unknown flag {flag}\n{USAGE}"),
         }
     }
     let [file, out] = paths.try_into().ok().context(USAGE)?;
@@ -90,8 +90,8 @@ fn write_wav(sound: &SoundData, out: &Path) -> Result<()> {
     std::fs::write(out, wav).with_context(|| format!("cannot write {}", out.display()))
 }
 
-/// The content, and the file's name in it. A model's textures often lie in a folder beside its own, so one
-/// above it that is called `Content` is taken.
+/// Returns the content root and the file's name in it. A model's textures are often in a sibling folder, so the
+/// default root is the nearest ancestor called `Content`.
 fn content_of(file: &Path, root: Option<PathBuf>) -> Result<(Content, String)> {
     if let Some(root) = root.as_ref().filter(|root| !root.is_dir() || !file.is_file()) {
         let (content, name) = (Content::new(root)?, file.to_string_lossy());
@@ -113,7 +113,7 @@ fn content_of(file: &Path, root: Option<PathBuf>) -> Result<(Content, String)> {
     let content = Content::new(root.or(usual).unwrap_or_default())?;
     let name = file.strip_prefix(content.root().canonicalize()?).ok().and_then(Path::to_str);
     let name = name.with_context(|| {
-        format!("{} has no name in {}", file.display(), content.root().display())
+        format!("{} is not inside {}", file.display(), content.root().display())
     })?;
     Ok((content, name.to_owned()))
 }
@@ -152,7 +152,11 @@ fn run() -> Result<()> {
         XnbKind::Song => {
             bail!("{} is a Song, which only names the sound file beside it", file.display())
         }
-        _ => bail!("{} holds {:?}, which is no picture or sound", file.display(), xnb.asset()),
+        _ => bail!(
+            "{} contains {:?}, which is not a texture, font, model or sound",
+            file.display(),
+            xnb.asset()
+        ),
     }
 }
 

@@ -1,4 +1,4 @@
-//! The picture of each kind of asset.
+//! Renders each kind of asset to a PNG.
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use cna_llgl::*;
 
 pub const PANGRAM: &str = "Sphinx of black quartz,\njudge my vow 0123456789";
 
-/// What is not given is chosen to show the whole model.
+/// Unset fields are chosen to frame the whole model.
 #[derive(Clone, Copy, Default)]
 pub struct Camera {
     pub eye: Option<Vec3>,
@@ -46,7 +46,8 @@ fn drawn(
     Ok(target.save_png(device, out, TextureAlpha::Straight)?)
 }
 
-/// What a shader gets from a texture. Unlike its `colors`, that has no negative values and no greys.
+/// Saves a texture as a shader samples it. Unlike `TextureData::colors`, this clamps negative values to 0 and does
+/// not expand one channel to grey.
 pub fn sampled(device: &mut GraphicsDevice, texture: &Texture2D, out: &Path) -> Result<()> {
     drawn(device, texture.size().into(), out, |device| {
         let options = SpriteOptions::new().with_blend(BlendState::OPAQUE);
@@ -98,7 +99,7 @@ pub fn model(
     );
     ensure!(
         (eye - target).with_y(0.0) != Vec3::ZERO,
-        "--eye {eye} must not lie straight over --target {target}"
+        "--eye {eye} must not be directly above or below --target {target}"
     );
     for effect in model.stock_effects_mut() {
         effect.set_lighting(Lighting::DEFAULT);

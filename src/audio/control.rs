@@ -1,14 +1,14 @@
-//! Values that the game sets and the mixer follows.
+//! Playback parameters that the game thread sets and the mixer thread reads.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use crate::error::{Result, ensure};
 
-/// A change takes this long, so that it does not click.
-pub(super) const GLIDE_SECONDS: f64 = 0.01;
+/// A parameter change is ramped over this time, to avoid clicks.
+pub(super) const RAMP_SECONDS: f64 = 0.01;
 
-pub(super) fn check_unit(name: &str, value: f32, least: f32) -> Result<()> {
+pub(super) fn check_parameter(name: &str, value: f32, least: f32) -> Result<()> {
     ensure!(
         (least..=1.0).contains(&value),
         OutOfRange,
@@ -30,7 +30,7 @@ impl AtomicF32 {
     }
 }
 
-/// A value that goes to each new target in a straight line. It has its first one at once.
+/// A value that ramps linearly to each new target. The first target applies immediately.
 #[derive(Default)]
 pub(super) struct Ramp {
     target: Option<f32>,
@@ -39,10 +39,10 @@ pub(super) struct Ramp {
 }
 
 impl Ramp {
-    /// A frame lasts `seconds`.
-    pub fn aim(&mut self, target: f32, seconds: f64) {
+    /// Starts a ramp to `target`. `seconds` is the duration of one frame.
+    pub fn set_target(&mut self, target: f32, seconds: f64) {
         if self.target.is_some_and(|old| old != target) {
-            let frames = (GLIDE_SECONDS / seconds).round().max(1.0);
+            let frames = (RAMP_SECONDS / seconds).round().max(1.0);
             (self.step, self.frames_left) = ((target - self.get()) / frames as f32, frames as u32);
         }
         self.target = Some(target);
@@ -53,7 +53,7 @@ impl Ramp {
         self.target.unwrap_or_default() - self.step * self.frames_left as f32
     }
 
-    /// The value for the next frame.
+    /// Advances by one frame and returns the new value.
     #[inline]
     pub fn advance(&mut self) -> f32 {
         self.frames_left = self.frames_left.saturating_sub(1);

@@ -1,4 +1,4 @@
-//! A sound that the game makes as it plays.
+//! Streams samples that the game generates at run time.
 
 use std::collections::VecDeque;
 use std::sync::atomic::AtomicUsize;
@@ -14,24 +14,25 @@ use crate::error::{Result, ensure};
 const MAX_PENDING_BUFFERS: usize = 64;
 const WANTED_BUFFERS: usize = 3;
 
-/// The buffers on their way from the game to the mixer.
+/// The queue of buffers from the game to the mixer.
 #[derive(Debug, Default)]
 pub(super) struct BufferQueue {
     waiting: Mutex<VecDeque<SoundEffect>>,
-    /// Those that wait, and the one that is playing.
+    /// The number of queued buffers, including the one that is playing.
     pending: AtomicUsize,
 }
 
 impl BufferQueue {
-    /// `has_finished` says that the mixer has played one to its end since it last asked.
+    /// Pops the next buffer. `has_finished` says whether the mixer has finished a buffer since the last call.
     pub fn next(&self, has_finished: bool) -> Option<SoundEffect> {
         self.pending.fetch_sub(has_finished.into(), Relaxed);
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner).pop_front()
     }
 }
 
-/// Plays samples that the game submits as it goes, for synthesis, emulators and voice chat. Dropping it
-/// stops it. When its buffers run out it is silent, and goes on with the next one.
+/// Streams samples that the game submits at run time, for synthesis, emulators and voice chat.
+///
+/// If it runs out of buffers, it is silent until the next one is submitted. Dropping it stops playback.
 ///
 /// ```
 /// use cna_llgl::audio::{Audio, DynamicSoundEffectInstance};
@@ -54,10 +55,10 @@ pub struct DynamicSoundEffectInstance {
     channels: u32,
 }
 
-/// The methods that are those of a `SoundEffectInstance`.
-macro_rules! as_for_an_instance {
+/// Forwards methods to the inner `SoundEffectInstance`.
+macro_rules! forward_to_instance {
     ($($name:ident(&$($mutable:ident)? ; $($argument:ident: $type:ty),*) -> $result:ty;)+) => {$(
-        #[doc = concat!("As [`SoundEffectInstance::", stringify!($name), "`].")]
+        #[doc = concat!("See [`SoundEffectInstance::", stringify!($name), "`].")]
         #[allow(clippy::missing_errors_doc, reason = "the link has them")]
         pub fn $name(&$($mutable)? self, $($argument: $type),*) -> $result {
             self.instance.$name($($argument),*)
@@ -66,7 +67,7 @@ macro_rules! as_for_an_instance {
 }
 
 impl DynamicSoundEffectInstance {
-    /// A stopped instance with no buffers.
+    /// Creates a stopped instance with no buffers. `sample_rate` is in Hz.
     ///
     /// # Errors
     ///
@@ -79,17 +80,17 @@ impl DynamicSoundEffectInstance {
         Ok(Self { instance, queue, sample_rate, channels })
     }
 
-    /// Queues samples from −1 to 1, with the channels interleaved. They follow the last with no gap.
+    /// Queues a buffer of interleaved samples from −1 to 1. It follows the previous buffer without a gap.
     ///
     /// # Errors
     ///
-    /// - Those of [`SoundEffect::from_samples`].
+    /// - The errors of [`SoundEffect::from_samples`].
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while 64 buffers are pending.
     pub fn submit_buffer(&mut self, samples: &[f32]) -> Result<()> {
         ensure!(
             self.pending_buffer_count() < MAX_PENDING_BUFFERS,
             InvalidOperation,
-            "the limit of {MAX_PENDING_BUFFERS} pending buffers is reached; submit one only when `needs_buffer` says so"
+            "the limit of {MAX_PENDING_BUFFERS} pending buffers is reached; submit one only while `needs_buffer` is true"
         );
         let buffer = SoundEffect::from_samples(samples, self.sample_rate, self.channels)?;
         self.queue.pending.fetch_add(1, Relaxed);
@@ -97,7 +98,7 @@ impl DynamicSoundEffectInstance {
         Ok(())
     }
 
-    /// Queues 16-bit samples, which are what XNA's `SubmitBuffer` takes.
+    /// Queues a buffer of interleaved 16-bit PCM samples, as XNA's `SubmitBuffer` does.
     ///
     /// # Errors
     ///
@@ -108,33 +109,34 @@ impl DynamicSoundEffectInstance {
         )
     }
 
-    /// How many buffers have not been played to their end.
+    /// The number of submitted buffers that have not finished playing.
     pub fn pending_buffer_count(&self) -> usize {
         self.queue.pending.load(Relaxed)
     }
 
-    /// Whether fewer than three buffers are pending, which is when XNA raises `BufferNeeded`. Make each last
-    /// at least as long as a frame of the game.
+    /// Whether fewer than three buffers are pending, which is when XNA raises `BufferNeeded`.
+    ///
+    /// Each buffer should last at least one game frame.
     #[doc(alias = "BufferNeeded")]
     pub fn needs_buffer(&self) -> bool {
         self.pending_buffer_count() < WANTED_BUFFERS
     }
 
-    /// How many samples last this long, in all channels together.
+    /// The number of samples, over all channels, that play for `duration`.
     #[doc(alias("GetSampleSizeInBytes", "GetSampleDuration"))]
     pub fn sample_count(&self, duration: Duration) -> usize {
         ((duration.as_secs_f64() * f64::from(self.sample_rate)).round() as usize)
             .saturating_mul(self.channels as usize)
     }
 
-    /// Stops it, and drops its pending buffers.
+    /// Stops playback and discards the pending buffers.
     pub fn stop(&mut self) {
         self.queue = Arc::default();
         self.instance.stop();
         self.instance.feed = Feed::Queue(self.queue.clone());
     }
 
-    as_for_an_instance! {
+    forward_to_instance! {
         state(&;) -> SoundState;
         play(&mut;) -> bool;
         pause(&mut;) -> ();

@@ -1,4 +1,4 @@
-//! A sound that is held in memory.
+//! Sound effects, which are decoded into memory.
 
 use std::fmt;
 use std::ops::Range;
@@ -24,7 +24,7 @@ fn check_length(frames: usize) -> Result<()> {
     ensure!(
         frames <= MAX_FRAMES,
         OutOfRange,
-        "a sound effect of {frames} frames or more is past the limit of {MAX_FRAMES}; load it as a Song"
+        "a sound effect of {frames} frames or more is over the limit of {MAX_FRAMES}; load it as a Song"
     );
     Ok(())
 }
@@ -33,7 +33,7 @@ fn at_rate(frames: usize, from: u32, to: u32) -> usize {
     (frames as f64 * f64::from(to) / f64::from(from)).round() as usize
 }
 
-/// One or more runs as one, at the highest of their rates so that nothing aliases.
+/// Concatenates runs of frames, resampling to the highest of their rates to avoid aliasing.
 fn join(mut runs: Vec<Block>) -> Result<Block> {
     if runs.len() == 1 {
         return Ok(runs.remove(0));
@@ -51,7 +51,7 @@ fn join(mut runs: Vec<Block>) -> Result<Block> {
     Ok(Block { frames, sample_rate })
 }
 
-/// A short sound, decoded once. Clones share its samples, and it can be loaded on any thread.
+/// A short sound, decoded into memory. Clones share the samples, and it can be loaded on any thread.
 ///
 /// It has at most 67,108,864 frames, which is 23 minutes at 48,000 Hz. More than two channels are
 /// mixed down to two.
@@ -59,31 +59,31 @@ fn join(mut runs: Vec<Block>) -> Result<Block> {
 pub struct SoundEffect {
     pub(super) frames: Arc<[Frame]>,
     pub(super) sample_rate: u32,
-    /// Those that repeat, if they are not all.
+    /// The loop region, or `None` to loop the whole sound.
     pub(crate) loop_frames: Option<Range<usize>>,
 }
 
 impl SoundEffect {
-    /// Loads a WAV, Ogg Vorbis, MP3 or FLAC file. Its contents say which, and not its name.
+    /// Loads a WAV, Ogg Vorbis, MP3 or FLAC file. The format is detected from the contents, not the extension.
     ///
     /// # Errors
     ///
-    /// As for [`from_bytes`](Self::from_bytes), with the path in the message, and
-    /// [`Content`](crate::ErrorKind::Content) if it cannot be read.
+    /// As for [`from_bytes`](Self::from_bytes), or if the file is unreadable or over 2 GiB. The message starts with
+    /// the path.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         file::load(path, |bytes| Self::decode(Source::from_bytes(bytes.into()).named(path)))
     }
 
-    /// Decodes the bytes of such a file.
+    /// Decodes a WAV, Ogg Vorbis, MP3 or FLAC file from memory.
     ///
-    /// Tags and the lengths in its header make no difference. A WAV or MP3 ends where its file does,
-    /// and damage within an MP3 becomes silence of the same length; each is logged as a warning.
+    /// Tags and wrong lengths in the header are tolerated. A truncated WAV or MP3 ends early, and damage within an
+    /// MP3 becomes silence of the same length; both log a warning.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if they are of another kind or have no samples, for
-    ///   an Ogg or FLAC that is cut short, and for damage in anything but an MP3.
+    /// - [`Content`](crate::ErrorKind::Content) for an unsupported format, a file with no samples, a truncated Ogg
+    ///   or FLAC file, or damage in any format but MP3.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the sound is too long, or its sample rate
     ///   is outside 1,000 to 768,000 Hz.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
@@ -100,7 +100,7 @@ impl SoundEffect {
             match runs.last_mut().filter(|run| run.sample_rate == block.sample_rate) {
                 Some(run) => {
                     let no_room =
-                        |_| error!(OutOfMemory, "there is no memory for the sound's samples");
+                        |_| error!(OutOfMemory, "cannot allocate memory for the sound's samples");
                     run.frames.try_reserve(block.frames.len()).map_err(no_room)?;
                     run.frames.extend(block.frames);
                 }
@@ -115,14 +115,14 @@ impl SoundEffect {
         Ok(Self { frames: frames.into(), sample_rate, loop_frames })
     }
 
-    /// A sound of samples from −1 to 1. With 2 `channels`, left and right take turns.
+    /// Creates a sound from samples from −1 to 1, at `sample_rate` Hz. Stereo samples are interleaved, left first.
     ///
     /// # Errors
     ///
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 or 2 channels and the rate
     ///   is 1,000 to 768,000 Hz, or if the sound is too long.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if there is no sample, one is not
-    ///   finite, or the last frame lacks its right channel.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `samples` is empty, a sample is not finite, or
+    ///   the last frame lacks its right channel.
     pub fn from_samples(samples: &[f32], sample_rate: u32, channels: u32) -> Result<Self> {
         check_sample_rate(sample_rate)?;
         ensure!(
@@ -134,7 +134,7 @@ impl SoundEffect {
         ensure!(
             count > 0 && count.is_multiple_of(channels),
             InvalidArgument,
-            "{count} samples are not one or more whole frames of {channels}"
+            "{count} samples are not a positive multiple of the channel count, {channels}"
         );
         check_length(count / channels)?;
         check_finite(samples)?;
@@ -145,34 +145,37 @@ impl SoundEffect {
         Ok(Self { frames: frames.into(), sample_rate, loop_frames: None })
     }
 
-    /// How long it lasts at pitch 0.
+    /// The duration at pitch 0.
     pub fn duration(&self) -> Duration {
         Duration::from_secs_f64(self.frames.len() as f64 / f64::from(self.sample_rate))
     }
 
-    /// Frames a second. If the rate changes within its file, this is the highest.
+    /// The sample rate in Hz. If the rate changes within the file, this is the highest.
     pub fn sample_rate(&self) -> u32 {
         self.sample_rate
     }
 
-    /// Plays it once, to its end, with nothing to keep. Returns false, and plays nothing, while
-    /// [`MAX_SOUNDS`](super::MAX_SOUNDS) are playing.
+    /// Plays the sound once, fire and forget.
+    ///
+    /// Returns `false`, and plays nothing, if [`MAX_SOUNDS`](super::MAX_SOUNDS) effects are already playing.
     pub fn play(&self, audio: &Audio) -> bool {
         audio.engine().start(Feed::Effect(self.clone()), Settings::default()).is_some()
     }
 
-    /// Like [`play`](Self::play), in the [module's units](super).
+    /// Like [`play`](Self::play), with a volume (0 to 1), a pitch (−1 to 1 octaves) and a pan (−1 left to 1 right).
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if one of the three is outside its range.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the volume, pitch or pan is outside its range.
     pub fn play_with(&self, audio: &Audio, volume: f32, pitch: f32, pan: f32) -> Result<bool> {
         let settings = Settings { volume, pitch, pan, ..Settings::default() }.checked()?;
         Ok(audio.engine().start(Feed::Effect(self.clone()), settings).is_some())
     }
 
-    /// Like [`play`](Self::play), for a sound that comes from a place and is over before that has
-    /// moved far. For a longer one, use [`SoundEffectInstance::apply_3d`].
+    /// Like [`play`](Self::play), positioned in 3D.
+    ///
+    /// The position is fixed for the whole sound. To follow a moving emitter or listener, use
+    /// [`SoundEffectInstance::apply_3d`].
     ///
     /// # Errors
     ///
@@ -188,7 +191,7 @@ impl SoundEffect {
         Ok(audio.engine().start(Feed::Effect(self.clone()), settings).is_some())
     }
 
-    /// One playing of it that can be changed, looped, paused and stopped. It starts stopped.
+    /// Creates an instance of the sound that can be adjusted, looped, paused and stopped. It starts stopped.
     pub fn create_instance(&self, audio: &Audio) -> SoundEffectInstance {
         SoundEffectInstance::new(Feed::Effect(self.clone()), audio.clone())
     }

@@ -1,4 +1,4 @@
-//! The mixer, the sounds that it plays, and the volumes that they share.
+//! The mixer, its voices and songs, and the global volumes.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings};
 
-use super::control::check_unit;
+use super::control::check_parameter;
 use super::decode::check_sample_rate;
 use super::output::{OfflineMixer, Output, Sink};
 use super::space::Scales;
@@ -14,9 +14,9 @@ use super::stream::{Controls, Stream};
 use super::voice::{Bus, Feed, Settings, Voice};
 use crate::error::{Error, Result, ensure};
 
-/// The most sound effects that play at once, those that are paused among them.
+/// The maximum number of sound effects that play at once, including paused ones.
 pub const MAX_SOUNDS: usize = 256;
-/// The same for songs, which effects therefore cannot crowd out.
+/// The maximum number of songs that play at once. It is separate, so that effects cannot crowd out music.
 pub(super) const MAX_SONGS: usize = 16;
 
 pub(super) struct Engine {
@@ -48,7 +48,7 @@ impl Engine {
         Some(self.started)
     }
 
-    /// `None` once it has ended.
+    /// Returns `None` once the voice has ended.
     pub fn voice(&mut self, number: u64) -> Option<&mut Voice> {
         self.voices.iter_mut().find(|voice| voice.number == number && !voice.has_ended())
     }
@@ -72,9 +72,9 @@ impl Engine {
         self.manager.backend_mut().is_offline()
     }
 
-    /// Each sound carries the shared volumes in its own, so that one that starts after a change has
-    /// the new volume from its first sample.
-    fn retune(&mut self, change: impl FnOnce(&mut Self)) {
+    /// Applies `change` and updates every voice and song. The global volumes are multiplied into each sound's own
+    /// gain, so a sound that starts after a change has the new volume from its first sample.
+    fn update_buses(&mut self, change: impl FnOnce(&mut Self)) {
         change(self);
         let (bus, music) = (self.bus(), self.master_volume * self.music_volume);
         self.voices.iter_mut().for_each(|voice| voice.change(voice.settings, bus));
@@ -82,23 +82,26 @@ impl Engine {
     }
 }
 
-/// Mixes sounds for the sound card. Clones are the same mixer, and any thread may use one.
+/// The audio mixer and its output device. Clones share the mixer, and any thread may use one.
 ///
-/// Keep one for as long as there is to be sound. All falls silent when the last is dropped, and
-/// with it the last [`SoundEffectInstance`](super::SoundEffectInstance) and
-/// [`MediaPlayer`](super::MediaPlayer).
+/// Keep it alive for as long as you want sound. Output stops once the last clone, the last
+/// [`SoundEffectInstance`](super::SoundEffectInstance) and the last [`MediaPlayer`](super::MediaPlayer) have been
+/// dropped.
 #[derive(Clone)]
 pub struct Audio(Arc<Mutex<Engine>>);
 
 impl Audio {
-    /// Opens the system's default output. If there is none, everything works and takes its time as
-    /// usual, but nothing is heard, and [`silence_reason`](Self::silence_reason) says why. An
-    /// output that is missing or fails is tried again every two seconds.
+    /// Opens the system's default output device. This never fails.
+    ///
+    /// With no device, sounds still play in real time but are not heard, and
+    /// [`silence_reason`](Self::silence_reason) says why. A missing or failed device is retried every two seconds.
     pub fn open() -> Self {
-        Self::on(Sink::Card)
+        Self::on(Sink::Device)
     }
 
-    /// Mixes only when the [`OfflineMixer`] is asked to, for tests and for rendering to a file.
+    /// Creates a mixer with no output device, for tests and for rendering to a file.
+    ///
+    /// It mixes, at `sample_rate` Hz, only when [`OfflineMixer::mix`] is called.
     ///
     /// # Errors
     ///
@@ -111,7 +114,7 @@ impl Audio {
     }
 
     fn on(sink: Sink) -> Self {
-        // A sound that has ended keeps its place in kira until the next buffer is mixed.
+        // A sound that has ended keeps its slot in kira until the next buffer is mixed.
         let track = MainTrackBuilder::new().sound_capacity(2 * (MAX_SOUNDS + MAX_SONGS));
         let Ok(manager) = AudioManager::new(AudioManagerSettings {
             capacities: Default::default(),
@@ -135,29 +138,30 @@ impl Audio {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Why nothing is heard: no output could be opened, or it has been lost. It is `None` while a
-    /// sound card plays, and for an offline mixer.
+    /// The error that keeps audio from being heard: no output device could be opened, or it was lost.
+    ///
+    /// Returns `None` while a device is playing, and for an offline mixer.
     pub fn silence_reason(&self) -> Option<Error> {
         self.engine().manager.backend_mut().failure()
     }
 
-    /// The volume of everything; at first 1.
+    /// The volume of all effects and songs, from 0 to 1. The default is 1.
     pub fn master_volume(&self) -> f32 {
         self.engine().master_volume
     }
 
-    /// Sets the volume of everything, also of what is playing.
+    /// Sets the volume of all effects and songs, including those that are playing.
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) outside 0 to 1.
     pub fn set_master_volume(&self, volume: f32) -> Result<()> {
-        check_unit("volume", volume, 0.0)?;
-        self.engine().retune(|engine| engine.master_volume = volume);
+        check_parameter("volume", volume, 0.0)?;
+        self.engine().update_buses(|engine| engine.master_volume = volume);
         Ok(())
     }
 
-    /// The volume of all sound effects, XNA's `SoundEffect.MasterVolume`; at first 1.
+    /// The volume of all sound effects (XNA's `SoundEffect.MasterVolume`), from 0 to 1. The default is 1.
     pub fn effects_volume(&self) -> f32 {
         self.engine().effects_volume
     }
@@ -168,12 +172,12 @@ impl Audio {
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) outside 0 to 1.
     pub fn set_effects_volume(&self, volume: f32) -> Result<()> {
-        check_unit("volume", volume, 0.0)?;
-        self.engine().retune(|engine| engine.effects_volume = volume);
+        check_parameter("volume", volume, 0.0)?;
+        self.engine().update_buses(|engine| engine.effects_volume = volume);
         Ok(())
     }
 
-    /// The volume of all songs; at first 1.
+    /// The volume of all songs, from 0 to 1. The default is 1.
     pub fn music_volume(&self) -> f32 {
         self.engine().music_volume
     }
@@ -184,18 +188,19 @@ impl Audio {
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) outside 0 to 1.
     pub fn set_music_volume(&self, volume: f32) -> Result<()> {
-        check_unit("volume", volume, 0.0)?;
-        self.engine().retune(|engine| engine.music_volume = volume);
+        check_parameter("volume", volume, 0.0)?;
+        self.engine().update_buses(|engine| engine.music_volume = volume);
         Ok(())
     }
 
-    /// The distance up to which an emitter has its full volume; at first 1. At twice that it has
-    /// half.
+    /// The distance, in world units, within which an emitter has full volume. The default is 1.
+    ///
+    /// Beyond it, the volume is inversely proportional to the distance: half at twice the distance.
     pub fn distance_scale(&self) -> f32 {
         self.engine().scales.distance
     }
 
-    /// Sets the distance up to which an emitter has its full volume.
+    /// Sets the distance, in world units, within which an emitter has full volume.
     ///
     /// # Errors
     ///
@@ -204,26 +209,27 @@ impl Audio {
         ensure!(
             scale > 0.0 && scale.is_finite(),
             OutOfRange,
-            "a distance scale of {scale} is not finite and above 0"
+            "a distance scale of {scale} is invalid; it must be finite and above 0"
         );
-        self.engine().retune(|engine| engine.scales.distance = scale);
+        self.engine().update_buses(|engine| engine.scales.distance = scale);
         Ok(())
     }
 
-    /// What velocities are multiplied by for the Doppler effect; at first 1, which suits metres a
-    /// second. 0 switches the effect off.
+    /// The multiplier on velocities for the Doppler effect; 0 disables the effect.
+    ///
+    /// The default is 1, which suits velocities in metres per second.
     pub fn doppler_scale(&self) -> f32 {
         self.engine().scales.doppler
     }
 
-    /// Sets what velocities are multiplied by for the Doppler effect.
+    /// Sets the multiplier on velocities for the Doppler effect.
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless it is finite and at least 0.
     pub fn set_doppler_scale(&self, scale: f32) -> Result<()> {
         super::space::check_doppler_scale(scale)?;
-        self.engine().retune(|engine| engine.scales.doppler = scale);
+        self.engine().update_buses(|engine| engine.scales.doppler = scale);
         Ok(())
     }
 }

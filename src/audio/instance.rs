@@ -1,27 +1,27 @@
-//! A playing of a sound effect that the game keeps hold of.
+//! Controllable instances of a sound effect.
 
 use super::space::Spatial;
 use super::voice::{Feed, Settings, Voice};
 use super::{Audio, AudioEmitter, AudioListener};
 use crate::error::Result;
 
-/// What an instance or a player is doing.
+/// The playback state of a sound effect instance or a media player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[doc(alias = "MediaState")]
 pub enum SoundState {
-    /// It is playing.
+    /// The sound is playing.
     Playing,
-    /// It can go on from where it is.
+    /// The sound is paused, and can resume from its position.
     Paused,
-    /// It has not been played, has been stopped, or has come to its end.
+    /// The sound has not been started, was stopped, or has finished.
     Stopped,
 }
 
-/// One playing of a [`SoundEffect`](super::SoundEffect), from [`create_instance`](super::SoundEffect::create_instance).
-/// Dropping it stops it.
+/// A controllable playback of a [`SoundEffect`](super::SoundEffect), from
+/// [`create_instance`](super::SoundEffect::create_instance). Dropping it stops the sound.
 ///
-/// What is set before [`play`](Self::play) holds from the first sample. A later change, a pause
-/// and a stop take 10 ms, so that they do not click.
+/// Settings made before [`play`](Self::play) apply from the first sample. Later changes, pausing and stopping are
+/// ramped over 10 ms to avoid clicks.
 #[derive(Debug)]
 pub struct SoundEffectInstance {
     pub(super) feed: Feed,
@@ -37,12 +37,12 @@ impl SoundEffectInstance {
         Self { feed, audio, settings: Settings::default(), voice: None, paused: false }
     }
 
-    /// Returns whether there is a voice to do it to.
+    /// Runs `action` on the voice, and returns whether there was one.
     fn with_voice(&self, action: impl FnOnce(&mut Voice)) -> bool {
         self.voice.and_then(|number| self.audio.engine().voice(number).map(action)).is_some()
     }
 
-    /// Whether it is playing, paused or stopped.
+    /// Whether the instance is playing, paused or stopped.
     pub fn state(&self) -> SoundState {
         match (self.with_voice(|_| {}), self.paused) {
             (false, _) => SoundState::Stopped,
@@ -51,8 +51,9 @@ impl SoundEffectInstance {
         }
     }
 
-    /// Starts it if it is stopped, and resumes it if it is paused. Returns whether it is now
-    /// playing, which it cannot start to while [`MAX_SOUNDS`](super::MAX_SOUNDS) are.
+    /// Starts the instance if it is stopped, or resumes it if it is paused.
+    ///
+    /// Returns `false` if it cannot start because [`MAX_SOUNDS`](super::MAX_SOUNDS) effects are already playing.
     pub fn play(&mut self) -> bool {
         self.resume();
         if self.state() == SoundState::Stopped {
@@ -61,12 +62,12 @@ impl SoundEffectInstance {
         self.voice.is_some()
     }
 
-    /// Holds it where it is, if it is playing.
+    /// Pauses the instance, if it is playing.
     pub fn pause(&mut self) {
         self.set_paused(true);
     }
 
-    /// Goes on, if it is paused.
+    /// Resumes the instance, if it is paused.
     pub fn resume(&mut self) {
         self.set_paused(false);
     }
@@ -77,8 +78,9 @@ impl SoundEffectInstance {
         }
     }
 
-    /// Stops it, so that the next `play` starts from the beginning. To let a loop finish its round,
-    /// call `set_looped(false)` instead.
+    /// Stops the instance, so that the next `play` starts from the beginning.
+    ///
+    /// To let a loop play to its end, call `set_looped(false)` instead.
     pub fn stop(&mut self) {
         self.with_voice(Voice::stop);
         (self.voice, self.paused) = (None, false);
@@ -92,25 +94,25 @@ impl SoundEffectInstance {
         }
     }
 
-    /// Whether it starts again at its end, with no gap; at first not.
+    /// Whether the sound loops, without a gap. The default is `false`.
     pub fn is_looped(&self) -> bool {
         self.settings.looped
     }
 
-    /// Sets whether it starts again at its end. This may change while it plays.
+    /// Sets whether the sound loops. This can be changed during playback.
     ///
-    /// If its file marks a loop, as a WAV's `smpl` chunk does, it plays up to the loop's end and then
-    /// repeats the loop. What follows the loop is heard once it is no longer looped.
+    /// If the file has loop points, as in a WAV's `smpl` chunk, the sound plays up to the loop's end and then
+    /// repeats the loop. The part after the loop plays once looping is turned off.
     pub fn set_looped(&mut self, looped: bool) {
         self.change(Settings { looped, ..self.settings });
     }
 
-    /// From 0 to 1; at first 1.
+    /// The volume, as a linear gain from 0 to 1. The default is 1.
     pub fn volume(&self) -> f32 {
         self.settings.volume
     }
 
-    /// Sets the volume.
+    /// Sets the volume, as a linear gain from 0 to 1.
     ///
     /// # Errors
     ///
@@ -119,12 +121,12 @@ impl SoundEffectInstance {
         Settings { volume, ..self.settings }.checked().map(|settings| self.change(settings))
     }
 
-    /// In octaves, from −1 to 1; at first 0.
+    /// The pitch shift in octaves, from −1 to 1. The default is 0.
     pub fn pitch(&self) -> f32 {
         self.settings.pitch
     }
 
-    /// Sets the pitch.
+    /// Sets the pitch shift in octaves, from −1 to 1. The playback speed changes with it.
     ///
     /// # Errors
     ///
@@ -133,12 +135,12 @@ impl SoundEffectInstance {
         Settings { pitch, ..self.settings }.checked().map(|settings| self.change(settings))
     }
 
-    /// From −1, left, to 1, right; at first 0.
+    /// The stereo pan, from −1 (left) to 1 (right). The default is 0.
     pub fn pan(&self) -> f32 {
         self.settings.pan
     }
 
-    /// Sets the pan, and ends what [`apply_3d`](Self::apply_3d) has set.
+    /// Sets the stereo pan, from −1 (left) to 1 (right), and cancels [`apply_3d`](Self::apply_3d).
     ///
     /// # Errors
     ///
@@ -149,16 +151,16 @@ impl SoundEffectInstance {
             .map(|settings| self.change(settings))
     }
 
-    /// Makes it sound from `emitter`, as `listener` hears it. Call it again whenever either moves.
+    /// Positions the sound in 3D at `emitter`, relative to `listener`. Call it again whenever either moves.
     ///
-    /// The direction takes the place of the pan. The distance lowers the volume, past
-    /// [`Audio::distance_scale`], and the velocities move the pitch by up to an octave.
+    /// The direction replaces the pan. The volume is attenuated beyond [`Audio::distance_scale`], and the Doppler
+    /// effect shifts the pitch by up to an octave.
     ///
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a vector is not finite, or the
     ///   listener's `forward` and `up` are zero or parallel.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a Doppler scale below 0.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the emitter's Doppler scale is negative or not finite.
     pub fn apply_3d(&mut self, listener: &AudioListener, emitter: &AudioEmitter) -> Result<()> {
         let spatial = Some(Spatial::new(listener, emitter)?);
         self.change(Settings { spatial, ..self.settings });

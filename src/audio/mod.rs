@@ -1,9 +1,9 @@
 //! Sound effects and music, in XNA's units.
 //! Needs the feature `audio`.
 //!
-//! [`Audio`] is the connection to the sound card. A [`SoundEffect`] is held in memory and can play
-//! many times at once. A [`Song`] is decoded as a [`MediaPlayer`] plays it. Both load from WAV,
-//! Ogg Vorbis, MP3 and FLAC files, and need no `Audio` to do so.
+//! [`Audio`] is the mixer and its output device. A [`SoundEffect`] is decoded into memory and can play many times
+//! at once. A [`Song`] is streamed by a [`MediaPlayer`]. Both load from WAV, Ogg Vorbis, MP3 and FLAC files, and
+//! loading needs no `Audio`.
 //!
 //! ```
 //! use cna_llgl::audio::{Audio, SoundEffect};
@@ -20,9 +20,9 @@
 //! # Ok::<(), cna_llgl::Error>(())
 //! ```
 //!
-//! | Unit | Range | Meaning |
+//! | Parameter | Range | Meaning |
 //! |---|---|---|
-//! | Volume | 0 to 1 | What the samples are multiplied by |
+//! | Volume | 0 to 1 | Linear gain |
 //! | Pitch | −1 to 1 | Octaves. The speed changes with it |
 //! | Pan | −1 to 1 | From left to right. The far side fades, and in a stereo sound its channel moves to the near side |
 

@@ -1,4 +1,4 @@
-//! What asks the mixer for samples: a sound card, a clock in its place, or the user.
+//! The mixer's outputs: a sound device, a timer in its place, or the caller of an offline mixer.
 
 use std::convert::Infallible;
 use std::fmt;
@@ -17,7 +17,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 #[derive(Default)]
 pub(super) struct Shared {
-    /// Only one thread at a time mixes, so this is never waited for.
+    /// Only one thread mixes at a time, so this lock is never contended.
     renderer: Mutex<Option<Renderer>>,
     failure: Mutex<Option<Error>>,
 }
@@ -30,12 +30,12 @@ impl Shared {
         }
     }
 
-    /// Logs a failure, unless it is the one that stands already.
+    /// Records the current failure, and logs it unless it is a repeat.
     pub fn report(&self, failure: Option<Error>) {
         let old = std::mem::replace(&mut *lock(&self.failure), failure.clone());
         match failure {
             Some(failure) if old.as_ref() != Some(&failure) => log::warn!("{failure}"),
-            None if old.is_some() => log::info!("the sound device plays again"),
+            None if old.is_some() => log::info!("the sound device has recovered"),
             _ => {}
         }
     }
@@ -45,12 +45,13 @@ impl Shared {
     }
 }
 
-/// Takes the samples of an [`Audio::offline`](super::Audio::offline). Time passes for its sounds
-/// only as they are mixed, so the same calls always give the same samples.
+/// Renders the output of an [`Audio::offline`](super::Audio::offline) into memory.
+///
+/// Time advances only as samples are mixed, so the same calls always produce the same samples.
 pub struct OfflineMixer(Arc<Shared>);
 
 impl OfflineMixer {
-    /// Fills `frames` with the next left and right samples, which lie within −1 to 1.
+    /// Mixes the next stereo frames into `frames`, as `[left, right]` samples from −1 to 1.
     pub fn mix(&mut self, frames: &mut [[f32; 2]]) {
         self.0.mix(frames.as_flattened_mut(), 2);
     }
@@ -64,8 +65,8 @@ impl fmt::Debug for OfflineMixer {
 
 #[derive(Clone, Copy)]
 pub(super) enum Sink {
-    Card,
-    /// With its sample rate.
+    Device,
+    /// An offline mixer at this sample rate.
     Offline(u32),
 }
 
@@ -98,7 +99,7 @@ impl Backend for Output {
         Ok((Self { sink, shared: Arc::default(), output_thread: None }, rate))
     }
 
-    /// Returns once it is known whether there is a sound card.
+    /// Blocks until the first attempt to open the device has finished.
     fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
         *lock(&self.shared.renderer) = Some(renderer);
         if self.is_offline() {
@@ -112,7 +113,7 @@ impl Backend for Output {
                 self.shared.report(Some(error!(Driver, "cannot start the sound thread: {cause}")))
             }
         }
-        // Nothing is sent. This ends when the keeper drops its side.
+        // Nothing is sent. This returns when the output thread drops its sender.
         let _ = has_tried.recv();
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The thread that holds the sound card, opens it again when it fails, and keeps time meanwhile.
+//! The thread that owns the output device, reopens it after a failure, and keeps the mixer running meanwhile.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -13,16 +13,16 @@ use super::output::Shared;
 use crate::error::{Error, Result, bail, error};
 use crate::platform::audio::silence_library_errors;
 
-/// The rate of the mix while no sound card gives its own.
+/// The sample rate of the mix while there is no device.
 pub(super) const SILENT_RATE: u32 = 48_000;
 const TICK: Duration = Duration::from_millis(10);
-/// How often an output that is missing is looked for.
+/// The interval between attempts to open a missing device.
 const RETRY: Duration = Duration::from_secs(2);
-/// How often an output is checked for signs of life.
-const WATCH: Duration = Duration::from_millis(250);
-/// An output has stalled after this many checks with none. Bluetooth can take seconds to start.
-const MAX_IDLE_WATCHES: u32 = 16;
-/// More underruns in a second than this come from writes that fail at once, and not from load.
+/// The interval at which the watchdog checks that the device still requests samples.
+const WATCHDOG_INTERVAL: Duration = Duration::from_millis(250);
+/// The device counts as stalled after this many idle checks. Bluetooth can take seconds to start.
+const MAX_IDLE_CHECKS: u32 = 16;
+/// More underruns per second than this mean that writes are failing immediately, not that the CPU is busy.
 const MAX_UNDERRUNS: u32 = 1000;
 
 pub(super) enum Message {
@@ -30,7 +30,7 @@ pub(super) enum Message {
     Stop,
 }
 
-/// What a stream's callbacks tell the keeper, and each other.
+/// The state that a stream's callbacks share with each other and with the output thread.
 #[derive(Default)]
 struct Health {
     has_mixed: AtomicBool,
@@ -52,12 +52,12 @@ impl OutputThread {
         Self { shared, sender, messages }
     }
 
-    /// Drops `tried` once it is known whether there is a sound card.
+    /// Drops `tried` once the first attempt to open the device has finished.
     pub fn run(self, tried: Sender<()>) {
         let mut opened = self.open();
         self.shared.report(opened.as_ref().err().cloned());
         drop(tried);
-        // How far the mix has come. It catches up on the time that a failed try takes.
+        // The time up to which audio has been mixed. The mix catches up on the time that a failed attempt takes.
         let mut mixed_until = Instant::now();
         loop {
             if let Ok((stream, health)) = opened {
@@ -67,7 +67,7 @@ impl OutputThread {
                 drop(stream);
                 mixed_until = Instant::now();
             }
-            if !self.keep_time(&mut mixed_until) {
+            if !self.mix_silently(&mut mixed_until) {
                 return;
             }
             silence_library_errors();
@@ -77,22 +77,22 @@ impl OutputThread {
 
     /// Waits for the stream to fail, or returns `None` if it is told to stop.
     fn watch(&self, health: &Health) -> Option<Error> {
-        let mut idle_watches = 0;
-        while idle_watches < MAX_IDLE_WATCHES {
-            match self.messages.recv_timeout(WATCH) {
+        let mut idle_checks = 0;
+        while idle_checks < MAX_IDLE_CHECKS {
+            match self.messages.recv_timeout(WATCHDOG_INTERVAL) {
                 Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return None,
                 Ok(Message::Lost(cause)) => {
                     return Some(error!(Driver, "the sound device has been lost: {cause}"));
                 }
-                // A device that opens may still fail at its first write, so it is back only now.
+                // A device that opens may still fail at its first write, so only this counts as recovery.
                 Err(RecvTimeoutError::Timeout) if health.has_mixed.swap(false, Relaxed) => {
-                    idle_watches = 0;
+                    idle_checks = 0;
                     self.shared.report(None);
                 }
-                Err(RecvTimeoutError::Timeout) => idle_watches += 1,
+                Err(RecvTimeoutError::Timeout) => idle_checks += 1,
             }
         }
-        Some(error!(Driver, "the sound device has been lost: it takes no more samples"))
+        Some(error!(Driver, "the sound device has been lost: it has stopped requesting samples"))
     }
 
     fn open(&self) -> Result<(cpal::Stream, Arc<Health>)> {
@@ -106,7 +106,10 @@ impl OutputThread {
             SampleFormat::I24 => Self::build::<cpal::I24>,
             SampleFormat::I16 => Self::build::<i16>,
             SampleFormat::U8 => Self::build::<u8>,
-            other => bail!(Driver, "cannot open the sound device: it takes samples as {other}"),
+            other => bail!(
+                Driver,
+                "cannot open the sound device: its sample format, {other}, is not supported"
+            ),
         };
         let (config, health) = (supported.config(), Arc::new(Health::default()));
         self.shared.set_sample_rate(config.sample_rate);
@@ -123,13 +126,13 @@ impl OutputThread {
         let (shared, channels, seen) = (self.shared.clone(), config.channels, health.clone());
         let mut mixed = vec![0.0; 1024 * usize::from(channels)];
         let mix = move |samples: &mut [T], _: &cpal::OutputCallbackInfo| {
-            // A stream whose writes fail asks as fast as it can, and would use up every sound.
+            // A stream whose writes fail calls back as fast as it can, and would run through every sound.
             if seen.is_lost.load(Relaxed) {
                 return;
             }
             for samples in samples.chunks_mut(mixed.len()) {
                 shared.mix(&mut mixed[..samples.len()], channels);
-                // An integer has no 1.
+                // Integer formats cannot represent +1.
                 let most = if T::FORMAT.is_float() { 1.0 } else { 1.0 - f32::EPSILON };
                 for (sample, &value) in samples.iter_mut().zip(&mixed) {
                     *sample = T::from_sample(value.min(most));
@@ -152,16 +155,16 @@ impl OutputThread {
             };
             if is_lost && !health.is_lost.swap(true, Relaxed) {
                 silence_library_errors();
-                // It fails only if the keeper has ended.
+                // It fails only if the output thread has ended.
                 let _ = sender.send(Message::Lost(cause));
             }
         };
         device.build_output_stream(config, mix, on_error, None)
     }
 
-    /// Mixes at the pace of a sound card, for nobody, until it is time to try the device again.
-    /// Returns false if it is told to stop.
-    fn keep_time(&self, mixed_until: &mut Instant) -> bool {
+    /// Mixes in real time and discards the result, until it is time to retry the device. Returns false if told to
+    /// stop.
+    fn mix_silently(&self, mixed_until: &mut Instant) -> bool {
         const FRAMES: usize = SILENT_RATE as usize / 100;
         self.shared.set_sample_rate(SILENT_RATE);
         let retry = Instant::now() + RETRY;

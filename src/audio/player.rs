@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
-use super::control::check_unit;
+use super::control::check_parameter;
 use super::engine::MAX_SONGS;
 use super::stream::{Controls, Stream};
 use super::{Audio, Song, SoundState};
@@ -12,47 +12,48 @@ use crate::error::{Error, Result, ensure};
 
 /// Plays one [`Song`] at a time. Dropping it stops the song.
 ///
-/// To fade from one song to another, use two players and move their volumes.
+/// To cross-fade between songs, use two players and change their volumes.
 #[derive(Debug)]
 pub struct MediaPlayer {
     audio: Audio,
     volume: f32,
     repeating: bool,
-    /// Of the song that was last played, unless it has been stopped.
+    /// The controls of the last song played, unless it has been stopped.
     controls: Option<Arc<Controls>>,
 }
 
 impl MediaPlayer {
-    /// A player that is stopped.
+    /// Creates a stopped player.
     pub fn new(audio: &Audio) -> Self {
         Self { audio: audio.clone(), volume: 1.0, repeating: false, controls: None }
     }
 
-    /// Plays `song` from its start, in place of any that was playing.
+    /// Plays `song` from its start, replacing the current song.
     ///
     /// # Errors
     ///
-    /// - Those of [`Song::from_file`], if the file has changed since.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the mixer has 16 other songs.
+    /// - The errors of [`Song::from_file`], if the file has changed since the song was loaded.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if 16 other songs are playing or paused.
+    /// - [`Driver`](crate::ErrorKind::Driver) if the decoding thread cannot be started.
     pub fn play(&mut self, song: &Song) -> Result<()> {
-        let waits = self.audio.engine().is_offline();
-        let stream = Stream::new(song, waits)?;
+        let is_blocking = self.audio.engine().is_offline();
+        let stream = Stream::new(song, is_blocking)?;
         let controls = stream.controls();
         controls.volume.set(self.volume);
         controls.repeating.store(self.repeating, Relaxed);
         self.stop();
         let plays = self.audio.engine().start_song(stream);
-        ensure!(plays, OutOfRange, "one more song is past the limit of {MAX_SONGS} at once");
+        ensure!(plays, OutOfRange, "the limit of {MAX_SONGS} simultaneous songs is reached");
         self.controls = Some(controls);
         Ok(())
     }
 
-    /// Holds the song where it is, if one is playing.
+    /// Pauses the song, if one is playing.
     pub fn pause(&mut self) {
         self.controls.iter().for_each(|controls| controls.paused.store(true, Relaxed));
     }
 
-    /// Goes on, if a song is paused.
+    /// Resumes the song, if it is paused.
     pub fn resume(&mut self) {
         self.controls.iter().for_each(|controls| controls.paused.store(false, Relaxed));
     }
@@ -66,7 +67,7 @@ impl MediaPlayer {
         self.controls.as_deref().filter(|controls| !controls.is_over())
     }
 
-    /// Whether a song is playing or paused, or none is.
+    /// Whether the player is playing, paused or stopped.
     pub fn state(&self) -> SoundState {
         match self.current().map(|controls| controls.paused.load(Relaxed)) {
             None => SoundState::Stopped,
@@ -75,41 +76,41 @@ impl MediaPlayer {
         }
     }
 
-    /// How much of the song has been mixed in this round; zero while it is stopped. The sound card
-    /// is some tens of milliseconds behind.
+    /// The playback position in the song. It restarts when the song repeats, and is zero while stopped.
+    ///
+    /// This is the mixer's position; the device's output lags it by some tens of milliseconds.
     pub fn position(&self) -> Duration {
         self.current().map_or(Duration::ZERO, Controls::position)
     }
 
-    /// Why the last song stopped before its end, if its file is damaged, is cut short or could not be
-    /// read.
+    /// The error that stopped the last song early, if its file is damaged, truncated or unreadable.
     pub fn failure(&self) -> Option<Error> {
         self.controls.as_ref()?.failure.get().cloned()
     }
 
-    /// From 0 to 1; at first 1.
+    /// The player's volume, as a linear gain from 0 to 1. The default is 1.
     pub fn volume(&self) -> f32 {
         self.volume
     }
 
-    /// Sets the volume, which [`Audio::music_volume`] and [`Audio::master_volume`] multiply.
+    /// Sets the player's volume, which is multiplied by [`Audio::music_volume`] and [`Audio::master_volume`].
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) outside 0 to 1.
     pub fn set_volume(&mut self, volume: f32) -> Result<()> {
-        check_unit("volume", volume, 0.0)?;
+        check_parameter("volume", volume, 0.0)?;
         self.volume = volume;
         self.controls.iter().for_each(|controls| controls.volume.set(volume));
         Ok(())
     }
 
-    /// Whether a song starts again at its end, with no gap; at first not.
+    /// Whether songs loop, without a gap. The default is `false`.
     pub fn is_repeating(&self) -> bool {
         self.repeating
     }
 
-    /// Sets whether a song starts again at its end. This may change while it plays.
+    /// Sets whether songs loop. This can be changed during playback.
     #[doc(alias = "IsRepeating")]
     pub fn set_repeating(&mut self, repeating: bool) {
         self.repeating = repeating;

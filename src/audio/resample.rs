@@ -1,28 +1,28 @@
-//! Plays frames at another rate than their own, by cubic interpolation.
+//! Sample rate conversion by cubic interpolation.
 
 use kira::{Frame, interpolate_frame};
 
-/// What a sound has next for its resampler.
+/// The resampler's next input.
 pub(super) enum Next {
-    /// With its sample rate.
+    /// A frame and its sample rate.
     Frame(Frame, f64),
-    /// Its decoder has not got this far yet.
-    Late,
+    /// No frame is available yet.
+    Underrun,
     End,
 }
 
 pub(super) struct Resampler {
-    /// The frames around the place that is heard, which lies between the middle two.
+    /// The four frames around the playback position, which lies between the middle two.
     taps: [Frame; 4],
     rates: [f64; 4],
     fraction: f64,
-    /// Once the sound has run out, how many more frames it takes to empty `taps`.
+    /// After the input has ended, the number of frames left until `taps` is flushed.
     tail: Option<u32>,
 }
 
 impl Resampler {
     pub fn new() -> Self {
-        // Three frames come in before the first is heard.
+        // Three frames must be read before the first is output.
         Self { taps: [Frame::ZERO; 4], rates: [0.0; 4], fraction: 3.0, tail: None }
     }
 
@@ -30,13 +30,13 @@ impl Resampler {
         self.tail == Some(0)
     }
 
-    /// The frame at this place. The next place is `seconds` of the sound further on.
+    /// Returns the frame at the current position, and advances by `seconds` of the source.
     #[inline]
     pub fn sample(&mut self, seconds: f64, mut next: impl FnMut() -> Next) -> Frame {
         while self.fraction >= 1.0 {
             let (frame, rate) = match if self.tail.is_some() { Next::End } else { next() } {
                 Next::Frame(frame, rate) => (frame, rate),
-                Next::Late => return Frame::ZERO,
+                Next::Underrun => return Frame::ZERO,
                 Next::End => {
                     self.tail = Some(self.tail.unwrap_or(4).saturating_sub(1));
                     (Frame::ZERO, self.rates[3])

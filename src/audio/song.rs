@@ -1,4 +1,4 @@
-//! A long sound, which is decoded as it plays.
+//! Songs, which are streamed and decoded during playback.
 
 use std::fmt;
 use std::panic::{AssertUnwindSafe, RefUnwindSafe};
@@ -12,13 +12,15 @@ use crate::file::{self, Stream};
 
 #[derive(Clone)]
 enum Origin {
-    /// A path for messages, and how to open the file.
+    /// A path for error messages, and a function that opens the file.
     File(PathBuf, Arc<dyn Fn() -> Result<Stream> + Send + Sync + RefUnwindSafe>),
     Bytes(Arc<[u8]>),
 }
 
-/// Music for a [`MediaPlayer`](super::MediaPlayer). It is read and decoded as it plays, so its
-/// length costs no memory. More than two channels are mixed down to two.
+/// Music that a [`MediaPlayer`](super::MediaPlayer) streams.
+///
+/// It is read and decoded during playback, so its length costs no memory. More than two channels are mixed down to
+/// two.
 #[derive(Clone)]
 pub struct Song {
     origin: Origin,
@@ -26,15 +28,16 @@ pub struct Song {
 }
 
 impl Song {
-    /// Checks the start of a WAV, Ogg Vorbis, MP3 or FLAC file. The file is opened again each time
-    /// that it is played.
+    /// Opens a WAV, Ogg Vorbis, MP3 or FLAC file for streaming, and validates its start.
+    ///
+    /// The file is reopened each time the song is played.
     ///
     /// # Errors
     ///
-    /// As for [`SoundEffect::from_file`](super::SoundEffect::from_file), but a song may have any
-    /// length. An error further on shows in [`MediaPlayer::failure`](super::MediaPlayer::failure).
+    /// As for [`SoundEffect::from_file`](super::SoundEffect::from_file), but a song may have any length. An error
+    /// later in the file is reported by [`MediaPlayer::failure`](super::MediaPlayer::failure).
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        // The game may change its working folder before it plays the song.
+        // The game may change its working directory before it plays the song.
         let path = path.as_ref();
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         Self::streamed(path.clone(), move || {
@@ -42,7 +45,7 @@ impl Song {
         })
     }
 
-    /// `open` is called each time that it is played.
+    /// Creates a song that calls `open` each time it is played.
     pub(crate) fn streamed(
         path: PathBuf,
         open: impl Fn() -> Result<Stream> + Send + Sync + 'static,
@@ -51,7 +54,7 @@ impl Song {
         Self::checked(Origin::File(path, Arc::new(move || (*open)())))
     }
 
-    /// Keeps the bytes of such a file.
+    /// Creates a song from a WAV, Ogg Vorbis, MP3 or FLAC file in memory.
     ///
     /// # Errors
     ///
@@ -62,13 +65,13 @@ impl Song {
 
     fn checked(origin: Origin) -> Result<Self> {
         let song = Self { origin, duration: Arc::default() };
-        song.open(Source::without_warnings)?.read().map_err(|error| song.blame(error))?;
+        song.open(Source::without_warnings)?.read().map_err(|error| song.add_path(error))?;
         Ok(song)
     }
 
-    /// How long it lasts, or `None` if its file is found to be damaged or cannot be read.
+    /// The song's duration, or `None` if its file is unreadable or found to be damaged.
     ///
-    /// Headers can be wrong, so the first call reads through the file, though it decodes nothing.
+    /// Headers can be wrong, so the first call scans the whole file, without decoding it.
     pub fn duration(&self) -> Option<Duration> {
         let measure = || self.open(Source::without_warnings).and_then(Decoder::duration).ok();
         *self.duration.get_or_init(measure)
@@ -81,11 +84,11 @@ impl Song {
                 open().map(|stream| Source::from_stream(stream).named(path))
             }
         };
-        source.map(prepare).and_then(Decoder::new).map_err(|error| self.blame(error))
+        source.map(prepare).and_then(Decoder::new).map_err(|error| self.add_path(error))
     }
 
     /// Adds the file's name to an error.
-    pub(super) fn blame(&self, error: Error) -> Error {
+    pub(super) fn add_path(&self, error: Error) -> Error {
         match &self.origin {
             Origin::File(path, _) => error.in_file(path),
             Origin::Bytes(_) => error,

@@ -1,35 +1,35 @@
-//! How a sound in a 3D world is heard.
+//! Positional audio: distance attenuation, panning and the Doppler effect.
 
 use glam::{DVec3, Mat4, Vec3};
 
 use crate::error::{Result, ensure};
 
-/// In metres a second, as in XNA.
+/// In metres per second, as in XNA.
 const SPEED_OF_SOUND: f64 = 343.5;
-/// The Doppler effect moves a sound by at most an octave.
+/// The Doppler effect shifts the pitch by at most an octave.
 const MAX_DOPPLER: f64 = 2.0;
 
-/// The ears, which are usually where the camera is.
+/// The position and orientation from which 3D sound is heard, usually the camera's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AudioListener {
-    /// Where it is.
+    /// The position in world space.
     pub position: Vec3,
-    /// The way that it faces; −Z by default. Its length does not matter.
+    /// The direction that the listener faces; −Z by default. It need not be normalised.
     pub forward: Vec3,
-    /// The top of its head; +Y by default. It must not be parallel to `forward`.
+    /// The listener's up direction; +Y by default. It must not be parallel to `forward`.
     pub up: Vec3,
-    /// For the Doppler effect only; zero by default.
+    /// The velocity in units per second, used only for the Doppler effect; zero by default.
     pub velocity: Vec3,
 }
 
 impl AudioListener {
-    /// A listener at rest that faces −Z.
+    /// Creates a stationary listener at `position` that faces −Z.
     pub const fn at(position: Vec3) -> Self {
         Self { position, forward: Vec3::NEG_Z, up: Vec3::Y, velocity: Vec3::ZERO }
     }
 
-    /// A listener at rest where the camera of a view matrix is, and turned as that is.
+    /// Creates a stationary listener with the position and orientation of a view matrix's camera.
     pub fn from_view(view: Mat4) -> Self {
         let eye = view.inverse();
         Self {
@@ -46,20 +46,20 @@ impl Default for AudioListener {
     }
 }
 
-/// Where a sound comes from. It sounds alike in all directions.
+/// An omnidirectional source of sound in 3D.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AudioEmitter {
-    /// Where it is.
+    /// The position in world space.
     pub position: Vec3,
-    /// For the Doppler effect only; zero by default.
+    /// The velocity in units per second, used only for the Doppler effect; zero by default.
     pub velocity: Vec3,
     /// Multiplies [`Audio::doppler_scale`](super::Audio::doppler_scale); 1 by default.
     pub doppler_scale: f32,
 }
 
 impl AudioEmitter {
-    /// An emitter at rest.
+    /// Creates a stationary emitter at `position`.
     pub const fn at(position: Vec3) -> Self {
         Self { position, velocity: Vec3::ZERO, doppler_scale: 1.0 }
     }
@@ -75,7 +75,7 @@ pub(super) fn check_doppler_scale(scale: f32) -> Result<()> {
     ensure!(
         scale >= 0.0 && scale.is_finite(),
         OutOfRange,
-        "a Doppler scale of {scale} is not finite and at least 0"
+        "a Doppler scale of {scale} is invalid; it must be finite and at least 0"
     );
     Ok(())
 }
@@ -86,13 +86,13 @@ pub(super) struct Scales {
     pub doppler: f32,
 }
 
-/// An emitter as seen from a listener. It has doubles, in which no finite input overflows.
+/// An emitter relative to a listener. It uses `f64`, so that no finite input overflows.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Spatial {
     distance: f64,
     pan: f32,
-    /// How fast the listener, and the emitter, move towards the other.
-    closing: [f64; 2],
+    /// The speeds of the listener and of the emitter towards each other.
+    closing_speeds: [f64; 2],
 }
 
 impl Spatial {
@@ -119,16 +119,17 @@ impl Spatial {
         Ok(Self {
             distance,
             pan: right.dot(direction) as f32,
-            closing: [along(velocity), -along(emitter.velocity)],
+            closing_speeds: [along(velocity), -along(emitter.velocity)],
         })
     }
 
-    /// The gain, the pan, and what the speed is multiplied by.
-    pub fn heard(self, scales: Scales) -> (f32, f32, f32) {
+    /// Returns the gain, the pan and the Doppler factor on the playback speed.
+    pub fn gain_pan_doppler(self, scales: Scales) -> (f32, f32, f32) {
         let reach = self.distance / f64::from(scales.distance);
-        let [listener, emitter] = self.closing.map(|speed| speed * f64::from(scales.doppler));
+        let [listener, emitter] =
+            self.closing_speeds.map(|speed| speed * f64::from(scales.doppler));
         let doppler = (SPEED_OF_SOUND + listener) / (SPEED_OF_SOUND - emitter).max(1e-3);
-        // Close by, the pan eases to the middle, so that a sound that passes through does not jump.
+        // Close to the listener the pan eases to the centre, so that a sound passing through does not jump sides.
         let pan = self.pan.clamp(-1.0, 1.0) * reach.min(1.0) as f32;
         (reach.max(1.0).recip() as f32, pan, doppler.clamp(1.0 / MAX_DOPPLER, MAX_DOPPLER) as f32)
     }

@@ -1,7 +1,7 @@
-//! A song on its way from a decoding thread to the mixer.
+//! Streams a song from a decoding thread to the mixer.
 //!
-//! kira's own streams need a file's exact length, never get past a damaged packet, and cannot be
-//! waited for by an offline mixer.
+//! kira's own streams need a file's exact length, cannot skip a damaged packet, and cannot block an offline mixer
+//! until data is ready.
 
 use std::convert::Infallible;
 use std::sync::atomic::Ordering::Relaxed;
@@ -15,7 +15,7 @@ use kira::info::Info;
 use kira::sound::{Sound, SoundData};
 
 use super::Song;
-use super::control::{AtomicF32, GLIDE_SECONDS};
+use super::control::{AtomicF32, RAMP_SECONDS};
 use super::decode::{Block, Decoder, Source};
 use super::resample::{Next, Resampler};
 use crate::error::{Error, Result, error};
@@ -23,7 +23,7 @@ use crate::error::{Error, Result, error};
 /// About 0.7 s is decoded ahead.
 const CHUNKS_AHEAD: usize = 8;
 
-/// What the game and the mixer tell each other about one playing of a song.
+/// The state that the game and the mixer share for one playback of a song.
 #[derive(Debug, Default)]
 pub(super) struct Controls {
     pub volume: AtomicF32,
@@ -53,15 +53,15 @@ enum Chunk {
     Failure(Error),
 }
 
-/// Runs until the song fails, or the mixer drops its side.
+/// Runs until the song fails, or the mixer drops its receiver.
 fn decode(song: &Song, mut decoder: Decoder, chunks: &SyncSender<Chunk>) -> Option<()> {
     let fail = |error: Error| chunks.send(Chunk::Failure(error));
     loop {
-        match decoder.read().map_err(|error| fail(song.blame(error))).ok()? {
+        match decoder.read().map_err(|error| fail(song.add_path(error))).ok()? {
             Some(block) => chunks.send(Chunk::Frames(block)).ok()?,
             None => {
                 chunks.send(Chunk::End).ok()?;
-                // The first round has logged all that there is to say.
+                // The first pass has already logged the file's warnings.
                 decoder = song.open(Source::without_warnings).map_err(fail).ok()?;
             }
         }
@@ -71,11 +71,11 @@ fn decode(song: &Song, mut decoder: Decoder, chunks: &SyncSender<Chunk>) -> Opti
 /// The mixer's side of the channel from the decoding thread.
 struct Feed {
     chunks: Receiver<Chunk>,
-    /// An offline mixer waits for the decoder. A sound card gets silence instead.
-    waits: bool,
+    /// Whether to block on the decoder, as an offline mixer does. A real device gets silence on an underrun.
+    is_blocking: bool,
     frames: std::vec::IntoIter<Frame>,
     sample_rate: f64,
-    /// How much has been taken in this round.
+    /// The playback position since the song last started or repeated.
     seconds: f64,
 }
 
@@ -86,12 +86,12 @@ impl Feed {
                 self.seconds += self.sample_rate.recip();
                 return Next::Frame(frame, self.sample_rate);
             }
-            let chunk = match self.waits {
+            let chunk = match self.is_blocking {
                 true => self.chunks.recv().map_err(TryRecvError::from),
                 false => self.chunks.try_recv(),
             };
             match chunk {
-                Err(TryRecvError::Empty) => return Next::Late,
+                Err(TryRecvError::Empty) => return Next::Underrun,
                 Ok(Chunk::Frames(Block { frames, sample_rate })) => {
                     (self.frames, self.sample_rate) = (frames.into_iter(), sample_rate.into())
                 }
@@ -110,22 +110,22 @@ pub(super) struct Stream {
     controls: Arc<Controls>,
     feed: Feed,
     resampler: Resampler,
-    /// `None` before the first frame, which has its volume at once.
+    /// `None` before the first frame, which gets its volume without a ramp.
     gain: Option<f32>,
 }
 
 impl Stream {
     /// Decodes the first chunk, so that the song starts with the next buffer.
-    pub fn new(song: &Song, waits: bool) -> Result<Self> {
+    pub fn new(song: &Song, is_blocking: bool) -> Result<Self> {
         let (mut decoder, song) = (song.open(|source| source)?, song.clone());
-        let first = decoder.read().map_err(|error| song.blame(error))?;
+        let first = decoder.read().map_err(|error| song.add_path(error))?;
         let Block { frames, sample_rate } = first.expect("a file with no frames is an error");
         let (sender, chunks) = mpsc::sync_channel(CHUNKS_AHEAD);
         let thread = std::thread::Builder::new().name("song".into());
         let spawned = thread.spawn(move || decode(&song, decoder, &sender));
         spawned.map_err(|cause| error!(Driver, "cannot start a thread for the song: {cause}"))?;
         let (frames, sample_rate) = (frames.into_iter(), sample_rate.into());
-        let feed = Feed { chunks, waits, frames, sample_rate, seconds: 0.0 };
+        let feed = Feed { chunks, is_blocking, frames, sample_rate, seconds: 0.0 };
         Ok(Self { controls: Arc::default(), feed, resampler: Resampler::new(), gain: None })
     }
 
@@ -137,12 +137,12 @@ impl Stream {
 impl Sound for Stream {
     fn process(&mut self, out: &mut [Frame], seconds: f64, _: &Info<'_>) {
         let (controls, feed) = (&*self.controls, &mut self.feed);
-        let holds = controls.is_over() || controls.paused.load(Relaxed);
-        let wanted = if holds { 0.0 } else { controls.volume.get() * controls.bus_volume.get() };
-        let (mut gain, glide) = (self.gain.unwrap_or(wanted), (seconds / GLIDE_SECONDS) as f32);
+        let is_muted = controls.is_over() || controls.paused.load(Relaxed);
+        let wanted = if is_muted { 0.0 } else { controls.volume.get() * controls.bus_volume.get() };
+        let (mut gain, max_step) = (self.gain.unwrap_or(wanted), (seconds / RAMP_SECONDS) as f32);
         for frame in out {
-            gain += (wanted - gain).clamp(-glide, glide);
-            *frame = match holds && gain == 0.0 {
+            gain += (wanted - gain).clamp(-max_step, max_step);
+            *frame = match is_muted && gain == 0.0 {
                 true => Frame::ZERO,
                 false => self.resampler.sample(seconds, || feed.next(controls)) * gain,
             };

@@ -1,6 +1,6 @@
-//! One playing of a sound effect.
+//! A voice: one playback of a sound effect.
 //!
-//! kira's own sounds pan each channel by itself, where XNA moves one into the other.
+//! kira's own sounds pan each channel separately, whereas XNA mixes the far channel into the near one.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use kira::info::Info;
 use kira::sound::{Sound, SoundData};
 
 use super::SoundEffect;
-use super::control::{AtomicF32, Ramp, check_unit};
+use super::control::{AtomicF32, Ramp, check_parameter};
 use super::dynamic::BufferQueue;
 use super::resample::{Next, Resampler};
 use super::space::{Scales, Spatial};
@@ -24,7 +24,7 @@ pub(super) struct Settings {
     pub pitch: f32,
     pub pan: f32,
     pub looped: bool,
-    /// It takes the place of `pan`.
+    /// Overrides `pan`.
     pub spatial: Option<Spatial>,
 }
 
@@ -36,9 +36,9 @@ impl Default for Settings {
 
 impl Settings {
     pub fn checked(self) -> Result<Self> {
-        check_unit("volume", self.volume, 0.0)?;
-        check_unit("pitch", self.pitch, -1.0)?;
-        check_unit("pan", self.pan, -1.0).map(|()| self)
+        check_parameter("volume", self.volume, 0.0)?;
+        check_parameter("pitch", self.pitch, -1.0)?;
+        check_parameter("pan", self.pan, -1.0).map(|()| self)
     }
 }
 
@@ -49,14 +49,14 @@ pub(super) enum Feed {
     Queue(Arc<BufferQueue>),
 }
 
-/// What all sound effects of an `Audio` share.
+/// The settings that all sound effects of an `Audio` share.
 #[derive(Clone, Copy)]
 pub(super) struct Bus {
     pub volume: f32,
     pub scales: Scales,
 }
 
-/// What the game and the mixer tell each other about a voice.
+/// The state that the game and the mixer share for a voice.
 #[derive(Default)]
 struct Controls {
     gain: AtomicF32,
@@ -83,7 +83,7 @@ impl Voice {
         voice
     }
 
-    /// The mixer's side.
+    /// Creates the mixer's side of the voice.
     pub fn playback(&self, feed: Feed) -> Playback {
         let (effect, queue) = match feed {
             Feed::Effect(effect) => (Some(effect), None),
@@ -108,7 +108,8 @@ impl Voice {
 
     pub fn change(&mut self, settings: Settings, bus: Bus) {
         let Settings { volume, pitch, pan, looped, spatial } = settings;
-        let (gain, pan, doppler) = spatial.map_or((1.0, pan, 1.0), |at| at.heard(bus.scales));
+        let (gain, pan, doppler) =
+            spatial.map_or((1.0, pan, 1.0), |at| at.gain_pan_doppler(bus.scales));
         self.controls.gain.set(volume * bus.volume * gain);
         self.controls.pan.set(pan);
         self.controls.speed.set(pitch.exp2() * doppler);
@@ -117,8 +118,8 @@ impl Voice {
     }
 }
 
-/// XNA's pan. The far side fades, and the near side becomes the mean of both channels, so it keeps
-/// its volume in a sound of one.
+/// XNA's pan law. The far side fades and the near side tends to the mean of both channels, so a mono sound keeps
+/// its volume there.
 #[inline]
 fn panned(Frame { left, right }: Frame, pan: f32) -> Frame {
     match pan < 0.0 {
@@ -128,11 +129,11 @@ fn panned(Frame { left, right }: Frame, pan: f32) -> Frame {
 }
 
 pub(super) struct Playback {
-    /// What is playing, if a queue has not run dry.
+    /// The current buffer, or `None` if the queue has run dry.
     effect: Option<SoundEffect>,
     queue: Option<Arc<BufferQueue>>,
     controls: Arc<Controls>,
-    /// The next frame for the resampler.
+    /// The index of the next frame for the resampler.
     position: usize,
     resampler: Resampler,
     gain: Ramp,
@@ -145,16 +146,16 @@ impl Sound for Playback {
         let controls = &*self.controls;
         let (is_stopped, is_looped) =
             (controls.stopped.load(Relaxed), controls.looped.load(Relaxed));
-        let holds = is_stopped || controls.paused.load(Relaxed);
-        self.gain.aim(if holds { 0.0 } else { controls.gain.get() }, seconds);
-        self.pan.aim(controls.pan.get(), seconds);
-        self.speed.aim(controls.speed.get(), seconds);
+        let is_muted = is_stopped || controls.paused.load(Relaxed);
+        self.gain.set_target(if is_muted { 0.0 } else { controls.gain.get() }, seconds);
+        self.pan.set_target(controls.pan.get(), seconds);
+        self.speed.set_target(controls.speed.get(), seconds);
         let mut next = || {
             let length = self.effect.as_ref().map_or(0, |effect| effect.frames.len());
             if let Some(queue) = self.queue.as_ref().filter(|_| self.position == length) {
                 (self.effect, self.position) = (queue.next(self.effect.is_some()), 0);
             }
-            let Some(effect) = &self.effect else { return Next::Late };
+            let Some(effect) = &self.effect else { return Next::Underrun };
             if is_looped {
                 let repeated = effect.loop_frames.clone().unwrap_or(0..length);
                 if self.position == repeated.end || self.position == length {
@@ -168,7 +169,7 @@ impl Sound for Playback {
         for frame in out {
             let (gain, pan, speed) =
                 (self.gain.advance(), self.pan.advance(), self.speed.advance());
-            *frame = match holds && gain == 0.0 {
+            *frame = match is_muted && gain == 0.0 {
                 true => Frame::ZERO,
                 false => {
                     panned(self.resampler.sample(seconds * f64::from(speed), &mut next), pan) * gain

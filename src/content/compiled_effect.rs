@@ -8,15 +8,15 @@ use crate::error::Result;
 use crate::file;
 
 impl CompiledEffectData {
-    /// Reads an XNB file of XNA 3.0 to 4 or MonoGame, `fx_2_0` bytecode, or MGFX for OpenGL. The bytes
-    /// tell which it is.
+    /// Parses a compiled effect: an XNB file (XNA 3.0 to 4.0, or MonoGame), `fx_2_0` bytecode, or MGFX for OpenGL.
+    /// The format is detected from the contents.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if it is damaged, or an XNB file of something else.
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged, or is an XNB file of another type.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for HLSL source, and for effects of the Xbox 360
     ///   or of MonoGame's other platforms. The message says what to do.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 16 MiB, or another of the limits in
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the effect exceeds 16 MiB or another of the limits in
     ///   `docs/compiled-effects.md`.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         if bytes.starts_with(xnb::SIGNATURE) {
@@ -25,7 +25,7 @@ impl CompiledEffectData {
         file::check_content(bytes).and_then(|()| Self::read(bytes))
     }
 
-    /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
+    /// Reads a compiled effect from a file in any format that [`from_bytes`](Self::from_bytes) accepts.
     ///
     /// # Errors
     ///
@@ -37,20 +37,20 @@ impl CompiledEffectData {
 }
 
 impl CompiledEffect {
-    /// Reads an effect in any of its formats.
+    /// Loads a compiled effect from XNB, `fx_2_0` or MGFX data in memory.
     ///
     /// # Errors
     ///
-    /// Those of [`CompiledEffectData::from_bytes`].
+    /// The errors of [`CompiledEffectData::from_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         CompiledEffectData::from_bytes(bytes).map(Self::new)
     }
 
-    /// Reads a file in any of those formats.
+    /// Loads a compiled effect from an XNB, `fx_2_0` or MGFX file.
     ///
     /// # Errors
     ///
-    /// Those of [`CompiledEffectData::from_file`].
+    /// The errors of [`CompiledEffectData::from_file`].
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         CompiledEffectData::from_file(path).map(Self::new)
     }

@@ -1,14 +1,14 @@
-//! A game's assets, and XNA's XNB and DDS files. `docs/assets.md` is the guide.
-//! Needs the feature `content`.
+//! Asset loading and caching, including XNA's XNB files and DDS textures. `docs/assets.md` is the guide. Needs the
+//! feature `content`.
 //!
 //! | To | Use |
 //! |---|---|
 //! | Load any asset by name, now or in the background | [`Content`] |
 //! | Load from an archive, from embedded files, or with mods on top | [`ContentSource`] |
-//! | Add a kind of asset | [`Asset`] |
+//! | Add an asset type | [`Asset`] |
 //! | Draw a model as XNA does | [`XnaModel`] |
-//! | Read a type of the game's own | [`XnbReaders`] |
-//! | Look into a file with no device | [`Xnb`], [`TextureData`], [`SoundData`] |
+//! | Read the game's own types from XNB | [`XnbReaders`] |
+//! | Inspect a file without a device | [`Xnb`], [`TextureData`], [`SoundData`] |
 
 #[cfg(feature = "font")]
 mod bmfont;

@@ -24,11 +24,11 @@ impl Panorama {
         file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes))
     }
 
-    /// Decodes a Radiance `.hdr` file whose rows run from the top, as all common programs write them.
+    /// Decodes a Radiance `.hdr` file stored top row first, as all common programs write them.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if it is damaged or of another format.
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged or of another format.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a side is over 16384.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         file::check_content(bytes)?;
@@ -38,7 +38,7 @@ impl Panorama {
             "this is not a Radiance .hdr image; convert it to one"
         );
         let damaged = |cause| undecodable(ImageFormat::Hdr, cause);
-        // The strict one would refuse the signature `#?RGBE`.
+        // The strict decoder would reject the signature `#?RGBE`.
         let decoder = HdrDecoder::new_nonstrict(bytes).map_err(damaged)?;
         let size = UVec2::from(decoder.dimensions());
         check_size("HDR", size)?;
@@ -49,11 +49,11 @@ impl Panorama {
 }
 
 impl Environment {
-    /// Loads a Radiance `.hdr` file, and filters it.
+    /// Loads a Radiance `.hdr` panorama, and prefilters it for image-based lighting.
     ///
     /// # Errors
     ///
-    /// Those of [`Panorama::from_file`] and of [`new`](Self::new).
+    /// The errors of [`Panorama::from_file`] and of [`new`](Self::new).
     pub fn from_file(device: &mut GraphicsDevice, path: impl AsRef<Path>) -> Result<Self> {
         Self::new(device, &Panorama::from_file(path)?)
     }

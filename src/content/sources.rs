@@ -7,8 +7,10 @@ use super::resolver::package::Package;
 use super::resolver::{Folder, Layer, Resolver};
 use crate::error::{Result, ensure, error};
 
-/// A tree of files for a [`Content`](super::Content): a folder, a zip archive, files embedded in the
-/// program, or several of those in layers. Every kind of asset loads from each.
+/// Where a [`Content`](super::Content) reads its files: a folder, a zip archive, embedded files, or layers of
+/// those.
+///
+/// Every asset type loads from every kind of source.
 ///
 /// ```no_run
 /// use cna_llgl::content::{Content, ContentSource};
@@ -26,18 +28,19 @@ impl ContentSource {
         Self(Resolver::of_layers(vec![layer]))
     }
 
-    /// A folder, or a zip archive of any extension. A relative path starts at the working folder as it
-    /// is now.
+    /// Opens a folder, or a zip archive with any extension.
     ///
-    /// If all of an archive lies in one folder that is called `Content`, or has the archive's own name,
-    /// then names may leave that folder out.
+    /// A relative path is resolved against the current working directory.
+    ///
+    /// If an archive's files are all in one top-level folder, named `Content` or after the archive, asset names may
+    /// omit that folder.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if there is no such folder, or the file is no whole zip
+    /// - [`Content`](crate::ErrorKind::Content) if there is no such folder, or the file is not a complete zip
     ///   archive.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if an archive has over 1,048,576 files, or would
-    ///   unpack to more than 100 times its size and 4 GiB.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if an archive has over 1,048,576 files, or would unpack to
+    ///   more than 100 times its size plus 4 GiB.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let is_zip = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zip"));
@@ -48,22 +51,24 @@ impl ContentSource {
         }))
     }
 
-    /// The folder `name` or the archive `name.zip` beside the program, wherever that was started from.
-    /// If both are there, the folder is a layer over the archive. If neither is, and the program runs
-    /// under `cargo run` or `cargo test`, they are looked for beside `Cargo.toml`.
+    /// Opens the folder `name` or the archive `name.zip` beside the executable, whatever the working directory.
+    ///
+    /// If both exist, the folder is a layer over the archive. If neither does, and the program runs under
+    /// `cargo run` or `cargo test`, they are looked for beside `Cargo.toml`.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content), with each place that was tried, if there is none. Those
-    /// of [`open`](Self::open) otherwise.
+    /// - [`Content`](crate::ErrorKind::Content) if neither is found. The message lists the folders searched.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is an absolute path.
+    /// - The errors of [`open`](Self::open).
     pub fn beside_program(name: &str) -> Result<Self> {
         ensure!(
             !Path::new(name).has_root(),
             InvalidArgument,
-            "{name:?} is an absolute path, which `ContentSource::open` takes"
+            "{name:?} is an absolute path; use `ContentSource::open` for that"
         );
         let program = std::env::current_exe()
-            .map_err(|e| error!(Content, "cannot tell where the program is: {e}").caused_by(e))?;
+            .map_err(|e| error!(Content, "cannot find the executable's path: {e}").caused_by(e))?;
         let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);
         let mut tried: Vec<String> = Vec::new();
         for folder in program.parent().into_iter().chain(package.as_deref()) {
@@ -80,7 +85,7 @@ impl ContentSource {
         Err(error!(Content, "there is no {name:?} or \"{name}.zip\" in {}", tried.join(" or in ")))
     }
 
-    /// A zip archive in memory, such as one from `include_bytes!`.
+    /// Opens a zip archive in memory, such as one from `include_bytes!`.
     ///
     /// # Errors
     ///
@@ -89,8 +94,9 @@ impl ContentSource {
         Package::zip_bytes(bytes).map(Layer::Package).map(Self::of)
     }
 
-    /// Files in the program, each under its name. [`embed_content!`](crate::embed_content) embeds a
-    /// whole folder.
+    /// Creates a source from pairs of a file name and its static bytes.
+    ///
+    /// [`embed_content!`](crate::embed_content) embeds a whole folder.
     pub fn embedded<N: Into<String>>(files: impl IntoIterator<Item = (N, &'static [u8])>) -> Self {
         let files = files.into_iter().map(|(name, bytes)| (name.into(), bytes));
         Self::of(Layer::Package(Package::embedded(files)))
@@ -108,14 +114,16 @@ impl ContentSource {
         Self::embedded(files)
     }
 
-    /// Puts `upper` on top, as a patch or a mod. A name means the file in the highest layer that has one
-    /// that fits, and so does a name inside a file, whichever layer that file is in.
+    /// Adds `upper` as the top layer, for a patch or a mod.
+    ///
+    /// A name resolves to the file in the highest layer that has a match. So does a reference inside a file,
+    /// whichever layer that file is in.
     #[must_use]
     pub fn with_layer(self, upper: Self) -> Self {
         Self(Resolver::of_layers([self.0.layers(), upper.0.layers()].concat()))
     }
 
-    /// One of its folders as the root, in each layer that has it.
+    /// Returns a source rooted at a subfolder, made of each layer that has that folder.
     ///
     /// # Errors
     ///
@@ -132,10 +140,10 @@ impl fmt::Debug for ContentSource {
     }
 }
 
-/// Embeds a folder in the program, and gives it as a [`ContentSource`](crate::content::ContentSource).
-/// Needs the feature `content`.
+/// Embeds a folder in the executable, and returns it as a [`ContentSource`](crate::content::ContentSource). Needs
+/// the feature `content`.
 ///
-/// Cargo builds the program again when one of the files changes. To have it notice new files too, print
+/// Cargo rebuilds the program when one of the files changes. To detect new files too, print
 /// `cargo::rerun-if-changed=Content` from a build script.
 ///
 /// ```

@@ -1,4 +1,4 @@
-//! A model as XNA keeps and draws it.
+//! XNA's mutable model type, with its bones, meshes and effects.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,7 +16,7 @@ use crate::math::BoundingSphere;
 /// XNA's `Model`: bones, and meshes that are drawn with stock or compiled effects. [`Content`](super::Content) loads
 /// it from an XNB file.
 ///
-/// A clone shares the buffers and textures, and has bones and effects of its own.
+/// A clone shares the buffers and textures, and has its own bones and effects.
 ///
 /// ```no_run
 /// # use cna_llgl::{content::*, glam::Mat4, *};
@@ -33,93 +33,95 @@ use crate::math::BoundingSphere;
 #[non_exhaustive]
 #[doc(alias = "Model")]
 pub struct XnaModel {
-    /// Each comes after its parent.
+    /// The bones. Each comes after its parent.
     pub bones: Vec<XnaBone>,
-    /// The bone at the top.
+    /// The index of the root bone.
     pub root: Option<usize>,
-    /// In the order in which they are drawn.
+    /// The meshes, in drawing order.
     pub meshes: Vec<XnaMesh>,
-    /// Parts may share one.
+    /// The effects that the mesh parts refer to by index. Parts may share an effect.
     pub effects: Vec<XnaEffect>,
-    /// What the content's processor attached, such as skinning data.
+    /// XNA's `Tag`: the object that the content processor attached, such as skinning data.
     pub tag: XnbObject,
-    /// For each [`XnaEffect::Compiled`] of the file, its name, and the effect or why there is none.
+    /// For each [`XnaEffect::Compiled`] in the file, its name and the result of loading it.
     pub(super) loaded: Vec<Option<(String, Result<CompiledEffect>)>>,
 }
 
-/// A place in an [`XnaModel`].
+/// A node in an [`XnaModel`]'s transform hierarchy: XNA's `ModelBone`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias = "ModelBone")]
 pub struct XnaBone {
-    /// Its name.
+    /// The bone's name.
     pub name: Option<String>,
-    /// From its space to its parent's.
+    /// The local transform, from the bone's space to its parent's.
     pub transform: Mat4,
-    /// The bone that it moves with.
+    /// The index of the parent bone.
     pub parent: Option<usize>,
-    /// The bones that move with it.
+    /// The indices of the child bones.
     pub children: Vec<usize>,
 }
 
-/// Parts that move with one bone.
+/// A mesh of an [`XnaModel`], attached to one bone: XNA's `ModelMesh`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[doc(alias = "ModelMesh")]
 pub struct XnaMesh {
-    /// Its name.
+    /// The mesh's name.
     pub name: Option<String>,
-    /// XNA's `ParentBone`.
+    /// The index of the bone that the mesh is attached to: XNA's `ParentBone`.
     pub bone: Option<usize>,
-    /// In its bone's space.
+    /// The bounding sphere, in the space of the mesh's bone.
     pub bounding_sphere: BoundingSphere,
-    /// One for each effect.
+    /// The mesh's parts, each drawn with one effect.
     pub parts: Vec<XnaMeshPart>,
-    /// What the content's processor attached.
+    /// XNA's `Tag`: the object that the content processor attached.
     pub tag: XnbObject,
 }
 
-/// Triangles of one effect.
+/// A range of a mesh's triangles that is drawn with one effect: XNA's `ModelMeshPart`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[doc(alias = "ModelMeshPart")]
 pub struct XnaMeshPart {
-    /// Other parts may share it.
+    /// The vertex buffer, which other parts may share.
     pub vertex_buffer: VertexBuffer<XnaVertex>,
-    /// Other parts may share it.
+    /// The index buffer, which other parts may share.
     pub index_buffer: IndexBuffer<u32>,
-    /// What is added to each index.
+    /// The offset that is added to each index.
     pub base_vertex: i32,
-    /// Its own indices in the buffer.
+    /// The part's range in the index buffer.
     pub indices: Range<u32>,
-    /// Its index in [`XnaModel::effects`].
+    /// The index of the part's effect in [`XnaModel::effects`].
     pub effect: usize,
-    /// What the content's processor attached.
+    /// XNA's `Tag`: the object that the content processor attached.
     pub tag: XnbObject,
 }
 
-/// What a part was built to be drawn with.
+/// The effect that a mesh part is drawn with.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 #[allow(clippy::large_enum_variant, reason = "nearly all are the large one")]
 #[doc(alias = "EffectMaterial")]
 pub enum XnaEffect {
-    /// With its textures loaded.
+    /// A stock effect, with its textures loaded.
     Stock(StockEffect),
-    /// The game's own effect, as the file names it. [`XnaModel::compiled_effect`] gives the effect
-    /// itself, which was given the material's values and textures when the model was loaded.
+    /// A reference to one of the game's compiled effects, with the material's parameters.
+    ///
+    /// [`XnaModel::compiled_effect`] returns the effect itself, on which the material's values and textures were
+    /// set when the model was loaded.
     Compiled {
-        /// The effect's asset, from the model's folder.
+        /// The effect's asset name, relative to the model's folder.
         name: String,
-        /// The material's values. A texture is an [`XnbReference`](super::XnbReference).
+        /// The material's parameters by name. A texture is an [`XnbReference`](super::XnbReference).
         parameters: HashMap<String, XnbObject>,
     },
-    /// One that the game has put in place of the file's.
+    /// A compiled effect that the game has assigned in place of the file's.
     Custom(CompiledEffect),
 }
 
 impl XnaMeshPart {
-    /// Its triangles, for [`GraphicsDevice::draw_primitives`].
+    /// The part's triangles, for [`GraphicsDevice::draw_primitives`].
     pub fn primitives(&self) -> Primitives<'_> {
         Primitives::new(PrimitiveType::TriangleList, &self.vertex_buffer)
             .with_indices(&self.index_buffer)
@@ -129,16 +131,16 @@ impl XnaMeshPart {
 }
 
 impl XnaModel {
-    /// The index of the first bone of this name.
+    /// The index of the first bone with this name.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument), with the names that there are.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if no bone has the name. The message lists the bones.
     pub fn bone_index(&self, name: &str) -> Result<usize> {
         crate::model::handle::find("bone", name, self.bones.iter().map(|bone| bone.name.as_deref()))
     }
 
-    /// From a bone's space to the model's, as the bones now stand.
+    /// The transform from a bone's space to model space, computed from the current bone transforms.
     ///
     /// # Errors
     ///
@@ -155,7 +157,7 @@ impl XnaModel {
         Ok(matrix)
     }
 
-    /// Every effect but the compiled ones, to light them or give them fog.
+    /// Iterates over the stock effects, for example to set their lighting or fog.
     pub fn stock_effects_mut(&mut self) -> impl Iterator<Item = &mut StockEffect> {
         self.effects.iter_mut().filter_map(|effect| match effect {
             XnaEffect::Stock(effect) => Some(effect),
@@ -163,8 +165,8 @@ impl XnaModel {
         })
     }
 
-    /// The compiled effect that stands at this index of [`effects`](Self::effects). Each material has
-    /// values of its own.
+    /// Returns the compiled effect at `index` in [`effects`](Self::effects). Each material has its own parameter
+    /// values.
     ///
     /// # Errors
     ///
@@ -198,7 +200,7 @@ impl XnaModel {
         )
     }
 
-    /// Every compiled effect that can be drawn, to set its parameters or its technique.
+    /// Iterates over the compiled effects that loaded, for example to set their parameters or technique.
     pub fn compiled_effects(&self) -> impl Iterator<Item = &CompiledEffect> {
         let is_compiled = |&index: &usize| !matches!(self.effects[index], XnaEffect::Stock(_));
         (0..self.effects.len()).filter(is_compiled).filter_map(|at| self.compiled_effect(at).ok())
@@ -211,18 +213,19 @@ impl XnaModel {
         }
     }
 
-    /// Sets each part's effect to its bone's place, and draws it. As in XNA, the device's states apply
-    /// as they are, so set the blend, depth and sampler states back after a `SpriteBatch`.
+    /// Draws the model, setting each part's matrices from its bone, `world`, `view` and `projection`.
     ///
-    /// A compiled effect gets the matrices through [`CompiledEffect::set_transforms`]. If it has
-    /// other names for them, set them yourself and call [`draw_mesh`](Self::draw_mesh).
+    /// As in XNA, the device's current states apply, so restore the blend, depth and sampler states after a
+    /// `SpriteBatch`.
+    ///
+    /// A compiled effect gets the matrices through [`CompiledEffect::set_transforms`]. If it uses other parameter
+    /// names, set them yourself and call [`draw_mesh`](Self::draw_mesh).
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a part's compiled effect could not be loaded.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a bone or an effect has been set to one that
-    ///   the model lacks.
-    /// - Those of [`CompiledEffect::set_transforms`] and [`GraphicsDevice::draw_primitives`].
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a bone or effect index is out of range.
+    /// - The errors of [`CompiledEffect::set_transforms`] and [`GraphicsDevice::draw_primitives`].
     pub fn draw(
         &mut self,
         device: &mut GraphicsDevice,
@@ -236,16 +239,16 @@ impl XnaModel {
             }
         }
         for mesh in &self.meshes {
-            let place =
+            let transform =
                 mesh.bone.map_or(Ok(Mat4::IDENTITY), |bone| self.absolute_transform(bone))?;
             for part in &mesh.parts {
                 match &mut self.effects[part.effect] {
                     XnaEffect::Stock(effect) => {
-                        effect.set_transforms(world * place, view, projection)
+                        effect.set_transforms(world * transform, view, projection)
                     }
                     _ => {
                         self.compiled_effect(part.effect)?.set_transforms(
-                            world * place,
+                            world * transform,
                             view,
                             projection,
                         )?;
@@ -257,8 +260,7 @@ impl XnaModel {
         Ok(())
     }
 
-    /// Draws one of [`meshes`](Self::meshes) with its effects as they stand, as XNA's `ModelMesh.Draw`
-    /// does.
+    /// Draws one of [`meshes`](Self::meshes) without setting its effects' matrices, as XNA's `ModelMesh.Draw` does.
     ///
     /// # Errors
     ///

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use glam::{Vec3, Vec4};
 
 use super::xnb::effect::{EffectData, EffectKind};
-use super::xnb::model::{LinkedModel, Part, Uses};
+use super::xnb::model::{LinkedModel, Part, Resources};
 use super::xnb::{XnaVertex, Xnb, XnbReference};
 use crate::error::{Error, Result};
 use crate::graphics::PrimitiveType;
@@ -15,13 +15,15 @@ use crate::model::{
 use crate::scene::tone::from_srgb;
 
 impl Xnb {
-    /// Its model as plain data, in which a bone keeps its index as a node. `image` gives each texture
-    /// that a material names, or `None` to do without, as for a collision mesh.
+    /// Converts the file's model to [`ModelData`], in which each bone is the node with the same index.
+    ///
+    /// `image` loads each texture that a material refers to. It may return `None` to skip the texture, as for a
+    /// collision mesh.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if it holds no model or one that does not hold together,
-    /// and those of `image`.
+    /// [`Content`](crate::ErrorKind::Content) if the file contains no model or an invalid one, and any error from
+    /// `image`.
     pub fn to_model_data(
         &self,
         image: impl FnMut(&XnbReference) -> Result<Option<ImageData>>,
@@ -32,7 +34,7 @@ impl Xnb {
 }
 
 impl LinkedModel {
-    /// Each mesh gets a node below its bone's.
+    /// Each mesh gets a child node of its bone's node.
     fn into_data(
         self,
         mut image: impl FnMut(&XnbReference) -> Result<Option<ImageData>>,
@@ -44,13 +46,13 @@ impl LinkedModel {
                 effect.texture.as_ref().map(&mut image).transpose()?.flatten(),
             ));
         }
-        for bone in self.skeleton.bones {
+        for bone in self.hierarchy.bones {
             let mut node = NodeData::default();
             node.set_matrix(bone.transform);
             (node.name, node.children) = (bone.name, bone.children);
             data.nodes.push(node);
         }
-        for mesh in self.skeleton.meshes {
+        for mesh in self.hierarchy.meshes {
             let (index, mut node) = (data.nodes.len(), NodeData::default());
             node.mesh = Some(data.meshes.len());
             data.nodes.push(node);
@@ -58,7 +60,7 @@ impl LinkedModel {
             let primitives = mesh
                 .parts
                 .iter()
-                .map(|part| primitive(part, &self.effects[part.uses.effect]))
+                .map(|part| primitive(part, &self.effects[part.resources.effect]))
                 .collect();
             data.meshes.push(MeshData { name: mesh.name, primitives, ..MeshData::default() });
         }
@@ -75,7 +77,7 @@ fn material(effect: &EffectData, image: Option<ImageData>) -> MaterialData {
         _ if effect.alpha < 1.0 => (AlphaMode::Blend, 0.5),
         _ => (AlphaMode::Opaque, 0.5),
     };
-    // The roughness whose highlight is as wide as Blinn and Phong's of this power.
+    // The roughness whose highlight is as wide as the Blinn-Phong highlight of this specular power.
     let roughness = (2.0 / (effect.specular_power.max(0.0) + 2.0)).powf(0.25);
     MaterialData {
         alpha_mode,
@@ -88,12 +90,12 @@ fn material(effect: &EffectData, image: Option<ImageData>) -> MaterialData {
     }
 }
 
-/// With only the vertices that the part uses.
-fn primitive(part: &Part<Uses>, effect: &EffectData) -> PrimitiveData {
-    let Uses { vertices, indices, .. } = &part.uses;
-    let (mut used, mut places): (Vec<&XnaVertex>, HashMap<u32, u32>) = Default::default();
+/// Converts a part, keeping only the vertices that it uses.
+fn primitive(part: &Part<Resources>, effect: &EffectData) -> PrimitiveData {
+    let Resources { vertices, indices, .. } = &part.resources;
+    let (mut used, mut remap): (Vec<&XnaVertex>, HashMap<u32, u32>) = Default::default();
     let renumber = |&index: &u32| {
-        *places.entry(index).or_insert_with(|| {
+        *remap.entry(index).or_insert_with(|| {
             used.push(&vertices.list[(part.base_vertex + index) as usize]);
             used.len() as u32 - 1
         })
@@ -111,7 +113,7 @@ fn primitive(part: &Part<Uses>, effect: &EffectData) -> PrimitiveData {
             .filter(|_| effect.has_vertex_colors)
             .map(|vertex| color(vertex.color.into()))
             .collect(),
-        material: Some(part.uses.effect),
+        material: Some(part.resources.effect),
         ..PrimitiveData::new(
             PrimitiveType::TriangleList,
             used.iter().map(|vertex| vertex.position).collect(),

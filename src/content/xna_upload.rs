@@ -1,11 +1,11 @@
-//! Puts a model that has been read on the device, as an `XnaModel`.
+//! Uploads a parsed XNB model as an `XnaModel`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::xna_model::{XnaEffect, XnaMesh, XnaMeshPart, XnaModel};
 use super::xnb::effect::{EffectData, EffectKind};
-use super::xnb::model::{LinkedModel, Mesh, Part, Uses};
+use super::xnb::model::{LinkedModel, Mesh, Part, Resources};
 use super::xnb::{XnbObject, XnbReference};
 use crate::effects::{
     AlphaTestEffect, BasicEffect, CompiledEffect, DualTextureEffect, EnvironmentMapEffect,
@@ -16,14 +16,15 @@ use crate::graphics::{GraphicsDevice, IndexBuffer, Texture2D, TextureCube, Verte
 
 /// Loads the textures and the effects that a model names.
 pub(super) trait Textures {
-    /// With a material's values.
+    /// Loads a compiled effect, and sets a material's values on it.
     fn compiled(
         &mut self,
         device: &mut GraphicsDevice,
         name: &str,
         values: &HashMap<String, XnbObject>,
     ) -> Result<CompiledEffect>;
-    fn plane(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<Texture2D>;
+    fn texture_2d(&mut self, device: &mut GraphicsDevice, name: &XnbReference)
+    -> Result<Texture2D>;
     fn cube(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<TextureCube>;
 }
 
@@ -42,20 +43,20 @@ impl LinkedModel {
             _ => None,
         });
         let loaded = loaded.collect();
-        // By address. Each list stays alive in its map, so no address comes twice.
+        // The buffers are keyed by their data's address. The maps keep the data alive, so no address is reused.
         let (mut vertex_buffers, mut index_buffers) = (HashMap::new(), HashMap::new());
-        let mut part = |part: Part<Uses>| {
-            let Part { base_vertex, indices, tag, uses } = part;
+        let mut part = |part: Part<Resources>| {
+            let Part { base_vertex, indices, tag, resources } = part;
             Ok(XnaMeshPart {
-                vertex_buffer: once(&mut vertex_buffers, uses.vertices.list, |list| {
+                vertex_buffer: upload_once(&mut vertex_buffers, resources.vertices.list, |list| {
                     VertexBuffer::new(device, list)
                 })?,
-                index_buffer: once(&mut index_buffers, uses.indices.0, |list| {
+                index_buffer: upload_once(&mut index_buffers, resources.indices.0, |list| {
                     IndexBuffer::new(device, list)
                 })?,
                 base_vertex: base_vertex as i32,
                 indices,
-                effect: uses.effect,
+                effect: resources.effect,
                 tag,
             })
         };
@@ -63,20 +64,20 @@ impl LinkedModel {
             let parts = parts.into_iter().map(&mut part).collect::<Result<_>>()?;
             Ok(XnaMesh { name, bone, bounding_sphere: bounds, parts, tag })
         };
-        let skeleton = self.skeleton;
-        let meshes = skeleton.meshes.into_iter().map(mesh).collect::<Result<_>>()?;
+        let hierarchy = self.hierarchy;
+        let meshes = hierarchy.meshes.into_iter().map(mesh).collect::<Result<_>>()?;
         Ok(XnaModel {
-            bones: skeleton.bones,
-            root: skeleton.root,
+            bones: hierarchy.bones,
+            root: hierarchy.root,
             meshes,
             effects,
-            tag: skeleton.tag,
+            tag: hierarchy.tag,
             loaded,
         })
     }
 }
 
-fn once<T, B: Clone>(
+fn upload_once<T, B: Clone>(
     made: &mut HashMap<*const T, (Arc<T>, B)>,
     list: Arc<T>,
     make: impl FnOnce(&T) -> Result<B>,
@@ -103,7 +104,7 @@ fn effect(
         alpha,
         ..
     } = data;
-    let texture = data.texture.map(|name| textures.plane(device, &name)).transpose()?;
+    let texture = data.texture.map(|name| textures.texture_2d(device, &name)).transpose()?;
     Ok(XnaEffect::Stock(match data.kind {
         EffectKind::Basic => StockEffect::Basic(BasicEffect {
             texture,
@@ -129,7 +130,7 @@ fn effect(
             diffuse_color,
             alpha,
             vertex_color_enabled,
-            texture2: second.map(|name| textures.plane(device, &name)).transpose()?,
+            texture2: second.map(|name| textures.texture_2d(device, &name)).transpose()?,
             ..Default::default()
         }),
         EffectKind::EnvironmentMap { map, amount, fresnel } => {

@@ -55,7 +55,7 @@ fn a_panic_in_a_loader_is_that_assets_error_alone() -> Result<()> {
         (1, 6, 0, 6)
     );
     for i in 0..5 {
-        let words = format!("bad{i}.xnb: the reader of Game.Bad: it gave up (on purpose)");
+        let words = format!("bad{i}.xnb: the reader of Game.Bad: it panicked (on purpose)");
         assert_refused(content.get::<i32>(&format!("bad{i}")), ErrorKind::Content, &words);
     }
     assert_refused(content.get::<Texture2D>("missing"), ErrorKind::Content, "missing");

@@ -117,7 +117,7 @@ fn a_change_at_any_depth_reloads_each_holder_once() -> Result<()> {
     assert_eq!(reloaded(device, content), [true; 4]);
     assert_eq!(content.load::<Node>(device, "levels/top")?.0.3[1].0.3[0].0.2, "three");
 
-    // The mend is two files further down than the asset that has failed.
+    // The fix is two dependencies below the asset that failed.
     write(content.root(), "Levels/top.json", br#"{"nodes": ["new"]}"#);
     write(content.root(), "Levels/new.json", br#"{"nodes": ["newer"]}"#);
     assert_eq!([reloaded(device, content), reloaded(device, content)], [vec![false], vec![]]);
@@ -153,7 +153,7 @@ fn a_failure_names_the_file_and_the_cause() {
         let content = &mut content("custom-failures", &files);
         for (name, kind, words) in [
             ("syntax", ErrorKind::Content, "syntax.json: not JSON: key must be a string at line 1"),
-            ("panic", ErrorKind::Content, "panic.json: its loader gave up (a name)"),
+            ("panic", ErrorKind::Content, "panic.json: its loader panicked (a name)"),
             ("holder", ErrorKind::Content, "syntax.json: not JSON"),
             (
                 "escape",

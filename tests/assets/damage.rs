@@ -66,7 +66,7 @@ fn files_with_bytes_changed_load_or_are_refused() {
             });
             // Only the LZX crate's own assertions may be caught.
             assert!(
-                outcome.as_ref().err().is_none_or(|e| !e.to_string().contains("gave up")),
+                outcome.as_ref().err().is_none_or(|e| !e.to_string().contains("panicked")),
                 "{outcome:?}"
             );
             *if outcome.is_ok() || texture.is_ok() { &mut loaded } else { &mut refused } += 1;
@@ -89,10 +89,10 @@ fn sizes_and_counts_are_held_against_the_file_and_the_limits() {
         ),
         (xnb().list("System.String").put(u32::MAX), Content, "4294967295 items do not fit"),
         (xnb().list("System.String").bytes(&vec![0u8; 5_000_000]), OutOfRange, "limit of 4194304"),
-        (xnb().object("String").small(1 << 30), Content, "1073741824 bytes are wanted"),
-        (xnb().raw(&[0xFF; 6]), Content, "past 5 bytes"),
+        (xnb().object("String").small(1 << 30), Content, "1073741824 bytes are needed"),
+        (xnb().raw(&[0xFF; 6]), Content, "longer than 5 bytes"),
         (xnb().small(3), Content, "reader 3, and the file has 0"),
-        (texture([0, 16384, 16384, 1]), Content, "4294967295 bytes are wanted"),
+        (texture([0, 16384, 16384, 1]), Content, "4294967295 bytes are needed"),
         (texture([0, 16385, 1, 1]), OutOfRange, "1 to 16384"),
         (texture([0, 4, 4, 4]), Content, "4 mip levels"),
         (xnb().object("Texture3D").put([0, 2048, 2048, 2048, 1]), OutOfRange, "8589934592 texels"),

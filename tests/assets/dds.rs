@@ -74,7 +74,7 @@ fn dxt_keeps_its_levels_in_both_profiles() -> Result<()> {
     Ok(())
 }
 
-/// Every texel of a channel's block takes the first of its two ends.
+/// Every texel of a channel's block takes the first of its two endpoints.
 fn flat_block(value: u8) -> [u8; 8] {
     [value, 0, 0, 0, 0, 0, 0, 0]
 }
@@ -175,7 +175,7 @@ fn what_cannot_be_read_is_named() {
         kind,
         "2 of its 6 faces",
     );
-    assert_refused(read(dxt1()[..50].to_vec()), kind, "cut short");
+    assert_refused(read(dxt1()[..50].to_vec()), kind, "truncated");
     assert_refused(
         read(file(Format::FourCc(b"ETC1"), [4, 4, 1], 1, 0, &[0; 8])),
         ErrorKind::Unsupported,
@@ -220,7 +220,7 @@ fn texels_are_read_by_their_masks() -> Result<()> {
         (RGBA, 32, [0xFF00_0000, 0xFF_0000, 0xFF00, 0xFF], &[1, 2, 3, 4], [4, 3, 2, 1]),
         (RGBA, 32, ten, &[0xFF, 3, 0, 0x40], [255, 0, 0, 85]),
         (RGBA, 32, [ten[2], ten[1], ten[0], ten[3]], &[0xFF, 3, 0, 0x40], [0, 0, 255, 85]),
-        // Alpha that no flag speaks of.
+        // An alpha mask with no alpha flag.
         (RGB, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 4], [1, 2, 3, 4]),
         (RGB, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 0], [1, 2, 3, 255]),
         (RGBA, 32, [0xFF, 0xFF00, 0xFF_0000, 0xFF00_0000], &[1, 2, 3, 0], [1, 2, 3, 0]),
@@ -283,7 +283,7 @@ fn colours_of_any_width_are_premultiplied_once() -> Result<()> {
 #[test]
 fn floats_outside_0_to_1_are_kept_or_refused() -> Result<()> {
     use bytemuck::bytes_of;
-    // Mode 11 of BC6H, with both ends at 528: (528 * 64 + 32) * 31 / 64 is the half float 0x3FFF.
+    // Mode 11 of BC6H, with both endpoints at 528: (528 * 64 + 32) * 31 / 64 is the half float 0x3FFF.
     let bc6 = (0..6).fold(3u128, |block, end| block | 528 << (5 + 10 * end));
     let (two, half, one) = (0x4000u16, 0x3800, 0x3C00);
     let cases: [(u32, &[u8], &[u8], &str); 6] = [

@@ -37,7 +37,7 @@ fn every_name_that_windows_takes_gives_the_one_asset() -> Result<()> {
     assert_refused(
         content.load::<SpriteFont>(device, "Sprites/Hérø.v2"),
         ErrorKind::Content,
-        "a texture, and not a SpriteFont",
+        "a texture, not a SpriteFont",
     );
     Ok(())
 }
@@ -181,7 +181,7 @@ fn a_built_file_wins_over_its_source() -> Result<()> {
     Ok(())
 }
 
-/// A triangle whose corners are in the file `uri`.
+/// A triangle whose vertices are in the file `uri`.
 pub fn gltf(uri: &str) -> Vec<u8> {
     let file = serde_json::json!({
         "asset": {"version": "2.0"},
@@ -195,7 +195,7 @@ pub fn gltf(uri: &str) -> Vec<u8> {
     file.to_string().into()
 }
 
-pub fn corners(size: f32) -> Vec<u8> {
+pub fn positions(size: f32) -> Vec<u8> {
     bytemuck::bytes_of(&[0.0, 0.0, 0.0, size, 0.0, 0.0, 0.0, size, 0.0]).to_vec()
 }
 
@@ -209,7 +209,7 @@ fn the_names_in_files_are_resolved_as_a_games_are() -> Result<()> {
         name(".PNG")
     );
     let files = [
-        ("Data/ΟΔΟΣ.bin", corners(1.0)),
+        ("Data/ΟΔΟΣ.bin", positions(1.0)),
         ("Data/ΟΔΟΣ.png", png(1, Color::RED)),
         ("Own/a.gltf", gltf(&name(".BIN"))),
         ("Own/b.fnt", font.into()),

@@ -55,7 +55,7 @@ fn model_with(parent_of_root: u8, base_vertex: u32, effect: impl Fn(Writer) -> W
     effect(indices(vertices(file)))
 }
 
-/// A quad that covers the left half of the picture.
+/// A quad that covers the left half of the viewport.
 pub fn model(effect: impl Fn(Writer) -> Writer) -> Writer {
     model_with(0, 1, effect)
 }
@@ -240,6 +240,6 @@ fn a_model_that_does_not_hold_together_is_refused() {
     refused(model_with(3, 1, basic("")), "bone 3, and the model has 2");
     refused(model_with(0, 2, basic("")), "vertex 5, and its buffer has 5");
     refused(model(basic("Oak")), r#"Door.xnb: there is no "Oak""#);
-    refused(model(basic("Door")), "it holds a model, and not a texture");
+    refused(model(basic("Door")), "it contains a model, not a texture");
     refused(model(basic(r"..\..\Wood")), "lies outside the folder");
 }

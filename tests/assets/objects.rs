@@ -44,9 +44,9 @@ fn primitives_are_read_as_their_rust_types() -> Result<()> {
     assert_refused(
         read::<String>(xnb().object("Single").put(1f32)),
         ErrorKind::Content,
-        "it holds f32, and not String",
+        "it contains f32, not String",
     );
-    assert_refused(read::<String>(xnb().null()), ErrorKind::Content, "it holds null");
+    assert_refused(read::<String>(xnb().null()), ErrorKind::Content, "it contains null");
     Ok(())
 }
 

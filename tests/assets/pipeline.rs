@@ -330,7 +330,7 @@ fn a_curve_loads_from_an_xnb_file() -> Result<()> {
     assert_refused(
         content.load::<Curve>(device, "bad"),
         ErrorKind::Content,
-        "5 is no CurveLoopType",
+        "5 is not a valid CurveLoopType",
     );
     Ok(())
 }

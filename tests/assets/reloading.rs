@@ -7,7 +7,7 @@ use cna_llgl::*;
 
 use crate::common;
 use crate::files::assert_refused;
-use crate::manager::{color_of, corners, gltf};
+use crate::manager::{color_of, gltf, positions};
 use crate::models::{basic, model};
 use crate::writer::*;
 
@@ -107,7 +107,7 @@ fn an_asset_keeps_the_options_that_it_was_asked_for_under() -> Result<()> {
 fn a_reload_that_failed_is_tried_again_when_what_it_lacked_is_there() -> Result<()> {
     let device = &mut *common::device(1, 1);
     let files = [
-        ("a.bin", corners(1.0)),
+        ("a.bin", positions(1.0)),
         ("ship.gltf", gltf("a.bin")),
         ("wood.png", png(1, Color::RED)),
         ("door.xnb", model(basic("wood")).plain()),
@@ -124,7 +124,7 @@ fn a_reload_that_failed_is_tried_again_when_what_it_lacked_is_there() -> Result<
     change(content, "New/B.bin", &[0], 1);
     change(content, "New/Oak.png", &[0], 1);
     assert_reloads(device, content, &both(false));
-    change(content, "New/B.bin", &corners(2.0), 2);
+    change(content, "New/B.bin", &positions(2.0), 2);
     change(content, "New/Oak.png", &png(1, Color::BLUE), 2);
     assert_reloads(device, content, &both(true));
     assert_reloads(device, content, &[]);

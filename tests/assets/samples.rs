@@ -114,17 +114,17 @@ fn check_model(
     case: &Case,
     out: &Path,
 ) -> Result<()> {
-    let corners: usize =
+    let index_count: usize =
         model.meshes.iter().flat_map(|mesh| &mesh.parts).map(|part| part.indices.len()).sum();
     ensure!(
-        [model.bones.len(), model.meshes.len(), corners / 3]
+        [model.bones.len(), model.meshes.len(), index_count / 3]
             == ["bones", "meshes", "triangles"].map(|name| case.count(name))
     );
     let [eye, target] = ["eye", "target"].map(|name| Some(Vec3::from_slice(&case.numbers(name))));
     let [near, far] = ["near", "far"].map(|name| Some(case.numbers(name)[0]));
     pictures::model(device, model, pictures::Camera { eye, target, near, far }, out)?;
     let seen = pixels(out)?;
-    // Of each pixel's worst channel, which is stricter than of all channels.
+    // The mean of each pixel's worst channel, which is stricter than the mean of all channels.
     let mean = distances(&seen, case)?.into_iter().map(f32::from).sum::<f32>() / seen.len() as f32;
     let share = share_off(&seen, case)?;
     ensure!(mean <= 1.0 && share <= 0.02, "it is off by {mean}, and {share} of its pixels are");
@@ -151,7 +151,7 @@ fn check_sound(
         let sum = common::tool::run(&["sha256sum", &common::tool::host_path(out)], &[])?;
         ensure!(sum.starts_with(hash.as_bytes()));
     } else {
-        // The others are the same tone in other codings. ADPCM takes a moment to catch up with it.
+        // The others are the same tone in other codecs. ADPCM takes a moment to catch up with it.
         let (stem, _) = case.file.rsplit_once('_').unwrap();
         let exact: SoundData = content.load(device, &format!("{stem}_16bit"))?;
         let pairs = sound.samples().iter().zip(exact.samples()).skip(100);

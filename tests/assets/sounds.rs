@@ -49,7 +49,7 @@ fn pcm_of_every_width_is_exact() -> Result<()> {
 }
 
 pub fn microsoft_adpcm() -> Writer {
-    // Left doubles its last step from 10 and 30, and right holds −5. Their steps start at 16 and 100.
+    // Left doubles its last step from 10 and 30, and right stays at −5. Their steps start at 16 and 100.
     let header = [0x0001, 16, 100, 30, -5, 10, 7i16];
     sound(2, 2, 16, 4, &[bytemuck::bytes_of(&header), &[0x7F, 0x10]].concat(), [0; 2])
 }

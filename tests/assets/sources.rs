@@ -9,7 +9,7 @@ use zip::write::SimpleFileOptions;
 
 use crate::common;
 use crate::files::{assert_refused, damaged, folder};
-use crate::manager::{color_of, corners, gltf};
+use crate::manager::{color_of, gltf, positions};
 use crate::models::{basic, model};
 use crate::textures::{cube, font};
 use crate::writer::*;
@@ -52,7 +52,7 @@ fn every_kind_loads_from_every_source_with_what_it_refers_to() -> Result<()> {
     let bmfont = "common lineHeight=1\npage id=0 file=\"..\\DATA\\Red.PNG\"\n\
                   char id=65 x=0 y=0 width=1 height=1 xoffset=0 yoffset=0 xadvance=7 page=0";
     let files = [
-        ("Data/corners é.bin", corners(1.0)),
+        ("Data/corners é.bin", positions(1.0)),
         ("Data/red.png", png(1, Color::RED)),
         ("Data/sky.xnb", cube().lzx()),
         (
@@ -230,7 +230,7 @@ fn a_bad_archive_is_refused_with_its_cause() {
     }
     for (bytes, kind, words) in [
         (many, ErrorKind::OutOfRange, "and 4096 MiB more"),
-        (good[..good.len() - 30].to_vec(), ErrorKind::Content, "cut short"),
+        (good[..good.len() - 30].to_vec(), ErrorKind::Content, "truncated"),
         (b"7z\xBC\xAF\x27\x1C".to_vec(), ErrorKind::Content, "not a zip archive"),
         (b"version https://git-lfs.github.com/spec/v1".to_vec(), ErrorKind::Content, "Git LFS"),
     ] {

@@ -30,11 +30,11 @@ fn a_file_is_the_same_plain_and_packed_in_both_ways() -> Result<()> {
     for mut bytes in [file.plain(), lzx, file.lz4()] {
         assert!(load(device, &bytes)?.data::<Color>(device)? == texels);
         bytes.truncate(bytes.len() - 100);
-        assert_refused(load(device, &bytes), ErrorKind::Content, "cut short");
+        assert_refused(load(device, &bytes), ErrorKind::Content, "truncated");
         // The same, though its header now agrees.
         let length = bytes.len() as u32;
         bytes[6..10].copy_from_slice(&length.to_le_bytes());
-        assert_refused(load(device, &bytes), ErrorKind::Content, "cut short");
+        assert_refused(load(device, &bytes), ErrorKind::Content, "truncated");
     }
     Ok(())
 }
@@ -153,7 +153,7 @@ fn cubes_and_volumes_have_every_level() -> Result<()> {
     assert_refused(
         wrong,
         ErrorKind::Content,
-        "sky.xnb: it holds a TextureCube, and not a Texture2D",
+        "sky.xnb: it contains a TextureCube, not a Texture2D",
     );
     Ok(())
 }

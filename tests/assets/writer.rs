@@ -6,7 +6,7 @@ use cna_llgl::Color;
 use cna_llgl::bytemuck::{Pod, bytes_of, cast_slice};
 use cna_llgl::content::Content;
 
-/// A file in the making. A reader's name that has no dot is one of XNA's.
+/// Builds an XNB file. A reader name with no dot is one of XNA's.
 #[derive(Clone)]
 pub struct Writer {
     pub version: u8,
@@ -66,7 +66,7 @@ impl Writer {
         self.small(text.len()).raw(text.as_bytes())
     }
 
-    /// Puts a reader in the table alone.
+    /// Adds a reader to the table without writing an object.
     pub fn naming(mut self, reader: &str) -> Self {
         self.number(reader);
         self
@@ -142,7 +142,7 @@ impl Writer {
     /// One uncompressed block of LZX, cut into frames.
     pub fn lzx(&self) -> Vec<u8> {
         let body = self.body();
-        // No translation of calls, block type 3 and the length, in 16-bit words. Three offsets follow.
+        // No E8 translation, block type 3 and the length, in 16-bit words. Three repeat offsets follow.
         let head = 3 << 28 | (body.len() as u32) << 4;
         let mut start = xnb().put([(head >> 16) as u16, head as u16]).put([1u32; 3]).data;
         let mut packed = xnb().put(body.len() as u32);

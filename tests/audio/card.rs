@@ -1,4 +1,4 @@
-//! The way to the sound card, through ALSA's own devices.
+//! Output to a real device, tested through ALSA's built-in plug-ins.
 
 use std::path::Path;
 use std::time::Duration;

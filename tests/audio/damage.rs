@@ -1,4 +1,4 @@
-//! Files that are cut short, or damaged in the middle.
+//! Files that are truncated, or damaged in the middle.
 
 use crate::files::*;
 use crate::lengths::{heard, id3v1, patched};
@@ -13,7 +13,7 @@ fn noisy(frames: usize) -> Vec<u8> {
     wav(1, 2, RATE, 16, &(0..2 * frames).flat_map(|i| short(sample(i))).collect::<Vec<u8>>())
 }
 
-/// The file is an error as an effect. As a song it is one too, at once or when it gets there.
+/// Asserts that the file fails to load as an effect, and fails as a song either on loading or during playback.
 #[track_caller]
 fn assert_fails(name: &str, file: &[u8], words: &str) {
     let (path, (audio, mut mixer)) = (save(name, file), offline());
@@ -50,9 +50,9 @@ fn a_cut_ogg_or_flac_is_an_error_wherever_the_cut_is() {
     for (file, starts) in checksummed("cut") {
         let within = starts.iter().flat_map(|&start| [start, start + 3, start + 400]);
         for length in within.chain([30, 1000, file.len() - 1]).filter(|&at| at < file.len()) {
-            assert_fails("cut", &file[..length], "cut short");
+            assert_fails("cut", &file[..length], "truncated");
         }
-        assert_fails("cut", &[&file[..starts[2] + 400], &id3v1()].concat(), "cut short");
+        assert_fails("cut", &[&file[..starts[2] + 400], &id3v1()].concat(), "truncated");
         assert_fails("cut", &[&file[..starts[2]], &file].concat(), "");
     }
 }

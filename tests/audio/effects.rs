@@ -91,7 +91,7 @@ fn a_wav_repeats_the_loop_that_it_marks_and_then_plays_its_end() -> Result<()> {
     let level = |frame: usize| frame as f32 / 128.0;
     let samples: Vec<u8> = (0..100).flat_map(|frame| files::short(level(frame))).collect();
     let plain = wav(1, 1, RATE, 16, &samples);
-    // The end is the loop's last frame. One past the sound's is cut, and no frames are no loop.
+    // The end is inclusive. An end past the sound is clamped, and an empty loop is ignored.
     for (first, last, repeated) in [(20, 59, 20..60), (70, 500, 70..100), (300, 400, 0..100)] {
         let fields: [u32; 15] = [0, 0, 0, 60, 0, 0, 0, 1, 0, 0, 0, first, last, 0, 0];
         let marks = lengths::chunk(b"smpl", fields.map(u32::to_le_bytes).as_flattened());
@@ -265,7 +265,7 @@ fn a_full_mixer_says_so_and_recovers() {
         assert_eq!((0..1000).filter(|_| short.play(&audio)).count(), MAX_SOUNDS);
         let mut instance = short.create_instance(&audio);
         assert!(!instance.play() && instance.state() == SoundState::Stopped);
-        // They end within this last buffer, and their places serve at once.
+        // They end within this last buffer, and their slots are free immediately.
         let frames = mix(&mut mixer, 4810);
         assert_eq!((frames[100], frames[4809]), ([1.0; 2], [0.0; 2]));
     }

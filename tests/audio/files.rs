@@ -44,7 +44,7 @@ pub fn each_kind(name: &str) -> [(&'static str, Vec<u8>, f32); 4] {
     ]
 }
 
-/// All that it gives as an effect, which it must give as a song too.
+/// Plays a file as an effect and returns the output, after checking that it plays the same as a song.
 pub fn played(path: &Path) -> Result<(SoundEffect, Vec<[f32; 2]>)> {
     let (effect, song, (audio, mut mixer)) =
         (SoundEffect::from_file(path)?, Song::from_file(path)?, offline());
@@ -58,7 +58,7 @@ pub fn played(path: &Path) -> Result<(SoundEffect, Vec<[f32; 2]>)> {
     Ok((effect, frames))
 }
 
-/// How many frames of the mix it lasts.
+/// The effect's duration in output frames.
 pub fn frames_of(effect: &SoundEffect) -> usize {
     (effect.duration().as_secs_f64() * f64::from(RATE)).round() as usize
 }
@@ -123,7 +123,7 @@ fn a_bad_file_is_refused_by_its_name_and_its_cause() {
         (&b""[..], ErrorKind::Content, "empty"),
         (b"version https://git-lfs.github.com/spec/v1", ErrorKind::Content, "Git LFS"),
         (b"<html>Not found</html>", ErrorKind::Content, "not WAV, Ogg Vorbis, MP3 or FLAC"),
-        (&plain[..30], ErrorKind::Content, "cut short"),
+        (&plain[..30], ErrorKind::Content, "truncated"),
         (&wav(1, 1, RATE, 16, &[]), ErrorKind::Content, "no samples"),
         (&wav(1, 1, 10, 16, &[0; 8]), ErrorKind::OutOfRange, "10 Hz"),
         (&wav(3, 1, RATE, 32, &f32::NAN.to_le_bytes()), ErrorKind::Content, "NaN"),

@@ -1,4 +1,4 @@
-//! Sound: mixed offline and held against arithmetic, and once through ALSA or WASAPI.
+//! Sound: mixed offline and checked against arithmetic, and once through ALSA or WASAPI.
 
 #![cfg(feature = "audio")]
 
@@ -37,7 +37,7 @@ fn mix(mixer: &mut OfflineMixer, count: usize) -> Vec<[f32; 2]> {
     frames
 }
 
-/// The frame that is heard once a change has had its time.
+/// The output frame after any parameter ramp has finished.
 fn settled(mixer: &mut OfflineMixer) -> [f32; 2] {
     mix(mixer, 1440)[1439]
 }

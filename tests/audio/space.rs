@@ -4,7 +4,7 @@ use cna_llgl::glam::{Vec3, vec3};
 
 use crate::*;
 
-/// What a constant sound of a second gives, and for how many frames.
+/// Plays a constant sound for a second, and returns its output level and its length in frames.
 fn heard(
     listener: &AudioListener,
     emitter: &AudioEmitter,

@@ -19,7 +19,7 @@ impl log::Log for Logger {
     fn flush(&self) {}
 }
 
-/// What `work` gives, and the warnings that name `path` meanwhile.
+/// Returns the result of `work`, and the warnings that name `path` meanwhile.
 pub fn warnings_of<T>(path: &Path, work: impl FnOnce() -> T) -> (T, Vec<String>) {
     // Only the first call sets it.
     let _ = log::set_logger(&Logger);

@@ -1,4 +1,4 @@
-//! The way to the sound card through WASAPI. `ci/windows` gives Wine a device that writes to a file.
+//! Output to a real device through WASAPI. `ci/windows` gives Wine a device that writes to a file.
 
 use std::time::Duration;
 

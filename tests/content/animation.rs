@@ -19,7 +19,7 @@ pub fn skinned_square() -> Gltf {
     let binds =
         gltf.floats(&[1.0, -1.0].map(|y| Mat4::from_translation(Vec3::Y * y).to_cols_array()));
     gltf.push("skins", json!({"joints": [1, 2], "inverseBindMatrices": binds}));
-    // The place of a skinned mesh's own node counts for nothing.
+    // The transform of a skinned mesh's own node is ignored.
     gltf.json["nodes"][0] = json!({"mesh": 0, "skin": 0, "translation": [9, 9, 9]});
     gltf.primitive(0)["attributes"]["JOINTS_0"] =
         gltf.accessor(UNSIGNED_SHORT, &[[0u16, 1, 0, 0]; 4]).into();

@@ -1,4 +1,4 @@
-//! Small files that ask for much. Each costs in step with its size, or is refused.
+//! Small files that declare huge amounts of data. Each must cost in proportion to its size, or be rejected.
 //!
 //! Nothing is timed. The work is counted by the bytes that it allocates.
 
@@ -55,10 +55,10 @@ fn channels_that_share_their_keys_and_primitives_that_share_their_indices() -> R
         gltf.accessor(builder::UNSIGNED_BYTE, &vec![[0u8]; 300_000]).into();
     gltf.json["meshes"][0]["primitives"] = vec![gltf.primitive(0).clone(); 3000].into();
     let before = ALLOCATED.get();
-    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "900000000 corners");
+    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "900000000 indices");
     assert!(
         ALLOCATED.get() - before < 1 << 28,
-        "it was refused only after its corners had been read"
+        "it was refused only after its indices had been read"
     );
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! Morphs and skins, held against positions that are worked out here.
+//! Morphs and skins, checked against positions that are worked out here.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Mat3, Mat4, Quat, Vec2, Vec3, Vec4, vec2, vec3};

@@ -117,7 +117,7 @@ fn each_fault_in_a_file_is_refused_by_name() -> Result<()> {
         ("/skins/0/joints", json!([1]), Content, "joint 1"),
         ("/accessors/0", endless, OutOfRange, "1099511627776 elements"),
         ("/accessors/0/count", json!(5), Content, "bytes 0..60 of a buffer view of 48"),
-        ("/accessors/0/count", json!(3), Content, "index 3 is past its 3 vertices"),
+        ("/accessors/0/count", json!(3), Content, "index 3 is out of range for 3 vertices"),
         ("/accessors/0/type", json!("VEC2"), Content, "POSITION: accessor 0: its type is Vec2"),
         ("/bufferViews/0/byteOffset", json!(u64::MAX), Content, "buffer view 0"),
         ("/meshes/0/primitives/0/attributes/POSITION", json!(not_finite), Content, "not finite"),
@@ -137,7 +137,7 @@ fn a_small_file_that_would_unpack_to_gigabytes_is_refused() {
     let mut gltf = Gltf::with_square(unlit(RED));
     let zeros = json!({"componentType": builder::FLOAT, "count": 100_000_000, "type": "VEC3"});
     *gltf.primitive(0) = json!({"attributes": {"POSITION": gltf.push("accessors", zeros)}});
-    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "100000000 corners, over the limit");
+    assert_refused(load(device, &gltf), ErrorKind::OutOfRange, "100000000 indices, over the limit");
 
     let objects = format!("[{}0]", "{},".repeat(7_000_000));
     let outcome = Model::from_bytes(device, objects.as_bytes(), &ModelOptions::new());

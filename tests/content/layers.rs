@@ -22,7 +22,7 @@ fn chain(names: &[&str], length: f32, morphs: &[&str]) -> ModelData {
     data
 }
 
-/// Of two keys, a second apart.
+/// A clip with two keys, a second apart.
 fn clip(channels: &[(usize, ChannelTarget, &[f32])]) -> ClipData {
     let mut clip = ClipData::default();
     let channel = |&(node, target, values): &_| ChannelData::new(node, target, &[0.0, 1.0], values);
@@ -201,8 +201,8 @@ fn no_joint_jumps_in_a_fade_however_the_two_clips_turn() -> Result<()> {
         for frame in 0..frames + 2 {
             let before = player.pose().local(1)?.rotation;
             player.advance(1.0 / 60.0)?;
-            // Each clip turns 6° in a frame, which a blend of two far rotations magnifies by up to π/2.
-            // The fade itself adds at most a few half turns over its length.
+            // Each clip rotates 6° in a frame, which a blend of two far rotations magnifies by up to π/2. The fade
+            // itself adds at most a few half turns over its length.
             let step = player.pose().local(1)?.rotation.angle_between(before).to_degrees();
             assert!(
                 step < 20.0 + 900.0 / frames as f32,

@@ -226,7 +226,7 @@ fn lines_without_normals_are_unlit() -> Result<()> {
     gltf.json["nodes"][0]["scale"] = json!([0.75, 0.75, 1]);
     gltf.primitive(0).as_object_mut().unwrap().remove("indices");
     gltf.primitive(0)["mode"] = 2.into();
-    // OpenGL may leave out the pixel where a level line meets an upright one (§14.5.1).
+    // OpenGL may leave out the pixel where a horizontal line meets a vertical one (§14.5.1).
     let wanted = "........ ........ ..?RR?.. ..R..R.. ..R..R.. ..?RR?.. ........ ........";
     let drawn = picture(&gltf)?;
     let agrees = |(drawn, wanted)| drawn == wanted || wanted == '?' && "R.".contains(drawn);
@@ -240,7 +240,7 @@ fn lines_without_normals_are_unlit() -> Result<()> {
 #[test]
 fn interleaved_quantized_and_sparse_accessors_are_read() -> Result<()> {
     let mut gltf = Gltf::with_square(unlit([1.0; 4]));
-    // Three shorts of position, padding, then three bytes of colour. The last corner is wrong.
+    // Three shorts of position, padding, then three bytes of colour. The last vertex is wrong.
     let (low, high, red) = (i16::MIN, i16::MAX, 0x00FF);
     let corners = [[low, low], [high, low], [high, high], [0, 0]];
     let view = gltf.view(&corners.map(|[x, y]| [x, y, 0, 0, red, 0]));
@@ -366,7 +366,7 @@ fn lines_without_normals_add_their_emissive_colour() -> Result<()> {
 
 #[test]
 fn a_skinned_mesh_without_normals_is_flat_in_every_pose() -> Result<()> {
-    // A joint lifts the right edge by 2, so the square slopes by 45° with no joint turning.
+    // A joint lifts the right edge by 2, so the square slopes by 45° with no joint rotating.
     let mut skinned = Gltf::with_square(json!({"pbrMetallicRoughness": {"metallicFactor": 0}}));
     let mut rigid = skinned.clone();
     let joints =

@@ -116,7 +116,7 @@ impl Reference {
             * Mat4::from_scale_rotation_translation(scale.into(), rotation.normalize(), translation)
     }
 
-    /// The corners of every triangle.
+    /// The vertices of every triangle.
     fn skin(&self, clip: usize, time: f32) -> Vec<Vec3> {
         use gltf::Semantic::{Joints, Positions, Weights};
         let clip = self.file.animations().nth(clip).unwrap();
@@ -165,7 +165,7 @@ fn coverage(corners: &[Vec3], to_clip: Mat4) -> Vec<f32> {
 }
 
 fn assert_skins_like_the_cpu(name: &str, clips: &[Option<&str>], eye: Vec3) -> Result<()> {
-    // OpenGL may snap a corner to a sixteenth of a pixel.
+    // OpenGL may snap a vertex to a sixteenth of a pixel.
     const EDGE: f32 = 1.0 / 16.0;
     let device = &mut common::device(SIDE as u32, SIDE as u32);
     let reference = Reference::new(&std::fs::read(asset(name)?)?)?;

@@ -1,4 +1,4 @@
-//! Symphonia's decoders, which turn a packet into stereo frames.
+//! Wraps Symphonia's decoders, which decode a packet into stereo frames.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 use std::io::ErrorKind::UnexpectedEof;
@@ -9,16 +9,16 @@ use symphonia::core::codecs::audio::{AudioCodecParameters, AudioDecoder, AudioDe
 use symphonia::core::errors::Error as Fault;
 use symphonia::core::packet::PacketRef;
 
-use super::{GAVE_UP, KINDS, check_finite};
+use super::{DECODER_PANICKED, FORMATS, check_finite};
 use crate::error::{Error, Result, bail, error};
 use crate::unwind::catch_panic;
 
-pub(super) fn cut_short() -> Error {
-    error!(Content, "the file is cut short")
+pub(super) fn truncated() -> Error {
+    error!(Content, "the file is truncated")
 }
 
 pub(super) fn unknown_codec(name: &str) -> Error {
-    error!(Content, "the file's codec, {name}, is not read; convert it to {KINDS}")
+    error!(Content, "the file's codec, {name}, is not supported; convert it to {FORMATS}")
 }
 
 pub(super) fn damaged(fault: Fault) -> Error {
@@ -28,14 +28,16 @@ pub(super) fn damaged(fault: Fault) -> Error {
         return ours.clone();
     }
     match &fault {
-        Fault::IoError(cause) if cause.kind() == UnexpectedEof => cut_short(),
-        Fault::Unsupported(what) => error!(Content, "this is not {KINDS} of a known kind: {what}"),
+        Fault::IoError(cause) if cause.kind() == UnexpectedEof => truncated(),
+        Fault::Unsupported(what) => {
+            error!(Content, "this is not {FORMATS} in a supported format: {what}")
+        }
         other => error!(Content, "the sound is damaged: {other}"),
     }
     .caused_by(fault)
 }
 
-/// A packet that has all its frames and needs no place in time.
+/// Makes a packet with no trimming and no timestamp.
 pub(super) fn packet(bytes: &[u8], frames: u64) -> PacketRef<'_> {
     PacketRef::new(0, Default::default(), frames.into(), bytes)
 }
@@ -53,7 +55,7 @@ impl Codec {
     }
 
     pub fn decode(&mut self, packet: &PacketRef<'_>) -> Result<Vec<Frame>> {
-        catch_panic(GAVE_UP, || {
+        catch_panic(DECODER_PANICKED, || {
             let buffer = self.decoder.decode_ref(packet).map_err(damaged)?;
             buffer.copy_to_vec_interleaved(&mut self.samples);
             let mut frames: Vec<Frame> = Vec::with_capacity(buffer.frames());
@@ -61,12 +63,12 @@ impl Codec {
         })
     }
 
-    /// Forgets the packets so far, which the next one does not follow.
+    /// Resets the decoder's state after a discontinuity.
     pub fn reset(&mut self) {
         self.decoder.reset();
     }
 
-    /// Whether the stream has a checksum of all its samples, and those so far give it.
+    /// Whether the stream has a checksum of all its samples, and the samples decoded so far match it.
     pub fn has_matched_checksum(&mut self) -> bool {
         self.decoder.finalize().verify_ok == Some(true)
     }
@@ -79,22 +81,22 @@ fn append_stereo(samples: &[f32], channels: &Channels, frames: &mut Vec<Frame>) 
         (2, _) => frames
             .extend(samples.as_chunks().0.iter().map(|&[left, right]| Frame::new(left, right))),
         (count @ 3.., Channels::Positioned(positions)) => {
-            let shares = || positions.iter().map(share);
+            let gains = || positions.iter().map(downmix_gains);
             let mix = |frame: &[f32]| {
-                shares().zip(frame).fold(Frame::ZERO, |sum, (share, &sample)| sum + share * sample)
+                gains().zip(frame).fold(Frame::ZERO, |sum, (gain, &sample)| sum + gain * sample)
             };
             frames.extend(samples.chunks_exact(count).map(mix));
         }
         (count, _) => {
-            bail!(Content, "the file has {count} channels, and does not say where they are")
+            bail!(Content, "the file has {count} channels, but no channel layout")
         }
     }
     Ok(())
 }
 
-/// What a speaker gives to the left and the right. Those beside the front two are 3 dB down, and
-/// the subwoofer is left out.
-fn share(speaker: Position) -> Frame {
+/// A speaker's left and right gains in the stereo downmix. Speakers other than the front pair are attenuated by 3
+/// dB, and the LFE channel is dropped.
+fn downmix_gains(speaker: Position) -> Frame {
     let left = Position::REAR_LEFT | Position::SIDE_LEFT | Position::FRONT_LEFT_CENTER;
     let right = Position::REAR_RIGHT | Position::SIDE_RIGHT | Position::FRONT_RIGHT_CENTER;
     match speaker {

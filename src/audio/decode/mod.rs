@@ -1,10 +1,10 @@
-//! Turns a sound file into stereo frames, a block at a time.
+//! Decodes a sound file into stereo frames, a block at a time.
 //!
 //! A file is one or more parts, with tags before, between and after them. A part is a whole WAV,
 //! FLAC or MP3 stream, or one link of a chained Ogg, and has a format of its own.
 //!
-//! Symphonia decodes the packets, but they are found here. Its readers trust a header's lengths
-//! over the file, and skip damage in silence, which shortens the sound.
+//! Symphonia decodes the packets, but the demuxing is done here. Its demuxers trust a header's lengths over the
+//! file, and silently skip damage, which shortens the sound.
 
 mod codec;
 mod flac;
@@ -24,9 +24,9 @@ use crate::error::{Result, ensure, error};
 use crate::unwind::catch_panic;
 
 const SAMPLE_RATES: RangeInclusive<u32> = 1000..=768_000;
-const GAVE_UP: &str = "the sound is damaged: its decoder gave up";
-const KINDS: &str = "WAV, Ogg Vorbis, MP3 or FLAC";
-/// How far past its tags a file's sound may start.
+const DECODER_PANICKED: &str = "the sound is damaged: its decoder panicked";
+const FORMATS: &str = "WAV, Ogg Vorbis, MP3 or FLAC";
+/// The most junk bytes allowed between a file's leading tags and its audio.
 const MAX_LEADING_BYTES: u64 = 1 << 20;
 /// A block has at least this many frames, unless the sound ends or its rate changes.
 const BLOCK_FRAMES: usize = 4096;
@@ -48,23 +48,23 @@ pub(super) fn check_finite(samples: &[f32]) -> Result<()> {
     }
 }
 
-/// Frames of one sample rate.
+/// Decoded frames with one sample rate.
 pub(super) struct Block {
     pub frames: Vec<Frame>,
     pub sample_rate: u32,
 }
 
 trait Part: Send {
-    /// The next packet's frames, which may be none. `None` at the part's end.
+    /// Decodes the next packet, which may have no frames. Returns `None` at the end of the part.
     fn read(&mut self, source: &mut Source) -> Result<Option<Block>>;
 
-    /// Goes from the part's start to its end without decoding, and gives its length in seconds.
+    /// Scans the whole part without decoding, and returns its duration in seconds.
     fn measure(&mut self, source: &mut Source) -> Result<f64>;
 
-    /// Where the part ends in the file. It is asked once that has been reached.
+    /// The file offset of the part's end. Valid only once the end has been reached.
     fn end(&self) -> u64;
 
-    /// The frames that the file marks as its loop.
+    /// The loop region that the file declares, in frames.
     fn loop_frames(&self) -> Option<Range<usize>> {
         None
     }
@@ -72,7 +72,7 @@ trait Part: Send {
 
 type Open = fn(&mut Source, u64) -> Result<Box<dyn Part>>;
 
-/// How to open the part whose signature is at `at`. An MP3 has none.
+/// Returns the function that opens the part whose signature is at `at`. MP3 has no signature.
 fn signature(source: &mut Source, at: u64) -> Result<Option<Open>> {
     Ok(match source.bytes(at, 12)? {
         bytes if wav::starts(bytes) => Some(wav::open),
@@ -82,7 +82,7 @@ fn signature(source: &mut Source, at: u64) -> Result<Option<Open>> {
     })
 }
 
-/// Opens the first part from `from` on, if one starts within `reach` bytes of a tag.
+/// Opens the first part at or after `from`, if one starts within `reach` bytes of the last tag.
 fn next_part(source: &mut Source, mut from: u64, reach: u64) -> Result<Option<Box<dyn Part>>> {
     loop {
         from = tags::skip(source, from)?;
@@ -106,7 +106,7 @@ pub(super) struct Decoder {
     source: Source,
     /// `None` at the end of the file.
     part: Option<Box<dyn Part>>,
-    /// What ended the previous block.
+    /// The read-ahead result that ended the previous block.
     ahead: Option<Result<Option<Block>>>,
     has_frames: bool,
 }
@@ -115,17 +115,18 @@ impl Decoder {
     pub fn new(mut source: Source) -> Result<Self> {
         crate::file::check_content(source.bytes(0, 64)?)?;
         tags::cut_trailing(&mut source)?;
-        let part = catch_panic(GAVE_UP, || next_part(&mut source, 0, MAX_LEADING_BYTES))?;
-        ensure!(part.is_some(), Content, "this is not {KINDS} of a known kind");
+        let part = catch_panic(DECODER_PANICKED, || next_part(&mut source, 0, MAX_LEADING_BYTES))?;
+        ensure!(part.is_some(), Content, "this is not {FORMATS} in a supported format");
         Ok(Self { source, part, ahead: None, has_frames: false })
     }
 
-    /// The frames that the file marks as its loop. Ask before the first read.
+    /// The loop region that the file declares, in frames. Call this before the first `read`.
     pub fn loop_frames(&self) -> Option<Range<usize>> {
         self.part.as_ref()?.loop_frames()
     }
 
-    /// At least one frame, or `None` at the end. The frames before an error come before it.
+    /// Returns at least one frame, or `None` at the end. An error is returned only after the frames that precede
+    /// it.
     pub fn read(&mut self) -> Result<Option<Block>> {
         let Some(mut block) = self.ahead.take().unwrap_or_else(|| self.read_packet())? else {
             ensure!(self.has_frames, Content, "the file has no samples");
@@ -144,7 +145,7 @@ impl Decoder {
     }
 
     fn read_packet(&mut self) -> Result<Option<Block>> {
-        catch_panic(GAVE_UP, || {
+        catch_panic(DECODER_PANICKED, || {
             while let Some(part) = &mut self.part {
                 match part.read(&mut self.source)? {
                     Some(block) if block.frames.is_empty() => {}
@@ -156,9 +157,9 @@ impl Decoder {
         })
     }
 
-    /// Reads through the file's packets, and decodes none.
+    /// Computes the duration by scanning the packets, without decoding them.
     pub fn duration(mut self) -> Result<Duration> {
-        catch_panic(GAVE_UP, || {
+        catch_panic(DECODER_PANICKED, || {
             let mut seconds = 0.0;
             while let Some(part) = &mut self.part {
                 seconds += part.measure(&mut self.source)?;

@@ -1,7 +1,7 @@
-//! One link of an Ogg file, with Vorbis or FLAC in it (RFC 3533).
+//! One link of a chained Ogg file, containing Vorbis or FLAC (RFC 3533).
 //!
-//! Symphonia makes packets of the pages, but is shown only those of one stream, and only while they
-//! are whole and in sequence.
+//! Symphonia assembles pages into packets, but receives only the pages of one logical stream, and only while they
+//! are intact and in sequence.
 
 use std::io::{self, Cursor, Read};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -12,7 +12,7 @@ use symphonia::core::formats::FormatReader;
 use symphonia::core::io::{MediaSourceStream, Monitor, ReadOnlySource};
 use symphonia::default::formats::OggReader;
 
-use super::codec::{Codec, cut_short, damaged, unknown_codec};
+use super::codec::{Codec, damaged, truncated, unknown_codec};
 use super::source::little_endian;
 use super::{Block, Part, Source, check_sample_rate};
 use crate::error::{Error, Result, bail, error};
@@ -34,7 +34,7 @@ struct Page {
 }
 
 impl Page {
-    /// `None` unless a whole page with the right checksum is at `at`.
+    /// Returns `None` unless a complete page with a valid CRC is at `at`.
     fn at(source: &mut Source, at: u64) -> Result<Option<Self>> {
         let header = source.array::<HEADER_BYTES>(at)?.filter(|header| starts(header));
         let Some(header) = header else { return Ok(None) };
@@ -62,22 +62,22 @@ fn lost_page(at: u64) -> Error {
     error!(Content, "the sound is damaged: a page at byte {at} is bad or missing")
 }
 
-/// The pages of a link's sound.
+/// The pages of a link's audio stream.
 struct Pages {
     source: Source,
     at: u64,
-    /// Of all the link's streams, among which may be a video.
+    /// The serial numbers of all the link's streams, which may include video.
     serials: Vec<u64>,
     serial: u64,
     next_sequence: u64,
     granule: u64,
     has_ended: bool,
-    /// What Symphonia has not yet taken of the latest page.
+    /// The part of the latest page that Symphonia has not read yet.
     unread: Cursor<Vec<u8>>,
 }
 
 impl Pages {
-    /// Reads the first page of each stream, and takes the first that is sound.
+    /// Reads the first page of each logical stream, and selects the first audio stream.
     fn open(mut source: Source, mut at: u64) -> Result<Self> {
         let (mut serials, mut sound) = (Vec::new(), None);
         while let Some(page) = Page::at(&mut source, at)?.filter(|page| page.flags & FIRST != 0) {
@@ -89,7 +89,7 @@ impl Pages {
         }
         let Some(Page { bytes, serial, sequence, .. }) = sound else {
             return Err(match serials.is_empty() {
-                true if source.end - at < 64 => cut_short(),
+                true if source.end - at < 64 => truncated(),
                 true => lost_page(at),
                 false => unknown_codec("such as Opus"),
             });
@@ -107,7 +107,7 @@ impl Pages {
         })
     }
 
-    /// `None` after the page that is marked as the last.
+    /// Returns `None` after the end-of-stream page.
     fn next(&mut self) -> Result<Option<Page>> {
         let start = self.at;
         while !self.has_ended {
@@ -116,7 +116,7 @@ impl Pages {
                 page = Page::at(source, at)?;
                 Ok(page.is_some())
             })?;
-            let (at, page) = found.zip(page).ok_or_else(cut_short)?;
+            let (at, page) = found.zip(page).ok_or_else(truncated)?;
             self.at = at + page.bytes.len() as u64;
             if page.flags & FIRST != 0 {
                 return Err(lost_page(start));
@@ -126,7 +126,7 @@ impl Pages {
                     return Err(lost_page(start));
                 }
                 (self.next_sequence, self.has_ended) = (page.sequence + 1, page.flags & LAST != 0);
-                // A page on which no packet ends has no position.
+                // A page on which no packet ends has no granule position.
                 self.granule = if page.granule == u64::MAX { self.granule } else { page.granule };
                 return Ok(Some(page));
             }
@@ -153,7 +153,7 @@ impl SharedPages {
 }
 
 impl Read for SharedPages {
-    /// It never goes past a page, so that an error comes only after all the sound before it.
+    /// Never reads past the end of a page, so that an error is reported only after all the audio before it.
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut pages = self.lock();
         if pages.unread.position() == pages.unread.get_ref().len() as u64 {
@@ -169,7 +169,7 @@ struct Ogg {
     reader: OggReader<'static>,
     codec: Codec,
     sample_rate: u32,
-    /// A stream that was recorded from a broadcast does not count its frames from 0.
+    /// The first granule position, which is not 0 in a stream recorded from a broadcast.
     first_granule: u64,
 }
 
@@ -193,7 +193,7 @@ pub(super) fn open(source: &mut Source, at: u64) -> Result<Box<dyn Part>> {
 impl Part for Ogg {
     fn read(&mut self, _: &mut Source) -> Result<Option<Block>> {
         let Some(mut packet) = self.reader.next_packet().map_err(damaged)? else { return Ok(None) };
-        // Only the last page's position cuts off samples (Vorbis I, section A.2).
+        // Only the last page's granule position trims samples (Vorbis I, section A.2).
         if !self.pages.lock().has_ended {
             packet.trim_end = Default::default();
         }

@@ -10,20 +10,20 @@ use crate::error::Result;
 use crate::file::{self, ReadSeek, Stream};
 
 const WINDOW_BYTES: usize = 1 << 16;
-/// A file that is damaged all through does not flood the log.
+/// Keeps a badly damaged file from flooding the log.
 const MAX_WARNINGS: u32 = 8;
 
-/// Clones share the file, and read on their own.
+/// Clones share the file, but read independently.
 #[derive(Clone)]
 pub(in crate::audio) struct Source {
     file: Option<Arc<Mutex<Box<dyn ReadSeek>>>>,
-    /// The bytes from `window_start` on. With no file, they are all.
+    /// The buffered bytes from `window_start` on. With no file, this is the whole source.
     window: Arc<[u8]>,
     window_start: u64,
     name: Arc<str>,
     warnings_left: u32,
     pub(super) file_bytes: u64,
-    /// Nothing is read past this. It is where the trailing tags start.
+    /// The offset where the trailing tags start. Nothing is read past it.
     pub(super) end: u64,
 }
 
@@ -50,12 +50,12 @@ impl Source {
         }
     }
 
-    /// Starts its warnings with `path`.
+    /// Prefixes warnings with `path`.
     pub fn named(self, path: &Path) -> Self {
         Self { name: path.display().to_string().into(), ..self }
     }
 
-    /// For a reading whose warnings another gives.
+    /// Suppresses warnings, for a pass over a file whose warnings another pass logs.
     pub fn without_warnings(self) -> Self {
         Self { warnings_left: 0, ..self }
     }
@@ -89,7 +89,7 @@ impl Source {
         Ok(&self.window[(at - self.window_start) as usize..][..count])
     }
 
-    /// `None` if the end comes first.
+    /// Returns `None` if fewer than `N` bytes remain.
     pub(super) fn array<const N: usize>(&mut self, at: u64) -> Result<Option<[u8; N]>> {
         Ok(self.bytes(at, N)?.try_into().ok())
     }
@@ -124,12 +124,12 @@ impl Source {
     }
 }
 
-/// The number that up to 8 bytes give with the lowest first.
+/// Decodes a little-endian integer of up to 8 bytes.
 pub(super) fn little_endian(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
-/// The number that up to 8 bytes give with the highest first.
+/// Decodes a big-endian integer of up to 8 bytes.
 pub(super) fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |number, &byte| number << 8 | u64::from(byte))
 }

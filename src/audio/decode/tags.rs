@@ -64,12 +64,12 @@ pub(super) fn skip(source: &mut Source, mut at: u64) -> Result<u64> {
     Ok(at)
 }
 
-/// Where the tag that ends the source starts.
+/// The offset of the tag at the end of the source.
 fn start_of_last(source: &mut Source) -> Result<Option<u64>> {
     const HAS_HEADER: u64 = 1 << 31;
     const MAX_LYRICS_V1_BYTES: u64 = 5120;
     let end = source.end;
-    // Nothing is found at the end itself.
+    // An offset before the start maps to the end, where nothing matches.
     let back = |bytes: u64| end.checked_sub(bytes).unwrap_or(end);
     let start = if let Some((bytes, flags)) = ape(source, back(APE_HEADER_BYTES))? {
         back(bytes + if flags & HAS_HEADER != 0 { APE_HEADER_BYTES } else { 0 })
@@ -91,8 +91,8 @@ fn start_of_last(source: &mut Source) -> Result<Option<u64>> {
     Ok((start < end).then_some(start))
 }
 
-/// Ends the source before the tags at its end. Samples can spell "TAG" too, so a reader that knows
-/// its data to go on may move the end back.
+/// Moves the source's end to before its trailing tags. Samples can spell "TAG" too, so a demuxer that knows that
+/// its data continues may extend the end again.
 pub(super) fn cut_trailing(source: &mut Source) -> Result<()> {
     while let Some(start) = start_of_last(source)? {
         source.end = start;

@@ -1,4 +1,4 @@
-//! The charsets of Windows, which a font's ids are bytes of unless it was made for Unicode.
+//! Windows charsets. A font's character ids are bytes in one of these, unless it was exported as Unicode.
 
 use read_fonts::tables::name::MacRomanMapping;
 use yore::CodePage;
@@ -8,7 +8,7 @@ use yore::code_pages::{
 
 use crate::error::{Result, bail};
 
-/// The names in the text and XML forms, and the numbers in the binary one.
+/// Each charset's name in the text and XML formats, and its number in the binary format.
 const NAMES: [(&str, u8); 19] = [
     ("ANSI", 0),
     ("DEFAULT", 1),
@@ -41,7 +41,7 @@ impl Charset {
         known.map(|known| known.1).or_else(|| name.parse().ok()).map(Self)
     }
 
-    /// `None` for a byte that is no character on its own.
+    /// Returns `None` for a byte that is not a character by itself.
     pub fn decode(self, byte: u8) -> Result<Option<char>> {
         if byte.is_ascii() {
             return Ok(Some(byte.into()));
@@ -61,18 +61,18 @@ impl Charset {
             Some("VIETNAMESE") => &CP1258,
             Some("THAI") => &CP874,
             Some("MAC") => return Ok(Some(MacRomanMapping.decode(byte))),
-            // Its pictures are no characters, so a game asks for them by number.
+            // Symbol glyphs have no Unicode characters, so a game addresses them by number.
             Some("SYMBOL") => return Ok(Some(byte.into())),
             // Unicode has the half-width katakana in the same order.
             Some("SHIFTJIS") => {
                 return Ok(('｡'..='ﾟ').zip(0xA1..).find(|pair| pair.1 == byte).map(|pair| pair.0));
             }
             Some("GB2312") => return Ok((byte == 0x80).then_some('€')),
-            // In the other charsets of East Asia, such a byte is half of a character.
+            // In the other East Asian charsets, this is the lead byte of a double-byte character.
             Some(_) => return Ok(None),
             None => bail!(
                 Content,
-                "its id {byte} is in charset {}, which is not known; export the font as Unicode",
+                "character id {byte} is in the unknown charset {}; export the font as Unicode",
                 self.0
             ),
         };

@@ -1,9 +1,9 @@
-//! What the channels of a page mean as ink.
+//! Converts the channels of a BMFont page to premultiplied glyph and outline coverage, called ink here.
 //!
-//! BMFont fills each channel with the glyph, its outline, both, or a constant, and the file says which.
-//! It does not say whether a channel is inverted, or which glyphs are pictures that were imported. Other
-//! tools write the same words over pages of any colours. So each glyph is checked against what the file
-//! says, and one that differs is a picture with straight alpha.
+//! BMFont fills each channel with the glyph, its outline, both, or a constant, and the file says which. It does not
+//! say whether a channel is inverted, or which glyphs are imported colour images. Other tools write the same
+//! channel settings for pages of any colour. So each glyph is checked against the declared settings, and one that
+//! does not match is treated as a colour image with straight alpha.
 
 use glam::UVec2;
 
@@ -12,10 +12,10 @@ use crate::fallible::try_with_capacity;
 use crate::graphics::{Color, Rectangle};
 
 const ALPHA: usize = 3;
-/// How far DXT moves a channel at most, which is a sixth of its range and its rounding.
+/// The largest error that DXT adds to a channel: a sixth of its range, plus rounding.
 const DXT_ERROR: u8 = 48;
 
-/// What a channel holds.
+/// What a channel contains.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum ChannelContent {
     Glyph,
@@ -38,7 +38,7 @@ impl ChannelContent {
     }
 }
 
-/// What a font's file says of all its pages.
+/// The channel settings that a font declares for all its pages.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Channels {
     /// Red, green, blue and alpha.
@@ -46,7 +46,7 @@ pub(super) struct Channels {
     pub has_outline: bool,
 }
 
-/// A page as it is decoded, with straight alpha.
+/// A decoded page, with straight alpha.
 pub(super) struct Page<'a> {
     pub texels: &'a mut [[u8; 4]],
     pub size: UVec2,
@@ -58,13 +58,13 @@ pub(super) struct Page<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
     Gap,
-    Picture,
+    Image,
     Ink,
 }
 
 impl Page<'_> {
-    /// Makes it premultiplied. Glyphs become white, and their outlines black. `packed` is the one channel
-    /// that these glyphs are in, if they share their texels with others.
+    /// Converts the page to premultiplied alpha, with white glyphs and black outlines. `packed` is the channel that
+    /// contains `glyphs`, if the font packs different glyphs into each channel.
     pub fn into_ink(
         self,
         channels: Channels,
@@ -79,33 +79,33 @@ impl Page<'_> {
         };
         let mut parts: Vec<Part> = try_with_capacity(self.texels.len())?;
         parts.resize(self.texels.len(), Part::Gap);
-        glyphs.iter().flat_map(rows).for_each(|row| parts[row].fill(Part::Picture));
+        glyphs.iter().flat_map(rows).for_each(|row| parts[row].fill(Part::Image));
 
-        let mut reading = self.reading(channels, packed);
+        let mut decoder = self.decoder(channels, packed);
         if channels.contents.is_some() {
-            reading.is_inverted = std::array::from_fn(|channel| {
-                reading.contents[channel].is_some_and(|content| !content.is_constant())
-                    && self.is_inverted(channel, &parts, reading.tolerance)
+            decoder.is_inverted = std::array::from_fn(|channel| {
+                decoder.contents[channel].is_some_and(|content| !content.is_constant())
+                    && self.is_inverted(channel, &parts, decoder.tolerance)
             });
         }
         let mut has_ink = false;
         for glyph in glyphs {
-            if rows(glyph).flatten().all(|index| reading.ink(self.texels[index]).is_some()) {
+            if rows(glyph).flatten().all(|index| decoder.ink(self.texels[index]).is_some()) {
                 rows(glyph).for_each(|row| parts[row].fill(Part::Ink));
                 has_ink = true;
             }
         }
         for (texel, part) in self.texels.iter_mut().zip(parts) {
-            // Filtering reaches the texels between glyphs.
+            // Texture filtering also samples the texels between glyphs.
             let is_ink = part == Part::Ink || part == Part::Gap && has_ink;
-            let ink = is_ink.then(|| reading.ink(*texel)).flatten();
+            let ink = is_ink.then(|| decoder.ink(*texel)).flatten();
             let color = ink.unwrap_or_else(|| bytemuck::cast::<_, Color>(*texel).premultiplied());
             *texel = bytemuck::cast(color);
         }
         Ok(())
     }
 
-    fn reading(&self, channels: Channels, packed: Option<usize>) -> Reading {
+    fn decoder(&self, channels: Channels, packed: Option<usize>) -> TexelDecoder {
         let mut stated = channels.contents.unwrap_or([ChannelContent::Glyph; 4]);
         for content in stated.iter_mut().filter(|content| !content.is_constant()) {
             *content = if channels.has_outline { *content } else { ChannelContent::Glyph };
@@ -113,7 +113,7 @@ impl Page<'_> {
         let is_grey = || self.texels.iter().all(|&[r, g, b, a]| [g, b, a] == [r, r, u8::MAX]);
         let only = if self.is_alpha_only { Some(ALPHA) } else { is_grey().then_some(0).or(packed) };
         let contents = match only {
-            // A page of 8 bits, and each channel of a packed one, is filled as alpha would be.
+            // An 8-bit page, and each channel of a packed page, has the alpha channel's content.
             Some(only) => {
                 let content = [stated[ALPHA], stated[0]].into_iter().find(|c| !c.is_constant());
                 std::array::from_fn(|channel| {
@@ -123,10 +123,10 @@ impl Page<'_> {
             None => stated.map(Some),
         };
         let tolerance = if self.is_lossy { DXT_ERROR } else { 0 };
-        Reading { contents, is_inverted: [false; 4], tolerance }
+        TexelDecoder { contents, is_inverted: [false; 4], tolerance }
     }
 
-    /// Whether a channel is full between the glyphs, and less in them.
+    /// Whether a channel is at its maximum between the glyphs, and lower inside them.
     fn is_inverted(&self, channel: usize, parts: &[Part], tolerance: u8) -> bool {
         let is_full = |is_between: bool| {
             let texels = self.texels.iter().zip(parts);
@@ -139,19 +139,19 @@ impl Page<'_> {
     }
 }
 
-/// How the texels of one page are read.
-struct Reading {
+/// Decodes the texels of one page.
+struct TexelDecoder {
     /// `None` for a channel that is skipped.
     contents: [Option<ChannelContent>; 4],
     is_inverted: [bool; 4],
     tolerance: u8,
 }
 
-impl Reading {
-    /// `None` if BMFont cannot have written the texel.
+impl TexelDecoder {
+    /// Returns the premultiplied colour, or `None` if the texel does not match the channel settings.
     fn ink(&self, texel: [u8; 4]) -> Option<Color> {
         let (mut glyph, mut outline, mut both) = (None, None, None);
-        // Alpha is first, as DXT keeps it best.
+        // Alpha is first, as DXT preserves it best.
         for channel in [ALPHA, 0, 1, 2] {
             let value = if self.is_inverted[channel] { !texel[channel] } else { texel[channel] };
             let expected = match self.contents[channel] {

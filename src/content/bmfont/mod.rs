@@ -20,14 +20,14 @@ const MAX_SIDES: glam::UVec2 = glam::UVec2::splat(16384);
 /// A BMFont with its pages decoded.
 pub(super) struct BmFont {
     description: parse::Description,
-    /// The glyphs count their pages in this.
+    /// Each glyph's `page` is an index into this.
     pages: Vec<MipChain>,
 }
 
 impl BmFont {
     pub fn read(bytes: &[u8], mut read_page: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Self> {
         let mut description = parse::parse(bytes)?;
-        let (mut uses, mut glyph_texels) = (Vec::<Use>::new(), 0);
+        let (mut uses, mut glyph_texels) = (Vec::<PageTexture>::new(), 0);
         for (glyph, channels) in &mut description.glyphs {
             if glyph.source.width == 0 || glyph.source.height == 0 {
                 continue;
@@ -43,10 +43,10 @@ impl BmFont {
                         glyph.character
                     );
                 };
-                uses.push(Use { id, name, channel, glyphs: Vec::new() });
+                uses.push(PageTexture { id, name, channel, glyphs: Vec::new() });
             }
             uses[glyph.page].glyphs.push(glyph.source);
-            // One that is too large for any page is refused later, by name.
+            // A glyph that is too large for any page is rejected later, with its character in the message.
             glyph_texels +=
                 u64::from(glyph.source.size().as_uvec2().min(MAX_SIDES).element_product());
         }
@@ -78,7 +78,7 @@ impl BmFont {
             kerning,
             line_spacing,
             ascent: base.unwrap_or(line_spacing),
-            // A negative size says that it is of the characters, and not of their cells.
+            // A negative size is the character height, not the cell height.
             size: if size.abs() >= 1.0 { size.abs() } else { line_spacing },
             spacing: 0.0,
         };
@@ -96,14 +96,14 @@ fn check_texels(parts: &str, texels: u64) -> Result<()> {
 }
 
 /// A page of the file, or one channel of it, which becomes a texture.
-struct Use<'a> {
+struct PageTexture<'a> {
     id: usize,
     name: &'a str,
     channel: Option<usize>,
     glyphs: Vec<Rectangle>,
 }
 
-impl Use<'_> {
+impl PageTexture<'_> {
     fn decode(&self, file: &[u8], channels: ink::Channels) -> Result<MipChain> {
         let image = Encoded::open(file)?;
         let (is_alpha_only, is_lossy) = match &image {
@@ -128,14 +128,15 @@ impl Use<'_> {
 }
 
 impl SpriteFont {
-    /// Loads a BMFont file in its text, XML or binary form, and the pages that it names. Those must be
-    /// in its folder or below, in any letter case.
+    /// Loads a BMFont file (text, XML or binary) and its page images.
+    ///
+    /// The pages must be in the font's folder or below it. Their names are matched case-insensitively.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if it or a page is missing or damaged, and
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) past the limits of
-    /// [`from_bitmap`](Self::from_bitmap). The message starts with the path.
+    /// [`Content`](crate::ErrorKind::Content) if the font or a page is missing or damaged, and
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) beyond the limits of [`from_bitmap`](Self::from_bitmap). The
+    /// message starts with the path.
     pub fn from_bmfont(device: &mut GraphicsDevice, path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         file::load(path, |bytes| {
@@ -145,8 +146,9 @@ impl SpriteFont {
         })
     }
 
-    /// As [`from_bmfont`](Self::from_bmfont), from memory. `pages` has each page's name, as the font
-    /// gives it, and its image file.
+    /// Loads a BMFont file from memory, like [`from_bmfont`](Self::from_bmfont).
+    ///
+    /// `pages` pairs each page's file name, as written in the font, with the bytes of its image file.
     ///
     /// # Errors
     ///

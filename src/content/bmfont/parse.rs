@@ -1,4 +1,4 @@
-//! The three forms of a BMFont file: text, XML and binary.
+//! Parses the three BMFont formats: text, XML and binary.
 
 use std::str::FromStr;
 
@@ -11,7 +11,7 @@ use crate::file;
 use crate::graphics::Rectangle;
 use crate::text::{BitmapGlyph, MAX_GLYPHS, MAX_KERNING_PAIRS, MAX_PAGES};
 
-/// What the glyph with the id -1 is kept as. It is a noncharacter, so no text has it.
+/// The character that stands for BMFont's fallback glyph, id -1. It is a noncharacter, so no text contains it.
 pub(super) const INVALID: char = '\u{FFFF}';
 
 #[derive(Default)]
@@ -21,11 +21,11 @@ pub(super) struct Description {
     pub base: Option<f32>,
     /// The id and the file of each page.
     pub pages: Vec<(usize, String)>,
-    /// Each has the id of its page, and the bits of its channels.
+    /// Each glyph, with its page's id in `page`, and its channel mask.
     pub glyphs: Vec<(BitmapGlyph, u8)>,
     pub kerning: Vec<(char, char, f32)>,
     pub channels: Channels,
-    /// What the file says that its ids are bytes of.
+    /// The charset of the character ids, or `None` for Unicode.
     charset: Option<Charset>,
 }
 
@@ -53,7 +53,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
     font.decode_ids().map(|()| font)
 }
 
-/// The character of an id, if it is one. Tools write -1 signed or unsigned.
+/// Converts an id to a character, if it is valid. Tools write -1 either signed or unsigned.
 fn character(id: i64) -> Option<char> {
     if id == -1 || id == i64::from(u32::MAX) {
         Some(INVALID)
@@ -62,7 +62,7 @@ fn character(id: i64) -> Option<char> {
     }
 }
 
-/// BMFont writes the names of a face and its pages into XML as they are, such as "Black & White".
+/// BMFont writes the names of a face and its pages into XML unescaped, such as "Black & White".
 fn with_escaped_ampersands(xml: &str) -> String {
     let mut parts = xml.split('&');
     let mut escaped = parts.next().unwrap_or_default().to_owned();
@@ -84,9 +84,9 @@ impl Fields<'_> {
 
     fn get<T: FromStr>(&self, key: &str) -> Result<Option<T>> {
         let parse = |value: &str| {
-            value
-                .parse()
-                .map_err(|_| error!(Content, "{key}={value:?} is not a number that fits there"))
+            value.parse().map_err(|_| {
+                error!(Content, "{key}={value:?} is not a valid number for that field")
+            })
         };
         self.text(key).map(parse).transpose()
     }
@@ -98,7 +98,7 @@ impl Fields<'_> {
 
 impl Description {
     fn read_text(&mut self, text: &str) -> Result<()> {
-        let mut promised = 0;
+        let mut declared = 0;
         for (number, line) in
             (1..).zip(text.split_terminator('\n').flat_map(|line| line.trim_end().split('\r')))
         {
@@ -123,16 +123,13 @@ impl Description {
                 rest = after;
             }
             if tag.eq_ignore_ascii_case("chars") {
-                promised = fields.get("count").ok().flatten().unwrap_or(0);
+                declared = fields.get("count").ok().flatten().unwrap_or(0);
             }
             self.read_tag(tag, &fields).map_err(|e| e.about(format_args!("line {number}")))?;
         }
         // Some tools miscount, so this cannot be an error.
-        if self.glyphs.len() + 1 < promised {
-            log::warn!(
-                "a BMFont file says that it has {promised} glyphs, and has {}",
-                self.glyphs.len()
-            );
+        if self.glyphs.len() + 1 < declared {
+            log::warn!("a BMFont file declares {declared} glyphs, but has {}", self.glyphs.len());
         }
         Ok(())
     }
@@ -199,7 +196,7 @@ impl Description {
         ensure!(
             version == 3,
             Content,
-            "this is version {version} of BMFont's binary form; only 3 is read"
+            "this is version {version} of BMFont's binary format; only 3 is supported"
         );
         let short = |bytes: &[u8], at: usize| i16::from_le_bytes([bytes[at], bytes[at + 1]]);
         let id =
@@ -272,9 +269,9 @@ impl Description {
         }
     }
 
-    /// Turns ids that are bytes into the characters that they stand for.
+    /// Converts ids in a legacy charset to Unicode characters.
     fn decode_ids(&mut self) -> Result<()> {
-        // Some tools name a charset and write Unicode all the same.
+        // Some tools declare a charset but write Unicode anyway.
         let is_byte = |character: char| character == INVALID || u8::try_from(character).is_ok();
         let are_bytes = self.glyphs.iter().all(|glyph| is_byte(glyph.0.character));
         let Some(charset) = self.charset.filter(|_| are_bytes) else { return Ok(()) };

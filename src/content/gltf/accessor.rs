@@ -1,16 +1,16 @@
-//! Reads glTF's typed arrays. All bounds are checked when one is opened.
+//! Reads glTF accessors. All bounds are checked when an accessor is opened.
 
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
-use super::document::{Document, SparsePlaces};
+use super::document::{Document, SparseEntries};
 use super::fields::{Fields, required};
 use crate::error::{Result, bail, ensure};
 use crate::fallible::{try_collect, try_with_capacity};
 
 const MAX_COUNT: usize = 1 << 27;
 
-/// What each element is.
+/// An accessor's element type.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Type {
     Scalar,
@@ -72,8 +72,8 @@ pub(super) struct Accessor<'a> {
     normalized: bool,
     /// The bytes from the first element on, and the stride. Without them, elements are zero.
     dense: Option<(&'a [u8], usize)>,
-    /// The places of the replaced elements, and the bytes of their values.
-    sparse: Option<(SparsePlaces, &'a [u8])>,
+    /// The indices of the sparse elements, and the bytes of their values.
+    sparse: Option<(SparseEntries, &'a [u8])>,
 }
 
 impl<'a> Accessor<'a> {
@@ -102,7 +102,11 @@ impl<'a> Accessor<'a> {
                 let (offset, element) =
                     (source.index("byteOffset")?.unwrap_or(0), accessor.element_size());
                 let stride = stride.unwrap_or(element);
-                ensure!(stride >= element, Content, "its stride of {stride} is under {element}");
+                ensure!(
+                    stride >= element,
+                    Content,
+                    "its stride of {stride} is less than its element size of {element}"
+                );
                 accessor.dense = Some((span(bytes, offset, count, stride, element)?, stride));
             }
             if source.object("sparse").exists() {
@@ -113,9 +117,9 @@ impl<'a> Accessor<'a> {
         open().map_err(|e| e.about(format_args!("accessor {index}")))
     }
 
-    /// Takes its elements from tightly packed bytes that a decoder has made.
+    /// Replaces the accessor's data with tightly packed bytes from the Draco decoder.
     #[cfg(feature = "draco")]
-    pub fn over(self, bytes: &'a [u8]) -> Self {
+    pub fn with_data(self, bytes: &'a [u8]) -> Self {
         let element = self.element_size();
         Self { count: bytes.len() / element, dense: Some((bytes, element)), sparse: None, ..self }
     }
@@ -124,12 +128,12 @@ impl<'a> Accessor<'a> {
         (self.component, self.components)
     }
 
-    /// The elements that are not zero, where the file lists only those.
-    pub fn only_places(&self) -> Option<&[[u32; 2]]> {
-        self.dense.is_none().then(|| self.sparse.as_ref().map_or(&[][..], |(places, _)| places))
+    /// The sparse indices of an accessor that has no buffer view, whose other elements are all zero.
+    pub fn sparse_only_entries(&self) -> Option<&[[u32; 2]]> {
+        self.dense.is_none().then(|| self.sparse.as_ref().map_or(&[][..], |(entries, _)| entries))
     }
 
-    /// Every number of every element, each of them finite.
+    /// Reads every component of every element, and checks that each is finite.
     pub fn all_finite(&self) -> Result<Vec<f32>> {
         let mut numbers: Vec<f32> = try_with_capacity(self.count * self.components)?;
         for index in 0..self.count {
@@ -147,23 +151,24 @@ impl<'a> Accessor<'a> {
         let index_size = ComponentType::of(sparse.object("indices"))?.size();
         let indices = packed(sparse.object("indices"), index_size)?;
         let values = packed(sparse.object("values"), self.element_size())?;
-        let mut known_places = document.sparse_places.borrow_mut();
-        if let Entry::Vacant(entry) = known_places.entry(self.index) {
+        let mut cache = document.sparse_entries.borrow_mut();
+        if let Entry::Vacant(entry) = cache.entry(self.index) {
             document.spend::<[u32; 2]>(count)?;
-            let place = |(value, index): (usize, &[u8])| {
+            let position = |(value, index): (usize, &[u8])| {
                 let (index, count) = (unsigned(index), self.count);
                 ensure!(
                     (index as usize) < count,
                     Content,
-                    "sparse index {index} is past its {count} elements"
+                    "sparse index {index} is out of range for {count} elements"
                 );
                 Ok([index, value as u32])
             };
-            let mut places = try_collect(indices.chunks_exact(index_size).enumerate().map(place))?;
-            places.sort_unstable();
-            entry.insert(Rc::new(places));
+            let mut entries =
+                try_collect(indices.chunks_exact(index_size).enumerate().map(position))?;
+            entries.sort_unstable();
+            entry.insert(Rc::new(entries));
         }
-        self.sparse = Some((known_places[&self.index].clone(), values));
+        self.sparse = Some((cache[&self.index].clone(), values));
         Ok(())
     }
 
@@ -180,15 +185,16 @@ impl<'a> Accessor<'a> {
         let (accessor, count) = (self.index, self.count);
         ensure!(index < count, Content, "accessor {accessor} has no element {index}, only {count}");
         let dense = || self.dense.map(|(bytes, stride)| &bytes[index * stride..]);
-        let replaced = self.sparse.as_ref().and_then(|(places, values)| {
-            let place = places.binary_search_by_key(&(index as u32), |place| place[0]).ok()?;
-            Some(&values[places[place][1] as usize * self.element_size()..])
+        let replaced = self.sparse.as_ref().and_then(|(entries, values)| {
+            let position =
+                entries.binary_search_by_key(&(index as u32), |position| position[0]).ok()?;
+            Some(&values[entries[position][1] as usize * self.element_size()..])
         });
         let bytes = replaced.or_else(dense).unwrap_or_default();
         Ok(bytes.chunks_exact(self.component.size()).take(self.components))
     }
 
-    /// An element as numbers. Components that the accessor lacks are 1.
+    /// Reads an element as floats. Components that the accessor lacks are 1.
     pub fn floats<const N: usize>(&self, index: usize) -> Result<[f32; N]> {
         let mut values = std::array::from_fn(|i| if i < self.components { 0.0 } else { 1.0 });
         for (value, bytes) in values.iter_mut().zip(self.element(index)?) {
@@ -206,7 +212,8 @@ impl<'a> Accessor<'a> {
         Ok(values)
     }
 
-    /// Like [`floats`](Self::floats), where NaN or infinity would spoil more than one element.
+    /// Like [`floats`](Self::floats), but rejects NaN and infinity, for data in which they would affect other
+    /// elements.
     pub fn finite<const N: usize>(&self, index: usize) -> Result<[f32; N]> {
         let values = self.floats::<N>(index)?;
         ensure!(
@@ -223,7 +230,7 @@ impl<'a> Accessor<'a> {
         ensure!(
             matches!(self.component, U8 | U16 | U32),
             Content,
-            "accessor {} holds {:?}, not unsigned integers",
+            "accessor {} contains {:?}, not unsigned integers",
             self.index,
             self.component
         );
@@ -242,7 +249,7 @@ fn span(view: &[u8], offset: usize, count: usize, stride: usize, element: usize)
     let range = offset..offset.saturating_add(length);
     match view.get(range.clone()) {
         Some(bytes) => Ok(bytes),
-        None => bail!(Content, "it takes bytes {range:?} of a buffer view of {}", view.len()),
+        None => bail!(Content, "it needs bytes {range:?} of a buffer view of {}", view.len()),
     }
 }
 

@@ -9,7 +9,7 @@ use super::fields::Fields;
 use crate::error::Result;
 use crate::model::{ChannelData, ChannelTarget, ClipData, Interpolation};
 
-/// The lists that have been read, by accessor. Many channels may share one.
+/// The keyframe arrays read so far, by accessor. Many channels may share one.
 pub(super) type Keys = HashMap<usize, Arc<[f32]>>;
 
 pub(super) fn read(
@@ -25,7 +25,7 @@ pub(super) fn read(
     Ok(ClipData { name: source.name()?, channels, extras: source.extras() })
 }
 
-/// `None` for a channel whose target is some extension's.
+/// Returns `None` for a channel whose target is defined by an extension.
 fn read_channel(
     document: &Document<'_>,
     keys: &mut Keys,
@@ -47,7 +47,7 @@ fn read_channel(
         Ok(match keys.entry(index) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(place) => {
-                // They are there as read, and again as a clip keeps them.
+                // The keys are in memory twice: as read, and in the clip's own layout.
                 let count = accessor.count() * (kind.components() + 4);
                 document.spend::<f32>(count)?;
                 place.insert(accessor.all_finite()?.into()).clone()

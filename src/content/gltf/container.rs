@@ -1,4 +1,4 @@
-//! From a `.gltf` or `.glb` file's bytes to its parsed JSON and its binary chunk.
+//! Splits a `.gltf` or `.glb` file into its parsed JSON and its binary chunk.
 
 use serde_json::Value;
 
@@ -38,11 +38,11 @@ const EXTENSIONS: [&str; 19] = [
     "KHR_mesh_quantization",
     "KHR_node_visibility",
     "KHR_texture_transform",
-    // It holds only credits and the like.
+    // This extension contains only metadata.
     "KHR_xmp_json_ld",
 ];
 
-/// Refuses an extension that cannot be read, and says why.
+/// Returns an error, with the reason, for an extension that this build does not support.
 pub(super) fn require(extension: &str) -> Result<()> {
     match OPT_IN.iter().find(|row| row.0 == extension) {
         Some((_, feature, false)) => {
@@ -88,8 +88,8 @@ pub(super) fn split(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 }
 
 pub(super) fn parse_json(text: &[u8]) -> Result<Value> {
-    // Parsed JSON can be a hundred times its text: an object or list takes a first allocation, and
-    // each further member a slot. An embedded buffer is one string, which costs only its length.
+    // Parsed JSON can take a hundred times the memory of its text: each object or array makes an allocation, and
+    // each member takes a slot. An embedded buffer is one string, which costs only its length.
     let cost = |byte: &u8| match byte {
         b'{' => 640,
         b'[' => 128,
@@ -133,15 +133,19 @@ fn check_version_and_extensions(root: &Value) -> Result<()> {
         reasons.collect::<Vec<_>>().join(", and ")
     };
     let (required, used) = (lacking("extensionsRequired"), lacking("extensionsUsed"));
-    ensure!(required.is_empty(), Unsupported, "the model requires what cannot be read: {required}");
+    ensure!(
+        required.is_empty(),
+        Unsupported,
+        "the model requires unavailable extensions: {required}"
+    );
     if !used.is_empty() {
-        log::warn!("some of the model is left out: {used}");
+        log::warn!("optional extensions of the model are ignored: {used}");
     }
     Ok(())
 }
 
-/// Turns each `extras` into its text as it stands, and elsewhere `3.0` or `3e2` into the integer that
-/// glTF allows them for.
+/// Replaces each `extras` with its JSON text. Elsewhere, converts numbers such as `3.0` or `3e2` to integers, since
+/// glTF allows those spellings.
 fn simplify(value: &mut Value) {
     match value {
         Value::Object(members) => {

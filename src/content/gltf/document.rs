@@ -1,4 +1,4 @@
-//! A parsed glTF file, its buffers, and the memory that loading it may still spend.
+//! A parsed glTF file, its buffers, and the memory budget for loading it.
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell, RefCell};
@@ -12,23 +12,23 @@ use crate::error::{Error, Result, bail, ensure, error};
 use crate::fallible::try_to_vec;
 use crate::file;
 
-/// The most data that a model may unpack to: buffers, vertices, keys and texels together.
-/// Its parsed JSON has the same limit again.
+/// The most memory that a model may decode to: buffers, vertices, keyframes and texels together. The same limit
+/// applies separately to its parsed JSON.
 const MAX_UNPACKED_BYTES: usize = 4 << 30;
 
-/// For each element that a sparse accessor replaces, in order, its number and that of its value.
-pub(super) type SparsePlaces = Rc<Vec<[u32; 2]>>;
+/// A sparse accessor's entries as `[element index, value index]`, sorted.
+pub(super) type SparseEntries = Rc<Vec<[u32; 2]>>;
 
 pub(super) struct Document<'a> {
     json: serde_json::Value,
     files: Files,
-    /// `None` for one that only stands for what meshopt unpacks.
+    /// `None` for a meshopt fallback buffer, which has no data.
     buffers: Vec<Option<Cow<'a, [u8]>>>,
-    /// By buffer view, once it has been needed.
+    /// Each meshopt buffer view, decompressed on first use.
     unpacked: Vec<OnceCell<Result<Vec<u8>>>>,
     spent_bytes: Cell<usize>,
-    /// By accessor. Many primitives may share one, so each is read once.
-    pub sparse_places: RefCell<HashMap<usize, SparsePlaces>>,
+    /// The sparse entries by accessor. Many primitives may share an accessor, so each is read once.
+    pub sparse_entries: RefCell<HashMap<usize, SparseEntries>>,
 }
 
 impl<'a> Document<'a> {
@@ -39,8 +39,8 @@ impl<'a> Document<'a> {
         let count = |list: &str| Fields::new(&json).list(list).map(Iterator::count);
         let (unpacked, buffer_count) =
             (vec![OnceCell::new(); count("bufferViews")?], count("buffers")?);
-        let (buffers, spent_bytes, sparse_places) = Default::default();
-        let mut document = Self { json, files, buffers, unpacked, spent_bytes, sparse_places };
+        let (buffers, spent_bytes, sparse_entries) = Default::default();
+        let mut document = Self { json, files, buffers, unpacked, spent_bytes, sparse_entries };
         for index in 0..buffer_count {
             let buffer = document.load_buffer(index, &mut blob);
             document.buffers.push(buffer.map_err(|e| e.about(format_args!("buffer {index}")))?);
@@ -59,8 +59,8 @@ impl<'a> Document<'a> {
             Some((_, meshopt)) => meshopt.flag("fallback", false)?,
             None => false,
         };
-        // Marking a fallback is optional, so one with no data of its own is known by its views.
-        let has_no_data = uri.is_none() && (is_fallback || blob.is_none() && self.is_packed());
+        // The `fallback` flag is optional, so in a meshopt model a buffer with no data also counts as a fallback.
+        let has_no_data = uri.is_none() && (is_fallback || blob.is_none() && self.uses_meshopt());
         if has_no_data || is_fallback && cfg!(feature = "meshopt") {
             return Ok(None);
         }
@@ -81,7 +81,7 @@ impl<'a> Document<'a> {
     }
 
     /// Whether the model says that it uses meshopt.
-    fn is_packed(&self) -> bool {
+    fn uses_meshopt(&self) -> bool {
         MESHOPT.iter().any(|name| self.uses(name))
     }
 
@@ -104,7 +104,7 @@ impl<'a> Document<'a> {
         Ok(bytes)
     }
 
-    /// Accounts for `count` values, before they are allocated.
+    /// Charges `count` values of `T` to the memory budget. Call it before allocating them.
     pub fn spend<T>(&self, count: usize) -> Result<()> {
         let spent = self.spent_bytes.get().saturating_add(count.saturating_mul(size_of::<T>()));
         check_unpacked(spent)?;
@@ -112,16 +112,17 @@ impl<'a> Document<'a> {
         Ok(())
     }
 
-    /// How much may still be spent.
+    /// The bytes left in the memory budget.
     #[cfg(feature = "draco")]
-    pub fn allowance(&self) -> usize {
+    pub fn remaining_budget(&self) -> usize {
         MAX_UNPACKED_BYTES - self.spent_bytes.get()
     }
 
-    /// Of all buffers. meshopt can pack an index into a third of a byte, so its output counts too.
+    /// The total size of the buffers. meshopt can compress an index to a third of a byte, so its buffers count four
+    /// times.
     pub fn buffer_bytes(&self) -> usize {
         let stored: usize = self.buffers.iter().flatten().map(|buffer| buffer.len()).sum();
-        stored * if self.is_packed() { 4 } else { 1 }
+        stored * if self.uses_meshopt() { 4 } else { 1 }
     }
 
     /// A buffer view's bytes and stride.
@@ -143,13 +144,13 @@ impl<'a> Document<'a> {
         read().map_err(|e: Error| e.about(format_args!("buffer view {index}")))
     }
 
-    /// [`require`] has refused already.
+    /// Unreachable in practice: [`require`] has already returned an error.
     #[cfg(not(feature = "meshopt"))]
     fn unpack(&self, _: Fields<'_>, _: usize) -> Result<Vec<u8>> {
         require(MESHOPT[0]).map(|()| Vec::new())
     }
 
-    /// Bytes of a buffer as the file has them.
+    /// A range of a buffer's stored bytes, without decompression.
     pub fn stored(&self, buffer: usize, start: usize, length: usize) -> Result<&[u8]> {
         let count = self.buffers.len();
         let bytes = match self.buffers.get(buffer) {
@@ -159,7 +160,7 @@ impl<'a> Document<'a> {
         };
         let (range, whole) = (start..start.saturating_add(length), bytes.len());
         (bytes.get(range.clone()))
-            .ok_or_else(|| error!(Content, "it takes bytes {range:?} of a buffer of {whole}"))
+            .ok_or_else(|| error!(Content, "it needs bytes {range:?} of a buffer of {whole}"))
     }
 
     /// An image's file, still encoded.

@@ -1,4 +1,4 @@
-//! Primitives that Draco has packed.
+//! Decodes Draco-compressed primitives.
 
 use draco_core::{
     DataType, DecodeLimits, DecoderBuffer, Mesh, MeshDecoder, PointAttribute, PointIndex,
@@ -7,32 +7,32 @@ use draco_core::{
 use super::accessor::{Accessor, ComponentType, Type};
 use super::document::Document;
 use super::fields::Fields;
-use super::mesh::Unpacked;
+use super::mesh::DracoPrimitive;
 use crate::error::{Result, bail, ensure, error};
 use crate::fallible::try_with_capacity;
 
-/// More than the decoder takes for a corner, with all its attributes.
-const WORKING_BYTES_PER_CORNER: usize = 64;
+/// An upper bound on the decoder's working memory for each index, with all attributes.
+const WORKING_BYTES_PER_INDEX: usize = 64;
 
 pub(super) fn unpack(
     document: &Document<'_>,
     source: Fields<'_>,
     packed: Fields<'_>,
-) -> Result<Unpacked> {
+) -> Result<DracoPrimitive> {
     let count = |index: usize| document.accessor(index)?.required_index("count");
     let attributes = source.object("attributes").named_indices()?;
     let vertices =
         attributes.iter().map(|&(_, index)| count(index)).collect::<Result<Vec<usize>>>()?;
     let vertices = vertices.into_iter().max().unwrap_or(0);
-    // Encoders split and join vertices without telling the accessors, so those only set the scale.
-    // A strip has a face for each index.
+    // Encoders split and merge vertices without updating the accessors, so the counts are only estimates. A strip
+    // has one face for each index.
     let faces = source.index("indices")?.map_or(Ok(vertices.saturating_mul(2)), count)?;
-    let corners = faces.max(vertices);
-    document.spend::<[u8; WORKING_BYTES_PER_CORNER]>(corners)?;
+    let max_points = faces.max(vertices);
+    document.spend::<[u8; WORKING_BYTES_PER_INDEX]>(max_points)?;
     let limits = DecodeLimits::default()
         .with_max_faces(faces as u64)
-        .with_max_points(corners as u64)
-        .with_max_decoded_bytes(document.allowance().min(corners * 1024) as u64);
+        .with_max_points(max_points as u64)
+        .with_max_decoded_bytes(document.remaining_budget().min(max_points * 1024) as u64);
 
     let bytes = document.view(packed.required_index("bufferView")?)?.0;
     let mut mesh = Mesh::new();
@@ -40,12 +40,12 @@ pub(super) fn unpack(
         .map_err(|e| error!(Content, "its Draco data is truncated or damaged: {e}").caused_by(e))?;
 
     let indices = mesh.faces().iter().flatten().map(|point| point.0).collect();
-    let mut unpacked = Unpacked { indices, attributes: Vec::new() };
+    let mut unpacked = DracoPrimitive { indices, attributes: Vec::new() };
     for (name, index) in attributes {
         let Some(id) = packed.object("attributes").index(name)? else { continue };
         let Some(attribute) = u32::try_from(id).ok().and_then(|id| mesh.attribute_by_unique_id(id))
         else {
-            bail!(Content, "its Draco data has no attribute {id}, which is to be {name}");
+            bail!(Content, "its Draco data has no attribute {id}, which {name} refers to");
         };
         let accessor =
             Accessor::open(document, index, &[Type::Scalar, Type::Vec2, Type::Vec3, Type::Vec4]);
@@ -56,8 +56,8 @@ pub(super) fn unpack(
     Ok(unpacked)
 }
 
-/// The attribute's numbers, stored as its accessor says. That alone decides whether they are
-/// normalized.
+/// Converts an attribute to its accessor's component type. Only the accessor decides whether the values are
+/// normalised.
 fn convert(
     document: &Document<'_>,
     attribute: &PointAttribute,
@@ -72,10 +72,14 @@ fn convert(
         DataType::Uint16 => (2, |bytes| u32::from_le_bytes(bytes).into()),
         DataType::Uint32 => (4, |bytes| u32::from_le_bytes(bytes).into()),
         DataType::Float32 => (4, |bytes| f32::from_le_bytes(bytes).into()),
-        other => bail!(Content, "Draco holds it as {other:?}, which glTF does not have"),
+        other => bail!(Content, "its Draco type is {other:?}, which glTF does not allow"),
     };
     let held = usize::from(attribute.num_components());
-    ensure!(held >= components, Content, "Draco holds {held} of its {components} components");
+    ensure!(
+        held >= components,
+        Content,
+        "its Draco data has {held} of its {components} components"
+    );
     let (data, stride) = (attribute.buffer().data(), attribute.byte_stride() as usize);
     document.spend::<u8>(points * components * component.size())?;
     let mut bytes: Vec<u8> = try_with_capacity(points * components * component.size())?;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::container::EXTRAS;
 use crate::error::{Result, error};
 
-/// An object. One that is missing has no members, so that each takes its default.
+/// A JSON object. A missing object has no members, so that each takes its default.
 #[derive(Clone, Copy)]
 pub(super) struct Fields<'a>(&'a Value);
 
@@ -36,7 +36,7 @@ impl<'a> Fields<'a> {
         self.0.as_object().into_iter().flatten().map(|(key, _)| key.as_str())
     }
 
-    /// Each member's name and the index that it is.
+    /// Each member's name, and its value as an index.
     pub fn named_indices(self) -> Result<Vec<(&'a str, usize)>> {
         self.keys().map(|key| Ok((key, self.required_index(key)?))).collect()
     }
@@ -62,7 +62,7 @@ impl<'a> Fields<'a> {
         Ok(self.get(key, "a list of objects", read)?.into_iter().flatten().map(Self))
     }
 
-    /// Follows an index into one of its lists.
+    /// Returns the item at `index` in the array `list`.
     pub fn item(self, list: &str, index: usize, kind: &str) -> Result<Self> {
         let items: &[Value] = self.0[list].as_array().map_or(&[], Vec::as_slice);
         let missing =
@@ -70,12 +70,12 @@ impl<'a> Fields<'a> {
         items.get(index).map(Self).ok_or_else(missing)
     }
 
-    /// Whether a list of strings has this one.
+    /// Whether the string array `key` contains `name`.
     pub fn names(self, key: &str, name: &str) -> bool {
         self.0[key].as_array().is_some_and(|list| list.iter().any(|item| item == name))
     }
 
-    /// One of glTF's enumerations, by the number or the string that stands for it.
+    /// Reads a glTF enum, which is stored as a number or a string.
     pub fn choice<K, T: Copy>(self, key: &str, choices: &[(K, T)]) -> Result<Option<T>>
     where
         Value: PartialEq<K>,
@@ -97,7 +97,7 @@ impl<'a> Fields<'a> {
     }
 
     pub fn index(self, key: &str) -> Result<Option<usize>> {
-        self.get(key, "a whole number of 0 or more", whole)
+        self.get(key, "a non-negative integer", whole)
     }
 
     pub fn required_index(self, key: &str) -> Result<usize> {

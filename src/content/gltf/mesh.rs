@@ -35,9 +35,9 @@ const MODES: [(u32, Mode); 7] = [
     (6, Mode::TriangleFan),
 ];
 
-/// What Draco has made of a primitive.
+/// A primitive that Draco has decoded.
 #[cfg_attr(not(feature = "draco"), expect(dead_code))]
-pub(super) struct Unpacked {
+pub(super) struct DracoPrimitive {
     /// A list of counter-clockwise triangles.
     pub indices: Vec<u32>,
     pub attributes: Vec<(String, Vec<u8>)>,
@@ -56,7 +56,7 @@ pub(super) fn read(
         });
         primitives.push(primitive.map_err(|e| e.about(format_args!("primitive {number}")))?);
     }
-    // Exporters agree on this place for the names, though glTF has none.
+    // glTF has no field for morph target names, so exporters put them in `extras.targetNames`.
     let extras = source.extras();
     let parsed: Option<serde_json::Value> = extras.as_ref().and_then(|text| text.parse().ok());
     let names = parsed.iter().filter_map(|extras| extras["targetNames"].as_array()).flatten();
@@ -69,7 +69,7 @@ pub(super) fn read(
     })
 }
 
-fn unpack(document: &Document<'_>, fields: Fields<'_>) -> Result<Option<Unpacked>> {
+fn unpack(document: &Document<'_>, fields: Fields<'_>) -> Result<Option<DracoPrimitive>> {
     if !fields.extension(DRACO).exists() {
         return Ok(None);
     }
@@ -92,7 +92,7 @@ fn unpack(document: &Document<'_>, fields: Fields<'_>) -> Result<Option<Unpacked
 struct Reader<'a> {
     document: &'a Document<'a>,
     fields: Fields<'a>,
-    unpacked: Option<Unpacked>,
+    unpacked: Option<DracoPrimitive>,
 }
 
 /// The joints and the weights of each vertex.
@@ -128,13 +128,13 @@ impl Reader<'_> {
             own.flat_map(|m| m.used_maps()).map(|(_, map)| map.uv_set).collect();
         primitive.uvs = self.uvs(used, &needed)?;
         match self.influences(used) {
-            Err(error) if !is_skinned => log::warn!("{error}; no skin needs it, so it is left out"),
+            Err(error) if !is_skinned => log::warn!("{error}; no skin uses it, so it is ignored"),
             influences => (primitive.joints, primitive.weights) = influences?,
         }
         primitive.morph_targets = self.morph_targets(used, positions.count(), &needed)?;
 
         if primitive.is_incomplete(tangent_set) {
-            // At worst, every corner becomes a vertex.
+            // At worst, every index gets its own vertex.
             let deltas: usize = primitive.morph_targets.iter().map(Vec::len).sum();
             self.document.spend::<ModelVertex>(primitive.indices.len())?;
             self.document
@@ -151,12 +151,12 @@ impl Reader<'_> {
         if let Some((_, bytes)) =
             self.unpacked.iter().flat_map(|u| &u.attributes).find(|a| a.0 == name)
         {
-            return Ok(Some(accessor.over(bytes)));
+            return Ok(Some(accessor.with_data(bytes)));
         }
         Ok(Some(accessor))
     }
 
-    /// It is empty if the primitive has no such attribute.
+    /// Reads an attribute for the `used` vertices. The result is empty if the primitive lacks the attribute.
     fn list<'a, T: From<[f32; N]>, const N: usize>(
         &'a self,
         name: &str,
@@ -178,14 +178,14 @@ impl Reader<'_> {
                 ensure!(
                     set < MAX_UV_SETS,
                     OutOfRange,
-                    "{name} is past the limit of {MAX_UV_SETS} sets"
+                    "{name} is over the limit of {MAX_UV_SETS} UV sets"
                 );
                 self.document.spend::<Vec2>(used.len())?;
                 self.list(name, &[Type::Vec2], used, Accessor::floats::<2>)
             };
             match read() {
                 Err(error) if !needed.contains(&set) => {
-                    log::warn!("{error}; no map needs it, so it is left out")
+                    log::warn!("{error}; no material uses it, so it is ignored")
                 }
                 uvs => {
                     let uvs = uvs?;
@@ -197,7 +197,7 @@ impl Reader<'_> {
         Ok(sets)
     }
 
-    /// The shapes as a plain list.
+    /// Returns the indices as a point, line or triangle list, expanding strips, loops and fans.
     fn indices(&self, vertex_count: usize) -> Result<(PrimitiveType, Vec<u32>)> {
         let stored = self.fields.index("indices")?.filter(|_| self.unpacked.is_none());
         let accessor =
@@ -209,7 +209,7 @@ impl Reader<'_> {
                 accessor.as_ref().map_or(vertex_count, Accessor::count),
             ),
         };
-        let (corners, shapes) = match mode {
+        let (arity, shapes) = match mode {
             Mode::Points => (1, count),
             Mode::Lines => (2, count / 2),
             Mode::LineLoop if count > 1 => (2, count),
@@ -217,16 +217,16 @@ impl Reader<'_> {
             Mode::Triangles => (3, count / 3),
             Mode::TriangleStrip | Mode::TriangleFan => (3, count.saturating_sub(2)),
         };
-        self.document.spend::<[u32; 2]>(shapes * corners)?;
+        self.document.spend::<[u32; 2]>(shapes * arity)?;
         let index = |listed: usize| {
             // glTF's front faces are counter-clockwise, and XNA's clockwise.
-            let (shape, corner) = (listed / corners, listed % corners);
-            let corner = if corners == 3 { [0, 2, 1][corner] } else { corner };
+            let (shape, vertex) = (listed / arity, listed % arity);
+            let vertex = if arity == 3 { [0, 2, 1][vertex] } else { vertex };
             let at = match mode {
-                Mode::Points | Mode::Lines | Mode::Triangles => shape * corners + corner,
-                Mode::LineStrip | Mode::LineLoop => (shape + corner) % count,
-                Mode::TriangleStrip => shape + [0, 1 + shape % 2, 2 - shape % 2][corner],
-                Mode::TriangleFan => [shape + 1, shape + 2, 0][corner],
+                Mode::Points | Mode::Lines | Mode::Triangles => shape * arity + vertex,
+                Mode::LineStrip | Mode::LineLoop => (shape + vertex) % count,
+                Mode::TriangleStrip => shape + [0, 1 + shape % 2, 2 - shape % 2][vertex],
+                Mode::TriangleFan => [shape + 1, shape + 2, 0][vertex],
             };
             let index = match (&self.unpacked, &accessor) {
                 (Some(unpacked), _) => unpacked.indices[at],
@@ -234,15 +234,15 @@ impl Reader<'_> {
                 (None, None) => at as u32,
             };
             let fits = (index as usize) < vertex_count;
-            ensure!(fits, Content, "index {index} is past its {vertex_count} vertices");
+            ensure!(fits, Content, "index {index} is out of range for {vertex_count} vertices");
             Ok(index)
         };
         let kinds =
             [PrimitiveType::PointList, PrimitiveType::LineList, PrimitiveType::TriangleList];
-        Ok((kinds[corners - 1], try_collect((0..shapes * corners).map(index))?))
+        Ok((kinds[arity - 1], try_collect((0..shapes * arity).map(index))?))
     }
 
-    /// Each vertex's joints and weights: as the file has them, or the strongest of more than eight.
+    /// Reads each vertex's joints and weights. Of more than eight, the strongest eight are kept.
     fn influences(&self, used: &[u32]) -> Result<Influences> {
         let (mut all_joints, mut all_weights): Influences = Default::default();
         for set in 0.. {
@@ -267,7 +267,7 @@ impl Reader<'_> {
                     let slot = if set < 2 { set * 4 + number } else { weakest().unwrap_or(0) };
                     if weight > kept_weights[slot] {
                         let past =
-                            |_| error!(Content, "joint {joint} is past the limit of {}", u16::MAX);
+                            |_| error!(Content, "joint {joint} is over the limit of {}", u16::MAX);
                         (kept[slot], kept_weights[slot]) =
                             (joint.try_into().map_err(past)?, weight);
                     }
@@ -277,7 +277,7 @@ impl Reader<'_> {
         Ok((all_joints, all_weights))
     }
 
-    /// `needed` has the UV sets that its maps use.
+    /// Reads the morph targets. `needed` lists the UV sets that the primitive's materials use.
     fn morph_targets(
         &self,
         used: &[u32],
@@ -318,14 +318,14 @@ impl Reader<'_> {
             let counts = lists
                 .iter()
                 .flatten()
-                .map(|list| list.only_places().map_or(used.len(), <[_]>::len));
+                .map(|list| list.sparse_only_entries().map_or(used.len(), <[_]>::len));
             self.document.spend::<MorphDelta>(counts.sum::<usize>().min(used.len()))?;
             Ok(lists)
         };
         let name = |number: usize| {
             move |e: crate::error::Error| e.about(format_args!("morph target {number}"))
         };
-        // All are counted before any is read.
+        // All targets are charged to the memory budget before any is read.
         let targets = self.fields.list("targets")?.enumerate();
         let targets =
             targets.map(|(i, target)| open(target).map_err(name(i))).collect::<Result<Vec<_>>>()?;
@@ -343,7 +343,7 @@ type Target<'a> = [Option<Accessor<'a>>; 6];
 /// The vertices that a target changes.
 fn deltas(target: &Target<'_>, used: &[u32]) -> Result<Vec<MorphDelta>> {
     let sparse: Option<Vec<&[[u32; 2]]>> =
-        target.iter().flatten().map(Accessor::only_places).collect();
+        target.iter().flatten().map(Accessor::sparse_only_entries).collect();
     let candidates: Vec<u32> = match sparse {
         None => (0..used.len() as u32).collect(),
         Some(lists) => {
@@ -387,10 +387,10 @@ fn gather<T>(used: &[u32], read: impl Fn(usize) -> Result<T>) -> Result<Vec<T>> 
     try_collect(used.iter().map(|&index| read(index as usize)))
 }
 
-/// Numbers the vertices that are used, in their order, and returns their old numbers.
+/// Compacts `indices` to number only the used vertices, in order, and returns those vertices' original indices.
 fn renumber(indices: &mut [u32], vertex_count: usize) -> Result<Vec<u32>> {
     let mut used: Vec<u32> = try_with_capacity(indices.len())?;
-    // A table of all the vertices is quickest, unless it is far longer than the indices.
+    // A remap table is fastest, unless there are far more vertices than indices.
     if vertex_count > 16 * indices.len() {
         used.extend_from_slice(indices);
         used.sort_unstable();

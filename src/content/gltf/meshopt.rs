@@ -1,4 +1,4 @@
-//! Buffer views that meshoptimizer has packed.
+//! Decodes buffer views that meshoptimizer has compressed.
 
 use meshoptimizer_rs::{Error as Failure, Limits, Workspace, codec};
 
@@ -11,7 +11,7 @@ type Decoder = fn(&mut [u8], usize, usize, &[u8], &mut Workspace) -> Result<(), 
 type Filter = fn(&mut [u8], usize, usize, &mut Workspace) -> Result<(), Failure>;
 
 impl Document<'_> {
-    /// The bytes of a view that is `length` long.
+    /// Decompresses a buffer view of `length` bytes.
     pub(super) fn unpack(&self, packed: Fields<'_>, length: usize) -> Result<Vec<u8>> {
         let number = |key: &str| packed.required_index(key);
         let start = packed.index("byteOffset")?.unwrap_or(0);
@@ -20,7 +20,7 @@ impl Document<'_> {
         ensure!(
             count.checked_mul(stride) == Some(length),
             Content,
-            "meshopt gives it {count} elements of {stride} bytes, but it has {length}"
+            "meshopt declares {count} elements of {stride} bytes, but it has {length}"
         );
         let decode: Decoder = match packed.text("mode")?.unwrap_or_default() {
             "ATTRIBUTES" => codec::decode_vertex_buffer_into,

@@ -1,7 +1,7 @@
 //! glTF files to [`ModelData`].
 //!
-//! `container`, `document`, `uri` and `accessor` get at a file's JSON and numbers, with `draco` and
-//! `meshopt` to unpack them. `read` turns those into data, with a module for each kind of item.
+//! `container`, `document`, `uri` and `accessor` read a file's JSON and binary data, which `draco` and `meshopt`
+//! decompress. `read` converts them to `ModelData`, with a module for each kind of object.
 
 mod accessor;
 mod animation;
@@ -29,7 +29,7 @@ use crate::graphics::GraphicsDevice;
 use crate::model::handle::Model;
 use crate::model::{ModelData, SharedTextures, label};
 
-/// How a model is loaded.
+/// Options for loading a glTF model.
 ///
 /// Needs the feature `gltf`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,13 +39,14 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
-    /// A model may read only the files in and below its own folder.
+    /// The default options: a model may refer only to files in or below its own folder.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Lets the model's URIs reach every file in and below `folder` instead. For a model from
-    /// bytes, which has no folder, they also start there.
+    /// Allows the model's URIs to refer to any file in or below `folder`.
+    ///
+    /// A model loaded from bytes has no folder of its own, so its URIs are also relative to `folder`.
     pub fn with_root(mut self, folder: impl Into<PathBuf>) -> Self {
         self.root = Some(folder.into());
         self
@@ -63,16 +64,18 @@ impl ModelData {
         read_file(path.as_ref(), options, Self::decoded)
     }
 
-    /// Loads the contents of a `.gltf` or `.glb` file. All the slow work is done here: meshes are
-    /// unpacked, missing normals and tangents are made, and the scene's images are decoded.
+    /// Loads a `.gltf` or `.glb` file from memory.
     ///
-    /// Optional extensions that are not supported are left out, with a warning to `log`. A damaged
-    /// mesh, skin, material or image is an error only if the scene shows it.
+    /// All the slow work is done here: meshes are decompressed, missing normals and tangents are generated, and the
+    /// scene's images are decoded.
+    ///
+    /// Optional extensions that are not supported are ignored, with a warning to `log`. A damaged mesh, skin,
+    /// material or image is an error only if the scene uses it.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged, or a URI is missing or out
-    ///   of bounds; see [`ModelOptions::with_root`].
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged, or a URI's file is missing or outside the
+    ///   allowed folder; see [`ModelOptions::with_root`].
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it requires an extension that is not
     ///   supported or whose cargo feature is off, or a material uses over 2 UV sets.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if it unpacks to over 4 GiB, or an image,
@@ -81,7 +84,7 @@ impl ModelData {
         read_bytes(bytes, Files::new(None, options.root.clone()), Self::decoded)
     }
 
-    /// As [`from_bytes`](Self::from_bytes), with a resolver of the caller's.
+    /// As [`from_bytes`](Self::from_bytes), with the caller's file resolver.
     #[cfg(feature = "content")]
     pub(super) fn from_files(bytes: &[u8], files: Files) -> Result<Self> {
         read_bytes(bytes, files, Self::decoded)
@@ -112,7 +115,7 @@ impl Model {
         SharedTextures::new().load(device, path, options)
     }
 
-    /// Loads the contents of a `.gltf` or `.glb` file.
+    /// Loads a `.gltf` or `.glb` file from memory.
     ///
     /// # Errors
     ///
@@ -127,7 +130,8 @@ impl Model {
 }
 
 impl SharedTextures {
-    /// As [`Model::from_file`]. An image that an earlier model has is not even decoded.
+    /// Loads a model like [`Model::from_file`], reusing the textures of earlier models without decoding their
+    /// images again.
     ///
     /// # Errors
     ///
@@ -151,7 +155,7 @@ fn read_file<T>(
     file::load(path, |bytes| read_bytes(&bytes, files, finish))
 }
 
-/// `finish` gets data that has not been checked, and whose images are still encoded.
+/// `finish` receives unvalidated data whose images are still encoded.
 fn read_bytes<T>(
     bytes: &[u8],
     files: Files,

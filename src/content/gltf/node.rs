@@ -20,7 +20,7 @@ pub(super) fn node(document: &Document<'_>, source: Fields<'_>) -> Result<NodeDa
         translation: source.vector("translation", Vec3::ZERO)?,
         rotation: source
             .array("rotation")?
-            .map_or(Quat::IDENTITY, |turn| unit(Quat::from_array(turn))),
+            .map_or(Quat::IDENTITY, |xyzw| unit(Quat::from_array(xyzw))),
         scale: source.vector("scale", Vec3::ONE)?,
     };
     if let Some(matrix) = source.array("matrix")? {

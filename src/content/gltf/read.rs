@@ -1,4 +1,4 @@
-//! Puts a parsed file together as a model's data.
+//! Converts a parsed glTF file to `ModelData`.
 
 use std::collections::HashSet;
 
@@ -10,13 +10,13 @@ use super::{animation, material, mesh, node};
 use crate::error::{Error, Result, ensure};
 use crate::model::{MaterialData, MeshData, ModelData, SceneData, label};
 
-/// The corners that a model may have beyond four for each byte of its buffers.
-const MAX_SPARE_CORNERS: usize = 1 << 24;
+/// The number of indices that a model may have beyond its allowance for each byte of its buffers.
+const MAX_SPARE_INDICES: usize = 1 << 24;
 pub(super) const VARIANTS: &str = "KHR_materials_variants";
 
 pub(super) fn read(document: &Document<'_>) -> Result<ModelData> {
     let top = document.top();
-    check_corners(document)?;
+    check_index_count(document)?;
     let scene = |scene: Fields<'_>| {
         Ok(SceneData {
             name: scene.name()?,
@@ -78,24 +78,24 @@ fn materials(document: &Document<'_>) -> Result<Vec<MaterialData>> {
     document.top().list("materials")?.map(read).collect()
 }
 
-/// A small file can have every primitive name the same long list of indices. That is refused before
-/// the time is spent. Variants of a mesh do share theirs, so it allows for a few dozen. Draco can
-/// pack a corner into a fraction of a bit.
-fn check_corners(document: &Document<'_>) -> Result<()> {
-    // What is damaged counts for nothing here, and is refused when it is read.
-    let corners = |primitive: Fields<'_>| {
+/// Limits the total index count before any is read, since a small file can make every primitive refer to the same
+/// long index list. Variants of a mesh do share their indices, so the limit allows for a few dozen uses. Draco gets
+/// a higher limit, as it can compress an index to a fraction of a bit.
+fn check_index_count(document: &Document<'_>) -> Result<()> {
+    // An invalid primitive is not counted here; it is rejected when it is read.
+    let index_count = |primitive: Fields<'_>| {
         let positions = primitive.object("attributes").index("POSITION").ok()?;
         let accessor = document.accessor(primitive.index("indices").ok()?.or(positions)?).ok()?;
         accessor.index("count").ok()?
     };
     let primitives = document.top().list("meshes")?.filter_map(|mesh| mesh.list("primitives").ok());
-    let total = primitives.flatten().filter_map(corners).fold(0, usize::saturating_add);
+    let total = primitives.flatten().filter_map(index_count).fold(0, usize::saturating_add);
     let per_byte = if document.uses(DRACO) { 64 } else { 4 };
-    let limit = MAX_SPARE_CORNERS + per_byte * document.buffer_bytes();
+    let limit = MAX_SPARE_INDICES + per_byte * document.buffer_bytes();
     ensure!(
         total <= limit,
         OutOfRange,
-        "its primitives have {total} corners, over the limit of {limit} for buffers of this size"
+        "its primitives have {total} indices, over the limit of {limit} for buffers of this size"
     );
     Ok(())
 }

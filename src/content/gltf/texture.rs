@@ -12,7 +12,7 @@ use crate::error::{Error, Result, bail};
 use crate::graphics::{Color, MipChain, SamplerState, TextureAddressMode, TextureFilter};
 use crate::model::{Decode, ImageData, MaterialMap, identity_of, label};
 
-/// Reads each image's file when a material first names it.
+/// Reads each image's file when a material first refers to it.
 pub(super) struct Textures<'a> {
     document: &'a Document<'a>,
     images: HashMap<usize, Result<ImageData>>,
@@ -33,7 +33,7 @@ impl<'a> Textures<'a> {
         Ok(MaterialMap { sampler, mipmaps, ..MaterialMap::new(self.image_of(index, texture)?) })
     }
 
-    /// An extension's image is taken if it can be, and otherwise the plain one.
+    /// Returns the texture's KTX2 or WebP image if that can be loaded, and otherwise its fallback image.
     fn image_of(&mut self, texture: usize, fields: Fields<'_>) -> Result<ImageData> {
         let mut image = |name: &str| match fields.extension(name).index("source")? {
             Some(source) => require(name).and_then(|()| self.image(source)).map(Some),
@@ -48,7 +48,7 @@ impl<'a> Textures<'a> {
             (Ok(Some(image)), _) => Ok(image),
             (Ok(None), Some(source)) => self.image(source),
             (Err(error), Some(source)) => {
-                log::warn!("{error}; texture {texture} takes its plain image");
+                log::warn!("{error}; texture {texture} uses its fallback image");
                 self.image(source)
             }
             (Err(error), None) => Err(error),
@@ -90,9 +90,9 @@ impl Decode for File {
     }
 }
 
-/// The state, and whether it uses mipmaps.
+/// Converts a glTF sampler to a sampler state, and says whether it uses mipmaps.
 fn translate(sampler: Fields<'_>) -> Result<(SamplerState, bool)> {
-    // Whether it is linear within a level, and between levels if it uses them.
+    // For each filter: whether it is linear within a mip level, and, if it uses mipmaps, between levels.
     let filters: [(u32, (bool, Option<bool>)); 6] = [
         (9728, (false, None)),
         (9729, (true, None)),

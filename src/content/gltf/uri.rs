@@ -1,4 +1,4 @@
-//! What a model's URIs refer to, and how far they may reach.
+//! Resolves a model's URIs, and confines them to a root folder.
 
 use std::cell::OnceCell;
 use std::ffi::OsStr;
@@ -20,15 +20,18 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 
 type Find = dyn Fn(&OsStr) -> Result<Found>;
 
-/// Gives the file of each name in a model.
+/// Resolves each file name in a model.
 pub(in crate::content) struct Files(pub Box<Find>);
 
 impl Files {
-    /// Names start at `base` and stay in `root`. Either stands in for the other.
+    /// Names are relative to `base` and confined to `root`. Each defaults to the other.
     pub(super) fn new(base: Option<PathBuf>, root: Option<PathBuf>) -> Self {
         let open = move || -> Result<(PathBuf, Resolver)> {
             let Some(base) = base.as_deref().or(root.as_deref()) else {
-                bail!(Content, "a model from bytes reads no file without ModelOptions::with_root");
+                bail!(
+                    Content,
+                    "a model loaded from bytes cannot refer to files without ModelOptions::with_root"
+                );
             };
             let root: &Path = root.as_deref().unwrap_or(base);
             let advice = "; ModelOptions::with_root can allow a wider folder";

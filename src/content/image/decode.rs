@@ -21,16 +21,16 @@ use crate::file;
 use crate::graphics::{Color, MipChain, SurfaceFormat};
 
 const MAX_SIDE: u32 = 16384;
-/// The most that a decoder may allocate beside the pixels.
+/// The most that a decoder may allocate besides the pixels.
 const MAX_WORKING_BYTES: u64 = 1 << 30;
 
 const KTX2_SIGNATURE: &[u8] = b"\xABKTX 20\xBB";
 pub(in crate::content) const DDS_SIGNATURE: &[u8] = b"DDS ";
 const FORMATS: &str = "PNG, JPEG, WebP, BMP, TGA or GIF";
 
-/// An image whose header has been read, so that its size is known before memory is spent on it.
+/// An image whose header has been read, so that its size is known before its pixels are allocated.
 pub(in crate::content) enum Encoded<'a> {
-    Picture(Picture<'a>),
+    Raster(Raster<'a>),
     #[cfg(feature = "ktx2")]
     Ktx2(super::ktx2::Ktx2<'a>),
     #[cfg(feature = "content")]
@@ -54,13 +54,13 @@ impl<'a> Encoded<'a> {
             Unsupported,
             "a DDS image needs cna-llgl's cargo feature `content`"
         );
-        Picture::open(bytes).map(Self::Picture)
+        Raster::open(bytes).map(Self::Raster)
     }
 
     #[cfg(feature = "gltf")]
     pub fn size(&self) -> UVec2 {
         match self {
-            Self::Picture(picture) => picture.decoder.dimensions().into(),
+            Self::Raster(raster) => raster.decoder.dimensions().into(),
             #[cfg(feature = "ktx2")]
             Self::Ktx2(image) => image.size,
             #[cfg(feature = "content")]
@@ -68,18 +68,19 @@ impl<'a> Encoded<'a> {
         }
     }
 
-    /// The pixels in the order that they are stored, as glTF asks.
+    /// Decodes the pixels in stored order, ignoring orientation metadata, as glTF requires.
     #[cfg(feature = "gltf")]
     pub fn decode(self) -> Result<MipChain> {
         self.decode_by(false)
     }
 
-    /// The pixels as a viewer shows them: a camera stores them unturned, with a note.
+    /// Decodes the pixels and applies the Exif or KTX2 orientation.
     pub fn decode_upright(self) -> Result<MipChain> {
         self.decode_by(true)
     }
 
-    /// The same, for a texture that is to hold `alpha`. A premultiplied file stays as it is.
+    /// Decodes the image upright, and converts it to `alpha`. A file that is already premultiplied is left
+    /// unchanged.
     pub fn decode_for(self, alpha: TextureAlpha) -> Result<MipChain> {
         #[cfg(feature = "ktx2")]
         if let Self::Ktx2(image) = &self
@@ -96,9 +97,9 @@ impl<'a> Encoded<'a> {
     }
 
     fn decode_by(self, is_upright: bool) -> Result<MipChain> {
-        let decode = if is_upright { Picture::decode_upright } else { Picture::decode };
+        let decode = if is_upright { Raster::decode_upright } else { Raster::decode };
         match self {
-            Self::Picture(picture) => decode(picture).map(|image| MipChain {
+            Self::Raster(raster) => decode(raster).map(|image| MipChain {
                 format: SurfaceFormat::Color,
                 size: image.dimensions().into(),
                 levels: vec![image.into_raw()],
@@ -117,7 +118,7 @@ impl<'a> Encoded<'a> {
     }
 }
 
-/// An image file as DXT, if it loses next to nothing as that, and has no alpha but `alpha`.
+/// Transcodes an image file to DXT, if that is nearly lossless and needs no conversion to `alpha`.
 #[cfg_attr(not(feature = "ktx2"), expect(unused_variables))]
 pub(in crate::content) fn compressed(
     bytes: &[u8],
@@ -142,14 +143,14 @@ pub(in crate::content) fn check_size(format: &str, size: UVec2) -> Result<()> {
 }
 
 /// A file of one of the `image` crate's formats.
-pub(in crate::content) struct Picture<'a> {
+pub(in crate::content) struct Raster<'a> {
     decoder: Box<dyn ImageDecoder + 'a>,
     format: ImageFormat,
-    /// Whether the file says that it has no alpha, and yet has room for it.
+    /// Whether a TGA header declares no alpha bits, although its pixels may have an alpha channel.
     alpha_in_doubt: bool,
 }
 
-impl<'a> Picture<'a> {
+impl<'a> Raster<'a> {
     fn open(bytes: &'a [u8]) -> Result<Self> {
         file::check_content(bytes)?;
         // TGA alone has no signature.
@@ -166,7 +167,7 @@ impl<'a> Picture<'a> {
 
         let alpha_in_doubt = format == Tga && tga_alpha_bits(bytes) == Some(0);
         let decoder: Box<dyn ImageDecoder> = if format == Tga {
-            let decoder = TgaDecoder::new(Cursor::new(with_fitting_alpha_bits(bytes)?));
+            let decoder = TgaDecoder::new(Cursor::new(with_corrected_alpha_bits(bytes)?));
             Box::new(
                 decoder
                     .map_err(|e| error!(Content, "this is not a {FORMATS} image").caused_by(e))?,
@@ -186,7 +187,7 @@ impl<'a> Picture<'a> {
     fn decode(self) -> Result<RgbaImage> {
         let image = read_pixels(self.decoder, self.format)?;
         let mut image = image.into_rgba8();
-        // Some programs write real alpha there all the same, and others zeros.
+        // Some programs store real alpha there anyway, and others zeros.
         if self.alpha_in_doubt && image.pixels().all(|pixel| pixel[3] == 0) {
             image.pixels_mut().for_each(|pixel| pixel[3] = u8::MAX);
         }
@@ -201,7 +202,7 @@ impl<'a> Picture<'a> {
     }
 }
 
-/// As `DynamicImage::from_decoder`, which aborts where there is no memory for the size that a header declares.
+/// Like `DynamicImage::from_decoder`, but returns an error instead of aborting if the pixels cannot be allocated.
 fn read_pixels(decoder: impl ImageDecoder, format: ImageFormat) -> Result<DynamicImage> {
     fn read<P: Pixel<Subpixel: Pod>>(
         decoder: impl ImageDecoder,
@@ -247,29 +248,29 @@ fn tga_alpha_bits(file: &[u8]) -> Option<u8> {
     file.get(TGA_DESCRIPTOR).map(|descriptor| descriptor & 0xF)
 }
 
-/// Programs disagree on a TGA's count of alpha bits, and the decoder refuses a wrong one. So the size of a
-/// pixel decides it.
-fn with_fitting_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
+/// Corrects a TGA header's count of alpha bits from its pixel size. Programs disagree on the count, and the decoder
+/// rejects a wrong one.
+fn with_corrected_alpha_bits(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     let Some(&[_, _, kind, .., palette_bits, _, _, _, _, _, _, _, _, pixel_bits, descriptor]) =
         file.first_chunk::<18>()
     else {
         return Ok(file.into());
     };
-    // Bit 3 of the kind is compression. 1 has a palette, 2 colours, and 3 greys.
-    let fitting = match (kind & 7, palette_bits, pixel_bits) {
+    // Bit 3 of the image type means RLE. Type 1 is paletted, 2 true colour, and 3 greyscale.
+    let alpha_bits = match (kind & 7, palette_bits, pixel_bits) {
         (1, 32, _) | (2, _, 32) | (3, _, 16) => 8,
         _ => 0,
     };
-    if descriptor & 0xF == fitting {
+    if descriptor & 0xF == alpha_bits {
         return Ok(file.into());
     }
     let mut copy = try_to_vec(file)?;
-    copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | fitting;
+    copy[TGA_DESCRIPTOR] = descriptor & 0xF0 | alpha_bits;
     Ok(copy.into())
 }
 
-/// Whether the file is as long as its header says. Where a few bytes are missing, the decoder gives wrong
-/// pixels and no error.
+/// Whether the file is as long as its header says. Where a few bytes are missing, the decoder returns wrong pixels
+/// and no error.
 fn riff_is_whole(bytes: &[u8]) -> bool {
     let length = bytes.get(4..).and_then(<[u8]>::first_chunk).map(|word| u32::from_le_bytes(*word));
     length.is_some_and(|length| length as usize + 8 <= bytes.len())
@@ -279,7 +280,7 @@ fn riff_is_whole(bytes: &[u8]) -> bool {
 fn jpeg_is_whole(bytes: &[u8]) -> bool {
     const START_OF_SCAN: u8 = 0xDA;
     const END_OF_IMAGE: [u8; 2] = [0xFF, 0xD9];
-    // Segments are stepped over, because a thumbnail inside one has markers of its own.
+    // Segments are skipped whole, because an embedded thumbnail has markers of its own.
     let mut rest = &bytes[2..];
     loop {
         let skip = match *rest {

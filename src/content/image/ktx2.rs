@@ -1,4 +1,4 @@
-//! KTX2 files: Basis Universal, and plain 8-bit colours.
+//! KTX2 files: Basis Universal, and uncompressed 8-bit RGB and RGBA.
 
 use std::io::Read;
 
@@ -13,10 +13,10 @@ use crate::error::{Error, Result, bail, ensure, error};
 use crate::fallible::try_with_capacity;
 use crate::graphics::{MipChain, SurfaceFormat};
 
-/// A file whose header and index of levels are sound.
+/// A KTX2 file whose header and level index have been validated.
 pub(in crate::content) struct Ktx2<'a> {
     reader: Reader<&'a [u8]>,
-    /// The bytes of a plain texel; `None` for Basis.
+    /// The bytes per texel of an uncompressed image; `None` for Basis.
     channels: Option<usize>,
     layout: Layout,
     pub size: UVec2,
@@ -55,13 +55,13 @@ impl<'a> Ktx2<'a> {
             "the KTX2 image has {count} levels; its size allows {most}"
         );
         for (number, level) in image.reader.levels().enumerate() {
-            // No format here takes more than four bytes for a texel of whole blocks.
+            // No supported format takes more than 64 bytes for a 4×4 block.
             let most = u64::from(((image.level_size(number) + 3) / 4).element_product()) * 64;
             let length = level.uncompressed_byte_length;
             ensure!(
                 length <= most,
                 Content,
-                "level {number} of the KTX2 image claims {length} bytes, over {most}"
+                "level {number} of the KTX2 image declares {length} bytes, over the limit of {most}"
             );
         }
         Ok(image)
@@ -81,7 +81,7 @@ impl<'a> Ktx2<'a> {
         level: impl FnMut(usize) -> Result<Vec<u8>>,
     ) -> Result<MipChain> {
         let levels = (0..self.reader.levels().len()).map(level).collect::<Result<_>>()?;
-        // A count of 0 asks for mipmaps to be made.
+        // A level count of 0 asks for mipmaps to be generated.
         Ok(MipChain {
             format,
             size: self.size,
@@ -94,7 +94,7 @@ impl<'a> Ktx2<'a> {
         self.layout.is_premultiplied
     }
 
-    /// With its alpha as it is stored.
+    /// Decodes to RGBA, leaving the alpha mode as it is stored.
     pub fn colors(&self, is_upright: bool) -> Result<MipChain> {
         let mut image = match self.channels {
             Some(channels) => {
@@ -105,7 +105,7 @@ impl<'a> Ktx2<'a> {
         for (number, level) in image.levels.iter_mut().enumerate() {
             self.layout.swizzle(level.as_chunks_mut().0);
             if is_upright {
-                self.layout.turn_upright(level.as_chunks_mut().0, self.level_size(number));
+                self.layout.apply_orientation(level.as_chunks_mut().0, self.level_size(number));
             }
         }
         Ok(image)
@@ -119,7 +119,7 @@ impl<'a> Ktx2<'a> {
         Ok(image)
     }
 
-    /// ETC1S is no finer than DXT, so it loses next to nothing as that. UASTC would lose much.
+    /// Transcodes ETC1S to DXT where possible. That is nearly lossless, whereas UASTC would lose much quality.
     pub fn compressed(&self, alpha: TextureAlpha) -> Option<Result<MipChain>> {
         let count = self.reader.header().level_count as usize;
         let fits = (count == 1 || count == self.full_chain())
@@ -171,7 +171,7 @@ impl<'a> Ktx2<'a> {
             }
             Some(other) => bail!(
                 Unsupported,
-                "a KTX2 image packed with {other:?} is not supported; use Zstandard"
+                "a KTX2 image supercompressed with {other:?} is not supported; use Zstandard"
             ),
         }
         let count = bytes.len();

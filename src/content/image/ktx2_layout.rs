@@ -11,7 +11,7 @@ type Swizzle = [usize; 4];
 const SOURCES: &[u8; 6] = b"rgba01";
 const IDENTITY: Swizzle = [0, 1, 2, 3];
 
-// The Khronos Data Format's numbers for channels.
+// The Khronos Data Format's channel ids.
 const ETC1S_RRR: u8 = 3;
 const ETC1S_GGG: u8 = 4;
 const UASTC_RRRG: u8 = 5;
@@ -57,7 +57,7 @@ impl Layout {
         })
     }
 
-    /// Whether the texels are RGBA from the top left as they are stored.
+    /// Whether the stored texels are already RGBA, with the origin at the top left.
     pub fn is_plain(&self) -> bool {
         self.swizzle == IDENTITY && self.is_reversed == [false; 2]
     }
@@ -71,7 +71,7 @@ impl Layout {
         }
     }
 
-    pub fn turn_upright(&self, texels: &mut [[u8; 4]], size: UVec2) {
+    pub fn apply_orientation(&self, texels: &mut [[u8; 4]], size: UVec2) {
         let [runs_left, runs_up] = self.is_reversed;
         if runs_up {
             texels.reverse();

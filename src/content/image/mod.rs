@@ -19,21 +19,22 @@ use crate::graphics::{
     AlphaUse, Capability, Color, GraphicsDevice, MipChain, SurfaceFormat, Texture2D,
 };
 
-/// How a texture's colours relate to its alpha. An image file holds straight alpha, unless it says
-/// otherwise.
+/// Whether a texture has premultiplied or straight alpha.
+///
+/// Image files are assumed to have straight alpha unless they declare otherwise.
 ///
 /// Needs the feature `image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureAlpha {
-    /// Colours are multiplied by alpha, as the default blend state of sprites expects.
+    /// Colours are multiplied by alpha, as the default sprite blend state expects.
     #[default]
     Premultiplied,
-    /// Colours are as in the file.
+    /// Colours are not multiplied by alpha: they stay as they are in the file.
     Straight,
 }
 
-/// How an image becomes a texture.
+/// Options for loading an image as a texture.
 ///
 /// Needs the feature `image`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,24 +45,24 @@ pub struct ImageOptions {
 }
 
 impl ImageOptions {
-    /// Premultiplied, without mipmaps.
+    /// The default options: premultiplied alpha, and no mipmaps.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// What the texture is to hold.
+    /// Sets whether the texture gets premultiplied or straight alpha. The default is premultiplied.
     pub fn with_alpha(self, alpha: TextureAlpha) -> Self {
         Self { alpha, ..self }
     }
 
-    /// Whether to generate a full chain of mipmaps.
+    /// Sets whether to generate a full mip chain. The default is `false`.
     pub fn with_mipmaps(self, mipmaps: bool) -> Self {
         Self { mipmaps, ..self }
     }
 }
 
 impl Texture2D {
-    /// Loads an image file, as [`from_bytes`](Self::from_bytes) does.
+    /// Loads an image file in any format that [`from_bytes`](Self::from_bytes) accepts.
     ///
     /// Needs the feature `image`.
     ///
@@ -90,17 +91,17 @@ impl Texture2D {
         file::load(path.as_ref(), |bytes| Self::from_bytes(device, &bytes, options))
     }
 
-    /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image to 8 bits a channel.
+    /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image into an 8-bit RGBA texture.
     ///
-    /// The bytes tell the format. A photo is turned as its Exif data says, an animation gives its
-    /// first frame, and gamma and colour profiles are not applied.
+    /// The format is detected from the contents. Exif orientation is applied, and gamma and colour profiles are
+    /// not. Only the first frame of an animation is loaded.
     ///
     /// With the cargo feature `content`, a DDS or XNB file loads too, with its mipmaps. A texture that is
     /// stored premultiplied, as XNA 4.0 builds them, stays as it is.
     ///
-    /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps the mipmaps that it has or
-    /// asks for. Its orientation, swizzle and flag for premultiplied alpha are honoured. Basis ETC1S
-    /// becomes DXT where the device allows that, unless its texels would have to change.
+    /// With the cargo feature `ktx2`, a KTX2 file loads too, and keeps its mipmaps, or has them generated if its
+    /// level count is 0. Its orientation, swizzle and premultiplied alpha flag are honoured. Basis ETC1S is
+    /// transcoded to DXT if the device supports that, unless its texels would have to change.
     ///
     /// # Errors
     ///
@@ -120,15 +121,16 @@ impl Texture2D {
         if is_stored_texture(bytes) {
             use super::texture::{Formats, TextureData, TextureShape};
             let data = TextureData::from_bytes(bytes)?.of_shape(TextureShape::Texture2D)?;
-            let data = data.fitted_as_image(options, Formats::of(device))?;
+            let data = data.converted_as_image(options, Formats::of(device))?;
             return data.upload(device, options.mipmaps).map(Self);
         }
         let image = prepare(bytes, options, device.supports(Capability::CompressedFormats))?;
         image.upload(device, image.wants_mipmaps)
     }
 
-    /// Saves the top level of a texture or render target as an RGBA PNG. `alpha` says what the
-    /// texture holds; premultiplied colours are divided by their alpha for the file.
+    /// Saves the top mip level of a texture or render target as an RGBA PNG.
+    ///
+    /// `alpha` says what the texture contains. Premultiplied colours are converted to straight alpha for the file.
     ///
     /// Needs the feature `image`.
     ///
@@ -137,7 +139,7 @@ impl Texture2D {
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) unless the format is
     ///   [`SurfaceFormat::Color`].
     /// - [`Content`](crate::ErrorKind::Content) if the file cannot be written.
-    /// - Those of [`data`](Self::data).
+    /// - The errors of [`data`](Self::data).
     #[doc(alias = "SaveAsPng")]
     pub fn save_png(
         &self,
@@ -170,7 +172,7 @@ impl GraphicsDevice {
     ///
     /// - [`Content`](crate::ErrorKind::Content) if the file cannot be written, or the back buffer
     ///   has no pixels.
-    /// - Those of [`back_buffer_data`](Self::back_buffer_data).
+    /// - The errors of [`back_buffer_data`](Self::back_buffer_data).
     pub fn save_back_buffer_png(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let bytes: Vec<u8> =
             self.back_buffer_data()?.iter().flat_map(|c| [c.r, c.g, c.b]).collect();
@@ -178,7 +180,7 @@ impl GraphicsDevice {
     }
 }
 
-/// An image file as it is to be uploaded.
+/// Decodes an image file, ready for upload.
 pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -> Result<MipChain> {
     if may_compress
         && let Some(image) = compressed(bytes, options.alpha).transpose()?
@@ -189,7 +191,8 @@ pub(super) fn prepare(bytes: &[u8], options: ImageOptions, may_compress: bool) -
     with_mipmaps(Encoded::open(bytes)?.decode_for(options.alpha)?, options)
 }
 
-/// Asks for mipmaps if the options do. Those of straight alpha cannot be left to the driver.
+/// Requests mipmaps if the options do. With straight alpha they are generated here, because the driver's would
+/// bleed colour from transparent texels.
 pub(super) fn with_mipmaps(mut image: MipChain, options: ImageOptions) -> Result<MipChain> {
     image.wants_mipmaps |= options.mipmaps;
     if image.wants_mipmaps && options.alpha == TextureAlpha::Straight {

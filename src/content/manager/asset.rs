@@ -1,4 +1,4 @@
-//! `Asset`: what a kind of asset implements, be it the library's or a game's own.
+//! `Asset`: the trait that built-in and user-defined asset types implement.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -9,13 +9,14 @@ use super::job::Key;
 use crate::error::{Result, error};
 use crate::graphics::GraphicsDevice;
 
-/// What [`Content`] can load. Implement it for a kind of your own, and that is cached, loaded in the
-/// background and reloaded as the others are.
+/// A type that [`Content`] can load.
+///
+/// Implement it for your own type to get caching, background loading and hot reload. These types are built in:
 ///
 /// | Type | Files |
 /// |---|---|
 /// | `Texture2D` | XNB, DDS, PNG, JPEG, WebP, BMP, TGA, GIF and KTX2 |
-/// | [`ImageData`](crate::model::ImageData) | XNB, PNG, JPEG, WebP, BMP, TGA and GIF |
+/// | [`ImageData`](crate::model::ImageData) | The same as `Texture2D` |
 /// | `TextureCube`, `Texture3D`, `TextureArray` | XNB and DDS |
 /// | `SpriteFont` | XNB, BMFont, `.spritefont` and font textures |
 /// | `Typeface` | TTF, OTF and TTC |
@@ -30,9 +31,9 @@ use crate::graphics::GraphicsDevice;
 /// | [`Text`](crate::content::Text), [`Bytes`](crate::content::Bytes) | Any |
 /// | [`Xnb`](crate::content::Xnb), and any [`XnbValue`](crate::content::XnbValue) | XNB |
 ///
-/// Loading has two steps. [`read`](Self::read) turns files into plain data, on any thread, and asks for the
-/// assets that this one holds. Once those are loaded, [`upload`](Self::upload) makes the asset on the
-/// game's thread. The cache hands out clones, so put large data in an `Rc`.
+/// Loading has two steps. [`read`](Self::read) parses files into plain data, on any thread, and requests the
+/// asset's dependencies. Once those are loaded, [`upload`](Self::upload) creates the asset on the game's thread.
+/// The cache returns clones, so put large data in an `Rc`.
 ///
 /// ```
 /// use cna_llgl::anyhow::{Context, Result};
@@ -59,33 +60,36 @@ use crate::graphics::GraphicsDevice;
 /// ```
 #[doc(alias("AssetLoader", "ContentImporter"))]
 pub trait Asset: Clone + 'static {
-    /// The extensions that a name may leave out, in lower case and with no dot. A file with another one
-    /// loads too, if its name is given in full.
+    /// The file extensions that an asset name may omit, in lower case and without the dot.
+    ///
+    /// A file with any other extension also loads if its name is given in full.
     const EXTENSIONS: &[&str];
 
-    /// What goes from `read` to `upload`.
+    /// The intermediate data that [`read`](Self::read) passes to [`upload`](Self::upload).
     type Data: Send + 'static;
 
-    /// Does all the work that needs no device.
+    /// Reads and decodes the asset's files. It may run on any thread, and should do all the work that needs no
+    /// device.
     ///
     /// # Errors
     ///
-    /// An error or a panic fails the load, with the file's path before its message.
+    /// An error or a panic fails the load, with the file's path prefixed to the message.
     fn read(file: &mut AssetFile<'_>) -> anyhow::Result<Self::Data>;
 
-    /// Makes the asset. It runs during a frame, so it should do little beyond uploading.
+    /// Creates the asset from its data. It runs during a frame, so it should do little more than upload to the GPU.
     ///
     /// # Errors
     ///
-    /// An error fails the load, with the file's path before its message.
+    /// An error fails the load, with the file's path prefixed to the message.
     fn upload(
         data: Self::Data,
         device: &mut GraphicsDevice,
         loaded: &mut Dependencies<'_>,
     ) -> anyhow::Result<Self>;
 
-    /// On a reload, puts the new data into this asset, so that its clones have it too. If it returns
-    /// `false`, as it does by default, [`upload`](Self::upload) makes a new one.
+    /// Updates this asset in place during a hot reload, so that its clones see the new data.
+    ///
+    /// If it returns `false`, as it does by default, [`upload`](Self::upload) creates a new asset instead.
     ///
     /// # Errors
     ///
@@ -101,23 +105,24 @@ pub trait Asset: Clone + 'static {
     }
 }
 
-/// An asset that another has [requested](AssetFile::request).
+/// A handle to an asset that was [requested](AssetFile::request) as a dependency. Resolve it with
+/// [`Dependencies::get`].
 pub struct Dependency<T>(pub(super) Key, pub(super) PhantomData<fn() -> T>);
 
-/// The assets that [`Asset::read`] has requested, now loaded.
+/// The loaded dependencies that [`Asset::read`] requested.
 #[derive(Debug)]
 pub struct Dependencies<'a>(pub(super) &'a mut Content);
 
 impl Dependencies<'_> {
-    /// A clone of the asset, which the game gets too if it loads the same file.
+    /// Returns a clone of a dependency. It is the same cached asset that [`Content::load`] returns for that file.
     ///
     /// # Errors
     ///
-    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it is left from another load, and has
-    /// been unloaded.
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the handle is from another load, and its asset
+    /// has been unloaded.
     pub fn get<T: Asset>(&self, dependency: &Dependency<T>) -> Result<T> {
         let key = &dependency.0;
-        let asset = self.0.names.id(key).and_then(|id| self.0.kept(id));
+        let asset = self.0.names.id(key).and_then(|id| self.0.cached(id));
         asset.ok_or_else(|| error!(InvalidOperation, "{:?} was not requested by this load", key.1))
     }
 }

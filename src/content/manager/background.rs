@@ -1,9 +1,9 @@
-//! Loading while the game goes on.
+//! Asynchronous loading on worker threads.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::{Duration, Instant};
 
-use super::file::Library;
+use super::file::LoadContext;
 use super::job::{Attempt, Job, Request};
 use super::names::AssetId;
 use super::workers::{Ticket, Workers};
@@ -11,21 +11,22 @@ use super::{Asset, Content};
 use crate::error::{Error, Result, bail};
 use crate::graphics::GraphicsDevice;
 
-/// How far loading in the background has come. The counts start again with the first
-/// [`preload`](Content::preload) after all has been loaded.
+/// The progress of background loading.
+///
+/// The counts restart at the first [`preload`](Content::preload) after everything has finished.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct LoadProgress {
-    /// The assets that are ready.
+    /// The number of assets that have loaded.
     pub loaded: usize,
-    /// Those that could not be loaded. [`Content::failures`] says why.
+    /// The number of assets that failed to load. [`Content::failures`] has the errors.
     pub failed: usize,
-    /// Those that are still to come. An asset adds those that it holds once it has been read.
+    /// The number of assets still loading. It grows as their dependencies are discovered.
     pub pending: usize,
 }
 
 impl LoadProgress {
-    /// From 0 to 1, for a bar. It is 1 when nothing is pending.
+    /// The finished fraction from 0 to 1, for a progress bar. It is 1 when nothing is pending.
     pub fn fraction(&self) -> f32 {
         let done = self.loaded + self.failed;
         if self.pending == 0 { 1.0 } else { done as f32 / (done + self.pending) as f32 }
@@ -38,7 +39,7 @@ pub(super) struct Background {
     tickets: HashMap<AssetId, Ticket>,
     pending: HashMap<Ticket, Pending>,
     next_ticket: Ticket,
-    /// Those that wait for nothing more. Some may have been cancelled.
+    /// The assets that are ready for upload. Some may have been cancelled.
     ready: VecDeque<Ticket>,
     pub failures: HashMap<AssetId, Error>,
     loaded: usize,
@@ -48,12 +49,12 @@ pub(super) struct Background {
 struct Pending {
     id: AssetId,
     job: Job,
-    /// Once it has been read, or its name has been found to fit no one file.
+    /// Set once the asset has been read, or its name has failed to resolve.
     read: Option<Result<Attempt>>,
-    /// How many of the assets that it holds are still pending.
+    /// The number of its dependencies that are still pending.
     awaited: usize,
-    /// Those that hold it, and wait for it.
-    holders: Vec<Ticket>,
+    /// The pending assets that depend on it.
+    dependents: Vec<Ticket>,
 }
 
 impl Background {
@@ -64,25 +65,27 @@ impl Background {
         }
     }
 
-    /// Ends an asset's wait, and that of those for which it was the last.
+    /// Removes a pending asset, and marks as ready the dependents that were waiting only for it.
     fn take(&mut self, ticket: Ticket) -> Option<Pending> {
         let pending = self.pending.remove(&ticket)?;
         self.tickets.remove(&pending.id);
-        for ticket in &pending.holders {
-            if let Some(holder) = self.pending.get_mut(ticket) {
-                holder.awaited -= 1;
-                self.ready.extend((holder.awaited == 0).then_some(ticket));
+        for ticket in &pending.dependents {
+            if let Some(dependent) = self.pending.get_mut(ticket) {
+                dependent.awaited -= 1;
+                self.ready.extend((dependent.awaited == 0).then_some(ticket));
             }
         }
         Some(pending)
     }
 
-    /// An asset, and all that wait for it through any others.
+    /// An asset and all its transitive dependents.
     fn waiting_for(&self, ticket: Ticket) -> HashSet<Ticket> {
         let (mut open, mut waiting) = (vec![ticket], HashSet::new());
         while let Some(ticket) = open.pop() {
             if waiting.insert(ticket) {
-                open.extend(self.pending.get(&ticket).iter().flat_map(|pending| &pending.holders));
+                open.extend(
+                    self.pending.get(&ticket).iter().flat_map(|pending| &pending.dependents),
+                );
             }
         }
         waiting
@@ -94,8 +97,9 @@ impl Background {
 }
 
 impl Content {
-    /// Starts to read an asset on another thread, unless it is kept or on its way. Call
-    /// [`update`](Self::update) in each frame, and then [`get`](Self::get) or [`load`](Self::load) it.
+    /// Starts loading an asset in the background, unless it is already cached or pending.
+    ///
+    /// Call [`update`](Self::update) every frame, and then [`get`](Self::get) or [`load`](Self::load) the asset.
     ///
     /// ```no_run
     /// # use cna_llgl::{content::Content, *};
@@ -114,19 +118,19 @@ impl Content {
     ///
     /// # Errors
     ///
-    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if no thread can be started. The asset's own
-    /// faults come later, from [`get`](Self::get) and [`failures`](Self::failures).
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if no thread can be started. Errors in the asset itself are
+    /// reported later, by [`get`](Self::get) and [`failures`](Self::failures).
     pub fn preload<T: Asset>(&mut self, device: &GraphicsDevice, name: &str) -> Result<()> {
         if self.background.workers.is_none() {
             self.background.workers = Some(Workers::start()?);
         }
-        self.queue(&Request::new::<T>(name.to_owned()), self.library(device));
+        self.queue(&Request::new::<T>(name.to_owned()), self.context(device));
         Ok(())
     }
 
-    /// Returns the asset's ticket, unless it is kept.
-    fn queue(&mut self, request: &Request, library: Library) -> Option<Ticket> {
-        if self.is_kept(&request.key) {
+    /// Queues an asset and returns its ticket, or `None` if it is already cached.
+    fn queue(&mut self, request: &Request, context: LoadContext) -> Option<Ticket> {
+        if self.is_cached(&request.key) {
             return None;
         }
         let id = self.names.id(&request.key).filter(|id| id.file.is_ok());
@@ -143,7 +147,7 @@ impl Content {
         if background.pending.is_empty() {
             (background.loaded, background.failed) = (0, 0);
         }
-        let (ticket, job) = (background.next_ticket, Job { read: request.read, library });
+        let (ticket, job) = (background.next_ticket, Job { read: request.read, context });
         let workers = background.workers.as_ref().expect("they have been started");
         let unresolved = found.map(|found| workers.send(ticket, job.clone(), found)).err();
         background.ready.extend(unresolved.is_some().then_some(ticket));
@@ -151,20 +155,22 @@ impl Content {
         background.failures.remove(&id);
         background.tickets.insert(id.clone(), ticket);
         let pending =
-            Pending { id, job, read: unresolved.map(Err), awaited: 0, holders: Vec::new() };
+            Pending { id, job, read: unresolved.map(Err), awaited: 0, dependents: Vec::new() };
         background.pending.insert(ticket, pending);
         Some(ticket)
     }
 
-    /// Uploads assets that have been read, until `budget` is spent or none is left. It never waits for
-    /// a file. An asset is uploaded whole, and one is even if the budget is zero.
+    /// Uploads the assets that have been read in the background, until the time `budget` is spent or none is left.
+    ///
+    /// It never blocks on a file. Each asset is uploaded in one step, and one step is taken even if the budget is
+    /// zero.
     pub fn update(&mut self, device: &mut GraphicsDevice, budget: Duration) -> LoadProgress {
         let start = Instant::now();
         while self.step(device, Duration::ZERO) && start.elapsed() < budget {}
         self.background.progress()
     }
 
-    /// Waits until nothing is pending.
+    /// Blocks until every preloaded asset has loaded or failed.
     pub fn wait(&mut self, device: &mut GraphicsDevice) -> LoadProgress {
         while !self.background.pending.is_empty() {
             self.step(device, Duration::MAX);
@@ -172,30 +178,34 @@ impl Content {
         self.background.progress()
     }
 
-    /// Takes one asset further, and returns whether there was one.
-    fn step(&mut self, device: &mut GraphicsDevice, patience: Duration) -> bool {
+    /// Advances one asset by a step, and returns whether there was one.
+    fn step(&mut self, device: &mut GraphicsDevice, timeout: Duration) -> bool {
         if let Some(ticket) = self.background.ready.pop_front() {
             self.finish(device, ticket);
             return true;
         }
         let workers = self.background.workers.as_ref();
         let Some((ticket, attempt)) =
-            workers.and_then(|own| own.finished.recv_timeout(patience).ok())
+            workers.and_then(|own| own.finished.recv_timeout(timeout).ok())
         else {
             return false;
         };
         let Some(pending) = self.background.pending.get(&ticket) else { return true };
-        let (library, mut awaited) = (pending.job.library.clone(), 0);
-        // To wait for one of these would be to wait for ever. The upload reports the cycle.
+        let (context, mut awaited) = (pending.job.context.clone(), 0);
+        // Waiting for a dependent would deadlock. The upload reports the cycle.
         let waiting = if attempt.needs.is_empty() {
             HashSet::new()
         } else {
             self.background.waiting_for(ticket)
         };
         for need in &attempt.needs {
-            let held = self.queue(need, library.clone()).filter(|held| !waiting.contains(held));
-            if let Some(held) = held.and_then(|held| self.background.pending.get_mut(&held)) {
-                held.holders.push(ticket);
+            let dependency = self
+                .queue(need, context.clone())
+                .filter(|dependency| !waiting.contains(dependency));
+            if let Some(dependency) =
+                dependency.and_then(|dependency| self.background.pending.get_mut(&dependency))
+            {
+                dependency.dependents.push(ticket);
                 awaited += 1;
             }
         }
@@ -216,7 +226,7 @@ impl Content {
         let outcome = read.and_then(|attempt| {
             if !self.assets.contains_key(&id) {
                 let entry = self.upload(device, &id, &job, attempt, None);
-                self.keep(&id, entry.map_err(|failure| failure.error)?);
+                self.cache(&id, entry.map_err(|failure| failure.error)?);
             }
             Ok(())
         });
@@ -230,15 +240,15 @@ impl Content {
         }
     }
 
-    /// An asset that has been asked for by any of its names, or `None` while it is pending.
+    /// Returns an asset that was loaded or preloaded under any of its names, or `None` while it is pending.
     ///
     /// # Errors
     ///
-    /// What [`load`](Self::load) would have given, if it has failed, and
-    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it has not been asked for.
+    /// The error that [`load`](Self::load) would have returned, if the asset failed, and
+    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if it was never requested.
     pub fn get<T: Asset>(&self, name: &str) -> Result<Option<T>> {
         let id = self.id_of(&Request::new::<T>(name.to_owned()));
-        match (self.kept(&id), self.background.failures.get(&id)) {
+        match (self.cached(&id), self.background.failures.get(&id)) {
             (Some(asset), _) => Ok(Some(asset)),
             (_, Some(error)) => Err(error.clone()),
             _ if self.background.tickets.contains_key(&id) => Ok(None),
@@ -246,7 +256,9 @@ impl Content {
         }
     }
 
-    /// Why assets have failed in the background, in no order. Preloading one again forgets its failure.
+    /// The errors of the assets that failed in the background, in no particular order.
+    ///
+    /// Preloading an asset again clears its error.
     pub fn failures(&self) -> impl Iterator<Item = &Error> {
         self.background.failures.values()
     }

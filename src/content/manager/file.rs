@@ -22,9 +22,9 @@ use crate::error::{Result, bail, ensure, error};
 
 const MAX_REFERENCES: usize = 16;
 
-/// All that reading needs to know.
+/// The settings and services that reading an asset needs.
 #[derive(Clone)]
-pub(super) struct Library {
+pub(super) struct LoadContext {
     pub locator: Locator,
     pub readers: Arc<XnbReaders>,
     pub image_options: ImageOptions,
@@ -32,19 +32,19 @@ pub(super) struct Library {
     pub formats: Formats,
 }
 
-/// The file that [`Asset::read`] is given, in whatever folder or archive it lies.
+/// The file that [`Asset::read`] reads, from a folder, an archive or embedded data.
 ///
-/// A name inside it starts at its own folder, or with a slash in front at the content's root. The asset
-/// is reloaded when any file changes that it has opened, looked for or requested.
+/// Names passed to its methods are relative to the file's folder, or to the content root if they start with a
+/// slash. Hot reload watches every file that the asset has opened, looked for or requested.
 pub struct AssetFile<'a> {
-    pub(super) library: &'a Library,
+    pub(super) context: &'a LoadContext,
     pub(super) found: Found,
-    asked: Rc<RefCell<Asked>>,
+    requested: Rc<RefCell<Requested>>,
 }
 
-/// What reading an asset has asked for.
+/// The files and dependencies that reading an asset has requested.
 #[derive(Default)]
-pub(super) struct Asked {
+pub(super) struct Requested {
     pub lookups: Vec<Lookup>,
     pub needs: Vec<Request>,
 }
@@ -56,17 +56,17 @@ pub(super) enum Contents {
 }
 
 impl<'a> AssetFile<'a> {
-    /// Its name from the content's root, with forward slashes and its extension.
+    /// The file's name relative to the content root, with forward slashes and its extension.
     pub fn name(&self) -> String {
         self.found.relative().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
-    /// Where it lies, for messages. In an archive, this goes on from the archive's own path.
+    /// The file's full path, for messages. For a file in an archive, it starts with the archive's path.
     pub fn path(&self) -> &Path {
         &self.found.path
     }
 
-    /// Reads all of it.
+    /// Reads the whole file.
     ///
     /// # Errors
     ///
@@ -76,12 +76,12 @@ impl<'a> AssetFile<'a> {
         self.found.read().map_err(|error| error.with_path(self.path()))
     }
 
-    /// Reads it as UTF-8, without a byte-order mark. Line ends stay as they are.
+    /// Reads the file as UTF-8 text, without its byte-order mark. Line endings are unchanged.
     ///
     /// # Errors
     ///
-    /// Those of [`bytes`](Self::bytes), and [`Content`](crate::ErrorKind::Content) with the line if it is
-    /// not UTF-8.
+    /// The errors of [`bytes`](Self::bytes), and [`Content`](crate::ErrorKind::Content) with the line number if it
+    /// is not UTF-8.
     pub fn text(&self) -> Result<String> {
         let mut text = String::from_utf8(self.bytes()?).map_err(|cause| {
             let valid = &cause.as_bytes()[..cause.utf8_error().valid_up_to()];
@@ -95,20 +95,20 @@ impl<'a> AssetFile<'a> {
         Ok(text)
     }
 
-    /// Finds another file that is a part of this asset. `name` has its extension.
+    /// Opens another file that is part of this asset. `name` must include its extension.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content) if no file fits the name, two do, or it lies outside the root.
+    /// [`Content`](crate::ErrorKind::Content) if the name matches no file, is ambiguous, or leads outside the root.
     pub fn open(&self, name: &str) -> Result<Self> {
         self.find(name, &[])
     }
 
-    /// As [`open`](Self::open), for a file that the asset can do without.
+    /// Like [`open`](Self::open), but returns `None` if the file does not exist.
     ///
     /// # Errors
     ///
-    /// As for [`open`](Self::open), unless no file fits the name.
+    /// As for [`open`](Self::open), except for a missing file.
     pub fn open_if_there(&self, name: &str) -> Result<Option<Self>> {
         match self.open(name) {
             Err(error) if error.is_not_found() => Ok(None),
@@ -116,8 +116,10 @@ impl<'a> AssetFile<'a> {
         }
     }
 
-    /// Asks for an asset that this one holds. It is loaded first, and is shared with all else that loads
-    /// it. If it fails, this one does too. Assets may hold each other 64 deep, and not in a cycle.
+    /// Requests another asset as a dependency of this one.
+    ///
+    /// The dependency is loaded first and shared through the cache. If it fails, this asset fails too. Dependencies
+    /// may nest 64 deep, and must not form a cycle.
     pub fn request<T: Asset>(&self, name: &str) -> Dependency<T> {
         let name = match name.strip_prefix(['/', '\\']) {
             Some(name) => name.to_owned(),
@@ -125,48 +127,50 @@ impl<'a> AssetFile<'a> {
         };
         let request = Request::new::<T>(name);
         let key = request.key.clone();
-        self.asked.borrow_mut().needs.push(request);
+        self.requested.borrow_mut().needs.push(request);
         Dependency(key, PhantomData)
     }
 
-    pub(super) fn new(library: &'a Library, found: Found) -> Self {
-        Self { library, found, asked: Rc::default() }
+    pub(super) fn new(context: &'a LoadContext, found: Found) -> Self {
+        Self { context, found, requested: Rc::default() }
     }
 
-    pub(super) fn into_asked(self) -> Asked {
-        self.asked.take()
+    pub(super) fn into_requested(self) -> Requested {
+        self.requested.take()
     }
 
-    /// As [`open`](Self::open), for a name that may leave out any of `extensions`.
+    /// As [`open`](Self::open), for a name that may omit any of `extensions`.
     pub(super) fn find(&self, name: &str, extensions: &'static [&'static str]) -> Result<Self> {
-        let locator = &self.library.locator;
+        let locator = &self.context.locator;
         let (folder, name) = match name.strip_prefix(['/', '\\']) {
             Some(name) => (None, name),
             None => (self.found.relative().parent(), name),
         };
         let from: PathBuf = locator.root().join(folder.unwrap_or(Path::new("")));
-        let found = record(&self.asked, Lookup::new(locator, &from, name.as_ref(), extensions))?;
-        Ok(Self { library: self.library, found, asked: self.asked.clone() })
+        let found =
+            record(&self.requested, Lookup::new(locator, &from, name.as_ref(), extensions))?;
+        Ok(Self { context: self.context, found, requested: self.requested.clone() })
     }
 
-    /// The same for a glTF file.
+    /// Returns a resolver for the URIs in this glTF file, which records them as `find` does.
     pub(super) fn files(&self) -> Result<Files> {
-        let (locator, asked) = (self.library.locator.clone(), self.asked.clone());
+        let (locator, requested) = (self.context.locator.clone(), self.requested.clone());
         let from = locator.root().join(self.found.real_folder()?);
-        let find = move |name: &OsStr| record(&asked, Lookup::new(&locator, &from, name, &[]));
+        let find = move |name: &OsStr| record(&requested, Lookup::new(&locator, &from, name, &[]));
         Ok(Files(Box::new(find)))
     }
 
-    /// How a content project says that it is built.
+    /// The file's build settings, if a content project lists it.
     pub(super) fn project_item(&self) -> Result<Option<Arc<Item>>> {
-        self.library.locator.item_of(&self.found, &mut self.asked.borrow_mut().lookups)
+        self.context.locator.item_of(&self.found, &mut self.requested.borrow_mut().lookups)
     }
 
     pub(super) fn has_extension(&self, wanted: &str) -> bool {
         self.path().extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
     }
 
-    /// An XNB file that only names another is that one, and this then becomes its source.
+    /// Reads the file. If it is an XNB external reference, this follows it, and `self` becomes the file referred
+    /// to.
     pub(super) fn contents(&mut self) -> Result<Contents> {
         let mut seen: Vec<String> = Vec::new();
         loop {
@@ -174,7 +178,7 @@ impl<'a> AssetFile<'a> {
             if !bytes.starts_with(xnb::SIGNATURE) && !self.has_extension("xnb") {
                 return Ok(Contents::Other(bytes));
             }
-            let file = Xnb::from_bytes(&bytes, &self.library.readers)?;
+            let file = Xnb::from_bytes(&bytes, &self.context.readers)?;
             let Ok(reference) = file.asset().as_ref::<XnbReference>() else {
                 return Ok(Contents::Xnb(file));
             };
@@ -188,7 +192,7 @@ impl<'a> AssetFile<'a> {
             ensure!(
                 seen.len() < MAX_REFERENCES,
                 OutOfRange,
-                "the references of {seen:?} go on past the limit of {MAX_REFERENCES}"
+                "the references of {seen:?} exceed the limit of {MAX_REFERENCES}"
             );
         }
     }
@@ -203,9 +207,9 @@ impl<'a> AssetFile<'a> {
     }
 }
 
-fn record(asked: &RefCell<Asked>, lookup: Lookup) -> Result<Found> {
+fn record(requested: &RefCell<Requested>, lookup: Lookup) -> Result<Found> {
     let found = lookup.found.clone();
-    asked.borrow_mut().lookups.push(lookup);
+    requested.borrow_mut().lookups.push(lookup);
     found
 }
 

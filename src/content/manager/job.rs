@@ -1,11 +1,11 @@
-//! One asset on its way from its files to the cache, whatever its type.
+//! The type-erased job that loads one asset.
 
 use std::any::{Any, TypeId};
 use std::path::{Path, PathBuf};
 
 use super::Content;
 use super::asset::{Asset, Dependencies};
-use super::file::{Asked, AssetFile, Library};
+use super::file::{AssetFile, LoadContext, Requested};
 use super::locator::Locator;
 use super::lookup::Lookup;
 use super::names::Name;
@@ -15,7 +15,7 @@ use crate::error::{Error, Result, chain_of, error};
 use crate::graphics::GraphicsDevice;
 use crate::unwind::catch_panic;
 
-/// An asset's type, and its name as the game gave it.
+/// An asset's type, and its name as the game spelt it.
 pub(super) type Key = (TypeId, String);
 
 #[derive(Clone)]
@@ -27,19 +27,19 @@ pub(super) struct Request {
 
 type Read = fn(&mut AssetFile<'_>) -> Result<Upload>;
 
-/// It is given the asset that it replaces, if there is one.
+/// Creates the asset. The last argument is the asset being reloaded, if any.
 pub(super) type Upload = Box<
     dyn FnOnce(&mut GraphicsDevice, &mut Content, Option<&dyn Any>) -> Result<Box<dyn Any>> + Send,
 >;
 
-/// How an asset is read, with the options that it was asked for under.
+/// An asset's read function, and the options in force when it was requested.
 #[derive(Clone)]
 pub(super) struct Job {
     pub read: Read,
-    pub library: Library,
+    pub context: LoadContext,
 }
 
-/// How reading went, and the other files that this depended on.
+/// The outcome of reading an asset, and the files and assets that it depended on.
 pub(super) struct Attempt {
     pub path: PathBuf,
     pub outcome: Result<Upload>,
@@ -49,7 +49,7 @@ pub(super) struct Attempt {
 
 impl Request {
     pub fn new<T: Asset>(name: String) -> Self {
-        const { assert!(are_extensions(T::EXTENSIONS), "EXTENSIONS are in lower case, with no dot") };
+        const { assert!(are_extensions(T::EXTENSIONS), "EXTENSIONS must be in lower case, with no dot") };
         Self { key: (TypeId::of::<T>(), name), extensions: T::EXTENSIONS, read: read::<T> }
     }
 
@@ -60,12 +60,12 @@ impl Request {
 }
 
 impl Job {
-    /// It never unwinds.
+    /// Reads the asset. A panic becomes an error.
     pub fn run(&self, found: Found) -> Attempt {
         let path = found.path.clone();
-        let mut file = AssetFile::new(&self.library, found);
-        let outcome = catch_panic("its loader gave up", || (self.read)(&mut file));
-        let Asked { lookups, mut needs } = file.into_asked();
+        let mut file = AssetFile::new(&self.context, found);
+        let outcome = catch_panic("its loader panicked", || (self.read)(&mut file));
+        let Requested { lookups, mut needs } = file.into_requested();
         needs.retain(|_| outcome.is_ok());
         Attempt { path, outcome, needs, lookups }
     }
@@ -83,13 +83,14 @@ const fn are_extensions(extensions: &[&str]) -> bool {
     are_extensions(rest)
 }
 
-/// Some loaders name the file themselves.
-pub(super) fn blame(path: &Path, error: Error) -> Error {
+/// Prefixes an error with the file's path, unless the loader has already done so.
+pub(super) fn add_path(path: &Path, error: Error) -> Error {
     let is_named = error.to_string().starts_with(&*path.to_string_lossy());
     if is_named { error.with_path(path) } else { error.in_file(path) }
 }
 
-/// An error of the library's keeps its kind, path and line under whatever a loader has added.
+/// Converts a loader's error. A library error keeps its kind, path and line under any context that the loader
+/// added.
 fn from_loader(error: anyhow::Error) -> Error {
     let message = chain_of(&error);
     if let Some(own) = error.chain().find_map(|cause| cause.downcast_ref::<Error>()) {

@@ -7,12 +7,13 @@ use crate::content::resolver::{Child, folded};
 use crate::error::Result;
 
 impl Content {
-    /// The names of the files in a folder that have one of `T`'s extensions, from all layers. They are
-    /// sorted, and are ready for [`load`](Self::load): each has the folder in front, and no extension.
-    /// `""` is the root. Files whose names start with a dot are left out.
+    /// Lists the assets in a folder that have one of `T`'s extensions, across all layers. `""` is the root.
     ///
-    /// No file is read, so an XNB file is listed for each type that one can hold. `list::<Bytes>` gives
-    /// every file, with its extension.
+    /// The names are sorted and can be passed to [`load`](Self::load): each starts with the folder and has no
+    /// extension. Files whose names start with a dot are skipped.
+    ///
+    /// No file is read, so an XNB file is listed for every type that XNB can contain. `list::<Bytes>` returns every
+    /// file, with its extension.
     ///
     /// # Errors
     ///
@@ -26,7 +27,7 @@ impl Content {
         })
     }
 
-    /// The folders in a folder, as [`list`](Self::list) gives files.
+    /// Lists the subfolders of a folder across all layers, in the same form as [`list`](Self::list).
     ///
     /// # Errors
     ///

@@ -1,19 +1,19 @@
-//! Loads an asset after those that it holds.
+//! Loads an asset after its dependencies.
 
 use std::any::Any;
 use std::collections::HashSet;
 
-use super::job::{Attempt, Job, Key, Request, blame};
+use super::job::{Attempt, Job, Key, Request, add_path};
 use super::lookup::Lookup;
 use super::names::{AssetId, Name};
 use super::{Content, Entry};
 use crate::error::{Error, Result, ensure, error};
 use crate::graphics::GraphicsDevice;
 
-/// How deep assets may hold each other.
+/// The maximum depth of a chain of dependencies.
 pub(super) const MAX_DEPTH: usize = 64;
 
-/// Why an asset could not be kept, and the files in which that may be mended.
+/// A load error, and the files to watch for a fix.
 pub(super) struct Failure {
     pub error: Error,
     pub lookups: Vec<Lookup>,
@@ -30,7 +30,11 @@ fn cycle(key: &Key) -> Error {
 }
 
 fn check_depth(depth: usize) -> Result<()> {
-    ensure!(depth <= MAX_DEPTH, OutOfRange, "assets hold each other more than {MAX_DEPTH} deep");
+    ensure!(
+        depth <= MAX_DEPTH,
+        OutOfRange,
+        "asset dependencies are nested more than {MAX_DEPTH} deep"
+    );
     Ok(())
 }
 
@@ -43,18 +47,18 @@ impl Content {
     ) -> Result<(), Failure> {
         let (id, found) = (name.id(), name.lookup.found.clone()?);
         if !self.assets.contains_key(&id) {
-            if self.holders.contains(&id) {
+            if self.load_stack.contains(&id) {
                 return Err(cycle(&name.key).into());
             }
-            check_depth(self.holders.len())?;
+            check_depth(self.load_stack.len())?;
             let entry = self.upload(device, &id, job, job.run(found), None)?;
-            self.keep(&id, entry);
+            self.cache(&id, entry);
         }
         self.bind(name, &id);
         Ok(())
     }
 
-    /// Uploads an asset, after those that it holds.
+    /// Loads an asset's dependencies, and then uploads it.
     pub(super) fn upload(
         &mut self,
         device: &mut GraphicsDevice,
@@ -65,20 +69,21 @@ impl Content {
     ) -> Result<Entry, Failure> {
         let Attempt { path, outcome, needs, mut lookups } = attempt;
         let uploaded = outcome.and_then(|upload| {
-            self.holders.push(id.clone());
-            let loaded =
-                needs.iter().try_for_each(|need| self.load_need(device, need, job, &mut lookups));
-            self.holders.pop();
+            self.load_stack.push(id.clone());
+            let loaded = needs
+                .iter()
+                .try_for_each(|need| self.load_dependency(device, need, job, &mut lookups));
+            self.load_stack.pop();
             loaded?;
-            let held =
+            let dependencies =
                 needs.into_iter().filter_map(|need| Some((self.entry(&need.key)?, need.key)));
             let (depths, needs): (Vec<usize>, Vec<(Key, u64)>) =
-                held.map(|(entry, key)| (entry.depth + 1, (key, entry.revision))).unzip();
+                dependencies.map(|(entry, key)| (entry.depth + 1, (key, entry.revision))).unzip();
             let depth = depths.into_iter().max().unwrap_or(0);
             check_depth(depth)?;
-            // Only an asset that is kept already can be held by one that has loaded.
+            // Only a reload can create a cycle through assets that are already cached.
             if old.is_some()
-                && let Some((key, _)) = needs.iter().find(|(key, _)| self.holds(key, id))
+                && let Some((key, _)) = needs.iter().find(|(key, _)| self.depends_on(key, id))
             {
                 return Err(cycle(key));
             }
@@ -90,22 +95,23 @@ impl Content {
                 let (job, revision) = (job.clone(), self.revisions);
                 Ok(Entry { asset, job, lookups, needs, depth, revision, was_locked: false })
             }
-            Err(error) => Err(Failure { error: blame(&path, error), lookups }),
+            Err(error) => Err(Failure { error: add_path(&path, error), lookups }),
         }
     }
 
-    /// It gets the options of its holder, whose `lookups` get the files in which a failure may be mended.
-    fn load_need(
+    /// Loads a dependency with its dependent's options. On failure, adds the files to watch to `lookups`.
+    fn load_dependency(
         &mut self,
         device: &mut GraphicsDevice,
         need: &Request,
-        holder: &Job,
+        dependent: &Job,
         lookups: &mut Vec<Lookup>,
     ) -> Result<()> {
-        if self.is_kept(&need.key) {
+        if self.is_cached(&need.key) {
             return Ok(());
         }
-        let (name, job) = (need.resolve(&self.locator), Job { read: need.read, ..holder.clone() });
+        let (name, job) =
+            (need.resolve(&self.locator), Job { read: need.read, ..dependent.clone() });
         let lookup = name.lookup.clone();
         self.load_named(device, name, &job).map_err(|failure| {
             lookups.extend(failure.lookups.into_iter().chain([lookup]));
@@ -113,9 +119,9 @@ impl Content {
         })
     }
 
-    /// Whether the asset `holder` is `id`, or holds it at any depth.
-    fn holds(&self, holder: &Key, id: &AssetId) -> bool {
-        let (mut open, mut seen) = (vec![holder], HashSet::<&AssetId>::new());
+    /// Whether the asset `dependent` is `id`, or depends on it transitively.
+    fn depends_on(&self, dependent: &Key, id: &AssetId) -> bool {
+        let (mut open, mut seen) = (vec![dependent], HashSet::<&AssetId>::new());
         while let Some(key) = open.pop() {
             if let Some(own) = self.names.id(key).filter(|own| seen.insert(own)) {
                 let needs = self.assets.get(own).into_iter().flat_map(|entry| &entry.needs);

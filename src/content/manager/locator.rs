@@ -1,4 +1,4 @@
-//! Finds an asset's file, with the help of the content projects that lie among the files.
+//! Finds an asset's file, using any content projects (`.mgcb` and `.contentproj`) in the content tree.
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -17,7 +17,7 @@ const FONT_TEXTURES: &[&str] = &["png", "bmp", "tga", "dds"];
 #[derive(Clone)]
 pub(super) struct Locator {
     resolver: Resolver,
-    /// Those of each folder that has been asked about, by its path from the root.
+    /// The projects in each folder visited so far, by the folder's path from the root.
     projects: Arc<Mutex<HashMap<PathBuf, Vec<ProjectFile>>>>,
 }
 
@@ -40,7 +40,7 @@ impl Locator {
         Self { resolver, projects: Arc::default() }
     }
 
-    /// As [`Resolver::find`]. Where no file has the name, or several do, a project may say which is meant.
+    /// Like [`Resolver::find`], but if the name is missing or ambiguous, a project may map it to a source file.
     pub fn locate(&self, from: &Path, name: &OsStr, extensions: &[&str]) -> Result<Found> {
         let plain = self.find(from, name, extensions);
         let (Err(error), true) = (&plain, extensions.contains(&"xnb")) else { return plain };
@@ -66,7 +66,7 @@ impl Locator {
         }
     }
 
-    /// How a file is built, if a project says so. `seen` gets each project that has been asked.
+    /// Returns a file's build settings, if a project lists it. Each project consulted is added to `seen`.
     pub fn item_of(&self, found: &Found, seen: &mut Vec<Lookup>) -> Result<Option<Arc<Item>>> {
         let steps = found.relative();
         for (folder, file) in self.projects_over(steps) {
@@ -80,7 +80,7 @@ impl Locator {
         Ok(None)
     }
 
-    /// The projects in each folder that holds `steps`, from the nearest.
+    /// The projects in each ancestor folder of `steps`, nearest first.
     fn projects_over<'a>(&self, steps: &'a Path) -> Vec<(&'a Path, ProjectFile)> {
         let mut known = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
         let mut projects = Vec::new();
@@ -96,7 +96,7 @@ impl Locator {
         projects
     }
 
-    /// A mod's project lists only its own files, so those of the same name in the layers below still count.
+    /// Merges the projects of this name in all layers, since a mod's project lists only its own files.
     fn read_project(&self, lookup: &Lookup) -> Result<Arc<Project>> {
         let name = lookup.found.as_ref().map_err(Clone::clone)?.relative();
         let mut merged = Project::default();
@@ -118,7 +118,7 @@ impl Locator {
             |name: &String| [".mgcb", ".contentproj"].iter().any(|end| folded(name).ends_with(end));
         let files = children.filter(|child| !child.is_folder && !child.name.starts_with('.'));
         let mut names: Vec<String> = files.map(|child| child.name).filter(is_project).collect();
-        // A port keeps its old project beside the one that is in use.
+        // A ported game often keeps its old project beside the current one, so prefer the MonoGame project.
         names.sort_by_cached_key(|name| {
             (folded(name) != "content.mgcb", !folded(name).ends_with(".mgcb"), folded(name))
         });

@@ -1,4 +1,4 @@
-//! Remembers what each name meant, so that an asset can be loaded again when that changes.
+//! Records what each name resolved to, so that hot reload can detect a change.
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use crate::content::resolver::Found;
 use crate::error::Result;
 use crate::platform::files::FileStamp;
 
-/// A name that was looked up, and what was there.
+/// A name that was looked up, and the result.
 #[derive(Clone)]
 pub(super) struct Lookup {
     from: PathBuf,
@@ -43,7 +43,8 @@ impl Lookup {
         self.found.as_ref().ok().map(|found| &*found.path)
     }
 
-    /// Looks again, and returns whether the file has changed, come or gone, or is now another.
+    /// Repeats the lookup, and returns whether the file has changed, appeared or vanished, or the name resolves to
+    /// another file.
     pub fn refresh(&mut self, locator: &Locator) -> bool {
         let now = Self::new(locator, &self.from, &self.name, self.extensions);
         let before = std::mem::replace(self, now);

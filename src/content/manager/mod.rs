@@ -26,7 +26,7 @@ pub use file::AssetFile;
 pub use kinds::{Bytes, ShaderSource, Text};
 
 use self::background::Background;
-use self::file::Library;
+use self::file::LoadContext;
 use self::job::{Job, Key, Request};
 use self::locator::Locator;
 use self::lookup::Lookup;
@@ -41,12 +41,13 @@ use crate::graphics::GraphicsDevice;
 use crate::model::SharedTextures;
 use crate::text::Typeface;
 
-/// XNA's `ContentManager`: it loads any [`Asset`] by name from a folder, a zip archive or another
-/// [`ContentSource`], and keeps it.
+/// Loads and caches any [`Asset`] by name, like XNA's `ContentManager`.
 ///
-/// A name may be written as on Windows: with backslashes, in any letter case and with no extension.
-/// An XNB file then wins over the source that it was built from. No name, and nothing that a file names,
-/// leads out of the root.
+/// It reads from a folder, a zip archive or another [`ContentSource`].
+///
+/// Asset names are case-insensitive, may use backslashes, and may omit the extension. Without an extension, an XNB
+/// file takes priority over its source file. Neither a name nor a reference inside a file can lead outside the
+/// root.
 ///
 /// ```no_run
 /// use cna_llgl::{content::Content, *};
@@ -68,48 +69,51 @@ pub struct Content {
     assets: HashMap<AssetId, Entry>,
     model_textures: SharedTextures,
     background: Background,
-    /// The assets that wait for those that they hold to be loaded, from the outermost.
-    holders: Vec<AssetId>,
+    /// The stack of assets whose dependencies are being loaded, outermost first.
+    load_stack: Vec<AssetId>,
     revisions: u64,
 }
 
 struct Entry {
     asset: Rc<dyn Any>,
     job: Job,
-    /// The files beside its own that the last attempt to load it asked for.
+    /// The other files that the last attempt to load it looked up.
     lookups: Vec<Lookup>,
-    /// The assets that it holds, with the revision of each that it was given.
+    /// Its dependencies, with the revision of each that it was built from.
     needs: Vec<(Key, u64)>,
-    /// 0 if it holds none, and otherwise 1 more than the deepest that it holds.
+    /// 0 if it has no dependencies, and otherwise 1 more than the deepest one's depth.
     depth: usize,
-    /// No other entry has had it.
+    /// Unique to this version of this asset.
     revision: u64,
-    /// Whether the last attempt to load it again met a file that another program had locked.
+    /// Whether the last reload hit a file that another program had locked.
     was_locked: bool,
 }
 
 impl Content {
-    /// An empty cache of the assets in a folder or a zip archive. A relative path starts at the working
-    /// folder as it is now, so a game that goes to players uses [`beside_program`](Self::beside_program).
+    /// Creates a content manager for a folder or a zip archive.
+    ///
+    /// A relative path is resolved against the current working directory, so a shipped game should use
+    /// [`beside_program`](Self::beside_program).
     ///
     /// # Errors
     ///
-    /// Those of [`ContentSource::open`].
+    /// The errors of [`ContentSource::open`].
     pub fn new(root: impl AsRef<Path>) -> Result<Self> {
         ContentSource::open(root).map(Self::from_source)
     }
 
-    /// An empty cache of the folder `name` or the archive `name.zip`. They are found beside the program
-    /// wherever it is started from, and beside `Cargo.toml` under `cargo run`.
+    /// Creates a content manager for the folder `name` or the archive `name.zip` beside the executable.
+    ///
+    /// The working directory does not matter. Under `cargo run`, it also looks beside `Cargo.toml`.
     ///
     /// # Errors
     ///
-    /// Those of [`ContentSource::beside_program`].
+    /// The errors of [`ContentSource::beside_program`].
     pub fn beside_program(name: &str) -> Result<Self> {
         ContentSource::beside_program(name).map(Self::from_source)
     }
 
-    /// An empty cache of the assets in any source.
+    /// Creates a content manager for any [`ContentSource`].
     pub fn from_source(source: ContentSource) -> Self {
         Self {
             locator: Locator::new(source.0),
@@ -120,48 +124,52 @@ impl Content {
             assets: HashMap::new(),
             model_textures: SharedTextures::new(),
             background: Background::default(),
-            holders: Vec::new(),
+            load_stack: Vec::new(),
             revisions: 0,
         }
     }
 
-    /// Its source, from which another `Content` can be made, as for one level's assets.
+    /// Returns the source, from which another `Content` can be created, for example for one level's assets.
     pub fn source(&self) -> ContentSource {
         ContentSource((*self.locator).clone())
     }
 
-    /// Puts a patch or a mod on top, as [`ContentSource::with_layer`] does. Assets that are kept already
-    /// follow at the next [`reload_changed`](Self::reload_changed).
+    /// Adds a patch or a mod as the top layer, as [`ContentSource::with_layer`] does.
+    ///
+    /// Assets that are already cached are updated at the next [`reload_changed`](Self::reload_changed).
     pub fn add_layer(&mut self, upper: ContentSource) {
         self.locator = Locator::new(self.source().with_layer(upper).0);
     }
 
-    /// The absolute path of the folder or the archive. With layers, it is that of the lowest.
+    /// The absolute path of the root folder or archive. With layers, this is the lowest layer's.
     pub fn root(&self) -> &Path {
         self.locator.root()
     }
 
-    /// The readers of the game's own types. A change counts for the assets that are asked for later.
+    /// The XNB readers for the game's own types. Changes apply to assets that are requested afterwards.
     pub fn readers_mut(&mut self) -> &mut XnbReaders {
         Arc::make_mut(&mut self.readers)
     }
 
-    /// How the images that are asked for later become a `Texture2D`. They are premultiplied by
-    /// default, as XNA's content pipeline makes them, and an XNB texture that was built so stays as it is.
+    /// Sets the options for the images that are loaded as `Texture2D` afterwards.
+    ///
+    /// By default images are premultiplied, as by XNA's content pipeline. An XNB texture that was built
+    /// premultiplied is never changed.
     pub fn set_image_options(&mut self, options: ImageOptions) {
         self.image_options = options;
     }
 
-    /// Names the typeface for each `.spritefont` that asks for the font `name` and has no file of it beside
-    /// it. It is taken before an installed font, so the game looks the same on every machine. The name `"*"`
-    /// stands for every font that is found nowhere else. It counts for the fonts that are asked for later.
+    /// Sets the typeface to use for a `.spritefont` that names the font `name` and has no such font file beside it.
+    ///
+    /// A substitute takes priority over an installed font, so the game looks the same on every machine. The name
+    /// `"*"` sets the fallback for any font that is not found. It applies to fonts that are requested afterwards.
     pub fn substitute_font(&mut self, name: &str, typeface: &Typeface) {
         Arc::make_mut(&mut self.substitutes).insert(name, typeface.clone());
     }
 
-    fn library(&self, device: &GraphicsDevice) -> Library {
+    fn context(&self, device: &GraphicsDevice) -> LoadContext {
         let (locator, readers) = (self.locator.clone(), self.readers.clone());
-        Library {
+        LoadContext {
             locator,
             readers,
             image_options: self.image_options,
@@ -170,28 +178,29 @@ impl Content {
         }
     }
 
-    /// Loads an asset now, or gives a clone of the one that is kept. All names of one file give the same.
+    /// Loads an asset synchronously, or returns a clone of the cached one. All names of a file share one cached
+    /// asset.
     ///
     /// # Errors
     ///
     /// The message names the file.
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if no file fits the name, two do, it lies outside the
-    ///   folder, or it is damaged or of another type.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an Xbox effect, a source that cannot be built,
-    ///   or a reader that is missing. The message says what to do.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past a limit of the asset's kind.
+    /// - [`Content`](crate::ErrorKind::Content) if the name matches no file, is ambiguous or leads outside the
+    ///   root, or if the file is damaged or of another type.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an Xbox effect, a source that cannot be built, or a
+    ///   missing XNB reader. The message says what to do.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the asset exceeds a limit of its type.
     pub fn load<T: Asset>(&mut self, device: &mut GraphicsDevice, name: &str) -> Result<T> {
         let request = Request::new::<T>(name.to_owned());
-        if !self.is_kept(&request.key) {
-            let job = Job { read: request.read, library: self.library(device) };
+        if !self.is_cached(&request.key) {
+            let job = Job { read: request.read, context: self.context(device) };
             self.load_named(device, request.resolve(&self.locator), &job)
                 .map_err(|failure| failure.error)?;
         }
-        Ok(self.names.id(&request.key).and_then(|id| self.kept(id)).expect("it has been kept"))
+        Ok(self.names.id(&request.key).and_then(|id| self.cached(id)).expect("it has been cached"))
     }
 
-    /// Reads a file by its full name, with no device, and does not keep it.
+    /// Reads a file's bytes, without a device and without caching them. `name` must include the extension.
     ///
     /// # Errors
     ///
@@ -202,15 +211,15 @@ impl Content {
         found.read().map_err(|error| error.in_file(&found.path))
     }
 
-    fn is_kept(&self, key: &Key) -> bool {
+    fn is_cached(&self, key: &Key) -> bool {
         self.entry(key).is_some()
     }
 
-    fn kept<T: Asset>(&self, id: &AssetId) -> Option<T> {
+    fn cached<T: Asset>(&self, id: &AssetId) -> Option<T> {
         self.assets.get(id)?.asset.downcast_ref().cloned()
     }
 
-    /// The asset that a name was given to, or else the one that it would mean.
+    /// The asset that a name is bound to, or else the one that it would resolve to.
     fn id_of(&self, request: &Request) -> AssetId {
         self.names.id(&request.key).cloned().unwrap_or_else(|| request.resolve(&self.locator).id())
     }
@@ -219,32 +228,34 @@ impl Content {
         self.assets.get(self.names.id(key)?)
     }
 
-    fn keep(&mut self, id: &AssetId, entry: Entry) {
+    fn cache(&mut self, id: &AssetId, entry: Entry) {
         self.background.failures.remove(id);
         self.assets.insert(id.clone(), entry);
     }
 
     fn bind(&mut self, name: Name, id: &AssetId) {
         if let Some(nameless) = self.names.bind(name, id) {
-            self.forget(&nameless);
+            self.evict(&nameless);
         }
     }
 
-    /// Returns whether it was kept.
-    fn forget(&mut self, id: &AssetId) -> bool {
+    /// Removes an asset and cancels its loading. Returns whether it was cached.
+    fn evict(&mut self, id: &AssetId) -> bool {
         self.background.cancel(id);
         self.names.remove(id);
         self.assets.remove(id).is_some()
     }
 
-    /// Forgets an asset under all its names, and returns whether it was kept. It is freed once the
-    /// game has dropped its own clones too.
+    /// Removes an asset from the cache under all its names, and returns whether it was cached.
+    ///
+    /// The asset is freed once the game has dropped its own clones too.
     pub fn unload<T: Asset>(&mut self, name: &str) -> bool {
-        self.forget(&self.id_of(&Request::new::<T>(name.to_owned())))
+        self.evict(&self.id_of(&Request::new::<T>(name.to_owned())))
     }
 
-    /// Forgets every asset, and stops loading in the background. It is XNA's `Unload`, but that what
-    /// the game still holds stays valid.
+    /// Empties the cache and cancels background loading.
+    ///
+    /// This is XNA's `Unload`, except that the assets that the game still has remain valid.
     pub fn unload_all(&mut self) {
         (self.names, self.assets, self.background) = Default::default();
         self.locator = Locator::new(self.source().0);

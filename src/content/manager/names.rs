@@ -1,4 +1,4 @@
-//! Which asset each of a game's names means, and which names each asset has.
+//! The two-way mapping between asset names and assets.
 
 use std::any::TypeId;
 use std::collections::HashMap;
@@ -8,14 +8,14 @@ use super::job::Key;
 use super::lookup::Lookup;
 use crate::content::resolver::folded;
 
-/// One asset: its type, and its file, or else the folded name that fits no one file.
+/// Identifies an asset by its type and its file, or by its case-folded name if that did not resolve.
 #[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct AssetId {
     pub file: Result<PathBuf, String>,
     pub kind: TypeId,
 }
 
-/// A name as the game gave it, and what it was found to mean.
+/// A name as the game spelt it, and what it resolved to.
 #[derive(Clone)]
 pub(super) struct Name {
     pub key: Key,
@@ -29,11 +29,11 @@ impl Name {
     }
 }
 
-/// The names of the assets that are kept, are pending or have failed in the background.
+/// The names of the assets that are cached, pending, or failed in the background.
 #[derive(Default)]
 pub(super) struct Names {
     ids: HashMap<Key, AssetId>,
-    /// Each asset's, from the one that it was first asked for by.
+    /// Each asset's names, in the order of their first request.
     names: HashMap<AssetId, Vec<Name>>,
 }
 
@@ -46,7 +46,7 @@ impl Names {
         self.names.get_mut(id).map_or(&mut [], Vec::as_mut_slice)
     }
 
-    /// Gives `id` the name. Returns the asset that had it, if that is left with none.
+    /// Binds the name to `id`. Returns the asset that it was bound to before, if that has no name left.
     pub fn bind(&mut self, name: Name, id: &AssetId) -> Option<AssetId> {
         let before = self.ids.insert(name.key.clone(), id.clone());
         if let Some(names) = before.as_ref().and_then(|before| self.names.get_mut(before)) {

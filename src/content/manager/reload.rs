@@ -1,4 +1,4 @@
-//! Loads assets again whose files have changed.
+//! Hot reload.
 
 use std::collections::BTreeMap;
 use std::error::Error as _;
@@ -15,18 +15,21 @@ use crate::graphics::GraphicsDevice;
 use crate::platform::files::is_locked;
 
 impl Content {
-    /// Loads each asset again of which a file has changed, or whose name now means another file, and
-    /// gives its name and how that went. This asks the system about every file, so call it about once
-    /// a second, or on a key.
+    /// Hot-reloads each asset whose files have changed, or whose name now resolves to another file.
     ///
-    /// An asset keeps the options that it was first loaded with. A shader, and a texture that has kept its
-    /// size and format, change in place, so every clone shows it. For any other asset, [`load`](Self::load)
-    /// gives the new one. One that fails stays as it was, and is tried again once a file that it
-    /// needs has changed or appeared. One whose file is locked, as Windows's programs lock a file while
-    /// they save it, is left for a later call.
+    /// Returns each such asset's name and the result. It checks every file's metadata, so call it about once a
+    /// second, or on a key press.
+    ///
+    /// An asset keeps the options that it was first loaded with. A shader, or a texture with the same size and
+    /// format, is updated in place, so every clone shows the change. For any other asset, call [`load`](Self::load)
+    /// to get the new one.
+    ///
+    /// If a reload fails, the old asset stays, and is retried once a file that it needs changes or appears. If a
+    /// file is locked, as Windows programs lock one while saving it, the asset is left for a later call.
+    #[doc(alias = "hot reload")]
     pub fn reload_changed(&mut self, device: &mut GraphicsDevice) -> Vec<(String, Result<()>)> {
         let mut outcomes: Vec<(Key, Result<()>)> = Vec::new();
-        // An asset that holds others comes after them.
+        // An asset is reloaded after its dependencies.
         let mut by_depth: BTreeMap<usize, Vec<AssetId>> = BTreeMap::new();
         for (id, entry) in &self.assets {
             by_depth.entry(entry.depth).or_default().push(id.clone());
@@ -41,7 +44,7 @@ impl Content {
         outcomes.into_iter().map(|(key, outcome)| (key.1, outcome)).collect()
     }
 
-    /// Looks at an asset's files again, and returns whether it is stale.
+    /// Checks an asset's files again, and returns whether it is stale.
     fn refresh(&mut self, id: &AssetId) -> bool {
         let Some(entry) = self.assets.get(id) else { return false };
         let revision =
@@ -64,10 +67,10 @@ impl Content {
         outcomes: &mut Vec<(Key, Result<()>)>,
     ) {
         let Some(mut job) = self.assets.get(id).map(|entry| entry.job.clone()) else { return };
-        job.library.locator = self.locator.clone();
-        job.library.formats = Formats::of(device);
-        job.library.readers = Arc::new(job.library.readers.or(&self.readers));
-        // The asset follows its first name to another file only if no name is left to its own.
+        job.context.locator = self.locator.clone();
+        job.context.formats = Formats::of(device);
+        job.context.readers = Arc::new(job.context.readers.or(&self.readers));
+        // The asset moves to another file only if none of its names still resolves to the current one.
         let mut names = self.names.of(id).to_vec();
         names.sort_by_key(|name| (name.id() != *id, name.lookup.found.is_err()));
         let Some(leader) = names.first().cloned() else { return };
@@ -89,7 +92,8 @@ impl Content {
         }
     }
 
-    /// A locked file is no failure. It may look the same once it is free, so the asset stays stale.
+    /// Records an outcome. A locked file is not a failure: it may have the same stamp once unlocked, so the asset
+    /// stays stale.
     fn report(
         &mut self,
         id: &AssetId,
@@ -116,7 +120,7 @@ impl Content {
         if new == old || !self.assets.contains_key(new) {
             let asset = self.assets[old].asset.clone();
             match self.upload(device, old, job, job.run(found), Some(&*asset)) {
-                Ok(entry) => self.keep(new, entry),
+                Ok(entry) => self.cache(new, entry),
                 Err(Failure { error, lookups }) => {
                     self.assets.entry(old.clone()).and_modify(|entry| entry.lookups = lookups);
                     return Err(error);
@@ -129,8 +133,8 @@ impl Content {
         Ok(())
     }
 
-    /// Gives a name that now means another file an asset of its own. If that fails, it stays one of
-    /// the names of `shared`.
+    /// Loads a separate asset for a name that now resolves to another file. If that fails, the name stays bound to
+    /// `shared`.
     fn split_off(
         &mut self,
         device: &mut GraphicsDevice,

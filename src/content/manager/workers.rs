@@ -12,17 +12,17 @@ const MAX_THREADS: usize = 4;
 /// Threads wait once this many assets await their upload, which bounds the memory.
 const MAX_WAITING: usize = 8;
 
-/// Tells the requests for one file apart.
+/// Distinguishes repeated requests for the same file.
 pub(super) type Ticket = u64;
 
-/// When it is dropped, each thread ends after the asset that it is reading.
+/// The thread pool. When it is dropped, each thread exits after finishing its current asset.
 pub(super) struct Workers {
     jobs: Sender<(Ticket, Job, Found)>,
     pub finished: Receiver<(Ticket, Attempt)>,
 }
 
 impl Workers {
-    /// One core is left to the game.
+    /// Starts the threads, leaving one core for the game.
     pub fn start() -> Result<Self> {
         let (jobs, queue) = mpsc::channel::<(Ticket, Job, Found)>();
         let (results, finished) = mpsc::sync_channel(MAX_WAITING);

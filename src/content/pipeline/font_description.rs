@@ -4,7 +4,7 @@ use crate::error::{Error, Result, bail, ensure, error};
 use crate::text::font::SpriteFont;
 use crate::text::{Synthesis, Typeface};
 
-/// The pipeline draws at 96 dots an inch.
+/// The content pipeline rasterises at 96 DPI.
 const PIXELS_PER_POINT: f32 = 96.0 / 72.0;
 
 pub struct FontDescription {
@@ -34,7 +34,7 @@ impl FontDescription {
             let parse = |text: String| {
                 text.trim()
                     .parse::<f32>()
-                    .map_err(|_| error!(Content, "its {name} of {text:?} is no number"))
+                    .map_err(|_| error!(Content, "its {name} of {text:?} is not a number"))
             };
             field(name).map(parse).transpose()
         };

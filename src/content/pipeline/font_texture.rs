@@ -1,4 +1,4 @@
-//! XNA's `FontTextureProcessor`: a picture of glyphs, with magenta between them.
+//! XNA's `FontTextureProcessor`: an image of glyphs, with magenta between them.
 
 use super::Item;
 use super::texture::import;
@@ -12,7 +12,7 @@ pub struct FontTexture {
     glyphs: Vec<BitmapGlyph>,
 }
 
-/// The rectangles that magenta surrounds, by their top left corners from the top row down.
+/// Finds the rectangles that magenta surrounds, in row-major order of their top left corners.
 fn cells(texels: &[Color], width: usize) -> Result<Vec<Rectangle>> {
     let height = texels.len() / width;
     let is_ink = |x: usize, y: usize| texels[y * width + x] != Color::MAGENTA;
@@ -38,7 +38,7 @@ impl FontTexture {
         ensure!(
             texels.contains(&Color::MAGENTA),
             Content,
-            "this picture is no font, since it has no magenta (255, 0, 255) between its glyphs"
+            "this image is not a font texture, since it has no magenta (255, 0, 255) between its glyphs"
         );
         let cells = cells(texels, page.size.x as usize)?;
         let has_alpha = texels.iter().any(|texel| texel.a != u8::MAX);
@@ -60,7 +60,7 @@ impl FontTexture {
         ensure!(
             given.trim().chars().count() <= 1,
             Content,
-            "its project gives FirstCharacter as {given:?}, and not one character"
+            "its project gives FirstCharacter as {given:?}, which is not one character"
         );
         let glyphs = (first..=char::MAX)
             .zip(cells)

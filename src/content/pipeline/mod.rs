@@ -1,4 +1,4 @@
-//! What XNA's content pipeline would have done with a source file, for folders in which no XNB was built.
+//! Emulates XNA's content pipeline at load time, for source files that were never built to XNB.
 
 mod font_description;
 mod font_texture;

@@ -6,22 +6,22 @@ use std::sync::Arc;
 use crate::content::resolver::folded;
 use crate::error::{Result, ensure, error};
 
-/// How one file is built.
+/// The build settings of one source file.
 #[derive(Clone, Debug, Default)]
 pub struct Item {
-    /// From the project's folder.
+    /// The source's path, relative to the project's folder.
     pub source: String,
-    /// Empty for the default one.
+    /// The processor's name, or empty for the default processor.
     pub processor: String,
-    /// By their names in lower case.
+    /// The processor's parameters, by lower-case name.
     parameters: HashMap<String, String>,
 }
 
 #[derive(Default)]
 pub struct Project {
-    /// By the folded name of the source.
+    /// The items by case-folded source path.
     pub by_source: HashMap<String, Arc<Item>>,
-    /// By the folded name that a game loads it by.
+    /// The items by case-folded asset name.
     pub by_asset: HashMap<String, Arc<Item>>,
 }
 
@@ -35,7 +35,7 @@ impl Item {
         let Some(text) = self.parameter(&name.to_ascii_lowercase()) else { return Ok(default) };
         let value = text.trim().to_ascii_lowercase().parse();
         value.map_err(|_| {
-            error!(Content, "its project gives {name} as {text:?}, and not True or False")
+            error!(Content, "its project gives {name} as {text:?}, which is not True or False")
         })
     }
 }
@@ -64,7 +64,7 @@ impl Project {
         self.by_asset.entry(key(asset)).or_insert(item);
     }
 
-    /// Each line is an option of the tool, and holds for the files that follow it.
+    /// Parses an `.mgcb` file. Each line is a command-line option, which applies to the files that follow it.
     fn of_mgcb(text: &str) -> Self {
         let (mut project, mut item) = (Self::default(), Item::default());
         for line in text
@@ -104,7 +104,7 @@ impl Project {
         let document = roxmltree::Document::parse(text).map_err(|e| {
             error!(Content, "its XML is damaged: {e}").with_line(e.pos().row as usize)
         })?;
-        // MSBuild writes such characters as `(` and `;` by their codes.
+        // MSBuild percent-encodes characters such as `(` and `;`.
         let unescaped = |text: &str| {
             percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
         };

@@ -8,11 +8,11 @@ use fontdb::{Database, FaceInfo, Source, Stretch, Style};
 use crate::error::{Result, error};
 use crate::text::Typeface;
 
-/// The typefaces that a game has named in the place of fonts.
+/// The game's substitute typefaces, by font name.
 #[derive(Clone, Default)]
 pub struct Substitutes(HashMap<String, Typeface>);
 
-/// "Segoe UI-Bold" and "SegoeUI bold" are one name.
+/// Normalises a font name, so that "Segoe UI-Bold" and "SegoeUI bold" compare equal.
 fn simplified(name: &str) -> String {
     name.chars().filter(|c| !" -_".contains(*c)).flat_map(char::to_lowercase).collect()
 }
@@ -27,7 +27,7 @@ impl Substitutes {
     }
 }
 
-/// The face of the family that is nearest to the style, or else the one face that has the name.
+/// Returns the family's face that is closest to the style, or else the face with that PostScript name.
 fn best(fonts: &Database, name: &str, [is_bold, is_italic]: [bool; 2]) -> Result<Option<Typeface>> {
     let wanted = simplified(name);
     let is_of_family =

@@ -26,19 +26,20 @@ fn color_of(text: &str) -> Result<Color> {
         Ok(&[r, g, b]) => Ok(Color::rgb(r, g, b)),
         _ => Err(error!(
             Content,
-            "its project gives ColorKeyColor as {text:?}, and not four numbers up to 255"
+            "its project gives ColorKeyColor as {text:?}, which is not three or four numbers from 0 to 255"
         )),
     }
 }
 
-/// The top level, with straight alpha, as the pipeline's importer reads it.
+/// Decodes the top mip level with straight alpha, as the pipeline's importer does.
 pub(super) fn import(bytes: &[u8]) -> Result<MipChain> {
     let mut image = Encoded::open(bytes)?.decode_upright()?;
     image.levels.truncate(1);
     let (width, word) = (image.size.x as usize, |at: usize| {
         bytes.get(at..)?.first_chunk().map(|word| i32::from_le_bytes(*word))
     });
-    // A plain BMP of 32 bits has no alpha by its specification. XNA reads one there, unless it is all zero.
+    // By the specification, a 32-bit `BI_RGB` BMP has no alpha. XNA reads its fourth byte as alpha unless that is
+    // zero everywhere.
     if bytes.starts_with(b"BM")
         && let (Some(start), Some(40), Some(height), Some(0x20_0001), Some(0)) =
             (word(10), word(14), word(22), word(26), word(30))
@@ -57,7 +58,7 @@ pub(super) fn import(bytes: &[u8]) -> Result<MipChain> {
 }
 
 impl TextureProcessor {
-    /// `None` for a processor that leaves the texels alone, or that only the game's own code could run.
+    /// Returns `None` for a pass-through processor, or a custom one that cannot be run.
     pub fn of(item: &Item, options: ImageOptions) -> Result<Option<Self>> {
         let name = item.processor.rsplit('.').next().unwrap_or_default();
         let is_for_models = name == "ModelTextureProcessor";
@@ -90,7 +91,7 @@ impl TextureProcessor {
         }))
     }
 
-    /// Also tells whether the key or the size has changed anything.
+    /// Processes an image, and also returns whether the colour key or resizing changed it.
     pub fn process(&self, bytes: &[u8]) -> Result<(MipChain, bool)> {
         let (mut image, mut is_changed) = (import(bytes)?, false);
         for texel in bytemuck::cast_slice_mut::<u8, Color>(&mut image.levels[0]) {

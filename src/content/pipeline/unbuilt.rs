@@ -6,7 +6,7 @@ use crate::error::{Error, error};
 
 pub const UNBUILT: &[&str] = &["fx", "fbx", "x", "dae", "obj", "wma", "m4a", "wmv", "xap", "xml"];
 
-/// The error for a file that has one of those extensions.
+/// Returns the error for a file with one of the `UNBUILT` extensions.
 pub fn unbuilt(path: &Path) -> Option<Error> {
     let (name, stem) = (path.file_name()?.display(), path.file_stem()?.display());
     let (kind, advice) = match &*path.extension()?.to_str()?.to_ascii_lowercase() {
@@ -25,7 +25,7 @@ pub fn unbuilt(path: &Path) -> Option<Error> {
         "wma" | "m4a" => {
             ("WMA or AAC sound", format!("convert it with `ffmpeg -i \"{name}\" \"{stem}.ogg\"`"))
         }
-        "wmv" => ("a video", "nothing here plays one".to_owned()),
+        "wmv" => ("a video", "video playback is not supported".to_owned()),
         "xap" => ("an XACT project", "load the sound files that it names".to_owned()),
         "xml" => (
             "XML content",

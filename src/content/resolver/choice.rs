@@ -1,4 +1,4 @@
-//! Which of the files that a name could mean it does mean.
+//! Chooses among the files that a name could refer to.
 
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -6,8 +6,8 @@ use std::path::Path;
 use super::Miss;
 use crate::error::error;
 
-/// The same for all spellings of a name. Each letter is folded alone, since the lower case of a whole
-/// string depends on what follows a sigma.
+/// Case-folds a name and normalises its slashes. Each letter is folded separately, since lower-casing a whole
+/// string treats a final sigma differently.
 pub fn folded(name: impl AsRef<OsStr>) -> String {
     let fold = |letter: char| letter.to_uppercase().flat_map(char::to_lowercase);
     let mut name = name.as_ref().to_string_lossy().replace('\\', "/");
@@ -16,13 +16,13 @@ pub fn folded(name: impl AsRef<OsStr>) -> String {
         return name;
     }
     let letters = name.chars();
-    // An archive from macOS has its accents as characters of their own.
+    // Archives from macOS have decomposed (NFD) names.
     #[cfg(feature = "content")]
     let letters = unicode_normalization::UnicodeNormalization::nfc(letters);
     letters.flat_map(fold).collect()
 }
 
-/// A name that is looked up, and the extensions that it may have left out.
+/// A name that is looked up, and the extensions that it may omit.
 #[derive(Clone, Copy)]
 pub(super) struct Wanted<'a> {
     pub name: &'a OsStr,
@@ -30,7 +30,7 @@ pub(super) struct Wanted<'a> {
 }
 
 impl Wanted<'_> {
-    /// Whether a file of this very name would win over any other.
+    /// Whether a file with exactly this name would take priority over any other.
     pub fn is_complete(self) -> bool {
         let name = folded(self.name);
         self.extensions.is_empty()
@@ -42,8 +42,8 @@ impl Wanted<'_> {
         self.extensions.iter().map(extended).chain([self.name.to_owned()]).collect()
     }
 
-    /// `fitting` are the names in `folder` that are one of the spellings in any letter case, sorted.
-    pub fn choose(self, mut fitting: Vec<OsString>, folder: &Path) -> Result<OsString, Miss> {
+    /// Picks one of `matches`, the sorted names in `folder` that match a spelling case-insensitively.
+    pub fn choose(self, mut matches: Vec<OsString>, folder: &Path) -> Result<OsString, Miss> {
         let Self { name, extensions } = self;
         let (wanted, is_complete) = (folded(name), self.is_complete());
         // A built file wins over its source, unless the name has the source's extension.
@@ -51,22 +51,22 @@ impl Wanted<'_> {
             Some("") if is_complete => 0,
             Some(".xnb") => 1,
             Some("") => 2,
-            // It only describes a font, which another file of the name holds ready.
+            // A `.spritefont` only describes a font, so any other file of that name is preferred.
             Some(".spritefont") => 4,
             _ => 3,
         };
-        let best = fitting.iter().map(rank).min();
-        fitting.retain(|found| Some(rank(found)) == best);
+        let best = matches.iter().map(rank).min();
+        matches.retain(|found| Some(rank(found)) == best);
         let is_exact =
             |found: &OsString| found.as_encoded_bytes().starts_with(name.as_encoded_bytes());
-        if let Some(exact) = fitting.iter().find(|found| is_exact(found)).map(folded) {
-            fitting.retain(|found| is_exact(found) || folded(found) != exact);
+        if let Some(exact) = matches.iter().find(|found| is_exact(found)).map(folded) {
+            matches.retain(|found| is_exact(found) || folded(found) != exact);
         }
         let place = folder.display();
-        if fitting.len() > 1 {
-            return Err(error!(Content, "{name:?} could be any of {fitting:?} in {place}").into());
+        if matches.len() > 1 {
+            return Err(error!(Content, "{name:?} could be any of {matches:?} in {place}").into());
         }
-        fitting.pop().ok_or_else(|| {
+        matches.pop().ok_or_else(|| {
             let mut message = format!("there is no {name:?} in {place}");
             if !extensions.is_empty() {
                 message += &format!(", as it is or with any of {extensions:?}");

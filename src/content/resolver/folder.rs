@@ -20,7 +20,8 @@ fn unreadable(path: &Path, cause: std::io::Error) -> Error {
     error!(Content, "cannot open {}: {cause}", path.display()).caused_by(cause).with_path(path)
 }
 
-/// An absolute path with no links. The folder of a bare file name is the empty path.
+/// Canonicalises a folder's path. The empty path, which is the parent of a bare file name, means the working
+/// directory.
 pub fn real_folder(path: &Path) -> Result<PathBuf> {
     let name = path.display();
     let real = files::real_path(&Path::new(".").join(path));
@@ -30,7 +31,7 @@ pub fn real_folder(path: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-/// The folder's own spelling of a name, on a system that opens a file by any.
+/// The name's spelling on disk, on a case-insensitive file system.
 pub(super) fn stored_name(folder: &Path, name: &OsStr) -> Option<OsString> {
     files::stored_name(folder, name)
         .filter(|stored| stored == name || folded(stored) == folded(name))
@@ -41,21 +42,21 @@ impl Folder {
         Ok(Self { root: real_folder(root)?.into(), listings: Arc::default() })
     }
 
-    /// A folder, or with `extensions` a file.
+    /// Finds a folder, or a file if `extensions` is given.
     pub(super) fn find(&self, steps: &Path, extensions: Option<&[&str]>) -> Result<PathBuf, Miss> {
         let count = steps.iter().count();
         let mut path = self.root.to_path_buf();
         for (index, step) in steps.iter().enumerate() {
             path = self.entry(&path, step, extensions.filter(|_| index + 1 == count))?;
-            if !self.holds(&path)? {
+            if !self.contains(&path)? {
                 return Err(Miss::Outside);
             }
         }
         Ok(path)
     }
 
-    /// Whether an entry of one of its folders is no link that leads out.
-    fn holds(&self, path: &Path) -> Result<bool> {
+    /// Whether a directory entry stays inside the root, which a symbolic link may not.
+    fn contains(&self, path: &Path) -> Result<bool> {
         let real = |path: &Path| path.canonicalize().map_err(|e| unreadable(path, e));
         Ok(!path.is_symlink() || real(path)?.starts_with(real(&self.root)?))
     }
@@ -79,7 +80,7 @@ impl Folder {
         Ok(folder.join(wanted.choose(fitting.map_err(|e| unreadable(folder, e))?, folder)?))
     }
 
-    /// Leaves out what no name could load: a name that is not Unicode, and a link that leads out.
+    /// Lists a folder, skipping what cannot be loaded: non-Unicode names, and links that lead outside the root.
     #[cfg(feature = "content")]
     pub(super) fn children(&self, steps: &Path) -> Result<Vec<super::Child>, Miss> {
         let folder = self.find(steps, None)?;
@@ -87,7 +88,7 @@ impl Folder {
         for entry in folder.read_dir().map_err(|e| unreadable(&folder, e))? {
             let entry = entry.map_err(|e| unreadable(&folder, e))?;
             let path = entry.path();
-            if let (Ok(name), Ok(true)) = (entry.file_name().into_string(), self.holds(&path)) {
+            if let (Ok(name), Ok(true)) = (entry.file_name().into_string(), self.contains(&path)) {
                 children.push(super::Child { name, is_folder: path.is_dir() });
             }
         }

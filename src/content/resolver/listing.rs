@@ -1,4 +1,4 @@
-//! The names in each folder, kept for as long as the folder does not change.
+//! A cache of folder listings, each valid until its folder changes.
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
@@ -11,7 +11,8 @@ use super::choice::folded;
 use super::folder::stored_name;
 use crate::platform::files::FileStamp;
 
-/// A folder that keeps changing is read this often, and after that only as lookups pay for it.
+/// A folder that keeps changing is listed this many times. After that, each lookup earns `NAMES_PER_LOOKUP` entries
+/// of listing.
 const FREE_READS: usize = 8;
 const NAMES_PER_LOOKUP: usize = 16;
 
@@ -20,19 +21,18 @@ pub(super) struct Listings(Mutex<HashMap<PathBuf, Listing>>);
 
 #[derive(Default)]
 struct Listing {
-    /// By their folded form.
+    /// The entries by case-folded name.
     names: HashMap<String, Vec<OsString>>,
     /// The folder's stamp when it was read, and when that stamp was first seen.
     stamp: Option<(FileStamp, Instant)>,
-    /// Whether any later change is sure to give another stamp.
+    /// Whether the stamp is old enough that any later change must produce a different one.
     is_settled: bool,
     lookups: usize,
     names_read: usize,
 }
 
 impl Listings {
-    /// The entries of `folder` that `is_wanted` finds there now, and that are any of `spellings` in
-    /// any letter case. They are sorted.
+    /// The entries of `folder` that match any of `spellings` case-insensitively and pass `is_wanted`, sorted.
     pub fn matching(
         &self,
         folder: &Path,
@@ -80,7 +80,7 @@ impl Listing {
         Ok(())
     }
 
-    /// `guesses` are tried though they are not listed.
+    /// `guesses` are tested even though they are not in the listing.
     fn matching(
         &self,
         spellings: &[OsString],

@@ -1,8 +1,8 @@
-//! Finds files by names that were written on Windows, without leaving a root.
+//! Resolves Windows-style names (case-insensitive, with either slash) to files, confined to a root.
 //!
-//! Every name goes through here: those that a game gives `Content`, and those in glTF, BMFont and XNB
-//! files. A name is first joined to a path under the lowest layer's root, with no look at any file. The
-//! steps of that path are then looked up in each layer, from the top.
+//! Every name goes through here: those that a game passes to `Content`, and those in glTF, BMFont and XNB files. A
+//! name is first joined lexically to a path under the lowest layer's root. That path's components, called steps
+//! here, are then looked up in each layer, from the top.
 
 mod choice;
 mod folder;
@@ -25,12 +25,12 @@ use crate::error::{Error, Result, ensure, error};
 use crate::file;
 use crate::platform::files::name_from_bytes;
 
-/// Clones share what they have learnt of the folders.
+/// Clones share the cached folder listings.
 #[derive(Clone)]
 pub(super) struct Resolver {
-    /// From the lowest. There is at least one.
+    /// The layers, lowest first. There is at least one.
     layers: Arc<[Layer]>,
-    /// What the error for a name that leads out ends with.
+    /// The advice appended to the error for a name outside the root.
     advice: &'static str,
 }
 
@@ -42,10 +42,10 @@ pub(super) enum Layer {
     Package(Package),
 }
 
-/// The file that a name means.
+/// The file that a name resolved to.
 #[derive(Clone)]
 pub(super) struct Found {
-    /// In an archive, it goes on from the archive's own path.
+    /// For a file in an archive, this starts with the archive's path.
     pub path: PathBuf,
     #[cfg(feature = "content")]
     root: Arc<Path>,
@@ -53,9 +53,9 @@ pub(super) struct Found {
     pub packed: Option<PackedFile>,
 }
 
-/// Why a layer gave no file.
+/// Why a layer found no file.
 enum Miss {
-    /// The next layer is asked.
+    /// The file does not exist in this layer, so the next is tried.
     Absent(Error),
     /// A link leads out of the root.
     Outside,
@@ -78,13 +78,13 @@ impl Found {
         file::read(&self.path)
     }
 
-    /// Its path from the root.
+    /// The file's path relative to the root.
     #[cfg(feature = "content")]
     pub fn relative(&self) -> &Path {
         self.path.strip_prefix(&self.root).unwrap_or(&self.path)
     }
 
-    /// Its folder's path from the root, with no links.
+    /// The path of the file's folder relative to the root, with symbolic links resolved.
     #[cfg(feature = "content")]
     pub fn real_folder(&self) -> Result<PathBuf> {
         let folder = self.path.parent().unwrap_or(&self.path);
@@ -117,7 +117,7 @@ impl Layer {
     }
 }
 
-/// A name in a folder.
+/// An entry of a folder.
 #[cfg(feature = "content")]
 pub(super) struct Child {
     pub name: String,
@@ -129,7 +129,7 @@ impl Resolver {
         Ok(Self { layers: [Layer::Folder(Folder::new(root)?)].into(), advice })
     }
 
-    /// There must be at least one.
+    /// `layers` must not be empty.
     #[cfg(feature = "content")]
     pub fn of_layers(layers: Vec<Layer>) -> Self {
         Self { layers: layers.into(), advice: "" }
@@ -140,14 +140,13 @@ impl Resolver {
         &self.layers
     }
 
-    /// That of the lowest layer.
+    /// The lowest layer's root.
     pub fn root(&self) -> &Path {
         self.layers[0].root()
     }
 
-    /// The file that `name` means, from the folder `from` under [`root`](Self::root). It may leave out
-    /// any of `extensions`, which are in lower case. Letter case counts only to choose between files that
-    /// differ in nothing else.
+    /// Resolves `name` relative to the folder `from`, which is under [`root`](Self::root). The name may omit any of
+    /// `extensions`, which are in lower case. Case matters only between files whose names differ in nothing else.
     pub fn find(&self, from: &Path, name: &OsStr, extensions: &[&str]) -> Result<Found> {
         let steps = self.steps(from, name)?;
         ensure!(steps.iter().next().is_some(), Content, "{name:?} names no file");
@@ -161,7 +160,7 @@ impl Resolver {
         Err(self.in_no_layer(absent))
     }
 
-    /// What each layer that has this folder holds in it.
+    /// Lists a folder in every layer that has it.
     #[cfg(feature = "content")]
     pub fn children(&self, folder: &OsStr) -> Result<Vec<Child>> {
         let listed = self.in_each_layer(folder, |layer, steps| match layer {
@@ -180,7 +179,7 @@ impl Resolver {
         layers.map(Self::of_layers)
     }
 
-    /// The answers of the layers that have `folder`, from the lowest. There is at least one.
+    /// Calls `ask` on each layer that has `folder`, lowest first. It is an error if none has.
     #[cfg(feature = "content")]
     fn in_each_layer<T>(
         &self,
@@ -198,7 +197,8 @@ impl Resolver {
         if answers.is_empty() { Err(self.in_no_layer(absent)) } else { Ok(answers) }
     }
 
-    /// Checked as written, so that nothing outside is even looked up.
+    /// Returns the name's path relative to the root. The check is lexical, so nothing outside the root is ever
+    /// accessed.
     pub fn steps(&self, from: &Path, name: &OsStr) -> Result<PathBuf> {
         let written = join(from, name).ok_or_else(|| self.outside(name))?;
         written.strip_prefix(self.root()).map(Path::to_owned).map_err(|_| self.outside(name))
@@ -226,8 +226,8 @@ impl Resolver {
     }
 }
 
-/// Joins as URIs do: `..` removes the name before it. Either slash parts names. A name on one of
-/// Windows's drives has a path only on Windows.
+/// Joins lexically, as for URIs: `..` removes the previous component, and either slash is a separator. A name with
+/// a drive letter resolves only on Windows.
 fn join(from: &Path, name: &OsStr) -> Option<PathBuf> {
     let (mut path, mut bytes) = (from.to_owned(), name.as_encoded_bytes());
     if let Some(Component::Prefix(drive)) = Path::new(name).components().next() {

@@ -1,4 +1,4 @@
-//! Decodes stored texels, and changes their format and their alpha.
+//! Decodes stored texels, and converts their format and alpha mode.
 
 use dds::{Channels, ColorFormat, Format, ImageView, ImageViewMut, Precision, Size};
 use glam::UVec3;
@@ -10,7 +10,7 @@ use crate::fallible::{try_to_vec, try_with_capacity, try_zeroed};
 use crate::graphics::Color;
 use crate::unwind::catch_panic;
 
-/// Half a step of `Color`, which rounding loses anyway.
+/// Half an 8-bit step, which rounding to `Color` loses anyway.
 const ROUNDING: f32 = 0.5 / 255.0;
 
 impl TextureData {
@@ -37,7 +37,7 @@ impl TextureData {
         Ok(texels)
     }
 
-    /// As `Color`, unless that would lose a float's value.
+    /// Decodes an image to `Color`. A float outside 0…1 is an error.
     fn decode_colors(&self, image: usize) -> Result<Vec<u8>> {
         if self.has_floats() {
             let floats = self.decode(image, ColorFormat::RGBA_F32)?;
@@ -46,7 +46,7 @@ impl TextureData {
             {
                 bail!(
                     Unsupported,
-                    "a texture of {:?} has the value {value}, and Color holds only 0 to 1; \
+                    "a texture of {:?} has the value {value}, outside Color's range of 0 to 1; \
                      to keep its floats, load it as a texture in Profile::Extended",
                     self.header.format
                 );
@@ -73,8 +73,8 @@ impl TextureData {
         self.converted(Format::R8G8B8A8_UNORM, |image| self.decode_colors(image))
     }
 
-    /// Signed BC4 or BC5 as unsigned, with 0 at 128 as in [`colors`](Self::colors). Only the two end points of
-    /// each block change, and they keep their order, which says how the block is read.
+    /// Converts signed BC4 or BC5 to unsigned, with 0 at 128 as in [`colors`](Self::colors). Only each block's two
+    /// endpoints change, and they keep their order, which selects the block's mode.
     pub(super) fn to_unsigned_blocks(&self) -> Result<Self> {
         let format = if self.header.format == Format::BC4_SNORM {
             Format::BC4_UNORM
@@ -90,7 +90,7 @@ impl TextureData {
         })
     }
 
-    /// As four floats. Half floats hold every value of the formats that pack theirs.
+    /// Converts to RGBA floats. Half floats are enough for every value of the packed float formats.
     pub(super) fn to_floats(&self) -> Result<Self> {
         let decode = |image: usize| self.decode(image, ColorFormat::RGBA_F32);
         if self.header.format == Format::R32G32B32_FLOAT {
@@ -107,10 +107,10 @@ impl TextureData {
         })
     }
 
-    /// With its colours multiplied by alpha, if they are colours and are not yet.
+    /// Premultiplies the colours by alpha, unless they already are or the texels are not colours.
     pub(super) fn premultiplied(self) -> Result<Self> {
         let Header { format, alpha, .. } = self.header;
-        // What DXT1 makes transparent is black already, and floats and signed numbers are data.
+        // DXT1's transparent texels are already black, and float and signed formats contain data, not colours.
         if !matches!(alpha, StoredAlpha::Straight | StoredAlpha::Xna3)
             || format.channels() != Channels::Rgba
             || matches!(
@@ -140,7 +140,7 @@ impl TextureData {
     }
 }
 
-/// For texels that have three colours of `BITS` each, and alpha in the bits above them.
+/// Premultiplies texels that have three colour channels of `BITS` each, and alpha in the bits above them.
 fn premultiply_packed<const BYTES: usize, const BITS: usize>(mut texels: Vec<u8>) -> Vec<u8> {
     let (color_mask, opaque) = ((1 << BITS) - 1, (1 << (8 * BYTES - 3 * BITS)) - 1);
     for texel in texels.as_chunks_mut::<BYTES>().0 {

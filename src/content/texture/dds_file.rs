@@ -12,7 +12,7 @@ use crate::fallible::{try_to_vec, try_with_capacity};
 use crate::unwind::catch_panic;
 
 fn damaged(cause: HeaderError) -> Error {
-    error!(Content, "the DDS header is damaged or cut short: {cause}").caused_by(cause)
+    error!(Content, "the DDS header is damaged or truncated: {cause}").caused_by(cause)
 }
 
 /// `bytes` start with the signature.
@@ -23,7 +23,7 @@ pub(in crate::content) fn read(bytes: &[u8]) -> Result<TextureData> {
     if let Some(masks) = masks {
         raw.pixel_format.rgb_bit_count = 8 * masks.texel_bytes as u32;
     }
-    // Many writers get a count or a flag wrong. With the file's length, the crate mends those.
+    // Many writers get a count or a flag wrong. Given the file's length, the `dds` crate corrects them.
     let options = ParseOptions::new_permissive(Some(bytes.len() as u64));
     let file = catch_panic("the DDS header is damaged", || {
         header::Header::from_raw(&raw, &options).map_err(damaged)
@@ -46,13 +46,14 @@ pub(in crate::content) fn read(bytes: &[u8]) -> Result<TextureData> {
 
 fn describe(file: &header::Header, masks: Option<Masks>) -> Result<Header> {
     let format = masks.map_or_else(|| Format::from_header(file), |masks| Ok(masks.format()));
-    let format = format
-        .map_err(|e| error!(Unsupported, "the DDS file's format is not read: {e}").caused_by(e))?;
+    let format = format.map_err(|e| {
+        error!(Unsupported, "the DDS file's format is not supported: {e}").caused_by(e)
+    })?;
     let faces = file.dx9().and_then(header::Dx9Header::cube_map_faces).unwrap_or(CubeMapFaces::ALL);
     ensure!(faces == CubeMapFaces::ALL, Content, "the cube has {} of its 6 faces", faces.count());
     let (shape, layers) = match (file.is_cube_map(), file.is_volume(), file.array_size()) {
         (true, _, 0 | 1) => (TextureShape::Cube, 6),
-        (true, _, count) => bail!(Unsupported, "an array of {count} cubes is not read"),
+        (true, _, count) => bail!(Unsupported, "an array of {count} cube maps is not supported"),
         (_, true, _) => (TextureShape::Volume, 1),
         (_, _, 0 | 1) => (TextureShape::Texture2D, 1),
         (_, _, count) => (TextureShape::Array, count),
@@ -60,7 +61,7 @@ fn describe(file: &header::Header, masks: Option<Masks>) -> Result<Header> {
     let depth = file.depth().filter(|_| shape == TextureShape::Volume).unwrap_or(1);
     Ok(Header {
         shape,
-        // The crate would divide these by their alpha as it decodes them.
+        // The `dds` crate would un-premultiply these while decoding.
         format: match format {
             Format::BC2_UNORM_PREMULTIPLIED_ALPHA => Format::BC2_UNORM,
             Format::BC3_UNORM_PREMULTIPLIED_ALPHA => Format::BC3_UNORM,
@@ -86,7 +87,7 @@ fn split(
     ensure!(
         needed <= texels.len(),
         Content,
-        "the DDS file is cut short: it has {} of its {needed} bytes of texels",
+        "the DDS file is truncated: it has {} of its {needed} bytes of texels",
         texels.len()
     );
     Ok(lengths.map(move |length| texels.split_off(..length).unwrap_or_default()))
@@ -102,7 +103,7 @@ fn masked_images(
     let length = |size: &UVec3, alignment: usize| {
         row(size).next_multiple_of(alignment) * (size.y * size.z) as usize
     };
-    // Some programs pad rows to 4 bytes, and others only state such a pitch.
+    // Some programs pad rows to 4 bytes, and others only declare such a pitch.
     let is_padded = pitch == row(&sizes[0]).next_multiple_of(4)
         && texels.len() == sizes.iter().map(|size| length(size, 4)).sum::<usize>();
     let alignment = if is_padded { 4 } else { 1 };

@@ -8,8 +8,7 @@ use crate::fallible::try_with_capacity;
 
 const PALETTE: Flags = Flags::from_bits_retain(0x28);
 
-/// The layouts that are used as they are stored: the bytes of a texel, its masks, and its format
-/// when unsigned and when signed.
+/// The layouts that need no conversion: bytes per texel, masks, and the unsigned and signed formats.
 const STORED: [(usize, [u32; 4], Format, Option<Format>); 14] = [
     (1, [0, 0, 0, 0xFF], Format::A8_UNORM, None),
     (1, [0xFF, 0xFF, 0xFF, 0], Format::R8_UNORM, None),
@@ -37,9 +36,9 @@ pub(super) struct Masks {
     pub texel_bytes: usize,
     /// Red, green, blue and alpha. Grey has the same mask three times.
     channels: [u32; 4],
-    /// How many of them, from the first, are signed.
+    /// How many of the channels, counting from red, are signed.
     signed: usize,
-    /// Whether there is a mask for alpha, though no flag says so.
+    /// Whether there is an alpha mask but no alpha flag.
     alpha_in_doubt: bool,
 }
 
@@ -53,7 +52,7 @@ impl Masks {
         ensure!(
             !flags.intersects(PALETTE | Flags::YUV),
             Unsupported,
-            "a DDS file with a palette, or with masks for YUV, is not read; save it as RGBA"
+            "a DDS file with a palette, or with masks for YUV, is not supported; save it as RGBA"
         );
         let stated = [format.r_bit_mask, format.g_bit_mask, format.b_bit_mask, format.a_bit_mask];
         let [mut red, mut green, mut blue, mut alpha] = stated;
@@ -73,7 +72,7 @@ impl Masks {
         ensure!(
             channels != [0; 4] && fits(channels, bits),
             Content,
-            "the DDS file's masks {stated:X?} give no channels within its {bits} bits"
+            "the DDS file's masks {stated:X?} define no channels within its {bits} bits"
         );
         let has_alpha = flags.intersects(Flags::ALPHAPIXELS | Flags::ALPHA);
         let signed = match (flags.contains(Flags::BUMP_DUDV), has_alpha) {
@@ -86,12 +85,13 @@ impl Masks {
         Ok(Some(Self { texel_bytes: bits as usize / 8, channels, signed, alpha_in_doubt }))
     }
 
-    /// Whether it holds vectors, and not colours.
+    /// Whether the texels are signed vectors, not colours.
     pub fn is_signed(&self) -> bool {
         self.signed > 0
     }
 
-    /// Some programs write real alpha without its flag, and others zeros under a mask that is unused.
+    /// Drops an unflagged alpha mask if every texel's alpha is zero. Some programs write real alpha without its
+    /// flag, and others zeros under an unused mask.
     pub fn without_unused_alpha(mut self, texels: &[u8]) -> Self {
         if self.alpha_in_doubt && self.words(texels).all(|word| word & self.channels[3] == 0) {
             self.channels[3] = 0;
@@ -106,7 +106,7 @@ impl Masks {
         if self.is_signed() { signed.filter(|_| is_all_signed) } else { Some(unsigned) }
     }
 
-    /// The format that [`convert`](Self::convert) gives.
+    /// The format that [`convert`](Self::convert) produces.
     pub fn format(&self) -> Format {
         let is_wide = self.channels.iter().any(|mask| mask.count_ones() > 8);
         let rgba = if is_wide { Format::R16G16B16A16_UNORM } else { Format::R8G8B8A8_UNORM };
@@ -133,7 +133,7 @@ impl Masks {
         texels.chunks_exact(self.texel_bytes).map(word)
     }
 
-    /// One channel of a texel, from 0 to `full`. A signed one has its 0 in the middle.
+    /// Extracts one channel of a texel, scaled from 0 to `full`. A signed channel has its 0 in the middle.
     fn value(&self, word: u32, channel: usize, full: u64) -> u64 {
         let mask = self.channels[channel];
         if mask == 0 {

@@ -22,7 +22,7 @@ use crate::fallible::try_collect;
 use crate::file;
 use crate::graphics::Color;
 
-/// As for a texture on the device, though counted as `Color`.
+/// The limit for a device texture, counted as if the format were `Color`.
 const MAX_TEXELS: u64 = 1 << 28;
 const MAX_DEPTH: u32 = 2048;
 
@@ -40,12 +40,13 @@ pub enum TextureShape {
     Array,
 }
 
-/// The texels and mip levels of a DDS or XNB file, as they are stored. It needs no device, and clones
-/// share it.
+/// The texels and mip levels of a DDS or XNB texture, in their stored format.
+///
+/// It needs no device, and clones share the data.
 #[derive(Clone)]
 pub struct TextureData {
     pub(super) header: Header,
-    /// For each layer, its levels from the largest. A volume's slices are one image.
+    /// The mip levels of each layer, largest first. All the slices of a volume's level are one image.
     images: Arc<[Vec<u8>]>,
 }
 
@@ -59,14 +60,14 @@ pub(super) struct Header {
     pub alpha: StoredAlpha,
 }
 
-/// How a file's colours relate to its alpha.
+/// The alpha mode of a file's texels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum StoredAlpha {
     Straight,
-    /// Straight in an XNB file, which a game expects to be ready for the default blend state.
+    /// Straight alpha in an XNA 3.1 file, which is premultiplied on loading to suit the default blend state.
     Xna3,
     Premultiplied,
-    /// The fourth channel is no opacity, or the texels are already as they were asked for.
+    /// The fourth channel is not opacity, or the texels already have the requested alpha mode.
     Data,
 }
 
@@ -99,7 +100,7 @@ impl Header {
         (self.size >> level).max(UVec3::ONE)
     }
 
-    /// Of one layer. The header has been checked.
+    /// The size in bytes of one mip level of one layer. The header must have been checked.
     pub fn level_bytes(&self, level: u32) -> usize {
         let UVec3 { x, y, z } = self.level_size(level);
         let slice = PixelInfo::from(self.format).surface_bytes(Size::new(x, y));
@@ -108,12 +109,12 @@ impl Header {
 }
 
 impl TextureData {
-    /// Each image has the length that the header gives it.
+    /// Each image must have the length that the header implies.
     pub(super) fn new(header: Header, images: Vec<Vec<u8>>) -> Self {
         Self { header, images: images.into() }
     }
 
-    /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
+    /// Reads a DDS file, or an XNB file that contains a texture.
     ///
     /// # Errors
     ///
@@ -123,14 +124,14 @@ impl TextureData {
         file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes))
     }
 
-    /// Reads a DDS file, or an XNB file of a texture.
+    /// Parses a DDS file, or an XNB file that contains a texture, from memory.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if it is damaged or holds something else.
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged or contains something else.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a format that cannot be decoded.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 16384 texels a side, 2048 slices or layers,
-    ///   or 2²⁸ texels.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) above 16384 texels a side, 2048 slices or layers, or 2²⁸
+    ///   texels.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         file::check_content(bytes)?;
         if bytes.starts_with(xnb::SIGNATURE) {
@@ -140,17 +141,17 @@ impl TextureData {
         read_dds(bytes)
     }
 
-    /// The kind of texture that it is.
+    /// Whether the texture is 2D, a cube map, a volume or an array.
     pub fn shape(&self) -> TextureShape {
         self.header.shape
     }
 
-    /// Columns, rows and, of a volume, slices.
+    /// The width, height and depth of the top mip level, in texels. The depth is 1 except for a volume.
     pub fn size(&self) -> UVec3 {
         self.header.size
     }
 
-    /// 6 for a cube, any number for an array, and otherwise 1.
+    /// The number of layers: 6 for a cube map, the length of an array, and otherwise 1.
     pub fn layer_count(&self) -> u32 {
         self.header.layers
     }
@@ -160,18 +161,26 @@ impl TextureData {
         self.header.levels
     }
 
-    /// One level of one layer as colours, in rows from the top and slices from the front.
+    /// Decodes one mip level of one layer to colours, in rows from the top and slices from the front.
     ///
-    /// One channel becomes grey, or alpha if it is that. Floats are held to 0…1, signed values have
-    /// their 0 at 128, and sRGB is not converted.
+    /// A single channel becomes grey, or alpha in an alpha-only format. Floats are clamped to 0…1, signed values
+    /// have their 0 at 128, and sRGB is not converted.
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such layer or level.
     pub fn colors(&self, layer: u32, level: u32) -> Result<Vec<Color>> {
         let Header { layers, levels, .. } = self.header;
-        ensure!(layer < layers, OutOfRange, "layer {layer} is not in a texture of {layers}");
-        ensure!(level < levels, OutOfRange, "level {level} is not in a texture of {levels}");
+        ensure!(
+            layer < layers,
+            OutOfRange,
+            "layer {layer} is out of range for a texture of {layers} layers"
+        );
+        ensure!(
+            level < levels,
+            OutOfRange,
+            "level {level} is out of range for a texture of {levels} mip levels"
+        );
         let texels = self.decode((layer * levels + level) as usize, ColorFormat::RGBA_U8)?;
         try_collect(texels.as_chunks().0.iter().map(|&[r, g, b, a]| Ok(Color::rgba(r, g, b, a))))
     }

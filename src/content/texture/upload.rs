@@ -1,4 +1,4 @@
-//! Fits a file's texels to a device, and puts them there.
+//! Converts a file's texels to a format that the device supports, and uploads them.
 
 use std::rc::Rc;
 
@@ -13,23 +13,23 @@ use crate::graphics::{
     TextureArray, TextureCube, TextureOptions,
 };
 
-/// The formats that a device takes, for a thread that does not have the device.
+/// The texture formats that a device supports, for use on threads that do not have the device.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::content) struct Formats {
-    plain: bool,
+    uncompressed: bool,
     pub compressed: bool,
 }
 
 impl Formats {
     pub fn of(device: &GraphicsDevice) -> Self {
         Self {
-            plain: device.supports(Capability::SurfaceFormats),
+            uncompressed: device.supports(Capability::SurfaceFormats),
             compressed: device.supports(Capability::CompressedFormats),
         }
     }
 
-    /// The surface format whose bytes are the file's, if the device takes it.
-    fn taking(self, header: &Header) -> Option<SurfaceFormat> {
+    /// The surface format that matches the file's bytes, if the device supports it.
+    fn surface_format(self, header: &Header) -> Option<SurfaceFormat> {
         let compressed = self.compressed && header.shape != TextureShape::Volume;
         Some(match header.format {
             Format::R8G8B8A8_UNORM => SurfaceFormat::Color,
@@ -38,7 +38,7 @@ impl Formats {
             Format::BC3_UNORM if compressed => SurfaceFormat::Dxt5,
             Format::BC4_UNORM if compressed => SurfaceFormat::Bc4,
             Format::BC5_UNORM if compressed => SurfaceFormat::Bc5,
-            _ if !self.plain => return None,
+            _ if !self.uncompressed => return None,
             Format::B5G6R5_UNORM => SurfaceFormat::Bgr565,
             Format::B5G5R5A1_UNORM => SurfaceFormat::Bgra5551,
             Format::B4G4R4A4_UNORM => SurfaceFormat::Bgra4444,
@@ -92,53 +92,53 @@ impl TextureData {
         ensure!(
             own == wanted || (own, wanted) == (TextureShape::Texture2D, TextureShape::Array),
             Content,
-            "it holds a {:?}, and not a {:?}",
+            "it contains a {:?}, not a {:?}",
             own.native(),
             wanted.native()
         );
         Ok(Self { header: Header { shape: wanted, ..self.header }, ..self })
     }
 
-    /// As it is if the device takes that, and otherwise as floats or as `Color`.
-    pub(in crate::content) fn fitted(self, formats: Formats) -> Result<Self> {
+    /// Keeps the format if the device supports it, and otherwise converts to floats or to `Color`.
+    pub(in crate::content) fn converted_for(self, formats: Formats) -> Result<Self> {
         let is_signed = matches!(self.header.format, Format::BC4_SNORM | Format::BC5_SNORM);
-        match formats.taking(&self.header) {
+        match formats.surface_format(&self.header) {
             Some(_) => Ok(self),
             None if formats.compressed && is_signed && self.shape() != TextureShape::Volume => {
                 self.to_unsigned_blocks()
             }
-            None if formats.plain && self.has_floats() => self.to_floats(),
+            None if formats.uncompressed && self.has_floats() => self.to_floats(),
             None => self.to_colors(),
         }
     }
 
-    /// A texture of XNA 3.1 premultiplied, as XNA 4.0 would have built it.
+    /// Premultiplies an XNA 3.1 texture, as XNA 4.0 would have built it.
     pub(in crate::content) fn upgraded(self) -> Result<Self> {
         if self.header.alpha == StoredAlpha::Xna3 { self.premultiplied() } else { Ok(self) }
     }
 
-    /// The same, with the alpha that an image is asked for, and in a format whose mipmaps can be made.
-    pub(in crate::content) fn fitted_as_image(
+    /// Like `converted_for`, but also applies the options' alpha mode, and decompresses if mipmaps must be generated.
+    pub(in crate::content) fn converted_as_image(
         self,
         options: ImageOptions,
         mut formats: Formats,
     ) -> Result<Self> {
         formats.compressed &= !options.mipmaps || self.header.levels > 1;
         match options.alpha {
-            TextureAlpha::Straight => self.fitted(formats),
-            TextureAlpha::Premultiplied => self.premultiplied()?.fitted(formats),
+            TextureAlpha::Straight => self.converted_for(formats),
+            TextureAlpha::Premultiplied => self.premultiplied()?.converted_for(formats),
         }
     }
 
-    /// With `mipmaps`, a texture of one level gets the rest made.
+    /// Uploads the texture. With `mipmaps`, a texture that has one level gets the others generated.
     pub(in crate::content) fn upload(
         &self,
         device: &mut GraphicsDevice,
         mipmaps: bool,
     ) -> Result<Rc<Storage>> {
         let formats = Formats::of(device);
-        let Self { header, images } = self.clone().fitted(formats)?;
-        let format = formats.taking(&header).unwrap_or_default();
+        let Self { header, images } = self.clone().converted_for(formats)?;
+        let format = formats.surface_format(&header).unwrap_or_default();
         let options =
             TextureOptions::new().with_format(format).with_mipmaps(mipmaps && header.levels == 1);
         let depth = if header.shape == TextureShape::Array { header.layers } else { header.size.z };
@@ -146,7 +146,8 @@ impl TextureData {
         Storage::from_images(device, header.shape.native(), extent, options, &images)
     }
 
-    /// Writes it into a texture and returns true, if that is what [`upload`](Self::upload) would make.
+    /// Overwrites `old` and returns true, if it has the size, format and levels that [`upload`](Self::upload) would
+    /// produce.
     pub(in crate::content) fn replace(
         &self,
         device: &mut GraphicsDevice,
@@ -156,27 +157,29 @@ impl TextureData {
         let Header { size, layers, levels, .. } = self.header;
         let levels = if mipmaps && levels == 1 { size.max_element().ilog2() + 1 } else { levels };
         let own = old.descriptor;
-        let fits = Formats::of(device).taking(&self.header) == Some(old.format)
+        let fits = Formats::of(device).surface_format(&self.header) == Some(old.format)
             && (own.extent, own.array_layers, own.mip_levels) == (size.into(), layers, levels);
         if fits { old.write_images(device, &self.images).map(|()| true) } else { Ok(false) }
     }
 
-    /// Uploads it, with its mip levels. It keeps its format if the device's profile has that. Otherwise
-    /// it becomes four floats if it has floats and the profile has those, or else
-    /// [`colors`](Self::colors). A texture of XNA 3.1 is premultiplied.
+    /// Uploads the data as a 2D texture, with its mip levels.
+    ///
+    /// The format is kept if the device's profile supports it. Otherwise float data becomes RGBA floats if the
+    /// profile has those, and anything else is decoded as by [`colors`](Self::colors). An XNA 3.1 texture is
+    /// premultiplied.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if it has another shape.
+    /// - [`Content`](crate::ErrorKind::Content) if the data has another [shape](Self::shape).
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it has a float outside 0…1, and the profile
     ///   has no float formats.
-    /// - Those of [`Texture2D::empty`].
+    /// - The errors of [`Texture2D::empty`].
     pub fn to_texture_2d(&self, device: &mut GraphicsDevice) -> Result<Texture2D> {
         let data = self.clone().of_shape(TextureShape::Texture2D)?.upgraded()?;
         data.upload(device, false).map(Texture2D)
     }
 
-    /// The same for a cube.
+    /// Uploads the data as a cube map, choosing the format as [`to_texture_2d`](Self::to_texture_2d) does.
     ///
     /// # Errors
     ///
@@ -185,7 +188,7 @@ impl TextureData {
         self.clone().of_shape(TextureShape::Cube)?.upload(device, false).map(TextureCube)
     }
 
-    /// The same for a volume.
+    /// Uploads the data as a 3D texture, choosing the format as [`to_texture_2d`](Self::to_texture_2d) does.
     ///
     /// # Errors
     ///
@@ -194,7 +197,9 @@ impl TextureData {
         self.clone().of_shape(TextureShape::Volume)?.upload(device, false).map(Texture3D)
     }
 
-    /// The same for an array. A single image is an array of one.
+    /// Uploads the data as a texture array, choosing the format as [`to_texture_2d`](Self::to_texture_2d) does.
+    ///
+    /// A 2D texture becomes an array of one layer.
     ///
     /// # Errors
     ///

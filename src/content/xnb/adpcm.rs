@@ -1,7 +1,6 @@
-//! The two codings of four bits a sample that XNA's and MonoGame's sounds use.
+//! Microsoft ADPCM and IMA ADPCM, the 4-bit codecs that XNA and MonoGame sounds use.
 //!
-//! Each block starts afresh, with a header for each channel. As in XNA, a last block that is short is
-//! not played.
+//! Each block is independent, and has a header for each channel. As in XNA, an incomplete last block is dropped.
 
 use super::sound::check_frames;
 use crate::error::{Result, bail, ensure};
@@ -10,7 +9,7 @@ use crate::fallible::try_with_capacity;
 /// The weights of the last two samples, in 256ths, unless the format lists its own.
 const PREDICTORS: [[i16; 2]; 7] =
     [[256, 0], [512, -256], [0, 0], [192, 64], [240, 0], [460, -208], [392, -232]];
-/// By the size of a code, what its step is multiplied by, in 256ths.
+/// The multiplier on the step size, in 256ths, by the magnitude of the code.
 const ADAPTATION: [i32; 9] = [230, 230, 230, 230, 307, 409, 512, 614, 768];
 
 const IMA_STEPS: [i32; 89] = [
@@ -25,7 +24,7 @@ fn word(bytes: &[u8], at: usize) -> i32 {
     i16::from_le_bytes([bytes[at], bytes[at + 1]]).into()
 }
 
-fn in_16_bits(sample: i32) -> i32 {
+fn clamp_to_i16(sample: i32) -> i32 {
     sample.clamp(i16::MIN.into(), i16::MAX.into())
 }
 
@@ -33,7 +32,7 @@ fn as_float(sample: i32) -> f32 {
     sample as f32 / 32768.0
 }
 
-/// Has `decode` append each block, given its header and its codes.
+/// Calls `decode` with each block's header and codes, to append its samples.
 fn decode_blocks(
     data: &[u8],
     channels: usize,
@@ -45,7 +44,7 @@ fn decode_blocks(
         Content,
         "an ADPCM block of {block_bytes} bytes has no room after its header of {header_bytes}"
     );
-    // No byte gives more than two samples.
+    // No byte decodes to more than two samples.
     check_frames(2 * data.len() / channels)?;
     let mut samples: Vec<f32> = try_with_capacity(2 * data.len())?;
     for (header, codes) in data.chunks_exact(block_bytes).map(|block| block.split_at(header_bytes))
@@ -55,7 +54,7 @@ fn decode_blocks(
     check_frames(samples.len() / channels).map(|()| samples)
 }
 
-/// `listed` is the format's own predictors, if it has them.
+/// Decodes Microsoft ADPCM. `listed` is the format's own predictor table, if it has one.
 pub(super) fn microsoft(
     data: &[u8],
     channels: usize,
@@ -81,7 +80,7 @@ pub(super) fn microsoft(
         for (code, channel) in signed.map(i32::from).zip((0..channels).cycle()) {
             let ([step, last, before], [first, second]) = (states[channel], weights[channel]);
             let predicted = (i64::from(last) * first + i64::from(before) * second) / 256;
-            let sample = in_16_bits(predicted as i32 + code * step);
+            let sample = clamp_to_i16(predicted as i32 + code * step);
             let step = (step * ADAPTATION[code.unsigned_abs() as usize] / 256).clamp(16, 1 << 20);
             states[channel] = [step, sample, last];
             samples.push(as_float(sample));
@@ -90,7 +89,7 @@ pub(super) fn microsoft(
     })
 }
 
-/// The channels take turns with four bytes each, whose low halves come first.
+/// Decodes IMA ADPCM. The channels are interleaved in groups of four bytes, low nibble first.
 pub(super) fn ima(data: &[u8], channels: usize, block_bytes: usize) -> Result<Vec<f32>> {
     decode_blocks(data, channels, [4 * channels, block_bytes], |header, codes, samples| {
         let mut states = [(0, 0); 2];
@@ -98,15 +97,15 @@ pub(super) fn ima(data: &[u8], channels: usize, block_bytes: usize) -> Result<Ve
             *state = (word(header, 0), usize::from(header[2]).min(IMA_STEPS.len() - 1));
             samples.push(as_float(state.0));
         }
-        for turn in codes.chunks_exact(4 * channels) {
+        for group in codes.chunks_exact(4 * channels) {
             for (frame, channel) in (0..8).flat_map(|frame| (0..channels).map(move |c| (frame, c)))
             {
-                let code = turn[4 * channel + frame / 2] >> (frame % 2 * 4);
+                let code = group[4 * channel + frame / 2] >> (frame % 2 * 4);
                 let ((sample, index), size) = (&mut states[channel], i32::from(code & 7));
                 let step = IMA_STEPS[*index];
                 let parts = (0..3).map(|bit| (size >> bit & 1) * (step >> (2 - bit)));
                 let change = (step >> 3) + parts.sum::<i32>();
-                *sample = in_16_bits(*sample + if code & 8 == 0 { change } else { -change });
+                *sample = clamp_to_i16(*sample + if code & 8 == 0 { change } else { -change });
                 let moved = if size < 4 { -1 } else { 2 * (size as isize - 3) };
                 *index = index.saturating_add_signed(moved).min(IMA_STEPS.len() - 1);
                 samples.push(as_float(*sample));

@@ -1,4 +1,4 @@
-//! The header of an XNB file, and the two ways in which its body is packed.
+//! The XNB header, and LZX and LZ4 decompression of the body.
 
 use std::borrow::Cow;
 
@@ -18,7 +18,7 @@ const LZX_FRAME_BYTES: usize = 0x8000;
 pub(super) struct Container<'a> {
     /// 3 from XNA 3.0, 4 from XNA 3.1, and 5 from XNA 4.0 and MonoGame.
     pub version: u8,
-    /// The Xbox 360 has its texels, vertices and samples with their high bytes first.
+    /// Xbox 360 files have big-endian texels, vertices and samples.
     pub is_for_xbox: bool,
     pub body: Cow<'a, [u8]>,
 }
@@ -27,24 +27,24 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
     file::check_content(bytes)?;
     ensure!(bytes.starts_with(SIGNATURE), Content, "this is not an XNB file");
     let &[_, _, _, platform, version, flags, a, b, c, d, ..] = bytes else {
-        bail!(Content, "the XNB file is cut short in its header");
+        bail!(Content, "the XNB file is truncated in its header");
     };
     if !matches!(version, 3..=5) {
-        return Err(unread_version(version));
+        return Err(unsupported_version(version));
     }
     let length = u32::from_le_bytes([a, b, c, d]) as usize;
     ensure!(
         length <= bytes.len(),
         Content,
-        "the XNB file is cut short: it has {} of its {length} bytes",
+        "the XNB file is truncated: it has {} of its {length} bytes",
         bytes.len()
     );
     let body = if flags & (LZX | LZ4) == 0 {
-        // XNA's successors never look at a plain file's length, so some tools write too small a one.
+        // FNA and MonoGame ignore an uncompressed file's length field, so some tools write one that is too small.
         bytes[10..].into()
     } else {
         let Some((size, packed)) = bytes.get(10..length).and_then(<[u8]>::split_first_chunk) else {
-            bail!(Content, "the XNB file is cut short in its header");
+            bail!(Content, "the XNB file is truncated in its header");
         };
         let size = u32::from_le_bytes(*size) as usize;
         ensure!(
@@ -57,10 +57,10 @@ pub(super) fn open(bytes: &[u8]) -> Result<Container<'_>> {
     Ok(Container { version, is_for_xbox: platform == b'x', body })
 }
 
-pub(super) fn unread_version(version: u8) -> Error {
+pub(super) fn unsupported_version(version: u8) -> Error {
     error!(
         Unsupported,
-        "XNB version {version} is not read, only 4 (XNA 3.1), 5, and effects of version 3; build \
+        "XNB version {version} is not supported, only 4 (XNA 3.1), 5, and effects of version 3; build \
          the content again"
     )
 }
@@ -69,22 +69,22 @@ fn check_unpacked(method: &str, found: usize, size: usize) -> Result<()> {
     ensure!(
         found == size,
         Content,
-        "the {method} data is damaged or cut short: it has {found} of the file's {size} bytes"
+        "the {method} data is damaged or truncated: it has {found} of the file's {size} bytes"
     );
     Ok(())
 }
 
 fn unpack_lz4(packed: &[u8], size: usize) -> Result<Vec<u8>> {
-    // No byte of LZ4 stands for more than 255.
+    // A byte of LZ4 data expands to at most 255 bytes.
     check_unpacked("LZ4", size.min(packed.len().saturating_mul(255)), size)?;
     let mut body: Vec<u8> = try_zeroed(size)?;
     let found = lz4_flex::block::decompress_into(packed, &mut body)
-        .map_err(|e| error!(Content, "the LZ4 data is damaged or cut short: {e}").caused_by(e))?;
+        .map_err(|e| error!(Content, "the LZ4 data is damaged or truncated: {e}").caused_by(e))?;
     check_unpacked("LZ4", found, size).map(|()| body)
 }
 
-/// Each frame's bytes, and how many they unpack to. That is 32 KiB unless the frame starts with 0xFF
-/// and says otherwise.
+/// Iterates over each frame's bytes and its decompressed size, which is 32 KiB unless the frame starts with 0xFF
+/// and an explicit size.
 fn lzx_frames(mut rest: &[u8]) -> impl Iterator<Item = (&[u8], usize)> + Clone {
     let number = |high: u8, low: u8| usize::from(u16::from_be_bytes([high, low]));
     std::iter::from_fn(move || {

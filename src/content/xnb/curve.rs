@@ -9,7 +9,10 @@ impl XnbValue for Curve {}
 
 fn one_of<T: Copy>(input: &mut XnbInput<'_>, name: &str, values: &[T]) -> Result<T> {
     let number: i32 = input.read()?;
-    values.get(number as usize).copied().ok_or_else(|| error!(Content, "{number} is no {name}"))
+    values
+        .get(number as usize)
+        .copied()
+        .ok_or_else(|| error!(Content, "{number} is not a valid {name}"))
 }
 
 pub(super) fn read(input: &mut XnbInput<'_>) -> Result<Curve> {

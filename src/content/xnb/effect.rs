@@ -10,7 +10,7 @@ use crate::effects::{CompiledEffectData, WeightsPerVertex};
 use crate::error::{Result, bail};
 use crate::graphics::CompareFunction;
 
-/// An effect with the names of its textures, so that it can go between threads.
+/// An effect with the names of its textures, so that it can be sent between threads.
 #[derive(Clone)]
 pub(in crate::content) struct EffectData {
     pub kind: EffectKind,

@@ -46,7 +46,7 @@ pub(super) fn read(input: &mut XnbInput<'_>) -> Result<FontData> {
 impl FontData {
     pub fn upload(self, device: &mut GraphicsDevice) -> Result<SpriteFont> {
         let page = self.texture.to_texture_2d(device)?;
-        // The file has no baseline, so it is taken from a letter that stands on it.
+        // The file has no baseline, so it is taken from the bottom of "H".
         let standing = self.glyphs.iter().find(|glyph| glyph.character == 'H');
         let ascent = standing.map(|glyph| glyph.offset.y + glyph.source.height as f32);
         let mut font = BitmapFont::new(page, self.glyphs, self.line_spacing as f32);

@@ -1,9 +1,9 @@
-//! The cursor that readers read from.
+//! The cursor that XNB type readers read from.
 
 use std::fmt;
 use std::rc::Rc;
 
-use super::container::{Container, unread_version};
+use super::container::{Container, unsupported_version};
 use super::object::{XnbObject, XnbReference, XnbValue};
 use super::primitives::XnbPrimitive;
 use super::readers::{Reader, XnbReaders};
@@ -14,10 +14,10 @@ const MAX_READERS: usize = 4096;
 const MAX_OBJECTS: usize = 1 << 22;
 const MAX_DEPTH: usize = 64;
 
-/// The rest of an XNB file, as a reader sees it. It is XNA's `ContentReader`.
+/// A cursor over an XNB file's data, which type readers read from: XNA's `ContentReader`.
 ///
-/// Every method fails with [`Content`](crate::ErrorKind::Content) if the file ends too soon, or has
-/// something else at that place.
+/// Every method fails with [`Content`](crate::ErrorKind::Content) if the file is truncated, or has invalid data at
+/// the cursor.
 #[doc(alias = "ContentReader")]
 pub struct XnbInput<'a> {
     rest: &'a [u8],
@@ -29,13 +29,13 @@ pub struct XnbInput<'a> {
     shared_count: usize,
     depth: usize,
     objects: usize,
-    /// The vertices of all its buffers so far.
+    /// The number of vertices in all the buffers read so far.
     pub(super) vertices: usize,
 }
 
 #[allow(clippy::missing_errors_doc, reason = "the type's documentation has them")]
 impl<'a> XnbInput<'a> {
-    /// Reads up to the asset, and gives the number of shared resources.
+    /// Reads the reader table, and also returns the number of shared resources.
     pub(super) fn open(file: &'a Container<'_>, readers: &XnbReaders) -> Result<(Self, usize)> {
         let mut input = Self {
             rest: &file.body,
@@ -58,7 +58,7 @@ impl<'a> XnbInput<'a> {
         let is_effect =
             |name: &str| name.starts_with("Microsoft.Xna.Framework.Content.EffectReader");
         if file.version == 3 && !matches!(named[..], [(name, _)] if is_effect(name)) {
-            return Err(unread_version(3));
+            return Err(unsupported_version(3));
         }
         let found = readers.find_all(named.iter().map(|entry| entry.0))?;
         input.table = found.into_iter().zip(named.iter().map(|entry| entry.1)).collect();
@@ -67,32 +67,34 @@ impl<'a> XnbInput<'a> {
         Ok((input, count))
     }
 
-    /// Reads a value that has no type before it, as `ReadInt32`, `ReadString` and `ReadVector3` do.
+    /// Reads a value that has no type prefix, as `ReadInt32`, `ReadString` and `ReadVector3` do.
     pub fn read<T: XnbPrimitive>(&mut self) -> Result<T> {
         T::read(self)
     }
 
-    /// Reads an object with its type, as `ReadObject` does for a class. A struct that the file has
-    /// without its type is read field by field.
+    /// Reads an object that has a type prefix, as `ReadObject` does for a class.
+    ///
+    /// A struct is stored without the prefix, so [`read`](Self::read) it field by field.
     pub fn object<T: XnbValue>(&mut self) -> Result<T> {
         self.any_object()?.get()
     }
 
-    /// Reads `ReadBytes`' bytes.
+    /// Reads `count` raw bytes, as `ReadBytes` does.
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8]> {
         let left = self.rest.len();
         self.rest.split_off(..count).ok_or_else(|| {
-            error!(Content, "the XNB file is damaged or cut short: {count} bytes are wanted, and {left} are left")
+            error!(Content, "the XNB file is damaged or truncated: {count} bytes are needed, and {left} are left")
         })
     }
 
-    /// Reads the length of a list, and refuses one that has more items than the file has bytes left.
+    /// Reads a list's 32-bit length, and rejects one that exceeds the number of bytes left.
     pub fn count(&mut self) -> Result<usize> {
         let count = self.read::<u32>()? as usize;
         self.check_count(count, 1).map(|()| count)
     }
 
-    /// Reads a number that is stored seven bits to a byte, as `Read7BitEncodedInt` does.
+    /// Reads a variable-length integer, as `Read7BitEncodedInt` does.
+    #[doc(alias("Read7BitEncodedInt", "varint"))]
     pub fn seven_bit(&mut self) -> Result<usize> {
         let mut number = 0;
         for shift in (0..35).step_by(7) {
@@ -102,16 +104,18 @@ impl<'a> XnbInput<'a> {
                 return Ok(number);
             }
         }
-        bail!(Content, "the XNB file is damaged: a number runs on past 5 bytes")
+        bail!(Content, "the XNB file is damaged: a 7-bit encoded integer is longer than 5 bytes")
     }
 
-    /// Reads the name of another asset, as `ReadExternalReference` does, but does not load that.
+    /// Reads the name of another asset, as `ReadExternalReference` does, without loading it.
     pub fn reference(&mut self) -> Result<Option<XnbReference>> {
         Ok(Some(self.text()?).filter(|name| !name.is_empty()).map(|name| XnbReference(name.into())))
     }
 
-    /// Reads the index of a shared resource, as `ReadSharedResource` does. Those come after the
-    /// asset, so load the file as an [`Xnb`](super::Xnb) and ask [that](super::Xnb::shared) for them.
+    /// Reads the index of a shared resource, as `ReadSharedResource` does, or `None` for null.
+    ///
+    /// Shared resources are stored after the asset, so load the file as an [`Xnb`](super::Xnb) and pass the index
+    /// to [`Xnb::shared`](super::Xnb::shared).
     pub fn shared(&mut self) -> Result<Option<usize>> {
         let (number, count) = (self.seven_bit()?, self.shared_count);
         ensure!(
@@ -122,7 +126,7 @@ impl<'a> XnbInput<'a> {
         Ok(number.checked_sub(1))
     }
 
-    /// The `TypeVersion` that the file gives the reader that is at work.
+    /// The `TypeVersion` that the file records for the current reader.
     pub fn reader_version(&self) -> i32 {
         self.reader_version
     }
@@ -133,7 +137,7 @@ impl<'a> XnbInput<'a> {
             .map_err(|e| error!(Content, "a string is not UTF-8: {e}").caused_by(e))
     }
 
-    /// Bytes with their count before them.
+    /// Reads a length-prefixed byte array.
     pub(super) fn counted_bytes(&mut self) -> Result<&'a [u8]> {
         let count = self.read::<u32>()?;
         self.bytes(count as usize)
@@ -144,7 +148,7 @@ impl<'a> XnbInput<'a> {
         ensure!(
             count <= left / least_item_bytes,
             Content,
-            "the XNB file is damaged or cut short: {count} items do not fit in the {left} bytes that are left"
+            "the XNB file is damaged or truncated: {count} items do not fit in the {left} bytes that are left"
         );
         Ok(())
     }
@@ -160,7 +164,7 @@ impl<'a> XnbInput<'a> {
         Ok(())
     }
 
-    /// Each item takes a byte at least, and counts as an object.
+    /// Reads `count` items. Each must take at least one byte, and counts towards the object limit.
     pub(super) fn several<T>(
         &mut self,
         count: usize,
@@ -175,7 +179,7 @@ impl<'a> XnbInput<'a> {
         Ok(items)
     }
 
-    /// The same, with their count before them.
+    /// Reads a length-prefixed list of items.
     pub(super) fn counted<T>(
         &mut self,
         read: impl FnMut(&mut Self) -> Result<T>,
@@ -193,7 +197,7 @@ impl<'a> XnbInput<'a> {
         ensure!(
             self.depth < MAX_DEPTH,
             OutOfRange,
-            "objects are nested past the limit of {MAX_DEPTH}"
+            "objects are nested deeper than the limit of {MAX_DEPTH}"
         );
         let outer = (self.depth, self.reader_version);
         (self.depth, self.reader_version) = (self.depth + 1, *version);
@@ -206,7 +210,7 @@ impl<'a> XnbInput<'a> {
         ensure!(
             !self.is_for_xbox,
             Unsupported,
-            "{what} that was built for the Xbox 360 is not read; build the content for Windows"
+            "{what} that was built for the Xbox 360 is not supported; build the content for Windows"
         );
         Ok(())
     }

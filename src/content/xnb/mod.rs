@@ -32,15 +32,14 @@ use crate::effects::CompiledEffectData;
 use crate::error::{Result, error};
 use crate::file;
 
-/// An XNB file that has been read, with no device. [`Content`](super::Content) is the usual way to
-/// load one.
+/// A parsed XNB file. It needs no device; [`Content`](super::Content) is the usual way to load one.
 #[derive(Clone, Debug)]
 pub struct Xnb {
     asset: XnbObject,
     shared: Vec<XnbObject>,
 }
 
-/// What an XNB file holds, and so what to load it as.
+/// The kind of asset in an XNB file, which determines the type to load it as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum XnbKind {
@@ -61,7 +60,7 @@ pub enum XnbKind {
 }
 
 impl Xnb {
-    /// Reads a file, as [`from_bytes`](Self::from_bytes) does.
+    /// Reads and parses an XNB file, as [`from_bytes`](Self::from_bytes) does.
     ///
     /// # Errors
     ///
@@ -71,15 +70,15 @@ impl Xnb {
         file::load(path.as_ref(), |bytes| Self::from_bytes(&bytes, readers))
     }
 
-    /// Reads version 4 or 5, or an effect of version 3, plain or packed with LZX or LZ4.
+    /// Parses an XNB file of version 4 or 5, or a version 3 effect, uncompressed or compressed with LZX or LZ4.
     ///
     /// # Errors
     ///
-    /// - [`Content`](crate::ErrorKind::Content) if it is damaged.
+    /// - [`Content`](crate::ErrorKind::Content) if the file is damaged.
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) for an effect of another platform, or a reader
     ///   that is neither built in nor among `readers`. The message names it.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) past 1 GiB unpacked, 4,194,304 objects or 64
-    ///   levels of nesting.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) above 1 GiB decompressed, 4,194,304 objects or 64 levels of
+    ///   nesting.
     pub fn from_bytes(bytes: &[u8], readers: &XnbReaders) -> Result<Self> {
         let container = container::open(bytes)?;
         let (mut input, shared_count) = XnbInput::open(&container, readers)?;
@@ -88,7 +87,7 @@ impl Xnb {
         Ok(Self { asset, shared })
     }
 
-    /// The kind of its asset.
+    /// The kind of the file's primary asset.
     pub fn kind(&self) -> XnbKind {
         match &self.asset {
             asset if asset.is::<TextureData>() => XnbKind::Texture,
@@ -101,16 +100,16 @@ impl Xnb {
         }
     }
 
-    /// What the file is for.
+    /// The file's primary asset.
     pub fn asset(&self) -> &XnbObject {
         &self.asset
     }
 
-    /// The resource whose index a reader got from [`XnbInput::shared`].
+    /// Returns the shared resource at an index from [`XnbInput::shared`].
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is none.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the index is out of range.
     pub fn shared(&self, index: usize) -> Result<&XnbObject> {
         self.shared.get(index).ok_or_else(|| {
             error!(

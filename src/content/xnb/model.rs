@@ -15,11 +15,11 @@ use crate::content::xna_model::XnaBone;
 use crate::error::{Result, bail, ensure};
 use crate::math::BoundingSphere;
 
-const MAX_CORNERS: u64 = 1 << 26;
+const MAX_INDICES: u64 = 1 << 26;
 
-/// A model whose parts name what they use as a `P`.
+/// A model's bones and meshes. `P` is how each part refers to its buffers and effect.
 #[derive(Clone)]
-pub(in crate::content) struct Skeleton<P> {
+pub(in crate::content) struct Hierarchy<P> {
     pub bones: Vec<XnaBone>,
     pub meshes: Vec<Mesh<P>>,
     pub root: Option<usize>,
@@ -40,32 +40,32 @@ pub(in crate::content) struct Part<P> {
     pub base_vertex: u32,
     pub indices: Range<u32>,
     pub tag: XnbObject,
-    pub uses: P,
+    pub resources: P,
 }
 
 #[derive(Clone)]
 pub(in crate::content) enum Buffers {
     Shared([Option<usize>; 2]),
-    /// XNA 3.1 keeps them in the mesh.
+    /// XNA 3.1 stores the buffers in the mesh.
     Own(Vertices, Indices),
 }
 
-/// As it is read, with each part's buffers and its shared effect.
+/// A model as read, with shared-resource indices that are not yet resolved.
 #[derive(Clone)]
-pub(in crate::content) struct ModelFile(Skeleton<(Buffers, Option<usize>)>);
+pub(in crate::content) struct ModelFile(Hierarchy<(Buffers, Option<usize>)>);
 
 impl XnbValue for ModelFile {}
 
-pub(in crate::content) struct Uses {
+pub(in crate::content) struct Resources {
     pub vertices: Vertices,
     pub indices: Indices,
-    /// In the model's list.
+    /// The index in the model's effects.
     pub effect: usize,
 }
 
-/// A model that has been checked, with all that its parts share.
+/// A validated model, with its shared resources resolved.
 pub(in crate::content) struct LinkedModel {
-    pub skeleton: Skeleton<Uses>,
+    pub hierarchy: Hierarchy<Resources>,
     pub effects: Vec<EffectData>,
 }
 
@@ -97,7 +97,7 @@ fn read_bones(input: &mut XnbInput<'_>) -> Result<Vec<XnaBone>> {
     Ok(bones)
 }
 
-/// The base vertex, the count of vertices, the first index and the count of triangles.
+/// Reads a part's base vertex, vertex count, start index and triangle count.
 fn read_range(input: &mut XnbInput<'_>) -> Result<(u32, Range<u32>)> {
     let [base_vertex, _, start, triangles]: [u32; 4] =
         [input.read()?, input.read()?, input.read()?, input.read()?];
@@ -109,10 +109,10 @@ type FilePart = Part<(Buffers, Option<usize>)>;
 fn read_part(input: &mut XnbInput<'_>) -> Result<FilePart> {
     let ((base_vertex, indices), tag) = (read_range(input)?, input.any_object()?);
     let buffers = Buffers::Shared([input.shared()?, input.shared()?]);
-    Ok(Part { base_vertex, indices, tag, uses: (buffers, input.shared()?) })
+    Ok(Part { base_vertex, indices, tag, resources: (buffers, input.shared()?) })
 }
 
-/// XNA 3.1's mesh from its buffers on. It gives the tag and the parts.
+/// Reads the rest of an XNA 3.1 mesh, starting at its buffers. Returns its tag and its parts.
 fn read_old_mesh(
     input: &mut XnbInput<'_>,
     declarations: &[Declaration],
@@ -141,7 +141,7 @@ fn read_old_mesh(
             base_vertex,
             indices,
             tag: input.any_object()?,
-            uses: (buffers, input.shared()?),
+            resources: (buffers, input.shared()?),
         })
     })?;
     Ok((tag, parts))
@@ -159,31 +159,31 @@ pub(super) fn read(input: &mut XnbInput<'_>) -> Result<ModelFile> {
         Ok(Mesh { name, bone, bounds, tag, parts })
     })?;
     let (root, tag) = (read_bone(input, bones.len())?, input.any_object()?);
-    Ok(ModelFile(Skeleton { bones, meshes, root, tag }))
+    Ok(ModelFile(Hierarchy { bones, meshes, root, tag }))
 }
 
 impl LinkedModel {
     pub fn new(file: &Xnb) -> Result<Self> {
-        let Skeleton { bones, meshes, root, tag } = file.asset().get::<ModelFile>()?.0;
+        let Hierarchy { bones, meshes, root, tag } = file.asset().get::<ModelFile>()?.0;
         let null = XnbObject::default();
         let shared = |index: Option<usize>| index.map_or(Ok(&null), |index| file.shared(index));
-        let (mut effects, mut places) = (Vec::new(), HashMap::new());
-        let mut corners = 0;
+        let (mut effects, mut effect_indices) = (Vec::new(), HashMap::new());
+        let mut index_count = 0;
         let mut link = |part: FilePart| {
-            let Part { base_vertex, indices: range, tag, uses: (buffers, effect) } = part;
+            let Part { base_vertex, indices: range, tag, resources: (buffers, effect) } = part;
             let (vertices, indices) = match buffers {
                 Buffers::Own(vertices, indices) => (vertices, indices),
                 Buffers::Shared([v, i]) => (vertices::known(shared(v)?)?, shared(i)?.get()?),
             };
-            corners += range.len() as u64;
+            index_count += range.len() as u64;
             ensure!(
-                corners <= MAX_CORNERS,
+                index_count <= MAX_INDICES,
                 OutOfRange,
-                "{corners} corners are over the limit of {MAX_CORNERS}"
+                "{index_count} indices are over the limit of {MAX_INDICES}"
             );
             check_range(&range, base_vertex, &indices.0, &vertices)?;
-            let place = *places.entry(effect).or_insert(effects.len());
-            if place == effects.len() {
+            let effect_index = *effect_indices.entry(effect).or_insert(effects.len());
+            if effect_index == effects.len() {
                 let data: Option<EffectData> = shared(effect)?.get()?;
                 effects.push(data.unwrap_or_else(|| EffectData::new(EffectKind::Basic, None)));
             }
@@ -191,7 +191,7 @@ impl LinkedModel {
                 base_vertex,
                 indices: range,
                 tag,
-                uses: Uses { vertices, indices, effect: place },
+                resources: Resources { vertices, indices, effect: effect_index },
             })
         };
         let link_mesh = |(index, mesh): (usize, Mesh<_>)| {
@@ -202,7 +202,7 @@ impl LinkedModel {
             Ok(Mesh { name, bone, bounds, tag, parts })
         };
         let meshes = meshes.into_iter().enumerate().map(link_mesh).collect::<Result<_>>()?;
-        Ok(Self { skeleton: Skeleton { bones, meshes, root, tag }, effects })
+        Ok(Self { hierarchy: Hierarchy { bones, meshes, root, tag }, effects })
     }
 }
 

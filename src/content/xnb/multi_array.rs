@@ -1,4 +1,4 @@
-//! MonoGame's arrays of several dimensions, which become a `Vec` of `Vec`s.
+//! MonoGame's multidimensional arrays, which become a `Vec` of `Vec`s.
 
 use super::input::XnbInput;
 use super::object::XnbObject;
@@ -8,7 +8,7 @@ use crate::fallible::try_collect;
 /// As in .NET.
 const MAX_RANK: usize = 32;
 
-/// `items` reads so many of them. C#'s `array[i, j]` becomes `array[i][j]`.
+/// Reads an array; `items` reads a given number of elements. C#'s `array[i, j]` becomes `array[i][j]`.
 pub(super) fn read<T: Clone + Send + Sync + 'static>(
     input: &mut XnbInput<'_>,
     items: impl FnOnce(&mut XnbInput<'_>, usize) -> Result<Vec<T>>,
@@ -28,7 +28,7 @@ pub(super) fn read<T: Clone + Send + Sync + 'static>(
     nest(&items(input, count)?, &lengths, 0, 1)
 }
 
-/// The part that starts at `first`. In the file, it is the first index that changes fastest.
+/// Builds the subarray that starts at `first`. In the file, the first index varies fastest.
 fn nest<T: Clone + Send + Sync + 'static>(
     items: &[T],
     lengths: &[usize],

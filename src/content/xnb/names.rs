@@ -8,7 +8,7 @@ const MAX_BYTES: usize = 16384;
 /// A type's name without its assembly.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct TypeName<'a> {
-    /// With its namespace, and for a generic type the count of its arguments.
+    /// The name with its namespace, and for a generic type its arity.
     pub base: &'a str,
     pub arguments: Vec<Self>,
     pub is_array: bool,
@@ -25,12 +25,12 @@ impl<'a> TypeName<'a> {
         Self::take(&mut text, 0)
     }
 
-    /// Takes a name and its assembly, up to the bracket that closes it.
+    /// Consumes a name and its assembly, up to the closing bracket.
     fn take(text: &mut &'a str, depth: usize) -> Result<Self> {
         ensure!(
             depth < MAX_NESTING,
             OutOfRange,
-            "a type is nested past the limit of {MAX_NESTING}"
+            "a type is nested deeper than the limit of {MAX_NESTING}"
         );
         let (base, rest) = text.split_at(text.find([',', '[', ']']).unwrap_or(text.len()));
         let mut name = Self { base: base.trim(), arguments: Vec::new(), is_array: false };
@@ -52,7 +52,7 @@ impl<'a> TypeName<'a> {
         Ok(name)
     }
 
-    /// Its name within the namespaces of .NET and XNA, if it is theirs.
+    /// The unqualified name, if the type is in a .NET or XNA namespace.
     pub fn built_in(&self) -> Option<&'a str> {
         let (namespace, name) = self.base.rsplit_once('.')?;
         let inner = namespace.strip_prefix("Microsoft.Xna.Framework");

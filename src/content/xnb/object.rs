@@ -1,4 +1,4 @@
-//! What readers give, and how it becomes a Rust type.
+//! The type-erased objects that readers return, and their conversion to Rust types.
 
 use std::any::{Any, type_name};
 use std::collections::HashMap;
@@ -9,18 +9,19 @@ use std::sync::Arc;
 use crate::error::{Result, error};
 use crate::fallible::try_collect;
 
-/// An object of any type from an XNB file, or null. Clones share it.
+/// A type-erased object from an XNB file, or null. Clones share the object.
 #[derive(Clone, Default)]
 pub struct XnbObject(Option<(Arc<dyn Any + Send + Sync>, &'static str)>);
 
-/// A type that an object of an XNB file can be taken as. It is implemented for the
-/// [primitives](super::XnbPrimitive), for textures and sounds as data, and for `Vec`, `HashMap` and
-/// `Option` of any such type. A list and an array are both a `Vec`, an enum is an `i32`, and only an
-/// `Option` takes null. MonoGame's `array[i, j]` is `array[i][j]` of a `Vec` of `Vec`s.
+/// A Rust type that an [`XnbObject`] can be converted to.
 ///
-/// For a type that [a game's own reader](super::XnbReaders) gives, the implementation is empty.
+/// It is implemented for the [primitives](super::XnbPrimitive), for texture and sound data, and for `Vec`,
+/// `HashMap` and `Option` of any such type. Lists and arrays both become a `Vec`, an enum becomes an `i32`, and
+/// only an `Option` accepts null. MonoGame's `array[i, j]` becomes `array[i][j]` in a `Vec` of `Vec`s.
+///
+/// For a type that [a game's own reader](super::XnbReaders) returns, an empty `impl` is enough.
 pub trait XnbValue: Clone + Send + Sync + 'static {
-    /// What [`XnbObject::get`] calls.
+    /// Converts an object to this type. [`XnbObject::get`] calls it.
     ///
     /// # Errors
     ///
@@ -30,13 +31,14 @@ pub trait XnbValue: Clone + Send + Sync + 'static {
     }
 }
 
-/// The name of another asset, as a file gives it: from the file's own folder, and with no extension.
+/// An external reference in an XNB file: another asset's name, relative to the file's folder and without an
+/// extension.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct XnbReference(pub(in crate::content) String);
 
 impl XnbReference {
-    /// Its name for [`Content::load`](crate::content::Content::load), given the name of the asset that
-    /// has it.
+    /// Returns the name to pass to [`Content::load`](crate::content::Content::load), given the name of the asset
+    /// that contains the reference.
     pub fn name_from(&self, owner: &str) -> String {
         let folder = owner.rfind(['/', '\\']).map_or("", |slash| &owner[..=slash]);
         format!("{folder}{}", self.0)
@@ -50,16 +52,16 @@ impl XnbObject {
         Self(Some((Arc::new(value), type_name::<T>())))
     }
 
-    /// Whether there is no object.
+    /// Whether the object is null.
     pub fn is_null(&self) -> bool {
         self.0.is_none()
     }
 
-    /// A copy of it as a Rust type.
+    /// Returns a copy of the object as a `T`.
     ///
     /// # Errors
     ///
-    /// [`Content`](crate::ErrorKind::Content), with both types, if it is of another.
+    /// [`Content`](crate::ErrorKind::Content) if the object is of another type. The message names both types.
     pub fn get<T: XnbValue>(&self) -> Result<T> {
         T::from_object(self)
     }
@@ -70,7 +72,7 @@ impl XnbObject {
 
     pub(in crate::content) fn as_ref<T: 'static>(&self) -> Result<&T> {
         self.0.as_ref().and_then(|(value, _)| value.downcast_ref()).ok_or_else(|| {
-            error!(Content, "it holds {}, and not {}", self.name(), short(type_name::<T>()))
+            error!(Content, "it contains {}, not {}", self.name(), short(type_name::<T>()))
         })
     }
 
@@ -79,7 +81,7 @@ impl XnbObject {
     }
 }
 
-/// A type's name without its modules. Our own stand-ins get the names that a game knows.
+/// A type's name without its modules. Internal data types get the names that a game knows.
 fn short(name: &str) -> String {
     let parts = name.split_inclusive(['<', '(', ' ']);
     let name: String = parts.map(|part| part.rsplit("::").next().unwrap_or(part)).collect();
@@ -116,7 +118,7 @@ impl<T: XnbValue> XnbValue for Option<T> {
     }
 }
 
-/// A list of primitives is kept as its `Vec`, and any other as objects.
+/// A list of primitives is stored as its `Vec`, and any other as objects.
 impl<T: XnbValue> XnbValue for Vec<T> {
     fn from_object(object: &XnbObject) -> Result<Self> {
         match object.as_ref::<Vec<XnbObject>>() {

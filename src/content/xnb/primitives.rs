@@ -1,4 +1,4 @@
-//! The values that an XNB file stores with no parts of their own.
+//! The primitive values of XNB files, which are stored inline with no type prefix.
 
 use std::time::Duration;
 
@@ -13,14 +13,16 @@ use crate::graphics::{Color, Rectangle};
 use crate::math::bounds::BoundingBox;
 use crate::math::{BoundingFrustum, BoundingSphere, Plane, Ray};
 
-/// What [`XnbInput::read`] reads: the numbers, `bool`, `char`, `String`, glam's vectors, `Quat` and
-/// `Mat4`, `IVec2` for a `Point`, `Duration` for a `TimeSpan`, `Color`, `Rectangle`, and the types of
-/// [`math`](crate::math). A `DateTime` is its `u64`, and a `Decimal` becomes an `f64`.
+/// A value that [`XnbInput::read`] can read.
+///
+/// These are the numbers, `bool`, `char`, `String`, glam's vectors, `Quat` and `Mat4`, `IVec2` for a `Point`,
+/// `Duration` for a `TimeSpan`, `Color`, `Rectangle`, and the bounding volumes, `Plane` and `Ray` of
+/// [`math`](crate::math). As an object, a `DateTime` becomes a `u64`, and a `Decimal` an `f64`.
 #[allow(private_bounds, reason = "only this crate knows how values are stored")]
 pub trait XnbPrimitive: XnbValue + Stored {}
 
 pub(super) trait Stored: Sized {
-    /// The least that one takes.
+    /// The minimum stored size in bytes.
     const BYTES: usize;
 
     fn read(input: &mut XnbInput<'_>) -> Result<Self>;
@@ -71,7 +73,7 @@ fn character(input: &mut XnbInput<'_>) -> Result<char> {
     bytes[1..length].copy_from_slice(input.bytes(length - 1)?);
     let bytes = &bytes[..length];
     let character = str::from_utf8(bytes).ok().and_then(|text| text.chars().next());
-    character.ok_or_else(|| error!(Content, "the bytes {bytes:02X?} are no character of UTF-8"))
+    character.ok_or_else(|| error!(Content, "the bytes {bytes:02X?} are not a UTF-8 character"))
 }
 
 fn time_span(ticks: i64) -> Result<Duration> {
@@ -87,7 +89,7 @@ pub(super) fn color([first, g, third, a]: [u8; 4], version: u8) -> Color {
     if version == 4 { Color::rgba(third, g, first, a) } else { Color::rgba(first, g, third, a) }
 }
 
-/// 96 bits of digits, then the power of ten that divides them, and the sign.
+/// Reads a .NET `Decimal`: a 96-bit integer, then its decimal scale and its sign.
 fn decimal(input: &mut XnbInput<'_>) -> Result<f64> {
     let digits = u128::from(input.read::<u64>()?) | u128::from(input.read::<u32>()?) << 64;
     let flags = input.read::<i32>()?;
@@ -96,8 +98,7 @@ fn decimal(input: &mut XnbInput<'_>) -> Result<f64> {
 
 type Read = fn(&mut XnbInput<'_>) -> Result<XnbObject>;
 
-/// How a struct of .NET's or XNA's is read alone, as a list with its count, and as an array of
-/// several dimensions.
+/// The functions that read a .NET or XNA struct alone, in a length-prefixed list, and in a multidimensional array.
 #[derive(Clone, Copy)]
 pub(super) struct Primitive {
     pub one: Read,
@@ -123,7 +124,7 @@ impl Primitive {
         }
     }
 
-    /// By its name without the namespace.
+    /// Looks up a primitive by its unqualified type name.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "Boolean" => Self::of::<bool>(),

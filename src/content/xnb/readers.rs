@@ -16,7 +16,7 @@ use crate::unwind::catch_panic;
 
 type Read = dyn Fn(&mut XnbInput<'_>) -> Result<XnbObject> + Send + Sync;
 
-/// The readers of a game's own types, which stand for its `ContentTypeReader`s.
+/// A registry of readers for a game's own XNB types, in place of its `ContentTypeReader`s.
 ///
 /// ```
 /// use cna_llgl::content::{XnbReaders, XnbValue};
@@ -39,7 +39,7 @@ type Read = dyn Fn(&mut XnbInput<'_>) -> Result<XnbObject> + Send + Sync;
 #[derive(Clone, Default)]
 #[doc(alias("ContentTypeReader", "ContentTypeReaderManager"))]
 pub struct XnbReaders {
-    /// Each with whether it is of a struct.
+    /// Each reader, and whether it reads a struct.
     own: HashMap<String, (Arc<Read>, bool)>,
 }
 
@@ -48,25 +48,27 @@ pub(super) enum Reader {
     Primitive(Primitive),
     BuiltIn(fn(&mut XnbInput<'_>) -> Result<XnbObject>),
     Own(Arc<Read>),
-    /// An item of a class, which has its own reader's number before it.
+    /// A reference-type item, which is prefixed with its own reader's index.
     Any,
     Nullable(Box<Self>),
     List(Box<Self>),
     MultiArray(Box<Self>),
     Dictionary(Box<[Self; 2]>),
-    /// A file may name a reader that it never uses.
+    /// An unknown reader. It is an error only when used, since a file may list a reader that it never uses.
     Missing(String),
 }
 
 impl XnbReaders {
-    /// Only those that are built in.
+    /// Creates a registry with only the built-in readers.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// Adds the reader of a class, or replaces one. `name` has its namespace but no assembly. It is
-    /// that of the `ContentTypeReader`, or, where XNA wrote the object by reflection, of the class.
-    /// Reflection writes the base class's members first, and a class's properties before its fields.
+    /// Adds or replaces the reader for a class.
+    ///
+    /// `name` includes the namespace but not the assembly. It is the `ContentTypeReader`'s name, or the class's
+    /// name if XNA serialised the object by reflection. Reflection writes the base class's members first, and a
+    /// class's properties before its fields.
     pub fn add<T: XnbValue>(
         &mut self,
         name: &str,
@@ -75,8 +77,9 @@ impl XnbReaders {
         self.insert(name, false, read);
     }
 
-    /// The same for a struct, or an enum that is no `i32`. Lists have those without their readers, so
-    /// `name` is that of the type itself.
+    /// Adds or replaces the reader for a struct, or for an enum whose underlying type is not `i32`.
+    ///
+    /// Collections store value types without a reader's index, so `name` is the name of the type itself.
     pub fn add_struct<T: XnbValue>(
         &mut self,
         name: &str,
@@ -94,13 +97,13 @@ impl XnbReaders {
         let subject = format!("the reader of {name}");
         let read = move |input: &mut XnbInput<'_>| {
             let ours = |e: anyhow::Error| e.downcast().unwrap_or_else(|e| error!(Content, "{e:#}"));
-            let value = catch_panic("it gave up", || read(input).map_err(ours));
+            let value = catch_panic("it panicked", || read(input).map_err(ours));
             value.map(XnbObject::new).map_err(|e: Error| e.about(&subject))
         };
         self.own.insert(name.to_owned(), (Arc::new(read), is_struct));
     }
 
-    /// These, and those of `later` that have other names.
+    /// Merges two registries. `self` wins where both have a name.
     pub(in crate::content) fn or(&self, later: &Self) -> Self {
         Self { own: later.own.clone().into_iter().chain(self.own.clone()).collect() }
     }
@@ -194,7 +197,7 @@ fn built_in(target: &str) -> Option<Reader> {
         "EffectMaterial" => reading!(effect::read_material),
         "Effect" => reading!(effect::read_compiled),
         "Video" => Reader::BuiltIn(|_| {
-            bail!(Unsupported, "this is a video (VideoReader), and none is played")
+            bail!(Unsupported, "this is a video (VideoReader), and video is not supported")
         }),
         _ => return None,
     })

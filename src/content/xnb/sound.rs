@@ -13,8 +13,9 @@ use crate::fallible::try_collect;
 /// As for any sound effect.
 const MAX_FRAMES: usize = 1 << 26;
 
-/// The samples of an XNB sound. It needs no sound device, nor the cargo feature `audio`, and clones
-/// share it.
+/// The decoded samples of an XNB sound effect.
+///
+/// It needs neither a sound device nor the cargo feature `audio`. Clones share the samples.
 #[derive(Clone)]
 pub struct SoundData {
     samples: Arc<Vec<f32>>,
@@ -26,22 +27,22 @@ pub struct SoundData {
 impl XnbValue for SoundData {}
 
 impl SoundData {
-    /// From −1 to 1, with the channels taking turns. A sample of 16 bits is divided by 32,768.
+    /// The interleaved samples, from −1 to 1. A 16-bit sample is divided by 32,768.
     pub fn samples(&self) -> &[f32] {
         &self.samples
     }
 
-    /// 1 or 2.
+    /// The number of channels: 1 or 2.
     pub fn channels(&self) -> u32 {
         self.channels
     }
 
-    /// Frames a second.
+    /// The sample rate in Hz.
     pub fn sample_rate(&self) -> u32 {
         self.sample_rate
     }
 
-    /// The frames that repeat when it is looped. They are never none.
+    /// The loop region, in frames. It is never empty, and is the whole sound if the file has no loop points.
     pub fn loop_frames(&self) -> Range<usize> {
         self.loop_frames.clone()
     }
@@ -59,7 +60,7 @@ pub(super) fn check_frames(frames: usize) -> Result<()> {
     ensure!(
         frames <= MAX_FRAMES,
         OutOfRange,
-        "a sound effect of {frames} frames is past the limit of {MAX_FRAMES}"
+        "a sound effect of {frames} frames is over the limit of {MAX_FRAMES}"
     );
     Ok(())
 }
@@ -110,7 +111,7 @@ pub(super) fn read_effect(input: &mut XnbInput<'_>) -> Result<SoundData> {
         (0x11, _) => adpcm::ima(data, channels, block_bytes)?,
         _ => bail!(
             Unsupported,
-            "WAVE format {tag:#x} with {bits} bits is not read; build the sound as PCM or ADPCM"
+            "WAVE format {tag:#x} with {bits} bits is not supported; build the sound as PCM or ADPCM"
         ),
     };
     let frames = samples.len() / channels;
@@ -132,7 +133,7 @@ pub(in crate::content) struct SongFile(
 
 impl XnbValue for SongFile {}
 
-/// Its length follows, with or without a reader's number, and is not needed.
+/// Reads a song's file name. The duration that follows, with or without a reader's index, is not needed.
 pub(super) fn read_song(input: &mut XnbInput<'_>) -> Result<SongFile> {
     let Some(name) = input.reference()? else { bail!(Content, "the song names no file") };
     Ok(SongFile(name))

@@ -37,7 +37,7 @@ fn format(number: i32) -> Result<Format> {
         21 | 32 => Format::B8G8R8A8_UNORM,
         50..=53 | 60 | 80 | 81 | 90.. => bail!(
             Unsupported,
-            "surface format {number} is a phone's (PVRTC, ETC, ATC or ASTC); build the content for DesktopGL"
+            "surface format {number} is a mobile format (PVRTC, ETC, ATC or ASTC); build the content for DesktopGL"
         ),
         _ => bail!(Unsupported, "surface format {number} is not one of XNA's or MonoGame's"),
     })
@@ -65,11 +65,14 @@ fn old_format(number: i32) -> Result<Format> {
         31 | 32 => Format::BC3_UNORM,
         33 => Format::R8_UNORM,
         34 => Format::R16_UNORM,
-        _ => bail!(Unsupported, "XNA 3.1's surface format {number} is not read; build it as Color"),
+        _ => bail!(
+            Unsupported,
+            "XNA 3.1's surface format {number} is not supported; build it as Color"
+        ),
     })
 }
 
-/// The size of the words that an Xbox file has the other way round.
+/// The size of the words that are byte-swapped in an Xbox 360 file.
 fn word_bytes(format: Format) -> Option<usize> {
     use Format::*;
     match format {

@@ -20,27 +20,29 @@ const MAX_VERTICES: usize = 1 << 23;
 const MAX_INDICES: usize = 1 << 26;
 const MAX_ELEMENTS: usize = 64;
 
-/// The vertex of an [`XnaModel`](crate::content::XnaModel). What the file lacks is zero, but that the
-/// colour is white, the normal +Z and the first weight 1.
+/// The vertex type of an [`XnaModel`](crate::content::XnaModel).
+///
+/// Attributes that the file lacks are zero, except that the colour is white, the normal is +Z and the first weight
+/// is 1.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
 pub struct XnaVertex {
-    /// In the space of its mesh's bone.
+    /// The position, in the space of the mesh's bone.
     pub position: Vec3,
-    /// Away from the surface.
+    /// The surface normal.
     pub normal: Vec3,
-    /// Along the surface, for a normal map.
+    /// The tangent, for normal mapping.
     pub tangent: Vec3,
-    /// Across the tangent.
+    /// The binormal (bitangent), for normal mapping.
     pub binormal: Vec3,
     /// Texture coordinates 0 and 1.
     pub uv: [Vec2; 2],
-    /// Colour 0.
+    /// The vertex colour (usage index 0).
     pub color: Color,
-    /// Which of a `SkinnedEffect`'s bones move it.
+    /// The indices of the `SkinnedEffect` bones that influence the vertex.
     pub blend_indices: [u8; 4],
-    /// How far each does.
+    /// The weight of each of those bones.
     pub blend_weights: [f32; 4],
 }
 
@@ -61,12 +63,12 @@ impl Vertex for XnaVertex {
 #[derive(Clone)]
 pub(super) struct Declaration {
     pub stride: usize,
-    /// Those that an `XnaVertex` has room for, each with its offset.
+    /// The elements that `XnaVertex` has a field for, each with its offset.
     elements: Vec<(usize, Format, Usage)>,
     version: u8,
 }
 
-/// XNA 4.0's buffers say what their vertices are. XNA 3.1 leaves that to each part of a mesh.
+/// A vertex buffer as read. In XNA 4.0 it has its own declaration; in XNA 3.1 each mesh part supplies one.
 #[derive(Clone)]
 pub(super) enum VertexFile {
     Known(Vertices),
@@ -109,14 +111,14 @@ fn format(number: u32, version: u8) -> Result<Format> {
         _ => number,
     };
     let Some(&format) = FORMATS.get(place as usize) else {
-        bail!(Unsupported, "vertex element format {number} is not read");
+        bail!(Unsupported, "vertex element format {number} is not supported");
     };
     Ok(format)
 }
 
 fn usage(number: u32, index: u32, version: u8) -> Option<Usage> {
     use Usage::*;
-    // XNA 3.1's numbers for the same, in XNA 4.0's order.
+    // XNA 3.1's numbers for the usages, in XNA 4.0's order.
     const OLD: [u32; 8] = [0, 10, 5, 3, 7, 6, 2, 1];
     let place =
         if version == 4 { OLD.iter().position(|&old| old == number)? } else { number as usize };
@@ -148,7 +150,7 @@ pub(super) fn read_declaration(input: &mut XnbInput<'_>) -> Result<Declaration> 
         match usage(meaning, index, version) {
             Some(usage) => elements.push((offset as usize, format, usage)),
             None => log::warn!(
-                "an XnaVertex has no room for element usage {meaning} with index {index}"
+                "an XnaVertex has no field for element usage {meaning} with index {index}"
             ),
         }
     }
@@ -162,7 +164,7 @@ pub(super) fn read_declaration(input: &mut XnbInput<'_>) -> Result<Declaration> 
 }
 
 fn from_half(bits: u16) -> f32 {
-    // A half's bits, put in a float's places, are its value over 2¹¹².
+    // A half float's bits, shifted into an `f32`, represent its value divided by 2¹¹².
     let scale = f32::from_bits((127 + 112) << 23);
     f32::from_bits(u32::from(bits & 0x8000) << 16 | u32::from(bits & 0x7FFF) << 13) * scale
 }
@@ -256,7 +258,7 @@ pub(super) fn read_indices(input: &mut XnbInput<'_>) -> Result<Indices> {
     Ok(Indices(Arc::new(try_collect(stored.map(number))?)))
 }
 
-/// A buffer of XNA 4.0's.
+/// Returns the vertices of an XNA 4.0 buffer.
 pub(super) fn known(object: &XnbObject) -> Result<Vertices> {
     match object.get()? {
         VertexFile::Known(vertices) => Ok(vertices),

@@ -94,7 +94,7 @@ fn assert_twins(packed: &str, plain: &str) -> Result<()> {
             clip.inspect(|&clip| pose.sample(&model.clips()[clip], 0.4).unwrap());
             crate::models::render(device, model, &pose, &effect).unwrap()
         });
-        // Packing rounds positions and keys, which moves edges by a fraction of a pixel.
+        // Compression quantises positions and keys, which moves edges by a fraction of a pixel.
         let covered = expected.iter().filter(|&&pixel| pixel != Color::BLACK).count();
         let differing =
             actual.iter().zip(&expected).filter(|(a, b)| common::distance(**a, **b) > 8).count();

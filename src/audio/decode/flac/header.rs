@@ -9,7 +9,7 @@ use crate::audio::decode::source::big_endian;
 pub(super) const STREAM_INFO_BYTES: usize = 34;
 pub(super) const MAX_HEADER_BYTES: usize = 16;
 
-/// Each frame may have its own.
+/// The sample format, which may change from one FLAC frame to the next.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Format {
     pub sample_rate: u32,
@@ -19,7 +19,7 @@ pub(super) struct Format {
 
 pub(super) struct StreamInfo {
     pub format: Format,
-    /// 0 if the encoder did not know.
+    /// The total number of sample frames, or 0 if the encoder did not know it.
     pub frames: u64,
     md5: [u8; 16],
 }
@@ -32,9 +32,9 @@ impl StreamInfo {
         Self { format, frames: fields & ((1 << 36) - 1), md5 }
     }
 
-    /// For a decoder of frames in `format`, of any length.
+    /// Returns the parameters of a decoder for FLAC frames in `format`, of any block size.
     pub fn parameters(&self, Format { channels, bits, .. }: Format) -> AudioCodecParameters {
-        // The decoder makes no use of the rate, and refuses some that are valid.
+        // The decoder does not use the sample rate, and rejects some valid ones.
         let fields = 48_000 << 44 | (channels - 1) << 41 | (bits - 1) << 36;
         let info = [&[0, 16, 0xFF, 0xFF][..], &[0; 6], &fields.to_be_bytes(), &self.md5].concat();
         let mut parameters = AudioCodecParameters::new();
@@ -46,15 +46,15 @@ impl StreamInfo {
 #[derive(Clone, Copy)]
 pub(super) struct Header {
     pub format: Format,
-    /// How many frames of sound this frame of the file holds.
+    /// The block size: the number of sample frames in this FLAC frame.
     pub block_frames: u64,
-    /// Whether blocks vary in length. `number` then counts frames of sound, and otherwise blocks.
+    /// Whether the block size is variable. If so, `number` counts sample frames; otherwise it counts blocks.
     pub is_variable: bool,
     pub number: u64,
 }
 
 impl Header {
-    /// What a header leaves unsaid is as in `stream`.
+    /// Parses a frame header. Fields that it omits are taken from `stream`.
     pub fn parse(bytes: &[u8], stream: Format) -> Option<Self> {
         let &[0xFF, sync @ (0xF8 | 0xF9), sizes, layout, lead, ..] = bytes else { return None };
         let mut length = 5;
@@ -62,7 +62,7 @@ impl Header {
             length += count;
             bytes.get(length - count..length)
         };
-        // The number is coded as a character is in UTF-8.
+        // The frame number has a UTF-8-style variable-length encoding.
         let number = match lead.leading_ones() {
             0 => lead.into(),
             ones @ 2..=7 => take(ones as usize - 1)?
@@ -105,14 +105,14 @@ impl Header {
         is_valid.then_some(Self { format, block_frames, is_variable: sync == 0xF9, number })
     }
 
-    /// Whether this frame comes right after `previous`. Encoders from before 2007 count frames of
-    /// sound without saying so.
+    /// Whether this frame directly follows `previous`. Encoders from before 2007 count sample frames without
+    /// setting the variable block size flag.
     pub fn follows(&self, previous: &Self) -> bool {
         let step = self.number.wrapping_sub(previous.number);
         step == previous.block_frames || step == 1 && !previous.is_variable
     }
 
-    /// Four times the samples' own size, which is more than any encoder makes of them.
+    /// An upper bound on the frame's size: four times its uncompressed size, which no encoder exceeds.
     pub fn max_frame_bytes(&self) -> u64 {
         self.block_frames * self.format.channels * self.format.bits / 2 + 1024
     }

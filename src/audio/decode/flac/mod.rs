@@ -1,7 +1,6 @@
 //! A FLAC stream (RFC 9639).
 //!
-//! A frame does not say how long it is. It ends where its checksum comes out right and the next
-//! frame's header follows.
+//! A frame does not store its length. It ends where its CRC matches and the next frame's header follows.
 
 mod header;
 
@@ -11,12 +10,12 @@ use symphonia::core::checksum::Crc16Ansi;
 use symphonia::core::io::Monitor;
 
 use self::header::{Format, Header, MAX_HEADER_BYTES, STREAM_INFO_BYTES, StreamInfo};
-use super::codec::{Codec, cut_short, packet};
+use super::codec::{Codec, packet, truncated};
 use super::source::big_endian;
 use super::{Block, Part, Source, check_sample_rate, signature, tags};
 use crate::error::{Error, Result, error};
 
-/// The signature, and the header of the block that must come first.
+/// Whether `bytes` start with the FLAC signature and the header of the STREAMINFO block.
 pub(super) fn starts(bytes: &[u8]) -> bool {
     matches!(bytes, [b'f', b'L', b'a', b'C', 0 | 0x80, 0, 0, 34, ..])
 }
@@ -32,25 +31,25 @@ fn header_at(source: &mut Source, at: u64, stream: Format) -> Result<Option<Head
 struct Flac {
     info: StreamInfo,
     codec: Option<(Format, Codec)>,
-    /// Where the next frame starts, or the stream has ended.
+    /// The offset of the next frame, or of the end of the stream.
     at: u64,
     next: Option<Header>,
     frames_read: u64,
-    /// Whether the latest block is shorter than the one before, as only a stream's last may be.
-    is_closed: bool,
+    /// Whether the latest block is shorter than the previous one, which only the last block of a stream may be.
+    has_short_block: bool,
 }
 
 pub(super) fn open(source: &mut Source, start: u64) -> Result<Box<dyn Part>> {
-    let info = source.array::<STREAM_INFO_BYTES>(start + 8)?.ok_or_else(cut_short)?;
+    let info = source.array::<STREAM_INFO_BYTES>(start + 8)?.ok_or_else(truncated)?;
     let (info, mut at) = (StreamInfo::parse(info), start + 4);
     loop {
-        let [kind, length @ ..] = source.array::<4>(at)?.ok_or_else(cut_short)?;
+        let [kind, length @ ..] = source.array::<4>(at)?.ok_or_else(truncated)?;
         at += 4 + big_endian(&length);
         if kind & 0x80 != 0 {
             break;
         }
     }
-    // A stream that was cut from another may start with any number, but only right here.
+    // An excerpt of another stream may start at any frame number, but only directly after the metadata.
     if header_at(source, at, info.format)?.is_none() {
         let first = source.find(at..u64::MAX, b"\xFF", |source, at| {
             Ok(header_at(source, at, info.format)?
@@ -60,11 +59,11 @@ pub(super) fn open(source: &mut Source, start: u64) -> Result<Box<dyn Part>> {
             Some(first) => first,
             None if at + MAX_HEADER_BYTES as u64 <= source.end => return Err(bad_frame(at)),
             None if at == source.end && info.frames == 0 => at,
-            None => return Err(cut_short()),
+            None => return Err(truncated()),
         };
     }
     let next = header_at(source, at, info.format)?;
-    Ok(Box::new(Flac { info, codec: None, at, next, frames_read: 0, is_closed: false }))
+    Ok(Box::new(Flac { info, codec: None, at, next, frames_read: 0, has_short_block: false }))
 }
 
 impl Flac {
@@ -84,7 +83,7 @@ impl Flac {
         })?;
         self.frames_read += header.block_frames;
         if let Some((end, next)) = end.zip(next) {
-            self.is_closed = !next.is_variable && next.block_frames < header.block_frames;
+            self.has_short_block = !next.is_variable && next.block_frames < header.block_frames;
             (self.at, self.next) = (end, Some(next));
         } else {
             self.at = self.end_of_last_frame(source, &header)?;
@@ -92,7 +91,8 @@ impl Flac {
         Ok(Some((header, start..self.at)))
     }
 
-    /// No frame comes right after the one at `self.at`, so it is the last or there is damage.
+    /// Finds the end of the frame at `self.at` when no frame follows it: either it is the last, or the stream is
+    /// damaged.
     fn end_of_last_frame(&self, source: &mut Source, header: &Header) -> Result<u64> {
         let (start, stream) = (self.at, self.info.format);
         let is_later = |source: &mut Source, at: u64| {
@@ -110,30 +110,33 @@ impl Flac {
             return Err(bad_frame(start));
         }
         let length = (limit.unwrap_or(source.end) - start).min(header.max_frame_bytes());
-        // The checksum can come out right by chance, so the longest such frame is taken. The
-        // decoder stops at its true end.
+        // The CRC can match by chance, so the longest match is used. The decoder stops at the frame's true end.
         let (mut crc, mut end) = (Crc16Ansi::new(0), None);
         for (&byte, after) in source.bytes(start, length as usize)?.iter().zip(start + 1..) {
             crc.process_byte(byte);
             end = if crc.crc() == 0 { Some(after) } else { end };
         }
-        end.ok_or_else(cut_short)
+        end.ok_or_else(truncated)
     }
 
-    /// A stream may declare more than it has if its encoder has shown that nothing is missing.
+    /// Checks for truncation. The header may overstate the length if a short last block or the MD5 sum proves that
+    /// nothing is missing.
     fn check_length(&mut self, source: &mut Source) -> Result<()> {
         let (declared, found) = (self.info.frames, self.frames_read);
         let codec = self.codec.as_mut();
         if found < declared {
-            if !self.is_closed && !codec.is_some_and(|(_, codec)| codec.has_matched_checksum()) {
-                return Err(cut_short());
+            if !self.has_short_block
+                && !codec.is_some_and(|(_, codec)| codec.has_matched_checksum())
+            {
+                return Err(truncated());
             }
             source
                 .warn(format_args!("the header declares {declared} frames, and there are {found}"));
         }
-        // With no length to go by, what is left of a frame tells of a cut.
-        let is_cut = declared == 0 && !self.is_closed && source.has(self.at, b"\xFF")?;
-        if is_cut { Err(cut_short()) } else { Ok(()) }
+        // With no declared length, a leftover sync byte indicates truncation.
+        let is_truncated =
+            declared == 0 && !self.has_short_block && source.has(self.at, b"\xFF")?;
+        if is_truncated { Err(truncated()) } else { Ok(()) }
     }
 }
 

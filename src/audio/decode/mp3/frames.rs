@@ -1,6 +1,6 @@
-//! Walks an MP3 stream from frame to frame, and over the gaps that damage leaves.
+//! Iterates over the frames of an MP3 stream, and over the gaps that damage leaves.
 //!
-//! A header has few fixed bits and no checksum, so it counts only if others follow it.
+//! A frame header has few fixed bits and no checksum, so it is trusted only if other headers follow it.
 
 use std::ops::Range;
 
@@ -8,18 +8,18 @@ use super::header::{Format, Header, Info};
 use crate::audio::decode::{Source, signature, tags};
 use crate::error::Result;
 
-/// So many headers in a row do not come about by chance.
+/// This many consecutive valid headers do not occur by chance.
 const NEW_STREAM_HEADERS: usize = 4;
-/// Fewer do where the format is known.
+/// Fewer headers are enough when the format is known.
 const KNOWN_STREAM_HEADERS: usize = 2;
 
-/// Whether `count` headers of `format` follow each other from `at`, or fewer whose frames end the
-/// file or come before a tag.
+/// Whether `count` consecutive headers of `format` start at `at`. Fewer are enough if a tag or the end of the file
+/// follows.
 fn is_run(source: &mut Source, mut at: u64, format: Format, count: usize) -> Result<bool> {
     for seen in 0..count {
         match Header::at(source, at)? {
             Some(header) if header.format == format => at += header.bytes,
-            // The file may be cut within a frame.
+            // The file may be truncated within a frame.
             _ if seen > 1 && at + 4 > source.end => return Ok(true),
             _ => return Ok(seen > 0 && (at == source.end || tags::skip(source, at)? > at)),
         }
@@ -35,7 +35,7 @@ pub(in crate::audio::decode) fn starts(source: &mut Source, at: u64) -> Result<b
 
 pub(super) enum Step {
     Frame(Range<u64>),
-    /// Bytes that are no frames. More frames may follow, or the stream's end.
+    /// Bytes that are not frames. More frames may follow, or the end of the stream.
     Gap(Range<u64>),
 }
 
@@ -47,10 +47,10 @@ pub(super) struct Frames {
     pub at: u64,
     pub count: u64,
     last_frame_bytes: u64,
-    /// The bit rate, while all frames have had the same.
+    /// The bit rate in kbit/s, as long as it has been constant.
     constant_kilobits: Option<u64>,
     /// Whether the stream has ended within a frame.
-    pub is_cut: bool,
+    pub is_truncated: bool,
     has_ended: bool,
 }
 
@@ -66,18 +66,18 @@ impl Frames {
             count: 0,
             last_frame_bytes: header.bytes,
             constant_kilobits: Some(header.kilobits),
-            is_cut: false,
+            is_truncated: false,
             has_ended: false,
         })
     }
 
-    /// Whether the stream so far has just the length in bytes that it declares.
+    /// Whether the bytes read so far match the length that the stream declares.
     pub fn has_declared_bytes(&self) -> bool {
         self.info.bytes == Some(self.at - self.start)
     }
 
-    /// How many frames the latest gap had, by its length. That is exact at a constant bit rate.
-    /// Otherwise the shorter of the frames beside it is the measure, which errs towards too many.
+    /// Estimates from its length how many frames the latest gap replaced. This is exact at a constant bit rate.
+    /// Otherwise it divides by the shorter neighbouring frame, which tends to overestimate.
     pub fn estimate_frames_in(&self, source: &mut Source, gap: &Range<u64>) -> Result<u64> {
         let bytes = gap.end - gap.start;
         let next = Header::at(source, gap.end)?;
@@ -94,14 +94,14 @@ impl Frames {
         Ok((bytes as f64 / frame_bytes - 0.1).ceil() as u64)
     }
 
-    /// The header at `at`, if that is a frame of this stream's sound.
+    /// The header at `at`, if it starts an audio frame of this stream.
     fn header(&self, source: &mut Source, at: u64) -> Result<Option<Header>> {
         let header = Header::at(source, at)?.filter(|header| header.format == self.format);
         let Some(header) = header else { return Ok(None) };
         Ok(Info::at(source, at, header)?.is_none().then_some(header))
     }
 
-    /// The first place from `from` on where this stream goes on, or something else starts.
+    /// The first offset at or after `from` where this stream resumes, or another stream or a tag starts.
     fn resynchronise(&self, source: &mut Source, from: u64) -> Result<u64> {
         let found = source.find(from..u64::MAX, b"RBOfI\xFF", |source, at| {
             Ok(is_run(source, at, self.format, KNOWN_STREAM_HEADERS)?
@@ -128,7 +128,8 @@ impl Frames {
             {
                 return Ok(None);
             }
-            // Its bit rate is damaged if no other frame has that, or if another leads to the next.
+            // The bit rate field is damaged if no other frame has that rate, or if another rate would end at the
+            // next frame.
             let is_odd = self.constant_kilobits.is_some() && self.count > 1
                 || lengths.any(|bytes| self.at + bytes == next);
             let is_damaged = !is_usual && is_odd && self.header(source, next)?.is_some();
@@ -162,9 +163,9 @@ impl Frames {
         };
         if let Some(next) = self.true_end(source, header)? {
             self.at = next;
-            self.is_cut = next < start + header.bytes && self.header(source, next)?.is_none();
-            self.has_ended = self.is_cut;
-            return Ok((!self.is_cut).then_some(Step::Gap(start..next)));
+            self.is_truncated = next < start + header.bytes && self.header(source, next)?.is_none();
+            self.has_ended = self.is_truncated;
+            return Ok((!self.is_truncated).then_some(Step::Gap(start..next)));
         }
         let kilobits = self.constant_kilobits.filter(|&kilobits| kilobits == header.kilobits);
         self.constant_kilobits = if self.count == 0 { Some(header.kilobits) } else { kilobits };

@@ -5,7 +5,7 @@ use crate::error::Result;
 
 const MPEG1_KILOBITS: [u64; 14] = [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
 const MPEG2_KILOBITS: [u64; 14] = [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
-/// How many samples a decoder's filters are late by.
+/// The latency of an MP3 decoder's filter bank, in samples.
 const DECODER_DELAY: u64 = 529;
 
 /// What all frames of a stream have in common.
@@ -20,7 +20,7 @@ impl Format {
         self.sample_rate >= 32_000
     }
 
-    /// The samples of each channel in a frame.
+    /// The number of samples per channel in a frame.
     pub fn samples(self) -> u64 {
         if self.is_mpeg1() { 1152 } else { 576 }
     }
@@ -34,7 +34,7 @@ impl Format {
         (self.samples() * kilobits * 125) as f64 / f64::from(self.sample_rate)
     }
 
-    /// The length of an unpadded frame at each bit rate, from the least.
+    /// The length of an unpadded frame at each bit rate, in ascending order.
     pub fn frame_lengths(self) -> [u64; 14] {
         self.kilobits().map(|kilobits| self.mean_bytes(kilobits) as u64)
     }
@@ -44,7 +44,7 @@ impl Format {
 pub(super) struct Header {
     pub format: Format,
     pub kilobits: u64,
-    /// Of the whole frame.
+    /// The length of the whole frame.
     pub bytes: u64,
 }
 
@@ -53,7 +53,7 @@ impl Header {
         Ok(source.array(at)?.and_then(Self::parse))
     }
 
-    /// A damaged header at `at`, of which only the bit rate and the padding are read.
+    /// Parses a damaged header at `at`, using only its bit rate and padding fields.
     pub fn repaired(source: &mut Source, at: u64, format: Format) -> Result<Option<Self>> {
         Ok(source.array(at + 2)?.and_then(|[rates]| Self::of(format, rates)))
     }
@@ -76,20 +76,20 @@ impl Header {
     }
 }
 
-/// What a stream's first frame says of it, in place of sound.
+/// The Xing or VBRI metadata that a stream's first frame may contain in place of audio.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Info {
-    /// Without this frame.
+    /// The number of frames, excluding the metadata frame.
     pub frames: Option<u64>,
-    /// With this frame.
+    /// The length of the stream, including the metadata frame.
     pub bytes: Option<u64>,
-    /// The samples at the start, and at the end, that the encoder's input did not have.
+    /// The encoder delay at the start and the padding at the end, in samples.
     pub delay: u64,
     pub padding: u64,
 }
 
 impl Info {
-    /// `None` for a frame of sound.
+    /// Returns `None` for an audio frame.
     pub fn at(source: &mut Source, at: u64, header: Header) -> Result<Option<Self>> {
         let frame = source.bytes(at, header.bytes as usize)?;
         let side_info = match (header.format.is_mpeg1(), header.format.is_mono) {

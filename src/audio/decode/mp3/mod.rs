@@ -1,5 +1,5 @@
-//! An MP3 stream. It has no checksums to vouch for it, so damage is never an error: what is lost
-//! becomes silence of the same length.
+//! An MP3 stream. MP3 has no reliable checksums, so damage is never an error: lost frames become silence of the
+//! same length.
 
 mod frames;
 mod header;
@@ -12,11 +12,11 @@ use symphonia::core::codecs::audio::{AudioCodecParameters, well_known::CODEC_ID_
 pub(super) use self::frames::starts;
 use self::frames::{Frames, Step};
 use self::header::Header;
-use super::codec::{Codec, cut_short, packet};
+use super::codec::{Codec, packet, truncated};
 use super::{Block, Part, Source};
 use crate::error::Result;
 
-/// How the frames that a stream declares and lacks are shared among its gaps.
+/// The frames that a stream declares but lacks, to be distributed over its gaps by length.
 #[derive(Clone, Copy)]
 struct Losses {
     frames: u64,
@@ -26,21 +26,21 @@ struct Losses {
 struct Mp3 {
     frames: Frames,
     codec: Codec,
-    /// Those from the next gap on. They are counted at the first, and are `Some(None)` if the stream
-    /// does not tell.
+    /// The losses in the remaining gaps. They are counted at the first gap, and are `Some(None)` if the stream has
+    /// no usable frame count.
     losses: Option<Option<Losses>>,
     lost_frames: u64,
     silent_frames_due: u64,
     delay_left: usize,
-    /// The latest samples, which are padding if the stream ends here.
+    /// The latest samples, held back because they are padding if the stream ends here.
     held: Vec<Frame>,
     has_ended: bool,
 }
 
-/// `run` is the first run of frames from `from` on.
+/// Opens a stream. `run` is the offset of the first run of valid frames at or after `from`.
 pub(super) fn open(source: &mut Source, from: u64, run: u64) -> Result<Box<dyn Part>> {
-    let header = Header::at(source, run)?.ok_or_else(cut_short)?;
-    // Damage may have come too soon for the first frames to make a run.
+    let header = Header::at(source, run)?.ok_or_else(truncated)?;
+    // Early damage may keep the first frames from forming a run.
     let first = Header::at(source, from)?.filter(|first| first.format == header.format);
     let frames = Frames::new(source, first.map_or(run, |_| from), first.unwrap_or(header))?;
     Ok(Box::new(Mp3 {
@@ -56,7 +56,7 @@ pub(super) fn open(source: &mut Source, from: u64, run: u64) -> Result<Box<dyn P
 }
 
 impl Mp3 {
-    /// Counts the frames after the first gap, which has `gap_bytes`.
+    /// Counts the lost frames by scanning on from the first gap, which is `gap_bytes` long.
     fn count_losses(&self, source: &mut Source, mut gap_bytes: u64) -> Result<Option<Losses>> {
         let Some(declared) = self.frames.info.frames else { return Ok(None) };
         let mut ahead = self.frames.clone();
@@ -65,10 +65,11 @@ impl Mp3 {
                 gap_bytes += gap.end - gap.start;
             }
         }
-        // Bytes may have been dropped as well as overwritten, but hardly more than are left.
+        // Bytes may have been dropped as well as overwritten, but it is implausible that more were dropped than
+        // remain.
         let most = gap_bytes / ahead.format.frame_lengths()[0] + ahead.count;
         let frames = declared.checked_sub(ahead.count).filter(|&frames| frames <= most);
-        Ok(frames.filter(|_| !ahead.is_cut).map(|frames| Losses { frames, gap_bytes }))
+        Ok(frames.filter(|_| !ahead.is_truncated).map(|frames| Losses { frames, gap_bytes }))
     }
 
     fn frames_lost_in(&mut self, source: &mut Source, gap: &Range<u64>) -> Result<u64> {
@@ -82,7 +83,7 @@ impl Mp3 {
                 let lost = (losses.frames as f64 * share).round() as u64;
                 losses.frames -= lost;
                 losses.gap_bytes = losses.gap_bytes.saturating_sub(bytes);
-                // What is missing past the last bytes has been cut off.
+                // Frames that are missing after the last bytes were truncated, so they do not become silence.
                 if goes_on { lost } else { lost.min(bytes / self.frames.format.frame_lengths()[0]) }
             }
             None if goes_on => self.frames.estimate_frames_in(source, gap)?,
@@ -92,7 +93,7 @@ impl Mp3 {
         Ok(lost)
     }
 
-    /// How many samples at the end of a stream that has ended are padding.
+    /// The number of padding samples at the end of a finished stream.
     fn padding(&self) -> u64 {
         let is_whole = self.frames.info.frames == Some(self.frames.count + self.lost_frames);
         if is_whole || self.frames.has_declared_bytes() { self.frames.info.padding } else { 0 }
@@ -120,7 +121,7 @@ impl Mp3 {
                 }
             };
             if lost > 0 {
-                // The next frames would take their first bits from the wrong ones.
+                // The bit reservoir is invalid after a gap.
                 self.codec.reset();
                 self.warn_of_loss(source, at, lost);
             } else if self.frames.goes_on(source)? {
@@ -151,8 +152,8 @@ impl Part for Mp3 {
                 source.warn(format_args!(
                     "the header declares {declared} MPEG frames, and there are {found}"
                 ));
-            } else if self.frames.is_cut {
-                source.warn(format_args!("the last MPEG frame is cut short"));
+            } else if self.frames.is_truncated {
+                source.warn(format_args!("the last MPEG frame is truncated"));
             }
             self.padding()
         };

@@ -1,11 +1,11 @@
 //! Finds a WAV file's chunks.
 //!
-//! A program that writes to a pipe, or is stopped while it records, leaves lengths that are
-//! placeholders or stale. So a length holds only if something that can follow a chunk is at its end.
+//! A program that writes to a pipe, or is killed while recording, leaves placeholder or stale lengths. So a chunk's
+//! length is trusted only if another chunk, a tag or the end of the file follows the chunk.
 
 use std::ops::Range;
 
-use crate::audio::decode::codec::cut_short;
+use crate::audio::decode::codec::truncated;
 use crate::audio::decode::source::{Source, little_endian};
 use crate::audio::decode::{signature, tags};
 use crate::error::{Result, ensure};
@@ -15,9 +15,9 @@ const TRAILERS: [&[u8; 4]; 12] = [
     b"LIST", b"id3 ", b"ID3 ", b"smpl", b"cue ", b"inst", b"acid", b"bext", b"iXML", b"_PMX",
     b"JUNK", b"fact",
 ];
-/// How far from the end of the file they are looked for, when no length leads to them.
+/// How much of the file's tail is searched for trailing chunks when the `data` length is wrong.
 const MAX_TRAILER_BYTES: u64 = 1 << 20;
-/// Less than a disk's block after a file that is otherwise whole is padding, and not sound.
+/// Less than a disk block after an otherwise complete file is padding, not audio.
 const MAX_PADDING_BYTES: u64 = 4096;
 
 pub(super) struct Chunks {
@@ -63,9 +63,10 @@ fn is_trailer(source: &mut Source, mut at: u64) -> Result<bool> {
     Ok(false)
 }
 
-/// Where the samples end. `declared` is where the header has them, and `riff_end` the whole file.
+/// Finds the end of the samples. `declared` is their range, and `riff_end` the end of the file, according to the
+/// header.
 fn data_end(source: &mut Source, declared: &Range<u64>, riff_end: u64) -> Result<u64> {
-    // What looked like an ID3v1 tag is samples, as both lengths say.
+    // Both lengths agree that the apparent ID3v1 tag is sample data.
     if declared.end > source.end && declared.end <= riff_end && riff_end == source.file_bytes {
         source.end = source.end.max(declared.end.min(source.file_bytes));
     }
@@ -73,7 +74,7 @@ fn data_end(source: &mut Source, declared: &Range<u64>, riff_end: u64) -> Result
     let is_padded = length > 0
         && riff_end <= declared.end + 1
         && source.end.checked_sub(declared.end).is_some_and(|rest| {
-            // Much more is a recording that went on after its header was last written.
+            // A larger excess is a recording that continued after its header was last written.
             rest < MAX_PADDING_BYTES.min(length / 4)
         });
     if is_padded || after(source, declared)?.is_some() {
@@ -91,7 +92,7 @@ fn data_end(source: &mut Source, declared: &Range<u64>, riff_end: u64) -> Result
     Ok(end)
 }
 
-/// The first loop of a `smpl` chunk, whose end is the last frame that is played.
+/// The first loop of a `smpl` chunk. The chunk stores an inclusive end.
 fn sampler_loop(body: &[u8]) -> Option<Range<usize>> {
     let field = |at: usize| body.get(at..at + 4).map(|bytes| little_endian(bytes) as usize);
     (field(28)? > 0).then_some(field(44)?..field(48)?.saturating_add(1))
@@ -111,7 +112,7 @@ impl Chunks {
                 }
                 let missing = if format.is_none() { b"fmt " } else { b"data" };
                 let found = source.find(at..u64::MAX, &missing[..1], |s, at| s.has(at, missing))?;
-                at = found.filter(|&found| found > at).ok_or_else(cut_short)?;
+                at = found.filter(|&found| found > at).ok_or_else(truncated)?;
                 continue;
             };
             let head = source.bytes(body.start, (body.end - body.start).min(64) as usize)?;
@@ -134,7 +135,7 @@ impl Chunks {
             at = match after(source, &body)? {
                 Some(next) => next,
                 None if data.is_some() => body.end.min(source.end),
-                // The length is wrong, so what is missing is searched for.
+                // The length is wrong, so search for the missing chunk.
                 None => body.start.min(source.end - 1) + 1,
             };
         }

@@ -99,7 +99,8 @@ impl Format {
     }
 }
 
-/// The speakers of the mask, or if that does not name each channel's, the usual ones.
+/// The channel layout from the WAVE channel mask, or the default layout if the mask does not match the channel
+/// count.
 fn channels(count: u32, mask: u32) -> Result<Channels> {
     let usual = match count {
         4 => 0x33,

@@ -29,7 +29,7 @@ pub(super) fn open(source: &mut Source, at: u64) -> Result<Box<dyn Part>> {
     let Chunks { format, data, fact_frames, loop_frames, end } = Chunks::read(source, at)?;
     let format = Format::parse(&format)?;
     let stored = format.frames_in(data.end - data.start);
-    // `fact` says how much of the last block is padding. Any other count is a stale one.
+    // `fact` says how much of the last block is padding. A count outside the last block is stale.
     let in_last_block = |&frames: &u64| frames <= stored && stored - frames < format.block_frames;
     let frames_left = fact_frames.filter(|&frames| frames > 0).filter(in_last_block);
     let (codec, frames_left) = (Codec::new(&format.parameters)?, frames_left.unwrap_or(stored));
@@ -45,7 +45,7 @@ impl Part for Wav {
         let blocks = self.frames_left.div_ceil(block_frames).min(packet_blocks);
         let length = (blocks * block_bytes).min(self.data.end - self.data.start);
         let mut bytes = source.bytes(self.data.start, length as usize)?.to_vec();
-        // The last block of ADPCM may be short, and the codec takes only whole ones.
+        // The last block of ADPCM may be short, and the codec accepts only complete blocks.
         bytes.resize((blocks * block_bytes) as usize, 0);
         let mut frames = self.codec.decode(&packet(&bytes, blocks * block_frames))?;
         let count = self.frames_left.min(blocks * block_frames);

@@ -39,8 +39,8 @@ impl Asset for CompiledEffect {
     }
 }
 
-/// Has what a material needs loaded before its model. What is missing or refused is left out, so that
-/// the model still loads and the game can give it another effect.
+/// Requests a material's effect and textures as dependencies of its model. Missing or unsupported files are
+/// skipped, so that the model still loads and the game can assign another effect.
 pub(super) fn request_material(
     model: &AssetFile<'_>,
     name: &str,
@@ -63,8 +63,8 @@ pub(super) fn request_material(
     }
 }
 
-/// A clone of the effect that `owner` names, with a material's values. As in XNA, a value that the
-/// effect has no parameter for is passed over.
+/// Loads a clone of the effect that `owner` refers to, and sets a material's values on it. As in XNA, a value with
+/// no matching parameter is ignored.
 pub(super) fn load_material(
     content: &mut Content,
     device: &mut GraphicsDevice,
@@ -78,7 +78,7 @@ pub(super) fn load_material(
         let Ok(parameter) = effect.parameter(name) else { continue };
         let Ok(reference) = value.get::<XnbReference>() else {
             if let Err(error) = set_value(&parameter, value) {
-                log::warn!("a value of a material of {owner} is passed over: {error}");
+                log::warn!("a material parameter of {owner} is ignored: {error}");
             }
             continue;
         };
@@ -94,7 +94,7 @@ pub(super) fn load_material(
 }
 
 fn set_value(parameter: &EffectParameter, value: &XnbObject) -> Result<()> {
-    // Modelling programs give a colour three numbers or four, whatever the effect declares.
+    // Modelling programs give a colour three or four components, whatever the effect declares.
     let vector = (value.get::<Vec4>().or(value.get::<Color>().map(Vec4::from)))
         .or(value.get::<Quat>().map(Vec4::from))
         .or(value.get::<Vec3>().map(|vector| vector.extend(1.0)))

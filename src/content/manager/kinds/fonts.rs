@@ -17,7 +17,7 @@ plain_asset! {
     [] Typeface, &["ttf", "otf", "ttc"], |file| Self::from_bytes(&file.bytes()?);
 }
 
-/// A font that has been read.
+/// A font that has been read but not uploaded.
 #[expect(missing_debug_implementations, reason = "no game can name it")]
 pub struct ReadFont(FontFile);
 
@@ -28,16 +28,16 @@ enum FontFile {
     Texture(FontTexture),
 }
 
-/// From the font files beside it, by their families' names and then by their own. After that come the game's
-/// substitute, the installed fonts, and the substitute for all.
+/// Finds a `.spritefont`'s typeface. The search order is: the font files in its folder by family name, then by file
+/// name, the game's substitute, the installed fonts, and the `"*"` substitute.
 fn typeface_for(file: &AssetFile<'_>, description: &FontDescription) -> Result<Typeface> {
-    let (name, style, library) = (&*description.font_name, description.style, file.library);
+    let (name, style, context) = (&*description.font_name, description.style, file.context);
     let folder = file.found.relative().parent().unwrap_or("".as_ref());
     let is_font = |name: &String| {
         name.rsplit_once('.').is_some_and(|(_, end)| Typeface::EXTENSIONS.contains(&&*folded(end)))
     };
     let beside =
-        library.locator.children(folder.as_ref())?.into_iter().filter(|child| !child.is_folder);
+        context.locator.children(folder.as_ref())?.into_iter().filter(|child| !child.is_folder);
     let files =
         beside.map(|child| child.name).filter(is_font).map(|name| file.open(&name)?.bytes());
     if let Some(typeface) = among_files(files.collect::<Result<_>>()?, name, style)? {
@@ -49,11 +49,11 @@ fn typeface_for(file: &AssetFile<'_>, description: &FontDescription) -> Result<T
             .and_then(|bytes| Typeface::from_bytes(&bytes))
             .map_err(|e| e.in_file(own.path()));
     }
-    let found = library
+    let found = context
         .substitutes
         .get(name)
         .map_or_else(|| installed(name, style), |own| Ok(Some(own)))?;
-    found.or_else(|| library.substitutes.get("*")).ok_or_else(|| {
+    found.or_else(|| context.substitutes.get("*")).ok_or_else(|| {
         error!(Content, "its font {name:?} is neither beside it nor installed; put its TTF file there, or name another with `Content::substitute_font`")
     })
 }
@@ -71,7 +71,7 @@ impl Asset for SpriteFont {
         Ok(ReadFont(match file.contents()? {
             Contents::Xnb(xnb) => {
                 let mut font: FontData = xnb.asset().get()?;
-                font.texture = font.texture.upgraded()?.fitted(file.library.formats)?;
+                font.texture = font.texture.upgraded()?.converted_for(file.context.formats)?;
                 FontFile::Xnb(font)
             }
             Contents::Other(bytes)

@@ -1,4 +1,4 @@
-//! How each of the library's kinds of asset is read, and then put on the device.
+//! The `Asset` implementations of the built-in asset types.
 
 mod compiled_effects;
 mod fonts;
@@ -12,7 +12,7 @@ mod textures;
 pub use plain::{Bytes, Text};
 pub use shaders::ShaderSource;
 
-/// For the assets that have nothing on the device.
+/// Implements `Asset` for types that have no GPU resources.
 macro_rules! plain_asset {
     ($([$($generics:tt)*] $type:ty, $extensions:expr, |$file:ident| $read:expr;)+) => {$(
         impl<$($generics)*> $crate::content::Asset for $type {

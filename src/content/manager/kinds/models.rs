@@ -28,7 +28,9 @@ plain_asset! {
 }
 
 impl ImageData {
-    /// Decodes a PNG, JPEG, WebP, BMP, TGA or GIF image, with no device.
+    /// Decodes a PNG, JPEG, WebP, BMP, TGA, GIF or DDS image to straight-alpha RGBA, without a device.
+    ///
+    /// KTX2 also loads with the feature `ktx2`.
     ///
     /// Needs the feature `content`.
     ///
@@ -41,7 +43,7 @@ impl ImageData {
     }
 }
 
-/// A material has straight alpha.
+/// Reads an image with straight alpha, as materials use.
 fn read_image(file: &mut AssetFile<'_>) -> Result<ImageData> {
     let stored: TextureData = match file.contents()? {
         Contents::Xnb(xnb) => xnb.asset().get()?,
@@ -84,7 +86,7 @@ impl Asset for Model {
     }
 }
 
-/// A model's own name, from which it finds its textures.
+/// A model's asset name, which its texture names are relative to.
 struct Owner<'a>(&'a str, &'a mut Content);
 
 impl Textures for Owner<'_> {
@@ -97,7 +99,11 @@ impl Textures for Owner<'_> {
         load_material(self.1, device, self.0, name, values)
     }
 
-    fn plane(&mut self, device: &mut GraphicsDevice, name: &XnbReference) -> Result<Texture2D> {
+    fn texture_2d(
+        &mut self,
+        device: &mut GraphicsDevice,
+        name: &XnbReference,
+    ) -> Result<Texture2D> {
         self.1.load(device, &name.name_from(self.0))
     }
 
@@ -106,7 +112,7 @@ impl Textures for Owner<'_> {
     }
 }
 
-/// An XNA model that has been read, and its name.
+/// An XNA model that has been read but not uploaded, and its asset name.
 #[expect(missing_debug_implementations, reason = "no game can name it")]
 pub struct ReadModel(LinkedModel, String);
 

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use super::plain_asset;
 use crate::content::xnb::{Xnb, XnbValue};
 
-/// Any file as it is. Its name needs the extension. Clones share the bytes.
+/// An asset with the raw bytes of any file. Its name must include the extension. Clones share the bytes.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Bytes(Arc<Vec<u8>>);
 
-/// Any UTF-8 file, without its byte-order mark. Its name may leave out `.txt`. Clones share the text.
+/// An asset with the text of any UTF-8 file, without the byte-order mark. Its name may omit `.txt`. Clones share
+/// the text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Text(Arc<String>);
 

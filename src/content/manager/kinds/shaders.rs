@@ -9,18 +9,19 @@ use crate::effects::{ComputeEffect, ShaderEffect};
 use crate::error::{Error, Result, ensure};
 use crate::graphics::GraphicsDevice;
 
-/// A GLSL file with the game's own includes filled in, for whatever takes source, such as a
-/// [`SurfaceShader`](crate::scene::SurfaceShader). Its name may leave out `.glsl`.
+/// A GLSL file with the game's own `#include`s expanded. Its name may omit `.glsl`.
+///
+/// Use it for anything that takes source text, such as a [`SurfaceShader`](crate::scene::SurfaceShader).
 #[derive(Clone, Debug)]
 pub struct ShaderSource(Arc<Expanded>);
 
 impl ShaderSource {
-    /// The source to compile. The library's own includes are still directives.
+    /// The source to compile. Includes of the library's own headers are left as directives.
     pub fn text(&self) -> &str {
         &self.0.text
     }
 
-    /// Gives an error from compiling [`text`](Self::text) the file and the line that it came from.
+    /// Maps an error from compiling [`text`](Self::text) back to the original file and line.
     #[must_use]
     pub fn locate(&self, error: Error) -> Error {
         ["vertex", "fragment", "compute"]
@@ -42,7 +43,7 @@ impl IncludedFile for AssetFile<'_> {
         self.text()
     }
 
-    /// From its own folder, and then from the root.
+    /// Searches the including file's folder, and then the root.
     fn include(&self, name: &str) -> Result<Self> {
         self.open(name).or_else(|error| self.open(&format!("/{name}")).map_err(|_| error))
     }

@@ -10,11 +10,11 @@ use crate::error::{Error, Result, error};
 const SOUNDS: &[&str] = &["xnb", "wav", "ogg", "oga", "mp3", "flac"];
 
 impl SoundData {
-    /// The sound to play, which loops over its [`loop_frames`](Self::loop_frames).
+    /// Converts the data to a playable sound effect, whose loop region is [`loop_frames`](Self::loop_frames).
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless its rate is 1,000 to 768,000 Hz.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless the sample rate is 1,000 to 768,000 Hz.
     pub fn to_sound_effect(&self) -> Result<SoundEffect> {
         let mut effect =
             SoundEffect::from_samples(self.samples(), self.sample_rate(), self.channels())?;
@@ -48,12 +48,12 @@ fn read_song(file: &mut AssetFile<'_>) -> Result<Song> {
         Some((stem, kind))
             if ["wma", "m4a"].iter().any(|other| kind.eq_ignore_ascii_case(other)) =>
         {
-            // The copy wins over the source that the song was built from.
+            // Prefer the Ogg copy to the source that the song was built from.
             let copy = file.find(stem, &["ogg"]).or_else(|_| file.find(stem, &SOUNDS[1..]));
             copy.map_err(|cause| {
                     let (kind, owner) = (kind.to_uppercase(), file.name());
                     let [name, stem] = [name, stem].map(|own| XnbReference(own.into()).name_from(&owner));
-                    error!(Unsupported, "{name} is {kind}, which is not played; put an Ogg Vorbis copy beside it, as `ffmpeg -i {name:?} \"{stem}.ogg\"` does")
+                    error!(Unsupported, "{name} is {kind}, which is not supported; put an Ogg Vorbis copy beside it, as `ffmpeg -i {name:?} \"{stem}.ogg\"` does")
                         .caused_by(cause)
                 })?
         }
@@ -62,10 +62,11 @@ fn read_song(file: &mut AssetFile<'_>) -> Result<Song> {
     streamed(&played)
 }
 
-/// A packed song is looked up each time that it is played, since its archive may have been replaced.
+/// Opens a song for streaming. A song in an archive is looked up each time it is played, since the archive may have
+/// been replaced.
 fn streamed(file: &AssetFile<'_>) -> Result<Song> {
     let Some(packed) = file.found.packed.clone() else { return Song::from_file(file.path()) };
-    let (locator, name) = (file.library.locator.clone(), file.found.relative().to_owned());
+    let (locator, name) = (file.context.locator.clone(), file.found.relative().to_owned());
     Song::streamed(file.path().to_owned(), move || {
         let now = locator.find(locator.root(), name.as_ref(), &[])?.packed;
         now.as_ref().unwrap_or(&packed).stream()

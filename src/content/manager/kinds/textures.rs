@@ -14,9 +14,9 @@ use crate::scene::{Environment, Panorama};
 pub(super) const IMAGES: &[&str] =
     &["xnb", "dds", "png", "jpg", "jpeg", "webp", "bmp", "tga", "gif", "ktx2"];
 
-/// With whether its mipmaps are to be made.
+/// Returns the texture's data, and whether to generate its mipmaps.
 fn read_texture(file: &mut AssetFile<'_>, shape: TextureShape) -> Result<(TextureData, bool)> {
-    let (formats, mut options) = (file.library.formats, file.library.image_options);
+    let (formats, mut options) = (file.context.formats, file.context.image_options);
     let stored: TextureData = match file.contents()? {
         Contents::Xnb(xnb) => xnb.asset().get()?,
         Contents::Other(bytes) => {
@@ -40,9 +40,9 @@ fn read_texture(file: &mut AssetFile<'_>, shape: TextureShape) -> Result<(Textur
     };
     Ok(match shape {
         TextureShape::Texture2D => {
-            (stored.of_shape(shape)?.fitted_as_image(options, formats)?, options.mipmaps)
+            (stored.of_shape(shape)?.converted_as_image(options, formats)?, options.mipmaps)
         }
-        _ => (stored.of_shape(shape)?.fitted(formats)?, false),
+        _ => (stored.of_shape(shape)?.converted_for(formats)?, false),
     })
 }
 

@@ -1,4 +1,4 @@
-//! The files of a zip archive, and the limits that refuse a zip bomb.
+//! The files of a zip archive, and the limits that reject a zip bomb.
 
 use std::io::{BufReader, Read};
 use std::sync::Arc;
@@ -13,8 +13,8 @@ use crate::fallible::try_with_capacity;
 use crate::file::{self, MAX_FILE_BYTES};
 
 const MAX_ENTRIES: usize = 1 << 20;
-/// How many times its packed size a file or an archive may unpack to, beyond its free bytes. A blank
-/// texture packs 1,000 to 1, as a bomb does, so a ratio alone cannot tell them apart.
+/// The highest compression ratio allowed for a file or an archive, beyond a fixed allowance. A blank texture
+/// compresses 1,000 to 1, as a bomb does, so a ratio alone cannot tell them apart.
 const MAX_RATIO: u64 = 100;
 const FREE_FILE_BYTES: u64 = 256 << 20;
 const FREE_ARCHIVE_BYTES: u64 = 4 << 30;
@@ -52,7 +52,7 @@ impl Archive {
                 error!(Unsupported, "this archive cannot be read: {why}")
             }
             _ if start.starts_with(b"PK") => {
-                error!(Content, "the archive is cut short or damaged: {cause}").caused_by(cause)
+                error!(Content, "the archive is truncated or damaged: {cause}").caused_by(cause)
             }
             _ => error!(Content, "this is not a zip archive").caused_by(cause),
         })?;
@@ -129,13 +129,14 @@ impl Archive {
         );
         let mut packed = self.bytes.clone();
         let file = entry.with_reader(&mut packed, ZipReadOptions::new()).map_err(damaged)?;
-        // One more byte shows a length that is a lie, and reaches the end, where the checksum is tested.
+        // Reading one more byte detects a false length, and reaches the end of the stream, where the CRC is
+        // checked.
         let mut bytes: Vec<u8> = try_with_capacity(length as usize + 1)?;
         file.take(length + 1).read_to_end(&mut bytes).map_err(damaged)?;
         ensure!(
             bytes.len() as u64 == length,
             Content,
-            "the archive is damaged: this file does not have the {length} bytes that it states"
+            "the archive is damaged: this file does not have the {length} bytes that it declares"
         );
         Ok(bytes)
     }

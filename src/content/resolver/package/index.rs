@@ -1,4 +1,4 @@
-//! The names of a package's files, sorted so that a name or a folder is found by bisection.
+//! The names of a package's files, sorted so that a name or a folder is found by binary search.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -11,18 +11,18 @@ pub(super) struct Index(Vec<Entry>);
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Entry {
     folded: String,
-    /// With single forward slashes. A folder's ends in one.
+    /// The name with single forward slashes. A folder's name ends in a slash.
     name: String,
     number: usize,
 }
 
-/// `None` for what is no part of the content: the root itself, a name that leads out of it, and the
-/// resource forks that macOS adds.
+/// Normalises an entry's name. Returns `None` for entries that are not content: the root itself, a name that leads
+/// outside it, and macOS resource forks.
 fn normalised(name: &str, package: &Path) -> Option<String> {
     let steps: Vec<&str> =
         name.split(['/', '\\']).filter(|step| !["", "."].contains(step)).collect();
     if steps.contains(&"..") || steps.iter().any(|step| step.get(1..2) == Some(":")) {
-        log::warn!("{}: {name:?} leads out of it, and is left out", package.display());
+        log::warn!("{}: {name:?} leads outside the root, and is ignored", package.display());
         return None;
     }
     let end = if name.ends_with(['/', '\\']) { "/" } else { "" };
@@ -30,7 +30,7 @@ fn normalised(name: &str, package: &Path) -> Option<String> {
 }
 
 impl Index {
-    /// A file's number is its place in `names`. Of two with one name, the later counts.
+    /// A file's number is its index in `names`. Of two entries with the same name, the later wins.
     pub fn new(names: Vec<String>, package: &Path) -> Self {
         let entry = |(number, name): (usize, String)| {
             normalised(&name, package).map(|name| Entry { folded: folded(&name), name, number })
@@ -52,15 +52,15 @@ impl Index {
         &self.0[self.0.partition_point(|entry| *entry.folded < *folded)..]
     }
 
-    /// The name of the folder that everything is in.
+    /// The name of the single top-level folder, if it contains everything.
     pub fn sole_folder(&self) -> Option<&str> {
         let [first, last] =
             [self.0.first()?, self.0.last()?].map(|entry| entry.name.split_once('/'));
         (first?.0 == last?.0).then_some(first?.0)
     }
 
-    /// The files in the folder `prefix` that have any of `spellings` in any letter case: their names
-    /// from there, and their numbers. They are sorted.
+    /// The files in the folder `prefix` that match any of `spellings` case-insensitively, as sorted pairs of
+    /// relative name and number.
     pub fn matching(&self, prefix: &str, spellings: &[OsString]) -> Vec<(&str, usize)> {
         let (folder, depth) = (folded(prefix), prefix.matches('/').count());
         let mut found: Vec<(&str, usize)> = Vec::new();

@@ -1,4 +1,4 @@
-//! Reads a deflated file at any offset, so that a song streams from an archive that has compressed it.
+//! Random access to a deflated file, so that a compressed song can stream from an archive.
 //!
 //! Deflate can only be decoded forwards. So the decoder's state is kept at intervals, and a read far
 //! from the last one starts at the checkpoint before it.
@@ -12,7 +12,7 @@ use miniz_oxide::{DataFormat, MZError, MZFlush};
 use super::region::{Region, position_after};
 
 const BLOCK_BYTES: usize = 1 << 17;
-/// A checkpoint takes 43 KiB, which is 1% of these blocks.
+/// A checkpoint takes 43 KiB, which is 1% of the data between two checkpoints.
 const BLOCKS_PER_CHECKPOINT: u64 = 32;
 
 /// The decoder at the start of a block.
@@ -23,7 +23,7 @@ pub(super) struct Cursor {
     block: u64,
 }
 
-/// All readers of one file share them. The first is at `BLOCKS_PER_CHECKPOINT`.
+/// The checkpoints that all readers of one file share. The first is at block `BLOCKS_PER_CHECKPOINT`.
 pub(super) type Checkpoints = Arc<Mutex<Vec<Cursor>>>;
 
 pub(super) struct Inflater {
@@ -32,7 +32,7 @@ pub(super) struct Inflater {
     position: u64,
     checkpoints: Checkpoints,
     cursor: Cursor,
-    /// The last two blocks and their numbers, since a sound's reader steps back a little as it goes.
+    /// The last two blocks and their numbers, since the audio demuxers often seek back a little.
     recent: [Option<(u64, Vec<u8>)>; 2],
 }
 

@@ -21,28 +21,28 @@ use crate::fallible::try_to_vec;
 use crate::file;
 use crate::platform::files::{self, FileStamp};
 
-/// What stands for the path of files that are in the program.
+/// The placeholder root path of embedded files.
 const EMBEDDED: &str = "(embedded)";
 
 #[derive(Clone)]
 pub struct Package {
     pub(super) root: Arc<Path>,
     origin: Arc<Origin>,
-    /// The folder inside it that is the root, with a slash at its end, or nothing.
+    /// The subfolder that serves as the root, with a trailing slash, or empty.
     prefix: String,
 }
 
 enum Origin {
     Fixed(Arc<Opened>),
-    /// It is opened again once the file has changed.
+    /// An archive on disk, which is reopened when the file changes.
     File(PathBuf, Mutex<(FileStamp, Result<Arc<Opened>>)>),
 }
 
 struct Opened {
     index: Index,
     files: Files,
-    /// The one folder that holds everything, with a slash at its end, or nothing. Names may leave it
-    /// out, since that is what a file manager makes of "compress this folder".
+    /// The single top-level folder, with a trailing slash, or empty. Names may omit it, since a file manager's
+    /// "compress this folder" adds it.
     wrapper: String,
 }
 
@@ -115,7 +115,8 @@ impl Package {
             Origin::File(path, state) => (path, state),
         };
         let (stamp, opened) = &mut *state.lock().unwrap_or_else(PoisonError::into_inner);
-        // One that has been deleted is still open. One that failed may only have been locked.
+        // A deleted archive stays open. An archive that failed to open is retried, since it may only have been
+        // locked.
         if let Ok(now) = FileStamp::of(path)
             && (now != *stamp || opened.is_err())
         {
@@ -124,7 +125,7 @@ impl Package {
         opened.clone()
     }
 
-    /// Asks under the wrapper, and then with the name as it is.
+    /// Looks under the wrapper folder first, and then under the archive's root.
     fn in_root<T>(&self, ask: impl Fn(&Arc<Opened>, &str) -> Result<T, Miss>) -> Result<T, Miss> {
         let opened = self.opened()?;
         match ask(&opened, &(opened.wrapper.clone() + &self.prefix)) {
@@ -163,7 +164,7 @@ impl Package {
     }
 }
 
-/// `end` follows the last step, if there is one.
+/// Joins the components with slashes, and appends `end` unless there are none.
 fn with_slashes(steps: &Path, end: &str) -> String {
     let steps: Vec<_> = steps.iter().map(|step| step.to_string_lossy()).collect();
     steps.join("/") + if steps.is_empty() { "" } else { end }
@@ -177,7 +178,7 @@ impl PackedFile {
         }
     }
 
-    /// Differs once it has other bytes.
+    /// A fingerprint that changes when the file's contents do.
     pub fn stamp(&self) -> [u64; 2] {
         match &self.opened.files {
             Files::Zip(archive) => archive.stamp(self.number),
@@ -187,7 +188,7 @@ impl PackedFile {
         }
     }
 
-    /// Reads it at any offset, with little of it in memory.
+    /// Opens the file as a seekable stream, without reading it all into memory.
     #[cfg(feature = "audio")]
     pub fn stream(&self) -> Result<file::Stream> {
         match &self.opened.files {

@@ -28,7 +28,7 @@ impl Region {
         Self { bytes: Bytes::Memory(Arc::new(bytes)), start: 0, length, position: 0 }
     }
 
-    /// It ends where this one does, at the latest.
+    /// Returns a subrange, clamped to this region.
     #[cfg(feature = "audio")]
     pub fn part(&self, offset: u64, length: u64) -> Self {
         let offset = offset.min(self.length);
