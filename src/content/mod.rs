@@ -30,6 +30,8 @@ mod resolver;
 mod sources;
 #[cfg(feature = "content")]
 mod texture;
+#[cfg(feature = "font")]
+mod xml;
 #[cfg(feature = "content")]
 mod xna_model;
 #[cfg(feature = "content")]

@@ -6,6 +6,7 @@ use glam::vec2;
 
 use super::charset::Charset;
 use super::ink::{ChannelContent, Channels};
+use crate::content::xml;
 use crate::error::{Result, bail, ensure, error};
 use crate::file;
 use crate::graphics::Rectangle;
@@ -136,8 +137,7 @@ impl Description {
 
     fn read_xml(&mut self, text: &str) -> Result<()> {
         let text = with_escaped_ampersands(text);
-        let document = roxmltree::Document::parse(&text)
-            .map_err(|e| error!(Content, "its XML is damaged: {e}").caused_by(e))?;
+        let document = xml::parse(&text)?;
         for node in document.descendants() {
             let fields =
                 Fields(node.attributes().map(|field| (field.name(), field.value())).collect());

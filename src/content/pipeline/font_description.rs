@@ -1,5 +1,6 @@
 //! A `.spritefont` file, which names a font and gives its size and style.
 
+use crate::content::xml;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::text::font::SpriteFont;
 use crate::text::{Synthesis, Typeface};
@@ -18,9 +19,7 @@ pub struct FontDescription {
 
 impl FontDescription {
     pub fn parse(text: &str) -> Result<Self> {
-        let document = roxmltree::Document::parse(text.trim_start()).map_err(|e| {
-            error!(Content, "its XML is damaged: {e}").with_line(e.pos().row as usize)
-        })?;
+        let document = xml::parse(text.trim_start())?;
         let field = |name: &str| {
             let node = document.descendants().find(|node| node.has_tag_name(name))?;
             Some(

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::content::resolver::folded;
+use crate::content::xml;
 use crate::error::{Result, ensure, error};
 
 /// The build settings of one source file.
@@ -101,9 +102,7 @@ impl Project {
     }
 
     fn of_msbuild(text: &str) -> Result<Self> {
-        let document = roxmltree::Document::parse(text).map_err(|e| {
-            error!(Content, "its XML is damaged: {e}").with_line(e.pos().row as usize)
-        })?;
+        let document = xml::parse(text)?;
         // MSBuild percent-encodes characters such as `(` and `;`.
         let unescaped = |text: &str| {
             percent_encoding::percent_decode_str(text).decode_utf8_lossy().into_owned()
