@@ -72,7 +72,7 @@ impl Charset {
             Some(_) => return Ok(None),
             None => bail!(
                 Content,
-                "character id {byte} is in the unknown charset {}; export the font as Unicode",
+                "character id {byte} is in charset {}, which is unknown; export the font as Unicode",
                 self.0
             ),
         };

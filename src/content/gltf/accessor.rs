@@ -154,7 +154,7 @@ impl<'a> Accessor<'a> {
         let mut cache = document.sparse_entries.borrow_mut();
         if let Entry::Vacant(entry) = cache.entry(self.index) {
             document.spend::<[u32; 2]>(count)?;
-            let position = |(value, index): (usize, &[u8])| {
+            let parse = |(value, index): (usize, &[u8])| {
                 let (index, count) = (unsigned(index), self.count);
                 ensure!(
                     (index as usize) < count,
@@ -163,8 +163,7 @@ impl<'a> Accessor<'a> {
                 );
                 Ok([index, value as u32])
             };
-            let mut entries =
-                try_collect(indices.chunks_exact(index_size).enumerate().map(position))?;
+            let mut entries = try_collect(indices.chunks_exact(index_size).enumerate().map(parse))?;
             entries.sort_unstable();
             entry.insert(Rc::new(entries));
         }
@@ -186,8 +185,7 @@ impl<'a> Accessor<'a> {
         ensure!(index < count, Content, "accessor {accessor} has no element {index}, only {count}");
         let dense = || self.dense.map(|(bytes, stride)| &bytes[index * stride..]);
         let replaced = self.sparse.as_ref().and_then(|(entries, values)| {
-            let position =
-                entries.binary_search_by_key(&(index as u32), |position| position[0]).ok()?;
+            let position = entries.binary_search_by_key(&(index as u32), |entry| entry[0]).ok()?;
             Some(&values[entries[position][1] as usize * self.element_size()..])
         });
         let bytes = replaced.or_else(dense).unwrap_or_default();

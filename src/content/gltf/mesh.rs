@@ -242,7 +242,7 @@ impl Reader<'_> {
         Ok((kinds[arity - 1], try_collect((0..shapes * arity).map(index))?))
     }
 
-    /// Reads each vertex's joints and weights. Of more than eight, the strongest eight are kept.
+    /// Reads each vertex's joints and weights. If there are more than eight, the strongest are kept.
     fn influences(&self, used: &[u32]) -> Result<Influences> {
         let (mut all_joints, mut all_weights): Influences = Default::default();
         for set in 0.. {
