@@ -1,10 +1,11 @@
 //! A `.spritefont` file, which names a font and gives its size and style.
 
+use crate::content::xml;
 use crate::error::{Error, Result, bail, ensure, error};
 use crate::text::font::SpriteFont;
 use crate::text::{Synthesis, Typeface};
 
-/// The pipeline draws at 96 dots an inch.
+/// The content pipeline rasterises at 96 DPI.
 const PIXELS_PER_POINT: f32 = 96.0 / 72.0;
 
 pub struct FontDescription {
@@ -18,9 +19,7 @@ pub struct FontDescription {
 
 impl FontDescription {
     pub fn parse(text: &str) -> Result<Self> {
-        let document = roxmltree::Document::parse(text.trim_start()).map_err(|e| {
-            error!(Content, "its XML is damaged: {e}").with_line(e.pos().row as usize)
-        })?;
+        let document = xml::parse(text.trim_start())?;
         let field = |name: &str| {
             let node = document.descendants().find(|node| node.has_tag_name(name))?;
             Some(
@@ -34,7 +33,7 @@ impl FontDescription {
             let parse = |text: String| {
                 text.trim()
                     .parse::<f32>()
-                    .map_err(|_| error!(Content, "its {name} of {text:?} is no number"))
+                    .map_err(|_| error!(Content, "its {name} of {text:?} is not a number"))
             };
             field(name).map(parse).transpose()
         };
