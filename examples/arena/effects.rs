@@ -108,7 +108,7 @@ fn scorches(batch: &mut ModelBatch<'_>, sheet: &Sheet, world: &World) -> Result<
         batch.draw_decal(soot.with_roughness(1.0).with_opacity(0.92 * left))?;
         let heat = (1.0 - scorch.age / 2.5).max(0.0);
         let embers = mark(0.5).with_source(PUFF).with_color(color_of(FIRE));
-        batch.draw_decal(embers.with_emission(5.0).with_opacity(heat * heat))?;
+        batch.draw_decal(embers.with_emissive_strength(5.0).with_opacity(heat * heat))?;
     }
     Ok(())
 }

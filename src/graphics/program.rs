@@ -53,7 +53,7 @@ pub(crate) struct Program {
     /// vertices are then neither moved nor merged.
     pub(super) reads_vertex_id: bool,
     pub(super) built_ins: BuiltInDescriptor,
-    /// The index of [`Self::ROWS_UNIFORM`].
+    /// The index of [`Self::Y_FLIP_UNIFORM`].
     pub(super) rows_uniform: Option<usize>,
     /// The index of the constant depth bias that its vertex shader adds.
     pub(super) bias_uniform: Option<usize>,
@@ -62,7 +62,7 @@ pub(crate) struct Program {
 impl Program {
     /// A `vec2` that the device sets. Its scale and its offset turn OpenGL's window y, which runs
     /// from the bottom of the back buffer, into one that runs from the top of every target.
-    pub const ROWS_UNIFORM: &str = "cna_Rows";
+    pub const Y_FLIP_UNIFORM: &str = "cna_Rows";
 
     pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
         device.set_name(&self.handle, "effect", name)
@@ -172,7 +172,7 @@ impl GraphicsDevice {
             reads_vertex_id: false,
             built_ins: BuiltInDescriptor::default(),
             bias_uniform: uniform("cna_DepthBias"),
-            rows_uniform: uniform(Program::ROWS_UNIFORM)
+            rows_uniform: uniform(Program::Y_FLIP_UNIFORM)
                 .filter(|&index| reflection.uniforms[index].uniform_type == UniformType::Float2),
             reflection,
         })

@@ -139,7 +139,7 @@ fn a_decal_that_fills_a_surface_equals_a_material_with_its_maps_and_its_finish()
     let decal = Decal::on_surface(&white, Vec3::ZERO, Vec3::Z, Vec3::splat(3.0))
         .with_color(color)
         .with_normal_map(&normals);
-    let decal = decal.with_roughness(0.4).with_metallic(0.7).with_emission(0.5);
+    let decal = decal.with_roughness(0.4).with_metallic(0.7).with_emissive_strength(0.5);
     for (takes_decals, expected) in
         [(true, expected), (false, light(device, options, &[(&wall, Mat4::IDENTITY)]))]
     {
@@ -176,7 +176,7 @@ fn a_region_turns_clockwise_and_bad_values_are_named() -> Result<()> {
             (decal.with_rotation(f32::INFINITY), InvalidArgument, "rotation of inf"),
             (decal.with_roughness(2.0), OutOfRange, "roughness of 2"),
             (decal.with_opacity(-0.5), OutOfRange, "opacity of -0.5"),
-            (decal.with_emission(f32::NAN), InvalidArgument, "emission of NaN"),
+            (decal.with_emissive_strength(f32::NAN), InvalidArgument, "emission of NaN"),
             (decal.with_max_angle(0.0), OutOfRange, "max_angle of 0"),
             (decal.with_source(Rectangle::new(50, 0, 20, 20)), OutOfRange, "60x40"),
         ] {

@@ -4,7 +4,7 @@ use crate::effect::Effect;
 use crate::error::{Result, bail, ensure, item};
 use crate::parameter::{Parameter, ParameterClass, ParameterType};
 use crate::reader::{Budget, Reader};
-use crate::shader::{RegisterSet, TextureShape};
+use crate::shader::{RegisterSet, SamplerType};
 
 /// The constant table's class for a row-major matrix, which has a row in each register.
 const ROW_MAJOR: u16 = 2;
@@ -107,7 +107,7 @@ impl RegisterSet {
 pub(crate) struct ConstantTable {
     pub bindings: Vec<Binding>,
     /// Each sampler register, with its sampler object and its declared texture type.
-    pub samplers: Vec<(usize, usize, Option<TextureShape>)>,
+    pub samplers: Vec<(usize, usize, Option<SamplerType>)>,
 }
 
 impl ConstantTable {
@@ -162,11 +162,11 @@ impl ConstantTable {
     }
 }
 
-fn shape_of(kind: u16) -> Option<TextureShape> {
+fn shape_of(kind: u16) -> Option<SamplerType> {
     match ParameterType::ALL.get(usize::from(kind))? {
-        ParameterType::Sampler1D | ParameterType::Sampler2D => Some(TextureShape::Plane),
-        ParameterType::Sampler3D => Some(TextureShape::Volume),
-        ParameterType::SamplerCube => Some(TextureShape::Cube),
+        ParameterType::Sampler1D | ParameterType::Sampler2D => Some(SamplerType::Texture2D),
+        ParameterType::Sampler3D => Some(SamplerType::Volume),
+        ParameterType::SamplerCube => Some(SamplerType::Cube),
         _ => None,
     }
 }

@@ -4,7 +4,7 @@ use crate::error::{Result, bail, ensure};
 use crate::parameter::Parameter;
 use crate::preshader::Preshader;
 use crate::shader::{RegisterSet, Shader, Stage};
-use crate::state::{Choice, RenderState, SlotState, StateValue};
+use crate::state::{ObjectRef, RenderState, SlotState, StateValue};
 use crate::{fx, mgfx};
 
 const MAX_BYTES: usize = 16 << 20;
@@ -53,7 +53,7 @@ pub struct Pass {
     /// The annotations, as indices into [`Effect::variables`].
     pub annotations: Vec<usize>,
     /// The shader for each [`Stage`]. A pass that does not set one inherits it from the previous pass.
-    pub shaders: [Option<Choice>; 2],
+    pub shaders: [Option<ObjectRef>; 2],
     /// The render states that the pass sets, in file order.
     pub render_states: Vec<(RenderState, StateValue)>,
     /// The texture and sampler states, each with its slot. The states of a shader's own samplers apply after them.
@@ -68,7 +68,7 @@ pub struct Pass {
 #[derive(Clone, Debug)]
 pub enum Object {
     /// A string.
-    Text(String),
+    String(String),
     /// A placeholder for a texture, which the effect's user supplies.
     Texture,
     /// A sampler's states.

@@ -40,11 +40,11 @@ mod values;
 pub use effect::{Effect, Object, Pass, Technique};
 pub use error::{Error, ErrorKind, Result};
 pub use glsl::{
-    FILLS_UNIFORM, InputType, LinkOptions, Program, REGISTER_UNIFORMS, ROWS_UNIFORM, VertexInput,
-    VertexStage, link, sampler_uniform,
+    InputType, LinkOptions, MISSING_CHANNELS_UNIFORM, Program, REGISTER_UNIFORMS, VertexInput,
+    VertexStage, Y_FLIP_UNIFORM, link, sampler_uniform,
 };
 pub use parameter::{Parameter, ParameterClass, ParameterType};
 pub use semantic::{Semantic, Usage};
-pub use shader::{FIRST_VERTEX_SLOT, SLOT_COUNT, Sampler, Shader, Stage, TextureShape};
-pub use state::{Choice, Number, RenderState, SamplerState, SlotState, StateValue};
+pub use shader::{FIRST_VERTEX_SLOT, SLOT_COUNT, Sampler, SamplerType, Shader, Stage};
+pub use state::{Number, ObjectRef, RenderState, SamplerState, SlotState, StateValue};
 pub use values::Values;

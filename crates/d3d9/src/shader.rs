@@ -22,10 +22,10 @@ pub enum Stage {
 
 /// The type of texture that a sampler reads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum TextureShape {
+pub enum SamplerType {
     /// A 2D texture, which is also used for a 1D texture.
     #[default]
-    Plane,
+    Texture2D,
     /// A cube map.
     Cube,
     /// A volume texture.
@@ -38,7 +38,7 @@ pub struct Sampler {
     /// The slot, which is below [`SLOT_COUNT`].
     pub slot: usize,
     /// The declared texture type. A ps_1_x shader may declare none, and then samples whatever is in the slot.
-    pub shape: Option<TextureShape>,
+    pub shape: Option<SamplerType>,
     /// The index of the sampler object that contains its states, if any.
     pub object: Option<usize>,
 }

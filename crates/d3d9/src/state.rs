@@ -119,7 +119,7 @@ pub enum StateValue {
 
 /// A reference to one of an effect's objects. [`Values::choose`](crate::Values::choose) resolves it to an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Choice {
+pub enum ObjectRef {
     /// A fixed object index.
     Fixed(usize),
     /// An array element that depends on parameter values.
@@ -135,9 +135,9 @@ pub enum Choice {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SlotState {
     /// The slot's texture.
-    Texture(Choice),
+    Texture(ObjectRef),
     /// All the states of a sampler object. They never include another `Sampler`.
-    Sampler(Choice),
+    Sampler(ObjectRef),
     /// One sampler state and its value.
     State(SamplerState, StateValue),
 }

@@ -10,7 +10,7 @@ use crate::error::{Result, bail};
 use crate::parameter::{Parameter, ParameterType};
 use crate::preshader::{Preshader, Workspace};
 use crate::shader::{RegisterSet, Shader};
-use crate::state::{Choice, Number, StateValue};
+use crate::state::{Number, ObjectRef, StateValue};
 
 /// The initial value of an integer register, so that a scalar loop count gets a start of 0 and a step of 1.
 const LOOP_DEFAULTS: [u32; 4] = [0, 0, 1, 0];
@@ -100,10 +100,10 @@ impl Values {
     ///
     /// Fails if the array index is out of bounds.
     #[inline]
-    pub fn choose(&mut self, effect: &Effect, choice: Choice) -> Result<usize> {
+    pub fn choose(&mut self, effect: &Effect, choice: ObjectRef) -> Result<usize> {
         match choice {
-            Choice::Fixed(object) => Ok(object),
-            Choice::Indexed { array, expression } => {
+            ObjectRef::Fixed(object) => Ok(object),
+            ObjectRef::Indexed { array, expression } => {
                 let (array, index) =
                     (&effect.variables[array], self.evaluate(effect, expression, 0));
                 let (name, count) = (&array.name, array.elements.len());

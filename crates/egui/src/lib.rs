@@ -117,12 +117,15 @@ impl Egui {
     /// The errors of [`Painter::paint`].
     pub fn paint(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         self.frame.take_if(|frame| !frame.update.is_latest());
-        let Some(frame) = &mut self.frame else { return Ok(()) };
+        let Some(frame) = &mut self.frame else {
+            self.painter.release_freed();
+            return Ok(());
+        };
         if !frame.shapes.is_empty() {
             let shapes = std::mem::take(&mut frame.shapes);
             frame.primitives = self.context.tessellate(shapes, frame.pixels_per_point);
         }
-        self.painter.paint(device, &frame.primitives, frame.pixels_per_point)
+        self.painter.paint_repeatably(device, &frame.primitives, frame.pixels_per_point)
     }
 
     /// Whether the pointer is over the UI or dragging a widget. The game should then ignore the mouse.

@@ -122,6 +122,23 @@ impl Painter {
         primitives: &[ClippedPrimitive],
         pixels_per_point: f32,
     ) -> Result<()> {
+        let outcome = self.paint_repeatably(device, primitives, pixels_per_point);
+        self.release_freed();
+        outcome
+    }
+
+    /// Releases the textures that the last frame freed.
+    pub(crate) fn release_freed(&mut self) {
+        self.textures.release_freed();
+    }
+
+    /// As [`paint`](Self::paint), but keeps the frame's textures, so that it can be painted again.
+    pub(crate) fn paint_repeatably(
+        &self,
+        device: &mut GraphicsDevice,
+        primitives: &[ClippedPrimitive],
+        pixels_per_point: f32,
+    ) -> Result<()> {
         ensure!(
             pixels_per_point > 0.0 && pixels_per_point.is_finite(),
             "pixels_per_point must be finite and above 0, not {pixels_per_point}"
@@ -134,7 +151,6 @@ impl Painter {
         };
         let states = States::of(device);
         let outcome = self.paint_area(device, &area, primitives);
-        self.textures.release_freed();
         outcome.and(states.set(device))
     }
 

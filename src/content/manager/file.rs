@@ -109,7 +109,7 @@ impl<'a> AssetFile<'a> {
     /// # Errors
     ///
     /// As for [`open`](Self::open), except for a missing file.
-    pub fn open_if_there(&self, name: &str) -> Result<Option<Self>> {
+    pub fn open_optional(&self, name: &str) -> Result<Option<Self>> {
         match self.open(name) {
             Err(error) if error.is_not_found() => Ok(None),
             outcome => outcome.map(Some),

@@ -19,7 +19,7 @@ pub struct FontDescription {
 
 impl FontDescription {
     pub fn parse(text: &str) -> Result<Self> {
-        let document = xml::parse(text.trim_start())?;
+        let document = xml::parse(text)?;
         let field = |name: &str| {
             let node = document.descendants().find(|node| node.has_tag_name(name))?;
             Some(

@@ -76,7 +76,7 @@ macro_rules! variable_getters {
         #[doc(alias = "GetValueString")]
         pub fn text(&self) -> Option<&str> {
             match self.instance.effect().objects.get(self.instance.object(self.index)?)? {
-                cna_llgl_d3d9::Object::Text(text) => Some(text),
+                cna_llgl_d3d9::Object::String(text) => Some(text),
                 _ => None,
             }
         }

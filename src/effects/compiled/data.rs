@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use cna_llgl_d3d9::{self as d3d9, Choice, SlotState, TextureShape};
+use cna_llgl_d3d9::{self as d3d9, ObjectRef, SamplerType, SlotState};
 
 use crate::error::{Error, ErrorKind, Result};
 
@@ -39,10 +39,10 @@ impl CompiledEffectData {
     }
 
     /// Whether the shaders sample a texture parameter as 2D, cube or volume. HLSL's `texture` type does not say.
-    pub(crate) fn texture_shape(&self, name: &str) -> Option<TextureShape> {
+    pub(crate) fn texture_shape(&self, name: &str) -> Option<SamplerType> {
         let effect = &*self.0;
         let variable = &effect.variables[effect.find(name)?];
-        let state = SlotState::Texture(Choice::Fixed(variable.start));
+        let state = SlotState::Texture(ObjectRef::Fixed(variable.start));
         let shaders = (0..effect.objects.len()).filter_map(|object| effect.shader(object));
         let reader = shaders.flat_map(|shader| &shader.samplers).find(|sampler| {
             sampler.object.is_some_and(|object| effect.sampler_states(object).contains(&state))

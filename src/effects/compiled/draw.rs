@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use cna_llgl_d3d9::{Choice, Pass, Stage, TextureShape};
+use cna_llgl_d3d9::{ObjectRef, Pass, SamplerType, Stage};
 
 use super::data::convert_error;
 use super::link::{Linked, PIXEL_GRID, SPRITE_MATRIX, ShaderPair, vertex_semantic};
@@ -91,7 +91,7 @@ impl PassDraw<'_> {
     #[cold]
     fn bind(&self, device: &mut GraphicsDevice, state: &mut State) -> Result<Rc<Program>> {
         let pair = self.shaders(state)?;
-        let (effect, mut shapes) = (self.instance.effect(), [TextureShape::Plane; 16]);
+        let (effect, mut shapes) = (self.instance.effect(), [SamplerType::Texture2D; 16]);
         let samplers = pair[Stage::Pixel as usize].and_then(|object| effect.shader(object));
         let mut follows_shapes = false;
         for sampler in samplers.iter().flat_map(|shader| &shader.samplers) {
@@ -111,7 +111,7 @@ impl PassDraw<'_> {
             .pass()
             .shaders
             .iter()
-            .any(|choice| matches!(choice, Some(Choice::Indexed { .. })));
+            .any(|choice| matches!(choice, Some(ObjectRef::Indexed { .. })));
         *bound = Some(BoundPass { pair, vertices, is_fixed, linked, slots });
         Ok(program)
     }

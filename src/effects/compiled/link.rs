@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use cna_llgl_d3d9::{
-    self as d3d9, Effect, FILLS_UNIFORM, InputType, LinkOptions, REGISTER_UNIFORMS, Sampler,
-    Semantic, TextureShape, Usage, VertexInput, VertexStage,
+    self as d3d9, Effect, InputType, LinkOptions, MISSING_CHANNELS_UNIFORM, REGISTER_UNIFORMS,
+    Sampler, SamplerType, Semantic, Usage, VertexInput, VertexStage,
 };
 use foldhash::HashMap;
 
@@ -42,7 +42,7 @@ pub(super) struct Linked {
 pub(super) struct Programs {
     /// The last part of a key is a bit mask of the borrowed attribute locations.
     linked: HashMap<(ShaderPair, LinkOptions, u16), Rc<Linked>>,
-    /// Indexed by `TextureShape`.
+    /// Indexed by `SamplerType`.
     black_textures: [Option<Texture>; 3],
 }
 
@@ -78,7 +78,7 @@ impl Programs {
         device: &mut GraphicsDevice,
         (effect, pair): (&Effect, ShaderPair),
         fed: &Attributes,
-        shapes: [TextureShape; 16],
+        shapes: [SamplerType; 16],
     ) -> Result<Rc<Linked>> {
         let whole_pixel_centers = device.pixel_center() == PixelCenter::Direct3D9;
         let mut options = LinkOptions { shapes, whole_pixel_centers, ..LinkOptions::default() };
@@ -141,7 +141,7 @@ fn compile(
     };
     let samplers = source.samplers.iter().map(|sampler| d3d9::sampler_uniform(sampler.slot));
     let (samplers, mut names): (Vec<String>, _) = (samplers.collect(), REGISTER_UNIFORMS.concat());
-    names.push(FILLS_UNIFORM);
+    names.push(MISSING_CHANNELS_UNIFORM);
     names.extend([Name::SpriteMatrix, Name::PixelGrid].map(|name| NAMES[usize::from(name)]));
     names.extend(samplers.iter().map(String::as_str));
     let built_ins =

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use cna_llgl_d3d9::{ParameterClass, ParameterType, TextureShape};
+use cna_llgl_d3d9::{ParameterClass, ParameterType, SamplerType};
 
 use super::annotation::variable_getters;
 use super::numbers::hlsl_type;
@@ -84,12 +84,12 @@ impl EffectParameter {
 }
 
 /// The texture type that a texture or sampler type declares: 2D, cube or volume.
-pub(super) fn shape_of(kind: ParameterType) -> Option<TextureShape> {
+pub(super) fn shape_of(kind: ParameterType) -> Option<SamplerType> {
     use ParameterType::*;
     match kind {
-        Texture1D | Texture2D | Sampler1D | Sampler2D => Some(TextureShape::Plane),
-        Texture3D | Sampler3D => Some(TextureShape::Volume),
-        TextureCube | SamplerCube => Some(TextureShape::Cube),
+        Texture1D | Texture2D | Sampler1D | Sampler2D => Some(SamplerType::Texture2D),
+        Texture3D | Sampler3D => Some(SamplerType::Volume),
+        TextureCube | SamplerCube => Some(SamplerType::Cube),
         _ => None,
     }
 }
@@ -114,7 +114,7 @@ impl Instance {
             );
         };
         // MonoGame's compiler may record any texture as 2D, so a draw checks what the shader samples.
-        if let (Some(shape @ (TextureShape::Cube | TextureShape::Volume)), Some(texture)) =
+        if let (Some(shape @ (SamplerType::Cube | SamplerType::Volume)), Some(texture)) =
             (shape_of(kind), &texture)
             && let given = texture.0.descriptor.texture_type
             && given != texture_type(shape)

@@ -1,7 +1,7 @@
 //! Binds a texture and a sampler state to each sampler of a pass.
 
 use cna_llgl_d3d9::{
-    Choice, Effect, SLOT_COUNT, Sampler, SlotState, StateValue, TextureShape, Values,
+    Effect, ObjectRef, SLOT_COUNT, Sampler, SamplerType, SlotState, StateValue, Values,
 };
 use glam::{Vec4, vec4};
 
@@ -28,21 +28,21 @@ pub(super) struct BoundSlot {
     is_constant: bool,
 }
 
-pub(super) fn texture_type(shape: TextureShape) -> TextureType {
+pub(super) fn texture_type(shape: SamplerType) -> TextureType {
     [TextureType::Texture2D, TextureType::TextureCube, TextureType::Texture3D][shape as usize]
 }
 
 /// The opaque black texture that Direct3D 9 samples from an empty slot.
-pub(super) fn black_texture(device: &mut GraphicsDevice, shape: TextureShape) -> Result<Texture> {
+pub(super) fn black_texture(device: &mut GraphicsDevice, shape: SamplerType) -> Result<Texture> {
     let (texel, options) = (&[Color::BLACK], TextureOptions::new());
     Ok(match shape {
-        TextureShape::Plane => Texture::from(&Texture2D::new(device, 1, 1, texel)?),
-        TextureShape::Cube => {
+        SamplerType::Texture2D => Texture::from(&Texture2D::new(device, 1, 1, texel)?),
+        SamplerType::Cube => {
             let cube = TextureCube::empty(device, 1, options)?;
             CubeMapFace::ALL.into_iter().try_for_each(|face| cube.set_data(device, face, texel))?;
             Texture::from(&cube)
         }
-        TextureShape::Volume => {
+        SamplerType::Volume => {
             let volume = Texture3D::empty(device, 1, 1, 1, options)?;
             volume.set_data(device, texel)?;
             Texture::from(&volume)
@@ -79,8 +79,8 @@ struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    fn choose(&mut self, choice: Choice) -> Result<usize> {
-        self.is_constant &= matches!(choice, Choice::Fixed(_));
+    fn choose(&mut self, choice: ObjectRef) -> Result<usize> {
+        self.is_constant &= matches!(choice, ObjectRef::Fixed(_));
         self.values.choose(self.effect, choice).map_err(convert_error)
     }
 
@@ -112,7 +112,7 @@ impl PassDraw<'_> {
         let mut resolver =
             Resolver { effect, values, builder, texture_sources: [None; 2], is_constant: true };
         let of_pass = self.pass().slot_states.iter().filter(|entry| entry.0 == sampler.slot);
-        let own = sampler.object.map(|object| SlotState::Sampler(Choice::Fixed(object)));
+        let own = sampler.object.map(|object| SlotState::Sampler(ObjectRef::Fixed(object)));
         of_pass.map(|entry| entry.1).chain(own).try_for_each(|state| resolver.add(state))?;
         let Resolver { builder, texture_sources, is_constant, .. } = resolver;
         Ok(BoundSlot { sampler: builder.build(), texture_sources, is_constant })
@@ -125,7 +125,7 @@ impl PassDraw<'_> {
         sampler: &Sampler,
         bound: &BoundSlot,
     ) -> Option<&'a Storage> {
-        let is_plane = sampler.shape.unwrap_or_default() == TextureShape::Plane;
+        let is_plane = sampler.shape.unwrap_or_default() == SamplerType::Texture2D;
         if let Some(sprite) = self.sprite.filter(|_| sampler.slot == 0 && is_plane) {
             return Some(&sprite.texture.0);
         }
@@ -135,16 +135,16 @@ impl PassDraw<'_> {
     }
 
     /// The type of the texture that a sampler currently reads.
-    pub fn shape_in_slot(&self, state: &mut State, sampler: &Sampler) -> Result<TextureShape> {
+    pub fn shape_in_slot(&self, state: &mut State, sampler: &Sampler) -> Result<SamplerType> {
         let bound = self.resolve(&mut state.values, sampler, SamplerState::default())?;
         Ok(
             match self
                 .texture(state, sampler, &bound)
                 .map(|texture| texture.descriptor.texture_type)
             {
-                Some(TextureType::TextureCube) => TextureShape::Cube,
-                Some(TextureType::Texture3D) => TextureShape::Volume,
-                _ => TextureShape::Plane,
+                Some(TextureType::TextureCube) => SamplerType::Cube,
+                Some(TextureType::Texture3D) => SamplerType::Volume,
+                _ => SamplerType::Texture2D,
             },
         )
     }

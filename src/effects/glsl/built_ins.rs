@@ -12,7 +12,7 @@ use crate::descriptor::BuiltInDescriptor;
 use crate::error::{Result, bail, ensure};
 use crate::graphics::Program;
 
-const ROWS: &str = Program::ROWS_UNIFORM;
+const ROWS: &str = Program::Y_FLIP_UNIFORM;
 /// The minimum that OpenGL guarantees.
 const MAX_CLIP_DISTANCES: usize = 8;
 const DERIVATIVES: [&str; 3] = ["dFdy", "dFdyCoarse", "dFdyFine"];

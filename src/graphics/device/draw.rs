@@ -126,7 +126,7 @@ impl GraphicsDevice {
         Ok(program)
     }
 
-    /// The value of [`Program::ROWS_UNIFORM`].
+    /// The value of [`Program::Y_FLIP_UNIFORM`].
     fn rows(&self) -> [f32; 2] {
         if self.targets.is_empty() {
             [-1.0, self.back_buffer.physical.y as f32]

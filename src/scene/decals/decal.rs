@@ -112,7 +112,7 @@ impl<'a> Decal<'a> {
     }
 
     /// The emissive strength: the decal emits its colour times this; 0 by default.
-    pub const fn with_emission(self, emission: f32) -> Self {
+    pub const fn with_emissive_strength(self, emission: f32) -> Self {
         Self { emission, ..self }
     }
 

@@ -7,7 +7,7 @@ use crate::error::{Result, bail, ensure};
 use crate::preshader::Preshader;
 use crate::reader::Budget;
 use crate::semantic::Semantic;
-use crate::shader::{Code, FIRST_VERTEX_SLOT, RegisterSet, Sampler, Shader, Stage, TextureShape};
+use crate::shader::{Code, FIRST_VERTEX_SLOT, RegisterSet, Sampler, SamplerType, Shader, Stage};
 
 /// The number of registers in each [`RegisterSet`].
 const LIMITS: [usize; 3] = [256, 16, 16];
@@ -124,13 +124,13 @@ impl Bytecode {
     }
 
     fn samplers(&self, table: &ConstantTable) -> Result<Vec<Sampler>> {
-        let mut used: Vec<(usize, Option<TextureShape>)> = Vec::new();
+        let mut used: Vec<(usize, Option<SamplerType>)> = Vec::new();
         for &(operand, token) in &self.declarations {
             if operand.register.kind == RegisterType::Sampler {
                 let shape = match token >> 27 & 15 {
-                    0..=2 => TextureShape::Plane,
-                    3 => TextureShape::Cube,
-                    4 => TextureShape::Volume,
+                    0..=2 => SamplerType::Texture2D,
+                    3 => SamplerType::Cube,
+                    4 => SamplerType::Volume,
                     other => bail!(Damaged, "a sampler has type {other}; expected 2 to 4"),
                 };
                 used.push((operand.register.number, Some(shape)));
@@ -145,7 +145,7 @@ impl Bytecode {
         used.sort_by_key(|&(register, _)| register);
         used.dedup_by_key(|&mut (register, _)| register);
         let first = if self.model.stage == Stage::Vertex { FIRST_VERTEX_SLOT } else { 0 };
-        let sampler = |(register, shape): (usize, Option<TextureShape>)| {
+        let sampler = |(register, shape): (usize, Option<SamplerType>)| {
             ensure!(register < 16, Damaged, "sampler {register} is past the limit of 15");
             let entry = table.samplers.iter().find(|entry| entry.0 == register);
             let shape = shape.or(entry.and_then(|entry| entry.2));

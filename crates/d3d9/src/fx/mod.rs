@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
         let (id, bytes) = (reader.u32()?, reader.padded_bytes()?);
         let Some(&object) = self.object_ids.get(&id) else { return Ok(()) };
         self.effect.objects[object] = match self.effect.objects[object] {
-            Object::Text(_) => Object::Text(self.budget.text(bytes)?),
+            Object::String(_) => Object::String(self.budget.text(bytes)?),
             Object::Shader(_) if !bytes.is_empty() => {
                 Object::Shader(Some(read_shader(bytes, &self.effect, &mut self.budget)?.into()))
             }

@@ -99,7 +99,7 @@ impl<'a> Parser<'a> {
             self.sampler(values)?;
         } else {
             let object = self.effect.add_object(match kind {
-                ParameterType::String => Object::Text(String::new()),
+                ParameterType::String => Object::String(String::new()),
                 _ if kind.is_texture() => Object::Texture,
                 _ => Object::Shader(None),
             });

@@ -9,7 +9,7 @@ use crate::parameter::{ParameterClass, ParameterType};
 use crate::preshader::Preshader;
 use crate::reader::Reader;
 use crate::shader::{FIRST_VERTEX_SLOT, RegisterSet, Stage};
-use crate::state::{Choice, Number, RenderState, SamplerState, SlotState, StateValue};
+use crate::state::{Number, ObjectRef, RenderState, SamplerState, SlotState, StateValue};
 
 const BUMP_MATRIX: std::ops::RangeInclusive<u32> = 112..=115;
 const BUMP_LUMINANCE: std::ops::RangeInclusive<u32> = 117..=118;
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
         } else if number == SAMPLER {
             let sampler = match self.choice(state, ParameterType::is_sampler)? {
                 Some(choice) => choice,
-                None => Choice::Fixed(self.sampler(&mut self.heap.at(state.offsets[1]))?),
+                None => ObjectRef::Fixed(self.sampler(&mut self.heap.at(state.offsets[1]))?),
             };
             pass.slot_states.push((slot(index)?, SlotState::Sampler(sampler)));
         } else if let Some(known) = self.slot_state(state)? {
@@ -124,12 +124,14 @@ impl<'a> Parser<'a> {
         known.map(|known| Ok(SlotState::State(known, self.numbers(state)?[0]))).transpose()
     }
 
-    fn shader(&mut self, state: &RawState<'a>) -> Result<Option<Choice>> {
+    fn shader(&mut self, state: &RawState<'a>) -> Result<Option<ObjectRef>> {
         match state.source {
             Source::Code([]) => Ok(None),
             Source::Code(bytes) => {
                 let shader = read_shader(bytes, &self.effect, &mut self.budget)?;
-                Ok(Some(Choice::Fixed(self.effect.add_object(Object::Shader(Some(shader.into()))))))
+                Ok(Some(ObjectRef::Fixed(
+                    self.effect.add_object(Object::Shader(Some(shader.into()))),
+                )))
             }
             _ => self.choice(state, |kind| {
                 matches!(kind, ParameterType::VertexShader | ParameterType::PixelShader)
@@ -159,17 +161,17 @@ impl<'a> Parser<'a> {
         &mut self,
         state: &RawState<'a>,
         suits: fn(ParameterType) -> bool,
-    ) -> Result<Option<Choice>> {
+    ) -> Result<Option<ObjectRef>> {
         Ok(match state.source {
             Source::Stored | Source::Code(_) => None,
             Source::Name(name) => {
                 let variable = self.named(name, suits)?;
-                Some(Choice::Fixed(self.effect.variables[variable].start))
+                Some(ObjectRef::Fixed(self.effect.variables[variable].start))
             }
             Source::Element(bytes) => {
                 let mut reader = Reader::new(bytes);
                 let array = self.named(reader.padded_bytes()?, suits)?;
-                Some(Choice::Indexed { array, expression: self.expression(reader.rest())? })
+                Some(ObjectRef::Indexed { array, expression: self.expression(reader.rest())? })
             }
         })
     }

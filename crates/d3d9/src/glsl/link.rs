@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::translator::translate;
 use super::{
-    Body, FILLS_UNIFORM, Port, REGISTER_UNIFORMS, ROWS_UNIFORM, Varying, components,
+    Body, MISSING_CHANNELS_UNIFORM, Port, REGISTER_UNIFORMS, Varying, Y_FLIP_UNIFORM, components,
     sampler_uniform,
 };
 use crate::error::{Result, bail, ensure};
 use crate::semantic::{Semantic, Usage};
-use crate::shader::{Code, SLOT_COUNT, Sampler, Shader, Stage, TextureShape};
+use crate::shader::{Code, SLOT_COUNT, Sampler, SamplerType, Shader, Stage};
 
 const COLOR: Semantic = Semantic::new(Usage::Color, 0);
 const TEXTURE_COORDINATE: Semantic = Semantic::new(Usage::TextureCoordinate, 0);
@@ -41,7 +41,7 @@ pub struct LinkOptions {
     /// The vertex attributes, in the order of the vertex shader's [`inputs`](Shader::inputs).
     pub inputs: [VertexInput; 16],
     /// The texture type in each slot, for samplers that declare none.
-    pub shapes: [TextureShape; 16],
+    pub shapes: [SamplerType; 16],
     /// Whether `VPOS` has pixel centres at integers, as in Direct3D 9, instead of at half-integers.
     pub whole_pixel_centers: bool,
 }
@@ -87,7 +87,7 @@ pub fn link(
     let (pixel_head, pixel_body) = match pixel {
         Some(shader) => prepare(shader, Stage::Pixel, options, &mut samplers)?,
         None => {
-            samplers.push(Sampler { slot: 0, shape: Some(TextureShape::Plane), object: None });
+            samplers.push(Sampler { slot: 0, shape: Some(SamplerType::Texture2D), object: None });
             (head(Stage::Pixel, [0; 3], &samplers), Cow::Owned(modulating_body()))
         }
     };
@@ -149,7 +149,8 @@ fn prepare<'a>(
 }
 
 fn head(stage: Stage, counts: [usize; 3], samplers: &[Sampler]) -> String {
-    let mut text = format!("#version 450\nuniform vec4 {FILLS_UNIFORM}[{SLOT_COUNT}];\n");
+    let mut text =
+        format!("#version 450\nuniform vec4 {MISSING_CHANNELS_UNIFORM}[{SLOT_COUNT}];\n");
     let arrays = ["vec4", "ivec4", "bool"].into_iter().zip(REGISTER_UNIFORMS[stage as usize]);
     for ((kind, name), count) in arrays.zip(counts).filter(|&(_, count)| count > 0) {
         text += &format!("uniform {kind} {name}[{count}];\n");
@@ -205,11 +206,11 @@ fn vertex_source(
 }
 
 fn fragment_source(body: &Body, varyings: &[Varying], options: &LinkOptions) -> String {
-    let mut text = format!("uniform vec2 {ROWS_UNIFORM};\nvec2 rows;\n");
+    let mut text = format!("uniform vec2 {Y_FLIP_UNIFORM};\nvec2 rows;\n");
     text += "vec4 pixel_position, colors[4];\n";
     let shift = if options.whole_pixel_centers { "0.5" } else { "0.0" };
     let mut main = format!(
-        "rows = {ROWS_UNIFORM};\npixel_position = gl_FragCoord;\n\
+        "rows = {Y_FLIP_UNIFORM};\npixel_position = gl_FragCoord;\n\
          pixel_position.y = pixel_position.y * rows.x + rows.y;\npixel_position.xy -= {shift};\n"
     );
     for (index, &varying) in varyings.iter().enumerate() {

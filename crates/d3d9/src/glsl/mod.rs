@@ -21,12 +21,12 @@ pub const REGISTER_UNIFORMS: [[&str; 3]; 2] =
 
 /// The name of a `vec2` uniform with the scale, 1 or −1, and the offset that make `gl_FragCoord.y` count from
 /// the top.
-pub const ROWS_UNIFORM: &str = "cna_Rows";
+pub const Y_FLIP_UNIFORM: &str = "cna_Rows";
 
 /// The name of a uniform array with a `vec4` for each texture slot, which is added to that slot's samples.
 ///
 /// Direct3D 9 samples a colour channel that a format lacks as 1, and OpenGL as 0.
-pub const FILLS_UNIFORM: &str = "slot_fills";
+pub const MISSING_CHANNELS_UNIFORM: &str = "slot_fills";
 
 /// The name of a texture slot's sampler uniform.
 pub fn sampler_uniform(slot: usize) -> String {

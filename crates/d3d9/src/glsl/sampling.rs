@@ -1,10 +1,10 @@
 //! The texture instructions.
 
 use super::translator::Translator;
-use super::{FILLS_UNIFORM, sampler_uniform};
+use super::{MISSING_CHANNELS_UNIFORM, sampler_uniform};
 use crate::bytecode::{Instruction, Opcode, Operand, Register, RegisterType, bump_register};
 use crate::error::{Result, bail, ensure};
-use crate::shader::{FIRST_VERTEX_SLOT, Stage, TextureShape};
+use crate::shader::{FIRST_VERTEX_SLOT, SamplerType, Stage};
 
 /// The control bits of `texldp` and `texldb`.
 const PROJECT: u8 = 1;
@@ -78,7 +78,7 @@ impl Translator<'_> {
         let Some(sampler) = self.samplers.iter().find(|sampler| sampler.slot == slot) else {
             bail!(Damaged, "{} reads texture slot {slot}, which it does not declare", self.model);
         };
-        let part = if sampler.shape == Some(TextureShape::Plane) { "xy" } else { "xyz" };
+        let part = if sampler.shape == Some(SamplerType::Texture2D) { "xy" } else { "xyz" };
         let start = format!("{}, {at}.{part}", sampler_uniform(slot));
         let call = match level {
             Level::Implicit => format!("texture({start})"),
@@ -86,7 +86,7 @@ impl Translator<'_> {
             Level::Given => format!("textureLod({start}, {at}.w)"),
             Level::Gradients(x, y) => format!("textureGrad({start}, {x}.{part}, {y}.{part})"),
         };
-        Ok(format!("({call} + {FILLS_UNIFORM}[{slot}])"))
+        Ok(format!("({call} + {MISSING_CHANNELS_UNIFORM}[{slot}])"))
     }
 
     /// `base`, perturbed by `offset` through the bump matrix of the destination's stage.

@@ -10,7 +10,7 @@ use super::REBUILD;
 use crate::error::{Result, bail, ensure, error};
 use crate::glsl::{Body, Port, REGISTER_UNIFORMS, Varying, sampler_uniform};
 use crate::semantic::{Semantic, Usage};
-use crate::shader::{RegisterSet, Stage, TextureShape};
+use crate::shader::{RegisterSet, SamplerType, Stage};
 
 const MAX_BYTES: usize = 1 << 20;
 const MAX_REGISTERS: usize = 1024;
@@ -30,7 +30,7 @@ pub(super) struct Interface {
     pub inputs: Vec<Semantic>,
     pub register_counts: [usize; 3],
     /// Each declared sampler's index in the list, and its texture type.
-    pub shapes: Vec<(usize, TextureShape)>,
+    pub shapes: Vec<(usize, SamplerType)>,
 }
 
 /// The register set for a uniform array of this name.
@@ -175,9 +175,9 @@ impl<'a> Adapter<'a> {
             }
             ["uniform", kind, name] => {
                 let shape = match kind {
-                    "sampler2D" => TextureShape::Plane,
-                    "samplerCube" => TextureShape::Cube,
-                    "sampler3D" => TextureShape::Volume,
+                    "sampler2D" => SamplerType::Texture2D,
+                    "samplerCube" => SamplerType::Cube,
+                    "sampler3D" => SamplerType::Volume,
                     _ => return Err(unknown_glsl(line)),
                 };
                 let place = self.slots.iter().position(|slot| slot.0 == name);

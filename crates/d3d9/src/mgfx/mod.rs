@@ -9,7 +9,7 @@ use crate::effect::{Effect, Object, Pass, Technique};
 use crate::error::{Result, bail, ensure, item};
 use crate::parameter::{Parameter, ParameterClass, ParameterType};
 use crate::reader::{Budget, Reader};
-use crate::state::Choice;
+use crate::state::ObjectRef;
 
 pub(crate) const SIGNATURE: [u8; 4] = *b"MGFX";
 const REBUILD: &str = "build it again with MonoGame 3.6 to 3.8 for the DesktopGL platform, or \
@@ -176,7 +176,7 @@ impl Parser<'_> {
         if !kind.is_number() {
             let is_text = kind == ParameterType::String;
             self.effect.add_object(if is_text {
-                Object::Text(String::new())
+                Object::String(String::new())
             } else {
                 Object::Texture
             });
@@ -196,7 +196,7 @@ impl Parser<'_> {
             let none = if parser.version >= 10 { u32::MAX as usize } else { 255 };
             for shader in &mut chosen {
                 if let Some(index) = Some(parser.number()?).filter(|&index| index != none) {
-                    *shader = Some(Choice::Fixed(*item(shaders, index, "shader")?));
+                    *shader = Some(ObjectRef::Fixed(*item(shaders, index, "shader")?));
                 }
             }
             let render_states = states::render_states(&mut parser.reader)?;

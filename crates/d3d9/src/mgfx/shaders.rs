@@ -8,7 +8,7 @@ use crate::effect::Object;
 use crate::error::{Result, bail, ensure, item};
 use crate::semantic::{Semantic, Usage};
 use crate::shader::{Code, FIRST_VERTEX_SLOT, SLOT_COUNT, Sampler, Shader, Stage};
-use crate::state::{Choice, SlotState};
+use crate::state::{ObjectRef, SlotState};
 
 const REGISTER_BYTES: usize = 16;
 
@@ -123,7 +123,7 @@ impl<'a> Parser<'a> {
                 "`{}` cannot be the texture of slot {slot}",
                 texture.name
             );
-            states.push(SlotState::Texture(Choice::Fixed(texture.start)));
+            states.push(SlotState::Texture(ObjectRef::Fixed(texture.start)));
             let object = Some(self.effect.add_object(Object::Sampler(states)));
             samplers.push(Sampler { slot: *slot, shape: Some(shape), object });
         }

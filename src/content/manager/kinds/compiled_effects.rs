@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use cna_llgl_d3d9::TextureShape;
+use cna_llgl_d3d9::SamplerType;
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 use super::textures::IMAGES;
@@ -55,9 +55,9 @@ pub(super) fn request_material(
             && model.find(&name, IMAGES).is_ok()
         {
             match shape {
-                TextureShape::Plane => drop(model.request::<Texture2D>(&name)),
-                TextureShape::Cube => drop(model.request::<TextureCube>(&name)),
-                TextureShape::Volume => drop(model.request::<Texture3D>(&name)),
+                SamplerType::Texture2D => drop(model.request::<Texture2D>(&name)),
+                SamplerType::Cube => drop(model.request::<TextureCube>(&name)),
+                SamplerType::Volume => drop(model.request::<Texture3D>(&name)),
             }
         }
     }
@@ -84,9 +84,11 @@ pub(super) fn load_material(
         };
         let file = &reference.name_from(owner);
         parameter.set_texture(match effect.data().texture_shape(name) {
-            Some(TextureShape::Plane) => Texture::from(&content.load::<Texture2D>(device, file)?),
-            Some(TextureShape::Cube) => Texture::from(&content.load::<TextureCube>(device, file)?),
-            Some(TextureShape::Volume) => Texture::from(&content.load::<Texture3D>(device, file)?),
+            Some(SamplerType::Texture2D) => {
+                Texture::from(&content.load::<Texture2D>(device, file)?)
+            }
+            Some(SamplerType::Cube) => Texture::from(&content.load::<TextureCube>(device, file)?),
+            Some(SamplerType::Volume) => Texture::from(&content.load::<Texture3D>(device, file)?),
             None => continue,
         })?;
     }

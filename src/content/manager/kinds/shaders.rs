@@ -77,7 +77,7 @@ impl Asset for ShaderEffect {
                 "a ShaderEffect is loaded by its `.frag` file"
             );
             let stem = file.path().file_stem().unwrap_or_default().to_string_lossy();
-            let vertex = file.open_if_there(&format!("{stem}.vert"))?;
+            let vertex = file.open_optional(&format!("{stem}.vert"))?;
             Ok::<_, Error>((vertex.as_ref().map(read_source).transpose()?, read_source(file)?))
         };
         Ok(read()?)
