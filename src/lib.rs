@@ -1,7 +1,31 @@
-//! An XNA-style 2D and 3D renderer for Linux and Windows, on a thin safe binding of LLGL.
+//! A library for writing 2D and 3D games on Linux and Windows, in the style of Microsoft's XNA.
 //!
-//! A game implements [`game::Game`], and draws through the [`GraphicsDevice`] that it is given. The
-//! manual in the repository's `docs/` has guides that start from whole programs. If you know XNA,
+//! It provides a window and game loop, input, sound, sprites, shapes, text in any script, and animated glTF models in
+//! lit and shadowed scenes. There is no entity system: you keep your own structs, implement [`game::Game`], and draw
+//! through the [`GraphicsDevice`] that it receives. Rendering needs OpenGL 4.5.
+//!
+#![cfg_attr(all(feature = "game", feature = "font"), doc = "```no_run")]
+#![cfg_attr(not(all(feature = "game", feature = "font")), doc = "```ignore")]
+//! use cna_llgl::game::{self, Game, GameOptions, GameTime};
+//! use cna_llgl::{anyhow::Result, glam::vec2, *};
+//!
+//! struct Hello(SpriteFont);
+//!
+//! impl Game for Hello {
+//!     fn draw(&mut self, device: &mut GraphicsDevice, _: GameTime) -> Result<()> {
+//!         device.clear(Color::CORNFLOWER_BLUE)?;
+//!         let mut batch = SpriteBatch::begin(device, SpriteOptions::new())?;
+//!         batch.draw_string(&self.0, "Hello, XNA!", vec2(260.0, 200.0))?;
+//!         Ok(batch.end()?)
+//!     }
+//! }
+//!
+//! fn main() -> Result<()> {
+//!     game::run(GameOptions::new("Hello", 800, 480), |_| Ok(Hello(SpriteFont::built_in(48.0)?)))
+//! }
+//! ```
+//!
+//! The repository's `docs/` folder has the manual, with guides that start from whole programs. If you know XNA,
 //! search this reference for its names.
 //!
 //! # By task
@@ -11,7 +35,7 @@
 //! | Open a window and read input | [`game::run`], [`game::Game`] | [`game::Context`], [`game::GameOptions`] | `game` |
 //! | Draw in your own window, or off screen | [`GraphicsDevice`] | [`DeviceOptions`], [`Profile`], [`Capability`], [`PresentationMode`], [`GraphicsAdapter`] | |
 //! | Draw sprites | [`SpriteBatch`] | [`Sprite`], [`SpriteOptions`], [`Camera2D`], [`Color`], [`Rectangle`] | |
-//! | Make textures | [`Texture2D`] | [`TextureCube`], [`Texture3D`], [`TextureArray`], [`TextureOptions`], [`SurfaceFormat`] | |
+//! | Create textures | [`Texture2D`] | [`TextureCube`], [`Texture3D`], [`TextureArray`], [`TextureOptions`], [`SurfaceFormat`] | |
 //! | Load and save images | [`Texture2D::from_file`] | [`ImageOptions`], [`Texture2D::save_png`] | `image` |
 //! | Draw shapes, panels and pixel art | [`Shape2D`] | [`Path2D`], [`StrokeStyle`], [`Mesh2D`], [`NineSlice`], [`PixelCanvas`] | |
 //! | Draw text | [`SpriteFont`] | [`SpriteBatch::draw_string`], [`text`], [`game::TextField`] | `font` |
@@ -19,42 +43,53 @@
 //! | Light a scene, with shadows | [`scene::ModelBatch`] | [`scene::Light`], [`scene::Environment`], [`scene::Finish`] | `gltf` |
 //! | Draw your own triangles | [`GraphicsDevice::draw_primitives`] | [`Primitives`], [`VertexBuffer`], [`IndexBuffer`], [`Vertex`] | |
 //! | Shade them | [`BasicEffect`] | [`AlphaTestEffect`], [`DualTextureEffect`], [`EnvironmentMapEffect`], [`SkinnedEffect`], [`PbrEffect`], [`Lighting`], [`Fog`] | |
-//! | Set how things are drawn | [`BlendState`] | [`DepthStencilState`], [`RasterizerState`], [`SamplerState`], [`Viewport`] | |
-//! | Draw into a texture | [`RenderTarget2D`] | [`RenderTargetOptions`], [`RenderTargetCube`], [`RenderTargetArray`], [`Readback`] | |
-//! | Write GLSL | [`ShaderEffect`] | [`ComputeEffect`], [`StorageBuffer`] | |
+//! | Set render states | [`BlendState`] | [`DepthStencilState`], [`RasterizerState`], [`SamplerState`], [`Viewport`] | |
+//! | Render to a texture | [`RenderTarget2D`] | [`RenderTargetOptions`], [`RenderTargetCube`], [`RenderTargetArray`], [`Readback`] | |
+//! | Write GLSL shaders | [`ShaderEffect`] | [`ComputeEffect`], [`StorageBuffer`] | |
 //! | Pick and cull | [`math::Ray`] | [`Viewport::ray`], [`BoundingBox`], [`math`], [`OcclusionQuery`] | |
-//! | Measure a frame | [`FrameStatistics`] | [`GraphicsDevice::push_debug_group`] | |
+//! | Profile a frame | [`FrameStatistics`] | [`GraphicsDevice::push_debug_group`] | |
 //! | Cache assets, pack them, or load XNA's | `content::Content` | `content::ContentSource`, `content::Asset`, `content::XnaModel` | `content` |
 //! | Save a game or its settings | [`storage::Storage`] | [`game::GameOptions::with_error_report`] | `storage` |
 //! | Play sound | `audio::Audio` | `audio::SoundEffect`, `audio::MediaPlayer` | `audio` |
-//! | Use LLGL alone | `llgl::RenderSystem` | | `llgl` |
+//! | Use LLGL directly | `llgl::RenderSystem` | | `llgl` |
 //!
 //! # Conventions
 //!
-//! They are XNA's. The world is right-handed with +Y up, and the eye looks down −Z. Pixels and
-//! texture coordinates start at the top left. Front faces are clockwise. Clip depth runs from 0
-//! to 1, so take projections from `glam::camera::rh::proj::directx`. glam multiplies the other
-//! way round: XNA's `world * view * projection` is `projection * view * world`.
+//! - **Coordinates** are XNA's. The world is right-handed with +Y up, and the camera looks down −Z. Pixel and texture
+//!   coordinates start at the top left. Front faces are clockwise.
+//! - **Matrices** are [`glam`]'s, which multiply in the opposite order to XNA's: `world * view * projection` becomes
+//!   `projection * view * world`. Clip depth runs from 0 to 1, so take projections from
+//!   `glam::camera::rh::proj::directx`.
+//! - **Resources** such as textures and buffers are reference-counted handles. Clones share the resource, and they can
+//!   be dropped in any order. A process has one device at a time, and it stays on one thread.
+//! - **Errors** are returned as an [`Error`], and a call that fails validation has no effect. The game loop uses
+//!   [`anyhow::Result`], so that a game can return its own errors too.
 //!
-//! Every fallible call returns an [`Error`], and a refused call has changed nothing.
+//! # Profiles and drivers
+//!
+//! The default, [`Profile::Cna`], allows only what the renderer of CNA, a C++ reimplementation of XNA, supports. Choose
+//! [`Profile::Extended`] for stencil, instancing, float formats, compute shaders and [`scene::ModelBatch`].
+//!
+//! A plain build renders through a built-in OpenGL driver. The `llgl` feature adds a driver on the C++ library LLGL,
+//! and makes it the default. Both draw alike, but only the built-in one runs on Wayland, or headless on Linux.
 //!
 //! # Features
 //!
-//! | Feature | Default | Gives |
+//! | Feature | Default | Provides |
 //! |---|---|---|
 //! | `game` | yes | A window, a game loop, keyboard and mouse |
-//! | `storage` | yes | Save files and settings, in the user's folder for the game |
-//! | `image` | yes | Textures from image files, and PNG saving |
+//! | `storage` | yes | Save files and settings, in the game's per-user folder |
+//! | `image` | yes | Loading textures from image files, and saving PNGs |
 //! | `font` | yes | `SpriteFont`, with a default font, and text in every script |
 //! | `gltf` | yes | `Model`, with skins, morph targets and animation, and `ModelBatch` |
-//! | `content` | no | `Content`, which caches assets and loads them in the background, zip archives, and XNB and DDS files |
-//! | `dictionaries` | no | Lines of Thai, Lao, Khmer and Burmese that break between words |
-//! | `draco`, `meshopt` | no | glTF files whose meshes are packed in these ways |
-//! | `ktx2` | no | KTX2 textures, Basis Universal among them |
+//! | `content` | no | `Content`, an asset cache with background loading; zip archives; XNB and DDS files; compiled effects |
+//! | `dictionaries` | no | Line breaking between words in Thai, Lao, Khmer and Burmese |
+//! | `draco`, `meshopt` | no | glTF meshes compressed with Draco or meshoptimizer |
+//! | `ktx2` | no | KTX2 textures, including Basis Universal |
 //! | `wayland` | no | Native Wayland windows, on the built-in driver |
 //! | `audio` | no | Sound effects and music. On Linux it needs ALSA's headers to build |
 //! | `gamepad` | no | Gamepads in the game loop. On Linux it needs udev's headers to build |
-//! | `llgl` | no | The binding, and the driver on it. It needs an installed LLGL |
+//! | `llgl` | no | A safe binding of LLGL, and the driver on it. It needs an installed LLGL |
 
 #![deny(unsafe_code)]
 #![cfg_attr(docsrs, feature(doc_cfg))]
