@@ -1,4 +1,4 @@
-//! The crate's one error type.
+//! The crate's error type.
 
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -8,12 +8,11 @@ use std::sync::Arc;
 /// The result of a fallible call in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call was refused or failed. A refused call has changed nothing.
+/// The error type of this crate. A call that fails validation has no effect.
 ///
-/// The message tells the whole story, and [`path`](Self::path) and [`line`](Self::line) repeat parts of
-/// it for a program. Where reading or decoding failed,
-/// [`source`](std::error::Error::source) also gives the cause, such as an [`std::io::Error`]. Two
-/// errors are equal if their kinds and messages are.
+/// The message is complete; [`path`](Self::path) and [`line`](Self::line) expose parts of it to programs. For an
+/// I/O or decoding failure, [`source`](std::error::Error::source) also returns the cause, such as an
+/// [`std::io::Error`]. Two errors are equal if their kinds and messages are.
 #[derive(Clone)]
 #[doc(alias("ContentLoadException", "NoSuitableGraphicsDeviceException"))]
 pub struct Error(Box<Details>);
@@ -27,7 +26,7 @@ struct Details {
     line: Option<usize>,
 }
 
-/// Nothing changes a cause once it is kept, so a panic cannot leave one half changed.
+/// A stored cause is never mutated, so it is unwind safe.
 type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 impl PartialEq for Error {
@@ -38,29 +37,29 @@ impl PartialEq for Error {
 
 impl Eq for Error {}
 
-/// The class of an [`Error`], for programs that react to it.
+/// The category of an [`Error`], for programs to match on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A value makes no sense: it is NaN, of the wrong type or length, or names nothing.
+    /// An argument is invalid: it is NaN, has the wrong type or length, or is an unknown name.
     InvalidArgument,
-    /// A size, range or index passes a limit.
+    /// A size, range or index exceeds a limit.
     OutOfRange,
     /// The call is not allowed in the current state.
     InvalidOperation,
-    /// The profile, the device or the build does not offer the feature.
+    /// The profile, the device or the build does not support the feature.
     Unsupported,
-    /// The resource was made by a device that has since been dropped.
+    /// The resource was created by a device that has since been dropped.
     WrongDevice,
     /// The display or the window is missing or unusable.
     Surface,
     /// A shader failed to compile or link.
     Shader,
-    /// A file could not be read, written or understood.
+    /// A file could not be read, written or parsed.
     Content,
-    /// The graphics driver could not allocate a resource.
+    /// The graphics driver or the system could not allocate memory.
     OutOfMemory,
-    /// OpenGL, LLGL, or the system's sound or gamepads had a failure that no check could foresee.
+    /// OpenGL, LLGL, or the system's audio or gamepad backend failed in a way that validation cannot predict.
     Driver,
 }
 
@@ -76,32 +75,32 @@ impl Error {
         }))
     }
 
-    /// Keeps the code for a string out of each place that can fail.
+    /// Formats out of line, to keep the code at each call site small.
     #[cold]
     pub(crate) fn formatted(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
         Self::new(kind, fmt::format(message))
     }
 
-    /// Puts `subject` in front of the message.
+    /// Prefixes the message with `subject`.
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
         self.0.message = format!("{subject}: {self}");
         self
     }
 
-    /// The same error with another message.
+    /// Replaces the message, and keeps the kind, cause, path and line.
     #[cfg(any(feature = "font", feature = "gltf"))]
     pub(crate) fn reworded(mut self, message: String) -> Self {
         self.0.message = message;
         self
     }
 
-    /// Starts the message with the path of the file that was being read or written.
+    /// Prefixes the message with the path of the file that was being read or written.
     #[cfg(any(feature = "audio", feature = "image", feature = "storage"))]
     pub(crate) fn in_file(self, path: &Path) -> Self {
         self.with_path(path).about(path.display())
     }
 
-    /// An error in a file that this one refers to keeps that file's path.
+    /// Sets the path unless one is set, so an error in a referenced file keeps that file's path.
     #[cfg(any(feature = "audio", feature = "image", feature = "storage"))]
     pub(crate) fn with_path(mut self, path: &Path) -> Self {
         self.0.path.get_or_insert_with(|| path.to_owned());
@@ -113,7 +112,7 @@ impl Error {
         self
     }
 
-    /// A fault in data that came from a file is the file's, and not the caller's.
+    /// Turns `InvalidArgument` into `Content`, for invalid data that came from a file and not from the caller.
     #[cfg(any(feature = "font", feature = "gltf"))]
     pub(crate) fn in_content(mut self) -> Self {
         if self.0.kind == ErrorKind::InvalidArgument {
@@ -134,24 +133,25 @@ impl Error {
         self
     }
 
-    /// Whether its only cause is that there is no such file.
+    /// Whether the cause is an I/O error of kind `NotFound`.
     #[cfg(any(feature = "content", feature = "storage"))]
     pub(crate) fn is_not_found(&self) -> bool {
         let cause = self.0.cause.as_ref().and_then(|cause| cause.downcast_ref::<std::io::Error>());
         cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::NotFound)
     }
 
-    /// The class of this error.
+    /// The category of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    /// The file that could not be found, read, understood or written.
+    /// The file that could not be found, read, parsed or written.
     pub fn path(&self) -> Option<&Path> {
         self.0.path.as_deref()
     }
 
-    /// The line of a shader's first error, counted from 1 in the source that was given.
+    /// The 1-based line number of the error, if it has one: the first error in a shader, or a fault in a text
+    /// asset.
     ///
     /// ```
     /// # use cna_llgl::*;
@@ -183,7 +183,7 @@ impl std::error::Error for Error {
     }
 }
 
-/// A game's error with its causes, but for those that the message has already.
+/// Formats a game's error with its chain of causes, omitting those that the message already contains.
 #[cfg(any(feature = "content", feature = "game"))]
 pub(crate) fn chain_of(error: &anyhow::Error) -> String {
     let mut message = error.to_string();
@@ -198,7 +198,7 @@ pub(crate) fn chain_of(error: &anyhow::Error) -> String {
     message
 }
 
-/// Makes an [`Error`] of the named kind from a format string.
+/// Creates an [`Error`] of the named kind from a format string.
 macro_rules! error {
     ($kind:ident, $($message:tt)+) => {
         $crate::Error::formatted($crate::ErrorKind::$kind, format_args!($($message)+))

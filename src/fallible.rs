@@ -1,9 +1,13 @@
-//! Allocations whose size a user or a file has chosen. With no memory they give an error, not an abort.
+//! Fallible allocation, for sizes chosen by a user or a file. Running out of memory is an error, not an abort.
 
 use crate::error::{Error, Result, error};
 
 pub(crate) fn out_of_memory<T>(count: usize) -> Error {
-    error!(OutOfMemory, "there is no memory for {} bytes", count.saturating_mul(size_of::<T>()))
+    error!(
+        OutOfMemory,
+        "out of memory: cannot allocate {} bytes",
+        count.saturating_mul(size_of::<T>())
+    )
 }
 
 pub(crate) fn try_zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {

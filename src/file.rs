@@ -1,4 +1,4 @@
-//! Reads content files, up to a limit.
+//! Reads content files, with a size limit.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -26,16 +26,16 @@ pub(crate) fn unreadable(cause: std::io::Error) -> Error {
     error!(Content, "cannot read the file: {cause}").caused_by(cause)
 }
 
-/// Opens a regular file, and gives its length. The caller adds its name to an error.
+/// Opens a regular file, and returns it with its length. The caller adds the path to any error.
 pub(crate) fn open(path: &Path) -> Result<(File, u64)> {
-    // Asked before opening, because opening a pipe waits for its writer.
+    // Checked before opening, because opening a FIFO blocks until it has a writer.
     let metadata = fs::metadata(path).map_err(unreadable)?;
     ensure!(!metadata.is_dir(), Content, "this is a folder, not a file");
     ensure!(metadata.is_file(), Content, "this is not a regular file");
     Ok((File::open(path).map_err(unreadable)?, metadata.len()))
 }
 
-/// Reads a whole file. The caller adds its name to an error.
+/// Reads a whole file. The caller adds the path to any error.
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     let (file, length) = open(path)?;
     ensure!(
@@ -48,13 +48,13 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads a whole file for `load`, and starts any error with the file's path.
+/// Reads a whole file, passes it to `load`, and prefixes any error with the path.
 #[cfg(any(feature = "audio", feature = "image"))]
 pub(crate) fn load<T>(path: &Path, load: impl FnOnce(Vec<u8>) -> Result<T>) -> Result<T> {
     read(path).and_then(load).map_err(|error| error.in_file(path))
 }
 
-/// Names what is wrong with bytes that cannot be content of any kind.
+/// Rejects an empty file or a Git LFS pointer, with a clearer message than a decoder's.
 #[cfg(any(feature = "audio", feature = "image"))]
 pub(crate) fn check_content(bytes: &[u8]) -> Result<()> {
     ensure!(!bytes.is_empty(), Content, "the file is empty");

@@ -1,4 +1,4 @@
-//! Turns the panic of code that is not ours into an error.
+//! Converts panics in third-party code into errors.
 
 use std::any::Any;
 
@@ -7,7 +7,7 @@ pub(crate) fn message_of(panic: &dyn Any) -> &str {
     owned.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }
 
-/// Runs a crate's decoder, or a game's reader, which may assert what a damaged file makes untrue.
+/// Runs a third-party decoder or a game's reader, which may panic on a corrupt file.
 #[cfg(any(feature = "audio", feature = "content"))]
 pub(crate) fn catch_panic<T>(
     fault: &str,

@@ -2,35 +2,35 @@
 
 use super::Format;
 
-/// The most bytes that one buffer may hold.
+/// The maximum size of a buffer.
 pub(crate) const MAX_BUFFER_BYTES: usize = 1 << 30;
-/// The longest vertex, and the number of shader input locations: the least that OpenGL 4.5 offers.
+/// The maximum vertex stride and attribute count: the values that OpenGL 4.5 guarantees.
 pub(crate) const MAX_STRIDE_BYTES: usize = 2048;
 pub(crate) const MAX_LOCATIONS: u32 = 16;
 
-/// One input of a vertex shader, as a buffer supplies it.
+/// One vertex attribute in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexAttribute {
     /// The shader's `layout(location = …)`, below 16.
     pub location: u32,
-    /// The layout of one value.
+    /// The attribute's data format.
     pub format: Format,
-    /// Where the value starts within a vertex.
+    /// The attribute's offset within a vertex.
     pub offset_bytes: u32,
 }
 
-/// How a buffer is cut into vertices. It is fixed when the buffer is made.
+/// The vertex layout of a buffer, which is fixed when the buffer is created.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct VertexFormat {
     /// At least one attribute, each at its own location.
     pub attributes: Vec<VertexAttribute>,
     /// The size of one vertex, at most 2048.
     pub stride_bytes: u32,
-    /// 0 steps once a vertex; n steps once every n instances.
+    /// 0 advances per vertex; n advances once every n instances.
     pub instance_divisor: u32,
 }
 
-/// What a buffer is for. It stands for LLGL's bind flags and the fields that they bring in.
+/// What a buffer is used for. It replaces LLGL's bind flags and the fields that depend on them.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BufferUsage {
@@ -44,11 +44,12 @@ pub enum BufferUsage {
     Storage,
     /// Vertices that a compute shader writes.
     StorageVertex(VertexFormat),
-    /// Vertices that stream output writes. They step by vertex, and lie inside their stride.
+    /// Vertices that stream output (transform feedback) writes. They must be per-vertex, with every attribute
+    /// inside the stride.
     StreamOutput(VertexFormat),
     /// Texels for a `samplerBuffer` or an `imageBuffer`.
     Texel(Format),
-    /// The arguments of indirect draws and dispatches. It is also shader storage.
+    /// The arguments of indirect draws and dispatches. The buffer can also be bound as shader storage.
     Indirect,
 }
 
@@ -74,9 +75,9 @@ impl BufferUsage {
 pub struct BufferDescriptor {
     /// What the buffer is for.
     pub usage: BufferUsage,
-    /// From 1 byte to 1 GiB.
+    /// The size, from 1 byte to 1 GiB.
     pub size_bytes: usize,
-    /// Allows mapping.
+    /// Whether the buffer can be mapped.
     pub cpu_access: bool,
 }
 

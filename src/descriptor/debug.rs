@@ -1,10 +1,11 @@
-//! The rules for the names and groups that graphics debuggers show.
+//! Validation of debug labels and debug groups.
 
 use crate::error::{Result, ensure};
 
-/// OpenGL promises labels of 256 bytes, with the NUL.
+/// OpenGL guarantees labels of 256 bytes, including the NUL.
 const MAX_NAME_BYTES: usize = 255;
-/// OpenGL promises a stack of 64. One is its own, and a deferred buffer's lie on top of the rest.
+/// OpenGL guarantees a stack of 64. One entry is the default group, and a deferred command buffer's groups nest
+/// inside the immediate one's, so each gets half of the rest.
 const MAX_GROUP_DEPTH: u32 = 31;
 
 pub(crate) fn check_debug_name(name: &str) -> Result<()> {
@@ -14,7 +15,7 @@ pub(crate) fn check_debug_name(name: &str) -> Result<()> {
         OutOfRange,
         "a debug name of {length} bytes is outside the limit of 1 to {MAX_NAME_BYTES}"
     );
-    ensure!(!name.contains('\0'), InvalidArgument, "the debug name {name:?} holds a NUL");
+    ensure!(!name.contains('\0'), InvalidArgument, "the debug name {name:?} contains a NUL");
     Ok(())
 }
 
@@ -24,7 +25,7 @@ pub(crate) fn check_debug_group(name: &str, depth: u32) -> Result<()> {
     ensure!(
         depth < MAX_GROUP_DEPTH,
         OutOfRange,
-        "the debug group {name:?} would pass the limit of {MAX_GROUP_DEPTH} open groups"
+        "the debug group {name:?} would exceed the limit of {MAX_GROUP_DEPTH} open groups"
     );
     Ok(())
 }

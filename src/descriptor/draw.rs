@@ -1,10 +1,10 @@
-//! The rules that keep a draw inside its buffers. The renderer and the binding both go by these.
+//! Bounds checks for draws, shared by the renderer and the binding.
 
 use std::ops::Range;
 
 use crate::error::{Result, ensure};
 
-/// Checks that `range` lies among `count` vertices or indices.
+/// Checks that `range` is within `count` vertices or indices.
 #[inline]
 pub(crate) fn check_range(items: &str, range: &Range<u32>, count: u32) -> Result<()> {
     ensure!(
@@ -15,7 +15,7 @@ pub(crate) fn check_range(items: &str, range: &Range<u32>, count: u32) -> Result
     Ok(())
 }
 
-/// The vertices that indices from `lowest` to `highest` name, if all are among `vertex_count`.
+/// The vertex range that indices from `lowest` to `highest` reference, checked against `vertex_count`.
 #[inline]
 pub(crate) fn indexed_vertices(
     (lowest, highest): (u32, u32),

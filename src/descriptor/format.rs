@@ -114,8 +114,8 @@ impl Format {
         self.layout().1
     }
 
-    /// The bytes that one texel, attribute or 4×4 block takes in a transfer.
-    /// Depth travels as one `f32` a texel, whatever its storage.
+    /// The size in bytes of one texel, attribute or 4×4 block in a transfer. Depth is transferred as one `f32` per
+    /// texel, whatever its storage.
     pub const fn size_bytes(self) -> u32 {
         self.layout().2
     }
@@ -125,12 +125,12 @@ impl Format {
         matches!(self.encoding(), Encoding::Block)
     }
 
-    /// Whether the format holds depth.
+    /// Whether it is a depth or depth-stencil format.
     pub const fn is_depth(self) -> bool {
         matches!(self.encoding(), Encoding::Depth | Encoding::DepthStencil)
     }
 
-    /// The format of the same bytes that is decoded from sRGB, or else this one.
+    /// The sRGB variant of this format, or the format itself if it has none.
     pub(crate) const fn as_srgb(self) -> Self {
         match self {
             Self::RGB8UNorm => Self::RGB8UNorm_sRGB,

@@ -1,4 +1,4 @@
-//! A CPU copy of an index buffer, which tells what vertices a draw would read.
+//! A CPU copy of an index buffer, for finding the vertex range that a draw would read.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -10,10 +10,10 @@ use crate::fallible::try_zeroed;
 /// Indices per summary. A query scans at most two blocks and reads one summary for each other.
 const BLOCK: usize = 128;
 
-/// The lowest and highest of some indices; the first exceeds the second when there are none.
+/// The minimum and maximum of some indices. The first exceeds the second if there are none.
 type Bounds = (u32, u32);
 const NO_BOUNDS: Bounds = (u32::MAX, 0);
-const NOTHING_ASKED: ([u32; 2], Bounds) = ([0, 0], NO_BOUNDS);
+const NO_QUERY: ([u32; 2], Bounds) = ([0, 0], NO_BOUNDS);
 
 fn union(a: Bounds, b: Bounds) -> Bounds {
     (a.0.min(b.0), a.1.max(b.1))
@@ -24,7 +24,7 @@ pub(crate) struct IndexShadow {
     bytes: Vec<u8>,
     index_bytes: usize,
     blocks: Vec<Bounds>,
-    /// The last range that was asked about, and its bounds.
+    /// The last range that was queried, and its bounds.
     last: Cell<([u32; 2], Bounds)>,
 }
 
@@ -33,7 +33,7 @@ impl IndexShadow {
     pub(crate) fn new(count: usize, index_bytes: usize) -> Result<Self> {
         let (bytes, blocks) =
             (try_zeroed(count * index_bytes)?, try_zeroed(count.div_ceil(BLOCK))?);
-        Ok(Self { bytes, index_bytes, blocks, last: Cell::new(NOTHING_ASKED) })
+        Ok(Self { bytes, index_bytes, blocks, last: Cell::new(NO_QUERY) })
     }
 
     /// The shadow of a new buffer, if that is an index buffer.
@@ -51,14 +51,14 @@ impl IndexShadow {
     pub(crate) fn write(&mut self, offset_bytes: usize, data: &[u8]) {
         let end_bytes = offset_bytes + data.len();
         self.bytes[offset_bytes..end_bytes].copy_from_slice(data);
-        self.last.set(NOTHING_ASKED);
+        self.last.set(NO_QUERY);
         let block_bytes = BLOCK * self.index_bytes;
         for block in offset_bytes / block_bytes..end_bytes.div_ceil(block_bytes) {
             self.blocks[block] = self.scan(block * BLOCK..self.len().min((block + 1) * BLOCK));
         }
     }
 
-    /// The lowest and highest index in `range`, leaving out the value that restarts a strip.
+    /// The minimum and maximum index in `range`, excluding the primitive restart value.
     #[inline]
     pub(crate) fn bounds(&self, Range { start, end }: Range<u32>) -> Option<Bounds> {
         if self.last.get().0 != [start, end] {

@@ -1,7 +1,7 @@
 //! Plain data in LLGL's vocabulary, shared by the binding and the driver trait.
 //!
-//! Discriminants equal LLGL's, so the binding passes them on as numbers; `cpp/pin.h` holds
-//! them against the installed headers.
+//! Discriminants equal LLGL's, so the binding passes them on as numbers; `cpp/pin.h` checks them against the
+//! installed headers.
 
 // The binding re-exports all of this. Without it, the drivers use only a part.
 #![cfg_attr(not(feature = "llgl"), allow(dead_code))]

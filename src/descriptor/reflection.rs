@@ -1,4 +1,4 @@
-//! What a linked program reads and writes.
+//! Shader reflection: the interface of a linked program.
 
 use super::TextureType;
 
@@ -18,7 +18,7 @@ llgl_enum! {
 }
 
 impl UniformType {
-    /// Columns, and 32-bit words in each.
+    /// The number of columns, and of 32-bit words per column.
     pub(crate) const fn shape(self) -> (usize, usize) {
         match self as usize {
             0 => (0, 0),
@@ -60,8 +60,8 @@ pub struct UniformReflection {
     pub uniform_type: UniformType,
     /// The number of active elements; 1 if it is not an array.
     pub array_size: usize,
-    /// Outside any block, what it holds when linked, as 32-bit words with no padding.
-    /// That is zeros unless it has an initialiser. In a block this is empty.
+    /// The value after linking, as 32-bit words with no padding: zeros unless the uniform has an initialiser. It is
+    /// empty for a member of a block.
     pub initial_words: Vec<u32>,
 }
 
@@ -69,15 +69,15 @@ pub struct UniformReflection {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BlockMember {
-    /// Its name and type.
+    /// The member's name and type.
     pub uniform: UniformReflection,
-    /// From the start of the block.
+    /// The offset from the start of the block.
     pub offset_bytes: usize,
-    /// Between array elements.
+    /// The stride between array elements.
     pub array_stride_bytes: usize,
-    /// Between a matrix's columns, or rows if it is row-major.
+    /// The stride between a matrix's columns, or its rows if it is row-major.
     pub matrix_stride_bytes: usize,
-    /// Whether a matrix is stored by rows.
+    /// Whether a matrix is row-major.
     pub row_major: bool,
 }
 
@@ -87,19 +87,19 @@ pub struct BlockMember {
 pub struct BlockReflection {
     /// The block's name, not its instance's.
     pub name: String,
-    /// The least that a buffer bound to it must hold.
+    /// The minimum size of a buffer bound to the block.
     pub size_bytes: usize,
-    /// What it holds.
+    /// The block's members.
     pub members: Vec<BlockMember>,
 }
 
-/// How a shader storage block lies in its buffer.
+/// The memory layout of a shader storage block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct StorageReflection {
-    /// Where its last value ends, if an array of no fixed length has one element.
+    /// The offset of the end of the last member, counting one element for a runtime-sized array.
     pub size_bytes: usize,
-    /// If it is such an array and nothing else, the distance between its elements.
+    /// The element stride, if the block is only a runtime-sized array.
     pub element_bytes: Option<usize>,
 }
 
@@ -107,9 +107,9 @@ pub struct StorageReflection {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TextureReflection {
-    /// The name, with its subscript if it is an element.
+    /// The name, including the array index if it is an element.
     pub name: String,
-    /// The shape that it reads, or `None` for a buffer and for shapes that LLGL does not have.
+    /// The texture type, or `None` for a texel buffer and for types that LLGL lacks.
     pub texture_type: Option<TextureType>,
     /// Whether it reads a texel buffer.
     pub buffer: bool,
@@ -149,9 +149,9 @@ pub struct ProgramReflection {
     pub textures: Vec<TextureReflection>,
     /// The names of shader storage blocks.
     pub storage_blocks: Vec<String>,
-    /// One for each of those.
+    /// The layout of each of `storage_blocks`.
     pub storage_layouts: Vec<StorageReflection>,
-    /// The size of a compute shader's work group, and otherwise zeros.
+    /// The work group size of a compute shader; zeros for other programs.
     pub work_group_size: [u32; 3],
     /// Bit n is set if the fragment shader has an output at location n.
     pub output_mask: u8,

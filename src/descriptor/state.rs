@@ -25,7 +25,7 @@ llgl_enum! {
 }
 
 llgl_enum! {
-    /// What happens to a stencil value.
+    /// An operation on the value in the stencil buffer.
     StencilOp { Keep, Zero, Replace, IncClamp, DecClamp, Invert, IncWrap, DecWrap }
 }
 
@@ -39,7 +39,7 @@ llgl_enum! {
 }
 
 llgl_enum! {
-    /// How the bits of a fragment are combined with the stored ones.
+    /// A bitwise operation between a fragment and the stored value.
     #[allow(clippy::upper_case_acronyms, reason = "they are LLGL's names")]
     LogicOp {
         Disabled, Clear, Set, Copy, CopyInverted, NoOp, Invert, AND, ANDReverse, ANDInverted,
@@ -58,12 +58,12 @@ llgl_enum! {
 }
 
 llgl_enum! {
-    /// Which faces are removed.
+    /// Which faces are culled.
     CullMode { Disabled, Front, Back }
 }
 
 llgl_enum! {
-    /// What a query measures. A time is in nanoseconds, and a yes or no is 1 or 0.
+    /// What a query measures. A time is in nanoseconds, and a boolean is 1 or 0.
     QueryType {
         SamplesPassed = 0,
         AnySamplesPassed = 1,
@@ -98,7 +98,7 @@ macro_rules! descriptor {
 descriptor! {
     /// The depth test.
     DepthDescriptor {
-        /// Without the test, depth is not written either.
+        /// Enables the depth test. With it off, depth is not written either.
         test_enabled: bool = false,
         /// Writes the depth of fragments that pass.
         write_enabled: bool = false,
@@ -110,11 +110,11 @@ descriptor! {
 descriptor! {
     /// The stencil test of one face.
     StencilFaceDescriptor {
-        /// When the stencil test fails.
+        /// The operation when the stencil test fails.
         stencil_fail_op: StencilOp = StencilOp::Keep,
-        /// When only the depth test fails.
+        /// The operation when the stencil test passes and the depth test fails.
         depth_fail_op: StencilOp = StencilOp::Keep,
-        /// When both pass.
+        /// The operation when both tests pass.
         depth_pass_op: StencilOp = StencilOp::Keep,
         /// Compares the reference with the buffer.
         compare_op: CompareOp = CompareOp::Less,
@@ -128,13 +128,13 @@ descriptor! {
 descriptor! {
     /// The stencil test.
     StencilDescriptor {
-        /// Switches the test on.
+        /// Enables the stencil test.
         test_enabled: bool = false,
-        /// The reference that binding the pipeline sets.
+        /// The stencil reference, which is set when the pipeline is bound.
         reference: u8 = 0,
-        /// For front faces, points and lines.
+        /// The test for front faces, points and lines.
         front: StencilFaceDescriptor = StencilFaceDescriptor::default(),
-        /// For back faces.
+        /// The test for back faces.
         back: StencilFaceDescriptor = StencilFaceDescriptor::default(),
     }
 }
@@ -144,29 +144,29 @@ descriptor! {
     RasterizerDescriptor {
         /// How triangles are filled.
         polygon_mode: PolygonMode = PolygonMode::Fill,
-        /// Which faces are removed.
+        /// Which faces are culled.
         cull_mode: CullMode = CullMode::Disabled,
-        /// Makes counter-clockwise triangles the front ones.
+        /// Makes counter-clockwise triangles front-facing.
         front_ccw: bool = false,
-        /// In OpenGL's polygon-offset units.
+        /// The constant depth bias, in OpenGL's polygon offset units.
         depth_bias_constant_factor: f32 = 0.0,
-        /// Scales the triangle's depth slope.
+        /// The depth bias in multiples of the triangle's depth slope.
         depth_bias_slope_factor: f32 = 0.0,
-        /// The farthest that the bias may move a depth, or 0 for no limit.
+        /// The maximum depth bias, or 0 for no limit.
         depth_bias_clamp: f32 = 0.0,
-        /// Drops every primitive before it is rasterized, for draws that only feed stream output.
+        /// Discards every primitive before rasterization, for draws that only feed stream output.
         discard_enabled: bool = false,
-        /// Clamps depth where it would be clipped.
+        /// Clamps depth in place of clipping at the near and far planes.
         depth_clamp_enabled: bool = false,
-        /// Applies the scissor.
+        /// Enables the scissor test.
         scissor_test_enabled: bool = false,
-        /// Covers samples one by one.
+        /// Computes coverage per sample on a multisampled target.
         multi_sample_enabled: bool = false,
-        /// Puts a line's coverage of each pixel into its alpha.
+        /// Antialiases lines, by multiplying alpha by the pixel coverage.
         anti_aliased_line_enabled: bool = false,
         /// Fills every pixel that a primitive touches. Few devices have it.
         conservative_rasterization: bool = false,
-        /// In pixels, from 1 to the device's limit.
+        /// The line width in pixels, from 1 to the device's limit.
         line_width: f32 = 1.0,
     }
 }
@@ -174,54 +174,54 @@ descriptor! {
 descriptor! {
     /// Blending into one colour attachment.
     BlendTargetDescriptor {
-        /// Switches blending on.
+        /// Enables blending.
         blend_enabled: bool = false,
-        /// Scales the fragment's colour.
+        /// The blend factor of the source colour.
         src_color: BlendOp = BlendOp::SrcAlpha,
-        /// Scales the stored colour.
+        /// The blend factor of the destination colour.
         dst_color: BlendOp = BlendOp::InvSrcAlpha,
-        /// Combines the two colours.
+        /// The blend equation for colour.
         color_arithmetic: BlendArithmetic = BlendArithmetic::Add,
-        /// Scales the fragment's alpha.
+        /// The blend factor of the source alpha.
         src_alpha: BlendOp = BlendOp::SrcAlpha,
-        /// Scales the stored alpha.
+        /// The blend factor of the destination alpha.
         dst_alpha: BlendOp = BlendOp::InvSrcAlpha,
-        /// Combines the two alphas.
+        /// The blend equation for alpha.
         alpha_arithmetic: BlendArithmetic = BlendArithmetic::Add,
-        /// The channels that are written: red is bit 0 and alpha bit 3.
+        /// The colour write mask: red is bit 0 and alpha bit 3.
         color_mask: u8 = 0xF,
     }
 }
 
 descriptor! {
-    /// Blending.
+    /// The blend state of all colour attachments.
     BlendDescriptor {
-        /// Turns alpha into sample coverage.
+        /// Enables alpha-to-coverage.
         alpha_to_coverage_enabled: bool = false,
-        /// Gives each attachment its own entry of `targets`; otherwise the first serves all.
+        /// Uses a separate entry of `targets` for each attachment; otherwise the first applies to all.
         independent_blend_enabled: bool = false,
         /// The samples that may be written. Only immediate command buffers can apply a mask.
         sample_mask: u32 = u32::MAX,
-        /// Takes the place of blending, on attachments that are not floats.
+        /// A logic operation that replaces blending on non-float attachments.
         logic_op: LogicOp = LogicOp::Disabled,
-        /// The factor that binding the pipeline sets.
+        /// The constant blend colour, which is set when the pipeline is bound.
         blend_factor: [f32; 4] = [0.0; 4],
-        /// One entry an attachment.
+        /// One entry per attachment.
         targets: [BlendTargetDescriptor; 8] = [BlendTargetDescriptor::default(); 8],
     }
 }
 
 descriptor! {
-    /// What OpenGL needs before some of GLSL's built-in variables have any effect. LLGL has none of
-    /// it, so only an immediate command buffer can apply it.
+    /// The OpenGL state that some of GLSL's built-in variables need to have any effect. LLGL does not set it, so
+    /// only an immediate command buffer can apply it.
     BuiltInDescriptor {
-        /// Bit n makes `gl_ClipDistance[n]` clip. The shaders must write each such distance.
+        /// Bit n enables `gl_ClipDistance[n]`. The shaders must write each enabled distance.
         clip_distance_mask: u8 = 0,
         /// Takes a point's size from `gl_PointSize`, which the shaders must write.
         point_size_enabled: bool = false,
-        /// Gives points a `gl_PointCoord`.
+        /// Enables `gl_PointCoord` (point sprites).
         point_coord_enabled: bool = false,
-        /// Gives back faces `gl_BackColor` and `gl_BackSecondaryColor`.
+        /// Makes back faces use `gl_BackColor` and `gl_BackSecondaryColor`.
         back_color_enabled: bool = false,
     }
 }
@@ -244,16 +244,16 @@ descriptor! {
     }
 }
 
-/// Where clip space lands, in pixels from the top left. Fractions are honoured.
+/// A viewport, in pixels from the top left. Fractional values are supported.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Viewport {
     /// The left edge.
     pub x: f32,
     /// The top edge.
     pub y: f32,
-    /// Not negative.
+    /// The width, which must not be negative.
     pub width: f32,
-    /// Not negative.
+    /// The height, which must not be negative.
     pub height: f32,
     /// The depth of the near plane.
     pub min_depth: f32,
@@ -268,32 +268,32 @@ impl Viewport {
     }
 }
 
-/// A rectangle of pixels, from the top left.
+/// A scissor rectangle, in pixels from the top left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scissor {
-    /// The first column.
+    /// The left edge.
     pub x: u16,
-    /// The first row.
+    /// The top edge.
     pub y: u16,
-    /// Columns.
+    /// The width.
     pub width: u16,
-    /// Rows.
+    /// The height.
     pub height: u16,
 }
 
-/// What a clear writes. A part that is `None` is left as it is.
+/// The values of a clear. A buffer whose value is `None` is not cleared.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ClearValue {
-    /// For every colour attachment.
+    /// The colour for every colour attachment.
     pub color: Option<[f32; 4]>,
-    /// From 0 to 1.
+    /// The depth, from 0 to 1.
     pub depth: Option<f32>,
-    /// For the stencil buffer.
+    /// The stencil value.
     pub stencil: Option<u8>,
 }
 
 impl GraphicsState {
-    /// Two states that differ share this with a chance of 2⁻⁶⁴. It hashes their text, as floats have no `Hash`.
+    /// A hash with a collision probability of 2⁻⁶⁴. It hashes the `Debug` text, since floats have no `Hash`.
     pub(crate) fn digest(&self) -> u64 {
         std::hash::BuildHasher::hash_one(
             &foldhash::quality::FixedState::default(),

@@ -3,15 +3,15 @@
 use super::{CompareOp, Format};
 use crate::error::{Result, ensure};
 
-/// The most bytes that the top level of one texture may take, all layers and samples counted.
+/// The maximum size of a texture's mip level 0, counting all layers and samples.
 pub(crate) const MAX_TEXTURE_BYTES: u64 = 1 << 30;
 
 /// A width and a height in pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Extent2D {
-    /// Columns.
+    /// The width.
     pub width: u32,
-    /// Rows.
+    /// The height.
     pub height: u32,
 }
 
@@ -23,7 +23,7 @@ impl Extent2D {
 }
 
 llgl_enum! {
-    /// The shape of a texture.
+    /// The type of a texture.
     TextureType {
         Texture1D = 0,
         Texture2D = 1,
@@ -51,17 +51,17 @@ impl TextureType {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TextureDescriptor {
-    /// The shape.
+    /// The texture type.
     pub texture_type: TextureType,
     /// The texel format.
     pub format: Format,
-    /// Width, height and depth. Axes that the shape lacks are 1.
+    /// Width, height and depth. Axes that the type lacks are 1.
     pub extent: [u32; 3],
-    /// 6 for a cube, a multiple of 6 for an array of cubes, any number for another array, else 1.
+    /// The layer count: 6 for a cube, a multiple of 6 for a cube array, any number for another array, otherwise 1.
     pub array_layers: u32,
-    /// From 1 to [`full_mip_chain`](Self::full_mip_chain). Unlike in LLGL, 0 is refused.
+    /// The mip level count, from 1 to [`full_mip_chain`](Self::full_mip_chain). Unlike in LLGL, 0 is an error.
     pub mip_levels: u32,
-    /// More than 1 for the multisampled types only.
+    /// The sample count, which is above 1 only for the multisampled types.
     pub samples: u32,
     /// Leaves the contents unspecified. Otherwise colour starts as zero and top-level depth as 1.
     /// Multisampled contents are always unspecified.
@@ -82,31 +82,32 @@ impl TextureDescriptor {
         }
     }
 
-    /// The number of levels down to a single texel.
+    /// The number of levels in a full mip chain, down to a single texel.
     pub fn full_mip_chain(&self) -> u32 {
         self.extent.into_iter().fold(1, u32::max).ilog2() + 1
     }
 
-    /// The size of one level.
+    /// The size of one mip level.
     pub fn mip_extent(&self, level: u32) -> [u32; 3] {
         self.extent.map(|size| size.checked_shr(level).unwrap_or(0).max(1))
     }
 
-    /// The whole of one level of one layer.
+    /// The region that covers one mip level of one layer.
     pub fn region(&self, mip_level: u32, array_layer: u32) -> TextureRegion {
         TextureRegion { mip_level, array_layer, offset: [0; 3], extent: self.mip_extent(mip_level) }
     }
 
-    /// Checks the size against the device's limit for one side, and against our limit in bytes.
+    /// Checks the size against the device's limit per side, and against `MAX_TEXTURE_BYTES`.
     pub(crate) fn check_size(&self, max_side: u32) -> Result<()> {
         let [width, height, depth] = self.extent;
         ensure!(
             self.extent.iter().all(|side| (1..=max_side).contains(side)),
             OutOfRange,
-            "a texture of {width}x{height}x{depth} is outside the limit of 1 to {max_side} a side"
+            "a texture of {width}x{height}x{depth} is outside the limit of 1 to {max_side} per side"
         );
         let copies = u64::from(self.array_layers) * u64::from(self.samples);
-        // The limit bounds a transfer, and unless it is zeroed only the depth of this format is ever moved.
+        // The limit is there to bound transfers. Unless it is zeroed, only the depth of this format is ever
+        // transferred.
         let is_depth_alone = self.format == Format::D32FloatS8X24UInt && self.no_initial_data;
         let moved = if is_depth_alone { Format::D32Float } else { self.format };
         let bytes = (self.region(0, 0).size_bytes(moved) as u64).saturating_mul(copies);
@@ -126,12 +127,12 @@ impl TextureDescriptor {
         ensure!(
             mip_level < levels,
             OutOfRange,
-            "level {mip_level} is not in a texture of {levels}"
+            "mip level {mip_level} is out of range; the level count is {levels}"
         );
         ensure!(
             array_layer < layers,
             OutOfRange,
-            "layer {array_layer} is not in a texture of {layers}"
+            "layer {array_layer} is out of range; the layer count is {layers}"
         );
         let size = self.mip_extent(mip_level);
         for axis in 0..3 {
@@ -147,7 +148,7 @@ impl TextureDescriptor {
             ensure!(
                 on_blocks || !self.format.is_compressed(),
                 InvalidArgument,
-                "{name} range {start}..{end} does not lie on the 4-texel blocks of the format"
+                "{name} range {start}..{end} is not aligned to the 4-texel blocks of the format"
             );
         }
         Ok(())
@@ -181,7 +182,7 @@ impl TextureDescriptor {
 /// A box in one level of one layer. Its data has no padding, and its first row is the top one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureRegion {
-    /// The level.
+    /// The mip level.
     pub mip_level: u32,
     /// The array layer, or the cube face in the order +X, −X, +Y, −Y, +Z, −Z.
     pub array_layer: u32,
@@ -203,12 +204,12 @@ impl TextureRegion {
 }
 
 llgl_enum! {
-    /// What lies outside 0…1.
+    /// The wrap mode: how texture coordinates outside 0…1 are sampled.
     SamplerAddressMode { Repeat, Mirror, Clamp, Border, MirrorOnce }
 }
 
 llgl_enum! {
-    /// How texels or levels are combined.
+    /// The filter between texels or between mip levels.
     SamplerFilter { Nearest, Linear }
 }
 
@@ -216,25 +217,25 @@ llgl_enum! {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SamplerDescriptor {
-    /// For U, V and W.
+    /// The wrap modes of U, V and W.
     pub address_modes: [SamplerAddressMode; 3],
-    /// For minification.
+    /// The minification filter.
     pub min_filter: SamplerFilter,
-    /// For magnification.
+    /// The magnification filter.
     pub mag_filter: SamplerFilter,
-    /// Between levels.
+    /// The filter between mip levels.
     pub mip_map_filter: SamplerFilter,
-    /// Added to the level of detail.
+    /// The bias that is added to the level of detail.
     pub mip_map_lod_bias: f32,
     /// The finest level of detail.
     pub min_lod: f32,
     /// The coarsest level of detail.
     pub max_lod: f32,
-    /// 1 switches anisotropic filtering off.
+    /// The maximum anisotropy; 1 disables anisotropic filtering.
     pub max_anisotropy: u32,
     /// Makes this a comparison sampler.
     pub compare_op: Option<CompareOp>,
-    /// For [`SamplerAddressMode::Border`].
+    /// The colour of [`SamplerAddressMode::Border`].
     pub border_color: [f32; 4],
 }
 
@@ -255,8 +256,8 @@ impl Default for SamplerDescriptor {
     }
 }
 
-/// The highest of the `offered` counts that does not pass `wanted`. If that would switch
-/// multisampling off although some was wanted, the lowest count above.
+/// The highest `offered` count that does not exceed `wanted`. If `wanted` is above 1 but below every multisampled
+/// count, the lowest of those.
 pub(crate) fn closest_sample_count(offered: impl Iterator<Item = u32> + Clone, wanted: u32) -> u32 {
     let multisampled = offered.filter(|&count| count > 1 && wanted > 1);
     let below = multisampled.clone().filter(|&count| count <= wanted).max();

@@ -1,15 +1,15 @@
 //! The trait that `graphics` draws through, and its three implementations.
 //!
-//! [`Driver`] has LLGL's shape: immutable pipeline states, render passes, and objects that are named by an
-//! [`Id`]. `llgl` forwards it to the binding, and so has the binding's checks too. `gl` makes the OpenGL
-//! calls that LLGL would make, so that the same game draws the same pixels with no C++. `null` accepts
-//! everything and draws nothing, which measures the library's own cost. No feature is added to `gl` that
-//! `llgl` cannot have.
+//! [`Driver`] follows LLGL's design: immutable pipeline states, render passes, and objects identified by an [`Id`].
+//! `llgl` forwards it to the binding, and so gets the binding's checks too. `gl` makes the OpenGL calls that LLGL
+//! would make, so that a game draws the same pixels with no C++. `null` accepts everything and draws nothing, which
+//! measures the library's own cost. Both real drivers have the same drawing features, but only `gl` runs on
+//! Wayland, or on Linux with no display.
 //!
-//! A driver only translates. `graphics` has validated every argument, knows XNA's rules, and decides when an
-//! object is released. All work takes effect in call order. The conventions are Direct3D's on every driver
-//! and target: pixels, viewports and scissors count from the top left, the top of clip space is row 0, and
-//! clip depth runs from 0 to 1. `glClipControl` gives that with no change to a shader.
+//! A driver only translates. `graphics` has validated every argument, knows XNA's rules, and decides when an object
+//! is released. All work takes effect in call order. The conventions are Direct3D's on every driver and target:
+//! pixels, viewports and scissors count from the top left, the top of clip space is row 0, and clip depth runs from
+//! 0 to 1. `glClipControl` provides that with no change to a shader.
 
 #[allow(unsafe_code)]
 mod gl;
@@ -30,13 +30,13 @@ use crate::descriptor::{
 };
 use crate::error::{Error, Result};
 
-/// The most textures that one program may sample, and the most uniform blocks that it may have.
+/// The maximum numbers of textures and of uniform blocks in one program.
 pub(crate) const MAX_TEXTURE_SLOTS: usize = 16;
 pub(crate) const MAX_BLOCK_SLOTS: usize = 12;
-/// The most storage blocks that a compute program may have, and the most images.
+/// The maximum number of storage blocks in a compute program, and also of images.
 pub(crate) const MAX_STORAGE_SLOTS: usize = 8;
 
-/// What a driver runs on, and that device's measured limits.
+/// The adapter's name and limits.
 #[derive(Clone, Debug)]
 pub(crate) struct DriverInfo {
     /// `GL_RENDERER`.
@@ -50,36 +50,36 @@ pub(crate) struct DriverInfo {
     pub has_compressed_formats: bool,
 }
 
-/// The top level of a texture, or of one face of a cube.
+/// Mip level 0 of a texture, of a cube face or of an array layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Attachment {
     pub texture: Id,
     pub array_layer: u32,
 }
 
-/// Textures of one size and one sample count.
+/// The attachments of a framebuffer, which must all have the same size and sample count.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct TargetDescriptor {
     pub size: Extent2D,
-    /// One to four.
+    /// One to four colour attachments.
     pub colors: Vec<Attachment>,
-    /// One for each colour if those are multisampled, else none. Ending a pass fills them.
+    /// One resolve target per colour attachment if those are multisampled, otherwise none. Ending a pass resolves.
     pub resolves: Vec<Attachment>,
     pub depth_stencil: Option<Id>,
-    /// Stores the picture as a window does, with its bottom row first.
+    /// Stores the bottom row first, as a window does.
     pub bottom_up: bool,
 }
 
-/// GLSL with no NUL in it.
+/// GLSL sources, which must not contain a NUL.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ProgramSource<'a> {
     pub vertex: &'a str,
     pub fragment: &'a str,
-    /// A vertex input that has one of these names and no `layout` gets the name's index.
+    /// A vertex input with one of these names and no `layout` is bound to the location of the name's index.
     pub attribute_names: &'a [&'a str],
 }
 
-/// Why there is no program. The texts are the compiler's, with the source's own line numbers.
+/// Why a program failed to build. The strings are the compiler's log, with the source's own line numbers.
 #[derive(Debug)]
 pub(crate) enum ProgramError {
     Vertex(String),
@@ -93,11 +93,12 @@ pub(crate) enum ProgramError {
 pub(crate) struct Draw {
     /// A vertex buffer or a buffer array.
     pub vertices: Id,
-    /// An index buffer, and the number that is added to each index.
+    /// An index buffer, and the base vertex.
     pub indices: Option<(Id, i32)>,
-    /// Of indices if there are any, else of vertices. It is not empty.
+    /// A non-empty range of indices, or of vertices in a non-indexed draw.
     pub range: Range<u32>,
-    /// It is not empty. Its start moves the streams that step by instance, and not `gl_InstanceID`.
+    /// A non-empty range. Its start is the base instance, which offsets per-instance streams but not
+    /// `gl_InstanceID`.
     pub instances: Range<u32>,
 }
 
@@ -112,29 +113,29 @@ pub(crate) struct DrawCommand {
     pub first_instance: u32,
 }
 
-/// Indexed draws whose arguments are in a buffer. No driver can check those, so `graphics` vouches that
-/// each would be a valid [`Draw`].
+/// Indirect indexed draws. No driver can validate their arguments, so `graphics` guarantees that each would be a
+/// valid [`Draw`].
 #[derive(Clone, Debug)]
 pub(crate) struct MultiDraw {
     /// A buffer array.
     pub vertices: Id,
-    /// Of 32 bits each.
+    /// A buffer of 32-bit indices.
     pub indices: Id,
-    /// An indirect buffer of [`DrawCommand`]s, and those to run, of which there is at least one.
+    /// An indirect buffer of [`DrawCommand`]s. `range` selects at least one of them.
     pub commands: Id,
     pub range: Range<u32>,
 }
 
-/// A run of a compute program. Each list is in the order of its reflection.
+/// A compute dispatch. Each list is in the order of the program's reflection.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Dispatch<'a> {
     pub program: Id,
-    /// One that is empty keeps its value.
+    /// An empty entry leaves that uniform unchanged.
     pub uniforms: &'a [Vec<u32>],
     pub blocks: &'a [Id],
-    /// Each holds all that its block declares.
+    /// Storage buffers, each large enough for its block.
     pub buffers: &'a [Id],
-    /// Each with its sampler, unless it is an image of the format that the program declares.
+    /// Textures with their samplers. An image has no sampler, and must have the format that the program declares.
     pub textures: &'a [(Id, Option<Id>)],
     pub groups: [u32; 3],
 }
@@ -143,49 +144,48 @@ pub(crate) trait Driver {
     fn info(&self) -> &DriverInfo;
     /// The sample counts above 1 that textures of `format` can have.
     fn sample_counts(&self, format: Format) -> Vec<u32>;
-    /// How many ids have been given out and not released.
+    /// The number of ids that have been allocated and not released.
     fn live_objects(&self) -> usize;
 
-    // Objects. These may be called inside a pass, and leave all that is bound as it was.
+    // Objects. These may be called inside a pass, and leave all bindings unchanged.
 
-    /// A vertex, index, constant, storage or indirect buffer that holds `data`, which is not empty.
+    /// Creates a vertex, index, constant, storage or indirect buffer from `data`, which is not empty.
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id>;
-    /// The same as a storage buffer, but in memory that the CPU reads directly. Mesa's drivers for
-    /// AMD read any other through a copy, which waits behind all the work that has been queued.
+    /// Creates a storage buffer in CPU-readable memory. Mesa's AMD drivers read any other buffer through a copy,
+    /// which waits for all queued work.
     fn create_readback_buffer(&mut self, data: &[u8]) -> Result<Id>;
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()>;
     fn read_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &mut [u8]) -> Result<()>;
-    /// The lowest and highest of some indices, which lie in the buffer, without asking the GPU.
-    /// It is `None` if there are none but the value that restarts a strip.
+    /// The minimum and maximum of an in-bounds range of indices, from the CPU copy. `None` if the range has only
+    /// primitive restart values.
     fn index_bounds(&self, buffer: Id, indices: Range<u32>) -> Option<(u32, u32)>;
     /// Copies a range of a vertex or storage buffer to the start of another.
     fn copy_buffer(&mut self, destination: Id, source: Id, bytes: Range<usize>) -> Result<()>;
     /// Copies texels that are not compressed, depth or sRGB to the start of a storage buffer.
     fn copy_texels(&mut self, buffer: Id, texture: Id, region: &TextureRegion) -> Result<()>;
-    /// Copies a region of a 2D image, a face or a layer to the same place in a 2D texture of its
-    /// format.
+    /// Copies a region of a 2D texture, a face or a layer to the same position in a 2D texture of the same format.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn copy_texture(&mut self, destination: Id, source: Id, region: &TextureRegion) -> Result<()>;
-    /// Two or more vertex buffers with no location in common.
+    /// Creates a vertex array from two or more vertex buffers with no location in common.
     fn create_buffer_array(&mut self, buffers: &[Id]) -> Result<Id>;
-    /// A 2D, multisampled 2D, 3D or cube texture. One of BC4 is sampled as grey.
+    /// Creates a 2D, multisampled 2D, 2D array, 3D or cube texture. BC4 is swizzled to sample as grey.
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id>;
-    /// A 2D texture's own memory in the sRGB form of its format. It can be sampled, and can generate mips.
+    /// Creates an sRGB view of a 2D texture. It can be sampled, and can generate mips.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn create_srgb_view(&mut self, texture: Id) -> Result<Id>;
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()>;
-    /// Never asked of compressed or multisampled textures.
+    /// Never called for a compressed or multisampled texture.
     fn read_texture(&mut self, texture: Id, region: &TextureRegion, data: &mut [u8]) -> Result<()>;
     fn generate_mips(&mut self, texture: Id) -> Result<()>;
     fn create_sampler(&mut self, descriptor: &SamplerDescriptor) -> Result<Id>;
-    /// Positions in the reflection's lists are the indices that the `set_` calls take. A program
-    /// whose interface `graphics` refuses is released unused, so that must not fail here.
+    /// Positions in the reflection's lists are the indices that the `set_` calls take. An interface that `graphics`
+    /// will reject must not fail here; such a program is released unused.
     fn create_program(
         &mut self,
         source: ProgramSource<'_>,
     ) -> Result<(Id, ProgramReflection), ProgramError>;
-    /// The same, of a compute shader. If it is ever dispatched, each subscript of its storage is
-    /// clamped.
+    /// Like `create_program`, for a compute shader. It is dispatched only if it clamps every array index into its
+    /// storage.
     fn create_compute_program(
         &mut self,
         source: &str,
@@ -193,20 +193,20 @@ pub(crate) trait Driver {
     fn create_pipeline(&mut self, program: Id, state: &GraphicsState) -> Result<Id>;
     fn create_render_target(&mut self, descriptor: &TargetDescriptor) -> Result<Id>;
     fn create_query(&mut self, query_type: QueryType) -> Result<Id>;
-    /// Called outside a pass only, and never for a running query. What is built on the object is
-    /// released before its next use, but perhaps after the object.
+    /// Called only outside a pass, and never for a running query. Objects built on this one are never used again,
+    /// but may be released after it.
     fn release(&mut self, object: Id);
 
-    /// Outside a pass. All later work sees what it stores.
+    /// Called outside a pass. Its writes are visible to all later work.
     fn dispatch(&mut self, dispatch: &Dispatch<'_>) -> Result<()>;
-    /// A mark after all work so far.
+    /// Creates a fence that is signalled when all work so far has finished.
     fn create_fence(&mut self) -> Result<Id>;
-    /// It does not stall, but polling alone must bring the mark in.
-    fn has_passed(&mut self, fence: Id) -> Result<bool>;
+    /// Polls a fence without blocking. Polling alone must be enough for it to be signalled eventually.
+    fn is_fence_signaled(&mut self, fence: Id) -> Result<bool>;
 
     // For graphics debuggers.
 
-    /// Of a buffer, a texture or a program.
+    /// Labels a buffer, a texture or a program.
     fn set_name(&mut self, object: Id, name: &str) -> Result<()>;
     fn push_debug_group(&mut self, name: &str) -> Result<()>;
     fn pop_debug_group(&mut self) -> Result<()>;
@@ -215,11 +215,11 @@ pub(crate) trait Driver {
 
     fn begin_query(&mut self, query: Id) -> Result<()>;
     fn end_query(&mut self, query: Id) -> Result<()>;
-    /// Of an ended query. Without `wait` it does not stall, but polling alone must bring it in.
+    /// The result of an ended query. Without `wait` it does not block, but polling alone must eventually return it.
     fn query_result(&mut self, query: Id, wait: bool) -> Result<Option<u64>>;
 
-    // Passes. One begins with the contents kept, the viewport and scissor covering the target,
-    // and no pipeline.
+    // Passes. A pass begins with the target's contents preserved, the viewport and scissor covering it, and no
+    // pipeline bound.
 
     /// `None` is the window. It fails if the window has been destroyed.
     fn begin_pass(&mut self, target: Option<Id>) -> Result<()>;
@@ -233,23 +233,23 @@ pub(crate) trait Driver {
     fn set_pipeline(&mut self, pipeline: Id) -> Result<()>;
     fn set_stencil_reference(&mut self, reference: u8) -> Result<()>;
     fn set_blend_factor(&mut self, factor: [f32; 4]) -> Result<()>;
-    /// `words` holds every active element, with no padding.
+    /// `words` contains every active element, with no padding.
     fn set_uniform(&mut self, index: usize, words: &[u32]) -> Result<()>;
     fn set_constant_buffer(&mut self, index: usize, buffer: Id) -> Result<()>;
     fn set_texture(&mut self, index: usize, texture: Id, sampler: Id) -> Result<()>;
     fn draw(&mut self, draw: &Draw) -> Result<()>;
     fn multi_draw(&mut self, draws: &MultiDraw) -> Result<()>;
-    /// Has the processor's cache fetch what a draw that is soon to come will need.
+    /// Prefetches into the CPU cache what an upcoming draw will need.
     fn prefetch(&self, _: &Draw) {}
-    /// Whether that does anything.
+    /// Whether `prefetch` does anything.
     fn wants_prefetch(&self) -> bool {
         false
     }
-    /// Inside a pass on the window: all of it as RGBA8, top row first, whatever the state.
-    /// A pipeline must be set again afterwards.
+    /// Reads the whole window as RGBA8, top row first, whatever the state. Called inside a pass on the window. A
+    /// pipeline must be set again afterwards.
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()>;
-    /// The same for a region of its colour or its depth, into a texture of the window's size and of that
-    /// format. Returns whether the texture's rows run from the bottom.
+    /// Like `read_back_buffer`, but copies a region of colour or depth into a texture of the window's size and of
+    /// that format. Returns whether the texture has its bottom row first.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool>;
 
@@ -257,11 +257,11 @@ pub(crate) trait Driver {
 
     fn present(&mut self) -> Result<()>;
     fn resize(&mut self, size: Extent2D) -> Result<()>;
-    /// Returns whether, by the OpenGL driver's own account, a present now waits for the display.
+    /// Returns whether the OpenGL driver reports that vsync is on.
     fn set_vsync(&mut self, enabled: bool) -> bool;
 }
 
-/// Turns a picture whose bottom row is first upright.
+/// Flips an image vertically, in place.
 pub(crate) fn flip_rows(data: &mut [u8], row_bytes: usize) {
     let mut rows = data.chunks_exact_mut(row_bytes);
     while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {

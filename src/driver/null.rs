@@ -14,7 +14,7 @@ use crate::descriptor::{
 };
 use crate::error::Result;
 
-/// Every readback and query gives zeros, and every program has an empty interface.
+/// Every readback and query returns zeros, and every program has an empty interface.
 pub(crate) struct NullDriver {
     info: DriverInfo,
     /// Index buffers keep their values, because draws are checked against those.
@@ -23,7 +23,7 @@ pub(crate) struct NullDriver {
 }
 
 impl NullDriver {
-    /// `held` lives as long as the driver: the process's claim, or LLGL's Null render system.
+    /// `held` is kept alive with the driver: the process's `Claim`, or LLGL's Null render system.
     pub fn new(held: impl Any) -> Self {
         let info = DriverInfo {
             device_name: "none".to_owned(),
@@ -48,7 +48,7 @@ macro_rules! accept {
     };
 }
 
-/// Implements calls that only give out an id.
+/// Implements calls that only allocate an id.
 macro_rules! create {
     ($($name:ident($($argument:ty),*);)+) => {
         $(fn $name(&mut self, $(_: $argument),*) -> Result<Id> {
@@ -146,7 +146,7 @@ impl Driver for NullDriver {
         Ok((self.objects.insert(None), reflection))
     }
 
-    fn has_passed(&mut self, _: Id) -> Result<bool> {
+    fn is_fence_signaled(&mut self, _: Id) -> Result<bool> {
         Ok(true)
     }
 

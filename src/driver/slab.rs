@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-/// Names one of a driver's objects. A released id is given out again.
+/// Identifies one of a driver's objects. Released ids are reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Id(NonZeroU32);
 

@@ -1,29 +1,31 @@
-//! What a device offers. One table answers both `supports` and every refusal.
+//! Profiles and capabilities. One table drives both `supports` and the `Unsupported` errors.
 
 use super::GraphicsDevice;
 use crate::descriptor::Format;
 use crate::error::{Result, ensure};
 
-/// Which features a device allows.
+/// The set of features that a device allows. Choose it with
+/// [`DeviceOptions::with_profile`](crate::DeviceOptions::with_profile).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 #[doc(alias = "GraphicsProfile")]
 pub enum Profile {
-    /// Exactly what C++ CNA's LLGL renderer offers, so that a game runs on both.
+    /// Only what C++ CNA's LLGL renderer supports, so that a game runs on both. Among other things it excludes
+    /// stencil, instancing, float formats and `ModelBatch`; each [`Capability`] names the profile that it needs.
     #[default]
     Cna,
-    /// All that the device can do.
+    /// Every feature that the hardware supports.
     Extended,
 }
 
 macro_rules! capabilities {
     ($($name:ident, $profile:ident, $text:literal;)+) => {
-        /// A feature that [`GraphicsDevice::supports`] reports on. The first 13 are CNA's.
+        /// An optional feature, which [`GraphicsDevice::supports`] reports on. The first 13 are C++ CNA's.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Capability {
             $(
-                #[doc = concat!("Allows ", $text, ". From [`Profile::", stringify!($profile), "`].")]
+                #[doc = concat!("Allows ", $text, ". Needs at least [`Profile::", stringify!($profile), "`].")]
                 $name,
             )+
         }
@@ -32,7 +34,7 @@ macro_rules! capabilities {
             /// Every capability.
             pub const ALL: &[Self] = &[$(Self::$name),+];
 
-            /// The least profile that allows it, and what it is in words.
+            /// The lowest profile that allows the capability, and its description.
             const fn row(self) -> (Profile, &'static str) {
                 match self {
                     $(Self::$name => (Profile::$profile, $text),)+
@@ -47,7 +49,7 @@ capabilities! {
     DepthStencilBuffer, Cna, "depth buffers, with test and write";
     StencilBuffer, Extended, "the stencil test";
     MultiSampleAntiAliasing, Extended, "a multisampled back buffer";
-    MultipleRenderTargets, Cna, "two to four render targets at once";
+    MultipleRenderTargets, Cna, "two to four simultaneous render targets (MRT)";
     AnisotropicFiltering, Cna, "anisotropic filtering";
     OcclusionQuery, Cna, "occlusion queries";
     CustomEffects, Cna, "a `ShaderEffect` on a `SpriteBatch`";
@@ -69,17 +71,17 @@ capabilities! {
     DepthSampling, Extended, "depth textures and comparison samplers";
     FloatDepth, Extended, "`DepthFormat::Depth32Float`";
     ModelBatch, Extended, "lit and shadowed scenes";
-    BorderAddressing, Extended, "a colour outside a texture's edges";
-    DepthClamp, Extended, "drawing with depth clipping off";
-    TextureArrays, Extended, "arrays of textures, also as render targets";
+    BorderAddressing, Extended, "a border colour outside a texture's edges";
+    DepthClamp, Extended, "depth clamping in place of depth clipping";
+    TextureArrays, Extended, "texture arrays, also as render targets";
     Compute, Extended, "a `ComputeEffect`, and storage buffers";
-    Readback, Extended, "reading back without waiting";
-    DebugNames, Extended, "groups and names for graphics debuggers";
+    Readback, Extended, "asynchronous readback";
+    DebugNames, Extended, "debug groups and object labels for graphics debuggers";
 }
 
 impl GraphicsDevice {
-    /// Whether both the profile and the hardware allow a feature. A call that needs one that
-    /// they do not is refused with [`Unsupported`](crate::ErrorKind::Unsupported).
+    /// Whether both the profile and the hardware support a capability. A call that needs an unsupported one returns
+    /// [`Unsupported`](crate::ErrorKind::Unsupported).
     #[doc(alias = "SupportsCapability")]
     pub fn supports(&self, capability: Capability) -> bool {
         self.profile_allows(capability) && self.hardware_has(capability)
@@ -90,14 +92,14 @@ impl GraphicsDevice {
         ensure!(
             self.profile_allows(capability),
             Unsupported,
-            "Capability::{capability:?} ({text}) is refused under Profile::{:?}; \
+            "Capability::{capability:?} ({text}) is not available in Profile::{:?}; \
              Profile::{profile:?} allows it",
             self.profile()
         );
         ensure!(
             self.hardware_has(capability),
             Unsupported,
-            "Capability::{capability:?} ({text}) is not offered by {}",
+            "Capability::{capability:?} ({text}) is not supported by {}",
             self.adapter_name()
         );
         Ok(())
@@ -107,7 +109,7 @@ impl GraphicsDevice {
         self.profile() == Profile::Extended || capability.row().0 == Profile::Cna
     }
 
-    /// What is not measured here is part of OpenGL 4.5, which a device needs to open.
+    /// Capabilities that are not queried here are core in OpenGL 4.5, which every device has.
     fn hardware_has(&self, capability: Capability) -> bool {
         let info = self.backlog.driver().info();
         match capability {

@@ -5,7 +5,7 @@ use std::ops::Mul;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec4};
 
-/// Red, green, blue and alpha, one byte each. Whether it is premultiplied is up to its use.
+/// An RGBA colour with 8 bits per channel. The type does not record whether alpha is premultiplied.
 ///
 /// ```
 /// use cna_llgl::Color;
@@ -27,7 +27,7 @@ pub struct Color {
 }
 
 impl Color {
-    /// All four channels zero.
+    /// Transparent black: all four channels are 0.
     pub const TRANSPARENT: Self = Self::rgba(0, 0, 0, 0);
 
     /// An opaque colour.
@@ -35,7 +35,7 @@ impl Color {
         Self { r, g, b, a: 255 }
     }
 
-    /// The four channels as given.
+    /// A colour with alpha. The channels are stored as given, and are not premultiplied.
     pub const fn rgba(r: u8, g: u8, b: u8, a: u8) -> Self {
         Self { r, g, b, a }
     }
@@ -52,21 +52,21 @@ impl Color {
         Self::rgba(scale(r, a), scale(g, a), scale(b, a), a)
     }
 
-    /// This colour at `amount` 0, and `other` at 1.
+    /// Interpolates linearly from this colour, at `amount` 0, to `other`, at 1.
     #[must_use]
     pub fn lerp(self, other: Self, amount: f32) -> Self {
         Vec4::from(self).lerp(other.into(), amount).into()
     }
 }
 
-/// Each channel from 0 to 1.
+/// Normalises each channel to 0…1.
 impl From<Color> for Vec4 {
     fn from(color: Color) -> Self {
         Self::from_array([color.r, color.g, color.b, color.a].map(f32::from)) / 255.0
     }
 }
 
-/// Red, green and blue from 0 to 1.
+/// Normalises red, green and blue to 0…1, and drops alpha.
 impl From<Color> for Vec3 {
     fn from(color: Color) -> Self {
         Vec4::from(color).truncate()

@@ -1,11 +1,11 @@
-//! XNA's named colours. They are the web's, but for the blue of `DARK_SEA_GREEN`.
+//! XNA's named colours. They match CSS, except for the blue channel of `DARK_SEA_GREEN`.
 
 use super::Color;
 
 macro_rules! named {
     ($($name:ident = $r:literal, $g:literal, $b:literal;)+) => {
         $(
-            #[doc = concat!("(", $r, ", ", $g, ", ", $b, "), opaque.")]
+            #[doc = concat!("The opaque colour RGB (", $r, ", ", $g, ", ", $b, ").")]
             pub const $name: Self = Self::rgb($r, $g, $b);
         )+
     };

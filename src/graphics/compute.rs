@@ -1,4 +1,4 @@
-//! Linking and running compute programs.
+//! Linking and dispatching compute programs.
 
 use std::rc::Rc;
 
@@ -9,10 +9,10 @@ use crate::driver::{
 };
 use crate::error::{Result, bail, ensure};
 
-/// What OpenGL promises along each axis.
+/// The work group count that OpenGL guarantees on each axis.
 const MAX_GROUPS: u32 = 65535;
 
-/// What a program runs with. Each list is in the order of its reflection.
+/// The inputs of a dispatch. Each list is in the order of the program's reflection.
 pub(crate) struct ComputeInputs<'a> {
     pub uniforms: &'a [Vec<u32>],
     pub blocks: &'a [Vec<u32>],
@@ -22,17 +22,18 @@ pub(crate) struct ComputeInputs<'a> {
 }
 
 impl BufferBinding {
-    /// A shader would see only a part of a larger buffer.
+    /// Rejects a buffer above the device's storage block limit, of which a shader would see only a part.
     pub(super) fn check_size(bytes: usize, max_bytes: usize) -> Result<()> {
         ensure!(
             bytes <= max_bytes,
             OutOfRange,
-            "a buffer of {bytes} bytes passes this device's limit of {max_bytes} for a storage block"
+            "a buffer of {bytes} bytes exceeds this device's limit of {max_bytes} for a storage block"
         );
         Ok(())
     }
 
-    /// Checks that it holds all that the block `name` declares, in items that suit it.
+    /// Checks that the buffer is large enough for the storage block `name`, and that its element size is
+    /// compatible.
     pub(crate) fn check(
         &self,
         name: &str,
@@ -45,7 +46,7 @@ impl BufferBinding {
         ensure!(
             held >= needed,
             OutOfRange,
-            "`{name}` takes {needed} bytes, but the buffer has {held}"
+            "`{name}` needs {needed} bytes, but the buffer has {held}"
         );
         let suits = |element: &usize| element.is_multiple_of(item) || item.is_multiple_of(*element);
         if let Some(element) = block.element_bytes.filter(|element| !suits(element)) {
@@ -60,7 +61,7 @@ impl BufferBinding {
 }
 
 impl GraphicsDevice {
-    /// The program may be dispatched only if `source` clamps each subscript of its storage.
+    /// Links a compute program. It may be dispatched only if `source` clamps every array index into its storage.
     pub(crate) fn link_compute(&mut self, source: &str) -> Result<Rc<Program>, ProgramError> {
         self.release_dropped().map_err(ProgramError::Other)?;
         let (id, reflection) = self.backlog.unordered().create_compute_program(source)?;
@@ -77,7 +78,7 @@ impl GraphicsDevice {
         ensure!(
             groups.iter().all(|&count| count <= MAX_GROUPS),
             OutOfRange,
-            "{groups:?} work groups pass the limit of {MAX_GROUPS} along an axis"
+            "{groups:?} work groups exceed the limit of {MAX_GROUPS} per axis"
         );
         let mut buffers: [Id; MAX_STORAGE_SLOTS] = [id; _];
         for ((slot, given), name) in
@@ -88,7 +89,7 @@ impl GraphicsDevice {
             };
             *slot = buffer.0.id(self)?;
         }
-        // Samplers are made below, and must not be released before they are used.
+        // Release now, so that the samplers created below are not released before they are used.
         self.release_dropped()?;
         let mut textures: [(Id, Option<Id>); MAX_TEXTURE_SLOTS] = [(id, None); _];
         for (index, (wanted, given)) in reflection.textures.iter().zip(inputs.textures).enumerate()

@@ -1,10 +1,10 @@
-//! What the device asks of an effect, and how an effect gives its parameters.
+//! The interface between the device and effects: choosing a program and setting its parameters.
 
 use std::rc::Rc;
 
 use bytemuck::Pod;
 
-use super::program::Alias;
+use super::program::NameBinding;
 use super::{
     Capability, Fingerprinted, GraphicsDevice, Inputs, PartPose, Placement, Primitives, Program,
     SamplerState, Storage, Texture2D, UniformGroup,
@@ -13,29 +13,29 @@ use crate::descriptor::{TextureReflection, TextureType};
 use crate::driver::Id;
 use crate::error::{Result, bail, ensure};
 
-/// Shades a draw: one of the stock effects, a [`ShaderEffect`](crate::ShaderEffect), or a
+/// The shaders and parameters of a draw: a stock effect, a [`ShaderEffect`](crate::ShaderEffect), or a
 /// `CompiledEffect` or one of its passes.
 ///
-/// A draw uses the values that the effect has when it is called. There is no `Apply`.
+/// A draw uses the effect's values at the time of the call, so XNA's `Apply` is not needed. The trait is sealed.
 #[allow(private_bounds, reason = "only this crate can have effects")]
 pub trait Effect: Apply {}
 
 pub(crate) trait Apply {
-    /// The program for vertices that feed `inputs`.
+    /// The program for vertices that supply `inputs`.
     fn program(&self, device: &mut GraphicsDevice, inputs: Inputs) -> Result<Rc<Program>>;
 
-    /// Sets every texture and block of the program, and its uniforms.
+    /// Sets the program's uniforms, uniform blocks and textures.
     fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()>;
 
-    /// The same, for a part of a posed model.
+    /// Like `apply`, for one part of a posed model.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     fn apply_to_part(&self, parameters: &mut Parameters<'_>, part: &PartPose<'_>) -> Result<()> {
         self.apply(parameters)?;
         part.apply(parameters)
     }
 
-    /// Draws, if that takes more than one draw with the device's own states. `program` and `apply`
-    /// are then not called.
+    /// Overridden by effects that need several draws or their own render states. If it returns `Some`, `program`
+    /// and `apply` are not called.
     fn draw_passes(
         &self,
         _: &mut GraphicsDevice,
@@ -45,7 +45,7 @@ pub(crate) trait Apply {
         None
     }
 
-    /// The placement, if it is known that all else is as when `program` was last applied.
+    /// Returns the placement if nothing else is known to have changed since `program` was last applied.
     fn placement_alone(&self, _program: &Program) -> Option<Placement> {
         None
     }
@@ -63,14 +63,14 @@ impl Parameters<'_> {
         self.device
     }
 
-    /// Gives the draw's placement, which the device sends as it sees fit.
+    /// Sets the draw's placement, which the device sends as uniforms or as instance data.
     #[inline(always)]
     pub fn place(&mut self, placement: Placement) -> Result<()> {
         *self.placement = Some(placement);
         if placement.is_finite() { Ok(()) } else { Err(placement.not_finite()) }
     }
 
-    /// Calls `set`, unless it has last succeeded for this group with the same fields.
+    /// Calls `set`, unless its last successful call for this group had the same fields.
     #[inline(always)]
     pub fn set_group(
         &mut self,
@@ -97,29 +97,29 @@ impl Parameters<'_> {
         Ok(())
     }
 
-    /// Whether the program reads the name that has this position.
+    /// Whether the program uses this name, given as an index into the names that it was linked with.
     #[inline]
     pub fn reads(&self, name: impl Into<usize>) -> bool {
-        !matches!(self.program.aliases[name.into()], Alias::Absent)
+        !matches!(self.program.bindings[name.into()], NameBinding::Absent)
     }
 
-    /// Sets a uniform of floats by its name's position, if the program reads it.
+    /// Sets a float uniform by its name's index, if the program uses it.
     #[inline]
     pub fn set(&mut self, name: impl Into<usize>, values: &[impl Pod]) -> Result<()> {
-        let Alias::Uniform(index) = self.program.aliases[name.into()] else { return Ok(()) };
+        let NameBinding::Uniform(index) = self.program.bindings[name.into()] else { return Ok(()) };
         let words: &[u32] = bytemuck::cast_slice(values);
         if self.holds(index, words) { Ok(()) } else { self.send_finite(index, words) }
     }
 
-    /// Sets a uniform of any type by its name's position, if the program reads it.
+    /// Sets a uniform of any type by its name's index, if the program uses it.
     #[cfg(feature = "content")]
     #[inline]
     pub fn set_words(&mut self, name: usize, words: &[u32]) -> Result<()> {
-        let Alias::Uniform(index) = self.program.aliases[name] else { return Ok(()) };
+        let NameBinding::Uniform(index) = self.program.bindings[name] else { return Ok(()) };
         self.set_uniform(index, words)
     }
 
-    /// Leaves a sampler that has been checked in one of the device's slots.
+    /// Stores an already validated sampler state in one of the device's slots.
     #[cfg(feature = "content")]
     pub fn keep_sampler(&mut self, slot: usize, sampler: SamplerState) {
         self.device.samplers[slot] = sampler;
@@ -145,7 +145,7 @@ impl Parameters<'_> {
     }
 
     fn send(&mut self, index: usize, words: &[u32]) -> Result<()> {
-        // A compiler may drop the unread end of an array.
+        // The compiler may drop the unused tail of an array.
         let uniform = &self.program.reflection.uniforms[index];
         let active = &words[..uniform.array_size * uniform.uniform_type.size_bytes() / 4];
         self.device.backlog.set_uniform(index, active)?;
@@ -153,7 +153,7 @@ impl Parameters<'_> {
         Ok(())
     }
 
-    /// Sets the whole of a block by its index in the reflection.
+    /// Sets a whole uniform block by its index in the reflection.
     pub fn set_block(&mut self, index: usize, words: &[u32]) -> Result<()> {
         let (buffer, held) = &self.program.blocks[index];
         if *held.borrow() != words {
@@ -163,8 +163,8 @@ impl Parameters<'_> {
         self.device.bind_block(index, buffer.id())
     }
 
-    /// Sets a texture by its name's position, if the program reads it, with the sampler that the
-    /// device has in `slot`. `None` is white.
+    /// Binds a texture by its name's index, if the program uses it, with the device's sampler for `slot`. `None`
+    /// binds a white texture.
     #[inline(always)]
     pub fn sample(
         &mut self,
@@ -172,11 +172,11 @@ impl Parameters<'_> {
         texture: Option<&Storage>,
         slot: usize,
     ) -> Result<()> {
-        let Alias::Texture(index) = self.program.aliases[name.into()] else { return Ok(()) };
+        let NameBinding::Texture(index) = self.program.bindings[name.into()] else { return Ok(()) };
         self.sample_at(index, texture, slot)
     }
 
-    /// The same, with a sampler of the caller's.
+    /// Like `sample`, with an explicit sampler.
     #[cfg(feature = "gltf")]
     pub fn sample_with(
         &mut self,
@@ -184,7 +184,7 @@ impl Parameters<'_> {
         texture: &Storage,
         sampler: &SamplerState,
     ) -> Result<()> {
-        let Alias::Texture(index) = self.program.aliases[name.into()] else { return Ok(()) };
+        let NameBinding::Texture(index) = self.program.bindings[name.into()] else { return Ok(()) };
         self.set_texture(index, texture, sampler)
     }
 
@@ -213,7 +213,7 @@ impl Parameters<'_> {
 }
 
 impl GraphicsDevice {
-    /// The texture's id, if it and the sampler suit what a shader wants.
+    /// Checks the texture and sampler against the shader's declaration, and returns the texture's id.
     #[inline(always)]
     pub(super) fn sampled_id(
         &self,

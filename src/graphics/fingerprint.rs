@@ -1,5 +1,5 @@
-//! Tells in one pass whether the fields behind some of a program's uniforms have changed, so that
-//! an unchanged effect works none of them out again.
+//! Dirty checking for effects: detects in one pass whether the fields behind a group of uniforms have changed, so
+//! that an unchanged effect recomputes nothing.
 
 use std::rc::Rc;
 
@@ -32,19 +32,19 @@ pub(super) struct Fingerprint {
 impl Fingerprint {
     pub const NONE: Self = Self { words: [0; MAX_WORDS], is_applied: false };
 
-    /// Whether the uniforms stand for these fields.
+    /// Whether the uniforms were set from these fields.
     #[inline(always)]
     pub fn matches(&mut self, fields: &impl Fingerprinted) -> bool {
         self.compare(fields, false) == 0 && self.is_applied
     }
 
-    /// Takes fields that have yet to be applied.
+    /// Stores new fields, and marks them as not yet applied.
     pub fn replace(&mut self, fields: &impl Fingerprinted) {
         self.is_applied = false;
         self.compare(fields, true);
     }
 
-    /// Returns the bits that differ.
+    /// Returns the OR of all differing bits, so 0 means equal. With `stores`, it also copies the fields.
     #[inline(always)]
     fn compare(&mut self, fields: &impl Fingerprinted, stores: bool) -> u32 {
         let mut writer =
@@ -74,8 +74,7 @@ impl FingerprintWriter<'_> {
     }
 }
 
-/// A field of an effect. It writes all of itself that a program, a uniform or a texture
-/// is chosen by.
+/// A field of an effect. It must write everything that a program, a uniform or a texture depends on.
 pub(crate) trait Fingerprinted {
     fn write_to(&self, writer: &mut FingerprintWriter<'_>);
 }
@@ -117,7 +116,7 @@ impl Fingerprinted for Option<f32> {
 
 macro_rules! texture_fields {
     ($($type:ty),+) => {
-        $(/// A texture's address serves again only after its release, which ends a pass.
+        $(/// A texture's address is reused only after its release, which ends a pass.
         impl Fingerprinted for Option<$type> {
             #[inline(always)]
             fn write_to(&self, writer: &mut FingerprintWriter<'_>) {

@@ -1,4 +1,4 @@
-//! Ownership of a driver's objects, and the queue that releases them.
+//! Ownership of driver objects, and their deferred release.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -6,8 +6,8 @@ use std::rc::Rc;
 use crate::driver::Id;
 use crate::error::{Result, ensure};
 
-/// The objects that nothing holds any more. Each device has its own, so it also tells devices
-/// apart. A handle that outlives its device queues an id that no one reads.
+/// The ids of dropped objects. Each device has its own queue, so it also identifies the device. A handle that
+/// outlives its device pushes to a queue that is never read.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ReleaseQueue(Rc<RefCell<Vec<Id>>>);
 
@@ -25,19 +25,19 @@ impl ReleaseQueue {
         std::mem::swap(&mut *self.0.borrow_mut(), ids);
     }
 
-    /// The id of a handle that came from a user, and so perhaps from another device.
+    /// The id of a user's handle, after checking that it belongs to this device.
     #[inline]
     pub fn id_of(&self, handle: &Handle, what: &str) -> Result<Id> {
         ensure!(
             Rc::ptr_eq(&self.0, &handle.queue.0),
             WrongDevice,
-            "this {what} was made by a graphics device that has been dropped; make it again"
+            "this {what} was created by a graphics device that has been dropped; create it again"
         );
         Ok(handle.id)
     }
 }
 
-/// Owns one object of a driver, and queues it when dropped.
+/// Owns one driver object, and queues it for release when dropped.
 #[derive(Debug)]
 pub(crate) struct Handle {
     id: Id,

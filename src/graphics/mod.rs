@@ -1,4 +1,4 @@
-//! The device, its resources and its states. XNA's rules, and the checks of them, live here.
+//! The graphics device, its resources and its states. This layer implements XNA's rules, and validates every call.
 
 /// Declares a value with private fields, and for each field a getter and a `with_` method.
 macro_rules! settings {
@@ -20,7 +20,7 @@ macro_rules! settings {
                     self.$field
                 }
 
-                #[doc = concat!("Replaces [`", stringify!($field), "`](Self::", stringify!($field), ").")]
+                #[doc = concat!("Returns a copy with [`", stringify!($field), "`](Self::", stringify!($field), ") replaced.")]
                 pub const fn $with(mut self, $field: $type) -> Self {
                     self.$field = $field;
                     self

@@ -1,4 +1,4 @@
-//! What a device is opened with.
+//! The options for creating a device.
 
 use glam::UVec2;
 
@@ -6,7 +6,7 @@ use super::{PresentationMode, Profile};
 use crate::error::{Result, bail};
 use crate::platform::GraphicsAdapter;
 
-/// The code that turns draws into OpenGL calls.
+/// The backend that translates draws into OpenGL calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DriverKind {
@@ -16,48 +16,48 @@ pub enum DriverKind {
     BuiltIn,
 }
 
-/// What a driver draws with.
+/// The graphics API that a driver renders with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Renderer {
     /// OpenGL 4.5.
     OpenGl,
-    /// Accepts everything and draws nothing; readbacks give zeros. Never chosen unasked.
+    /// Accepts every call and draws nothing; readbacks return zeros. It is used only if requested.
     Null,
 }
 
-/// Where in a pixel geometry is sampled.
+/// The pixel centre convention of the rasterizer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PixelCenter {
-    /// At halves, as in CNA, FNA and MonoGame.
+    /// Pixel centres are at half-integer coordinates, as in CNA, FNA and MonoGame.
     #[default]
     OpenGl,
-    /// At whole numbers, as in real XNA: geometry moves half a pixel right and down. Sprites
-    /// stay, unless they have a vertex shader of their own, and their top and left edges own the
-    /// pixel centres that lie on them.
+    /// Pixel centres are at integer coordinates, as in Microsoft's XNA: geometry shifts half a pixel right and
+    /// down. Sprites do not shift, unless they have a custom vertex shader, and they follow the top-left fill rule.
     Direct3D9,
 }
 
 settings! {
-    /// What a [`GraphicsDevice`](super::GraphicsDevice) is opened with.
+    /// The options for creating a [`GraphicsDevice`](super::GraphicsDevice).
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[doc(alias = "PresentationParameters")]
     DeviceOptions {
-        /// The back buffer's size in pixels, at most 16384 a side.
+        /// The back buffer's size in physical pixels, at most 16384 per side.
         size, with_size: UVec2;
-        /// The features that are allowed; [`Profile::Cna`] by default.
+        /// The profile, which decides the features that are allowed; [`Profile::Cna`] by default.
         profile, with_profile: Profile;
-        /// [`PixelCenter::OpenGl`] by default.
+        /// The pixel centre convention; [`PixelCenter::OpenGl`] by default.
         pixel_center, with_pixel_center: PixelCenter;
-        /// Whether `present` waits for the display; on by default.
+        /// Whether `present` waits for the vertical blank; on by default.
         #[doc(alias("SynchronizeWithVerticalRetrace", "PresentInterval"))]
         vsync, with_vsync: bool;
-        /// The back buffer's wished-for samples a pixel; 1 by default. [`Profile::Cna`] clamps it
-        /// to 1, and logs a warning.
+        /// The requested MSAA sample count of the back buffer; 1 by default. [`Profile::Cna`] clamps it to 1, and
+        /// logs a warning.
         #[doc(alias("MultiSampleCount", "PreferMultiSampling"))]
         samples, with_samples: u32;
-        /// How the virtual size is fitted to the back buffer.
+        /// How the virtual resolution is scaled to the back buffer; [`PresentationMode::FixedHeightDynamicWidth`]
+        /// by default.
         presentation_mode, with_presentation_mode: PresentationMode;
         @private
         virtual_size: Option<UVec2>;
@@ -69,7 +69,7 @@ settings! {
 }
 
 impl DeviceOptions {
-    /// The defaults, for a back buffer of this many pixels.
+    /// The default options, with a back buffer of this size in physical pixels.
     pub const fn new(width: u32, height: u32) -> Self {
         Self {
             size: UVec2::new(width, height),
@@ -86,39 +86,39 @@ impl DeviceOptions {
         }
     }
 
-    /// The size that the game draws for. Unset, it follows the back buffer.
+    /// The virtual resolution that the game draws at. `None`, the default, uses the back buffer's size.
     pub const fn virtual_size(&self) -> Option<UVec2> {
         self.virtual_size
     }
 
-    /// Sets [`virtual_size`](Self::virtual_size): 1 to 16384 a side.
+    /// Sets [`virtual_size`](Self::virtual_size). Each side must be from 1 to 16384.
     pub const fn with_virtual_size(mut self, width: u32, height: u32) -> Self {
         self.virtual_size = Some(UVec2::new(width, height));
         self
     }
 
-    /// Overrides `CNA_LLGL_DRIVER` (`llgl` or `builtin`). With neither, LLGL serves whenever it
-    /// is compiled in and the device is not headless.
+    /// Selects the driver, overriding `CNA_LLGL_DRIVER` (`llgl` or `builtin`). The default is LLGL if it is
+    /// compiled in and the device is not headless, and otherwise the built-in driver.
     pub const fn with_driver(mut self, driver: DriverKind) -> Self {
         self.driver = Some(driver);
         self
     }
 
-    /// Overrides `CNA_LLGL_RENDERER` (`auto`, `opengl` or `null`). With neither, OpenGL serves.
+    /// Selects the renderer, overriding `CNA_LLGL_RENDERER` (`auto`, `opengl` or `null`). The default is OpenGL.
     pub const fn with_renderer(mut self, renderer: Renderer) -> Self {
         self.renderer = Some(renderer);
         self
     }
 
-    /// Overrides `CNA_LLGL_DEBUG` (`1` or `0`), which sends LLGL's debug layer, or OpenGL's debug
-    /// output, to the `log` crate.
+    /// Sends LLGL's debug layer, or OpenGL's debug output, to the `log` crate, overriding `CNA_LLGL_DEBUG` (`1` or
+    /// `0`). It is off by default.
     pub const fn with_debug(mut self, debug: bool) -> Self {
         self.debug = Some(debug);
         self
     }
 
-    /// Chooses what a [headless](super::GraphicsDevice::headless) device runs on. Any other device
-    /// runs on its display's adapter, and refuses this.
+    /// Selects the adapter of a [headless](super::GraphicsDevice::headless) device. Other devices use the display's
+    /// adapter, and fail to open if this is set.
     pub const fn with_adapter(mut self, adapter: &GraphicsAdapter) -> Self {
         self.adapter = Some(adapter.number);
         self
@@ -142,7 +142,7 @@ impl DeviceOptions {
     }
 }
 
-/// An empty variable counts as unset, and letter case does not matter.
+/// Parses an environment variable, ignoring case. An empty value counts as unset.
 fn from_environment<T: Copy>(variable: &str, names: &[(&str, T)], default: T) -> Result<T> {
     let Some(value) = std::env::var_os(variable).filter(|value| !value.is_empty()) else {
         return Ok(default);
@@ -157,7 +157,7 @@ fn from_environment<T: Copy>(variable: &str, names: &[(&str, T)], default: T) ->
 }
 
 impl DriverKind {
-    /// For a device on a desktop, unless its options or the environment choose.
+    /// The default for a device with a display.
     pub(crate) const DEFAULT: Self =
         if cfg!(feature = "llgl") { Self::Llgl } else { Self::BuiltIn };
 }

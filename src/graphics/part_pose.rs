@@ -1,4 +1,4 @@
-//! What an effect is told about the part of a posed model that it draws.
+//! The pose data that an effect needs to draw one part of a model.
 
 use glam::{Mat4, Vec3};
 
@@ -8,12 +8,12 @@ use crate::error::Result;
 /// `shaders/cna/model.glsl` describes the layout and the two textures.
 #[derive(Clone, Copy)]
 pub(crate) struct PartPose<'a> {
-    /// From the part, once it is skinned and morphed, to the model.
+    /// The transform from the skinned and morphed part to model space.
     pub placement: Mat4,
     pub layout: Vec3,
-    /// The pose, and the mesh's own data.
+    /// The pose texture, and the mesh's data texture.
     pub textures: [&'a Texture2D; 2],
-    /// Whether the second holds anything.
+    /// Whether the data texture is in use.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     pub has_model_data: bool,
 }
@@ -22,7 +22,7 @@ impl PartPose<'_> {
     pub const LAYOUT: &'static str = "cna_ModelLayout";
     pub const TEXTURES: [&'static str; 2] = ["cna_ModelPose", "cna_ModelData"];
 
-    /// Follows a stock effect's own parameters.
+    /// Applies the pose, after a stock effect has set its own parameters.
     pub fn apply(&self, parameters: &mut Parameters<'_>) -> Result<()> {
         if let Some(mut placement) = *parameters.placement {
             placement.world *= self.placement;

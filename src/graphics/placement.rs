@@ -1,8 +1,7 @@
-//! What may differ between the draws of a stock effect that merge into instances.
+//! The per-instance data of a stock effect, world matrix and colour: all that may differ between merged draws.
 //!
-//! One program serves a single draw and a merged one alike. It takes the placement from uniforms
-//! or from vertex inputs, as `shaders/placement.glsl` shows. So merging compiles nothing, and gives
-//! the very same depths.
+//! The same program serves single and instanced draws. It reads the placement from uniforms or from vertex
+//! attributes; see `shaders/placement.glsl`. So merging compiles nothing, and produces identical depths.
 
 use std::mem::offset_of;
 
@@ -38,7 +37,7 @@ impl Vertex for Placement {
 impl Placement {
     /// The locations of the declaration above.
     pub const INPUTS: Inputs = Inputs::floats(0b11111 << 10);
-    /// The uniforms that hold the two fields, and the one that sets them aside for the inputs.
+    /// The uniforms for the two fields, and the flag that selects the instance attributes instead.
     pub(super) const UNIFORMS: [&str; 3] = ["cna_World", "cna_Paint", "cna_Instanced"];
 
     #[inline]
@@ -49,7 +48,7 @@ impl Placement {
     #[inline(always)]
     pub(super) fn is_finite(&self) -> bool {
         let Mat4 { x_axis, y_axis, z_axis, w_axis } = self.world;
-        // A finite number times zero is zero, and any other is NaN.
+        // A finite number times zero is zero; infinity or NaN times zero is NaN.
         (x_axis * 0.0 + y_axis * 0.0) + (z_axis * 0.0 + w_axis * 0.0) + self.paint * 0.0
             == Vec4::ZERO
     }

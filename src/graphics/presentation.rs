@@ -1,4 +1,4 @@
-//! Fits the size that a game draws for to the size that its window has.
+//! Scales the virtual resolution to the window.
 
 use glam::{DVec2, UVec2, Vec2};
 
@@ -6,29 +6,30 @@ use super::Rectangle;
 use crate::error::{Result, ensure};
 use crate::platform::MAX_SURFACE_SIDE;
 
-/// How the virtual size is fitted to the back buffer. The picture is centred, and what it leaves
+/// How the virtual resolution is scaled to the back buffer. The image is centred, and any area that it leaves
 /// uncovered is black. Render targets are never scaled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum PresentationMode {
-    /// As large as fits, keeping its shape.
+    /// Scales to fit inside the back buffer, keeping the aspect ratio, with black bars.
     Letterbox,
-    /// As small as covers the back buffer, keeping its shape. The rest is cut off.
+    /// Scales to fill the back buffer, keeping the aspect ratio, and crops the excess.
     Overscan,
-    /// Covers the back buffer exactly.
+    /// Stretches to fill the back buffer, ignoring the aspect ratio.
     Stretch,
-    /// Ignores the virtual size: a logical pixel is a real one.
+    /// Ignores the virtual resolution: one logical pixel is one physical pixel.
     NativeBackBuffer,
-    /// Keeps the virtual height, and widens the logical size to fill a wider window.
+    /// Keeps the virtual height, and widens the logical size to fill a wider window. A narrower window is
+    /// letterboxed.
     #[default]
     FixedHeightDynamicWidth,
-    /// The largest whole multiple that fits, on whole pixels, for pixel art. In a window smaller
-    /// than the virtual size it shrinks as `Letterbox` does. Draws still have the window's
-    /// resolution; a [`PixelCanvas`](crate::PixelCanvas) holds them to the virtual pixels.
+    /// Scales by the largest integer factor that fits, aligned to pixels, for pixel art. In a window smaller than
+    /// the virtual resolution it shrinks as `Letterbox` does. Draws are still rasterized at the window's
+    /// resolution; use a [`PixelCanvas`](crate::PixelCanvas) to render at the virtual one.
     IntegerScale,
 }
 
-/// Where the logical pixels of a target lie among its real ones.
+/// The mapping from a target's logical pixels to its physical ones.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Canvas {
     pub physical: UVec2,
@@ -42,7 +43,7 @@ impl Canvas {
         Self { physical: size, logical: size, corner: DVec2::ZERO, scale: DVec2::ONE }
     }
 
-    /// Neither size is empty.
+    /// Neither size may have a side of 0.
     pub fn new(mode: PresentationMode, virtual_size: Option<UVec2>, physical: UVec2) -> Self {
         let (mut logical, surface) = (virtual_size.unwrap_or(physical), physical.as_dvec2());
         match mode {
@@ -69,7 +70,7 @@ impl Canvas {
         self.corner + logical * self.scale
     }
 
-    /// `None` outside the picture or the window. The right and bottom edges are outside.
+    /// `None` outside the image or the window. The right and bottom edges are exclusive.
     pub fn logical_point(&self, physical: Vec2) -> Option<Vec2> {
         let inside =
             |p: Vec2, size: UVec2| p.cmpge(Vec2::ZERO).all() && p.cmplt(size.as_vec2()).all();
@@ -77,7 +78,7 @@ impl Canvas {
         (inside(logical, self.logical) && inside(physical, self.physical)).then_some(logical)
     }
 
-    /// The real pixels whose centres lie in a logical rectangle.
+    /// The physical pixels whose centres lie in a logical rectangle.
     pub fn pixels(&self, logical: Rectangle) -> Rectangle {
         let edge = |point: DVec2| {
             let pixel = (self.physical_point(point) - 0.5).ceil();
@@ -88,7 +89,7 @@ impl Canvas {
         Rectangle::new(start.x, start.y, end.x - start.x, end.y - start.y)
     }
 
-    /// The real pixels outside the picture.
+    /// The letterbox bars: the physical pixels outside the image.
     pub fn bars(&self) -> impl Iterator<Item = Rectangle> + use<> {
         let all = Rectangle::from_size(self.physical);
         let picture = self.pixels(Rectangle::from_size(self.logical));
@@ -107,7 +108,7 @@ pub(super) fn check_virtual_size(size: Option<UVec2>) -> Result<()> {
     ensure!(
         x.min(y) > 0 && x.max(y) <= MAX_SURFACE_SIDE,
         OutOfRange,
-        "a virtual size of {x}x{y} is outside the limit of 1 to {MAX_SURFACE_SIDE} a side"
+        "a virtual size of {x}x{y} is outside the limit of 1 to {MAX_SURFACE_SIDE} per side"
     );
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A linked program, with the uniform values that it holds.
+//! A linked shader program, with a cache of its uniform values.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -15,19 +15,19 @@ use crate::driver::{
 };
 use crate::error::{Result, bail, ensure};
 
-/// The least that OpenGL allows in one uniform block.
+/// The uniform block size that OpenGL guarantees.
 const MAX_BLOCK_BYTES: usize = 16384;
 
-/// A source with none of these cannot see where its vertices lie in a buffer or a draw. Pasting
-/// tokens could spell any name. One that is found in vain costs only speed.
+/// A shader with none of these cannot observe the position of its vertices in a buffer or a draw. `##` is listed
+/// because token pasting could spell any name. A false positive only costs speed.
 const VERTEX_ID_NAMES: [&str; 4] = ["gl_VertexID", "gl_PrimitiveID", "gl_Base", "##"];
 
-/// Names one variant of a stock shader: its source's number, and a bit for each define.
+/// Identifies one variant of a stock shader: the source's number, and a bit for each `#define`.
 pub(crate) type StockProgram = (u8, u32);
 
-/// What one of the names that a program was linked with turned out to be.
+/// What one of the names that a program was linked with resolves to.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Alias {
+pub(super) enum NameBinding {
     Absent,
     Uniform(usize),
     Texture(usize),
@@ -38,30 +38,30 @@ pub(crate) struct Program {
     pub(super) handle: Handle,
     pub reflection: ProgramReflection,
     pub(super) inputs: Inputs,
-    pub(super) aliases: Vec<Alias>,
-    /// For each uniform, what the driver holds. It is empty until something has been sent.
+    pub(super) bindings: Vec<NameBinding>,
+    /// For each uniform, the value last sent to the driver; empty if none has been.
     pub(super) sent: RefCell<Vec<Vec<u32>>>,
-    /// For each block, its buffer and what that holds.
+    /// For each uniform block, its buffer and a copy of the contents.
     pub(super) blocks: Vec<(Handle, RefCell<Vec<u32>>)>,
-    /// For each [`UniformGroup`], what its uniforms were worked out from.
+    /// For each [`UniformGroup`], the fields that its uniforms were computed from.
     pub(super) fingerprints: RefCell<[Fingerprint; UniformGroup::COUNT]>,
     /// The indices of [`Placement::UNIFORMS`].
     pub(super) placement_uniforms: [Option<usize>; 3],
-    /// Whether it has [`Placement::INPUTS`], which a draw need not feed.
+    /// Whether it has [`Placement::INPUTS`], which a draw need not supply.
     pub(super) takes_placements: bool,
-    /// Whether it may read the number of a vertex or a primitive in its draw. Its
-    /// vertices are then neither moved nor merged.
+    /// Whether it may read `gl_VertexID` or `gl_PrimitiveID`. If so, its vertices are not moved and its draws not
+    /// merged.
     pub(super) reads_vertex_id: bool,
     pub(super) built_ins: BuiltInDescriptor,
     /// The index of [`Self::ROWS_UNIFORM`].
     pub(super) rows_uniform: Option<usize>,
-    /// The index of the constant depth bias that its vertex shader adds.
+    /// The index of the uniform with the constant depth bias that the vertex shader adds.
     pub(super) bias_uniform: Option<usize>,
 }
 
 impl Program {
-    /// A `vec2` that the device sets. Its scale and its offset turn OpenGL's window y, which runs
-    /// from the bottom of the back buffer, into one that runs from the top of every target.
+    /// A `vec2` that the device sets: the scale and offset that convert OpenGL's window y, which is bottom-up in
+    /// the back buffer, to a top-down y on every target.
     pub const ROWS_UNIFORM: &str = "cna_Rows";
 
     pub fn set_name(&self, device: &mut GraphicsDevice, name: &str) -> Result<()> {
@@ -94,7 +94,7 @@ impl GraphicsDevice {
         self.link_with([vertex, fragment], names, takes_placements, BuiltInDescriptor::default())
     }
 
-    /// Adds nothing to the sources.
+    /// Links the sources without adding the depth bias epilogue.
     pub(super) fn link_as_written(
         &mut self,
         [vertex, fragment]: [&str; 2],
@@ -118,7 +118,7 @@ impl GraphicsDevice {
         Ok(Rc::new(program))
     }
 
-    /// Links shaders that expect another semantic than their own at the locations in `borrowed`.
+    /// Links shaders that expect a non-default semantic at the locations in the mask `borrowed`.
     #[cfg(feature = "content")]
     pub(crate) fn link_borrowing(
         &mut self,
@@ -143,12 +143,12 @@ impl GraphicsDevice {
         let inputs = check_interface(&reflection)?;
         let uniform =
             |name: &str| reflection.uniforms.iter().position(|uniform| uniform.name == name);
-        let alias = |name: &&str| {
+        let binding = |name: &&str| {
             let texture = reflection.textures.iter().position(|texture| texture.name == *name);
             uniform(name)
-                .map(Alias::Uniform)
-                .or(texture.map(Alias::Texture))
-                .unwrap_or(Alias::Absent)
+                .map(NameBinding::Uniform)
+                .or(texture.map(NameBinding::Texture))
+                .unwrap_or(NameBinding::Absent)
         };
         let mut blocks: Vec<(Handle, RefCell<Vec<u32>>)> = Vec::new();
         for block in &reflection.blocks {
@@ -163,7 +163,7 @@ impl GraphicsDevice {
         Ok(Program {
             handle,
             inputs,
-            aliases: names.iter().map(alias).collect(),
+            bindings: names.iter().map(binding).collect(),
             sent,
             blocks,
             fingerprints: RefCell::new([Fingerprint::NONE; UniformGroup::COUNT]),
@@ -178,7 +178,7 @@ impl GraphicsDevice {
         })
     }
 
-    /// The stock program of this name, which `link` makes the first time.
+    /// The cached stock program of this name. `link` creates it on first use.
     #[inline(always)]
     pub(crate) fn stock_program(
         &mut self,
@@ -247,7 +247,7 @@ fn check_interface(reflection: &ProgramReflection) -> Result<Inputs> {
         use TextureType::{Texture2D, Texture2DArray, Texture3D, TextureCube};
         let known = match texture.texture_type {
             Some(Texture2D | Texture2DArray | Texture3D | TextureCube) => true,
-            // No user can come by such a texture, but the library reads the depth of a target.
+            // Users cannot obtain a multisampled texture, but the library samples a target's depth.
             Some(TextureType::Texture2DMS) => texture.name == "cna_Samples",
             _ => false,
         };

@@ -8,8 +8,8 @@ use crate::descriptor::QueryType;
 use crate::driver::Id;
 use crate::error::{Result, ensure, error};
 
-/// Counts the pixels that pass the depth and stencil tests between [`begin`](Self::begin) and
-/// [`end`](Self::end). On a multisampled target it counts samples. Clones are the same query.
+/// An occlusion query: counts the pixels that pass the depth and stencil tests between [`begin`](Self::begin) and
+/// [`end`](Self::end). On a multisampled target it counts samples. Clones share the query.
 #[derive(Clone, Debug)]
 pub struct OcclusionQuery(Rc<Query>);
 
@@ -20,11 +20,11 @@ struct Query {
 }
 
 impl OcclusionQuery {
-    /// A query that can be used any number of times.
+    /// Creates a query, which can be reused any number of times.
     ///
     /// # Errors
     ///
-    /// [`Driver`](crate::ErrorKind::Driver) if the driver cannot make one.
+    /// [`Driver`](crate::ErrorKind::Driver) if the driver cannot create it.
     pub fn new(device: &mut GraphicsDevice) -> Result<Self> {
         let handle = device.create(|driver| driver.create_query(QueryType::SamplesPassed))?;
         Ok(Self(Rc::new(Query { handle, ended: Cell::new(false) })))
@@ -57,7 +57,7 @@ impl OcclusionQuery {
         device.backlog.flushed()?.end_query(id)
     }
 
-    /// The count if the GPU has it ready. It never waits.
+    /// Returns the count if the GPU has finished, or `None`. It never blocks.
     ///
     /// # Errors
     ///
@@ -67,13 +67,13 @@ impl OcclusionQuery {
         self.result(device, false)
     }
 
-    /// Waits for the count.
+    /// Returns the count, blocking until the GPU has finished.
     ///
     /// # Errors
     ///
     /// As for [`poll`](Self::poll).
     pub fn pixel_count(&self, device: &mut GraphicsDevice) -> Result<u64> {
-        self.result(device, true)?.ok_or_else(|| error!(Driver, "the query gave no result"))
+        self.result(device, true)?.ok_or_else(|| error!(Driver, "the query returned no result"))
     }
 
     fn result(&self, device: &mut GraphicsDevice, wait: bool) -> Result<Option<u64>> {
@@ -88,7 +88,7 @@ impl OcclusionQuery {
 }
 
 impl GraphicsDevice {
-    /// A running query that its owner has dropped could never be ended, so it is ended here.
+    /// Checks that no query is running. One that its owner has dropped could never be ended, so it is ended here.
     pub(super) fn check_no_query(&mut self, action: &str) -> Result<()> {
         if let Some(query) = self.running_query.take_if(|query| Rc::strong_count(&query.0) == 1) {
             self.backlog.flushed()?.end_query(query.0.handle.id())?;

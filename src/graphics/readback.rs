@@ -1,4 +1,4 @@
-//! Reading from the GPU without waiting for it.
+//! Asynchronous readback from the GPU.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -10,8 +10,8 @@ use crate::driver::{Driver, Id};
 use crate::error::Result;
 use crate::fallible::try_zeroed;
 
-/// A copy of a texture or a buffer that is on its way from the GPU. It holds what the source held
-/// when the read was started. It usually arrives a frame or two later.
+/// A pending asynchronous read of a texture or buffer. It yields the contents at the time that the read was
+/// started, usually a frame or two later.
 ///
 /// ```
 /// use cna_llgl::*;
@@ -32,7 +32,7 @@ use crate::fallible::try_zeroed;
 /// assert_eq!(pixels, [Color::RED]);
 /// # Ok::<(), Error>(())
 /// ```
-#[must_use = "dropping it gives up the read"]
+#[must_use = "dropping a Readback discards the result"]
 pub struct Readback<T> {
     copy: Handle,
     fence: Handle,
@@ -41,7 +41,7 @@ pub struct Readback<T> {
 }
 
 impl<T: Pod> Readback<T> {
-    /// `fill` copies `count` items into the buffer that it is given.
+    /// `fill` copies `count` items into the staging buffer that it receives.
     pub(super) fn begin(
         device: &mut GraphicsDevice,
         count: usize,
@@ -56,17 +56,17 @@ impl<T: Pod> Readback<T> {
         Ok(Self { copy, fence, count, item: PhantomData })
     }
 
-    /// The data if it has arrived. It never waits.
+    /// Returns the data if the GPU has finished the copy, or `None`. It never blocks.
     ///
     /// # Errors
     ///
     /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device started the read.
     pub fn poll(&self, device: &mut GraphicsDevice) -> Result<Option<Vec<T>>> {
         let fence = device.queue.id_of(&self.fence, "readback")?;
-        device.backlog.unordered().has_passed(fence)?.then(|| self.wait(device)).transpose()
+        device.backlog.unordered().is_fence_signaled(fence)?.then(|| self.wait(device)).transpose()
     }
 
-    /// Waits for the data.
+    /// Returns the data, blocking until the GPU has finished the copy.
     ///
     /// # Errors
     ///

@@ -1,6 +1,6 @@
 //! The sRGB transfer function.
 
-/// The linear light that an encoded channel stands for. Both run from 0 to 1.
+/// Decodes an sRGB channel to linear. Both range from 0 to 1.
 pub(crate) fn decode(value: f32) -> f32 {
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }

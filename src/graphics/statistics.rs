@@ -1,4 +1,4 @@
-//! Counts of a frame's work, and its time on the GPU.
+//! Per-frame statistics and GPU timing.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -7,14 +7,14 @@ use super::{GraphicsDevice, Handle};
 use crate::descriptor::QueryType;
 use crate::error::Result;
 
-/// The work between two presents.
+/// Counters for the work between two presents, from [`GraphicsDevice::statistics`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStatistics {
     /// Draw calls that reached the driver. A multi-draw of many meshes is one.
     pub draws: u64,
-    /// Draws before any were merged: one for each call of `draw_primitives` that drew, for each
-    /// run of sprites, and for each mesh of a multi-draw, however many copies it has.
+    /// Draws before merging: one for each `draw_primitives` call that drew, each run of sprites, and each mesh of a
+    /// multi-draw, whatever its instance count.
     pub requested_draws: u64,
     /// Sprite batches that were ended.
     pub batches: u64,
@@ -22,17 +22,17 @@ pub struct FrameStatistics {
     pub sprites: u64,
     /// Changes of pipeline, texture, viewport or scissor that reached the driver.
     pub state_changes: u64,
-    /// Bytes of vertices, indices, texels and uniforms sent.
+    /// Bytes of vertices, indices, texels and uniforms uploaded.
     pub bytes_uploaded: u64,
     /// Writes of buffers and textures that reached the driver.
     pub uploads: u64,
-    /// Shader programs that were compiled and linked. Each is a hitch, which
-    /// [preparing](GraphicsDevice::prepare_effect) moves to the loading screen.
+    /// Shader programs that were compiled and linked. Each can cause a stutter, which
+    /// [`prepare_effect`](GraphicsDevice::prepare_effect) moves to the loading screen.
     pub compiled_programs: u64,
-    /// The driver's objects at the end of the frame, the device's own caches included.
+    /// Driver objects alive at the end of the frame, including those in the device's own caches.
     pub live_resources: u64,
-    /// The GPU's time for the latest frame that it has finished, which is a few frames old.
-    /// `None` without [`set_gpu_timing`](GraphicsDevice::set_gpu_timing), and until one is in.
+    /// The GPU time of the latest finished frame, which is a few frames old. It is `None` unless
+    /// [`set_gpu_timing`](GraphicsDevice::set_gpu_timing) is on and a result has arrived.
     pub gpu_time: Option<Duration>,
 }
 
@@ -43,11 +43,11 @@ impl FrameStatistics {
     }
 }
 
-/// Timer queries used in turn, so that reading one never stalls.
+/// A ring of timer queries, so that reading one never stalls.
 #[derive(Debug)]
 pub(super) struct GpuTimer {
     queries: Vec<Handle>,
-    /// How many frames have been begun, and how many read.
+    /// How many frames have been begun, and how many have had their result read.
     begun: usize,
     read: usize,
     running: bool,
@@ -56,32 +56,32 @@ pub(super) struct GpuTimer {
 
 const TIMER_QUERIES: usize = 4;
 
-/// It runs on from one device to the next, since a cache that ages by it may outlive a device.
+/// Global and not per device, since a cache that ages its entries by it may outlive a device.
 static FRAMES_PRESENTED: AtomicU64 = AtomicU64::new(0);
 
 impl GraphicsDevice {
-    /// The counts of the frame that was last presented.
+    /// The statistics of the frame that was last presented.
     pub fn statistics(&self) -> FrameStatistics {
         self.presented
     }
 
-    /// A number that each `present` raises by one.
+    /// A counter that each `present` increments.
     #[cfg(feature = "font")]
     pub(crate) fn frame_number(&self) -> u64 {
         FRAMES_PRESENTED.load(Ordering::Relaxed)
     }
 
-    /// The counts of the frame so far.
+    /// The statistics of the current frame so far.
     pub(crate) fn frame(&mut self) -> &mut FrameStatistics {
         &mut self.backlog.frame
     }
 
-    /// Switches [`FrameStatistics::gpu_time`] on or off. It is off by default, as timing costs a
-    /// little.
+    /// Enables or disables [`FrameStatistics::gpu_time`]. It is off by default, since timer queries have a small
+    /// cost.
     ///
     /// # Errors
     ///
-    /// [`Driver`](crate::ErrorKind::Driver) if no timer can be made.
+    /// [`Driver`](crate::ErrorKind::Driver) if the timer queries cannot be created.
     pub fn set_gpu_timing(&mut self, enabled: bool) -> Result<()> {
         if !enabled {
             self.stop_gpu_timer()?;
@@ -103,10 +103,10 @@ impl GraphicsDevice {
         self.backlog.flushed()?.end_query(timer.queries[(timer.begun - 1) % TIMER_QUERIES].id())
     }
 
-    /// Publishes this frame's counts and starts the next frame's.
-    pub(super) fn turn_statistics(&mut self) -> Result<()> {
+    /// Publishes this frame's statistics and starts the next frame's.
+    pub(super) fn publish_statistics(&mut self) -> Result<()> {
         FRAMES_PRESENTED.fetch_add(1, Ordering::Relaxed);
-        self.presented = self.backlog.turn_frame();
+        self.presented = self.backlog.end_frame();
         self.presented.live_resources = self.backlog.driver().live_objects() as u64;
         let Some(timer) = &mut self.timer else { return Ok(()) };
         let query = |frame: usize| timer.queries[frame % TIMER_QUERIES].id();

@@ -1,4 +1,4 @@
-//! The part of a target that draws land in.
+//! The viewport, and conversions between world and screen space.
 
 use glam::{Mat4, Vec2, Vec3};
 
@@ -6,11 +6,11 @@ use super::Rectangle;
 use crate::math::Ray;
 
 settings! {
-    /// Where clip space lands: a rectangle of the target, and a range of depth. On the back
-    /// buffer it is in logical pixels.
+    /// The rectangle of the target and the depth range that clip space maps to. On the back buffer it is in logical
+    /// pixels.
     #[derive(Clone, Copy, Debug, PartialEq)]
     Viewport {
-        /// The rectangle.
+        /// The rectangle, relative to the target's top left.
         bounds, with_bounds: Rectangle;
         /// The depth of the near plane; 0 by default.
         min_depth, with_min_depth: f32;
@@ -25,34 +25,36 @@ impl Viewport {
         Self { bounds: Rectangle::new(x, y, width, height), min_depth: 0.0, max_depth: 1.0 }
     }
 
-    /// Width over height.
+    /// The width divided by the height.
     pub fn aspect_ratio(&self) -> f32 {
         self.bounds.width as f32 / self.bounds.height as f32
     }
 
-    /// The pixel position and depth of a point, given `projection * view * world`.
-    /// `None` if the point is not in front of the eye.
+    /// Projects a point to its pixel position and depth, given `projection * view * world`. Returns `None` if the
+    /// point is not in front of the camera.
     pub fn project(&self, point: Vec3, world_view_projection: Mat4) -> Option<Vec3> {
         let clip = world_view_projection * point.extend(1.0);
         let (scale, offset) = self.mapping();
         Some(clip.truncate() / clip.w * scale + offset).filter(|p| clip.w > 0.0 && p.is_finite())
     }
 
-    /// The point that has this pixel position and depth, given `projection * view * world`.
-    /// `None` if there is no single finite one.
+    /// Converts a pixel position and depth back to a point, given `projection * view * world`. Returns `None` if
+    /// the matrix is singular or the point is not finite.
     pub fn unproject(&self, pixel: Vec3, world_view_projection: Mat4) -> Option<Vec3> {
         let (scale, offset) = self.mapping();
         let clip = ((pixel - offset) / scale).extend(1.0).as_dvec4();
-        // Depth crowds towards 1, so single precision would lose far points.
+        // Depth values cluster near 1, so single precision would lose distant points.
         let matrix = Some(world_view_projection.as_dmat4()).filter(|m| m.determinant() != 0.0)?;
         let point = matrix.inverse() * clip;
         Some((point.truncate() / point.w).as_vec3()).filter(|point| point.is_finite())
     }
 
-    /// The ray from the near plane through a pixel position, given `projection * view`. Its
-    /// direction has length 1. `None` if the matrix has no inverse.
+    /// The picking ray through a pixel position, given `projection * view`. It starts on the near plane and has a
+    /// unit direction. Returns `None` if the matrix is singular.
+    ///
+    /// The near plane must be at depth 0, so pass a projection that is not reversed-Z.
     pub fn ray(&self, pixel: Vec2, view_projection: Mat4) -> Option<Ray> {
-        // Half the depth is finite even where the far plane is not.
+        // Depth 0.5 is a finite point even with an infinite far plane.
         let whole = Self { min_depth: 0.0, max_depth: 1.0, ..*self };
         let [near, further] = [0.0, 0.5].map(|z| whole.unproject(pixel.extend(z), view_projection));
         Some(Ray::new(near?, (further? - near?).try_normalize()?))

@@ -1,4 +1,4 @@
-//! Boxes around geometry.
+//! Axis-aligned bounding boxes.
 
 use glam::{BVec3, Mat4, Vec3};
 
@@ -6,8 +6,9 @@ use super::ContainmentType;
 use super::frustum::BoundingFrustum;
 use super::sphere::BoundingSphere;
 
-/// A box along the axes.
+/// An axis-aligned bounding box (AABB).
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[doc(alias = "AABB")]
 pub struct BoundingBox {
     /// The corner with the lowest coordinates.
     pub min: Vec3,
@@ -16,21 +17,22 @@ pub struct BoundingBox {
 }
 
 impl BoundingBox {
-    /// Adds nothing to a [`union`](Self::union).
+    /// The identity of [`union`](Self::union).
     #[cfg(feature = "gltf")]
     pub(crate) const EMPTY: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
 
-    /// The fields in order.
+    /// Creates a box from its minimum and maximum corners.
     pub const fn new(min: Vec3, max: Vec3) -> Self {
         Self { min, max }
     }
 
-    /// The smallest box that holds a sphere.
+    /// The smallest box that contains a sphere.
     pub fn from_sphere(sphere: BoundingSphere) -> Self {
         Self::new(sphere.center - sphere.radius, sphere.center + sphere.radius)
     }
 
-    /// In XNA's order: the four at the highest z, clockwise from the top left, and then the other four.
+    /// The eight corners in XNA's order: the four at the highest z, clockwise from the top left, then the other
+    /// four.
     pub fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|index| {
             let is_high = BVec3::new(matches!(index % 4, 1 | 2), index % 4 < 2, index < 4);
@@ -38,7 +40,7 @@ impl BoundingBox {
         })
     }
 
-    /// The middle of the box.
+    /// The centre of the box.
     pub fn center(self) -> Vec3 {
         self.min.midpoint(self.max)
     }
@@ -53,19 +55,19 @@ impl BoundingBox {
         *self = self.union(Self { min: point, max: point });
     }
 
-    /// The smallest box that holds both.
+    /// The smallest box that contains both boxes.
     #[must_use]
     #[doc(alias = "CreateMerged")]
     pub fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    /// The smallest box that holds all of `points`, if there are any.
+    /// The smallest box that contains all of `points`, or `None` if there are none.
     pub fn from_points(points: impl IntoIterator<Item = Vec3>) -> Option<Self> {
         points.into_iter().map(|point| Self { min: point, max: point }).reduce(Self::union)
     }
 
-    /// The smallest box that holds this one once an affine `matrix` has moved it.
+    /// The smallest axis-aligned box that contains this one transformed by an affine `matrix`.
     #[must_use]
     #[inline]
     pub fn transformed(self, matrix: Mat4) -> Self {
@@ -75,40 +77,40 @@ impl BoundingBox {
         Self { min: (center - reach).truncate(), max: (center + reach).truncate() }
     }
 
-    /// Whether a point lies in it or on it.
+    /// Whether a point is inside the box or on its surface.
     pub fn contains_point(self, point: Vec3) -> bool {
         (self.min.cmple(point) & point.cmple(self.max)).all()
     }
 
-    /// How much of another box lies in it.
+    /// Tests whether this box contains, intersects or is disjoint from another.
     pub fn contains_box(self, other: Self) -> ContainmentType {
         let contains = self.contains_point(other.min) && self.contains_point(other.max);
         ContainmentType::of(contains, || self.intersects_box(other))
     }
 
-    /// How much of a sphere lies in it.
+    /// Tests whether the box contains, intersects or is disjoint from a sphere.
     pub fn contains_sphere(self, sphere: BoundingSphere) -> ContainmentType {
         let contains = self.contains_box(Self::from_sphere(sphere)) == ContainmentType::Contains;
         ContainmentType::of(contains, || self.intersects_sphere(sphere))
     }
 
-    /// How much of a frustum lies in it.
+    /// Tests whether the box contains, intersects or is disjoint from a frustum.
     pub fn contains_frustum(self, frustum: &BoundingFrustum) -> ContainmentType {
         let contains = frustum.corners().into_iter().all(|corner| self.contains_point(corner));
         ContainmentType::of(contains, || self.intersects_frustum(frustum))
     }
 
-    /// Whether it meets another box.
+    /// Whether this box intersects another.
     pub fn intersects_box(self, other: Self) -> bool {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
-    /// Whether it meets a sphere.
+    /// Whether the box intersects a sphere.
     pub fn intersects_sphere(self, sphere: BoundingSphere) -> bool {
         sphere.intersects_box(self)
     }
 
-    /// Whether it meets a frustum.
+    /// Whether the box intersects a frustum.
     pub fn intersects_frustum(self, frustum: &BoundingFrustum) -> bool {
         frustum.intersects_box(self)
     }

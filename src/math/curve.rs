@@ -1,8 +1,8 @@
-//! XNA's `Curve`: a value over time, through keys.
+//! XNA's `Curve`: a keyframed value.
 
 use crate::error::{Result, ensure};
 
-/// A function of one number, given by keys with Hermite splines between them.
+/// An animation curve: a function of one number, defined by keys joined with cubic Hermite splines.
 ///
 /// ```
 /// use cna_llgl::math::{Curve, CurveKey, CurveLoopType, CurveTangent};
@@ -16,68 +16,68 @@ use crate::error::{Result, ensure};
 #[derive(Clone, Debug, Default, PartialEq)]
 #[doc(alias = "CurveKeyCollection")]
 pub struct Curve {
-    /// What it does before its first key.
+    /// How the curve is extrapolated before its first key.
     pub pre_loop: CurveLoopType,
-    /// What it does after its last key.
+    /// How the curve is extrapolated after its last key.
     pub post_loop: CurveLoopType,
     keys: Vec<CurveKey>,
 }
 
-/// A point of a [`Curve`].
+/// A keyframe of a [`Curve`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CurveKey {
-    /// Its place, which is often a time.
+    /// The key's position on the curve's axis, often a time.
     pub position: f32,
-    /// The curve's value there.
+    /// The curve's value at that position.
     pub value: f32,
-    /// The slope with which the curve arrives, as the change over the whole segment before the key.
+    /// The incoming tangent, as a change in value over the whole preceding segment.
     pub tangent_in: f32,
-    /// The slope with which it leaves, as the change over the whole segment after the key.
+    /// The outgoing tangent, as a change in value over the whole following segment.
     pub tangent_out: f32,
-    /// How it goes on to the next key.
+    /// The interpolation from this key to the next.
     pub continuity: CurveContinuity,
 }
 
-/// How a [`Curve`] gets from one key to the next.
+/// How a [`Curve`] interpolates from one key to the next.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum CurveContinuity {
-    /// Along a spline.
+    /// Follows a Hermite spline.
     #[default]
     Smooth,
-    /// It keeps the key's value until the next key.
+    /// Keeps the key's value until the next key.
     Step,
 }
 
-/// What a [`Curve`] does outside its keys.
+/// How a [`Curve`] is extrapolated outside its keys.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum CurveLoopType {
-    /// It keeps the value of the nearest key.
+    /// Keeps the value of the nearest key.
     #[default]
     Constant,
-    /// It repeats.
+    /// Repeats the curve.
     Cycle,
-    /// It repeats, and each round starts at the value where the last one ended.
+    /// Repeats the curve, offsetting each cycle to start at the value where the last one ended.
     CycleOffset,
-    /// It runs backwards and forwards in turn.
+    /// Plays the curve alternately forwards and backwards (ping-pong).
     Oscillate,
-    /// It goes straight on, changing by the nearest key's outer tangent for each unit of position.
+    /// Continues in a straight line, changing by the nearest key's outer tangent per unit of position.
     Linear,
 }
 
 /// How [`Curve::compute_tangents`] chooses a tangent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CurveTangent {
-    /// It is level.
+    /// The tangent is 0.
     Flat,
-    /// It points at the neighbour on its side.
+    /// The tangent points at the neighbouring key on its side.
     Linear,
-    /// It is parallel to the line between the two neighbours.
+    /// The tangent is parallel to the line between the two neighbouring keys.
     Smooth,
 }
 
 impl CurveKey {
-    /// A smooth key with level tangents.
+    /// A smooth key with flat tangents.
     pub const fn new(position: f32, value: f32) -> Self {
         Self {
             position,
@@ -108,7 +108,8 @@ impl CurveKey {
 }
 
 impl Curve {
-    /// A curve through keys in any order. Those at one position keep theirs, and make a jump.
+    /// Creates a curve from keys in any order. Keys at the same position keep their order, and form a
+    /// discontinuity.
     ///
     /// # Errors
     ///
@@ -120,7 +121,7 @@ impl Curve {
         Ok(Self { keys, ..Self::default() })
     }
 
-    /// Its keys, in the order of their positions.
+    /// The keys, sorted by position.
     pub fn keys(&self) -> &[CurveKey] {
         &self.keys
     }
@@ -136,22 +137,22 @@ impl Curve {
         Ok(index)
     }
 
-    /// Takes a key out, if there is one at this index.
+    /// Removes and returns the key at `index`, if there is one.
     pub fn remove_key(&mut self, index: usize) -> Option<CurveKey> {
         (index < self.keys.len()).then(|| self.keys.remove(index))
     }
 
-    /// Whether it has at most one key.
+    /// Whether the curve has at most one key.
     pub fn is_constant(&self) -> bool {
         self.keys.len() <= 1
     }
 
-    /// Sets the tangents of every key from its neighbours.
+    /// Computes the tangents of every key from its neighbours.
     pub fn compute_tangents(&mut self, incoming: CurveTangent, outgoing: CurveTangent) {
         (0..self.keys.len()).for_each(|index| self.set_tangents(index, incoming, outgoing));
     }
 
-    /// Sets the tangents of one key from its neighbours.
+    /// Computes the tangents of one key from its neighbours.
     ///
     /// # Errors
     ///
@@ -184,7 +185,7 @@ impl Curve {
             key.with_tangents(tangent(incoming, before, key), tangent(outgoing, key, after));
     }
 
-    /// The value at a position. It is 0 if there are no keys.
+    /// The curve's value at `position`, or 0 if it has no keys.
     pub fn evaluate(&self, position: f32) -> f32 {
         let [first, .., last] = self.keys[..] else {
             return self.keys.first().map_or(0.0, |key| key.value);
@@ -209,7 +210,7 @@ impl Curve {
         }
     }
 
-    /// There are at least two keys.
+    /// Interpolates within the keys, of which there must be at least two.
     fn between_keys(&self, position: f32) -> f32 {
         let next =
             self.keys.partition_point(|key| key.position < position).clamp(1, self.keys.len() - 1);
@@ -243,12 +244,12 @@ mod tests {
             CurveKey::new(6.0, 5.0).with_tangents(-8.0, 0.0).with_continuity(CurveContinuity::Step);
         let mut curve = Curve::new([step, CurveKey::new(2.0, 1.0).with_tangents(0.0, 8.0)])?;
         assert_eq!(curve.add_key(CurveKey::new(8.0, 9.0))?, 2);
-        // Halfway, the values count a half each and the tangents an eighth and minus an eighth.
+        // Halfway, the weights are 1/2 for each value, and 1/8 and -1/8 for the tangents.
         assert_eq!(
             [2.0, 4.0, 6.0, 7.9, 8.0].map(|at| curve.evaluate(at)),
             [1.0, 5.0, 5.0, 5.0, 9.0]
         );
-        // A quarter of the way, they count 27/32, 5/32, 9/64 and -3/64.
+        // A quarter of the way, the weights are 27/32, 5/32, 9/64 and -3/64.
         assert_eq!(curve.evaluate(3.0), (27.0 + 25.0) / 32.0 + (72.0 + 24.0) / 64.0);
         assert!(curve.add_key(CurveKey::new(f32::NAN, 0.0)).is_err() && curve.keys().len() == 3);
         Ok(())

@@ -1,4 +1,4 @@
-//! What a camera sees.
+//! View frustums.
 
 use glam::{DVec4, Mat4, Vec3, dvec4};
 
@@ -24,8 +24,8 @@ const EDGES: [[usize; 2]; 12] = [
     [7, 4],
 ];
 
-/// The volume that a camera sees. Its tests are exact, so a shape that passes beside one of its
-/// corners does not meet it.
+/// A camera's view frustum, for frustum culling. Its tests are exact and not conservative, so a shape just outside
+/// a corner does not intersect it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundingFrustum {
     matrix: Mat4,
@@ -34,12 +34,12 @@ pub struct BoundingFrustum {
 }
 
 impl BoundingFrustum {
-    /// From `projection * view`, whose depth runs from 0 to 1.
+    /// Creates a frustum from `projection * view`, with a depth range of 0 to 1.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the matrix encloses a finite
-    /// volume. A projection with no far plane does not.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) unless the matrix encloses a finite volume. A
+    /// projection with an infinite far plane does not.
     pub fn new(matrix: Mat4) -> Result<Self> {
         let exact = matrix.as_dmat4();
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| exact.row(row));
@@ -60,27 +60,27 @@ impl BoundingFrustum {
         Ok(Self { matrix, planes, corners })
     }
 
-    /// What it was made from.
+    /// The matrix that the frustum was created from.
     pub fn matrix(&self) -> Mat4 {
         self.matrix
     }
 
-    /// Near, far, left, right, top and bottom. As in XNA, their normals point outwards.
+    /// The near, far, left, right, top and bottom planes. As in XNA, their normals point outwards.
     pub fn planes(&self) -> [Plane; 6] {
         self.planes
     }
 
-    /// The near plane's four, clockwise from the top left, and then the far plane's.
+    /// The eight corners: the near plane's four, clockwise from the top left, then the far plane's.
     pub fn corners(&self) -> [Vec3; 8] {
         self.corners
     }
 
-    /// Whether a point lies in it or on it.
+    /// Whether a point is inside the frustum or on its surface.
     pub fn contains_point(&self, point: Vec3) -> bool {
         self.planes.iter().all(|plane| plane.distance(point) <= 0.0)
     }
 
-    /// How much of a box lies in it.
+    /// Tests whether the frustum contains, intersects or is disjoint from a box.
     pub fn contains_box(&self, bounds: BoundingBox) -> ContainmentType {
         if self.planes.iter().any(|plane| plane.side_of_box(bounds) == PlaneIntersectionType::Front)
         {
@@ -88,10 +88,12 @@ impl BoundingFrustum {
         }
         let corners = bounds.corners();
         let contains = corners.iter().all(|&corner| self.contains_point(corner));
-        ContainmentType::of(contains, || !self.is_apart(&corners, &Vec3::AXES, &Vec3::AXES))
+        ContainmentType::of(contains, || {
+            !self.has_separating_axis(&corners, &Vec3::AXES, &Vec3::AXES)
+        })
     }
 
-    /// How much of a sphere lies in it.
+    /// Tests whether the frustum contains, intersects or is disjoint from a sphere.
     pub fn contains_sphere(&self, sphere: BoundingSphere) -> ContainmentType {
         let distances = self.planes.map(|plane| plane.distance(sphere.center));
         let contains = distances.iter().all(|&distance| distance <= -sphere.radius);
@@ -100,38 +102,39 @@ impl BoundingFrustum {
         })
     }
 
-    /// How much of another frustum lies in it.
+    /// Tests whether this frustum contains, intersects or is disjoint from another.
     pub fn contains_frustum(&self, other: &Self) -> ContainmentType {
         let contains = self == other || other.corners.iter().all(|&at| self.contains_point(at));
         ContainmentType::of(contains, || {
             let normals =
                 [self.planes, other.planes].map(|planes| planes.map(|plane| plane.normal));
-            !self.is_apart(&other.corners, normals.as_flattened(), &other.directions())
+            !self.has_separating_axis(&other.corners, normals.as_flattened(), &other.directions())
         })
     }
 
-    /// Whether it meets a box.
+    /// Whether the frustum intersects a box.
     pub fn intersects_box(&self, bounds: BoundingBox) -> bool {
         self.contains_box(bounds) != ContainmentType::Disjoint
     }
 
-    /// Whether it meets a sphere.
+    /// Whether the frustum intersects a sphere.
     pub fn intersects_sphere(&self, sphere: BoundingSphere) -> bool {
         self.contains_sphere(sphere) != ContainmentType::Disjoint
     }
 
-    /// Whether it meets another frustum.
+    /// Whether this frustum intersects another.
     pub fn intersects_frustum(&self, other: &Self) -> bool {
         self.contains_frustum(other) != ContainmentType::Disjoint
     }
 
-    /// Those of its edges.
+    /// The unit direction of each edge.
     fn directions(&self) -> [Vec3; 12] {
         EDGES.map(|[from, to]| (self.corners[to] - self.corners[from]).normalize_or_zero())
     }
 
-    /// Two convex shapes that do not meet have a gap along a face's normal, or across an edge of each.
-    fn is_apart(&self, corners: &[Vec3; 8], normals: &[Vec3], edges: &[Vec3]) -> bool {
+    /// The separating axis test: disjoint convex shapes have a gap along a face normal, or along the cross product
+    /// of an edge of each.
+    fn has_separating_axis(&self, corners: &[Vec3; 8], normals: &[Vec3], edges: &[Vec3]) -> bool {
         let across = |own: Vec3| edges.iter().map(move |&edge| own.cross(edge));
         normals.iter().copied().chain(self.directions().into_iter().flat_map(across)).any(|axis| {
             let (own, other) = (span(&self.corners, axis), span(corners, axis));
@@ -139,8 +142,8 @@ impl BoundingFrustum {
         })
     }
 
-    /// Whether a sphere that is within its radius of every plane has a point in the frustum. The nearest
-    /// point is its centre, or lies on a face or an edge.
+    /// Whether a sphere that no single plane rejects intersects the frustum. The frustum's nearest point to the
+    /// centre is the centre itself, or lies on a face or an edge.
     fn reaches(&self, sphere: BoundingSphere) -> bool {
         let center = sphere.center;
         let is_over_face = |index: usize| {

@@ -1,4 +1,7 @@
-//! Rays, planes, the volumes that they are tested against, and curves. Touching always counts as intersecting.
+//! Rays, planes, bounding volumes and animation curves. Shapes that only touch count as intersecting.
+//!
+//! Vectors, matrices and quaternions come from [`glam`]. [`BoundingBox`](crate::BoundingBox) is at the crate's
+//! root.
 //!
 //! ```
 //! use cna_llgl::glam::{Vec3, camera::rh::proj::directx};
@@ -24,14 +27,14 @@ pub use plane::{Plane, PlaneIntersectionType};
 pub use ray::Ray;
 pub use sphere::BoundingSphere;
 
-/// How much of one volume lies in another.
+/// The result of testing whether one volume contains another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ContainmentType {
-    /// None of it.
+    /// The volumes do not overlap.
     Disjoint,
-    /// All of it.
+    /// The other volume is entirely inside.
     Contains,
-    /// A part of it.
+    /// The other volume is partly inside.
     Intersects,
 }
 

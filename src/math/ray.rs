@@ -1,4 +1,4 @@
-//! Half lines, for picking and for line of sight.
+//! Rays, for picking and line-of-sight tests.
 
 use glam::Vec3;
 
@@ -7,28 +7,28 @@ use super::frustum::BoundingFrustum;
 use super::plane::Plane;
 use super::sphere::BoundingSphere;
 
-/// A half line. Distances along it are counted in lengths of its direction.
-/// [`Viewport::ray`](crate::Viewport::ray) gives the one under the mouse.
+/// A ray, for picking and line-of-sight tests. Distances along it are in multiples of its direction's length.
+/// [`Viewport::ray`](crate::Viewport::ray) returns the ray under the mouse.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
-    /// Where it starts.
+    /// The origin.
     pub position: Vec3,
-    /// The way in which it runs, usually of length 1.
+    /// The direction, usually of unit length.
     pub direction: Vec3,
 }
 
 impl Ray {
-    /// The fields in order.
+    /// Creates a ray from its origin and direction.
     pub const fn new(position: Vec3, direction: Vec3) -> Self {
         Self { position, direction }
     }
 
-    /// The point that lies this far along it.
+    /// The point at `distance` along the ray.
     pub fn at(self, distance: f32) -> Vec3 {
         self.position + self.direction * distance
     }
 
-    /// How far along it enters a box. That is 0 if it starts inside.
+    /// The distance at which the ray enters a box: 0 if it starts inside, and `None` if it misses.
     pub fn intersect_box(self, bounds: BoundingBox) -> Option<f32> {
         let (mut enters, mut leaves) = (0.0f32, f32::INFINITY);
         for axis in 0..3 {
@@ -45,7 +45,7 @@ impl Ray {
         (is_number && enters <= leaves).then_some(enters)
     }
 
-    /// How far along it enters a sphere. That is 0 if it starts inside.
+    /// The distance at which the ray enters a sphere: 0 if it starts inside, and `None` if it misses.
     pub fn intersect_sphere(self, sphere: BoundingSphere) -> Option<f32> {
         if sphere.contains_point(self.position) {
             return Some(0.0);
@@ -59,14 +59,14 @@ impl Ray {
         (nearest >= 0.0 && depth >= 0.0).then_some(enters.max(0.0) as f32)
     }
 
-    /// How far along it meets a plane, from either side. That is 0 if it starts on it.
+    /// The distance at which the ray hits a plane from either side: 0 if it starts on it, and `None` if it misses.
     pub fn intersect_plane(self, plane: Plane) -> Option<f32> {
         let height = plane.distance(self.position);
         let distance = if height == 0.0 { 0.0 } else { -height / plane.normal.dot(self.direction) };
         (0.0..f32::INFINITY).contains(&distance).then_some(distance)
     }
 
-    /// How far along it enters a frustum. That is 0 if it starts inside.
+    /// The distance at which the ray enters a frustum: 0 if it starts inside, and `None` if it misses.
     pub fn intersect_frustum(self, frustum: &BoundingFrustum) -> Option<f32> {
         let (mut enters, mut leaves) = (0.0f32, f32::INFINITY);
         for plane in frustum.planes() {
@@ -83,12 +83,12 @@ impl Ray {
             .then_some(enters)
     }
 
-    /// How far along it meets a triangle, from either side. A ray through an edge that two
-    /// triangles share never slips between them.
+    /// The distance at which the ray hits a triangle from either side, or `None` if it misses. The test is
+    /// watertight: a ray through a shared edge hits at least one of the two triangles.
     pub fn intersect_triangle(self, corners: [Vec3; 3]) -> Option<f32> {
         let direction = self.direction.as_dvec3();
         let [a, b, c] = corners.map(|corner| corner.as_dvec3() - self.position.as_dvec3());
-        // The side of each edge on which the ray passes. A neighbour gets exactly its negative.
+        // The side of each edge on which the ray passes. An adjacent triangle computes exactly the negated value.
         let sides = [b.cross(c), c.cross(a), a.cross(b)].map(|edge| edge.dot(direction));
         let is_inside = sides.iter().all(|&s| s >= 0.0) || sides.iter().all(|&s| s <= 0.0);
         if !is_inside {

@@ -1,12 +1,12 @@
-//! Sorts pairs of a 32-bit key and an index, each packed into one number.
+//! Sorts `u64`s that pack a 32-bit key in the high half and an index in the low half.
 
 const DIGIT_BITS: usize = 11;
-/// Fewer keys than this take less time to compare than the digits' counts take to clear.
-const LEAST_FOR_RADIX: usize = 512;
+/// Below this length, a comparison sort is faster than clearing the radix histograms.
+const MIN_RADIX_LENGTH: usize = 512;
 
-/// A radix sort, so that the time grows no faster than the list. The low halves must be ascending.
+/// A stable radix sort by key, in linear time. The low halves must be in ascending order.
 pub(crate) fn sort_by_high_half(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
-    if keys.len() < LEAST_FOR_RADIX {
+    if keys.len() < MIN_RADIX_LENGTH {
         return keys.sort_unstable();
     }
     let digit =
@@ -30,7 +30,7 @@ pub(crate) fn sort_by_high_half(keys: &mut Vec<u64>, spare: &mut Vec<u64>) {
     }
 }
 
-/// Bits that order as the numbers do, with both zeros equal.
+/// Maps a float to bits that sort in the same order, with −0 equal to +0.
 #[inline]
 pub(crate) fn ascending(depth: f32) -> u32 {
     let bits = (depth + 0.0).to_bits();

@@ -1,4 +1,4 @@
-//! Spheres around geometry.
+//! Bounding spheres.
 
 use glam::{Mat3, Mat4, Vec3};
 
@@ -6,23 +6,23 @@ use super::ContainmentType;
 use super::bounds::BoundingBox;
 use super::frustum::BoundingFrustum;
 
-/// A ball.
+/// A bounding sphere.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BoundingSphere {
-    /// Its middle.
+    /// The centre.
     pub center: Vec3,
-    /// It is not negative.
+    /// The radius, which must not be negative.
     pub radius: f32,
 }
 
 impl BoundingSphere {
-    /// The fields in order.
+    /// Creates a sphere from its centre and radius.
     pub const fn new(center: Vec3, radius: f32) -> Self {
         Self { center, radius }
     }
 
-    /// A sphere that holds all of `points`, if there are any. It may be somewhat larger than the
-    /// smallest that does.
+    /// A sphere that contains all of `points`, or `None` if there are none. It may be somewhat larger than the
+    /// minimal one.
     pub fn from_points(points: &[Vec3]) -> Option<Self> {
         let farthest = |from: Vec3| {
             let by_distance =
@@ -31,7 +31,7 @@ impl BoundingSphere {
         };
         let centered_on =
             |center: Vec3| Some(Self::new(center, farthest(center)?.distance(center)));
-        // It starts across two points that are far apart, and grows to take in each of the rest.
+        // Ritter's algorithm: start from two distant points, and grow to include each of the rest.
         let first = farthest(*points.first()?)?;
         let across = Self::new(first, 0.0).union(Self::new(farthest(first)?, 0.0));
         let grown =
@@ -41,17 +41,17 @@ impl BoundingSphere {
         Some(if boxed.radius < grown.radius { boxed } else { grown })
     }
 
-    /// The smallest sphere that holds a box.
+    /// The smallest sphere that contains a box.
     pub fn from_box(bounds: BoundingBox) -> Self {
         Self::new(bounds.center(), bounds.size().length() / 2.0)
     }
 
-    /// A sphere that holds a frustum.
+    /// A sphere that contains a frustum.
     pub fn from_frustum(frustum: &BoundingFrustum) -> Self {
         Self::from_points(&frustum.corners()).expect("a frustum has corners")
     }
 
-    /// The smallest sphere that holds both.
+    /// The smallest sphere that contains both spheres.
     #[must_use]
     #[doc(alias = "CreateMerged")]
     pub fn union(self, other: Self) -> Self {
@@ -63,7 +63,7 @@ impl BoundingSphere {
         Self::new(self.center.lerp(other.center, (radius - self.radius) / distance), radius)
     }
 
-    /// A sphere that holds this one once an affine `matrix` has moved it, even with a shear.
+    /// A sphere that contains this one transformed by an affine `matrix`, even one with shear.
     #[must_use]
     pub fn transformed(self, matrix: Mat4) -> Self {
         // No direction is stretched by more than the root of the largest row sum of MᵀM. Without a
@@ -73,40 +73,40 @@ impl BoundingSphere {
         Self::new((matrix * self.center.extend(1.0)).truncate(), self.radius * stretch)
     }
 
-    /// Whether a point lies in it or on it.
+    /// Whether a point is inside the sphere or on its surface.
     pub fn contains_point(self, point: Vec3) -> bool {
         self.center.distance(point) <= self.radius
     }
 
-    /// How much of a box lies in it.
+    /// Tests whether the sphere contains, intersects or is disjoint from a box.
     pub fn contains_box(self, bounds: BoundingBox) -> ContainmentType {
         let contains = bounds.corners().into_iter().all(|corner| self.contains_point(corner));
         ContainmentType::of(contains, || self.intersects_box(bounds))
     }
 
-    /// How much of another sphere lies in it.
+    /// Tests whether this sphere contains, intersects or is disjoint from another.
     pub fn contains_sphere(self, other: Self) -> ContainmentType {
         let contains = self.center.distance(other.center) + other.radius <= self.radius;
         ContainmentType::of(contains, || self.intersects_sphere(other))
     }
 
-    /// How much of a frustum lies in it.
+    /// Tests whether the sphere contains, intersects or is disjoint from a frustum.
     pub fn contains_frustum(self, frustum: &BoundingFrustum) -> ContainmentType {
         let contains = frustum.corners().into_iter().all(|corner| self.contains_point(corner));
         ContainmentType::of(contains, || self.intersects_frustum(frustum))
     }
 
-    /// Whether it meets a box.
+    /// Whether the sphere intersects a box.
     pub fn intersects_box(self, bounds: BoundingBox) -> bool {
         self.contains_point(self.center.max(bounds.min).min(bounds.max))
     }
 
-    /// Whether it meets another sphere.
+    /// Whether this sphere intersects another.
     pub fn intersects_sphere(self, other: Self) -> bool {
         self.center.distance(other.center) <= self.radius + other.radius
     }
 
-    /// Whether it meets a frustum.
+    /// Whether the sphere intersects a frustum.
     pub fn intersects_frustum(self, frustum: &BoundingFrustum) -> bool {
         frustum.intersects_sphere(self)
     }

@@ -1,14 +1,14 @@
-//! The switches behind GLSL's built-in variables.
+//! The OpenGL state that GLSL's built-in variables depend on.
 
 use super::Gl;
 use crate::descriptor::BuiltInDescriptor;
 
-/// Of the compatibility profile, which both drivers' contexts have and glow does not name.
+/// Compatibility profile enums, which glow does not define. Both drivers use that profile.
 const POINT_SPRITE: u32 = 0x8861;
 const VERTEX_PROGRAM_TWO_SIDE: u32 = 0x8643;
 
 impl Gl {
-    /// They stay so until the next call. Clears and copies do not depend on them.
+    /// Sets the state until the next call. Clears and copies do not depend on it.
     #[inline]
     pub fn set_built_ins(&self, wanted: BuiltInDescriptor) {
         if self.built_ins.get() != wanted {

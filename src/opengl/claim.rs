@@ -1,4 +1,4 @@
-//! The process-wide right to have an OpenGL context.
+//! The process-wide lock on having an OpenGL context.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -6,8 +6,8 @@ use crate::error::{Result, ensure};
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
-/// Held by the one live device or render system. LLGL keeps its context in unlocked globals, and
-/// both drivers count on theirs staying current.
+/// Held by the one live device or render system. LLGL keeps its context in unsynchronised globals, and both drivers
+/// rely on their context staying current.
 #[derive(Debug)]
 pub(crate) struct Claim(());
 

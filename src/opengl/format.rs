@@ -1,4 +1,4 @@
-//! OpenGL's names for formats and shapes.
+//! OpenGL's enums for formats and texture types.
 
 use crate::descriptor::{Encoding, Format, TextureType};
 

@@ -1,4 +1,4 @@
-//! What a context says that it is, before anything else is asked of it.
+//! A context's renderer and version, which are queried before any other call.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Mutex;
@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use super::Loader;
 use crate::error::{Result, ensure, error};
 
-/// `glClipControl` and direct state access are the newest things that the drivers use.
-const LEAST_VERSION: (u32, u32) = (4, 5);
+/// `glClipControl` and direct state access are the newest features that the drivers use.
+const MIN_VERSION: (u32, u32) = (4, 5);
 
 /// Mesa's software renderers, and Windows's own.
 const SOFTWARE_NAMES: [&str; 4] = ["llvmpipe", "softpipe", "GDI Generic", "Basic Render Driver"];
@@ -24,14 +24,14 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    /// It fails if the context answers nothing, as one that the display has refused does.
+    /// Fails if the context returns no strings, as happens when the display has rejected it.
     ///
     /// # Safety
     ///
-    /// `loader` must give the addresses of OpenGL's functions.
+    /// `loader` must return the addresses of OpenGL's functions.
     pub unsafe fn of_current(loader: Loader<'_>) -> Result<Self> {
         type GetString = Option<unsafe extern "system" fn(u32) -> *const c_char>;
-        // SAFETY: the address is null or of `glGetString`, which gives null or a C string.
+        // SAFETY: the address is null or that of `glGetString`, which returns null or a C string.
         let text = |name: u32| unsafe {
             let get: GetString = std::mem::transmute(loader(c"glGetString"));
             Some(CStr::from_ptr(get?(name).as_ref()?).to_string_lossy().into_owned())
@@ -44,17 +44,17 @@ impl Identity {
             let version = (numbers.next()?.ok()?, numbers.next()?.ok()?);
             Some(Self { adapter_name, version, is_mesa })
         };
-        identify().ok_or_else(|| error!(Surface, "the display gave no working OpenGL context"))
+        identify().ok_or_else(|| error!(Surface, "the display provided no working OpenGL context"))
     }
 
-    /// The adapter's name, and the driver's whole version text.
+    /// The adapter's name and the driver's full version string, of the last context.
     #[cfg(feature = "game")]
     pub fn last_seen() -> Option<[String; 2]> {
         LAST_SEEN.lock().ok()?.clone()
     }
 
     pub fn check_version(&self) -> Result<()> {
-        let (Self { adapter_name, version, .. }, least) = (self, LEAST_VERSION);
+        let (Self { adapter_name, version, .. }, least) = (self, MIN_VERSION);
         ensure!(
             *version >= least,
             Unsupported,
@@ -68,7 +68,7 @@ impl Identity {
     }
 }
 
-/// What draws the pixels.
+/// Whether the adapter is a GPU or a software rasterizer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Rasterizer {
     Hardware,

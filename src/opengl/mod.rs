@@ -1,7 +1,6 @@
 //! The OpenGL calls that both drivers need.
 //!
-//! The built-in driver draws through this. The binding uses it only for what LLGL does not report or set,
-//! and for two calls that LLGL makes slowly. `docs/llgl-internals.md` lists those.
+//! The built-in driver draws through this module. `docs/llgl-internals.md` lists what the binding uses it for.
 
 mod blend;
 mod built_ins;
@@ -26,7 +25,7 @@ pub(crate) use identity::{Identity, Rasterizer};
 use crate::descriptor::{BuiltInDescriptor, Format, TextureRegion};
 use crate::error::{Result, bail};
 
-/// Gives the address of an OpenGL function.
+/// Returns the address of an OpenGL function.
 pub(crate) type Loader<'a> = &'a dyn Fn(&CStr) -> *const c_void;
 
 type GetTextureSubImage =
@@ -37,7 +36,7 @@ type GetProgramResource =
 /// The functions of an OpenGL 4.5 context that is current on this thread.
 pub(crate) struct Gl {
     pub api: glow::Context,
-    // The rest are missing from glow, but for `glGetProgramResourceiv`, where it returns no values.
+    // glow lacks the following functions, except `glGetProgramResourceiv`, whose wrapper returns no values.
     pub get_texture_sub_image: GetTextureSubImage,
     clip_control: unsafe extern "system" fn(u32, u32),
     framebuffer_parameter: unsafe extern "system" fn(u32, u32, i32),
@@ -51,9 +50,9 @@ pub(crate) struct Gl {
     /// `GL_RENDERER`.
     pub adapter_name: String,
     vertex_arrays: vertex_arrays::VertexArrays,
-    /// What the context has now.
+    /// The context's current state.
     built_ins: Cell<BuiltInDescriptor>,
-    /// On Mesa, one that is never bound. It goes with the context.
+    /// On Mesa, a framebuffer for `after_clear` that is never bound. It is freed with the context.
     idle_framebuffer: Option<glow::Framebuffer>,
 }
 
@@ -62,8 +61,8 @@ impl Gl {
     ///
     /// # Safety
     ///
-    /// `proc_address` must give the functions of the context that is current on this thread, and
-    /// that must stay current until the result is dropped.
+    /// `proc_address` must return the functions of the context that is current on this thread, and that context
+    /// must stay current until the result is dropped.
     #[allow(clippy::missing_transmute_annotations)]
     pub unsafe fn load(proc_address: Loader<'_>, debug: bool) -> Result<Self> {
         // SAFETY: the caller vouches for the loader.
@@ -72,9 +71,9 @@ impl Gl {
         // SAFETY: the context is current and has answered, and the calls take no pointer.
         let mut api = unsafe {
             let api = glow::Context::from_loader_function_cstr(proc_address);
-            // It starts on, and each driver may do with it as it likes. XNA has none.
+            // Dithering is on by default and implementation-defined. XNA does not dither.
             api.disable(glow::DITHER);
-            // LLGL sets this only where it finds an extension that it does not need for it.
+            // LLGL enables this only if it finds an extension that is not needed for it.
             api.enable(glow::TEXTURE_CUBE_MAP_SEAMLESS);
             api
         };
@@ -116,7 +115,7 @@ impl Gl {
 
     /// Returns the error that OpenGL has recorded since the last check, if any.
     pub fn check(&self, action: &str) -> Result<()> {
-        // OpenGL may hold one error of each of its eight kinds, and gives them in any order.
+        // OpenGL may have one error flag set for each of its eight kinds, and returns them in any order.
         // SAFETY: the context is current.
         let errors = std::iter::repeat_with(|| unsafe { self.api.get_error() }).take(8);
         let errors = errors.take_while(|&code| code != glow::NO_ERROR);
@@ -136,19 +135,19 @@ impl Gl {
         unsafe { (self.clip_control)(origin, depth) };
     }
 
-    /// Mesa asks for a window's size at the first use after a swap, and goes on with garbage if the
-    /// window has gone by then. This is a use that draws nothing, for when it is known to be there.
+    /// Makes Mesa query the window's size now, while the window is known to exist, with a clear of nothing. Mesa
+    /// queries it at the first use after a swap, and continues with garbage if the window is gone by then.
     pub fn settle_window_size(&self) {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.clear(0) };
         self.after_clear();
     }
 
-    /// Copies a region of the window to the same place in a 2D texture of its `height`, whose rows then
-    /// run from the bottom. What is bound stays so.
+    /// Copies a region of the window to the same position in a 2D texture of the window's `height`, bottom row
+    /// first. Bindings are preserved.
     ///
-    /// Of a multisampled window, Mesa's `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer`
-    /// averages the samples as sRGB.
+    /// On a multisampled window, Mesa's `glReadPixels` takes one sample, and NVIDIA's `glBlitFramebuffer` averages
+    /// the samples as sRGB.
     pub fn copy_window(&self, texture: glow::Texture, height: u32, region: &TextureRegion) {
         let ([x, top, _], [w, h, _]) =
             (region.offset.map(|n| n as i32), region.extent.map(|n| n as i32));
@@ -165,9 +164,9 @@ impl Gl {
         }
     }
 
-    /// A clear makes Mesa forget that the framebuffer has changed. A program that stays bound then
-    /// keeps the last one's direction and height for `gl_FragCoord` and `dFdy`. Touching any
-    /// framebuffer reminds it.
+    /// Works around a Mesa bug: a clear resets the framebuffer's dirty flag, so a program that stays bound keeps
+    /// the previous framebuffer's orientation and height for `gl_FragCoord` and `dFdy`. Modifying any framebuffer
+    /// sets the flag again.
     pub fn after_clear(&self) {
         if let Some(idle) = self.idle_framebuffer {
             let width = glow::FRAMEBUFFER_DEFAULT_WIDTH;
@@ -186,7 +185,7 @@ impl Gl {
         NonZeroU32::new(self.integer(glow::CURRENT_PROGRAM)).map(glow::NativeProgram)
     }
 
-    /// A program that is deleted while it is in use lives on until another is used.
+    /// Unbinds `program` if it is current, since OpenGL does not free a deleted program while it is in use.
     pub fn stop_using(&self, program: glow::Program) {
         if self.current_program() == Some(program) {
             // SAFETY: the context is current, and the call takes no pointer.
@@ -199,19 +198,19 @@ impl Gl {
         unsafe { self.api.flush() };
     }
 
-    /// Makes what shaders have stored visible to all later work.
+    /// A full memory barrier: makes shader writes visible to all later work.
     pub fn full_barrier(&self) {
         // SAFETY: the context is current, and the call takes no pointer.
         unsafe { self.api.memory_barrier(glow::ALL_BARRIER_BITS) };
     }
 
-    /// Names an object of a kind such as `GL_PROGRAM`.
+    /// Labels an object. `kind` is a namespace such as `GL_PROGRAM`.
     pub fn label(&self, kind: u32, object: NonZeroU32, name: &str) {
         // SAFETY: the context is current, and OpenGL is told the length of `name`.
         unsafe { self.api.object_label(kind, object.get(), Some(name)) };
     }
 
-    /// Gives an image uniform the whole of a texture's first level.
+    /// Binds all layers of a texture's mip level 0 to an image unit.
     pub fn bind_image(&self, slot: u32, texture: glow::Texture, format: Format) {
         let (access, format) = (glow::READ_WRITE, internal_format(format));
         // SAFETY: the context is current, and the call takes no pointer.
@@ -234,7 +233,7 @@ impl Gl {
         unsafe { self.api.get_parameter_i32(parameter) as u32 }
     }
 
-    /// The most bytes that a shader can reach through one storage block.
+    /// The maximum size of a shader storage block, in bytes.
     pub fn max_storage_block_bytes(&self) -> u64 {
         // SAFETY: the context is current, and the parameter is one value. It may not fit 32 bits.
         unsafe { self.api.get_parameter_i64(glow::MAX_SHADER_STORAGE_BLOCK_SIZE) as u64 }
@@ -248,7 +247,7 @@ impl Gl {
         !format.is_compressed() || self.has_extension("GL_EXT_texture_compression_s3tc")
     }
 
-    /// The sample counts above 1 that textures of `format` can really have.
+    /// The sample counts above 1 that textures of `format` support.
     pub fn sample_counts(&self, format: Format) -> Vec<u32> {
         let mut counts = [0; 16];
         let (target, format) = (glow::TEXTURE_2D_MULTISAMPLE, internal_format(format));
@@ -262,7 +261,7 @@ impl Gl {
 
 fn log_message(source: u32, kind: u32, _id: u32, severity: u32, text: &str) {
     let level = match (kind, severity) {
-        // The call that compiled returns these, and some are only the answers to our questions.
+        // The call that compiled the shader returns these errors, and some come from the library's own probes.
         (glow::DEBUG_TYPE_ERROR, _) if source == glow::DEBUG_SOURCE_SHADER_COMPILER => {
             log::Level::Debug
         }

@@ -48,7 +48,7 @@ impl Gl {
         reflection
     }
 
-    /// OpenGL's own size of the block is rounded up, perhaps past the end of a buffer that suits it.
+    /// OpenGL's reported block size is rounded up, and may exceed a buffer that is in fact large enough.
     fn storage_layout(
         &self,
         program: glow::Program,
@@ -84,7 +84,7 @@ impl Gl {
         StorageReflection { size_bytes: end.min(padded), element_bytes }
     }
 
-    /// The same, of a compute shader.
+    /// Like `reflect`, and also reads the work group size.
     pub fn reflect_compute(&self, program: Program) -> ProgramReflection {
         let mut size = [0; 3];
         let asked = glow::COMPUTE_WORK_GROUP_SIZE;
@@ -93,7 +93,7 @@ impl Gl {
         ProgramReflection { work_group_size: size.map(|n| n as u32), ..self.reflect(program) }
     }
 
-    /// For each buffer that the program streams vertices into, its index and their stride.
+    /// The binding index and stride of each transform feedback buffer that the program writes.
     #[cfg(feature = "llgl")]
     pub fn stream_output_strides(&self, program: Program) -> Vec<[i32; 2]> {
         let (id, buffers, mut count) = (program.0.get(), glow::TRANSFORM_FEEDBACK_BUFFER, 0);
@@ -156,8 +156,8 @@ impl Gl {
             let initial_words = elements.flat_map(value).collect();
             let uniform =
                 UniformReflection { name, uniform_type, array_size: count as usize, initial_words };
-            // NVIDIA's driver gives a block index to things that are in no uniform block, so the
-            // blocks are asked for their members.
+            // NVIDIA's driver reports a block index for resources that are in no uniform block, so membership is
+            // queried from the blocks.
             match members.iter().position(|members| members.contains(&index)) {
                 None if block >= 0 && kind as u32 != glow::UNSIGNED_INT_ATOMIC_COUNTER => {}
                 None => reflection.uniforms.push(uniform),
@@ -189,7 +189,7 @@ impl Gl {
         members
     }
 
-    /// The words that a uniform, or one element of an array, holds.
+    /// The current value of a uniform or of one array element, as words.
     fn value(
         &self,
         program: Program,
@@ -286,7 +286,7 @@ fn uniform_type(kind: u32) -> UniformType {
 fn texture_kind(kind: u32) -> Option<TextureReflection> {
     use TextureType::*;
     use glow::*;
-    /// A shape's float, signed and unsigned samplers, its shadow sampler, and its three images.
+    /// For each texture type: its float, signed and unsigned samplers, its shadow sampler, and its three images.
     #[rustfmt::skip]
     const SHAPES: [(TextureType, [u32; 7]); 9] = [
         (Texture1D, [SAMPLER_1D, INT_SAMPLER_1D, UNSIGNED_INT_SAMPLER_1D, SAMPLER_1D_SHADOW,

@@ -1,4 +1,4 @@
-//! The live vertex arrays. A deleted buffer keeps its memory for as long as one of them names it.
+//! Tracks the live vertex arrays, because a deleted buffer keeps its memory while one of them references it.
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
@@ -10,7 +10,7 @@ use super::Gl;
 #[derive(Default)]
 pub(super) struct VertexArrays {
     live: RefCell<HashSet<VertexArray>>,
-    /// Whether some may name an index buffer that has been deleted.
+    /// Whether any array may reference a deleted index buffer.
     stale: Cell<bool>,
 }
 
@@ -29,8 +29,8 @@ impl Gl {
         self.vertex_arrays.stale.set(true);
     }
 
-    /// If an index buffer has been deleted, takes every array's index buffer away and returns true.
-    /// This visits them all, so it is for once a frame.
+    /// If an index buffer has been deleted, unbinds every array's index buffer and returns true. It visits all
+    /// arrays, so call it at most once a frame.
     pub fn detach_index_buffers(&self) -> bool {
         let stale = self.vertex_arrays.stale.take();
         if stale {

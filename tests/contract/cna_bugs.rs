@@ -1,4 +1,4 @@
-//! The faults that C++ CNA's LLGL renderer admits to, and their kin from other libraries.
+//! Regression tests for the known bugs of C++ CNA's LLGL renderer, and for similar ones in other libraries.
 
 use cna_llgl::glam::{Vec2, vec2, vec3};
 use cna_llgl::*;
@@ -226,7 +226,11 @@ fn each_of_the_seven_clears_touches_only_its_buffers() -> Result<()> {
             assert_eq!(pixel(&mut device, 0, 0) == GREEN, passes, "{clear:?}");
         }
     }
-    assert_refused(device.clear_with(Clear::new()), ErrorKind::InvalidArgument, &["names no"]);
+    assert_refused(
+        device.clear_with(Clear::new()),
+        ErrorKind::InvalidArgument,
+        &["selects no buffer"],
+    );
     assert_refused(
         device.clear_with(Clear::new().with_depth(1.5)),
         ErrorKind::InvalidArgument,
@@ -250,7 +254,7 @@ fn targets_are_upright_and_keep_the_winding() -> Result<()> {
         source = Texture2D::clone(&target);
     }
 
-    // Over the top row, clockwise and then the other way round.
+    // Two triangles over the top row: one clockwise, one counter-clockwise.
     let triangle = |xs: [f32; 2], color| {
         [vec3(0.0, 9.0, 0.0), vec3(xs[0], 0.0, 0.0), vec3(xs[1], 0.0, 0.0)]
             .map(|p| VertexPositionColor::new(p, color))

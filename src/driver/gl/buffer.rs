@@ -13,9 +13,9 @@ use crate::opengl::{Gl, transfer_format};
 pub(super) struct Buffer {
     pub name: glow::Buffer,
     pub usage: BufferUsage,
-    /// For a vertex buffer, the array that reads it alone.
+    /// For a vertex buffer, a vertex array object that reads only this buffer.
     pub array: Option<glow::VertexArray>,
-    /// For an index buffer, its values.
+    /// For an index buffer, a CPU copy of its values.
     pub shadow: Option<RefCell<IndexShadow>>,
 }
 

@@ -23,8 +23,8 @@ impl GlDriver {
         for (slot, image) in (0..).zip(images.map(|&(id, _)| self.objects[id].texture())) {
             gl.bind_image(slot, image.name, image.descriptor.format);
         }
-        // SAFETY: the context is current, and the calls take no pointer. The program clamps each
-        // subscript of its storage, and each buffer holds all that its block declares.
+        // SAFETY: the context is current, and the calls take no pointer. The program clamps every array index into
+        // its storage, and each buffer is large enough for its block.
         unsafe {
             for (slot, &buffer) in (0..).zip(dispatch.buffers) {
                 let name = self.objects[buffer].buffer().name;

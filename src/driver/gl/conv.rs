@@ -1,4 +1,4 @@
-//! OpenGL's names for LLGL's enums.
+//! Converts LLGL's enums to OpenGL's.
 
 use crate::descriptor::{
     BlendArithmetic, CompareOp, PolygonMode, PrimitiveTopology, QueryType, SamplerAddressMode,
@@ -17,7 +17,7 @@ pub(super) fn topology(topology: PrimitiveTopology) -> u32 {
     }
 }
 
-/// Both list the comparisons in the same order.
+/// LLGL and OpenGL list the comparisons in the same order.
 pub(super) fn compare(op: CompareOp) -> u32 {
     glow::NEVER + op as u32
 }
@@ -61,7 +61,7 @@ pub(super) fn query_target(query_type: QueryType) -> u32 {
     }
 }
 
-/// The target that names one layer's image.
+/// The OpenGL target for one layer's image: a cube map has one per face.
 pub(super) fn image_target(texture_type: TextureType, layer: u32) -> u32 {
     match texture_type {
         TextureType::TextureCube => glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer,

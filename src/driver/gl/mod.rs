@@ -1,4 +1,4 @@
-//! The built-in driver: glow over a context of our own. It sets OpenGL up as LLGL does, so both draw alike.
+//! The built-in driver: glow on our own context. It sets the same OpenGL state as LLGL, so both draw alike.
 //!
 //! Its context is current for as long as it lives: no other context of ours can be made meanwhile,
 //! and the driver cannot leave its thread.
@@ -37,7 +37,7 @@ use crate::platform::GlContext;
 pub(crate) struct GlDriver {
     info: DriverInfo,
     objects: Slab<Object>,
-    applied: state::Applied,
+    applied: state::StateCache,
     bound: Bound,
     /// The open pass's target; `None` is the window.
     target: Option<Target>,
@@ -45,7 +45,7 @@ pub(crate) struct GlDriver {
     context: GlContext,
 }
 
-/// What is bound, so that it is not bound again.
+/// The current bindings, to skip redundant binds.
 #[derive(Default)]
 struct Bound {
     program: Option<Id>,
@@ -56,7 +56,7 @@ struct Bound {
 }
 
 fn created<T>(name: Result<T, String>) -> Result<T> {
-    name.map_err(|text| error!(Driver, "OpenGL made no object: {text}"))
+    name.map_err(|text| error!(Driver, "OpenGL failed to create an object: {text}"))
 }
 
 impl GlDriver {
@@ -87,9 +87,9 @@ impl GlDriver {
         Self { info, objects, applied, bound, target: None, topology: 0, context }
     }
 
-    /// Keeps a new object, unless OpenGL failed while making it.
+    /// Registers a new object, or deletes it if OpenGL reported an error while creating it.
     fn keep(&mut self, object: Object, action: &str) -> Result<Id> {
-        // Making a vertex array binds it.
+        // Creating a vertex array binds it.
         self.bound.vertices = None;
         match self.context.gl.check(action) {
             Ok(()) => Ok(self.objects.insert(object)),
@@ -123,7 +123,7 @@ impl GlDriver {
     /// Sets the back buffer's alpha to 1.
     fn make_window_opaque(&mut self) -> Result<()> {
         self.begin_pass(None)?;
-        self.applied.unmask(&self.context.gl);
+        self.applied.enable_all_writes(&self.context.gl);
         let api = &self.context.gl.api;
         // SAFETY: the context is current, and the calls take no pointer.
         unsafe {
@@ -136,7 +136,7 @@ impl GlDriver {
         self.end_pass()
     }
 
-    /// OpenGL counts a window's rows from the bottom.
+    /// Whether the target stores its top row first. OpenGL stores a window's bottom row first.
     fn is_upright(&self) -> bool {
         self.target.is_some_and(|target| !target.bottom_up)
     }
@@ -170,13 +170,13 @@ impl Driver for GlDriver {
 
     fn create_buffer(&mut self, usage: BufferUsage, data: &[u8]) -> Result<Id> {
         let buffer = Buffer::new(&self.context.gl, usage, data, glow::DYNAMIC_STORAGE_BIT)?;
-        self.keep(Object::Buffer(buffer), "making a buffer")
+        self.keep(Object::Buffer(buffer), "creating a buffer")
     }
 
     fn create_readback_buffer(&mut self, data: &[u8]) -> Result<Id> {
         let flags = glow::MAP_READ_BIT | glow::CLIENT_STORAGE_BIT;
         let buffer = Buffer::new(&self.context.gl, BufferUsage::Storage, data, flags)?;
-        self.keep(Object::Buffer(buffer), "making a buffer")
+        self.keep(Object::Buffer(buffer), "creating a buffer")
     }
 
     fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {
@@ -216,13 +216,13 @@ impl Driver for GlDriver {
         let streams: Vec<_> =
             buffers.filter_map(|b| Some((b.name, b.usage.vertex_format()?))).collect();
         let array = buffer::vertex_array(&self.context.gl, &streams)?;
-        self.keep(Object::BufferArray(array), "making a buffer array")
+        self.keep(Object::BufferArray(array), "creating a buffer array")
     }
 
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id> {
         let id = self.keep(
             Object::Texture(Texture::new(&self.context.gl, descriptor)?),
-            "making a texture",
+            "creating a texture",
         )?;
         if !descriptor.no_initial_data {
             let zeroed =
@@ -234,7 +234,7 @@ impl Driver for GlDriver {
 
     fn create_srgb_view(&mut self, texture: Id) -> Result<Id> {
         let view = self.objects[texture].texture().srgb_view(&self.context.gl)?;
-        self.keep(Object::Texture(view), "making a texture view")
+        self.keep(Object::Texture(view), "creating a texture view")
     }
 
     fn write_texture(&mut self, texture: Id, region: &TextureRegion, data: &[u8]) -> Result<()> {
@@ -258,7 +258,7 @@ impl Driver for GlDriver {
     fn create_sampler(&mut self, descriptor: &SamplerDescriptor) -> Result<Id> {
         self.keep(
             Object::Sampler(texture::sampler(&self.context.gl, descriptor)?),
-            "making a sampler",
+            "creating a sampler",
         )
     }
 
@@ -286,14 +286,14 @@ impl Driver for GlDriver {
         let resolves: Vec<_> = descriptor.resolves.iter().map(image).collect();
         let depth = descriptor.depth_stencil.map(|id| self.objects[id].texture());
         let target = Target::new(&self.context.gl, descriptor, &colors, &resolves, depth)?;
-        self.keep(Object::Target(target), "making a render target")
+        self.keep(Object::Target(target), "creating a render target")
     }
 
     fn create_query(&mut self, query_type: QueryType) -> Result<Id> {
         // SAFETY: the context is current, and the call takes no pointer of ours.
         let name = created(unsafe { self.context.gl.api.create_query() })?;
         let target = conv::query_target(query_type);
-        self.keep(Object::Query(Query { name, target }), "making a query")
+        self.keep(Object::Query(Query { name, target }), "creating a query")
     }
 
     fn release(&mut self, object: Id) {
@@ -308,10 +308,10 @@ impl Driver for GlDriver {
     fn create_fence(&mut self) -> Result<Id> {
         // SAFETY: the context is current, and the call takes no pointer.
         let fence = unsafe { self.context.gl.api.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0) };
-        self.keep(Object::Fence(created(fence)?), "making a fence")
+        self.keep(Object::Fence(created(fence)?), "creating a fence")
     }
 
-    fn has_passed(&mut self, fence: Id) -> Result<bool> {
+    fn is_fence_signaled(&mut self, fence: Id) -> Result<bool> {
         let (fence, flush) = (*self.objects[fence].fence(), glow::SYNC_FLUSH_COMMANDS_BIT);
         // SAFETY: the context is current, and the fence is alive.
         Ok(unsafe { self.context.gl.api.client_wait_sync(fence, flush, 0) }
@@ -374,14 +374,14 @@ impl Driver for GlDriver {
 
     fn end_pass(&mut self) -> Result<()> {
         if let Some(target) = self.target.take().filter(|target| target.resolve.is_some()) {
-            self.applied.unmask(&self.context.gl);
+            self.applied.enable_all_writes(&self.context.gl);
             target.resolve(&self.context.gl);
         }
         Ok(())
     }
 
     fn clear(&mut self, value: ClearValue) -> Result<()> {
-        self.applied.unmask(&self.context.gl);
+        self.applied.enable_all_writes(&self.context.gl);
         let api = &self.context.gl.api;
         let mut buffers = 0;
         // SAFETY: the context is current, and the calls take no pointer.
@@ -486,12 +486,12 @@ impl Driver for GlDriver {
     }
 
     fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
-        self.applied.unmask(&self.context.gl);
+        self.applied.enable_all_writes(&self.context.gl);
         target::read_back_buffer(&self.context.gl, self.size(), data)
     }
 
     fn copy_back_buffer(&mut self, texture: Id, region: &TextureRegion) -> Result<bool> {
-        self.applied.unmask(&self.context.gl);
+        self.applied.enable_all_writes(&self.context.gl);
         let texture = self.objects[texture].texture();
         self.context.gl.copy_window(texture.name, texture.descriptor.extent[1], region);
         Ok(true)

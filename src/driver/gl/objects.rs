@@ -1,4 +1,4 @@
-//! What an id can stand for.
+//! The objects that an `Id` can refer to.
 
 use glow::HasContext;
 
@@ -40,7 +40,7 @@ macro_rules! objects {
             $(pub fn $accessor(&self) -> &$type {
                 match self {
                     Self::$variant(object) => object,
-                    _ => unreachable!("an id is used as what it was made as"),
+                    _ => unreachable!("the id refers to another type of object"),
                 }
             })+
         }

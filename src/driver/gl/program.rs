@@ -33,8 +33,8 @@ impl GlProgram {
         })
     }
 
-    /// Gives each sampler and block the slot of its index in the reflection, and each image that of
-    /// its index among the images.
+    /// Links, and binds each sampler and block to the slot of its index in the reflection, and each image to its
+    /// index among the images.
     fn build(
         gl: &Gl,
         link: impl FnOnce(glow::Program) -> Result<ProgramReflection, ProgramError>,

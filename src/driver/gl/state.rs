@@ -1,4 +1,4 @@
-//! Fixed-function state, sent only where it differs from what OpenGL holds.
+//! Fixed-function state, with redundant state changes filtered out.
 
 use glow::HasContext;
 
@@ -10,14 +10,14 @@ use crate::descriptor::{
 };
 use crate::opengl::{Gl, blend_factors};
 
-/// What OpenGL holds; `None` is unknown.
+/// A shadow copy of OpenGL's state. `None` means unknown.
 #[derive(Default)]
-pub(super) struct Applied {
+pub(super) struct StateCache {
     depth: Option<DepthDescriptor>,
     stencil: Option<StencilDescriptor>,
     rasterizer: Option<RasterizerDescriptor>,
     blend: Option<Blending>,
-    /// The digest of the first three, and of the built-in variables' state.
+    /// The hash of the depth, stencil, rasterizer and built-in variable states.
     all_but_blend: Option<u64>,
 }
 
@@ -29,7 +29,7 @@ fn changes<T: PartialEq + Copy>(held: &mut Option<T>, wanted: &T) -> bool {
     differs
 }
 
-impl Applied {
+impl StateCache {
     #[inline]
     pub fn apply(&mut self, gl: &Gl, pipeline: &Pipeline) {
         if self.all_but_blend.replace(pipeline.all_but_blend) != Some(pipeline.all_but_blend) {
@@ -59,8 +59,8 @@ impl Applied {
         }
     }
 
-    /// Switches off the scissor and every write mask, for clears and copies.
-    pub fn unmask(&mut self, gl: &Gl) {
+    /// Disables the scissor test and enables all writes, for clears and copies.
+    pub fn enable_all_writes(&mut self, gl: &Gl) {
         self.all_but_blend = None;
         if self.rasterizer.is_none_or(|rasterizer| rasterizer.scissor_test_enabled) {
             gl.set_enabled(glow::SCISSOR_TEST, false);

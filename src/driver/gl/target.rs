@@ -23,7 +23,7 @@ pub(super) struct Target {
 }
 
 impl Target {
-    /// Leaves the read framebuffer changed.
+    /// Changes the read framebuffer binding.
     pub fn new(
         gl: &Gl,
         &TargetDescriptor { size, bottom_up, .. }: &TargetDescriptor,
@@ -37,7 +37,7 @@ impl Target {
         Ok(Self { framebuffer, resolve, size, bottom_up, color_count: colors.len() as u32 })
     }
 
-    /// The scissor test must be off. Leaves both framebuffers changed.
+    /// Resolves the multisampled attachments. The scissor test must be off. Changes both framebuffer bindings.
     pub fn resolve(&self, gl: &Gl) {
         let (w, h) = (self.size.width as i32, self.size.height as i32);
         let (bits, filter) = (glow::COLOR_BUFFER_BIT, glow::NEAREST);
@@ -99,7 +99,7 @@ pub(super) fn read_back_buffer(gl: &Gl, size: Extent2D, data: &mut [u8]) -> Resu
     let extent = [size.width, size.height, 1];
     let descriptor = TextureDescriptor::new(TextureType::Texture2D, Format::RGBA8UNorm, extent);
     let copy = Texture::new(gl, &descriptor)?;
-    let outcome = gl.check("making room to read the back buffer").and_then(|()| {
+    let outcome = gl.check("allocating a texture to read the back buffer").and_then(|()| {
         gl.copy_window(copy.name, size.height, &descriptor.region(0, 0));
         copy.read(gl, &descriptor.region(0, 0), data);
         gl.check("reading the back buffer")

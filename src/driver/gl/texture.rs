@@ -111,7 +111,7 @@ impl Texture {
         unsafe { self.get(gl, region, data.len(), data.as_mut_ptr()) };
     }
 
-    /// To the same place in this one, which is 2D.
+    /// Copies a region of `source` to the same position in this 2D texture.
     pub fn copy_from(&self, gl: &Gl, source: &Self, region: &TextureRegion) {
         let ([x, y, _], [w, h, _]) =
             (region.offset.map(|n| n as i32), region.extent.map(|n| n as i32));

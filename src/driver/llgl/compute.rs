@@ -1,9 +1,9 @@
-//! A compute shader, and running it.
+//! Compute programs and their dispatch.
 
 use std::cell::OnceCell;
 
 use super::LlglDriver;
-use super::program::{blame, layout_for};
+use super::program::{layout_for, shader_error};
 use crate::driver::{Dispatch, ProgramError};
 use crate::error::Result;
 use crate::llgl::{
@@ -12,9 +12,9 @@ use crate::llgl::{
 
 pub(super) struct ComputeProgram {
     shader: Shader,
-    /// It has no layout.
+    /// A pipeline with no layout, for reflection.
     pub linked: PipelineState,
-    /// Made at the first dispatch, because an interface that `graphics` refuses may have no layout.
+    /// Created at the first dispatch, because an interface that `graphics` rejects may have no valid layout.
     pipeline: OnceCell<PipelineState>,
 }
 
@@ -24,16 +24,17 @@ fn pipeline(
     shader: &Shader,
     layout: Option<&PipelineLayout>,
 ) -> Result<PipelineState> {
-    // SAFETY: by the driver's contract, a program that is dispatched clamps each subscript of its
-    // storage, each buffer holds all that its block declares, and each image has its format.
+    // SAFETY: by the driver's contract, a dispatched program clamps every array index into its storage, each buffer
+    // is large enough for its block, and each image has its declared format.
     unsafe { system.create_compute_pipeline_state(shader, layout) }
 }
 
 impl ComputeProgram {
     pub fn new(system: &RenderSystem, source: &str) -> Result<Self, ProgramError> {
         let descriptor = ShaderDescriptor::new(ShaderType::Compute, source);
-        let shader = system.create_shader(&descriptor).map_err(blame(ProgramError::Compute))?;
-        let linked = pipeline(system, &shader, None).map_err(blame(ProgramError::Link))?;
+        let shader =
+            system.create_shader(&descriptor).map_err(shader_error(ProgramError::Compute))?;
+        let linked = pipeline(system, &shader, None).map_err(shader_error(ProgramError::Link))?;
         Ok(Self { shader, linked, pipeline: OnceCell::new() })
     }
 

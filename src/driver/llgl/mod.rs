@@ -1,4 +1,4 @@
-//! The driver on LLGL. It uses the public binding alone, and one immediate command buffer.
+//! The LLGL driver. It uses only the public binding, and one immediate command buffer.
 
 mod compute;
 mod objects;
@@ -75,17 +75,17 @@ fn load(
 struct LlglDriver {
     info: DriverInfo,
     pass: Option<RenderPassEncoder>,
-    /// It is always recording.
+    /// Always in the recording state.
     commands: CommandBuffer,
     objects: Slab<Object>,
-    /// What the pass's last draw bound.
+    /// The vertex buffer or array that the pass's last draw bound.
     vertices: Option<Id>,
     /// The program of the pass's last pipeline, and the binding of its first uniform block.
     program: Option<Id>,
     first_block: u32,
-    /// The samplers that have been set since the program was.
+    /// The samplers that have been bound since the program was.
     samplers: [Option<Id>; MAX_TEXTURE_SLOTS],
-    /// What the back buffer is read through.
+    /// The staging texture for reading the back buffer.
     capture: Option<Texture>,
     queue: CommandQueue,
     swap_chain: SwapChain,
@@ -98,7 +98,7 @@ impl LlglDriver {
         self.pass.as_ref().ok_or_else(|| error!(InvalidOperation, "no render pass is open"))
     }
 
-    /// Lets go of what is bound, so that a release frees it.
+    /// Drops the command buffer's references to bound objects, so that releasing one frees it.
     fn unbind(&self) -> Result<()> {
         self.commands.end()?;
         self.commands.begin()
@@ -176,7 +176,7 @@ impl Driver for LlglDriver {
     }
 
     fn create_texture(&mut self, descriptor: &TextureDescriptor) -> Result<Id> {
-        // LLGL stores `D32Float` as fixed point. Only with stencil is its depth a float.
+        // LLGL stores `D32Float` as fixed point. Only the format with stencil has real float depth.
         let is_float_depth = descriptor.format == Format::D32Float;
         let format = if is_float_depth { Format::D32FloatS8X24UInt } else { descriptor.format };
         let texture = self.system.create_texture(&TextureDescriptor { format, ..*descriptor })?;
@@ -279,7 +279,7 @@ impl Driver for LlglDriver {
         Ok(self.objects.insert(Object::Fence(fence)))
     }
 
-    fn has_passed(&mut self, fence: Id) -> Result<bool> {
+    fn is_fence_signaled(&mut self, fence: Id) -> Result<bool> {
         self.queue.wait_fence(self.objects[fence].fence(), Duration::ZERO)
     }
 
@@ -406,8 +406,8 @@ impl Driver for LlglDriver {
         pass.set_vertex_buffer_array(self.objects[draws.vertices].buffer_array())?;
         pass.set_index_buffer(self.objects[draws.indices].buffer())?;
         let offset_bytes = draws.range.start as usize * size_of::<DrawCommand>();
-        // SAFETY: the binding cannot check commands that the GPU reads. By the driver's contract each names
-        // the indices of one pooled mesh, which were checked against its vertices when they were written, and
+        // SAFETY: the binding cannot check commands that the GPU reads. By the driver's contract each refers to the
+        // indices of one pooled mesh, which were checked against its vertices when they were written, and to
         // instances that were streamed with it.
         unsafe { pass.draw_indexed_indirect(commands, offset_bytes, draws.range.len() as u32, 0) }
     }
@@ -455,7 +455,7 @@ impl Driver for LlglDriver {
     }
 
     fn set_vsync(&mut self, enabled: bool) -> bool {
-        // A window that has gone honours nothing, and the next pass reports it.
+        // This fails if the window has been destroyed, which the next pass reports.
         let asked = self.swap_chain.set_vsync_interval(enabled.into()).is_ok();
         asked && self.swap_chain.vsync_interval().is_some_and(|interval| interval > 0)
     }

@@ -1,4 +1,4 @@
-//! What an id can name.
+//! The objects that an `Id` can refer to.
 
 use super::compute::ComputeProgram;
 use super::program::ShaderPair;
@@ -12,12 +12,12 @@ pub(super) enum Object {
     Buffer(Buffer),
     BufferArray(BufferArray),
     Texture(Texture),
-    /// It is sampled as the view, and is otherwise the texture that is viewed.
+    /// Sampling uses the view, and everything else uses its texture.
     View(TextureView),
     SrgbView(TextureView),
     Sampler(Sampler),
     Program(ShaderPair),
-    /// With its program.
+    /// A pipeline, and the id of its program.
     Pipeline((PipelineState, Id)),
     Target(RenderTarget),
     Query(QueryHeap),

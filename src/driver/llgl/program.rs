@@ -1,4 +1,4 @@
-//! A pair of shaders, and the layout that is derived from what they use.
+//! A vertex and fragment shader pair, and the pipeline layout derived from their reflection.
 
 use std::cell::OnceCell;
 
@@ -15,17 +15,17 @@ pub(super) struct ShaderPair {
     fragment: Shader,
     /// A pipeline with no layout, which keeps the linked program and its uniforms' values.
     pub linked: PipelineState,
-    /// Made with the first pipeline, because an interface that `graphics` refuses may have none.
+    /// Created with the first pipeline, because an interface that `graphics` rejects may have no valid layout.
     layout: OnceCell<PipelineLayout>,
 }
 
-/// The binding of a texture. Its sampler has the next, and the blocks follow all textures.
+/// The binding index of a texture. Its sampler has the next one, and the blocks follow all textures.
 pub(super) fn texture_binding(index: usize) -> u32 {
     2 * index as u32
 }
 
-/// Puts a compiler's error down to `stage`.
-pub(super) fn blame(stage: fn(String) -> ProgramError) -> impl Fn(Error) -> ProgramError {
+/// Attributes a shader compiler's error to `stage`.
+pub(super) fn shader_error(stage: fn(String) -> ProgramError) -> impl Fn(Error) -> ProgramError {
     move |error| match error.kind() {
         ErrorKind::Shader => stage(error.to_string()),
         _ => ProgramError::Other(error),
@@ -36,15 +36,16 @@ impl ShaderPair {
     pub fn new(system: &RenderSystem, source: ProgramSource<'_>) -> Result<Self, ProgramError> {
         let mut vertex = ShaderDescriptor::new(ShaderType::Vertex, source.vertex);
         vertex.input_attribs = source.attribute_names;
-        let vertex = system.create_shader(&vertex).map_err(blame(ProgramError::Vertex))?;
+        let vertex = system.create_shader(&vertex).map_err(shader_error(ProgramError::Vertex))?;
         let fragment = ShaderDescriptor::new(ShaderType::Fragment, source.fragment);
-        let fragment = system.create_shader(&fragment).map_err(blame(ProgramError::Fragment))?;
+        let fragment =
+            system.create_shader(&fragment).map_err(shader_error(ProgramError::Fragment))?;
         let linked = system
             .create_graphics_pipeline_state(&GraphicsPipelineDescriptor::new(
                 &vertex,
                 Some(&fragment),
             ))
-            .map_err(blame(ProgramError::Link))?;
+            .map_err(shader_error(ProgramError::Link))?;
         Ok(Self { vertex, fragment, linked, layout: OnceCell::new() })
     }
 
@@ -64,8 +65,8 @@ impl ShaderPair {
     }
 }
 
-/// Gives each sampler and block the slot of its position in the reflection, and each image that of
-/// its position among the images. The bindings are textures, uniform blocks, then storage blocks.
+/// Binds each sampler and block to the slot of its index in the reflection, and each image to its index among the
+/// images. The bindings are ordered: textures, uniform blocks, storage blocks.
 pub(super) fn layout_for(reflection: &ProgramReflection) -> PipelineLayoutDescriptor {
     let mut layout = PipelineLayoutDescriptor::default();
     let mut images = 0;

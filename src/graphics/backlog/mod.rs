@@ -1,11 +1,11 @@
 //! A command buffer between the device and the driver, which batches uploads and merges draws.
 //!
-//! A draw from a slice needs its vertices in a buffer, and one upload for each small draw costs about 5 µs
-//! on a graphics card. So draws and state changes are recorded here as commands, and their data is appended
-//! to a staging copy of a ring buffer (`rings`). A flush uploads each ring once, and then replays the
-//! commands. While it is recorded, a draw may merge with the one before it, by extending its range of
-//! vertices or of instances. A small write to a buffer that a recorded draw has yet to read is held back
-//! too (`refills`), so that refilling one buffer for each draw costs no flush.
+//! A draw from a slice needs its vertices in a GPU buffer, and an upload for each small draw is slow. So draws and
+//! state changes are recorded here as commands, and their data is appended to a staging copy of a ring buffer
+//! (`rings`). A flush uploads each ring once, and then replays the commands. A draw that is being recorded may
+//! merge with the previous one, by extending its vertex or instance range. A small write to a buffer that a
+//! recorded draw has yet to read is deferred too (`refills`), so that rewriting one buffer for each draw needs no
+//! flush.
 //!
 //! Nothing is ever reordered. The only way to the driver's other ordered calls is [`Backlog::flushed`],
 //! which flushes first, so results are as if all had run in call order. Every command has been validated
@@ -25,13 +25,14 @@ use crate::descriptor::{Scissor, Viewport};
 use crate::driver::{Draw, Driver, Id, MultiDraw};
 use crate::error::Result;
 
-/// The backlog is flushed at either size, so that it stays in the cache and the GPU has work.
+/// The backlog flushes when it reaches either limit, so that it fits the CPU cache and the GPU is kept busy.
 const MAX_COMMANDS: usize = 4096;
 const MAX_WORDS: usize = 1 << 16;
-/// The buffers of thousands of meshes are not in the cache. Fetched this many at a time, the waits overlap.
+/// With thousands of meshes, their buffer objects miss the CPU cache. Prefetching this many at a time overlaps the
+/// misses.
 const PREFETCHED_COMMANDS: usize = 64;
 
-/// A call of the driver's that changes what later draws use.
+/// A driver call that changes the state for later draws.
 pub(super) enum State {
     Pipeline(Id),
     StencilReference(u8),
@@ -43,7 +44,7 @@ pub(super) enum State {
     Texture(usize, Id, Id),
 }
 
-/// Ranges are of the backlog's `words`.
+/// The ranges index the backlog's `words`.
 enum Command {
     Set(State),
     Uniform(usize, Range<usize>),
@@ -52,13 +53,13 @@ enum Command {
     MultiDraw(MultiDraw),
 }
 
-/// How a draw may lengthen the one before it, if no state has changed between them.
+/// How a draw may merge with the previous one, if no state has changed between them.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Merge {
     Never,
-    /// Its vertices or indices follow on. It must be of a list, and of one instance.
+    /// Merges if the vertex or index ranges are contiguous. Valid only for a list topology with one instance.
     Range,
-    /// It has the same range, and its instances follow on.
+    /// Merges if the vertex ranges are equal and the instance ranges are contiguous.
     Instances,
 }
 
@@ -69,14 +70,14 @@ pub(super) struct Backlog {
     words: Vec<u32>,
     rings: Vec<Ring>,
     refills: Refills,
-    /// By a buffer's number, the value that `flushes` had when a draw last read it.
+    /// Indexed by buffer number: the value of `flushes` when a draw last read that buffer.
     read_at: Vec<u64>,
-    /// Whether any draw that is held back reads a user's buffer.
+    /// Whether any recorded draw reads a user's buffer.
     reads_buffers: bool,
     flushes: u64,
     writes: u64,
     follows_draw: bool,
-    /// The counts of the frame so far.
+    /// The statistics of the current frame so far.
     pub frame: FrameStatistics,
 }
 
@@ -98,23 +99,23 @@ impl Backlog {
         }
     }
 
-    /// The driver, to ask what it is.
+    /// The driver, for read-only queries.
     pub fn driver(&self) -> &dyn Driver {
         &*self.driver
     }
 
-    /// The driver, for calls that no earlier work can affect or be affected by: making an object,
-    /// and reading a query that has ended.
+    /// The driver without a flush, for calls that are independent of recorded work: creating an object, or reading
+    /// a query that has ended.
     pub fn unordered(&mut self) -> &mut dyn Driver {
         &mut *self.driver
     }
 
-    /// The driver, once it has been given all earlier work.
+    /// Flushes, and returns the driver.
     pub fn flushed(&mut self) -> Result<&mut dyn Driver> {
         self.flush().map(|()| self.unordered())
     }
 
-    /// A call that fails does not keep the later ones from running. The first error is returned.
+    /// Runs every command, even after one has failed, and returns the first error.
     #[inline(never)]
     fn flush(&mut self) -> Result<()> {
         let Self { driver, rings, commands, words, refills, frame, reads_buffers, .. } = self;
@@ -173,12 +174,12 @@ impl Backlog {
         self.push_words(words, |range| Command::Uniform(index, range))
     }
 
-    /// Replaces all of a constant buffer.
+    /// Replaces the whole contents of a constant buffer.
     pub fn write_block(&mut self, buffer: Id, words: &[u32]) -> Result<()> {
         self.push_words(words, |range| Command::WriteBlock(buffer, range))
     }
 
-    /// It changes with each flush, and with each write of a vertex or index buffer.
+    /// A counter that changes with each flush, and with each write to a vertex or index buffer.
     #[inline(always)]
     pub fn version(&self) -> u64 {
         self.flushes + self.writes
@@ -190,7 +191,7 @@ impl Backlog {
         self.follows_draw
     }
 
-    /// Each buffer of a user's that the draw reads must be [noted](Self::note_read) afterwards.
+    /// Records a draw. Call [`note_read`](Self::note_read) afterwards for each user's buffer that it reads.
     #[inline(always)]
     pub fn draw(&mut self, draw: Draw, merge: Merge) -> Result<()> {
         self.frame.requested_draws += 1;
@@ -217,14 +218,14 @@ impl Backlog {
         self.push(Command::Draw(draw))
     }
 
-    /// An arena is written only after a flush, so its buffers need no note.
+    /// Records a multi-draw. An arena is written only after a flush, so its buffers need no `note_read`.
     pub fn multi_draw(&mut self, draws: MultiDraw) -> Result<()> {
         self.frame.requested_draws += draws.range.len() as u64;
         self.frame.draws += 1;
         self.push(Command::MultiDraw(draws))
     }
 
-    /// Notes that a draw that is held back reads this vertex or index buffer.
+    /// Marks a vertex or index buffer as read by a recorded draw.
     #[inline]
     pub fn note_read(&mut self, buffer: Id) {
         if self.read_at.len() <= buffer.number() {
@@ -237,7 +238,7 @@ impl Backlog {
     pub fn write_buffer(&mut self, buffer: Id, offset_bytes: usize, data: &[u8]) -> Result<()> {
         self.writes += 1;
         if self.read_at.get(buffer.number()) == Some(&self.flushes) {
-            if self.refills.hold(buffer, offset_bytes, data) {
+            if self.refills.defer(buffer, offset_bytes, data) {
                 return Ok(());
             }
             self.flush()?;
@@ -245,9 +246,9 @@ impl Backlog {
         upload(&mut *self.driver, &mut self.frame, buffer, offset_bytes, data)
     }
 
-    /// Returns the counts of a frame that has been flushed, and starts the next.
-    pub fn turn_frame(&mut self) -> FrameStatistics {
-        self.rings.iter_mut().for_each(Ring::turn_frame);
+    /// Returns the frame's statistics and starts the next frame. The backlog must have been flushed.
+    pub fn end_frame(&mut self) -> FrameStatistics {
+        self.rings.iter_mut().for_each(Ring::end_frame);
         std::mem::take(&mut self.frame)
     }
 }

@@ -1,7 +1,7 @@
-//! Small writes to buffers that a held-back draw has yet to read.
+//! Deferred writes: small updates to buffers that a recorded draw has yet to read.
 //!
-//! Such a write waits in memory until the next flush. A draw that reads nothing else of the buffer
-//! takes it from there, as if it were a slice.
+//! Such a write stays in CPU memory until the next flush. A later draw that reads only the written range streams it
+//! from there, as it would a slice.
 
 use std::ops::Range;
 
@@ -10,17 +10,17 @@ use crate::driver::{Driver, Id};
 use crate::error::Result;
 use crate::graphics::FrameStatistics;
 
-/// Past this size of a write or a draw, copying it costs more than a flush.
+/// Above this size of write or draw, copying costs more than a flush.
 const MAX_COPY_BYTES: usize = 1 << 15;
-const MAX_HELD_BYTES: usize = 1 << 20;
+const MAX_PENDING_BYTES: usize = 1 << 20;
 const MAX_BUFFERS: usize = 32;
 
-/// What one stretch of a buffer now holds.
+/// The pending contents of one contiguous range of a buffer.
 struct Refill {
     buffer: Id,
     start: usize,
     bytes: Vec<u8>,
-    /// The items that have been streamed since the last write, and where the first went.
+    /// The elements that have been streamed since the last write, and the ring position of the first.
     streamed: Option<(Range<u32>, (Id, u32))>,
 }
 
@@ -36,25 +36,27 @@ impl Refill {
 
 #[derive(Default)]
 pub(super) struct Refills {
-    held: Vec<Refill>,
-    /// The memory of those that have been committed.
+    pending: Vec<Refill>,
+    /// Allocations of committed writes, kept for reuse.
     spare: Vec<Vec<u8>>,
 }
 
 impl Refills {
-    /// Returns false, and keeps nothing, for a write that is large or apart from an earlier one.
-    pub fn hold(&mut self, buffer: Id, start: usize, data: &[u8]) -> bool {
-        let has_room = self.held.len() < MAX_BUFFERS;
-        let refill = match self.held.iter_mut().find(|refill| refill.buffer == buffer) {
+    /// Defers a write. Returns false, and stores nothing, if it is large or not contiguous with the buffer's
+    /// pending one.
+    pub fn defer(&mut self, buffer: Id, start: usize, data: &[u8]) -> bool {
+        let has_room = self.pending.len() < MAX_BUFFERS;
+        let refill = match self.pending.iter_mut().find(|refill| refill.buffer == buffer) {
             _ if data.len() > MAX_COPY_BYTES => return false,
             Some(refill) => refill,
             None if has_room => {
                 let bytes = self.spare.pop().unwrap_or_default();
-                self.held.push_mut(Refill { buffer, start, bytes, streamed: None })
+                self.pending.push_mut(Refill { buffer, start, bytes, streamed: None })
             }
             None => return false,
         };
-        if !(refill.start..=refill.end()).contains(&start) || start - refill.start > MAX_HELD_BYTES
+        if !(refill.start..=refill.end()).contains(&start)
+            || start - refill.start > MAX_PENDING_BYTES
         {
             return false;
         }
@@ -65,11 +67,11 @@ impl Refills {
         true
     }
 
-    /// Comes after the draws that read the old data.
+    /// Uploads the pending writes. Call it after the draws that read the old data have been submitted.
     pub fn commit(&mut self, driver: &mut dyn Driver, frame: &mut FrameStatistics) -> Result<()> {
         let mut outcome = Ok(());
-        // Backwards, so that the same writes get the same memory in the next frame.
-        for Refill { buffer, start, mut bytes, .. } in self.held.drain(..).rev() {
+        // In reverse, so that the same writes reuse the same allocations in the next frame.
+        for Refill { buffer, start, mut bytes, .. } in self.pending.drain(..).rev() {
             outcome = outcome.and(upload(driver, frame, buffer, start, &bytes));
             bytes.clear();
             self.spare.push(bytes);
@@ -80,7 +82,7 @@ impl Refills {
     #[inline(always)]
     fn overlapping(&self, buffer: Id, bytes: &Range<usize>) -> Option<usize> {
         let overlaps = |refill: &Refill| refill.start < bytes.end && bytes.start < refill.end();
-        self.held.iter().position(|refill| refill.buffer == buffer && overlaps(refill))
+        self.pending.iter().position(|refill| refill.buffer == buffer && overlaps(refill))
     }
 }
 
@@ -89,8 +91,8 @@ fn in_bytes(items: &Range<u32>, item_bytes: usize) -> Range<usize> {
 }
 
 impl Backlog {
-    /// Where a draw finds `items` of a buffer as they now stand: the buffer, and the first one's
-    /// place. Unless they `may_move`, that is where they are.
+    /// Returns the buffer and first element from which a draw reads the current contents of `items`. That is their
+    /// original location, unless `may_move` allows streaming a pending write.
     #[inline(always)]
     pub fn locate(
         &mut self,
@@ -99,7 +101,7 @@ impl Backlog {
         items: &Range<u32>,
         may_move: bool,
     ) -> Result<(Id, u32)> {
-        if self.refills.held.is_empty() {
+        if self.refills.pending.is_empty() {
             return Ok((buffer, items.start));
         }
         let moved = self.locate_refilled(buffer, kind, items, may_move)?;
@@ -115,7 +117,7 @@ impl Backlog {
     ) -> Result<Option<(Id, u32)>> {
         let bytes = in_bytes(items, kind.item_bytes());
         let Some(index) = self.refills.overlapping(buffer, &bytes) else { return Ok(None) };
-        let refill = &self.refills.held[index];
+        let refill = &self.refills.pending[index];
         if !may_move || bytes.len() > MAX_COPY_BYTES || refill.get(&bytes).is_none() {
             return self.flush().map(|()| None);
         }
@@ -124,21 +126,21 @@ impl Backlog {
             return Ok(Some(*place));
         }
         let ring = self.ring_with_room(kind, items.len())?;
-        // Making room may have flushed, and then the buffer has the write.
-        let Some(refill) = self.refills.held.get_mut(index) else { return Ok(None) };
-        let data = refill.get(&bytes).expect("it held them above");
+        // Making room may have flushed, which commits the write to the buffer.
+        let Some(refill) = self.refills.pending.get_mut(index) else { return Ok(None) };
+        let data = refill.get(&bytes).expect("the range was checked above");
         let place =
             self.rings[ring].append(&mut *self.driver, &mut self.frame, data, items.len())?;
         refill.streamed = Some((items.clone(), place));
         Ok(Some(place))
     }
 
-    /// The lowest and highest of some indices of a buffer, as they now stand. There is at least one.
+    /// The minimum and maximum of a non-empty range of an index buffer, including pending writes.
     #[inline(always)]
     pub fn index_bounds(&self, buffer: Id, index_bytes: usize, indices: Range<u32>) -> (u32, u32) {
         let bounds = match self.refills.overlapping(buffer, &in_bytes(&indices, index_bytes)) {
             None => self.driver.index_bounds(buffer, indices),
-            Some(index) => self.refilled_bounds(&self.refills.held[index], index_bytes, indices),
+            Some(index) => self.refilled_bounds(&self.refills.pending[index], index_bytes, indices),
         };
         bounds.expect("no index is the restart value")
     }

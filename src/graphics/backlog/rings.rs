@@ -1,4 +1,4 @@
-//! Buffers that carry what changes with every draw: slices, sprites and placements.
+//! Ring buffers for streamed data: vertex and index slices, sprites and instance placements.
 
 use super::{Backlog, Command, upload};
 use crate::descriptor::{BufferUsage, MAX_BUFFER_BYTES};
@@ -8,24 +8,24 @@ use crate::fallible::{try_with_capacity, try_zeroed};
 use crate::graphics::geometry::{Layout, index_usage};
 use crate::graphics::{FrameStatistics, Handle, HighWaterMark};
 
-const LEAST_BYTES: usize = 1 << 18;
-/// A ring grows until it holds this many frames, so that a write seldom lands on what the GPU is
-/// still reading. OpenGL keeps it right when it does.
+const MIN_RING_BYTES: usize = 1 << 18;
+/// A ring grows to fit this many frames, so that a write rarely overlaps data that the GPU is still reading. If one
+/// does, OpenGL synchronises it.
 const FRAMES: usize = 3;
-/// Only a single draw that is larger takes a ring past this size.
-const AMPLE_BYTES: usize = 1 << 24;
-/// The most that waits in memory to be uploaded.
+/// A ring grows beyond this size only to fit a single larger draw.
+const SOFT_MAX_BYTES: usize = 1 << 24;
+/// The capacity of a ring's CPU staging buffer.
 const STAGING_BYTES: usize = 1 << 20;
-/// From this size on, an upload of its own costs less than a copy.
+/// From this size up, a direct upload costs less than a copy into staging.
 const DIRECT_BYTES: usize = 1 << 16;
 
-/// What a buffer holds. LLGL fixes that when the buffer is made.
+/// The type of a buffer's contents, which LLGL fixes at creation.
 #[derive(Clone, Copy)]
 pub(in crate::graphics) enum BufferKind {
     Vertices(&'static Layout),
-    /// By the size of one.
+    /// With the size of an index in bytes.
     Indices(usize),
-    /// Of multi-draws.
+    /// Indirect commands for multi-draws.
     Commands,
 }
 
@@ -39,7 +39,7 @@ impl BufferKind {
         }
     }
 
-    /// One layout may have several addresses, so this alone cannot tell that two differ.
+    /// Compares layouts by address. Equal layouts may have different addresses, so `false` is inconclusive.
     #[inline(always)]
     fn is(self, other: Self) -> bool {
         match (self, other) {
@@ -55,19 +55,19 @@ impl BufferKind {
     }
 }
 
-/// There is one for each kind of buffer that has been streamed.
+/// A streaming buffer. There is one for each `BufferKind` that has been streamed.
 pub(super) struct Ring {
     kind: BufferKind,
     buffer: Handle,
-    /// These three count items.
+    /// `size`, `used` and `used_in_frame` count elements.
     size: usize,
     used: usize,
     used_in_frame: usize,
     /// Once the frame has used more items than this, the ring grows.
     frame_limit: usize,
-    /// The last of the used items, which the buffer does not have yet.
+    /// The tail of the used elements, which has not been uploaded yet.
     staged: Vec<u8>,
-    /// The size that it would have been given for the largest recent frame.
+    /// The size in bytes that the largest recent frame would need.
     needed: HighWaterMark,
 }
 
@@ -86,10 +86,10 @@ impl Ring {
         outcome
     }
 
-    /// Starts again now if a frame like the last would have to, as that would split its draws.
-    pub fn turn_frame(&mut self) {
+    /// Wraps to the start now if a frame like the last would not fit, since wrapping in mid-frame splits draws.
+    pub fn end_frame(&mut self) {
         let bytes = self.used_in_frame * self.kind.item_bytes();
-        self.needed.record((2 * FRAMES * bytes).min(AMPLE_BYTES).max(bytes));
+        self.needed.record((2 * FRAMES * bytes).min(SOFT_MAX_BYTES).max(bytes));
         if self.used + std::mem::take(&mut self.used_in_frame) > self.size {
             self.used = 0;
         }
@@ -100,7 +100,7 @@ impl Ring {
         self.used + count <= self.size && self.used_in_frame + count <= self.frame_limit
     }
 
-    /// Takes `count` items, for which there is room. Returns the buffer, and the first of them.
+    /// Reserves `count` elements, which must fit. Returns the buffer and the index of the first.
     #[inline(always)]
     fn take(&mut self, count: usize) -> (Id, u32) {
         let first = self.used as u32;
@@ -109,7 +109,7 @@ impl Ring {
         (self.buffer.id(), first)
     }
 
-    /// Appends `count` items, for which there is room.
+    /// Appends `count` elements, which must fit.
     #[inline(always)]
     pub fn append(
         &mut self,
@@ -132,16 +132,16 @@ impl Ring {
 }
 
 impl Backlog {
-    /// Puts `count` items, which are `bytes`, where a later draw can read them. Returns the buffer,
-    /// and the first item's place in it. They stay until the same kind is streamed again.
+    /// Streams `count` elements for a later draw. Returns the buffer and the index of the first. They are valid
+    /// until the same kind is streamed again.
     #[inline(always)]
     pub fn stream(&mut self, kind: BufferKind, bytes: &[u8], count: usize) -> Result<(Id, u32)> {
         let ring = self.ring_with_room(kind, count)?;
         self.rings[ring].append(&mut *self.driver, &mut self.frame, bytes, count)
     }
 
-    /// Adds an instance to the last draw, whose last instance is the last that was streamed of this
-    /// kind. Returns false, and does nothing, if that takes more than a copy.
+    /// Appends an instance to the last draw, whose instances must be the last data streamed of this kind. Returns
+    /// false, and does nothing, if that would need an upload or a new ring.
     #[inline(always)]
     pub fn add_instance(&mut self, kind: BufferKind, bytes: &[u8]) -> bool {
         if let Some(ring) = self.rings.iter_mut().find(|ring| ring.kind.is(kind))
@@ -157,12 +157,12 @@ impl Backlog {
         false
     }
 
-    /// Drops the rings that recent frames have made little use of. Nothing may be waiting.
+    /// Frees the rings that are much larger than recent frames needed. The backlog must have been flushed.
     pub fn trim_rings(&mut self) {
         self.rings.retain_mut(|ring| !ring.needed.is_far_below(ring.size * ring.kind.item_bytes()));
     }
 
-    /// Makes the next `count` items of this kind start their buffer.
+    /// Makes the next `count` elements of this kind start at offset 0 of their ring.
     pub fn rewind(&mut self, kind: BufferKind, count: usize) -> Result<()> {
         let ring = self.ring_with_room(kind, count)?;
         if self.rings[ring].used > 0 {
@@ -172,7 +172,7 @@ impl Backlog {
         Ok(())
     }
 
-    /// Copies `count` items of a vertex buffer, from `first` on, to the start of a buffer.
+    /// Copies `count` elements of a vertex buffer, from `first` on, to the start of a ring, and returns the ring.
     pub fn copy_to_start(
         &mut self,
         kind: BufferKind,
@@ -187,7 +187,7 @@ impl Backlog {
         self.flushed()?.copy_buffer(buffer, source, bytes).map(|()| buffer)
     }
 
-    /// The place in `rings` of one that can take `count` items. It may flush.
+    /// The index in `rings` of a ring with room for `count` elements. It may flush.
     #[inline(always)]
     pub(super) fn ring_with_room(&mut self, kind: BufferKind, count: usize) -> Result<usize> {
         match self.rings.iter().position(|ring| ring.kind.is(kind)) {
@@ -206,7 +206,7 @@ impl Backlog {
         };
         let Ring { size, used, used_in_frame, frame_limit, .. } = self.rings[index];
         if count > size || used_in_frame + count > frame_limit {
-            // The old buffer is queued for release, which comes after the draws that read it.
+            // The old buffer is queued for release, which happens after the draws that read it.
             self.rings[index].upload_staged(&mut *self.driver, &mut self.frame)?;
             self.rings[index] = self.new_ring(kind, count, used_in_frame)?;
         } else if used + count > size {
@@ -226,12 +226,12 @@ impl Backlog {
         let item_bytes = kind.item_bytes();
         let for_frames = 2 * FRAMES * (used_in_frame + count) * item_bytes;
         let for_draw = (2 * count * item_bytes).min(MAX_BUFFER_BYTES);
-        let bytes = for_frames.clamp(LEAST_BYTES, AMPLE_BYTES).max(for_draw);
+        let bytes = for_frames.clamp(MIN_RING_BYTES, SOFT_MAX_BYTES).max(for_draw);
         let size = bytes / item_bytes;
         let staged: Vec<u8> = try_with_capacity(STAGING_BYTES)?;
         let buffer =
             self.queue.own(self.driver.create_buffer(usage, &try_zeroed(size * item_bytes)?)?);
-        let frame_limit = if bytes < AMPLE_BYTES { size / FRAMES } else { usize::MAX };
+        let frame_limit = if bytes < SOFT_MAX_BYTES { size / FRAMES } else { usize::MAX };
         Ok(Ring {
             kind,
             buffer,

@@ -1,7 +1,7 @@
-//! Where the back buffer's pixels are: in the window, or in textures if nobody sees them.
+//! The back buffer's storage: the window's own framebuffer, or textures for an off-screen device.
 //!
-//! OpenGL does not promise to keep the pixels of a window that is not shown, and a headless
-//! context has none.
+//! OpenGL does not guarantee the pixels of a window that is not shown, and a headless context has no default
+//! framebuffer.
 
 use std::rc::Rc;
 
@@ -16,11 +16,11 @@ use crate::graphics::{Handle, Storage, SurfaceFormat};
 pub(super) const COLOR: Format = Format::RGBA8UNorm;
 pub(super) const DEPTH: Format = Format::D24UNormS8UInt;
 
-/// A window's buffers, as textures. Their rows run from the bottom as a window's do, so that
-/// shaders and the rasterizer cannot tell the two apart.
+/// An off-screen back buffer. Its textures store the bottom row first, as a window does, so that shaders and the
+/// rasterizer behave the same on both.
 pub(super) struct OffScreen {
     target: Handle,
-    /// If there are samples, a second target, where ending a pass resolves them into `pixels`.
+    /// With multisampling, a second framebuffer; ending a pass on it resolves into `pixels`.
     resolving: Option<Handle>,
     pub pixels: Rc<Storage>,
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
@@ -29,7 +29,7 @@ pub(super) struct OffScreen {
 }
 
 impl OffScreen {
-    /// The samples that a wish for `wanted` gets.
+    /// The supported sample count that a request for `wanted` gets.
     pub fn samples(driver: &dyn Driver, wanted: u32) -> u32 {
         let (colors, depths) = (driver.sample_counts(COLOR), driver.sample_counts(DEPTH));
         closest_sample_count(colors.into_iter().filter(|count| depths.contains(count)), wanted)
@@ -72,7 +72,7 @@ impl OffScreen {
         })
     }
 
-    /// Brings `pixels` up to date. No pass may be open.
+    /// Resolves the multisampled image into `pixels`. No pass may be open.
     pub fn resolve(&self, driver: &mut dyn Driver) -> Result<()> {
         let Some(resolving) = &self.resolving else { return Ok(()) };
         driver.begin_pass(Some(resolving.id()))?;
@@ -89,12 +89,12 @@ impl OffScreen {
 }
 
 impl GraphicsDevice {
-    /// What a pass on the back buffer is begun with.
+    /// The framebuffer for a pass on the back buffer; `None` is the window.
     pub(super) fn back_buffer_target(&self) -> Option<Id> {
         self.off_screen.as_ref().map(|buffers| buffers.target.id())
     }
 
-    /// Its contents are unspecified afterwards. If it fails, the old buffers stay.
+    /// Resizes the back buffer, leaving its contents unspecified. On failure the old buffers are kept.
     pub(super) fn resize_back_buffer(&mut self, size: UVec2) -> Result<()> {
         self.end_pass()?;
         if self.off_screen.is_none() {
@@ -104,12 +104,12 @@ impl GraphicsDevice {
         self.release_dropped()
     }
 
-    /// All of it as RGBA8, top row first.
+    /// Reads the whole back buffer as RGBA8, top row first.
     pub(super) fn read_back_buffer(&mut self, data: &mut [u8]) -> Result<()> {
         self.end_pass()?;
         match &self.off_screen {
             Some(buffers) => buffers.read(self.backlog.flushed()?, data),
-            None => self.in_own_pass(None, |driver| driver.read_back_buffer(data)),
+            None => self.in_separate_pass(None, |driver| driver.read_back_buffer(data)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Paints black where the picture leaves the back buffer uncovered. A clear covers all of it.
+//! Draws the black letterbox bars. They are needed because a clear covers the whole back buffer.
 
 use std::rc::Rc;
 
@@ -36,7 +36,7 @@ impl Apply for Black {
 }
 
 impl GraphicsDevice {
-    pub(super) fn paint_bars(&mut self) -> Result<()> {
+    pub(super) fn draw_letterbox_bars(&mut self) -> Result<()> {
         let (canvas, state) = (self.back_buffer, self.state);
         if canvas.bars().next().is_none() {
             return Ok(());
@@ -44,8 +44,8 @@ impl GraphicsDevice {
         self.back_buffer = Canvas::unscaled(canvas.physical);
         self.state =
             DrawState { depth_stencil: DepthStencilState::NONE, ..DrawState::new(canvas.physical) };
-        self.forget_pipeline();
-        self.forget_rectangles();
+        self.invalidate_pipeline();
+        self.invalidate_viewport_and_scissor();
         let outcome = canvas.bars().try_for_each(|bar| {
             let corners = [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|corner| {
                 let pixel = bar.position().as_vec2() + corner * bar.size().as_vec2();
@@ -56,8 +56,8 @@ impl GraphicsDevice {
             self.draw(&Black, &quad, PixelCenter::OpenGl)
         });
         (self.back_buffer, self.state) = (canvas, state);
-        self.forget_pipeline();
-        self.forget_rectangles();
+        self.invalidate_pipeline();
+        self.invalidate_viewport_and_scissor();
         outcome
     }
 }

@@ -1,7 +1,7 @@
-//! Measures the step of OpenGL's depth bias, so that XNA's bias can be given in depth.
+//! Calibrates the unit of OpenGL's polygon offset, so that XNA's depth bias can be in units of depth.
 //!
-//! OpenGL leaves the step to the driver. It need not be the depth buffer's own: llvmpipe's is twice
-//! that, and a bias scaled by the number of bits alone would come out double.
+//! The unit is implementation-defined, and need not be the depth buffer's step: llvmpipe's is twice that, so
+//! scaling by the bit depth alone would double the bias.
 
 use glam::Vec2;
 
@@ -14,7 +14,7 @@ use crate::graphics::{
     RenderTargetOptions, VertexPositionColor,
 };
 
-/// How many of OpenGL's steps make a depth of 1, with 16 bits and with 24.
+/// The number of polygon offset units in a depth of 1, for 16-bit and for 24-bit depth.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct BiasSteps([f32; 2]);
 
@@ -23,7 +23,7 @@ impl BiasSteps {
 
     pub fn of(self, depth_bits: u32) -> f32 {
         match depth_bits {
-            // OpenGL fixes a float's step, which this is for depths from 0.5 to 1.
+            // OpenGL defines the unit for float depth; this is its value for depths from 0.5 to 1.
             32 => 16_777_216.0,
             bits => self.0[usize::from(bits > 16)],
         }
@@ -31,16 +31,16 @@ impl BiasSteps {
 }
 
 impl GraphicsDevice {
-    /// Adds a bias that covers rounding to the rasterizer state's: some steps of the depth buffer, and some of the
-    /// depth's change across a pixel. It must be called while the states are preserved.
+    /// Adds a bias against rounding error to the rasterizer state's: `steps` of the depth buffer, plus `slope`
+    /// times the depth slope. Call it only inside `preserving_states`.
     #[cfg(feature = "gltf")]
     pub(crate) fn add_rounding_bias(&mut self, steps: f32, slope: f32) {
         self.state.bias_steps += steps as i8;
         self.state.rasterizer.slope_scale_depth_bias += slope;
-        self.forget_pipeline();
+        self.invalidate_pipeline();
     }
 
-    /// For a device that has just opened. It leaves the states and statistics as they were.
+    /// Measures the unit on a newly opened device, leaving its states and statistics unchanged.
     pub(super) fn measure_bias_steps(&mut self) -> Result<()> {
         const DEPTH: f32 = 0.25;
         const BIAS: f32 = 0.125;
@@ -63,7 +63,7 @@ impl GraphicsDevice {
                 *steps *= BIAS / moved;
             }
         }
-        self.caches.forget_pipelines();
+        self.caches.clear_pipelines();
         self.state = DrawState::new(self.back_buffer.logical);
         (self.bias_steps, self.backlog.frame) = (measured, statistics);
         Ok(())

@@ -1,4 +1,4 @@
-//! The driver objects that the device makes for itself, and the release of all that is dropped.
+//! The device's caches of driver objects, and the deferred release of dropped resources.
 
 use std::cell::Cell;
 use std::hash::Hash;
@@ -17,22 +17,22 @@ use crate::graphics::{
     Handle, PrimitiveType, Program, RenderTargetBinding, SamplerState, StockProgram, TargetKey,
 };
 
-/// A cache of pipelines, samplers or framebuffers starts afresh at this size, so that a value
-/// that changes every frame, such as a bias, cannot fill memory.
+/// The pipeline, sampler and framebuffer caches are emptied at this size, so that a value that changes every frame,
+/// such as a bias, cannot exhaust memory.
 const MAX_ENTRIES: usize = 1024;
-/// Each mesh that is drawn as instances has a buffer array, which goes when the mesh does.
+/// Each instanced mesh has a buffer array (VAO), which is released with the mesh.
 const MAX_ARRAYS: usize = 1 << 16;
 
 #[derive(PartialEq, Eq, Hash)]
 struct PipelineKey {
     program: Id,
-    /// The primitive type, the count of targets, the bits of depth and the steps of bias.
+    /// The packed primitive type, target count, depth bits and bias steps.
     shape: u32,
-    /// Of blending, of depth and stencil, and of the rasterizer.
+    /// The keys of the blend, depth-stencil and rasterizer states.
     states: (u128, u128, u128),
 }
 
-/// A pooled mesh counts as one of a draw's streams.
+/// The buffers of a buffer array. A pooled mesh counts as one of a draw's streams.
 pub(super) type ArrayKey = [Option<Id>; MESH_STREAM_COUNT + MAX_STREAMS - 1];
 
 #[inline(always)]
@@ -57,20 +57,20 @@ pub(in crate::graphics) struct Caches {
     arrays: HashMap<ArrayKey, Handle>,
     last_array: Option<(ArrayKey, Id)>,
     framebuffers: HashMap<TargetKey, Handle>,
-    /// Room for the ids that are being released.
+    /// Scratch space for the ids that are being released.
     dropped: Vec<Id>,
-    /// Room for the indices of a small draw.
-    pub renumbered: Vec<u32>,
-    /// Room for the commands of a multi-draw.
+    /// Scratch space for the rebased indices of a small draw.
+    pub rebased_indices: Vec<u32>,
+    /// Scratch space for the commands of a multi-draw.
     pub commands: Vec<DrawCommand>,
-    /// The last layout that a slice had, and what it feeds.
+    /// The last layout that a slice had, and its validated inputs.
     last_layout: Cell<Option<(&'static Layout, Inputs)>>,
-    /// The four corners that every sprite is drawn from.
+    /// The vertex buffer of the unit quad that sprites are drawn from.
     pub corners: Option<Handle>,
 }
 
 impl Caches {
-    pub fn forget_pipelines(&mut self) {
+    pub fn clear_pipelines(&mut self) {
         self.pipelines.clear();
     }
 
@@ -83,7 +83,7 @@ impl Caches {
     }
 }
 
-/// The entry for `key`, which `make` makes if there is none. The cache holds at most `limit`.
+/// The cached entry for `key`, created by `make` on a miss. The cache is emptied when it reaches `limit`.
 #[inline(always)]
 fn cached<K: Hash + Eq>(
     cache: &mut HashMap<K, Handle>,
@@ -150,7 +150,7 @@ impl GraphicsDevice {
         })
     }
 
-    /// What a layout feeds, if it is valid.
+    /// Validates a layout, and returns the inputs that it supplies.
     #[inline]
     pub(in crate::graphics) fn inputs_of(&self, layout: &'static Layout) -> Result<Inputs> {
         match self.caches.last_layout.get() {
@@ -159,7 +159,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// `index` only remembers the answer, so that an unchanged draw hashes nothing.
+    /// The sampler object for `state`. `index` selects a one-entry cache, so that an unchanged draw hashes nothing.
     #[inline]
     pub(in crate::graphics) fn sampler(
         &mut self,
@@ -198,7 +198,7 @@ impl GraphicsDevice {
         Ok(id)
     }
 
-    /// What a pass on these targets, or with none on the back buffer, is begun with.
+    /// The framebuffer for a pass on these targets, or on the back buffer if there are none.
     pub(super) fn framebuffer(&mut self, targets: &[RenderTargetBinding]) -> Result<Option<Id>> {
         if targets.is_empty() {
             return Ok(self.back_buffer_target());
@@ -214,8 +214,8 @@ impl GraphicsDevice {
         id.map(Some)
     }
 
-    /// Releases what has been dropped. The driver gets all the work that used it first.
-    /// It must not be called while a draw is being set up.
+    /// Releases dropped objects, after flushing the work that used them. It must not be called while a draw is
+    /// being set up.
     pub(in crate::graphics) fn release_dropped(&mut self) -> Result<()> {
         if self.queue.len() == 0 {
             return Ok(());
@@ -233,8 +233,8 @@ impl GraphicsDevice {
         last_samplers.fill(None);
         *last_array = None;
         dropped.drain(..).for_each(|id| driver.release(id));
-        // Leaving the caches has queued what was built on the dropped objects. Both drivers keep
-        // the parts of an object for as long as they need them, so it may go second.
+        // Evicting cache entries has queued the objects that were built on the dropped ones. Both drivers keep an
+        // object's parts alive while they need them, so releasing these second is safe.
         self.queue.swap(dropped);
         dropped.drain(..).for_each(|id| driver.release(id));
         Ok(())

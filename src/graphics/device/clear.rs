@@ -7,7 +7,7 @@ use crate::descriptor::ClearValue;
 use crate::error::{Result, ensure};
 use crate::graphics::{Color, DepthFormat};
 
-/// What a target holds once its contents have been discarded.
+/// The clear values for a target whose contents are discarded.
 pub(super) const DISCARDED: ClearValue =
     ClearValue { color: Some([0.0, 0.0, 0.0, 1.0]), depth: Some(1.0), stencil: Some(0) };
 
@@ -18,25 +18,25 @@ pub(super) const DISCARDED: ClearValue =
 pub struct Clear(ClearValue);
 
 impl Clear {
-    /// No buffer yet.
+    /// Selects no buffer. Add buffers with the `with_` methods.
     pub const fn new() -> Self {
         Self(ClearValue { color: None, depth: None, stencil: None })
     }
 
-    /// Clears every bound target to a [`Color`], or to floats, which a float format keeps whole. The
-    /// values are stored as they are, with no decoding.
+    /// Clears every bound colour target to a [`Color`] or a `Vec4`. The value is not decoded from sRGB, and a float
+    /// target does not clamp it.
     pub fn with_color(mut self, color: impl Into<Vec4>) -> Self {
         self.0.color = Some(color.into().to_array());
         self
     }
 
-    /// Clears depth, from 0 to 1.
+    /// Clears the depth buffer to a value from 0 to 1.
     pub const fn with_depth(mut self, depth: f32) -> Self {
         self.0.depth = Some(depth);
         self
     }
 
-    /// Clears stencil.
+    /// Clears the stencil buffer.
     pub const fn with_stencil(mut self, stencil: u8) -> Self {
         self.0.stencil = Some(stencil);
         self
@@ -44,9 +44,10 @@ impl Clear {
 }
 
 impl GraphicsDevice {
-    /// Clears colour, and any depth and stencil to the viewport's `max_depth` and 0. It covers the
-    /// whole target, whatever the viewport, scissor and write masks. A target of
-    /// [linear light](crate::RenderTargetOptions::linear_light) gets the colour decoded from sRGB.
+    /// Clears the bound targets to `color`, depth to the viewport's `max_depth`, and stencil to 0.
+    ///
+    /// It clears the whole target, ignoring the viewport, scissor and write masks. For a target that stores [linear
+    /// light](crate::RenderTargetOptions::linear_light), the colour is decoded from sRGB.
     ///
     /// # Errors
     ///
@@ -58,19 +59,19 @@ impl GraphicsDevice {
         self.clear_bound(all.with_stencil(0).0)
     }
 
-    /// Clears the buffers that `clear` names, and leaves the others.
+    /// Clears only the buffers that `clear` selects: colour, depth, stencil or any combination.
     ///
     /// # Errors
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if it names none, for a colour that
-    ///   is not finite, or for a depth outside 0 to 1.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target lacks one of them.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if no buffer is selected, the colour is not finite,
+    ///   or the depth is outside 0 to 1.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the target lacks a selected buffer.
     pub fn clear_with(&mut self, clear: Clear) -> Result<()> {
         let (ClearValue { color, depth, stencil }, format) = (clear.0, self.depth_format());
         ensure!(
             clear != Clear::new(),
             InvalidArgument,
-            "the clear names no colour, depth or stencil"
+            "the clear selects no buffer; add a colour, depth or stencil value"
         );
         let (color, value) = (Vec4::from(color.unwrap_or_default()), depth.unwrap_or_default());
         ensure!(color.is_finite(), InvalidArgument, "a clear colour of {color} is not finite");
@@ -82,7 +83,7 @@ impl GraphicsDevice {
         ensure!(
             depth.is_none() || format != DepthFormat::None,
             InvalidOperation,
-            "the target has no depth to clear"
+            "the target has no depth buffer to clear"
         );
         if stencil.is_some() {
             self.check_has_stencil()?;

@@ -1,5 +1,5 @@
-//! Which way the depths in a target run. Reversed depths and ordinary ones cannot be compared, and a mix
-//! would hide a whole scene.
+//! Tracks whether a target's depth is reversed-Z. Reversed and conventional depths cannot be compared, and mixing
+//! them would hide a whole scene.
 
 use std::cell::Cell;
 
@@ -11,20 +11,20 @@ use crate::error::{Result, ensure};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(in crate::graphics) enum DepthDirection {
-    /// It stands as an ordinary clear left it, and so can still become either.
+    /// Cleared to the far plane and not written since, so either direction can still be used.
     #[default]
     Blank,
-    /// It has been written since an ordinary clear.
+    /// Written with conventional depth since the last clear.
     Forward,
     /// A scene with a reversed projection has been drawn into it.
     #[cfg(feature = "gltf")]
     Reversed,
-    /// The game has cleared it to a depth of its own choice.
+    /// Cleared by the game to some other depth.
     Unknown,
 }
 
 impl GraphicsDevice {
-    /// Of the bound target.
+    /// The depth direction of the bound target.
     fn depth_direction(&self) -> &Cell<DepthDirection> {
         self.targets.first().map_or(&self.depth_direction, |target| target.depth_direction())
     }
@@ -44,7 +44,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// Checks that a scene's depths can be compared with those that the bound target holds.
+    /// Checks that a scene's depth direction is compatible with the contents of the bound depth buffer.
     #[cfg(feature = "gltf")]
     pub(crate) fn check_depth_direction(&self, is_reversed: bool) -> Result<()> {
         let (opposite, own, held) = match is_reversed {
@@ -61,7 +61,7 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    /// Readies the bound target for reversed depths. If it is blank, it is cleared to 0, their far plane.
+    /// Prepares the bound target for reversed-Z. If its depth is blank, it is cleared to 0, the reversed far plane.
     #[cfg(feature = "gltf")]
     pub(crate) fn reverse_depth(&mut self) -> Result<()> {
         if self.state.is_preparing {

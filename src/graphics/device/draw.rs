@@ -1,4 +1,4 @@
-//! One draw: check it, bind what has changed, and give it to the backlog.
+//! The path of one draw call: validate it, bind the state that has changed, and record it in the backlog.
 
 use std::rc::Rc;
 
@@ -15,15 +15,15 @@ use crate::graphics::{
     Rectangle, SamplerState, Viewport,
 };
 
-/// Dropped objects wait for the next present, clear or new resource, unless there are this many.
-const MAX_WAITING: usize = 64;
+/// Dropped objects are released at the next present, clear or resource creation, or once this many are queued.
+const MAX_PENDING_RELEASES: usize = 64;
 
-/// Direct3D 9 gives a pixel centre on a top edge to the triangle, and OpenGL may not. Stopping one
-/// step of the rasterizer's grid short of half a pixel settles that.
+/// Direct3D 9's top-left fill rule includes a pixel centre on a top edge, and OpenGL's may not. Shifting by one
+/// subpixel step less than half a pixel removes the tie.
 pub(super) const DIRECT3D9_SHIFT: f64 = 0.5 - 1.0 / 256.0;
 
 impl GraphicsDevice {
-    /// Draws `primitives` with `effect` and the device's states.
+    /// Draws `primitives` with `effect`, using the device's current render states.
     ///
     /// ```
     /// use cna_llgl::glam::vec3;
@@ -33,7 +33,7 @@ impl GraphicsDevice {
     /// let mut effect = BasicEffect::default();
     /// effect.vertex_color_enabled = true;
     /// let clockwise = [vec3(0.0, 1.0, 0.0), vec3(1.0, -1.0, 0.0), vec3(-1.0, -1.0, 0.0)];
-    /// let triangle = clockwise.map(|corner| VertexPositionColor::new(corner, Color::RED));
+    /// let triangle = clockwise.map(|position| VertexPositionColor::new(position, Color::RED));
     /// device.draw_primitives(&effect, Primitives::new(PrimitiveType::TriangleList, &triangle))?;
     /// assert_eq!(device.back_buffer_data()?, [Color::RED]);
     /// # Ok::<(), Error>(())
@@ -41,13 +41,12 @@ impl GraphicsDevice {
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range, an index or an instance lies
-    ///   outside its data.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the vertices make no whole
-    ///   primitives or lack what the effect reads, or one of the effect's values is not finite.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect samples a bound
-    ///   target, or the stencil test is on and the target has no stencil.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a range, an index or the instance count is out of bounds.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the vertex count does not form whole primitives,
+    ///   the vertices lack an attribute that the effect reads, or an effect parameter is not finite.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect samples a bound render target, or
+    ///   the stencil test is enabled and the target has no stencil buffer.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the draw needs an unsupported capability.
     #[doc(alias(
         "DrawIndexedPrimitives",
         "DrawInstancedPrimitives",
@@ -80,7 +79,7 @@ impl GraphicsDevice {
         if checked.range.is_empty() || checked.instances == 0 || self.is_back_buffer_empty() {
             return Ok(());
         }
-        self.bind_rectangles(center)?;
+        self.bind_viewport_and_scissor(center)?;
         let draw = self.upload(primitives, &checked, &program)?;
         let is_plain = !program.reads_vertex_id
             && primitives.streams().len() == 1
@@ -102,7 +101,7 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    /// Binds the effect's program and parameters, for vertices that feed `inputs`.
+    /// Binds the effect's program and parameters, for vertices that supply `inputs`.
     #[inline(always)]
     pub(super) fn bind_effect(
         &mut self,
@@ -112,11 +111,11 @@ impl GraphicsDevice {
         placement: &mut Option<Placement>,
     ) -> Result<Rc<Program>> {
         self.instance_run = None;
-        if self.queue.len() >= MAX_WAITING {
+        if self.queue.len() >= MAX_PENDING_RELEASES {
             self.release_dropped()?;
         }
         let program = effect.program(self, inputs)?;
-        inputs.check_feeds(program.inputs)?;
+        inputs.check_supplies(program.inputs)?;
         self.bind_pipeline(&program, kind)?;
         let parameters = &mut Parameters { device: self, program: &program, placement };
         effect.apply(parameters)?;
@@ -155,7 +154,7 @@ impl GraphicsDevice {
             self.note_depth_write();
         }
         let pipeline = self.pipeline(program, primitive_type)?;
-        self.forget_pipeline();
+        self.invalidate_pipeline();
         self.backlog.set(State::Pipeline(pipeline))?;
         if has_stencil {
             self.backlog
@@ -175,30 +174,30 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    /// The viewport's corner and size in the target's real pixels.
+    /// The viewport's origin and size in physical pixels.
     pub(super) fn physical_viewport(&self) -> (DVec2, DVec2) {
         let (canvas, bounds) = (self.canvas(), self.state.viewport.bounds);
         let start = canvas.physical_point(bounds.position().as_dvec2());
         (start, canvas.physical_point((bounds.position() + bounds.size()).as_dvec2()) - start)
     }
 
-    /// The scale and then the offset from normalised device coordinates to real pixels.
+    /// The scale (xy) and offset (zw) from normalised device coordinates to physical pixels.
     pub(crate) fn pixel_grid(&self) -> Vec4 {
         let (start, size) = self.physical_viewport();
         ((size * DVec2::new(0.5, -0.5)).as_vec2(), (start + size / 2.0).as_vec2()).into()
     }
 
     #[inline(always)]
-    pub(super) fn bind_rectangles(&mut self, center: PixelCenter) -> Result<()> {
+    pub(super) fn bind_viewport_and_scissor(&mut self, center: PixelCenter) -> Result<()> {
         if self.begin_pass()?.rectangles == Some(center) {
             Ok(())
         } else {
-            self.change_rectangles(center)
+            self.send_viewport_and_scissor(center)
         }
     }
 
     #[inline(never)]
-    fn change_rectangles(&mut self, center: PixelCenter) -> Result<()> {
+    fn send_viewport_and_scissor(&mut self, center: PixelCenter) -> Result<()> {
         let Viewport { min_depth, max_depth, .. } = self.state.viewport;
         let shift = if center == PixelCenter::Direct3D9 { DIRECT3D9_SHIFT } else { 0.0 };
         let (start, size) = self.physical_viewport();

@@ -1,4 +1,4 @@
-//! The back buffer's size, and how the size that a game draws for is fitted to it.
+//! The back buffer's size, and the scaling of the virtual resolution to it.
 
 use glam::{UVec2, Vec2};
 
@@ -13,32 +13,32 @@ pub(super) fn check_size(UVec2 { x: width, y: height }: UVec2) -> Result<()> {
     ensure!(
         width.max(height) <= MAX_SURFACE_SIDE,
         OutOfRange,
-        "a back buffer of {width}x{height} is past the limit of {MAX_SURFACE_SIDE} a side"
+        "a back buffer of {width}x{height} exceeds the limit of {MAX_SURFACE_SIDE} per side"
     );
     Ok(())
 }
 
 impl GraphicsDevice {
-    /// The back buffer's size in real pixels.
+    /// The back buffer's size in physical pixels.
     pub fn back_buffer_size(&self) -> UVec2 {
         self.options.size
     }
 
-    /// The back buffer's size in the logical pixels that draws use. It is never empty.
+    /// The back buffer's size in logical pixels, the units of viewports and sprites. Neither side is ever 0.
     pub fn logical_size(&self) -> UVec2 {
         self.back_buffer.logical
     }
 
-    /// Follows the window to a new size in real pixels, which clears the back buffer to black.
-    /// While a side is 0 the logical size stays, and nothing is drawn into the back buffer.
+    /// Resizes the back buffer, in physical pixels, and clears it to black. Call it when the window's size changes.
+    /// While either side is 0, the logical size is unchanged and draws to the back buffer are skipped.
     ///
-    /// Under `game::run` it asks the window to take that size. The back buffer then follows the
-    /// window, whose manager may refuse.
+    /// Under `game::run` it requests that size for the window. The back buffer then follows the window, and the
+    /// window manager may ignore the request.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side above 16384, or for more than
-    ///   1 GiB of colour samples in a hidden or headless device.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if a side is above 16384, or the colour buffer of a hidden or
+    ///   headless device would exceed 1 GiB, counting its samples.
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
     #[doc(alias("Reset", "ApplyChanges"))]
     pub fn resize(&mut self, width: u32, height: u32) -> Result<()> {
@@ -50,30 +50,30 @@ impl GraphicsDevice {
         if size.min_element() > 0 {
             self.resize_back_buffer(size)?;
             self.fit(size);
-            self.in_own_pass(self.back_buffer_target(), |driver| driver.clear(DISCARDED))?;
+            self.in_separate_pass(self.back_buffer_target(), |driver| driver.clear(DISCARDED))?;
             self.depth_direction.take();
         }
         self.options.size = size;
         Ok(())
     }
 
-    /// How the virtual size is fitted to the back buffer.
+    /// How the virtual resolution is scaled to the back buffer.
     pub fn presentation_mode(&self) -> PresentationMode {
         self.options.presentation_mode
     }
 
-    /// Changes how the virtual size is fitted, from the next draw on.
+    /// Sets how the virtual resolution is scaled to the back buffer, from the next draw on.
     pub fn set_presentation_mode(&mut self, mode: PresentationMode) {
         self.options.presentation_mode = mode;
         self.fit(self.back_buffer.physical);
     }
 
-    /// The size that the game draws for; `None` follows the back buffer.
+    /// The virtual resolution that the game draws at, or `None` if it draws at the back buffer's size.
     pub fn virtual_size(&self) -> Option<UVec2> {
         self.options.virtual_size
     }
 
-    /// Changes the size that the game draws for, from the next draw on.
+    /// Sets the virtual resolution, from the next draw on. `None` uses the back buffer's size.
     ///
     /// # Errors
     ///
@@ -88,16 +88,17 @@ impl GraphicsDevice {
     fn fit(&mut self, physical: UVec2) {
         self.back_buffer = Canvas::new(self.presentation_mode(), self.virtual_size(), physical);
         if self.targets.is_empty() {
-            self.reset_rectangles();
+            self.reset_viewport_and_scissor();
         }
     }
 
-    /// Real pixels to one point of the window; at first 1.
+    /// The number of physical pixels per window coordinate unit (the DPI scale). The default is 1.
     pub fn display_scale(&self) -> f32 {
         self.display_scale
     }
 
-    /// Sets the scale that the two mappings below use.
+    /// Sets the DPI scale that [`window_to_logical`](Self::window_to_logical) and
+    /// [`logical_to_window`](Self::logical_to_window) use.
     ///
     /// # Errors
     ///
@@ -112,13 +113,13 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    /// The logical position under a point of the window, or `None` outside the picture.
+    /// Converts window coordinates to logical pixels. Returns `None` outside the window or in the letterbox bars.
     pub fn window_to_logical(&self, point: Vec2) -> Option<Vec2> {
         let visible = self.options.size.min_element() > 0;
         self.back_buffer.logical_point(point * self.display_scale).filter(|_| visible)
     }
 
-    /// The point of the window that shows a logical position.
+    /// Converts logical pixels to window coordinates.
     pub fn logical_to_window(&self, position: Vec2) -> Vec2 {
         self.back_buffer.physical_point(position.as_dvec2()).as_vec2() / self.display_scale
     }

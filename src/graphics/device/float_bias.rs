@@ -1,8 +1,8 @@
 //! A constant depth bias on a float depth buffer.
 //!
-//! There OpenGL's step goes by the exponent of each triangle's depth, so its bias would halve with each halving of
-//! the depth. So every vertex shader of an extended device ends by adding a uniform to its depth. That is 0
-//! unless such a bias is set.
+//! On float depth, OpenGL's polygon offset unit depends on the exponent of each triangle's depth, so the bias would
+//! halve whenever the depth does. Instead, every vertex shader of an extended device ends by adding a uniform to
+//! its depth. The uniform is 0 unless such a bias is set.
 
 use std::rc::Rc;
 
@@ -12,9 +12,9 @@ use crate::driver::ProgramError;
 use crate::error::Result;
 use crate::graphics::{Capability, DepthFormat, Parameters, PrimitiveType, Program};
 
-/// It suits every version of GLSL, and calls no built-in function, as a shader may hide any of those. A vertex
-/// between the near and the far plane stays between them, since a bias clamps and does not clip.
-const ENDING: &str = "
+/// Valid in every GLSL version. It calls no built-in function, since a shader may shadow any of them. A vertex
+/// between the near and far planes stays between them, because a bias must clamp and not clip.
+const EPILOGUE: &str = "
 uniform float cna_DepthBias;
 void main() {
     cna_Unbiased();
@@ -27,19 +27,19 @@ void main() {
 }
 ";
 
-/// `None` for a shader that places no vertex.
-fn with_ending(vertex: &str) -> Option<String> {
+/// Wraps the shader's `main` with the epilogue. Returns `None` if the shader does not mention `gl_Position`.
+fn with_epilogue(vertex: &str) -> Option<String> {
     let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let words = vertex.split_inclusive(|c: char| !is_in_name(c));
     let renamed = words.flat_map(|word| match word.strip_prefix("main") {
         Some(rest) if !rest.starts_with(is_in_name) => ["cna_Unbiased", rest],
         _ => [word, ""],
     });
-    vertex.contains("gl_Position").then(|| renamed.chain([ENDING]).collect())
+    vertex.contains("gl_Position").then(|| renamed.chain([EPILOGUE]).collect())
 }
 
 impl GraphicsDevice {
-    /// As [`link`](Self::link), of shaders whose built-in variables need some state.
+    /// Like [`link`](Self::link), for shaders whose built-in variables need OpenGL state.
     pub(crate) fn link_with(
         &mut self,
         [vertex, fragment]: [&str; 2],
@@ -51,19 +51,19 @@ impl GraphicsDevice {
         let mut link = |vertex: &str| {
             self.link_as_written([vertex, fragment], names, takes_placements, built_ins)
         };
-        match can_bias.then(|| with_ending(vertex)).flatten().map(|vertex| link(&vertex)) {
-            // The compiler's words must fit the source as it was written.
+        match can_bias.then(|| with_epilogue(vertex)).flatten().map(|vertex| link(&vertex)) {
+            // On failure, link the original source, so that the compiler's messages refer to it.
             None | Some(Err(ProgramError::Vertex(_) | ProgramError::Link(_))) => link(vertex),
             Some(outcome) => outcome,
         }
     }
 
-    /// Whether the program adds the rasterizer state's constant bias, and OpenGL does not.
+    /// Whether the program applies the rasterizer state's constant bias in place of OpenGL.
     pub(super) fn biases_in_shader(&self, program: &Program) -> bool {
         program.bias_uniform.is_some() && self.depth_format() == DepthFormat::Depth32Float
     }
 
-    /// For the program that has just been bound.
+    /// Sets the bias uniform of the program that has just been bound.
     pub(super) fn send_bias(&mut self, program: &Program, kind: PrimitiveType) -> Result<()> {
         let Some(index) = program.bias_uniform else { return Ok(()) };
         let (viewport, mut bias) = (self.state.viewport, 0.0);

@@ -1,4 +1,4 @@
-//! Turns draws that differ only in their placement into instances.
+//! Automatic instancing: merges consecutive draws that differ only in their placement.
 
 use std::rc::Rc;
 
@@ -8,24 +8,24 @@ use super::pooled_draws::with_stream;
 use crate::driver::Draw;
 use crate::error::Result;
 use crate::graphics::backlog::{BufferKind, Merge};
-use crate::graphics::geometry::{Layout, MeshName};
+use crate::graphics::geometry::{Layout, MeshKey};
 use crate::graphics::{Apply, Parameters, Placement, Primitives, Program};
 
-/// This many draws of a row go singly, which costs less than changing to instances and back.
+/// The first draws of a run are not instanced, which is cheaper than switching to instancing and back.
 pub(super) const SINGLE_DRAWS: u32 = 3;
 
 const PLACEMENTS: BufferKind = BufferKind::Vertices(Layout::of::<Placement>());
 
-/// The last draw, if it was an instance. Any other draw ends it, and so does a change of state.
+/// The last draw, if it was instanced. Any other draw or a state change ends the run.
 pub(super) struct InstanceRun {
-    mesh: MeshName,
+    mesh: MeshKey,
     program: Rc<Program>,
-    /// The backlog's, after that draw.
+    /// The backlog's version after that draw.
     version: u64,
 }
 
 impl GraphicsDevice {
-    /// Counts a draw of a stock effect. Returns whether it is to be an instance.
+    /// Counts repeats of a stock effect's draw. Returns whether this one should be instanced.
     #[inline(always)]
     pub(super) fn is_repeated(&mut self, draw: &Draw, may_repeat: bool) -> Result<bool> {
         let may_repeat = may_repeat && self.backlog.follows_draw();
@@ -55,24 +55,24 @@ impl GraphicsDevice {
         self.backlog.draw(Draw { vertices, instances: first..first + 1, ..draw }, Merge::Instances)
     }
 
-    /// Lets the next draw skip the checks that this instance has passed, if it is of the same.
+    /// Starts a run, so that an identical next draw can skip the validation that this one has passed.
     pub(super) fn start_run(
         &mut self,
         effect: &dyn Apply,
         primitives: &Primitives<'_>,
         program: Rc<Program>,
     ) {
-        let mesh = primitives.name().filter(|_| effect.placement_alone(&program).is_some());
+        let mesh = primitives.mesh_key().filter(|_| effect.placement_alone(&program).is_some());
         self.instance_run =
             mesh.map(|mesh| InstanceRun { mesh, program, version: self.backlog.version() });
     }
 
-    /// Returns whether the draw has been added to the run, as one more instance.
+    /// The fast path: appends the draw to the run as one more instance, and returns whether it could.
     #[inline(always)]
     pub(super) fn continue_run(&mut self, effect: &dyn Apply, primitives: &Primitives<'_>) -> bool {
         if let Some(InstanceRun { mesh, program, version }) = &self.instance_run
             && *version == self.backlog.version()
-            && primitives.name().as_ref() == Some(mesh)
+            && primitives.mesh_key().as_ref() == Some(mesh)
             && let Some(placement) = &effect.placement_alone(program)
         {
             return placement.is_finite()
@@ -81,7 +81,7 @@ impl GraphicsDevice {
         false
     }
 
-    /// With `None`, the program takes each instance's placement from its inputs.
+    /// Sets the placement uniforms. With `None`, the program reads the placement from instance attributes.
     pub(super) fn set_placement(
         &mut self,
         program: &Program,

@@ -1,4 +1,4 @@
-//! Work of the library's own, in the middle of a user's frame, that leaves no trace on the device.
+//! Internal render passes, which run in the middle of a user's frame and leave the device's state unchanged.
 
 use glam::UVec2;
 
@@ -8,8 +8,7 @@ use crate::error::Result;
 use crate::graphics::{DepthFormat, RenderTargetBinding, SurfaceFormat};
 
 impl GraphicsDevice {
-    /// Has `work` draw into `target`, from the default states. Neither that nor the user's own target
-    /// is cleared.
+    /// Runs `work` with `target` bound and the default states. Neither `target` nor the user's target is cleared.
     pub(crate) fn internal_pass(
         &mut self,
         target: impl Into<RenderTargetBinding>,
@@ -18,7 +17,7 @@ impl GraphicsDevice {
         self.internal_pass_layered(&[target.into()], work)
     }
 
-    /// The same, into several layers of one target. The user's own can be read meanwhile.
+    /// Like `internal_pass`, for several layers of one target. The user's target can be sampled during the pass.
     pub(crate) fn internal_pass_layered(
         &mut self,
         layers: &[RenderTargetBinding],
@@ -41,7 +40,7 @@ impl GraphicsDevice {
         outcome.and_then(|()| layers[0].fill_mips(self))
     }
 
-    /// Of the first bound target, or of the back buffer.
+    /// The colour and depth formats of the first bound target, or of the back buffer.
     pub(crate) fn target_formats(&self) -> (SurfaceFormat, DepthFormat) {
         let color = self.targets.first().map(|target| target.options().format);
         (color.unwrap_or_default(), self.depth_format())
@@ -57,7 +56,7 @@ impl GraphicsDevice {
         self.running_query.is_some()
     }
 
-    /// In the target's real pixels.
+    /// The viewport's size in physical pixels.
     pub(crate) fn viewport_pixels(&self) -> UVec2 {
         self.physical_viewport().1.round().as_uvec2()
     }

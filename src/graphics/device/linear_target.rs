@@ -1,23 +1,23 @@
-//! Float targets that hold linear light, into which sRGB colours are decoded as they are drawn.
+//! Float targets that store linear colour. sRGB colours are decoded as they are drawn into one.
 //!
-//! Any other float target stores what it is given, as post-processing between such targets expects.
+//! Any other float target stores values unchanged, as post-processing between such targets expects.
 
 use glam::Vec4;
 
 use super::GraphicsDevice;
 use crate::graphics::{Blend, Color, srgb};
 
-/// For how long a texture is known to hold linear light.
+/// Whether, and for how long, a texture is known to contain linear colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum LinearLight {
     #[default]
     No,
-    /// A scene has been drawn into it. After a clear, it may serve for something else.
+    /// A scene has been drawn into it. After a clear it may be reused for other data.
     UntilCleared,
     Always,
 }
 
-/// How an sRGB colour becomes what the bound target holds. `shaders/linear_target.glsl` does it.
+/// How an sRGB colour is converted for the bound target, in `shaders/linear_target.glsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Decoding {
     None,
@@ -26,7 +26,7 @@ pub(crate) enum Decoding {
 }
 
 impl GraphicsDevice {
-    /// For a draw under the current blend state.
+    /// The conversion for a draw with the current target and blend state.
     #[inline(always)]
     pub(crate) fn decoding(&self) -> Decoding {
         if self.targets.first().is_none_or(|target| target.linear_light().get() == LinearLight::No)
@@ -39,7 +39,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// Notes that a scene's light has been drawn into the bound float target.
+    /// Marks the bound float target as containing a scene's linear colour.
     #[cfg(feature = "gltf")]
     pub(crate) fn note_linear_light(&mut self) {
         if let Some(target) = self.targets.first().filter(|_| !self.state.is_preparing) {
@@ -47,7 +47,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// The colours of the bound targets are being cleared.
+    /// Resets that mark on the bound targets, whose colour is being cleared.
     pub(super) fn forget_linear_light(&self) {
         for light in self.targets.iter().map(|target| target.linear_light()) {
             if light.get() == LinearLight::UntilCleared {
@@ -56,7 +56,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// What the bound target holds once it has been cleared to a premultiplied sRGB colour.
+    /// Converts a premultiplied sRGB clear colour to the bound target's colour space.
     pub(super) fn clear_color(&self, color: Color) -> Vec4 {
         let color = Vec4::from(color);
         match self.targets.first().map(|target| target.linear_light().get()) {

@@ -1,4 +1,4 @@
-//! The device, and what it reports. Its other jobs have a file each.
+//! `GraphicsDevice` and its getters. Each of its other responsibilities has its own file.
 
 mod back_buffer;
 mod bars;
@@ -59,12 +59,12 @@ use crate::driver::{Driver, Id, MAX_TEXTURE_SLOTS};
 use crate::error::{Error, Result};
 use crate::opengl::Rasterizer;
 
-/// Draws into a window or a render target. Work takes effect in the order of the calls.
+/// The graphics device: it owns the OpenGL context and render state, and draws into a window or render targets.
 ///
-/// A process can have one device at a time, and it stays on its thread. Resources can be dropped
-/// at any time, before or after the device. Any call that takes a resource of an earlier device
-/// returns [`WrongDevice`](crate::ErrorKind::WrongDevice), and any that draws returns
-/// [`Surface`](crate::ErrorKind::Surface) once the window has been destroyed.
+/// Work takes effect in call order. A process can have one device at a time, and the device cannot leave its
+/// thread. Resources can be dropped at any time, before or after the device. Passing a resource of an earlier
+/// device returns [`WrongDevice`](crate::ErrorKind::WrongDevice), and drawing after the window has been destroyed
+/// returns [`Surface`](crate::ErrorKind::Surface).
 ///
 /// ```
 /// use cna_llgl::{Color, DeviceOptions, GraphicsDevice};
@@ -80,15 +80,15 @@ pub struct GraphicsDevice {
     pub(super) queue: ReleaseQueue,
     driver_kind: DriverKind,
     renderer: Renderer,
-    /// As applied, and as they now stand. The size may be empty.
+    /// The options currently in effect. A side of the size may be 0.
     options: DeviceOptions,
     display_scale: f32,
-    /// The back buffer's; it keeps its last size while the window has none.
+    /// The back buffer's scaling. It keeps its last size while the window's size is 0.
     back_buffer: Canvas,
     /// `None` if the back buffer is the window's own.
     off_screen: Option<OffScreen>,
 
-    /// The back buffer's.
+    /// The depth direction of the back buffer.
     depth_direction: std::cell::Cell<DepthDirection>,
     bias_steps: BiasSteps,
     state: DrawState,
@@ -102,9 +102,9 @@ pub struct GraphicsDevice {
     pub(super) caches: Caches,
     pub(super) mesh_pool: MeshPool,
     white: Option<Texture2D>,
-    /// From work that had no call to return it from. The next `present` returns it.
+    /// An error from work that could not return it, such as a dropped sprite batch. The next `present` returns it.
     pub(crate) unreported_error: Option<Error>,
-    /// Room for a list of targets, so that an internal pass allocates nothing.
+    /// A reused list of targets, so that an internal pass does not allocate.
     #[cfg(feature = "gltf")]
     spare_targets: Vec<RenderTargetBinding>,
     scratches: Scratches,
@@ -124,50 +124,50 @@ impl GraphicsDevice {
         self.renderer
     }
 
-    /// OpenGL's name for the graphics card.
+    /// The name of the GPU or software renderer: OpenGL's `GL_RENDERER`.
     pub fn adapter_name(&self) -> &str {
         &self.backlog.driver().info().device_name
     }
 
-    /// Whether one of Mesa's software rasterizers draws, which can happen on a machine with a graphics card
-    /// too. A game can then start with lower settings.
+    /// Whether the device runs on a software rasterizer such as llvmpipe, which can happen even on a machine with a
+    /// GPU. A game can use this to choose lower default settings.
     pub fn is_software(&self) -> bool {
         Rasterizer::of(self.adapter_name()).is_software()
     }
 
-    /// The features that are allowed.
+    /// The profile, which decides the features that are allowed.
     pub fn profile(&self) -> Profile {
         self.options.profile
     }
 
-    /// Where in a pixel geometry is sampled.
+    /// The pixel centre convention: OpenGL's or Direct3D 9's.
     pub fn pixel_center(&self) -> PixelCenter {
         self.options.pixel_center
     }
 
-    /// The samples that a pixel of the back buffer really has; 1 without multisampling.
+    /// The back buffer's actual MSAA sample count; 1 without multisampling.
     pub fn samples(&self) -> u32 {
         self.options.samples
     }
 
-    /// The longest side that a 2D texture or render target may have.
+    /// The maximum width and height of a 2D texture or render target, in texels.
     pub fn max_texture_size(&self) -> u32 {
         self.backlog.driver().info().max_2d_texture_size.min(super::MAX_TEXTURE_SIDE)
     }
 
-    /// The most bytes of a buffer that a [`ComputeEffect`](crate::ComputeEffect) can be given. It is
-    /// at least 16 MiB, and at most the 1 GiB of any buffer.
+    /// The maximum size in bytes of a buffer bound to a [`ComputeEffect`](crate::ComputeEffect): from 16 MiB to 1
+    /// GiB.
     pub fn max_storage_buffer_bytes(&self) -> usize {
         let limit = self.backlog.driver().info().max_storage_block_bytes;
         limit.min(crate::descriptor::MAX_BUFFER_BYTES as u64) as usize
     }
 
-    /// One white texel, for drawing plain shapes as sprites.
+    /// A 1×1 white texture, for drawing solid shapes as sprites.
     pub fn white_texture(&self) -> &Texture2D {
-        self.white.as_ref().expect("it is made when the device opens")
+        self.white.as_ref().expect("the white texture is created when the device opens")
     }
 
-    /// Makes a resource for a user. What has been dropped goes first, so that its memory serves.
+    /// Creates a user's resource. Dropped objects are released first, so that their memory can be reused.
     pub(super) fn create(
         &mut self,
         make: impl FnOnce(&mut dyn Driver) -> Result<Id>,

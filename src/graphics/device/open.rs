@@ -19,7 +19,7 @@ use crate::graphics::{
 use crate::opengl::Claim;
 use crate::platform::{GlContext, LLGL_RUNS_HEADLESS, WindowSurface};
 
-/// The options, checked, with the environment's say in them.
+/// The validated options, with the environment variables applied.
 struct Settings {
     options: DeviceOptions,
     driver: DriverKind,
@@ -50,12 +50,12 @@ impl Settings {
         ensure!(
             options.adapter.is_none(),
             InvalidArgument,
-            "only a headless device can choose its adapter; any other runs on its display's"
+            "only a headless device can choose its adapter; other devices use the display's adapter"
         );
         Self::new(options, DriverKind::DEFAULT)
     }
 
-    /// The size of the back buffer's storage, which is never empty.
+    /// The size to allocate for the back buffer: at least 1×1.
     fn size(&self) -> UVec2 {
         self.options.size.max(UVec2::ONE)
     }
@@ -64,7 +64,7 @@ impl Settings {
         Extent2D::new(self.size().x, self.size().y)
     }
 
-    /// With no surface, the driver shows nothing.
+    /// Opens the driver on `surface`, or on a hidden one.
     fn open_driver(&self, surface: Option<WindowSurface>) -> Result<Box<dyn Driver>> {
         match (self.driver, surface) {
             (DriverKind::BuiltIn, None) => self.built_in(|| GlContext::hidden(self.debug)),
@@ -97,20 +97,20 @@ impl Settings {
 }
 
 impl GraphicsDevice {
-    /// Draws into a window, which stays the caller's. Call [`resize`](Self::resize) when its size
-    /// changes. If the window is dropped first, drawing returns an error.
+    /// Creates a device that draws into a window that the caller owns. Call [`resize`](Self::resize) when the
+    /// window's size changes. If the window is dropped first, drawing returns an error.
     ///
-    /// It may be a Win32 or an X11 window, or with the feature `wayland` and the built-in driver a Wayland one.
+    /// The window may be Win32 or X11, or Wayland with the `wayland` feature and the built-in driver.
     ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a window of another system, a display
-    ///   without OpenGL 4.5, or a driver or renderer that is not on offer. Also for a window whose
-    ///   end cannot be noticed, which needs [`with_window`](Self::with_window).
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for another window system, a display without OpenGL 4.5, or
+    ///   an unavailable driver or renderer. Also for a window whose destruction cannot be detected, which needs
+    ///   [`with_window`](Self::with_window).
     /// - [`Surface`](crate::ErrorKind::Surface) if the display or the window is unusable.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if another device exists.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side above 16384.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the options name an adapter.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the options specify an adapter.
     pub fn new(
         window: &(impl HasWindowHandle + HasDisplayHandle + ?Sized),
         options: DeviceOptions,
@@ -118,8 +118,8 @@ impl GraphicsDevice {
         Self::on_surface(options, |size, samples| WindowSurface::borrowing(window, size, samples))
     }
 
-    /// Like [`new`](Self::new), but the device keeps the window, so that cannot go first. Pass an `Rc`
-    /// or an `Arc` of it to go on using it. A Wayland window of SDL, GLFW or GTK needs this.
+    /// Like [`new`](Self::new), but takes ownership of the window, so that the window outlives the device. Pass an
+    /// `Rc` or an `Arc` to keep using it. A Wayland window from SDL, GLFW or GTK needs this.
     ///
     /// # Errors
     ///
@@ -131,7 +131,7 @@ impl GraphicsDevice {
         Self::on_surface(options, |size, samples| WindowSurface::owning(window, size, samples))
     }
 
-    /// `open` is given the size and the samples that are wanted.
+    /// `open` receives the requested size and sample count.
     pub(crate) fn on_surface(
         options: DeviceOptions,
         open: impl FnOnce(Extent2D, u32) -> Result<WindowSurface>,
@@ -144,8 +144,8 @@ impl GraphicsDevice {
         Self::from_driver(driver, &settings).prepare()
     }
 
-    /// Draws off screen, with the desktop's OpenGL and on either driver, for tests and tools.
-    /// [`headless`](Self::headless) needs no display.
+    /// Creates an off-screen device on the desktop's display, with either driver, for tests and tools. Use
+    /// [`headless`](Self::headless) where there is no display.
     ///
     /// # Errors
     ///
@@ -155,18 +155,18 @@ impl GraphicsDevice {
         Self::off_screen(settings.open_driver(None)?, settings)
     }
 
-    /// Draws off screen with no display at all, for tests, thumbnails and servers.
+    /// Creates an off-screen device that needs no display, for tests, thumbnails and servers.
     ///
-    /// It takes the adapter that the options [name](DeviceOptions::with_adapter), or else the first
-    /// graphics card that has OpenGL 4.5, or else Mesa's software renderer. On Linux it runs only on
-    /// [`DriverKind::BuiltIn`], because LLGL cannot do without an X server. On Windows it is a hidden
-    /// device on the adapter that the system has chosen.
+    /// It uses the adapter that the options [specify](DeviceOptions::with_adapter), or else the first GPU that has
+    /// OpenGL 4.5, or else Mesa's software renderer. On Linux it runs only on [`DriverKind::BuiltIn`], because LLGL
+    /// needs an X server. On Windows it is a hidden device on the system's default adapter, and needs a desktop
+    /// session.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without OpenGL 4.5, where the message says what
     ///   to install, or if the options or `CNA_LLGL_DRIVER` ask for LLGL on Linux.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while another device lives.
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if another device exists.
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) as for [`resize`](Self::resize).
     pub fn headless(options: DeviceOptions) -> Result<Self> {
         let settings = Settings::new(options, DriverKind::BuiltIn)?;
@@ -185,7 +185,7 @@ impl GraphicsDevice {
     }
 
     fn off_screen(mut driver: Box<dyn Driver>, mut settings: Settings) -> Result<Self> {
-        // A window that is never shown might wait for a vertical blank for ever.
+        // With vsync on, a window that is never shown might block for ever.
         driver.set_vsync(false);
         settings.options.samples = OffScreen::samples(&*driver, settings.options.samples);
         settings.options.vsync = false;
@@ -231,7 +231,7 @@ impl GraphicsDevice {
         }
     }
 
-    /// Makes what every device has from the start.
+    /// Creates the white texture, calibrates the depth bias and clears the back buffer.
     fn prepare(mut self) -> Result<Self> {
         self.white = Some(Texture2D::new(&mut self, 1, 1, &[Color::WHITE])?);
         if self.supports(Capability::DepthBias) {

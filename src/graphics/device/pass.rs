@@ -1,4 +1,4 @@
-//! Binding render targets, and the driver's pass, which begins when something needs it.
+//! Binding render targets, and the driver's render pass, which is begun lazily.
 
 use super::GraphicsDevice;
 use super::clear::DISCARDED;
@@ -11,38 +11,38 @@ use crate::graphics::{
     RenderTargetUsage,
 };
 
-/// What the backlog has been told in the open pass. `None` has to be told again.
+/// The state that has been recorded in the open pass. `None` means that it must be set again.
 #[derive(Debug, Default)]
 pub(super) struct Pass {
     /// The pipeline for the current states, by its program and primitive type.
     pub pipeline: Option<(Id, PrimitiveType)>,
-    /// The current viewport and scissor, by the pixel centre that they were placed for.
+    /// The pixel centre convention that the current viewport and scissor were set for.
     pub rectangles: Option<PixelCenter>,
-    /// The last pipeline's program, which the next two are of.
+    /// The last pipeline's program, to which `textures` and `blocks` belong.
     pub program: Option<Id>,
     pub textures: [Option<(Id, Id)>; MAX_TEXTURE_SLOTS],
-    /// A bit for each of the program's blocks that has its buffer.
+    /// One bit for each of the program's uniform blocks whose buffer is bound.
     pub blocks: u16,
-    /// The last draw of a stock effect, and how often it has been repeated but for its placement.
+    /// The last draw of a stock effect, and how many times it has been repeated with only its placement changed.
     pub repeated: Option<(Draw, u32)>,
 }
 
 impl GraphicsDevice {
-    /// The bound render targets; none for the back buffer.
+    /// The bound render targets. The slice is empty while the back buffer is bound.
     pub fn render_targets(&self) -> &[RenderTargetBinding] {
         &self.targets
     }
 
-    /// Draws into the window again. It keeps what was drawn there earlier in the frame.
+    /// Binds the back buffer in place of any render targets. It keeps what was drawn to it earlier in the frame.
     ///
     /// # Errors
     ///
-    /// [`Driver`](crate::ErrorKind::Driver) if the old targets cannot be finished.
+    /// [`Driver`](crate::ErrorKind::Driver) if the driver fails to finish the work on the previous targets.
     pub fn set_back_buffer(&mut self) -> Result<()> {
         self.set_render_targets(&[])
     }
 
-    /// Draws into one target.
+    /// Binds one render target, so that draws go into it. See [`set_render_targets`](Self::set_render_targets).
     ///
     /// # Errors
     ///
@@ -51,18 +51,18 @@ impl GraphicsDevice {
         self.set_render_targets(&[target.into()])
     }
 
-    /// Draws into up to four targets at once, or with none into the back buffer.
+    /// Binds up to four render targets (MRT). An empty slice binds the back buffer.
     ///
-    /// The old targets are resolved and get their mips, and the viewport and scissor cover the
-    /// new ones. The first target gives the depth buffer, and its usage says whether all are
-    /// cleared. Binding what is already bound does none of this, as in XNA.
+    /// The previous targets are resolved and their mipmaps generated, and the viewport and scissor are reset to
+    /// cover the new ones. The first target supplies the depth buffer, and its [`RenderTargetUsage`] decides
+    /// whether all are cleared. As in XNA, binding the targets that are already bound does nothing.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than four.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if they differ in size or samples,
-    ///   or one comes twice.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if they need a capability that is refused.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for more than four targets.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the targets differ in size or sample count, or
+    ///   one is listed twice.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the targets need an unsupported capability.
     pub fn set_render_targets(&mut self, targets: &[RenderTargetBinding]) -> Result<()> {
         if self.targets == targets {
             return Ok(());
@@ -76,7 +76,7 @@ impl GraphicsDevice {
         }
         self.targets.extend_from_slice(targets);
         targets.iter().for_each(|target| target.set_bound(true));
-        self.reset_rectangles();
+        self.reset_viewport_and_scissor();
         self.release_dropped()?;
         match targets.first().map(|first| first.options().usage) {
             Some(RenderTargetUsage::DiscardContents) => self.clear_bound(DISCARDED),
@@ -89,7 +89,7 @@ impl GraphicsDevice {
         ensure!(
             count <= MAX_TARGETS,
             OutOfRange,
-            "{count} render targets are past the limit of {MAX_TARGETS}"
+            "{count} render targets exceed the limit of {MAX_TARGETS}"
         );
         for (slot, target) in targets.iter().enumerate() {
             self.queue.id_of(target.handle(), "render target")?;
@@ -109,24 +109,24 @@ impl GraphicsDevice {
             ensure!(
                 !targets[..slot].contains(target),
                 InvalidArgument,
-                "render target {slot} is in an earlier slot too"
+                "render target {slot} is already bound to an earlier slot"
             );
         }
         Ok(())
     }
 
-    /// Gives a new target defined contents, whatever is bound.
+    /// Clears a new target, without changing which targets are bound.
     pub(in crate::graphics) fn initialize_target(
         &mut self,
         target: RenderTargetBinding,
     ) -> Result<()> {
         let framebuffer = self.framebuffer(&[target])?;
         let zeros = ClearValue { color: Some([0.0; 4]), ..DISCARDED };
-        self.in_own_pass(framebuffer, |driver| driver.clear(zeros))
+        self.in_separate_pass(framebuffer, |driver| driver.clear(zeros))
     }
 
-    /// Runs `work` in a pass of its own, whatever is bound.
-    pub(super) fn in_own_pass<T>(
+    /// Runs `work` in a separate render pass on `target`, without changing which targets are bound.
+    pub(super) fn in_separate_pass<T>(
         &mut self,
         target: Option<Id>,
         work: impl FnOnce(&mut dyn Driver) -> Result<T>,
@@ -146,7 +146,7 @@ impl GraphicsDevice {
         self.targets.first().map_or(DepthFormat::Depth24Stencil8, |t| t.options().depth_format)
     }
 
-    /// Whether the back buffer is bound and the window has no pixels.
+    /// Whether the back buffer is bound and has a side of 0.
     #[inline]
     pub(super) fn is_back_buffer_empty(&self) -> bool {
         self.targets.is_empty() && self.options.size.min_element() == 0
@@ -174,14 +174,14 @@ impl GraphicsDevice {
         if self.pass.take().is_some() { driver.end_pass() } else { Ok(()) }
     }
 
-    pub(super) fn forget_pipeline(&mut self) {
+    pub(super) fn invalidate_pipeline(&mut self) {
         self.instance_run = None;
         if let Some(pass) = &mut self.pass {
             pass.pipeline = None;
         }
     }
 
-    pub(super) fn forget_rectangles(&mut self) {
+    pub(super) fn invalidate_viewport_and_scissor(&mut self) {
         self.instance_run = None;
         if let Some(pass) = &mut self.pass {
             pass.rectangles = None;

@@ -1,4 +1,4 @@
-//! Draws of pooled meshes: many in one multi-draw, or one as the first stream of any `Primitives`.
+//! Draws of pooled meshes: many in one multi-draw, or one as a stream of a `Primitives`.
 
 use super::GraphicsDevice;
 use super::caches::ArrayKey;
@@ -14,17 +14,18 @@ use crate::graphics::{
     VertexSource,
 };
 
-/// Meshes of one arena, to be drawn in this order under one state.
+/// Meshes of one arena, to be drawn in order with the same state.
 pub(crate) struct MeshList<'a, I> {
     pub arena: &'a Arena,
     pub primitive_type: PrimitiveType,
-    /// Each with how many of the instances it takes. It lay in the arena when the last mesh was uploaded.
+    /// Each mesh with its instance count. No mesh may have been uploaded since a listed one was dropped, as that
+    /// could reuse its range.
     pub meshes: &'a [(MeshRange, u32)],
     pub instances: &'a [I],
 }
 
 impl GraphicsDevice {
-    /// Makes one call of the driver's. The effect may read only the streams that the arena has.
+    /// Draws the list in one draw call. The effect may read only the streams that the arena has.
     pub(crate) fn draw_meshes<I: Vertex>(
         &mut self,
         effect: &dyn Apply,
@@ -39,7 +40,7 @@ impl GraphicsDevice {
         if instances.is_empty() || self.is_back_buffer_empty() {
             return Ok(());
         }
-        self.bind_rectangles(center)?;
+        self.bind_viewport_and_scissor(center)?;
         let bytes = bytemuck::cast_slice(instances);
         let (ring, first) =
             self.backlog.stream(BufferKind::Vertices(layout), bytes, instances.len())?;
@@ -75,8 +76,8 @@ impl GraphicsDevice {
         self.backlog.multi_draw(MultiDraw { vertices, indices, commands: buffer, range })
     }
 
-    /// Returns a buffer array of a pooled mesh and a draw's other streams, what is added to the number of a
-    /// vertex, and the first instance.
+    /// Returns a buffer array of a pooled mesh and the draw's other streams, the base vertex, and the first
+    /// instance.
     pub(super) fn gather_pooled(
         &mut self,
         streams: &[VertexSource<'_>],
@@ -130,7 +131,7 @@ impl GraphicsDevice {
     }
 }
 
-/// An arena's streams, and one more.
+/// The buffer array key of an arena's streams plus one more.
 pub(super) fn with_stream(arena: &Arena, stream: Id) -> ArrayKey {
     let mut key = ArrayKey::default();
     key[..MESH_STREAM_COUNT].copy_from_slice(&arena.stream_ids());
@@ -139,7 +140,7 @@ pub(super) fn with_stream(arena: &Arena, stream: Id) -> ArrayKey {
 }
 
 impl PooledMesh {
-    /// Whether it has each of its streams that a program reads.
+    /// Whether the mesh has every mesh stream that a program reads.
     pub(super) fn feeds(&self, read: Inputs) -> bool {
         MESH_STREAM_INPUTS
             .into_iter()

@@ -1,7 +1,7 @@
-//! Compiles shaders ahead of their first use, by draws that reach no pixel.
+//! Shader warm-up: compiles shaders before their first use, with draws that write no pixels.
 //!
-//! Linking a program is only half of the work. Most OpenGL drivers generate its machine code at the first
-//! draw, for the states and the formats that are then bound. So the draws are real, under an empty scissor.
+//! Linking a program is only half of the work. Most OpenGL drivers generate machine code at the first draw, for the
+//! states and formats that are bound then. So these are real draws, with an empty scissor rectangle.
 
 use super::GraphicsDevice;
 use super::instancing::SINGLE_DRAWS;
@@ -9,12 +9,12 @@ use crate::error::Result;
 use crate::graphics::{Effect, Primitives};
 
 impl GraphicsDevice {
-    /// Compiles the shader that `effect` needs for such primitives, so that its first draw has no hitch. Call it
-    /// while loading. No pixel and no state changes.
+    /// Precompiles the shader that `effect` needs for these primitives, so that its first draw does not stutter.
+    /// Call it while loading. It changes no pixel and no state.
     ///
-    /// A stock effect has a shader for each combination of texture, vertex colours, fog and lights, so give it
-    /// the fields that it will be drawn with. A driver may compile again for other states or another format of
-    /// target, so set those first too.
+    /// A stock effect has a shader variant for each combination of texture, vertex colours, fog and lights, so set
+    /// its fields as they will be when drawing. A driver may recompile for other render states or another target
+    /// format, so set those first too.
     ///
     /// ```
     /// use cna_llgl::*;
@@ -33,14 +33,14 @@ impl GraphicsDevice {
         effect: &dyn Effect,
         primitives: Primitives<'_>,
     ) -> Result<()> {
-        // The last of these is an instance, which has other vertex inputs.
+        // The last of these draws is instanced, and so has other vertex inputs.
         self.preparing(|device| {
             (0..=SINGLE_DRAWS).try_for_each(|_| device.draw_primitives(effect, primitives.clone()))
         })
     }
 
-    /// Has the draws of `work` leave the bound target alone, and puts the states back. Its internal passes
-    /// draw as ever, since what they make may be kept.
+    /// Runs `work` with its draws scissored away, and then restores the states. Internal passes still draw
+    /// normally, since their results may be cached.
     pub(crate) fn preparing(&mut self, work: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let samplers = self.samplers;
         let outcome = self.preserving_states(|device| {

@@ -1,4 +1,4 @@
-//! Ending a frame: showing it, or reading it.
+//! Presenting and reading the back buffer.
 
 use super::GraphicsDevice;
 use crate::error::{Result, ensure};
@@ -6,14 +6,14 @@ use crate::fallible::try_zeroed;
 use crate::graphics::Color;
 
 impl GraphicsDevice {
-    /// Shows the back buffer, whose contents are then unspecified, and ends the frame.
+    /// Presents the back buffer and ends the frame. The back buffer's contents are unspecified afterwards.
     ///
     /// # Errors
     ///
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) while a render target is bound
     ///   or an occlusion query is running.
     /// - [`Surface`](crate::ErrorKind::Surface) if the window has been destroyed.
-    /// - The error of a [`SpriteBatch`](crate::SpriteBatch) that was dropped and not ended.
+    /// - Any error from a [`SpriteBatch`](crate::SpriteBatch) that was dropped without `end`.
     pub fn present(&mut self) -> Result<()> {
         ensure!(
             self.targets.is_empty(),
@@ -24,21 +24,21 @@ impl GraphicsDevice {
         if let Some(error) = self.unreported_error.take() {
             return Err(error);
         }
-        self.paint_bars()?;
+        self.draw_letterbox_bars()?;
         self.end_pass()?;
         self.stop_gpu_timer()?;
         self.backlog.flushed()?.present()?;
         self.release_dropped()?;
-        self.turn_statistics()?;
-        self.turn_scratches();
+        self.publish_statistics()?;
+        self.end_scratch_frame();
         Ok(())
     }
 
-    /// Reads what `present` would show: [`back_buffer_size`](Self::back_buffer_size) pixels, in
-    /// rows from the top. It waits for the GPU.
+    /// Reads the back buffer as `present` would show it: [`back_buffer_size`](Self::back_buffer_size) pixels, top
+    /// row first. It blocks until the GPU has finished.
     ///
-    /// On a desktop with no compositor, OpenGL may not keep the pixels of a window that are covered
-    /// or off the screen. A hidden or headless device keeps all.
+    /// On a desktop with no compositor, the pixels of a window that are covered or off screen may be undefined. A
+    /// hidden or headless device keeps every pixel.
     ///
     /// # Errors
     ///
@@ -60,17 +60,17 @@ impl GraphicsDevice {
         Ok(pixels)
     }
 
-    /// Whether `present` waits for the display, by the OpenGL driver's own account: a user's
-    /// settings can override a game's wish. A hidden or headless device never waits.
+    /// Whether vsync is on, as the OpenGL driver reports it: a user's driver settings can override the game's
+    /// request. It is always off for a hidden or headless device.
     pub fn vsync(&self) -> bool {
         self.options.vsync
     }
 
-    /// Asks `present` to wait for the display, or not to; [`vsync`](Self::vsync) tells the outcome.
+    /// Requests vsync on or off. [`vsync`](Self::vsync) returns what the driver granted.
     ///
     /// # Errors
     ///
-    /// [`Driver`](crate::ErrorKind::Driver) if the work so far cannot be finished.
+    /// [`Driver`](crate::ErrorKind::Driver) if the driver fails to finish the pending work.
     pub fn set_vsync(&mut self, enabled: bool) -> Result<()> {
         self.end_pass()?;
         self.options.vsync =

@@ -1,5 +1,5 @@
-//! Draws quads that a vertex shader makes from instances. It needs no capability, as a
-//! game cannot tell.
+//! Instanced quads that the vertex shader expands. They need no capability, since the instancing is invisible to a
+//! game.
 
 use std::ops::Range;
 
@@ -17,7 +17,7 @@ use crate::graphics::{
     VertexElementFormat, VertexElementUsage,
 };
 
-/// 0 or 1 across, and down. GLSL ES 1.00 has no `gl_VertexID` to tell it by.
+/// A corner of the unit quad. It is an attribute because GLSL ES 1.00 has no `gl_VertexID`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Corner([f32; 2]);
@@ -30,27 +30,27 @@ impl Vertex for Corner {
     )]);
 }
 
-/// What one instance is drawn as.
+/// The geometry of one instance.
 #[derive(Clone, Copy)]
 pub(crate) enum QuadShape {
-    /// A strip of four vertices. Its type leaves `Position` to the corner.
+    /// A strip of four vertices. The instance type must leave `Position` free for the corner.
     One,
-    /// Two triangles for each of this many quads, which its shader tells by `gl_VertexID`.
+    /// This many quads of two triangles each, which the shader distinguishes by `gl_VertexID`.
     Several(u32),
 }
 
-/// Instances that have been streamed. They can be drawn until more of their type are.
+/// Streamed instances. They are valid until more of the same type are streamed.
 pub(crate) struct Quads {
     ring: Id,
     first: u32,
     inputs: Inputs,
     shape: QuadShape,
-    /// OpenGL's, unless it is changed.
+    /// The pixel centre convention; OpenGL's by default.
     pub center: PixelCenter,
 }
 
 impl GraphicsDevice {
-    /// `V` steps by instance. There is at least one.
+    /// Streams at least one instance. `V` must be declared per-instance.
     #[inline(always)]
     pub(crate) fn stream_quads<V: Vertex>(
         &mut self,
@@ -68,7 +68,7 @@ impl GraphicsDevice {
         Ok(Quads { ring, first, inputs, shape, center: PixelCenter::OpenGl })
     }
 
-    /// Draws a range of the instances that is not empty.
+    /// Draws a non-empty range of the instances.
     #[inline(always)]
     pub(crate) fn draw_quads(
         &mut self,
@@ -84,7 +84,7 @@ impl GraphicsDevice {
         if self.is_back_buffer_empty() {
             return Ok(());
         }
-        self.bind_rectangles(quads.center)?;
+        self.bind_viewport_and_scissor(quads.center)?;
         let vertices = match quads.shape {
             QuadShape::One => {
                 let corners = match &self.caches.corners {

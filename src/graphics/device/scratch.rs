@@ -1,24 +1,24 @@
-//! Memory that is kept from frame to frame, and given back once a large frame is long past.
+//! Scratch memory that is reused from frame to frame, and trimmed some time after a spike.
 
 use std::any::Any;
 
 use super::GraphicsDevice;
 
-/// What has not been needed for this many frames is given back within as many again.
+/// The trim interval. Memory that is unused for this many frames is freed within as many again.
 const TRIM_FRAMES: u32 = 128;
-/// Less than this is not worth allocating again.
-const LEAST_TRIMMED_BYTES: usize = 1 << 19;
+/// Allocations smaller than this are never trimmed.
+const MIN_TRIMMED_BYTES: usize = 1 << 19;
 
-/// What a layer above the device keeps in it, so that a steady frame allocates nothing.
+/// Memory that a higher layer keeps in the device, so that a steady-state frame does not allocate.
 pub(crate) trait Scratch: Any {
     /// Called at each present.
     fn turn_frame(&mut self) {}
 
-    /// Drops what has been far larger than needed since the last call.
+    /// Frees allocations that have been far larger than needed since the last call.
     fn trim(&mut self);
 }
 
-/// The most bytes that have been needed since the last trim.
+/// The peak number of bytes needed since the last trim.
 #[derive(Default)]
 pub(crate) struct HighWaterMark(usize);
 
@@ -28,9 +28,9 @@ impl HighWaterMark {
         self.0 = self.0.max(bytes);
     }
 
-    /// Whether so much is held that it should be given back. The count starts again.
+    /// Whether `held_bytes` is far enough above the peak to be freed. Resets the peak.
     pub fn is_far_below(&mut self, held_bytes: usize) -> bool {
-        held_bytes > (4 * std::mem::take(&mut self.0)).max(LEAST_TRIMMED_BYTES)
+        held_bytes > (4 * std::mem::take(&mut self.0)).max(MIN_TRIMMED_BYTES)
     }
 }
 
@@ -41,7 +41,7 @@ pub(super) struct Scratches {
 }
 
 impl GraphicsDevice {
-    /// The one of this type that was kept, or a new one.
+    /// Takes the stored scratch of this type, or creates one.
     #[inline]
     pub(crate) fn take_scratch<T: Scratch + Default>(&mut self) -> Box<T> {
         let kept = &mut self.scratches.kept;
@@ -56,8 +56,8 @@ impl GraphicsDevice {
         self.scratches.kept.push(scratch);
     }
 
-    /// After a frame's work has been flushed.
-    pub(super) fn turn_scratches(&mut self) {
+    /// Ends the frame for all scratch memory. The backlog must have been flushed.
+    pub(super) fn end_scratch_frame(&mut self) {
         let Scratches { kept, frames } = &mut self.scratches;
         kept.iter_mut().for_each(|scratch| scratch.turn_frame());
         *frames = (*frames + 1) % TRIM_FRAMES;

@@ -1,4 +1,4 @@
-//! The states that draws use. Setting one only records it.
+//! The render states. Setting one only stores it; the next draw applies it.
 
 use glam::UVec2;
 
@@ -16,7 +16,7 @@ pub(super) struct DrawState {
     pub rasterizer: RasterizerState,
     pub viewport: Viewport,
     pub scissor: Rectangle,
-    /// A bias of the library's own in steps of the depth buffer, which for a float one go by the depth.
+    /// An internal depth bias, in depth buffer steps. On a float buffer the step depends on the depth.
     pub bias_steps: i8,
     /// Whether draws only compile their shaders, and are scissored away.
     pub is_preparing: bool,
@@ -39,7 +39,7 @@ impl DrawState {
 }
 
 impl GraphicsDevice {
-    /// The blend state; at first [`BlendState::OPAQUE`].
+    /// The current blend state. The default is [`BlendState::OPAQUE`].
     pub fn blend_state(&self) -> BlendState {
         self.state.blend
     }
@@ -48,19 +48,19 @@ impl GraphicsDevice {
     ///
     /// # Errors
     ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the state needs an unsupported capability.
     #[inline(always)]
     pub fn set_blend_state(&mut self, state: BlendState) -> Result<()> {
         let old = &self.state.blend;
         if (old.key(), old.blend_factor) != (state.key(), state.blend_factor) {
             state.check(self)?;
             self.state.blend = state;
-            self.forget_pipeline();
+            self.invalidate_pipeline();
         }
         Ok(())
     }
 
-    /// The depth and stencil state; at first [`DepthStencilState::DEFAULT`].
+    /// The current depth and stencil state. The default is [`DepthStencilState::DEFAULT`].
     pub fn depth_stencil_state(&self) -> DepthStencilState {
         self.state.depth_stencil
     }
@@ -69,19 +69,19 @@ impl GraphicsDevice {
     ///
     /// # Errors
     ///
-    /// [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the state needs an unsupported capability.
     #[inline]
     pub fn set_depth_stencil_state(&mut self, state: DepthStencilState) -> Result<()> {
         let old = &self.state.depth_stencil;
         if (old.key(), old.reference_stencil) != (state.key(), state.reference_stencil) {
             state.check(self)?;
             self.state.depth_stencil = state;
-            self.forget_pipeline();
+            self.invalidate_pipeline();
         }
         Ok(())
     }
 
-    /// The rasterizer state; at first [`RasterizerState::CULL_COUNTER_CLOCKWISE`].
+    /// The current rasterizer state. The default is [`RasterizerState::CULL_COUNTER_CLOCKWISE`].
     pub fn rasterizer_state(&self) -> RasterizerState {
         self.state.rasterizer
     }
@@ -90,35 +90,36 @@ impl GraphicsDevice {
     ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a bias outside its limits.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the state needs an unsupported capability.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the depth bias is outside −1 to 1, or the
+    ///   slope-scale bias is not finite.
     #[inline]
     pub fn set_rasterizer_state(&mut self, state: RasterizerState) -> Result<()> {
         if self.state.rasterizer.key() != state.key() {
             state.check(self)?;
             self.state.rasterizer = state;
-            self.forget_pipeline();
+            self.invalidate_pipeline();
         }
         Ok(())
     }
 
-    /// The sampler of each of the 16 slots; at first [`SamplerState::LINEAR_WRAP`].
+    /// The sampler states of the 16 texture slots. Each defaults to [`SamplerState::LINEAR_WRAP`].
     pub fn sampler_states(&self) -> &[SamplerState] {
         &self.samplers
     }
 
-    /// Sets the sampler of one slot. Each stock effect says which slots its textures use.
+    /// Sets the sampler state of one texture slot. Each stock effect documents the slots that its textures use.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a slot above 15, or no anisotropy at all.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if it needs a capability that is refused.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) for a bias that is not finite.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a slot above 15, or a `max_anisotropy` of 0.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the state needs an unsupported capability.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the level-of-detail bias is not finite.
     #[doc(alias = "SamplerStates")]
     pub fn set_sampler_state(&mut self, slot: usize, state: SamplerState) -> Result<()> {
         state.check(self)?;
         let past = || {
-            error!(OutOfRange, "sampler slot {slot} is past the limit of {}", MAX_TEXTURE_SLOTS - 1)
+            error!(OutOfRange, "sampler slot {slot} exceeds the limit of {}", MAX_TEXTURE_SLOTS - 1)
         };
         if std::mem::replace(self.samplers.get_mut(slot).ok_or_else(past)?, state) != state {
             self.instance_run = None;
@@ -126,12 +127,12 @@ impl GraphicsDevice {
         Ok(())
     }
 
-    /// The viewport. Binding a target, or resizing the bound back buffer, makes it cover all.
+    /// The current viewport. Binding a target, or resizing the bound back buffer, resets it to the whole target.
     pub fn viewport(&self) -> Viewport {
         self.state.viewport
     }
 
-    /// Sets the four states of a sprite batch, or none if one is refused.
+    /// Sets a sprite batch's four states, or none of them if one is invalid.
     #[inline(always)]
     pub(crate) fn set_states(
         &mut self,
@@ -170,8 +171,8 @@ impl GraphicsDevice {
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if it is empty or not inside the target, or
-    /// unless 0 ≤ `min_depth` ≤ `max_depth` ≤ 1.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if the viewport is empty or not inside the target, or unless 0
+    /// ≤ `min_depth` ≤ `max_depth` ≤ 1.
     pub fn set_viewport(&mut self, viewport: Viewport) -> Result<()> {
         let (Viewport { bounds, min_depth, max_depth }, size) = (viewport, self.canvas().logical);
         ensure!(
@@ -184,24 +185,25 @@ impl GraphicsDevice {
         ensure!(
             0.0 <= min_depth && min_depth <= max_depth && max_depth <= 1.0,
             OutOfRange,
-            "a depth range of {min_depth} to {max_depth} does not run upwards within 0 to 1"
+            "a depth range of {min_depth} to {max_depth} is invalid; it needs 0 <= min_depth <= max_depth <= 1"
         );
         self.state.viewport = viewport;
-        // A shader's bias is measured by the range of depth.
+        // A bias that the vertex shader applies is scaled by the depth range.
         if self.state.rasterizer.depth_bias != 0.0 {
-            self.forget_pipeline();
+            self.invalidate_pipeline();
         }
-        self.forget_rectangles();
+        self.invalidate_viewport_and_scissor();
         Ok(())
     }
 
-    /// The scissor rectangle. It is reset whenever the viewport is.
+    /// The current scissor rectangle. Binding a target, or resizing the bound back buffer, resets it to the whole
+    /// target.
     pub fn scissor_rectangle(&self) -> Rectangle {
         self.state.scissor
     }
 
-    /// Sets the scissor rectangle, which [`RasterizerState::scissor_test_enable`] switches on.
-    /// It counts from the target's corner, not the viewport's, and may be empty or stick out.
+    /// Sets the scissor rectangle, which applies while [`RasterizerState::scissor_test_enable`] is on. It is
+    /// relative to the target's top left, not the viewport's, and may be empty or extend outside the target.
     ///
     /// # Errors
     ///
@@ -210,27 +212,27 @@ impl GraphicsDevice {
         ensure!(
             scissor.size().min_element() >= 0,
             OutOfRange,
-            "a scissor of {scissor:?} has a side below the limit of 0"
+            "a scissor of {scissor:?} has a negative width or height"
         );
         self.state.scissor = scissor;
-        self.forget_rectangles();
+        self.invalidate_viewport_and_scissor();
         Ok(())
     }
 
-    /// Puts the states and the viewport back after `work`.
+    /// Runs `work`, and then restores the render states, viewport and scissor. Samplers are not restored.
     pub(crate) fn preserving_states<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let state = self.state;
         let outcome = work(self);
         self.state = state;
-        self.forget_pipeline();
-        self.forget_rectangles();
+        self.invalidate_pipeline();
+        self.invalidate_viewport_and_scissor();
         outcome
     }
 
-    pub(super) fn reset_rectangles(&mut self) {
+    pub(super) fn reset_viewport_and_scissor(&mut self) {
         let DrawState { viewport, scissor, .. } = DrawState::new(self.canvas().logical);
         (self.state.viewport, self.state.scissor) = (viewport, scissor);
-        self.forget_pipeline();
-        self.forget_rectangles();
+        self.invalidate_pipeline();
+        self.invalidate_viewport_and_scissor();
     }
 }

@@ -1,4 +1,4 @@
-//! The pixels of the bound target, as textures that the library's own passes can read.
+//! The bound target's colour and depth, as textures for internal passes to sample.
 
 use glam::{IVec2, UVec2, Vec4};
 
@@ -9,19 +9,19 @@ use crate::descriptor::{Format, TextureDescriptor, TextureRegion, TextureType};
 use crate::error::Result;
 use crate::graphics::{PixelCenter, Rectangle, Storage, SurfaceFormat, Texture2D};
 
-/// It is as large as the target, and can be read only in an [internal pass](GraphicsDevice::internal_pass), before the target
-/// is next drawn into. Depth may have samples.
+/// A texture of the target's size. It can be read only in an [internal pass](GraphicsDevice::internal_pass), before
+/// the next draw to the target. A depth image may be multisampled.
 pub(crate) struct TargetImage {
     pub texture: Texture2D,
     pub is_bottom_up: bool,
 }
 
-/// Where colour and depth are copied to, if they are not in a 2D texture.
+/// Copies of colour and depth, for targets that are not 2D textures.
 #[derive(Default)]
 pub(crate) struct TargetCopies([Option<Texture2D>; 2]);
 
 impl GraphicsDevice {
-    /// Only `area` is sure to be up to date.
+    /// The bound target's colour. Only `area` is guaranteed to be up to date.
     pub(crate) fn target_color(
         &mut self,
         area: Rectangle,
@@ -52,7 +52,7 @@ impl GraphicsDevice {
         Ok(TargetImage { texture, is_bottom_up: false })
     }
 
-    /// The same for depth, which the target must have.
+    /// Like `target_color`, for depth. The target must have a depth buffer.
     pub(crate) fn target_depth(
         &mut self,
         area: Rectangle,
@@ -94,12 +94,13 @@ impl GraphicsDevice {
     ) -> Result<TargetImage> {
         let seen_as = if format.is_depth() { SurfaceFormat::Single } else { SurfaceFormat::Color };
         let (texture, region) = (self.sized_copy((format, seen_as), copy)?, self.region_of(area));
-        let is_bottom_up = self
-            .in_own_pass(None, |driver| driver.copy_back_buffer(texture.0.handle.id(), &region))?;
+        let is_bottom_up = self.in_separate_pass(None, |driver| {
+            driver.copy_back_buffer(texture.0.handle.id(), &region)
+        })?;
         Ok(TargetImage { texture, is_bottom_up })
     }
 
-    /// What `area` has of the target, and at least one pixel.
+    /// `area` clipped to the target, and at least one pixel.
     fn region_of(&self, area: Rectangle) -> TextureRegion {
         let whole = Rectangle::from_size(self.canvas().physical);
         let area = whole.intersection(area).unwrap_or(Rectangle::new(0, 0, 1, 1));

@@ -1,4 +1,4 @@
-//! Finds, for each stream and the indices of a checked draw, the buffer that it is drawn from.
+//! Resolves each vertex stream and the indices of a validated draw to a GPU buffer, streaming slices as needed.
 
 use std::ops::Range;
 
@@ -10,15 +10,16 @@ use crate::graphics::backlog::BufferKind;
 use crate::graphics::geometry::{CheckedDraw, IndexData, VertexData};
 use crate::graphics::{Primitives, Program, VertexSource};
 
-/// A slice of at most this many indices is renumbered, so that its draw can merge with others.
-const MAX_RENUMBERED: usize = 256;
+/// A slice of at most this many indices has its base vertex added on the CPU, so that its draw can merge with
+/// others.
+const MAX_REBASED_INDICES: usize = 256;
 
 fn items_of<'a>(bytes: &'a [u8], item_bytes: usize, items: &Range<u32>) -> &'a [u8] {
     &bytes[items.start as usize * item_bytes..items.end as usize * item_bytes]
 }
 
 impl GraphicsDevice {
-    /// If the program reads a vertex's number, each keeps the number that the draw gives it.
+    /// Builds the driver's draw. If the program reads `gl_VertexID`, vertices are not moved to other indices.
     #[inline(always)]
     pub(super) fn upload(
         &mut self,
@@ -27,7 +28,7 @@ impl GraphicsDevice {
         program: &Program,
     ) -> Result<Draw> {
         let may_move = !program.reads_vertex_id;
-        // `shift` turns the number of a vertex in the stream into its number in the buffer.
+        // `shift` converts a vertex's index in the stream to its index in the buffer.
         let (vertices, shift, first_instance) = match primitives.streams() {
             [stream] if !matches!(stream.data, VertexData::Pooled(_)) => {
                 let (id, first) = self.locate_vertices(stream, &checked.vertices, may_move)?;
@@ -53,8 +54,8 @@ impl GraphicsDevice {
             ),
             Some(IndexData::Slice(bytes, size)) => {
                 let bytes = items_of(bytes, size, &checked.range);
-                let (id, first, base) = if may_move && count <= MAX_RENUMBERED {
-                    self.renumber(bytes, size, base).map(|(id, first)| (id, first, 0))?
+                let (id, first, base) = if may_move && count <= MAX_REBASED_INDICES {
+                    self.rebase_indices(bytes, size, base).map(|(id, first)| (id, first, 0))?
                 } else {
                     let (id, first) =
                         self.backlog.stream(BufferKind::Indices(size), bytes, count)?;
@@ -67,7 +68,7 @@ impl GraphicsDevice {
         Ok(Draw { vertices, indices, range, instances: first_instance..first_instance + instances })
     }
 
-    /// The buffer that holds `items` of a stream, and the first one's place in it.
+    /// The buffer that contains `items` of a stream, and the index of the first.
     #[inline(always)]
     fn locate_vertices(
         &mut self,
@@ -107,9 +108,9 @@ impl GraphicsDevice {
         }
     }
 
-    /// Returns a buffer array, and the first instance. Streams share one base vertex and one base
-    /// instance, so each must start its buffer, unless it is the only one that steps by instance.
-    /// Their usages differ, so no two share a ring.
+    /// Returns a buffer array, and the first instance. Streams share one base vertex and one base instance, so each
+    /// must begin at offset 0 of its buffer, unless it is the only per-instance stream. Their usages differ, so no
+    /// two share a ring.
     fn gather(
         &mut self,
         streams: &[VertexSource<'_>],
@@ -123,7 +124,7 @@ impl GraphicsDevice {
         Ok((self.buffer_array(buffers)?, first_instance))
     }
 
-    /// Gives each stream's slot its buffer, and returns the first instance.
+    /// Fills each stream's slot with its buffer, and returns the first instance.
     pub(super) fn locate_streams<'a>(
         &mut self,
         streams: impl Iterator<Item = (&'a VertexSource<'a>, &'a mut Option<Id>)>,
@@ -147,8 +148,8 @@ impl GraphicsDevice {
     }
 
     /// Streams indices with `base` added to each.
-    fn renumber(&mut self, bytes: &[u8], size: usize, base: i32) -> Result<(Id, u32)> {
-        let sums = &mut self.caches.renumbered;
+    fn rebase_indices(&mut self, bytes: &[u8], size: usize, base: i32) -> Result<(Id, u32)> {
+        let sums = &mut self.caches.rebased_indices;
         sums.clear();
         let add = |index: u32| index.wrapping_add_signed(base);
         match size {
@@ -158,7 +159,7 @@ impl GraphicsDevice {
         self.backlog.stream(BufferKind::Indices(4), bytemuck::cast_slice(sums), sums.len())
     }
 
-    /// Tells the backlog which of a user's buffers the draw that it was just given reads.
+    /// Tells the backlog which of the user's buffers the draw just recorded reads.
     #[inline(always)]
     pub(super) fn track_reads(&mut self, primitives: &Primitives<'_>) {
         for stream in primitives.streams() {

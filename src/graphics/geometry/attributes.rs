@@ -1,4 +1,4 @@
-//! Which semantic a draw's vertices have at each location, for a program that is linked to suit them.
+//! The semantic at each attribute location of a draw, for linking a program to match.
 
 use super::usage::{VertexSemantic, locate};
 use super::{
@@ -18,12 +18,12 @@ pub(crate) struct Attribute {
     pub is_borrowed: bool,
 }
 
-/// By location.
+/// The attributes, indexed by location.
 #[derive(Default)]
 pub(crate) struct Attributes([Option<Attribute>; 16]);
 
 impl Attributes {
-    /// Those of the likeliest vertices with these semantics: floats, and bytes for blend indices.
+    /// The attributes of the most likely vertex type with these semantics: floats, with bytes for blend indices.
     pub fn assumed(semantics: &[VertexSemantic]) -> Result<Self> {
         use VertexElementFormat::{Byte4, Vector4};
         let indices = VertexSemantic::of(VertexElementUsage::BlendIndices, None)?;
@@ -55,7 +55,7 @@ impl Attributes {
         Ok(())
     }
 
-    /// An instance's blend weights, which borrow their locations, win over a mesh's own.
+    /// An instance's blend weights, which borrow their locations, take priority over a mesh's own.
     pub fn find(&self, semantic: VertexSemantic) -> Option<Attribute> {
         let found = self.0.into_iter().flatten().filter(|each| each.semantic == semantic);
         found.max_by_key(|each| each.is_borrowed)

@@ -14,13 +14,13 @@ use crate::error::{Result, bail, ensure};
 use crate::fallible::try_zeroed;
 use crate::graphics::{GraphicsDevice, Handle, Readback};
 
-/// `count` items on the GPU.
+/// A GPU buffer of `count` elements.
 #[derive(Debug)]
 pub(in crate::graphics) struct BufferStorage {
     handle: Handle,
     pub count: u32,
     pub item_bytes: usize,
-    /// What an item is called, and what several are.
+    /// The names of the buffer and of its elements, for error messages.
     words: [&'static str; 2],
 }
 
@@ -56,7 +56,7 @@ impl BufferStorage {
         device.queue.id_of(&self.handle, self.words[0])
     }
 
-    /// The id, once [`id`](Self::id) has found the device to be the right one.
+    /// The id without the device check. Call it only after [`id`](Self::id) has succeeded.
     #[inline]
     pub fn own_id(&self) -> Id {
         self.handle.id()
@@ -102,7 +102,7 @@ impl BufferStorage {
         ensure!(
             !range.is_empty() && range.end <= count,
             OutOfRange,
-            "{plural} {range:?} are none, or not in the {buffer}'s {count}"
+            "the range {range:?} is empty or outside the {buffer}'s {count} {plural}"
         );
         let bytes = range.start as usize * size_of::<T>()..range.end as usize * size_of::<T>();
         Readback::begin(device, range.len(), |driver, copy| driver.copy_buffer(copy, id, bytes))
@@ -113,11 +113,10 @@ impl BufferStorage {
     }
 }
 
-/// Vertices on the GPU. Clones share them.
+/// A GPU buffer of vertices. Clones share the buffer.
 ///
-/// It serves as XNA's static and dynamic buffers alike: it can be refilled at any time, and each
-/// draw sees what it held when the draw was called. A [`ComputeEffect`](crate::ComputeEffect) can
-/// write it.
+/// It covers both XNA's static and dynamic buffers: it can be updated at any time, and each draw sees the contents
+/// at the time of its call. A [`ComputeEffect`](crate::ComputeEffect) can write to it.
 #[derive(Clone)]
 #[doc(alias = "DynamicVertexBuffer")]
 pub struct VertexBuffer<V> {
@@ -127,14 +126,14 @@ pub struct VertexBuffer<V> {
 }
 
 impl<V: Vertex> VertexBuffer<V> {
-    /// A buffer that holds `vertices`.
+    /// Creates a buffer that contains `vertices`.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no vertices or more than 1 GiB of them,
-    ///   or for an element that lies outside the vertex.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no vertices or more than 1 GiB of them, or for a vertex
+    ///   element outside the stride.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a usage is declared twice.
-    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver cannot allocate the buffer.
     pub fn new(device: &mut GraphicsDevice, vertices: &[V]) -> Result<Self> {
         let layout = Layout::of::<V>();
         let (inputs, usage) = (layout.check()?, BufferUsage::StorageVertex(layout.native()?));
@@ -142,7 +141,7 @@ impl<V: Vertex> VertexBuffer<V> {
         Ok(Self { storage, inputs, vertex: PhantomData })
     }
 
-    /// A buffer of `count` vertices whose every byte is zero.
+    /// Creates a zero-filled buffer of `count` vertices.
     ///
     /// # Errors
     ///
@@ -153,7 +152,7 @@ impl<V: Vertex> VertexBuffer<V> {
         Self::new(device, &try_zeroed(count as usize)?)
     }
 
-    /// How many vertices it holds.
+    /// The number of vertices in the buffer.
     pub fn vertex_count(&self) -> u32 {
         self.storage.count
     }
@@ -172,16 +171,16 @@ impl<V: Vertex> VertexBuffer<V> {
         self.storage.write(device, start_vertex, vertices)
     }
 
-    /// Reads the vertices back from the GPU.
+    /// Reads the vertices back, blocking until the GPU has finished.
     ///
     /// # Errors
     ///
-    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device created the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<V>> {
         self.storage.read(device)
     }
 
-    /// Starts reading some of them back, and does not wait. It gives what they are now.
+    /// Starts an asynchronous readback of the current contents of a range of vertices.
     ///
     /// # Errors
     ///
@@ -192,7 +191,7 @@ impl<V: Vertex> VertexBuffer<V> {
         self.storage.read_back(device, range)
     }
 
-    /// Names it in graphics debuggers.
+    /// Sets the label that graphics debuggers show for this buffer.
     ///
     /// # Errors
     ///
@@ -208,7 +207,8 @@ impl<V> fmt::Debug for VertexBuffer<V> {
     }
 }
 
-/// `u16` or `u32`. The largest value of each is refused, as LLGL would cut a strip there.
+/// An index type: `u16` or `u32`. The maximum value of each is rejected, since LLGL always enables primitive
+/// restart.
 #[doc(alias = "IndexElementSize")]
 pub trait IndexElement: sealed::IndexElement {}
 
@@ -229,13 +229,13 @@ impl sealed::IndexElement for u32 {
     const RESTART: Self = Self::MAX;
 }
 
-/// The lowest and highest of `indices`, which are not empty.
+/// The minimum and maximum of `indices`, which must not be empty. The primitive restart value is an error.
 pub(super) fn checked_bounds<I: IndexElement>(indices: &[I]) -> Result<(u32, u32)> {
     let widen = |(low, high): (I, I), &index: &I| (low.min(index), high.max(index));
     let (low, high) = indices.iter().fold((I::RESTART, I::zeroed()), widen);
     if high == I::RESTART {
         let (index, bits) = (high.into(), size_of::<I>() * 8);
-        bail!(OutOfRange, "index {index} is past the limit of {} for {bits} bits", index - 1);
+        bail!(OutOfRange, "index {index} exceeds the limit of {} for {bits} bits", index - 1);
     }
     Ok((low.into(), high.into()))
 }
@@ -244,28 +244,28 @@ pub(in crate::graphics) fn index_usage(index_bytes: usize) -> BufferUsage {
     BufferUsage::Index(if index_bytes == 2 { Format::R16UInt } else { Format::R32UInt })
 }
 
-/// Indices on the GPU. Clones share them, and it can be refilled as a [`VertexBuffer`] can.
+/// A GPU buffer of indices. Clones share the buffer, and it can be updated at any time, like a [`VertexBuffer`].
 ///
-/// A copy stays in memory, so that every draw can be checked against its vertices.
+/// A copy is kept in CPU memory, so that every draw's indices can be checked against its vertex count.
 #[derive(Clone, Debug)]
 #[doc(alias = "DynamicIndexBuffer")]
 pub struct IndexBuffer<I>(pub(super) Rc<BufferStorage>, PhantomData<I>);
 
 impl<I: IndexElement> IndexBuffer<I> {
-    /// A buffer that holds `indices`.
+    /// Creates a buffer that contains `indices`.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no indices, more than 1 GiB of them, or
-    ///   the type's largest value.
-    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no indices, more than 1 GiB of them, or an index equal to
+    ///   the type's maximum.
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver cannot allocate the buffer.
     pub fn new(device: &mut GraphicsDevice, indices: &[I]) -> Result<Self> {
         checked_bounds(indices)?;
         let storage = BufferStorage::new(device, index_usage(size_of::<I>()), indices, INDICES)?;
         Ok(Self(Rc::new(storage), PhantomData))
     }
 
-    /// A buffer of `count` zeros.
+    /// Creates a zero-filled buffer of `count` indices.
     ///
     /// # Errors
     ///
@@ -275,7 +275,7 @@ impl<I: IndexElement> IndexBuffer<I> {
         Self::new(device, &try_zeroed(count as usize)?)
     }
 
-    /// How many indices it holds.
+    /// The number of indices in the buffer.
     pub fn index_count(&self) -> u32 {
         self.0.count
     }
@@ -284,8 +284,8 @@ impl<I: IndexElement> IndexBuffer<I> {
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if `indices` runs past the end, or holds the
-    /// type's largest value.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if `indices` runs past the end, or contains the type's maximum
+    /// value.
     pub fn set_data(
         &self,
         device: &mut GraphicsDevice,
@@ -300,12 +300,12 @@ impl<I: IndexElement> IndexBuffer<I> {
     ///
     /// # Errors
     ///
-    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device created the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<I>> {
         self.0.read(device)
     }
 
-    /// Names it in graphics debuggers.
+    /// Sets the label that graphics debuggers show for this buffer.
     ///
     /// # Errors
     ///

@@ -1,4 +1,4 @@
-//! How a vertex struct is laid out, and which shader input each part feeds.
+//! Vertex declarations: the layout of a vertex struct, and the shader input that each attribute supplies.
 
 use bytemuck::Pod;
 
@@ -8,7 +8,7 @@ use crate::descriptor::{Format, MAX_STRIDE_BYTES, VertexAttribute, VertexFormat}
 use crate::error::{Result, ensure};
 use crate::graphics::state::translated;
 
-/// A struct that can be a vertex.
+/// A struct that can be used as a vertex. Implement it to declare the struct's attributes.
 ///
 /// ```
 /// use cna_llgl::{Color, Vertex, VertexDeclaration, VertexElement};
@@ -31,12 +31,12 @@ use crate::graphics::state::translated;
 /// ```
 #[doc(alias = "IVertexType")]
 pub trait Vertex: Pod {
-    /// The parts of the struct. The stride is the struct's size: a multiple of 4, at most 2048.
+    /// The struct's attributes. The stride is the struct's size, which must be a multiple of 4 and at most 2048.
     const DECLARATION: VertexDeclaration;
 }
 
 translated! {
-    /// The type of one part of a vertex.
+    /// The data type of a vertex attribute.
     VertexElementFormat => Format {
         /// An `f32`.
         Single => R32Float,
@@ -46,7 +46,7 @@ translated! {
         Vector3 => RGB32Float,
         /// Four `f32`.
         Vector4 => RGBA32Float,
-        /// A [`Color`](crate::Color), read as 0…1.
+        /// A [`Color`](crate::Color), normalised to 0…1.
         Color => RGBA8UNorm,
         /// Four `u8`, read as a `uvec4`.
         Byte4 => RGBA8UInt,
@@ -54,9 +54,9 @@ translated! {
         Short2 => RG16SInt,
         /// Four `i16`, read as an `ivec4`.
         Short4 => RGBA16SInt,
-        /// Two `i16`, read as −1…1.
+        /// Two `i16`, normalised to −1…1.
         NormalizedShort2 => RG16SNorm,
-        /// Four `i16`, read as −1…1.
+        /// Four `i16`, normalised to −1…1.
         NormalizedShort4 => RGBA16SNorm,
         /// Two 16-bit floats.
         HalfVector2 => RG16Float,
@@ -65,7 +65,7 @@ translated! {
     }
 }
 
-/// One part of a vertex.
+/// One vertex attribute: its offset, format and usage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexElement {
     offset_bytes: usize,
@@ -75,7 +75,8 @@ pub struct VertexElement {
 }
 
 impl VertexElement {
-    /// `offset_bytes`, a multiple of 4, is best taken from [`std::mem::offset_of!`].
+    /// Creates an attribute. `offset_bytes` must be a multiple of 4, and is best taken from
+    /// [`std::mem::offset_of!`].
     pub const fn new(
         offset_bytes: usize,
         format: VertexElementFormat,
@@ -84,12 +85,11 @@ impl VertexElement {
         Self { offset_bytes, format, usage, usage_index: None }
     }
 
-    /// XNA's `UsageIndex`, up to 15: `Position` with 1 is `POSITION1`. It replaces the number of a
+    /// Sets XNA's `UsageIndex`, from 0 to 15: `Position` with 1 is HLSL's `POSITION1`. It overrides the number in a
     /// `TextureCoordinate` or a `Color`.
     ///
-    /// Only a `CompiledEffect` can read a usage that has no location of its own. Such an element
-    /// borrows a location that its declaration leaves free, and a draw is refused if another of its
-    /// streams needs the same one.
+    /// Only a `CompiledEffect` can read a usage that has no fixed attribute location. Such an element borrows a
+    /// location that its declaration leaves free, and a draw fails if another of its streams needs the same one.
     #[must_use]
     #[doc(alias = "UsageIndex")]
     pub const fn with_usage_index(mut self, index: u8) -> Self {
@@ -102,7 +102,7 @@ impl VertexElement {
     }
 }
 
-/// The parts of a [`Vertex`]. It is checked when a buffer is made or a slice is drawn.
+/// The attributes of a [`Vertex`]. They are validated when a buffer is created or a slice is drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VertexDeclaration {
     elements: &'static [VertexElement],
@@ -110,20 +110,20 @@ pub struct VertexDeclaration {
 }
 
 impl VertexDeclaration {
-    /// At least one element, each with a usage of its own.
+    /// Creates a per-vertex declaration. It needs at least one element, and no two may have the same usage.
     pub const fn new(elements: &'static [VertexElement]) -> Self {
         Self { elements, instance_frequency: 0 }
     }
 
-    /// Makes the stream step once every `frequency` instances; 0 steps once a vertex. Drawing
-    /// such a stream needs [`Capability::Instancing`](crate::Capability::Instancing).
+    /// Makes the stream per-instance, advancing once every `frequency` instances; 0 means per-vertex. Drawing a
+    /// per-instance stream needs [`Capability::Instancing`](crate::Capability::Instancing).
     #[must_use]
     pub const fn with_instance_frequency(mut self, frequency: u32) -> Self {
         self.instance_frequency = frequency;
         self
     }
 
-    /// What one of the library's own declarations feeds.
+    /// The inputs that one of the library's own declarations supplies. It does not validate.
     pub(in crate::graphics) const fn inputs(&self) -> Inputs {
         let (mut inputs, mut elements) = (Inputs::floats(0), self.elements);
         while let [VertexElement { format, usage, .. }, rest @ ..] = elements {
@@ -172,7 +172,7 @@ impl Layout {
         ensure!(
             stride <= MAX_STRIDE_BYTES && stride.is_multiple_of(4),
             OutOfRange,
-            "a vertex of {stride} bytes is not a multiple of 4 up to {MAX_STRIDE_BYTES}"
+            "a vertex of {stride} bytes is invalid; the stride must be a multiple of 4, at most {MAX_STRIDE_BYTES}"
         );
         let mut inputs = Inputs::default();
         for (element, (location, is_borrowed)) in
@@ -184,7 +184,7 @@ impl Layout {
                 end <= stride && start.is_multiple_of(4),
                 OutOfRange,
                 "{usage:?} at bytes {start}..{end} must start at a multiple of 4 and lie inside \
-                 the vertex's {stride}"
+                 the vertex's {stride} bytes"
             );
             let input = Inputs::single(location, format.native().is_integer());
             inputs = inputs.join(input.borrowing(u16::from(is_borrowed) << location))?;

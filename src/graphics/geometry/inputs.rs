@@ -1,4 +1,4 @@
-//! Which shader inputs some vertices feed, or a program reads.
+//! The shader inputs that vertices supply, or that a program reads.
 
 use super::VertexElementUsage;
 use crate::error::{Error, Result, ensure, error};
@@ -8,11 +8,11 @@ use crate::error::{Error, Result, ensure, error};
 pub(crate) struct Inputs {
     present: u16,
     integer: u16,
-    /// Those that hold another semantic than their own.
+    /// The locations that carry a semantic other than their default one.
     borrowed: u16,
-    /// Whether they are a model's, and are to be skinned or morphed.
+    /// Whether the vertices are a model's, to be skinned or morphed.
     pub is_deformed: bool,
-    /// Whether they then have morphs, or more than four bones.
+    /// Whether those vertices have morph targets, or more than four bone influences.
     pub has_model_data: bool,
 }
 
@@ -31,7 +31,7 @@ impl Inputs {
         }
     }
 
-    /// Marks those of `locations` that it has as borrowed.
+    /// Marks the present inputs among `locations` as borrowed.
     pub fn borrowing(self, locations: u16) -> Self {
         Self { borrowed: self.present & locations, ..self }
     }
@@ -81,9 +81,9 @@ impl Inputs {
         )
     }
 
-    /// Checks that these inputs are all that an effect reads, and of the right kind.
+    /// Checks that these inputs include every one that an effect reads, with matching integer or float types.
     #[inline]
-    pub fn check_feeds(self, read: Self) -> Result<()> {
+    pub fn check_supplies(self, read: Self) -> Result<()> {
         let missing = read.present & (!self.present | (self.borrowed ^ read.borrowed));
         ensure!(
             missing == 0,
@@ -95,7 +95,7 @@ impl Inputs {
         ensure!(
             mismatched == 0,
             InvalidArgument,
-            "the effect and the vertices disagree on whether {:?} holds integers; only Byte4, \
+            "the effect and the vertices disagree on whether {:?} contains integers; only Byte4, \
              Short2 and Short4 do",
             Self::first_usage(mismatched)
         );

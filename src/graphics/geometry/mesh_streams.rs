@@ -1,7 +1,7 @@
-//! The vertex streams of a pooled mesh. Every mesh has the first two, which take 36 bytes a vertex.
+//! The vertex streams of a pooled mesh. Every mesh has the first two, which take 36 bytes per vertex.
 //!
-//! A shader may read a stream that its mesh lacks. It then gets a constant, from a buffer of one element
-//! that never steps.
+//! A shader may read a stream that its mesh lacks. It then gets a constant, from a one-element buffer with a huge
+//! instance divisor.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -11,7 +11,7 @@ use super::{Inputs, Layout, Vertex, VertexDeclaration, VertexElement};
 
 pub(crate) const MESH_STREAM_COUNT: usize = 5;
 
-/// It is a stream of its own, so that a depth pass fetches nothing else.
+/// Positions have their own stream, so that a depth pass fetches nothing else.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct PositionStream(pub [f32; 3]);
@@ -32,14 +32,14 @@ pub(crate) struct SecondUvStream(pub [f32; 2]);
 #[repr(C)]
 pub(crate) struct ColorStream(pub [f32; 4]);
 
-/// What `shaders/cna/model.glsl` reads.
+/// The skinning and morphing attributes that `shaders/cna/model.glsl` reads.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct DeformationStream {
     pub weights: [f32; 4],
-    /// The low bytes of its first four bones' numbers, and their high bytes.
+    /// The low bytes of the first four bone indices, and then their high bytes.
     pub bones: [[u8; 4]; 2],
-    /// Where the rest is in the part's table.
+    /// Where the vertex's remaining data is in the part's table.
     pub record: [u16; 4],
 }
 
@@ -75,7 +75,7 @@ declare! {
         (20, Byte4, TextureCoordinate(2)), (24, Short4, TextureCoordinate(3));
 }
 
-/// What a shader reads of a stream that the mesh lacks.
+/// The constant that a shader reads for a stream that the mesh lacks.
 pub(in crate::graphics) fn absent_value(stream: usize) -> &'static [u8] {
     match stream {
         2 => bytemuck::bytes_of(&SecondUvStream([0.0; 2])),

@@ -27,7 +27,7 @@ pub(super) use pool::MeshPool;
 #[cfg(feature = "gltf")]
 pub(crate) use pool::MeshStreams;
 pub(crate) use pool::{Arena, MeshRange, PooledMesh};
-pub(super) use primitives::{CheckedDraw, IndexData, MAX_STREAMS, MeshName, VertexData};
+pub(super) use primitives::{CheckedDraw, IndexData, MAX_STREAMS, MeshKey, VertexData};
 pub use primitives::{IndexSource, PrimitiveType, Primitives, VertexSource};
 pub use runtime_layout::VertexLayout;
 pub use storage::{BufferBinding, StorageBuffer};

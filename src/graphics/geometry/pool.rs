@@ -1,8 +1,8 @@
 //! Large vertex and index buffers that many meshes share, so that one multi-draw can reach them all.
 //!
-//! An arena holds meshes that have the same streams. The meshes of one upload take one span of it, which is
-//! free again once the last of them is dropped. An arena grows in steps up to a limit, and goes with its
-//! last span.
+//! An arena contains meshes that have the same streams. The meshes of one upload take one span of it, which is
+//! freed when the last of them is dropped. An arena grows in steps up to a limit, and is released with its last
+//! span.
 
 use std::cell::RefCell;
 use std::ops::Range;
@@ -18,16 +18,16 @@ use crate::error::{Result, ensure};
 use crate::fallible::try_zeroed;
 use crate::graphics::{GraphicsDevice, Handle, next_revision};
 
-/// The vertices and the indices that an arena starts with.
-const LEAST: [u32; 2] = [1 << 12, 1 << 14];
-/// It grows no further than this, since growing copies it. A larger upload gets an arena of its own.
-const MOST: [u32; 2] = [1 << 21, 1 << 23];
-/// An upload is split into spans of about this size, whose buffers stay within their 1 GiB.
-const LONGEST_SPAN: [u32; 2] = [1 << 24, 1 << 27];
+/// An arena's minimum capacity, in vertices and indices.
+const MIN_CAPACITY: [u32; 2] = [1 << 12, 1 << 14];
+/// An arena grows no further than this, since growing copies it. A larger upload gets its own arena.
+const MAX_CAPACITY: [u32; 2] = [1 << 21, 1 << 23];
+/// An upload is split into spans of at most about this size, which keeps each buffer within 1 GiB.
+const MAX_SPAN: [u32; 2] = [1 << 24, 1 << 27];
 
 /// A mesh that has yet to be uploaded.
 pub(crate) struct MeshStreams {
-    /// The bytes of each stream, in the order of `mesh_streams`. One that the mesh lacks is empty.
+    /// The bytes of each stream, in the order of `mesh_streams`. A missing stream is empty.
     streams: [Vec<u8>; MESH_STREAM_COUNT],
     indices: Vec<u32>,
     counts: [u32; 2],
@@ -49,7 +49,7 @@ impl MeshStreams {
     }
 }
 
-/// A multi-draw is not checked again, so no other index may get into an arena.
+/// Multi-draws are not validated, so an out-of-range index must never enter an arena.
 fn check_indices(indices: &[u32], vertex_count: u32) -> Result<()> {
     let highest = indices.iter().copied().max().unwrap_or(0);
     ensure!(
@@ -60,7 +60,7 @@ fn check_indices(indices: &[u32], vertex_count: u32) -> Result<()> {
     Ok(())
 }
 
-/// Where a mesh lies in its arena. Its indices count from its first vertex.
+/// A mesh's location in its arena. Its indices are relative to its first vertex.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MeshRange {
     pub(in crate::graphics) first_vertex: u32,
@@ -74,7 +74,7 @@ pub(crate) struct MeshRange {
 pub(crate) struct PooledMesh {
     span: Rc<Span>,
     pub range: MeshRange,
-    /// No other mesh has had it.
+    /// Unique to this mesh within the process.
     pub serial: u64,
 }
 
@@ -96,7 +96,7 @@ pub(crate) struct Arena {
     pub format: [bool; MESH_STREAM_COUNT],
     streams: RefCell<[Option<Handle>; MESH_STREAM_COUNT]>,
     indices: RefCell<Handle>,
-    /// Of vertices, and of indices.
+    /// The allocators of vertices and of indices.
     free: RefCell<[RangeAllocator<u32>; 2]>,
 }
 
@@ -114,7 +114,7 @@ impl Arena {
         })
     }
 
-    /// Also checks that it is this device's.
+    /// The index buffer's id, after checking that the arena belongs to `device`.
     #[inline]
     pub(in crate::graphics) fn index_id(&self, device: &GraphicsDevice) -> Result<Id> {
         device.queue.id_of(&self.indices.borrow(), "model")
@@ -129,7 +129,7 @@ impl Arena {
         self.free.borrow().each_ref().map(|free| free.initial_range().end)
     }
 
-    /// Takes room for vertices and indices, or says which of the two lacks it.
+    /// Allocates vertices and indices, or reports which of the two does not fit.
     fn allocate(&self, counts: [u32; 2]) -> Result<[Range<u32>; 2], [bool; 2]> {
         let free = &mut *self.free.borrow_mut();
         match [0, 1].map(|kind| free[kind].allocate_range(counts[kind]).ok()) {
@@ -144,7 +144,7 @@ impl Arena {
         }
     }
 
-    /// The same, but it grows if it must and may.
+    /// Like `allocate`, but grows the arena if that is needed and within the limit.
     fn allocate_growing(
         &self,
         device: &mut GraphicsDevice,
@@ -160,10 +160,11 @@ impl Arena {
                 self.free.borrow()[kind].allocated_ranges().last().map_or(0, |last| last.end);
             used + counts[kind]
         });
-        if (0..2).any(|kind| lacks[kind] && needed[kind] > MOST[kind]) {
+        if (0..2).any(|kind| lacks[kind] && needed[kind] > MAX_CAPACITY[kind]) {
             return Ok(None);
         }
-        let new = [0, 1].map(|kind| needed[kind].max(old[kind] + old[kind] / 4).min(MOST[kind]));
+        let new =
+            [0, 1].map(|kind| needed[kind].max(old[kind] + old[kind] / 4).min(MAX_CAPACITY[kind]));
         if lacks[0] {
             let larger = vertex_buffers(device, self.format, new[0])?;
             for ((to, from), layout) in larger.iter().zip(self.stream_ids()).zip(MESH_LAYOUTS) {
@@ -176,7 +177,7 @@ impl Arena {
             self.free.borrow_mut()[0].grow_to(new[0]);
         }
         if lacks[1] {
-            // The drivers keep a copy of each index buffer, so the GPU cannot fill one.
+            // The drivers keep a CPU copy of each index buffer, so a GPU-side copy cannot fill one.
             let (id, mut bytes) = (self.index_id(device)?, try_zeroed::<u8>(4 * new[1] as usize)?);
             device.backlog.flushed()?.read_buffer(id, 0, &mut bytes[..4 * old[1] as usize])?;
             self.indices.replace(index_buffer(device, &bytes)?);
@@ -210,9 +211,9 @@ fn index_buffer(device: &mut GraphicsDevice, bytes: &[u8]) -> Result<Handle> {
 #[derive(Default)]
 pub(in crate::graphics) struct MeshPool {
     arenas: Vec<Weak<Arena>>,
-    /// For each stream that a mesh may lack, the buffer that stands in for it.
+    /// For each stream that a mesh may lack, the buffer of its default value.
     pub absent: [Option<Handle>; MESH_STREAM_COUNT],
-    /// When a mesh was last changed after its upload.
+    /// The revision of the last edit to a mesh after its upload.
     edited: u64,
 }
 
@@ -224,12 +225,11 @@ impl GraphicsDevice {
 
     /// Uploads meshes, and returns them in the same order.
     pub(crate) fn pool_meshes(&mut self, meshes: Vec<MeshStreams>) -> Result<Vec<PooledMesh>> {
-        // The format and the counts of each span, and the last span of each format.
+        // The format and counts of each span, and then each mesh's span and offsets.
         let mut needs: Vec<([bool; MESH_STREAM_COUNT], [u32; 2])> = Vec::new();
         let mut places: Vec<(usize, [u32; 2])> = Vec::new();
         for mesh in &meshes {
-            let fits =
-                |counts: [u32; 2]| (0..2).all(|k| counts[k] + mesh.counts[k] <= LONGEST_SPAN[k]);
+            let fits = |counts: [u32; 2]| (0..2).all(|k| counts[k] + mesh.counts[k] <= MAX_SPAN[k]);
             let span =
                 needs.iter().position(|&(format, counts)| format == mesh.format() && fits(counts));
             let span = span.unwrap_or_else(|| {
@@ -273,10 +273,13 @@ impl GraphicsDevice {
                 return span(arena, ranges);
             }
         }
-        let arena =
-            Rc::new(Arena::new(self, format, [0, 1].map(|kind| counts[kind].max(LEAST[kind])))?);
-        // Nothing joins an oversized arena, which it would keep alive.
-        if (0..2).all(|kind| counts[kind] <= MOST[kind]) {
+        let arena = Rc::new(Arena::new(
+            self,
+            format,
+            [0, 1].map(|kind| counts[kind].max(MIN_CAPACITY[kind])),
+        )?);
+        // An oversized arena is not shared, since a small mesh would keep it alive.
+        if (0..2).all(|kind| counts[kind] <= MAX_CAPACITY[kind]) {
             self.mesh_pool.arenas.push(Rc::downgrade(&arena));
         }
         span(&arena, arena.allocate(counts).expect("the arena was made to hold it"))
@@ -294,7 +297,7 @@ impl PooledMesh {
         self.arena().index_id(device).map(drop)
     }
 
-    /// Replaces vertices from `start` on. Each stream that the mesh has is given, for as many vertices.
+    /// Replaces vertices from `start` on. `streams` must have each of the mesh's streams, with equal vertex counts.
     pub fn set_vertices(
         &self,
         device: &mut GraphicsDevice,
@@ -347,7 +350,7 @@ impl PooledMesh {
         write(index_id, 4 * (first_index + start_index) as usize, bytemuck::cast_slice(indices))
     }
 
-    /// Reads a stream back from the GPU. It is empty if the mesh lacks it.
+    /// Reads a stream back from the GPU. The result is empty if the mesh lacks the stream.
     pub fn stream<T: bytemuck::Pod>(
         &self,
         device: &mut GraphicsDevice,

@@ -1,4 +1,4 @@
-//! The description of one draw, and the check that it stays inside its data.
+//! The description of a draw call, and its bounds checks.
 
 use std::ops::Range;
 
@@ -18,23 +18,23 @@ pub(in crate::graphics) const MAX_STREAMS: usize = 4;
 const MAX_INSTANCES: u32 = 1 << 24;
 
 translated! {
-    /// How vertices form primitives.
+    /// The primitive topology: how vertices are assembled into triangles, lines or points.
     PrimitiveType => PrimitiveTopology {
-        /// Each three are a triangle.
+        /// Every three vertices form a triangle.
         TriangleList => TriangleList,
-        /// Each one after the first two adds a triangle.
+        /// Each vertex after the first two forms a triangle with the two before it.
         TriangleStrip => TriangleStrip,
-        /// Each two are a line.
+        /// Every two vertices form a line.
         LineList => LineList,
-        /// Each one after the first adds a line.
+        /// Each vertex after the first forms a line with the one before it.
         LineStrip => LineStrip,
-        /// Each one is a pixel.
+        /// Each vertex is a point, one pixel in size unless a shader sets `gl_PointSize`.
         PointList => PointList,
     }
 }
 
 impl PrimitiveType {
-    /// Whether two ranges of it, put end to end, draw what they draw apart.
+    /// Whether two adjacent ranges can be drawn as one with the same result.
     pub(in crate::graphics) fn is_list(self) -> bool {
         matches!(self, Self::TriangleList | Self::LineList | Self::PointList)
     }
@@ -54,13 +54,13 @@ impl PrimitiveType {
 pub(in crate::graphics) enum VertexData<'a> {
     Buffer(&'a BufferStorage, Inputs),
     Slice(&'a [u8]),
-    /// All the streams of a mesh. They count as one.
+    /// All the streams of a pooled mesh, which count as one stream.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     Pooled(&'a PooledMesh),
 }
 
-/// One stream of a draw. It comes from a reference to a [`VertexBuffer`], or to a slice, array
-/// or `Vec` of vertices, which the draw uploads.
+/// One vertex stream of a draw. Convert it from a reference to a [`VertexBuffer`], or to a slice, array or `Vec` of
+/// vertices, which the draw uploads.
 #[derive(Clone, Copy, Debug)]
 #[doc(alias = "VertexBufferBinding")]
 pub struct VertexSource<'a> {
@@ -70,7 +70,7 @@ pub struct VertexSource<'a> {
 }
 
 impl<V: Vertex> VertexBuffer<V> {
-    /// The buffer as a stream that starts at `vertex_offset`.
+    /// The buffer as a vertex stream that starts at vertex number `vertex_offset`.
     pub fn with_offset(&self, vertex_offset: u32) -> VertexSource<'_> {
         let data = VertexData::Buffer(&self.storage, self.inputs);
         VertexSource { data, layout: Layout::of::<V>(), offset: vertex_offset }
@@ -116,7 +116,7 @@ impl PooledMesh {
 }
 
 impl VertexSource<'_> {
-    /// What the stream feeds, and how many vertices it has from its offset on.
+    /// Returns the inputs that the stream supplies, and its vertex count from its offset.
     #[inline]
     fn check(&self, device: &GraphicsDevice) -> Result<(Inputs, u32)> {
         let (inputs, count) = match self.data {
@@ -133,7 +133,11 @@ impl VertexSource<'_> {
             }
         };
         let offset = self.offset;
-        ensure!(offset <= count, OutOfRange, "vertex offset {offset} is past the buffer's {count}");
+        ensure!(
+            offset <= count,
+            OutOfRange,
+            "vertex offset {offset} exceeds the buffer's {count} vertices"
+        );
         Ok((inputs, count - offset))
     }
 }
@@ -147,8 +151,8 @@ pub(in crate::graphics) enum IndexData<'a> {
     Pooled(&'a PooledMesh),
 }
 
-/// The indices of a draw. They come from a reference to an [`IndexBuffer`], or to a slice, array
-/// or `Vec` of `u16` or `u32`, which the draw uploads.
+/// The indices of a draw. Convert it from a reference to an [`IndexBuffer`], or to a slice, array or `Vec` of `u16`
+/// or `u32`, which the draw uploads.
 #[derive(Clone, Copy, Debug)]
 pub struct IndexSource<'a>(IndexData<'a>);
 
@@ -206,7 +210,8 @@ impl IndexData<'_> {
     }
 }
 
-/// What [`GraphicsDevice::draw_primitives`] draws. It stands for all of XNA's `Draw…Primitives`.
+/// The geometry of one [`GraphicsDevice::draw_primitives`] call: vertex streams, indices, range and instance count.
+/// It replaces the arguments of all of XNA's `Draw…Primitives` methods.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Primitives<'a> {
@@ -219,28 +224,28 @@ pub struct Primitives<'a> {
     instances: Option<u32>,
 }
 
-/// All that a draw of one vertex buffer, and perhaps an index buffer, is described by.
+/// Identifies a draw of one vertex buffer and an optional index buffer.
 #[derive(PartialEq)]
-pub(in crate::graphics) struct MeshName {
-    /// Their addresses. One serves again only after a release or an upload, and so a flush.
+pub(in crate::graphics) struct MeshKey {
+    /// The buffers' addresses. An address is reused only after a release or an upload, both of which flush.
     buffers: [usize; 2],
     offsets: (u32, i32),
     range: Option<Range<u32>>,
     primitive_type: PrimitiveType,
 }
 
-/// What a checked draw reads.
+/// The inputs and ranges that a validated draw reads.
 pub(in crate::graphics) struct CheckedDraw {
     pub inputs: Inputs,
-    /// Of indices if there are any, else of vertices. It may be empty.
+    /// The range of indices, or of vertices in a non-indexed draw. It may be empty.
     pub range: Range<u32>,
-    /// The vertices of each per-vertex stream, from its offset.
+    /// The range of vertices read from each per-vertex stream, relative to its offset.
     pub vertices: Range<u32>,
     pub instances: u32,
 }
 
 impl<'a> Primitives<'a> {
-    /// All of `vertices`, in order.
+    /// A non-indexed draw of all of `vertices`.
     #[inline]
     pub fn new(primitive_type: PrimitiveType, vertices: impl Into<VertexSource<'a>>) -> Self {
         let streams = [vertices.into(); MAX_STREAMS];
@@ -255,15 +260,15 @@ impl<'a> Primitives<'a> {
         }
     }
 
-    /// Takes the vertices in the order of `indices`.
+    /// Makes the draw indexed.
     #[inline]
     pub fn with_indices(mut self, indices: impl Into<IndexSource<'a>>) -> Self {
         self.indices = Some(indices.into().0);
         self
     }
 
-    /// Draws only these indices, or with no indices these vertices. XNA's start and primitive
-    /// count are `start..start + 3 * count` for a triangle list.
+    /// Draws only this range of indices, or of vertices in a non-indexed draw. For a triangle list, XNA's start and
+    /// primitive count become `start..start + 3 * count`.
     #[inline]
     pub fn with_range(mut self, range: Range<u32>) -> Self {
         self.range = Some(range);
@@ -277,7 +282,7 @@ impl<'a> Primitives<'a> {
         self
     }
 
-    /// Adds a stream; a draw can have 4. It needs [`Capability::MultiStreamVertexInput`].
+    /// Adds a vertex stream, up to 4 in all. It needs [`Capability::MultiStreamVertexInput`].
     #[inline]
     #[doc(alias = "SetVertexBuffers")]
     pub fn with_stream(mut self, vertices: impl Into<VertexSource<'a>>) -> Self {
@@ -288,8 +293,8 @@ impl<'a> Primitives<'a> {
         self
     }
 
-    /// Draws `count` instances, at most 16,777,216. Without it, there are as many as the
-    /// per-instance streams hold, or one. It needs [`Capability::Instancing`].
+    /// Draws `count` instances, at most 16,777,216. The default is as many as the per-instance streams cover, or 1
+    /// if there are none. It needs [`Capability::Instancing`].
     #[inline]
     pub fn with_instances(mut self, count: u32) -> Self {
         self.instances = Some(count);
@@ -300,7 +305,7 @@ impl<'a> Primitives<'a> {
         &self.streams[..self.stream_count.min(MAX_STREAMS)]
     }
 
-    /// The mesh among its streams.
+    /// The pooled mesh among the streams, if any.
     #[inline]
     pub(in crate::graphics) fn pooled(&self) -> Option<&'a PooledMesh> {
         self.streams().iter().find_map(|stream| match stream.data {
@@ -309,9 +314,9 @@ impl<'a> Primitives<'a> {
         })
     }
 
-    /// `None` if it has a slice, several streams, or instances.
+    /// The key for automatic instancing. `None` if the draw has a slice, several streams, or an instance count.
     #[inline(always)]
-    pub(in crate::graphics) fn name(&self) -> Option<MeshName> {
+    pub(in crate::graphics) fn mesh_key(&self) -> Option<MeshKey> {
         let vertices = match (self.stream_count, self.instances, self.streams[0].data) {
             (1, None, VertexData::Buffer(vertices, _)) => std::ptr::from_ref(vertices).addr(),
             (1, None, VertexData::Pooled(mesh)) => std::ptr::from_ref(mesh).addr(),
@@ -323,7 +328,7 @@ impl<'a> Primitives<'a> {
             Some(IndexData::Pooled(mesh)) => std::ptr::from_ref(mesh).addr(),
             Some(IndexData::Slice(..)) => return None,
         };
-        Some(MeshName {
+        Some(MeshKey {
             buffers: [vertices, indices],
             offsets: (self.streams[0].offset, self.base_vertex),
             range: self.range.clone(),
@@ -359,11 +364,12 @@ impl<'a> Primitives<'a> {
                     _ => indices.bounds(device, range.clone())?,
                 };
                 let vertices = indexed_vertices(bounds, base, vertex_count)?;
-                // Drivers add the two as 32-bit numbers, after a stream's offset has joined the base.
+                // Drivers add the index to the base vertex, which includes the stream's offset, in 32 bits. This
+                // keeps the sum from overflowing.
                 ensure!(
                     high < 1 << 30,
                     OutOfRange,
-                    "index {high} is past the limit of {}",
+                    "index {high} exceeds the limit of {}",
                     (1 << 30) - 1
                 );
                 vertices
@@ -381,7 +387,7 @@ impl<'a> Primitives<'a> {
         Ok(CheckedDraw { inputs, range, vertices, instances })
     }
 
-    /// What the streams feed together, and for how many vertices and instances.
+    /// Returns the streams' combined inputs, the vertex count and the instance count.
     #[inline]
     fn check_streams(&self, device: &GraphicsDevice) -> Result<(Inputs, u32, u32)> {
         if self.instances.is_some()
@@ -395,7 +401,7 @@ impl<'a> Primitives<'a> {
             ensure!(
                 count <= MAX_STREAMS,
                 OutOfRange,
-                "{count} streams are past the limit of {MAX_STREAMS}"
+                "{count} streams exceed the limit of {MAX_STREAMS}"
             );
         }
         let (mut inputs, mut vertices, mut held) = (Inputs::default(), None, None);
@@ -417,12 +423,12 @@ impl<'a> Primitives<'a> {
         ensure!(
             instances <= held,
             OutOfRange,
-            "{instances} instances are more than the streams' {held}"
+            "{instances} instances exceed the {held} that the per-instance streams cover"
         );
         ensure!(
             instances <= MAX_INSTANCES,
             OutOfRange,
-            "{instances} instances are past the limit of {MAX_INSTANCES}"
+            "{instances} instances exceed the limit of {MAX_INSTANCES}"
         );
         Ok((inputs, vertices.unwrap_or(0), instances))
     }

@@ -1,4 +1,4 @@
-//! Vertices whose parts are known only at run time.
+//! Vertex layouts that are known only at run time.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -7,12 +7,12 @@ use bytemuck::Pod;
 use super::{Layout, VertexData, VertexDeclaration, VertexElement, VertexSource};
 use crate::error::{Result, ensure};
 
-/// Buffers refer to a layout for as long as the process runs, so each is kept once.
+/// Layouts are leaked, since buffers refer to them as `'static`, so they are interned here.
 static KEPT: Mutex<Vec<&'static Layout>> = Mutex::new(Vec::new());
 const MAX_LAYOUTS: usize = 1024;
 
-/// A vertex declaration that is made at run time, as for a file format of your own. For a Rust struct,
-/// implement [`Vertex`](super::Vertex).
+/// A vertex declaration built at run time, for example from your own file format. For a Rust struct, implement
+/// [`Vertex`](super::Vertex).
 ///
 /// ```
 /// use cna_llgl::{VertexElementFormat as Format, VertexElementUsage as Usage, *};
@@ -28,12 +28,12 @@ const MAX_LAYOUTS: usize = 1024;
 pub struct VertexLayout(&'static Layout);
 
 impl VertexLayout {
-    /// `instance_frequency` is as for [`VertexDeclaration::with_instance_frequency`].
+    /// Creates a layout. `instance_frequency` is as for [`VertexDeclaration::with_instance_frequency`].
     ///
     /// # Errors
     ///
-    /// - Those of a declaration in [`VertexBuffer::new`](super::VertexBuffer::new).
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) once a process has made 1,024 that differ.
+    /// - The errors of an invalid declaration, as for [`VertexBuffer::new`](super::VertexBuffer::new).
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) once the process has created 1,024 distinct layouts.
     pub fn new(
         stride_bytes: usize,
         elements: &[VertexElement],
@@ -60,17 +60,18 @@ impl VertexLayout {
         Ok(Self(layout))
     }
 
-    /// The bytes of `data` as a stream, which each draw uploads.
+    /// Views the bytes of `data` as a vertex stream with this layout. Each draw uploads them.
     ///
     /// # Errors
     ///
-    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if they make no whole vertices.
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the size of `data` is not a multiple of the
+    /// stride.
     pub fn vertices<T: Pod>(self, data: &[T]) -> Result<VertexSource<'_>> {
         let (length, stride) = (size_of_val(data), self.0.stride_bytes);
         ensure!(
             length.is_multiple_of(stride),
             InvalidArgument,
-            "{length} bytes make no whole vertices of {stride}"
+            "{length} bytes are not a multiple of the vertex stride of {stride}"
         );
         let bytes = bytemuck::try_cast_slice(data).unwrap_or_default();
         Ok(VertexSource { data: VertexData::Slice(bytes), layout: self.0, offset: 0 })

@@ -13,21 +13,21 @@ use crate::error::{Result, ensure};
 use crate::fallible::try_zeroed;
 use crate::graphics::{Capability, GraphicsDevice, Readback};
 
-/// Items of any plain type on the GPU, which a [`ComputeEffect`](crate::ComputeEffect) reads and
-/// writes. Clones share them. To draw what an effect writes, give it a [`VertexBuffer`] instead.
+/// A shader storage buffer (SSBO), which a [`ComputeEffect`](crate::ComputeEffect) reads and writes. Clones share
+/// the buffer. To draw what a compute shader writes, bind a [`VertexBuffer`] instead.
 #[derive(Clone)]
 pub struct StorageBuffer<T>(Rc<BufferStorage>, PhantomData<T>);
 
 impl<T: Pod> StorageBuffer<T> {
-    /// A buffer that holds `items`.
+    /// Creates a buffer that contains `items`.
     ///
     /// # Errors
     ///
     /// - [`Unsupported`](crate::ErrorKind::Unsupported) without [`Capability::Compute`].
     /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for no items, or more of them than fit in
     ///   [`max_storage_buffer_bytes`](GraphicsDevice::max_storage_buffer_bytes).
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if an item has no size.
-    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `T` is zero-sized.
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver cannot allocate the buffer.
     pub fn new(device: &mut GraphicsDevice, items: &[T]) -> Result<Self> {
         Self::check(device, items.len())?;
         let storage =
@@ -35,7 +35,7 @@ impl<T: Pod> StorageBuffer<T> {
         Ok(Self(Rc::new(storage), PhantomData))
     }
 
-    /// A buffer of `count` items whose every byte is zero.
+    /// Creates a zero-filled buffer of `count` items.
     ///
     /// # Errors
     ///
@@ -52,7 +52,7 @@ impl<T: Pod> StorageBuffer<T> {
         BufferBinding::check_size(count * size_of::<T>(), device.max_storage_buffer_bytes())
     }
 
-    /// How many items it holds.
+    /// The number of items in the buffer.
     pub fn item_count(&self) -> u32 {
         self.0.count
     }
@@ -66,16 +66,16 @@ impl<T: Pod> StorageBuffer<T> {
         self.0.write(device, start, items)
     }
 
-    /// Reads the items back from the GPU, waiting for all that writes them.
+    /// Reads the items back, blocking until the GPU has finished writing them.
     ///
     /// # Errors
     ///
-    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device made the buffer.
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if another device created the buffer.
     pub fn data(&self, device: &mut GraphicsDevice) -> Result<Vec<T>> {
         self.0.read(device)
     }
 
-    /// Starts reading some of them back, and does not wait. It gives what they are now.
+    /// Starts an asynchronous readback of the current contents of a range of items.
     ///
     /// # Errors
     ///
@@ -86,7 +86,7 @@ impl<T: Pod> StorageBuffer<T> {
         self.0.read_back(device, range)
     }
 
-    /// Names it in graphics debuggers.
+    /// Sets the label that graphics debuggers show for this buffer.
     ///
     /// # Errors
     ///
@@ -102,7 +102,7 @@ impl<T> fmt::Debug for StorageBuffer<T> {
     }
 }
 
-/// A buffer as a [`ComputeEffect`](crate::ComputeEffect) takes it. It comes from a reference to a
+/// A buffer to bind to a [`ComputeEffect`](crate::ComputeEffect). Convert it from a reference to a
 /// [`StorageBuffer`] or a [`VertexBuffer`].
 #[derive(Clone, Debug)]
 pub struct BufferBinding(pub(in crate::graphics) Rc<BufferStorage>);

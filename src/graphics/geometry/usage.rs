@@ -1,14 +1,14 @@
-//! What a part of a vertex means, and the shader location that it feeds.
+//! Vertex semantics, and the attribute location of each.
 //!
-//! LLGL fixes a buffer's locations when the buffer is made, so they cannot follow the shader. Sixteen
-//! semantics own one each. Any other borrows one that its declaration leaves free, and a compiled
+//! LLGL fixes a buffer's attribute locations when it is created, so they cannot depend on the shader. Sixteen
+//! semantics have a fixed location each. Any other borrows one that its declaration leaves free, and a compiled
 //! effect's shader is linked to match.
 
 use std::fmt;
 
 use crate::error::{Result, bail, ensure};
 
-/// The name that puts a shader's input at each location.
+/// The shader input name that is bound to each location.
 pub(crate) const ATTRIBUTE_NAMES: [&str; 16] = [
     "cna_Position",
     "cna_TexCoord0",
@@ -28,7 +28,7 @@ pub(crate) const ATTRIBUTE_NAMES: [&str; 16] = [
     "cna_Binormal",
 ];
 
-/// What one part of a vertex means. A shader reads it by its location or by its name.
+/// The semantic of a vertex attribute. A shader reads the attribute by its location or by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum VertexElementUsage {
@@ -49,7 +49,8 @@ pub enum VertexElementUsage {
     Tangent,
     /// Location 15, `cna_Binormal`.
     Binormal,
-    /// HLSL's `PSIZE`. This and the rest have no location, and only a `CompiledEffect` reads them.
+    /// HLSL's `PSIZE`. This and the following usages have no fixed location, and only a `CompiledEffect` reads
+    /// them.
     PointSize,
     /// HLSL's `FOG`.
     Fog,
@@ -135,11 +136,11 @@ impl VertexSemantic {
         ensure!(
             index.is_some() || own_index == 0 || usage.location().is_some(),
             OutOfRange,
-            "{usage:?} is past the limit of 8 texture coordinates and 2 colours; a compiled effect \
+            "{usage:?} exceeds the limit of 8 texture coordinates and 2 colours; a compiled effect \
              reads more through with_usage_index"
         );
         let index = index.unwrap_or(own_index);
-        ensure!(index < 16, OutOfRange, "usage index {index} of {usage:?} is past the limit of 15");
+        ensure!(index < 16, OutOfRange, "usage index {index} of {usage:?} exceeds the limit of 15");
         let place = Self::USAGES.iter().position(|&known| known == plain).expect("all are listed");
         Ok(Self((place as u8) << 4 | index))
     }
@@ -158,8 +159,8 @@ impl VertexSemantic {
         }
     }
 
-    /// The location that it borrows if it can. These keep apart what usually comes in streams of its
-    /// own: an instance's matrix, and each morph target.
+    /// The location to borrow if it is free. The choices avoid clashes between semantics that usually come in
+    /// separate streams: an instance's matrix, and each morph target.
     fn preferred_location(self) -> u32 {
         match self.parts() {
             (VertexElementUsage::BlendWeight, index @ ..4) => 8 + u32::from(index),
@@ -183,14 +184,14 @@ impl fmt::Debug for VertexSemantic {
     }
 }
 
-/// For each element, its location, and whether it has borrowed that.
+/// For each element, its location and whether that is borrowed.
 pub(super) type Locations = [(u32, bool); 16];
 
 pub(super) fn locate(
     semantics: impl Iterator<Item = Result<VertexSemantic>> + Clone,
     is_per_instance: bool,
 ) -> Result<Locations> {
-    // XNA's instancing has a matrix in blend weights 0 to 3, beside a model that may have weights too.
+    // XNA's instancing puts a matrix in blend weights 0 to 3, while the model may have blend weights too.
     let is_weight =
         |semantic: VertexSemantic| semantic.parts().0 == VertexElementUsage::BlendWeight;
     let has_matrix = is_per_instance
@@ -220,7 +221,7 @@ pub(super) fn locate(
                 )
             }
         };
-        // No two have one location, so there is room.
+        // Locations are unique, so `place` is below 16.
         (locations[place], taken) = (entry, taken | 1 << entry.0);
     }
     Ok(locations)

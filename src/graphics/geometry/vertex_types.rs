@@ -60,28 +60,28 @@ macro_rules! field {
         (Format::Byte4, Usage::BlendIndices)
     };
     (@doc position) => {
-        "In model space."
+        "The position, in model space."
     };
     (@doc normal) => {
-        "In model space."
+        "The normal, in model space."
     };
     (@doc color) => {
-        "Multiplies the effect's colour."
+        "The vertex colour, which multiplies the effect's colour."
     };
     (@doc texture_coordinate) => {
-        "From the texture's top left."
+        "The texture coordinate (UV), with the origin at the texture's top left."
     };
     (@doc texture_coordinate2) => {
-        "The second set, from the texture's top left."
+        "The second texture coordinate (UV), with the origin at the texture's top left."
     };
     (@doc tangent) => {
-        "The direction in which U grows, then the bitangent's sign."
+        "The tangent (the direction of increasing U) in xyz, and the bitangent's sign in w."
     };
     (@doc blend_weights) => {
-        "The share of each bone."
+        "The skinning weight of each of the four bones."
     };
     (@doc blend_indices) => {
-        "Four bones, each below 72."
+        "The indices of four bones, each below 72."
     };
 }
 
@@ -100,7 +100,7 @@ macro_rules! vertices {
         const _: () = assert!(size_of::<$name>() == $bytes);
 
         impl $name {
-            /// The fields in order.
+            /// Creates a vertex from its fields.
             pub const fn new($($field: field!($field)),+) -> Self {
                 Self { $($field),+ }
             }

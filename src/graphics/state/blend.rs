@@ -1,4 +1,4 @@
-//! How a draw's colours combine with the target's.
+//! Blend state.
 
 use std::ops::BitOr;
 
@@ -7,54 +7,54 @@ use crate::error::Result;
 use crate::graphics::{Capability, Color, GraphicsDevice};
 
 translated! {
-    /// What a colour is multiplied by before blending.
+    /// A blend factor. The source is the fragment being drawn, and the destination is the target's pixel.
     Blend => BlendOp {
         /// 1.
         One => One,
         /// 0.
         Zero => Zero,
-        /// The drawn colour.
+        /// The source colour.
         SourceColor => SrcColor,
-        /// 1 − the drawn colour.
+        /// 1 − the source colour.
         InverseSourceColor => InvSrcColor,
-        /// The drawn alpha.
+        /// The source alpha.
         SourceAlpha => SrcAlpha,
-        /// 1 − the drawn alpha.
+        /// 1 − the source alpha.
         InverseSourceAlpha => InvSrcAlpha,
-        /// The stored colour.
+        /// The destination colour.
         DestinationColor => DstColor,
-        /// 1 − the stored colour.
+        /// 1 − the destination colour.
         InverseDestinationColor => InvDstColor,
-        /// The stored alpha.
+        /// The destination alpha.
         DestinationAlpha => DstAlpha,
-        /// 1 − the stored alpha.
+        /// 1 − the destination alpha.
         InverseDestinationAlpha => InvDstAlpha,
         /// [`BlendState::blend_factor`]. Needs [`Capability::BlendFactor`].
         BlendFactor => BlendFactor,
         /// 1 − [`BlendState::blend_factor`]. Needs [`Capability::BlendFactor`].
         InverseBlendFactor => InvBlendFactor,
-        /// The lesser of the drawn alpha and 1 − the stored alpha; 1 for alpha itself.
+        /// min(source alpha, 1 − destination alpha) for colour, and 1 for alpha.
         SourceAlphaSaturation => SrcAlphaSaturate,
     }
 }
 
 translated! {
-    /// How the two scaled colours combine.
+    /// A blend equation: how source and destination combine, each after multiplying by its blend factor.
     BlendFunction => BlendArithmetic {
-        /// Drawn + stored.
+        /// Source + destination.
         Add => Add,
-        /// Drawn − stored.
+        /// Source − destination.
         Subtract => Subtract,
-        /// Stored − drawn.
+        /// Destination − source.
         ReverseSubtract => RevSubtract,
-        /// The lesser, with no factors applied.
+        /// The minimum of source and destination. The blend factors are ignored.
         Min => Min,
-        /// The greater, with no factors applied.
+        /// The maximum of source and destination. The blend factors are ignored.
         Max => Max,
     }
 }
 
-/// A set of colour channels. Combine them with `|`.
+/// A colour write mask. Combine channels with `|`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ColorWriteChannels(u8);
 
@@ -82,7 +82,7 @@ impl BitOr for ColorWriteChannels {
 }
 
 settings! {
-    /// How a draw's colours combine with the target's. The default is [`OPAQUE`](Self::OPAQUE).
+    /// How drawn colours are blended with the render target's. The default is [`OPAQUE`](Self::OPAQUE).
     ///
     /// ```
     /// use cna_llgl::{Blend, BlendState};
@@ -93,39 +93,39 @@ settings! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[repr(C)]
     BlendState {
-        /// Scales the drawn colour.
+        /// The blend factor of the source colour.
         color_source_blend, with_color_source_blend: Blend;
-        /// Scales the stored colour.
+        /// The blend factor of the destination colour.
         color_destination_blend, with_color_destination_blend: Blend;
-        /// Combines the two colours.
+        /// The blend equation for colour.
         color_blend_function, with_color_blend_function: BlendFunction;
-        /// Scales the drawn alpha.
+        /// The blend factor of the source alpha.
         alpha_source_blend, with_alpha_source_blend: Blend;
-        /// Scales the stored alpha.
+        /// The blend factor of the destination alpha.
         alpha_destination_blend, with_alpha_destination_blend: Blend;
-        /// Combines the two alphas.
+        /// The blend equation for alpha.
         alpha_blend_function, with_alpha_blend_function: BlendFunction;
-        /// The channels that are written, for each render target slot.
+        /// The colour write mask of each render target slot; all channels by default.
         color_write_channels, with_color_write_channels: [ColorWriteChannels; 4];
-        /// The colour of [`Blend::BlendFactor`]; white by default.
+        /// The constant colour that [`Blend::BlendFactor`] uses; white by default.
         blend_factor, with_blend_factor: Color;
-        /// Bit n lets sample n of a multisampled target be written. Anything but all ones needs
-        /// [`Capability::MultiSampleMask`].
+        /// The sample mask: bit n enables writes to sample n of a multisampled target. Any value but the default,
+        /// `u32::MAX`, needs [`Capability::MultiSampleMask`].
         multi_sample_mask, with_multi_sample_mask: u32;
     }
 }
 
 impl BlendState {
-    /// Replaces what is stored.
+    /// No blending: the source overwrites the destination.
     pub const OPAQUE: Self = Self::new(Blend::One, Blend::Zero);
-    /// Lays premultiplied colours over what is stored.
+    /// Alpha blending for premultiplied colours.
     pub const ALPHA_BLEND: Self = Self::new(Blend::One, Blend::InverseSourceAlpha);
-    /// Lays straight-alpha colours over what is stored.
+    /// Alpha blending for straight (non-premultiplied) colours.
     pub const NON_PREMULTIPLIED: Self = Self::new(Blend::SourceAlpha, Blend::InverseSourceAlpha);
-    /// Adds to what is stored.
+    /// Additive blending: adds the source, multiplied by its alpha, to the destination.
     pub const ADDITIVE: Self = Self::new(Blend::SourceAlpha, Blend::One);
 
-    /// Adds with these factors, for colour and alpha alike.
+    /// A state with these blend factors and [`BlendFunction::Add`], for both colour and alpha.
     pub const fn new(source: Blend, destination: Blend) -> Self {
         Self {
             color_source_blend: source,
@@ -140,7 +140,7 @@ impl BlendState {
         }
     }
 
-    /// Every field but the blend factor, which is no part of a pipeline.
+    /// A cache key of every field except the blend factor, which is dynamic state and not part of a pipeline.
     #[inline(always)]
     pub(crate) fn key(&self) -> u128 {
         let [a, b, c, d] = self.color_write_channels.map(|channels| channels.0);

@@ -7,45 +7,45 @@ use crate::error::Result;
 use crate::graphics::{Capability, GraphicsDevice};
 
 translated! {
-    /// When a new value passes against a stored or reference one.
+    /// The comparison of a depth test, stencil test or comparison sampler. The new value is the left operand.
     CompareFunction => CompareOp {
-        /// Always.
+        /// Always passes.
         Always => AlwaysPass,
-        /// Never.
+        /// Never passes.
         Never => NeverPass,
-        /// If it is less.
+        /// Passes if the new value is less than the stored one.
         Less => Less,
-        /// If it is less or equal.
+        /// Passes if the new value is less than or equal to the stored one.
         LessEqual => LessEqual,
-        /// If it is equal.
+        /// Passes if the values are equal.
         Equal => Equal,
-        /// If it is greater or equal.
+        /// Passes if the new value is greater than or equal to the stored one.
         GreaterEqual => GreaterEqual,
-        /// If it is greater.
+        /// Passes if the new value is greater than the stored one.
         Greater => Greater,
-        /// If it differs.
+        /// Passes if the values differ.
         NotEqual => NotEqual,
     }
 }
 
 translated! {
-    /// What happens to a stored stencil value.
+    /// An operation on the value in the stencil buffer.
     StencilOperation => StencilOp {
-        /// It stays.
+        /// Keeps the value.
         Keep => Keep,
-        /// It becomes 0.
+        /// Sets the value to 0.
         Zero => Zero,
-        /// It becomes the reference.
+        /// Sets the value to the stencil reference.
         Replace => Replace,
-        /// Plus 1, wrapping.
+        /// Adds 1, wrapping.
         Increment => IncWrap,
-        /// Minus 1, wrapping.
+        /// Subtracts 1, wrapping.
         Decrement => DecWrap,
-        /// Plus 1, stopping at 255.
+        /// Adds 1, clamping at 255.
         IncrementSaturation => IncClamp,
-        /// Minus 1, stopping at 0.
+        /// Subtracts 1, clamping at 0.
         DecrementSaturation => DecClamp,
-        /// Every bit flips.
+        /// Inverts every bit.
         Invert => Invert,
     }
 }
@@ -55,23 +55,23 @@ settings! {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     #[repr(C)]
     DepthStencilState {
-        /// Whether depth is tested. Without the test it is not written either.
+        /// Whether the depth test is enabled; on by default. With it off, depth is not written either.
         depth_buffer_enable, with_depth_buffer_enable: bool;
-        /// Whether pixels that pass store their depth.
+        /// Whether fragments that pass write their depth; on by default.
         depth_buffer_write_enable, with_depth_buffer_write_enable: bool;
-        /// Compares the drawn depth with the stored one; `LessEqual` by default.
+        /// The depth comparison; `LessEqual` by default.
         depth_buffer_function, with_depth_buffer_function: CompareFunction;
-        /// Whether stencil is tested. Needs [`Capability::StencilBuffer`].
+        /// Whether the stencil test is enabled; off by default. Needs [`Capability::StencilBuffer`].
         stencil_enable, with_stencil_enable: bool;
-        /// Compares the reference with the stored value; `Always` by default.
+        /// The comparison of the stencil reference with the stored value; `Always` by default.
         stencil_function, with_stencil_function: CompareFunction;
-        /// When both tests pass.
+        /// The stencil operation when both the stencil and depth tests pass; `Keep` by default.
         stencil_pass, with_stencil_pass: StencilOperation;
-        /// When the stencil test fails.
+        /// The stencil operation when the stencil test fails; `Keep` by default.
         stencil_fail, with_stencil_fail: StencilOperation;
-        /// When only the depth test fails.
+        /// The stencil operation when the stencil test passes and the depth test fails; `Keep` by default.
         stencil_depth_buffer_fail, with_stencil_depth_buffer_fail: StencilOperation;
-        /// Whether counter-clockwise triangles follow the `counter_clockwise_` settings.
+        /// Whether counter-clockwise triangles use the `counter_clockwise_` settings; off by default.
         two_sided_stencil_mode, with_two_sided_stencil_mode: bool;
         /// As `stencil_function`, for counter-clockwise triangles.
         counter_clockwise_stencil_function, with_counter_clockwise_stencil_function: CompareFunction;
@@ -82,11 +82,11 @@ settings! {
         /// As `stencil_depth_buffer_fail`, for counter-clockwise triangles.
         counter_clockwise_stencil_depth_buffer_fail,
             with_counter_clockwise_stencil_depth_buffer_fail: StencilOperation;
-        /// The bits that are compared.
+        /// The stencil read mask: the bits that are compared; 255 by default.
         stencil_mask, with_stencil_mask: u8;
-        /// The bits that are written.
+        /// The stencil write mask: the bits that are written; 255 by default.
         stencil_write_mask, with_stencil_write_mask: u8;
-        /// The value that is compared, and that `Replace` stores.
+        /// The stencil reference, which the test compares and `Replace` writes; 0 by default.
         reference_stencil, with_reference_stencil: u8;
     }
 }
@@ -113,10 +113,10 @@ impl DepthStencilState {
     };
     /// Tests depth but does not write it.
     pub const DEPTH_READ: Self = Self::DEFAULT.with_depth_buffer_write_enable(false);
-    /// Ignores depth.
+    /// Neither tests nor writes depth.
     pub const NONE: Self = Self::DEPTH_READ.with_depth_buffer_enable(false);
 
-    /// Every field but the stencil reference, which is no part of a pipeline.
+    /// A cache key of every field except the stencil reference, which is dynamic state and not part of a pipeline.
     #[inline(always)]
     pub(crate) fn key(&self) -> u128 {
         u128::from_le_bytes([

@@ -1,6 +1,6 @@
-//! XNA's four state objects, and how each becomes LLGL's.
+//! XNA's four state objects, and their translation to LLGL's descriptors.
 
-/// Declares one of XNA's enums, with the value that each variant has for a driver.
+/// Declares one of XNA's enums, with the driver's value for each variant.
 macro_rules! translated {
     ($(#[$meta:meta])* $name:ident => $native:ty {
         $($(#[$doc:meta])* $variant:ident => $value:ident,)+

@@ -1,17 +1,17 @@
-//! How triangles become pixels.
+//! Rasterizer state.
 
 use crate::descriptor::{self, PolygonMode, RasterizerDescriptor};
 use crate::error::{Result, ensure};
 use crate::graphics::{Capability, GraphicsDevice};
 
 translated! {
-    /// Which triangles are removed, by their winding on screen. Front faces are clockwise.
+    /// Which triangles are culled, by their winding on screen. Front faces are clockwise.
     CullMode => descriptor::CullMode {
-        /// None.
+        /// Culls nothing.
         None => Disabled,
-        /// Clockwise ones.
+        /// Culls clockwise (front-facing) triangles.
         CullClockwiseFace => Front,
-        /// Counter-clockwise ones.
+        /// Culls counter-clockwise (back-facing) triangles.
         CullCounterClockwiseFace => Back,
     }
 }
@@ -19,41 +19,40 @@ translated! {
 translated! {
     /// How triangles are filled.
     FillMode => PolygonMode {
-        /// Wholly.
+        /// Fills the whole triangle.
         Solid => Fill,
-        /// Edges only.
+        /// Draws only the edges.
         WireFrame => Wireframe,
     }
 }
 
 settings! {
-    /// How triangles become pixels. The default is
+    /// Face culling, fill mode, scissor test and depth bias. The default is
     /// [`CULL_COUNTER_CLOCKWISE`](Self::CULL_COUNTER_CLOCKWISE).
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[repr(C)]
     RasterizerState {
-        /// Which triangles are removed.
+        /// Which triangles are culled.
         cull_mode, with_cull_mode: CullMode;
-        /// How triangles are filled.
+        /// Whether triangles are solid, the default, or wireframe.
         fill_mode, with_fill_mode: FillMode;
-        /// Whether the scissor rectangle applies; off by default.
+        /// Whether the scissor test is enabled; off by default.
         scissor_test_enable, with_scissor_test_enable: bool;
-        /// Whether edges cover a multisampled target sample by sample; on by default.
+        /// Whether a multisampled target computes coverage per sample, which antialiases edges; on by default.
         multi_sample_anti_alias, with_multi_sample_anti_alias: bool;
-        /// Added to each triangle's depth, from −1 to 1. Needs [`Capability::DepthBias`].
+        /// A constant added to each triangle's depth, from −1 to 1; 0 by default. Needs [`Capability::DepthBias`].
         depth_bias, with_depth_bias: f32;
-        /// Adds this many times the depth's change across a pixel. Needs
+        /// A depth bias in multiples of the triangle's depth slope per pixel; 0 by default. Needs
         /// [`Capability::DepthBias`].
         slope_scale_depth_bias, with_slope_scale_depth_bias: f32;
-        /// Whether what lies before the near plane or behind the far one is cut off; on by default.
-        /// When it is off, that is drawn at the nearest or the farthest depth, which needs
-        /// [`Capability::DepthClamp`].
+        /// Whether geometry is clipped at the near and far planes; on by default. With it off, depth is clamped
+        /// instead, which needs [`Capability::DepthClamp`].
         depth_clip_enable, with_depth_clip_enable: bool;
     }
 }
 
 impl RasterizerState {
-    /// Draws both sides.
+    /// Culls nothing, so both sides are drawn.
     pub const CULL_NONE: Self = Self {
         cull_mode: CullMode::None,
         fill_mode: FillMode::Solid,
@@ -63,9 +62,9 @@ impl RasterizerState {
         slope_scale_depth_bias: 0.0,
         depth_clip_enable: true,
     };
-    /// Removes front faces.
+    /// Culls front (clockwise) faces.
     pub const CULL_CLOCKWISE: Self = Self::CULL_NONE.with_cull_mode(CullMode::CullClockwiseFace);
-    /// Removes back faces.
+    /// Culls back (counter-clockwise) faces.
     pub const CULL_COUNTER_CLOCKWISE: Self =
         Self::CULL_NONE.with_cull_mode(CullMode::CullCounterClockwiseFace);
 
@@ -79,7 +78,7 @@ impl RasterizerState {
         if bias != 0.0 || slope != 0.0 { device.require(Capability::DepthBias) } else { Ok(()) }
     }
 
-    /// Every field, in a form that can be hashed.
+    /// A cache key of every field.
     #[inline(always)]
     pub(crate) fn key(&self) -> u128 {
         let Self {
@@ -109,7 +108,7 @@ impl RasterizerState {
         RasterizerDescriptor {
             polygon_mode: self.fill_mode.native(),
             cull_mode: self.cull_mode.native(),
-            // XNA's bias is in depth, and OpenGL's in steps of the driver's choosing.
+            // XNA's bias is in units of depth, and OpenGL's in implementation-defined steps.
             depth_bias_constant_factor: self.depth_bias * steps_per_depth,
             depth_bias_slope_factor: self.slope_scale_depth_bias,
             scissor_test_enabled: self.scissor_test_enable,

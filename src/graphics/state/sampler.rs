@@ -1,4 +1,4 @@
-//! How a texture is read.
+//! Sampler state.
 
 use super::CompareFunction;
 use crate::descriptor::{SamplerAddressMode, SamplerDescriptor, SamplerFilter};
@@ -6,41 +6,41 @@ use crate::error::{Result, ensure};
 use crate::graphics::{Capability, Color, GraphicsDevice};
 
 translated! {
-    /// What lies outside the coordinates 0…1.
+    /// The wrap mode: how texture coordinates outside 0…1 are sampled.
     TextureAddressMode => SamplerAddressMode {
-        /// The texture again.
+        /// Repeats the texture.
         Wrap => Repeat,
-        /// Its edge.
+        /// Clamps to the edge texel.
         Clamp => Clamp,
-        /// Its mirror image.
+        /// Repeats the texture, mirrored at each edge.
         Mirror => Mirror,
-        /// The sampler's [`border_color`](SamplerState::border_color). Needs
+        /// Returns the sampler's [`border_color`](SamplerState::border_color). Needs
         /// [`Capability::BorderAddressing`].
         Border => Border,
     }
 }
 
-/// The filters for shrinking, for enlarging and between mip levels, in XNA's order.
+/// The minification, magnification and mip filters of a sampler. Point means nearest-neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TextureFilter {
-    /// Linear, linear, linear.
+    /// Linear for all three: trilinear filtering.
     Linear,
-    /// Point, point, point.
+    /// Point for all three.
     Point,
-    /// As `Linear`, and anisotropic.
+    /// Trilinear and anisotropic, up to [`SamplerState::max_anisotropy`].
     Anisotropic,
-    /// Linear, linear, point.
+    /// Linear minification and magnification, from the nearest mip level.
     LinearMipPoint,
-    /// Point, point, linear.
+    /// Point minification and magnification, blending between mip levels.
     PointMipLinear,
-    /// Linear, point, linear.
+    /// Linear minification, point magnification, blending between mip levels.
     MinLinearMagPointMipLinear,
-    /// Linear, point, point.
+    /// Linear minification, point magnification, from the nearest mip level.
     MinLinearMagPointMipPoint,
-    /// Point, linear, linear.
+    /// Point minification, linear magnification, blending between mip levels.
     MinPointMagLinearMipLinear,
-    /// Point, linear, point.
+    /// Point minification, linear magnification, from the nearest mip level.
     MinPointMagLinearMipPoint,
 }
 
@@ -65,29 +65,29 @@ impl TextureFilter {
 }
 
 settings! {
-    /// How a texture is read. The default is [`LINEAR_WRAP`](Self::LINEAR_WRAP).
+    /// How a texture is filtered and wrapped. The default is [`LINEAR_WRAP`](Self::LINEAR_WRAP).
     #[derive(Clone, Copy, Debug, PartialEq)]
     #[repr(C)]
     SamplerState {
-        /// How texels combine.
+        /// The texture filter.
         filter, with_filter: TextureFilter;
-        /// Outside 0…1 across.
+        /// The wrap mode of the horizontal coordinate, U.
         address_u, with_address_u: TextureAddressMode;
-        /// Outside 0…1 down.
+        /// The wrap mode of the vertical coordinate, V.
         address_v, with_address_v: TextureAddressMode;
-        /// Outside 0…1 in depth.
+        /// The wrap mode of a volume texture's third coordinate, W.
         address_w, with_address_w: TextureAddressMode;
-        /// For [`TextureFilter::Anisotropic`]: at least 1, and 4 by default. The device's limit
-        /// caps it.
+        /// The maximum anisotropy of [`TextureFilter::Anisotropic`]: at least 1, and 4 by default. It is clamped to
+        /// the device's limit.
         max_anisotropy, with_max_anisotropy: u32;
-        /// The largest mip level that is read, by its index: 0, the default, is the full size.
+        /// The index of the most detailed mip level that is sampled; 0, the full size, by default.
         max_mip_level, with_max_mip_level: u32;
-        /// Added to the mip level that would be chosen.
+        /// The LOD bias, which is added to the computed mip level; 0 by default.
         mip_map_level_of_detail_bias, with_mip_map_level_of_detail_bias: f32;
-        /// For a `sampler2DShadow`: the result is 1 where the shader's depth passes against the
-        /// texture's. Needs [`Capability::DepthSampling`].
+        /// The depth comparison for a `sampler2DShadow`, which returns 1 where the shader's depth passes against
+        /// the texture's; `None` by default. Needs [`Capability::DepthSampling`].
         comparison, with_comparison: Option<CompareFunction>;
-        /// For [`TextureAddressMode::Border`]; white by default, as in MonoGame.
+        /// The colour of [`TextureAddressMode::Border`]; white by default, as in MonoGame.
         border_color, with_border_color: Color;
         @private
         ignores_mips: bool;
@@ -95,17 +95,17 @@ settings! {
 }
 
 impl SamplerState {
-    /// Sharp texels, clamped.
+    /// Nearest-neighbour filtering, clamped to the edge.
     pub const POINT_CLAMP: Self = Self::new(TextureFilter::Point, TextureAddressMode::Clamp);
-    /// Sharp texels, repeating.
+    /// Nearest-neighbour filtering, repeating.
     pub const POINT_WRAP: Self = Self::new(TextureFilter::Point, TextureAddressMode::Wrap);
-    /// Smooth, clamped.
+    /// Linear filtering, clamped to the edge.
     pub const LINEAR_CLAMP: Self = Self::new(TextureFilter::Linear, TextureAddressMode::Clamp);
-    /// Smooth, repeating.
+    /// Linear filtering, repeating.
     pub const LINEAR_WRAP: Self = Self::new(TextureFilter::Linear, TextureAddressMode::Wrap);
-    /// Anisotropic, clamped.
+    /// Anisotropic filtering, clamped to the edge.
     pub const ANISOTROPIC_CLAMP: Self = Self::LINEAR_CLAMP.with_filter(TextureFilter::Anisotropic);
-    /// Anisotropic, repeating.
+    /// Anisotropic filtering, repeating.
     pub const ANISOTROPIC_WRAP: Self = Self::LINEAR_WRAP.with_filter(TextureFilter::Anisotropic);
 
     /// A sampler with one address mode for all three axes.
@@ -149,7 +149,7 @@ impl SamplerState {
         [self.address_u, self.address_v, self.address_w].contains(&TextureAddressMode::Border)
     }
 
-    /// Every field, in a form that can be hashed.
+    /// A cache key of every field.
     #[inline(always)]
     pub(crate) fn key(&self) -> SamplerKey {
         let Self {
@@ -175,7 +175,7 @@ impl SamplerState {
         let anisotropic = self.filter == TextureFilter::Anisotropic;
         // No texture has more levels.
         let min_lod = self.max_mip_level.min(16) as f32;
-        // Above the least, so that a texture can still count as shrunk, and short of the next level.
+        // Above `min_lod`, so that the minification filter still applies, but not enough to reach the next level.
         let max_lod =
             if self.ignores_mips { min_lod + 0.25 } else { SamplerDescriptor::default().max_lod };
         SamplerDescriptor {

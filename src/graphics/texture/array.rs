@@ -10,7 +10,7 @@ use crate::descriptor::TextureType;
 use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Rectangle};
 
-/// Layers of one size and format, which a shader reads as one `sampler2DArray`. It needs
+/// An array of 2D textures of one size and format, which a shader reads as a `sampler2DArray`. It needs
 /// [`Capability::TextureArrays`](crate::Capability::TextureArrays).
 #[derive(Clone, Debug)]
 pub struct TextureArray(pub(crate) Rc<Storage>);
@@ -18,12 +18,12 @@ pub struct TextureArray(pub(crate) Rc<Storage>);
 texture_basics!(TextureArray);
 
 impl TextureArray {
-    /// An array whose every byte is zero.
+    /// Creates a zero-filled texture array.
     ///
     /// # Errors
     ///
-    /// As for [`Texture2D::empty`](crate::Texture2D::empty), with all layers counted, and
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 to 2048 of them.
+    /// As for [`Texture2D::empty`](crate::Texture2D::empty), with all layers counted towards the size limit, and
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) unless there are 1 to 2048 layers.
     pub fn empty(
         device: &mut GraphicsDevice,
         width: u32,
@@ -36,7 +36,7 @@ impl TextureArray {
         Storage::new(device, descriptor, options.format).map(Self)
     }
 
-    /// Columns and rows.
+    /// The width and height of a layer, in texels.
     pub fn size(&self) -> UVec2 {
         UVec2::from_slice(&self.0.descriptor.extent)
     }
@@ -46,7 +46,7 @@ impl TextureArray {
         self.0.descriptor.array_layers
     }
 
-    /// Replaces level 0 of one layer.
+    /// Replaces mip level 0 of one layer.
     ///
     /// # Errors
     ///
@@ -60,7 +60,7 @@ impl TextureArray {
         self.set_region(device, layer, 0, None, data)
     }
 
-    /// Replaces a rectangle of one level of one layer, or with `None` all of it.
+    /// Replaces a rectangle of one mip level of one layer, or the whole level with `None`.
     ///
     /// # Errors
     ///
@@ -73,10 +73,10 @@ impl TextureArray {
         rectangle: impl Into<Option<Rectangle>>,
         data: &[T],
     ) -> Result<()> {
-        self.0.write(device, &self.0.plane_region(layer, level, rectangle.into())?, data)
+        self.0.write(device, &self.0.layer_region(layer, level, rectangle.into())?, data)
     }
 
-    /// Reads level 0 of one layer back.
+    /// Reads back mip level 0 of one layer.
     ///
     /// # Errors
     ///
@@ -85,7 +85,7 @@ impl TextureArray {
         self.region(device, layer, 0, None)
     }
 
-    /// Reads a rectangle of one level of one layer back, or with `None` all of it.
+    /// Reads back a rectangle of one mip level of one layer, or the whole level with `None`.
     ///
     /// # Errors
     ///
@@ -97,6 +97,6 @@ impl TextureArray {
         level: u32,
         rectangle: impl Into<Option<Rectangle>>,
     ) -> Result<Vec<T>> {
-        self.0.read(device, &self.0.plane_region(layer, level, rectangle.into())?)
+        self.0.read(device, &self.0.layer_region(layer, level, rectangle.into())?)
     }
 }

@@ -10,7 +10,7 @@ use crate::descriptor::TextureType;
 use crate::error::Result;
 use crate::graphics::{GraphicsDevice, Rectangle};
 
-/// One side of a cube, by the axis that points at it.
+/// One face of a cube map, named by the axis that points at it.
 ///
 /// Faces are oriented as in XNA and Direct3D. Seen from inside a left-handed world, the four
 /// sides have +Y up, `PositiveY` has −Z up and `NegativeY` has +Z up.
@@ -41,8 +41,8 @@ impl CubeMapFace {
         Self::NegativeZ,
     ];
 
-    /// The view matrix that draws this face of a cube centred on `eye`, with a square
-    /// right-handed projection of 90°. It mirrors, so draw with
+    /// The view matrix for rendering this face of a cube map centred on `eye`, with a square right-handed
+    /// projection of 90°. It mirrors the scene, so draw with
     /// [`RasterizerState::CULL_CLOCKWISE`](crate::RasterizerState::CULL_CLOCKWISE).
     pub fn view(self, eye: Vec3) -> Mat4 {
         let (forward, up) = match self {
@@ -58,15 +58,14 @@ impl CubeMapFace {
     }
 }
 
-/// Six square images. Sampling it needs
-/// [`Capability::CubeSampling`](crate::Capability::CubeSampling).
+/// A cube map: six square faces. Sampling it needs [`Capability::CubeSampling`](crate::Capability::CubeSampling).
 #[derive(Clone, Debug)]
 pub struct TextureCube(pub(crate) Rc<Storage>);
 
 texture_basics!(TextureCube);
 
 impl TextureCube {
-    /// A cube of `size` texels a side whose every byte is zero.
+    /// Creates a zero-filled cube map with faces of `size` × `size` texels.
     ///
     /// # Errors
     ///
@@ -77,12 +76,12 @@ impl TextureCube {
         Storage::new(device, descriptor, options.format).map(Self)
     }
 
-    /// Texels along one edge.
+    /// The width and height of a face, in texels.
     pub fn size(&self) -> u32 {
         self.0.descriptor.extent[0]
     }
 
-    /// Replaces level 0 of one face.
+    /// Replaces mip level 0 of one face.
     ///
     /// # Errors
     ///
@@ -96,7 +95,7 @@ impl TextureCube {
         self.set_region(device, face, 0, None, data)
     }
 
-    /// Replaces a rectangle of one level of one face, or with `None` all of it.
+    /// Replaces a rectangle of one mip level of one face, or the whole level with `None`.
     ///
     /// # Errors
     ///
@@ -109,10 +108,10 @@ impl TextureCube {
         rectangle: impl Into<Option<Rectangle>>,
         data: &[T],
     ) -> Result<()> {
-        self.0.write(device, &self.0.plane_region(face as u32, level, rectangle.into())?, data)
+        self.0.write(device, &self.0.layer_region(face as u32, level, rectangle.into())?, data)
     }
 
-    /// Reads level 0 of one face back.
+    /// Reads back mip level 0 of one face.
     ///
     /// # Errors
     ///
@@ -121,7 +120,7 @@ impl TextureCube {
         self.region(device, face, 0, None)
     }
 
-    /// Reads a rectangle of one level of one face back, or with `None` all of it.
+    /// Reads back a rectangle of one mip level of one face, or the whole level with `None`.
     ///
     /// # Errors
     ///
@@ -133,6 +132,6 @@ impl TextureCube {
         level: u32,
         rectangle: impl Into<Option<Rectangle>>,
     ) -> Result<Vec<T>> {
-        self.0.read(device, &self.0.plane_region(face as u32, level, rectangle.into())?)
+        self.0.read(device, &self.0.layer_region(face as u32, level, rectangle.into())?)
     }
 }

@@ -1,5 +1,5 @@
-//! A list of vectors that a shader reads with `texelFetch`. Every profile has it, since it is never
-//! shown to users.
+//! An array of `vec4`s in a float texture, which a shader reads with `texelFetch`. It is internal, so it needs no
+//! capability.
 
 use glam::Vec4;
 
@@ -12,25 +12,21 @@ use crate::graphics::{GraphicsDevice, Rectangle};
 pub(crate) struct DataTexture(Option<Texture2D>);
 
 impl DataTexture {
-    /// The vectors in a row. `cna_Fetch` in `shaders/cna/model.glsl` has this number too.
+    /// The vectors per row. It must match `cna_Fetch` in `shaders/cna/model.glsl`.
     pub const WIDTH: usize = 4096;
     const MAX_ROWS: usize = 16384;
 
-    /// Replaces the start of the list. Earlier draws keep what they were given.
+    /// Overwrites the start of the array, growing it if needed. Earlier draws keep the old data.
     pub fn write(&mut self, device: &mut GraphicsDevice, vectors: &[Vec4]) -> Result<()> {
         let (count, limit) = (vectors.len(), Self::WIDTH * Self::MAX_ROWS);
-        ensure!(
-            count <= limit,
-            OutOfRange,
-            "{count} vectors of data are past the limit of {limit}"
-        );
+        ensure!(count <= limit, OutOfRange, "{count} vectors of data exceed the limit of {limit}");
         if count == 0 {
             return Ok(());
         }
         let room = self.0.as_ref().map_or(0, |texture| texture.size().element_product() as usize);
         let texture = match &self.0 {
             Some(texture) if count <= room => texture,
-            // A list that has grown once may well grow again.
+            // Grow geometrically, to avoid frequent reallocation.
             _ => self.0.insert(Self::make(device, count.max(room * 2).min(limit))?),
         };
         let (rows, rest) = vectors.split_at(count - count % Self::WIDTH);
@@ -51,7 +47,7 @@ impl DataTexture {
         Storage::new(device, descriptor, format).map(Texture2D)
     }
 
-    /// `blank` stands in for a list that has never held anything.
+    /// The texture, or `blank` if nothing has been written yet.
     pub fn or<'a>(&'a self, blank: &'a Texture2D) -> &'a Texture2D {
         self.0.as_ref().unwrap_or(blank)
     }

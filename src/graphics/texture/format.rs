@@ -4,15 +4,17 @@ use crate::descriptor::Format;
 use crate::error::Result;
 use crate::fallible::try_with_capacity;
 
-/// The layout of a texel. All but `Color` need
-/// [`Capability::SurfaceFormats`](crate::Capability::SurfaceFormats).
+/// The pixel format of a texture or render target.
+///
+/// The block-compressed formats need [`Capability::CompressedFormats`](crate::Capability::CompressedFormats), and
+/// all others except `Color` need [`Capability::SurfaceFormats`](crate::Capability::SurfaceFormats).
 ///
 /// A missing colour channel is sampled as 0 and missing alpha as 1. Render targets can have
 /// `Color`, `Red8`, `Rg32`, `Rgba64` and the float formats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SurfaceFormat {
-    /// A [`Color`](crate::Color).
+    /// RGBA8: a [`Color`](crate::Color).
     #[default]
     Color,
     /// A [`Color`](crate::Color) that sampling decodes from sRGB to linear.
@@ -53,11 +55,11 @@ pub enum SurfaceFormat {
     HalfSingle,
     /// Two 16-bit floats.
     HalfVector2,
-    /// Four 16-bit floats. It stands for XNA's `HdrBlendable` too.
+    /// Four 16-bit floats (RGBA16F). It also replaces XNA's `HdrBlendable`.
     HalfVector4,
     /// BC4: 8 bytes for each block of 4×4 texels. Its one channel is sampled as grey.
     Bc4,
-    /// BC5: 16 bytes for each block of 4×4 texels, of red and green. As a normal map it has its Z worked out.
+    /// BC5: 16 bytes for each block of 4×4 texels, of red and green. In a normal map, Z is reconstructed.
     Bc5,
 }
 
@@ -97,24 +99,24 @@ impl SurfaceFormat {
         Some(Packing { size_bytes, fields })
     }
 
-    /// Whether a normal map of it holds only X and Y, from 0 to 1.
+    /// Whether a normal map in this format stores only X and Y, encoded from 0 to 1.
     pub(crate) const fn lacks_normal_z(self) -> bool {
         matches!(self, Self::Bc5 | Self::Rg32)
     }
 
-    /// Whether it holds light as it is, beyond 1 too.
+    /// Whether it is a float format, which stores linear values, including those above 1.
     pub(crate) const fn is_float(self) -> bool {
         use SurfaceFormat::*;
         matches!(self, Single | Vector2 | Vector4 | HalfSingle | HalfVector2 | HalfVector4)
     }
 
-    /// Whether a shader that samples colours from it gets linear light, and not sRGB.
+    /// Whether sampling returns linear colours, and not sRGB-encoded ones.
     #[inline]
     pub(crate) const fn samples_linear(self) -> bool {
         self.is_float() || matches!(self, Self::ColorSrgb)
     }
 
-    /// The layout qualifier of an image of this format. Those that can be drawn into have one.
+    /// The GLSL layout qualifier for an image of this format. Only renderable formats have one.
     pub(super) const fn in_glsl(self) -> Option<&'static str> {
         Some(match self {
             Self::Color => "rgba8",
@@ -136,7 +138,7 @@ impl SurfaceFormat {
     }
 }
 
-/// A format that is stored at twice its size, as four equal channels. That loses nothing.
+/// A packed format that LLGL lacks. It is stored losslessly at twice its size, as four channels of equal width.
 #[derive(Clone, Copy)]
 pub(super) struct Packing {
     size_bytes: usize,
@@ -169,7 +171,7 @@ impl Packing {
         }
     }
 
-    /// The size of a stored channel, and its largest value.
+    /// The size in bytes of a stored channel, and its maximum value.
     fn channel(self) -> (usize, u32) {
         (self.size_bytes / 2, (1 << (self.size_bytes * 4)) - 1)
     }

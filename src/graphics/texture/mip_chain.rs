@@ -11,15 +11,15 @@ use crate::graphics::GraphicsDevice;
 pub(crate) struct MipChain {
     pub format: SurfaceFormat,
     pub size: UVec2,
-    /// From the largest. A compressed format has one or all.
+    /// The mip levels, largest first. A compressed format has one level or the full chain.
     pub levels: Vec<Vec<u8>>,
-    /// Whether the file has further levels, or asks for them to be made.
+    /// Whether the file has more levels, or asks for them to be generated.
     pub wants_mipmaps: bool,
 }
 
 impl MipChain {
-    /// The levels below the first that suit straight alpha. There are none if the file has its own, or
-    /// if those that [`upload`](Self::upload) generates would do.
+    /// Alpha-aware mip levels below level 0, for straight alpha. Empty if the file has its own, or if those that
+    /// [`upload`](Self::upload) generates would be as good.
     pub fn mipmaps_for(&self, usage: AlphaUse) -> Result<Vec<Vec<u8>>> {
         match (self.format, &self.levels[..]) {
             (SurfaceFormat::Color, [top]) => {
@@ -29,7 +29,7 @@ impl MipChain {
         }
     }
 
-    /// With the mipmaps that suit straight alpha. A cut-out's chain stops early.
+    /// Uploads with alpha-aware mipmaps. An alpha-tested texture's chain stops early.
     #[cfg(feature = "gltf")]
     pub fn upload_for(&self, device: &mut GraphicsDevice, usage: AlphaUse) -> Result<Texture2D> {
         let lower = self.mipmaps_for(usage)?;
@@ -42,7 +42,7 @@ impl MipChain {
         Ok(texture)
     }
 
-    /// With `mipmaps`, the levels that are missing are generated. Without, only the first is used.
+    /// With `mipmaps`, missing levels are generated. Without, only level 0 is uploaded.
     pub fn upload(&self, device: &mut GraphicsDevice, mipmaps: bool) -> Result<Texture2D> {
         self.texture_of(device, if mipmaps { &self.levels } else { &self.levels[..1] }, mipmaps)
     }

@@ -1,7 +1,7 @@
-//! Mipmaps of an image with straight alpha.
+//! Alpha-aware mipmap generation for images with straight alpha.
 //!
-//! OpenGL's filter averages each channel alone. The colour of texels that nobody sees then darkens
-//! those beside them, and the alpha of a thin cut-out sinks below its cutoff, so that it vanishes.
+//! OpenGL's filter averages each channel independently. The colour of transparent texels then bleeds into treceiver
+//! neighbours, and the alpha of thin alpha-tested detail falls below the cutoff, so that it vanishes.
 
 use glam::{UVec2, Vec3, uvec2};
 
@@ -9,29 +9,29 @@ use crate::error::Result;
 use crate::fallible::try_with_capacity;
 use crate::graphics::{Color, srgb};
 
-/// A cut-out's chain stops before a level of fewer texels, which could be only whole or gone.
-const LEAST_CUT_OUT_TEXELS: u32 = 16;
+/// An alpha-tested chain stops before a level with fewer texels, which could not represent partial coverage.
+const MIN_CUT_OUT_TEXELS: u32 = 16;
 
 /// What a texture's alpha is used for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum AlphaUse {
     Blend,
-    /// With the least alpha that is drawn.
+    /// Alpha testing, with the cutoff: the lowest alpha that is drawn.
     #[cfg_attr(not(feature = "gltf"), allow(dead_code))]
     CutOut(u8),
 }
 
-/// The means over the texels of the top level that one texel stands for.
+/// The averages over the level-0 texels that one texel covers.
 #[derive(Clone, Copy, Default)]
 struct Texel {
     /// Linear, and multiplied by `coverage`.
     color: Vec3,
     alpha: f32,
-    /// How much of it is seen, from 0 to 1.
+    /// The visible fraction, from 0 to 1.
     coverage: f32,
 }
 
-/// The levels below `pixels`, which are sRGB. There are none if OpenGL's filter would do as well.
+/// The mip levels below `pixels`, which are sRGB. Empty if OpenGL's filter would do as well.
 pub(super) fn lower_levels(size: UVec2, pixels: &[Color], usage: AlphaUse) -> Result<Vec<Vec<u8>>> {
     let coverage = |alpha: u8| match usage {
         AlphaUse::Blend => f32::from(alpha) / 255.0,
@@ -51,7 +51,7 @@ pub(super) fn lower_levels(size: UVec2, pixels: &[Color], usage: AlphaUse) -> Re
         chain.push(halved(*size, |index| texels[index])?);
     }
 
-    // An unseen texel is still filtered with its neighbours, so it takes the colour around it.
+    // A transparent texel is still filtered with its neighbours, so it takes the colour of the next coarser level.
     let steps: [f32; 255] = std::array::from_fn(|byte| decoded(byte as f32 + 0.5));
     let encoded = |linear: f32| steps.partition_point(|&step| step < linear) as u8;
     let mut levels: Vec<(UVec2, Vec<Color>)> = Vec::new();
@@ -71,12 +71,12 @@ pub(super) fn lower_levels(size: UVec2, pixels: &[Color], usage: AlphaUse) -> Re
             Color { a: texel.alpha.round() as u8, ..color }
         }));
         if let AlphaUse::CutOut(cutoff) = usage {
-            keep_coverage(*size, texels, cutoff, &mut colors);
+            preserve_coverage(*size, texels, cutoff, &mut colors);
         }
         levels.push((*size, colors));
     }
     let is_kept = |(number, (size, _)): &(usize, (UVec2, Vec<Color>))| {
-        usage == AlphaUse::Blend || *number == 0 || size.element_product() >= LEAST_CUT_OUT_TEXELS
+        usage == AlphaUse::Blend || *number == 0 || size.element_product() >= MIN_CUT_OUT_TEXELS
     };
     let kept = levels.into_iter().rev().enumerate().filter(is_kept);
     Ok(kept.map(|(_, (_, colors))| bytemuck::cast_slice(&colors).to_vec()).collect())
@@ -112,11 +112,11 @@ fn halved(size: UVec2, texel: impl Fn(usize) -> Texel) -> Result<(UVec2, Vec<Tex
     Ok((half, texels))
 }
 
-/// Moves alphas across the cutoff until as much of each region passes as does at the top level.
+/// Preserves alpha test coverage: moves alphas across the cutoff until each region passes as much as at level 0.
 ///
-/// An edge between a solid part and a clear one stays smooth. Detail that is finer than a texel is
-/// dithered, by Floyd and Steinberg's error diffusion among such texels alone.
-fn keep_coverage(size: UVec2, texels: &[Texel], cutoff: u8, colors: &mut [Color]) {
+/// An edge between an opaque and a transparent area stays smooth. Sub-texel detail is dithered, with
+/// Floyd-Steinberg error diffusion among those texels only.
+fn preserve_coverage(size: UVec2, texels: &[Texel], cutoff: u8, colors: &mut [Color]) {
     let neighbor = |index: usize, [right, down]: [i32; 2]| {
         let x = (index as u32 % size.x).checked_add_signed(right).filter(|&x| x < size.x)?;
         let y = (index as u32 / size.x).checked_add_signed(down).filter(|&y| y < size.y)?;
@@ -129,30 +129,31 @@ fn keep_coverage(size: UVec2, texels: &[Texel], cutoff: u8, colors: &mut [Color]
             && !(near.clone().any(|coverage| coverage > 0.9) && near.any(|coverage| coverage < 0.1))
     };
     let fine: Vec<bool> = (0..texels.len()).map(is_fine).collect();
-    // Filtering shrinks a lone texel among others, unless it lies 1.6 times as far from the cutoff as they do.
+    // Filtering shrinks an isolated texel, unless its alpha is 1.6 times as far from the cutoff as its neighbours'.
     let swings = |coverage: f32| {
         let (swing, ratio) =
             (f32::from(cutoff.min(255 - cutoff)), 1.6f32.powf(1.0 - 2.0 * coverage));
         [ratio, ratio.recip()].map(|share| (swing * share.min(1.0)) as u8)
     };
-    let (mut errors, mut stranded) = (vec![0.0f32; texels.len()], 0.0);
+    let (mut errors, mut carry) = (vec![0.0f32; texels.len()], 0.0);
     for (index, (texel, color)) in texels.iter().zip(colors).enumerate() {
         if !fine[index] {
             let passes = texel.coverage >= 0.5;
             color.a = if passes { color.a.max(cutoff) } else { color.a.min(cutoff - 1) };
             continue;
         }
-        let wanted = texel.coverage + errors[index] + std::mem::take(&mut stranded);
+        let wanted = texel.coverage + errors[index] + std::mem::take(&mut carry);
         let [up, down] = swings(texel.coverage);
         color.a = if wanted >= 0.5 { cutoff + up } else { cutoff - down.max(1) };
         let error = wanted - f32::from(wanted >= 0.5);
-        let heirs = [([1, 0], 7.0), ([-1, 1], 3.0), ([0, 1], 5.0), ([1, 1], 1.0)].into_iter();
-        let heirs = heirs.filter_map(|(offset, weight)| Some((neighbor(index, offset)?, weight)));
-        let heirs = heirs.filter(|&(heir, _)| fine[heir]);
-        let total: f32 = heirs.clone().map(|(_, weight)| weight).sum();
-        heirs.for_each(|(heir, weight)| errors[heir] += error * weight / total);
+        let receivers = [([1, 0], 7.0), ([-1, 1], 3.0), ([0, 1], 5.0), ([1, 1], 1.0)].into_iter();
+        let receivers =
+            receivers.filter_map(|(offset, weight)| Some((neighbor(index, offset)?, weight)));
+        let receivers = receivers.filter(|&(receiver, _)| fine[receiver]);
+        let total: f32 = receivers.clone().map(|(_, weight)| weight).sum();
+        receivers.for_each(|(receiver, weight)| errors[receiver] += error * weight / total);
         if total == 0.0 {
-            stranded = error;
+            carry = error;
         }
     }
 }

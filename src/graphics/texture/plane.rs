@@ -10,9 +10,9 @@ use crate::descriptor::TextureType;
 use crate::error::Result;
 use crate::graphics::{Color, GraphicsDevice, Readback, Rectangle};
 
-/// An image on the GPU. Clones share it, and it is freed after the last one is dropped.
+/// A 2D texture on the GPU. Clones share it, and it is freed after the last one is dropped.
 ///
-/// Data is rows from the top, with no padding, as items of any plain type.
+/// Texel data is tightly packed, top row first, and can be passed as any `Pod` type.
 ///
 /// ```
 /// use cna_llgl::{Color, DeviceOptions, GraphicsDevice, Rectangle, Texture2D};
@@ -29,13 +29,13 @@ pub struct Texture2D(pub(crate) Rc<Storage>);
 texture_basics!(Texture2D);
 
 impl Texture2D {
-    /// Whether a clone of it lives, as one does in a batch that has yet to draw it.
+    /// Whether a clone exists, such as one in a batch that has not been drawn yet.
     #[cfg(feature = "font")]
     pub(crate) fn is_shared(&self) -> bool {
         Rc::strong_count(&self.0) > 1
     }
 
-    /// A texture of one level that holds `pixels` as they are.
+    /// Creates a `Color` texture without mipmaps from `pixels`, which are uploaded unchanged.
     ///
     /// # Errors
     ///
@@ -52,14 +52,15 @@ impl Texture2D {
         Storage::from_images(device, TextureType::Texture2D, extent, options, &[image]).map(Self)
     }
 
-    /// A texture whose every byte is zero.
+    /// Creates a zero-filled texture.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side of 0 or above 16384, or a top
-    ///   level above 1 GiB.
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a format that the device refuses.
-    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver has no room.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a side of 0 or above 16384, or if mip level 0 would
+    ///   exceed 1 GiB.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a format that the profile or the hardware does not
+    ///   support.
+    /// - [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if the driver cannot allocate the texture.
     pub fn empty(
         device: &mut GraphicsDevice,
         width: u32,
@@ -71,30 +72,30 @@ impl Texture2D {
         Storage::new(device, descriptor, options.format).map(Self)
     }
 
-    /// Columns.
+    /// The width in texels.
     #[inline]
     pub fn width(&self) -> u32 {
         self.0.descriptor.extent[0]
     }
 
-    /// Rows.
+    /// The height in texels.
     #[inline]
     pub fn height(&self) -> u32 {
         self.0.descriptor.extent[1]
     }
 
-    /// Columns and rows.
+    /// The width and height in texels.
     #[inline]
     pub fn size(&self) -> UVec2 {
         UVec2::new(self.width(), self.height())
     }
 
-    /// The whole of level 0.
+    /// The rectangle that covers mip level 0.
     pub fn bounds(&self) -> Rectangle {
         Rectangle::from_size(self.size())
     }
 
-    /// Replaces level 0. Earlier draws keep the old texels.
+    /// Replaces mip level 0. Earlier draws keep the old texels.
     ///
     /// # Errors
     ///
@@ -103,14 +104,14 @@ impl Texture2D {
         self.set_region(device, 0, None, data)
     }
 
-    /// Replaces a rectangle of one level, or with `None` all of it.
+    /// Replaces a rectangle of one mip level, or the whole level with `None`.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the rectangle is empty, or it or the
-    ///   level lies outside the texture.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `data` has another length than
-    ///   the rectangle, or that cuts through DXT blocks.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the rectangle is empty or out of bounds, or the level does
+    ///   not exist.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the size of `data` does not match the rectangle,
+    ///   or the rectangle is not aligned to the 4×4 blocks of a compressed format.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a bound or multisampled
     ///   target, or a depth texture.
     pub fn set_region<T: Pod>(
@@ -120,10 +121,10 @@ impl Texture2D {
         rectangle: impl Into<Option<Rectangle>>,
         data: &[T],
     ) -> Result<()> {
-        self.0.write(device, &self.0.plane_region(0, level, rectangle.into())?, data)
+        self.0.write(device, &self.0.layer_region(0, level, rectangle.into())?, data)
     }
 
-    /// Reads level 0 back from the GPU, waiting for all that draws into it.
+    /// Reads back mip level 0, blocking until the GPU has finished drawing into it.
     ///
     /// # Errors
     ///
@@ -133,14 +134,14 @@ impl Texture2D {
         self.region(device, 0, None)
     }
 
-    /// Reads a rectangle of one level back, or with `None` all of it.
+    /// Reads back a rectangle of one mip level, or the whole level with `None`.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the rectangle is empty, or it or the
-    ///   level lies outside the texture.
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the bytes do not divide into
-    ///   `T`s, or the rectangle cuts through DXT blocks.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if the rectangle is empty or out of bounds, or the level does
+    ///   not exist.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the size of the data is not a multiple of the
+    ///   size of `T`, or the rectangle is not aligned to the 4×4 blocks of a compressed format.
     /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) for a bound target.
     pub fn region<T: Pod>(
         &self,
@@ -148,22 +149,21 @@ impl Texture2D {
         level: u32,
         rectangle: impl Into<Option<Rectangle>>,
     ) -> Result<Vec<T>> {
-        self.0.read(device, &self.0.plane_region(0, level, rectangle.into())?)
+        self.0.read(device, &self.0.layer_region(0, level, rectangle.into())?)
     }
 
-    /// Starts such a read, and does not wait for it. It gives what the texture holds now.
+    /// Starts an asynchronous readback of the current contents of a rectangle, or of the whole level with `None`.
     ///
     /// # Errors
     ///
-    /// As for [`region`](Self::region), and [`Unsupported`](crate::ErrorKind::Unsupported) for depth,
-    /// for a format that a render target cannot have, or without
-    /// [`Capability::Readback`](crate::Capability::Readback).
+    /// As for [`region`](Self::region), and [`Unsupported`](crate::ErrorKind::Unsupported) for a depth texture, for
+    /// a format that is not renderable, or without [`Capability::Readback`](crate::Capability::Readback).
     pub fn read_back<T: Pod>(
         &self,
         device: &mut GraphicsDevice,
         level: u32,
         rectangle: impl Into<Option<Rectangle>>,
     ) -> Result<Readback<T>> {
-        self.0.read_back(device, &self.0.plane_region(0, level, rectangle.into())?)
+        self.0.read_back(device, &self.0.layer_region(0, level, rectangle.into())?)
     }
 }

@@ -1,4 +1,4 @@
-//! A colour texture's memory seen in an sRGB format, which is decoded before it is filtered.
+//! An sRGB view of a colour texture, so that texels are decoded before they are filtered.
 //!
 //! The stock effects filter first, as CNA does, so the texture itself cannot have that format.
 
@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
 impl Texture2D {
-    /// Makes the view if the format has one. From then on, mips that are generated are means of light.
+    /// Creates the view, if the format has an sRGB form. From then on, mipmaps are generated in linear space.
     #[inline]
     pub(crate) fn prepare_srgb_view(&self, device: &mut GraphicsDevice) -> Result<()> {
         let Storage { descriptor, srgb_view, has_own_mips, .. } = &*self.0;
@@ -20,7 +20,7 @@ impl Texture2D {
         let descriptor = TextureDescriptor { format, ..*descriptor };
         srgb_view.get_or_init(|| Storage::owning(handle, descriptor, self.format(), Vec::new()));
         if descriptor.mip_levels > 1 && !has_own_mips.get() && !format.is_compressed() {
-            // Its alpha stays as it was, and so does any shadow of it.
+            // Alpha does not change, so keep the revision, and with it any cached shadow.
             let revision = self.0.revision.get();
             self.0.generate_mips(device)?;
             self.0.revision.set(revision);

@@ -1,4 +1,4 @@
-//! What textures of every shape share: their storage, and checked transfers.
+//! The storage and validated transfers that every texture type shares.
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
@@ -16,31 +16,31 @@ use crate::graphics::{
     Capability, GraphicsDevice, Handle, LinearLight, Readback, Rectangle, next_revision,
 };
 
-/// The longest side of any texture; viewports and scissors are built on it.
+/// The maximum side of any texture. Viewport and scissor code relies on it.
 pub(in crate::graphics) const MAX_TEXTURE_SIDE: u32 = 16384;
-/// OpenGL 4.5 promises an array this many.
+/// The layer count that OpenGL 4.5 guarantees.
 const MAX_LAYERS: u32 = 2048;
 
 settings! {
-    /// How a texture is stored.
+    /// The format and mipmapping of a new texture.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     TextureOptions {
-        /// [`SurfaceFormat::Color`] by default.
+        /// The pixel format; [`SurfaceFormat::Color`] by default.
         format, with_format: SurfaceFormat;
-        /// Whether it has levels down to a single texel; off by default.
+        /// Whether the texture has a full mip chain; off by default.
         mipmaps, with_mipmaps: bool;
     }
 }
 
 impl TextureOptions {
-    /// The defaults.
+    /// The defaults: `Color`, with no mipmaps.
     pub const fn new() -> Self {
         Self { format: SurfaceFormat::Color, mipmaps: false }
     }
 }
 
-/// A texture of any shape, as a [`ShaderEffect`](crate::ShaderEffect) takes it. It comes from a
-/// reference to a texture or a render target.
+/// A texture of any type, to bind to a [`ShaderEffect`](crate::ShaderEffect). Convert it from a reference to a
+/// texture or a render target.
 #[derive(Clone, Debug)]
 pub struct Texture(pub(crate) Rc<Storage>);
 
@@ -50,24 +50,24 @@ pub(crate) struct Storage {
     pub format: SurfaceFormat,
     /// Whether it is attached to the current render target.
     pub(in crate::graphics) is_bound: Cell<bool>,
-    /// Whether a multisampled image is resolved into it, which would undo any upload.
+    /// Whether it is the resolve target of a multisampled image, which would overwrite any upload.
     pub(super) is_resolved_into: Cell<bool>,
-    /// Whether its smaller levels were written, and not generated.
+    /// Whether its lower mip levels were uploaded, and not generated.
     pub(super) has_own_mips: Cell<bool>,
-    /// Whether those levels keep the coverage of an alpha test.
+    /// Whether those levels preserve alpha test coverage.
     #[cfg(feature = "gltf")]
     pub is_cut_out: Cell<bool>,
-    /// The same memory in an sRGB format, once it has been a material's colours.
+    /// An sRGB view of the same memory, created when a material first uses the texture as a colour map.
     pub(super) srgb_view: OnceCell<Rc<Self>>,
     pub linear_light: Cell<LinearLight>,
-    /// When it was made, or may last have changed.
+    /// The revision of its creation, or of the last operation that may have changed it.
     pub revision: Cell<u64>,
-    /// LLGL cannot read compressed blocks back, so each level of each layer has a copy.
+    /// A CPU copy of each level of each layer of a compressed texture, since LLGL cannot read those back.
     blocks: RefCell<Vec<Vec<u8>>>,
 }
 
 impl Storage {
-    /// Checks the options and the size. The third number of an array's is its layers.
+    /// Validates the options and the size. For an array, `extent[2]` is the layer count.
     pub(super) fn describe(
         device: &GraphicsDevice,
         shape: TextureType,
@@ -151,8 +151,8 @@ impl Storage {
         self.revision.set(next_revision());
     }
 
-    /// A texture of the given images: for each layer, the same number of levels, from the largest. If
-    /// `options` asks for mipmaps, the levels that are missing are generated.
+    /// Creates a texture from images: for each layer, the same number of mip levels, largest first. If `options`
+    /// asks for mipmaps, the missing levels are generated.
     pub fn from_images(
         device: &mut GraphicsDevice,
         shape: TextureType,
@@ -181,7 +181,7 @@ impl Storage {
                 let image = images[(layer * given_levels + level) as usize].as_ref();
                 self.write(device, &self.descriptor.region(level, layer), image)?;
             }
-            // This fills all lower levels, so those that are given come after it.
+            // This overwrites all lower levels, so the supplied ones are uploaded after it.
             if level == 0 && given_levels < mip_levels {
                 self.generate_mips(device)?;
             }
@@ -189,13 +189,13 @@ impl Storage {
         Ok(())
     }
 
-    /// A small number that no other live texture of its device has.
+    /// A small index that is unique among the device's live textures.
     #[inline]
     pub fn number(&self) -> usize {
         self.handle.id().number()
     }
 
-    /// The id, if the texture can be used other than as a target.
+    /// Returns the id, unless the texture is bound as a render target or belongs to another device.
     #[inline]
     pub fn usable_id(&self, device: &GraphicsDevice, action: &str) -> Result<Id> {
         let id = device.queue.id_of(&self.handle, "texture")?;
@@ -221,7 +221,7 @@ impl Storage {
         );
         self.descriptor.check_region(region)?;
         check_length(self.format, region, size_of_val(data))?;
-        // A type of no size has no bytes, which the length check has refused.
+        // The length check has rejected zero-sized types, so this cast cannot panic.
         let data: &[u8] = bytemuck::cast_slice(data);
         let unpacked = self.format.packing().map(|packing| packing.unpack(data)).transpose()?;
         let native = unpacked.as_deref().unwrap_or(data);
@@ -265,13 +265,13 @@ impl Storage {
         ensure!(
             self.format.is_renderable() && !is_depth,
             Unsupported,
-            "only a format of a render target is read without waiting, not {}",
+            "asynchronous readback needs a renderable colour format, not {}",
             if is_depth { "depth".to_owned() } else { format!("{:?}", self.format) }
         );
         Readback::begin(device, count, |driver, copy| driver.copy_texels(copy, id, region))
     }
 
-    /// Returns the id, and how many items the region makes.
+    /// Validates a read. Returns the id, and the region's size in `T`s.
     fn check_read<T>(
         &self,
         device: &GraphicsDevice,
@@ -289,7 +289,7 @@ impl Storage {
         Ok((id, length / item))
     }
 
-    /// Checks that a compute shader can write it, and returns its format in GLSL's words.
+    /// Checks that a compute shader can write the texture, and returns its GLSL image format.
     pub fn image_format(&self) -> Result<&'static str> {
         ensure!(
             !self.descriptor.format.is_depth() && !self.is_resolved_into.get(),
@@ -297,11 +297,13 @@ impl Storage {
             "a depth texture or a multisampled render target can only be drawn into"
         );
         let format = self.format;
-        format.in_glsl().ok_or_else(|| error!(Unsupported, "an image cannot be {format:?}"))
+        format
+            .in_glsl()
+            .ok_or_else(|| error!(Unsupported, "a compute shader's image cannot be {format:?}"))
     }
 
     pub(super) fn generate_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
-        self.usable_id(device, "filtered")?;
+        self.usable_id(device, "mipmapped")?;
         let TextureDescriptor { format, mip_levels, extent, .. } = self.descriptor;
         ensure!(
             !format.is_compressed(),
@@ -312,23 +314,23 @@ impl Storage {
         ensure!(
             mip_levels > 1 || extent == [1; 3],
             InvalidOperation,
-            "this texture has no mip levels; make it with TextureOptions::with_mipmaps"
+            "this texture has no mip levels; create it with TextureOptions::with_mipmaps"
         );
         self.has_own_mips.set(false);
         self.note_change();
         if mip_levels > 1 {
-            device.backlog.flushed()?.generate_mips(self.filtered_id())
+            device.backlog.flushed()?.generate_mips(self.mip_source_id())
         } else {
             Ok(())
         }
     }
 
-    /// What its mips are generated through.
-    pub(super) fn filtered_id(&self) -> Id {
+    /// The texture or sRGB view through which mipmaps are generated.
+    pub(super) fn mip_source_id(&self) -> Id {
         self.srgb_view.get().map_or(&self.handle, |view| &view.handle).id()
     }
 
-    /// Gives `visit` each stored row of blocks in `region`, and its place in the region's data.
+    /// Calls `visit` with each stored row of blocks in `region`, and that row's byte range in the region's data.
     fn for_block_rows(
         &self,
         region: &TextureRegion,
@@ -347,7 +349,7 @@ impl Storage {
     }
 
     /// `None` is the whole level.
-    pub(super) fn plane_region(
+    pub(super) fn layer_region(
         &self,
         layer: u32,
         level: u32,
@@ -358,7 +360,7 @@ impl Storage {
             return Ok(whole);
         };
         let [Ok(x), Ok(y), Ok(width), Ok(height)] = [x, y, width, height].map(u32::try_from) else {
-            bail!(OutOfRange, "{rectangle:?} has a value below the limit of 0");
+            bail!(OutOfRange, "{rectangle:?} has a negative position or size");
         };
         Ok(TextureRegion { offset: [x, y, 0], extent: [width, height, 1], ..whole })
     }
@@ -380,16 +382,16 @@ fn check_length(format: SurfaceFormat, region: &TextureRegion, given: usize) -> 
     ensure!(
         given == needed,
         InvalidArgument,
-        "{given} bytes were given, but {width}x{height}x{depth} texels of {format:?} take {needed}"
+        "{given} bytes were given, but {width}x{height}x{depth} texels of {format:?} need {needed}"
     );
     Ok(())
 }
 
-/// Implements what a texture of any shape has. The type wraps an `Rc<Storage>`.
+/// Implements the methods that every texture type has. The type must wrap an `Rc<Storage>`.
 macro_rules! texture_basics {
     ($name:ident) => {
         impl $name {
-            /// The layout of a texel.
+            /// The pixel format.
             pub fn format(&self) -> $crate::SurfaceFormat {
                 self.0.format
             }
@@ -399,18 +401,18 @@ macro_rules! texture_basics {
                 self.0.descriptor.mip_levels
             }
 
-            /// Fills every lower level by filtering level 0.
+            /// Generates every lower mip level from level 0.
             ///
             /// # Errors
             ///
-            /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture was made
-            ///   without mipmaps, or is a bound target.
+            /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture was created without
+            ///   mipmaps, or is a bound render target.
             /// - [`Unsupported`](crate::ErrorKind::Unsupported) for a compressed format.
             pub fn generate_mips(&self, device: &mut $crate::GraphicsDevice) -> $crate::Result<()> {
                 self.0.generate_mips(device)
             }
 
-            /// Names it in graphics debuggers.
+            /// Sets the label that graphics debuggers show for this texture.
             ///
             /// # Errors
             ///
@@ -424,7 +426,7 @@ macro_rules! texture_basics {
             }
         }
 
-        /// Two are equal if one is a clone of the other.
+        /// Compares identity, not contents: a texture equals only its clones.
         impl PartialEq for $name {
             fn eq(&self, other: &Self) -> bool {
                 std::rc::Rc::ptr_eq(&self.0, &other.0)

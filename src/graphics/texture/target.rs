@@ -1,4 +1,4 @@
-//! Textures that can be drawn into.
+//! Render targets.
 
 use std::cell::Cell;
 use std::ops::Deref;
@@ -19,14 +19,14 @@ use crate::graphics::{Capability, GraphicsDevice, Handle, LinearLight};
 /// The most render targets that can be bound at once.
 pub(in crate::graphics) const MAX_TARGETS: usize = 4;
 
-/// Tells one set of bound targets from another.
+/// The framebuffer cache's key for a set of bound targets.
 pub(in crate::graphics) type TargetKey = [Option<(Id, u32)>; MAX_TARGETS];
 
-/// The depth buffer of a render target.
+/// The format of a render target's depth buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DepthFormat {
-    /// None: every pixel passes the depth test.
+    /// No depth buffer: every pixel passes the depth test.
     #[default]
     None,
     /// 16 bits of depth.
@@ -35,7 +35,7 @@ pub enum DepthFormat {
     Depth24,
     /// 24 bits of depth and 8 of stencil, as the back buffer has.
     Depth24Stencil8,
-    /// A 32-bit float, which with a reversed projection is as exact far away as nearby. Needs
+    /// 32-bit float depth, which with a reversed-Z projection keeps its precision at any distance. Needs
     /// [`Capability::FloatDepth`].
     Depth32Float,
 }
@@ -60,41 +60,44 @@ impl DepthFormat {
     }
 }
 
-/// What binding a render target does to its contents.
+/// Whether binding a render target clears it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum RenderTargetUsage {
-    /// Clears them to opaque black, depth 1 and stencil 0.
+    /// Binding clears the target to opaque black, depth 1 and stencil 0.
     #[default]
     DiscardContents,
-    /// Keeps them, across presents too.
+    /// The target keeps its contents, even across frames.
     PreserveContents,
 }
 
 settings! {
-    /// How a render target is stored.
+    /// The formats, multisampling and usage of a new render target.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     RenderTargetOptions {
-        /// [`SurfaceFormat::Color`] by default.
+        /// The colour format; [`SurfaceFormat::Color`] by default.
         format, with_format: SurfaceFormat;
-        /// [`DepthFormat::None`] by default.
+        /// The depth buffer's format; [`DepthFormat::None`] by default.
         depth_format, with_depth_format: DepthFormat;
-        /// Whether it has mip levels, which are filled each time it is unbound; off by default.
+        /// Whether the target has mipmaps, which are generated each time it is unbound; off by default.
         mipmaps, with_mipmaps: bool;
-        /// Samples a pixel; 1 by default. A target takes the nearest count that the device has.
+        /// The MSAA sample count; 1 by default. A request above 1 gets the highest supported count that does not
+        /// exceed it, or failing that the lowest supported count above 1.
         #[doc(alias = "MultiSampleCount")]
         samples, with_samples: u32;
-        /// [`RenderTargetUsage::DiscardContents`] by default.
+        /// Whether binding clears the target; [`RenderTargetUsage::DiscardContents`] by default.
         usage, with_usage: RenderTargetUsage;
-        /// Says from the start that a float target holds linear light. `clear`, sprites and the stock effects then
-        /// decode their sRGB colours, unless their texture is of floats. It is off by default. A target holds linear
-        /// light anyway once a `Finish` has made or read it, and from a `ModelBatch` to the next clear.
+        /// Whether a float target always stores linear colour; off by default.
+        ///
+        /// In such a target, `clear`, sprites and the stock effects decode their sRGB colours, unless their texture
+        /// has a float format. A float target is also treated as linear once a `Finish` has created or read it, and
+        /// from a `ModelBatch` until the next clear.
         linear_light, with_linear_light: bool;
     }
 }
 
 impl RenderTargetOptions {
-    /// The defaults.
+    /// The defaults: `Color`, with no depth buffer, mipmaps or multisampling, and cleared when bound.
     pub const fn new() -> Self {
         Self {
             format: SurfaceFormat::Color,
@@ -116,9 +119,9 @@ impl Default for RenderTargetOptions {
 #[derive(Debug)]
 struct Target {
     color: Rc<Storage>,
-    /// If there are samples, one image for each layer of `color`.
+    /// With multisampling, one multisampled image for each layer of `color`.
     multisampled: Vec<Handle>,
-    /// The faces of a cube share it.
+    /// Shared by all faces or layers.
     depth: Option<Rc<Storage>>,
     depth_direction: Cell<DepthDirection>,
     options: RenderTargetOptions,
@@ -188,14 +191,14 @@ impl Target {
     fn fill_mips(&self, device: &mut GraphicsDevice) -> Result<()> {
         let has_mips = self.color.descriptor.mip_levels > 1;
         if has_mips {
-            device.backlog.flushed()?.generate_mips(self.color.filtered_id())
+            device.backlog.flushed()?.generate_mips(self.color.mip_source_id())
         } else {
             Ok(())
         }
     }
 }
 
-/// A [`Texture2D`] that can be drawn into. It starts transparent, with depth 1.
+/// A [`Texture2D`] that can be rendered to. It starts as transparent black, with depth 1.
 ///
 /// It can be sampled and read whenever it is not bound.
 ///
@@ -217,13 +220,13 @@ pub struct RenderTarget2D {
 }
 
 impl RenderTarget2D {
-    /// A target of this many pixels.
+    /// Creates a render target of `width` × `height` pixels.
     ///
     /// # Errors
     ///
-    /// As for [`Texture2D::empty`], with samples counted in the limit of 1 GiB. A format that
-    /// cannot be drawn into is [`Unsupported`](crate::ErrorKind::Unsupported), and linear light in one that
-    /// is not of floats is [`InvalidArgument`](crate::ErrorKind::InvalidArgument).
+    /// As for [`Texture2D::empty`], with samples counted towards the limit of 1 GiB. A format that is not
+    /// renderable is [`Unsupported`](crate::ErrorKind::Unsupported), and `linear_light` without a float format is
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument).
     pub fn new(
         device: &mut GraphicsDevice,
         width: u32,
@@ -234,21 +237,21 @@ impl RenderTarget2D {
         Ok(Self { texture: Texture2D(target.color.clone()), target })
     }
 
-    /// Whether anything else holds it or its texture.
+    /// Whether any other handle to the target or its texture exists.
     #[cfg(feature = "gltf")]
     pub(crate) fn is_shared(&self) -> bool {
         Rc::strong_count(&self.texture.0) > 2 || Rc::strong_count(&self.target) > 1
     }
 
-    /// The options as they were applied, with the real sample count.
+    /// The options in effect, with the actual sample count.
     pub fn options(&self) -> RenderTargetOptions {
         self.target.options
     }
 
     /// The depth buffer as a read-only texture of [`SurfaceFormat::Single`], for shadow maps.
     ///
-    /// It samples as `(depth, depth, depth, 1)`, from 0 at the near plane to 1 at the far one,
-    /// unlike other textures of that format. A `sampler2DShadow` gives the comparison's result.
+    /// It samples as `(depth, depth, depth, 1)`, unlike other textures of that format, with depth from 0 at the
+    /// near plane to 1 at the far plane. A `sampler2DShadow` returns the result of its comparison.
     ///
     /// # Errors
     ///
@@ -283,7 +286,7 @@ impl From<&RenderTarget2D> for Texture {
     }
 }
 
-/// A [`TextureCube`] whose faces can be drawn into. They share one depth buffer.
+/// A [`TextureCube`] whose faces can be rendered to. They share one depth buffer.
 #[derive(Clone, Debug)]
 pub struct RenderTargetCube {
     texture: TextureCube,
@@ -291,7 +294,7 @@ pub struct RenderTargetCube {
 }
 
 impl RenderTargetCube {
-    /// A cube of `size` pixels a side.
+    /// Creates a cube render target with faces of `size` × `size` pixels.
     ///
     /// # Errors
     ///
@@ -306,12 +309,12 @@ impl RenderTargetCube {
         Ok(Self { texture: TextureCube(target.color.clone()), target })
     }
 
-    /// The options as they were applied, with the real sample count.
+    /// The options in effect, with the actual sample count.
     pub fn options(&self) -> RenderTargetOptions {
         self.target.options
     }
 
-    /// One face, for [`GraphicsDevice::set_render_target`].
+    /// One face, to bind with [`GraphicsDevice::set_render_target`].
     pub fn face(&self, face: CubeMapFace) -> RenderTargetBinding {
         RenderTargetBinding { target: self.target.clone(), layer: face as u32 }
     }
@@ -331,7 +334,7 @@ impl From<&RenderTargetCube> for Texture {
     }
 }
 
-/// A [`TextureArray`] whose layers can be drawn into. They share one depth buffer.
+/// A [`TextureArray`] whose layers can be rendered to. They share one depth buffer.
 #[derive(Clone, Debug)]
 pub struct RenderTargetArray {
     texture: TextureArray,
@@ -339,7 +342,7 @@ pub struct RenderTargetArray {
 }
 
 impl RenderTargetArray {
-    /// An array of targets.
+    /// Creates an array of `layers` render targets, each of `width` × `height` pixels.
     ///
     /// # Errors
     ///
@@ -356,19 +359,23 @@ impl RenderTargetArray {
         Ok(Self { texture: TextureArray(target.color.clone()), target })
     }
 
-    /// What it was made with, and the number of samples that it really has.
+    /// The options in effect, with the actual sample count.
     pub fn options(&self) -> RenderTargetOptions {
         self.target.options
     }
 
-    /// One layer, to bind.
+    /// One layer, to bind with [`GraphicsDevice::set_render_target`].
     ///
     /// # Errors
     ///
     /// [`OutOfRange`](crate::ErrorKind::OutOfRange) if there is no such layer.
     pub fn layer(&self, layer: u32) -> Result<RenderTargetBinding> {
         let count = self.layer_count();
-        ensure!(layer < count, OutOfRange, "layer {layer} is not in a texture of {count}");
+        ensure!(
+            layer < count,
+            OutOfRange,
+            "layer {layer} is out of range; the layer count is {count}"
+        );
         Ok(RenderTargetBinding { target: self.target.clone(), layer })
     }
 }
@@ -387,7 +394,8 @@ impl From<&RenderTargetArray> for Texture {
     }
 }
 
-/// Something to draw into: a [`RenderTarget2D`], or one face of a [`RenderTargetCube`].
+/// A surface to render to: a [`RenderTarget2D`], a face of a [`RenderTargetCube`], or a layer of a
+/// [`RenderTargetArray`].
 #[derive(Clone, Debug)]
 pub struct RenderTargetBinding {
     target: Rc<Target>,
@@ -422,7 +430,7 @@ impl RenderTargetBinding {
         &self.target.color.handle
     }
 
-    /// The texture, and the layer of it.
+    /// The colour texture, and the bound layer.
     #[cfg(feature = "gltf")]
     pub(in crate::graphics) fn color(&self) -> (&Rc<Storage>, u32) {
         (&self.target.color, self.layer)

@@ -10,20 +10,20 @@ use crate::descriptor::{TextureRegion, TextureType};
 use crate::error::Result;
 use crate::graphics::GraphicsDevice;
 
-/// A box of texels. Data is slices from the front, each as rows from the top. Sampling it needs
-/// [`Capability::VolumeSampling`](crate::Capability::VolumeSampling).
+/// A 3D (volume) texture. Its data is ordered by slice from the front, and then by row from the top. Sampling it
+/// needs [`Capability::VolumeSampling`](crate::Capability::VolumeSampling).
 #[derive(Clone, Debug)]
 pub struct Texture3D(pub(crate) Rc<Storage>);
 
 texture_basics!(Texture3D);
 
 impl Texture3D {
-    /// A volume whose every byte is zero.
+    /// Creates a zero-filled volume texture.
     ///
     /// # Errors
     ///
-    /// As for [`Texture2D::empty`](crate::Texture2D::empty), with the device's own limit for a
-    /// side, which is at least 2048. The DXT formats are refused.
+    /// As for [`Texture2D::empty`](crate::Texture2D::empty), with the device's own limit per side, which is at
+    /// least 2048. Block-compressed formats are not supported.
     pub fn empty(
         device: &mut GraphicsDevice,
         width: u32,
@@ -36,12 +36,12 @@ impl Texture3D {
         Storage::new(device, descriptor, options.format).map(Self)
     }
 
-    /// Columns, rows and slices.
+    /// The width, height and depth in texels.
     pub fn size(&self) -> UVec3 {
         self.0.descriptor.extent.into()
     }
 
-    /// Replaces level 0.
+    /// Replaces mip level 0.
     ///
     /// # Errors
     ///
@@ -50,7 +50,7 @@ impl Texture3D {
         self.set_region(device, 0, UVec3::ZERO, self.size(), data)
     }
 
-    /// Replaces a box of one level.
+    /// Replaces a box of one mip level, given by its minimum corner and its size.
     ///
     /// # Errors
     ///
@@ -66,7 +66,7 @@ impl Texture3D {
         self.0.write(device, &region(level, corner, size), data)
     }
 
-    /// Reads level 0 back.
+    /// Reads back mip level 0.
     ///
     /// # Errors
     ///
@@ -75,7 +75,7 @@ impl Texture3D {
         self.region(device, 0, UVec3::ZERO, self.size())
     }
 
-    /// Reads a box of one level back.
+    /// Reads back a box of one mip level, given by its minimum corner and its size.
     ///
     /// # Errors
     ///
