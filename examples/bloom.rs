@@ -1,4 +1,4 @@
-//! Bloom from render targets and custom effects. Hold Space to see the picture without it.
+//! Bloom from render targets and custom effects. Hold Space to see the scene without it.
 
 mod common;
 
@@ -12,10 +12,10 @@ use cna_llgl::*;
 
 const WIDTH: u32 = 1280;
 const HEIGHT: u32 = 720;
-/// The glow is made at this fraction of the size.
+/// The glow is rendered at the screen's size divided by this.
 const SHRINK: u32 = 4;
 
-/// Keeps what is brighter than the threshold. Four bilinear taps average the 4×4 source texels.
+/// The bright pass: keeps what is above the threshold. Four bilinear taps average 4×4 source texels.
 const BRIGHT: &str = "
 uniform sampler2D colorMap;
 uniform float threshold;
@@ -61,7 +61,7 @@ void main() {
 
 struct Bloom {
     scene: RenderTarget2D,
-    /// The blur goes back and forth between these.
+    /// Ping-pong targets for the blur.
     small: [RenderTarget2D; 2],
     bright: ShaderEffect,
     blur: ShaderEffect,

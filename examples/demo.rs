@@ -16,7 +16,7 @@ const SIZE: Vec2 = vec2(1280.0, 720.0);
 const SHORE: f32 = 500.0;
 const ART_CENTER: Vec2 = Vec2::splat(32.0);
 
-/// Makes a texture from a function of the position, which runs from −1 to 1.
+/// Creates a texture from a function of position, with each coordinate from −1 to 1.
 fn paint(
     device: &mut GraphicsDevice,
     width: u32,
@@ -31,7 +31,7 @@ fn paint(
     Ok(Texture2D::new(device, width, height, &texels)?)
 }
 
-/// 1 well inside an edge at `distance` 0, and 0 outside it.
+/// Antialiased coverage from a signed distance: 1 well inside the edge, and 0 outside it.
 fn coverage(distance: f32, sharpness: f32) -> f32 {
     (-distance * sharpness).clamp(0.0, 1.0)
 }
@@ -140,7 +140,7 @@ impl Demo {
         ];
         let tint = tints[self.random.usize(..tints.len())];
         for _ in 0..220 {
-            // Even over a sphere, as seen from the side.
+            // Uniform over a sphere, projected onto the screen.
             let speed = 230.0 * (1.0 - self.random.f32().powi(2)).sqrt();
             let velocity = Vec2::from_angle(self.random.f32() * TAU) * speed;
             self.sparks.push(Spark { position, velocity, life: 1.2 + self.random.f32(), tint });

@@ -23,7 +23,7 @@ use cna_llgl::*;
 use common::*;
 use heap::HEAP;
 
-/// The statistics of a frame after the first few, which must allocate nothing.
+/// Returns the statistics of a steady-state frame, and asserts that it does not allocate.
 fn steady(
     device: &mut GraphicsDevice,
     mut draw: impl FnMut(&mut GraphicsDevice) -> Result<()>,
@@ -98,7 +98,7 @@ fn billboards_decals_and_values_of_each_copy_take_few_draws() {
     }
 }
 
-/// llvmpipe's sprites go another way. Under another name, they go as on a graphics card.
+/// Sprites take a special path on llvmpipe. Overriding the renderer's name selects the GPU path.
 #[test]
 fn so_it_is_for_graphics_cards() -> Result<()> {
     if child::passed_in_child(&[("force_gl_renderer", "a graphics card")]) {
@@ -206,7 +206,7 @@ fn targets_effects_bars_and_timing_allocate_nothing() -> Result<()> {
         draw_sprite(device, SpriteOptions::new().with_effect(&effect), &target, Vec2::ZERO)
     };
     steady(&mut device, &mut draw);
-    // A readback waits for the GPU, so an earlier frame's timer is in by then.
+    // A readback waits for the GPU, so an earlier frame's timer query has finished by then.
     device.back_buffer_data()?;
     device.present()?;
     assert!(device.statistics().gpu_time.is_some());

@@ -172,7 +172,7 @@ fn a_frustums_near_plane_is_at_depth_zero() {
     }
 }
 
-/// Two convex shapes meet if, and only if, an edge of one meets the other. A ray's own test judges that.
+/// Two convex shapes intersect if and only if an edge of one intersects the other, so ray tests are the oracle.
 #[test]
 fn a_frustums_tests_are_exact_beside_its_corners() {
     let mut random = fastrand::Rng::with_seed(5);

@@ -25,13 +25,13 @@ pub fn run<G: Game>(
     report(start(options, false, |_| Phase::Running, |device, _| load(device)))
 }
 
-/// What an example is doing, as far as this module must know.
+/// An example's current phase, which decides frame counting and what Escape does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Phase {
-    /// Its frames are not counted.
+    /// Frames do not count towards `--frames`.
     Loading,
     Running,
-    /// It has its own use for Escape.
+    /// The example handles Escape itself.
     Played,
 }
 

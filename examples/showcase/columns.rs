@@ -1,4 +1,4 @@
-//! The landscape: six-sided columns round the pool, one instance each.
+//! The landscape: hexagonal columns around the pool, one instance each.
 
 use std::mem::offset_of;
 
@@ -7,7 +7,7 @@ use cna_llgl::glam::{FloatExt, IVec2, Vec2, Vec3, ivec2, vec2, vec3};
 use cna_llgl::{VertexElementFormat as Format, VertexElementUsage as Usage, *};
 
 const COUNT: usize = 10_000;
-/// From the centre of one column to the next.
+/// The distance between the centres of adjacent columns.
 const SPACING: f32 = 0.9;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -15,7 +15,7 @@ const SPACING: f32 = 0.9;
 pub struct Column {
     /// The centre of its top.
     top: Vec3,
-    /// Alpha is how much it glows.
+    /// Alpha is the emissive strength.
     color: Color,
 }
 
@@ -27,7 +27,7 @@ impl Vertex for Column {
     .with_instance_frequency(1);
 }
 
-/// The nearest first, so that the depth test saves most of the shading.
+/// The columns, nearest to the centre first, so that the depth test skips most of the shading.
 pub fn around(pool_radius: f32) -> Vec<Column> {
     let place = |cell: IVec2| {
         vec2(cell.x as f32 + cell.y as f32 / 2.0, cell.y as f32 * 0.75f32.sqrt()) * SPACING
@@ -61,12 +61,12 @@ fn column(at: Vec2, chance: f32, pool_radius: f32) -> Column {
     Column { top: vec3(at.x, height, at.y), color: color.into() }
 }
 
-/// From 0 to 1, and the same on every run.
+/// A hash of the cell, from 0 to 1.
 fn random(cell: IVec2) -> f32 {
     fastrand::Rng::with_seed(bytemuck::cast(cell.to_array())).f32()
 }
 
-/// Hills about 1 apart, from 0 to 1 high.
+/// Value noise from 0 to 1, with features about 1 apart.
 fn noise(at: Vec2) -> f32 {
     let (cell, t) = (at.floor().as_ivec2(), (at - at.floor()).map(|t| t * t * (3.0 - 2.0 * t)));
     let row = |y| random(cell + ivec2(0, y)).lerp(random(cell + ivec2(1, y)), t.x);

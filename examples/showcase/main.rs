@@ -1,5 +1,5 @@
-//! The extended profile in one scene: a shadow map, a live cube reflection, a stencil mirror and
-//! 10,000 instances. Drag to look round, and turn the wheel to come closer.
+//! The extended profile in one scene: a shadow map, a dynamic cube map reflection, a stencil mirror and 10,000
+//! instances. Drag to orbit, and scroll to zoom.
 
 #[path = "../common/mod.rs"]
 mod common;
@@ -39,7 +39,7 @@ impl Showcase {
         let deep = RenderTargetOptions::new().with_depth_format(DepthFormat::Depth24);
         let shadow_map =
             RenderTarget2D::new(device, 2048, 2048, deep.with_format(SurfaceFormat::Red8))?;
-        // Floats, so that the sun is still brighter than white when it is reflected.
+        // An HDR format, so that the sun is still brighter than white when it is reflected.
         let bright =
             deep.with_format(SurfaceFormat::HalfVector4).with_mipmaps(true).with_samples(4);
         let surroundings = RenderTargetCube::new(device, 256, bright)?;
@@ -49,7 +49,7 @@ impl Showcase {
 
     fn draw_shadows(&self, device: &mut GraphicsDevice) -> Result<()> {
         device.set_render_target(&self.shadow_map)?;
-        // Without a bias, a surface would shadow itself wherever it is steep to the sun.
+        // The bias prevents shadow acne on surfaces at a grazing angle to the sun.
         let biased =
             RasterizerState::default().with_depth_bias(2e-4).with_slope_scale_depth_bias(2.5);
         device.set_rasterizer_state(biased)?;
@@ -58,7 +58,7 @@ impl Showcase {
 
     fn draw_surroundings(&self, device: &mut GraphicsDevice) -> Result<()> {
         let projection = rh::proj::directx::perspective(FRAC_PI_2, 1.0, 0.5, 200.0);
-        // A face's view mirrors the world, which turns every triangle round.
+        // A face's view matrix mirrors the world, which reverses the winding order.
         device.set_rasterizer_state(RasterizerState::CULL_CLOCKWISE)?;
         for face in CubeMapFace::ALL {
             device.set_render_target(self.surroundings.face(face))?;
@@ -67,7 +67,7 @@ impl Showcase {
         Ok(())
     }
 
-    /// Draws the world upside down, in just those samples where the pool can be seen.
+    /// Draws the world upside down, stencilled to the samples where the pool is visible.
     fn draw_mirror(&self, device: &mut GraphicsDevice, camera: Camera) -> Result<()> {
         let stencil =
             DepthStencilState::DEFAULT.with_stencil_enable(true).with_reference_stencil(1);

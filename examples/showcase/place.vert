@@ -1,4 +1,4 @@
-// Puts a mesh in the world. With COLUMNS, each instance stretches a prism up to its own top.
+// Transforms a mesh to world space. With COLUMNS, each instance stretches a prism up to its own height.
 
 #include "cna/transform.glsl"
 
@@ -12,9 +12,9 @@ out vec3 normal;
 #ifdef COLUMNS
 in vec3 cna_TexCoord1;
 in vec4 cna_Color0;
-// The colour, and how much it glows.
+// The colour, with the emissive strength in alpha.
 flat out vec4 paint;
-// From the centre of the column's top.
+// The offset from the centre of the column's top.
 out vec3 fromTop;
 #endif
 

@@ -19,7 +19,7 @@ in vec3 fromTop;
 #endif
 out vec4 color;
 
-// The sky without its sun and clouds, which is also the colour of distance.
+// The sky without its sun and clouds, which is also the fog colour.
 vec3 air(vec3 ray) {
     float sunward = max(0.5 + 0.5 * dot(ray, cna_ToLight[0]), 1e-6);
     vec3 horizon = mix(vec3(0.55, 0.42, 0.58), vec3(1.7, 0.85, 0.38), sunward * sunward);
@@ -27,7 +27,7 @@ vec3 air(vec3 ray) {
     return sky + vec3(1.2, 0.62, 0.25) * pow(sunward, 26.0);
 }
 
-// Streaks of cloud: waves that bend each other, on a plane overhead.
+// Streaks of cloud: domain-warped sine waves on a plane overhead.
 float clouds(vec3 ray) {
     vec2 at = ray.xz / (abs(ray.y) + 0.14) * vec2(0.7, 1.5);
     float sum = 0.0, weight = 0.5;
@@ -46,7 +46,7 @@ vec3 sky(vec3 ray) {
     return mix(air(ray), cloud, 0.75 * clouds(ray)) + vec3(30, 22, 12) * smoothstep(0.9985, 0.9992, toSun);
 }
 
-// From 0, in shadow, to 1. Each of the four taps is itself four filtered comparisons.
+// The shadow factor, from 0 in shadow to 1 in sunlight. Each of the four PCF taps filters four comparisons.
 float sunshine(vec3 n) {
     vec3 at = (toShadowMap * vec4(position + 0.04 * n, 1.0)).xyz;
     at.xy = at.xy * vec2(0.5, -0.5) + 0.5;
@@ -62,12 +62,12 @@ float fresnel(vec3 n, vec3 toEye) {
     return pow(1.0 - clamp(dot(n, toEye), 0.0, 1.0), 5.0);
 }
 
-// What the sky and the ground give a matte surface.
+// Hemispheric ambient light from the sky and the ground.
 vec3 ambient(vec3 n) {
     return mix(vec3(0.16, 0.13, 0.16), vec3(0.17, 0.25, 0.48), 0.5 + 0.5 * n.y);
 }
 
-// Rolls bright light off towards white, and encodes it for the screen.
+// Tone maps, and gamma-encodes for the screen.
 vec3 finish(vec3 light) {
     if (!forScreen) {
         return light;
@@ -84,7 +84,7 @@ void main() {
     light = sky(-toEye);
 
 #elif defined(COLUMNS)
-    // Neighbours hide more of the sky further down. A bright line stands for a worn edge.
+    // Fake ambient occlusion, darker further down. A bright line suggests a worn edge.
     float open = 0.3 + 0.7 * exp(1.6 * min(fromTop.y, 0.0));
     vec2 across = abs(fromTop.xz);
     float rim = max(across.x, dot(across, vec2(0.5, 0.866))) + 1.5 * fromTop.y;
@@ -108,7 +108,7 @@ void main() {
     light = texture(surroundings, reflect(-toEye, n)).rgb * mix(0.85, 1.0, fresnel(n, toEye));
 
 #elif defined(WATER)
-    // On the screen it is a tinted film over the mirror. The cube has no mirror, only the sky.
+    // On screen the water is a tinted layer over the mirror. In the cube map it reflects only the sky.
     float ripple = sin(5.0 * length(position.xz) - 1.6 * seconds);
     n = normalize(n + 0.02 * ripple * normalize(position + 1e-4));
     light = vec3(0.0, 0.01, 0.03) + vec3(0.0, 0.13, 0.15) * sunshine(n);

@@ -1,4 +1,4 @@
-//! What stands in the scene, and the effects that shade it.
+//! The scene's objects, and the effects that shade them.
 
 use std::f32::consts::TAU;
 
@@ -25,7 +25,7 @@ pub struct Camera {
 pub enum Output {
     /// Tone-mapped colours, with the globe and without the water.
     Screen,
-    /// Light as it is, seen from inside the globe.
+    /// Linear HDR colours, seen from inside the globe.
     Cube,
 }
 
@@ -109,7 +109,7 @@ impl World {
         })
     }
 
-    /// Turns two golden rings round the globe, and five moons round them.
+    /// Rotates two golden rings around the globe, and five moons around them.
     pub fn animate(&mut self, seconds: f32) -> Result<()> {
         let Effects { columns, column_shadows, water, .. } = &self.effects;
         [columns, column_shadows, water]
@@ -149,7 +149,7 @@ impl World {
         Mat4::from_translation(GLOBE) * Mat4::from_scale(Vec3::splat(GLOBE_RADIUS))
     }
 
-    /// It reaches under the first columns, so that no gap shows.
+    /// The pool extends under the first columns, so that no gap shows.
     fn pool() -> Mat4 {
         Mat4::from_scale(Vec3::splat(POOL_RADIUS + 1.0))
     }
@@ -158,7 +158,7 @@ impl World {
         self.prism.primitives().with_stream(&self.columns)
     }
 
-    /// Draws depth alone, as the sun sees it.
+    /// Draws the shadow casters' depth from the sun's view.
     pub fn draw_casters(&self, device: &mut GraphicsDevice) -> Result<()> {
         let Effects { column_shadows, prop_shadows, .. } = &self.effects;
         draw(device, column_shadows, self.all_columns(), Mat4::IDENTITY, self.sun)?;
@@ -182,7 +182,7 @@ impl World {
             Output::Cube => self.draw_water(device, camera)?,
         }
         draw(device, columns, self.all_columns(), Mat4::IDENTITY, camera)?;
-        // Last, where nothing else is. A negative scale shows the sphere's inside.
+        // Drawn last, so that it is shaded only where nothing else is. A negative scale shows the sphere's inside.
         draw(device, sky, self.sphere.primitives(), Mat4::from_scale(Vec3::splat(-150.0)), camera)
     }
 

@@ -9,8 +9,8 @@ pub fn is_child() -> bool {
     std::env::var_os(CHILD).is_some()
 }
 
-/// Runs the calling test alone in a new process, and asserts that it passes. Inside that process
-/// this returns false, and the test goes on.
+/// Runs the calling test alone in a child process, asserts that it passes, and returns true. Inside the child it
+/// returns false, so that the test's body runs.
 pub fn passed_in_child(environment: &[(&str, &str)]) -> bool {
     if is_child() {
         return false;

@@ -1,4 +1,4 @@
-//! For the tests that make files and load them.
+//! Helpers for tests that write files and load them.
 
 use std::fmt::Debug;
 use std::path::{Path, PathBuf};

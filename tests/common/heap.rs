@@ -1,18 +1,18 @@
-//! An allocator that counts. A suite that names this module uses it.
+//! A counting allocator. Including this module makes it the suite's global allocator.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 thread_local! {
-    /// This thread's allocations so far, and the bytes that it holds.
+    /// This thread's allocation count, and its live bytes.
     pub static HEAP: Cell<(usize, isize)> = const { Cell::new((0, 0)) };
-    /// The bytes of all those allocations, freed or not.
+    /// The total bytes that this thread has allocated, freed or not.
     pub static ALLOCATED: Cell<usize> = const { Cell::new(0) };
 }
 
 struct Counting;
 
-// SAFETY: every call goes on to the system's allocator unchanged.
+// SAFETY: every call is forwarded to the system allocator unchanged.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATED.set(ALLOCATED.get() + layout.size());

@@ -20,7 +20,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use cna_llgl::glam::{Vec2, vec2, vec3};
 use cna_llgl::*;
 
-/// Held by whoever has the process's one device.
+/// Serialises tests, since a process can have only one device.
 pub fn lock() -> MutexGuard<'static, ()> {
     static LOCK: Mutex<()> = Mutex::new(());
     LOCK.lock().unwrap_or_else(PoisonError::into_inner)
@@ -82,7 +82,7 @@ pub fn shown_device(options: DeviceOptions) -> TestDevice {
     TestDevice { device, _window: Some(window), _lock }
 }
 
-/// Such a device and its window, for a test that holds the lock itself.
+/// Opens a shown device and its window, for a test that holds the lock itself.
 pub fn open_shown(options: DeviceOptions) -> Result<(GraphicsDevice, Box<dyn Any>)> {
     #[cfg(all(target_os = "linux", feature = "wayland"))]
     if sway::is_on_sway() {
@@ -98,7 +98,7 @@ pub fn off_screen(options: DeviceOptions) -> Result<GraphicsDevice> {
     if has_display() { GraphicsDevice::hidden(options) } else { GraphicsDevice::headless(options) }
 }
 
-/// For a test that holds the lock itself.
+/// Opens an off-screen device, for a test that holds the lock itself.
 pub fn open(options: DeviceOptions) -> GraphicsDevice {
     let device = off_screen(options).expect("a device should open");
     assert_eq!((device.driver(), device.renderer()), (expected_driver(), Renderer::OpenGl));
@@ -155,13 +155,13 @@ pub fn distance(a: Color, b: Color) -> u8 {
     a.r.abs_diff(b.r).max(a.g.abs_diff(b.g)).max(a.b.abs_diff(b.b)).max(a.a.abs_diff(b.a))
 }
 
-/// Every channel is within 1, which allows for the rounding of blending and filtering.
+/// Asserts that every channel is within 1, which allows for rounding in blending and filtering.
 #[track_caller]
 pub fn assert_near(actual: Color, expected: Color) {
     assert!(distance(actual, expected) <= 1, "got {actual:?}, expected {expected:?}");
 }
 
-/// The call was refused with this kind, in a message that has each of `words`.
+/// Asserts that the call failed with this kind, and with a message that contains each of `words`.
 #[track_caller]
 pub fn assert_refused<T>(outcome: Result<T>, kind: ErrorKind, words: &[&str]) {
     let Err(error) = outcome else { panic!("the call should have been refused with {kind:?}") };

@@ -1,13 +1,13 @@
 //! Asks OpenGL itself which objects exist in the context that is current on this thread.
 
-/// No test that counts makes this many objects of one kind.
+/// The object names that are probed. No test that counts objects creates this many of one kind.
 const NAMES: u32 = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Census {
     pub buffers: usize,
     pub vertex_arrays: usize,
-    /// Those that keep the memory of an index buffer that has been deleted.
+    /// Vertex arrays that keep a deleted index buffer's memory alive.
     pub stale_vertex_arrays: usize,
     pub textures: usize,
     pub samplers: usize,
@@ -51,7 +51,7 @@ pub fn census() -> Census {
     }
 }
 
-/// The address of an OpenGL function. The library for GLX shares its functions with that for EGL.
+/// The address of an OpenGL function. GLX and EGL share their function pointers.
 #[cfg(target_os = "linux")]
 pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
     let glx = x11_dl::glx::Glx::open().unwrap();
@@ -60,7 +60,7 @@ pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
         .map_or(std::ptr::null(), |f| f as *const _)
 }
 
-/// Those of OpenGL 1.1 are in the DLL itself.
+/// The address of an OpenGL function. OpenGL 1.1's are exported by the DLL itself.
 #[cfg(windows)]
 pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
     use windows_sys::Win32::Graphics::OpenGL::wglGetProcAddress;
@@ -74,7 +74,7 @@ pub fn address(name: &std::ffi::CStr) -> *const std::ffi::c_void {
     .map_or(std::ptr::null(), |f| f as *const _)
 }
 
-/// The debug names of all objects, in the order of the alphabet.
+/// The debug labels of all objects, sorted.
 #[allow(dead_code, reason = "not every suite names objects")]
 pub fn labels() -> Vec<String> {
     let kinds = [

@@ -1,4 +1,4 @@
-//! A private sway with no screen, whose windows float. Its one monitor is 800x600.
+//! A private headless sway compositor with floating windows and one 800x600 output.
 
 use std::io::{Read, Write};
 use std::os::unix::fs::{MetadataExt, chown};
@@ -11,7 +11,7 @@ use std::time::Duration;
 use cna_llgl::anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-/// What shows where there is no window.
+/// The colour of the desktop background.
 pub const BACKGROUND: [u8; 3] = [63, 63, 63];
 
 const CONFIGURATION: &str = "xwayland disable
@@ -37,7 +37,7 @@ impl Sway {
         std::fs::create_dir_all(&folder)?;
         std::fs::write(folder.join("config"), CONFIGURATION)?;
         let mut sway = Command::new("sway");
-        // It refuses to run as root.
+        // sway refuses to run as root.
         if folder.metadata()?.uid() == 0 {
             const NOBODY: u32 = 65534;
             chown(&folder, Some(NOBODY), Some(NOBODY))?;
@@ -78,7 +78,7 @@ impl Drop for Sway {
     }
 }
 
-/// Whether this process has been started with those variables.
+/// Whether this process was started with `Sway::variables`.
 pub fn is_on_sway() -> bool {
     socket().is_ok_and(|path| path.exists())
 }
@@ -101,7 +101,7 @@ fn ask_at(socket: PathBuf, kind: u32, text: &str) -> Result<Value> {
     Ok(serde_json::from_reader(std::io::BufReader::new(stream.take(length.into())))?)
 }
 
-/// Runs a command of sway's, as its user would by a key.
+/// Runs a sway command, as a key binding would.
 pub fn command(text: &str) -> Result<()> {
     let answers = ask_at(socket()?, RUN_COMMAND, text)?;
     let is_done = answers.as_array().unwrap().iter().all(|answer| answer["success"] == true);
@@ -109,7 +109,7 @@ pub fn command(text: &str) -> Result<()> {
     Ok(())
 }
 
-/// What sway says of the window that this process has opened.
+/// sway's tree node for this process's window.
 pub fn window() -> Result<Option<Value>> {
     fn find(node: &Value) -> Option<&Value> {
         let lists =
@@ -121,12 +121,12 @@ pub fn window() -> Result<Option<Value>> {
     Ok(find(&ask_at(socket()?, GET_TREE, "")?).cloned())
 }
 
-/// The first monitor's pixels to a point.
+/// The first monitor's scale factor.
 pub fn scale() -> Result<i64> {
     Ok(ask_at(socket()?, GET_OUTPUTS, "")?[0]["scale"].as_f64().context("no monitor")? as i64)
 }
 
-/// That window's left, top, width and height, in pixels.
+/// The left, top, width and height of this process's window, in pixels.
 pub fn window_bounds() -> Result<Option<[i64; 4]>> {
     let scale = scale()?;
     let bounds = |window: Value| {
@@ -135,7 +135,7 @@ pub fn window_bounds() -> Result<Option<[i64; 4]>> {
     Ok(window()?.map(bounds))
 }
 
-/// What the first monitor shows at a pixel of that window.
+/// The colour on the first monitor at a pixel of this process's window.
 pub fn pixel(x: i64, y: i64) -> Result<[u8; 3]> {
     let [left, top, ..] = window_bounds()?.unwrap_or_default();
     let grim = Command::new("grim").args(["-o", "HEADLESS-1", "-t", "ppm", "-"]).output();

@@ -1,4 +1,4 @@
-//! Runs a program of the Linux machine, such as an encoder that a test is checked against.
+//! Runs a program on the Linux host, such as a reference encoder.
 
 #![allow(dead_code, reason = "not every suite runs one")]
 
@@ -6,13 +6,13 @@ use std::path::Path;
 
 use cna_llgl::anyhow::{Context, Result, ensure};
 
-/// A path as such a program takes it. Wine has the machine's root as a drive.
+/// A path as the Linux host sees it. Wine maps the host's root to a drive.
 pub fn host_path(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap().display().to_string();
     if cfg!(windows) { path["Z:".len()..].replace('\\', "/") } else { path }
 }
 
-/// Returns what it prints, and fails if it fails. The first of `words` is the program.
+/// Returns the program's standard output, or an error if it fails. The first of `words` is the program.
 #[cfg(target_os = "linux")]
 pub fn run(words: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     use std::io::Write;
@@ -31,7 +31,7 @@ pub fn run(words: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     Ok(output.stdout)
 }
 
-/// Wine starts a Linux program, but gives neither pipes to it nor a way to wait for it. So files do both.
+/// Wine can start a Linux program, but provides no pipes to it and no way to wait for it, so files do both.
 #[cfg(windows)]
 pub fn run(words: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     use std::fs;

@@ -47,7 +47,7 @@ impl Dispatch<XdgSurface, ()> for Events {
     }
 }
 
-/// Dropping it closes the connection, and destroys nothing first.
+/// Dropping it closes the connection without destroying the surface first.
 pub struct WaylandWindow {
     pub connection: Connection,
     pub compositor: WlCompositor,
@@ -74,7 +74,7 @@ impl WaylandWindow {
         Ok(Self { connection, compositor, surface, roles: (toplevel, role) })
     }
 
-    /// The connection stays open.
+    /// Destroys the surface, and leaves the connection open.
     pub fn destroy(&self) {
         self.roles.0.destroy();
         self.roles.1.destroy();

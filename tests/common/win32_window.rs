@@ -32,14 +32,14 @@ pub fn win32(window: u32) -> Handles {
     Handles(Win32WindowHandle::new(hwnd).into(), WindowsDisplayHandle::new().into())
 }
 
-/// A shown window with no frame, above all others.
+/// A visible, borderless, topmost window.
 pub struct Window {
     pub id: u32,
     height: i32,
 }
 
 impl Window {
-    /// It has room for a back buffer to grow a little.
+    /// The window is at least 16x16, so that a back buffer can grow a little.
     pub fn new(size: UVec2) -> Self {
         let [width, height] = size.max(UVec2::splat(16)).as_ivec2().to_array();
         let (extra, style) = (
@@ -64,7 +64,7 @@ impl Window {
             )
         };
         assert_ne!(hwnd, 0, "a window should open");
-        // SAFETY: that is a window procedure. The class's own would paint over the picture.
+        // SAFETY: `DefWindowProcW` is a window procedure. The class's own would paint over the frame.
         unsafe { SetWindowLongPtrW(hwnd, GWLP_WNDPROC, DefWindowProcW as *const () as isize) };
         answer_messages();
         Self { id: hwnd as u32, height }
@@ -99,7 +99,7 @@ impl Drop for Window {
     }
 }
 
-/// The colour on the screen at a point of a window's inside.
+/// The colour on the screen at a point of a window's client area.
 pub fn screen_pixel(window: HWND, x: i32, y: i32) -> [u8; 3] {
     let mut point = POINT { x, y };
     // SAFETY: the pointer is to a `POINT`.

@@ -46,12 +46,12 @@ pub struct Window {
 }
 
 impl Window {
-    /// It has room for a back buffer to grow a little.
+    /// The window is at least 16x16, so that a back buffer can grow a little.
     pub fn new(size: UVec2) -> Self {
         Self::of_depth(size.max(UVec2::splat(16)), 24).expect("a window should open")
     }
 
-    /// With the first visual of this depth.
+    /// Creates a window with the first visual of this depth.
     pub fn of_depth(size: UVec2, depth: u8) -> anyhow::Result<Self> {
         let (x, screen) = x11rb::connect(None)?;
         let screen = &x.setup().roots[screen];
@@ -93,8 +93,8 @@ impl Window {
         GraphicsDevice::new(&self.handles(), options.with_vsync(false))
     }
 
-    /// What the server shows of the device's window. That is unspecified where another window
-    /// covers it, so it is raised first.
+    /// The pixels that the X server shows for the device's window. Covered pixels are undefined, so the window is
+    /// raised first.
     pub fn shown(&self, width: u16, height: u16) -> anyhow::Result<Vec<Color>> {
         self.x
             .configure_window(self.id, &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE))?;

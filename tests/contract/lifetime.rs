@@ -79,7 +79,7 @@ fn opengl_keeps_no_name_of_anything_that_has_been_dropped() -> Result<()> {
     let kept = VertexBuffer::new(device, &full_quad(0.0, GREEN))?;
     let mut round = |side: u32| {
         let everything = Everything::new(device)?;
-        // It leaves its indices in the vertex array of a buffer that stays.
+        // This draw leaves an index buffer bound to the vertex array of a buffer that survives.
         let strip = Primitives::new(PrimitiveType::TriangleStrip, &kept);
         device.draw_primitives(&vertex_colors(), strip.with_indices(&everything.indices))?;
         let normals = VertexBuffer::new(device, &[Normal([0.0; 3]); 4])?;
@@ -164,7 +164,7 @@ fn resources_outlive_their_device_and_the_next_one_refuses_them() -> Result<()> 
     ] {
         assert_refused(outcome, ErrorKind::WrongDevice, &["dropped"]);
     }
-    // The old ones have the same numbers as the new, which their release must not take along.
+    // The old resources have the same ids as the new ones, which dropping them must not release.
     drop(old);
     device.present()?;
     device.clear(BLACK)?;

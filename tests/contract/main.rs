@@ -1,4 +1,4 @@
-//! CNA's capability contract under `Profile::Cna`, and the faults that it must not bring along.
+//! CNA's capability contract under `Profile::Cna`, and the CNA bugs that must not be reproduced.
 
 mod cna_bugs;
 #[path = "../common/mod.rs"]

@@ -1,4 +1,4 @@
-//! Virtual resolution, resizing, and the mapping between window and picture.
+//! Virtual resolution, resizing, and the mapping between window and logical coordinates.
 
 use cna_llgl::PresentationMode::*;
 use cna_llgl::glam::{UVec2, Vec2, uvec2, vec2};
@@ -127,7 +127,7 @@ fn a_resize_is_right_in_its_first_frame() -> Result<()> {
     let mut device = device(0, 0);
     let target = target_of(&mut device, 2, 2, RED);
     for (width, height) in [(63, 17), (200, 150), (5, 300), (1, 1), (200, 150)] {
-        // It may come while a target is bound.
+        // A resize may happen while a target is bound.
         device.set_render_target(&target)?;
         device.resize(width, height)?;
         assert_eq!(device.viewport(), Viewport::new(0, 0, 2, 2));

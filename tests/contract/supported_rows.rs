@@ -165,7 +165,7 @@ fn occlusion_query() -> Result<()> {
         assert_eq!(query.pixel_count(&mut device)?, expected);
     }
 
-    // One query can span targets, a clear and a readback, and polling alone brings it in.
+    // One query can span targets, a clear and a readback, and polling alone eventually returns its result.
     query.begin(&mut device)?;
     fill(&mut device, 0.0, BLUE)?;
     let target = target_of(&mut device, 3, 3, RED);

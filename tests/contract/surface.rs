@@ -29,7 +29,7 @@ pub fn present_until_shown(
     Ok(())
 }
 
-/// Checks a window of 8x4.
+/// Checks letterboxing in a window of 8x4.
 pub fn check_picture_with_black_bars(window: &Window, handles: Handles) -> anyhow::Result<()> {
     let options = DeviceOptions::new(8, 4)
         .with_virtual_size(1, 2)

@@ -8,7 +8,7 @@ use crate::common::*;
 use crate::surface::{check_picture_with_black_bars, present_until_shown};
 use crate::*;
 
-/// The interval of the current context by WGL's own account, where it has one.
+/// The swap interval of the current context as WGL reports it, if it has the extension.
 pub fn swap_interval() -> Option<u32> {
     // SAFETY: a context is current, and the address is null or of a function of this type.
     unsafe {

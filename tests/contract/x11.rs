@@ -20,7 +20,7 @@ fn the_x_server_shows_what_was_presented_with_black_bars() -> anyhow::Result<()>
 
 #[test]
 fn a_display_that_refuses_a_context_is_an_error() {
-    // Xvfb, like a desktop's server, gives no indirect contexts.
+    // Xvfb, like a desktop's X server, does not allow indirect contexts.
     if !child::passed_in_child(&[("LIBGL_ALWAYS_INDIRECT", "1"), ("__GL_FORCE_INDIRECT", "1")]) {
         let outcome = GraphicsDevice::hidden(DeviceOptions::new(8, 8));
         assert_refused(outcome, ErrorKind::Surface, &["X display"]);
@@ -36,7 +36,7 @@ fn a_window_that_does_not_exist_is_named() {
     }
 }
 
-/// With the feature, the window suite holds LLGL to this on a real window.
+/// With the `wayland` feature, the window suite tests this for LLGL on a real window.
 #[cfg(not(all(target_os = "linux", feature = "wayland")))]
 #[test]
 fn a_wayland_handle_is_refused_naming_both_systems() {
@@ -61,7 +61,7 @@ fn a_resize_shows_the_last_frame_and_black_until_the_next_present() -> anyhow::R
     let window = Window::new(uvec2(16, 16));
     let device = &mut window.open(DeviceOptions::new(4, 4))?;
     present_until_shown(&window, device, &[RED; 16], |device| device.clear(RED))?;
-    // Half a frame, which nobody may see.
+    // Half a frame, which must never be shown.
     device.clear(GREEN)?;
     device.resize(9, 6)?;
     assert_eq!(window.shown(9, 6)?, picture(9, 6, Rectangle::new(0, 0, 4, 4), RED, BLACK));
@@ -71,7 +71,7 @@ fn a_resize_shows_the_last_frame_and_black_until_the_next_present() -> anyhow::R
     present_until_shown(&window, device, &[BLUE; 54], |device| fill(device, 0.0, BLUE))
 }
 
-/// The interval of the current window by GLX's own account, where it has one.
+/// The swap interval of the current window as GLX reports it, if it has the extension.
 pub fn swap_interval() -> Option<u32> {
     let glx = x11_dl::glx::Glx::open().unwrap();
     // SAFETY: a context is current on a window of screen 0, and the query is made only where its

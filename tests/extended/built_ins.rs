@@ -115,7 +115,7 @@ fn y_runs_from_the_top_in_every_version_and_viewport() -> Result<()> {
     Ok(())
 }
 
-/// `row` is taken at each sample, so its fraction is how far down the pixel that lies.
+/// `row` is interpolated per sample, so its fraction is the sample's y offset within the pixel.
 #[test]
 fn a_samples_position_counts_from_the_top_of_its_pixel() -> Result<()> {
     for open in [common::device_with, common::shown_device] {
@@ -155,7 +155,7 @@ fn a_point_has_its_size_and_its_coordinates_and_the_next_has_neither() -> Result
     Ok(())
 }
 
-/// llvmpipe clips by the distances that are written whatever the state, and a card does not.
+/// llvmpipe applies written clip distances even when they are not enabled, and a GPU does not.
 #[test]
 fn each_clip_distance_that_a_shader_has_is_enabled_for_its_draws_alone() -> Result<()> {
     let device = &mut *common::device_with(options());

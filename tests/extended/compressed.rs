@@ -26,7 +26,7 @@ fn options(format: SurfaceFormat) -> TextureOptions {
 fn each_format_decodes_its_colours_and_its_alpha() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);
     let reader = Reader::new(device, "sampler2D");
-    // Only the top row differs from code 0. Cards disagree on the thirds, so none is used.
+    // Only the top row differs from code 0. GPUs disagree on the interpolated colours, so none is used.
     let colors = block(RED, BLUE, [0b01_00_01_00, 0, 0, 0]);
     let with_alpha =
         |a: [u8; 4]| [0, 1, 2, 3].map(|x| Color { a: a[x], ..[Color::RED, Color::BLUE][x % 2] });

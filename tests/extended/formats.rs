@@ -233,7 +233,7 @@ fn a_float_target_adds_light_past_1() -> Result<()> {
     let device = &mut *common::extended_device(1, 1);
     let reader = Reader::new(device, "sampler2D");
     let mut effect = BasicEffect::default();
-    // Only a colour that is worked out for each pixel can pass 1.
+    // Only a colour that is computed per pixel can exceed 1.
     effect.lighting = Some(Lighting::DARK);
     effect.emissive_color = vec3(3.0, 0.25, -1.0);
     let quad = common::full_quad(0.0, Color::WHITE)

@@ -141,7 +141,7 @@ fn a_stream_steps_at_its_frequency() -> Result<()> {
         picture(device, &effect, strip(&quad).with_stream(&threes).with_instances(7))?,
         "RRRGGGB."
     );
-    // With no stream of their own, and after a draw that had one.
+    // Instances with no per-instance stream, after a draw that had one.
     let plain = strip(&quad).with_stream(&[Tint::<0>(Color::BLUE); 4]).with_instances(3);
     assert_eq!(picture(device, &effect, plain)?, "BBB.....");
     Ok(())

@@ -12,7 +12,7 @@ fn source(globals: &str, body: &str) -> String {
     )
 }
 
-/// It stores to an element of `a` that no compiler can foresee, and loads that.
+/// Stores to a dynamically indexed element of `a` and loads one, so that the compiler cannot remove the array.
 const USE: &str = "a[far] = 7; d[0] = a[d[1]];";
 
 #[test]
@@ -59,7 +59,7 @@ fn more_is_refused_however_it_is_declared() {
         let refused = ComputeEffect::new(device, &source(globals, body));
         assert_refused(refused, ErrorKind::OutOfRange, &[word, "65536"]);
     }
-    // A mistake beside such an array is still told as one.
+    // A compile error in a shader with such an array is still reported as a compile error.
     let mistaken = ComputeEffect::new(device, &source("", "int a[max(9, 1)]; a[0] = missing;"));
     assert_refused(mistaken, ErrorKind::Shader, &["line 2", "missing"]);
 }

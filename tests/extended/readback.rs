@@ -5,7 +5,7 @@ use cna_llgl::*;
 
 use crate::common::{self, assert_refused, full_quad};
 
-/// Polling alone must bring the data in.
+/// Polls until the data arrives, which must need no other call.
 fn polled<T: bytemuck::Pod>(device: &mut GraphicsDevice, read: &Readback<T>) -> Vec<T> {
     let start = std::time::Instant::now();
     loop {
@@ -106,7 +106,8 @@ fn what_cannot_be_read_is_refused() -> Result<()> {
     Ok(())
 }
 
-/// Only then does Mesa put it where the CPU can read it without a copy that waits for the GPU.
+/// Only with `MAP_READ_BIT` does Mesa put the buffer where the CPU can read it without a copy that waits for the
+/// GPU.
 #[test]
 fn the_copy_is_in_a_buffer_that_is_made_for_reading() -> Result<()> {
     const MAP_READ_BIT: i32 = 1;

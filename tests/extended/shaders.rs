@@ -1,4 +1,4 @@
-//! Effects that show a value as it is.
+//! Effects that output a value unchanged, for probing.
 
 use cna_llgl::glam::{Vec3, Vec4};
 use cna_llgl::*;

@@ -10,7 +10,7 @@ use crate::probes::{COMPARISONS, check_columns, column, fill_back, letters};
 
 const STENCIL: DepthStencilState = DepthStencilState::DEPTH_READ.with_stencil_enable(true);
 
-/// What each operation makes of 0, 90 and 255, with a reference of 33.
+/// Each operation's result for 0, 90 and 255, with a reference of 33.
 const OPERATIONS: [(StencilOperation, [u8; 3]); 8] = [
     (Keep, [0, 90, 255]),
     (Zero, [0, 0, 0]),

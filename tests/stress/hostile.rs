@@ -19,7 +19,7 @@ impl Hostile {
         self.0.u8(..8) == 0
     }
 
-    /// Never a size that is legal and large: that would only be slow.
+    /// Never returns a size that is valid and large, which would only be slow.
     pub fn count(&mut self) -> u32 {
         let wild = [0, u32::MAX, u32::MAX - 1, 1 << 31, i32::MAX as u32];
         if self.strikes() { self.pick(&wild) } else { self.pick(&[1, 1, 2, 3, 4, 4, 6, 8]) }

@@ -1,5 +1,5 @@
-//! Calls the public API with hostile values. Each call may work or be refused, but never panics,
-//! crashes or upsets the driver, and the frame after is right.
+//! Calls the public API with hostile values. Each call may succeed or return an error, but must never panic, crash
+//! or cause a driver error, and the next frame must be correct.
 //!
 //! `CNA_LLGL_STRESS_SEEDS` runs more seeds than the default four.
 
@@ -293,7 +293,7 @@ fn hostile_calls_are_refused_or_work_and_the_next_frame_is_right() -> Result<()>
     Ok(())
 }
 
-/// A child with half a gibibyte of address space to spare asks for textures of a whole one.
+/// A child process with 512 MiB of spare address space requests textures of 1 GiB.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_texture_too_large_to_allocate_is_an_error_and_the_device_goes_on() -> Result<()> {
@@ -314,7 +314,7 @@ fn a_texture_too_large_to_allocate_is_an_error_and_the_device_goes_on() -> Resul
         [format!("--pid={}", std::process::id()), format!("--as={}", pages * 4096 + (1 << 29))];
     assert!(std::process::Command::new("prlimit").args(limit).status().unwrap().success());
 
-    // A graphics card's memory is not the process's, so there it takes many to run out.
+    // GPU memory does not count towards the process's limit, so on a GPU it takes many textures to run out.
     let mut kept = Vec::new();
     let outcome = (0..512).try_for_each(|_| {
         RenderTarget2D::new(&mut device, 16384, 16384, RenderTargetOptions::new())

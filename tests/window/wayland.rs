@@ -162,7 +162,7 @@ fn winits_loop_and_window_may_both_go_before_the_device() -> Result<()> {
     })
 }
 
-/// A surface that libwayland has made by itself, as a toolkit in C has it.
+/// A surface created directly with libwayland, as a C toolkit's is.
 struct ForeignWindow(NonNull<std::ffi::c_void>, WaylandWindow);
 
 impl HasWindowHandle for ForeignWindow {

@@ -1,6 +1,6 @@
 //! The model's draws that can merge, and the refills and queries that come between them.
 //!
-//! Each paints whole pixels, through a square of six vertices to a pixel.
+//! Each draw covers whole pixels, with one square of six vertices per pixel.
 
 use cna_llgl::glam::{IVec2, Mat4, Vec2, Vec3, Vec4, vec3};
 use cna_llgl::*;
@@ -57,7 +57,7 @@ impl Model {
         (IVec2::new(index % SIDE, index / SIDE), self.color())
     }
 
-    /// Some of a buffer's squares. Most start at the first, as a game's do.
+    /// A random range of a buffer's squares. Most ranges start at 0, as a game's do.
     fn stretch(&mut self) -> std::ops::Range<usize> {
         let start = if self.random.bool() { 0 } else { self.random.usize(..SQUARES) };
         start..self.random.usize(start + 1..=SQUARES)
@@ -77,7 +77,7 @@ impl Model {
         Ok(())
     }
 
-    /// A few calls in a row, with no change of state that would keep them apart.
+    /// A few consecutive calls, with no state change that would prevent merging.
     pub(super) fn draw_step(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         device.set_blend_state(BlendState::OPAQUE)?;
         device.set_depth_stencil_state(DepthStencilState::NONE)?;
@@ -125,7 +125,7 @@ impl Model {
                 self.expect(&squares[stretch]);
             }
             19..24 => {
-                // An offset makes the draw a bad one, if one of its indices is high enough.
+                // An offset makes the draw invalid, if one of its indices is high enough.
                 let (offset, picks) = (self.random.usize(..2), &geometry.picks[stretch]);
                 let source = geometry.vertices.with_offset(6 * offset as u32);
                 let primitives = Primitives::new(list, source).with_indices(&geometry.indices);
@@ -153,8 +153,8 @@ impl Model {
         Ok(())
     }
 
-    /// Draws one square again and again: in a colour, or with the first texel of an image that is
-    /// written on the way. Now and then the square itself is refilled.
+    /// Draws one square repeatedly: in a colour, or with the first texel of a texture that is updated between
+    /// draws. Occasionally the square's vertices are rewritten too.
     fn draw_row(&mut self, device: &mut GraphicsDevice) -> Result<()> {
         let plain = self.images.iter().position(|image| image.target.is_none());
         let (image, mut shift) = (plain.filter(|_| self.random.bool()), IVec2::ZERO);

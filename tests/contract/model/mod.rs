@@ -1,4 +1,4 @@
-//! Random sequences of calls, held against a CPU model of what each should do.
+//! Random sequences of calls, checked against a CPU model of what each should do.
 
 mod draws;
 
@@ -97,7 +97,7 @@ impl Model {
         let Image { texture, pixels, .. } = &self.images[index];
         let (texture, pixels) = (texture.clone(), *pixels);
         let step = self.random.u8(..12);
-        // A query goes on over writes, reads and drops only. It would count the other draws too.
+        // A query stays open only across writes, reads and drops, since it would count the other steps' draws too.
         if !(7..=10).contains(&step) {
             self.end_query(device)?;
         }
