@@ -1,4 +1,4 @@
-//! Any text is refused, or rewritten into a shader in which no variable is an unclamped subscript.
+//! Any text is refused, or rewritten into a shader in which no variable is an unclamped array index.
 
 #![no_main]
 
@@ -19,13 +19,12 @@ fn inside(tokens: &[String]) -> &[String] {
 }
 
 /// It goes by the tokens alone, and so shares no mistake with the rewriting.
-fn is_checked(subscript: &[String], constants: &HashSet<&str>) -> bool {
+fn is_checked(index: &[String], constants: &HashSet<&str>) -> bool {
     let is_constant = |at: usize| {
-        let (token, next) =
-            (subscript[at].as_str(), subscript.get(at + 1).map_or("", String::as_str));
-        let is_field = at > 0 && subscript[at - 1] == ".";
+        let (token, next) = (index[at].as_str(), index.get(at + 1).map_or("", String::as_str));
+        let is_field = at > 0 && index[at - 1] == ".";
         let is_built_in = matches!(token, "true" | "false") || token.starts_with("gl_");
-        // A subscript inside this one is judged on its own, and a name before it may be a type.
+        // An index inside this one is judged on its own, and a name before it may be a type.
         let is_type = next == "(" || next == "[" && !token.starts_with("cna_Safe");
         let is_struct = token.starts_with("cna_SafeStruct");
         !is_name(token)
@@ -35,15 +34,11 @@ fn is_checked(subscript: &[String], constants: &HashSet<&str>) -> bool {
             || is_struct
             || constants.contains(token)
     };
-    match subscript {
+    match index {
         [call, rest @ ..] if call == "cna_SafeIndex" => inside(rest).len() + 2 == rest.len(),
-        // The subscript of a temporary.
-        [.., comma, zero, end] if [comma, zero, end] == [",", "0", ")"] && subscript[0] == "(" => {
-            true
-        }
-        _ => {
-            subscript.iter().any(|token| token == "length") || (0..subscript.len()).all(is_constant)
-        }
+        // The index of a temporary.
+        [.., comma, zero, end] if [comma, zero, end] == [",", "0", ")"] && index[0] == "(" => true,
+        _ => index.iter().any(|token| token == "length") || (0..index.len()).all(is_constant),
     }
 }
 
@@ -58,7 +53,7 @@ libfuzzer_sys::fuzz_target!(|source: &str| {
         .flat_map(|line| line.split(|c: char| c != '_' && !c.is_alphanumeric()))
         .collect();
     for at in (0..result.tokens.len()).filter(|&at| result.tokens[at] == "[") {
-        let subscript = inside(&result.tokens[at..]);
-        assert!(is_checked(subscript, &constants), "[{}] in\n{text}", subscript.join(" "));
+        let index = inside(&result.tokens[at..]);
+        assert!(is_checked(index, &constants), "[{}] in\n{text}", index.join(" "));
     }
 });

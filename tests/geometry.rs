@@ -172,7 +172,7 @@ fn a_frustums_near_plane_is_at_depth_zero() {
     }
 }
 
-/// Two convex shapes meet if, and only if, an edge of one meets the other. A ray's own test judges that.
+/// Two convex shapes intersect if and only if an edge of one intersects the other, so ray tests are the oracle.
 #[test]
 fn a_frustums_tests_are_exact_beside_its_corners() {
     let mut random = fastrand::Rng::with_seed(5);
@@ -242,4 +242,22 @@ fn named_colours_are_xnas() {
         named.map(cna_llgl::bytemuck::cast::<Color, u32>),
         [0xFF60_A4F4, 0xFF8B_BC8F, 0xFF2F_FFAD, 0xFF00_0080]
     );
+}
+
+#[test]
+fn reversed_depth_gives_the_same_picking_ray_and_frustum() {
+    let view = view::look_at_mat4(vec3(3.0, 2.0, 5.0), Vec3::ZERO, Vec3::Y);
+    let reverse = Mat4::from_translation(Vec3::Z) * Mat4::from_scale(vec3(1.0, 1.0, -1.0));
+    let plain = directx::perspective(1.0, 2.0, 0.5, 20.0) * view;
+    let infinite = directx::perspective_infinite_reverse(1.0, 2.0, 0.5) * view;
+    let viewport = cna_llgl::Viewport::new(Rectangle::new(0, 0, 200, 100));
+    let forward = -vec3(3.0, 2.0, 5.0).normalize();
+    for matrix in [plain, reverse * plain, infinite] {
+        let ray = viewport.ray([100.0, 50.0].into(), matrix).unwrap();
+        assert!(ray.direction.abs_diff_eq(forward, 1e-4), "{ray:?}");
+        assert!(ray.position.abs_diff_eq(vec3(3.0, 2.0, 5.0) + forward * 0.5, 1e-4), "{ray:?}");
+    }
+    let [want, got] = [plain, reverse * plain].map(|matrix| BoundingFrustum::new(matrix).unwrap());
+    assert!(got.corners().iter().zip(want.corners()).all(|(a, b)| a.abs_diff_eq(b, 1e-2)));
+    assert!(got.planes()[0].normal.abs_diff_eq(-forward, 1e-4));
 }
