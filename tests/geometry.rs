@@ -250,7 +250,7 @@ fn reversed_depth_gives_the_same_picking_ray_and_frustum() {
     let reverse = Mat4::from_translation(Vec3::Z) * Mat4::from_scale(vec3(1.0, 1.0, -1.0));
     let plain = directx::perspective(1.0, 2.0, 0.5, 20.0) * view;
     let infinite = directx::perspective_infinite_reverse(1.0, 2.0, 0.5) * view;
-    let viewport = cna_llgl::Viewport::new(Rectangle::new(0, 0, 200, 100));
+    let viewport = cna_llgl::Viewport::new(0, 0, 200, 100);
     let forward = -vec3(3.0, 2.0, 5.0).normalize();
     for matrix in [plain, reverse * plain, infinite] {
         let ray = viewport.ray([100.0, 50.0].into(), matrix).unwrap();
