@@ -1,4 +1,4 @@
-//! Shapes, triangles, nine-slices and a layer of pixel art. The arrows up and down zoom the shapes.
+//! Shapes, triangles, nine-slices and a layer of pixel art. The up and down arrow keys zoom the shapes.
 
 mod common;
 
@@ -10,7 +10,7 @@ use cna_llgl::game::{Context, Game, GameOptions, GameTime, Key};
 use cna_llgl::glam::{Affine2, Mat4, Vec2, ivec2, vec2, vec3};
 use cna_llgl::*;
 
-/// The picture is this small, and scaled up. Only the pixel art shows it.
+/// The virtual size. Only the pixel art is rendered at this resolution.
 const SIZE: Vec2 = vec2(320.0, 180.0);
 
 struct Shapes {

@@ -1,16 +1,16 @@
 // SpriteBatch.
 //
-// A sprite is one instance of four corners; `Quad` in src/sprite/quad.rs explains its parts. Among triangles,
-// each vertex has all of those parts, and a triangle's own vertices have -1 as their corner.
+// A sprite is one instance of four vertices; `Quad` in src/sprite/quad.rs describes its attributes. In a draw call with
+// triangles, every vertex has all of those attributes, and a triangle's vertices have -1 as their corner.
 //
-// SLOTS2 to SLOTS16, each with those before it, let one draw use that many textures.
+// SLOTS2 to SLOTS16, each defined with the smaller ones, let one draw call use that many textures.
 // INDEXED picks the texture by array index, for a renderer that shades one triangle at a time.
-// FOURS has four sprites in each instance, for a renderer that pays for each instance. VERTEX_ID is then
-// the number of the vertex.
+// FOURS packs four sprites into each instance, for a renderer with a high cost per instance. VERTEX_ID is then the
+// vertex index.
 // CLAMP keeps samples inside each sprite's source rectangle.
-// BOXES lets a quad be an antialiased rounded box, whose measures take the place of its texture coordinates.
+// BOXES lets a quad be an antialiased rounded box, whose dimensions replace its texture coordinates.
 // MASK lets a quad be a seamless tile, as src/sprite/seamless.rs describes.
-// TOP_LEFT gives a pixel centre on an edge to the sprite below or right of it, as Direct3D does.
+// TOP_LEFT applies Direct3D's top-left fill rule to pixel centres that lie exactly on an edge.
 //
 // With a user's fragment shader, the vertex stage is compiled in that shader's version of GLSL, as
 // far back as ES 1.00. OUTPUTS then declares what that shader reads, and WRITE_OUTPUTS fills it.
@@ -78,18 +78,18 @@ ATTRIBUTE vec3 cna_TexCoord2;
 ATTRIBUTE vec4 cna_Color0;
 #endif
 
-// Selects, as mixing would round.
+// Selects instead of using mix(), which would round.
 vec2 at(vec2 corner, vec4 ends) {
     return vec2(corner.x > 0.5 ? ends.z : ends.x, corner.y > 0.5 ? ends.w : ends.y);
 }
 
-// `corner` is 0 or 1 across, and down. `uvs` and `ends` are of the first corner and then the last.
-// `more` is the slope, the depth and the slot.
+// `corner` is 0 or 1 on each axis. `uvs` and `ends` contain the top left corner and then the bottom right one. `more`
+// contains the slope, the depth and the slot.
 void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     float slope = more.x;
     vec2 diagonal = ends.zw - ends.xy;
-    // How far the top right corner lies from that of an upright box with the same diagonal. The
-    // bottom left one lies as far the other way.
+    // The offset of the top right corner from that of an axis-aligned rectangle with the same diagonal. The bottom left
+    // corner has the opposite offset.
     vec2 skew = vec2(diagonal.y - slope * diagonal.x, diagonal.x + slope * diagonal.y);
 #ifdef MASK
     vec2 across = vec2(diagonal.x, 0.0) + skew * (slope / (1.0 + slope * slope));
@@ -98,8 +98,8 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     vec2 position = at(corner, ends) + (slope == 0.0 ? vec2(0.0) : skew);
     gl_Position = cna_SpriteMatrix * vec4(position, more.y, 1.0);
 #ifdef TOP_LEFT
-    // OpenGL leaves such a centre to the driver. So a corner that lies on one moves up and left by
-    // a step of the rasterizer's grid, and all others stay exactly where they are.
+    // OpenGL leaves the fill rule to the driver. So a vertex on a pixel centre moves up and left by one step of the
+    // rasterizer's subpixel grid, and all other vertices stay exactly where they are.
     const float STEP = 1.0 / 256.0;
     vec2 pixel = gl_Position.xy / max(gl_Position.w, 1e-20) * cna_PixelGrid.xy + cna_PixelGrid.zw;
     vec2 onCentre = step(abs(fract(pixel) - 0.5), vec2(STEP / 2.0));
@@ -110,7 +110,7 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
     box = vec4(0.0);
     if (uvs.x > 1e15 && corner.x >= 0.0) {
         box = vec4(ldexp(uvs.x, -64), uvs.yzw);
-        // From the centre. The quad reaches one pixel past the box.
+        // Relative to the centre. The quad extends one pixel past the box.
         coordinates = (2.0 * corner - 1.0) * (abs(box.xy) + 1.0);
     }
 #endif
@@ -122,7 +122,7 @@ void place(vec2 corner, vec4 uvs, vec4 ends, vec3 more, vec4 rgba) {
         vec4 right = cna_SpriteMatrix * vec4(across, 0.0, 0.0);
         vec4 down = cna_SpriteMatrix * vec4(diagonal - across, 0.0, 0.0);
         vec2 pixels = vec2(length(right.xy * cna_PixelGrid.xy), length(down.xy * cna_PixelGrid.xy));
-        // The quad grows by the filter's reach, and by enough to cover every sample of a multisampled pixel there.
+        // The quad grows by the filter's radius, and by enough to cover every sample of a multisampled pixel there.
         vec2 growth = (2.0 * corner - 1.0) * (0.5 / tile.zw + 0.75 * abs(gl_Position.w) / max(pixels, 1e-6));
         gl_Position += right * growth.x + down * growth.y;
         coordinates = at(corner, uvs) - tile.xy + growth * (uvs.zw - uvs.xy);
@@ -200,8 +200,8 @@ vec4 tileColor(sampler2D image) {
     return sum / max(tileCoverage, 1e-9);
 }
 
-// Scales a colour so that it lets through its transmittance to the power of the coverage. Opaque counts as 1/512,
-// which rounds to nothing in 8 bits.
+// Scales a colour so that its transmittance is raised to the power of the coverage. An opaque colour counts as a
+// transmittance of 1/512, which rounds to 0 in 8 bits.
 vec4 faded(vec4 whole) {
     float transmittance = max(1.0 - whole.a, 1.0 / 512.0);
     if (tileCoverage > 0.999) return whole;
@@ -214,15 +214,15 @@ vec4 faded(vec4 whole) {
 #define SAMPLE(image) FILTERED(image)
 #endif
 
-// Each halves the slots from `first` on, so that sixteen take four comparisons.
+// A binary search of the slots from `first` on, so that sixteen take four comparisons.
 #define PICK1(first) color = SAMPLE(cna_Slots[first]);
 #define PICK2(first) if (slot < float(first) + 0.5) { PICK1(first) } else { PICK1(first + 1) }
 #define PICK4(first) if (slot < float(first) + 1.5) { PICK2(first) } else { PICK2(first + 2) }
 #define PICK8(first) if (slot < float(first) + 3.5) { PICK4(first) } else { PICK4(first + 4) }
 
 #ifdef BOXES
-// How much of this pixel a rounded box covers. The product is exact for straight sides, however close they are,
-// and the signed distance takes the corners off.
+// The coverage of this pixel by a rounded box. The product of the slabs is exact for straight sides, however close they
+// are, and the signed distance rounds the corners.
 float coverage(vec2 halfSize, float radius) {
     vec2 outside = abs(vTexCoord) - halfSize;
     vec2 slabs = clamp(0.5 - outside, 0.0, 1.0) - clamp(0.5 - outside - 2.0 * halfSize, 0.0, 1.0);

@@ -1,4 +1,4 @@
-//! The particles.
+//! The particle effects.
 
 use std::f32::consts::PI;
 

@@ -1,4 +1,4 @@
-//! What the rules need to know of `level.tmx`. Open that file in Tiled to change the level.
+//! The game's queries on `level.tmx`. Open that file in Tiled to change the level.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::Vec2;
@@ -30,7 +30,7 @@ impl Level {
         tile.and_then(|tile| self.map.tile_info(tile)).map_or("", |info| &info.class)
     }
 
-    /// Where the objects of a class are.
+    /// The positions of the objects of a class.
     pub fn find(&self, class: &str) -> impl Iterator<Item = Vec2> {
         self.map.objects().filter(move |object| object.class == class).map(|object| object.position)
     }

@@ -1,11 +1,10 @@
 //! A small platform game. It plays itself until a key is pressed.
 //!
-//! Arrows or A and D run, Space jumps, and R starts again. With the features `audio` and `gamepad`,
-//! it has sound and takes a pad.
+//! Arrows or A and D run, Space jumps, and R restarts. The features `audio` and `gamepad` add sound and gamepad input.
 //!
-//! The level is a Tiled map, the figures come from an atlas, and both load through `cna-llgl-2d`.
-//! The world is drawn into a 320x180 target, so that everything lies on its pixels.
-//! A post-process pass grades that, and the window shows it at a whole multiple of its size.
+//! The level is a Tiled map, the characters come from an atlas, and both load through `cna-llgl-2d`. The world is drawn
+//! into a 320x180 render target, so that everything is on its pixel grid. A post-process pass adds bloom and a
+//! vignette, and the window shows the result at an integer scale.
 //!
 //! It is also the game that `docs/shipping.md` ships.
 
@@ -67,15 +66,15 @@ struct Platformer {
     pad: pad::Pad,
 }
 
-/// What the player asks for in one update.
-struct Wishes {
+/// The player's input for one update.
+struct Input {
     controls: Controls,
     restart: bool,
     /// Whether anything at all was pressed.
     any: bool,
 }
 
-impl Wishes {
+impl Input {
     fn of(keyboard: &Keyboard) -> Self {
         let held = |keys: &[Key]| keys.iter().any(|&key| keyboard.is_down(key));
         let jump_keys = [Key::Space, Key::Up, Key::W];
@@ -94,7 +93,7 @@ impl Wishes {
 
 impl Platformer {
     fn new(device: &mut GraphicsDevice, storage: Storage) -> Result<Self> {
-        // As an example, it does not have `Cargo.toml` to itself.
+        // An example's content is not beside `Cargo.toml`, so fall back to its folder in the checkout.
         let in_checkout = |error| {
             Content::new(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/platformer/Content"))
                 .map_err(|_| error)
@@ -166,21 +165,21 @@ impl Platformer {
 
 impl Game for Platformer {
     fn update(&mut self, context: &mut Context) -> Result<()> {
-        let (wishes, seconds) =
-            (&mut Wishes::of(context.keyboard()), context.time().elapsed_seconds());
+        let (input, seconds) =
+            (&mut Input::of(context.keyboard()), context.time().elapsed_seconds());
         #[cfg(feature = "gamepad")]
-        self.pad.read(context, wishes);
+        self.pad.read(context, input);
 
-        let takes_over = !self.playing && wishes.any;
+        let takes_over = !self.playing && input.any;
         let demo_is_over =
             !self.playing && self.world.finished_at.is_some_and(|at| self.world.seconds > at + 3.0);
-        if takes_over || demo_is_over || wishes.restart {
+        if takes_over || demo_is_over || input.restart {
             (self.world, self.playing) = (World::new(self.world.level.clone()), !demo_is_over);
             self.camera.x = 0.0;
         }
 
         self.world
-            .step(if self.playing { wishes.controls } else { self.world.autopilot() }, seconds);
+            .step(if self.playing { input.controls } else { self.world.autopilot() }, seconds);
         self.effects.update(&self.world.cues, seconds)?;
         if let Some(seconds) = self.world.finished_at {
             self.record.offer(seconds, self.playing)?;
@@ -190,7 +189,7 @@ impl Game for Platformer {
         #[cfg(feature = "gamepad")]
         self.pad.shake(context, if self.playing { &self.world.cues } else { &[] })?;
 
-        // The view is tied to the player across, so that rounding moves both on the same frame.
+        // The camera is locked to the player horizontally, so that rounding moves both on the same frame.
         let goal = self.world.player.position.round() - VIEW * vec2(0.4, 0.62);
         let y = self.camera.y + (goal.y - self.camera.y) * (3.0 * seconds).min(1.0);
         let x = self.camera.x + (goal.x - self.camera.x).clamp(-8.0, 8.0);
@@ -230,7 +229,7 @@ fn main() -> Result<ExitCode> {
             .with_virtual_size(WIDTH, HEIGHT)
             .with_presentation_mode(PresentationMode::IntegerScale)
     });
-    // Nobody would close the box in a run from a script.
+    // A run from a script has nobody to close the error dialog.
     if std::env::args_os().len() == 1 {
         options = options.with_error_report(&storage);
     }

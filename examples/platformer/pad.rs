@@ -4,24 +4,24 @@ use cna_llgl::anyhow::Result;
 use cna_llgl::game::{Context, DeadZone, GamePadButton};
 use cna_llgl::glam::Vec2;
 
-use crate::Wishes;
+use crate::Input;
 use crate::world::Cue;
 
-/// How hard the pad shakes, which dies away after a knock.
+/// The rumble strength, which decays after a hit.
 #[derive(Default)]
 pub struct Pad(f32);
 
 impl Pad {
-    pub fn read(&self, context: &Context, wishes: &mut Wishes) {
+    pub fn read(&self, context: &Context, input: &mut Input) {
         let pad = context.gamepad(0);
         let held = |button: GamePadButton| f32::from(pad.is_down(button));
         let run = pad.left_stick(DeadZone::IndependentAxes).x + held(GamePadButton::DPadRight)
             - held(GamePadButton::DPadLeft);
-        wishes.controls.run = (wishes.controls.run + run).clamp(-1.0, 1.0);
-        wishes.controls.jump_pressed |= pad.was_pressed(GamePadButton::A);
-        wishes.controls.jump_held |= pad.is_down(GamePadButton::A);
-        wishes.restart |= pad.was_pressed(GamePadButton::Start);
-        wishes.any |= !pad.pressed_buttons().is_empty();
+        input.controls.run = (input.controls.run + run).clamp(-1.0, 1.0);
+        input.controls.jump_pressed |= pad.was_pressed(GamePadButton::A);
+        input.controls.jump_held |= pad.is_down(GamePadButton::A);
+        input.restart |= pad.was_pressed(GamePadButton::Start);
+        input.any |= !pad.pressed_buttons().is_empty();
     }
 
     pub fn shake(&mut self, context: &mut Context, cues: &[(Cue, Vec2)]) -> Result<()> {

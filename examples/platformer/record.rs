@@ -1,4 +1,4 @@
-//! The best time, which is kept in the player's folder for the game.
+//! The best time, which is saved in the game's user data folder.
 
 use cna_llgl::Result;
 use cna_llgl::storage::Storage;
@@ -18,7 +18,7 @@ impl Record {
         Ok(Self { storage, seconds })
     }
 
-    /// The demo sets the first time to beat, and after that only the player's count.
+    /// Records a finishing time. The demo sets the first time to beat, and after that only the player's times count.
     pub fn offer(&mut self, seconds: f32, is_players: bool) -> Result<()> {
         if self.seconds.is_none_or(|best| is_players && seconds < best) {
             self.storage.write(FILE, seconds.to_string())?;

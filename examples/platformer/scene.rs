@@ -1,4 +1,4 @@
-//! Draws the world: the map's far layers, the figures, its near layers, and then the light.
+//! Draws the world: the map's background layers, the characters, the foreground layers, and then the lights.
 
 use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{Mat4, Vec2, vec2};
@@ -61,7 +61,7 @@ fn draw_lights(batch: &mut SpriteBatch, world: &World, glow: &Frame) -> Result<(
     let flames = flames.map(|at| (at, 68.0 + 2.0 * (world.seconds * 11.0 + at.x).sin(), 0.6));
     let coins = world.coins.iter().map(|&foot| (foot - Vec2::Y * 9.0, 28.0, 0.3));
     flames.chain(coins).try_for_each(|(at, size, strength)| {
-        // A colour with no alpha adds to what lies beneath.
+        // A premultiplied colour with an alpha of 0 blends additively.
         let sprite = Sprite::at(at).with_color(Color::rgba(255, 170, 64, 0) * strength);
         glow.draw(batch, sprite.with_origin(glow.size() / 2.0).with_size(Vec2::splat(size)))
     })

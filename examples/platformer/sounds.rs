@@ -8,7 +8,7 @@ use crate::world::Cue;
 
 const RATE: u32 = 48_000;
 
-/// One stretch after another, each with its first and last frequency and its seconds.
+/// Synthesises consecutive sweeps, each with its start frequency, end frequency and duration in seconds.
 fn chirp(stretches: &[(f32, f32, f32)]) -> Result<SoundEffect> {
     let (mut samples, mut phase): (Vec<f32>, f32) = Default::default();
     for &(from, to, seconds) in stretches {

@@ -1,4 +1,4 @@
-//! The rules of the game. Positions are in pixels, at the middle of a thing's feet.
+//! The rules of the game. Positions are in pixels, at the bottom centre of each entity.
 
 use cna_llgl::glam::{Vec2, vec2};
 
@@ -13,7 +13,8 @@ const MAX_FALL_SPEED: f32 = 300.0;
 const JUMP_SPEED: f32 = 230.0;
 const SPRING_SPEED: f32 = 370.0;
 const SLIME_SPEED: f32 = 16.0;
-/// A jump still works this long after leaving a ledge, or when pressed this long before landing.
+/// Coyote time and jump buffering: a jump works this long after leaving a ledge, or when pressed this long before
+/// landing.
 const GRACE_SECONDS: f32 = 0.1;
 
 #[derive(Clone, Copy, Default)]
@@ -41,7 +42,7 @@ pub struct Slime {
     pub direction: f32,
 }
 
-/// Something that has happened, and can be seen, heard or felt.
+/// A game event that triggers particles, sound or rumble.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cue {
     Jump,
@@ -58,7 +59,7 @@ pub struct World {
     pub player: Player,
     pub slimes: Vec<Slime>,
     pub coins: Vec<Vec2>,
-    /// Those of the last step, each with its place.
+    /// The cues of the last step, each with its position.
     pub cues: Vec<(Cue, Vec2)>,
     pub score: u32,
     pub falls: u32,

@@ -1,5 +1,5 @@
 // Shades a billboard, a ribbon or a line, as a premultiplied colour.
-// Defines: CNA_LIT, CNA_SHADOWS, and CNA_SLOTS where a draw has several textures.
+// Defines: CNA_LIT, CNA_SHADOWS, and CNA_SLOTS if a draw call has several textures.
 
 uniform sampler2D cna_Map0, cna_Map1, cna_Map2, cna_Map3, cna_Map4, cna_Map5, cna_Map6, cna_Map7;
 
@@ -24,7 +24,7 @@ vec4 texel() {
     return textureGrad(cna_Map0, uv, across, down);
 }
 
-// A cloud has no side, so it takes each light as a matte surface that faces it would.
+// A billboard has no normal, so each light is applied as to a Lambertian surface that faces that light.
 vec3 arriving(float depth) {
     vec3 toEye = cna_ToEye(cna_WorldPosition), toLight;
     vec3 light = 0.5 * (cna_Around(toEye, 4.0) + cna_Around(-toEye, 4.0));
@@ -51,7 +51,7 @@ void main() {
         light *= arriving(depth);
     }
 #endif
-    // What lies behind has its fog already, so only the share that hides it takes the fog's colour.
+    // The background is already fogged, so only the fraction that covers it gets the fog's colour.
     vec3 shown = mix(cna_ToneMap(light), cna_FogColor * (alpha / max(color.a, 1e-6)), cna_FogAt(depth));
     cna_Output = vec4(cna_Encode(shown) * color.a, alpha) * opacity;
 }

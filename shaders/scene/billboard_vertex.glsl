@@ -1,19 +1,20 @@
-// Makes a quad of each billboard, ribbon segment and line. `Quad` in src/scene/billboards/quad.rs explains
-// its parts, and `BillboardMaterial::vectors` its material.
+// Expands each billboard, ribbon segment and line into a quad. `Quad` in src/scene/billboards/quad.rs describes the
+// instance data, and `BillboardMaterial::vectors` the material.
 
 CNA_VARYING vec3 cna_WorldPosition;
-// U; then V from the middle, times the width; then the width, which keeps a tapering ribbon's image straight.
+// U; V relative to the centre line, times the width; and the width. The division keeps a tapering ribbon's texture
+// undistorted.
 CNA_VARYING vec3 cna_Uvw;
 // Premultiplied sRGB.
 CNA_VARYING vec4 cna_Tint;
 CNA_VARYING float cna_Opacity;
-// The texture coordinates that sampling stays within.
+// The texture coordinates that sampling is clamped to.
 flat CNA_VARYING vec4 cna_Bounds;
 // The softness, the intensity, the material's flags, and the texture's slot.
 flat CNA_VARYING vec4 cna_Setting;
 
 #ifdef CNA_VERTEX
-// The camera's right and up, and in the first one's w where the materials start.
+// The camera's right and up vectors. The first one's w is the index of the first material vector.
 uniform vec4 cna_Values[2];
 
 // The corner, from (0, 0) at the top left to (1, 1).

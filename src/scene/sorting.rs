@@ -1,8 +1,8 @@
-//! Puts blended meshes, glass and billboards into one order: by the order that the game gave them, and then from
-//! far to near. `sheets` corrects that around large flat meshes.
+//! Sorts blended meshes, glass and billboards together: by the game's draw order, and then back to front. `sheets`
+//! corrects the result around large flat meshes.
 //!
-//! Glass writes depth, and shows what the target holds when its layer begins. So whatever its order, what lies
-//! behind a pane must be in an earlier layer than the pane.
+//! Glass writes depth, and refracts the render target as it was when the glass's layer began. So whatever its order,
+//! anything behind a pane must be in an earlier layer than the pane.
 
 use std::cmp::Reverse;
 
@@ -18,28 +18,28 @@ use super::sheets::Sheets;
 use super::transparency::Layering;
 use crate::math::sort::ascending;
 
-/// One copy of a part that is blended or glass.
+/// One instance of a mesh part that is alpha-blended or glass.
 #[derive(Clone, Copy)]
 pub(super) struct Transparent {
-    /// Of its middle, or if it fades, of its placement's.
+    /// The depth of the part's centre, or of its placement's centre if it is fading.
     pub depth: f32,
-    /// It is sorted by this first. Only a sheet, and what lies behind one, has another than its depth.
+    /// The primary sort depth. It differs from `depth` only for a sheet and for what lies behind one.
     pub sort_depth: f32,
-    /// Glass has 0.
+    /// The game's draw order, or 0 for glass.
     pub order: i16,
     pub is_glass: bool,
     pub is_fading: bool,
-    /// Its group's place in the batch's order, and its own in the queue.
+    /// The index of its group in the batch's order. `item` is its own index in the queue.
     pub row: u32,
     pub item: u32,
     /// Layer 0 has no glass.
     pub layer: u32,
-    /// Its place from far to near.
+    /// Its index in back-to-front order.
     pub place: u32,
 }
 
 impl Transparent {
-    /// Whether it is to be drawn after a quad.
+    /// Whether this entry must be drawn after a quad.
     pub fn follows(&self, camera: &Camera, billboards: &Billboards, quad: u32) -> bool {
         let depth = camera.depth_of(billboards.position_of(quad));
         let sort_depth = billboards.sort_depth_of(quad).unwrap_or(depth);
@@ -48,14 +48,14 @@ impl Transparent {
     }
 }
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Kept between frames, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Sorting {
     pub has_glass: bool,
-    /// By their layers, each with its glass first.
+    /// Sorted by layer, with each layer's glass first.
     entries: Vec<Transparent>,
     quads: Vec<u32>,
-    /// With glass, the layer of each of those.
+    /// If there is glass, the layer of each entry of `quads`.
     quad_layers: Vec<u32>,
     sheets: Sheets,
     layering: Layering,
@@ -75,7 +75,7 @@ impl Sorting {
         self.quad_layers.clear();
         self.has_glass = self.entries.iter().any(|entry| entry.is_glass);
         let entries = &mut self.entries;
-        // Of two at one depth, such as a label and its glass, the one that was drawn first comes first.
+        // At equal depth, as for a label on its glass, the submission order decides.
         let far_first = |entry: &Transparent| {
             (Reverse([entry.sort_depth, entry.depth].map(ascending)), entry.item)
         };
@@ -127,7 +127,8 @@ impl Sorting {
         self.sheets.place(&mut self.entries);
     }
 
-    /// Puts each thing into as late a layer as all that comes before it, unless it lies behind that glass.
+    /// Raises each entry and quad to the latest layer of everything before it, unless it lies behind that layer's
+    /// glass.
     fn raise_layers(&mut self, camera: &Camera, queue: &Queue, billboards: &mut Billboards) {
         let Self { entries, quads, quad_layers, index, .. } = self;
         entries.sort_unstable_by_key(|entry| (entry.order, entry.place));

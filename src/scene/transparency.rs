@@ -1,7 +1,7 @@
-//! Puts blended surfaces and glass on their sides of each other, and gives them layers.
+//! Orders blended surfaces relative to glass, and assigns them layers.
 //!
-//! Glass shows what its target holds when its layer begins. So whatever lies behind a pane must come
-//! before it, in an earlier layer, and whatever lies in front must come after.
+//! Glass refracts the render target as it was when the glass's layer began. So anything behind a pane must be drawn
+//! before it, in an earlier layer, and anything in front must be drawn after it.
 
 use glam::{Mat3A, Mat4, UVec2, Vec2, Vec3A, Vec4, uvec2};
 
@@ -11,12 +11,12 @@ use super::glass_index::Pane;
 use super::queue::{Drawn, Queue};
 use super::sorting::Transparent;
 
-/// The picture is cut into this many cells, to find what overlaps.
+/// The size of the screen-space grid that finds overlaps.
 pub(super) const CELLS: UVec2 = uvec2(64, 36);
-/// Past this depth of partitions, the order of the middles stands.
+/// The recursion limit of the partition. Beyond it, the order by centre depth is kept.
 const MAX_PARTITIONS: u32 = 64;
 
-/// A part of the picture, in normalised device coordinates, and the least depth of what covers it.
+/// A screen-space bounding rectangle in normalised device coordinates, with the minimum depth of its contents.
 #[derive(Clone, Copy)]
 pub(super) struct Footprint {
     pub min: Vec2,
@@ -27,7 +27,7 @@ pub(super) struct Footprint {
 impl Footprint {
     pub const WHOLE: Self = Self { min: Vec2::NEG_ONE, max: Vec2::ONE, nearest: 0.0 };
 
-    /// Of a box, given by its middle and its three half edges.
+    /// Projects a box, given by its centre and its three half-axes.
     pub fn new(to_clip: Mat4, center: Vec3A, axes: Mat3A) -> Self {
         let corners = (0..8).map(|bits: u32| {
             let signs = Vec3A::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
@@ -62,7 +62,7 @@ impl Footprint {
     }
 }
 
-/// The box around a transparent item, turned with it.
+/// The oriented bounding box of a transparent item.
 struct OrientedBox {
     entry: Transparent,
     is_glass: bool,
@@ -71,7 +71,7 @@ struct OrientedBox {
     size: f32,
     depths: [f32; 2],
     footprint: Footprint,
-    /// The plane of the face that the eye sees most of. There is none if the eye is inside.
+    /// The plane of the face with the largest projected area, or `None` if the camera is inside the box.
     front: Option<Vec4>,
 }
 
@@ -102,7 +102,7 @@ impl OrientedBox {
         }
     }
 
-    /// How far its middle lies in front of a plane, and how far it reaches to each side of its middle.
+    /// The signed distance of the centre from a plane, and the box's half extent along the plane's normal.
     fn height_over(&self, plane: Vec4) -> (f32, f32) {
         let reach = (self.axes.transpose() * Vec3A::from_vec4(plane)).abs().element_sum();
         (plane.dot(self.center.extend(1.0)), reach)
@@ -114,12 +114,12 @@ impl OrientedBox {
             .all(|&(normal, _, half_depth)| normal.dot(point - self.center).abs() <= half_depth)
     }
 
-    /// What rounding can move it by.
+    /// The tolerance for rounding errors.
     fn slack(&self) -> f32 {
         1e-5 * self.size + 1e-6 * self.center.abs().max_element()
     }
 
-    /// Whether it must be drawn before `glass`, or `None` if their middles decide.
+    /// Whether this box must be drawn before `glass`, or `None` if the depths of their centres decide.
     fn is_behind(&self, glass: &Self) -> Option<bool> {
         if self.depths[0] > glass.depths[1] || self.depths[1] < glass.depths[0] {
             return None;
@@ -132,7 +132,7 @@ impl OrientedBox {
         };
         let (height, reach) = small.height_over(plane);
         let is_coplanar = height.abs() + reach <= large.slack();
-        // What goes through glass comes first, since otherwise the part behind would be hidden.
+        // Anything that intersects glass is drawn first, since otherwise the part behind the glass would be hidden.
         (!is_coplanar && (overlaps || height.abs() >= reach)).then_some(if is_smaller {
             height < reach / 2.0
         } else {
@@ -140,7 +140,7 @@ impl OrientedBox {
         })
     }
 
-    /// Panes in one plane, and copies in one place, show nothing of each other.
+    /// Whether two panes are coplanar or coincident, so that neither is seen through the other.
     fn is_beside(&self, other: &Self) -> bool {
         let (Some(plane), Some(others)) = (self.front, other.front) else { return false };
         let [(height, reach), (other_height, other_reach)] =
@@ -152,7 +152,7 @@ impl OrientedBox {
     }
 }
 
-/// For each pair of a box's faces, their unit normal, a quarter of their area, and half the way between.
+/// For each pair of a box's opposite faces: the unit normal, a quarter of the area, and half the distance between them.
 fn faces(axes: Mat3A) -> [(Vec3A, f32, f32); 3] {
     [0, 1, 2].map(|axis| {
         let (normal, area) =
@@ -161,22 +161,22 @@ fn faces(axes: Mat3A) -> [(Vec3A, f32, f32); 3] {
     })
 }
 
-/// Kept between frames, so that a steady one allocates nothing.
+/// Kept between frames, so that a steady frame allocates nothing.
 #[derive(Default)]
 pub(super) struct Layering {
     boxes: Vec<OrientedBox>,
-    /// Places in `boxes`.
+    /// Indices into `boxes`.
     order: Vec<u32>,
     in_front: Vec<u32>,
-    /// For each cell, the last solid that covers it.
+    /// For each screen cell, the last box that covers it.
     cells: Vec<Option<u32>>,
-    /// The camera's.
+    /// The camera's depth plane.
     depth: Vec4,
 }
 
 impl Layering {
-    /// Takes entries from far to near by their middles. Puts each on its side of the glass, and gives it
-    /// its place and its layer.
+    /// Takes entries sorted back to front by their centres, moves each to the correct side of the glass, and assigns
+    /// its `place` and `layer`.
     pub fn arrange(&mut self, entries: &mut Vec<Transparent>, camera: &Camera, queue: &Queue) {
         self.boxes.clear();
         self.boxes.extend(
@@ -195,7 +195,8 @@ impl Layering {
         self.depth = camera.depth;
     }
 
-    /// The glass that was last arranged. With the eye inside its box, its furthest point counts as its front.
+    /// The glass from the last [`arrange`](Self::arrange). If the camera is inside a box, its furthest point counts as
+    /// its front.
     pub fn panes(&self) -> impl Iterator<Item = Pane> {
         self.boxes.iter().filter(|obb| obb.is_glass).map(|obb| Pane {
             layer: obb.entry.layer,
@@ -211,7 +212,7 @@ impl Layering {
         let mut highest = 0;
         for &index in order.iter() {
             let obb = &boxes[index as usize];
-            // What is blended waits for all the glass behind it, which might bend it into view.
+            // A blended surface goes after all the glass behind it, which could otherwise refract it into view.
             let mut layer = if obb.is_glass { 1 } else { highest };
             let mut last_seen = None;
             for cell in obb.footprint.cells() {
@@ -228,10 +229,10 @@ impl Layering {
     }
 }
 
-/// Moves what is behind the largest glass before it, and the rest after it; then the same on each side.
+/// Moves everything behind the largest glass before it and the rest after it, and recurses on both sides.
 fn partition(boxes: &[OrientedBox], order: &mut [u32], in_front: &mut Vec<u32>, levels: u32) {
     let glass = (0..order.len()).filter(|&place| boxes[order[place] as usize].is_glass);
-    // Of those of about one size, the middle one halves the work.
+    // Among panes of similar size, the middle one is the pivot that halves the work.
     let rank = |&place: &usize| {
         (
             boxes[order[place] as usize].size.to_bits() >> 22,

@@ -1,4 +1,4 @@
-//! Draws what is blended, and glass, in the order that `sorting` has given it.
+//! Draws blended surfaces and glass in the order that `sorting` computed.
 
 use std::rc::Rc;
 
@@ -16,7 +16,7 @@ use crate::graphics::{
 };
 use crate::model::triangle_order::Sides;
 
-/// The slope-scale bias by which a surface that glass lies flat on is not in front of it.
+/// The slope-scaled depth bias that keeps a surface coplanar with glass from counting as in front of it.
 const GLASS_BIAS: f32 = -3.0;
 
 impl Painter<'_> {
@@ -29,7 +29,7 @@ impl Painter<'_> {
         if device.viewport_area().size().min_element() == 0 {
             return Ok(());
         }
-        // It is compiled even if no quad is in view, so that turning the camera compiles nothing.
+        // Compile even if no quad is in view, so that moving the camera never causes a compile.
         let program =
             self.billboards.has_materials().then(|| self.billboards.program(device, self.scene));
         let program: Option<Rc<Program>> = program.transpose()?;
@@ -47,7 +47,7 @@ impl Painter<'_> {
         Ok(())
     }
 
-    /// What lies behind a layer, if it has any glass.
+    /// Captures the background that a layer's glass refracts, or returns `None` if the layer has no glass.
     fn backdrop(
         &mut self,
         device: &mut GraphicsDevice,
@@ -85,7 +85,7 @@ impl Painter<'_> {
         Ok(made)
     }
 
-    /// Takes meshes and quads in turns, as their orders and depths have them.
+    /// Draws meshes and quads interleaved, by order and depth.
     fn merged(
         &mut self,
         device: &mut GraphicsDevice,
@@ -159,7 +159,7 @@ impl Painter<'_> {
         self.paint(device, pass, row, self.lists.sequence.run(), order)
     }
 
-    /// In the space of the item's mesh. A skin is taken to turn as the mean of its bones does.
+    /// The direction to the camera in the mesh's local space. A skinned mesh uses the mean rotation of its bones.
     fn way_to_eye(&self, group: &Group, item: &Item) -> Vec3A {
         let bones = group.layout.map_or(0, |layout| layout.y as usize);
         let rows = self.queue.vectors[item.instance.pose_start()..][..3 * bones].as_chunks::<3>().0;

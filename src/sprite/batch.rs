@@ -1,4 +1,4 @@
-//! The guard that collects sprites.
+//! `SpriteBatch`, which queues sprites and draws them.
 
 use std::fmt;
 
@@ -13,34 +13,33 @@ use super::{Sprite, SpriteOptions, SpriteSortMode, Vertex2D};
 use crate::error::{Error, Result, ensure, error};
 use crate::graphics::{GraphicsDevice, HighWaterMark, Scratch, Texture2D};
 
-/// A batch that need not wait for its end draws its triangles once they have this many vertices.
-const MOST_QUEUED_VERTICES: usize = 1 << 18;
+/// A deferred batch flushes early once its queued triangles have this many vertices.
+const MAX_QUEUED_VERTICES: usize = 1 << 18;
 
-/// What one batch leaves for the next, so that a steady frame allocates nothing.
+/// The memory that batches reuse, so that a steady frame allocates nothing.
 #[derive(Default)]
 struct BatchCache {
     queue: Queue,
     submitter: Submitter,
     queued_bytes: HighWaterMark,
-    /// Of the current batch, once something has needed it.
+    /// The current batch's view, computed on first use.
     view: Option<View>,
 }
 
 impl Scratch for BatchCache {
     fn trim(&mut self) {
-        let held_bytes = self.queue.quads.capacity() * size_of::<Quad>()
+        let allocated_bytes = self.queue.quads.capacity() * size_of::<Quad>()
             + self.queue.vertices.capacity() * size_of::<Vertex2D>();
-        if self.queued_bytes.is_far_below(held_bytes) {
+        if self.queued_bytes.is_far_below(allocated_bytes) {
             self.queue = Queue::default();
         }
     }
 }
 
-/// Draws any number of sprites in few draw calls. Positions are in pixels from the viewport's
-/// top left.
+/// Draws any number of sprites in few draw calls. Positions are in pixels from the viewport's top left.
 ///
-/// It borrows the device from [`begin`](Self::begin) to [`end`](Self::end), so nothing can come
-/// between its sprites. Dropping it ends it too; the next `present` then reports any error.
+/// The batch borrows the device from [`begin`](Self::begin) to [`end`](Self::end), so no other draw or state change can
+/// come between its sprites. Dropping the batch also ends it; the next `present` then reports any error.
 ///
 /// ```
 /// use cna_llgl::glam::vec2;
@@ -62,19 +61,19 @@ pub struct SpriteBatch<'a> {
     options: SpriteOptions,
     /// `None` only while the batch is being dropped.
     cache: Option<Box<BatchCache>>,
-    /// At this many sprites, those so far are drawn.
-    most_queued: usize,
-    /// The first error of drawing early, which belongs to `end`.
+    /// The batch flushes when this many sprites are queued.
+    flush_threshold: usize,
+    /// The first error of an early flush, which `end` returns.
     failure: Option<Error>,
 }
 
 impl<'a> SpriteBatch<'a> {
-    /// Sets the options' states on the device and starts collecting.
+    /// Begins a batch, and sets the options' render states on the device.
     ///
     /// # Errors
     ///
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a state needs a capability that is
-    ///   refused.
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if a state needs a capability that the profile does not
+    ///   support.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the transform is not finite.
     #[inline(always)]
     pub fn begin(device: &'a mut GraphicsDevice, options: SpriteOptions) -> Result<Self> {
@@ -87,14 +86,14 @@ impl<'a> SpriteBatch<'a> {
             "the batch's transform {transform} is not finite"
         );
         device.set_states(blend, depth_stencil, rasterizer, sampler)?;
-        let most_queued = match options.sort_mode {
+        let flush_threshold = match options.sort_mode {
             SpriteSortMode::Immediate => 1,
-            // An effect's values count as they stand at the end.
+            // A shared effect's parameters are read at `end`, so a batch that has one must not flush early.
             SpriteSortMode::Deferred if !options.has_shared_effect() => CHUNK,
             _ => usize::MAX,
         };
         let cache = Some(device.take_scratch());
-        Ok(Self { device, options, cache, most_queued, failure: None })
+        Ok(Self { device, options, cache, flush_threshold, failure: None })
     }
 
     /// Adds a sprite. The batch keeps the texture alive.
@@ -102,8 +101,8 @@ impl<'a> SpriteBatch<'a> {
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite.
-    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture is a bound target.
-    /// - In [`SpriteSortMode::Immediate`], those of [`end`](Self::end).
+    /// - [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the texture is a bound render target.
+    /// - In [`SpriteSortMode::Immediate`], any error of [`end`](Self::end).
     #[inline(always)]
     pub fn draw(&mut self, texture: &Texture2D, sprite: impl Into<Sprite>) -> Result<()> {
         let sprite: Sprite = sprite.into();
@@ -130,10 +129,10 @@ impl<'a> SpriteBatch<'a> {
         let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
         queue.push(self.device, texture, quad, self.options.sort_mode)?;
         queue.has_sources |= has_source;
-        if queue.quads.len() >= self.most_queued { self.flush_early() } else { Ok(()) }
+        if queue.quads.len() >= self.flush_threshold { self.flush_early() } else { Ok(()) }
     }
 
-    /// Gives the sprite the winding that is not culled.
+    /// Adds a sprite with a negative extent, in the winding order that is not culled.
     #[cold]
     fn add_mirrored(
         &mut self,
@@ -143,7 +142,7 @@ impl<'a> SpriteBatch<'a> {
         is_clockwise: bool,
     ) -> Result<()> {
         let facing = self.view().facing;
-        // Triangles are wound as they are drawn, when an effect's own states are known too.
+        // Triangles get their winding order at draw time, when an effect's own render states are known too.
         if facing == Facing::Unknown
             || (facing != Facing::Either && self.options.has_shared_effect())
         {
@@ -173,7 +172,7 @@ impl<'a> SpriteBatch<'a> {
         self.add(texture, quad, true)
     }
 
-    /// Adds the triangles that `append` puts after those that wait, or none if it fails. No texture is white.
+    /// Queues the triangles that `append` adds, or none if it fails. Without a texture, they sample white.
     pub(super) fn add_triangles(
         &mut self,
         texture: Option<&Texture2D>,
@@ -192,8 +191,8 @@ impl<'a> SpriteBatch<'a> {
             queue.push(self.device, texture, quad, self.options.sort_mode)
         });
         outcome.inspect_err(|_| queue.vertices.truncate(start))?;
-        let is_full = queue.quads.len() >= self.most_queued
-            || (self.most_queued == CHUNK && queue.vertices.len() >= MOST_QUEUED_VERTICES);
+        let is_full = queue.quads.len() >= self.flush_threshold
+            || (self.flush_threshold == CHUNK && queue.vertices.len() >= MAX_QUEUED_VERTICES);
         if is_full { self.flush_early() } else { Ok(()) }
     }
 
@@ -215,9 +214,8 @@ impl<'a> SpriteBatch<'a> {
     ///
     /// # Errors
     ///
-    /// Those of [`GraphicsDevice::draw_primitives`], and
-    /// [`InvalidOperation`](crate::ErrorKind::InvalidOperation) if the effect has a texture that
-    /// has not been set.
+    /// Any error of [`GraphicsDevice::draw_primitives`], and [`InvalidOperation`](crate::ErrorKind::InvalidOperation)
+    /// if one of the effect's textures has not been set.
     #[inline(always)]
     pub fn end(mut self) -> Result<()> {
         self.finish()
@@ -229,22 +227,22 @@ impl<'a> SpriteBatch<'a> {
         self.failure.take().map_or(outcome, Err)
     }
 
-    /// The device, to ask for its sizes and states.
+    /// The device, for querying its sizes and states.
     pub fn device(&self) -> &GraphicsDevice {
         self.device
     }
 
-    /// For uploads that leave the texels of queued sprites as they are.
+    /// Only for uploads that do not change the texels of queued sprites.
     pub(crate) fn device_mut(&mut self) -> &mut GraphicsDevice {
         self.device
     }
 
-    /// What the batch was begun with.
+    /// The options that the batch was begun with.
     pub fn options(&self) -> &SpriteOptions {
         &self.options
     }
 
-    /// Where sprites of one depth land in the viewport, unless an effect or a perspective places them.
+    /// The 2D transform to viewport pixels at one depth, or `None` under a vertex shader or a perspective.
     #[cfg(feature = "font")]
     pub(crate) fn flat_transform(&self, depth: f32) -> Option<glam::Affine2> {
         use glam::Vec4Swizzles;
@@ -270,12 +268,13 @@ impl<'a> SpriteBatch<'a> {
 }
 
 impl SpriteBatch<'_> {
-    /// Adds sprites of one texture, as a [`draw`](Self::draw) for each would. In the default sort mode
-    /// it takes less time, which counts for tiles and particles.
+    /// Adds many sprites of one texture, as calling [`draw`](Self::draw) for each would.
+    ///
+    /// It is faster in the default sort mode, which matters for tiles and particles.
     ///
     /// # Errors
     ///
-    /// As for [`draw`](Self::draw). The sprites before the one that is refused have been added.
+    /// As for [`draw`](Self::draw). The sprites before the invalid one have been added.
     #[inline(always)]
     pub fn draw_all(
         &mut self,
@@ -286,8 +285,9 @@ impl SpriteBatch<'_> {
         let is_deferred = self.options.sort_mode == SpriteSortMode::Deferred;
         loop {
             let queue = &mut self.cache.as_mut().expect("the batch lives").queue;
-            let place = queue.place_of(texture).filter(|_| is_deferred);
-            let (slot, most) = place.map_or((0.0, 0), |place| (place as f32, self.most_queued - 1));
+            let place = queue.index_of(texture).filter(|_| is_deferred);
+            let (slot, most) =
+                place.map_or((0.0, 0), |place| (place as f32, self.flush_threshold - 1));
             // Locals stay in registers.
             let (mut quads, mut has_sources) = (std::mem::take(&mut queue.quads), false);
             let unusual = loop {
@@ -303,7 +303,7 @@ impl SpriteBatch<'_> {
                 }
             };
             (queue.quads, queue.has_sources) = (quads, queue.has_sources | has_sources);
-            // It has a new texture, fills the queue, is mirrored or is to be refused.
+            // The slow path: the sprite has a new texture, fills the queue, is mirrored or is invalid.
             let Some(sprite) = unusual else { return Ok(()) };
             self.draw(texture, sprite)?;
         }

@@ -4,8 +4,9 @@ use glam::{Mat4, Quat, Vec2};
 
 use crate::graphics::Viewport;
 
-/// Looks at a 2D world. Give its [`matrix`](Self::matrix) to
-/// [`SpriteOptions::with_transform`](crate::SpriteOptions::with_transform).
+/// A 2D camera with a position, zoom and rotation.
+///
+/// Pass its [`matrix`](Self::matrix) to [`SpriteOptions::with_transform`](crate::SpriteOptions::with_transform).
 ///
 /// ```
 /// use cna_llgl::glam::vec2;
@@ -20,21 +21,21 @@ use crate::graphics::Viewport;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Camera2D {
-    /// The point of the world at the viewport's centre.
+    /// The world position that appears at the viewport's centre.
     pub position: Vec2,
-    /// Pixels to one unit of the world; 1 by default.
+    /// Pixels per world unit; 1 by default.
     pub zoom: f32,
-    /// How far the camera is turned clockwise, in radians. The picture turns the other way.
+    /// The camera's clockwise rotation, in radians. The world appears to rotate the other way.
     pub rotation: f32,
 }
 
 impl Camera2D {
-    /// An upright camera with a zoom of 1.
+    /// Creates a camera with a zoom of 1 and no rotation.
     pub const fn at(position: Vec2) -> Self {
         Self { position, zoom: 1.0, rotation: 0.0 }
     }
 
-    /// From the world to the viewport's pixels. Depth stays as it is.
+    /// The view matrix, from world coordinates to the viewport's pixels. It leaves depth unchanged.
     pub fn matrix(&self, viewport: Viewport) -> Mat4 {
         let center = (viewport.bounds().size().as_vec2() / 2.0).extend(0.0);
         let (scale, turn) =
@@ -43,13 +44,13 @@ impl Camera2D {
             * Mat4::from_translation(-self.position.extend(0.0))
     }
 
-    /// Where a point of the world is drawn, in the target's pixels.
+    /// Converts a world position to the render target's pixels.
     pub fn world_to_screen(&self, point: Vec2, viewport: Viewport) -> Vec2 {
         center(viewport)
             + Vec2::from_angle(-self.rotation).rotate(point - self.position) * self.zoom
     }
 
-    /// The point of the world under one of the target's pixels, such as the mouse's.
+    /// Converts a position in the render target's pixels, such as the mouse's, to world coordinates.
     pub fn screen_to_world(&self, pixel: Vec2, viewport: Viewport) -> Vec2 {
         self.position + Vec2::from_angle(self.rotation).rotate(pixel - center(viewport)) / self.zoom
     }

@@ -4,28 +4,28 @@ use glam::Vec2;
 
 use crate::graphics::{Color, Rectangle};
 
-/// Mirrors a sprite's picture. Its place and origin stay.
+/// Flips a sprite's image, without changing its position or origin.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum SpriteEffects {
-    /// As it is.
+    /// No flip.
     #[default]
     None,
-    /// Left for right.
+    /// Swaps left and right.
     FlipHorizontally,
-    /// Top for bottom.
+    /// Swaps top and bottom.
     FlipVertically,
-    /// Both.
+    /// Flips both horizontally and vertically.
     FlipBoth,
 }
 
-/// Where and how a texture is drawn: the arguments of all of XNA's `SpriteBatch.Draw`.
+/// Where and how a texture is drawn: the arguments of every overload of XNA's `SpriteBatch.Draw`.
 ///
 /// A position or a [`Rectangle`] converts into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Sprite {
     pub(crate) position: Vec2,
-    /// `None` is the source's.
+    /// `None` uses the source's size.
     pub(crate) size: Option<Vec2>,
     pub(crate) scale: Vec2,
     pub(crate) source: Option<Rectangle>,
@@ -37,7 +37,8 @@ pub struct Sprite {
 }
 
 impl Sprite {
-    /// The whole texture at its own size, with its origin on `position`. Fractions are honoured.
+    /// Creates a sprite of the whole texture at its own size, with its origin at `position`. Positions are not rounded
+    /// to pixels.
     #[inline]
     pub const fn at(position: Vec2) -> Self {
         Self {
@@ -53,7 +54,7 @@ impl Sprite {
         }
     }
 
-    /// The whole texture stretched to a rectangle's size, with its origin on the corner.
+    /// Creates a sprite of the whole texture, stretched to a rectangle, with its origin at the top left corner.
     #[inline]
     pub fn in_rectangle(destination: Rectangle) -> Self {
         Self::at(destination.position().as_vec2()).with_size(destination.size().as_vec2())
@@ -66,85 +67,88 @@ impl Sprite {
         self
     }
 
-    /// Scales about the origin. A negative axis mirrors the sprite about the origin, and
-    /// unlike in XNA, such a sprite is never culled.
+    /// Scales the sprite about its origin; 1 by default.
+    ///
+    /// A negative component mirrors the sprite about the origin. Unlike in XNA, a mirrored sprite is never culled.
     #[inline]
     pub const fn with_scale(mut self, scale: Vec2) -> Self {
         self.scale = scale;
         self
     }
 
-    /// Draws only these texels. The sampler decides what lies outside the texture.
+    /// Sets the source rectangle, in texels. The sampler's address mode applies outside the texture.
     #[inline]
     pub const fn with_source(mut self, source: Rectangle) -> Self {
         self.source = Some(source);
         self
     }
 
-    /// Multiplies the texels; white by default.
+    /// Sets the tint, which multiplies the texels; white by default.
     #[inline]
     pub const fn with_color(mut self, color: Color) -> Self {
         self.color = color;
         self
     }
 
-    /// Turns clockwise about the origin, in radians.
+    /// Rotates the sprite clockwise about its origin, in radians.
     #[inline]
     pub const fn with_rotation(mut self, radians: f32) -> Self {
         self.rotation = radians;
         self
     }
 
-    /// The point that lands on the position, in texels from the source's top left.
+    /// Sets the pivot that is placed at the position, in texels from the source's top left; (0, 0) by default.
     #[inline]
     pub const fn with_origin(mut self, origin: Vec2) -> Self {
         self.origin = origin;
         self
     }
 
-    /// Mirrors the picture.
+    /// Flips the sprite's image horizontally, vertically or both.
     #[inline]
     pub const fn with_effects(mut self, effects: SpriteEffects) -> Self {
         self.effects = effects;
         self
     }
 
-    /// From 0, the front and the default, to 1. It orders sorted batches and feeds the depth
-    /// test. As in XNA, a sprite outside that range after the batch's transform is clipped.
+    /// Sets the layer depth, from 0 (the front, and the default) to 1 (the back).
+    ///
+    /// Sorted batches order by it, and the depth test uses it. As in XNA, a sprite outside that range after the batch's
+    /// transform is clipped.
     #[inline]
     pub const fn with_depth(mut self, depth: f32) -> Self {
         self.depth = depth;
         self
     }
 
-    /// Its width and height, with their signs.
+    /// The signed width and height, after scaling.
     #[inline(always)]
     pub(super) fn extent(&self, texture_size: Vec2) -> Vec2 {
         let texels = self.source.map_or(texture_size, |source| source.size().as_vec2());
         self.size.unwrap_or(texels) * self.scale
     }
 
-    /// What [`with_size`](Self::with_size) has set.
+    /// The size in pixels before scaling, or `None` if the source's size is used.
     pub const fn size(&self) -> Option<Vec2> {
         self.size
     }
 
-    /// What [`with_scale`](Self::with_scale) has set.
+    /// The scale about the origin.
     pub const fn scale(&self) -> Vec2 {
         self.scale
     }
 
-    /// What [`with_source`](Self::with_source) has set.
+    /// The source rectangle in texels, or `None` for the whole texture.
     pub const fn source(&self) -> Option<Rectangle> {
         self.source
     }
 
-    /// What [`with_origin`](Self::with_origin) has set.
+    /// The pivot, in texels from the source's top left.
     pub const fn origin(&self) -> Vec2 {
         self.origin
     }
 
-    /// What [`with_effects`](Self::with_effects) has set.
+    /// How the image is flipped.
     pub const fn effects(&self) -> SpriteEffects {
         self.effects
     }

@@ -1,4 +1,4 @@
-//! Triangles that a game gives a batch.
+//! User-supplied triangles in a sprite batch.
 
 use glam::Vec2;
 
@@ -7,20 +7,20 @@ use super::triangles::check_triangle_count;
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{Color, Texture2D};
 
-/// A corner of a triangle in a [`Mesh2D`].
+/// A vertex of a [`Mesh2D`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Vertex2D {
-    /// In the batch's coordinates, as a sprite's position is.
+    /// The position, in the same coordinates as a sprite's.
     pub position: Vec2,
-    /// From 0 at the texture's top left to 1 at its bottom right.
+    /// The UV coordinate, from (0, 0) at the texture's top left to (1, 1) at its bottom right.
     pub texture_coordinate: Vec2,
-    /// Multiplies the texels.
+    /// The vertex colour, which multiplies the texels.
     pub color: Color,
 }
 
 impl Vertex2D {
-    /// A vertex with a texture coordinate of zero.
+    /// Creates a vertex with a texture coordinate of zero.
     #[inline]
     pub const fn new(position: Vec2, color: Color) -> Self {
         Self { position, texture_coordinate: Vec2::ZERO, color }
@@ -35,8 +35,7 @@ impl Vertex2D {
     }
 }
 
-/// A list of triangles for [`SpriteBatch::draw_mesh`]. It only borrows its data, so make one for
-/// each call.
+/// A triangle list for [`SpriteBatch::draw_mesh`]. It only borrows its data, so create one for each call.
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Mesh2D<'a> {
@@ -47,24 +46,24 @@ pub struct Mesh2D<'a> {
 }
 
 impl<'a> Mesh2D<'a> {
-    /// Each three vertices are a triangle, with no texture, at depth 0.
+    /// Creates an untextured mesh at depth 0, with three vertices for each triangle.
     pub const fn new(vertices: &'a [Vertex2D]) -> Self {
         Self { vertices, indices: None, texture: None, depth: 0.0 }
     }
 
-    /// Takes the vertices in the order of `indices`, three to a triangle.
+    /// Makes the mesh indexed, with three indices for each triangle.
     pub const fn with_indices(mut self, indices: &'a [u32]) -> Self {
         self.indices = Some(indices);
         self
     }
 
-    /// Samples a texture with the batch's sampler.
+    /// Sets the texture, which is sampled with the batch's sampler.
     pub const fn with_texture(mut self, texture: &'a Texture2D) -> Self {
         self.texture = Some(texture);
         self
     }
 
-    /// As [`Sprite::with_depth`](super::Sprite::with_depth). The mesh is sorted as a whole.
+    /// Sets the layer depth, as [`Sprite::with_depth`](super::Sprite::with_depth) does. The mesh is sorted as a whole.
     pub const fn with_depth(mut self, depth: f32) -> Self {
         self.depth = depth;
         self
@@ -72,8 +71,9 @@ impl<'a> Mesh2D<'a> {
 }
 
 impl SpriteBatch<'_> {
-    /// Adds triangles, which are sorted with the sprites and share their draw calls. They show
-    /// whichever way they wind, and their edges are not antialiased.
+    /// Adds triangles, which are sorted with the sprites and share their draw calls.
+    ///
+    /// They are visible in either winding order, and their edges are not antialiased.
     ///
     /// ```
     /// use cna_llgl::glam::vec2;
@@ -90,12 +90,12 @@ impl SpriteBatch<'_> {
     ///
     /// # Errors
     ///
-    /// Nothing is added after any of these, or after those of [`draw`](Self::draw):
+    /// Any error of [`draw`](Self::draw), and the following. Nothing is added on an error.
     ///
-    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite, or the
-    ///   count is no multiple of 3.
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for an index past the vertices, or if more than
-    ///   4,194,304 triangles would wait in the batch.
+    /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite, or the vertex or index count
+    ///   is not a multiple of 3.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) if an index is out of bounds, or the batch would have more than
+    ///   4,194,304 queued triangles.
     #[doc(alias("draw_triangles", "draw_triangle"))]
     pub fn draw_mesh(&mut self, mesh: Mesh2D<'_>) -> Result<()> {
         let Mesh2D { vertices, indices, texture, depth } = mesh;
@@ -104,7 +104,7 @@ impl SpriteBatch<'_> {
         ensure!(
             count.is_multiple_of(3),
             InvalidArgument,
-            "{count} {items} make no whole triangles"
+            "the mesh has {count} {items}, which is not a multiple of 3"
         );
         self.add_triangles(texture, depth, |added| {
             check_triangle_count((added.len() + count) / 3)?;
@@ -113,7 +113,7 @@ impl SpriteBatch<'_> {
                 let Some(&vertex) = vertices.get(index) else {
                     bail!(
                         OutOfRange,
-                        "index {index} is past the mesh's {} vertices",
+                        "index {index} is out of bounds for the mesh's {} vertices",
                         vertices.len()
                     );
                 };

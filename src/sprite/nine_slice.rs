@@ -1,4 +1,4 @@
-//! Panels whose corners keep their size.
+//! Nine-slices: panels whose corners keep their size.
 
 use glam::{Affine2, BVec2, UVec2, Vec2, vec2};
 
@@ -7,20 +7,20 @@ use super::{Sprite, SpriteBatch, SpriteEffects, Vertex2D};
 use crate::error::{Result, ensure};
 use crate::graphics::{Scratch, Texture2D};
 
-/// How the middle of a [`NineSlice`] fills its room along one axis.
+/// How a [`NineSlice`] fills the space between its borders along one axis.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SliceFill {
-    /// One copy is stretched.
+    /// The middle is stretched.
     #[default]
     Stretch,
-    /// It is repeated at its own size, and the last copy is cut off.
+    /// The middle is repeated at its own size, and the last copy is cropped.
     Tile,
-    /// It is repeated a whole number of times, and stretched a little to fit.
+    /// The middle is repeated a whole number of times, and scaled slightly to fit.
     TileToFit,
 }
 
-/// Cuts a picture into corners, edges and a centre, for [`SpriteBatch::draw_nine_slice`].
+/// Divides an image into corners, edges and a centre, for [`SpriteBatch::draw_nine_slice`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[must_use]
 #[doc(alias("NinePatch", "9-slice"))]
@@ -31,28 +31,28 @@ pub struct NineSlice {
 }
 
 impl NineSlice {
-    /// Borders of these many texels, with all between them stretched.
+    /// Creates a nine-slice from its border widths in texels. The edges and the centre are stretched.
     pub const fn new(left: u32, top: u32, right: u32, bottom: u32) -> Self {
         let borders = [UVec2::new(left, top), UVec2::new(right, bottom)];
         Self { borders, fills: [SliceFill::Stretch; 2] }
     }
 
-    /// The same border on each side.
+    /// Creates a nine-slice with the same border width on every side, in texels.
     pub const fn uniform(border: u32) -> Self {
         Self::new(border, border, border, border)
     }
 
-    /// How the edges and the centre are filled across, and how down.
+    /// Sets how the edges and the centre are filled, horizontally and vertically.
     pub const fn with_fill(mut self, across: SliceFill, down: SliceFill) -> Self {
         self.fills = [across, down];
         self
     }
 }
 
-/// A column or a row of the panel: where it starts and ends, and the texels there.
+/// A column or row of the panel: its start and end positions, and the texel coordinates there.
 #[derive(Clone, Copy)]
 struct Span {
-    places: [f32; 2],
+    positions: [f32; 2],
     texels: [f32; 2],
 }
 
@@ -62,28 +62,28 @@ struct Axis {
     source: f32,
     size: f32,
     fill: SliceFill,
-    /// Whether a tile's samples are blended with the texels beside it.
+    /// Whether filtering can blend a tile with the texels beside it.
     filters_tiles: bool,
 }
 
 impl Axis {
-    fn middle(&self) -> f32 {
+    fn middle_texels(&self) -> f32 {
         self.source - self.borders[0] - self.borders[1]
     }
 
-    fn room(&self) -> f32 {
+    fn middle_size(&self) -> f32 {
         (self.size - self.borders[0] - self.borders[1]).max(0.0)
     }
 
     fn copies(&self) -> f32 {
         match self.fill {
             SliceFill::Stretch => 1.0,
-            SliceFill::Tile => (self.room() / self.middle()).ceil(),
-            SliceFill::TileToFit => (self.room() / self.middle()).round().max(1.0),
+            SliceFill::Tile => (self.middle_size() / self.middle_texels()).ceil(),
+            SliceFill::TileToFit => (self.middle_size() / self.middle_texels()).round().max(1.0),
         }
     }
 
-    fn most_spans(&self) -> f32 {
+    fn max_spans(&self) -> f32 {
         6.0 + self.copies()
             * if self.fill == SliceFill::Tile && !self.filters_tiles { 1.0 } else { 3.0 }
     }
@@ -92,45 +92,46 @@ impl Axis {
         let [near, far] = self.borders;
         // Borders that do not fit shrink together.
         let start = near * (self.size / (near + far)).min(1.0);
-        let end = if self.room() > 0.0 { self.size - far } else { start };
+        let end = if self.middle_size() > 0.0 { self.size - far } else { start };
         spans.clear();
         add_clamped(spans, [0.0, start], [0.0, near]);
         let copies = self.copies() as usize;
         let is_cut = self.fill == SliceFill::Tile;
-        let step = if is_cut { self.middle() } else { (end - start) / copies as f32 };
+        let step = if is_cut { self.middle_texels() } else { (end - start) / copies as f32 };
         let edge = |copy: usize| if copy == copies { end } else { start + copy as f32 * step };
-        for places in (0..copies).map(|copy| [edge(copy), edge(copy + 1)]) {
-            let length = if is_cut { (places[1] - places[0]).min(step) } else { self.middle() };
+        for positions in (0..copies).map(|copy| [edge(copy), edge(copy + 1)]) {
+            let length =
+                if is_cut { (positions[1] - positions[0]).min(step) } else { self.middle_texels() };
             if is_cut && !self.filters_tiles {
                 // Only a pixel centre on the very edge could round into the border.
                 let inset = (length / 2.0).min(1.0 / 256.0);
-                spans.push(Span { places, texels: [near + inset, near + length - inset] });
+                spans.push(Span { positions, texels: [near + inset, near + length - inset] });
             } else {
-                add_clamped(spans, places, [near, near + length]);
+                add_clamped(spans, positions, [near, near + length]);
             }
         }
         add_clamped(spans, [end, self.size], [self.source - far, self.source]);
     }
 }
 
-/// The outer half of the first and the last texel is sampled at that texel's centre, as a clamping sampler
-/// would at the edge of a texture. Otherwise stretching would smear the neighbouring slice in.
+/// Adds a span whose outer half texels are sampled at their centres, as a clamping sampler would at the edge of a
+/// texture. Otherwise stretching would bleed the neighbouring slice in.
 fn add_clamped(spans: &mut Vec<Span>, [start, end]: [f32; 2], [first, last]: [f32; 2]) {
     if start >= end || first >= last {
         return;
     }
     if last - first <= 1.0 {
-        return spans.push(Span { places: [start, end], texels: [first + 0.5; 2] });
+        return spans.push(Span { positions: [start, end], texels: [first + 0.5; 2] });
     }
     let half = 0.5 * (end - start) / (last - first);
     spans.extend([
-        Span { places: [start, start + half], texels: [first + 0.5; 2] },
-        Span { places: [start + half, end - half], texels: [first + 0.5, last - 0.5] },
-        Span { places: [end - half, end], texels: [last - 0.5; 2] },
+        Span { positions: [start, start + half], texels: [first + 0.5; 2] },
+        Span { positions: [start + half, end - half], texels: [first + 0.5, last - 0.5] },
+        Span { positions: [end - half, end], texels: [last - 0.5; 2] },
     ]);
 }
 
-/// The columns and the rows of the last panel, kept for their memory.
+/// The columns and rows of the last panel, kept to reuse their memory.
 #[derive(Default)]
 struct SliceGrid([Vec<Span>; 2]);
 
@@ -144,8 +145,9 @@ impl Scratch for SliceGrid {
 }
 
 impl SpriteBatch<'_> {
-    /// Adds a sprite whose corners keep their size when it is stretched. All else is as for
-    /// [`draw`](Self::draw). The sprite's scale applies to the borders too.
+    /// Adds a nine-slice: a sprite whose corners keep their size when it is stretched.
+    ///
+    /// Everything else is as for [`draw`](Self::draw). The sprite's scale applies to the borders too.
     ///
     /// ```
     /// use cna_llgl::*;
@@ -162,9 +164,9 @@ impl SpriteBatch<'_> {
     ///
     /// # Errors
     ///
-    /// Those of [`draw`](Self::draw), and [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative
-    /// size, for borders that leave no texel between them, or for more tiles than the batch's
-    /// [limit of triangles](Self::draw_mesh) allows.
+    /// Any error of [`draw`](Self::draw), and [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative size, for
+    /// borders that leave no texel between them, or for tiles that exceed the batch's [triangle
+    /// limit](Self::draw_mesh).
     pub fn draw_nine_slice(
         &mut self,
         texture: &Texture2D,
@@ -179,10 +181,10 @@ impl SpriteBatch<'_> {
         ensure!(
             (near + far).cmplt(texels).all(),
             OutOfRange,
-            "borders of {near} and {far} leave no texel of a source of {texels} between them"
+            "the borders {near} and {far} leave no centre in a source of {texels} texels"
         );
         let size = sprite.size.unwrap_or(texels);
-        ensure!(size.min_element() >= 0.0, OutOfRange, "a size of {size} is below the limit of 0");
+        ensure!(size.min_element() >= 0.0, OutOfRange, "a size of {size} is negative");
 
         let is_unscaled = sprite.scale.abs() == Vec2::ONE
             && sprite.rotation == 0.0
@@ -195,7 +197,7 @@ impl SpriteBatch<'_> {
             fill: slices.fills[axis],
             filters_tiles,
         });
-        let triangles = (2.0 * axes[0].most_spans() * axes[1].most_spans()) as usize;
+        let triangles = (2.0 * axes[0].max_spans() * axes[1].max_spans()) as usize;
         check_triangle_count(triangles)?;
 
         let flipped = match sprite.effects {
@@ -208,10 +210,10 @@ impl SpriteBatch<'_> {
             Affine2::from_scale_angle_translation(sprite.scale, sprite.rotation, sprite.position);
         let origin = sprite.origin * size / texels;
         let vertex = |column: &Span, x: usize, row: &Span, y: usize| {
-            let place = vec2(column.places[x], row.places[y]);
-            let place = Vec2::select(flipped, size - place, place) - origin;
+            let position = vec2(column.positions[x], row.positions[y]);
+            let position = Vec2::select(flipped, size - position, position) - origin;
             let texel = corner + vec2(column.texels[x], row.texels[y]);
-            Vertex2D::new(placement.transform_point2(place), sprite.color)
+            Vertex2D::new(placement.transform_point2(position), sprite.color)
                 .with_texture_coordinate(texel / texture.size().as_vec2())
         };
 

@@ -1,4 +1,4 @@
-//! What a batch is begun with.
+//! The options of a sprite batch.
 
 use std::rc::Rc;
 
@@ -9,24 +9,24 @@ use crate::effects::{CompiledEffect, EffectPass, PassSelection};
 use crate::effects::{ShaderEffect, StockEffect};
 use crate::graphics::{BlendState, DepthStencilState, RasterizerState, SamplerState, settings};
 
-/// Without the feature there is no such effect.
+/// Compiled effects need the `content` feature.
 #[cfg(not(feature = "content"))]
 type PassSelection = std::convert::Infallible;
 
-/// The order in which a batch draws its sprites. Ties keep the order of the calls.
+/// The order in which a batch draws its sprites. Sorting is stable, so ties keep the call order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SpriteSortMode {
-    /// In the order of the calls, when the batch ends.
+    /// Draws in call order, when the batch ends.
     #[default]
     Deferred,
-    /// Each at its call, so that an effect's parameters can change between them.
+    /// Draws each sprite at once, so that an effect's parameters can change between sprites.
     Immediate,
-    /// Grouped by texture, in the order in which the textures first came.
+    /// Groups sprites by texture, in the order of each texture's first use.
     Texture,
-    /// The greatest depth first.
+    /// Sorts by depth, greatest first.
     BackToFront,
-    /// The least depth first.
+    /// Sorts by depth, least first.
     FrontToBack,
 }
 
@@ -34,17 +34,17 @@ settings! {
     /// The arguments of XNA's `SpriteBatch.Begin`. The states stay set on the device afterwards.
     #[derive(Clone, Debug)]
     SpriteOptions {
-        /// [`SpriteSortMode::Deferred`] by default.
+        /// The sort mode; [`SpriteSortMode::Deferred`] by default.
         sort_mode, with_sort_mode: SpriteSortMode;
-        /// [`BlendState::ALPHA_BLEND`] by default, which is for premultiplied colours.
+        /// The blend state; [`BlendState::ALPHA_BLEND`] by default, which expects premultiplied alpha.
         blend, with_blend: BlendState;
-        /// For slot 0; [`SamplerState::LINEAR_CLAMP`] by default.
+        /// The sampler state of texture slot 0; [`SamplerState::LINEAR_CLAMP`] by default.
         sampler, with_sampler: SamplerState;
-        /// [`DepthStencilState::NONE`] by default.
+        /// The depth-stencil state; [`DepthStencilState::NONE`] by default.
         depth_stencil, with_depth_stencil: DepthStencilState;
-        /// [`RasterizerState::CULL_COUNTER_CLOCKWISE`] by default.
+        /// The rasterizer state; [`RasterizerState::CULL_COUNTER_CLOCKWISE`] by default.
         rasterizer, with_rasterizer: RasterizerState;
-        /// Applied to every sprite's corners and depth, in the viewport's pixels.
+        /// The matrix from each sprite's position and depth to the viewport's pixels; the identity by default.
         transform, with_transform: Mat4;
         @private
         effect: Option<ShaderEffect>;
@@ -54,7 +54,7 @@ settings! {
 }
 
 impl SpriteOptions {
-    /// XNA's defaults.
+    /// Creates options with XNA's defaults.
     pub const fn new() -> Self {
         Self {
             sort_mode: SpriteSortMode::Deferred,
@@ -69,26 +69,27 @@ impl SpriteOptions {
         }
     }
 
-    /// What shades the sprites; `None` is texel times tint.
+    /// The custom shader effect, if any. The default shader multiplies each texel by the tint.
     pub fn effect(&self) -> Option<&ShaderEffect> {
         self.effect.as_ref()
     }
 
-    /// Sets [`effect`](Self::effect), in place of any other kind.
+    /// Draws the sprites with a custom shader, replacing any other effect.
     pub fn with_effect(mut self, effect: &ShaderEffect) -> Self {
         (self.effect, self.stock_effect, self.compiled) = (Some(effect.clone()), None, None);
         self
     }
 
-    /// The stock effect that places and shades the sprites, if there is one.
+    /// The stock effect that transforms and shades the sprites, if any.
     pub fn stock_effect(&self) -> Option<&StockEffect> {
         self.stock_effect.as_deref()
     }
 
-    /// Draws the sprites through a `BasicEffect` or an `AlphaTestEffect`, in place of any
-    /// [`effect`](Self::effect). Its matrices then take each corner's x, y and depth, after the batch's
-    /// [`transform`](Self::transform), and its texture is each sprite's own. It must have
-    /// `vertex_color_enabled` for tints to count, and no lighting, since sprites have no normals.
+    /// Draws the sprites with a `BasicEffect` or an `AlphaTestEffect`, replacing any other effect.
+    ///
+    /// The effect's matrices transform each vertex's x, y and depth, after the batch's [`transform`](Self::transform).
+    /// Each sprite's texture replaces the effect's. Tints need `vertex_color_enabled`, and lighting must be off, since
+    /// sprites have no normals.
     ///
     /// ```
     /// use cna_llgl::glam::{Mat4, Vec2, camera::rh, vec3};
@@ -113,9 +114,10 @@ impl SpriteOptions {
         self
     }
 
-    /// Draws the sprites with each pass of the effect's current technique, in place of any other
-    /// effect. Each sprite's texture is in slot 0. The batch uses this very effect and not a clone, so
-    /// the values that count are those that stand when the sprites are drawn.
+    /// Draws the sprites with each pass of a compiled effect's current technique, replacing any other effect.
+    ///
+    /// Each sprite's texture is bound to slot 0. The batch shares the effect instead of copying it, so it uses the
+    /// parameter values at the time that the sprites are drawn.
     ///
     /// A pass with a vertex shader gets positions in pixels. As in XNA, the batch's
     /// [`transform`](Self::transform) is then not applied, so it belongs in the effect's own matrix.
@@ -125,19 +127,19 @@ impl SpriteOptions {
         self
     }
 
-    /// As [`with_compiled_effect`](Self::with_compiled_effect), with one pass alone.
+    /// As [`with_compiled_effect`](Self::with_compiled_effect), but with a single pass.
     #[cfg(feature = "content")]
     pub fn with_effect_pass(mut self, pass: &EffectPass) -> Self {
         (self.effect, self.stock_effect, self.compiled) = (None, None, Some(pass.into()));
         self
     }
 
-    /// Whether an effect's values can change while sprites wait.
+    /// Whether an effect's parameters can change while sprites are queued.
     pub(super) fn has_shared_effect(&self) -> bool {
         self.effect.is_some() || self.compiled.is_some()
     }
 
-    /// Whether an effect's own vertex shader places the sprites.
+    /// Whether an effect's own vertex shader transforms the sprites.
     pub(super) fn has_vertex_shader(&self) -> bool {
         #[cfg(feature = "content")]
         if let Some(passes) = &self.compiled {

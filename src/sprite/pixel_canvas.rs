@@ -11,7 +11,7 @@ use crate::graphics::{
     RenderTargetUsage, SamplerState, Scratch,
 };
 
-/// The targets of recent canvases, one for each size, and whether each has been used since the last trim.
+/// The render targets of recent canvases, one for each size, and whether each has been used since the last trim.
 #[derive(Default)]
 struct CanvasCache(Vec<(RenderTarget2D, bool)>);
 
@@ -24,13 +24,14 @@ impl Scratch for CanvasCache {
     }
 }
 
-/// A layer of pixel art. All that is drawn into it lands on whole logical pixels, rotated sprites,
-/// shapes and text too, and [`end`](Self::end) scales it up into the viewport.
+/// A pixel-perfect layer that is rendered at the virtual resolution and scaled up into the viewport.
 ///
-/// The camera's motion is split in two. The layer is drawn with the whole logical pixels, so that its
-/// picture never shimmers. The rest moves the scaled picture by real pixels, so that scrolling is smooth.
+/// Everything drawn into it lies on the grid of logical pixels, including rotated sprites, shapes and text.
 ///
-/// Dropping it ends it too; the next `present` then reports any error.
+/// The camera's translation is split in two. The layer is rendered with the whole logical pixels, so that it never
+/// shimmers. The subpixel remainder offsets the scaled image by physical pixels, so that scrolling is smooth.
+///
+/// Dropping the canvas also [ends](Self::end) it; the next `present` then reports any error.
 ///
 /// ```
 /// use cna_llgl::glam::{Mat4, Vec2, vec3};
@@ -40,7 +41,7 @@ impl Scratch for CanvasCache {
 /// let mut device = GraphicsDevice::hidden(options)?;
 /// let dot = device.white_texture().clone();
 ///
-/// // A quarter of a logical pixel is one real pixel.
+/// A quarter of a logical pixel is one physical pixel.
 /// let mut canvas = PixelCanvas::begin(&mut device, Mat4::from_translation(vec3(0.25, 0.0, 0.0)))?;
 /// let mut batch = canvas.batch(SpriteOptions::new())?;
 /// batch.draw(&dot, Vec2::ZERO)?;
@@ -55,21 +56,23 @@ impl Scratch for CanvasCache {
 pub struct PixelCanvas<'a> {
     device: &'a mut GraphicsDevice,
     target: RenderTarget2D,
-    /// `None` once it has ended.
+    /// `None` once the canvas has ended.
     redirection: Option<Redirection>,
     transform: Mat4,
-    /// Where the target's corner lies in the viewport: above -1 and at most 0.
+    /// The position of the target's top left in the viewport, from -1 to 0.
     offset: Vec2,
 }
 
 impl<'a> PixelCanvas<'a> {
-    /// Starts a transparent layer over the viewport. `transform` is the camera's, such as
-    /// [`Camera2D::matrix`](super::Camera2D::matrix), or the identity for a layer that stands still.
+    /// Begins a transparent layer that covers the viewport.
+    ///
+    /// `transform` is the camera's matrix, such as [`Camera2D::matrix`](super::Camera2D::matrix), or the identity for a
+    /// fixed layer.
     ///
     /// # Errors
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if the transform is not finite.
-    /// - Those of [`RenderTarget2D::new`], for a target one pixel larger than the viewport.
+    /// - Any error of [`RenderTarget2D::new`], for a target one pixel larger than the viewport.
     pub fn begin(device: &'a mut GraphicsDevice, mut transform: Mat4) -> Result<Self> {
         ensure!(
             transform.is_finite(),
@@ -79,7 +82,7 @@ impl<'a> PixelCanvas<'a> {
         let size = device.viewport().bounds().size();
         let scale = (2.0 * device.pixel_grid().xy().abs()).as_dvec2() / size.as_dvec2();
         let shown = (transform.w_axis.xy().as_dvec2() * scale + 0.5).floor() / scale;
-        // At a scale that is not whole, rounding to real pixels could carry a whole translation over.
+        // At a fractional scale, rounding to physical pixels could push a whole translation to the next integer.
         let whole = transform.w_axis.xy().ceil();
         let offset = (shown - whole.as_dvec2()).as_vec2().clamp(Vec2::NEG_ONE, Vec2::ZERO);
         (transform.w_axis.x, transform.w_axis.y) = (whole.x, whole.y);
@@ -91,33 +94,35 @@ impl<'a> PixelCanvas<'a> {
         Ok(canvas)
     }
 
-    /// Begins a batch that draws into the layer. The options' own transform comes before the camera's.
+    /// Begins a batch that draws into the layer. The options' transform is applied before the camera's.
     ///
     /// # Errors
     ///
-    /// Those of [`SpriteBatch::begin`].
+    /// Any error of [`SpriteBatch::begin`].
     pub fn batch(&mut self, options: SpriteOptions) -> Result<SpriteBatch<'_>> {
         let transform = self.transform * options.transform;
         SpriteBatch::begin(self.device, options.with_transform(transform))
     }
 
-    /// The device, with the layer as its render target, to clear it or to draw anything else. The
-    /// layer has depth and stencil, and is one pixel wider and taller than the viewport was.
+    /// The device, with the layer bound as its render target, for clearing or for any other drawing.
+    ///
+    /// The layer has a depth-stencil buffer, and is one pixel wider and taller than the viewport was.
     pub fn device(&mut self) -> &mut GraphicsDevice {
         self.device
     }
 
-    /// The camera's transform, with its translation in whole logical pixels.
+    /// The camera's transform, with its translation rounded up to whole logical pixels.
     pub fn transform(&self) -> Mat4 {
         self.transform
     }
 
-    /// Goes back to the earlier target, with its viewport and scissor, and blends the layer over it as
-    /// premultiplied colours. The states stay set as after a batch.
+    /// Restores the previous render target, viewport and scissor, and blends the layer over that target.
+    ///
+    /// The layer is treated as premultiplied. The render states stay set, as after a batch.
     ///
     /// # Errors
     ///
-    /// Those of [`SpriteBatch::end`].
+    /// Any error of [`SpriteBatch::end`].
     pub fn end(mut self) -> Result<()> {
         self.finish()
     }

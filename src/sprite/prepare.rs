@@ -8,7 +8,7 @@ use super::{Shape2D, Sprite, SpriteBatch, SpriteOptions};
 use crate::error::Result;
 use crate::graphics::{Color, Decoding, GraphicsDevice, SurfaceFormat, Texture2D, TextureOptions};
 
-/// What a batch has besides plain sprites.
+/// What a batch contains besides plain sprites.
 #[derive(Clone, Copy)]
 enum Extra {
     None,
@@ -17,30 +17,31 @@ enum Extra {
 }
 
 impl SpriteBatch<'_> {
-    /// Compiles the shaders that a batch with these options can need, for any number of sprites and textures, so
-    /// that its first frame has no hitch. Call it while loading, with the kind of target bound that the sprites
-    /// will go into. No pixel and no state changes.
+    /// Precompiles the shaders that a batch with these options can need, so that its first frame has no hitch.
+    ///
+    /// It covers any number of sprites and textures. Call it while loading, with the kind of render target bound that
+    /// the sprites will be drawn into. It changes no pixel and no state.
     ///
     /// # Errors
     ///
-    /// Those of [`begin`](Self::begin) and [`end`](Self::end).
+    /// Any error of [`begin`](Self::begin) and [`end`](Self::end).
     #[doc(alias("warm_up", "precompile"))]
     pub fn prepare(device: &mut GraphicsDevice, options: SpriteOptions) -> Result<()> {
         Self::prepare_formats(device, &options, Extra::None)
     }
 
-    /// Compiles the further shaders that such a batch can need once it has [shapes](Self::fill_shape).
+    /// Precompiles the additional shaders for a batch that contains [shapes](Self::fill_shape).
     ///
     /// # Errors
     ///
-    /// Those of [`prepare`](Self::prepare) and [`fill_shape`](Self::fill_shape).
+    /// Any error of [`prepare`](Self::prepare) and [`fill_shape`](Self::fill_shape).
     pub fn prepare_shapes(device: &mut GraphicsDevice, options: SpriteOptions) -> Result<()> {
-        // Only a circle of a few pixels is sure to take the shader's own way.
+        // Only a circle of a few pixels is sure to take the rounded-box path instead of being tessellated.
         let radius = 8.0 / options.transform.x_axis.truncate().truncate().length().max(1e-30);
         Self::prepare_formats(device, &options, Extra::Shape(Shape2D::circle(Vec2::ZERO, radius)))
     }
 
-    /// Compiles the further shaders that such a batch can need once it has [seamless tiles](Self::draw_seamless).
+    /// Precompiles the additional shaders for a batch that contains [seamless tiles](Self::draw_seamless).
     ///
     /// # Errors
     ///
@@ -54,7 +55,7 @@ impl SpriteBatch<'_> {
         options: &SpriteOptions,
         extra: Extra,
     ) -> Result<()> {
-        // Into a target of linear light, float textures take shaders of their own.
+        // With a linear render target, float textures need their own shader variants.
         let has_two = device.decoding() != Decoding::None;
         let formats = [SurfaceFormat::Color, SurfaceFormat::HalfVector4];
         formats[..1 + usize::from(has_two)]
@@ -76,7 +77,7 @@ impl SpriteBatch<'_> {
             textures[0] = device.white_texture().clone();
         }
         let whole = Sprite::at(Vec2::ZERO);
-        let long = Some(Tuning::of(device).least_for_fours).filter(|&count| count < usize::MAX);
+        let long = Some(Tuning::of(device).min_quads_for_fours).filter(|&count| count < usize::MAX);
         device.preparing(|device| {
             for slots in (0..=MAX_SLOTS.ilog2()).map(|power| &textures[..1 << power]) {
                 for count in long.into_iter().chain([slots.len()]) {

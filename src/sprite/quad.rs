@@ -1,4 +1,4 @@
-//! The 48 bytes that a sprite becomes.
+//! The 48-byte instance data of a sprite.
 
 use std::mem::offset_of;
 use std::ops::Range;
@@ -13,29 +13,29 @@ use crate::graphics::{
     VertexElementUsage as Usage, VertexPositionColorTexture,
 };
 
-/// A rectangle, given by its diagonal and the slope of its top edge. So all four corners of one
-/// that is not turned are exact, and tiles that touch leave no gap.
+/// A rectangle, stored as its diagonal and the slope of its top edge. All four corners of an unrotated rectangle are
+/// then exact, so adjacent tiles leave no gap.
 ///
-/// Two other things take a sprite's place in the queue. A rounded box has its measures in `uv`, and a list of
-/// triangles has NaN as its slope and the range of its vertices in `uv`.
+/// The queue also uses this type for other primitives. A rounded box stores its dimensions in `uv`. A triangle list has
+/// a `slope` of NaN, and stores its vertex range in `uv`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Quad {
-    /// The picture's top left corner, then its bottom right one.
+    /// The positions of the image's top left and bottom right corners.
     diagonal: Vec4,
-    /// The texture coordinates of the same two.
+    /// The texture coordinates of those two corners.
     uv: Vec4,
     slope: f32,
     pub depth: f32,
-    /// In a queue, its texture's place in the list. In a draw, its texture's slot.
+    /// While queued, the texture's index in the queue's list. In a draw call, the texture's slot.
     pub slot: f32,
     color: Color,
 }
 
-/// Scales `uv.x` of a box or a tile. No texture coordinate is as large, and the shader divides by it exactly.
+/// Scales `uv.x` to mark a box or a tile. No texture coordinate is as large, and the shader divides by it exactly.
 const MARK: f32 = (1u128 << 64) as f32;
 
-/// By `SpriteEffects`, the texture coordinates that swap. A branch would be mispredicted among tiles.
+/// The texture coordinates to swap, indexed by `SpriteEffects`. A branch would be mispredicted among tiles.
 const FLIPS: [BVec4A; 4] = [
     BVec4A::FALSE,
     BVec4A::new(true, false, true, false),
@@ -60,7 +60,8 @@ impl Vertex for Quad {
     .with_instance_frequency(1);
 }
 
-/// Four quads as one instance, which takes every location. One that is all zeros has no area.
+/// Four quads as one instance, which uses all 16 attribute locations. A zeroed quad is degenerate, and serves as
+/// padding.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct FourQuads(pub [Quad; 4]);
@@ -120,7 +121,7 @@ impl Quad {
         (diagonal + sprite.depth).is_finite().then_some(quad)
     }
 
-    /// Stands for a range of the queue's vertices.
+    /// Creates a placeholder for a range of the queue's vertices.
     pub fn of_triangles(vertices: Range<usize>, depth: f32) -> Self {
         let uv = bytemuck::cast([vertices.start as u32, vertices.end as u32, 0, 0]);
         Self { uv, slope: f32::NAN, depth, ..Self::zeroed() }
@@ -132,7 +133,7 @@ impl Quad {
         self.slope.is_nan().then_some(start as usize..end as usize)
     }
 
-    /// A quad of no size, with this one's depth and slot.
+    /// Returns a zero-sized quad at a triangle's vertex, with this quad's depth and slot.
     #[inline]
     pub fn at_vertex(
         &self,
@@ -147,7 +148,8 @@ impl Quad {
         }
     }
 
-    /// Shows a rounded box and no texture. The measures are in pixels, and the half size is at least 0.001.
+    /// Converts the quad to an untextured rounded box. The dimensions are in pixels, and the half size is at least
+    /// 0.001.
     #[inline]
     pub fn into_box(
         self,
@@ -160,26 +162,26 @@ impl Quad {
         Self { uv: (half_size * signs, radius, thickness).into(), ..self }
     }
 
-    /// Makes it a seamless tile, whose `uv` is in texels.
+    /// Converts the quad to a seamless tile, whose `uv` is in texels.
     #[inline]
     pub fn into_tile(self, texture_size: Vec2) -> Self {
         let texels = self.uv * Vec4::from((texture_size, texture_size));
         Self { uv: texels.with_x(-MARK * (texels.x + 1.0)), ..self }
     }
 
-    /// The same picture with the other winding.
+    /// Returns the same image with the opposite winding order.
     pub fn reversed(self) -> Self {
         let [_, top_right, bottom_left, _] =
             self.corners().map(|corner| corner.position.truncate());
         Self { diagonal: (top_right, bottom_left).into(), uv: self.uv.zyxw(), ..self }
     }
 
-    /// The same for a rounded box, which is symmetric.
+    /// As [`reversed`](Self::reversed) for a rounded box, which is symmetric.
     pub fn reversed_box(self) -> Self {
         Self { uv: self.uv, ..self.reversed() }
     }
 
-    /// Top left, top right, bottom left and bottom right, as `shaders/sprite.glsl` works them out.
+    /// The top left, top right, bottom left and bottom right vertices, as `shaders/sprite.glsl` computes them.
     pub fn corners(&self) -> [VertexPositionColorTexture; 4] {
         let Self { diagonal: ends, uv, slope, depth, color, .. } = *self;
         let diagonal = ends.zw() - ends.xy();

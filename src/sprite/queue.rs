@@ -9,13 +9,13 @@ use crate::graphics::{GraphicsDevice, Texture2D};
 #[derive(Default)]
 pub(super) struct Queue {
     pub quads: Vec<Quad>,
-    /// Three for each triangle. Quads stand for ranges of them.
+    /// Three for each triangle. Placeholder quads refer to ranges of them.
     pub vertices: Vec<Vertex2D>,
     pub order: Order,
-    /// Each texture once. Holding them here lets their owners drop them at any time.
+    /// The distinct textures. These references let their owners drop them at any time.
     pub textures: Vec<Texture2D>,
-    /// By a texture's number, its place in `textures`. An entry may be left from another texture.
-    places: Vec<u32>,
+    /// Maps a texture's number to its index in `textures`. An entry may be stale.
+    indices: Vec<u32>,
     /// Whether any sprite of the batch has had a source rectangle.
     pub has_sources: bool,
     /// Whether the batch has had a rounded box.
@@ -33,29 +33,29 @@ impl Queue {
         mut quad: Quad,
         mode: SpriteSortMode,
     ) -> Result<()> {
-        let mut place = self.places.get(texture.0.number()).copied().unwrap_or(u32::MAX);
-        if self.textures.get(place as usize) != Some(texture) {
-            place = self.add_texture(device, texture)?;
+        let mut index = self.indices.get(texture.0.number()).copied().unwrap_or(u32::MAX);
+        if self.textures.get(index as usize) != Some(texture) {
+            index = self.add_texture(device, texture)?;
         }
-        quad.slot = place as f32;
+        quad.slot = index as f32;
         self.order.push(mode, &quad);
         self.quads.push(quad);
         Ok(())
     }
 
     #[inline]
-    pub fn place_of(&self, texture: &Texture2D) -> Option<u32> {
-        let place = *self.places.get(texture.0.number())?;
-        (self.textures.get(place as usize) == Some(texture)).then_some(place)
+    pub fn index_of(&self, texture: &Texture2D) -> Option<u32> {
+        let index = *self.indices.get(texture.0.number())?;
+        (self.textures.get(index as usize) == Some(texture)).then_some(index)
     }
 
     fn add_texture(&mut self, device: &GraphicsDevice, texture: &Texture2D) -> Result<u32> {
         texture.0.usable_id(device, "sampled")?;
-        let (number, place) = (texture.0.number(), self.textures.len() as u32);
-        self.places.resize(self.places.len().max(number + 1), 0);
-        self.places[number] = place;
+        let (number, index) = (texture.0.number(), self.textures.len() as u32);
+        self.indices.resize(self.indices.len().max(number + 1), 0);
+        self.indices[number] = index;
         self.textures.push(texture.clone());
-        Ok(place)
+        Ok(index)
     }
 
     #[inline]

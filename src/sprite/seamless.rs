@@ -13,8 +13,10 @@ use crate::error::{Result, ensure};
 use crate::graphics::{BlendState, Texture2D};
 
 impl SpriteBatch<'_> {
-    /// Adds a sprite that fits against its neighbours along the outline of its non-transparent texels, as isometric
-    /// and hexagonal tiles do. No background shows between them at any position, zoom or opacity.
+    /// Adds a sprite that interlocks with its neighbours without seams, as isometric and hexagonal tiles must.
+    ///
+    /// Such sprites meet along the outline of their non-transparent texels. No background shows between them at any
+    /// position, zoom or opacity.
     ///
     /// It samples only the source rectangle of the texture's first mip level, which must have premultiplied alpha.
     /// With an effect, or a blend state other than [`BlendState::ALPHA_BLEND`], it is drawn as by

@@ -1,4 +1,4 @@
-//! The effect of one draw of sprites.
+//! Selects the shader variant and binds the uniforms and textures for one draw call of sprites.
 
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use crate::effects::{ShaderEffect, SpriteInputs};
 use crate::error::Result;
 use crate::graphics::{Apply, GraphicsDevice, Inputs, Parameters, PixelCenter, Program, Texture2D};
 
-/// OpenGL promises a fragment shader this many textures.
+/// The number of texture units that OpenGL guarantees a fragment shader.
 pub(super) const MAX_SLOTS: usize = 16;
 
 #[derive(Clone, Copy)]
@@ -17,9 +17,9 @@ pub(super) struct Shading<'a> {
     pub custom: Option<&'a ShaderEffect>,
     pub matrix: Mat4,
     pub textures: &'a [Texture2D],
-    /// For each slot, its texture's place in `textures`.
+    /// For each slot, the index of its texture in `textures`.
     pub slots: &'a [u32],
-    /// Whether samples are kept inside each sprite's source rectangle.
+    /// Whether sampling is clamped to each sprite's source rectangle.
     pub clamps: bool,
     /// Whether a quad may be a rounded box.
     pub has_boxes: bool,

@@ -9,7 +9,7 @@ use crate::graphics::{Color, Rectangle};
 /// These draw at depth 0. For another depth, a rotation or fractions of a pixel, draw
 /// [`GraphicsDevice::white_texture`](crate::GraphicsDevice::white_texture) as a sprite.
 impl SpriteBatch<'_> {
-    /// Fills a rectangle.
+    /// Fills a rectangle with a solid colour.
     ///
     /// # Errors
     ///
@@ -19,12 +19,12 @@ impl SpriteBatch<'_> {
         self.solid(Sprite::in_rectangle(rectangle), color)
     }
 
-    /// Draws a border just inside a rectangle. No pixel is covered twice.
+    /// Draws a border of `thickness` pixels just inside a rectangle. No pixel is drawn twice.
     ///
     /// # Errors
     ///
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative width or height, or a thickness
-    /// that is not finite and above 0.
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative width or height, or a thickness that is not finite
+    /// and positive.
     pub fn draw_rectangle(
         &mut self,
         rectangle: Rectangle,
@@ -46,11 +46,11 @@ impl SpriteBatch<'_> {
             .try_for_each(|(at, size)| self.solid(Sprite::at(corner + at).with_size(size), color))
     }
 
-    /// Draws a line with square ends, centred on the two points.
+    /// Draws a line of `thickness` pixels between two points, with flat ends and no antialiasing.
     ///
     /// # Errors
     ///
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a thickness that is not finite and above 0.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a thickness that is not finite and positive.
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a point is not finite.
     pub fn draw_line(&mut self, from: Vec2, to: Vec2, thickness: f32, color: Color) -> Result<()> {
         check_thickness(thickness)?;
@@ -71,7 +71,7 @@ fn check_sides(rectangle: Rectangle) -> Result<()> {
     ensure!(
         rectangle.size().min_element() >= 0,
         OutOfRange,
-        "{rectangle:?} has a side below the limit of 0"
+        "{rectangle:?} has a negative width or height"
     );
     Ok(())
 }
@@ -80,7 +80,7 @@ fn check_thickness(thickness: f32) -> Result<()> {
     ensure!(
         thickness > 0.0 && thickness.is_finite(),
         OutOfRange,
-        "a thickness of {thickness} is not finite and above 0"
+        "a thickness of {thickness} must be finite and greater than 0"
     );
     Ok(())
 }

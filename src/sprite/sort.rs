@@ -12,7 +12,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// Notes the next quad, unless the mode keeps the order of the calls.
+    /// Records the next quad's sort key, unless the mode keeps the call order.
     #[inline]
     pub fn push(&mut self, mode: SpriteSortMode, quad: &Quad) {
         let key = match mode {
@@ -24,7 +24,7 @@ impl Order {
         self.keys.push(u64::from(key) << 32 | self.keys.len() as u64);
     }
 
-    /// The quads' indices in the order of their keys, or `None` if the quads are in that order.
+    /// Returns the quads' indices in sorted order, or `None` if the quads are already sorted.
     pub fn sort(&mut self) -> Option<impl Iterator<Item = usize>> {
         if self.keys.is_sorted() {
             return None;

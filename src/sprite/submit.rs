@@ -1,4 +1,4 @@
-//! Turns a queue into as few draws as it can, in the order that its sort gives.
+//! Submits a queue in sorted order, in as few draw calls as possible.
 
 use std::ops::Range;
 
@@ -17,11 +17,10 @@ use crate::graphics::{
     TextureAddressMode, VertexPositionColorTexture,
 };
 
-/// Quads are handled this many at a time, which the processor's cache holds. The device merges the
-/// draws again.
+/// Quads are processed in chunks of this many, which fit the CPU cache. The device merges the draw calls again.
 pub(super) const CHUNK: usize = 8192;
 
-/// One draw: some quads of a chunk, and their textures' places in the queue's list.
+/// One draw call: a range of a chunk's quads, and the indices of their textures in the queue's list.
 struct SubBatch {
     quads: Range<usize>,
     slots: [u32; MAX_SLOTS],
@@ -38,17 +37,16 @@ impl SubBatch {
     }
 }
 
-/// The runs of a chunk.
+/// The draw calls of a chunk.
 #[derive(Default)]
 struct SubBatches {
     batches: Vec<SubBatch>,
-    /// By a texture's place, its slot. An entry may be left from another run.
+    /// Maps a texture's index to its slot. An entry may be stale.
     slot_of: Vec<u8>,
 }
 
 impl SubBatches {
-    /// Starts a run wherever a quad would need more than `max_slots` textures, and gives each quad
-    /// its slot.
+    /// Starts a new sub-batch wherever one would need more than `max_slots` textures, and assigns each quad its slot.
     fn find(&mut self, quads: &mut [Quad], texture_count: usize, max_slots: usize) -> &[SubBatch] {
         self.batches.clear();
         let mut batch = SubBatch::at(0);
@@ -76,15 +74,15 @@ impl SubBatches {
     }
 }
 
-/// Four vertices for each quad, for a stock effect or a vertex shader of the user's own.
+/// Expands each quad to four vertices, for a stock effect or a custom vertex shader.
 #[derive(Default)]
-struct Corners {
+struct QuadVertices {
     vertices: Vec<[VertexPositionColorTexture; 4]>,
     /// Two triangles for each quad of a chunk.
     indices: Option<IndexBuffer<u16>>,
 }
 
-impl Corners {
+impl QuadVertices {
     fn draw(
         &mut self,
         device: &mut GraphicsDevice,
@@ -131,10 +129,10 @@ fn draw_in_fours(device: &mut GraphicsDevice, quads: &[Quad], shading: &Shading<
 pub(super) struct Submitter {
     sorted: Vec<Quad>,
     batches: SubBatches,
-    corners: Corners,
+    corners: QuadVertices,
     triangles: TriangleLists,
     tuning: Option<Tuning>,
-    /// Whether the last chunk was a whole one, on a device that draws those in fours.
+    /// Whether the last chunk was full and long enough to be drawn with four quads per instance.
     follows_fours: bool,
 }
 
@@ -160,7 +158,7 @@ impl Submitter {
             && sampler.filter.magnifies_by_point()
             && (queue.has_sources || repeats);
         let textures = &queue.textures[..];
-        let Tuning { indexes_slots, least_for_fours } =
+        let Tuning { indexes_slots, min_quads_for_fours } =
             *self.tuning.get_or_insert_with(|| Tuning::of(device));
         let shading = Shading {
             custom,
@@ -173,17 +171,17 @@ impl Submitter {
             indexes_slots,
             in_fours: false,
         };
-        // A draw decodes all of its sprites from sRGB, or none.
+        // A draw call decodes either all of its textures from sRGB, or none.
         let is_linear = |texture: &Texture2D| texture.format().samples_linear();
         let is_mixed = device.decoding() != Decoding::None
             && textures.windows(2).any(|pair| is_linear(&pair[0]) != is_linear(&pair[1]));
         let max_slots =
             if options.has_shared_effect() || stock.is_some() || is_mixed { 1 } else { MAX_SLOTS };
 
-        // A short batch of one texture needs none of the rest.
+        // The fast path, for a short unsorted batch of one texture.
         let (count, vertices) = (queue.quads.len(), &queue.vertices[..]);
         if (textures.len(), max_slots) == (1, MAX_SLOTS)
-            && count < least_for_fours.min(CHUNK)
+            && count < min_quads_for_fours.min(CHUNK)
             && !self.follows_fours
             && vertices.is_empty()
             && matches!(options.sort_mode, SpriteSortMode::Deferred | SpriteSortMode::Immediate)
@@ -230,9 +228,9 @@ impl Submitter {
                     self.corners.draw(device, &chunk[batch.quads.clone()], &shading, transform)
                 });
             }
-            // The end of a long batch goes as its start did, so that the draws merge.
-            let is_long = chunk.len() >= least_for_fours || self.follows_fours;
-            self.follows_fours = chunk.len() == CHUNK && CHUNK >= least_for_fours;
+            // The tail of a long batch uses the same instance layout as its start, so that the draw calls merge.
+            let is_long = chunk.len() >= min_quads_for_fours || self.follows_fours;
+            self.follows_fours = chunk.len() == CHUNK && CHUNK >= min_quads_for_fours;
             if let ([batch], None) = (batches, custom)
                 && is_long
             {

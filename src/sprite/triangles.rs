@@ -1,9 +1,9 @@
-//! Draws a run of quads that has triangles among them.
+//! Draws a run of quads that includes triangles.
 //!
-//! In the queue, a list of triangles is one quad that names a range of vertices, so it is sorted and given a
-//! texture slot as any sprite is. The whole run then becomes one triangle list. For the sprites' own vertex
-//! shader, each vertex carries all that an instance would. So no effect needs a second program, and a sprite
-//! has the same pixels whether triangles are near it or not.
+//! In the queue, a triangle list is one placeholder quad that refers to a range of vertices, so it is sorted and
+//! assigned a texture slot like any sprite. The whole run is then expanded into one triangle list. For the built-in
+//! sprite vertex shader, each vertex carries the full instance data. So no effect needs a second program, and a sprite
+//! is rasterized identically with or without triangles in its batch.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, Vec2};
@@ -19,28 +19,28 @@ use crate::graphics::{
     VertexPositionColorTexture,
 };
 
-/// The most that may wait in a batch.
+/// The maximum number of queued triangles in a batch.
 const MAX_TRIANGLES: usize = 1 << 22;
-/// Vertices are streamed about this many at a time. The device merges the draws again.
-const PIECE: usize = 3 << 12;
-/// A quad's two triangles, by its corners.
+/// Vertices are streamed about this many at a time. The device merges the draw calls again.
+const VERTICES_PER_DRAW: usize = 3 << 12;
+/// The indices of a quad's two triangles.
 pub(super) const QUAD: [usize; 6] = [0, 1, 2, 2, 1, 3];
 
 pub(super) fn check_triangle_count(count: usize) -> Result<()> {
     ensure!(
         count <= MAX_TRIANGLES,
         OutOfRange,
-        "{count} triangles are past the limit of {MAX_TRIANGLES} that can wait in one batch"
+        "{count} triangles are over the limit of {MAX_TRIANGLES} queued in one batch"
     );
     Ok(())
 }
 
-/// The inputs of `shaders/sprite.glsl`, for each vertex. A triangle's vertex is a quad of no size.
+/// The per-vertex inputs of `shaders/sprite.glsl`. A triangle's vertex is a zero-sized quad.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct SpriteVertex {
     quad: [u32; 12],
-    /// 0 or 1 across and down, or -1 in a triangle.
+    /// 0 or 1 on each axis for a quad's corner, or -1 for a triangle's vertex.
     corner: Vec2,
 }
 
@@ -72,7 +72,7 @@ impl Run<'_> {
     ) -> Result<()> {
         list.clear();
         let mut add = |vertices: &[V]| -> Result<()> {
-            if list.len() >= PIECE {
+            if list.len() >= VERTICES_PER_DRAW {
                 draw(list)?;
                 list.clear();
             }
@@ -139,7 +139,7 @@ impl TriangleLists {
         }
     }
 
-    /// For an effect that has the sprites' own vertex shader.
+    /// For an effect that uses the built-in sprite vertex shader.
     fn draw_as_sprites(
         &mut self,
         device: &mut GraphicsDevice,
@@ -160,7 +160,7 @@ impl TriangleLists {
         )
     }
 
-    /// For a stock effect, or a vertex shader of the user's own.
+    /// For a stock effect or a custom vertex shader.
     fn draw_as_vertices(
         &mut self,
         device: &mut GraphicsDevice,

@@ -9,8 +9,8 @@ const MAX_ANGLE: f32 = 1024.0;
 /// Adding it rounds a number to an integer, which is then the low bits of the sum.
 const ROUNDER: f64 = (3u64 << 51) as f64;
 
-/// As `f32::sin_cos`, to within the last bit. The C library's takes a branch on the quadrant, which is mispredicted
-/// for particles and doubles the cost of a sprite.
+/// As `f32::sin_cos`, to within 1 ULP. The C library's version branches on the quadrant, which is mispredicted for
+/// particles and doubles the cost of a sprite.
 #[inline(always)]
 pub(super) fn sin_cos(angle: f32) -> (f32, f32) {
     if angle.abs() > MAX_ANGLE {
@@ -21,7 +21,7 @@ pub(super) fn sin_cos(angle: f32) -> (f32, f32) {
     let rounded = angle * FRAC_1_PI + phase + ROUNDER;
     let x = angle - (rounded - ROUNDER - phase) * PI;
     let (x2, x4) = (x * x, (x * x) * (x * x));
-    // Taylor's series up to the 13th power, which is within 7e-10.
+    // The Taylor series up to the 13th power, which is accurate to 7e-10.
     let low = (x2 * (-1.0 / 6.0) + 1.0) + x4 * (x2 * (-1.0 / 5040.0) + 1.0 / 120.0);
     let high = (x2 * (-1.0 / 39_916_800.0) + 1.0 / 362_880.0) + x4 * (1.0 / 6_227_020_800.0);
     let sines = x * (low + high * (x4 * x4));

@@ -1,4 +1,4 @@
-//! Where a batch's coordinates land among the target's real pixels, and which winding survives culling.
+//! The mapping from a batch's coordinates to the target's physical pixels, and the winding order that is not culled.
 
 use glam::{DAffine2, DMat4, DVec2, DVec4, Vec4Swizzles, dvec2};
 
@@ -7,18 +7,19 @@ use crate::effects::StockEffect;
 use crate::error::{Result, bail, ensure};
 use crate::graphics::{CullMode, GraphicsDevice, PixelCenter};
 
-/// The winding, in the batch's coordinates, that the rasterizer keeps. An ordinary sprite is clockwise.
+/// The winding order, in the batch's coordinates, that is not culled. An ordinary sprite is clockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Facing {
     Either,
     Clockwise,
     CounterClockwise,
-    /// A vertex shader or a perspective decides. Of a triangle that is drawn with both, one is kept.
+    /// A vertex shader or a perspective decides, so a triangle is submitted in both orders and one is culled.
     Unknown,
 }
 
 impl Facing {
-    /// Whether a triangle is to be drawn as it is, and whether reversed, so that it shows once.
+    /// Returns whether to submit a triangle as it is, and whether to submit it reversed, so that it is drawn exactly
+    /// once.
     #[inline]
     pub fn copies(self, is_clockwise: bool) -> (bool, bool) {
         match self {
@@ -32,15 +33,15 @@ impl Facing {
 
 #[derive(Clone, Copy)]
 pub(super) struct View {
-    /// To homogeneous pixels. `None` if a vertex shader of the user's places the vertices.
+    /// The transform to homogeneous pixels, or `None` under a custom vertex shader.
     to_pixels: Option<DMat4>,
-    /// The least and the greatest corner of the viewport's pixels.
+    /// The minimum and maximum corners of the viewport, in pixels.
     pub bounds: [DVec2; 2],
     pub facing: Facing,
 }
 
 impl View {
-    /// Under the rasterizer state that the device has now.
+    /// Uses the device's current rasterizer state.
     pub fn new(device: &GraphicsDevice, options: &SpriteOptions) -> Self {
         let grid = device.pixel_grid().as_dvec4();
         let (reach, mut center) = (grid.xy().abs(), grid.zw());
@@ -78,35 +79,35 @@ impl View {
         Self { to_pixels, bounds, facing }
     }
 
-    /// From the batch's coordinates at one depth to pixels.
+    /// The transform from the batch's coordinates at one depth to pixels.
     #[inline]
     pub fn plane(&self, depth: f32) -> Result<DAffine2> {
         let Some(to_pixels) = &self.to_pixels else {
             bail!(
                 Unsupported,
-                "a shape is fitted to the target's pixels, which an effect with its own vertex shader hides; \
-                 use a fragment shader alone, or draw the shape into a render target first"
+                "a shape is tessellated in screen space, so it cannot be drawn with a custom vertex shader; \
+                 use only a fragment shader, or draw the shape into a render target first"
             );
         };
         ensure!(to_pixels.is_finite(), InvalidArgument, "the effect's matrices are not finite");
         let Some(plane) = affine_at(to_pixels, depth) else {
             bail!(
                 Unsupported,
-                "a shape is fitted to the target's pixels, so it cannot be tilted in perspective or lie \
+                "a shape is tessellated in screen space, so it cannot be tilted in perspective or lie \
                  behind the camera; draw it into a render target first"
             );
         };
         Ok(plane)
     }
 
-    /// Whether a unit of the batch is one pixel, along the same axes.
+    /// Whether the transform to pixels has no scale, rotation or flip.
     pub fn is_unscaled(&self, depth: f32) -> bool {
         (self.to_pixels.and_then(|matrix| affine_at(&matrix, depth)))
             .is_some_and(|plane| plane.matrix2.abs_diff_eq(glam::DMat2::IDENTITY, 1e-6))
     }
 }
 
-/// Whether the vertices' colours reach the target.
+/// Whether the batch's effect uses vertex colours.
 pub(super) fn uses_vertex_colors(options: &SpriteOptions) -> bool {
     match options.stock_effect() {
         None => true,

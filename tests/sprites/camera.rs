@@ -1,4 +1,4 @@
-//! `Camera2D`, and `Viewport`'s projection, held against what is drawn.
+//! `Camera2D`, and `Viewport`'s projection, checked against what is drawn.
 
 use std::f32::consts::FRAC_PI_2;
 
@@ -20,7 +20,7 @@ fn a_camera_draws_a_point_where_it_says() -> Result<()> {
         SpriteBatch::begin(&mut device, sharp().with_transform(camera.matrix(viewport)))?;
     batch.fill_rectangle(Rectangle::new(100, 50, 1, 1), RED)?;
     batch.end()?;
-    // Turning the camera clockwise takes what was right of and below it to above and right of it.
+    // Rotating the camera clockwise takes what was right of and below it to above and right of it.
     assert_eq!(letters(&mut device), "...... ....RR ....RR ...... ......");
     assert!(camera.world_to_screen(vec2(100.5, 50.5), viewport).abs_diff_eq(vec2(5.0, 2.0), 1e-4));
     assert!(camera.screen_to_world(vec2(5.0, 2.0), viewport).abs_diff_eq(vec2(100.5, 50.5), 1e-4));

@@ -22,7 +22,7 @@ fn quad(corner: Vec2, size: Vec2, color: Color) -> [Vertex2D; 4] {
         .map(|uv| Vertex2D::new(corner + uv * size, color).with_texture_coordinate(uv))
 }
 
-/// Options for a viewport of 4×2, of each kind that has a way of its own.
+/// Options for a viewport of 4×2, one for each code path.
 fn every_kind(device: &mut GraphicsDevice) -> Result<Vec<SpriteOptions>> {
     let fragment = "uniform sampler2D colorMap; in vec2 vTexCoord; in vec4 vColor; out vec4 color;
         void main() { color = texture(colorMap, vTexCoord) * vColor; }";

@@ -82,7 +82,7 @@ fn a_sprite_at_any_angle_covers_its_rectangle_with_either_kind_of_vertex_shader(
             batch.draw(&texture, sprite)?;
             batch.end()?;
             for (index, pixel) in (0..).zip(device.back_buffer_data()?) {
-                // A rasterizer moves each corner to a grid of 1/256 pixel.
+                // A rasterizer snaps each vertex to a grid of 1/256 pixel.
                 let center = vec2((index % 64) as f32, (index / 64) as f32) + 0.5;
                 let near = CORNERS.iter().any(|(corner, _)| seen(center + corner / 128.0) == pixel);
                 assert!(near, "{sprite:?} has {pixel:?} at {center}");

@@ -1,4 +1,4 @@
-//! Filled and stroked shapes, against tiny-skia's pictures.
+//! Filled and stroked shapes, against tiny-skia's images.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
@@ -12,7 +12,7 @@ const SIDE: u32 = 96;
 /// The reference is drawn this many times as large, which gives it 16 scanlines to a pixel too.
 const FINE: u32 = 4;
 /// Of 255. A linear ramp is up to 4% from a pixel's true area, a chord 4% of a pixel from its curve, and
-/// each of the two pictures' scanlines 3%.
+/// each of the two images' scanlines 3%.
 const MOST_ERROR: f32 = 36.0;
 
 fn arc_points(center: Vec2, radii: Vec2, start: f32, sweep: f32) -> Vec<Vec2> {
@@ -131,7 +131,7 @@ fn assert_matches(pixels: &[Color], expected: &[f32], case: &str) {
     );
 }
 
-/// Plain, turned and zoomed until it sticks out, small, sheared, and mirrored.
+/// Plain, rotated and zoomed until it sticks out, small, sheared, and mirrored.
 fn views() -> [Affine2; 5] {
     let about_center = |matrix: Affine2| {
         Affine2::from_translation(vec2(48.2, 47.7))
@@ -147,7 +147,7 @@ fn views() -> [Affine2; 5] {
     ]
 }
 
-/// Draws it in each view, and once through an effect, which no shape has a shortcut for.
+/// Draws a shape in each view, and once with an effect, which disables the single-quad fast path.
 fn check(
     device: &mut GraphicsDevice,
     shape: Shape2D<'_>,

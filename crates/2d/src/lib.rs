@@ -8,8 +8,8 @@
 //! | Load many levels at once | [`MapWorld`] | LDtk, and Tiled's worlds |
 //! | Make fire, smoke and sparks | [`Emitter`], [`ParticleSystem`] | |
 //!
-//! Files load through `Content`, so they come from archives too, load in the background and reload.
-//! Textures have premultiplied alpha, as a `SpriteBatch` expects by default.
+//! Files load through `Content`, which provides archives, background loading and hot reload. Textures have
+//! premultiplied alpha, as a `SpriteBatch` expects by default.
 //!
 //! ```no_run
 //! use cna_llgl::{anyhow::Result, content::Content, glam::*, *};
@@ -31,12 +31,12 @@
 
 mod aseprite;
 mod atlas;
+mod bitmap;
 mod document;
 mod ldtk;
 mod map;
 mod packer;
 mod particles;
-mod picture;
 mod tiled;
 mod timeline;
 
@@ -44,7 +44,7 @@ pub use aseprite::{Aseprite, AsepriteLayer};
 pub use atlas::{Animation, Animator, Atlas, Frame, Slice};
 pub use map::{
     Grid, Layer, LayerKey, LayerKind, MapObject, MapOptions, MapWorld, ObjectShape, Orientation,
-    Properties, Property, Tile, TileInfo, TileMap, Tileset,
+    Properties, Property, StaggerAxis, StaggerIndex, Tile, TileInfo, TileMap, Tileset,
 };
 pub use particles::{Emitter, Gradient, GradientValue, ParticleSystem, Space, SpawnArea};
 

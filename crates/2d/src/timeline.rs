@@ -1,14 +1,14 @@
-//! Which frame of an animation shows at a time.
+//! Maps a time to an animation frame.
 
-/// Frames that repeat for ever. Times are whole microseconds, so that a frame of 0.1 s starts at 0.7 s,
-/// although no `f32` is 0.7.
+/// The frame times of a looping animation. They are whole microseconds, so that the eighth frame of 0.1 s starts at 0.7
+/// s although no `f32` equals 0.7.
 #[derive(Clone, Debug)]
 pub(crate) struct Timeline {
     /// When each frame ends. There is at least one.
     ends: Vec<u64>,
 }
 
-/// What is negative or NaN gives 0.
+/// Returns 0 for a negative time or NaN.
 pub(crate) fn microseconds(seconds: f64) -> u64 {
     (seconds * 1e6).round() as u64
 }
@@ -32,7 +32,7 @@ impl Timeline {
         time.map_or(0, |time| self.ends.partition_point(|&end| end <= time))
     }
 
-    /// The time that the first `count` frames take, which may be more than one cycle has.
+    /// The duration of the first `count` frames, which may span several loops.
     pub fn length_of(&self, count: usize) -> u64 {
         let (cycles, rest) = (count / self.ends.len(), count % self.ends.len());
         let rest = rest.checked_sub(1).map_or(0, |last| self.ends[last]);

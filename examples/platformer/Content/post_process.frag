@@ -1,5 +1,5 @@
 #version 330 core
-// Bright things bleed a little light, and the corners fall into dusk.
+// A slight bloom, and a purple vignette.
 
 in vec2 vTexCoord;
 uniform sampler2D colorMap;

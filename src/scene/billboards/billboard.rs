@@ -10,10 +10,10 @@ use crate::scene::camera::Camera;
 use crate::scene::frustum::Aabb;
 use crate::scene::tone::{check_opacity, check_strength};
 
-/// An image in the world that turns to the camera: a puff of smoke, a spark, a far tree.
+/// A camera-facing quad in the world, such as a puff of smoke, a spark or a distant tree.
 ///
-/// It is sorted with all else that is blended, and gets the scene's fog, exposure and tone mapping. It writes
-/// no depth and casts no shadow.
+/// Billboards are sorted with all other transparent geometry, and get the scene's fog, exposure and tone mapping. They
+/// write no depth and cast no shadows.
 ///
 /// ```
 /// use cna_llgl::glam::{Mat4, Vec2, camera::rh, vec3};
@@ -49,7 +49,7 @@ pub struct Billboard {
 }
 
 impl Billboard {
-    /// One that is upright on the screen. Its size is in the world, and a negative side mirrors it.
+    /// Creates a screen-aligned billboard. The size is in world units, and a negative component mirrors the image.
     #[inline]
     pub const fn new(position: Vec3, size: Vec2) -> Self {
         Self {
@@ -63,44 +63,48 @@ impl Billboard {
         }
     }
 
-    /// Multiplies the texture, as a sprite's colour does.
+    /// Sets the tint, which multiplies the texture as a sprite's colour does; white by default.
     #[inline]
     pub fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// From 0 to 1, the default.
+    /// Sets the opacity, from 0 to 1; 1 by default.
     #[inline]
     pub fn with_opacity(self, opacity: f32) -> Self {
         Self { axis_and_opacity: self.axis_and_opacity.with_w(opacity), ..self }
     }
 
-    /// Multiplies its material's intensity.
+    /// Sets a multiplier for the material's intensity; 1 by default.
     #[inline]
     pub fn with_intensity(self, intensity: f32) -> Self {
         Self { size_and_intensity: self.size_and_intensity.with_z(intensity), ..self }
     }
 
-    /// Turns it clockwise in its plane, in radians.
+    /// Rotates the billboard clockwise in its own plane, in radians.
     #[inline]
     pub fn with_rotation(self, rotation: f32) -> Self {
         Self { position_and_rotation: self.position_and_rotation.with_w(rotation), ..self }
     }
 
-    /// The part of the texture that it shows, in texels.
+    /// Sets the source rectangle, in texels. By default the whole texture is shown.
     #[inline]
     pub fn with_source(self, source: Rectangle) -> Self {
         Self { source, has_source: true, ..self }
     }
 
-    /// Keeps the image's top along an axis, and turns only about that, as a tree or a beam does.
+    /// Makes an axis-aligned billboard, as for a tree or a beam.
+    ///
+    /// The image's top points along `axis`, and the quad rotates only about that axis to face the camera.
     #[inline]
     pub fn with_axis(self, axis: Vec3) -> Self {
         Self { kind: QuadKind::Axial, ..self.with_stretch(axis) }
     }
 
-    /// Points the image's top along a stretch of its way, such as its velocity times a few hundredths of a
-    /// second, and makes it taller by as much of that as the camera sees.
+    /// Stretches the billboard along a world-space vector, such as its velocity times a few hundredths of a second.
+    ///
+    /// The image's top points along the vector, and the height grows by the vector's length perpendicular to the view
+    /// direction.
     #[inline]
     #[doc(alias = "velocity")]
     pub fn with_stretch(self, stretch: Vec3) -> Self {
@@ -118,10 +122,10 @@ impl Billboard {
             && (self.kind != QuadKind::Axial || axis_and_opacity.truncate() != Vec3::ZERO)
     }
 
-    /// Says why it is not valid.
+    /// Returns the error for an invalid billboard.
     #[cold]
     #[inline(never)]
-    fn refuse(self, texture_size: IVec2) -> Result<()> {
+    fn validation_error(self, texture_size: IVec2) -> Result<()> {
         let [(position, rotation), (axis, opacity)] =
             [self.position_and_rotation, self.axis_and_opacity].map(|own| (own.truncate(), own.w));
         let size = self.size_and_intensity.truncate().truncate();
@@ -134,7 +138,9 @@ impl Billboard {
             check_source(self.source, texture_size)?;
         }
         match self.kind {
-            QuadKind::Axial => bail!(InvalidArgument, "an axis of {axis} gives no direction"),
+            QuadKind::Axial => {
+                bail!(InvalidArgument, "an axis of {axis} must be finite and not zero")
+            }
             _ => bail!(InvalidArgument, "a stretch of {axis} is not finite"),
         }
     }
@@ -174,7 +180,7 @@ impl Billboards {
             kind,
         } = billboard;
         if !billboard.is_valid(material.texture_size) {
-            // A copy, so that a valid one can stay in registers.
+            // Passing a copy lets a valid billboard stay in registers.
             let copy = Billboard {
                 position_and_rotation,
                 axis_and_opacity,
@@ -184,7 +190,7 @@ impl Billboards {
                 has_source,
                 kind,
             };
-            return copy.refuse(material.texture_size);
+            return copy.validation_error(material.texture_size);
         }
         let mut length = size_and_intensity.x.abs() + size_and_intensity.y.abs();
         if kind == QuadKind::Stretched {

@@ -1,4 +1,4 @@
-//! Draws sorted quads, in as few draws as their textures allow.
+//! Draws sorted quads in as few draw calls as their textures allow.
 
 use std::rc::Rc;
 
@@ -14,12 +14,12 @@ use crate::scene::fullscreen::FIRST_PROGRAM;
 use crate::scene::programs::{Name, link, sources, stages};
 use crate::scene::shading::{Pass, Scene};
 
-/// The shader has as many samplers.
+/// The number of samplers in the shader.
 const SLOT_COUNT: usize = 8;
-/// With more textures than that, so many quads are given their slots at a time.
+/// With more textures than slots, quads are assigned their slots in chunks of this many.
 const CHUNK: usize = 256;
 
-/// The batch's textures that one draw has.
+/// The batch's textures that are bound for one draw call.
 #[derive(Clone, Copy, Default)]
 struct Slots {
     textures: [u16; SLOT_COUNT],
@@ -27,7 +27,7 @@ struct Slots {
 }
 
 impl Slots {
-    /// `None` if they are all taken.
+    /// Finds or assigns a texture's slot. Returns `None` if all slots are taken.
     #[inline]
     fn slot_for(&mut self, texture: u16) -> Option<u32> {
         let known = self.textures[..self.count].iter().position(|&own| own == texture);
@@ -48,7 +48,7 @@ struct Shading<'a> {
 }
 
 impl Billboards {
-    /// The one that all the batch's quads share. It is compiled if it is new.
+    /// Returns the program that all the batch's quads share, compiling it on first use.
     pub fn program(&self, device: &mut GraphicsDevice, scene: &Scene<'_>) -> Result<Rc<Program>> {
         let is_lit = self.has_lit();
         let defines = [
@@ -70,14 +70,14 @@ impl Billboards {
         })
     }
 
-    /// Draws under the device's states.
+    /// Draws quads with the device's current render states.
     pub fn draw(
         &self,
         device: &mut GraphicsDevice,
         (scene, pass, program): (&Scene<'_>, Pass<'_>, &Rc<Program>),
         quads: &[u32],
     ) -> Result<()> {
-        // If all the textures fit, each has the slot of its number.
+        // If all the textures fit, each texture's slot is its index.
         let count = self.textures.len().min(SLOT_COUNT);
         let slots = Slots { textures: std::array::from_fn(|slot| slot as u16), count };
         let mut shading = Shading { scene, pass, billboards: self, program, slots };

@@ -14,7 +14,7 @@ use crate::scene::placed_part::check_pose_count;
 
 const MAX_WIDTH: f32 = 256.0;
 
-/// A line in the world that is equally wide on screen at any distance, for debugging. See
+/// A 3D debug line with a constant width on screen. See
 /// [`ModelBatch::draw_lines`](crate::scene::ModelBatch::draw_lines).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -26,12 +26,12 @@ pub struct Line {
 }
 
 impl Line {
-    /// One that is a pixel wide.
+    /// Creates a line that is one pixel wide.
     pub const fn new(from: Vec3, to: Vec3, color: Color) -> Self {
         Self { ends: [from, to], color, width: 1.0, is_on_top: false }
     }
 
-    /// The twelve edges of a box.
+    /// Creates the twelve edges of a bounding box.
     pub fn edges(BoundingBox { min, max }: BoundingBox, color: Color) -> [Self; 12] {
         std::array::from_fn(|edge| {
             let (along, mut from) = (edge / 4, min);
@@ -44,12 +44,12 @@ impl Line {
         })
     }
 
-    /// In the target's pixels, up to 256.
+    /// Sets the width in the render target's pixels, above 0 and at most 256; 1 by default.
     pub const fn with_width(self, width: f32) -> Self {
         Self { width, ..self }
     }
 
-    /// Whether it shows through all that is in front of it. By default it does not.
+    /// Sets whether the line is drawn on top of everything in front of it; off by default.
     pub const fn with_on_top(self, is_on_top: bool) -> Self {
         Self { is_on_top, ..self }
     }
@@ -70,9 +70,9 @@ impl Billboards {
         ensure!(
             width > 0.0 && width <= MAX_WIDTH,
             OutOfRange,
-            "a width of {width} is not above 0 and at most {MAX_WIDTH}"
+            "a width of {width} must be greater than 0 and at most {MAX_WIDTH}"
         );
-        // Its width is added on screen, where only what lies past the near plane has a place.
+        // The width is added in screen space, so the line is clipped to the near plane first.
         let (near, [from, to]) =
             (planes_of(camera.view_projection)[4], [from, to].map(|at| at.as_dvec3()));
         let [a, b] = [from, to].map(|end| near.dot(end.extend(1.0)));
@@ -86,7 +86,7 @@ impl Billboards {
         let order = if is_on_top { i16::MAX } else { 0 };
         let material = self.list_material(device, &BillboardMaterial::plain().with_order(order))?;
         let depth = if is_on_top { f32::from(camera.is_reversed) } else { -1.0 };
-        // So that glass does not hide it, one on top counts as lying at the eye.
+        // A line on top is sorted as if it were at the camera, so that glass does not hide it.
         let middle = from.midpoint(to);
         let sorted_at =
             if is_on_top { camera.center_at(camera.depth_at(0.0)).as_vec3() } else { middle };

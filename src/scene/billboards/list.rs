@@ -1,4 +1,4 @@
-//! The quads of a batch, and their order.
+//! A batch's quads and their sort order.
 
 use foldhash::HashMap;
 use glam::{IVec2, Vec2, Vec3A, Vec4};
@@ -15,14 +15,14 @@ use crate::scene::sheets::Sheets;
 
 const MAX_MATERIALS: usize = 1 << 16;
 
-/// What is asked of a material for each of its quads.
+/// The per-material data that each quad needs.
 #[derive(Clone, Copy)]
 pub(in crate::scene) struct ListedMaterial {
     pub(super) number: u16,
-    /// Its place among the batch's textures.
+    /// The index into the batch's textures.
     pub(super) texture: u16,
     pub(super) texture_size: IVec2,
-    /// How far a billboard reaches from its origin, as a share of a side.
+    /// The largest distance from a billboard's origin to an edge, as a fraction of its size.
     pub(super) reach: f32,
     order: i16,
     is_lit: bool,
@@ -33,10 +33,10 @@ pub(in crate::scene) struct ListedMaterial {
 pub(in crate::scene) struct Billboards {
     quads: Vec<Quad>,
     pub(super) table: DataTexture,
-    /// For each quad, a key in the high half and its number in the low one.
+    /// For each quad, a sort key in the high half and its index in the low half.
     keys: Vec<u64>,
     spare: Vec<u64>,
-    /// For each quad, the depth that it is sorted by first. It is empty if there is no sheet.
+    /// For each quad, its primary sort depth. Empty if the scene has no large flat transparent mesh; see `sheets`.
     sort_depths: Vec<f32>,
     materials: Vec<ListedMaterial>,
     material_vectors: Vec<Vec4>,
@@ -45,7 +45,7 @@ pub(in crate::scene) struct Billboards {
     /// `None` is white.
     pub(super) textures: Vec<(Option<Texture2D>, SamplerState)>,
     texture_numbers: HashMap<u64, u16>,
-    /// Around those that are lit.
+    /// The bounds of the lit quads.
     lit: Option<Extent>,
     /// Where the materials start among the batch's vectors.
     pub(super) materials_start: usize,
@@ -74,7 +74,7 @@ impl Billboards {
         (self.last_material, self.lit) = (None, None);
     }
 
-    /// The bytes that its quads use, and those that they have room for.
+    /// The used and the allocated size of the quad list, in bytes.
     pub fn bytes(&self) -> [usize; 2] {
         [self.quads.len(), self.quads.capacity()].map(|count| count * size_of::<Quad>())
     }
@@ -108,7 +108,7 @@ impl Billboards {
                 ensure!(
                     self.materials.len() < MAX_MATERIALS,
                     OutOfRange,
-                    "the batch's billboard materials are past the limit of {MAX_MATERIALS}"
+                    "the batch's billboard materials are over the limit of {MAX_MATERIALS}"
                 );
                 let number = self.materials.len() as u16;
                 self.materials.push(ListedMaterial {
@@ -133,7 +133,7 @@ impl Billboards {
         Ok(number)
     }
 
-    /// Keeps a quad if its box is in view.
+    /// Adds a quad unless its bounding box is outside the frustum.
     #[inline(always)]
     pub(super) fn push(
         &mut self,
@@ -149,7 +149,7 @@ impl Billboards {
         ensure!(
             number < Self::MAX_QUADS,
             OutOfRange,
-            "the batch's billboards are past the limit of {}",
+            "the batch's billboards are over the limit of {}",
             Self::MAX_QUADS
         );
         if material.is_lit {
@@ -161,7 +161,7 @@ impl Billboards {
         Ok(())
     }
 
-    /// Around those that are lit.
+    /// The bounding box of the lit quads, which receive shadows.
     pub fn receivers(&self) -> Option<Aabb> {
         self.lit.map(|extent| extent.aabb())
     }
@@ -185,7 +185,7 @@ impl Billboards {
         self.table.write(device, bytemuck::cast_slice(&self.quads))
     }
 
-    /// Lists the quads by their orders, and then from far to near.
+    /// Lists the quads by their material's order, and then back to front.
     pub fn sort(
         &mut self,
         sorted: &mut Vec<u32>,
@@ -215,7 +215,7 @@ impl Billboards {
         }
     }
 
-    /// Sorts a list of quads by a key, which is given a quad's place and its number. Equal ones keep their order.
+    /// Sorts quads stably by `key`, which receives a quad's position in the list and its index.
     pub fn regroup(&mut self, sorted: &mut [u32], key: impl Fn(&Self, usize, u32) -> u32) {
         let mut keys = std::mem::take(&mut self.keys);
         keys.clear();
@@ -229,7 +229,7 @@ impl Billboards {
         self.keys = keys;
     }
 
-    /// `None` if that is its own depth.
+    /// A quad's primary sort depth, or `None` if that is its own depth.
     #[inline]
     pub fn sort_depth_of(&self, quad: u32) -> Option<f32> {
         self.sort_depths.get(quad as usize).copied()
@@ -250,7 +250,7 @@ impl Billboards {
         Vec3A::from_vec4(self.quads[quad as usize].position_and_rotation)
     }
 
-    /// The radius of a sphere about its position that holds it. `vectors` are the batch's.
+    /// The radius of a quad's bounding sphere about its position. `vectors` are the batch's.
     pub fn radius_of(&self, quad: u32, vectors: &[Vec4]) -> f32 {
         let own = &self.quads[quad as usize];
         let (axis, size) =

@@ -1,4 +1,4 @@
-//! What many billboards share.
+//! The material that billboards and ribbons share.
 
 use glam::{Vec2, Vec4, vec4};
 
@@ -6,10 +6,10 @@ use crate::error::{Result, ensure};
 use crate::graphics::{GraphicsDevice, SamplerState, Texture2D};
 use crate::scene::tone::check_strength;
 
-/// The texture of some [`Billboard`](super::Billboard)s or ribbons, and how they are blended and lit.
+/// The texture, blending and lighting of [`Billboard`](super::Billboard)s and ribbons.
 ///
-/// Its texture is taken as a sprite's is: in sRGB, with premultiplied alpha. One of floats is linear. Materials
-/// cost no draws of their own, for up to eight textures.
+/// Like a sprite's, the texture is treated as sRGB with premultiplied alpha. A float texture is linear. Materials share
+/// a draw call for up to eight combinations of texture and sampler.
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct BillboardMaterial {
@@ -31,12 +31,12 @@ impl Default for BillboardMaterial {
 }
 
 impl BillboardMaterial {
-    /// One that is blended, unlit and hard.
+    /// Creates an alpha-blended, unlit material with no softness.
     pub fn new(texture: &Texture2D) -> Self {
         Self { texture: Some(texture.clone()), ..Self::plain() }
     }
 
-    /// The same with no texture, which is white.
+    /// Creates an untextured white material, with the same defaults as [`new`](Self::new).
     pub const fn plain() -> Self {
         Self {
             texture: None,
@@ -51,46 +51,52 @@ impl BillboardMaterial {
         }
     }
 
-    /// Whether it adds its light to what lies behind, as fire and sparks do, and hides nothing.
+    /// Sets whether blending is additive, as for fire and sparks; off by default.
     pub fn with_additive(self, is_additive: bool) -> Self {
         Self { is_additive, ..self }
     }
 
-    /// Whether the environment and the lights shine on it, with their shadows, as on smoke. It has no
-    /// front or back, and takes each light as a matte surface that faces it would.
+    /// Sets whether the environment and the lights, with their shadows, illuminate the material; off by default.
+    ///
+    /// This suits smoke. A billboard has no normal, so each light is applied as to a matte surface that faces that
+    /// light.
     pub fn with_lighting(self, is_lit: bool) -> Self {
         Self { is_lit, ..self }
     }
 
-    /// The distance in front of an opaque surface over which it fades out, so that it shows no edge where
-    /// it cuts that. With 0, the default, it does not.
+    /// Sets the fade distance of soft particles, in world units; 0, which is off, by default.
+    ///
+    /// A billboard fades out over this distance in front of an opaque surface, which hides the edge where they
+    /// intersect.
     #[doc(alias = "soft_particles")]
     pub fn with_softness(self, softness: f32) -> Self {
         Self { softness, ..self }
     }
 
-    /// What its linear colour is multiplied by; 1 by default. Far more than that makes it bloom.
+    /// Sets a multiplier for the linear colour; 1 by default. Values well above 1 cause bloom.
     pub fn with_intensity(self, intensity: f32) -> Self {
         Self { intensity, ..self }
     }
 
-    /// The point of a billboard that lies at its position, and that it turns about: from (0, 0) at the top
-    /// left to (1, 1). The default is the middle, and a tree stands on (0.5, 1).
+    /// Sets the pivot that a billboard is positioned by and rotates about, from (0, 0) at the top left to (1, 1).
+    ///
+    /// The default is the centre. A tree would use (0.5, 1).
     pub fn with_origin(self, origin: Vec2) -> Self {
         Self { origin, ..self }
     }
 
-    /// As [`ModelPlacement::with_order`](crate::scene::ModelPlacement::with_order).
+    /// Sets the draw order, as [`ModelPlacement::with_order`](crate::scene::ModelPlacement::with_order) does; 0 by
+    /// default.
     pub fn with_order(self, order: i16) -> Self {
         Self { order, ..self }
     }
 
-    /// [`SamplerState::LINEAR_CLAMP`] by default.
+    /// Sets the sampler state; [`SamplerState::LINEAR_CLAMP`] by default.
     pub fn with_sampler(self, sampler: SamplerState) -> Self {
         Self { sampler, ..self }
     }
 
-    /// Says that the texture's alpha is not premultiplied, as that of a model's map is not.
+    /// Sets whether the texture has straight alpha, as a model's textures do, instead of premultiplied; off by default.
     pub fn with_straight_alpha(self, has_straight_alpha: bool) -> Self {
         Self { has_straight_alpha, ..self }
     }
@@ -109,8 +115,8 @@ impl BillboardMaterial {
         self.texture.iter().try_for_each(|texture| texture.0.usable_id(device, "sampled").map(drop))
     }
 
-    /// What the shaders read: the softness, the intensity, the flags and room for the texture's number;
-    /// then the origin and a texel's size.
+    /// The material as the shaders read it: the softness, the intensity, the flags and a placeholder for the texture's
+    /// index; then the origin and the texel size.
     pub(super) fn vectors(&self) -> [Vec4; 2] {
         let texture = self.texture.as_ref();
         let is_srgb = texture.is_some_and(|texture| !texture.format().is_float());

@@ -1,5 +1,5 @@
-//! Billboards, ribbons and lines. Each becomes quads of one kind of instance, which are sorted with the blended
-//! meshes and share draws.
+//! Billboards, ribbons and lines. All become instanced quads of one layout, which are sorted with the transparent
+//! meshes and share draw calls.
 
 mod billboard;
 mod draw;

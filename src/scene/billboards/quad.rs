@@ -1,7 +1,7 @@
-//! What `shaders/scene/billboard_vertex.glsl` makes a quad of.
+//! The per-quad data that `shaders/scene/billboard_vertex.glsl` reads.
 //!
-//! Quads are uploaded to a float texture in the order of the calls, and an instance is only a quad's number.
-//! Gathering them in sorted order would miss the processor's cache for each, and cost more than all the rest.
+//! Quads are uploaded to a float texture in call order, and an instance is only a quad's index. Gathering them in
+//! sorted order would cause a CPU cache miss for each, and cost more than everything else together.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec4, Vec3, Vec4, uvec4};
@@ -11,11 +11,11 @@ use crate::graphics::{
     VertexElementUsage,
 };
 
-/// With this bit above 30 others, they are a normal float, which a texture holds unchanged. Only an exponent of all
-/// ones is not, and no side of a texture is that long.
+/// Setting this bit makes 30 packed bits a normal float, which a texture stores unchanged. The exception is an exponent
+/// of all ones, which no texture is large enough to produce.
 const NORMAL: u32 = 1 << 30;
 
-/// The shader has these numbers too.
+/// The discriminants must match the shader's constants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum QuadKind {
     Facing,
@@ -28,23 +28,23 @@ pub(super) enum QuadKind {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Quad {
-    /// Of a ribbon's segment or a line, the middle, by which it is sorted.
+    /// For a ribbon segment or a line, the midpoint, by which it is sorted.
     pub position_and_rotation: Vec4,
-    /// Of those two, X is where their points start among the batch's vectors.
+    /// For a ribbon segment or a line, X is the index of its first point in the batch's vectors.
     pub axis_and_opacity: Vec4,
-    /// Of a line, X is the width in pixels, and Y the depth that it is drawn at or −1.
+    /// For a line, X is the width in pixels, and Y is a fixed depth to draw at, or −1.
     pub size_and_intensity: Vec4,
     pub packed: Packed,
 }
 
-/// The source's corner and its size, at 15 bits a number; the colour without its alpha; and the material's
-/// number, the alpha and the kind.
+/// The source's position and size, at 15 bits a component; the RGB colour; and the material's index, the alpha and the
+/// kind.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Packed(UVec4);
 
 impl Packed {
-    /// A source with no size is the whole texture.
+    /// An empty source means the whole texture.
     #[inline(always)]
     pub fn new(kind: QuadKind, material: u16, color: Color, source: Rectangle) -> Self {
         let (Rectangle { x, y, width, height }, color) = (source, bytemuck::cast::<_, u32>(color));
@@ -66,7 +66,7 @@ impl Packed {
 }
 
 impl Quad {
-    /// A ribbon's segment or a line.
+    /// Creates the quad of a ribbon segment or a line.
     pub fn between(packed: Packed, middle: Vec3, first_vector: usize) -> Self {
         Self {
             position_and_rotation: middle.extend(0.0),
@@ -77,7 +77,7 @@ impl Quad {
     }
 }
 
-/// A quad's number. The top byte may hold its texture's slot plus 1; otherwise that is its texture's number.
+/// A quad's index. The top byte is its texture's slot plus 1, or 0 if the slot is the texture's index.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct QuadInstance(pub u32);

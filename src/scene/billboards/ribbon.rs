@@ -11,7 +11,7 @@ use crate::scene::frustum::Aabb;
 use crate::scene::placed_part::check_pose_count;
 use crate::scene::tone::{check_opacity, check_strength};
 
-/// A point of a strip that turns its face to the camera, such as a trail. See
+/// A point of a ribbon: a camera-facing strip, such as a trail. See
 /// [`ModelBatch::draw_ribbon`](crate::scene::ModelBatch::draw_ribbon).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
@@ -25,23 +25,25 @@ pub struct RibbonPoint {
 }
 
 impl RibbonPoint {
-    /// The width is in the world.
+    /// Creates a white, opaque point. The width is in world units.
     pub const fn new(position: Vec3, width: f32) -> Self {
         Self { position, width, color: Color::WHITE, opacity: 1.0, coordinate: None }
     }
 
-    /// Multiplies the texture, as a sprite's colour does.
+    /// Sets the tint, which multiplies the texture as a sprite's colour does; white by default.
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// From 0 to 1, the default.
+    /// Sets the opacity, from 0 to 1; 1 by default.
     pub const fn with_opacity(self, opacity: f32) -> Self {
         Self { opacity, ..self }
     }
 
-    /// The texture's U here. By default that runs evenly from 0 to 1 over the ribbon's length. A texture
-    /// repeats if the material's sampler wraps.
+    /// Sets the U texture coordinate at this point.
+    ///
+    /// By default U runs evenly from 0 to 1 along the ribbon's length. The texture repeats if the material's sampler
+    /// wraps.
     pub const fn with_coordinate(self, coordinate: f32) -> Self {
         Self { coordinate: Some(coordinate), ..self }
     }
@@ -55,7 +57,7 @@ impl RibbonPoint {
 }
 
 impl Billboards {
-    /// Each point takes three vectors: its position and U, the way to its edge and its opacity, and its colour.
+    /// Each point takes three vectors: its position and U, the offset to its edge and its opacity, and its colour.
     pub fn push_ribbon(
         &mut self,
         (camera, vectors): (&Camera, &mut Vec<Vec4>),
@@ -69,7 +71,7 @@ impl Billboards {
             ensure!(
                 number < Self::MAX_QUADS,
                 OutOfRange,
-                "the ribbon's points are past the limit of {}",
+                "the ribbon's points are over the limit of {}",
                 Self::MAX_QUADS
             );
             own.push(point);
@@ -83,7 +85,7 @@ impl Billboards {
         );
 
         let (first, mut walked) = (vectors.len(), 0.0);
-        // A trail that stands still repeats its points, so each run of them is one joint.
+        // A stationary trail repeats its points, so each run of equal points is one joint.
         let mut joints = own.chunk_by(|a, b| a.position == b.position).peekable();
         let mut incoming = Vec3A::ZERO;
         while let Some(joint) = joints.next() {
@@ -115,10 +117,10 @@ impl Billboards {
     }
 }
 
-/// From a joint to its edge, for a width of 2. It is at most 2 long, however sharp the turn.
+/// The offset from a joint to the ribbon's edge, for a width of 2. Its length is limited to 2, however sharp the bend.
 fn mitre(to_eye: Vec3A, incoming: Vec3A, outgoing: Vec3A) -> Vec3A {
     let [before, after] = [incoming, outgoing].map(|way| to_eye.cross(way).normalize_or_zero());
-    // Where it doubles back, it does so without a twist.
+    // A ribbon that doubles back must not twist.
     let between =
         if before.dot(after) < -0.999 { before } else { (before + after).normalize_or_zero() };
     between / between.dot(before).max(between.dot(after)).max(0.5)

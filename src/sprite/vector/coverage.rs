@@ -1,9 +1,9 @@
-//! A scanline sweep that cuts polygons into trapezoids, each with the coverage at its corners.
+//! A scanline sweep that decomposes polygons into trapezoids, each with the coverage at its vertices.
 //!
-//! Between vertices and crossings, rows of pixels form a band in which every edge is one straight line. There
-//! the coverage is a sum of linear ramps, one across each edge, so a few trapezoids hold it however tall the
-//! band is. A row that has a vertex or a crossing is sampled on 16 scanlines instead, and becomes runs of pixels
-//! of equal coverage. Bands and rows meet between pixels, so no pixel's centre lies in two trapezoids.
+//! Between vertices and intersections, pixel rows form a band in which every edge is one straight line. There the
+//! coverage is a sum of linear ramps, one across each edge, so a few trapezoids represent it however tall the band is.
+//! A row that contains a vertex or an intersection is supersampled on 16 scanlines instead, and becomes runs of pixels
+//! of equal coverage. Bands and rows meet between pixels, so no pixel centre lies in two trapezoids.
 
 use glam::{DVec2, dvec2};
 
@@ -11,11 +11,11 @@ use super::FillRule;
 use crate::error::{Result, ensure};
 
 const SCANLINES: i32 = 16;
-/// The steps across a pixel at which a scanline's crossing is placed.
+/// The horizontal subpixel precision of a scanline's crossings.
 const SUBPIXELS: i32 = 256;
-/// The most rows that a shape's edges may pass through, added up.
+/// The maximum number of pixel rows that a shape's edges may span, summed over the edges.
 const MAX_EDGE_ROWS: f64 = (1 << 24) as f64;
-/// What lies beside the viewport is pressed flat at this distance, where no ramp of it reaches a pixel.
+/// Geometry left or right of the viewport is clamped to this distance, from which no ramp reaches a pixel.
 const MARGIN: f64 = 2.0;
 
 /// Top left, top right, bottom left and bottom right, each with its coverage.
@@ -25,7 +25,7 @@ pub(super) type Trapezoid = [(DVec2, f32); 4];
 struct Edge {
     top: DVec2,
     bottom: f64,
-    /// Pixels across for each pixel down.
+    /// dx/dy.
     slope: f64,
     winding: i32,
 }
@@ -37,7 +37,7 @@ impl Edge {
     }
 }
 
-/// A straight line down a band, and by how much something changes across it.
+/// A straight line through a band, with the change of winding, coverage or gradient across it.
 #[derive(Clone, Copy)]
 struct Line {
     /// At the band's top.
@@ -61,7 +61,7 @@ fn sort_lines(lines: &mut [Line]) -> f64 {
 struct Winding(FillRule, i32);
 
 impl Winding {
-    /// 1 if an edge leads inside, -1 if outside, and otherwise 0.
+    /// Crosses an edge. Returns 1 on entering the shape, -1 on leaving it, and otherwise 0.
     #[inline]
     fn cross(&mut self, winding: i32) -> i32 {
         let is_inside = |count: i32| match self.0 {
@@ -78,16 +78,16 @@ impl Winding {
 pub(super) struct Sweep {
     bounds: [DVec2; 2],
     edges: Vec<Edge>,
-    /// Those that reach into the current row.
+    /// The edges that intersect the current row.
     active: Vec<Edge>,
     lines: Vec<Line>,
     /// Where the ramps of a band start and end, with the change of the coverage's gradient.
     knots: Vec<Line>,
     /// On one scanline: twice the subpixel, plus 1 for an edge that runs down.
     crossings: Vec<i32>,
-    /// For each pixel of a row, its coverage less that of the pixel before. All zero between rows.
+    /// For each pixel of a row, its coverage minus the previous pixel's. All zero between rows.
     steps: Vec<i32>,
-    /// A bit for each of those that may not be zero.
+    /// One bit for each entry of `steps` that may be non-zero.
     touched: Vec<u64>,
 }
 
@@ -101,7 +101,7 @@ impl Sweep {
         self.touched.resize(self.steps.len().div_ceil(64), 0);
     }
 
-    pub fn held_bytes(&self) -> usize {
+    pub fn allocated_bytes(&self) -> usize {
         self.edges.capacity() * size_of::<Edge>()
     }
 
@@ -127,7 +127,7 @@ impl Sweep {
         if start >= end || !slope.is_finite() {
             return;
         }
-        // The nearer end gives the more exact answer.
+        // The end nearer the origin gives the more precise result.
         let anchor =
             if top.abs().max_element() < bottom.abs().max_element() { top } else { bottom };
         let x = |y: f64| (anchor.x + (y - anchor.y) * slope).clamp(least.x, most.x);
@@ -144,7 +144,7 @@ impl Sweep {
         }
     }
 
-    /// Gives `emit` what is inside, from the top down.
+    /// Emits the shape's interior as trapezoids, from the top down.
     pub fn run(
         &mut self,
         rule: FillRule,
@@ -156,7 +156,7 @@ impl Sweep {
         ensure!(
             rows <= MAX_EDGE_ROWS,
             OutOfRange,
-            "a shape's edges pass through {rows} rows of pixels in all, which is past the limit of {MAX_EDGE_ROWS}"
+            "a shape's edges span a total of {rows} pixel rows, which is over the limit of {MAX_EDGE_ROWS}"
         );
         self.edges.sort_unstable_by(|a, b| a.top.y.total_cmp(&b.top.y));
         self.active.clear();
@@ -223,7 +223,7 @@ impl Sweep {
 
         knots.clear();
         for &Line { x, slope, change } in &*lines {
-            // A ramp is one pixel wide, measured square to its edge.
+            // A ramp is one pixel wide, measured perpendicular to its edge.
             let width = (1.0 + slope * slope).sqrt();
             knots.extend([-1.0, 1.0].map(|side| Line {
                 x: x + side * width / 2.0,
@@ -235,7 +235,7 @@ impl Sweep {
         if height < 1.0 {
             return 0.0;
         }
-        // Each of these has its value at the band's top, and at its bottom.
+        // In each vector, x is the value at the band's top and y the value at its bottom.
         let (mut coverage, mut gradient) = (DVec2::ZERO, 0.0);
         for pair in knots.windows(2) {
             let xs = [ends(&pair[0], height), ends(&pair[1], height)];

@@ -16,13 +16,13 @@ use crate::sprite::triangles::check_triangle_count;
 use crate::sprite::view::uses_vertex_colors;
 use crate::sprite::{SpriteBatch, SpriteOptions, Vertex2D};
 
-/// How many pixels a flattened curve may be from the true one.
+/// The maximum distance of a flattened curve from the true curve, in pixels.
 const TOLERANCE: f64 = 0.04;
 
-/// How a colour is faded where a pixel is partly covered.
+/// How coverage is applied to the colour of a partly covered pixel.
 #[derive(Clone, Copy, PartialEq)]
 enum Fade {
-    /// No colour would leave the target as it is, so the edge is hard.
+    /// No colour leaves the target unchanged under this blend state, so the edge is hard.
     None,
     AllChannels,
     AlphaAlone,
@@ -47,7 +47,7 @@ impl Fade {
     }
 }
 
-/// The lists that shapes are worked out in.
+/// The scratch buffers for tessellation.
 #[derive(Default)]
 struct Tessellator {
     flattener: Flattener,
@@ -59,14 +59,14 @@ struct Tessellator {
 impl Scratch for Tessellator {
     fn trim(&mut self) {
         let points = self.flattener.points.capacity() * size_of::<DVec2>();
-        if self.needed.is_far_below(points + self.sweep.held_bytes()) {
+        if self.needed.is_far_below(points + self.sweep.allocated_bytes()) {
             *self = Self::default();
         }
     }
 }
 
 impl Tessellator {
-    /// `plane` takes the batch's coordinates to pixels, of which `bounds` can be seen.
+    /// `plane` transforms the batch's coordinates to pixels, and `bounds` is the visible area in pixels.
     fn tessellate(
         &mut self,
         shape: &Shape2D<'_>,
@@ -128,7 +128,7 @@ fn largest_scale(transform: &DAffine2) -> f64 {
     ((x + y.perp()).length() + (x - y.perp()).length()) / 2.0
 }
 
-/// Takes the shape's bounding box to 0 to 1, which an effect gets as the texture coordinate.
+/// Maps the shape's bounding box to the unit square, which an effect receives as the texture coordinate.
 fn to_unit_square(flattener: &Flattener) -> DAffine2 {
     let points = flattener.points.iter().map(|point| point.at);
     let (least, most) =
@@ -155,36 +155,37 @@ impl SpriteBatch<'_> {
     ///
     /// # Errors
     ///
-    /// Nothing is added after any of these:
+    /// Nothing is added on any of these errors:
     ///
     /// - [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if a number is not finite, or for a
     ///   [`Shape2D::line`].
-    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative radius or side, for more than 4,194,304
-    ///   points once curves are flattened, for edges that pass through more than 16,777,216 rows of pixels in
-    ///   all, or past the batch's [limit of triangles](Self::draw_mesh).
-    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the batch's effect has a vertex shader of the
-    ///   user's own, or the shape is tilted in perspective.
+    /// - [`OutOfRange`](crate::ErrorKind::OutOfRange) for a negative radius or side, for more than 4,194,304 points
+    ///   after flattening curves, for edges that span more than 16,777,216 pixel rows in total, or for exceeding the
+    ///   batch's [triangle limit](Self::draw_mesh).
+    /// - [`Unsupported`](crate::ErrorKind::Unsupported) if the batch's effect has a custom vertex shader, or the shape
+    ///   is tilted in perspective.
     ///
-    /// In [`SpriteSortMode::Immediate`](crate::SpriteSortMode::Immediate), those of [`end`](Self::end) too.
+    /// In [`SpriteSortMode::Immediate`](crate::SpriteSortMode::Immediate), also any error of [`end`](Self::end).
     #[doc(alias("fill_circle", "fill_ellipse", "fill_polygon", "fill_path"))]
     pub fn fill_shape<'s>(&mut self, shape: impl Into<Shape2D<'s>>, color: Color) -> Result<()> {
         let shape: Shape2D<'_> = shape.into();
         ensure!(
             !matches!(shape.geometry, Geometry::Line { .. }),
             InvalidArgument,
-            "a line has no inside to fill; use draw_shape"
+            "a line has no interior to fill; use draw_shape"
         );
         self.add_shape(&shape, None, color)
     }
 
-    /// Outlines a shape with a stroke, or with a plain line of a width. No pixel is covered twice, even
-    /// where the outline crosses itself.
+    /// Strokes a shape's outline with a width or a [`StrokeStyle`].
+    ///
+    /// No pixel is drawn twice, even where the outline intersects itself.
     ///
     /// # Errors
     ///
-    /// As for [`fill_shape`](Self::fill_shape), though a line is welcome. Also
-    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a width that is not finite and above 0, or a miter
-    /// limit below 1.
+    /// As for [`fill_shape`](Self::fill_shape), except that a line is valid. Also
+    /// [`OutOfRange`](crate::ErrorKind::OutOfRange) for a width that is not finite and positive, or a miter limit below
+    /// 1.
     #[doc(alias(
         "stroke",
         "draw_circle",
@@ -216,7 +217,7 @@ impl SpriteBatch<'_> {
         let options = self.options();
         let fade = if shape.is_antialiased { Fade::under(options) } else { Fade::None };
 
-        // A box needs the sprites' own shader, and its quad's clear corners must write nothing.
+        // A box needs the built-in sprite shader, and its quad's transparent corners must write no depth or stencil.
         let depth = &options.depth_stencil;
         let writes_corners =
             depth.stencil_enable || (depth.depth_buffer_enable && depth.depth_buffer_write_enable);

@@ -1,4 +1,4 @@
-//! Turns a shape's curves into straight lines.
+//! Flattens a shape's curves into line segments.
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 use std::ops::Range;
@@ -9,16 +9,17 @@ use super::path::Segment;
 use super::shape::Geometry;
 use crate::error::{Result, ensure};
 
-/// The most points of a flattened shape, and of the outline of its stroke.
+/// The maximum number of points in a flattened shape, and in the outline of its stroke.
 const MAX_POINTS: usize = 1 << 22;
-/// The most lines for one curve. A circle stays within the tolerance up to a radius of 30 million pixels.
+/// The maximum number of segments for one curve. A circle stays within the tolerance up to a radius of 30 million
+/// pixels.
 const MAX_STEPS: f64 = 65536.0;
 
 pub(super) fn check_point_count(count: usize) -> Result<()> {
     ensure!(
         count <= MAX_POINTS,
         OutOfRange,
-        "a shape comes to {count} or more points at this zoom, which is past the limit of {MAX_POINTS}"
+        "a shape flattens to {count} or more points at this zoom, which is over the limit of {MAX_POINTS}"
     );
     Ok(())
 }
@@ -38,7 +39,7 @@ pub(super) struct Point {
 }
 
 pub(super) struct Contour {
-    /// At least one. No two in a row are the same.
+    /// At least one point. Consecutive points are distinct.
     pub points: Range<usize>,
     pub is_closed: bool,
 }
@@ -49,10 +50,10 @@ pub(super) struct Flattener {
     pub contours: Vec<Contour>,
     /// Where the unfinished contour's points start.
     start: usize,
-    /// Whether it has had more than a move.
+    /// Whether the unfinished contour has any segment besides a move.
     is_drawn: bool,
     tolerance: f64,
-    /// A cap or a join is square to the last line, so a stroked curve needs short lines at its ends.
+    /// A cap or a join is perpendicular to the last segment, so a stroked curve needs short segments at its ends.
     refines_ends: bool,
 }
 
@@ -193,7 +194,7 @@ impl Flattener {
         self.is_drawn = true;
     }
 
-    /// A line too short to see would still turn a join, by the direction of a rounding error.
+    /// A segment too short to see would still rotate a join, in the direction of a rounding error.
     fn is_same(&self, a: DVec2, b: DVec2) -> bool {
         a.abs_diff_eq(b, self.tolerance / 32.0)
     }

@@ -1,15 +1,15 @@
 //! Antialiased shapes, filled and stroked.
 //!
-//! A shape is flattened to polygons, as finely as the batch's zoom calls for (`flatten`). A stroke becomes the
-//! polygon around it (`stroke`). A scanline sweep then cuts what the fill rule leaves inside into trapezoids
-//! that never overlap, in the target's own pixels, with each corner's coverage (`coverage`). They join the
-//! batch as ordinary triangles whose colours fade at the edge, so any fragment shader and any sort mode works.
+//! A shape is flattened to polygons, as finely as the batch's zoom requires (`flatten`). A stroke is expanded to its
+//! outline polygon (`stroke`). A scanline sweep then decomposes the interior under the fill rule into non-overlapping
+//! trapezoids in the target's pixels, with a coverage at each vertex (`coverage`). They join the batch as ordinary
+//! triangles whose vertex colours fade at the edge, so any fragment shader and any sort mode works.
 //!
-//! A triangulation with a fringe around it would be simpler, but the fringe overlaps wherever a shape is
-//! thinner than a pixel or crosses itself, which shows as soon as the colour is translucent.
+//! A triangulation with an antialiasing fringe would be simpler, but the fringe overlaps itself wherever a shape is
+//! thinner than a pixel or self-intersects, which is visible with a translucent colour.
 //!
-//! Circles, rounded rectangles and single lines are most of what a game draws. Where nothing stands in the
-//! way, each is one quad whose coverage the sprites' shader works out (`rounded_box`).
+//! Circles, rounded rectangles and single lines are most of what a game draws. Where the batch's states allow, each is
+//! one quad whose coverage the sprite shader computes from a signed distance (`rounded_box`).
 
 mod coverage;
 mod draw;

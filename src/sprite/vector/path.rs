@@ -1,4 +1,4 @@
-//! Outlines of lines and curves.
+//! Vector paths of lines and curves.
 
 use glam::Vec2;
 
@@ -14,10 +14,10 @@ pub(super) enum Segment {
     Close,
 }
 
-/// Any number of outlines, made of lines, Bézier curves and arcs. It is plain data, and its numbers are
-/// checked when it is drawn. A reference converts into a [`Shape2D`](super::Shape2D).
+/// A vector path: any number of subpaths, made of lines, Bézier curves and arcs.
 ///
-/// A line or a curve with no point before it starts at its own first point.
+/// A path is plain data, and its numbers are validated when it is drawn. A reference converts into a
+/// [`Shape2D`](super::Shape2D). A line or curve with no current point starts at its own first point.
 ///
 /// ```
 /// use cna_llgl::{Path2D, glam::vec2};
@@ -36,18 +36,18 @@ pub struct Path2D {
 }
 
 impl Path2D {
-    /// A path with no outline.
+    /// Creates an empty path.
     pub const fn new() -> Self {
         Self { segments: Vec::new() }
     }
 
-    /// Removes every outline, and keeps the memory.
+    /// Removes every subpath, and keeps the allocation.
     pub fn clear(&mut self) -> &mut Self {
         self.segments.clear();
         self
     }
 
-    /// Starts a new outline.
+    /// Starts a new subpath at a point.
     pub fn move_to(&mut self, point: Vec2) -> &mut Self {
         self.add(Segment::MoveTo(point))
     }
@@ -67,25 +67,25 @@ impl Path2D {
         self.add(Segment::CubicTo(first, second, end))
     }
 
-    /// Adds a line to the start of an arc, and the arc. Its angles are as for
+    /// Adds a line to the start of a circular arc, and then the arc. The angles are as for
     /// [`Shape2D::arc`](super::Shape2D::arc).
     pub fn arc(&mut self, center: Vec2, radius: f32, start: f32, sweep: f32) -> &mut Self {
         self.add(Segment::Arc { center, radius, start, sweep })
     }
 
-    /// Joins the outline to its start. Filling does that anyway, and stroking does not.
+    /// Closes the subpath with a line to its start. Filling closes subpaths implicitly, but stroking does not.
     pub fn close(&mut self) -> &mut Self {
         self.add(Segment::Close)
     }
 
-    /// Adds a closed outline through the points.
+    /// Adds a closed subpath through the points.
     pub fn polygon(&mut self, points: &[Vec2]) -> &mut Self {
         let Some((&first, rest)) = points.split_first() else { return self };
         self.move_to(first).segments.extend(rest.iter().copied().map(Segment::LineTo));
         self.close()
     }
 
-    /// Adds a clockwise circle as an outline of its own.
+    /// Adds a clockwise circle as a separate subpath.
     pub fn circle(&mut self, center: Vec2, radius: f32) -> &mut Self {
         self.move_to(center + Vec2::X * radius)
             .arc(center, radius, 0.0, std::f32::consts::TAU)
@@ -119,13 +119,9 @@ impl Path2D {
     }
 }
 
-/// NaN passes, to be refused with the other numbers that are not finite.
+/// NaN passes this check, and is rejected later with the other non-finite numbers.
 #[inline]
 pub(super) fn check_length(name: &str, length: f32) -> Result<()> {
-    ensure!(
-        length >= 0.0 || length.is_nan(),
-        OutOfRange,
-        "a {name} of {length} is below the limit of 0"
-    );
+    ensure!(length >= 0.0 || length.is_nan(), OutOfRange, "a {name} of {length} is negative");
     Ok(())
 }

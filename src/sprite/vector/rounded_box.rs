@@ -1,4 +1,4 @@
-//! The shapes that the sprites' shader can cover by itself, as one quad.
+//! The shapes that the sprite shader draws analytically, as one quad.
 
 use std::f32::consts::SQRT_2;
 
@@ -10,11 +10,11 @@ use crate::graphics::Color;
 use crate::sprite::Sprite;
 use crate::sprite::quad::Quad;
 
-/// The quad reaches this many pixels past the box, as `shaders/sprite.glsl` expects.
+/// The quad extends this many pixels past the box, as `shaders/sprite.glsl` expects.
 const MARGIN: f32 = 1.0;
-/// In pixels. Below this the shader's distance is no measure of area, and above it floats are too coarse.
+/// In pixels. Below this range the signed distance approximates coverage badly, and above it floats are too coarse.
 const HALF_LENGTHS: std::ops::RangeInclusive<f32> = 1.5..=4096.0;
-/// In pixels. The quad of a larger outline would shade too many for nothing.
+/// In pixels. The quad of a larger outline would shade too many transparent pixels.
 const MAX_HOLE_AREA: f32 = 96.0 * 96.0;
 
 pub(super) struct RoundedBox {
@@ -23,7 +23,7 @@ pub(super) struct RoundedBox {
     axis: Vec2,
     half_size: Vec2,
     radius: f32,
-    /// Of the outline, inwards. It is 0 for a fill.
+    /// The outline's thickness, measured inwards. It is 0 for a fill.
     thickness: f32,
 }
 
@@ -98,7 +98,7 @@ impl RoundedBox {
     }
 }
 
-/// The scale of a matrix that only turns, mirrors and scales evenly.
+/// The scale of a matrix that only rotates, mirrors and scales uniformly.
 #[inline]
 fn uniform_scale(matrix: Mat2) -> Option<f32> {
     let (x_axis, y_axis) = (matrix.x_axis, matrix.y_axis);

@@ -17,11 +17,11 @@ pub(super) enum Geometry<'a> {
     Path(&'a Path2D),
 }
 
-/// What [`SpriteBatch::fill_shape`](crate::SpriteBatch::fill_shape) fills and
-/// [`draw_shape`](crate::SpriteBatch::draw_shape) outlines. It only borrows its points, so make one for
-/// each call.
+/// A 2D shape for [`SpriteBatch::fill_shape`](crate::SpriteBatch::fill_shape) and
+/// [`draw_shape`](crate::SpriteBatch::draw_shape).
 ///
-/// A [`Rectangle`] or a reference to a [`Path2D`] converts into one.
+/// It only borrows its points, so create one for each call. A [`Rectangle`] or a reference to a [`Path2D`] converts
+/// into one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct Shape2D<'a> {
@@ -45,44 +45,45 @@ impl<'a> Shape2D<'a> {
         Self::ellipse(center, Vec2::splat(radius))
     }
 
-    /// An upright ellipse, with its radii across and down.
+    /// An axis-aligned ellipse, with its horizontal and vertical radii.
     #[inline]
     pub const fn ellipse(center: Vec2, radii: Vec2) -> Self {
         Self::of(Geometry::Ellipse { center, radii })
     }
 
-    /// A rectangle, by its top left corner.
+    /// A rectangle, from its top left corner and its size.
     #[inline]
     pub const fn rectangle(corner: Vec2, size: Vec2) -> Self {
         Self::rounded_rectangle(corner, size, 0.0)
     }
 
-    /// A rectangle with round corners. A radius above half the shorter side counts as that.
+    /// A rectangle with rounded corners. The radius is clamped to half the shorter side.
     #[inline]
     pub const fn rounded_rectangle(corner: Vec2, size: Vec2, radius: f32) -> Self {
         Self::of(Geometry::Rectangle { corner, size, radius })
     }
 
-    /// An open part of a circle. It starts at the angle `start`, in radians clockwise from the x axis, and
-    /// runs through `sweep`, anticlockwise if that is negative. More than a turn counts as one. Filling
-    /// closes it with a chord.
+    /// An open circular arc.
+    ///
+    /// It starts at the angle `start`, in radians clockwise from the x axis, and spans `sweep` radians, anticlockwise
+    /// if that is negative. The sweep is clamped to a full turn. Filling closes the arc with a chord.
     pub const fn arc(center: Vec2, radius: f32, start: f32, sweep: f32) -> Self {
         Self::of(Geometry::Arc { center, radius, start, sweep, is_sector: false })
     }
 
-    /// A slice of a pie: an [`arc`](Self::arc) whose ends are joined to the centre.
+    /// A pie slice: an [`arc`](Self::arc) whose ends are joined to the centre.
     #[doc(alias = "pie")]
     pub const fn sector(center: Vec2, radius: f32, start: f32, sweep: f32) -> Self {
         Self::of(Geometry::Arc { center, radius, start, sweep, is_sector: true })
     }
 
-    /// One straight line. It has no inside, so it can only be outlined.
+    /// A line segment. It has no interior, so it can only be stroked.
     #[inline]
     pub const fn line(from: Vec2, to: Vec2) -> Self {
         Self::of(Geometry::Line { from, to })
     }
 
-    /// A closed outline through the points. It may be concave and cross itself. For holes, use a [`Path2D`].
+    /// A closed polygon, which may be concave or self-intersecting. For holes, use a [`Path2D`].
     pub const fn polygon(points: &'a [Vec2]) -> Self {
         Self::of(Geometry::Points { points, is_closed: true })
     }
@@ -92,32 +93,34 @@ impl<'a> Shape2D<'a> {
         Self::of(Geometry::Points { points, is_closed: false })
     }
 
-    /// All the outlines of a path.
+    /// All the subpaths of a path.
     pub const fn path(path: &'a Path2D) -> Self {
         Self::of(Geometry::Path(path))
     }
 
-    /// Moves, turns or scales the shape, and its stroke with it, before the batch's transform.
+    /// Sets a transform for the shape and its stroke, which is applied before the batch's transform.
     #[inline]
     pub const fn with_transform(mut self, transform: Affine2) -> Self {
         self.transform = Some(transform);
         self
     }
 
-    /// As [`Sprite::with_depth`](crate::Sprite::with_depth).
+    /// Sets the layer depth, as [`Sprite::with_depth`](crate::Sprite::with_depth) does.
     #[inline]
     pub const fn with_depth(mut self, depth: f32) -> Self {
         self.depth = depth;
         self
     }
 
-    /// What a fill takes as inside; [`FillRule::EvenOdd`] by default.
+    /// Sets the fill rule; [`FillRule::EvenOdd`] by default.
     pub const fn with_fill_rule(mut self, fill_rule: FillRule) -> Self {
         self.fill_rule = fill_rule;
         self
     }
 
-    /// On by default. Without it, exactly the pixels whose centres are inside are drawn, as pixel art wants.
+    /// Sets whether edges are antialiased; on by default.
+    ///
+    /// Without antialiasing, exactly the pixels whose centres are inside are drawn, which suits pixel art.
     pub const fn with_antialiasing(mut self, is_antialiased: bool) -> Self {
         self.is_antialiased = is_antialiased;
         self

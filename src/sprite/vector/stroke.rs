@@ -1,4 +1,4 @@
-//! The polygon around a stroke, for the nonzero fill rule.
+//! Expands a stroke to its outline polygon, for the nonzero fill rule.
 //!
 //! It runs out along one side of a contour and back along the other. Its winding number at a point is the
 //! number of lines, joins and caps that cover the point, so the fill is their union.
@@ -16,12 +16,12 @@ pub(super) struct Stroker<'a> {
     pub tolerance: f64,
     /// The polygon so far.
     pub outline: &'a mut Vec<DVec2>,
-    /// The points of the polygons before it.
+    /// The number of points in the earlier polygons.
     pub count: usize,
 }
 
 impl Stroker<'_> {
-    /// Gives `polygon` one outline for an open contour, and two for a closed one.
+    /// Calls `polygon` with one outline for an open contour, and with two for a closed one.
     pub fn stroke(
         &mut self,
         points: &[Point],
@@ -66,8 +66,8 @@ impl Stroker<'_> {
         let (first, second) = (into.perp() * half, onward.perp() * half);
         let miter = || at + (first + second) / (1.0 + cos);
         if sin > 0.0 {
-            // On the inner side, the two offset lines meet if both are long enough. Otherwise the way
-            // through the point itself keeps all of each.
+            // On the inner side, the two offset lines intersect if both segments are long enough. Otherwise, routing
+            // the outline through the vertex itself keeps both segments covered.
             if 2.0 * half * sin < (1.0 + cos) * first_length.min(second_length) {
                 self.outline.push(miter());
             } else {

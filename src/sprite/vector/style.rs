@@ -3,61 +3,61 @@
 use crate::error::{Result, ensure};
 use crate::graphics::settings;
 
-/// What counts as inside where outlines nest or cross.
+/// Decides which areas are filled where subpaths nest or intersect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FillRule {
-    /// Each outline that is crossed changes between inside and outside. So an outline within
-    /// another is a hole, whichever way it winds.
+    /// A point is inside if a ray from it crosses an odd number of edges. A nested subpath is a hole in either winding
+    /// order.
     #[default]
     EvenOdd,
-    /// Outlines that wind the same way add up, and only one that winds the other way is a hole.
+    /// A point is inside if its winding number is not zero. A nested subpath is a hole only if it winds the other way.
     NonZero,
 }
 
-/// The outer side of a stroke's corner.
+/// The shape of a stroke's corners.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LineJoin {
-    /// Pointed, or bevelled past the [miter limit](StrokeStyle::miter_limit).
+    /// A sharp corner, or a bevel past the [miter limit](StrokeStyle::miter_limit).
     #[default]
     Miter,
-    /// Rounded.
+    /// A rounded corner.
     Round,
-    /// Cut off.
+    /// A corner that is cut off flat.
     Bevel,
 }
 
-/// The end of an open stroke.
+/// The shape of an open stroke's ends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LineCap {
-    /// It stops at the end point.
+    /// A flat end at the end point.
     #[default]
     Butt,
-    /// Half a circle around the end point.
+    /// A semicircle around the end point.
     Round,
-    /// It goes on for half its width.
+    /// A flat end, half the stroke's width past the end point.
     Square,
 }
 
 settings! {
-    /// The line that outlines a shape, with the meanings and defaults of SVG. A width converts into one.
+    /// How a shape is stroked, with SVG's meanings and defaults. An `f32` width converts into one.
     #[derive(Clone, Copy, Debug, PartialEq)]
     StrokeStyle {
-        /// In the shape's units, with half on each side of the outline.
+        /// The width in the shape's units, centred on the outline.
         width, with_width: f32;
-        /// [`LineJoin::Miter`] by default.
+        /// The shape of corners; [`LineJoin::Miter`] by default.
         join, with_join: LineJoin;
-        /// [`LineCap::Butt`] by default.
+        /// The shape of open ends; [`LineCap::Butt`] by default.
         cap, with_cap: LineCap;
-        /// The longest miter, in widths; at least 1, and 4 by default.
+        /// The maximum ratio of a miter's length to the width; at least 1, and 4 by default.
         miter_limit, with_miter_limit: f32;
     }
 }
 
 impl StrokeStyle {
-    /// The defaults, with this width.
+    /// Creates a style with this width and the default join, cap and miter limit.
     pub const fn new(width: f32) -> Self {
         Self { width, join: LineJoin::Miter, cap: LineCap::Butt, miter_limit: 4.0 }
     }
@@ -67,12 +67,12 @@ impl StrokeStyle {
         ensure!(
             width > 0.0 && width.is_finite(),
             OutOfRange,
-            "a stroke width of {width} is not finite and above 0"
+            "a stroke width of {width} must be finite and greater than 0"
         );
         ensure!(
             miter_limit >= 1.0 && miter_limit.is_finite(),
             OutOfRange,
-            "a miter limit of {miter_limit} is not finite and at least 1"
+            "a miter limit of {miter_limit} must be finite and at least 1"
         );
         Ok(())
     }

@@ -62,7 +62,7 @@ pub fn draw(device: &mut GraphicsDevice, file: &Path, request: &Request) -> Resu
             Some(level) => world.map(level)?.clone(),
             None => world.maps().first().context("the project has no level")?.clone(),
         };
-        // Only the export cares for this setting, so the crate does not read it.
+        // Only the export uses this setting, so the crate does not read it.
         let project = content.read_file(name)?;
         let project = project.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&project);
         if serde_json::from_slice::<serde_json::Value>(project)?["exportLevelBg"] == true {
@@ -117,20 +117,20 @@ fn tiled_area(map: &TileMap) -> [IVec2; 2] {
         }
     }
     let cell = map.grid().cell_size().as_ivec2();
-    let staggered = |shifts_columns: bool, side: i32| {
+    let staggered = |axis: StaggerAxis, side: i32| {
         let (tip, half) = ((cell - side) / 2, cell / 2 * (count - 1).min(IVec2::ONE).yx());
-        let (pitch, rest) = match shifts_columns {
-            true => (cell.with_x(tip.x + side), ivec2(tip.x, half.y)),
-            false => (cell.with_y(tip.y + side), ivec2(half.x, tip.y)),
+        let (pitch, rest) = match axis {
+            StaggerAxis::X => (cell.with_x(tip.x + side), ivec2(tip.x, half.y)),
+            StaggerAxis::Y => (cell.with_y(tip.y + side), ivec2(half.x, tip.y)),
         };
         [first * pitch, count * pitch + rest]
     };
     let [corner, size] = match map.grid().orientation() {
         Orientation::Orthogonal => [first * cell, count * cell],
         Orientation::Isometric => [first, count].map(|cells| cells.element_sum() * cell / 2),
-        Orientation::Staggered { shifts_columns, .. } => staggered(shifts_columns, 0),
-        Orientation::Hexagonal { shifts_columns, side, .. } => {
-            staggered(shifts_columns, side as i32)
+        Orientation::Staggered { stagger_axis, .. } => staggered(stagger_axis, 0),
+        Orientation::Hexagonal { stagger_axis, side_length, .. } => {
+            staggered(stagger_axis, side_length as i32)
         }
         _ => [map.bounds()[0], map.bounds()[1] - map.bounds()[0]].map(|at| at.as_ivec2()),
     };

@@ -26,7 +26,7 @@ fn run() -> Result<()> {
 
 fn main() -> ExitCode {
     let Err(error) = run() else { return ExitCode::SUCCESS };
-    // An error of the library has its causes in its message already.
+    // The library's errors already include their causes in the message.
     if error.is::<cna_llgl::Error>() {
         eprintln!("map: {error}");
     } else {

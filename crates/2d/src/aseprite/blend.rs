@@ -1,6 +1,6 @@
 //! Aseprite's blend modes, on 8-bit colours with straight alpha.
 //!
-//! The functions of the colours are those of the W3C's Compositing and Blending, with three more.
+//! The blend functions are those of the W3C's Compositing and Blending, plus addition, subtract and divide.
 
 use cna_llgl::Color;
 use cna_llgl::glam::{DVec3, IVec3, dvec3};
@@ -34,7 +34,7 @@ pub(super) fn multiply(a: i32, b: i32) -> i32 {
     (product + (product >> 8)) >> 8
 }
 
-/// The rounded quotient, up to 255. Nothing divided by nothing is nothing.
+/// The rounded quotient, clamped to 255. 0 / 0 is 0.
 fn divide(a: i32, b: i32) -> i32 {
     match a {
         0 => 0,
@@ -72,7 +72,7 @@ impl BlendMode {
         }
         let mixed = color_of(self.mix(channels(backdrop), channels(source)), source.a.into());
         let blended = channels(over(backdrop, mixed, opacity));
-        // The mode counts as far as there is a backdrop, and once more as far as both are there.
+        // Interpolate towards the blended colour by the backdrop's alpha, and then again by the product of both alphas.
         let overlap = multiply(backdrop.a.into(), multiply(source.a.into(), opacity));
         let toward =
             |from: IVec3, amount: i32| from + (blended - from).map(|c| multiply(c, amount));
@@ -137,7 +137,7 @@ fn luminosity(color: DVec3) -> f64 {
     color.dot(dvec3(0.3, 0.59, 0.11))
 }
 
-/// `color` with the luminosity of `model`, drawn toward grey until it is in range.
+/// Returns `color` with the luminosity of `model`, desaturated until it is in gamut.
 fn with_luminosity(color: DVec3, model: DVec3) -> IVec3 {
     let grey = luminosity(model);
     let chroma = color - luminosity(color);
@@ -147,8 +147,8 @@ fn with_luminosity(color: DVec3, model: DVec3) -> IVec3 {
 }
 
 fn with_saturation_of(mut color: DVec3, model: DVec3) -> DVec3 {
-    // Aseprite gives one channel two of these ranks where channels are equal, and leaves another as it
-    // was. Its pictures show that, so the ties are broken as they are there.
+    // Where channels are equal, Aseprite gives one channel two of these ranks and leaves another unchanged. That is
+    // visible in its exports, so ties are broken in the same way here.
     let [r, g, b] = color.to_array();
     let least = if r < g.min(b) { 0 } else { 2 - usize::from(g < b) };
     let most = if r > g.max(b) { 0 } else { 2 - usize::from(g > b) };

@@ -9,13 +9,13 @@ use cna_llgl::{Color, Rectangle};
 use super::Aseprite;
 use super::blend::multiply;
 use super::parse::{Cel, Tileset};
-use crate::picture::Picture;
+use crate::bitmap::Bitmap;
 
-/// Linked cels and tilemaps let a small file ask for any amount of blending.
+/// Bounds the loading time, since linked cels and tilemaps let a small file require any amount of blending.
 const MAX_BLENDED_PIXELS: u64 = 1 << 31;
 
 impl Aseprite {
-    /// The layer, and then its groups from the innermost.
+    /// Iterates over the layer and then its enclosing groups, innermost first.
     fn ancestry(&self, layer: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(layer), |&layer| self.layers[layer].group)
     }
@@ -24,7 +24,7 @@ impl Aseprite {
         self.document.tilesets.get(&self.layers[layer].tileset?)
     }
 
-    /// The cels that show, with their layers and their parts of the canvas.
+    /// The visible cels, each with its layer and its rectangle on the canvas.
     fn visible_cels(&self, frame: usize) -> impl Iterator<Item = (usize, &Cel, Rectangle)> {
         let size = self.document.size;
         self.document.frames[frame].cels.iter().filter_map(move |(&layer, cel)| {
@@ -53,23 +53,18 @@ impl Aseprite {
         let work = work.fold(0, u64::saturating_add);
         ensure!(
             work <= MAX_BLENDED_PIXELS,
-            "flattening it takes {work} pixels, which is over the limit of {MAX_BLENDED_PIXELS}"
+            "flattening the layers would blend {work} pixels, which is over the limit of {MAX_BLENDED_PIXELS}"
         );
         Ok(())
     }
 
-    /// The part of the canvas that the cels cover, and its top left.
-    pub(super) fn flatten(&self, frame: usize) -> Result<(Picture, IVec2)> {
+    /// Composites a frame, and returns the part of the canvas that its cels cover, with that part's top left.
+    pub(super) fn flatten(&self, frame: usize) -> Result<(Bitmap, IVec2)> {
         let area = self.visible_area(frame).unwrap_or(Rectangle::new(0, 0, 1, 1));
         Ok((self.flatten_group(frame, None, area)?, area.position()))
     }
 
-    fn flatten_group(
-        &self,
-        frame: usize,
-        group: Option<usize>,
-        area: Rectangle,
-    ) -> Result<Picture> {
+    fn flatten_group(&self, frame: usize, group: Option<usize>, area: Rectangle) -> Result<Bitmap> {
         // A layer's own cel, or `None` for a group that is flattened on its own.
         let mut steps: Vec<(usize, Option<(&Cel, Rectangle)>)> = Vec::new();
         for (layer, cel, covered) in self.visible_cels(frame) {
@@ -87,22 +82,22 @@ impl Aseprite {
             (*layer as i32 + z_index, z_index)
         });
 
-        let mut canvas = Picture::transparent(area.size());
+        let mut canvas = Bitmap::transparent(area.size());
         for (index, cel) in steps {
             let layer = &self.layers[index];
-            let (picture, covered, opacity) = match cel {
+            let (bitmap, covered, opacity) = match cel {
                 None => (self.flatten_group(frame, Some(index), area)?, area, u8::MAX),
                 Some((cel, covered)) => {
-                    let picture = self.cel_picture(frame, index, cel, covered);
+                    let bitmap = self.cel_bitmap(frame, index, cel, covered);
                     let about = || format!("the layer {:?}", layer.name);
-                    (picture.with_context(about)?, covered, cel.opacity)
+                    (bitmap.with_context(about)?, covered, cel.opacity)
                 }
             };
             let opacity = multiply(opacity.into(), layer.opacity.into());
             let corner = covered.position() - area.position();
             for y in 0..covered.height {
                 let backdrop = &mut canvas.row_mut(corner.y + y)[corner.x as usize..];
-                for (pixel, &source) in backdrop.iter_mut().zip(picture.row(y)) {
+                for (pixel, &source) in backdrop.iter_mut().zip(bitmap.row(y)) {
                     *pixel = layer.blend_mode.blend(*pixel, source, opacity);
                 }
             }
@@ -110,14 +105,8 @@ impl Aseprite {
         Ok(canvas)
     }
 
-    /// The colours that a cel has in `area` of the canvas.
-    fn cel_picture(
-        &self,
-        frame: usize,
-        layer: usize,
-        cel: &Cel,
-        area: Rectangle,
-    ) -> Result<Picture> {
+    /// Decodes the part of a cel that lies in `area` of the canvas.
+    fn cel_bitmap(&self, frame: usize, layer: usize, cel: &Cel, area: Rectangle) -> Result<Bitmap> {
         let (document, image) = (&*self.document, &*cel.image);
         let (palette, stride) = (&document.frames[frame].palette, document.pixel_bytes);
         let hole = Some(document.transparent_index).filter(|_| !self.layers[layer].is_background);
@@ -136,10 +125,10 @@ impl Aseprite {
 
         let Some([id_mask, flip_x, flip_y, flip_diagonal]) = image.tile_masks else {
             let pixel = |at| color(&image.bytes, index_of(at, image.size)).unwrap_or_default();
-            return Ok(Picture { size: area.size(), pixels: points.map(pixel).collect() });
+            return Ok(Bitmap { size: area.size(), pixels: points.map(pixel).collect() });
         };
-        let tileset = self.tileset_of(layer).context("its tileset is missing")?;
-        let bytes = tileset.bytes.as_ref().context("its tileset is in another file; embed it")?;
+        let tileset = self.tileset_of(layer).context("the tileset is missing")?;
+        let bytes = tileset.bytes.as_ref().context("the tileset is in another file; embed it")?;
         let (tiles, size) = (image.bytes.as_chunks::<4>().0, tileset.tile_size);
         let pixel = |at: IVec2| {
             let (tile, mut at) =
@@ -152,6 +141,6 @@ impl Aseprite {
             color(bytes, start + index_of(at, size)).filter(|_| at.cmplt(size).all())
         };
         let pixels = points.map(|at| pixel(at).unwrap_or_default()).collect();
-        Ok(Picture { size: area.size(), pixels })
+        Ok(Bitmap { size: area.size(), pixels })
     }
 }

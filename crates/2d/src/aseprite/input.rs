@@ -1,4 +1,4 @@
-//! The little-endian values of an Aseprite file.
+//! Reads the little-endian values of an Aseprite file.
 
 use std::io::Read;
 
@@ -13,7 +13,7 @@ impl<'a> Input<'a> {
         let left = self.0.len();
         let taken = self.0.split_off(..count);
         taken
-            .with_context(|| format!("it is cut short: {count} bytes are due, and {left} are left"))
+            .with_context(|| format!("the file is truncated: expected {count} bytes, found {left}"))
     }
 
     pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
@@ -49,18 +49,18 @@ impl<'a> Input<'a> {
         Ok(Rectangle::new(self.long()?, self.long()?, self.long()?.max(0), self.long()?.max(0)))
     }
 
-    /// A frame or a chunk, which starts with a length that counts itself.
+    /// Reads a frame or a chunk, which starts with a length that includes the length field.
     pub fn block(&mut self) -> Result<Self> {
         let length = self.dword()? as usize;
         self.take(length.saturating_sub(4)).map(Self)
     }
 
-    /// Unpacks the rest, which must give `length` bytes.
+    /// Decompresses the remaining bytes, which must expand to exactly `length` bytes.
     pub fn inflate(&self, length: usize) -> Result<Vec<u8>> {
         let mut bytes: Vec<u8> = Vec::new();
         let mut decoder = flate2::read::ZlibDecoder::new(self.0).take(length as u64 + 1);
-        decoder.read_to_end(&mut bytes).context("its compressed pixels are damaged")?;
-        ensure!(bytes.len() == length, "its pixels take {} bytes, and not {length}", bytes.len());
+        decoder.read_to_end(&mut bytes).context("the compressed pixels are corrupt")?;
+        ensure!(bytes.len() == length, "the pixel data has {} bytes, not {length}", bytes.len());
         Ok(bytes)
     }
 }

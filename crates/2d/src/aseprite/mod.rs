@@ -1,6 +1,6 @@
-//! Aseprite's own files.
+//! Parses `.aseprite` files.
 //!
-//! The crates that read them lack a cel's z-index and flipped tiles, or draw some blend modes wrongly.
+//! The existing crates lack cel z-indices and flipped tiles, or get some blend modes wrong.
 
 mod blend;
 mod flatten;
@@ -20,13 +20,13 @@ use self::blend::BlendMode;
 use self::parse::Document;
 use crate::atlas::Atlas;
 use crate::atlas::builder::{AtlasBuilder, AtlasData};
+use crate::bitmap::Bitmap;
 use crate::document::unknown;
-use crate::picture::Picture;
 
-/// An Aseprite file with its layers still apart. Clones share the pixels.
+/// An Aseprite file whose layers have not been flattened. Clones share the pixels.
 ///
-/// Loading the file as an [`Atlas`] flattens the layers that were visible when it was saved. Load it as
-/// this to choose others, such as a hat or a normal map.
+/// Loading the file as an [`Atlas`] flattens the layers that were visible when it was saved. Load it as an `Aseprite`
+/// to choose other layers, such as a hat or a normal map.
 #[derive(Clone)]
 pub struct Aseprite {
     document: Arc<Document>,
@@ -37,15 +37,15 @@ pub struct Aseprite {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AsepriteLayer {
-    /// Its name.
+    /// The layer's name.
     pub name: String,
-    /// The text of its user data.
+    /// The text of the layer's user data.
     pub user_data: String,
-    /// Whether it is switched on. It shows only if its groups are too.
+    /// The layer's own visibility. It is flattened only if all its groups are visible too.
     pub is_visible: bool,
-    /// Whether it is a group.
+    /// Whether the layer is a group.
     pub is_group: bool,
-    /// The index of the group that it is in.
+    /// The index in [`Aseprite::layers`] of the group that contains the layer.
     pub group: Option<usize>,
     is_background: bool,
     is_reference: bool,
@@ -55,17 +55,17 @@ pub struct AsepriteLayer {
 }
 
 impl Aseprite {
-    pub(crate) fn is_one(bytes: &[u8]) -> bool {
+    pub(crate) fn has_magic(bytes: &[u8]) -> bool {
         bytes.get(4..6) == Some(&parse::FILE_MAGIC.to_le_bytes())
     }
 
-    /// Reads a file's bytes, with no device.
+    /// Parses the bytes of an Aseprite file. It needs no device.
     ///
     /// # Errors
     ///
-    /// If it is damaged, a side is over 16,384 pixels, or its cels have over 2²⁸ pixels together.
+    /// If the file is corrupt, its canvas is over 16,384 pixels a side, or its cels total over 2²⁸ pixels.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        ensure!(Self::is_one(bytes), "it is not an Aseprite file");
+        ensure!(Self::has_magic(bytes), "the file is not an Aseprite file");
         let (document, layers) = parse::parse(bytes)?;
         Ok(Self { document: Arc::new(document), layers })
     }
@@ -80,7 +80,7 @@ impl Aseprite {
         self.document.frames.len()
     }
 
-    /// The layers from the bottom. A group comes before its layers.
+    /// The layers, from bottom to top. A group comes before its children.
     pub fn layers(&self) -> &[AsepriteLayer] {
         &self.layers
     }
@@ -94,11 +94,11 @@ impl Aseprite {
         }
     }
 
-    /// Switches the layers and groups of a name on or off.
+    /// Shows or hides every layer and group with this name.
     ///
     /// # Errors
     ///
-    /// If there is none. The message lists the names that there are.
+    /// If there is no such layer. The message lists the available names.
     pub fn with_layer_visible(mut self, name: &str, is_visible: bool) -> Result<Self> {
         self.check_name(name)?;
         for layer in self.layers.iter_mut().filter(|layer| layer.name == name) {
@@ -107,11 +107,11 @@ impl Aseprite {
         Ok(self)
     }
 
-    /// Shows the layer or group of a name, and nothing else. The layers within a group stay as they are.
+    /// Shows only the layer or group with this name. A group's children keep their own visibility.
     ///
     /// # Errors
     ///
-    /// If there is none. The message lists the names that there are.
+    /// If there is no such layer. The message lists the available names.
     pub fn with_only_layer(mut self, name: &str) -> Result<Self> {
         self.check_name(name)?;
         let mut is_inside = vec![false; self.layers.len()];
@@ -128,26 +128,27 @@ impl Aseprite {
         Ok(self)
     }
 
-    /// One frame with its visible layers flattened, as Aseprite exports it.
+    /// Flattens the visible layers of one frame, as Aseprite exports it.
     ///
     /// # Errors
     ///
-    /// If there is no such frame, or a cel is damaged.
+    /// If there is no such frame, a cel is corrupt, or flattening would blend over 2³¹ pixels.
     pub fn frame_image(&self, frame: usize) -> Result<ImageData> {
         let count = self.frame_count();
         ensure!(frame < count, "there is no frame {frame} in a file of {count} frames");
         self.check_work(frame..frame + 1)?;
-        let (picture, offset) = self.flatten(frame)?;
-        let mut canvas = Picture::transparent(self.document.size);
-        canvas.paste(&picture, offset);
+        let (bitmap, offset) = self.flatten(frame)?;
+        let mut canvas = Bitmap::transparent(self.document.size);
+        canvas.paste(&bitmap, offset);
         Ok(ImageData::new(self.size().x, self.size().y, &canvas.pixels)?)
     }
 
-    /// Flattens the visible layers of every frame. The tags become animations.
+    /// Flattens the visible layers of every frame into an atlas. The tags become animations.
     ///
     /// # Errors
     ///
-    /// If a cel or a tag is damaged, or the frames have over 2²⁸ pixels together after trimming.
+    /// If a cel or a tag is corrupt, the trimmed frames total over 2²⁸ pixels, or flattening would blend over 2³¹
+    /// pixels.
     pub fn to_atlas(&self, device: &mut GraphicsDevice) -> Result<Atlas> {
         self.to_atlas_data()?.upload(device)
     }
@@ -160,9 +161,9 @@ impl Aseprite {
             atlas.expect_slices();
         }
         for (number, frame) in frames.iter().enumerate() {
-            let (picture, offset) =
+            let (bitmap, offset) =
                 self.flatten(number).with_context(|| format!("frame {number}"))?;
-            atlas.add_frame(number.to_string(), &picture, offset, *size)?.seconds = frame.seconds;
+            atlas.add_frame(number.to_string(), &bitmap, offset, *size)?.seconds = frame.seconds;
         }
         tags.iter().try_for_each(|tag| atlas.add_tag(tag))?;
         slices.iter().try_for_each(|key| atlas.add_slice(key))?;

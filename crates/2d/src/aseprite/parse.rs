@@ -1,4 +1,4 @@
-//! The chunks of an Aseprite file. Those that are unknown are skipped.
+//! Parses the chunks of an Aseprite file. Unknown chunks are skipped.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use super::AsepriteLayer;
 use super::blend::BlendMode;
 use super::input::Input;
 use crate::atlas::builder::{SliceKey, Tag};
-use crate::picture::MAX_SIDE;
+use crate::bitmap::MAX_SIDE;
 
 pub(super) const FILE_MAGIC: u16 = 0xA5E0;
 const FRAME_MAGIC: u16 = 0xF1FA;
@@ -35,7 +35,7 @@ pub(super) struct Document {
 pub(super) struct Frame {
     pub seconds: f32,
     pub palette: Arc<[Color; 256]>,
-    /// By their layers.
+    /// Keyed by layer index.
     pub cels: BTreeMap<usize, Cel>,
 }
 
@@ -51,13 +51,13 @@ pub(super) struct CelImage {
     /// In pixels, or in tiles.
     pub size: IVec2,
     pub bytes: Vec<u8>,
-    /// Of a tilemap: the bits of a tile's id, and of its horizontal, vertical and diagonal flips.
+    /// For a tilemap, the bit masks of a tile's ID and of its horizontal, vertical and diagonal flips.
     pub tile_masks: Option<[u32; 4]>,
 }
 
 pub(super) struct Tileset {
     pub tile_size: IVec2,
-    /// Its tiles, one below another. `None` if they are in another file.
+    /// The tiles' pixels, stacked vertically. `None` if they are in an external file.
     pub bytes: Option<Vec<u8>>,
 }
 
@@ -65,7 +65,7 @@ pub(super) struct Tileset {
 enum Owner {
     Other,
     Layer,
-    /// The keys from this one on.
+    /// The slice keys from this index onwards.
     Slice(usize),
 }
 
@@ -89,11 +89,11 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Vec<AsepriteLayer>)> {
     let size = ivec2(header.word()?.into(), header.word()?.into());
     let (depth, flags, default_milliseconds) = (header.word()?, header.dword()?, header.word()?);
     header.take(8)?;
-    ensure!(frame_count > 0, "it has no frames");
-    ensure!(matches!(depth, 8 | 16 | 32), "{depth} bits a pixel are not 8, 16 or 32");
+    ensure!(frame_count > 0, "the file has no frames");
+    ensure!(matches!(depth, 8 | 16 | 32), "the colour depth is {depth} bits, not 8, 16 or 32");
     ensure!(
         size.min_element() > 0 && size.max_element() <= MAX_SIDE,
-        "its canvas of {size} pixels is outside the limit of 1 to {MAX_SIDE} a side"
+        "the canvas of {size} pixels is outside the range of 1 to {MAX_SIDE} a side"
     );
     let mut parser = Parser {
         document: Document {
@@ -121,7 +121,7 @@ pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Vec<AsepriteLayer>)> {
 
 impl Parser {
     fn frame(&mut self, mut input: Input<'_>, default_milliseconds: u16) -> Result<()> {
-        ensure!(input.word()? == FRAME_MAGIC, "its header is damaged");
+        ensure!(input.word()? == FRAME_MAGIC, "the frame header is corrupt");
         let (short_count, milliseconds, _) = (input.word()?, input.word()?, input.word()?);
         let count = Some(input.dword()?).filter(|&count| count > 0).unwrap_or(short_count.into());
         for _ in 0..count {
@@ -149,13 +149,13 @@ impl Parser {
         Ok(())
     }
 
-    /// Counts `count` images against the limit, and returns their pixels.
-    fn charge(&mut self, size: IVec2, count: u32) -> Result<usize> {
+    /// Counts `count` images against the file's pixel limit, and returns their number of pixels.
+    fn count_pixels(&mut self, size: IVec2, count: u32) -> Result<usize> {
         let pixels = size.x as u64 * size.y as u64 * u64::from(count);
         self.pixels = self.pixels.saturating_add(pixels);
         ensure!(
             self.pixels <= MAX_PIXELS,
-            "its size of {size} takes the file over the limit of {MAX_PIXELS} pixels"
+            "an image size of {size} takes the file over the limit of {MAX_PIXELS} pixels"
         );
         Ok(pixels as usize)
     }
@@ -225,14 +225,14 @@ impl Parser {
 
     fn cel(&mut self, mut input: Input<'_>) -> Result<()> {
         let (layer, count) = (usize::from(input.word()?), self.layers.len());
-        ensure!(layer < count, "it is of layer {layer}, but there are {count} layers");
+        ensure!(layer < count, "the cel belongs to layer {layer}, but there are {count} layers");
         let (position, opacity) = (ivec2(input.short()?, input.short()?), input.byte()?);
         let (kind, z_index, _) = (input.word()?, input.short()?, input.take(5)?);
         let image = if kind == 1 {
             let frame = usize::from(input.word()?);
             let cel = self.document.frames.get(frame).and_then(|frame| frame.cels.get(&layer));
             let cel =
-                cel.with_context(|| format!("it is linked to a missing cel of frame {frame}"));
+                cel.with_context(|| format!("the cel is linked to a missing cel of frame {frame}"));
             cel?.image.clone()
         } else {
             Arc::new(self.cel_image(input, kind)?)
@@ -243,19 +243,19 @@ impl Parser {
 
     fn cel_image(&mut self, mut input: Input<'_>, kind: u16) -> Result<CelImage> {
         let size = ivec2(input.word()?.into(), input.word()?.into());
-        let (count, pixel_bytes) = (self.charge(size, 1)?, self.document.pixel_bytes);
+        let (count, pixel_bytes) = (self.count_pixels(size, 1)?, self.document.pixel_bytes);
         let (bytes, tile_masks) = match kind {
             0 => (input.take(count * pixel_bytes)?.to_vec(), None),
             2 if count == 0 => (Vec::new(), None),
             2 => (input.inflate(count * pixel_bytes)?, None),
             3 => {
                 let bits = input.word()?;
-                ensure!(bits == 32, "its tiles have {bits} bits, and not 32");
+                ensure!(bits == 32, "the tilemap has {bits} bits a tile, not 32");
                 let masks = [input.dword()?, input.dword()?, input.dword()?, input.dword()?];
                 input.take(10)?;
                 (input.inflate(count * 4)?, Some(masks))
             }
-            _ => bail!("its type {kind} is unknown"),
+            _ => bail!("the cel type {kind} is unknown"),
         };
         Ok(CelImage { size, bytes, tile_masks })
     }
@@ -322,14 +322,15 @@ impl Parser {
         let (_, name) = (input.take(16)?, input.string()?);
         ensure!(
             tile_size.min_element() > 0 && tile_size.max_element() <= MAX_SIDE,
-            "the tiles of {name:?} have {tile_size} pixels, outside the limit of 1 to {MAX_SIDE}"
+            "the tiles of {name:?} are {tile_size} pixels, outside the range 1 to {MAX_SIDE}"
         );
         input.take(if flags & 1 != 0 { 8 } else { 0 })?;
         let mut bytes: Option<Vec<u8>> = None;
         if flags & 2 != 0 {
             input.dword()?;
-            bytes =
-                Some(input.inflate(self.charge(tile_size, count)? * self.document.pixel_bytes)?);
+            bytes = Some(
+                input.inflate(self.count_pixels(tile_size, count)? * self.document.pixel_bytes)?,
+            );
         }
         self.document.tilesets.insert(id, Tileset { tile_size, bytes });
         Ok(())

@@ -1,4 +1,4 @@
-//! Frames in time.
+//! Sprite animations and their playback.
 
 use std::rc::Rc;
 
@@ -7,19 +7,20 @@ use cna_llgl::anyhow::{Context, Result, ensure};
 use super::Frame;
 use crate::timeline::{Timeline, microseconds};
 
-/// A sequence of frames, each with its own duration. It has no clock, so any number of sprites can share
-/// it. Clones are cheap.
+/// A sequence of frames, each with its own duration.
+///
+/// It has no playback state, so any number of sprites can share it. Clones are cheap.
 #[derive(Clone, Debug)]
 #[must_use]
 #[doc(alias("AnimatedSprite", "flipbook"))]
 pub struct Animation {
     cycle: Rc<(Vec<Frame>, Timeline)>,
-    /// How many frames it shows before it stops on the last of them. `None` loops.
+    /// The number of frames to play before stopping on the last of them. `None` loops.
     length: Option<usize>,
 }
 
 impl Animation {
-    /// A loop in which each frame has the same duration.
+    /// Creates a looping animation with a constant frame rate.
     ///
     /// # Errors
     ///
@@ -27,7 +28,7 @@ impl Animation {
     pub fn new(frames: impl IntoIterator<Item = Frame>, frames_per_second: f32) -> Result<Self> {
         ensure!(
             (1e-3..=1e5).contains(&frames_per_second),
-            "{frames_per_second} frames a second are outside the limit of 0.001 to 100000"
+            "a rate of {frames_per_second} frames a second is outside the range 0.001 to 100000"
         );
         let seconds = frames_per_second.recip();
         Self::of(frames.into_iter().map(|frame| Frame { seconds, ..frame }).collect(), None)
@@ -39,18 +40,19 @@ impl Animation {
         Ok(Self { cycle: Rc::new((frames, timeline)), length })
     }
 
-    /// Whether it loops, or plays once and stays on its last frame. An Aseprite tag loops unless it has a
-    /// repeat count.
+    /// Sets whether the animation loops, or plays once and stays on its last frame.
+    ///
+    /// An Aseprite tag loops unless it has a repeat count.
     pub fn with_looping(self, is_looping: bool) -> Self {
         Self { length: (!is_looping).then_some(self.frames().len()), ..self }
     }
 
-    /// Whether it never finishes.
+    /// Whether the animation loops for ever.
     pub fn is_looping(&self) -> bool {
         self.length.is_none()
     }
 
-    /// The frames of one loop, in the order in which they show.
+    /// The frames of one loop, in playback order.
     pub fn frames(&self) -> &[Frame] {
         &self.cycle.0
     }
@@ -59,7 +61,7 @@ impl Animation {
         self.cycle.1.length_of(self.length.unwrap_or(self.frames().len()))
     }
 
-    /// The seconds until it finishes, or those of one loop.
+    /// The total duration in seconds, or the duration of one loop if the animation loops.
     pub fn duration(&self) -> f32 {
         (self.end() as f64 / 1e6) as f32
     }
@@ -75,20 +77,20 @@ impl Animation {
         }
     }
 
-    /// The frame that shows this many seconds after the start. Before the start it is the first.
+    /// Returns the frame to show at a time in seconds from the start. A negative time returns the first frame.
     pub fn frame_at(&self, seconds: f32) -> &Frame {
         &self.frames()[self.index(microseconds(seconds.into()))]
     }
 }
 
-/// Two are equal if one is a clone of the other.
+/// Two animations are equal if one is a clone of the other, with the same looping.
 impl PartialEq for Animation {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.cycle, &other.cycle) && self.length == other.length
     }
 }
 
-/// The clock of one animated sprite.
+/// Plays an [`Animation`]: the playback state of one animated sprite.
 #[derive(Clone, Debug)]
 pub struct Animator {
     animation: Animation,
@@ -96,25 +98,26 @@ pub struct Animator {
 }
 
 impl Animator {
-    /// Starts at an animation's first frame.
+    /// Creates an animator at an animation's first frame.
     pub fn new(animation: &Animation) -> Self {
         Self { animation: animation.clone(), seconds: 0.0 }
     }
 
-    /// Changes to the start of another animation. One that is playing already goes on, so this can be
-    /// called in every update.
+    /// Switches to the start of another animation.
+    ///
+    /// If that animation is already playing, it continues, so this can be called in every update.
     pub fn play(&mut self, animation: &Animation) {
         if self.animation != *animation {
             *self = Self::new(animation);
         }
     }
 
-    /// Goes back to the first frame.
+    /// Rewinds to the first frame.
     pub fn restart(&mut self) {
         self.seconds = 0.0;
     }
 
-    /// Lets time pass. Scale `seconds` to change the speed.
+    /// Advances playback by `seconds`. Scale the value to change the speed.
     ///
     /// # Errors
     ///
@@ -122,23 +125,23 @@ impl Animator {
     pub fn update(&mut self, seconds: f32) -> Result<()> {
         ensure!(
             seconds.is_finite() && seconds >= 0.0,
-            "a time step of {seconds} seconds is not finite and at least 0"
+            "a time step of {seconds} seconds is negative or not finite"
         );
         self.seconds += f64::from(seconds);
         Ok(())
     }
 
-    /// The frame to draw.
+    /// The current frame.
     pub fn frame(&self) -> &Frame {
         &self.animation.frames()[self.frame_index()]
     }
 
-    /// Its place among [`Animation::frames`], by which a game can time a footstep or a hit.
+    /// The current frame's index in [`Animation::frames`], for timing events such as a footstep or a hit.
     pub fn frame_index(&self) -> usize {
         self.animation.index(microseconds(self.seconds))
     }
 
-    /// Whether an animation that does not loop has shown its last frame in full.
+    /// Whether a non-looping animation has played to the end of its last frame.
     pub fn is_finished(&self) -> bool {
         self.animation.is_finished(microseconds(self.seconds))
     }

@@ -1,4 +1,4 @@
-//! What each kind of atlas file is read into.
+//! The device-independent atlas data that every atlas format is parsed into.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -9,24 +9,24 @@ use cna_llgl::{GraphicsDevice, Rectangle};
 
 use super::frame::DEFAULT_SECONDS;
 use super::{Animation, Atlas, Frame, Parts, Slice};
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::packer::{Packed, Packer, Region};
-use crate::picture::{MAX_SIDE, Picture};
 
-/// Of all animations together.
+/// The limit for all animations of an atlas together.
 const MAX_ANIMATION_FRAMES: usize = 1 << 22;
 
 /// A frame with no texture yet.
 #[derive(Debug)]
 pub(crate) struct FrameData {
     pub name: String,
-    picture: usize,
+    bitmap: usize,
     offset: IVec2,
     size: IVec2,
     pub pivot: Vec2,
     pub seconds: f32,
 }
 
-/// A range of frames, as Aseprite has it.
+/// An Aseprite tag: a named range of frames.
 #[derive(Clone, Debug)]
 pub(crate) struct Tag {
     pub name: String,
@@ -34,11 +34,11 @@ pub(crate) struct Tag {
     pub last: usize,
     pub is_reversed: bool,
     pub is_ping_pong: bool,
-    /// How often it is played, where there and back is twice. 0 is for ever.
+    /// The repeat count, or 0 to loop. In a ping-pong, each direction counts as one.
     pub repeats: usize,
 }
 
-/// A slice as it is from one frame on.
+/// A slice's state from one frame onwards.
 #[derive(Clone, Debug)]
 pub(crate) struct SliceKey {
     pub name: String,
@@ -52,9 +52,9 @@ pub(crate) struct SliceKey {
 #[derive(Debug, Default)]
 struct Contents {
     frames: Vec<FrameData>,
-    /// Names, frames and lengths.
+    /// The name, frame indices and length of each animation.
     animations: Vec<(String, Vec<usize>, Option<usize>)>,
-    /// With the number of each one's picture.
+    /// Each key with the index of its image.
     slices: Vec<(SliceKey, usize)>,
 }
 
@@ -62,8 +62,8 @@ struct Contents {
 pub(crate) struct AtlasBuilder {
     packer: Packer,
     contents: Contents,
-    /// Each frame's trimmed picture, to cut slices from. It is kept only if there are any.
-    trimmed: Option<Vec<Picture>>,
+    /// Each frame's trimmed image, kept only if there are slices to cut from it.
+    trimmed: Option<Vec<Bitmap>>,
     animation_frames: usize,
 }
 
@@ -72,7 +72,7 @@ pub(crate) struct AtlasBuilder {
 pub struct AtlasData(Contents, Packed);
 
 impl AtlasBuilder {
-    /// Must come before the frames, if [`add_slice`](Self::add_slice) is to follow them.
+    /// Must be called before any frame is added, if [`add_slice`](Self::add_slice) will be used.
     pub fn expect_slices(&mut self) {
         self.trimmed.get_or_insert_default();
     }
@@ -81,26 +81,26 @@ impl AtlasBuilder {
         &self.contents.frames
     }
 
-    /// Adds a frame of `size` that is transparent but for `picture`, which lies at `offset`.
+    /// Adds a frame of `size` that is transparent except for `bitmap`, which lies at `offset`.
     pub fn add_frame(
         &mut self,
         name: String,
-        picture: &Picture,
+        bitmap: &Bitmap,
         offset: IVec2,
         size: IVec2,
     ) -> Result<&mut FrameData> {
-        // A transparent texel stays on each trimmed side, so that a filter fades the edge as it did before.
+        // Keep one transparent texel on each trimmed side, so that filtering fades the edge as it would untrimmed.
         let whole = Rectangle::new(0, 0, size.x, size.y);
-        let kept = picture.visible_bounds().map(|ink| ink.offset(offset).inflated(IVec2::ONE));
+        let kept = bitmap.visible_bounds().map(|ink| ink.offset(offset).inflated(IVec2::ONE));
         let kept = kept.and_then(|kept| kept.intersection(whole));
         let kept = kept.unwrap_or(Rectangle::new(0, 0, 1, 1));
-        let trimmed = picture.part(kept.offset(-offset));
-        if let Some(pictures) = &mut self.trimmed {
-            pictures.push(trimmed.clone());
+        let trimmed = bitmap.part(kept.offset(-offset));
+        if let Some(bitmaps) = &mut self.trimmed {
+            bitmaps.push(trimmed.clone());
         }
-        let (picture, offset) = (self.packer.add_shared(trimmed)?, kept.position());
+        let (bitmap, offset) = (self.packer.add_shared(trimmed)?, kept.position());
         let (pivot, seconds) = (Vec2::ZERO, DEFAULT_SECONDS);
-        Ok(self.contents.frames.push_mut(FrameData { name, picture, offset, size, pivot, seconds }))
+        Ok(self.contents.frames.push_mut(FrameData { name, bitmap, offset, size, pivot, seconds }))
     }
 
     pub fn add_animation(
@@ -113,7 +113,7 @@ impl AtlasBuilder {
         self.animation_frames += frames.len();
         ensure!(
             self.animation_frames <= MAX_ANIMATION_FRAMES,
-            "its animations are over the limit of {MAX_ANIMATION_FRAMES} frames in all"
+            "the animations are over the limit of {MAX_ANIMATION_FRAMES} frames in all"
         );
         self.contents.animations.push((name, frames, length));
         Ok(())
@@ -131,7 +131,7 @@ impl AtlasBuilder {
         }
         let (pass, mut length) = (frames.len(), frames.len() * repeats);
         if tag.is_ping_pong && pass > 1 {
-            // The frame at which it turns shows once.
+            // The frames at the two ends are not repeated.
             let back: Vec<usize> = frames[1..pass - 1].iter().rev().copied().collect();
             frames.extend(back);
             length = (pass - 1) * repeats + 1;
@@ -148,13 +148,13 @@ impl AtlasBuilder {
             bounds.position(),
             bounds.size()
         );
-        // A key outlives the frames that were deleted from under it.
+        // Aseprite keeps a key when its frames are deleted.
         let frame = (*first_frame).min(self.frames().len().saturating_sub(1));
-        let trimmed = self.trimmed.as_ref().and_then(|pictures| pictures.get(frame));
+        let trimmed = self.trimmed.as_ref().and_then(|bitmaps| bitmaps.get(frame));
         let trimmed = trimmed.with_context(|| format!("the slice {name:?} has no frame"))?;
         let area = if bounds.is_empty() { Rectangle::new(-1, -1, 1, 1) } else { *bounds };
-        let picture = trimmed.part(area.offset(-self.frames()[frame].offset));
-        self.contents.slices.push((key.clone(), self.packer.add_shared(picture)?));
+        let bitmap = trimmed.part(area.offset(-self.frames()[frame].offset));
+        self.contents.slices.push((key.clone(), self.packer.add_shared(bitmap)?));
         Ok(())
     }
 
@@ -167,13 +167,13 @@ impl AtlasData {
     pub(crate) fn upload(self, device: &mut GraphicsDevice) -> Result<Atlas> {
         let Self(Contents { frames, animations, slices }, packed) = self;
         let textures = packed.upload(device)?;
-        let frame_of = |picture: usize| {
-            let Region { page, source } = packed.regions[picture];
+        let frame_of = |bitmap: usize| {
+            let Region { page, source } = packed.regions[bitmap];
             Frame::of_region(&textures[page], source)
         };
         let frames = frames.into_iter().map(|data| {
-            let FrameData { name, picture, offset, size, pivot, seconds } = data;
-            Frame { name: name.into(), offset, size, pivot, seconds, ..frame_of(picture) }
+            let FrameData { name, bitmap, offset, size, pivot, seconds } = data;
+            Frame { name: name.into(), offset, size, pivot, seconds, ..frame_of(bitmap) }
         });
         let frames: Vec<Frame> = frames.collect();
         let animations = animations.into_iter().map(|(name, numbers, length)| {
@@ -181,17 +181,17 @@ impl AtlasData {
             Ok((name, Animation::of(frames.collect(), length)?))
         });
         let animations = animations.collect::<Result<_>>()?;
-        let slices = slices.into_iter().map(|(key, picture)| {
+        let slices = slices.into_iter().map(|(key, bitmap)| {
             let SliceKey { name, user_data, first_frame, bounds, center, pivot } = key;
             let image = Frame {
                 name: name.as_str().into(),
                 pivot: pivot.unwrap_or_default(),
-                ..frame_of(picture)
+                ..frame_of(bitmap)
             };
             Slice { name, user_data, first_frame, bounds, center, pivot, image }
         });
 
-        // A whole name wins over one without its extension, and an earlier frame over a later.
+        // A full name takes priority over a name without its extension, and an earlier frame over a later one.
         let mut numbers: HashMap<String, usize> = HashMap::new();
         let names = frames.iter().map(Frame::name).enumerate();
         let stems = names.clone().filter_map(|(at, name)| Some((at, name.rsplit_once('.')?.0)));

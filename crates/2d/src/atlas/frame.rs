@@ -1,4 +1,4 @@
-//! One picture of an atlas.
+//! One image of an atlas.
 
 use std::rc::Rc;
 
@@ -6,7 +6,7 @@ use cna_llgl::anyhow::Result;
 use cna_llgl::glam::{BVec2, IVec2, Vec2};
 use cna_llgl::{Rectangle, Sprite, SpriteBatch, SpriteEffects, Texture2D};
 
-/// One picture of an [`Atlas`](crate::Atlas), or a whole texture. Clones are cheap.
+/// One image of an [`Atlas`](crate::Atlas), or a whole texture. Clones are cheap.
 ///
 /// Its transparent margins may have been trimmed away, but it draws as if they were there.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,47 +43,49 @@ impl Frame {
         }
     }
 
-    /// Its name in its sheet. In an Aseprite file it is the frame's number, from 0.
+    /// The frame's name in its sheet. For an Aseprite file, it is the frame's index, from 0.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its size in pixels before any trimming.
+    /// The frame's size in pixels, before trimming.
     pub fn size(&self) -> Vec2 {
         self.size.as_vec2()
     }
 
-    /// The pivot that its sheet gives, in pixels, or else its top left. Pass it to `Sprite::with_origin`.
+    /// The pivot from the sheet, in pixels, or (0, 0) if it has none. Pass it to `Sprite::with_origin`.
     pub fn pivot(&self) -> Vec2 {
         self.pivot
     }
 
-    /// For how many seconds an animation shows it. It is 0.1 if its file does not say.
+    /// The frame's duration in an animation, in seconds. It is 0.1 if the file has none.
     pub fn duration(&self) -> f32 {
         self.seconds
     }
 
-    /// The texture that it lies in.
+    /// The texture that contains the frame.
     pub fn texture(&self) -> &Texture2D {
         &self.texture
     }
 
-    /// What is left of it after trimming, in the texture. It is never rotated there.
+    /// The trimmed frame's rectangle in the texture, in texels. It is never rotated.
     pub fn source(&self) -> Rectangle {
         self.source
     }
 
-    /// How many pixels have been trimmed from its left and its top.
+    /// The number of pixels trimmed from the frame's left and top.
     pub fn trim_offset(&self) -> Vec2 {
         self.offset.as_vec2()
     }
 
-    /// Draws it as `SpriteBatch::draw` would draw a texture of the untrimmed picture. The sprite's origin
-    /// and source are in that picture's pixels. A negative scale mirrors it about its origin.
+    /// Draws the frame as `SpriteBatch::draw` would draw a texture of the untrimmed image.
+    ///
+    /// The sprite's origin and source are in the untrimmed image's pixels. A negative scale mirrors the frame about its
+    /// origin.
     ///
     /// # Errors
     ///
-    /// Those of `SpriteBatch::draw`.
+    /// Any error of `SpriteBatch::draw`.
     #[inline]
     pub fn draw(&self, batch: &mut SpriteBatch<'_>, sprite: impl Into<Sprite>) -> Result<()> {
         let sprite: Sprite = sprite.into();
@@ -94,7 +96,7 @@ impl Frame {
         let stretch = sprite.size().map_or(Vec2::ONE, |size| size / whole_size);
         let scale = sprite.scale() * stretch;
 
-        // The batch would cull a sprite with one negative axis, so that becomes a flip.
+        // A negative scale becomes a flip, which looks the same and avoids the batch's slower mirroring path.
         let is_mirrored = scale.cmplt(Vec2::ZERO);
         let origin = Vec2::select(is_mirrored, whole_size - sprite.origin(), sprite.origin());
         let flips = flips_of(sprite.effects()) ^ is_mirrored;

@@ -19,14 +19,14 @@ pub use self::animation::{Animation, Animator};
 use self::builder::{AtlasBuilder, AtlasData};
 pub use self::frame::Frame;
 use crate::aseprite::Aseprite;
+use crate::bitmap::Bitmap;
 use crate::document::unknown;
-use crate::picture::Picture;
 
-/// Many pictures in a few textures, with their animations and slices. Clones share them.
+/// A texture atlas: many images packed into a few textures, with their animations and slices.
 ///
-/// `Content` loads one from an Aseprite file, from a JSON sheet of Aseprite or TexturePacker, or from a
-/// JSON list of loose images such as `{"images": ["sword.png", "shield.png"]}`. The frames are packed anew
-/// with their borders extruded, so no neighbour bleeds in under linear filtering.
+/// `Content` loads one from an Aseprite file, from a JSON sheet of Aseprite or TexturePacker, or from a JSON list of
+/// loose images such as `{"images": ["sword.png", "shield.png"]}`. The frames are repacked with extruded borders, which
+/// prevents texture bleeding under linear filtering. Clones share the data.
 #[derive(Clone)]
 #[doc(alias("SpriteSheet", "TextureAtlas", "Texture2DAtlas"))]
 pub struct Atlas(Rc<Parts>);
@@ -38,32 +38,32 @@ struct Parts {
     slices: Vec<Slice>,
 }
 
-/// A named rectangle of an Aseprite file, such as a hit box or a button, as it is from one frame on.
+/// One key of an Aseprite slice: a named rectangle, such as a hit box or a button, from one frame onwards.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Slice {
-    /// Its name.
+    /// The slice's name.
     pub name: String,
-    /// The text of its user data.
+    /// The text of the slice's user data.
     pub user_data: String,
-    /// The frame from which on it is as described here.
+    /// The index of the first frame that this key applies to.
     pub first_frame: usize,
-    /// In the frame's pixels. It is empty while the slice is hidden.
+    /// The rectangle in the frame's pixels. It is empty while the slice is hidden.
     pub bounds: Rectangle,
-    /// The middle of a nine-slice, from the top left of the bounds.
+    /// The centre rectangle of a nine-slice, relative to the top left of `bounds`.
     pub center: Option<Rectangle>,
-    /// Its pivot, from the top left of the bounds.
+    /// The pivot, in pixels from the top left of `bounds`.
     pub pivot: Option<Vec2>,
-    /// What lies within the bounds in the first frame. It is not trimmed.
+    /// The untrimmed image inside `bounds` at `first_frame`.
     pub image: Frame,
 }
 
 impl Atlas {
-    /// Packs named images, which `Content` can load as `ImageData`.
+    /// Packs named images into an atlas. `Content` can load them as `ImageData`.
     ///
     /// # Errors
     ///
-    /// If a side is over 16,384 pixels, or all have over 2²⁸ pixels together.
+    /// If an image is over 16,384 pixels a side, or the images total over 2²⁸ pixels.
     pub fn pack<N: Into<String>>(
         device: &mut GraphicsDevice,
         images: impl IntoIterator<Item = (N, ImageData)>,
@@ -71,8 +71,8 @@ impl Atlas {
         let mut atlas = AtlasBuilder::default();
         for (name, image) in images {
             let name: String = name.into();
-            let picture = Picture::of(&image).with_context(|| format!("the image {name:?}"))?;
-            atlas.add_frame(name, &picture, IVec2::ZERO, picture.size)?;
+            let bitmap = Bitmap::of(&image).with_context(|| format!("the image {name:?}"))?;
+            atlas.add_frame(name, &bitmap, IVec2::ZERO, bitmap.size)?;
         }
         atlas.finish().upload(device)
     }
@@ -82,34 +82,35 @@ impl Atlas {
         &self.0.frames
     }
 
-    /// A frame by its name, which may leave out an extension such as `.png`.
+    /// Finds a frame by name. An extension such as `.png` may be omitted.
     ///
     /// # Errors
     ///
-    /// If there is none. The message lists the names that there are.
+    /// If there is no such frame. The message lists the available names.
     pub fn frame(&self, name: &str) -> Result<&Frame> {
         let frame = self.0.numbers.get(name).map(|&number| &self.0.frames[number]);
         frame.ok_or_else(|| unknown("frame", name, self.frames().iter().map(Frame::name)))
     }
 
-    /// The animations that the file names, which in Aseprite are its tags.
+    /// Iterates over the file's named animations, which for Aseprite are its tags.
     pub fn animations(&self) -> impl Iterator<Item = (&str, &Animation)> {
         self.0.animations.iter().map(|(name, animation)| (&**name, animation))
     }
 
-    /// One of the [`animations`](Self::animations).
+    /// Finds an animation by name.
     ///
     /// # Errors
     ///
-    /// If there is none of this name. The message lists the names that there are.
+    /// If there is no such animation. The message lists the available names.
     pub fn animation(&self, name: &str) -> Result<&Animation> {
         let found = self.animations().find(|named| named.0 == name).map(|named| named.1);
         found.ok_or_else(|| unknown("animation", name, self.animations().map(|named| named.0)))
     }
 
-    /// A loop of the frames whose names are `prefix` and a number, in the order of the numbers. So `"run_"`
-    /// finds `run_1.png` to `run_12.png`, and `""` finds all of an Aseprite file. Each frame keeps its own
-    /// duration.
+    /// Creates a looping animation from the frames named `prefix` plus a number, in numerical order.
+    ///
+    /// `"run_"` matches `run_1.png` to `run_12.png`, and `""` matches every frame of an Aseprite file. Each frame keeps
+    /// its own duration.
     ///
     /// # Errors
     ///
@@ -125,21 +126,21 @@ impl Atlas {
         Animation::of(frames.into_iter().map(|numbered| numbered.1).collect(), None)
     }
 
-    /// All slices. One that changes is listed once for each frame at which it does.
+    /// All slices. An animated slice is listed once for each of its keys.
     pub fn slices(&self) -> &[Slice] {
         &self.0.slices
     }
 
-    /// A slice as it is at one of this atlas's frames, or `None` if it is not there at that frame.
+    /// Finds a slice's key for one of this atlas's frames, or `None` if the slice is absent in that frame.
     ///
     /// # Errors
     ///
-    /// If there is no slice of this name, or the frame is another atlas's.
+    /// If there is no slice of this name, or the frame belongs to another atlas.
     pub fn slice(&self, name: &str, frame: &Frame) -> Result<Option<&Slice>> {
-        // Frames may have equal names, but only clones share one.
+        // Frames may have equal names, but only clones share the allocation.
         let number = self.frames().iter().position(|own| Rc::ptr_eq(&own.name, &frame.name));
-        let number =
-            number.with_context(|| format!("the frame {:?} is not of this atlas", frame.name))?;
+        let number = number
+            .with_context(|| format!("the frame {:?} does not belong to this atlas", frame.name))?;
         let keys = self.slices().iter().filter(|slice| slice.name == name);
         if keys.clone().next().is_none() {
             return Err(unknown("slice", name, self.slices().iter().map(|slice| &*slice.name)));
@@ -155,7 +156,7 @@ impl Asset for Atlas {
 
     fn read(file: &mut AssetFile<'_>) -> Result<AtlasData> {
         let (bytes, name) = (file.bytes()?, file.name().to_ascii_lowercase());
-        if Aseprite::is_one(&bytes) || name.ends_with(".ase") || name.ends_with(".aseprite") {
+        if Aseprite::has_magic(&bytes) || name.ends_with(".ase") || name.ends_with(".aseprite") {
             return Aseprite::from_bytes(&bytes)?.to_atlas_data();
         }
         Ok(sheet::read(file)?.finish())

@@ -8,8 +8,8 @@ use cna_llgl::content::AssetFile;
 use cna_llgl::glam::{IVec2, Vec2, ivec2};
 
 use super::builder::{AtlasBuilder, SliceKey, Tag};
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::document::Node;
-use crate::picture::{MAX_SIDE, Picture};
 
 const MAX_RELATED_SHEETS: usize = 1024;
 
@@ -27,17 +27,17 @@ pub(super) fn read(file: &AssetFile<'_>) -> Result<AtlasBuilder> {
         }
     } else if sheet.has("images") {
         for name in sheet.list("images")?.iter().map(Node::as_text) {
-            let picture = Picture::read(file, name)?;
-            atlas.add_frame(name.to_owned(), &picture, IVec2::ZERO, picture.size)?;
+            let bitmap = Bitmap::read(file, name)?;
+            atlas.add_frame(name.to_owned(), &bitmap, IVec2::ZERO, bitmap.size)?;
         }
     } else {
-        bail!("it is not a sprite sheet, since it has no `frames`, `textures` or `images`");
+        bail!("the file is not a sprite sheet: it has no `frames`, `textures` or `images`");
     }
 
     let related = meta.list("related_multi_packs")?;
     ensure!(
         related.len() <= MAX_RELATED_SHEETS,
-        "its {} related sheets are over the limit of {MAX_RELATED_SHEETS}",
+        "{} related sheets are over the limit of {MAX_RELATED_SHEETS}",
         related.len()
     );
     for name in related.iter().map(Node::as_text) {
@@ -64,16 +64,16 @@ pub(super) fn read(file: &AssetFile<'_>) -> Result<AtlasBuilder> {
     Ok(atlas)
 }
 
-/// Aseprite may write the path that the image had on the artist's machine, or none.
-fn read_image(file: &AssetFile<'_>, name: &str) -> Result<Picture> {
+/// Aseprite may write an absolute path from the artist's machine, or no path.
+fn read_image(file: &AssetFile<'_>, name: &str) -> Result<Bitmap> {
     let last_step = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or(path).to_owned();
     if name.is_empty() {
         let own = last_step(&file.name());
         let stem = own.rsplit_once('.').map_or(&*own, |parts| parts.0);
-        return Picture::read(file, &format!("{stem}.png"));
+        return Bitmap::read(file, &format!("{stem}.png"));
     }
     let is_absolute = name.starts_with(['/', '\\']) || name.contains(':');
-    Picture::read(file, &if is_absolute { last_step(name) } else { name.to_owned() })
+    Bitmap::read(file, &if is_absolute { last_step(name) } else { name.to_owned() })
 }
 
 fn add_page(
@@ -92,18 +92,18 @@ fn add_page(
     })
 }
 
-fn add_frame(atlas: &mut AtlasBuilder, image: &Picture, name: &str, frame: &Node) -> Result<()> {
+fn add_frame(atlas: &mut AtlasBuilder, image: &Bitmap, name: &str, frame: &Node) -> Result<()> {
     ensure!(
         !frame.has("triangles"),
-        "it is packed as a polygon; export the sheet with the trim mode Trim"
+        "polygon packing is not supported; export the sheet with the trim mode Trim"
     );
     let area = frame.get("frame").to_rectangle().context("`frame`")?;
-    let picture = if area.is_empty() {
-        Picture::transparent(IVec2::ONE)
+    let bitmap = if area.is_empty() {
+        Bitmap::transparent(IVec2::ONE)
     } else if frame.flag_or("rotated", false)? {
-        // It has been turned clockwise, and its size is given as it was before.
+        // The frame is stored rotated 90° clockwise, but its size is the unrotated one.
         let turned = Rectangle::new(area.x, area.y, area.height, area.width);
-        image.checked_part(turned)?.turned_counterclockwise()
+        image.checked_part(turned)?.rotated_counterclockwise()
     } else {
         image.checked_part(area)?
     };
@@ -111,9 +111,9 @@ fn add_frame(atlas: &mut AtlasBuilder, image: &Picture, name: &str, frame: &Node
     let place = |key: &str| trim.integer_or(key, -MAX_SIDE..=MAX_SIDE, 0);
     let side = |key: &str, default: i32| size.integer_or(key, 1..=MAX_SIDE, default);
     let offset = ivec2(place("x")?, place("y")?);
-    let size = ivec2(side("w", picture.size.x)?, side("h", picture.size.y)?);
+    let size = ivec2(side("w", bitmap.size.x)?, side("h", bitmap.size.y)?);
 
-    let added = atlas.add_frame(name.to_owned(), &picture, offset, size)?;
+    let added = atlas.add_frame(name.to_owned(), &bitmap, offset, size)?;
     let pivot = frame.get(if frame.has("pivot") { "pivot" } else { "anchor" });
     added.pivot = pivot.vector_or(["x", "y"], Vec2::ZERO)? * size.as_vec2();
     if frame.has("duration") {
@@ -127,7 +127,7 @@ fn add_named_animations(atlas: &mut AtlasBuilder, animations: &Node) -> Result<(
     let numbers: HashMap<String, usize> = numbers.collect();
     for (name, frames) in animations.fields() {
         let Node::List(frames) = frames else {
-            bail!("the animation {name:?} is {frames}, and not a list of frames");
+            bail!("the animation {name:?} is {frames}, not a list of frames");
         };
         let frames = frames.iter().map(|frame| {
             let number = numbers.get(frame.as_text()).copied();

@@ -1,4 +1,4 @@
-//! JSON as a [`Node`]. `serde_json::Value` would sort a sheet's frames by name, and take 32 bytes a cell.
+//! Parses JSON into a [`Node`]. `serde_json::Value` would sort a sheet's frames by name, and take 32 bytes a cell.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ impl Node {
     pub fn from_json(text: &str) -> Result<Self> {
         let mut parser = serde_json::Deserializer::from_str(text);
         let node = Reader { may_be_cells: false }.deserialize(&mut parser);
-        node.and_then(|node| parser.end().map(|()| node)).context("it is not valid JSON")
+        node.and_then(|node| parser.end().map(|()| node)).context("the file is not valid JSON")
     }
 }
 

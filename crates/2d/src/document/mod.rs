@@ -1,4 +1,4 @@
-//! The tree that JSON and XML files are read into, and checked access to its fields.
+//! The document tree that JSON and XML files are parsed into, with checked access to its fields.
 //!
 //! Editors add, drop and retype fields from one version to the next. So a reader asks only for what it
 //! needs, and a number may be a string, as it always is in XML.
@@ -13,9 +13,9 @@ use cna_llgl::content::AssetFile;
 use cna_llgl::glam::{Vec2, vec2};
 use cna_llgl::{Color, Rectangle};
 
-use crate::picture::MAX_SIDE;
+use crate::bitmap::MAX_SIDE;
 
-/// Sums and products of such numbers stay finite.
+/// The limit of any number in a file, which keeps sums and products finite.
 const MAX_NUMBER: f64 = 1e9;
 const MAX_FILE_BYTES: usize = 1 << 29;
 
@@ -33,18 +33,21 @@ pub(crate) enum Node {
     Record(Vec<(String, Node)>),
 }
 
-/// A file's text, which is neither empty nor huge.
+/// Reads a file's text, and rejects an empty or oversized file.
 pub(crate) fn text_of(file: &AssetFile<'_>) -> Result<String> {
     let text = file.text()?;
     let length = text.len();
-    ensure!(length <= MAX_FILE_BYTES, "its {length} bytes are over the limit of {MAX_FILE_BYTES}");
+    ensure!(
+        length <= MAX_FILE_BYTES,
+        "the file's {length} bytes are over the limit of {MAX_FILE_BYTES}"
+    );
     ensure!(!text.trim().is_empty(), "the file is empty");
     let head = &text.as_bytes()[..length.min(4)];
-    ensure!(!head.contains(&0), "it is UTF-16 or is not text; save the file as UTF-8");
+    ensure!(!head.contains(&0), "the file is UTF-16 or is not text; save it as UTF-8");
     Ok(text)
 }
 
-/// The name by which `Content` knows the file that `file` calls `path`. It need not exist.
+/// Resolves `path`, which is relative to `file`, to a name from the content root. The file need not exist.
 pub(crate) fn content_name(file: &AssetFile<'_>, path: &str) -> String {
     if path.is_empty() || path.starts_with('/') || path.contains(':') {
         return path.to_owned();
@@ -71,7 +74,7 @@ pub(crate) fn unknown<'a>(
     let mut names = names.into_iter();
     let first: Vec<&str> = names.by_ref().take(20).collect();
     let more = if names.next().is_some() { " and more" } else { "" };
-    anyhow!("there is no {what} named {name:?}, only {first:?}{more}")
+    anyhow!("there is no {what} named {name:?}; the available names are {first:?}{more}")
 }
 
 impl Node {
@@ -92,7 +95,7 @@ impl Node {
         !matches!(self.get(key), Self::Null)
     }
 
-    /// What is not text is empty.
+    /// Returns an empty string for a node that is not text.
     pub fn as_text(&self) -> &str {
         if let Self::Text(text) = self { text } else { "" }
     }
@@ -113,7 +116,7 @@ impl Node {
         match self.get(key) {
             Self::Null => Ok(&[]),
             Self::List(items) => Ok(items),
-            other => bail!("`{key}` is {other}, and not a list"),
+            other => bail!("`{key}` is {other}, not a list"),
         }
     }
 
@@ -129,7 +132,7 @@ impl Node {
         let number = self.as_number().filter(|number| number.abs() <= MAX_NUMBER);
         number
             .map(|number| number as f32)
-            .with_context(|| format!("`{key}` is {self}, and not a number within ±{MAX_NUMBER}"))
+            .with_context(|| format!("`{key}` is {self}, not a number within ±{MAX_NUMBER}"))
     }
 
     pub fn number_or(&self, key: &str, default: f32) -> Result<f32> {
@@ -146,7 +149,7 @@ impl Node {
     /// A list of exactly `N` numbers.
     pub fn numbers<const N: usize>(&self, key: &str) -> Result<[f32; N]> {
         let (items, mut numbers) = (self.list(key)?, [0.0; N]);
-        ensure!(items.len() == N, "`{key}` has {} numbers, and not {N}", items.len());
+        ensure!(items.len() == N, "`{key}` has {} numbers, not {N}", items.len());
         for (number, item) in numbers.iter_mut().zip(items) {
             *number = item.to_f32(key)?;
         }
@@ -158,9 +161,9 @@ impl Node {
         let (value, (least, most)) = (self.get(key), limits.into_inner());
         let number = value.as_number().filter(|number| number.fract() == 0.0);
         let number = number.and_then(|number| T::try_from(number as i64).ok());
-        number.filter(|number| (least..=most).contains(number)).with_context(|| {
-            format!("`{key}` is {value}, and not a whole number from {least} to {most}")
-        })
+        number
+            .filter(|number| (least..=most).contains(number))
+            .with_context(|| format!("`{key}` is {value}, not an integer from {least} to {most}"))
     }
 
     pub fn integer_or<T: Integer>(
@@ -188,7 +191,7 @@ impl Node {
         }
     }
 
-    /// `RRGGBB` or `AARRGGBB`, with straight alpha. The `#` is optional.
+    /// Parses `RRGGBB` or `AARRGGBB`, with straight alpha. The `#` is optional.
     pub fn to_color(&self) -> Result<Option<Color>> {
         let digits = self.as_text().trim().trim_start_matches('#');
         let bytes = u32::from_str_radix(digits, 16).map(u32::to_be_bytes);
@@ -200,7 +203,7 @@ impl Node {
         }
     }
 
-    /// `x`, `y`, `w` and `h`.
+    /// Reads the fields `x`, `y`, `w` and `h`.
     pub fn to_rectangle(&self) -> Result<Rectangle> {
         let place = |key: &str| self.integer(key, -MAX_SIDE..=MAX_SIDE);
         let side = |key: &str| self.integer(key, 0..=MAX_SIDE);

@@ -35,7 +35,7 @@ pub(super) fn read_entity(
     read().with_context(|| format!("the entity {class:?}"))
 }
 
-/// A field that is null is left out.
+/// Reads the fields of an entity or a level. Null fields are omitted.
 pub(super) fn read(project: &AssetFile<'_>, grid: &Grid, owner: &Node) -> Result<Properties> {
     let mut properties = Properties::default();
     for field in owner.list("fieldInstances")? {

@@ -6,14 +6,14 @@ use cna_llgl::anyhow::{Context, Result, bail, ensure};
 use cna_llgl::glam::{IVec2, Vec2, Vec4, ivec2, vec2};
 
 use super::{Project, definition, fields};
+use crate::bitmap::MAX_SIDE;
 use crate::document::Node;
 use crate::map::cells::{Cells, MAX_CELL, check_cell};
 use crate::map::layer::StackedTile;
 use crate::map::{Grid, Layer, LayerKind, Orientation, Property, Tile};
-use crate::picture::MAX_SIDE;
 
 impl Project<'_, '_> {
-    /// With the tiles that its cells use.
+    /// Reads a layer, and returns it with the distinct tiles that it uses.
     pub(super) fn read_layer(
         &mut self,
         node: &Node,
@@ -56,7 +56,7 @@ impl Project<'_, '_> {
     fn read_values(&mut self, node: &Node, layer: &mut Layer) -> Result<()> {
         let columns = node.integer_or("__cWid", 0..=MAX_CELL, 1)?.max(1);
         match node.get("intGridCsv") {
-            // Before version 1.0, the cells that are set were listed, with values from 0.
+            // Before version 1.0, the file listed only non-empty cells, with values from 0.
             _ if !node.list("intGrid")?.is_empty() => {
                 for cell in node.list("intGrid")? {
                     let index = cell.integer("coordId", 0..=i32::MAX)?;
@@ -80,7 +80,7 @@ impl Project<'_, '_> {
             Node::Null => {}
             // Version 0.8.0 has -1 in an empty cell.
             Node::List(values) if values.iter().all(|value| value.as_number() == Some(-1.0)) => {}
-            _ => bail!("`intGridCsv` is not a list of whole numbers"),
+            _ => bail!("`intGridCsv` is not a list of integers"),
         }
         self.budget.spend(layer.values.capacity())
     }
@@ -99,7 +99,7 @@ impl Project<'_, '_> {
             (declared, "autoTilesetDefUid"),
         ];
         let owner = owners.into_iter().find(|(owner, key)| owner.has(key));
-        // Rules leave their tiles behind when their tileset is taken away.
+        // Auto-layer rules leave their tiles in the file when their tileset is removed.
         let Some((owner, key)) = owner.filter(|_| tiles.clone().next().is_some()) else {
             return Ok(Vec::new());
         };
@@ -107,12 +107,12 @@ impl Project<'_, '_> {
             self.tilesets.sheet(self.file, self.definitions, owner.integer(key, 0..=i32::MAX)?)?;
         ensure!(
             sheet.tile_size <= 256 * side,
-            "its tiles of {} pixels are over the limit of 256 times its cells of {side}",
+            "the tile size of {} pixels is over the limit of 256 times the cell size of {side}",
             sheet.tile_size
         );
 
-        // A tile goes into its cell if it fills it and nothing earlier shows there. The others are drawn
-        // afterwards and in their order, which gives the same picture.
+        // A tile is stored in the grid if it is opaque, fills its cell exactly and covers no earlier tile. The others
+        // are drawn afterwards in their order, which gives the same result.
         let (mut covered, mut used) = (Cells::<bool>::default(), HashSet::<Tile>::new());
         let mut list: Vec<Tile> = Vec::new();
         for (order, entry) in (0..).zip(tiles) {
@@ -130,7 +130,7 @@ impl Project<'_, '_> {
                 layer.tiles.set_row(cell, &[Some(tile)]);
                 list.extend(used.insert(tile).then_some(tile));
             } else {
-                // LDtk hangs a tile from its top left, and a cell stands it on its bottom left.
+                // LDtk aligns a tile to its top left, but the painter aligns it to the cell's bottom left.
                 let offset =
                     (position - cell * side).as_vec2() + vec2(0.0, (sheet.tile_size - side) as f32);
                 let stacked = StackedTile {

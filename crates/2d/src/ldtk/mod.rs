@@ -1,6 +1,6 @@
-//! LDtk's projects.
+//! Parses LDtk projects.
 //!
-//! The crates that read them demand fields that only some versions of the editor write.
+//! The existing crates require fields that only some versions of the editor write.
 
 mod fields;
 mod layers;
@@ -13,12 +13,12 @@ use cna_llgl::content::AssetFile;
 use cna_llgl::glam::{Vec2, ivec2, vec2};
 
 use self::tilesets::Tilesets;
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::document::Node;
 use crate::map::data::{CellBudget, Header, LevelData, MapData};
 use crate::map::layer::LayerImage;
 use crate::map::{Grid, Layer, LayerKind, Orientation, Tile};
 use crate::packer::Packer;
-use crate::picture::{MAX_SIDE, Picture};
 
 struct Project<'a, 'f> {
     file: &'a AssetFile<'f>,
@@ -26,7 +26,7 @@ struct Project<'a, 'f> {
     default_grid: Grid,
     tilesets: Tilesets,
     images: Packer,
-    /// The number and the size of each image, by its path.
+    /// The index and size of each background image, by its path.
     backgrounds: HashMap<String, (usize, Vec2)>,
     budget: CellBudget,
 }
@@ -80,7 +80,7 @@ impl Project<'_, '_> {
             let level = Node::read_json(&self.file.open(path)?)?;
             self.read_whole_level(&level)
         };
-        read().with_context(|| format!("its file {path:?}"))
+        read().with_context(|| format!("the file {path:?}"))
     }
 
     fn read_whole_level(&mut self, node: &Node) -> Result<LevelData> {
@@ -113,18 +113,18 @@ impl Project<'_, '_> {
             return Ok(None);
         }
         if !self.backgrounds.contains_key(path) {
-            let picture = Picture::read(self.file, path)?;
-            let size = picture.size.as_vec2();
-            self.backgrounds.insert(path.to_owned(), (self.images.add(picture)?, size));
+            let bitmap = Bitmap::read(self.file, path)?;
+            let size = bitmap.size.as_vec2();
+            self.backgrounds.insert(path.to_owned(), (self.images.add(bitmap)?, size));
         }
-        let (picture, size) = self.backgrounds[path];
+        let (bitmap, size) = self.backgrounds[path];
         let [x, y, width, height] = place.numbers("cropRect")?;
         let crop = [vec2(x, y), vec2(x + width, y + height)].map(|at| at.clamp(Vec2::ZERO, size));
         let scale = Vec2::from(place.numbers("scale")?);
-        ensure!(scale.min_element() > 0.0, "its background's scale {scale} is not above 0");
+        ensure!(scale.min_element() > 0.0, "the background's scale {scale} must be greater than 0");
         Ok(Some(Layer {
             offset: place.numbers("topLeftPx")?.into(),
-            image: Some(LayerImage { picture, crop, scale, repeats: [false; 2] }),
+            image: Some(LayerImage { bitmap, crop, scale, repeats: [false; 2] }),
             ..Layer::new("__background", LayerKind::Image, self.default_grid)
         }))
     }

@@ -1,4 +1,4 @@
-//! The tilesets of an LDtk project. Only those that a layer draws from are read.
+//! The tilesets of an LDtk project. Only those that a layer uses are loaded.
 
 use std::collections::HashMap;
 
@@ -8,11 +8,11 @@ use cna_llgl::content::AssetFile;
 use cna_llgl::glam::IVec2;
 
 use super::definition;
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::document::Node;
 use crate::map::data::TilesetSource;
 use crate::map::tileset::TilesetBuilder;
 use crate::map::{Property, Tile};
-use crate::picture::{MAX_SIDE, Picture};
 
 /// Where a tileset's tiles lie in its image.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub(super) struct Sheet {
 }
 
 impl Sheet {
-    /// `None` if it lies outside an image that has shrunk, where LDtk draws nothing either.
+    /// Returns `None` for a tile outside an image that has shrunk, where LDtk draws nothing either.
     pub fn tile_at(&self, source: IVec2) -> Result<Option<Tile>> {
         let cell = (source - self.padding).div_euclid(IVec2::splat(self.tile_size + self.spacing));
         let is_inside = cell.cmpge(IVec2::ZERO).all() && cell.cmplt(self.count).all();
@@ -62,13 +62,13 @@ impl Tilesets {
     fn read(&mut self, project: &AssetFile<'_>, node: &Node) -> Result<Sheet> {
         ensure!(
             !node.text("relPath").is_empty(),
-            "it has no image file; LDtk's built-in icons are not a part of a project"
+            "the tileset has no image file; LDtk's built-in icons are not stored in a project"
         );
-        let image = Picture::read(project, node.text("relPath"))?;
+        let image = Bitmap::read(project, node.text("relPath"))?;
         let gap = |key: &str| node.integer_or(key, 0..=MAX_SIDE, 0);
         let (padding, spacing) = (gap("padding")?, gap("spacing")?);
         let tile_size = node.integer("tileGridSize", 1..=MAX_SIDE)?;
-        // A tile that the image's edge cuts counts.
+        // Partial tiles at the image's edge are included.
         let count = (image.size - 2 * padding + tile_size + spacing - 1) / (tile_size + spacing);
 
         let mut tileset = TilesetBuilder::default();

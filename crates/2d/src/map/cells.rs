@@ -1,4 +1,4 @@
-//! A grid with no edges, stored in chunks.
+//! A sparse, unbounded grid, stored in chunks.
 
 use std::ops::RangeInclusive;
 use std::sync::Arc;
@@ -9,18 +9,18 @@ use cna_llgl::glam::{IVec2, ivec2};
 
 const SHIFT: i32 = 5;
 const SIDE: i32 = 1 << SHIFT;
-/// Cells lie within this of the origin. Past it, an `f32` cannot tell the pixels of small tiles apart.
+/// The limit of a cell coordinate, in either direction. Beyond it, an `f32` cannot resolve the pixels of small tiles.
 pub(crate) const MAX_CELL: i32 = 1 << 20;
 
-/// A clone of a map shares each chunk until it changes a cell of it.
+/// Copy-on-write: clones of a map share a chunk until one of them changes a cell in it.
 type Chunk<T> = Arc<[T; (SIDE * SIDE) as usize]>;
-/// A row of chunks, by their x.
+/// A row of chunks, sorted by x.
 type Band<T> = Vec<(i32, Chunk<T>)>;
 
-/// Only the chunks in which a cell has been set take memory.
+/// A sparse grid. Only chunks in which a cell has been set are allocated.
 #[derive(Clone, Default)]
 pub(crate) struct Cells<T> {
-    /// By their y.
+    /// Sorted by y.
     bands: Vec<(i32, Band<T>)>,
     chunk_count: usize,
     bounds: Option<Rectangle>,
@@ -51,7 +51,7 @@ fn entry<T>(sorted: &mut Vec<(i32, T)>, key: i32, new: impl FnOnce() -> T) -> &m
     &mut sorted[index].1
 }
 
-/// `0..count`, or the same backwards.
+/// Iterates over `0..count`, in reverse if `backwards`.
 #[inline]
 pub(crate) fn indices(count: usize, backwards: bool) -> impl Iterator<Item = usize> {
     (0..count).map(move |index| if backwards { count - 1 - index } else { index })
@@ -68,7 +68,7 @@ impl<T: Copy + Default + PartialEq> Cells<T> {
         find().unwrap_or_default()
     }
 
-    /// Sets the cells from `start` to the right, which the caller has checked.
+    /// Sets a row of cells, from `start` to the right. The caller must have checked the coordinates.
     pub fn set_row(&mut self, mut start: IVec2, mut values: &[T]) {
         while !values.is_empty() {
             let room = (SIDE - (start.x & (SIDE - 1))) as usize;
@@ -102,12 +102,12 @@ impl<T: Copy + Default + PartialEq> Cells<T> {
         within(&self.bands, y..=y).iter().any(|band| !within(&band.1, x..=x).is_empty())
     }
 
-    /// The cells that take memory.
+    /// The number of allocated cells.
     pub fn capacity(&self) -> u64 {
         self.chunk_count as u64 * (SIDE * SIDE) as u64
     }
 
-    /// The box round all cells that have ever been set.
+    /// The bounding box of all cells that have ever been set.
     pub fn bounds(&self) -> Option<Rectangle> {
         self.bounds
     }
@@ -136,7 +136,7 @@ impl<T: Copy + Default + PartialEq> Cells<T> {
         Ok(())
     }
 
-    /// The cells that are set, chunk by chunk.
+    /// Iterates over the cells that are set, chunk by chunk.
     pub fn iter(&self) -> impl Iterator<Item = (IVec2, T)> {
         let chunks = self.bands.iter().flat_map(|(y, chunks)| {
             chunks.iter().map(move |(x, chunk)| (ivec2(*x, *y) * SIDE, chunk))

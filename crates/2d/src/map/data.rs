@@ -1,4 +1,4 @@
-//! What Tiled's and LDtk's files are read into.
+//! The device-independent map data that the Tiled and LDtk parsers produce.
 
 use std::rc::Rc;
 
@@ -12,10 +12,10 @@ use super::{Grid, Layer, MapObject, Orientation, Properties, Tile, TileMap, Tile
 use crate::atlas::Frame;
 use crate::packer::{Packed, Region};
 
-/// Of all layers of all maps in a file. They take a gibibyte.
+/// The limit for all layers of all maps in one file. That many cells take 1 GiB.
 pub(crate) const MAX_CELLS: u64 = 1 << 28;
 
-/// What a map is, besides its layers and pictures.
+/// A map's metadata: everything except its layers and images.
 #[derive(Debug)]
 pub(crate) struct Header {
     pub name: String,
@@ -33,7 +33,7 @@ pub(crate) struct Header {
 pub(crate) struct LevelData {
     pub header: Header,
     pub world_position: Vec2,
-    /// Each with the tiles that its cells use, once each, to be checked against the tilesets.
+    /// Each layer with the distinct tiles that it uses, which are validated once the tilesets have loaded.
     pub layers: Vec<(Layer, Vec<Tile>)>,
 }
 
@@ -43,7 +43,7 @@ pub(crate) enum TilesetSource {
     File(Dependency<Tileset>),
 }
 
-/// Maps that have been read, and what they share.
+/// Parsed maps with their shared tilesets and images, ready to upload.
 #[derive(Debug)]
 pub struct MapData {
     pub(crate) levels: Vec<LevelData>,
@@ -58,7 +58,7 @@ pub(crate) struct CellBudget(u64);
 impl CellBudget {
     pub fn check(&self, more: u64) -> Result<()> {
         let total = self.0 + more;
-        ensure!(total <= MAX_CELLS, "{total} cells in all are over the limit of {MAX_CELLS}");
+        ensure!(total <= MAX_CELLS, "a total of {total} cells is over the limit of {MAX_CELLS}");
         Ok(())
     }
 
@@ -102,11 +102,11 @@ impl MapData {
 #[inline]
 pub(super) fn tileset_of(tilesets: &[Tileset], tile: Tile) -> Result<&Tileset> {
     let (index, count) = (tile.tileset(), tilesets.len());
-    tilesets.get(index).with_context(|| format!("there is no tileset {index} in a map of {count}"))
+    tilesets.get(index).with_context(|| format!("there is no tileset {index}; the map has {count}"))
 }
 
-/// Checks that a tile exists, and lets the layer's culling know how far it reaches.
-pub(super) fn admit(
+/// Checks that a tile exists, and grows the layer's culling bounds to contain it.
+pub(super) fn register_tile(
     layer: &mut Layer,
     tilesets: &[Tileset],
     tile: Tile,
@@ -114,15 +114,15 @@ pub(super) fn admit(
 ) -> Result<()> {
     let tileset = tileset_of(tilesets, tile)?;
     let size = tileset.parts.largest_size(tileset.image(tile.id())?);
-    layer.reach_for(tile, &tileset.parts, size, offset);
+    layer.grow_tile_bounds(tile, &tileset.parts, size, offset);
     Ok(())
 }
 
-/// Does what had to wait for the tilesets that lie in other files.
+/// Validates a layer's tiles and resolves its tile objects, once the external tilesets have loaded.
 fn link(layer: &mut Layer, used: &[Tile], tilesets: &[Tileset]) -> Result<()> {
-    used.iter().try_for_each(|&tile| admit(layer, tilesets, tile, Vec2::ZERO))?;
+    used.iter().try_for_each(|&tile| register_tile(layer, tilesets, tile, Vec2::ZERO))?;
     let stacked = std::mem::take(&mut layer.stacked);
-    stacked.values().try_for_each(|top| admit(layer, tilesets, top.tile, top.offset))?;
+    stacked.values().try_for_each(|top| register_tile(layer, tilesets, top.tile, top.offset))?;
     layer.stacked = stacked;
     let is_isometric = layer.grid.orientation() == Orientation::Isometric;
     layer.objects.iter_mut().try_for_each(|object| {

@@ -1,4 +1,4 @@
-//! Draws a map's layers in order, each with what its groups and the camera add.
+//! Draws a map's layers in order, applying group tints and parallax.
 
 use std::iter::successors;
 use std::ops::{Bound, RangeBounds};
@@ -12,14 +12,14 @@ use super::{Layer, LayerKey, LayerKind, MapOptions, TileMap};
 use crate::timeline::microseconds;
 
 impl TileMap {
-    /// Draws what is in view of the visible layers. The batch's transform is the camera.
+    /// Draws the visible layers, culled to the view. The batch's transform is the camera.
     ///
     /// # Errors
     ///
-    /// - If a number of the options is not finite, or [`MapOptions::with_view`] is needed.
-    /// - If a layer has a [blend mode](Layer::blend_mode) other than `normal` or `add`, and the batch has
-    ///   the default blend state. Draw that layer in a batch of its own.
-    /// - Those of `SpriteBatch::draw`.
+    /// - If an option is not finite, or the batch requires [`MapOptions::with_view`].
+    /// - If a layer has a [blend mode](Layer::blend_mode) other than `normal` or `add`, and the batch has the default
+    ///   blend state. Draw that layer in a separate batch.
+    /// - Any error of `SpriteBatch::draw`.
     pub fn draw(&self, batch: &mut SpriteBatch<'_>, options: MapOptions) -> Result<()> {
         self.draw_layers(batch, .., options)
     }
@@ -66,8 +66,8 @@ impl TileMap {
             for Layer { name, blend_mode, .. } in shown.clone() {
                 ensure!(
                     matches!(&**blend_mode, "normal" | "add"),
-                    "the layer {name:?} has the blend mode {blend_mode:?}, so draw it in a batch that \
-                     has a `BlendState` for that"
+                    "the layer {name:?} has the blend mode {blend_mode:?}; draw it in a separate batch \
+                     with a matching `BlendState`"
                 );
             }
         }
@@ -77,9 +77,9 @@ impl TileMap {
         })
     }
 
-    /// The layer, and then its groups.
+    /// Iterates over the layer and then its enclosing groups.
     fn ancestry<'a>(&'a self, layer: &'a Layer) -> impl Iterator<Item = &'a Layer> {
-        // A game can swap layers between maps, so the groups may not be this one's.
+        // A game can swap layers between maps, so the group indices may form a cycle.
         successors(Some(layer), |layer| self.layers.get(layer.group?)).take(self.layers.len())
     }
 

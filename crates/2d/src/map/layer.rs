@@ -11,17 +11,17 @@ use super::cells::Cells;
 use super::tileset::TilesetParts;
 use super::{Grid, MapObject, Orientation, Properties, Tile};
 
-/// What a [`Layer`] holds.
+/// What a [`Layer`] contains.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LayerKind {
-    /// Tiles, or the values of LDtk's IntGrid, or both.
+    /// Tiles, LDtk IntGrid values, or both.
     Tiles,
     /// Objects or entities.
     Objects,
     /// One image, which may repeat.
     Image,
-    /// Nothing itself. The layers that follow it name it as their [`group`](Layer::group).
+    /// A group with no content of its own. Its children follow it, and refer to it by [`Layer::group`].
     Group,
 }
 
@@ -34,25 +34,25 @@ pub struct Layer {
     pub(crate) properties: Properties,
     pub(crate) group: Option<usize>,
     pub(crate) is_visible: bool,
-    /// Its own, from 0 to 1 and with straight alpha. Its groups' multiply it as it is drawn.
+    /// The layer's own tint, from 0 to 1 with straight alpha. The groups' tints are multiplied in when it is drawn.
     pub(crate) tint: Vec4,
     pub(crate) blend_mode: String,
-    /// With its groups', as the parallax is. The grid and the objects have it already.
+    /// Includes the groups' offsets. It is already applied to the grid and the objects.
     pub(crate) offset: Vec2,
     pub(crate) parallax: Vec2,
-    /// Is added to the view's centre.
+    /// Added to the view's centre before parallax is computed.
     pub(crate) parallax_origin: Vec2,
-    /// LDtk shrinks far layers. The grid has it already.
+    /// LDtk's parallax scaling, which shrinks distant layers. It is already applied to the grid.
     pub(crate) scale: f32,
     pub(crate) grid: Grid,
-    /// Whether tiles are drawn from the right, and from the bottom.
+    /// The render order: whether tiles are drawn right to left, and bottom to top.
     pub(crate) backwards: [bool; 2],
     pub(crate) tiles: Cells<Option<Tile>>,
-    /// By their cell's y and x, and then the order in which they are drawn.
+    /// Keyed by the cell's y, its x, and the draw order.
     pub(crate) stacked: BTreeMap<StackKey, StackedTile>,
     pub(crate) values: Cells<u16>,
-    /// The box that has every tile's picture, from the top left of the tile's cell.
-    pub(crate) reach: [Vec2; 2],
+    /// The bounding box of every tile's image relative to its cell's top left, for culling.
+    pub(crate) tile_bounds: [Vec2; 2],
     pub(crate) objects: Vec<MapObject>,
     pub(crate) sorts_objects: bool,
     pub(crate) image: Option<LayerImage>,
@@ -60,8 +60,8 @@ pub struct Layer {
 
 pub(crate) type StackKey = (i32, i32, u32);
 
-/// One of LDtk's tiles that a cell cannot hold, since it lies on another, off the grid, or is translucent.
-/// These are drawn after the cells'.
+/// An LDtk tile that does not fit the cell grid, because it overlaps another, is off the grid or is translucent.
+/// Stacked tiles are drawn after the grid's tiles.
 #[derive(Clone, Copy)]
 pub(crate) struct StackedTile {
     pub tile: Tile,
@@ -71,9 +71,9 @@ pub(crate) struct StackedTile {
 
 #[derive(Clone, Copy)]
 pub(crate) struct LayerImage {
-    /// Its number among the map's images.
-    pub picture: usize,
-    /// The top left and the bottom right of the part that shows, in its pixels.
+    /// The index into the map's images.
+    pub bitmap: usize,
+    /// The top left and bottom right of the visible part, in the image's pixels.
     pub crop: [Vec2; 2],
     pub scale: Vec2,
     pub repeats: [bool; 2],
@@ -103,15 +103,15 @@ impl Layer {
             tiles: Cells::default(),
             stacked: BTreeMap::new(),
             values: Cells::default(),
-            reach: [Vec2::ZERO, grid.cell_size()],
+            tile_bounds: [Vec2::ZERO, grid.cell_size()],
             objects: Vec::new(),
             sorts_objects: false,
             image: None,
         }
     }
 
-    /// Makes room in [`reach`](Self::reach) for a tile whose picture is at most `size`.
-    pub(crate) fn reach_for(
+    /// Grows [`tile_bounds`](Self::tile_bounds) to contain a tile whose image is at most `size`.
+    pub(crate) fn grow_tile_bounds(
         &mut self,
         tile: Tile,
         tileset: &TilesetParts,
@@ -122,7 +122,7 @@ impl Layer {
         let stretch = if tileset.fills_cells { cell / size } else { Vec2::splat(self.scale) };
         let (size, moved) = (size * stretch, tileset.offset * stretch);
         let (mut min, mut max) = (Vec2::new(0.0, cell.y - size.y), Vec2::new(size.x, cell.y));
-        if tile.is_turned() {
+        if tile.is_rotated() {
             let growth = match self.grid.orientation() {
                 Orientation::Hexagonal { .. } => (size.length() - size) / 2.0,
                 _ => Vec2::splat(size.max_element() - size.min_element()),
@@ -130,115 +130,118 @@ impl Layer {
             (min, max) = (min - growth, max + growth);
         }
         let (least, most) = (offset + moved.min(Vec2::ZERO), offset + moved.max(Vec2::ZERO));
-        self.reach = [self.reach[0].min(min + least), self.reach[1].max(max + most)];
+        self.tile_bounds =
+            [self.tile_bounds[0].min(min + least), self.tile_bounds[1].max(max + most)];
     }
 
-    /// Its name.
+    /// The layer's name.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// Its class in Tiled.
+    /// The layer's class in Tiled. It is empty for LDtk.
     pub fn class(&self) -> &str {
         &self.class
     }
 
-    /// What it holds.
+    /// What the layer contains.
     pub fn kind(&self) -> LayerKind {
         self.kind
     }
 
-    /// Its properties. Those of an IntGrid layer give the number of each named value.
+    /// The layer's custom properties. For an IntGrid layer, they map each value's name to its number.
     pub fn properties(&self) -> &Properties {
         &self.properties
     }
 
-    /// The index of the group that it is in.
+    /// The index in [`TileMap::layers`](crate::TileMap::layers) of the group that contains the layer.
     pub fn group(&self) -> Option<usize> {
         self.group
     }
 
-    /// Whether it is switched on. It is drawn only if its groups are too.
+    /// The layer's own visibility. It is drawn only if all its groups are visible too.
     pub fn is_visible(&self) -> bool {
         self.is_visible
     }
 
-    /// Switches it on or off.
+    /// Shows or hides the layer.
     pub fn set_visible(&mut self, is_visible: bool) {
         self.is_visible = is_visible;
     }
 
-    /// Its tint and its opacity, as one premultiplied colour. Its groups' colours multiply it.
+    /// The layer's tint and opacity, as one premultiplied colour. Its groups' colours multiply it.
     pub fn color(&self) -> Color {
         (self.tint.with_w(1.0) * self.tint.w).into()
     }
 
-    /// Tints or fades it, as with `Color::WHITE * 0.5`.
+    /// Sets the layer's tint and opacity from a premultiplied colour, such as `Color::WHITE * 0.5`.
     pub fn set_color(&mut self, color: Color) {
         let color = Vec4::from(color);
         self.tint = (color / color.w.max(1e-6)).with_w(color.w.max(1e-6));
     }
 
-    /// Tiled's name for how it blends, such as `"normal"` or `"multiply"`.
+    /// The name of the layer's blend mode in Tiled, such as `"normal"` or `"multiply"`.
     pub fn blend_mode(&self) -> &str {
         &self.blend_mode
     }
 
-    /// How far it is moved, with its groups. Its grid and its objects include this.
+    /// The layer's offset in pixels, including its groups' offsets. It is already applied to the grid and the objects.
     pub fn offset(&self) -> Vec2 {
         self.offset
     }
 
-    /// How fast it scrolls, with its groups: 1 goes with the map, and 0 stays with the camera.
+    /// The layer's parallax factor, including its groups' factors: 1 scrolls with the map, and 0 is fixed to the
+    /// camera.
     pub fn parallax(&self) -> Vec2 {
         self.parallax
     }
 
-    /// Where its cells lie, leaving parallax aside.
+    /// The grid of the layer's cells, with its offset but without parallax.
     pub fn grid(&self) -> Grid {
         self.grid
     }
 
-    /// The tile in a cell. Where LDtk has stacked several, it is the top one.
+    /// The tile in a cell, or the top one if LDtk has stacked several.
     pub fn tile(&self, cell: IVec2) -> Option<Tile> {
         let top = self.stacked.range(stack_at(cell)).next_back();
         top.map(|(_, top)| top.tile).or_else(|| self.tiles.get(cell))
     }
 
-    /// The tile in the cell that a point lies in.
+    /// The tile in the cell that contains a point, given in the map's pixels.
     pub fn tile_at(&self, point: Vec2) -> Option<Tile> {
         self.tile(self.grid.cell_at(point))
     }
 
-    /// Every tile with its cell, in no particular order.
+    /// Iterates over every tile with its cell, in no particular order.
     pub fn tiles(&self) -> impl Iterator<Item = (IVec2, Tile)> {
         let stacked = self.stacked.iter().map(|(&(y, x, _), stacked)| (ivec2(x, y), stacked.tile));
         self.tiles.iter().filter_map(|(cell, tile)| Some((cell, tile?))).chain(stacked)
     }
 
-    /// The value of a cell of LDtk's IntGrid. An empty cell has 0.
+    /// The LDtk IntGrid value of a cell, or 0 if the cell is empty.
+    #[doc(alias = "IntGrid")]
     pub fn value(&self, cell: IVec2) -> u16 {
         self.values.get(cell)
     }
 
-    /// The value of the cell that a point lies in.
+    /// The IntGrid value of the cell that contains a point, given in the map's pixels.
     pub fn value_at(&self, point: Vec2) -> u16 {
         self.value(self.grid.cell_at(point))
     }
 
-    /// The box round the cells that have or have had a tile or a value.
+    /// The bounding box, in cells, of all tiles and values. It may still include cells that have been cleared.
     pub fn cell_bounds(&self) -> Option<Rectangle> {
         let stacked = self.stacked.keys().map(|&(y, x, _)| Rectangle::new(x, y, 1, 1));
         let boxes = stacked.chain(self.tiles.bounds()).chain(self.values.bounds());
         boxes.reduce(|all, area| all.union(area))
     }
 
-    /// Its objects, in the file's order.
+    /// The layer's objects, in the file's order.
     pub fn objects(&self) -> &[MapObject] {
         &self.objects
     }
 
-    /// Its objects, to move, hide, copy or remove.
+    /// Mutable access to the layer's objects, to move, hide, add or remove them.
     pub fn objects_mut(&mut self) -> &mut Vec<MapObject> {
         &mut self.objects
     }

@@ -1,8 +1,8 @@
-//! Tile maps: the one model that Tiled's and LDtk's files are read into.
+//! Tile maps: the common data model for Tiled's and LDtk's files.
 //!
-//! A layer keeps its tiles in chunks of 32×32, four bytes each, and each frame hands those in view to a
-//! `SpriteBatch`. Nothing is cached on the GPU, so a changed tile costs nothing, and a game's sprites sort
-//! and merge with the map's.
+//! A layer stores its tiles in chunks of 32×32, at four bytes a tile, and submits the visible ones to a `SpriteBatch`
+//! in every frame. Nothing is cached on the GPU, so changing a tile costs no upload, and a game's sprites are sorted
+//! and batched with the map's.
 
 pub(crate) mod cells;
 pub(crate) mod data;
@@ -26,7 +26,7 @@ use cna_llgl::glam::{IVec2, Vec2};
 use cna_llgl::{Color, GraphicsDevice};
 
 use self::data::{Header, MapData};
-pub use self::grid::{Grid, Orientation};
+pub use self::grid::{Grid, Orientation, StaggerAxis, StaggerIndex};
 pub use self::layer::{Layer, LayerKind};
 pub use self::object::{MapObject, ObjectShape};
 pub use self::options::MapOptions;
@@ -38,10 +38,10 @@ use crate::atlas::Frame;
 use crate::document::unknown;
 use crate::{ldtk, tiled};
 
-/// A map of Tiled, or a level of LDtk.
+/// A Tiled map or an LDtk level.
 ///
-/// `Content` loads one from TMX, from Tiled's JSON, or from an LDtk project that has one level. A clone is
-/// cheap, and changing it leaves the others as they were, so loading a map again restarts a level.
+/// `Content` loads one from TMX, from Tiled's JSON, or from an LDtk project that has one level. Clones are cheap and
+/// copy-on-write, so loading a map again restarts a level.
 #[derive(Clone)]
 #[doc(alias("Tiled", "TiledMap", "TMX", "tilemap", "level"))]
 pub struct TileMap {
@@ -52,7 +52,7 @@ pub struct TileMap {
     images: Rc<[Frame]>,
 }
 
-/// A layer's name, or its index in [`TileMap::layers`]. A name means the first layer that has it.
+/// Identifies a layer by name, or by its index in [`TileMap::layers`]. If layers share a name, the first is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LayerKey<'a> {
     /// From a `usize`.
@@ -74,72 +74,74 @@ impl<'a> From<&'a str> for LayerKey<'a> {
 }
 
 impl TileMap {
-    /// A level's identifier, or the name of a Tiled map's file without its folder and extension.
+    /// An LDtk level's identifier, or a Tiled map's file name without the folder and extension.
     pub fn name(&self) -> &str {
         &self.header.name
     }
 
-    /// A level's `iid`, or the name of a Tiled map's file from the content's root.
+    /// An LDtk level's `iid`, or a Tiled map's path relative to the content root.
     pub fn id(&self) -> &str {
         &self.header.id
     }
 
-    /// Its class in Tiled, or the identifier of its world in an LDtk project that has several.
+    /// The map's class in Tiled, or the identifier of the level's world in a multi-world LDtk project.
     pub fn class(&self) -> &str {
         &self.header.class
     }
 
-    /// Its own properties.
+    /// The map's custom properties, or the level's fields.
     pub fn properties(&self) -> &Properties {
         &self.header.properties
     }
 
-    /// Its columns and rows, as its file gives them. The tiles of an infinite map may lie anywhere.
+    /// The number of columns and rows that the file declares. The tiles of an infinite map may lie outside them.
     pub fn size(&self) -> IVec2 {
         self.header.size
     }
 
-    /// Whether Tiled lets it grow in every direction.
+    /// Whether this is an infinite Tiled map.
     pub fn is_infinite(&self) -> bool {
         self.header.is_infinite
     }
 
-    /// Where its cells lie. A layer that is moved, or has cells of another size, has [its own](Layer::grid).
+    /// The grid of the map's cells. A layer with an offset or another cell size has [its own](Layer::grid).
     pub fn grid(&self) -> Grid {
         self.header.grid
     }
 
-    /// The top left and the bottom right of its cells in pixels, which is what a camera should stay within.
-    /// Of an infinite map, they are those of the tiles in its file.
+    /// The top left and bottom right of the map in pixels, for clamping a camera.
+    ///
+    /// For an infinite map, these are the bounds of the tiles in its file.
     pub fn bounds(&self) -> [Vec2; 2] {
         self.header.bounds
     }
 
-    /// The colour to clear to, with straight alpha. The map does not draw it.
+    /// The background colour, with straight alpha. The map does not draw it, so clear to it yourself.
     pub fn background(&self) -> Option<Color> {
         self.header.background
     }
 
-    /// Where it lies in its [`MapWorld`]. Pass this to [`MapOptions::with_position`] to draw it there.
+    /// The map's position in its [`MapWorld`], in pixels. Pass it to [`MapOptions::with_position`] to draw the map
+    /// there.
     pub fn world_position(&self) -> Vec2 {
         self.world_position
     }
 
-    /// Its tilesets.
+    /// The map's tilesets, which [`Tile::tileset`] indexes.
     pub fn tilesets(&self) -> &[Tileset] {
         &self.tilesets
     }
 
-    /// A tile's class, properties and shapes, or `None` if this map has no such tileset.
+    /// A tile's class, properties and collision shapes, or `None` if the map has no such tileset.
     pub fn tile_info(&self, tile: Tile) -> Option<&TileInfo> {
         Some(self.tilesets.get(tile.tileset())?.info(tile.id()))
     }
 
-    /// The first tile of a class, to put into a cell.
+    /// Finds the first tile of a class, for use with [`set_tile`](Self::set_tile).
     ///
     /// # Errors
     ///
-    /// If there is none. The message lists the classes that there are.
+    /// If no tile has that class. The message lists the available classes.
     pub fn find_tile(&self, class: &str) -> Result<Tile> {
         let tilesets = self.tilesets.iter().enumerate();
         let infos = tilesets.flat_map(|(index, tileset)| {
@@ -148,20 +150,20 @@ impl TileMap {
         let classes = infos.filter(|info| !info.2.is_empty());
         match classes.clone().find(|info| info.2 == class) {
             Some((tileset, id, _)) => Tile::new(tileset, id),
-            None => Err(unknown("class of tile", class, classes.map(|info| info.2))),
+            None => Err(unknown("tile class", class, classes.map(|info| info.2))),
         }
     }
 
-    /// Its layers from the bottom. A group comes just before its layers.
+    /// The map's layers, from bottom to top. A group comes just before its children.
     pub fn layers(&self) -> &[Layer] {
         &self.layers
     }
 
-    /// The index of a layer.
+    /// Finds a layer's index in [`layers`](Self::layers).
     ///
     /// # Errors
     ///
-    /// If there is no such layer. The message lists the names that there are.
+    /// If there is no such layer. The message lists the available names.
     pub fn layer_index<'a>(&self, layer: impl Into<LayerKey<'a>>) -> Result<usize> {
         let (names, count) = (self.layers.iter().map(Layer::name), self.layers.len());
         match layer.into() {
@@ -175,7 +177,7 @@ impl TileMap {
         }
     }
 
-    /// A layer by its name or index.
+    /// Finds a layer by name or index.
     ///
     /// # Errors
     ///
@@ -184,7 +186,7 @@ impl TileMap {
         Ok(&self.layers[self.layer_index(layer)?])
     }
 
-    /// A layer to hide or tint, or to change the objects of.
+    /// Finds a layer by name or index, to change its visibility, tint or objects.
     ///
     /// # Errors
     ///
@@ -194,17 +196,16 @@ impl TileMap {
         Ok(&mut Rc::make_mut(&mut self.layers)[index])
     }
 
-    /// The objects of all layers.
+    /// Iterates over the objects of all layers.
     pub fn objects(&self) -> impl Iterator<Item = &MapObject> {
         self.layers.iter().flat_map(Layer::objects)
     }
 
-    /// Puts a tile into a cell in place of all that it had, or empties it. The cell may lie outside the map's
-    /// size.
+    /// Replaces all tiles in a cell with one tile, or clears the cell. The cell may be outside the map's size.
     ///
     /// # Errors
     ///
-    /// If there is no such tile layer or tile, or the cell is over 1,048,576 from the origin.
+    /// If there is no such tile layer or tile, or a coordinate is outside −1,048,576 to 1,048,575.
     pub fn set_tile<'a>(
         &mut self,
         layer: impl Into<LayerKey<'a>>,
@@ -214,18 +215,19 @@ impl TileMap {
         let index = self.tile_layer_index(layer.into(), cell)?;
         let layer = &mut Rc::make_mut(&mut self.layers)[index];
         if let Some(tile) = tile {
-            data::admit(layer, &self.tilesets, tile, Vec2::ZERO)?;
+            data::register_tile(layer, &self.tilesets, tile, Vec2::ZERO)?;
         }
         layer.stacked.extract_if(layer::stack_at(cell), |_, _| true).for_each(drop);
         layer.tiles.set_row(cell, &[tile]);
         Ok(())
     }
 
-    /// Sets a cell's [value](Layer::value). The tiles stay, since LDtk applies its rules only in the editor.
+    /// Sets a cell's [IntGrid value](Layer::value). No tile changes, since LDtk applies auto-layer rules only in the
+    /// editor.
     ///
     /// # Errors
     ///
-    /// If there is no such tile layer, or the cell is over 1,048,576 from the origin.
+    /// If there is no such tile layer, or a coordinate is outside −1,048,576 to 1,048,575.
     pub fn set_value<'a>(
         &mut self,
         layer: impl Into<LayerKey<'a>>,
@@ -240,7 +242,7 @@ impl TileMap {
     fn tile_layer_index(&self, layer: LayerKey<'_>, cell: IVec2) -> Result<usize> {
         let index = self.layer_index(layer)?;
         let Layer { name, kind, .. } = &self.layers[index];
-        ensure!(*kind == LayerKind::Tiles, "the layer {name:?} is of the kind {kind:?}, not Tiles");
+        ensure!(*kind == LayerKind::Tiles, "the layer {name:?} has the kind {kind:?}, not Tiles");
         cells::check_cell(cell).map(|()| index)
     }
 }
@@ -265,7 +267,7 @@ impl Asset for TileMap {
         device: &mut GraphicsDevice,
         loaded: &mut Dependencies<'_>,
     ) -> Result<Self> {
-        data.upload(device, loaded)?.pop().context("it has no map")
+        data.upload(device, loaded)?.pop().context("the file contains no map")
     }
 }
 

@@ -1,40 +1,40 @@
-//! The things that a designer places freely.
+//! Map objects: Tiled's objects and LDtk's entities.
 
 use cna_llgl::glam::Vec2;
 
 use super::{Properties, Tile};
 
-/// An object of Tiled, or an entity of LDtk. Only one that has a [`tile`](Self::tile) is drawn, and the rest
-/// are data for the game.
+/// A Tiled object or an LDtk entity.
 ///
-/// It has what it inherits from its template and from its tile.
+/// Only objects with a [`tile`](Self::tile) are drawn, and the rest are data for the game. The fields include the
+/// values inherited from the object's template and tile.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[doc(alias("entity"))]
 pub struct MapObject {
-    /// Tiled's number for it, or LDtk's `iid`.
+    /// Tiled's object ID, or LDtk's `iid`.
     pub id: String,
-    /// Its name, which may be empty. An entity's is its class.
+    /// The object's name, which may be empty. An entity's name is its class.
     pub name: String,
     /// Tiled's class or type, or LDtk's identifier.
     pub class: String,
-    /// Where its origin lies in the map's pixels, with its layer's offset and any isometric projection.
+    /// The position of the origin in the map's pixels, after the layer's offset and any isometric projection.
     pub position: Vec2,
-    /// Its box, in pixels.
+    /// The width and height, in pixels.
     pub size: Vec2,
-    /// The point of its box that lies on its position, from (0, 0) at the top left to (1, 1).
+    /// The pivot that is placed at `position`, from (0, 0) at the top left to (1, 1) at the bottom right.
     pub origin: Vec2,
-    /// Clockwise about its position, in radians.
+    /// The clockwise rotation about `position`, in radians.
     pub rotation: f32,
-    /// Its shape.
+    /// The object's shape.
     pub shape: ObjectShape,
-    /// The tile that is stretched over its box.
+    /// The tile that is drawn, stretched to `size`.
     pub tile: Option<Tile>,
-    /// Whether it is drawn.
+    /// Whether the object is drawn.
     pub is_visible: bool,
-    /// From 0 to 1.
+    /// The opacity, from 0 to 1.
     pub opacity: f32,
-    /// Its properties.
+    /// The object's custom properties, or the entity's fields.
     pub properties: Properties,
 }
 
@@ -42,19 +42,19 @@ pub struct MapObject {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum ObjectShape {
-    /// Its box.
+    /// A rectangle of the object's size.
     Rectangle,
-    /// The ellipse within its box.
+    /// The ellipse inscribed in the object's rectangle.
     Ellipse,
-    /// Its box with the two shorter sides made round.
+    /// The object's rectangle with its two shorter sides rounded.
     Capsule,
-    /// Its position.
+    /// A point at the object's position.
     Point,
-    /// A closed outline, from its position and before its rotation.
+    /// A closed polygon. Its vertices are relative to the object's position, before its rotation.
     Polygon(Vec<Vec2>),
-    /// An open one.
+    /// An open polyline, with vertices as for `Polygon`.
     Polyline(Vec<Vec2>),
-    /// Text to be set within its box.
+    /// Text to be laid out in the object's rectangle.
     Text(String),
 }
 
@@ -76,7 +76,7 @@ impl MapObject {
         }
     }
 
-    /// The top left and the bottom right of the upright box round it, in the map's pixels.
+    /// The top left and bottom right of the object's axis-aligned bounding box, in the map's pixels.
     pub fn bounds(&self) -> [Vec2; 2] {
         let corners =
             [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].map(|at| (at - self.origin) * self.size);

@@ -23,7 +23,7 @@ impl Default for MapOptions {
 }
 
 impl MapOptions {
-    /// At time 0 and at the origin, with parallax.
+    /// The defaults: time 0, the position (0, 0), white, depth 0 and parallax on.
     pub const fn new() -> Self {
         Self {
             seconds: 0.0,
@@ -35,41 +35,42 @@ impl MapOptions {
         }
     }
 
-    /// The seconds for which animated tiles have played.
+    /// Sets the playback time of animated tiles, in seconds.
     pub const fn with_time(self, seconds: f32) -> Self {
         Self { seconds, ..self }
     }
 
-    /// Where the map's origin is drawn.
+    /// Sets where the map's origin is drawn.
     pub const fn with_position(self, position: Vec2) -> Self {
         Self { position, ..self }
     }
 
-    /// Multiplies all that is drawn, as a sprite's colour does.
+    /// Sets a tint that multiplies everything drawn, as a sprite's colour does.
     pub const fn with_color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// The depth of all its sprites, for a batch that sorts by it.
+    /// Sets the depth of all the map's sprites, for a batch that sorts by depth.
     pub const fn with_depth(self, depth: f32) -> Self {
         Self { depth, ..self }
     }
 
-    /// Whether layers scroll by their parallax factors.
+    /// Sets whether layers scroll by their parallax factors.
     pub const fn with_parallax(self, has_parallax: bool) -> Self {
         Self { has_parallax, ..self }
     }
 
-    /// The top left and the bottom right of what can be seen, before the batch's transform. It decides
-    /// what is culled, and its middle is the camera for parallax.
+    /// Sets the visible area, in the coordinates before the batch's transform.
     ///
-    /// By default it follows from the batch's transform and the viewport. Give it where a perspective, a stock
-    /// effect or a vertex shader of your own places the sprites.
+    /// The map is culled to this area, and its centre is the camera position for parallax.
+    ///
+    /// By default the area is derived from the batch's transform and the viewport. Set it if a perspective, a stock
+    /// effect or a custom vertex shader positions the sprites.
     pub const fn with_view(self, top_left: Vec2, bottom_right: Vec2) -> Self {
         Self { view: Some([top_left, bottom_right]), ..self }
     }
 
-    /// Checks the options. `None` if the transform shrinks everything to nothing.
+    /// Validates the options and returns the visible area, or `None` if the transform is singular.
     pub(super) fn view(&self, batch: &SpriteBatch<'_>) -> Result<Option<[Vec2; 2]>> {
         let Self { seconds, position, depth, view, .. } = *self;
         ensure!(
@@ -79,7 +80,7 @@ impl MapOptions {
         if let Some([min, max]) = view {
             ensure!(
                 (max - min).is_finite() && min.cmple(max).all(),
-                "a map's view from {min} to {max} is not finite, or runs backwards"
+                "a map's view from {min} to {max} must be finite, and run from the top left to the bottom right"
             );
             return Ok(view);
         }

@@ -1,4 +1,4 @@
-//! Turns what is in view of one layer into sprites.
+//! Converts the visible part of one layer into sprites.
 
 use std::cell::Cell;
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_3};
@@ -10,18 +10,18 @@ use cna_llgl::{Color, Rectangle, Sprite, SpriteBatch, Texture2D, TextureFilter};
 use super::cells::indices;
 use super::data::tileset_of;
 use super::layer::{LayerImage, StackedTile};
-use super::{Grid, Layer, MapObject, Orientation, Tile, Tileset};
+use super::{Grid, Layer, MapObject, Orientation, StaggerAxis, Tile, Tileset};
 use crate::atlas::Frame;
 use crate::atlas::frame::effects_of;
 
 const MAX_REPEATS: f32 = 1e6;
 
-/// A tile that waits to be sorted: its key, its cell's top left, and itself.
-type Waiting = ((i64, i64), Vec2, StackedTile);
+/// A tile queued for sorting: its sort key, its cell's top left, and the tile.
+type PendingTile = ((i64, i64), Vec2, StackedTile);
 
 thread_local! {
-    /// Kept so that a steady frame allocates nothing.
-    static WAITING: Cell<Vec<Waiting>> = const { Cell::new(Vec::new()) };
+    /// Reused, so that a steady frame allocates nothing.
+    static PENDING: Cell<Vec<PendingTile>> = const { Cell::new(Vec::new()) };
     static OBJECTS: Cell<Vec<usize>> = const { Cell::new(Vec::new()) };
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Painter<'a, 'b> {
     pub tilesets: &'a [Tileset],
     pub images: &'a [Frame],
     pub view: [Vec2; 2],
-    /// From the map's pixels to the batch's.
+    /// The translation from the map's pixels to the batch's coordinates.
     pub shift: Vec2,
     /// Premultiplied.
     pub color: Vec4,
@@ -50,8 +50,8 @@ impl Painter<'_, '_> {
         self.layer.image.map_or(Ok(()), |image| self.paint_image(image))
     }
 
-    /// Rounds a position so that adding whole pixels to it is exact all over the view. One tile then ends
-    /// on the very number at which the next begins, and no crack can open between them.
+    /// Rounds a position so that adding whole pixels to it is exact across the view. Adjacent tiles then share exactly
+    /// the same edge coordinate, so no crack can open between them.
     fn snapped(&self, position: Vec2) -> Vec2 {
         let reach = self.view[0].abs().max(self.view[1].abs()).max(position.abs()).max_element();
         let step = (((reach + 256.0) as u32).checked_next_power_of_two().unwrap_or(u32::MAX)
@@ -67,20 +67,23 @@ impl Painter<'_, '_> {
         let grid = layer.grid.moved(-origin).moved(self.snapped(origin + self.shift));
         // Filtering spreads a seamless tile by half a texel.
         let fringe = if grid.orientation() == Orientation::Orthogonal { 0.0 } else { 1.0 };
-        // A cell may show if its top left lies in here.
-        let area = [self.view[0] - layer.reach[1] - fringe, self.view[1] - layer.reach[0] + fringe];
+        // A cell may be visible if its top left is inside this area.
+        let area = [
+            self.view[0] - layer.tile_bounds[1] - fringe,
+            self.view[1] - layer.tile_bounds[0] + fringe,
+        ];
         let cells = grid.cells_within(area);
-        let overhangs = layer.reach[0].x < 0.0 || layer.reach[1].x > grid.cell_size().x;
-        // Tiled draws the other orientations from the top of the screen. Row by row gives the same picture,
+        let overhangs = layer.tile_bounds[0].x < 0.0 || layer.tile_bounds[1].x > grid.cell_size().x;
+        // Tiled draws the other orientations from the top of the screen down. Drawing row by row gives the same result,
         // unless the tiles of one row lie at different heights and overlap.
         let needs_sorting = match grid.orientation() {
             Orientation::Isometric => overhangs,
-            Orientation::Staggered { shifts_columns, .. }
-            | Orientation::Hexagonal { shifts_columns, .. } => shifts_columns,
+            Orientation::Staggered { stagger_axis, .. }
+            | Orientation::Hexagonal { stagger_axis, .. } => stagger_axis == StaggerAxis::X,
             _ => false,
         };
         let color = Color::from(self.color);
-        let mut waiting = WAITING.take();
+        let mut pending = PENDING.take();
         layer.tiles.visit_runs(cells, layer.backwards, |start, run| {
             if grid.orientation() == Orientation::Orthogonal && !layer.backwards[0] {
                 return self.paint_run(&grid, start, run, color);
@@ -94,37 +97,42 @@ impl Painter<'_, '_> {
                 if needs_sorting {
                     let key = ((corner - grid.origin()) * 2.0).round().as_ivec2();
                     let tile = StackedTile { tile, offset: Vec2::ZERO, opacity: 1.0 };
-                    waiting.push(((key.y.into(), key.x.into()), corner, tile));
+                    pending.push(((key.y.into(), key.x.into()), corner, tile));
                 } else {
                     self.paint_cell(tile, corner, color)?;
                 }
             }
             Ok(())
         })?;
-        self.gather_stacked(&grid, cells, &mut waiting);
-        waiting.sort_unstable_by_key(|tile| tile.0);
-        for (_, corner, StackedTile { tile, offset, opacity }) in waiting.drain(..) {
+        self.gather_stacked(&grid, cells, &mut pending);
+        pending.sort_unstable_by_key(|tile| tile.0);
+        for (_, corner, StackedTile { tile, offset, opacity }) in pending.drain(..) {
             self.paint_cell(tile, corner + offset, (self.color * opacity).into())?;
         }
-        WAITING.set(waiting);
+        PENDING.set(pending);
         Ok(())
     }
 
-    fn gather_stacked(&self, grid: &Grid, [first, last]: [IVec2; 2], waiting: &mut Vec<Waiting>) {
+    fn gather_stacked(
+        &self,
+        grid: &Grid,
+        [first, last]: [IVec2; 2],
+        pending: &mut Vec<PendingTile>,
+    ) {
         let (stacked, mut row) = (&self.layer.stacked, first.y);
         while let Some((&(y, ..), _)) = stacked.range((row, first.x, 0)..).next()
             && y <= last.y
         {
             let tiles = stacked.range((y, first.x, 0)..);
             let tiles = tiles.take_while(|(key, _)| key.0 == y && key.1 <= last.x);
-            waiting.extend(tiles.map(|(&(y, x, order), &tile)| {
+            pending.extend(tiles.map(|(&(y, x, order), &tile)| {
                 ((i64::MAX, order.into()), grid.cell_corner(ivec2(x, y)), tile)
             }));
             row = y + 1;
         }
     }
 
-    /// Some cells of an orthogonal row.
+    /// Draws consecutive cells of one row of an orthogonal map.
     fn paint_run(
         &mut self,
         grid: &Grid,
@@ -136,7 +144,7 @@ impl Painter<'_, '_> {
         while let Some(&first) = run.first() {
             let count = match first {
                 None => run.iter().take_while(|tile| tile.is_none()).count(),
-                Some(tile) => match self.paint_plain(tile, corner, run, color)? {
+                Some(tile) => match self.paint_unrotated_run(tile, corner, run, color)? {
                     0 => self.paint_cell(tile, corner, color).map(|()| 1)?,
                     count => count,
                 },
@@ -146,10 +154,10 @@ impl Painter<'_, '_> {
         Ok(())
     }
 
-    /// Draws cells for as long as their tiles are of the first one's tileset and texture, upright and still,
-    /// and returns how many. Nearly all tiles of most games go through this loop.
+    /// The fast path: draws the leading tiles that share the first one's tileset, texture and size and are neither
+    /// rotated nor animated, and returns their number. Nearly all tiles of most games go through this loop.
     #[inline(never)]
-    fn paint_plain(
+    fn paint_unrotated_run(
         &mut self,
         first: Tile,
         corner: Vec2,
@@ -170,7 +178,7 @@ impl Painter<'_, '_> {
         let mut position = corner + parts.offset + vec2(0.0, cell.y - size.y as f32);
         let mut count = 0;
         let sprites = run.iter().map_while(|tile| {
-            let tile = tile.filter(|tile| tile.is_upright_in_tileset_of(first))?;
+            let tile = tile.filter(|tile| tile.is_unrotated_in_tileset_of(first))?;
             let image = images.get(tile.id() as usize).filter(|image| image.kind == kind)?;
             let sprite = Sprite::at(position)
                 .with_source(Rectangle::new(image.source.x, image.source.y, size.x, size.y))
@@ -182,12 +190,12 @@ impl Painter<'_, '_> {
         Ok(count)
     }
 
-    /// A tile stands on the bottom left of its cell.
+    /// Draws one tile, aligned to the bottom left of its cell.
     fn paint_cell(&mut self, tile: Tile, corner: Vec2, color: Color) -> Result<()> {
         let (cell, scale) = (self.layer.grid.cell_size(), self.layer.scale);
         let tileset = tileset_of(self.tilesets, tile)?;
-        let image = tileset.parts.shown(tileset.image(tile.id())?, self.time);
-        if !(tile.is_turned() || tileset.parts.fills_cells || scale != 1.0 || image.is_blank) {
+        let image = tileset.parts.image_at(tileset.image(tile.id())?, self.time);
+        if !(tile.is_rotated() || tileset.parts.fills_cells || scale != 1.0 || image.is_blank) {
             let rise = vec2(0.0, cell.y - image.source.height as f32);
             let sprite = Sprite::at(corner + tileset.parts.offset + rise)
                 .with_source(image.source)
@@ -201,7 +209,7 @@ impl Painter<'_, '_> {
         self.paint_tile(tile, corner + cell.with_x(0.0), vec2(0.0, -size.y), size, None, color)
     }
 
-    /// Only the cells of an orthogonal grid meet along the edges of their quads.
+    /// Only orthogonal cells meet along the edges of their quads, so the others are drawn as seamless sprites.
     #[inline]
     fn add(&mut self, texture: &Texture2D, sprite: Sprite, fits_grid: bool) -> Result<()> {
         match fits_grid && self.layer.grid.orientation() != Orientation::Orthogonal {
@@ -210,8 +218,8 @@ impl Painter<'_, '_> {
         }
     }
 
-    /// Fits a tile into a box, whose top left is `start` away from the `pivot` that it rotates about. Only an
-    /// object has a `rotation`.
+    /// Fits a tile into a rectangle whose top left is `start` away from the `pivot` that it rotates about. Only objects
+    /// have a `rotation`.
     #[inline(never)]
     fn paint_tile(
         &mut self,
@@ -223,7 +231,7 @@ impl Painter<'_, '_> {
         color: Color,
     ) -> Result<()> {
         let tileset = tileset_of(self.tilesets, tile)?;
-        let image = tileset.parts.shown(tileset.image(tile.id())?, self.time);
+        let image = tileset.parts.image_at(tileset.image(tile.id())?, self.time);
         if image.is_blank {
             return Ok(());
         }
@@ -235,11 +243,11 @@ impl Painter<'_, '_> {
         start += tileset.parts.offset * size / texels;
 
         // Every orientation is a rotation of a flipped image.
-        let (mut flips, mut turn, mut is_aslant) = (flips_of(tile), 0.0, false);
+        let (mut flips, mut turn, mut is_slanted) = (flips_of(tile), 0.0, false);
         if matches!(self.layer.grid.orientation(), Orientation::Hexagonal { .. }) {
             let sixths =
-                u8::from(tile.has_diagonal_flip()) + 2 * u8::from(tile.has_hexagonal_turn());
-            (turn, is_aslant) = (f32::from(sixths) * FRAC_PI_3, sixths % 3 != 0);
+                u8::from(tile.has_diagonal_flip()) + 2 * u8::from(tile.has_hexagonal_rotation());
+            (turn, is_slanted) = (f32::from(sixths) * FRAC_PI_3, sixths % 3 != 0);
             start += (size - Vec2::from_angle(turn).rotate(size)) / 2.0;
         } else if tile.has_diagonal_flip() {
             (flips, turn) = (BVec2::new(flips.y, !flips.x), FRAC_PI_2);
@@ -247,7 +255,7 @@ impl Painter<'_, '_> {
         }
         // A hexagon that is rotated by 60° fits its neighbours only roughly, and pixel art must stay sharp.
         let is_sharp = self.batch.options().sampler().filter() == TextureFilter::Point;
-        let fits_grid = rotation.is_none() && !(is_sharp && is_aslant);
+        let fits_grid = rotation.is_none() && !(is_sharp && is_slanted);
         let rotation = rotation.unwrap_or(0.0);
         let sprite = Sprite::at(pivot + Vec2::from_angle(rotation).rotate(start))
             .with_source(image.source)
@@ -261,7 +269,7 @@ impl Painter<'_, '_> {
 
     fn paint_objects(&mut self) -> Result<()> {
         let (objects, mut order) = (&self.layer.objects, OBJECTS.take());
-        order.extend((0..objects.len()).filter(|&index| self.may_show(&objects[index])));
+        order.extend((0..objects.len()).filter(|&index| self.may_be_visible(&objects[index])));
         if self.layer.sorts_objects {
             let y = |index: usize| objects[index].position.y;
             order.sort_unstable_by(|&a, &b| y(a).total_cmp(&y(b)).then(a.cmp(&b)));
@@ -284,8 +292,8 @@ impl Painter<'_, '_> {
         Ok(())
     }
 
-    /// An object that is not valid passes, and is refused when it is drawn.
-    fn may_show(&self, object: &MapObject) -> bool {
+    /// Tests an object against the view. An invalid object passes, so that drawing it reports the error.
+    fn may_be_visible(&self, object: &MapObject) -> bool {
         let Some(tile) = object.tile.filter(|_| object.is_visible) else { return false };
         let moved = self.tilesets.get(tile.tileset()).and_then(|Tileset { parts, .. }| {
             Some(parts.offset / parts.image(tile.id())?.source.size().as_vec2())
@@ -297,8 +305,8 @@ impl Painter<'_, '_> {
     }
 
     fn paint_image(&mut self, image: LayerImage) -> Result<()> {
-        let LayerImage { picture, crop: [from, to], scale, repeats } = image;
-        let frame = self.images.get(picture).context("its image is of another map")?;
+        let LayerImage { bitmap, crop: [from, to], scale, repeats } = image;
+        let frame = self.images.get(bitmap).context("the layer's image belongs to another map")?;
         let (size, mut corner) = ((to - from) * scale, self.layer.offset + self.shift);
         let repeats = BVec2::from_array(repeats);
         corner =
@@ -307,9 +315,9 @@ impl Painter<'_, '_> {
         let count = Vec2::select(repeats, ((self.view[1] - corner) / size).ceil(), Vec2::ONE);
         ensure!(
             count.element_product() <= MAX_REPEATS,
-            "its image would repeat {count} times in view, which is over the limit of {MAX_REPEATS}"
+            "the image would repeat {count} times in view, which is over the limit of {MAX_REPEATS}"
         );
-        // A crop may cut through texels, and a sprite's source cannot, so those are sprites of their own.
+        // A crop may cut through texels, but a sprite's source cannot, so partial texels are drawn as separate sprites.
         let spans = |from: f32, to: f32| {
             let (first, last) = (from.ceil().min(to), to.floor().max(from.ceil().min(to)));
             [(from, first), (first, last), (last, to)].into_iter().filter(|span| span.0 < span.1)

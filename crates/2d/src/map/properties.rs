@@ -1,4 +1,4 @@
-//! What a designer has attached to a map's parts.
+//! Custom properties of maps, layers, tiles and objects.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use cna_llgl::glam::Vec2;
 
 /// Tiled's custom properties, or LDtk's fields, by name.
 ///
-/// The typed getters give `None` for a property that is missing or of another type.
+/// The typed getters return `None` for a property that is missing or has another type.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Properties(pub(crate) BTreeMap<String, Property>);
 
@@ -17,48 +17,48 @@ pub struct Properties(pub(crate) BTreeMap<String, Property>);
 pub enum Property {
     /// A boolean.
     Bool(bool),
-    /// A whole number.
+    /// An integer.
     Int(i64),
-    /// Any number.
+    /// A floating-point number.
     Float(f64),
-    /// Text, or the name of an enum's value.
+    /// A string, or the name of an enum value.
     String(String),
     /// A colour, with straight alpha.
     Color(Color),
-    /// A file, by the name that `Content` would load it by.
+    /// A file path relative to the content root, ready for `Content::load`.
     File(String),
     /// The [`id`](crate::MapObject::id) of an object.
     Object(String),
-    /// The middle of a cell, in the map's pixels.
+    /// An LDtk point: the centre of a cell, in the map's pixels.
     Point(Vec2),
-    /// Several values.
+    /// A list of values.
     List(Vec<Property>),
-    /// The members of a class that have been set.
+    /// A value of a custom class. It contains only the members that the file sets.
     Class(Properties),
 }
 
 impl Properties {
-    /// A property of any type.
+    /// Returns a property of any type.
     pub fn get(&self, name: &str) -> Option<&Property> {
         self.0.get(name)
     }
 
-    /// All of them, in the order of their names.
+    /// Iterates over all properties, sorted by name.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Property)> {
         self.0.iter().map(|(name, value)| (&**name, value))
     }
 
-    /// A boolean.
+    /// Returns a boolean property.
     pub fn bool(&self, name: &str) -> Option<bool> {
         if let Property::Bool(value) = self.get(name)? { Some(*value) } else { None }
     }
 
-    /// A whole number.
+    /// Returns an integer property.
     pub fn int(&self, name: &str) -> Option<i64> {
         if let Property::Int(value) = self.get(name)? { Some(*value) } else { None }
     }
 
-    /// A number, whole or not.
+    /// Returns a float or integer property as an `f32`.
     pub fn float(&self, name: &str) -> Option<f32> {
         match self.get(name)? {
             Property::Float(value) => Some(*value as f32),
@@ -67,7 +67,7 @@ impl Properties {
         }
     }
 
-    /// Text, a file's name or an object's id.
+    /// Returns a string property, the path of a file property, or the ID of an object property.
     pub fn string(&self, name: &str) -> Option<&str> {
         match self.get(name)? {
             Property::String(text) | Property::File(text) | Property::Object(text) => Some(text),
@@ -75,12 +75,12 @@ impl Properties {
         }
     }
 
-    /// A colour, with straight alpha.
+    /// Returns a colour property, with straight alpha.
     pub fn color(&self, name: &str) -> Option<Color> {
         if let Property::Color(value) = self.get(name)? { Some(*value) } else { None }
     }
 
-    /// Adds what `defaults` has and this lacks, within classes too.
+    /// Copies missing properties from `defaults`, recursing into classes.
     pub(crate) fn inherit(&mut self, defaults: &Self) {
         for (name, default) in &defaults.0 {
             match (self.0.get_mut(name), default) {

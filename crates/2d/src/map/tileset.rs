@@ -1,4 +1,4 @@
-//! The pictures of tiles, and what is known about each.
+//! Tilesets: the images and metadata of tiles.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,28 +11,28 @@ use cna_llgl::{GraphicsDevice, Rectangle, Texture2D};
 use super::tile::MAX_TILES;
 use super::{MapObject, Properties};
 use crate::atlas::Frame;
+use crate::bitmap::Bitmap;
 use crate::packer::{Packed, Packer, Region};
-use crate::picture::Picture;
 use crate::timeline::{Timeline, microseconds};
 
-/// The tiles of one sheet or collection of images. Clones share them, and so do maps that use one file.
+/// The tiles of one sheet or image collection.
 ///
-/// `Content` loads one from Tiled's TSX or JSON.
+/// `Content` loads one from Tiled's TSX or JSON. Clones share the data, and so do maps that use the same file.
 #[derive(Clone)]
 pub struct Tileset {
     pub(crate) parts: Rc<TilesetParts>,
     pub(crate) textures: Rc<[Texture2D]>,
 }
 
-/// What a designer has said about a tile.
+/// A tile's metadata: its class, custom properties and collision shapes.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct TileInfo {
     /// Tiled's class or type.
     pub class: String,
-    /// Its properties. From LDtk, each enum tag is `true`, and the custom data is the string `data`.
+    /// The tile's custom properties. From LDtk, each enum tag is `true`, and the custom data is the string `data`.
     pub properties: Properties,
-    /// Its collision shapes, from the top left of the unflipped tile.
+    /// The tile's collision shapes, in pixels from the top left of the unflipped tile.
     pub shapes: Vec<MapObject>,
 }
 
@@ -41,11 +41,11 @@ pub(crate) struct TileImage {
     /// Empty if there is no tile of this id.
     pub source: Rectangle,
     pub page: u32,
-    /// Its place in the list of animations, from 1.
+    /// The 1-based index into the tileset's animations, or 0 if the tile is not animated.
     pub animation: u32,
-    /// Whether it has nothing to draw.
+    /// Whether the tile is fully transparent.
     pub is_blank: bool,
-    /// Equal for tiles of one page and size. It is 0 for one that is missing, blank or animated.
+    /// Equal for tiles of the same page and size. It is 0 for a missing, blank or animated tile.
     pub kind: u64,
 }
 
@@ -55,14 +55,14 @@ pub(crate) struct TilesetParts {
     pub class: String,
     pub properties: Properties,
     pub infos: BTreeMap<u32, TileInfo>,
-    /// Moves each tile as it is drawn.
+    /// The drawing offset of every tile.
     pub offset: Vec2,
-    /// Of the objects that show its tiles. `None` depends on the map.
+    /// The object alignment of tile objects. With `None`, the map's orientation decides.
     pub object_origin: Option<Vec2>,
     /// Whether a tile is stretched to its cell.
     pub fills_cells: bool,
     pub keeps_aspect: bool,
-    /// By their ids.
+    /// Indexed by tile ID.
     pub images: Vec<TileImage>,
     animations: Vec<(Vec<u32>, Timeline)>,
 }
@@ -71,7 +71,7 @@ pub(crate) struct TilesetParts {
 pub(crate) struct TilesetBuilder {
     pub parts: TilesetParts,
     packer: Packer,
-    /// The ids in the order of their pictures.
+    /// The tile IDs, in the order in which their images were added to the packer.
     ids: Vec<u32>,
 }
 
@@ -80,43 +80,46 @@ pub(crate) struct TilesetBuilder {
 pub struct TilesetData(TilesetParts, Packed);
 
 impl TilesetBuilder {
-    pub fn add_tile(&mut self, id: u32, picture: Picture) -> Result<()> {
+    pub fn add_tile(&mut self, id: u32, bitmap: Bitmap) -> Result<()> {
         ensure!(id < MAX_TILES, "the tile id {id} is past the limit of {MAX_TILES} tiles");
         let images = &mut self.parts.images;
         images.resize(images.len().max(id as usize + 1), TileImage::default());
-        let is_blank = picture.pixels.iter().all(|pixel| pixel.a == 0);
+        let is_blank = bitmap.pixels.iter().all(|pixel| pixel.a == 0);
         images[id as usize] =
-            TileImage { source: picture.bounds(), is_blank, ..TileImage::default() };
-        self.packer.add(picture)?;
+            TileImage { source: bitmap.bounds(), is_blank, ..TileImage::default() };
+        self.packer.add(bitmap)?;
         self.ids.push(id);
         Ok(())
     }
 
-    /// Cuts `count` columns and rows of tiles, of which the first is at `corner`.
+    /// Cuts a sheet into `count` columns and rows of tiles. `first` is the rectangle of the top left tile.
     pub fn add_sheet(
         &mut self,
-        sheet: &Picture,
+        sheet: &Bitmap,
         count: IVec2,
         first: Rectangle,
         spacing: i32,
     ) -> Result<()> {
         let total = count.max(IVec2::ZERO).element_product();
-        ensure!(total as u32 <= MAX_TILES, "its {total} tiles are over the limit of {MAX_TILES}");
+        ensure!(
+            total as u32 <= MAX_TILES,
+            "the sheet's {total} tiles are over the limit of {MAX_TILES}"
+        );
         (0..total).try_for_each(|id| {
             let cell = ivec2(id % count.x, id / count.x);
             self.add_tile(id as u32, sheet.part(first.offset(cell * (first.size() + spacing))))
         })
     }
 
-    /// The frames are ids and seconds. Their tiles must have been added.
+    /// Animates a tile. Each frame is a tile ID and a duration in seconds, and its tile must have been added.
     pub fn animate(&mut self, id: u32, frames: &[(u32, f32)]) -> Result<()> {
         let timeline = Timeline::new(frames.iter().map(|frame| frame.1));
-        // Tiled keeps what was said about a tile when the sheet shrinks.
+        // Tiled keeps a tile's metadata when the sheet shrinks.
         let Some(timeline) = timeline.filter(|_| self.parts.image(id).is_some()) else {
             return Ok(());
         };
         for (frame, _) in frames {
-            let about = || format!("its animation has the tile {frame}, which is missing");
+            let about = || format!("the animation refers to the missing tile {frame}");
             self.parts.image(*frame).with_context(about)?;
         }
         self.parts.animations.push((frames.iter().map(|frame| frame.0).collect(), timeline));
@@ -150,15 +153,15 @@ impl TilesetParts {
         self.images.get(id as usize).filter(|image| !image.source.is_empty())
     }
 
-    /// What a tile shows at a time in microseconds.
+    /// The image that a tile shows at a time in microseconds.
     #[inline]
-    pub fn shown<'a>(&'a self, image: &'a TileImage, time: u64) -> &'a TileImage {
+    pub fn image_at<'a>(&'a self, image: &'a TileImage, time: u64) -> &'a TileImage {
         let Some(animation) = image.animation.checked_sub(1) else { return image };
         let (ids, timeline) = &self.animations[animation as usize];
         &self.images[ids[timeline.index_at(time)] as usize]
     }
 
-    /// The size that no frame of a tile is larger than.
+    /// The maximum size over all of a tile's animation frames.
     pub fn largest_size(&self, image: &TileImage) -> Vec2 {
         let ids =
             image.animation.checked_sub(1).map_or(&[][..], |at| &self.animations[at as usize].0);
@@ -168,27 +171,27 @@ impl TilesetParts {
 }
 
 impl Tileset {
-    /// Its name.
+    /// The tileset's name.
     pub fn name(&self) -> &str {
         &self.parts.name
     }
 
-    /// Its class in Tiled.
+    /// The tileset's class in Tiled.
     pub fn class(&self) -> &str {
         &self.parts.class
     }
 
-    /// Its own properties.
+    /// The tileset's custom properties.
     pub fn properties(&self) -> &Properties {
         &self.parts.properties
     }
 
-    /// The ids of its tiles. A collection of images may have gaps.
+    /// Iterates over the local tile IDs. An image collection may have gaps.
     pub fn ids(&self) -> impl Iterator<Item = u32> {
         (0..self.parts.images.len() as u32).filter(|&id| self.parts.image(id).is_some())
     }
 
-    /// A tile's class, properties and shapes. They are empty where the file says nothing.
+    /// A tile's class, properties and collision shapes, which are empty if the file defines none.
     pub fn info(&self, id: u32) -> &TileInfo {
         static NOTHING: TileInfo = TileInfo {
             class: String::new(),
@@ -198,13 +201,13 @@ impl Tileset {
         self.parts.infos.get(&id).unwrap_or(&NOTHING)
     }
 
-    /// The picture that a tile shows at a time, for a game to draw on its own.
+    /// Returns the image that a tile shows at a time in seconds, for drawing it outside a map.
     ///
     /// # Errors
     ///
-    /// If there is no tile of this id.
+    /// If there is no tile with this ID.
     pub fn frame(&self, id: u32, seconds: f32) -> Result<Frame> {
-        let image = self.parts.shown(self.image(id)?, microseconds(seconds.into()));
+        let image = self.parts.image_at(self.image(id)?, microseconds(seconds.into()));
         Ok(Frame::of_region(&self.textures[image.page as usize], image.source))
     }
 
@@ -212,7 +215,7 @@ impl Tileset {
     pub(crate) fn image(&self, id: u32) -> Result<&TileImage> {
         self.parts.image(id).with_context(|| {
             format!(
-                "the tileset {:?} has no tile {id} among its {}",
+                "the tileset {:?} has no tile {id} among its {} tiles",
                 self.name(),
                 self.ids().count()
             )

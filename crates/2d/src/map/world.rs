@@ -1,4 +1,4 @@
-//! Several maps side by side.
+//! Worlds: several maps, each with a position.
 
 use std::rc::Rc;
 
@@ -18,23 +18,23 @@ use crate::ldtk;
 pub struct MapWorld(Rc<[TileMap]>);
 
 impl MapWorld {
-    /// All its maps, in the file's order. Each has a [`world_position`](TileMap::world_position).
+    /// All maps, in the file's order. Each has a [`world_position`](TileMap::world_position).
     pub fn maps(&self) -> &[TileMap] {
         &self.0
     }
 
-    /// The first map with this [`name`](TileMap::name) or [`id`](TileMap::id). Clone it to change it.
+    /// Finds the first map with this [`name`](TileMap::name) or [`id`](TileMap::id). Clone it to modify it.
     ///
     /// # Errors
     ///
-    /// If there is none. The message lists the names that there are.
+    /// If there is no such map. The message lists the available names.
     pub fn map(&self, name: &str) -> Result<&TileMap> {
         let found = self.0.iter().find(|map| map.name() == name || map.id() == name);
         found.ok_or_else(|| unknown("map", name, self.0.iter().map(TileMap::name)))
     }
 }
 
-/// A world that has been read.
+/// A parsed world, ready to upload.
 #[derive(Debug)]
 pub struct WorldData(Contents);
 
@@ -57,7 +57,7 @@ impl Asset for MapWorld {
             root.list("patterns")?.is_empty(),
             "a world that finds its maps by `patterns` is not supported; list them under `maps`"
         );
-        ensure!(root.has("maps"), "it is neither an LDtk project nor a Tiled world");
+        ensure!(root.has("maps"), "the file is neither an LDtk project nor a Tiled world");
         let maps = root.list("maps")?.iter().map(|map| {
             Ok((file.request(map.text("fileName")), map.vector_or(["x", "y"], Vec2::ZERO)?))
         });

@@ -10,32 +10,32 @@ use crate::atlas::Frame;
 
 const STEPS: usize = 1024;
 
-/// The emitter's gradients, sampled so that a particle costs one look-up.
-pub(super) struct Looks(Vec<Look>);
+/// The emitter's gradients, baked into a table so that a particle costs one look-up.
+pub(super) struct GradientTable(Vec<GradientSample>);
 
 #[derive(Clone, Copy)]
-struct Look {
+struct GradientSample {
     scale: f32,
     opacity: f32,
     color: Color,
-    /// With the opacity in it, and with no alpha if it is additive.
+    /// Premultiplied by the opacity. Its alpha is 0 for additive particles.
     sprite_color: Color,
 }
 
-impl Looks {
+impl GradientTable {
     pub fn new<V: Space>(emitter: &Emitter<V>) -> Self {
-        let looks = (0..=STEPS).map(|step| {
+        let gradients = (0..=STEPS).map(|step| {
             let life = step as f32 / STEPS as f32;
             let (color, opacity) = (emitter.color.at(life), emitter.opacity.at(life));
             let faded = Vec4::from(color) * opacity;
             let sprite_color = if emitter.is_additive { faded.with_w(0.0) } else { faded }.into();
-            Look { scale: emitter.scale.at(life), opacity, color, sprite_color }
+            GradientSample { scale: emitter.scale.at(life), opacity, color, sprite_color }
         });
-        Self(looks.collect())
+        Self(gradients.collect())
     }
 
     #[inline]
-    fn at(&self, life: f32) -> Look {
+    fn at(&self, life: f32) -> GradientSample {
         self.0[(life * STEPS as f32 + 0.5) as u32 as usize]
     }
 }
@@ -47,33 +47,34 @@ impl<V> Particle<V> {
     }
 }
 
-/// The middle of the untrimmed picture, in the source's texels.
+/// The centre of the untrimmed image, in texels from the source's top left.
 #[inline]
 fn origin_of(frame: &Frame) -> Vec2 {
     frame.size.as_vec2() / 2.0 - frame.offset.as_vec2()
 }
 
 fn check_frames(frames: &[Frame]) -> Result<()> {
-    ensure!(!frames.is_empty(), "particles need at least one frame to be drawn with");
+    ensure!(!frames.is_empty(), "drawing particles needs at least one frame");
     Ok(())
 }
 
 impl ParticleSystem<Vec2> {
-    /// Draws the particles from the oldest, each with one picture about its middle. `Frame::from` makes
-    /// one of a whole texture.
+    /// Draws each particle as a sprite of `frame`, centred on its position, oldest first.
+    ///
+    /// `Frame::from` makes a frame of a whole texture.
     ///
     /// # Errors
     ///
-    /// Those of `SpriteBatch::draw`.
+    /// Any error of `SpriteBatch::draw`.
     pub fn draw(&self, batch: &mut SpriteBatch<'_>, frame: &Frame) -> Result<()> {
         self.draw_run(batch, frame, &self.particles)
     }
 
-    /// As [`draw`](Self::draw), but each particle goes through the frames once in its life.
+    /// Draws the particles as a flipbook: each plays through `frames` once over its lifetime.
     ///
     /// # Errors
     ///
-    /// If there are no frames, and those of `SpriteBatch::draw`.
+    /// If `frames` is empty, and any error of `SpriteBatch::draw`.
     pub fn draw_animated(&self, batch: &mut SpriteBatch<'_>, frames: &[Frame]) -> Result<()> {
         check_frames(frames)?;
         let mut runs =
@@ -90,12 +91,12 @@ impl ParticleSystem<Vec2> {
         let (origin, per_texel) = (origin_of(frame), frame.size().recip());
         let (stretch, source) = (self.emitter.stretch, frame.source);
         let sprite = |particle: &Particle<Vec2>, longer: f32| {
-            let look = self.looks.at(particle.life);
+            let sample = self.gradients.at(particle.life);
             Sprite::at(particle.position)
                 .with_source(source)
                 .with_origin(origin)
-                .with_scale(particle.size * look.scale * per_texel.x + Vec2::Y * longer)
-                .with_color(look.sprite_color)
+                .with_scale(particle.size * sample.scale * per_texel.x + Vec2::Y * longer)
+                .with_color(sample.sprite_color)
         };
         if stretch > 0.0 {
             let sprites = particles.iter().map(|particle @ Particle { velocity, .. }| {
@@ -112,21 +113,22 @@ impl ParticleSystem<Vec2> {
 }
 
 impl ParticleSystem<Vec3> {
-    /// Draws the particles as unlit billboards, each with one picture about its middle.
+    /// Draws each particle as an unlit billboard of `frame`, centred on its position.
     ///
     /// # Errors
     ///
-    /// Those of `ModelBatch::draw_billboards`.
+    /// Any error of `ModelBatch::draw_billboards`.
     pub fn draw(&self, batch: &mut ModelBatch<'_>, frame: &Frame) -> Result<()> {
         self.draw_animated(batch, std::slice::from_ref(frame), |material| material)
     }
 
-    /// As [`draw`](Self::draw), but each particle goes through the frames once in its life, and `material`
-    /// can add lighting, softness or intensity.
+    /// Draws the particles as a flipbook: each plays through `frames` once over its lifetime.
+    ///
+    /// `material` can add lighting, softness or intensity.
     ///
     /// # Errors
     ///
-    /// If there are no frames, and those of `ModelBatch::draw_billboards`.
+    /// If `frames` is empty, and any error of `ModelBatch::draw_billboards`.
     pub fn draw_animated(
         &self,
         batch: &mut ModelBatch<'_>,
@@ -135,7 +137,7 @@ impl ParticleSystem<Vec3> {
     ) -> Result<()> {
         check_frames(frames)?;
         let Emitter { stretch, is_additive, .. } = self.emitter;
-        // Trimming gives each frame its own origin, which belongs to a material. The batch sorts them all.
+        // Trimming gives each frame its own origin, so each needs its own material. The batch sorts them together.
         for frame in frames {
             let texels = frame.source.size().as_vec2();
             let plain = BillboardMaterial::new(&frame.texture).with_additive(is_additive);
@@ -145,12 +147,12 @@ impl ParticleSystem<Vec3> {
                 |own: &&Particle<Vec3>| frames.len() == 1 || std::ptr::eq(own.frame(frames), frame);
             let own = self.particles.iter().filter(shows_it);
             let billboards = own.map(|particle| {
-                let look = self.looks.at(particle.life);
+                let sample = self.gradients.at(particle.life);
                 let billboard =
-                    Billboard::new(particle.position, shape * particle.size * look.scale)
+                    Billboard::new(particle.position, shape * particle.size * sample.scale)
                         .with_source(frame.source)
-                        .with_color(look.color)
-                        .with_opacity(look.opacity);
+                        .with_color(sample.color)
+                        .with_opacity(sample.opacity);
                 if stretch > 0.0 {
                     billboard.with_stretch(particle.velocity * stretch)
                 } else {

@@ -9,15 +9,15 @@ use cna_llgl::glam::{Vec2, Vec3};
 
 use super::{Gradient, Space};
 
-/// Positions stay finite over the longest life with values up to this.
+/// The limit of any emitter value, which keeps positions finite over the longest lifetime.
 pub(super) const MAX_VALUE: f32 = 1e9;
 const MAX_PARTICLES: usize = 1 << 24;
 
-/// Where about the emitter's position a particle starts.
+/// The area in which particles spawn, centred on the emitter's position.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum SpawnArea<V = Vec2> {
-    /// On it.
+    /// Exactly at the emitter's position.
     Point,
     /// Anywhere in a rectangle or a box of this size.
     Box(V),
@@ -31,8 +31,8 @@ macro_rules! emitter {
     ($($(#[$doc:meta])+ $field:ident, $with:ident: $type:ty as $argument:ty = $default:expr;)+) => {
         /// A particle effect, as plain data. A [`ParticleSystem`](crate::ParticleSystem) runs it.
         ///
-        /// Lengths are in the units that it is drawn in, times are in seconds, and angles are in radians.
-        /// Each particle draws its own value from a range.
+        /// Lengths are in world units or pixels, whichever it is drawn in. Times are in seconds, and angles in radians.
+        /// For a range, each particle gets its own uniformly random value.
         #[derive(Clone, Debug, PartialEq)]
         #[must_use]
         #[non_exhaustive]
@@ -58,56 +58,60 @@ macro_rules! emitter {
 }
 
 emitter! {
-    /// New particles a second; 0 by default.
+    /// The emission rate in particles a second; 0 by default.
     rate, with_rate: f32 as f32 = 0.0;
-    /// The most that live at once, for which memory is set aside; 10,000 by default. While there are that many,
-    /// no more are born.
+    /// The maximum number of live particles; 10,000 by default, and at most 16,777,216.
+    ///
+    /// Memory for them is allocated up front. A full system spawns no more.
     capacity, with_capacity: usize as usize = 10_000;
-    /// How long a particle lives.
+    /// A particle's lifetime in seconds; 1 by default.
     lifetime, with_lifetime: RangeInclusive<f32> as RangeInclusive<f32> = 1.0..=1.0;
-    /// Where it starts.
+    /// The area in which particles spawn; a point by default.
     area, with_area: SpawnArea<V> as SpawnArea<V> = SpawnArea::Point;
-    /// Which way it starts; up by default. Its length does not matter.
+    /// The direction of the initial velocity; up by default. It need not be normalised.
     direction, with_direction: V as V = V::UP;
-    /// By how much it may miss that direction. The default is π, which is every way.
+    /// The maximum angle between the initial velocity and `direction`, from 0 to π. The default, π, emits in all
+    /// directions.
     spread, with_spread: f32 as f32 = PI;
-    /// How fast it starts in that direction.
+    /// The initial speed; 0 by default.
     speed, with_speed: RangeInclusive<f32> as RangeInclusive<f32> = 0.0..=0.0;
-    /// How fast it also starts away from the middle of the area. A negative speed leads inward.
+    /// An additional initial speed away from the area's centre, or towards it if negative; 0 by default.
     radial_speed, with_radial_speed: RangeInclusive<f32> as RangeInclusive<f32> = 0.0..=0.0;
-    /// Gravity or wind.
+    /// A constant acceleration, such as gravity or wind; zero by default.
     acceleration, with_acceleration: V as V = V::default();
-    /// Air resistance: in a second, the velocity shrinks by a factor of e to this power.
+    /// Linear drag, which multiplies the velocity by e^(−`drag`) each second; 0 by default.
     drag, with_drag: f32 as f32 = 0.0;
-    /// Its width. Its height follows from its picture.
+    /// A particle's width; 1 by default. Its height follows from the frame's aspect ratio.
     size, with_size: RangeInclusive<f32> as RangeInclusive<f32> = 1.0..=1.0;
-    /// How far it is turned clockwise at first.
+    /// The initial clockwise rotation; 0 by default.
     rotation, with_rotation: RangeInclusive<f32> as RangeInclusive<f32> = 0.0..=0.0;
-    /// How far it turns in a second.
+    /// The clockwise angular velocity, in radians a second; 0 by default.
     spin, with_spin: RangeInclusive<f32> as RangeInclusive<f32> = 0.0..=0.0;
-    /// If above 0, its picture's top points along its velocity, in place of any rotation, and it is longer by
-    /// the way that it goes in this many seconds. This makes sparks and rain.
+    /// Velocity stretching in seconds, for sparks and rain; 0, which is off, by default.
+    ///
+    /// The top of a stretched particle points along its velocity, overriding its rotation, and the particle is
+    /// lengthened by the distance that it travels in this time.
     stretch, with_stretch: f32 as f32 = 0.0;
-    /// Multiplies its size over its life.
+    /// Multiplies a particle's size over its lifetime; 1 by default.
     scale, with_scale: Gradient<f32> as impl Into<Gradient<f32>> = 1.0.into();
-    /// Multiplies its picture over its life, as a sprite's colour does.
+    /// Tints a particle over its lifetime, as a sprite's colour does; white by default.
     color, with_color: Gradient<Color> as impl Into<Gradient<Color>> = Color::WHITE.into();
-    /// From 0 to 1, over its life.
+    /// A particle's opacity over its lifetime, from 0 to 1; 1 by default.
     opacity, with_opacity: Gradient<f32> as impl Into<Gradient<f32>> = 1.0.into();
-    /// Whether it adds its light to what is behind it. This needs no other blend state than the default.
+    /// Whether particles blend additively; off by default. This works with the default blend state.
     is_additive, with_additive: bool as bool = false;
 }
 
 impl Emitter<Vec2> {
-    /// The defaults, for sprites: white particles of size 1 that stand still for a second, and come only in
-    /// bursts.
+    /// Creates a 2D emitter with the defaults: stationary white particles of size 1 that live for a second and spawn
+    /// only in bursts.
     pub fn new() -> Self {
         Self::default()
     }
 }
 
 impl Emitter<Vec3> {
-    /// The same defaults, for billboards.
+    /// Creates a 3D emitter, for billboards, with the same defaults as [`Emitter::new`].
     pub fn new_3d() -> Self {
         Self::default()
     }
@@ -116,7 +120,7 @@ impl Emitter<Vec3> {
 fn check(name: &str, value: f32, least: f32, most: f32) -> Result<()> {
     ensure!(
         (least..=most).contains(&value),
-        "the emitter's {name} of {value} is outside the limit of {least} to {most}"
+        "the emitter's {name} of {value} is outside the range {least} to {most}"
     );
     Ok(())
 }
@@ -126,7 +130,7 @@ impl<V: Space> Emitter<V> {
         let capacity = self.capacity;
         ensure!(
             (1..=MAX_PARTICLES).contains(&capacity),
-            "the emitter's capacity of {capacity} is outside the limit of 1 to {MAX_PARTICLES}"
+            "the emitter's capacity of {capacity} is outside the range 1 to {MAX_PARTICLES}"
         );
         let extent = match self.area {
             SpawnArea::Point => 0.0,

@@ -1,11 +1,11 @@
-//! Values that change over a particle's life.
+//! Values that change over a particle's lifetime.
 
 use cna_llgl::Color;
 use cna_llgl::anyhow::{Result, ensure};
 
-/// What a [`Gradient`] can hold.
+/// A type that a [`Gradient`] can interpolate.
 pub trait GradientValue: Copy {
-    /// This value at `amount` 0, and `other` at 1.
+    /// Interpolates linearly from this value at `amount` 0 to `other` at 1.
     #[must_use]
     fn mix(self, other: Self, amount: f32) -> Self;
 }
@@ -22,7 +22,7 @@ impl GradientValue for Color {
     }
 }
 
-/// A value over a particle's life, which runs from 0 to 1. It is linear between its keys.
+/// A value that is interpolated linearly between keys over a particle's normalised lifetime, from 0 to 1.
 ///
 /// One value converts into a constant gradient, and an array into evenly spaced keys.
 ///
@@ -39,18 +39,18 @@ pub struct Gradient<T> {
 }
 
 impl<T: GradientValue> Gradient<T> {
-    /// Keys of a time and a value, in rising order of time. The first value holds before them, and the last
-    /// after them.
+    /// Creates a gradient from `(time, value)` keys in ascending order of time. It is constant before the first key and
+    /// after the last.
     pub fn new(keys: impl IntoIterator<Item = (f32, T)>) -> Self {
         Self { keys: keys.into_iter().collect() }
     }
 
-    /// Its keys.
+    /// The `(time, value)` keys.
     pub fn keys(&self) -> &[(f32, T)] {
         &self.keys
     }
 
-    /// The value at a time. With no keys, it is the type's default.
+    /// Evaluates the gradient at a time. With no keys, it returns the type's default.
     pub fn at(&self, time: f32) -> T
     where
         T: Default,
@@ -67,7 +67,7 @@ impl<T: GradientValue> Gradient<T> {
         ensure!(!times.is_empty(), "the emitter's {name} has no keys");
         ensure!(
             times.is_sorted() && times.iter().all(|time| (0.0..=1.0).contains(time)),
-            "the times {times:?} of the emitter's {name} do not rise within 0 to 1"
+            "the key times {times:?} of the emitter's {name} must be ascending and from 0 to 1"
         );
         Ok(())
     }

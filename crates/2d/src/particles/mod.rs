@@ -1,4 +1,4 @@
-//! Particles that are moved on the CPU.
+//! Particles that are simulated on the CPU.
 
 mod draw;
 mod emitter;
@@ -11,37 +11,37 @@ use std::fmt;
 use cna_llgl::anyhow::{Result, ensure};
 use cna_llgl::glam::Vec2;
 
-use self::draw::Looks;
+use self::draw::GradientTable;
 use self::emitter::MAX_VALUE;
 pub use self::emitter::{Emitter, SpawnArea};
 pub use self::gradient::{Gradient, GradientValue};
 use self::space::Random;
 pub use self::space::Space;
 
-/// The live particles of an [`Emitter`]. With `Vec2` it draws sprites, and with `Vec3` billboards.
+/// Simulates and draws the particles of an [`Emitter`]: sprites with `Vec2`, and billboards with `Vec3`.
 ///
-/// The same seed and the same calls give the same particles. Their paths do not depend on the frame rate.
-/// Nothing is allocated after [`new`](Self::new).
+/// It is deterministic for a given seed and sequence of calls, and trajectories do not depend on the frame rate. Only
+/// [`new`](Self::new) and [`set_emitter`](Self::set_emitter) allocate.
 #[doc(alias("ParticleEffect", "ParticleEmitter"))]
 pub struct ParticleSystem<V = Vec2> {
     emitter: Emitter<V>,
-    looks: Looks,
-    /// From the oldest.
+    gradients: GradientTable,
+    /// Oldest first.
     particles: Vec<Particle<V>>,
     random: Random,
     position: V,
-    /// Where it was at the last update.
+    /// The emitter's position at the last update.
     last_position: Option<V>,
     is_emitting: bool,
-    /// The part of a particle that the rate has earned so far.
-    owed: f64,
+    /// The fraction of a particle that the emission rate has accumulated.
+    accumulator: f64,
 }
 
 #[derive(Clone, Copy)]
 struct Particle<V> {
     position: V,
     velocity: V,
-    /// From 0 to 1.
+    /// The normalised age, from 0 to 1.
     life: f32,
     life_per_second: f32,
     size: f32,
@@ -49,11 +49,11 @@ struct Particle<V> {
     spin: f32,
 }
 
-/// The exact solution of the motion under a constant acceleration and drag, for one span of time.
+/// The closed-form solution for motion under constant acceleration and linear drag, over one time step.
 struct Step<V> {
     seconds: f32,
     damping: f32,
-    /// The way that a velocity of 1 leads.
+    /// The distance travelled for an initial speed of 1.
     travel: f32,
     added_velocity: V,
     added_position: V,
@@ -77,7 +77,7 @@ impl<V: Space> Step<V> {
         }
     }
 
-    /// Returns whether the particle still lives.
+    /// Advances a particle, and returns whether it is still alive.
     #[inline]
     fn apply(&self, particle: &mut Particle<V>) -> bool {
         particle.position =
@@ -98,34 +98,34 @@ fn check_position<V: Space>(position: V) -> Result<()> {
 }
 
 impl<V: Space> ParticleSystem<V> {
-    /// A system at the origin, with no particles yet.
+    /// Creates an empty system at the origin. `seed` seeds its random numbers.
     ///
     /// # Errors
     ///
-    /// If a value of the emitter is not finite or is past its limit, or a range runs backwards. The message
-    /// names it.
+    /// If a value of the emitter is not finite or is out of range, or a range ends below its start. The message names
+    /// the value.
     pub fn new(emitter: Emitter<V>, seed: u64) -> Result<Self> {
         emitter.check()?;
         let mut particles: Vec<Particle<V>> = Vec::new();
         particles.try_reserve_exact(emitter.capacity)?;
         Ok(Self {
-            looks: Looks::new(&emitter),
+            gradients: GradientTable::new(&emitter),
             emitter,
             particles,
             random: Random(seed),
             position: V::default(),
             last_position: None,
             is_emitting: true,
-            owed: 0.0,
+            accumulator: 0.0,
         })
     }
 
-    /// What it runs.
+    /// The system's emitter.
     pub fn emitter(&self) -> &Emitter<V> {
         &self.emitter
     }
 
-    /// Runs another emitter. The live particles stay, and take on its forces and gradients.
+    /// Replaces the emitter. Live particles remain, and use the new forces and gradients.
     ///
     /// # Errors
     ///
@@ -133,17 +133,19 @@ impl<V: Space> ParticleSystem<V> {
     pub fn set_emitter(&mut self, emitter: Emitter<V>) -> Result<()> {
         emitter.check()?;
         self.particles.try_reserve_exact(emitter.capacity.saturating_sub(self.len()))?;
-        (self.looks, self.emitter) = (Looks::new(&emitter), emitter);
+        (self.gradients, self.emitter) = (GradientTable::new(&emitter), emitter);
         Ok(())
     }
 
-    /// Where particles are born.
+    /// The position at which particles spawn.
     pub fn position(&self) -> V {
         self.position
     }
 
-    /// Moves the emitter, but not the live particles. The next update spreads its births along the way, so
-    /// that a fast emitter leaves an even trail. To jump, switch emitting off and on again.
+    /// Moves the emitter, but not the live particles.
+    ///
+    /// The next update spreads its new particles along the path, so that a fast emitter leaves an even trail. To
+    /// teleport, switch [emitting](Self::set_emitting) off and on again.
     ///
     /// # Errors
     ///
@@ -154,13 +156,13 @@ impl<V: Space> ParticleSystem<V> {
         Ok(())
     }
 
-    /// Switches the emitter's rate on or off. It starts on.
+    /// Starts or stops continuous emission, which is on by default. Bursts are not affected.
     pub fn set_emitting(&mut self, is_emitting: bool) {
         self.is_emitting = is_emitting;
         self.last_position = self.last_position.filter(|_| is_emitting);
     }
 
-    /// Adds particles at a place now, and returns how many there was room for.
+    /// Spawns `count` particles at a position at once, and returns how many fitted within the capacity.
     ///
     /// # Errors
     ///
@@ -175,7 +177,7 @@ impl<V: Space> ParticleSystem<V> {
         Ok(count)
     }
 
-    /// Lets time pass. One long step starts an effect such as rain in full flow.
+    /// Advances the simulation by `seconds`. One long step prewarms an effect such as rain.
     ///
     /// # Errors
     ///
@@ -183,7 +185,7 @@ impl<V: Space> ParticleSystem<V> {
     pub fn update(&mut self, seconds: f32) -> Result<()> {
         ensure!(
             (0.0..=MAX_VALUE).contains(&seconds),
-            "a time step of {seconds} seconds is outside the limit of 0 to {MAX_VALUE}"
+            "a time step of {seconds} seconds is outside the range 0 to {MAX_VALUE}"
         );
         let step = Step::new(&self.emitter, seconds);
         // `retain_mut` would load each particle again right after storing its fields, which stalls.
@@ -202,18 +204,19 @@ impl<V: Space> ParticleSystem<V> {
         Ok(())
     }
 
-    /// Gives each particle that was due in the last `seconds` the age and the place that it would have had.
+    /// Spawns the particles that were due in the last `seconds`, each with the age and position that it would have by
+    /// now.
     fn emit(&mut self, from: V, seconds: f64) {
         let Emitter { rate, capacity, ref lifetime, .. } = self.emitter;
-        let earned = self.owed + f64::from(rate) * seconds;
-        self.owed = earned.fract();
-        // Those that are older have died, and no system holds many times its capacity.
+        let earned = self.accumulator + f64::from(rate) * seconds;
+        self.accumulator = earned.fract();
+        // Older particles would already be dead, and the attempts are capped at four times the capacity.
         let oldest = (f64::from(rate) * f64::from(*lifetime.end())).ceil();
         for later in (0..earned.min(oldest).min(4.0 * capacity as f64) as usize).rev() {
             if self.len() >= capacity {
                 break;
             }
-            let age = (later as f64 + self.owed) / f64::from(rate);
+            let age = (later as f64 + self.accumulator) / f64::from(rate);
             let back = (age / seconds).min(1.0) as f32;
             let mut particle = self.spawn(self.position + (from - self.position) * back);
             if Step::new(&self.emitter, age as f32).apply(&mut particle) {
@@ -253,12 +256,12 @@ impl<V: Space> ParticleSystem<V> {
         self.particles.len()
     }
 
-    /// Whether no particle lives.
+    /// Whether there are no live particles.
     pub fn is_empty(&self) -> bool {
         self.particles.is_empty()
     }
 
-    /// Where the live particles are, from the oldest.
+    /// Iterates over the positions of the live particles, oldest first.
     pub fn positions(&self) -> impl ExactSizeIterator<Item = V> {
         self.particles.iter().map(|particle| particle.position)
     }

@@ -1,4 +1,4 @@
-//! What differs between two dimensions and three, and the random numbers.
+//! The vector operations that differ between 2D and 3D, and the random number generator.
 
 use std::f32::consts::TAU;
 use std::fmt::Debug;
@@ -6,7 +6,7 @@ use std::ops::{Add, Mul, RangeInclusive, Sub};
 
 use cna_llgl::glam::{Vec2, Vec3, vec2, vec3};
 
-/// SplitMix64. It is written out so that a seed's particles never change with a dependency.
+/// SplitMix64. It is implemented here so that a dependency update never changes a seed's particles.
 #[derive(Clone, Debug)]
 pub struct Random(pub(super) u64);
 
@@ -28,13 +28,13 @@ impl Random {
     }
 }
 
-/// Where particles live: `Vec2` for sprites, or `Vec3` for billboards.
+/// The vector type of a particle system: `Vec2` for sprites, or `Vec3` for billboards.
 pub trait Space: Vector {}
 
 impl Space for Vec2 {}
 impl Space for Vec3 {}
 
-/// No game can name it, which seals [`Space`].
+/// Not exported, which seals [`Space`].
 pub trait Vector:
     Copy
     + Debug
@@ -49,10 +49,10 @@ pub trait Vector:
 
     fn magnitude(self) -> f32;
 
-    /// Evenly in a box of this size about the origin.
+    /// A uniformly random point in a box of this size, centred on the origin.
     fn random_in_box(self, random: &mut Random) -> Self;
 
-    /// Evenly among the unit vectors within `angle` of this one.
+    /// A uniformly random unit vector within `angle` of this one.
     fn random_in_cone(self, angle: f32, random: &mut Random) -> Self;
 }
 

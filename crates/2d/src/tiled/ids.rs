@@ -1,4 +1,4 @@
-//! From Tiled's global tile ids to tilesets and their tiles.
+//! Maps Tiled's global tile IDs to tilesets and local IDs.
 
 use std::collections::HashMap;
 
@@ -15,9 +15,9 @@ use crate::map::tile::{FLIPS, MAX_TILESETS};
 #[derive(Default)]
 pub(super) struct TileIds {
     pub tilesets: Vec<TilesetSource>,
-    /// The first global id of each that the map lists, with its index, by rising id.
+    /// The `firstgid` and index of each tileset that the map lists, sorted by `firstgid`.
     first_ids: Vec<(u32, usize)>,
-    /// The index of each that is a file, by its name.
+    /// The index of each external tileset, by its file name.
     files: HashMap<String, usize>,
 }
 
@@ -66,14 +66,14 @@ impl TileIds {
         Ok(Some(Tile::new(index, id - first)?.with_bits(global_id & FLIPS, true)))
     }
 
-    /// A template counts from its own tileset, which the map need not list.
+    /// A template's tile ID refers to the template's own tileset, which the map need not list.
     pub fn template_tile(
         &mut self,
         template: &AssetFile<'_>,
         tileset: &Node,
         global_id: u32,
     ) -> Result<Option<Tile>> {
-        ensure!(tileset.has("source"), "it has a tile, but names no tileset");
+        ensure!(tileset.has("source"), "the template has a tile but no tileset");
         let first = tileset.integer_or("firstgid", 1..=!FLIPS, 1)?;
         let first_ids = vec![(first, self.add(template, tileset)?)];
         Self { first_ids, ..Self::default() }.tile(global_id)

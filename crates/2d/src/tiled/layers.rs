@@ -15,13 +15,13 @@ use crate::map::layer::LayerImage;
 use crate::map::{Layer, LayerKind, Tile};
 use crate::packer::Packer;
 
-/// A smaller image that repeats is repeated in its texture too, so that a view takes few sprites.
+/// A repeating image smaller than this is tiled in its texture too, so that a view needs few sprites.
 const LEAST_REPEATED_SIDE: i32 = 128;
 
 pub(super) struct LayerReader<'a, 'f> {
     pub file: &'a AssetFile<'f>,
     pub ids: TileIds,
-    /// From the space of objects to the map's pixels.
+    /// The transform from object coordinates to the map's pixels.
     pub projection: Affine2,
     pub map_size: IVec2,
     pub layers: Vec<(Layer, Vec<Tile>)>,
@@ -31,7 +31,7 @@ pub(super) struct LayerReader<'a, 'f> {
 }
 
 impl LayerReader<'_, '_> {
-    /// Appends the layers of a map or a group. `model` has what they inherit.
+    /// Appends the layers of a map or a group. They inherit their defaults from `model`.
     pub fn read_all(&mut self, parent: &Node, model: &Layer) -> Result<()> {
         parent.list("layers")?.iter().try_for_each(|node| {
             self.read(node, model).with_context(|| format!("the layer {:?}", node.text("name")))
@@ -43,7 +43,7 @@ impl LayerReader<'_, '_> {
             "tilelayer" => LayerKind::Tiles,
             "objectgroup" => LayerKind::Objects,
             "imagelayer" => LayerKind::Image,
-            // A kind that a later editor adds keeps its name and its properties.
+            // An unknown type from a later editor becomes a group, which keeps its name and properties.
             _ => LayerKind::Group,
         };
         // Before version 0.15, an image layer had a position and no offset.
@@ -66,7 +66,10 @@ impl LayerReader<'_, '_> {
             sorts_objects: node.text("draworder") != "index",
             ..model.clone()
         };
-        ensure!(layer.parallax.is_finite(), "its parallax with its groups' is not finite");
+        ensure!(
+            layer.parallax.is_finite(),
+            "the product of the layer's and its groups' parallax factors is not finite"
+        );
         let mut used: Vec<Tile> = Vec::new();
         match kind {
             LayerKind::Tiles => used = self.read_tiles(node, &mut layer)?,
@@ -86,7 +89,7 @@ impl LayerReader<'_, '_> {
         Ok(())
     }
 
-    /// Returns the tiles that it uses.
+    /// Reads a layer's cells, and returns the distinct tiles that it uses.
     fn read_tiles(&mut self, node: &Node, layer: &mut Layer) -> Result<Vec<Tile>> {
         let is_blank = |data: &Node| {
             matches!(data, Node::Null | Node::Text(_)) && data.as_text().trim().is_empty()
@@ -121,20 +124,20 @@ impl LayerReader<'_, '_> {
     }
 
     fn read_layer_image(&mut self, node: &Node) -> Result<Option<LayerImage>> {
-        let Some(mut picture) = read_image(self.file, node)? else { return Ok(None) };
+        let Some(mut bitmap) = read_image(self.file, node)? else { return Ok(None) };
         let repeats = [node.flag_or("repeatx", false)?, node.flag_or("repeaty", false)?];
-        let times = (LEAST_REPEATED_SIDE / picture.size).max(IVec2::ONE);
+        let times = (LEAST_REPEATED_SIDE / bitmap.size).max(IVec2::ONE);
         let times = IVec2::select(BVec2::from_array(repeats), times, IVec2::ONE);
         if times != IVec2::ONE {
-            picture = picture.repeated(times);
+            bitmap = bitmap.repeated(times);
         }
-        let crop = [Vec2::ZERO, picture.size.as_vec2()];
-        let picture = self.images.add_shared(picture)?;
-        Ok(Some(LayerImage { picture, crop, scale: Vec2::ONE, repeats }))
+        let crop = [Vec2::ZERO, bitmap.size.as_vec2()];
+        let bitmap = self.images.add_shared(bitmap)?;
+        Ok(Some(LayerImage { bitmap, crop, scale: Vec2::ONE, repeats }))
     }
 }
 
-/// Each tile once as it is, and once turned.
+/// The distinct tiles of a layer. A tile's rotated and unrotated forms count separately.
 #[derive(Default)]
 struct UsedTiles {
     list: Vec<Tile>,
@@ -151,7 +154,7 @@ impl UsedTiles {
         if seen.len() <= id {
             seen.resize(id + 1, [false; 2]);
         }
-        if !std::mem::replace(&mut seen[id][usize::from(tile.is_turned())], true) {
+        if !std::mem::replace(&mut seen[id][usize::from(tile.is_rotated())], true) {
             self.list.push(tile);
         }
     }

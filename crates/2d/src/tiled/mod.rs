@@ -1,6 +1,6 @@
-//! Tiled's maps, tilesets and templates, as XML or JSON in any mixture.
+//! Parses Tiled's maps, tilesets and templates, as XML or JSON in any mixture.
 //!
-//! The `tiled` crate reads no JSON, and refuses some files of older editors.
+//! The `tiled` crate reads no JSON, and rejects some files from older editors.
 
 mod encoding;
 mod ids;
@@ -17,59 +17,62 @@ use cna_llgl::glam::{Affine2, IVec2, Mat2, Vec2, ivec2, vec2};
 
 use self::ids::TileIds;
 use self::layers::LayerReader;
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::document::{Node, text_of};
 use crate::map::cells::MAX_CELL;
 use crate::map::data::{Header, LevelData, MapData};
-use crate::map::{Grid, Layer, LayerKind, Orientation};
-use crate::picture::{MAX_SIDE, Picture};
+use crate::map::{Grid, Layer, LayerKind, Orientation, StaggerAxis, StaggerIndex};
 
 pub(crate) fn read_document(file: &AssetFile<'_>) -> Result<Node> {
     let text = text_of(file)?;
     if text.trim_start().starts_with('<') { xml::parse(&text) } else { Node::from_json(&text) }
 }
 
-/// Version 1.9 alone calls it `class`.
+/// The attribute is `class` in Tiled 1.9, and `type` in every other version.
 fn class_of(node: &Node) -> &str {
     node.text(if node.text("type").is_empty() { "class" } else { "type" })
 }
 
 /// The image of a tileset, a tile or a layer, if it has one.
-fn read_image(file: &AssetFile<'_>, node: &Node) -> Result<Option<Picture>> {
+fn read_image(file: &AssetFile<'_>, node: &Node) -> Result<Option<Bitmap>> {
     let embedded = |text: &str| {
-        encoding::from_base64(text).and_then(|bytes| Picture::decode(&bytes)).context("its image")
+        encoding::from_base64(text)
+            .and_then(|bytes| Bitmap::decode(&bytes))
+            .context("the embedded image")
     };
-    let mut picture = match (node.text("image"), node.text("imagedata").trim()) {
+    let mut bitmap = match (node.text("image"), node.text("imagedata").trim()) {
         ("", "") => return Ok(None),
         ("", data) => embedded(data)?,
         (name, _) => match name.strip_prefix("data:").and_then(|url| url.split_once(";base64,")) {
             Some((_, data)) => embedded(data)?,
-            None => Picture::read(file, name)?,
+            None => Bitmap::read(file, name)?,
         },
     };
     if let Some(key) = node.get("transparentcolor").to_color()? {
-        picture.make_transparent(Color { a: u8::MAX, ..key });
+        bitmap.make_transparent(Color { a: u8::MAX, ..key });
     }
-    Ok(Some(picture))
+    Ok(Some(bitmap))
 }
 
 fn read_grid(map: &Node, rows: i32) -> Result<Grid> {
     let side = |key: &str| map.integer(key, 1..=MAX_SIDE);
     let cell_size = ivec2(side("tilewidth")?, side("tileheight")?).as_vec2();
-    let (shifts_columns, shifts_odd) =
-        (map.text("staggeraxis") == "x", map.text("staggerindex") != "even");
+    let stagger_axis = if map.text("staggeraxis") == "x" { StaggerAxis::X } else { StaggerAxis::Y };
+    let stagger_index =
+        if map.text("staggerindex") == "even" { StaggerIndex::Even } else { StaggerIndex::Odd };
     let orientation = match map.text("orientation") {
         "orthogonal" | "" => Orientation::Orthogonal,
         "isometric" => Orientation::Isometric,
         "oblique" => Orientation::Oblique { skew: map.vector_or(["skewx", "skewy"], Vec2::ZERO)? },
-        "staggered" => Orientation::Staggered { shifts_columns, shifts_odd },
+        "staggered" => Orientation::Staggered { stagger_axis, stagger_index },
         "hexagonal" => {
-            let side = map.integer_or("hexsidelength", 0..=MAX_SIDE, 0)? as f32;
-            Orientation::Hexagonal { shifts_columns, shifts_odd, side }
+            let side_length = map.integer_or("hexsidelength", 0..=MAX_SIDE, 0)? as f32;
+            Orientation::Hexagonal { stagger_axis, stagger_index, side_length }
         }
         other => bail!("the orientation {other:?} is unknown"),
     };
     let grid = Grid::new(orientation, rounded_cell_size(map, orientation, cell_size), rows);
-    ensure!(grid.axes().determinant() != 0.0, "its skew leaves its cells no area");
+    ensure!(grid.axes().determinant() != 0.0, "the map's skew gives its cells an area of 0");
     Ok(grid)
 }
 
@@ -78,8 +81,8 @@ fn read_grid(map: &Node, rows: i32) -> Result<Grid> {
 fn rounded_cell_size(map: &Node, orientation: Orientation, size: Vec2) -> Vec2 {
     let version = map.text("tiledversion").split('.').map_while(|part| part.parse::<u32>().ok());
     let side = match orientation {
-        Orientation::Hexagonal { shifts_columns, side, .. } if version.ge([1, 10, 1]) => {
-            side * if shifts_columns { Vec2::X } else { Vec2::Y }
+        Orientation::Hexagonal { stagger_axis, side_length, .. } if version.ge([1, 10, 1]) => {
+            side_length * if stagger_axis == StaggerAxis::X { Vec2::X } else { Vec2::Y }
         }
         Orientation::Hexagonal { .. } | Orientation::Staggered { .. } => Vec2::ZERO,
         _ => return size,
@@ -87,7 +90,7 @@ fn rounded_cell_size(map: &Node, orientation: Orientation, size: Vec2) -> Vec2 {
     (((size - side) / 2.0).trunc() * 2.0 + side).max(Vec2::splat(2.0))
 }
 
-/// From the space in which objects are stored to the map's pixels.
+/// The transform from Tiled's object coordinates to the map's pixels.
 fn object_projection(grid: &Grid) -> Affine2 {
     let size = grid.cell_size();
     match grid.orientation() {
@@ -108,8 +111,8 @@ pub(crate) fn read_map(file: &AssetFile<'_>, map: &Node) -> Result<MapData> {
     match map.text("type") {
         "map" => {}
         "" if map.has("layers") && map.has("tilewidth") => {}
-        "" => bail!("it is neither a map of Tiled nor a project of LDtk"),
-        other => bail!("it holds a {other:?}, and not a map"),
+        "" => bail!("the file is neither a Tiled map nor an LDtk project"),
+        other => bail!("the file contains a {other:?}, not a map"),
     }
     let is_infinite = map.flag_or("infinite", false)?;
     let size = ivec2(map.integer("width", 0..=MAX_CELL)?, map.integer("height", 0..=MAX_CELL)?);
@@ -146,7 +149,7 @@ pub(crate) fn read_map(file: &AssetFile<'_>, map: &Node) -> Result<MapData> {
         class: map.text("class").to_owned(),
         properties: properties::read(file, map)?,
         background: map.get("backgroundcolor").to_color()?,
-        bounds: grid.box_of(cells),
+        bounds: grid.bounds_of(cells),
         id,
         size,
         is_infinite,

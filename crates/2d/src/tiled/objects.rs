@@ -51,7 +51,7 @@ impl ObjectReader {
 fn read_template(map: &AssetFile<'_>, ids: &mut TileIds, name: &str) -> Result<MapObject> {
     let file = map.open(name)?;
     let template = read_document(&file)?;
-    ensure!(template.has("object"), "it is not a template, since it has no object");
+    ensure!(template.has("object"), "the file is not a template: it has no object");
     let (node, tileset) = (template.get("object"), template.get("tileset"));
     let mut object = read_over(&file, node, None)?;
     if node.has("gid") {
@@ -60,7 +60,7 @@ fn read_template(map: &AssetFile<'_>, ids: &mut TileIds, name: &str) -> Result<M
     Ok(object)
 }
 
-/// What `node` leaves out comes from the template.
+/// Reads an object. Fields that `node` omits are inherited from the template.
 fn read_over(file: &AssetFile<'_>, node: &Node, template: Option<&MapObject>) -> Result<MapObject> {
     let base = template.cloned().unwrap_or_else(|| MapObject::at(Vec2::ZERO));
     let mut properties = properties::read(file, node)?;
@@ -87,7 +87,7 @@ fn read_over(file: &AssetFile<'_>, node: &Node, template: Option<&MapObject>) ->
 fn read_shape(node: &Node) -> Result<Option<ObjectShape>> {
     let points = |key: &str| -> Result<Vec<Vec2>> {
         let points = node.list(key)?.iter().map(|point| point.vector_or(["x", "y"], Vec2::ZERO));
-        points.collect::<Result<_>>().with_context(|| format!("its {key}"))
+        points.collect::<Result<_>>().with_context(|| format!("the {key}"))
     };
     Ok(Some(match () {
         () if node.flag_or("ellipse", false)? => ObjectShape::Ellipse,
@@ -100,7 +100,7 @@ fn read_shape(node: &Node) -> Result<Option<ObjectShape>> {
     }))
 }
 
-/// Takes an object from the space in which Tiled stores it to the map's pixels.
+/// Transforms an object from Tiled's object coordinates to the map's pixels.
 pub(super) fn project(object: &mut MapObject, projection: Affine2) {
     object.position = projection.transform_point2(object.position);
     if projection.matrix2 == Mat2::IDENTITY || object.tile.is_some() {

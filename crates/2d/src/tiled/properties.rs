@@ -6,9 +6,9 @@ use cna_llgl::content::AssetFile;
 use crate::document::{Node, content_name};
 use crate::map::{Properties, Property};
 
-/// Those of any part of a file.
+/// Reads the custom properties of any element.
 pub(super) fn read(file: &AssetFile<'_>, owner: &Node) -> Result<Properties> {
-    // Before version 1.2, JSON had them by name, and their types apart.
+    // Before version 1.2, JSON stored properties as an object, with their types in a second object.
     if let Node::Record(_) = owner.get("properties") {
         return read_by_name(file, owner.get("properties"), owner.get("propertytypes"));
     }
@@ -25,7 +25,7 @@ pub(super) fn read_by_name(
     collect(values.map(|(name, value)| (&**name, plain(file, types.text(name), value))))
 }
 
-/// One that is not set is left out.
+/// Collects properties, omitting those that have no value.
 fn collect<'a>(
     properties: impl Iterator<Item = (&'a str, Result<Option<Property>>)>,
 ) -> Result<Properties> {
@@ -36,7 +36,7 @@ fn collect<'a>(
     properties.collect::<Result<_>>().map(Properties)
 }
 
-/// XML has a class's members and a list's items beside the value, and JSON has them in it.
+/// XML stores a class's members and a list's items as child elements, and JSON stores them in `value`.
 fn typed(file: &AssetFile<'_>, kind: &str, item: &Node) -> Result<Option<Property>> {
     match (kind, item.get("value")) {
         ("class", Node::Text(_) | Node::Null) => Ok(Some(Property::Class(read(file, item)?))),
@@ -53,7 +53,7 @@ fn list(file: &AssetFile<'_>, items: &[Node]) -> Result<Option<Property>> {
 }
 
 fn plain(file: &AssetFile<'_>, kind: &str, value: &Node) -> Result<Option<Property>> {
-    let not_of_kind = || format!("{value} is not of its type `{kind}`");
+    let not_of_kind = || format!("{value} is not a valid `{kind}`");
     let whole =
         value.as_number().filter(|number| number.fract() == 0.0).map(|number| number as i64);
     Ok(Some(match (kind, value) {

@@ -10,11 +10,11 @@ use cna_llgl::{GraphicsDevice, Rectangle};
 use super::ids::TileIds;
 use super::objects::ObjectReader;
 use super::{class_of, properties, read_document, read_image};
+use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::document::Node;
 use crate::map::tile::MAX_TILES;
 use crate::map::tileset::{TilesetBuilder, TilesetData};
 use crate::map::{TileInfo, Tileset};
-use crate::picture::{MAX_SIDE, Picture};
 
 impl Asset for Tileset {
     const EXTENSIONS: &[&str] = &["tsx", "tsj", "json"];
@@ -26,7 +26,7 @@ impl Asset for Tileset {
             matches!(root.text("type"), "tileset" | "")
                 && root.has("tilewidth")
                 && !root.has("layers"),
-            "it is not a tileset of Tiled"
+            "the file is not a Tiled tileset"
         );
         read(file, &root)
     }
@@ -63,10 +63,10 @@ pub(super) fn read(file: &AssetFile<'_>, node: &Node) -> Result<TilesetData> {
 
     let tiles = tiles_of(node)?;
     let about = |id: u32| move || format!("the tile {id}");
-    let mut images: HashMap<&str, Picture> = HashMap::new();
+    let mut images: HashMap<&str, Bitmap> = HashMap::new();
     for &(id, tile) in tiles.iter().filter(|_| sheet.is_none()) {
-        if let Some(picture) = read_tile_image(file, tile, &mut images).with_context(about(id))? {
-            tileset.add_tile(id, picture)?;
+        if let Some(bitmap) = read_tile_image(file, tile, &mut images).with_context(about(id))? {
+            tileset.add_tile(id, bitmap)?;
         }
     }
     for &(id, tile) in &tiles {
@@ -84,7 +84,7 @@ fn read_id(key: &str) -> Result<u32> {
     key.parse().with_context(|| format!("{key:?} is not a tile id"))
 }
 
-/// Before version 1.2, JSON had them by their ids.
+/// Lists the tiles with their IDs. Before version 1.2, JSON stored them as an object keyed by ID.
 fn tiles_of(tileset: &Node) -> Result<Vec<(u32, &Node)>> {
     if let Node::Record(tiles) = tileset.get("tiles") {
         return tiles.iter().map(|(id, tile)| Ok((read_id(id)?, tile))).collect();
@@ -93,12 +93,12 @@ fn tiles_of(tileset: &Node) -> Result<Vec<(u32, &Node)>> {
     tiles.map(|tile| Ok((tile.integer("id", 0..=MAX_TILES - 1).context("a tile")?, tile))).collect()
 }
 
-/// Tiles that are parts of one image decode it once.
+/// Reads a tile of an image collection. `images` caches decoded images for tiles that are sub-rectangles of one.
 fn read_tile_image<'a>(
     file: &AssetFile<'_>,
     tile: &'a Node,
-    images: &mut HashMap<&'a str, Picture>,
-) -> Result<Option<Picture>> {
+    images: &mut HashMap<&'a str, Bitmap>,
+) -> Result<Option<Bitmap>> {
     let name = tile.text("image");
     if !["x", "y", "width", "height"].iter().any(|key| tile.has(key)) {
         return read_image(file, tile);

@@ -1,4 +1,4 @@
-//! Reads Tiled's XML into the tree that its JSON would give, so that one reader serves both.
+//! Parses Tiled's XML into the same tree as its JSON, so that one reader serves both.
 
 use cna_llgl::anyhow::{Context, Result, bail, ensure};
 use quick_xml::escape::resolve_predefined_entity;
@@ -14,7 +14,7 @@ struct Element {
     name: String,
     fields: Vec<(String, Node)>,
     text: String,
-    /// Of `<tile>` elements in layer data.
+    /// The IDs from `<tile>` elements in layer data.
     cells: Vec<u32>,
 }
 
@@ -32,14 +32,17 @@ fn read_root(reader: &mut Reader<&[u8]>) -> Result<Node> {
     loop {
         match (reader.read_event()?, open.last_mut()) {
             (Event::Start(start), _) => {
-                ensure!(root.is_none(), "it has a second root element");
-                ensure!(open.len() < MAX_DEPTH, "it is nested past the limit of {MAX_DEPTH}");
+                ensure!(root.is_none(), "there is a second root element");
+                ensure!(
+                    open.len() < MAX_DEPTH,
+                    "the nesting depth is over the limit of {MAX_DEPTH}"
+                );
                 open.push(Element::new(&start)?);
             }
             (Event::End(_), _) => {
-                let mut element = open.pop().context("an element ends that has not begun")?;
+                let mut element = open.pop().context("an end tag has no matching start tag")?;
                 if let Some(parent) = open.last_mut() {
-                    parent.adopt(element)?;
+                    parent.add_child(element)?;
                 } else {
                     element.set("type", Node::Text(element.name.clone()));
                     root = Some(Node::Record(element.fields));
@@ -55,8 +58,8 @@ fn read_root(reader: &mut Reader<&[u8]>) -> Result<Node> {
                         .with_context(|| format!("the entity &{name}; is unknown"))?;
                 }
             },
-            (Event::Eof, Some(element)) => bail!("it is cut short within <{}>", element.name),
-            (Event::Eof, None) => return root.context("it has no element"),
+            (Event::Eof, Some(element)) => bail!("the file is truncated inside <{}>", element.name),
+            (Event::Eof, None) => return root.context("there is no root element"),
             _ => {}
         }
     }
@@ -103,7 +106,7 @@ impl Element {
         }
     }
 
-    fn adopt(&mut self, mut child: Self) -> Result<()> {
+    fn add_child(&mut self, mut child: Self) -> Result<()> {
         let name = std::mem::take(&mut child.name);
         match (&*self.name, &*name) {
             ("map" | "group", "layer" | "objectgroup" | "imagelayer" | "group") => {
@@ -156,7 +159,7 @@ impl Element {
     }
 }
 
-/// From `"0,0 8,4"`.
+/// Parses a list of points such as `"0,0 8,4"`.
 fn points(text: &Node) -> Node {
     let points = text.as_text().split_whitespace().map(|point| {
         let (x, y) = point.split_once(',').unwrap_or((point, ""));

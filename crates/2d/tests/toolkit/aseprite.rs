@@ -209,7 +209,7 @@ fn a_tilemap_of_indexed_pixels_has_its_flips() -> Result<()> {
 fn a_cut_or_huge_file_is_refused_and_a_changed_byte_never_panics() -> Result<()> {
     let whole = sample();
     for length in 6..whole.len() {
-        assert_refused(Aseprite::from_bytes(&whole[..length]), &["cut short"]);
+        assert_refused(Aseprite::from_bytes(&whole[..length]), &["truncated"]);
     }
     let huge = [plain_layer(""), cel(0, [0, 0], 2, &[&words(&[60000, 60000])])];
     assert_refused(

@@ -8,7 +8,7 @@ use cna_llgl_2d::*;
 
 use crate::support::*;
 
-/// `a` is `RGB WYC`, turned clockwise and trimmed from `UNTRIMMED`. It touches `b`.
+/// `a` is `RGB WYC`, rotated clockwise and trimmed from `UNTRIMMED`. It touches `b`.
 const SHEET: &str = "WRMM YGMM CBMM";
 const UNTRIMMED: &str = "........ ........ ....RGB. ....WYC. ........ ........ ........";
 pub const FRAMES: &str = r#"{"frames": {
@@ -53,9 +53,9 @@ fn a_trimmed_and_rotated_frame_draws_as_its_own_texture_would_under_linear_sampl
                 let got = render(device, [48, 48], SpriteOptions::new(), |batch| {
                     atlas.frame(name)?.draw(batch, sprite)
                 })?;
-                let unculled = SpriteOptions::new().with_rasterizer(RasterizerState::CULL_NONE);
-                let want =
-                    render(device, [48, 48], unculled, |batch| Ok(batch.draw(&own, sprite)?))?;
+                let want = render(device, [48, 48], SpriteOptions::new(), |batch| {
+                    Ok(batch.draw(&own, sprite)?)
+                })?;
                 assert!(want.iter().any(|pixel| pixel.a == 255));
                 assert_near(&got, &want, 3);
             }
@@ -116,7 +116,10 @@ fn tags_play_in_their_directions_and_stop_after_their_repeats() -> Result<()> {
         let hit = &atlas.slices()[0];
         assert_eq!((&*hit.user_data, hit.center), ("3", Some(Rectangle::new(1, 0, 1, 1))));
         assert_eq!(picture(device, [2, 2], |batch| hit.image.draw(batch, Vec2::ZERO))?, "GM BM");
-        assert_refused(atlas.slice("hit", &device.white_texture().into()), &["not of this atlas"]);
+        assert_refused(
+            atlas.slice("hit", &device.white_texture().into()),
+            &["does not belong to this atlas"],
+        );
         assert_refused(atlas.animation("Back"), &["\"Back\"", "\"swing\""]);
         Ok(())
     })
@@ -199,7 +202,7 @@ fn a_bad_sheet_is_refused_with_its_cause() -> Result<()> {
     with_device(|device| {
         for (from, to, cause) in [
             (r#""x": 2"#, r#""x": 3"#, "\"b.png\": the rectangle at [3, 0]"),
-            (r#""w": 8"#, r#""w": 99999"#, "99999, and not a whole number from 1 to 16384"),
+            (r#""w": 8"#, r#""w": 99999"#, "99999, not an integer from 1 to 16384"),
             (r#"["a.png","#, r#"["c.png","#, "unknown frame \"c.png\""),
             ("sheet.png", "gone.png", "gone.png"),
             (r#""rotated""#, r#""triangles": [], "rotated""#, "polygon"),

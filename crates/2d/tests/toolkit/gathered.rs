@@ -1,4 +1,4 @@
-//! Real files, against Tiled's rasterizer and the pictures that LDtk and Aseprite exported.
+//! Real files, against Tiled's rasterizer and the images that LDtk and Aseprite exported.
 
 use std::io::Cursor;
 use std::path::{Path, PathBuf};

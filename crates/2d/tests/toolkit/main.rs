@@ -1,4 +1,4 @@
-//! The crate against arithmetic on files that the tests write, and against the editors' own pictures.
+//! The crate against arithmetic on files that the tests write, and against the editors' own exports.
 
 mod aseprite;
 mod atlases;

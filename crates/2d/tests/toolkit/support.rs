@@ -1,4 +1,4 @@
-//! Devices, files and pictures in letters.
+//! Devices, files, and images written as letters.
 
 use std::io::Write;
 use std::sync::Mutex;

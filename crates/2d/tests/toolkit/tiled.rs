@@ -250,11 +250,15 @@ fn a_bad_map_is_refused_with_the_file_the_place_and_the_cause() -> Result<()> {
     let bomb = format!("encoding='base64' compression='zlib'>{}", base64(&zlib(&[0; 100_000])));
     with_device(|device| {
         for (from, to, cause) in [
-            ("1,2,3,4", "1,2,3", "\"ground\": its data has 3 cells, and not 4"),
-            ("1,2,3,4", "1,2;3,4", "\"2;3\", and not a tile id"),
-            ("1,2,3,4", "1,2,3,6", "\"ground\": the tileset \"tiles\" has no tile 5 among its 5"),
+            ("1,2,3,4", "1,2,3", "\"ground\": the layer data has 3 cells, not 4"),
+            ("1,2,3,4", "1,2;3,4", "\"2;3\", which is not a tile id"),
+            (
+                "1,2,3,4",
+                "1,2,3,6",
+                "\"ground\": the tileset \"tiles\" has no tile 5 among its 5 tiles",
+            ),
             ("1,2,3,4", "1,2,3,999999", "the cell [1, 1]"),
-            ("encoding=\"csv\">1,2,3,4", &*bomb, "more than its 4 cells"),
+            ("encoding=\"csv\">1,2,3,4", &*bomb, "more than the expected 4 cells"),
             (
                 "encoding=\"csv\">1,2,3,4",
                 "encoding='base64' compression='lzma'>AAAA",
@@ -264,19 +268,19 @@ fn a_bad_map_is_refused_with_the_file_the_place_and_the_cause() -> Result<()> {
             (
                 SIZE,
                 "width='100000' height='100000'",
-                "10000000000 cells in all are over the limit of 268435456",
+                "a total of 10000000000 cells is over the limit of 268435456",
             ),
             (SIZE, "width='-2' height='2'", "`width` is \"-2\""),
             (SIZE, "width='2' height='2' orientation='round'", "\"round\" is unknown"),
             ("name='ground'", "opacity='NaN'", "`opacity` is \"NaN\""),
             ("tiles.png", "gone.png", "the image \"gone.png\""),
             ("tiles.png", "../outside.png", "outside"),
-            ("</map>", "", "cut short"),
+            ("</map>", "", "truncated"),
             ("</layer>", "\n</player>", "line 2"),
             ("<data", &"<group>".repeat(100_000), "limit of 128"),
             (&*good, "", "empty"),
-            (&*good, "{\"frames\": []}", "neither a map of Tiled nor a project of LDtk"),
-            (&*good, THINGS, "holds a \"tileset\""),
+            (&*good, "{\"frames\": []}", "neither a Tiled map nor an LDtk project"),
+            (&*good, THINGS, "contains a \"tileset\""),
         ] {
             assert_refused(load_map(device, &good.replace(from, to)), &["map.tmx", cause]);
         }

@@ -1,4 +1,4 @@
-//! Images in memory, on their way to a texture.
+//! CPU-side RGBA images, before they are packed and uploaded.
 
 use cna_llgl::anyhow::{Context, Result, ensure};
 use cna_llgl::content::AssetFile;
@@ -8,17 +8,17 @@ use cna_llgl::{Color, Rectangle};
 
 use crate::aseprite::Aseprite;
 
-/// The largest texture that OpenGL 4.5 promises.
+/// The largest texture size that OpenGL 4.5 guarantees.
 pub(crate) const MAX_SIDE: i32 = 16384;
 
-/// Rows from the top, with straight alpha until they are packed.
+/// An RGBA image, stored top row first. It has straight alpha until it is packed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Picture {
+pub(crate) struct Bitmap {
     pub size: IVec2,
     pub pixels: Vec<Color>,
 }
 
-impl Picture {
+impl Bitmap {
     pub fn transparent(size: IVec2) -> Self {
         let count = size.x as usize * size.y as usize;
         Self { size, pixels: cna_llgl::bytemuck::zeroed_vec(count) }
@@ -33,15 +33,15 @@ impl Picture {
         Ok(Self { size: size.as_ivec2(), pixels: image.pixels()?.to_vec() })
     }
 
-    /// An image file, or the first frame of an Aseprite file.
+    /// Decodes an image file, or the first frame of an Aseprite file.
     pub fn decode(bytes: &[u8]) -> Result<Self> {
-        if Aseprite::is_one(bytes) {
+        if Aseprite::has_magic(bytes) {
             return Self::of(&Aseprite::from_bytes(bytes)?.frame_image(0)?);
         }
         Self::of(&ImageData::from_bytes(bytes)?)
     }
 
-    /// The image that `file` calls `name`.
+    /// Reads the image at `name`, which is relative to `file`.
     pub fn read(file: &AssetFile<'_>, name: &str) -> Result<Self> {
         let read = || Self::decode(&file.open(name)?.bytes()?);
         read().with_context(|| format!("the image {name:?}"))
@@ -59,7 +59,7 @@ impl Picture {
         &mut self.pixels[y as usize * self.size.x as usize..][..self.size.x as usize]
     }
 
-    /// Copies `other` so that its top left is at `corner`. What falls outside is left out.
+    /// Copies `other` with its top left at `corner`, clipped to this image.
     pub fn paste(&mut self, other: &Self, corner: IVec2) {
         let Some(area) = self.bounds().intersection(other.bounds().offset(corner)) else { return };
         let (width, from) = (area.width as usize, (area.x - corner.x) as usize);
@@ -69,14 +69,14 @@ impl Picture {
         }
     }
 
-    /// What lies outside this picture is transparent.
+    /// Crops to `area`. Pixels outside this image are transparent.
     pub fn part(&self, area: Rectangle) -> Self {
         let mut part = Self::transparent(area.size());
         part.paste(self, -area.position());
         part
     }
 
-    /// As [`part`](Self::part), for a rectangle that a file names.
+    /// As [`part`](Self::part), but a rectangle that is empty or not inside the image is an error.
     pub fn checked_part(&self, area: Rectangle) -> Result<Self> {
         ensure!(
             !area.is_empty() && self.bounds().contains_rectangle(area),
@@ -88,7 +88,7 @@ impl Picture {
         Ok(self.part(area))
     }
 
-    pub fn turned_counterclockwise(&self) -> Self {
+    pub fn rotated_counterclockwise(&self) -> Self {
         let column = |x: i32| (0..self.size.y).map(move |y| self.row(y)[x as usize]);
         let pixels = (0..self.size.x).rev().flat_map(column).collect();
         Self { size: ivec2(self.size.y, self.size.x), pixels }
@@ -100,7 +100,7 @@ impl Picture {
         Self { size: self.size * times, pixels }
     }
 
-    /// The box round all that is not transparent.
+    /// The bounding box of all pixels that are not fully transparent.
     pub fn visible_bounds(&self) -> Option<Rectangle> {
         let rows = (0..self.size.y).filter_map(|y| {
             let first = self.row(y).iter().position(|pixel| pixel.a > 0)?;
