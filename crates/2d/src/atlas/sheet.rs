@@ -114,12 +114,21 @@ fn add_frame(atlas: &mut AtlasBuilder, image: &Bitmap, name: &str, frame: &Node)
     let size = ivec2(side("w", bitmap.size.x)?, side("h", bitmap.size.y)?);
 
     let added = atlas.add_frame(name.to_owned(), &bitmap, offset, size)?;
-    let pivot = frame.get(if frame.has("pivot") { "pivot" } else { "anchor" });
-    added.pivot = pivot.vector_or(["x", "y"], Vec2::ZERO)? * size.as_vec2();
+    let pivot = read_pivot(frame, if frame.has("pivot") { "pivot" } else { "anchor" })?;
+    added.pivot = pivot.unwrap_or_default() * size.as_vec2();
     if frame.has("duration") {
         added.seconds = frame.integer("duration", 0..=u32::MAX)? as f32 / 1000.0;
     }
     Ok(())
+}
+
+/// A pivot is optional, but one that is present must have both coordinates.
+fn read_pivot(owner: &Node, key: &str) -> Result<Option<Vec2>> {
+    let read = |pivot: &Node| {
+        ensure!(pivot.has("x") && pivot.has("y"), "`x` or `y` is missing");
+        pivot.vector_or(["x", "y"], Vec2::ZERO)
+    };
+    owner.has(key).then(|| read(owner.get(key)).with_context(|| format!("`{key}`"))).transpose()
 }
 
 fn add_named_animations(atlas: &mut AtlasBuilder, animations: &Node) -> Result<()> {
@@ -144,7 +153,9 @@ fn read_tag(tag: &Node) -> Result<Tag> {
         "reverse" => (true, false),
         "pingpong" => (false, true),
         "pingpong_reverse" => (true, true),
-        other => bail!("the direction {other:?} is unknown"),
+        other => {
+            bail!("the direction {other:?} is not forward, reverse, pingpong or pingpong_reverse")
+        }
     };
     Ok(Tag {
         name: tag.text("name").to_owned(),
@@ -157,13 +168,12 @@ fn read_tag(tag: &Node) -> Result<Tag> {
 }
 
 fn read_slice_key(slice: &Node, key: &Node) -> Result<SliceKey> {
-    let pivot = key.has("pivot").then(|| key.get("pivot").vector_or(["x", "y"], Vec2::ZERO));
     Ok(SliceKey {
         name: slice.text("name").to_owned(),
         user_data: slice.text("data").to_owned(),
         first_frame: key.integer_or("frame", 0..=u32::MAX as usize, 0)?,
         bounds: key.get("bounds").to_rectangle()?,
         center: key.has("center").then(|| key.get("center").to_rectangle()).transpose()?,
-        pivot: pivot.transpose()?,
+        pivot: read_pivot(key, "pivot")?,
     })
 }

@@ -204,6 +204,12 @@ fn a_bad_sheet_is_refused_with_its_cause() -> Result<()> {
             (r#""x": 2"#, r#""x": 3"#, "\"b.png\": the rectangle at [3, 0]"),
             (r#""w": 8"#, r#""w": 99999"#, "99999, not an integer from 1 to 16384"),
             (r#"["a.png","#, r#"["c.png","#, "unknown frame \"c.png\""),
+            (r#""x": 0.5"#, r#""x": null"#, "\"a.png\": `pivot`: `x` or `y` is missing"),
+            (
+                r#""meta": {"#,
+                r#""meta": {"frameTags": [{"from": 0, "to": 1, "direction": "FORWARD"}], "#,
+                "\"FORWARD\" is not forward, reverse, pingpong or pingpong_reverse",
+            ),
             ("sheet.png", "gone.png", "gone.png"),
             (r#""rotated""#, r#""triangles": [], "rotated""#, "polygon"),
             (r#""frames""#, r#""farms""#, "not a sprite sheet"),
