@@ -8,7 +8,7 @@ use cna_llgl::glam::{IVec2, Vec2};
 use cna_llgl::{GraphicsDevice, Rectangle};
 
 use super::frame::DEFAULT_SECONDS;
-use super::{Animation, Atlas, Frame, Parts, Slice};
+use super::{Animation, Atlas, Frame, Parts, Slice, composed};
 use crate::bitmap::{Bitmap, MAX_SIDE};
 use crate::packer::{Packed, Packer, Region};
 
@@ -99,7 +99,7 @@ impl AtlasBuilder {
             bitmaps.push(trimmed.clone());
         }
         let (bitmap, offset) = (self.packer.add_shared(trimmed)?, kept.position());
-        let (pivot, seconds) = (Vec2::ZERO, DEFAULT_SECONDS);
+        let (name, pivot, seconds) = (composed(&name).into_owned(), Vec2::ZERO, DEFAULT_SECONDS);
         Ok(self.contents.frames.push_mut(FrameData { name, bitmap, offset, size, pivot, seconds }))
     }
 

@@ -5,6 +5,7 @@ pub(crate) mod builder;
 pub(crate) mod frame;
 mod sheet;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
@@ -14,6 +15,7 @@ use cna_llgl::content::{Asset, AssetFile, Dependencies};
 use cna_llgl::glam::{IVec2, Vec2};
 use cna_llgl::model::ImageData;
 use cna_llgl::{GraphicsDevice, Rectangle};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 pub use self::animation::{Animation, Animator};
 use self::builder::{AtlasBuilder, AtlasData};
@@ -58,6 +60,11 @@ pub struct Slice {
     pub image: Frame,
 }
 
+/// Frames are named after files, whose accents macOS stores decomposed. Names are kept and compared in NFC.
+fn composed(name: &str) -> Cow<'_, str> {
+    if is_nfc(name) { name.into() } else { name.nfc().collect() }
+}
+
 impl Atlas {
     /// Packs named images into an atlas. `Content` can load them as `ImageData`.
     ///
@@ -88,7 +95,7 @@ impl Atlas {
     ///
     /// If there is no such frame. The message lists the available names.
     pub fn frame(&self, name: &str) -> Result<&Frame> {
-        let frame = self.0.numbers.get(name).map(|&number| &self.0.frames[number]);
+        let frame = self.0.numbers.get(&*composed(name)).map(|&number| &self.0.frames[number]);
         frame.ok_or_else(|| unknown("frame", name, self.frames().iter().map(Frame::name)))
     }
 
@@ -117,7 +124,7 @@ impl Atlas {
     /// If there are no such frames.
     pub fn sequence(&self, prefix: &str) -> Result<Animation> {
         let numbered = self.frames().iter().filter_map(|frame| {
-            let rest = frame.name().strip_prefix(prefix)?;
+            let rest = frame.name().strip_prefix(&*composed(prefix))?;
             Some((rest.split('.').next()?.parse::<u64>().ok()?, frame.clone()))
         });
         let mut frames: Vec<(u64, Frame)> = numbered.collect();

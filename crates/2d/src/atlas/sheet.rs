@@ -139,7 +139,7 @@ fn add_named_animations(atlas: &mut AtlasBuilder, animations: &Node) -> Result<(
             bail!("the animation {name:?} is {frames}, not a list of frames");
         };
         let frames = frames.iter().map(|frame| {
-            let number = numbers.get(frame.as_text()).copied();
+            let number = numbers.get(&*super::composed(frame.as_text())).copied();
             number.with_context(|| format!("the animation {name:?} has the unknown frame {frame}"))
         });
         atlas.add_animation(name.clone(), frames.collect::<Result<_>>()?, None)?;

@@ -229,3 +229,18 @@ fn a_bad_sheet_is_refused_with_its_cause() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn frame_names_match_however_their_accents_are_encoded() -> Result<()> {
+    let sheet = r#"{"frames": {"e\u0301pe\u0301e1.png": {"frame": {"x": 0, "y": 0, "w": 2, "h": 2}}},
+        "animations": {"swing": ["\u00e9pe\u0301e1.png"]}, "meta": {"image": "tiles.png"}}"#;
+    with_device(|device| {
+        let atlas: Atlas =
+            load(device, &[("a.json", sheet.as_bytes()), ("tiles.png", &png(TILES))])?;
+        for name in ["\u{e9}p\u{e9}e", "e\u{301}pe\u{301}e"] {
+            assert_eq!(atlas.frame(&format!("{name}1"))?, &atlas.animation("swing")?.frames()[0]);
+            assert_eq!(atlas.sequence(name)?.frames().len(), 1);
+        }
+        Ok(())
+    })
+}

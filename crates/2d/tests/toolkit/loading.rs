@@ -118,7 +118,7 @@ fn any_number_may_be_extreme_and_nothing_panics() -> Result<()> {
                         .try_for_each(|map| map.draw(&mut batch, MapOptions::new()))
                         .map(|()| loaded += 1)?,
                     // `Content` turns a loader's panic into this.
-                    Err(error) if error.to_string().contains("gave up") => {
+                    Err(error) if error.to_string().contains("panicked") => {
                         panic!("{error}\n{changed}")
                     }
                     Err(_) => refused += 1,
