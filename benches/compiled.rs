@@ -1,7 +1,7 @@
 //! What a draw costs with a compiled effect, beside a `ShaderEffect`: `cargo bench --bench compiled`.
 //!
 //! Each draw has a matrix of its own. It runs on the null renderer, and then on OpenGL with every
-//! triangle outside the picture.
+//! triangle outside the view.
 
 #[path = "../tests/compiled/assembler.rs"]
 mod assembler;

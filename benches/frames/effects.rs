@@ -79,7 +79,7 @@ fn copies(device: &mut GraphicsDevice, count: usize, has_own_values: bool) -> Re
     }))
 }
 
-/// Crates on a floor that fills the picture.
+/// Crates on a floor that fills the view.
 fn yard(device: &mut GraphicsDevice, decal_count: usize, is_occluded: bool) -> Result<Workload> {
     let floor = matte(device, PrimitiveData::plane(Vec2::splat(240.0))?)?;
     let cube = matte(device, PrimitiveData::cuboid(Vec3::splat(3.0))?)?;

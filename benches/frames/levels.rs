@@ -17,10 +17,10 @@ pub const NAMES: [&str; 12] = [
     "custom",
     "level",
     "level-sun",
-    "level-lamps",
+    "level-point-lights",
     "level-walk",
     "props",
-    "props-lamps",
+    "props-point-lights",
     "props-walk",
     "overdraw",
     "targets",
@@ -35,21 +35,26 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
         "buffers" | "custom" => buffers(device, LEVEL_MESHES * scale, name == "custom"),
         "level" => level(device, LEVEL_MESHES * scale, &[SUN], false),
         "level-sun" => level(device, LEVEL_MESHES * scale, &[SUN.with_shadows(true)], false),
-        "level-lamps" | "level-walk" => {
+        "level-point-lights" | "level-walk" => {
             let place =
                 |i: u8| vec3(f32::from(i % 4) * 24.0 - 36.0, 3.0, f32::from(i / 4) * 12.0 - 18.0);
             level(
                 device,
                 LEVEL_MESHES * scale,
-                &sun_and_lamps(16, 10.0, place),
+                &sun_and_point_lights(16, 10.0, place),
                 name == "level-walk",
             )
         }
         "props" => props(device, 100_000 * scale, &[SUN.with_shadows(true)], false),
-        "props-lamps" | "props-walk" => {
+        "props-point-lights" | "props-walk" => {
             let place =
                 |i: u8| vec3(f32::from(i % 2) * 16.0 - 8.0, 3.0, f32::from(i / 2) * -16.0 - 14.0);
-            props(device, 100_000 * scale, &sun_and_lamps(8, 15.0, place), name == "props-walk")
+            props(
+                device,
+                100_000 * scale,
+                &sun_and_point_lights(8, 15.0, place),
+                name == "props-walk",
+            )
         }
         "overdraw" => overdraw(device, 2000 * scale),
         "targets" => targets(device, 200 * scale),
@@ -57,10 +62,10 @@ pub fn load(device: &mut GraphicsDevice, name: &str, scale: usize) -> Result<Wor
     }
 }
 
-fn sun_and_lamps(count: u8, range: f32, place: impl Fn(u8) -> Vec3) -> Vec<Light> {
-    let lamps =
+fn sun_and_point_lights(count: u8, range: f32, place: impl Fn(u8) -> Vec3) -> Vec<Light> {
+    let point_lights =
         (0..count).map(|number| Light::point(place(number), Vec3::ONE, 20.0).with_range(range));
-    std::iter::once(SUN).chain(lamps).map(|light| light.with_shadows(true)).collect()
+    std::iter::once(SUN).chain(point_lights).map(|light| light.with_shadows(true)).collect()
 }
 
 fn texels(number: usize) -> Vec<Color> {

@@ -84,7 +84,7 @@ pub fn crowd(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
     }))
 }
 
-/// A wall of 50 by 40 studs, of 100 triangles each, that fills the picture.
+/// A wall of 50 by 40 studs, of 100 triangles each, that fills the view.
 pub fn lights(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
     let mut material = MaterialData::matte(Vec4::new(0.8, 0.8, 0.8, 1.0));
     material.roughness = 0.5;
@@ -96,7 +96,7 @@ pub fn lights(device: &mut GraphicsDevice, count: usize) -> Result<Workload> {
     let size = vec3(18.0 * ASPECT_RATIO, 18.0, 0.0);
     let projection = directx::perspective(2.0 * 0.5f32.atan(), ASPECT_RATIO, 0.1, 100.0);
     let view = Mat4::from_translation(Vec3::NEG_Z * 18.0);
-    // On the wall, half a unit away, each reaches a circle of 2% of the picture.
+    // On the wall, half a unit away, each reaches a circle of 2% of the view.
     let range = (0.02 * size.x * size.y / std::f32::consts::PI + 0.25).sqrt();
     let light = |number: usize| {
         let spread = (vec3(0.754_877_7, 0.569_840_3, 0.0) * number as f32 + 0.5).fract() - 0.5;

@@ -45,7 +45,7 @@ pub(super) struct Painter<'a> {
 }
 
 impl Painter<'_> {
-    pub fn picture_pass(&self) -> Pass<'static> {
+    pub fn color_pass(&self) -> Pass<'static> {
         let camera = self.scene.camera;
         let pass = Pass::new(self.scene.origin, camera.target_clip(), camera.winding);
         Pass { tone: Some(self.settings.tone), ..pass }
@@ -59,7 +59,7 @@ impl Painter<'_> {
         mut backdrops: Option<&mut Backdrops>,
     ) -> Result<()> {
         let (queue, rows, camera, pass) =
-            (self.queue, self.rows, self.scene.camera, self.picture_pass());
+            (self.queue, self.rows, self.scene.camera, self.color_pass());
         if camera.is_reversed {
             device.reverse_depth()?;
         }

@@ -35,7 +35,7 @@ impl Painter<'_> {
         let program: Option<Rc<Program>> = program.transpose()?;
         for (entries, quads) in sorting.layers() {
             let behind = self.backdrop(device, entries, backdrops)?;
-            let pass = Pass { behind: behind.as_ref(), ..self.picture_pass() };
+            let pass = Pass { behind: behind.as_ref(), ..self.color_pass() };
             let (glass, blended) =
                 entries.split_at(entries.partition_point(|entry| entry.is_glass));
             self.meshes(device, pass, glass)?;

@@ -92,7 +92,7 @@ pub fn multi_draw_elements_indirect() -> Result<MultiDraw> {
     }
 }
 
-/// Links a program and binds it for good, with a vertex array and its `projection`.
+/// Links a program and leaves it bound, with a vertex array and its `projection`.
 pub fn use_program(gl: &Context, shaders: [&str; 2], projection: Mat4) -> glow::Program {
     // SAFETY: the context is current, and glow passes each slice's length.
     unsafe {

@@ -1,5 +1,5 @@
 //! Runs OpenGL's limit, bare OpenGL, macroquad and both of our drivers in turns, checks that they
-//! draw the same picture, and prints the ratios.
+//! draw the same image, and prints the ratios.
 //!
 //! With `--programs FOLDER` it builds nothing, and runs the programs that `--pack FOLDER` has put
 //! there. `docs/performance.md` has the other options.
@@ -13,8 +13,8 @@ use anyhow::{Context, Result, bail, ensure};
 const USAGE: &str = "usage: compare [WORKLOAD]... [--scale N] [--frames N] [--rounds N] \
     [--builtin-only] [--pack FOLDER | --programs FOLDER]";
 
-/// A workload, who has it beside our drivers, and how many of those draw its very picture. The
-/// first one's picture is the reference.
+/// A workload, who has it beside our drivers, and how many of those draw exactly its image. The
+/// first one's image is the reference.
 const WORKLOADS: [(&str, &[&str], usize); 13] = [
     ("empty", &["bare", "macroquad"], 2),
     ("sprites", &["bare", "limit", "macroquad"], 3),
@@ -134,7 +134,7 @@ fn check_same(name: &str, actual: &Path, expected: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Runs each contender once, and holds its first frame against the first contender's.
+/// Runs each contender once, and compares its first frame with the first contender's.
 fn check_pictures(workload: &str, contenders: &[&Contender], options: &Options) -> Result<()> {
     let pictures = std::env::current_exe()?.with_file_name("pictures");
     std::fs::create_dir_all(&pictures)?;
@@ -164,7 +164,7 @@ fn race(workload: &str, entered: &[&Contender], options: &Options) -> Result<()>
         }
     }
     for (Contender { name, .. }, own) in entered.iter().zip(&times) {
-        // A shared machine's speed drifts, so each time is held against one of the same round.
+        // A shared machine's speed drifts, so each time is compared with one of the same round.
         let ratio = |to: &str| match entered.iter().position(|other| other.name == to) {
             Some(other) => {
                 let ratios = own.iter().zip(&times[other]).map(|(own, other)| own / other);

@@ -1,8 +1,8 @@
 //! The least that OpenGL lets a frame of moving things cost on a graphics card. Each sprite or
-//! matrix is written once, as an instance, into memory that stays mapped.
+//! matrix is written once, as an instance, into persistently mapped memory.
 //!
-//! A workload of small draws is stood for by as many draws of sprites, with the blend state
-//! alternating. `sorted` and `textures` are stood for by as many plain sprites.
+//! A workload of small draws is represented by as many draws of sprites, with the blend state
+//! alternating. `sorted` and `textures` are represented by as many plain sprites.
 
 use anyhow::{Context as _, Result, bail};
 use compare::{ONE_TEXTURE, Ring, scene, timing};
