@@ -4,10 +4,13 @@ use std::f64::consts::{FRAC_1_PI, PI};
 
 use glam::{DVec2, dvec2};
 
-/// Past this many radians, the range reduction in `f64` would lose the sign of a cosine that is nearly zero.
+/// Larger angles, in radians, are rare, and are left to the C library's exact range reduction.
 const MAX_ANGLE: f32 = 1024.0;
 /// Adding it rounds a number to an integer, which is then the low bits of the sum.
 const ROUNDER: f64 = (3u64 << 51) as f64;
+/// Pi in two parts, for Cody and Waite's range reduction. The first has few bits, so its multiples are exact.
+const PI_HIGH: f64 = PI as f32 as f64;
+const PI_LOW: f64 = -8.742_278_000_372_486e-8;
 
 /// As `f32::sin_cos`, to within 1 ULP. The C library's version branches on the quadrant, which is mispredicted for
 /// particles and doubles the cost of a sprite.
@@ -19,7 +22,8 @@ pub(super) fn sin_cos(angle: f32) -> (f32, f32) {
     // The cosine is the sine a quarter turn later. Each lane is reduced to within a quarter turn of a zero.
     let (angle, phase) = (DVec2::splat(angle.into()), dvec2(0.0, 0.5));
     let rounded = angle * FRAC_1_PI + phase + ROUNDER;
-    let x = angle - (rounded - ROUNDER - phase) * PI;
+    let half_turns = rounded - ROUNDER - phase;
+    let x = angle - half_turns * PI_HIGH - half_turns * PI_LOW;
     let (x2, x4) = (x * x, (x * x) * (x * x));
     // The Taylor series up to the 13th power, which is accurate to 7e-10.
     let low = (x2 * (-1.0 / 6.0) + 1.0) + x4 * (x2 * (-1.0 / 5040.0) + 1.0 / 120.0);

@@ -20,10 +20,10 @@ use crate::error::{Result, error};
 use crate::platform::desktop::{Desktop, NativeEvent};
 
 pub fn adjust(attributes: WindowAttributes) -> WindowAttributes {
-    use winit::platform::windows::IconExtWindows;
+    use winit::platform::windows::{IconExtWindows, WindowAttributesExtWindows};
     // Resource compilers give the program's own icon the number 1.
     let icon = winit::window::Icon::from_resource(1, None).ok();
-    attributes.with_window_icon(icon)
+    attributes.with_taskbar_icon(icon.clone()).with_window_icon(icon)
 }
 
 pub(in crate::platform) fn desktop_of(
