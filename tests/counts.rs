@@ -75,9 +75,11 @@ fn no_workload_allocates_and_each_has_the_fewest_draws_and_uploads() {
 fn a_level_takes_one_draw_for_each_material_and_shadow_map() {
     let mut device = extended_device(32, 18);
     // The level has 192 different textures and a floor.
-    for (name, first_draws, steady_draws) in
-        [("level", 193, 193), ("level-sun", 193 + 4, 193), ("level-lamps", 193 + 4 + 16 * 6, 193)]
-    {
+    for (name, first_draws, steady_draws) in [
+        ("level", 193, 193),
+        ("level-sun", 193 + 4, 193),
+        ("level-point-lights", 193 + 4 + 16 * 6, 193),
+    ] {
         let mut workload = workloads::load(&mut device, name, 1).unwrap();
         workload(&mut device).and_then(|()| device.present()).unwrap();
         let first = device.statistics().draws;
