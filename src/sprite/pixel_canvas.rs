@@ -41,7 +41,7 @@ impl Scratch for CanvasCache {
 /// let mut device = GraphicsDevice::hidden(options)?;
 /// let dot = device.white_texture().clone();
 ///
-/// A quarter of a logical pixel is one physical pixel.
+/// // A quarter of a logical pixel is one physical pixel.
 /// let mut canvas = PixelCanvas::begin(&mut device, Mat4::from_translation(vec3(0.25, 0.0, 0.0)))?;
 /// let mut batch = canvas.batch(SpriteOptions::new())?;
 /// batch.draw(&dot, Vec2::ZERO)?;
