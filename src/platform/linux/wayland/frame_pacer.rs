@@ -20,6 +20,7 @@ const HIDDEN_AFTER: Duration = Duration::from_millis(100);
 const HIDDEN_FRAME: Duration = Duration::from_micros(16_667);
 
 pub(super) struct FramePacer {
+    connection: Connection,
     queue: EventQueue<Callback>,
     callback: Callback,
     last_frame: Instant,
@@ -48,13 +49,16 @@ fn failed(cause: impl std::fmt::Display) -> Error {
 impl FramePacer {
     pub fn new(connection: &Connection) -> Self {
         let queue = connection.new_event_queue();
-        Self { queue, callback: Callback(None), last_frame: Instant::now() }
+        let connection = connection.clone();
+        Self { connection, queue, callback: Callback(None), last_frame: Instant::now() }
     }
 
     /// Waits until the compositor wants a frame. A commit of the surface must follow.
     pub fn wait(&mut self, surface: &WlSurface) -> Result<()> {
         loop {
             self.queue.dispatch_pending(&mut self.callback).map_err(failed)?;
+            // That call hides the error of a broken connection. Its events then stay queued, so no read could begin.
+            self.connection.backend().last_error().map_or(Ok(()), |cause| Err(failed(cause)))?;
             let Some(asked) = self.callback.0 else { break };
             let deadline = (asked + HIDDEN_AFTER).max(self.last_frame + HIDDEN_FRAME);
             if !self.read_events(deadline.saturating_duration_since(Instant::now()))? {
