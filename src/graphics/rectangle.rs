@@ -63,6 +63,13 @@ impl Rectangle {
         self.width <= 0 || self.height <= 0
     }
 
+    /// Whether it is non-empty and inside an image of this size.
+    #[inline(always)]
+    pub(crate) fn is_region_of(self, size: IVec2) -> bool {
+        let Self { x, y, width, height } = self;
+        (x | y) >= 0 && width.min(height) > 0 && width <= size.x - x && height <= size.y - y
+    }
+
     /// Returns the rectangle translated by `by`.
     #[must_use]
     pub const fn offset(&self, by: IVec2) -> Self {

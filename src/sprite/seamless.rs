@@ -32,10 +32,7 @@ impl SpriteBatch<'_> {
         let (sprite, bounds): (Sprite, _) = (sprite.into(), texture.bounds());
         let source = sprite.source.unwrap_or(bounds);
         ensure!(
-            (source.x | source.y) >= 0
-                && source.width.min(source.height) > 0
-                && source.width <= bounds.width - source.x
-                && source.height <= bounds.height - source.y,
+            source.is_region_of(bounds.size()),
             OutOfRange,
             "the source {source:?} of a seamless sprite is empty or not inside the texture's {}x{}",
             bounds.width,

@@ -118,7 +118,7 @@ impl Billboard {
         !(position_and_rotation * 0.0 + axis_and_opacity * 0.0 + size_and_intensity * 0.0).is_nan()
             && (0.0..=1.0).contains(&axis_and_opacity.w)
             && size_and_intensity.z >= 0.0
-            && (!self.has_source || is_inside(self.source, texture_size))
+            && (!self.has_source || self.source.is_region_of(texture_size))
             && (self.kind != QuadKind::Axial || axis_and_opacity.truncate() != Vec3::ZERO)
     }
 
@@ -146,14 +146,9 @@ impl Billboard {
     }
 }
 
-#[inline(always)]
-fn is_inside(Rectangle { x, y, width, height }: Rectangle, size: IVec2) -> bool {
-    (x | y) >= 0 && width.min(height) > 0 && width <= size.x - x && height <= size.y - y
-}
-
 pub(in crate::scene) fn check_source(source: Rectangle, size: IVec2) -> Result<()> {
     ensure!(
-        is_inside(source, size),
+        source.is_region_of(size),
         OutOfRange,
         "a source of {source:?} is empty or not inside the texture's {}x{}",
         size.x,
