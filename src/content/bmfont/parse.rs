@@ -43,8 +43,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Description> {
         );
         // BMFont writes a face's name in the system's code page.
         let text = String::from_utf8_lossy(bytes);
-        let text = text.trim_start_matches('\u{FEFF}').trim_start();
-        if text.starts_with('<') { font.read_xml(text) } else { font.read_text(text) }?;
+        let text = text.trim_start_matches('\u{FEFF}');
+        if text.trim_start().starts_with('<') {
+            font.read_xml(text)
+        } else {
+            font.read_text(text)
+        }?;
     }
     ensure!(
         font.line_height.is_some(),

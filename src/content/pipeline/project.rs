@@ -55,8 +55,12 @@ impl Project {
     pub fn parse(bytes: &[u8]) -> Result<Self> {
         let text = String::from_utf8_lossy(bytes);
         ensure!(!text.contains('\0'), Content, "this is not UTF-8 text; save the file as UTF-8");
-        let text = text.trim_start_matches('\u{FEFF}').trim_start();
-        if text.starts_with('<') { Self::of_msbuild(text) } else { Ok(Self::of_mgcb(text)) }
+        let text = text.trim_start_matches('\u{FEFF}');
+        if text.trim_start().starts_with('<') {
+            Self::of_msbuild(text)
+        } else {
+            Ok(Self::of_mgcb(text))
+        }
     }
 
     fn add(&mut self, asset: &str, item: Item) {
